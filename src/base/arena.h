@@ -1,0 +1,24 @@
+// Memory that lives until the translation ends. Nothing taken from here is freed on its own.
+#ifndef CUFC_BASE_ARENA_H
+#define CUFC_BASE_ARENA_H
+
+#include <glib.h>
+#include <stddef.h>
+
+// Zeroed and aligned for any type.
+void *arena_alloc(size_t bytes);
+
+// Hands an object that a library allocated to the arena, and returns it.
+void *arena_adopt(void *object, GDestroyNotify release);
+
+// Frees everything, interned names included.
+void arena_release(void);
+
+#define NEW(Type) ((Type *)arena_alloc(sizeof(Type)))
+#define NEW_ARRAY(Type, count) ((Type *)arena_alloc(sizeof(Type) * (size_t)(count)))
+
+// An empty table whose keys are compared by address, as interned names and tree nodes are.
+// Its order is arbitrary: output must never depend on iterating over one.
+GHashTable *arena_table(void);
+
+#endif

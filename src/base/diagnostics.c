@@ -1,0 +1,130 @@
+// Prints diagnostics with the source line and a caret, in colour on a terminal.
+#include "base/diagnostics.h"
+
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MOST_ERRORS_SHOWN = 50, MOST_ORIGINS_SHOWN = 8, LONGEST_QUOTED_LINE = 400 };
+
+typedef struct {
+    const char *name, *colour;
+} Severity;
+
+static const Severity ERROR = {"error", "\033[1;31m"}, WARNING = {"warning", "\033[1;35m"},
+                      NOTE = {"note", "\033[1;36m"}, INFO = {"info", "\033[1;32m"};
+
+static DiagnosticOptions options;
+static int errors;
+
+static void append_heading(GString *out, Location at, Severity severity, const char *cause)
+{
+    bool colour = g_log_writer_supports_color(fileno(stderr)) && !g_getenv("NO_COLOR");
+    if (at.file)
+        g_string_append_printf(out, "%s:%d:%d: ", at.file, at.line, MAX(at.column, 1));
+    else
+        g_string_append(out, "cufc: ");
+    g_string_append_printf(out, "%s%s:%s %s\n", colour ? severity.colour : "", severity.name,
+                           colour ? "\033[0m" : "", cause);
+}
+
+static void append_quoted_line(GString *out, const char *line, int column)
+{
+    int length = (int)strcspn(line, "\r\n");
+    if (length > LONGEST_QUOTED_LINE)
+        return;
+    g_string_append_printf(out, "    %.*s\n    ", length, line);
+    for (int i = 0; i < MIN(column - 1, length); i++)
+        if ((line[i] & 0xC0) != 0x80) // a UTF-8 continuation byte takes no column
+            g_string_append_c(out, line[i] == '\t' ? '\t' : ' ');
+    g_string_append(out, "^\n");
+}
+
+static void append_source(GString *out, Location at)
+{
+    char *contents = NULL;
+    if (!at.file || !g_file_test(at.file, G_FILE_TEST_IS_REGULAR) ||
+        !g_file_get_contents(at.file, &contents, NULL, NULL))
+        return;
+    const char *line = contents + (g_str_has_prefix(contents, "\xEF\xBB\xBF") ? 3 : 0);
+    for (int number = 1; line && number < at.line; number++) {
+        line = strchr(line, '\n');
+        line = line ? line + 1 : NULL;
+    }
+    if (line)
+        append_quoted_line(out, line, at.column);
+    g_free(contents);
+}
+
+static void append_origins(GString *out, const Origin *origin)
+{
+    for (int shown = 0; origin && shown < MOST_ORIGINS_SHOWN; shown++) {
+        const char *cause = origin->macro ? text_format("in the macro '%s'", origin->macro)
+                                          : "in the file included here";
+        append_heading(out, origin->at, NOTE, cause);
+        origin = origin->at.origin;
+    }
+}
+
+// One write for each message keeps the messages of a parallel build apart.
+static void report(Location at, const Severity *severity, const char *format, va_list arguments)
+{
+    if (options.silent || errors > MOST_ERRORS_SHOWN)
+        return;
+    GString *out = g_string_new(NULL);
+    char *cause = g_strdup_vprintf(format, arguments);
+    append_heading(out, at, *severity, cause);
+    if (severity != &INFO) {
+        append_source(out, at);
+        append_origins(out, at.origin);
+    }
+    if (errors == MOST_ERRORS_SHOWN && severity == &ERROR)
+        append_heading(out, (Location){0}, NOTE, "further errors are not shown");
+    fputs(out->str, stderr);
+    g_free(cause);
+    g_string_free(out, TRUE);
+}
+
+#define REPORT(at, severity, format)                                                               \
+    do {                                                                                           \
+        va_list arguments;                                                                         \
+        va_start(arguments, format);                                                               \
+        report(at, severity, format, arguments);                                                   \
+        va_end(arguments);                                                                         \
+    } while (0)
+
+void error_at(Location at, const char *format, ...)
+{
+    errors++;
+    REPORT(at, &ERROR, format);
+}
+
+void warning_at(Location at, const char *format, ...)
+{
+    if (!options.no_warnings)
+        REPORT(at, &WARNING, format);
+}
+
+void note_at(Location at, const char *format, ...)
+{
+    REPORT(at, &NOTE, format);
+}
+
+void info_at(Location at, const char *format, ...)
+{
+    if (options.info)
+        REPORT(at, &INFO, format);
+}
+
+int error_count(void)
+{
+    return errors;
+}
+
+void diagnostics_configure(DiagnosticOptions chosen)
+{
+    options = chosen;
+    errors = 0;
+}

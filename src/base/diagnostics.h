@@ -1,0 +1,42 @@
+// Source locations and the messages that point at them.
+#ifndef CUFC_BASE_DIAGNOSTICS_H
+#define CUFC_BASE_DIAGNOSTICS_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct Origin Origin;
+
+// A physical position in a user's file. Lines and byte columns count from 1; a zeroed location
+// stands for the command as a whole.
+typedef struct {
+    const char *file;
+    int line, column;
+    const Origin *origin; // the macro expansion or inclusion that this text came through
+} Location;
+
+struct Origin {
+    const char *macro; // NULL for an included file
+    Location at;       // the macro's definition, or the include line
+};
+
+// Each prints `file:line:column: severity: cause`, the source line, a caret and the origins.
+void error_at(Location at, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void warning_at(Location at, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void note_at(Location at, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+// One line that says what a construct became; printed only under -Minfo.
+void info_at(Location at, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+int error_count(void);
+
+typedef struct {
+    bool info;        // -Minfo
+    bool no_warnings; // -w
+    bool silent;      // count errors but print nothing
+} DiagnosticOptions;
+
+// Also sets the error count back to zero.
+void diagnostics_configure(DiagnosticOptions options);
+
+#endif

@@ -1,0 +1,15 @@
+// Growth of arena vectors.
+#include "base/vector.h"
+
+#include "base/arena.h"
+
+#include <string.h>
+
+void *vector_reserve(void *items, int count, int *capacity, size_t item_bytes)
+{
+    if (count < *capacity)
+        return items;
+    *capacity = MAX(2, 2 * count);
+    void *larger = arena_alloc((size_t)*capacity * item_bytes);
+    return count ? memcpy(larger, items, (size_t)count * item_bytes) : larger;
+}
