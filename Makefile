@@ -1,14 +1,32 @@
-# Builds the translator.
-BUILD ?= build
-CFLAGS ?= -O2 -g
-GLIB_CFLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0))
-SOURCES := $(shell find src -name '*.c')
-OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
+# Builds cufc under $(BUILD), laid out as an installation is. `make help` lists the targets.
+# Personal settings go in local.mk, which git ignores.
+include mk/config.mk
 
-all: $(OBJECTS)
+.PHONY: all translator help clean
+all: $(BACKENDS:%=runtime-%)
 
-$(BUILD)/obj/%.o: %.c
-	@mkdir -p $(@D)
-	$(CC) -std=c11 -D_GNU_SOURCE -Wall -Wextra -Werror -Isrc $(GLIB_CFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+include mk/translator.mk
 
--include $(OBJECTS:.o=.d)
+# mk/runtime.mk describes one back end, so it runs once for each.
+RUNTIME_MAKE = $(MAKE) --no-print-directory -f mk/runtime.mk
+.PHONY: runtime-cpu runtime-cuda native-cpu native-cuda headers
+runtime-cpu runtime-cuda: runtime-%: $(CUFC) headers
+	@$(RUNTIME_MAKE) BACKEND=$* library
+native-cpu native-cuda: native-%: headers
+	@$(RUNTIME_MAKE) BACKEND=$* native
+
+headers: $(patsubst runtime/%,$(BUILD)/%,$(call find,runtime/include,*.h *.cuh))
+$(BUILD)/include/%: runtime/include/%
+	@install -D -m 644 $< $@
+
+include mk/lint.mk
+
+clean:
+	rm -rf $(BUILD)
+
+help:
+	@echo 'make                 the translator and the runtime for: $(BACKENDS)'
+	@echo 'make translator      only $(CUFC)'
+	@echo 'make src/FOLDER      only the objects of one folder of the translator'
+	@echo 'make runtime-cpu     the translator and the CPU runtime (also runtime-cuda)'
+	@echo 'make native-cpu      the runtime without its Fortran modules (also native-cuda)'

@@ -1,0 +1,48 @@
+# The translator: every C file, scanner and grammar under src/.
+GEN := $(BUILD)/gen
+GRAMMARS := $(call find,src,*.y)
+SCANNERS := $(call find,src,*.l)
+TRANSLATOR_SOURCES := $(call find,src,*.c)
+GENERATED_SOURCES := $(GRAMMARS:src/%.y=$(GEN)/%.tab.c) $(SCANNERS:src/%.l=$(GEN)/%.lex.c)
+GENERATED_HEADERS := $(GENERATED_SOURCES:.c=.h)
+TRANSLATOR_OBJECTS := $(TRANSLATOR_SOURCES:src/%.c=$(BUILD)/obj/%.o) \
+                      $(GENERATED_SOURCES:$(GEN)/%.c=$(BUILD)/obj/%.o)
+
+GLIB_CFLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags glib-2.0))
+TRANSLATOR_LIBS = $(shell pkg-config --libs glib-2.0) -lm
+TRANSLATOR_FLAGS := -std=c11 -D_GNU_SOURCE -Isrc -I$(GEN) $(GLIB_CFLAGS) \
+                    -DCUFC_VERSION='"$(VERSION)"' $(WARNINGS)
+
+translator: $(CUFC)
+
+$(CUFC): $(TRANSLATOR_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TRANSLATOR_LIBS)
+
+$(BUILD)/obj/%.o: src/%.c | $(GENERATED_HEADERS)
+	@mkdir -p $(@D)
+	$(CC) $(TRANSLATOR_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+# flex's skeleton leaves some of its own parameters and helpers unused.
+$(BUILD)/obj/%.lex.o: TRANSLATOR_FLAGS += -Wno-unused-parameter -Wno-unused-function
+$(BUILD)/obj/%.o: $(GEN)/%.c | $(GENERATED_HEADERS)
+	@mkdir -p $(@D)
+	$(CC) $(TRANSLATOR_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(GEN)/%.tab.c $(GEN)/%.tab.h: src/%.y
+	@mkdir -p $(@D)
+	bison -Wall $(WERROR) --defines=$(GEN)/$*.tab.h -o $(GEN)/$*.tab.c $<
+
+$(GEN)/%.lex.c $(GEN)/%.lex.h: src/%.l
+	@mkdir -p $(@D)
+	flex --header-file=$(GEN)/$*.lex.h -o $(GEN)/$*.lex.c $<
+
+.SECONDARY: $(GENERATED_SOURCES) $(GENERATED_HEADERS)
+
+FOLDERS := $(patsubst %/,%,$(sort $(dir $(TRANSLATOR_SOURCES) $(GRAMMARS) $(SCANNERS))))
+.PHONY: $(FOLDERS)
+$(foreach folder,$(FOLDERS),$(eval $(folder): \
+    $(foreach object,$(TRANSLATOR_OBJECTS), \
+        $(if $(filter $(folder:src%=$(BUILD)/obj%/),$(dir $(object))),$(object)))))
+
+-include $(TRANSLATOR_OBJECTS:.o=.d)
