@@ -1,0 +1,114 @@
+// What a generated launcher tells the runtime about its kernel and about one launch of it.
+#ifndef CUFC_KERNEL_H
+#define CUFC_KERNEL_H
+
+#include "cufc/launch.h"
+#include "cufc/plan.h"
+
+#include <cuda_runtime_api.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// A generated file, for the run-time compiler.
+typedef struct {
+    const char *text;
+    const char *const *flags; // ends with a null
+    int scratch_count, key_count;
+} cufc_source;
+
+typedef enum {
+    CUFC_ARRAY_ADJACENT = 1,     // its elements may not be interleaved with other threads'
+    CUFC_ARRAY_UNROLLABLE = 2,   // known sizes and unrolled loops make every subscript constant
+    CUFC_ARRAY_RECURSIVE = 4,    // several instances may be live, stacked in the reserve
+    CUFC_ARRAY_ALWAYS = 8,       // every thread declares it
+    CUFC_ARRAY_COMPILED_IN = 16, // a local array of `max_elements` in the general kernel too
+} cufc_array_trait;
+
+typedef struct {
+    const char *name, *site;
+    int number; // within the source
+    int64_t element_bytes;
+    int64_t max_elements; // 0 for no bound
+    cufc_placement placement;
+    unsigned traits;
+    const int *enclosing; // positions, all earlier, of the arrays live around it; ends with -1
+} cufc_scratch_array;
+
+typedef enum {
+    CUFC_KERNEL_COOPERATIVE = 1,
+    CUFC_KERNEL_SYNCHRONISES = 2, // the threads of a block wait for one another
+    CUFC_KERNEL_RECURSES = 4,
+    CUFC_KERNEL_EXPLICIT_GRID = 8, // a directive loop that strides over the grid it is given
+    CUFC_KERNEL_BOUNDED = 16,      // the user gave launch_bounds
+} cufc_kernel_trait;
+
+typedef struct cufc_kernel {
+    const char *name, *site;
+    const void *entry;
+    const cufc_source *source; // null where the kernel cannot be compiled again
+    const char *source_name;   // its C++ name
+    int number;                // within the source
+    unsigned traits;
+    int cluster[3];
+    int depth, work, reduction_count; // of a directive loop
+    const cufc_scratch_array *arrays;
+    int array_count;
+    const int *keys; // numbers of the values that the arrays' extents depend on
+    int key_count;
+    struct cufc_kernel_state *state; // the runtime's
+} cufc_kernel;
+
+// What the launcher could work out about one array before the launch.
+typedef struct {
+    int64_t fewest, most; // elements; `most` is INT64_MAX where nothing bounds them
+    double unrolled_size; // operations in its loops, were they unrolled
+    double accesses;      // to its elements, by one thread
+} cufc_scratch_need;
+
+typedef struct {
+    const cufc_config *config;
+    void **parameters;
+    bool wide_index;
+    const cufc_scratch_need *needs;
+    const int64_t *keys;
+    // These lie among the kernel's arguments, and are filled in by the runtime.
+    cufc_scratch_frame *frame;
+    cufc_scratch_place *places;
+    cufc_loop_plan *loop;
+    cufc_axis *axes;
+    // For each reduction, the host variable that receives it and its size, or null and 0.
+    void *const *targets;
+    const size_t *target_bytes;
+} cufc_launch_request;
+
+// A chevron launch, whose error is left for cudaGetLastError.
+void cufc_launch_kernel(cufc_kernel *kernel, const cufc_launch_request *request);
+// A directive loop, whose error stops the program.
+void cufc_launch_loop(cufc_kernel *kernel, const cufc_launch_request *request);
+
+// The signed integer at a device address, once the stream's earlier work is done.
+int64_t cufc_peek(const cufc_config *config, const void *address, size_t bytes);
+// The bytes from a device address to the end of its allocation; for null, the largest allocation.
+int64_t cufc_reach(const void *address);
+
+// For cudaFuncGetAttributes and the occupancy calls.
+const void *cufc_kernel_entry(cufc_kernel *kernel);
+cudaError_t cufc_kernel_set_attribute(cufc_kernel *kernel, int attribute, int value);
+
+// Frees the pool and work space of a stream that is about to be destroyed.
+void cufc_release_stream(void *stream);
+// Forgets all that belongs to the current device, which is about to be reset.
+void cufc_release_device(void);
+
+// Stops the program if a launch has failed because a scratch array did not fit.
+void cufc_report_overflow(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,60 @@
+// What the runtime decides for one launch and hands to the kernel among its arguments.
+// NVRTC reads this file, so it includes nothing.
+#ifndef CUFC_PLAN_H
+#define CUFC_PLAN_H
+
+// One mapped loop of a directive.
+typedef struct {
+    long long first, step;
+    unsigned long long count;
+} cufc_axis;
+
+// How the iterations of a directive loop are dealt out. A tile is what one block does at a time.
+typedef struct {
+    unsigned long long tile_count; // the product of `tiles`
+    unsigned long long tiles[3];
+    unsigned origin[3]; // this launch's first tile, when one grid cannot cover them all
+    unsigned work;      // iterations for each thread in a tile
+    char *partials;     // a CUFC_PARTIAL_BYTES cell for each reduction and block
+    char *results;      // a cell for each reduction, which the host can read
+    unsigned *finished; // counts blocks, and is zero between launches
+} cufc_loop_plan;
+
+enum { CUFC_PARTIAL_BYTES = 16, CUFC_LOOP_BLOCK = 256 };
+
+typedef enum {
+    CUFC_PLACE_AUTO,
+    CUFC_PLACE_FIXED,
+    CUFC_PLACE_SHARED,
+    CUFC_PLACE_POOL,
+} cufc_placement;
+
+// Where one scratch array lies in its warp's share of the pool or of shared memory.
+typedef struct {
+    long long start, lane_bytes; // lane k's first element is at start + k * lane_bytes
+    long long capacity;          // in elements
+    int placement;
+    int position; // in the kernel's table of arrays
+} cufc_scratch_place;
+
+// Written by a thread whose array does not fit, just before it fails the launch.
+typedef struct {
+    const struct cufc_kernel *kernel;
+    long long elements, capacity;
+    int position;
+    int claimed, complete;
+} cufc_overflow;
+
+// The pool has a slot for each block that can run at once. With more blocks than slots, each
+// block takes a free slot when it starts and gives it back when its last thread ends.
+typedef struct {
+    char *pool;
+    unsigned *slot_taken; // null when every block has a slot of its own
+    long long slot_bytes, pool_warp_bytes;
+    unsigned slots, slots_per_processor;
+    unsigned shared_start, shared_warp_bytes;
+    const struct cufc_kernel *kernel;
+    cufc_overflow *overflow;
+} cufc_scratch_frame;
+
+#endif
