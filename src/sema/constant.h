@@ -1,0 +1,38 @@
+// Values that are known at compile time.
+#ifndef CUFC_SEMA_CONSTANT_H
+#define CUFC_SEMA_CONSTANT_H
+
+#include "sema/type.h"
+
+typedef struct Constant Constant;
+
+typedef union {
+    int64_t integer; // a logical is 0 or 1
+    struct {
+        long double real, imaginary; // already rounded to the kind
+    };
+    const char *text; // `type.length` bytes, then a terminator
+    // One for each of DerivedType.components, of the component's type and shape. NULL stands for
+    // a null pointer or an unallocated component.
+    const Constant **components;
+} Scalar;
+
+struct Constant {
+    Type type;
+    int rank;
+    const int64_t *extents;
+    int64_t count;    // 1 for a scalar
+    Scalar *elements; // in array element order
+};
+
+// Zeroed. Copies the extents.
+Constant *constant_new(Type type, int rank, const int64_t *extents);
+const Constant *constant_scalar(Type type, Scalar scalar);
+
+// As by intrinsic assignment; NULL where there is no such conversion or the value does not fit.
+const Constant *constant_convert(const Constant *constant, Type type);
+
+// Rounds to the precision of a real kind.
+long double round_to_kind(long double value, int kind);
+
+#endif
