@@ -1,0 +1,71 @@
+// The contract between kernels compiled for the CPU (cufc/platform_cpu.cuh) and the scheduler that
+// runs them.
+#ifndef CUFC_CPU_H
+#define CUFC_CPU_H
+
+#include "vector_types.h"
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct {
+    uint3 grid, block;
+    const void *arguments;
+} cufc_cpu_call;
+
+// A kernel. It has run_blocks if its threads never wait for each other, and otherwise run_thread.
+typedef struct {
+    // Runs count consecutive blocks.
+    void (*run_blocks)(const cufc_cpu_call *call, uint3 first, uint64_t count);
+    void (*run_thread)(const cufc_cpu_call *call, uint3 block, uint3 thread);
+    // A thread-local address that lies at a fixed distance from the kernel's __shared__ variables.
+    char *(*shared_anchor)(void);
+} cufc_cpu_entry;
+
+// CUDA's built-in variables.
+typedef struct {
+    uint3 thread, block, block_size, grid_size;
+} cufc_cpu_indices;
+
+// What all threads of the running block see.
+typedef struct {
+    char *dynamic_shared;
+    int worker;
+    int has_fibers;
+    uint3 cluster_size;
+} cufc_cpu_block_view;
+
+extern __thread cufc_cpu_indices cufc_cpu_shared_indices;
+extern __thread cufc_cpu_block_view cufc_cpu_block;
+
+typedef enum { CUFC_CPU_BLOCK, CUFC_CPU_CLUSTER, CUFC_CPU_GRID } cufc_cpu_scope;
+
+typedef enum {
+    CUFC_CPU_SHUFFLE, // the value of lane `operand`, or the caller's if that lane takes no part
+    CUFC_CPU_BALLOT,  // the lanes whose value is not zero
+    CUFC_CPU_MATCH,   // the lanes whose value is the caller's
+    CUFC_CPU_ACTIVE   // the lanes that reach source line `operand` together; takes no mask
+} cufc_cpu_warp_operation;
+
+// These three let other threads of the block run, which changes the built-in variables.
+
+// Waits for the scope's threads that have not returned. Counts the block's true votes.
+int cufc_cpu_barrier(cufc_cpu_scope scope, int vote);
+uint64_t cufc_cpu_warp(cufc_cpu_warp_operation operation, unsigned mask, uint64_t value,
+                       int operand);
+void cufc_cpu_yield(void);
+
+// The address of the same shared variable in the block of this 0-based rank in the cluster.
+void *cufc_cpu_cluster_address(const void *shared, unsigned rank);
+
+__attribute__((noreturn)) void cufc_cpu_trap(void);
+uint64_t cufc_cpu_nanoseconds(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,119 @@
+// CUDA C++'s keywords, built-in variables and kernel entry points, for the host's C++ compiler.
+#ifndef CUFC_PLATFORM_CPU_CUH
+#define CUFC_PLATFORM_CPU_CUH
+
+#include <cufc_cpu.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <string.h>
+
+#define __host__
+#define __device__
+#define __global__
+#define __constant__
+#define __managed__
+#define __grid_constant__
+#define __launch_bounds__(...)
+#define __cluster_dims__(...)
+#define __align__(bytes) __attribute__((aligned(bytes)))
+#define __forceinline__ inline __attribute__((always_inline))
+#define __noinline__ __attribute__((noinline))
+// A host thread runs one block at a time.
+#define __shared__ thread_local
+
+#define CUFC_ON_GPU 0
+#define CUFC_INLINE __forceinline__
+#define CUFC_KERNEL __forceinline__ void
+#define CUFC_ARGUMENTS(Type) const Type &
+#define CUFC_ENTRY(kernel, Type, needs_fibers)                                                     \
+    ((const void *)&cufc::Entry<Type, kernel, needs_fibers>::value)
+
+#ifdef CUFC_CLOSED_UNIT
+// No pointer can refer to this, so the optimiser sees through it.
+[[maybe_unused]] static __thread cufc_cpu_indices cufc_cpu_indices_here;
+#else
+#define cufc_cpu_indices_here cufc_cpu_shared_indices
+#endif
+
+#define threadIdx (cufc_cpu_indices_here.thread)
+#define blockIdx (cufc_cpu_indices_here.block)
+#define blockDim (cufc_cpu_indices_here.block_size)
+#define gridDim (cufc_cpu_indices_here.grid_size)
+constexpr int warpSize = 32;
+
+namespace cufc
+{
+
+CUFC_INLINE char *dynamic_shared()
+{
+    return cufc_cpu_block.dynamic_shared;
+}
+CUFC_INLINE int worker()
+{
+    return cufc_cpu_block.worker;
+}
+[[noreturn]] CUFC_INLINE void trap()
+{
+    cufc_cpu_trap();
+}
+
+namespace
+{
+
+template <class Arguments, void (*kernel)(const Arguments &), bool needs_fibers> struct Entry {
+    static CUFC_INLINE void run_block(const Arguments &arguments, uint3 size)
+    {
+        for (unsigned z = 0; z < size.z; z++)
+            for (unsigned y = 0; y < size.y; y++)
+                for (int x = 0; x < (int)size.x; x++) {
+                    threadIdx.x = x, threadIdx.y = y, threadIdx.z = z;
+                    kernel(arguments);
+                }
+    }
+
+    static void run_blocks(const cufc_cpu_call *call, uint3 block, uint64_t count)
+    {
+        // Unlike the original, a copy cannot be changed by the kernel's stores.
+        const Arguments arguments = *static_cast<const Arguments *>(call->arguments);
+        const uint3 size = blockDim = call->block, grid = gridDim = call->grid;
+        for (; count > 0; count--) {
+            blockIdx = block;
+            run_block(arguments, size);
+            if (++block.x == grid.x && (block.x = 0, ++block.y == grid.y))
+                block.y = 0, block.z++;
+        }
+    }
+
+    static void run_thread(const cufc_cpu_call *call, uint3 block, uint3 thread)
+    {
+        cufc_cpu_indices_here = {thread, block, call->block, call->grid};
+        kernel(*static_cast<const Arguments *>(call->arguments));
+    }
+
+    static char *shared_anchor()
+    {
+        __shared__ char anchor;
+        return &anchor;
+    }
+
+    static constexpr cufc_cpu_entry describe()
+    {
+        if constexpr (needs_fibers)
+            return {nullptr, run_thread, shared_anchor};
+        else
+            return {run_blocks, nullptr, shared_anchor};
+    }
+
+    static const cufc_cpu_entry value;
+};
+
+template <class Arguments, void (*kernel)(const Arguments &), bool needs_fibers>
+const cufc_cpu_entry Entry<Arguments, kernel, needs_fibers>::value = describe();
+
+} // namespace
+} // namespace cufc
+
+#include "platform_cpu_math.cuh"
+#include "platform_cpu_threads.cuh"
+
+#endif
