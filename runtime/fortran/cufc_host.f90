@@ -1,0 +1,217 @@
+! What translated host code calls; runtime/host implements it in C.
+!
+! Operands are `type(*), dimension(..)`, so they arrive as gfortran's own descriptors with their
+! type, kind and strides, and gfortran never reads them. The runtime tells host from device memory
+! by address. A site is 'file:line', for messages; it comes first so that its hidden length does.
+! Procedures are declared pure so that pure procedures may own device data. Whatever they keep or
+! change is a target, which stops gfortran from assuming otherwise.
+module cufc_host
+  use, intrinsic :: iso_c_binding, only: cufc_c_ptr => c_ptr, cufc_c_loc => c_loc, &
+    cufc_c_f_pointer => c_f_pointer, cufc_int32 => c_int32_t, cufc_int64 => c_int64_t, &
+    cufc_intptr => c_intptr_t
+  use cufc_types, only: cufc_dim3 => dim3, cufc_devptr => c_devptr
+  use cufc_intrinsics, only: cufc_all => all, cufc_allocated => allocated, cufc_any => any, &
+    cufc_associated => associated, cufc_int => int, cufc_is_contiguous => is_contiguous, &
+    cufc_kind => kind, cufc_lbound => lbound, cufc_len => len, cufc_loc => loc, cufc_max => max, &
+    cufc_min => min, cufc_move_alloc => move_alloc, cufc_null => null, cufc_present => present, &
+    cufc_reshape => reshape, cufc_shape => shape, cufc_size => size, cufc_sizeof => sizeof, &
+    cufc_storage_size => storage_size, cufc_transfer => transfer, cufc_ubound => ubound
+  implicit none
+
+  ! Memory spaces, as in runtime/host/memory.h.
+  integer(4), parameter :: cufc_device = 1, cufc_managed = 2, cufc_pinned = 3, cufc_constant = 4
+
+  ! A star in a launch configuration.
+  integer(4), parameter :: cufc_star = -1
+
+  ! These two mirror cufc/launch.h.
+  type, bind(c) :: cufc_argument
+    integer(cufc_intptr) :: address, value
+    integer(cufc_int64) :: dimensions(3, 15)
+  end type cufc_argument
+
+  type, bind(c) :: cufc_config
+    integer(cufc_int32) :: grid(3), block(3)
+    integer(cufc_int64) :: shared_bytes
+    integer(cufc_intptr) :: stream
+    integer(cufc_int64) :: loops(3, 15)
+  end type cufc_config
+
+  ! The result of cufc_view. The runtime knows it by its odd size and a tag.
+  type :: cufc_described
+    character(len=461) :: bytes
+  end type cufc_described
+
+  abstract interface
+    subroutine cufc_launcher(config, arguments) bind(c)
+      import
+      type(cufc_config), intent(in) :: config
+      type(cufc_argument), intent(in) :: arguments(*)
+    end subroutine cufc_launcher
+  end interface
+
+  interface
+    ! Stands for `whole`, or for one part of each of its elements, as any operand below. It is for
+    ! what gfortran refuses or copies: types with bindings or finalisers, polymorphic objects, and
+    ! a(:)%x or z(:)%re, written cufc_view(a(:), a(first)%x). An array part, such as a(first)%v(:),
+    ! supplies the leading dimensions.
+    pure function cufc_view(whole, part) result(view)
+      import
+      class(*), dimension(..), intent(in), target :: whole
+      type(*), dimension(..), intent(in), target, optional :: part
+      type(cufc_described) :: view
+    end function cufc_view
+
+    ! ---- Launches ----
+
+    ! Grid and block are integers of any kind, integer lists (which may hold cufc_star) or dim3.
+    ! An absent stream is the thread's default stream.
+    pure function cufc_chevrons(grid, block, shared_bytes, stream) result(config)
+      import
+      type(*), dimension(..), intent(in) :: grid, block
+      type(*), dimension(..), intent(in), optional :: shared_bytes, stream
+      type(cufc_config) :: config
+    end function cufc_chevrons
+
+    ! The same for a directive loop. Bounds are first, last and step of each level, innermost first.
+    pure function cufc_loop_config(grid, block, bounds, shared_bytes, stream) result(config)
+      import
+      type(*), dimension(..), intent(in) :: grid, block
+      integer(cufc_int64), intent(in) :: bounds(:)
+      type(*), dimension(..), intent(in), optional :: shared_bytes, stream
+      type(cufc_config) :: config
+    end function cufc_loop_config
+
+    ! Device or managed data of any rank, which may be absent or unallocated. Lower bounds are 1
+    ! unless given, as integers of any kind.
+    pure subroutine cufc_pass(argument, data, lower)
+      import
+      type(cufc_argument), intent(inout) :: argument
+      type(*), dimension(..), intent(in), target, optional :: data
+      type(*), dimension(..), intent(in), optional :: lower
+    end subroutine cufc_pass
+
+    pure subroutine cufc_pass_assumed_size(argument, data, lower)
+      import
+      type(cufc_argument), intent(inout) :: argument
+      type(*), dimension(..), intent(in), target, optional :: data
+      type(*), dimension(..), intent(in), optional :: lower
+    end subroutine cufc_pass_assumed_size
+
+    ! A host variable, not an expression: the launcher reads it, and may store a reduction in it.
+    pure subroutine cufc_pass_value(argument, variable, lower)
+      import
+      type(cufc_argument), intent(inout) :: argument
+      type(*), dimension(..), intent(in), target, optional :: variable
+      type(*), dimension(..), intent(in), optional :: lower
+    end subroutine cufc_pass_value
+
+    ! A whole static variable, by its shadow (see cufc_static). Constant data gets its value too.
+    pure subroutine cufc_pass_static(site, argument, shadow, space, lower)
+      import
+      character(*), intent(in) :: site
+      type(cufc_argument), intent(inout) :: argument
+      type(*), dimension(..), intent(in), target :: shadow
+      integer(4), value :: space
+      type(*), dimension(..), intent(in), optional :: lower
+    end subroutine cufc_pass_static
+
+    ! ---- Memory ----
+
+    ! This thread's next allocation, if it precedes cufc_end_allocate, comes from `space`. Running
+    ! out of memory stops the program unless the statement has stat=.
+    pure subroutine cufc_begin_allocate(site, space, has_stat)
+      character(*), intent(in) :: site
+      integer(4), value :: space
+      logical(4), value :: has_stat
+    end subroutine cufc_begin_allocate
+
+    ! The next allocation yields `address` (c_devptr, c_ptr or integer), which deallocation leaves
+    ! to its owner: this is c_f_pointer onto an allocatable. Ends with cufc_end_allocate.
+    pure subroutine cufc_begin_allocate_at(address)
+      type(*), dimension(..), intent(in) :: address
+    end subroutine cufc_begin_allocate_at
+
+    ! `pinned` is the logical variable of pinned=.
+    pure subroutine cufc_end_allocate(pinned)
+      type(*), dimension(..), intent(inout), optional :: pinned
+    end subroutine cufc_end_allocate
+
+    ! The address of a static variable on the current device, made at first use. The shadow is the
+    ! whole host variable, and holds the first value. Managed data has one copy for all devices.
+    pure function cufc_static(site, shadow, space) result(address)
+      import
+      character(*), intent(in) :: site
+      type(*), dimension(..), intent(in), target :: shadow
+      integer(4), value :: space
+      integer(cufc_intptr) :: address
+    end function cufc_static
+
+    ! An integer address or a c_devptr as a c_ptr, for cufc_c_f_pointer.
+    pure function cufc_pointer(address) result(pointer)
+      import
+      type(*), dimension(..), intent(in) :: address
+      type(cufc_c_ptr) :: pointer
+    end function cufc_pointer
+
+    ! ---- Assignment ----
+
+    ! to = from, in any direction, with any strides, conversion or overlap. A scalar is broadcast.
+    ! Derived types are copied as bytes.
+    pure subroutine cufc_copy(site, to, from)
+      character(*), intent(in) :: site
+      type(*), dimension(..), intent(inout), target :: to
+      type(*), dimension(..), intent(in), target :: from
+    end subroutine cufc_copy
+
+    pure subroutine cufc_copy_to_view(site, to, from)
+      import
+      character(*), intent(in) :: site
+      type(cufc_described), intent(in), target :: to
+      type(*), dimension(..), intent(in), target :: from
+    end subroutine cufc_copy_to_view
+
+    ! The same for objects with device components, which both sides then share: a component's
+    ! memory is released when the last object that holds it is.
+    pure subroutine cufc_share_components(site, to, from)
+      character(*), intent(in) :: site
+      class(*), dimension(..), intent(in), target :: to, from
+    end subroutine cufc_share_components
+
+    ! Waits for the thread's default stream.
+    pure subroutine cufc_wait(site)
+      character(*), intent(in) :: site
+    end subroutine cufc_wait
+
+    ! These bracket an assignment or a sourced allocation of host objects with device, managed or
+    ! pinned components, so that each copied component lands in the space of its original.
+    pure subroutine cufc_begin_deep_copy(site)
+      character(*), intent(in) :: site
+    end subroutine cufc_begin_deep_copy
+
+    pure subroutine cufc_end_deep_copy(to)
+      class(*), dimension(..), intent(in), target :: to
+    end subroutine cufc_end_deep_copy
+
+    ! ---- Calls ----
+
+    ! gfortran's own packing of strided actuals is redirected to the device; these are for views.
+    ! The address of contiguous device data that stands for `actual`: its own if it is contiguous,
+    ! and 0 if it is absent.
+    function cufc_pack(site, actual, copy_in) result(address)
+      import
+      character(*), intent(in) :: site
+      type(*), dimension(..), intent(in), target, optional :: actual
+      logical(4), value :: copy_in
+      integer(cufc_intptr) :: address
+    end function cufc_pack
+
+    pure subroutine cufc_unpack(site, actual, address, copy_out)
+      import
+      character(*), intent(in) :: site
+      type(*), dimension(..), intent(in), target, optional :: actual
+      integer(cufc_intptr), value :: address
+      logical(4), value :: copy_out
+    end subroutine cufc_unpack
+  end interface
+end module cufc_host
