@@ -1,0 +1,169 @@
+// Walks the syntax tree and places each edit at the statements where its lines belong.
+#include "codegen/host/layout.h"
+
+#include "base/arena.h"
+#include "base/text.h"
+
+typedef struct {
+    Edits *edits;
+    Placement *placements;
+} Layout;
+
+static void place_unit(Layout *layout, const Unit *unit);
+static void place_list(Layout *layout, const StmtList *list);
+
+static Placement *placement_of(const Layout *layout, const Stmt *stmt)
+{
+    return &layout->placements[stmt->source->index];
+}
+
+static void drop_statements(Layout *layout, int first, int last)
+{
+    for (int index = first; index <= last; index++)
+        layout->placements[index] = (Placement){.text = "", .is_dropped = true};
+}
+
+static bool ends_on_label(const Stmt *stmt)
+{
+    return stmt && (stmt->kind == STMT_DO || stmt->kind == STMT_CONCURRENT) && !stmt->end;
+}
+
+// Whether `stmt` supplies the last statement of the labelled loop round it.
+static bool ends_parent(const Stmt *stmt)
+{
+    return ends_on_label(stmt->parent) && VEC_LAST(stmt->parent->body) == stmt;
+}
+
+static void place_replaced_construct(Layout *layout, const Stmt *stmt, const char *lines)
+{
+    const Stmt *last = last_statement(stmt);
+    drop_statements(layout, stmt->source->index + 1, last->source->index);
+    // A directive has no label of its own, but a jump to its loop means the directive too.
+    bool is_directive = stmt->kind == STMT_KERNEL_DO || stmt->kind == STMT_ACC;
+    if (is_directive && stmt->body.count > 0 && stmt->body.items[0]->label) {
+        Placement *first = placement_of(layout, stmt);
+        first->before =
+            join_lines(text_format("%d continue", stmt->body.items[0]->label), first->before);
+    }
+    placement_of(layout, stmt)->text = lines;
+}
+
+// Whether lines are added at the last statement of a labelled loop, or of one that shares it.
+static bool end_is_edited(const Layout *layout, const Stmt *loop)
+{
+    while (ends_parent(loop))
+        loop = loop->parent;
+    while (!loop->end && loop->body.count > 0) {
+        loop = VEC_LAST(loop->body);
+        if (edit_of(layout->edits, loop))
+            return true;
+    }
+    return false;
+}
+
+// `do 10 i = ...` becomes `do i = ...`, closed by an `end do`.
+static void close_with_end_do(Layout *layout, const Stmt *loop)
+{
+    const char *text = loop->source->text;
+    int begin = loop->span.begin;
+    while (loop->construct_name && text[begin] != ':')
+        begin++;
+    while (!g_ascii_isdigit(text[begin]))
+        begin++;
+    int end = begin;
+    while (g_ascii_isdigit(text[end]) || text[end] == ' ' || text[end] == ',')
+        end++;
+    edit_span(layout->edits, loop->source, (Span){begin, end}, " ");
+    Placement *last = placement_of(layout, last_statement(loop));
+    const char *name = loop->construct_name ? loop->construct_name : "";
+    last->after = join_lines(last->after, text_format("end do %s", name));
+}
+
+static void place_action(Layout *layout, const Stmt *stmt)
+{
+    const Stmt *action = stmt->body.items[0];
+    const StmtEdit *edit = edit_of(layout->edits, action);
+    if (!edit)
+        return;
+    const char *lines = edit->instead ? edit->instead : edited_stmt(layout->edits, action);
+    lines = join_lines(edit->before, join_lines(lines, edit->after));
+    const char *test =
+        edited_span(layout->edits, stmt->source, (Span){stmt->span.begin, action->span.begin});
+    placement_of(layout, stmt)->text =
+        join_lines(text_format("%s then", test), join_lines(lines, "end if"));
+}
+
+static void place_stmt(Layout *layout, const Stmt *stmt);
+
+static void place_parts(Layout *layout, const Stmt *stmt)
+{
+    if (stmt->one_line) {
+        place_action(layout, stmt);
+        return;
+    }
+    if (stmt->kind == STMT_INTERFACE)
+        VEC_EACH (body, stmt->interface.bodies)
+            place_unit(layout, *body);
+    place_list(layout, &stmt->body);
+    place_list(layout, &stmt->branches);
+    place_stmt(layout, stmt->end);
+    if (ends_on_label(stmt) && end_is_edited(layout, stmt))
+        close_with_end_do(layout, stmt);
+}
+
+static void place_stmt(Layout *layout, const Stmt *stmt)
+{
+    if (!stmt)
+        return;
+    const StmtEdit *edit = edit_of(layout->edits, stmt);
+    if (!edit) {
+        place_parts(layout, stmt);
+        return;
+    }
+    Placement *first = placement_of(layout, stmt);
+    first->lead = edit->lead;
+    first->before = edit->before;
+    if (edit->instead && !edit->only_first)
+        place_replaced_construct(layout, stmt, edit->instead);
+    else
+        place_parts(layout, stmt);
+    if (edit->only_first)
+        first->text = edit->instead;
+    Placement *last = placement_of(layout, last_statement(stmt));
+    last->after = join_lines(last->after, edit->after);
+}
+
+static void place_list(Layout *layout, const StmtList *list)
+{
+    VEC_EACH (stmt, *list)
+        place_stmt(layout, *stmt);
+}
+
+static void place_unit(Layout *layout, const Unit *unit)
+{
+    if (g_hash_table_contains(layout->edits->removed_units, unit)) {
+        drop_statements(layout, unit->first->source->index, unit->end->source->index);
+        placement_of(layout, unit->first)->is_dropped = false;
+    } else {
+        place_list(layout, &unit->body);
+        place_stmt(layout, unit->contains);
+        VEC_EACH (inner, unit->contained)
+            place_unit(layout, *inner);
+    }
+    place_stmt(layout, unit->first);
+    place_stmt(layout, unit->end);
+}
+
+Placement *lay_out(Edits *edits)
+{
+    const Source *source = edits->tree->source;
+    Layout layout = {edits, NEW_ARRAY(Placement, source->statements.count + 1)};
+    VEC_EACH (unit, edits->tree->units)
+        place_unit(&layout, *unit);
+    VEC_EACH (statement, source->statements) {
+        Placement *placement = &layout.placements[(*statement)->index];
+        if (!placement->text && g_hash_table_contains(edits->replacements, *statement))
+            placement->text = edited_span(edits, *statement, (Span){0, (*statement)->length});
+    }
+    return layout.placements;
+}

@@ -1,0 +1,17 @@
+// Turns edits of the syntax tree into what must happen at each statement of the source. This is
+// where one-line ifs grow into constructs and labelled loops get an `end do`.
+#ifndef CUFC_CODEGEN_HOST_LAYOUT_H
+#define CUFC_CODEGEN_HOST_LAYOUT_H
+
+#include "codegen/host/edits.h"
+
+typedef struct {
+    const char *lead, *before, *after; // as in StmtEdit
+    const char *text;                  // its new lines, or NULL if it stays as it is
+    bool is_dropped; // inside something that was replaced: its label and the comments above go too
+} Placement;
+
+// One for each of the source's statements.
+Placement *lay_out(Edits *edits);
+
+#endif
