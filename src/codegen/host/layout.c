@@ -9,8 +9,8 @@ typedef struct {
     Placement *placements;
 } Layout;
 
-static void place_unit(Layout *layout, const Unit *unit);
-static void place_list(Layout *layout, const StmtList *list);
+static void place_units(Layout *layout, UnitList units);
+static void place_list(Layout *layout, StmtList list);
 
 static Placement *placement_of(const Layout *layout, const Stmt *stmt)
 {
@@ -102,10 +102,9 @@ static void place_parts(Layout *layout, const Stmt *stmt)
         return;
     }
     if (stmt->kind == STMT_INTERFACE)
-        VEC_EACH (body, stmt->interface.bodies)
-            place_unit(layout, *body);
-    place_list(layout, &stmt->body);
-    place_list(layout, &stmt->branches);
+        place_units(layout, stmt->interface.bodies);
+    place_list(layout, stmt->body);
+    place_list(layout, stmt->branches);
     place_stmt(layout, stmt->end);
     if (ends_on_label(stmt) && end_is_edited(layout, stmt))
         close_with_end_do(layout, stmt);
@@ -133,9 +132,9 @@ static void place_stmt(Layout *layout, const Stmt *stmt)
     last->after = join_lines(last->after, edit->after);
 }
 
-static void place_list(Layout *layout, const StmtList *list)
+static void place_list(Layout *layout, StmtList list)
 {
-    VEC_EACH (stmt, *list)
+    VEC_EACH (stmt, list)
         place_stmt(layout, *stmt);
 }
 
@@ -145,22 +144,26 @@ static void place_unit(Layout *layout, const Unit *unit)
         drop_statements(layout, unit->first->source->index, unit->end->source->index);
         placement_of(layout, unit->first)->is_dropped = false;
     } else {
-        place_list(layout, &unit->body);
+        place_list(layout, unit->body);
         place_stmt(layout, unit->contains);
-        VEC_EACH (inner, unit->contained)
-            place_unit(layout, *inner);
+        place_units(layout, unit->contained);
     }
     place_stmt(layout, unit->first);
     place_stmt(layout, unit->end);
 }
 
+static void place_units(Layout *layout, UnitList units)
+{
+    VEC_EACH(unit, units)
+        place_unit(layout, *unit);
+}
+
 Placement *lay_out(Edits *edits)
 {
-    const Source *source = edits->tree->source;
-    Layout layout = {edits, NEW_ARRAY(Placement, source->statements.count + 1)};
-    VEC_EACH (unit, edits->tree->units)
-        place_unit(&layout, *unit);
-    VEC_EACH (statement, source->statements) {
+    Source source = *edits->tree->source;
+    Layout layout = {edits, NEW_ARRAY(Placement, source.statements.count + 1)};
+    place_units(&layout, edits->tree->units);
+    VEC_EACH (statement, source.statements) {
         Placement *placement = &layout.placements[(*statement)->index];
         if (!placement->text && g_hash_table_contains(edits->replacements, *statement))
             placement->text = edited_span(edits, *statement, (Span){0, (*statement)->length});
