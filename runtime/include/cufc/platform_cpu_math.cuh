@@ -4,22 +4,9 @@
 
 // Leaves out libstdc++'s special functions, which take longer to parse than a typical kernel.
 #define _GLIBCXX_BITS_SPECFUN_H
+#include <cufc_cpu_math.h>
 #include <math.h>
 #include <stdlib.h>
-
-extern "C" {
-double cufc_cpu_erfinv(double x);
-double cufc_cpu_erfcinv(double x);
-double cufc_cpu_erfcx(double x);
-double cufc_cpu_sinpi(double x);
-double cufc_cpu_cospi(double x);
-double cufc_cpu_bessel_i(int order, double x);
-
-// `operation` is one of + * / f (fused x * y + z), s (square root of x) and = (x itself); `mode` is
-// the last letter of CUDA's suffix: n, z, u or d.
-double cufc_cpu_round(char operation, char mode, double x, double y, double z);
-float cufc_cpu_roundf(char operation, char mode, double x, double y, double z);
-}
 
 // These are templates so that a C library that has the function takes precedence.
 #define CUFC_MATH(name, value)                                                                     \

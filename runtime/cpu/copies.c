@@ -1,0 +1,158 @@
+// Copies and fills. Each is a box of rows; the flat and two-dimensional forms are special cases.
+#include "cpu/device.h"
+#include "cpu/errors.h"
+#include "cpu/regions.h"
+#include "cpu/streams.h"
+
+#include <stdint.h>
+#include <string.h>
+
+static char *row(struct cudaPitchedPtr array, size_t y, size_t z)
+{
+    return (char *)array.ptr + (z * array.ysize + y) * array.pitch;
+}
+
+static struct cudaPitchedPtr rows(const void *start, size_t pitch, size_t height)
+{
+    return make_cudaPitchedPtr((void *)start, pitch, pitch, height);
+}
+
+static bool is_empty(struct cudaExtent box)
+{
+    return box.width == 0 || box.height == 0 || box.depth == 0;
+}
+
+// The box must end inside the allocation that it starts in. Memory from other allocators may stand
+// for device memory, except under the guard.
+static cudaError_t check_box(struct cudaPitchedPtr array, struct cudaExtent box, bool on_device)
+{
+    REQUIRE(array.ptr && box.width <= PTRDIFF_MAX, cudaErrorInvalidValue);
+    REQUIRE(box.width <= array.pitch || (box.height == 1 && box.depth == 1),
+            cudaErrorInvalidPitchValue);
+    REQUIRE(box.height <= array.ysize || box.depth == 1, cudaErrorInvalidValue);
+    cufc_cpu_region region = cufc_cpu_find_region(array.ptr);
+    if (region.type == cudaMemoryTypeUnregistered)
+        REQUIRE(!on_device || !cufc_cpu_guarded(), cudaErrorInvalidValue);
+    else
+        REQUIRE((uintptr_t)row(array, box.height - 1, box.depth - 1) + box.width -
+                        (uintptr_t)region.start <=
+                    region.bytes,
+                cudaErrorInvalidValue);
+    return cudaSuccess;
+}
+
+static cudaError_t copy_box(struct cudaPitchedPtr to, struct cudaPitchedPtr from,
+                            struct cudaExtent box, enum cudaMemcpyKind kind, cudaStream_t stream)
+{
+    TRY(cufc_cpu_check_stream(stream));
+    REQUIRE(kind <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
+    if (is_empty(box))
+        return cudaSuccess;
+    TRY(check_box(to, box, kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice));
+    TRY(check_box(from, box, kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice));
+    cufc_cpu_open_device_memory();
+    for (size_t z = 0; z < box.depth; z++)
+        for (size_t y = 0; y < box.height; y++)
+            memmove(row(to, y, z), row(from, y, z), box.width);
+    cufc_cpu_close_device_memory();
+    return cudaSuccess;
+}
+
+cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                              size_t width, size_t height, enum cudaMemcpyKind kind,
+                              cudaStream_t stream)
+{
+    return copy_box(rows(to, to_pitch, height), rows(from, from_pitch, height),
+                    make_cudaExtent(width, height, 1), kind, stream);
+}
+
+cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                         size_t width, size_t height, enum cudaMemcpyKind kind)
+{
+    return cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, width, height, kind, NULL);
+}
+
+cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind,
+                            cudaStream_t stream)
+{
+    return cudaMemcpy2DAsync(to, bytes, from, bytes, bytes, 1, kind, stream);
+}
+
+cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind)
+{
+    return cudaMemcpyAsync(to, from, bytes, kind, NULL);
+}
+
+cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device,
+                                size_t bytes, cudaStream_t stream)
+{
+    REQUIRE(cufc_cpu_is_device(to_device) && cufc_cpu_is_device(from_device),
+            cudaErrorInvalidDevice);
+    return cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream);
+}
+
+cudaError_t cudaMemcpyPeer(void *to, int to_device, const void *from, int from_device, size_t bytes)
+{
+    return cudaMemcpyPeerAsync(to, to_device, from, from_device, bytes, NULL);
+}
+
+static struct cudaPitchedPtr starting_at(struct cudaPitchedPtr array, struct cudaPos position)
+{
+    if (array.ptr)
+        array.ptr = row(array, position.y, position.z) + position.x;
+    return array;
+}
+
+cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *copy, cudaStream_t stream)
+{
+    REQUIRE(copy && !copy->srcArray && !copy->dstArray, cudaErrorInvalidValue);
+    return copy_box(starting_at(copy->dstPtr, copy->dstPos),
+                    starting_at(copy->srcPtr, copy->srcPos), copy->extent, copy->kind, stream);
+}
+
+cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *copy)
+{
+    return cudaMemcpy3DAsync(copy, NULL);
+}
+
+cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr to, int value, struct cudaExtent extent,
+                              cudaStream_t stream)
+{
+    TRY(cufc_cpu_check_stream(stream));
+    if (is_empty(extent))
+        return cudaSuccess;
+    TRY(check_box(to, extent, true));
+    cufc_cpu_open_device_memory();
+    for (size_t z = 0; z < extent.depth; z++)
+        for (size_t y = 0; y < extent.height; y++)
+            memset(row(to, y, z), value, extent.width);
+    cufc_cpu_close_device_memory();
+    return cudaSuccess;
+}
+
+cudaError_t cudaMemset3D(struct cudaPitchedPtr to, int value, struct cudaExtent extent)
+{
+    return cudaMemset3DAsync(to, value, extent, NULL);
+}
+
+cudaError_t cudaMemset2DAsync(void *to, size_t pitch, int value, size_t width, size_t height,
+                              cudaStream_t stream)
+{
+    return cudaMemset3DAsync(rows(to, pitch, height), value, make_cudaExtent(width, height, 1),
+                             stream);
+}
+
+cudaError_t cudaMemset2D(void *to, size_t pitch, int value, size_t width, size_t height)
+{
+    return cudaMemset2DAsync(to, pitch, value, width, height, NULL);
+}
+
+cudaError_t cudaMemsetAsync(void *to, int value, size_t bytes, cudaStream_t stream)
+{
+    return cudaMemset2DAsync(to, bytes, value, bytes, 1, stream);
+}
+
+cudaError_t cudaMemset(void *to, int value, size_t bytes)
+{
+    return cudaMemsetAsync(to, value, bytes, NULL);
+}

@@ -1,0 +1,139 @@
+// Workers, and how independent blocks are shared among them.
+
+// The fortified longjmp refuses to leave a fiber's stack.
+#undef _FORTIFY_SOURCE
+
+#include "cpu/worker.h"
+
+#include "cpu/device.h"
+#include "cpu/errors.h"
+#include "cpu/faults.h"
+#include "cpu/fibers.h"
+
+#include <omp.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+// Enough shares to even out unequal blocks, and few enough to keep each one's data together.
+enum { SHARES_PER_WORKER = 8 };
+
+__thread cufc_cpu_indices cufc_cpu_shared_indices;
+__thread cufc_cpu_block_view cufc_cpu_block;
+_Thread_local cufc_cpu_worker *cufc_cpu_current_worker;
+
+// Workers outlive launches and threads, to keep their stacks.
+static cufc_cpu_worker *idle_workers;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static cufc_cpu_worker *take_worker(void)
+{
+    pthread_mutex_lock(&lock);
+    cufc_cpu_worker *worker = idle_workers;
+    if (worker)
+        idle_workers = worker->next_idle;
+    pthread_mutex_unlock(&lock);
+    if (worker)
+        return worker;
+    worker = calloc(1, sizeof *worker);
+    if (!worker ||
+        !(worker->dynamic_shared = aligned_alloc(CUFC_CPU_ALIGNMENT, CUFC_CPU_MAX_SHARED)))
+        cufc_cpu_stop("out of memory while starting a kernel");
+    return worker;
+}
+
+cufc_cpu_worker *cufc_cpu_begin_work(cufc_cpu_launch *launch, int number)
+{
+    cufc_cpu_worker *worker = take_worker();
+    worker->launch = launch;
+    worker->cluster = NULL;
+    cufc_cpu_block = (cufc_cpu_block_view){
+        .dynamic_shared = worker->dynamic_shared,
+        .worker = number,
+        .has_fibers = launch->kernel->run_thread != NULL,
+        .cluster_size = launch->cluster,
+    };
+    cufc_cpu_catch_faults();
+    cufc_cpu_open_device_memory();
+    return worker;
+}
+
+void cufc_cpu_end_work(cufc_cpu_worker *worker)
+{
+    cufc_cpu_close_device_memory();
+    cufc_cpu_block.has_fibers = false;
+    pthread_mutex_lock(&lock);
+    worker->next_idle = idle_workers;
+    idle_workers = worker;
+    pthread_mutex_unlock(&lock);
+}
+
+void cufc_cpu_run_blocks(cufc_cpu_worker *worker, uint3 first, uint64_t count)
+{
+    const cufc_cpu_launch *launch = worker->launch;
+    if (launch->error != cudaSuccess)
+        return;
+    cufc_cpu_current_worker = worker;
+    if (_setjmp(worker->escape) == 0) {
+        if (launch->kernel->run_blocks)
+            launch->kernel->run_blocks(&launch->call, first, count);
+        else
+            cufc_cpu_run_fibers(worker, first);
+    }
+    cufc_cpu_current_worker = NULL;
+}
+
+void cufc_cpu_fail(cudaError_t error, const char *deed)
+{
+    cufc_cpu_worker *worker = cufc_cpu_current_worker;
+    if (!worker)
+        cufc_cpu_stop("device code called from the host %s", deed);
+    cudaError_t none = cudaSuccess;
+    if (atomic_compare_exchange_strong(&worker->launch->error, &none, error) && deed) {
+        fflush(stdout);
+        fprintf(stderr, "cufc: error: a kernel %s\n", deed);
+    }
+    _longjmp(worker->escape, 1);
+}
+
+void cufc_cpu_trap(void)
+{
+    cufc_cpu_fail(cudaErrorLaunchFailure, "stopped with an error");
+}
+
+int cufc_cpu_worker_count(void)
+{
+    return omp_get_active_level() < omp_get_max_active_levels() ? omp_get_max_threads() : 1;
+}
+
+// Each worker starts with the share of its own number, so that it meets the same data in every
+// launch, and then takes whichever is next. Blocks with fibers start strictly in order, one by one,
+// because a block may wait for an earlier one.
+static void take_shares(cufc_cpu_launch *launch, int number, int workers, _Atomic uint64_t *taken)
+{
+    uint64_t blocks = cufc_cpu_volume(launch->call.grid), team = (uint64_t)workers;
+    uint64_t share = launch->kernel->run_thread ? 1 : MAX(blocks / (team * SHARES_PER_WORKER), 1);
+    uint64_t first = (uint64_t)number * share;
+    if (first >= blocks)
+        return;
+    cufc_cpu_worker *worker = cufc_cpu_begin_work(launch, number);
+    while (first < blocks && launch->error == cudaSuccess) {
+        cufc_cpu_run_blocks(worker, cufc_cpu_position(first, launch->call.grid),
+                            MIN(share, blocks - first));
+        first = (team + (*taken)++) * share;
+    }
+    cufc_cpu_end_work(worker);
+}
+
+void cufc_cpu_run_independent(cufc_cpu_launch *launch)
+{
+    _Atomic uint64_t taken = 0;
+    if (cufc_cpu_volume(launch->call.grid) == 1 || cufc_cpu_worker_count() == 1) {
+        take_shares(launch, 0, 1, &taken);
+        return;
+    }
+#pragma omp parallel
+    take_shares(launch, omp_get_thread_num(), omp_get_num_threads(), &taken);
+}
