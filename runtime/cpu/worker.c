@@ -20,7 +20,9 @@
 // Enough shares to even out unequal blocks, and few enough to keep each one's data together.
 enum { SHARES_PER_WORKER = 8 };
 
-__thread cufc_cpu_indices cufc_cpu_shared_indices;
+// CUDA's built-in variables, for device code that spans several files.
+__thread uint3 cufc_cpu_thread_index, cufc_cpu_block_index, cufc_cpu_block_size, cufc_cpu_grid_size;
+
 __thread cufc_cpu_block_view cufc_cpu_block;
 _Thread_local cufc_cpu_worker *cufc_cpu_current_worker;
 

@@ -25,11 +25,6 @@ typedef struct {
     char *(*shared_anchor)(void);
 } cufc_cpu_entry;
 
-// CUDA's built-in variables.
-typedef struct {
-    uint3 thread, block, block_size, grid_size;
-} cufc_cpu_indices;
-
 // What all threads of the running block see.
 typedef struct {
     char *dynamic_shared;
@@ -38,7 +33,6 @@ typedef struct {
     uint3 cluster_size;
 } cufc_cpu_block_view;
 
-extern __thread cufc_cpu_indices cufc_cpu_shared_indices;
 extern __thread cufc_cpu_block_view cufc_cpu_block;
 
 typedef enum { CUFC_CPU_BLOCK, CUFC_CPU_CLUSTER, CUFC_CPU_GRID } cufc_cpu_scope;

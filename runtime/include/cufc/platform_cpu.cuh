@@ -29,16 +29,14 @@
     ((const void *)&cufc::Entry<Type, kernel, needs_fibers>::value)
 
 #ifdef CUFC_CLOSED_UNIT
-// No pointer can refer to this, so the optimiser sees through it.
-[[maybe_unused]] static __thread cufc_cpu_indices cufc_cpu_indices_here;
+// No pointer can refer to these, so the optimiser sees through them.
+[[maybe_unused]] static __thread uint3 threadIdx, blockIdx, blockDim, gridDim;
 #else
-#define cufc_cpu_indices_here cufc_cpu_shared_indices
+extern __thread uint3 threadIdx __asm__("cufc_cpu_thread_index");
+extern __thread uint3 blockIdx __asm__("cufc_cpu_block_index");
+extern __thread uint3 blockDim __asm__("cufc_cpu_block_size");
+extern __thread uint3 gridDim __asm__("cufc_cpu_grid_size");
 #endif
-
-#define threadIdx (cufc_cpu_indices_here.thread)
-#define blockIdx (cufc_cpu_indices_here.block)
-#define blockDim (cufc_cpu_indices_here.block_size)
-#define gridDim (cufc_cpu_indices_here.grid_size)
 constexpr int warpSize = 32;
 
 namespace cufc
@@ -86,7 +84,7 @@ template <class Arguments, void (*kernel)(const Arguments &), bool needs_fibers>
 
     static void run_thread(const cufc_cpu_call *call, uint3 block, uint3 thread)
     {
-        cufc_cpu_indices_here = {thread, block, call->block, call->grid};
+        threadIdx = thread, blockIdx = block, blockDim = call->block, gridDim = call->grid;
         kernel(*static_cast<const Arguments *>(call->arguments));
     }
 
