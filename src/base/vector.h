@@ -24,7 +24,7 @@ void *vector_reserve(void *items, int count, int *capacity, size_t item_bytes);
 // Loops with `cursor` pointing at each item. The vector must not grow meanwhile.
 // NOLINTBEGIN(bugprone-macro-parentheses): `cursor` is declared here
 #define VEC_EACH(cursor, vector)                                                                   \
-    for (__typeof__(&(vector).items[0]) cursor = (vector).items;                                   \
+    for (__typeof__(*(vector).items) *cursor = (vector).items;                                     \
          cursor && cursor < (vector).items + (vector).count; cursor++)
 // NOLINTEND(bugprone-macro-parentheses)
 
