@@ -91,7 +91,7 @@ typedef struct {
 } Chevrons;
 
 // `name(modifier: arguments)` of a directive or of do concurrent. A reduction's modifier is "+",
-// "*", "-", "max", ".and." and so on. Common blocks are EXPR_NAMEs spelt "/block/".
+// "*", "-", "max", ".and." and so on.
 typedef struct {
     const char *name, *modifier;
     ArgumentList arguments; // gang(num:4, static:*) has keywords

@@ -1,0 +1,72 @@
+// Small questions about syntax trees: locations, spellings and classes of nodes.
+#include "parser/ast.h"
+#include "parser/build.h"
+
+Location expr_location(const Expr *expr)
+{
+    return source_location(expr->source, expr->span.begin);
+}
+
+const char *expr_text(const Expr *expr)
+{
+    return source_text(expr->source, expr->span);
+}
+
+const char *operator_spelling(Operator op)
+{
+    static const char *const SPELLINGS[] = {
+        [OP_POWER] = "**",   [OP_MULTIPLY] = "*", [OP_DIVIDE] = "/",    [OP_ADD] = "+",
+        [OP_SUBTRACT] = "-", [OP_PLUS] = "+",     [OP_NEGATE] = "-",    [OP_CONCATENATE] = "//",
+        [OP_EQ] = "==",      [OP_NE] = "/=",      [OP_LT] = "<",        [OP_LE] = "<=",
+        [OP_GT] = ">",       [OP_GE] = ">=",      [OP_NOT] = ".not.",   [OP_AND] = ".and.",
+        [OP_OR] = ".or.",    [OP_EQV] = ".eqv.",  [OP_NEQV] = ".neqv.", [OP_DEFINED] = "",
+    };
+    return SPELLINGS[op];
+}
+
+const char *attribute_spelling(AttrKind kind)
+{
+#define ATTRIBUTE_SPELLING(NAME, spelling) spelling,
+    static const char *const SPELLINGS[] = {ATTRIBUTES(ATTRIBUTE_SPELLING)};
+    return SPELLINGS[kind];
+}
+
+const AttrSpec *attribute_find(const Attributes *attributes, AttrKind kind)
+{
+    VEC_EACH (spec, attributes->list)
+        if (spec->kind == kind)
+            return spec;
+    return NULL;
+}
+
+Location span_location(const Stmt *stmt, Span span)
+{
+    return source_location(stmt->source, span.begin);
+}
+
+Location stmt_location(const Stmt *stmt)
+{
+    return span_location(stmt, stmt->span);
+}
+
+Location unit_location(const Unit *unit)
+{
+    const Stmt *first = unit->first        ? unit->first
+                        : unit->body.count ? unit->body.items[0]
+                        : unit->contains   ? unit->contains
+                                           : unit->end;
+    return first ? stmt_location(first) : (Location){0};
+}
+
+bool stmt_is_executable(const Stmt *stmt)
+{
+    if (stmt->kind == STMT_ACC)
+        return acc_reach(stmt->acc.name) != ACC_DECLARES;
+    return stmt->kind >= STMT_ASSIGNMENT;
+}
+
+bool unit_is_device_code(const Unit *unit)
+{
+    return unit->heading->prefixes.set &
+           (ATTR_BIT(ATTR_GLOBAL) | ATTR_BIT(ATTR_GRID_GLOBAL) | ATTR_BIT(ATTR_DEVICE));
+}
