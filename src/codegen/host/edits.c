@@ -114,7 +114,7 @@ void edit_enclose(Edits *edits, const Stmt *stmt, const char *before, const char
 void edit_lead(Edits *edits, const Stmt *stmt, const char *lines)
 {
     StmtEdit *edit = record(edits, stmt);
-    edit->lead = join_lines(edit->lead, lines);
+    edit->lead = join_lines(lines, edit->lead);
 }
 
 void edit_replace(Edits *edits, const Stmt *stmt, const char *lines)
@@ -127,6 +127,11 @@ void edit_replace_first(Edits *edits, const Stmt *stmt, const char *lines)
     StmtEdit *edit = record(edits, stmt);
     edit->instead = lines;
     edit->only_first = true;
+}
+
+void edit_remove(Edits *edits, const Stmt *stmt)
+{
+    record(edits, stmt)->is_removed = true;
 }
 
 void edit_remove_unit(Edits *edits, const Unit *unit)

@@ -17,7 +17,8 @@ typedef VEC(Replacement) ReplacementList; // in order, and disjoint
 typedef struct {
     const char *lead; // above the directive comments that govern the statement
     const char *before, *after;
-    const char *instead; // "" removes it
+    const char *instead; // "" leaves only its label
+    bool is_removed;     // see edit_remove()
     bool only_first;     // `instead` stands for a construct's first statement, not for all of it
 } StmtEdit;
 
@@ -43,7 +44,7 @@ const char *edited_stmt(const Edits *edits, const Stmt *stmt);
 // Either text may be NULL.
 void edit_enclose(Edits *edits, const Stmt *stmt, const char *before, const char *after);
 
-// Adds lines above a statement and above any OpenMP directive that belongs to it, after those
+// Adds lines above a statement and above any OpenMP directive that belongs to it, and above those
 // added earlier: the place for code that must run on entry to a procedure.
 void edit_lead(Edits *edits, const Stmt *stmt, const char *lines);
 
@@ -53,6 +54,8 @@ void edit_replace(Edits *edits, const Stmt *stmt, const char *lines);
 // Likewise, but of a construct only the first statement goes.
 void edit_replace_first(Edits *edits, const Stmt *stmt, const char *lines);
 
+// Removes a statement or a whole construct, with its label and the comments above it.
+void edit_remove(Edits *edits, const Stmt *stmt);
 void edit_remove_unit(Edits *edits, const Unit *unit);
 
 // NULL where nothing was recorded.

@@ -119,6 +119,10 @@ static void place_stmt(Layout *layout, const Stmt *stmt)
         place_parts(layout, stmt);
         return;
     }
+    if (edit->is_removed) {
+        drop_statements(layout, stmt->source->index, last_statement(stmt)->source->index);
+        return;
+    }
     Placement *first = placement_of(layout, stmt);
     first->lead = edit->lead;
     first->before = edit->before;
@@ -142,12 +146,11 @@ static void place_unit(Layout *layout, const Unit *unit)
 {
     if (g_hash_table_contains(layout->edits->removed_units, unit)) {
         drop_statements(layout, unit->first->source->index, unit->end->source->index);
-        placement_of(layout, unit->first)->is_dropped = false;
-    } else {
-        place_list(layout, unit->body);
-        place_stmt(layout, unit->contains);
-        place_units(layout, unit->contained);
+        return;
     }
+    place_list(layout, unit->body);
+    place_stmt(layout, unit->contains);
+    place_units(layout, unit->contained);
     place_stmt(layout, unit->first);
     place_stmt(layout, unit->end);
 }

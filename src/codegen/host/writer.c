@@ -108,7 +108,7 @@ static void write_statement(Writer *writer, const SourceStatement *statement)
     const Placement *placement = &writer->placements[statement->index];
     const char *text = placement->text ? placement->text : statement->text;
     int label = placement->is_dropped ? 0 : statement->label;
-    if (label && !is_empty(placement->before)) {
+    if (label && (!is_empty(placement->before) || is_empty(text))) {
         write_lines(writer, statement, label, "continue");
         label = 0;
     }

@@ -1,0 +1,219 @@
+// An assignment that involves the device becomes a transfer by the runtime. What Fortran does
+// beyond copying, which is to allocate the left side and its components, is spelt out round it.
+#include "codegen/host/assignment.h"
+
+#include "codegen/host/allocation.h"
+#include "codegen/host/calls.h"
+#include "codegen/host/expressions.h"
+#include "codegen/host/storage.h"
+#include "parser/walk.h"
+
+static bool may_reallocate(const Patcher *patcher, const Value *target, const Value *source)
+{
+    return !patcher->options->no_reallocation && value_has(target, ATTR_ALLOCATABLE) &&
+           source->rank == target->rank;
+}
+
+// Whether the runtime can read or write it where it lies.
+static bool is_in_place(const Value *value)
+{
+    return value_is_variable(value) && !value_has_vector_subscript(value);
+}
+
+static bool is_whole_managed_array(const Value *value)
+{
+    return is_declared_managed(value) && value_is_whole_array(value);
+}
+
+static bool is_transfer(const Patcher *patcher, const Value *target, const Value *source)
+{
+    if (patcher->is_dual || !is_in_place(target))
+        return false;
+    if (target->type.polymorphic || type_has(target->type, HAS_ALLOCATABLE_COMPONENT | HAS_FINALIZER))
+        return false;
+    if (target->type.class == TYPE_CHARACTER && target->type.length == NOT_CONSTANT &&
+        value_has(target, ATTR_ALLOCATABLE))
+        return false;
+    if (on_device(patcher, target))
+        return true;
+    if (target->rank == 0)
+        return false;
+    if (on_device(patcher, source))
+        return is_in_place(source);
+    return (is_whole_managed_array(target) && (is_in_place(source) || source->rank == 0)) ||
+           is_whole_managed_array(source);
+}
+
+static bool may_overlap(const Value *target, const Value *source)
+{
+    if (!value_is_variable(source))
+        return false;
+    const Symbol *array = value_last_symbol(source);
+    return array == value_last_symbol(target) || symbol_has(array, ATTR_POINTER) ||
+           value_root(source)->selector;
+}
+
+// Gives the target the shape of the source, which is written as `text`. The old memory goes to
+// `keeper`, if there is one.
+static const char *reallocation(Patcher *patcher, const Value *target, const Value *source,
+                                const char *text, const char *keeper)
+{
+    const char *name = text_of(patcher, target);
+    const char *allocation =
+        text_format("if (.not. cufc_allocated(%s)) then\n%s\nend if", name,
+                    allocate_in(patcher, allocation_space(patcher, target),
+                                text_format("%s%s", name, bounds_like(source, text)), target->at));
+    if (target->rank == 0)
+        return allocation;
+    const char *release = keeper ? text_format("call cufc_move_alloc(%s, %s)", name, keeper)
+                                 : text_format("deallocate (%s)", name);
+    return text_format("if (cufc_allocated(%s)) then\n"
+                       "if (cufc_any(cufc_shape(%s, 8) /= cufc_shape(%s, 8))) %s\nend if\n%s",
+                       name, name, text, release, allocation);
+}
+
+// Returns the source as an operand, after adding the code that allocates the target to fit it.
+static const char *prepare_target(Patcher *patcher, Value *target, Value *source)
+{
+    const char *text = text_of(patcher, source);
+    const char *operand = operand_text(patcher, source);
+    if (!may_reallocate(patcher, target, source))
+        return operand;
+    // The source is evaluated once, and before the target loses its memory.
+    bool overlaps = target->rank > 0 && may_overlap(target, source);
+    if (is_in_place(source) && array_of_parts(source)) {
+        text = text_of(patcher, array_of_parts(source));
+    } else if (target->rank > 0 && !value_is_whole_array(source)) {
+        text = hoist(patcher, text);
+        operand = object_operand(source->type, text);
+    }
+    const char *keeper = overlaps ? fresh_name(patcher, "old") : NULL;
+    if (keeper)
+        add_layer(patcher, text_format("block\n%s", declare_allocatable_like(patcher, target, keeper)),
+                  "end block");
+    add_layer(patcher, reallocation(patcher, target, source, text, keeper), NULL);
+    return operand;
+}
+
+static void transfer(Patcher *patcher, Stmt *stmt, Value *target, Value *source)
+{
+    patch_address(patcher, target);
+    if (is_in_place(source))
+        patch_address(patcher, source);
+    else
+        patch_read(patcher, source);
+    const char *from = prepare_target(patcher, target, source);
+    bool is_fill = source->rank == 0 && target->rank != 0;
+    info_at(stmt_location(stmt), "%s %s memory to %s memory", is_fill ? "fill from" : "copy from",
+            space_spelling(source->space), space_spelling(target->space));
+    edit_replace(patcher->edits, stmt,
+                 copy_call(patcher, needs_view(patcher, target), operand_text(patcher, target), from));
+}
+
+// An object and its copy on the device have the same components.
+static void share_components(Patcher *patcher, Stmt *stmt, Value *target, Value *source)
+{
+    patch_address(patcher, target);
+    patch_address(patcher, source);
+    const char *from = text_of(patcher, source);
+    if (may_reallocate(patcher, target, source))
+        add_layer(patcher, reallocation(patcher, target, source, from, NULL), NULL);
+    edit_replace(patcher->edits, stmt,
+                 text_format("call cufc_share_components(%s, %s, %s)", site(patcher),
+                             text_of(patcher, target), from));
+}
+
+// gfortran may give an allocatable new memory from the heap, out of which it must then move.
+static void keep_in_space(Patcher *patcher, const Value *target, const Value *source)
+{
+    const char *space = allocation_space(patcher, target);
+    bool is_local = target->kind == VALUE_SYMBOL && storage_of(target->symbol) == STORAGE_LOCAL &&
+                    target->rank > 0 && source->kind != VALUE_BINARY && !value_is_variable(source);
+    if (!space || (source->rank == 0 && target->rank > 0) || !type_is_known(target->type) ||
+        !(is_local || value_has(target, ATTR_ALLOCATABLE)) || patcher->options->no_reallocation)
+        return;
+    const char *name = text_of(patcher, target);
+    const char *before = fresh_name(patcher, "before");
+    const char *stray = fresh_name(patcher, "stray");
+    const char *move = allocate_in(patcher, space, text_format("%s, source=%s", name, stray), target->at);
+    if (owns_cuda_components(target->type))
+        move = as_deep_copy(patcher, move, name);
+    add_layer(patcher,
+              text_format("block\ninteger(cufc_intptr) :: %s\n%s\n%s = 0\n"
+                          "if (cufc_allocated(%s)) %s = cufc_loc(%s)",
+                          before, declare_allocatable_like(patcher, target, stray), before, name,
+                          before, name),
+              text_format("if (cufc_loc(%s) /= %s) then\ncall cufc_move_alloc(%s, %s)\n%s\n"
+                          "end if\nend block",
+                          name, before, name, stray, move));
+}
+
+static void assign_on_host(Patcher *patcher, Stmt *stmt, Value *target, Value *source)
+{
+    bool is_masked = patcher->frame->stages_everything;
+    patch_written(patcher, target, !is_masked);
+    patch_read(patcher, source);
+    if (is_masked || patcher->is_dual)
+        return;
+    if (!on_device(patcher, target) || type_needs_host_access(target->type))
+        keep_in_space(patcher, target, source);
+    if (owns_cuda_components(source->type) && source->kind != VALUE_CALL)
+        edit_replace(patcher->edits, stmt,
+                     as_deep_copy(patcher, edited_stmt(patcher->edits, stmt), text_of(patcher, target)));
+}
+
+static void check_statement_function_name(Expr *expr, void *context)
+{
+    Scope *scope = context;
+    const Symbol *symbol = expr->kind == EXPR_NAME ? scope_find(scope, expr->name) : NULL;
+    if (symbol && symbol->kind == SYMBOL_VARIABLE &&
+        (space_is_device(symbol->space) || storage_of(symbol) == STORAGE_MANAGED_STATIC))
+        error_at(expr_location(expr),
+                 "%s data in a statement function is not supported; use an internal function",
+                 space_spelling(symbol->space));
+}
+
+void patch_assignment(Patcher *patcher, Stmt *stmt)
+{
+    if (stmt->info->is_statement_function) {
+        if (!patcher->is_dual)
+            expr_walk(stmt->assignment.value, check_statement_function_name, stmt->info->scope);
+        return;
+    }
+    Value *target = stmt->assignment.target->info;
+    Value *source = stmt->assignment.value->info;
+    bool is_masked = patcher->frame->stages_everything;
+    if (stmt->info->call)
+        patch_call(patcher, stmt->info->call);
+    else if (!is_masked && is_transfer(patcher, target, source))
+        transfer(patcher, stmt, target, source);
+    else if (!is_masked && owns_cuda_components(target->type) && is_in_place(source) &&
+             on_device(patcher, target) != on_device(patcher, source))
+        share_components(patcher, stmt, target, source);
+    else
+        assign_on_host(patcher, stmt, target, source);
+}
+
+void patch_association(Patcher *patcher, Value *selector)
+{
+    if (!selector)
+        return;
+    if (on_device(patcher, selector) && array_of_parts(selector))
+        error_at(selector->at,
+                 "another name for '%s', a part of each element of a device array, is not supported",
+                 expr_text(selector->syntax));
+    else if (value_is_variable(selector) && value_has_vector_subscript(selector))
+        patch_read(patcher, selector);
+    else
+        patch_address(patcher, selector);
+}
+
+void patch_pointer_assignment(Patcher *patcher, Stmt *stmt)
+{
+    Expr *pointer = stmt->assignment.target;
+    patch_inquired(patcher, pointer->info);
+    if (pointer->kind == EXPR_APPLY)
+        VEC_EACH (bound, pointer->apply.arguments)
+            patch_read_syntax(patcher, bound->value);
+    patch_association(patcher, stmt->assignment.value->info);
+}

@@ -1,0 +1,183 @@
+// Gets each actual argument to its dummy without letting gfortran read device memory. Strided
+// sections need nothing here: the runtime takes over gfortran's packing of them.
+#include "codegen/host/calls.h"
+
+#include "codegen/host/expressions.h"
+#include "codegen/host/generics.h"
+#include "codegen/host/launch.h"
+#include "codegen/host/storage.h"
+#include "codegen/host/twins.h"
+
+static bool takes_device_data(const Symbol *dummy)
+{
+    return !dummy || dummy->space != SPACE_HOST || (dummy->ignored & IGNORE_DEVICE) ||
+           dummy->type.class == TYPE_ANY;
+}
+
+static bool is_sequence(const Symbol *dummy)
+{
+    return dummy->shape == SHAPE_EXPLICIT || dummy->shape == SHAPE_ASSUMED_SIZE;
+}
+
+bool is_unchecked(const Symbol *dummy, const Symbol *procedure)
+{
+    const Unit *unit = procedure->unit;
+    return (dummy->ignored & (IGNORE_TYPE | IGNORE_KIND | IGNORE_RANK)) && unit &&
+           unit->interface && !symbol_has(procedure, ATTR_MODULE) &&
+           procedure->runs == RUNS_ON_HOST && dummy->type.class != TYPE_CHARACTER &&
+           (dummy->shape == SHAPE_SCALAR || dummy->shape == SHAPE_ASSUMED_SIZE) &&
+           dummy->intent != INTENT_OUT && !symbol_has(dummy, ATTR_VALUE) &&
+           !symbol_has(dummy, ATTR_POINTER) && !symbol_has(dummy, ATTR_ALLOCATABLE);
+}
+
+// The address of contiguous data that stands for an actual argument which is already patched.
+static const char *contiguous_address(Patcher *patcher, Value *actual, const Symbol *dummy)
+{
+    if (!value_is_variable(actual))
+        return text_format("cufc_loc(%s)",
+                           hoist(patcher, text_format("(%s)", text_of(patcher, actual))));
+    if (actual->rank == 0 || value_is_contiguous(actual))
+        return text_format("cufc_loc(%s)", text_of(patcher, actual));
+    if (!require_evaluation(patcher, WHEN_BETWEEN, actual, "a contiguous copy"))
+        return "0";
+    Intent intent = dummy ? dummy->intent : INTENT_NONE;
+    const char *operand = operand_text(patcher, actual);
+    const char *address = fresh_name(patcher, "packed");
+    add_layer(patcher,
+              text_format("block\ninteger(cufc_intptr) :: %s\n%s = cufc_pack(%s, %s, .true.)",
+                          address, address, site(patcher), operand),
+              text_format("call cufc_unpack(%s, %s, %s, %s)\nend block", site(patcher), operand,
+                          address, logical_text(intent != INTENT_IN)));
+    return address;
+}
+
+const char *packed_array(Patcher *patcher, Value *actual, const Symbol *dummy)
+{
+    const Value *array = array_of_parts(actual);
+    const char *like = text_of(patcher, array ? array : actual);
+    const char *address = contiguous_address(patcher, actual, dummy);
+    return overlay(patcher, address, actual->type, actual->rank, like);
+}
+
+// Passes the actual's memory as if it had the dummy's type and rank.
+static void reinterpret(Patcher *patcher, Value *actual, const Symbol *dummy)
+{
+    if (!require_evaluation(patcher, WHEN_ENTERING, actual, "a change of type or rank"))
+        return;
+    bool keeps_shape = dummy->rank != 0 && !is_sequence(dummy);
+    if (keeps_shape && actual->rank != dummy->rank) {
+        error_at(actual->at, "ignoring the rank of the assumed-shape dummy '%s' is not supported",
+                 dummy->name);
+        return;
+    }
+    const char *like = keeps_shape ? text_of(patcher, actual) : NULL;
+    const char *address = contiguous_address(patcher, actual, dummy);
+    rewrite(patcher, actual, overlay(patcher, address, dummy->type, dummy->rank, like));
+}
+
+static bool differs_from_dummy(const Value *actual, const Symbol *dummy)
+{
+    if (!type_is_known(actual->type) || actual->rank < 0 || dummy->rank < 0)
+        return false;
+    return (dummy->type.class != TYPE_ANY && !dummy->type.polymorphic &&
+            !type_equal(actual->type, dummy->type)) ||
+           actual->rank != dummy->rank;
+}
+
+// nvfortran lets an element of any array start a sequence; gfortran wants to know it contiguous.
+static bool is_doubtful_start(const Patcher *patcher, const Value *actual, const Symbol *dummy)
+{
+    if (actual->kind != VALUE_ELEMENT || actual->rank != 0 || !is_sequence(dummy) ||
+        dummy->type.class == TYPE_ANY || dummy->type.class == TYPE_CHARACTER ||
+        !type_equal(actual->type, dummy->type))
+        return false;
+    for (const Value *part = actual->base; part; part = part->base) {
+        const Symbol *symbol = part->symbol;
+        if (!symbol)
+            continue;
+        if (symbol->shape == SHAPE_ASSUMED || (symbol->rank > 0 && symbol_has(symbol, ATTR_POINTER)))
+            return true;
+        if (storage_of(symbol) >= STORAGE_DEVICE_STATIC && twin_is_pointer(patcher, symbol))
+            return true;
+    }
+    return false;
+}
+
+static bool needs_reinterpreting(const Patcher *patcher, const Value *actual, const Symbol *dummy,
+                                 const Symbol *procedure)
+{
+    if (!dummy || is_unchecked(dummy, procedure))
+        return false;
+    if (dummy->ignored & (IGNORE_TYPE | IGNORE_KIND | IGNORE_RANK))
+        return differs_from_dummy(actual, dummy) && !symbol_is_elemental(procedure);
+    return is_doubtful_start(patcher, actual, dummy);
+}
+
+static void patch_by_reference(Patcher *patcher, Value *actual, const Symbol *dummy,
+                               const Symbol *procedure)
+{
+    bool is_elsewhere = on_device(patcher, actual) ||
+                        (actual->space == SPACE_MANAGED && dummy && dummy->space != SPACE_HOST);
+    if (is_elsewhere && value_has_vector_subscript(actual)) {
+        error_at(actual->at, "a vector subscript in %s data that is passed to a procedure is not "
+                 "supported; assign the elements to an array first", space_spelling(actual->space));
+        return;
+    }
+    patch_address(patcher, actual);
+    if (needs_reinterpreting(patcher, actual, dummy, procedure))
+        reinterpret(patcher, actual, dummy);
+    else if (is_elsewhere && array_of_parts(actual))
+        rewrite(patcher, actual, packed_array(patcher, actual, dummy));
+}
+
+void patch_actual(Patcher *patcher, Value *actual, const Symbol *dummy, const Symbol *procedure)
+{
+    if (!actual)
+        return;
+    if (actual->kind == VALUE_PROCEDURE) {
+        patch_inquired(patcher, actual->base);
+        patch_kernel_actual(patcher, actual, procedure);
+    } else if (dummy && symbol_has(dummy, ATTR_VALUE)) {
+        patch_read(patcher, actual);
+    } else if (!on_device(patcher, actual) || takes_device_data(dummy)) {
+        patch_by_reference(patcher, actual, dummy, procedure);
+    } else if (dummy->intent == INTENT_IN) {
+        patch_read(patcher, actual);
+    } else {
+        patch_written(patcher, actual, true);
+    }
+}
+
+void patch_call(Patcher *patcher, Value *call)
+{
+    const Symbol *procedure = call->symbol;
+    bool has_dummies = procedure && procedure->dummies.count == call->operands.count;
+    bool passes_object = false;
+    for (int i = 0; i < call->operands.count; i++) {
+        Value *actual = call->operands.items[i];
+        passes_object |= actual && call->base && actual->syntax == call->base->syntax;
+        if (procedure && procedure->kind == SYMBOL_STATEMENT_FUNCTION)
+            patch_read(patcher, actual);
+        else
+            patch_actual(patcher, actual, has_dummies ? procedure->dummies.items[i] : NULL,
+                         procedure);
+    }
+    if (!passes_object)
+        patch_inquired(patcher, call->base);
+    name_specific(patcher, call);
+}
+
+void patch_call_statement(Patcher *patcher, Stmt *stmt)
+{
+    Value *call = stmt->info->call;
+    if (call && call->kind == VALUE_CALL) {
+        patch_call(patcher, call);
+    } else if (call && call->kind == VALUE_INTRINSIC) {
+        patch_read(patcher, call);
+    } else {
+        VEC_EACH (argument, stmt->call.arguments)
+            patch_actual(patcher, argument->value->info, NULL, NULL);
+    }
+    if (stmt->call.chevrons)
+        patch_launch(patcher, stmt);
+}

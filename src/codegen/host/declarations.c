@@ -1,0 +1,186 @@
+// Takes CUDA attributes out of declarations, and gives local device data its memory.
+#include "codegen/host/declarations.h"
+
+#include "codegen/host/allocation.h"
+#include "codegen/host/calls.h"
+#include "codegen/host/expressions.h"
+#include "codegen/host/storage.h"
+
+static const AttrSet cuda_attributes =
+    ATTR_BIT(ATTR_CONSTANT) | ATTR_BIT(ATTR_DEVICE) | ATTR_BIT(ATTR_MANAGED) |
+    ATTR_BIT(ATTR_PINNED) | ATTR_BIT(ATTR_SHARED) | ATTR_BIT(ATTR_TEXTURE) |
+    ATTR_BIT(ATTR_UNIFIED) | ATTR_BIT(ATTR_HOST) | ATTR_BIT(ATTR_GLOBAL) |
+    ATTR_BIT(ATTR_GRID_GLOBAL) | ATTR_BIT(ATTR_LAUNCH_BOUNDS) | ATTR_BIT(ATTR_CLUSTER_DIMS);
+
+static const Symbol *declared_symbol(const Patcher *patcher, const Entity *entity)
+{
+    const Stmt *parent = patcher->frame->stmt->parent;
+    bool is_component = parent && parent->kind == STMT_TYPE_DEFINITION;
+    return is_component || !patcher->frame->scope ? NULL
+                                                  : scope_find(patcher->frame->scope, entity->name);
+}
+
+// gfortran copies an actual argument on the host to make it contiguous, even if it already is.
+static bool loses_contiguous(const Patcher *patcher, const Entity *entity)
+{
+    const Symbol *symbol = declared_symbol(patcher, entity);
+    return symbol && !patcher->is_dual && symbol->is_dummy && !symbol_has(symbol, ATTR_POINTER) &&
+           symbol->space != SPACE_HOST && symbol->space != SPACE_PINNED;
+}
+
+static void patch_contiguous_statement(Patcher *patcher, Stmt *stmt)
+{
+    StringList kept = {0};
+    VEC_EACH (entity, stmt->declaration.entities)
+        if (!loses_contiguous(patcher, entity))
+            VEC_PUSH(kept, entity->name);
+    if (kept.count < stmt->declaration.entities.count)
+        edit_replace(patcher->edits, stmt,
+                     kept.count > 0 ? text_format("contiguous :: %s", comma_list(kept)) : "");
+}
+
+static void remove_attributes(Patcher *patcher, Stmt *stmt)
+{
+    Declaration *declaration = &stmt->declaration;
+    AttrSet unwanted = cuda_attributes;
+    if (declaration->attributes.set & ATTR_BIT(ATTR_CONTIGUOUS))
+        VEC_EACH (entity, declaration->entities)
+            if (loses_contiguous(patcher, entity))
+                unwanted |= ATTR_BIT(ATTR_CONTIGUOUS);
+    int previous_end = declaration->type->span.end;
+    VEC_EACH (attribute, declaration->attributes.list) {
+        if ((unwanted & ATTR_BIT(attribute->kind)) && attribute->span.end > previous_end)
+            edit_span(patcher->edits, stmt->source, (Span){previous_end, attribute->span.end}, "");
+        previous_end = attribute->span.end;
+    }
+}
+
+static void read_all(Patcher *patcher, ExprList expressions)
+{
+    VEC_EACH (expr, expressions)
+        patch_read_syntax(patcher, *expr);
+}
+
+static void patch_initial_value(Patcher *patcher, const Entity *entity)
+{
+    const Value *initial = entity->initial ? entity->initial->info : NULL;
+    if (!entity->pointer_initial)
+        patch_read_syntax(patcher, entity->initial);
+    else if (initial && storage_of(value_root(initial)) >= STORAGE_DEVICE_STATIC)
+        error_at(initial->at, "initialising a pointer with %s data is not supported; "
+                 "use a pointer assignment", space_spelling(initial->space));
+}
+
+static void patch_expressions(Patcher *patcher, Declaration *declaration)
+{
+    bool all_deferred = true;
+    VEC_EACH (entity, declaration->entities) {
+        patcher->frame->is_deferred = storage_of(declared_symbol(patcher, entity)) == STORAGE_LOCAL;
+        all_deferred &= patcher->frame->is_deferred;
+        read_all(patcher, entity->shape);
+        patcher->frame->is_deferred = false;
+        patch_read_syntax(patcher, entity->length);
+        patch_initial_value(patcher, entity);
+    }
+    if (declaration->type)
+        patch_read_syntax(patcher, declaration->type->length);
+    const AttrSpec *dimension = attribute_find(&declaration->attributes, ATTR_DIMENSION);
+    patcher->frame->is_deferred = all_deferred;
+    if (dimension)
+        read_all(patcher, dimension->values);
+}
+
+void patch_declaration(Patcher *patcher, Stmt *stmt)
+{
+    Declaration *declaration = &stmt->declaration;
+    AttrSet attributes = declaration->attributes.set;
+    patch_expressions(patcher, declaration);
+    if (declaration->type)
+        remove_attributes(patcher, stmt);
+    else if (attributes & cuda_attributes)
+        edit_replace(patcher->edits, stmt, "");
+    else if (attributes == ATTR_BIT(ATTR_CONTIGUOUS))
+        patch_contiguous_statement(patcher, stmt);
+}
+
+void patch_heading(Patcher *patcher, const Unit *unit)
+{
+    VEC_EACH (prefix, unit->heading->prefixes.list)
+        if (cuda_attributes & ATTR_BIT(prefix->kind))
+            edit_span(patcher->edits, unit->first->source, prefix->span, "");
+    const Symbol *procedure = unit->info->symbol;
+    for (int i = 0; procedure && i < procedure->dummies.count; i++) {
+        const Symbol *dummy = procedure->dummies.items[i];
+        if (dummy && is_unchecked(dummy, procedure))
+            edit_enclose(patcher->edits, unit->end,
+                         text_format("!GCC$ ATTRIBUTES NO_ARG_CHECK :: %s", dummy->name), NULL);
+    }
+}
+
+// ---- Local device data ----
+
+// An entity's own shape overrides a dimension attribute, which its neighbours may still need.
+static void defer_shape(Patcher *patcher, const Symbol *local)
+{
+    const char *shape = deferred_shape(local->rank);
+    for (int i = 0; i < local->mentions.count; i++) {
+        const Mention *mention = &local->mentions.items[i];
+        const Entity *entity = mention->entity;
+        const SourceStatement *source = mention->stmt->source;
+        if (entity->shape.count > 0)
+            edit_span(patcher->edits, source, entity->shape_span, shape);
+        else if (mention->stmt->kind == STMT_DECLARATION &&
+                 (mention->stmt->declaration.attributes.set & ATTR_BIT(ATTR_DIMENSION)))
+            edit_span(patcher->edits, source, entity->name_span,
+                      text_format("%s%s", source_text(source, entity->name_span), shape));
+    }
+}
+
+static const char *allocate_local(Patcher *patcher, const Symbol *local)
+{
+    EarlyBounds early = {0};
+    StringList bounds = {0};
+    for (int axis = 0; axis < local->rank; axis++) {
+        const Bounds *pair = &local->bounds[axis];
+        const char *lower = pair->lower ? early_bound(patcher, &early, pair->lower) : "1";
+        const char *upper = early_bound(patcher, &early, pair->upper);
+        VEC_PUSH(bounds, text_format("%s:%s", lower, upper));
+    }
+    const char *what =
+        local->rank > 0 ? text_format("%s(%s)", local->name, comma_list(bounds)) : local->name;
+    return with_early_bounds(
+        &early, allocate_in(patcher, runtime_space(local->space, local->type), what, local->at));
+}
+
+const char *allocate_locals(Patcher *patcher, Scope *scope)
+{
+    StringList names = {0};
+    const char *allocations = NULL;
+    VEC_EACH (local, scope->symbols)
+        if (storage_of(*local) == STORAGE_LOCAL) {
+            VEC_PUSH(names, (*local)->name);
+            allocations = join_lines(allocations, allocate_local(patcher, *local));
+            defer_shape(patcher, *local);
+        }
+    if (names.count == 0)
+        return NULL;
+    return text_format("allocatable :: %s\n%s", comma_list(names), allocations);
+}
+
+void check_variables(const Scope *scope)
+{
+    for (int i = 0; i < scope->symbols.count; i++) {
+        const Symbol *symbol = scope->symbols.items[i];
+        if (symbol->kind != SYMBOL_VARIABLE || symbol->space == SPACE_HOST ||
+            symbol->space == SPACE_PINNED || symbol->implicitly_managed)
+            continue;
+        const char *space = space_spelling(symbol->space);
+        if (symbol->is_equivalenced)
+            error_at(symbol->at, "the %s variable '%s' cannot be in an equivalence", space,
+                     symbol->name);
+        if (symbol->is_result && !symbol_has(symbol, ATTR_ALLOCATABLE) &&
+            !symbol_has(symbol, ATTR_POINTER))
+            error_at(symbol->at, "a %s result of a host function is supported only if it is "
+                     "allocatable or a pointer", space);
+    }
+}

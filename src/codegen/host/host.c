@@ -1,0 +1,37 @@
+// Patches every program unit, then writes the result.
+#include "codegen/host/host.h"
+
+#include "base/arena.h"
+#include "codegen/host/statements.h"
+#include "codegen/host/writer.h"
+
+// What nvfortran forgives and a flag of gfortran's can forgive too.
+static const char *const lenient_flags[] = {
+    "-ffree-line-length-none",   "-fcray-pointer",        "-fallow-argument-mismatch",
+    "-fallow-invalid-boz",       "-fdec-format-defaults", "-fdollar-ok",
+    "-fallow-leading-underscore",
+};
+
+static const char *const cuda_flags[] = {
+    "-fno-inline-arg-packing", // strided actuals are then packed by a call that the runtime takes
+    "-Wno-surprising",         // said of renamed intrinsics and of private exporters
+};
+
+HostCode patch_host(const Program *program, const Lowering *lowering, const HostOptions *options)
+{
+    Patcher patcher = {
+        .lowering = lowering,
+        .options = options,
+        .edits = edits_new(program->tree),
+        .aliased = arena_table(),
+    };
+    VEC_EACH (unit, program->tree->units)
+        patch_unit(&patcher, *unit);
+
+    HostCode code = {.text = write_source(patcher.edits, options->fixed_margin)};
+    for (size_t i = 0; i < G_N_ELEMENTS(lenient_flags); i++)
+        VEC_PUSH(code.flags, lenient_flags[i]);
+    for (size_t i = 0; program->uses_cuda && i < G_N_ELEMENTS(cuda_flags); i++)
+        VEC_PUSH(code.flags, cuda_flags[i]);
+    return code;
+}

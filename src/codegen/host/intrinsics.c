@@ -1,0 +1,195 @@
+// Inquiries leave device data where it is, reductions run on the device, and other intrinsics get
+// host copies.
+#include "codegen/host/intrinsics.h"
+
+#include "codegen/host/allocation.h"
+#include "codegen/host/expressions.h"
+#include "codegen/host/storage.h"
+
+#include <inttypes.h>
+
+enum { MAX_REDUCED_KIND = 8 };
+
+// A whole managed array is reduced on the device too, so that the result follows earlier kernels.
+static bool is_reducible(const Patcher *patcher, Value *array)
+{
+    if (!array || !value_is_variable(array) || array->rank <= 0 ||
+        !type_is_numeric(array->type) || array->type.kind > MAX_REDUCED_KIND ||
+        value_has_vector_subscript(array) || array_of_parts(array))
+        return false;
+    return on_device(patcher, array) || (is_declared_managed(array) && value_is_whole_array(array) &&
+                                         patcher->frame->when != WHEN_DECLARED);
+}
+
+static const char *stream_argument(Patcher *patcher, const Value *call)
+{
+    VEC_EACH (argument, call->syntax->apply.arguments)
+        if (text_equal(argument->keyword ? argument->keyword : "", "stream")) {
+            patch_read_syntax(patcher, argument->value);
+            return text_format(", stream=%s", edited_expr(patcher->edits, argument->value));
+        }
+    return "";
+}
+
+static bool can_reduce(const Patcher *patcher, const Value *call)
+{
+    Value *array = call->operands.items[0];
+    Value *mask = value_argument(call, "mask");
+    if (!is_reducible(patcher, array) || value_argument(call, "back"))
+        return false;
+    if (value_argument(call, "dim") && array->rank != 1)
+        return false;
+    return !mask || (value_is_variable(mask) && on_device(patcher, mask) && mask->rank > 0 &&
+                     !value_has_vector_subscript(mask) && !array_of_parts(mask) &&
+                     (!shadow_of(patcher, mask) || patcher->frame->when <= WHEN_LATER));
+}
+
+static void reduce_on_device(Patcher *patcher, Value *call)
+{
+    const Intrinsic *row = intrinsic_row(call->intrinsic);
+    Value *array = call->operands.items[0];
+    Value *mask = value_argument(call, "mask");
+    patch_inquired(patcher, array);
+    const char *masked = mask ? text_format(", mask=%s", patch_operand(patcher, mask)) : "";
+    const char *text = text_format("cufc_%s(%s, %s%s%s%s)", row->name, site(patcher),
+                                   text_of(patcher, array), masked, stream_argument(patcher, call),
+                                   shadow_arguments(patcher, array));
+    if (row->form == FORM_LOCATION) {
+        if (call->rank == 0)
+            text = text_format("cufc_transfer(%s, 0_8)", text);
+        text = text_format("cufc_int(%s, %d)", text, call->type.kind);
+    }
+    add_use(patcher, "cufc_values");
+    info_at(call->at, "%s of '%s' is computed on the device", row->name, expr_text(array->syntax));
+    rewrite(patcher, call, text);
+}
+
+static bool can_multiply(const Patcher *patcher, const Value *call)
+{
+    Value *left = call->operands.items[0];
+    Value *right = call->operands.items[1];
+    return is_reducible(patcher, left) && is_reducible(patcher, right) &&
+           type_equal(left->type, right->type) && patcher->frame->when <= WHEN_LATER;
+}
+
+static void multiply_on_device(Patcher *patcher, Value *call)
+{
+    const char *left = patch_operand(patcher, call->operands.items[0]);
+    const char *right = patch_operand(patcher, call->operands.items[1]);
+    add_use(patcher, "cufc_values");
+    info_at(call->at, "dot_product is computed on the device");
+    rewrite(patcher, call,
+            text_format("cufc_dot_product(%s, %s, %s%s)", site(patcher), left, right,
+                        stream_argument(patcher, call)));
+}
+
+static bool is_target(const Value *value)
+{
+    for (; value; value = value->base) {
+        const Symbol *symbol = value->symbol;
+        if (symbol && (symbol_has(symbol, ATTR_TARGET) || symbol_has(symbol, ATTR_POINTER)))
+            return true;
+        if (symbol && symbol->selector)
+            return is_target(symbol->selector);
+    }
+    return false;
+}
+
+// nvfortran does not insist on the target attribute.
+static void patch_c_loc(Patcher *patcher, Value *call)
+{
+    Value *variable = call->operands.items[0];
+    patch_address(patcher, variable);
+    if (!value_is_variable(variable) || is_target(variable))
+        return;
+    use_runtime(patcher);
+    rewrite(patcher, call, text_format("cufc_pointer(cufc_loc(%s))", text_of(patcher, variable)));
+}
+
+static void patch_c_f_pointer(Patcher *patcher, Value *call)
+{
+    Value *address = call->operands.items[0];
+    Value *target = call->operands.items[1];
+    Value *shape = value_argument(call, "shape");
+    patch_read(patcher, address);
+    patch_inquired(patcher, target);
+    patch_read(patcher, shape);
+    if (value_has(target, ATTR_ALLOCATABLE)) {
+        adopt_memory(patcher, address, target, shape);
+    } else if (type_is_named(address->type, "c_devptr")) {
+        use_runtime(patcher);
+        rewrite(patcher, address, text_format("cufc_pointer(%s)", text_of(patcher, address)));
+    }
+}
+
+// In a declaration, a local device array is not yet allocated and a managed one has no twin.
+static void check_early_inquiry(Patcher *patcher, Value *call)
+{
+    const Value *array = call->operands.items[0];
+    if (patcher->frame->when != WHEN_DECLARED || patcher->is_dual || !array)
+        return;
+    const Symbol *root = value_root(array);
+    int64_t number = 0;
+    if (storage_of(root) == STORAGE_LOCAL && root->scope == patcher->frame->scope) {
+        if (value_integer(call, &number))
+            rewrite(patcher, call, text_format("(%" PRId64 "_%d)", number, call->type.kind));
+        else if (!patcher->frame->is_deferred && array->rank > 0)
+            require_evaluation(patcher, WHEN_LATER, call, "a local array on the device");
+    } else if (storage_of(root) == STORAGE_MANAGED_STATIC && !call->constant) {
+        require_evaluation(patcher, WHEN_LATER, call, "an object in managed memory");
+    }
+}
+
+static void patch_operands(Patcher *patcher, Value *call)
+{
+    IntrinsicClass class = intrinsic_row(call->intrinsic)->class;
+    for (int i = 0; i < call->operands.count; i++) {
+        Value *operand = call->operands.items[i];
+        if (operand && operand->is_boz)
+            continue;
+        if (class == CLASS_SUBROUTINE)
+            patch_written(patcher, operand, true);
+        else if (class == CLASS_INQUIRY && i == 0)
+            patch_inquired(patcher, operand);
+        else
+            patch_read(patcher, operand);
+    }
+    if (class == CLASS_INQUIRY && call->operands.count > 0)
+        check_early_inquiry(patcher, call);
+}
+
+void patch_intrinsic(Patcher *patcher, Value *call)
+{
+    switch (call->intrinsic) {
+    case INTRINSIC_SUM:
+    case INTRINSIC_PRODUCT:
+    case INTRINSIC_MAXVAL:
+    case INTRINSIC_MINVAL:
+    case INTRINSIC_MAXLOC:
+    case INTRINSIC_MINLOC:
+        if (!can_reduce(patcher, call) || patcher->frame->stages_everything)
+            break;
+        reduce_on_device(patcher, call);
+        return;
+    case INTRINSIC_DOT_PRODUCT:
+        if (!can_multiply(patcher, call) || patcher->frame->stages_everything)
+            break;
+        multiply_on_device(patcher, call);
+        return;
+    case INTRINSIC_ASSOCIATED:
+    case INTRINSIC_LOC:
+    case INTRINSIC_MOVE_ALLOC:
+        VEC_EACH (operand, call->operands)
+            patch_address(patcher, *operand);
+        return;
+    case INTRINSIC_C_LOC:
+        patch_c_loc(patcher, call);
+        return;
+    case INTRINSIC_C_F_POINTER:
+        patch_c_f_pointer(patcher, call);
+        return;
+    default:
+        break;
+    }
+    patch_operands(patcher, call);
+}

@@ -1,0 +1,13 @@
+// Rewrites what nvfortran accepts and gfortran does not, where no flag of gfortran's does that.
+#ifndef CUFC_CODEGEN_HOST_LENIENCY_H
+#define CUFC_CODEGEN_HOST_LENIENCY_H
+
+#include "codegen/host/patcher.h"
+
+// Applies to one value, whose operands are already patched.
+void forgive_value(Patcher *patcher, Value *value);
+
+// Applies to the patched condition of an if or a do while.
+void forgive_condition(Patcher *patcher, const Value *condition);
+
+#endif

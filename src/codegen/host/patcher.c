@@ -1,0 +1,116 @@
+// Frames, generated names and other small services for the rewrites.
+#include "codegen/host/patcher.h"
+
+void frame_begin(Patcher *patcher, Frame *frame, const Stmt *stmt, Evaluation when)
+{
+    *frame = (Frame){
+        .stmt = stmt,
+        .anchor = stmt->kind == STMT_ELSE ? stmt->parent : stmt,
+        .scope = stmt->info ? stmt->info->scope : NULL,
+        .when = when,
+        .outer = patcher->frame,
+    };
+    patcher->frame = frame;
+}
+
+void frame_end(Patcher *patcher)
+{
+    const Frame *frame = patcher->frame;
+    for (int i = frame->layers.count - 1; i >= 0; i--) {
+        const Layer *layer = &frame->layers.items[i];
+        edit_enclose(patcher->edits, frame->anchor, layer->opening, layer->closing);
+    }
+    patcher->frame = frame->outer;
+}
+
+int add_layer(Patcher *patcher, const char *opening, const char *closing)
+{
+    VEC_PUSH(patcher->frame->layers, (Layer){opening, closing});
+    return patcher->frame->layers.count - 1;
+}
+
+bool require_evaluation(Patcher *patcher, Evaluation latest, const Value *value, const char *what)
+{
+    Evaluation when = patcher->frame->when;
+    if (when <= latest)
+        return true;
+    error_at(value->at, "'%s' needs %s, which is not supported in %s; use a statement of its own",
+             expr_text(value->syntax), what,
+             when == WHEN_DECLARED ? "a declaration" : "a condition or the head of a construct");
+    return false;
+}
+
+const char *hoist(Patcher *patcher, const char *expression)
+{
+    const char *name = fresh_name(patcher, "value");
+    add_layer(patcher, text_format("associate (%s => %s)", name, expression), "end associate");
+    return name;
+}
+
+const char *fresh_name(Patcher *patcher, const char *hint)
+{
+    return text_format("cufc_%.40s_%d", hint, ++patcher->names_made);
+}
+
+void add_use(Patcher *patcher, const char *clause)
+{
+    VEC_EACH (known, *patcher->uses)
+        if (text_equal(*known, clause))
+            return;
+    VEC_PUSH(*patcher->uses, clause);
+}
+
+void use_runtime(Patcher *patcher)
+{
+    add_use(patcher, "cufc_host");
+}
+
+const char *site_at(Patcher *patcher, Location at)
+{
+    use_runtime(patcher);
+    GString *text = text_buffer();
+    g_string_append_c(text, '\'');
+    for (const char *next = at.file; *next; next++) {
+        if (*next == '\'')
+            g_string_append_c(text, '\'');
+        g_string_append_c(text, g_ascii_iscntrl(*next) || *next == '\\' ? '?' : *next);
+    }
+    g_string_append_printf(text, ":%d'", at.line);
+    return text->str;
+}
+
+const char *site(Patcher *patcher)
+{
+    return site_at(patcher, stmt_location(patcher->frame->stmt));
+}
+
+const char *text_of(const Patcher *patcher, const Value *value)
+{
+    return edited_expr(patcher->edits, value->syntax);
+}
+
+void rewrite(Patcher *patcher, const Value *value, const char *text)
+{
+    edit_expr(patcher->edits, value->syntax, text);
+}
+
+const char *logical_text(bool value)
+{
+    return value ? ".true." : ".false.";
+}
+
+const char *comma_list(StringList items)
+{
+    GString *text = text_buffer();
+    VEC_EACH (item, items)
+        g_string_append_printf(text, "%s%s", item == items.items ? "" : ", ", *item);
+    return text->str;
+}
+
+const char *repeated(const char *item, int count)
+{
+    StringList items = {0};
+    for (int i = 0; i < count; i++)
+        VEC_PUSH(items, item);
+    return comma_list(items);
+}

@@ -1,0 +1,90 @@
+// The state of host patching, and the means of adding code round the statement being patched.
+#ifndef CUFC_CODEGEN_HOST_PATCHER_H
+#define CUFC_CODEGEN_HOST_PATCHER_H
+
+#include "base/text.h"
+#include "codegen/host/edits.h"
+#include "codegen/host/host.h"
+
+// When a statement's expressions are evaluated, which limits the code that may go round them.
+typedef enum {
+    WHEN_BETWEEN,  // between the lines added before it and those added after
+    WHEN_ENTERING, // right after the lines before it; those after follow a whole construct
+    WHEN_LATER,    // at some time within the construct: `else if`, `do while`
+    WHEN_DECLARED, // in a specification part, which takes no code
+} Evaluation;
+
+typedef struct {
+    const char *opening, *closing;
+} Layer;
+
+// A generated variable that takes the place of some of the user's data.
+typedef struct {
+    const char *original, *name;
+    int layer;
+    bool is_copied_back;
+} StandIn;
+
+// What is being added round one statement.
+typedef struct Frame {
+    const Stmt *stmt;
+    const Stmt *anchor; // what the layers enclose: the statement, or its construct
+    Scope *scope;
+    Evaluation when;
+    bool is_deferred;       // these bounds of a local device array move to its allocation
+    bool stages_everything; // in where and forall, which work on host copies of device arrays
+    VEC(Layer) layers;      // outermost first
+    VEC(StandIn) stand_ins;
+    struct Frame *outer;
+} Frame;
+
+struct Patcher {
+    const Lowering *lowering;
+    const HostOptions *options;
+    Edits *edits;
+    StringList *uses; // the use statements to add to the program unit being patched
+    Frame *frame;
+    bool is_dual; // in a procedure that also runs on the device, whose data is all the host's here
+    GHashTable *aliased; // the specifics that already have an alias; see generics.c
+    int names_made;
+};
+
+// Starts on a statement's expressions; frame_end() then adds the layers that they asked for.
+void frame_begin(Patcher *patcher, Frame *frame, const Stmt *stmt, Evaluation when);
+void frame_end(Patcher *patcher);
+
+// Adds lines round the statement, inside those added earlier. Returns the layer's position.
+int add_layer(Patcher *patcher, const char *opening, const char *closing);
+
+// Whether the statement's expressions are evaluated no later than `latest`. If not, it reports
+// that `what`, which `value` needs, cannot be done here.
+bool require_evaluation(Patcher *patcher, Evaluation latest, const Value *value, const char *what);
+
+// Evaluates an expression once, ahead of the statement, and returns a name for the result.
+const char *hoist(Patcher *patcher, const char *expression);
+
+// "cufc_" followed by the hint and a number.
+const char *fresh_name(Patcher *patcher, const char *hint);
+
+// Adds `use clause` to the current program unit.
+void add_use(Patcher *patcher, const char *clause);
+
+// A quoted 'file:line' for the runtime's messages. Code that has one calls the runtime, so this
+// also makes the runtime's names visible.
+const char *site_at(Patcher *patcher, Location at);
+const char *site(Patcher *patcher);
+void use_runtime(Patcher *patcher);
+
+// A value's text with the edits made so far, and a replacement for it.
+const char *text_of(const Patcher *patcher, const Value *value);
+void rewrite(Patcher *patcher, const Value *value, const char *text);
+
+const char *logical_text(bool value);
+
+// "a, b, c".
+const char *comma_list(StringList items);
+
+// `count` copies of `item`, likewise.
+const char *repeated(const char *item, int count);
+
+#endif

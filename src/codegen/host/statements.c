@@ -1,0 +1,261 @@
+// Hands each statement of host code to the rewrite for its kind.
+#include "codegen/host/statements.h"
+
+#include "codegen/host/allocation.h"
+#include "codegen/host/assignment.h"
+#include "codegen/host/calls.h"
+#include "codegen/host/declarations.h"
+#include "codegen/host/expressions.h"
+#include "codegen/host/generics.h"
+#include "codegen/host/io.h"
+#include "codegen/host/launch.h"
+#include "codegen/host/leniency.h"
+#include "codegen/host/modules.h"
+#include "codegen/host/storage.h"
+#include "codegen/host/stubs.h"
+#include "codegen/host/twins.h"
+#include "parser/walk.h"
+
+static void read_part(Expr *expr, void *patcher)
+{
+    patch_read_syntax(patcher, expr);
+}
+
+static void patch_condition(Patcher *patcher, Expr *condition)
+{
+    patch_read_syntax(patcher, condition);
+    forgive_condition(patcher, condition ? condition->info : NULL);
+}
+
+static void patch_loop_head(Patcher *patcher, Loop *loop)
+{
+    VEC_EACH (control, loop->controls) {
+        const Value *index = control->variable->info;
+        if (index && on_device(patcher, index))
+            error_at(index->at, "the variable of a host loop cannot be the %s variable '%s'",
+                     space_spelling(index->space), expr_text(index->syntax));
+        patch_read_syntax(patcher, control->first);
+        patch_read_syntax(patcher, control->last);
+        patch_read_syntax(patcher, control->step);
+    }
+    patch_condition(patcher, loop->condition);
+}
+
+static void patch_release(Patcher *patcher, Stmt *stmt)
+{
+    VEC_EACH (object, stmt->allocation.objects)
+        patch_inquired(patcher, (*object)->info);
+    VEC_EACH (option, stmt->allocation.options)
+        patch_written(patcher, option->value->info, true);
+}
+
+// Where and forall take no other statements, so one frame holds the whole construct.
+static void patch_masked(Stmt *stmt, void *context)
+{
+    Patcher *patcher = context;
+    patcher->frame->stages_everything = true;
+    patcher->frame->stmt = stmt;
+    if (stmt->kind == STMT_ASSIGNMENT)
+        patch_assignment(patcher, stmt);
+    else if (stmt->kind == STMT_POINTER_ASSIGNMENT)
+        patch_pointer_assignment(patcher, stmt);
+    else
+        stmt_each_expr(stmt, read_part, patcher);
+}
+
+static void patch_kernel_do(Patcher *patcher, Stmt *stmt)
+{
+    const LoweredLoop *loop = lowered_loop(patcher->lowering, stmt);
+    edit_replace(patcher->edits, stmt, loop_launch(patcher, loop, NULL, NULL));
+}
+
+// Patches the statement's own text, and returns whether its body and branches remain to be done.
+static bool patch_own_text(Patcher *patcher, Stmt *stmt)
+{
+    switch (stmt->kind) {
+    case STMT_DECLARATION:
+    case STMT_ATTRIBUTE:
+    case STMT_PARAMETER:
+    case STMT_ENUMERATOR:
+        patch_declaration(patcher, stmt);
+        break;
+    case STMT_INTERFACE:
+        VEC_EACH (body, stmt->interface.bodies)
+            patch_unit(patcher, *body);
+        patch_interface_block(patcher, stmt);
+        return false;
+    case STMT_GENERIC:
+        patch_generic_binding(patcher, stmt);
+        break;
+    case STMT_ASSIGNMENT:
+        patch_assignment(patcher, stmt);
+        break;
+    case STMT_POINTER_ASSIGNMENT:
+        patch_pointer_assignment(patcher, stmt);
+        break;
+    case STMT_CALL:
+        patch_call_statement(patcher, stmt);
+        break;
+    case STMT_ALLOCATE:
+        patch_allocate(patcher, stmt);
+        break;
+    case STMT_DEALLOCATE:
+    case STMT_NULLIFY:
+        patch_release(patcher, stmt);
+        break;
+    case STMT_IO:
+        patch_io(patcher, stmt);
+        break;
+    case STMT_IF:
+    case STMT_ELSE:
+        patch_condition(patcher, stmt->condition);
+        break;
+    case STMT_DO:
+    case STMT_CONCURRENT:
+        patch_loop_head(patcher, stmt->loop);
+        break;
+    case STMT_WHERE:
+    case STMT_FORALL:
+        stmt_walk(stmt, patch_masked, patcher);
+        return false;
+    case STMT_ASSOCIATE:
+    case STMT_SELECT_TYPE:
+    case STMT_SELECT_RANK:
+        VEC_EACH (association, stmt->associations)
+            patch_association(patcher, association->value->info);
+        break;
+    case STMT_KERNEL_DO:
+        patch_kernel_do(patcher, stmt);
+        return false;
+    case STMT_ACC:
+        if (!patcher->options->patch_acc)
+            break;
+        patcher->options->patch_acc(patcher, stmt, patcher->options->acc_context);
+        return false;
+    case STMT_SELECT_CASE:
+    case STMT_CASE:
+    case STMT_STOP:
+    case STMT_RETURN:
+    case STMT_GOTO:
+    case STMT_ARITHMETIC_IF:
+        stmt_each_expr(stmt, read_part, patcher);
+        break;
+    default:
+        break;
+    }
+    return true;
+}
+
+static Evaluation evaluation_of(const Stmt *stmt)
+{
+    switch (stmt->kind) {
+    case STMT_ELSE:
+        return WHEN_LATER;
+    case STMT_DO:
+    case STMT_CONCURRENT:
+        return stmt->loop->condition ? WHEN_LATER : WHEN_ENTERING;
+    case STMT_IF:
+    case STMT_SELECT_CASE:
+    case STMT_SELECT_TYPE:
+    case STMT_SELECT_RANK:
+    case STMT_ASSOCIATE:
+    case STMT_GOTO:
+    case STMT_ARITHMETIC_IF:
+    case STMT_RETURN:
+        return WHEN_ENTERING;
+    default:
+        return stmt_is_executable(stmt) ? WHEN_BETWEEN : WHEN_DECLARED;
+    }
+}
+
+static void refuse_entry(Stmt *stmt, void *context)
+{
+    (void)context;
+    if (stmt->kind == STMT_ENTRY)
+        error_at(stmt_location(stmt), "an entry statement is not supported in a procedure that has "
+                                      "local device data or uses static managed data");
+}
+
+// Adds what must happen on entry to a procedure or block, whose statements stop at `terminator`.
+static void patch_entry(Patcher *patcher, Scope *scope, StmtList body, const Stmt *terminator)
+{
+    if (patcher->is_dual)
+        return;
+    check_variables(scope);
+    const Stmt *first = scope->first_executable < body.count ? body.items[scope->first_executable] : NULL;
+    if (!first)
+        return;
+    Layer twins = managed_twins(patcher, scope, body);
+    const char *lines = join_lines(allocate_locals(patcher, scope), twins.opening);
+    if (!lines)
+        return;
+    VEC_EACH (stmt, body)
+        refuse_entry(*stmt, NULL);
+    edit_lead(patcher->edits, first, lines);
+    if (twins.closing)
+        edit_enclose(patcher->edits, terminator, twins.closing, NULL);
+}
+
+static void patch_statement(Patcher *patcher, Stmt *stmt)
+{
+    Frame frame;
+    frame_begin(patcher, &frame, stmt, evaluation_of(stmt));
+    bool has_more = patch_own_text(patcher, stmt);
+    frame_end(patcher);
+    if (!has_more)
+        return;
+    patch_statements(patcher, stmt->body);
+    patch_statements(patcher, stmt->branches);
+    if (stmt->kind == STMT_BLOCK)
+        patch_entry(patcher, stmt->info->inner, stmt->body, stmt->end);
+}
+
+void patch_statements(Patcher *patcher, StmtList statements)
+{
+    VEC_EACH (stmt, statements)
+        patch_statement(patcher, *stmt);
+}
+
+static void add_uses(Patcher *patcher, const Unit *unit, StringList uses)
+{
+    const char *lines = NULL;
+    VEC_EACH (clause, uses)
+        lines = join_lines(lines, text_format("use %s", *clause));
+    if (lines && unit->first)
+        edit_enclose(patcher->edits, unit->first, NULL, lines);
+    else if (lines)
+        edit_lead(patcher->edits, unit->body.items[0], lines);
+}
+
+static void patch_host_unit(Patcher *patcher, Unit *unit)
+{
+    Scope *scope = unit->info->scope;
+    if (unit->first)
+        patch_heading(patcher, unit);
+    if (scope->needs_dim3)
+        add_use(patcher, "cufc_types, only: dim3");
+    patch_statements(patcher, unit->body);
+    patch_entry(patcher, scope, unit->body, unit->contains ? unit->contains : unit->end);
+    VEC_EACH (inner, unit->contained)
+        patch_unit(patcher, *inner);
+    if (unit->kind == UNIT_MODULE || unit->kind == UNIT_SUBMODULE)
+        complete_module(patcher, unit);
+}
+
+void patch_unit(Patcher *patcher, Unit *unit)
+{
+    StringList uses = {0};
+    StringList *outer_uses = patcher->uses;
+    bool was_dual = patcher->is_dual;
+    const Symbol *procedure = unit->info->symbol;
+    ExecutionSpace runs = procedure ? procedure->runs : RUNS_ON_HOST;
+    patcher->uses = &uses;
+    patcher->is_dual = unit->info->scope->is_device_code;
+    if (runs == RUNS_AS_KERNEL || runs == RUNS_ON_DEVICE)
+        write_stub(patcher, unit);
+    else
+        patch_host_unit(patcher, unit);
+    add_uses(patcher, unit, uses);
+    patcher->uses = outer_uses;
+    patcher->is_dual = was_dual;
+}
