@@ -63,8 +63,8 @@ static Expr *variable_of(Expr *object)
 
 static void find_temporary(Value *value, void *found)
 {
-    bool is_inquiry = value->kind == VALUE_INTRINSIC &&
-                      intrinsic_row(value->intrinsic)->class == CLASS_INQUIRY;
+    bool is_inquiry =
+        value->kind == VALUE_INTRINSIC && intrinsic_row(value->intrinsic)->class == CLASS_INQUIRY;
     if (value->kind == VALUE_CALL || value->kind == VALUE_UNKNOWN ||
         (value->kind == VALUE_INTRINSIC && !is_inquiry) ||
         (value->rank != 0 && !value_is_designator(value)))
@@ -143,9 +143,10 @@ static const char *allocate_object(Patcher *patcher, Expr *object, const Request
     const Value *value = object->info;
     if (value && needs_transfer(patcher, value, request))
         return allocate_and_transfer(patcher, object, request);
-    const char *model = request->model ? text_format(", %s=%s", request->is_source ? "source" : "mold",
-                                                     request->model_text)
-                                       : "";
+    const char *model =
+        request->model
+            ? text_format(", %s=%s", request->is_source ? "source" : "mold", request->model_text)
+            : "";
     const char *what = text_format("%s%s%s%s", request->type, edited_expr(patcher->edits, object),
                                    model, request->options);
     const char *lines = bracket(patcher, value ? allocation_space(patcher, value) : NULL, what,
@@ -244,7 +245,8 @@ void adopt_memory(Patcher *patcher, const Value *address, const Value *target, c
 {
     use_runtime(patcher);
     const char *name = text_of(patcher, target);
-    const char *pointer = hoist(patcher, text_format("cufc_pointer(%s)", text_of(patcher, address)));
+    const char *pointer =
+        hoist(patcher, text_format("cufc_pointer(%s)", text_of(patcher, address)));
     const char *bounds = "";
     if (shape) {
         const char *extents =

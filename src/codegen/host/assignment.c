@@ -29,7 +29,8 @@ static bool is_transfer(const Patcher *patcher, const Value *target, const Value
 {
     if (patcher->is_dual || !is_in_place(target))
         return false;
-    if (target->type.polymorphic || type_has(target->type, HAS_ALLOCATABLE_COMPONENT | HAS_FINALIZER))
+    if (target->type.polymorphic ||
+        type_has(target->type, HAS_ALLOCATABLE_COMPONENT | HAS_FINALIZER))
         return false;
     if (target->type.class == TYPE_CHARACTER && target->type.length == NOT_CONSTANT &&
         value_has(target, ATTR_ALLOCATABLE))
@@ -89,7 +90,8 @@ static const char *prepare_target(Patcher *patcher, Value *target, Value *source
     }
     const char *keeper = overlaps ? fresh_name(patcher, "old") : NULL;
     if (keeper)
-        add_layer(patcher, text_format("block\n%s", declare_allocatable_like(patcher, target, keeper)),
+        add_layer(patcher,
+                  text_format("block\n%s", declare_allocatable_like(patcher, target, keeper)),
                   "end block");
     add_layer(patcher, reallocation(patcher, target, source, text, keeper), NULL);
     return operand;
@@ -106,8 +108,9 @@ static void transfer(Patcher *patcher, Stmt *stmt, Value *target, Value *source)
     bool is_fill = source->rank == 0 && target->rank != 0;
     info_at(stmt_location(stmt), "%s %s memory to %s memory", is_fill ? "fill from" : "copy from",
             space_spelling(source->space), space_spelling(target->space));
-    edit_replace(patcher->edits, stmt,
-                 copy_call(patcher, needs_view(patcher, target), operand_text(patcher, target), from));
+    edit_replace(
+        patcher->edits, stmt,
+        copy_call(patcher, needs_view(patcher, target), operand_text(patcher, target), from));
 }
 
 // An object and its copy on the device have the same components.
@@ -135,7 +138,8 @@ static void keep_in_space(Patcher *patcher, const Value *target, const Value *so
     const char *name = text_of(patcher, target);
     const char *before = fresh_name(patcher, "before");
     const char *stray = fresh_name(patcher, "stray");
-    const char *move = allocate_in(patcher, space, text_format("%s, source=%s", name, stray), target->at);
+    const char *move =
+        allocate_in(patcher, space, text_format("%s, source=%s", name, stray), target->at);
     if (owns_cuda_components(target->type))
         move = as_deep_copy(patcher, move, name);
     add_layer(patcher,
@@ -158,8 +162,9 @@ static void assign_on_host(Patcher *patcher, Stmt *stmt, Value *target, Value *s
     if (!on_device(patcher, target) || type_needs_host_access(target->type))
         keep_in_space(patcher, target, source);
     if (owns_cuda_components(source->type) && source->kind != VALUE_CALL)
-        edit_replace(patcher->edits, stmt,
-                     as_deep_copy(patcher, edited_stmt(patcher->edits, stmt), text_of(patcher, target)));
+        edit_replace(
+            patcher->edits, stmt,
+            as_deep_copy(patcher, edited_stmt(patcher->edits, stmt), text_of(patcher, target)));
 }
 
 static void check_statement_function_name(Expr *expr, void *context)
@@ -199,9 +204,10 @@ void patch_association(Patcher *patcher, Value *selector)
     if (!selector)
         return;
     if (on_device(patcher, selector) && array_of_parts(selector))
-        error_at(selector->at,
-                 "another name for '%s', a part of each element of a device array, is not supported",
-                 expr_text(selector->syntax));
+        error_at(
+            selector->at,
+            "another name for '%s', a part of each element of a device array, is not supported",
+            expr_text(selector->syntax));
     else if (value_is_variable(selector) && value_has_vector_subscript(selector))
         patch_read(patcher, selector);
     else

@@ -95,7 +95,8 @@ static bool is_doubtful_start(const Patcher *patcher, const Value *actual, const
         const Symbol *symbol = part->symbol;
         if (!symbol)
             continue;
-        if (symbol->shape == SHAPE_ASSUMED || (symbol->rank > 0 && symbol_has(symbol, ATTR_POINTER)))
+        if (symbol->shape == SHAPE_ASSUMED ||
+            (symbol->rank > 0 && symbol_has(symbol, ATTR_POINTER)))
             return true;
         if (storage_of(symbol) >= STORAGE_DEVICE_STATIC && twin_is_pointer(patcher, symbol))
             return true;
@@ -119,8 +120,10 @@ static void patch_by_reference(Patcher *patcher, Value *actual, const Symbol *du
     bool is_elsewhere = on_device(patcher, actual) ||
                         (actual->space == SPACE_MANAGED && dummy && dummy->space != SPACE_HOST);
     if (is_elsewhere && value_has_vector_subscript(actual)) {
-        error_at(actual->at, "a vector subscript in %s data that is passed to a procedure is not "
-                 "supported; assign the elements to an array first", space_spelling(actual->space));
+        error_at(actual->at,
+                 "a vector subscript in %s data that is passed to a procedure is not "
+                 "supported; assign the elements to an array first",
+                 space_spelling(actual->space));
         return;
     }
     patch_address(patcher, actual);

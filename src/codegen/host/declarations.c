@@ -1,7 +1,6 @@
-// Takes CUDA attributes out of declarations, and gives local device data its memory.
+// Takes CUDA attributes out of declarations.
 #include "codegen/host/declarations.h"
 
-#include "codegen/host/allocation.h"
 #include "codegen/host/calls.h"
 #include "codegen/host/expressions.h"
 #include "codegen/host/storage.h"
@@ -67,8 +66,10 @@ static void patch_initial_value(Patcher *patcher, const Entity *entity)
     if (!entity->pointer_initial)
         patch_read_syntax(patcher, entity->initial);
     else if (initial && storage_of(value_root(initial)) >= STORAGE_DEVICE_STATIC)
-        error_at(initial->at, "initialising a pointer with %s data is not supported; "
-                 "use a pointer assignment", space_spelling(initial->space));
+        error_at(initial->at,
+                 "initialising a pointer with %s data is not supported; "
+                 "use a pointer assignment",
+                 space_spelling(initial->space));
 }
 
 static void patch_expressions(Patcher *patcher, Declaration *declaration)
@@ -114,73 +115,5 @@ void patch_heading(Patcher *patcher, const Unit *unit)
         if (dummy && is_unchecked(dummy, procedure))
             edit_enclose(patcher->edits, unit->end,
                          text_format("!GCC$ ATTRIBUTES NO_ARG_CHECK :: %s", dummy->name), NULL);
-    }
-}
-
-// ---- Local device data ----
-
-// An entity's own shape overrides a dimension attribute, which its neighbours may still need.
-static void defer_shape(Patcher *patcher, const Symbol *local)
-{
-    const char *shape = deferred_shape(local->rank);
-    for (int i = 0; i < local->mentions.count; i++) {
-        const Mention *mention = &local->mentions.items[i];
-        const Entity *entity = mention->entity;
-        const SourceStatement *source = mention->stmt->source;
-        if (entity->shape.count > 0)
-            edit_span(patcher->edits, source, entity->shape_span, shape);
-        else if (mention->stmt->kind == STMT_DECLARATION &&
-                 (mention->stmt->declaration.attributes.set & ATTR_BIT(ATTR_DIMENSION)))
-            edit_span(patcher->edits, source, entity->name_span,
-                      text_format("%s%s", source_text(source, entity->name_span), shape));
-    }
-}
-
-static const char *allocate_local(Patcher *patcher, const Symbol *local)
-{
-    EarlyBounds early = {0};
-    StringList bounds = {0};
-    for (int axis = 0; axis < local->rank; axis++) {
-        const Bounds *pair = &local->bounds[axis];
-        const char *lower = pair->lower ? early_bound(patcher, &early, pair->lower) : "1";
-        const char *upper = early_bound(patcher, &early, pair->upper);
-        VEC_PUSH(bounds, text_format("%s:%s", lower, upper));
-    }
-    const char *what =
-        local->rank > 0 ? text_format("%s(%s)", local->name, comma_list(bounds)) : local->name;
-    return with_early_bounds(
-        &early, allocate_in(patcher, runtime_space(local->space, local->type), what, local->at));
-}
-
-const char *allocate_locals(Patcher *patcher, Scope *scope)
-{
-    StringList names = {0};
-    const char *allocations = NULL;
-    VEC_EACH (local, scope->symbols)
-        if (storage_of(*local) == STORAGE_LOCAL) {
-            VEC_PUSH(names, (*local)->name);
-            allocations = join_lines(allocations, allocate_local(patcher, *local));
-            defer_shape(patcher, *local);
-        }
-    if (names.count == 0)
-        return NULL;
-    return text_format("allocatable :: %s\n%s", comma_list(names), allocations);
-}
-
-void check_variables(const Scope *scope)
-{
-    for (int i = 0; i < scope->symbols.count; i++) {
-        const Symbol *symbol = scope->symbols.items[i];
-        if (symbol->kind != SYMBOL_VARIABLE || symbol->space == SPACE_HOST ||
-            symbol->space == SPACE_PINNED || symbol->implicitly_managed)
-            continue;
-        const char *space = space_spelling(symbol->space);
-        if (symbol->is_equivalenced)
-            error_at(symbol->at, "the %s variable '%s' cannot be in an equivalence", space,
-                     symbol->name);
-        if (symbol->is_result && !symbol_has(symbol, ATTR_ALLOCATABLE) &&
-            !symbol_has(symbol, ATTR_POINTER))
-            error_at(symbol->at, "a %s result of a host function is supported only if it is "
-                     "allocatable or a pointer", space);
     }
 }

@@ -99,7 +99,9 @@ static const char *first_element(Patcher *patcher, const Value *array)
     StringList subscripts = {0};
     for (int axis = 0; axis < whole->rank; axis++) {
         const Subscript *subscript = array == whole ? NULL : &array->subscripts.items[axis];
-        const Value *first = !subscript ? NULL : subscript->index ? subscript->index : subscript->lower;
+        const Value *first = !subscript         ? NULL
+                             : subscript->index ? subscript->index
+                                                : subscript->lower;
         VEC_PUSH(subscripts, first ? text_of(patcher, first)
                                    : text_format("cufc_lbound(%s, %d, 8)", name, axis + 1));
     }
@@ -178,10 +180,10 @@ static StandIn *make_host_copy(Patcher *patcher, Value *part, const char *origin
     const char *shape = part->type.class == TYPE_CHARACTER && part->type.length == NOT_CONSTANT
                             ? text_format(", mold=%s", original)
                             : bounds_like(part, original);
-    const char *lines = text_format("block\n%s\nallocate (%s%s)\n%s",
-                                    declare_allocatable_like(patcher, part, name), name, shape,
-                                    copy_call(patcher, type_needs_view(part->type),
-                                              object_operand(part->type, name), operand));
+    const char *lines = text_format(
+        "block\n%s\nallocate (%s%s)\n%s", declare_allocatable_like(patcher, part, name), name,
+        shape,
+        copy_call(patcher, type_needs_view(part->type), object_operand(part->type, name), operand));
     int layer = add_layer(patcher, lines, "end block");
     info_at(part->at, "'%s' is copied to the host for this statement", expr_text(part->syntax));
     VEC_PUSH(patcher->frame->stand_ins, (StandIn){original, name, layer, false});
@@ -204,10 +206,10 @@ static void stage(Patcher *patcher, Value *value, Value *part, bool is_written)
         copy = make_host_copy(patcher, part, original);
     if (is_written && !copy->is_copied_back) {
         Layer *layer = &patcher->frame->layers.items[copy->layer];
-        layer->closing = join_lines(copy_call(patcher, needs_view(patcher, part),
-                                              operand_text(patcher, part),
-                                              object_operand(part->type, copy->name)),
-                                    layer->closing);
+        layer->closing =
+            join_lines(copy_call(patcher, needs_view(patcher, part), operand_text(patcher, part),
+                                 object_operand(part->type, copy->name)),
+                       layer->closing);
         copy->is_copied_back = true;
     }
     rewrite(patcher, part, copy->name);
@@ -343,8 +345,8 @@ static void read_constructor(Patcher *patcher, Value *value)
     for (int i = 0; i < value->operands.count; i++) {
         Value *operand = value->operands.items[i];
         // Default values stand in another statement, perhaps in another file.
-        if (!operand || (operand->syntax && value->syntax &&
-                         operand->syntax->source != value->syntax->source))
+        if (!operand ||
+            (operand->syntax && value->syntax && operand->syntax->source != value->syntax->source))
             continue;
         if (symbol_has(value->type.derived->components.items[i], ATTR_POINTER))
             patch_address(patcher, operand);

@@ -86,7 +86,8 @@ static const Symbol *specific_named(const Symbol *generic, Scope *scope, const c
     const Symbol *symbol = scope_find(scope, name);
     for (int i = 0; i < generic->specifics.count; i++) {
         const Symbol *specific = generic->specifics.items[i];
-        if (specific == symbol || (specific->name == name && (specific->owner || symbol == generic)))
+        if (specific == symbol ||
+            (specific->name == name && (specific->owner || symbol == generic)))
             return specific;
     }
     return NULL;
@@ -144,9 +145,10 @@ void patch_interface_block(Patcher *patcher, Stmt *block)
 void patch_generic_binding(Patcher *patcher, Stmt *stmt)
 {
     const Symbol *type = stmt->parent && stmt->parent->info ? stmt->parent->info->symbol : NULL;
-    const Symbol *generic = type && type->derived && type->derived->members
-                                ? g_hash_table_lookup(type->derived->members, stmt->generic.name.name)
-                                : NULL;
+    const Symbol *generic =
+        type && type->derived && type->derived->members
+            ? g_hash_table_lookup(type->derived->members, stmt->generic.name.name)
+            : NULL;
     if (!generic)
         return;
     StringList kept = {0};
@@ -154,8 +156,9 @@ void patch_generic_binding(Patcher *patcher, Stmt *stmt)
         const Symbol *binding = specific_named(generic, type->scope, name->name);
         if (binding && has_rival(generic, binding) &&
             g_hash_table_add(patcher->aliased, (void *)binding))
-            edit_enclose(patcher->edits, stmt, NULL,
-                         text_format("generic, public :: cufc_%.58s => %s", name->name, name->name));
+            edit_enclose(
+                patcher->edits, stmt, NULL,
+                text_format("generic, public :: cufc_%.58s => %s", name->name, name->name));
         if (!binding || !is_taken_out(generic, binding, binding->scope))
             VEC_PUSH(kept, name->name);
     }
@@ -201,14 +204,16 @@ void name_specific(Patcher *patcher, Value *call)
     if (!call->generic || !call->symbol ||
         !has_rival(call->generic, call->binding ? call->binding : call->symbol))
         return;
-    const char *name = call->binding && call->base
-                           ? text_format("%s%%cufc_%.58s", text_of(patcher, call->base), call->binding->name)
-                           : callable_name(patcher, call);
+    const char *name =
+        call->binding && call->base
+            ? text_format("%s%%cufc_%.58s", text_of(patcher, call->base), call->binding->name)
+            : callable_name(patcher, call);
     const Stmt *stmt = patcher->frame->stmt;
     if (call == stmt->info->call && stmt->kind == STMT_CALL)
         edit_expr(patcher->edits, stmt->call.procedure, name);
     else if (call == stmt->info->call)
-        edit_replace(patcher->edits, stmt, text_format("call %s(%s)", name, operand_list(patcher, call)));
+        edit_replace(patcher->edits, stmt,
+                     text_format("call %s(%s)", name, operand_list(patcher, call)));
     else if (call->syntax->kind == EXPR_APPLY)
         edit_expr(patcher->edits, call->syntax->apply.base, name);
     else

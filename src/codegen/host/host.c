@@ -7,9 +7,8 @@
 
 // What nvfortran forgives and a flag of gfortran's can forgive too.
 static const char *const lenient_flags[] = {
-    "-ffree-line-length-none",   "-fcray-pointer",        "-fallow-argument-mismatch",
-    "-fallow-invalid-boz",       "-fdec-format-defaults", "-fdollar-ok",
-    "-fallow-leading-underscore",
+    "-ffree-line-length-none", "-fcray-pointer",        "-fallow-argument-mismatch",
+    "-fallow-invalid-boz",     "-fdec-format-defaults", "-fdollar-ok",
 };
 
 static const char *const cuda_flags[] = {

@@ -13,12 +13,13 @@ enum { MAX_REDUCED_KIND = 8 };
 // A whole managed array is reduced on the device too, so that the result follows earlier kernels.
 static bool is_reducible(const Patcher *patcher, Value *array)
 {
-    if (!array || !value_is_variable(array) || array->rank <= 0 ||
-        !type_is_numeric(array->type) || array->type.kind > MAX_REDUCED_KIND ||
-        value_has_vector_subscript(array) || array_of_parts(array))
+    if (!array || !value_is_variable(array) || array->rank <= 0 || !type_is_numeric(array->type) ||
+        array->type.kind > MAX_REDUCED_KIND || value_has_vector_subscript(array) ||
+        array_of_parts(array))
         return false;
-    return on_device(patcher, array) || (is_declared_managed(array) && value_is_whole_array(array) &&
-                                         patcher->frame->when != WHEN_DECLARED);
+    return on_device(patcher, array) ||
+           (is_declared_managed(array) && value_is_whole_array(array) &&
+            patcher->frame->when != WHEN_DECLARED);
 }
 
 static const char *stream_argument(Patcher *patcher, const Value *call)
@@ -51,9 +52,9 @@ static void reduce_on_device(Patcher *patcher, Value *call)
     Value *mask = value_argument(call, "mask");
     patch_inquired(patcher, array);
     const char *masked = mask ? text_format(", mask=%s", patch_operand(patcher, mask)) : "";
-    const char *text = text_format("cufc_%s(%s, %s%s%s%s)", row->name, site(patcher),
-                                   text_of(patcher, array), masked, stream_argument(patcher, call),
-                                   shadow_arguments(patcher, array));
+    const char *text =
+        text_format("cufc_%s(%s, %s%s%s%s)", row->name, site(patcher), text_of(patcher, array),
+                    masked, stream_argument(patcher, call), shadow_arguments(patcher, array));
     if (row->form == FORM_LOCATION) {
         if (call->rank == 0)
             text = text_format("cufc_transfer(%s, 0_8)", text);

@@ -32,9 +32,8 @@ static const char *existence_test(Passed variable)
 static const char *pass_with(const char *procedure, const char *argument, Passed variable)
 {
     const Symbol *symbol = variable.symbol;
-    const char *lower = variable.rank > 0 && symbol
-                            ? text_format(", cufc_lbound(%s, kind=8)", variable.text)
-                            : "";
+    const char *lower =
+        variable.rank > 0 && symbol ? text_format(", cufc_lbound(%s, kind=8)", variable.text) : "";
     const char *lines = text_format("call %s(%s, %s%s)", procedure, argument,
                                     object_operand(variable.type, variable.text), lower);
     const char *tests[] = {
@@ -136,9 +135,9 @@ static void launch_foreign(Patcher *patcher, Stmt *stmt, const char *config)
     const Value *call = stmt->info->call;
     const char *passing = NULL;
     for (int i = 0; i < call->operands.count; i++)
-        passing = join_lines(passing, pass_foreign(patcher, argument_slot(i),
-                                                   call->operands.items[i],
-                                                   call->symbol->dummies.items[i]));
+        passing =
+            join_lines(passing, pass_foreign(patcher, argument_slot(i), call->operands.items[i],
+                                             call->symbol->dummies.items[i]));
     edit_replace(patcher->edits, stmt,
                  launch_block(kernel_launcher_name(patcher->lowering, call->symbol),
                               call->operands.count, passing, config));

@@ -157,7 +157,7 @@ static void place_unit(Layout *layout, const Unit *unit)
 
 static void place_units(Layout *layout, UnitList units)
 {
-    VEC_EACH(unit, units)
+    VEC_EACH (unit, units)
         place_unit(layout, *unit);
 }
 

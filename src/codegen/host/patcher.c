@@ -1,6 +1,8 @@
 // Frames, generated names and other small services for the rewrites.
 #include "codegen/host/patcher.h"
 
+static const char runtime_module[] = "cufc_host";
+
 void frame_begin(Patcher *patcher, Frame *frame, const Stmt *stmt, Evaluation when)
 {
     *frame = (Frame){
@@ -52,17 +54,28 @@ const char *fresh_name(Patcher *patcher, const char *hint)
     return text_format("cufc_%.40s_%d", hint, ++patcher->names_made);
 }
 
-void add_use(Patcher *patcher, const char *clause)
+static bool has_use(const Patcher *patcher, const char *clause)
 {
     VEC_EACH (known, *patcher->uses)
         if (text_equal(*known, clause))
-            return;
-    VEC_PUSH(*patcher->uses, clause);
+            return true;
+    return false;
+}
+
+void add_use(Patcher *patcher, const char *clause)
+{
+    if (!has_use(patcher, clause))
+        VEC_PUSH(*patcher->uses, clause);
 }
 
 void use_runtime(Patcher *patcher)
 {
-    add_use(patcher, "cufc_host");
+    add_use(patcher, runtime_module);
+}
+
+bool uses_runtime(const Patcher *patcher)
+{
+    return has_use(patcher, runtime_module);
 }
 
 const char *site_at(Patcher *patcher, Location at)

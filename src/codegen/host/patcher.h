@@ -74,6 +74,7 @@ void add_use(Patcher *patcher, const char *clause);
 const char *site_at(Patcher *patcher, Location at);
 const char *site(Patcher *patcher);
 void use_runtime(Patcher *patcher);
+bool uses_runtime(const Patcher *patcher);
 
 // A value's text with the edits made so far, and a replacement for it.
 const char *text_of(const Patcher *patcher, const Value *value);

@@ -5,6 +5,7 @@
 #include "codegen/host/assignment.h"
 #include "codegen/host/calls.h"
 #include "codegen/host/declarations.h"
+#include "codegen/host/entry.h"
 #include "codegen/host/expressions.h"
 #include "codegen/host/generics.h"
 #include "codegen/host/io.h"
@@ -13,7 +14,6 @@
 #include "codegen/host/modules.h"
 #include "codegen/host/storage.h"
 #include "codegen/host/stubs.h"
-#include "codegen/host/twins.h"
 #include "parser/walk.h"
 
 static void read_part(Expr *expr, void *patcher)
@@ -168,38 +168,11 @@ static Evaluation evaluation_of(const Stmt *stmt)
     }
 }
 
-static void refuse_entry(Stmt *stmt, void *context)
-{
-    (void)context;
-    if (stmt->kind == STMT_ENTRY)
-        error_at(stmt_location(stmt), "an entry statement is not supported in a procedure that has "
-                                      "local device data or uses static managed data");
-}
-
-// Adds what must happen on entry to a procedure or block, whose statements stop at `terminator`.
-static void patch_entry(Patcher *patcher, Scope *scope, StmtList body, const Stmt *terminator)
-{
-    if (patcher->is_dual)
-        return;
-    check_variables(scope);
-    const Stmt *first = scope->first_executable < body.count ? body.items[scope->first_executable] : NULL;
-    if (!first)
-        return;
-    Layer twins = managed_twins(patcher, scope, body);
-    const char *lines = join_lines(allocate_locals(patcher, scope), twins.opening);
-    if (!lines)
-        return;
-    VEC_EACH (stmt, body)
-        refuse_entry(*stmt, NULL);
-    edit_lead(patcher->edits, first, lines);
-    if (twins.closing)
-        edit_enclose(patcher->edits, terminator, twins.closing, NULL);
-}
-
 static void patch_statement(Patcher *patcher, Stmt *stmt)
 {
     Frame frame;
     frame_begin(patcher, &frame, stmt, evaluation_of(stmt));
+    respell_names(patcher, stmt);
     bool has_more = patch_own_text(patcher, stmt);
     frame_end(patcher);
     if (!has_more)

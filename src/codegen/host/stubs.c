@@ -8,11 +8,13 @@
 
 #include "base/arena.h"
 #include "codegen/host/launch.h"
+#include "codegen/host/leniency.h"
 #include "codegen/host/storage.h"
 
 static const AttrKind kept_prefixes[] = {ATTR_MODULE, ATTR_IMPURE, ATTR_PURE, ATTR_ELEMENTAL};
 static const AttrKind kept_attributes[] = {ATTR_OPTIONAL, ATTR_ALLOCATABLE, ATTR_POINTER};
-static const char *const intent_spellings[] = {"", ", intent(in)", ", intent(out)", ", intent(inout)"};
+static const char *const intent_spellings[] = {"", ", intent(in)", ", intent(out)",
+                                               ", intent(inout)"};
 
 static bool is_kernel(const Symbol *procedure)
 {
@@ -44,7 +46,8 @@ static const char *passing_attributes(const Symbol *procedure, const Symbol *dum
     if (dummy->intent == INTENT_NONE && procedure->is_function && !dummy->is_result)
         return intent_spellings[INTENT_IN];
     bool is_sequence = dummy->shape == SHAPE_EXPLICIT || dummy->shape == SHAPE_ASSUMED_SIZE;
-    return intent_spellings[dummy->intent == INTENT_OUT && is_sequence ? INTENT_INOUT : dummy->intent];
+    return intent_spellings[dummy->intent == INTENT_OUT && is_sequence ? INTENT_INOUT
+                                                                       : dummy->intent];
 }
 
 static const char *declare(Patcher *patcher, const Unit *unit, const Symbol *variable)
@@ -60,7 +63,7 @@ static const char *declare(Patcher *patcher, const Unit *unit, const Symbol *var
     for (size_t i = 0; i < G_N_ELEMENTS(kept_attributes); i++)
         if (symbol_has(variable, kept_attributes[i]))
             g_string_append_printf(line, ", %s", attribute_spelling(kept_attributes[i]));
-    g_string_append_printf(line, " :: %s%s", variable->name, stub_shape(variable));
+    g_string_append_printf(line, " :: %s%s", host_spelling(variable->name), stub_shape(variable));
     return line->str;
 }
 
@@ -87,8 +90,9 @@ static const char *stub_heading(const Unit *unit)
         VEC_PUSH(dummies, "cufc_launch");
     VEC_EACH (dummy, unit->heading->dummies)
         VEC_PUSH(dummies, dummy->name);
-    g_string_append_printf(line, "%s %s(%s)", unit->kind == UNIT_FUNCTION ? "function" : "subroutine",
-                           unit->name, comma_list(dummies));
+    g_string_append_printf(line, "%s %s(%s)",
+                           unit->kind == UNIT_FUNCTION ? "function" : "subroutine",
+                           host_spelling(unit->name), comma_list(dummies));
     if (unit->heading->result.name)
         g_string_append_printf(line, " result(%s)", unit->heading->result.name);
     return line->str;
@@ -150,10 +154,11 @@ static bool is_needed(const Stmt *stmt, const Unit *unit)
 static void remove_body(Patcher *patcher, const Unit *unit)
 {
     for (int i = 0; i < unit->body.count; i++) {
-        const Stmt *stmt = unit->body.items[i];
-        bool may_stay = stmt->kind == STMT_USE || !stmt_is_executable(stmt);
-        if (!may_stay || !is_needed(stmt, unit))
+        Stmt *stmt = unit->body.items[i];
+        if (!is_needed(stmt, unit))
             edit_remove(patcher->edits, stmt);
+        else
+            respell_names(patcher, stmt);
     }
     if (unit->contains)
         edit_remove(patcher->edits, unit->contains);
@@ -169,6 +174,7 @@ void write_stub(Patcher *patcher, Unit *unit)
         return;
     }
     remove_body(patcher, unit);
+    respell_names(patcher, unit->end);
     const char *lines = NULL;
     if (unit->kind != UNIT_MODULE_PROCEDURE) {
         edit_replace(patcher->edits, unit->first, stub_heading(unit));

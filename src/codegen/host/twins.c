@@ -144,7 +144,8 @@ Layer managed_twins(Patcher *patcher, Scope *scope, StmtList body)
     const char *declarations = NULL;
     const char *bindings = NULL;
     VEC_EACH (root, names.roots) {
-        Twin twin = twin_of_static(patcher, scope, (*root)->symbol, (*root)->syntax->name, (*root)->at);
+        Twin twin =
+            twin_of_static(patcher, scope, (*root)->symbol, (*root)->syntax->name, (*root)->at);
         const char *address = fresh_name(patcher, "address");
         const char *helper = fresh_name(patcher, "at");
         VEC_PUSH(addresses, text_format("%s => %s", address, twin.address));

@@ -1,0 +1,152 @@
+// Local device data is made allocatable and allocated on entry, so that gfortran releases it on
+// every way out. Static managed data gets its twins.
+#include "codegen/host/entry.h"
+
+#include "base/arena.h"
+#include "codegen/host/allocation.h"
+#include "codegen/host/storage.h"
+#include "codegen/host/twins.h"
+#include "parser/walk.h"
+
+// ---- Local device data ----
+
+// An entity's own shape overrides a dimension attribute, which its neighbours may still need.
+static void defer_shape(Patcher *patcher, const Symbol *local)
+{
+    const char *shape = deferred_shape(local->rank);
+    for (int i = 0; i < local->mentions.count; i++) {
+        const Mention *mention = &local->mentions.items[i];
+        const Entity *entity = mention->entity;
+        const SourceStatement *source = mention->stmt->source;
+        if (entity->shape.count > 0)
+            edit_span(patcher->edits, source, entity->shape_span, shape);
+        else if (mention->stmt->kind == STMT_DECLARATION &&
+                 (mention->stmt->declaration.attributes.set & ATTR_BIT(ATTR_DIMENSION)))
+            edit_span(patcher->edits, source, entity->name_span,
+                      text_format("%s%s", source_text(source, entity->name_span), shape));
+    }
+}
+
+static const char *allocate_local(Patcher *patcher, const Symbol *local)
+{
+    EarlyBounds early = {0};
+    StringList bounds = {0};
+    for (int axis = 0; axis < local->rank; axis++) {
+        const Bounds *pair = &local->bounds[axis];
+        const char *lower = pair->lower ? early_bound(patcher, &early, pair->lower) : "1";
+        const char *upper = early_bound(patcher, &early, pair->upper);
+        VEC_PUSH(bounds, text_format("%s:%s", lower, upper));
+    }
+    const char *what =
+        local->rank > 0 ? text_format("%s(%s)", local->name, comma_list(bounds)) : local->name;
+    return with_early_bounds(
+        &early, allocate_in(patcher, runtime_space(local->space, local->type), what, local->at));
+}
+
+static const char *allocate_locals(Patcher *patcher, Scope *scope)
+{
+    StringList names = {0};
+    const char *allocations = NULL;
+    VEC_EACH (local, scope->symbols)
+        if (storage_of(*local) == STORAGE_LOCAL) {
+            VEC_PUSH(names, (*local)->name);
+            allocations = join_lines(allocations, allocate_local(patcher, *local));
+            defer_shape(patcher, *local);
+        }
+    if (names.count == 0)
+        return NULL;
+    return text_format("allocatable :: %s\n%s", comma_list(names), allocations);
+}
+
+// ---- Implicit typing ----
+
+static bool types_implicitly(const Unit *unit)
+{
+    for (; unit; unit = unit->parent)
+        for (int i = 0; i < unit->body.count; i++)
+            if (unit->body.items[i]->kind == STMT_IMPLICIT && unit->body.items[i]->implicit.none)
+                return false;
+    return true;
+}
+
+typedef struct {
+    const Scope *scope;
+    GHashTable *seen;
+    StringList sizes;
+} Undeclared;
+
+static void note_undeclared(Expr *expr, void *context)
+{
+    Undeclared *names = context;
+    const Symbol *symbol = expr->kind == EXPR_NAME && expr->info ? expr->info->symbol : NULL;
+    if (!symbol || symbol->mentions.count > 0 || symbol->is_dummy || symbol->is_result)
+        return;
+    bool is_implicit = symbol->kind == SYMBOL_VARIABLE && symbol->scope == names->scope;
+    if ((is_implicit || symbol->kind == SYMBOL_OPAQUE) &&
+        g_hash_table_add(names->seen, (void *)expr->name))
+        VEC_PUSH(names->sizes, text_format("cufc_storage_size(%s)", expr->name));
+}
+
+// gfortran makes an undeclared variable local to the block or associate construct that names it
+// first. So that none of the generated ones does, this names them all beforehand.
+static const char *mention_undeclared(Patcher *patcher, Scope *scope, StmtList body)
+{
+    if (scope->kind == SCOPE_BLOCK || !uses_runtime(patcher) || !types_implicitly(scope->unit))
+        return NULL;
+    Undeclared names = {scope, arena_table(), {0}};
+    for (int i = scope->first_executable; i < body.count; i++)
+        stmt_walk_exprs(body.items[i], note_undeclared, &names);
+    if (names.sizes.count == 0)
+        return NULL;
+    return text_format("if (cufc_any([%s] < 0)) continue", comma_list(names.sizes));
+}
+
+// ---- Checks ----
+
+static void check_variables(const Scope *scope)
+{
+    for (int i = 0; i < scope->symbols.count; i++) {
+        const Symbol *symbol = scope->symbols.items[i];
+        if (symbol->kind != SYMBOL_VARIABLE || symbol->space == SPACE_HOST ||
+            symbol->space == SPACE_PINNED || symbol->implicitly_managed)
+            continue;
+        const char *space = space_spelling(symbol->space);
+        if (symbol->is_equivalenced)
+            error_at(symbol->at, "the %s variable '%s' cannot be in an equivalence", space,
+                     symbol->name);
+        if (symbol->is_result && !symbol_has(symbol, ATTR_ALLOCATABLE) &&
+            !symbol_has(symbol, ATTR_POINTER))
+            error_at(symbol->at,
+                     "a %s result of a host function is supported only if it is "
+                     "allocatable or a pointer",
+                     space);
+    }
+}
+
+static void check_entry_statements(StmtList body)
+{
+    VEC_EACH (stmt, body)
+        if ((*stmt)->kind == STMT_ENTRY)
+            error_at(stmt_location(*stmt),
+                     "an entry statement is not supported in a procedure that has local device "
+                     "data or uses static managed data");
+}
+
+void patch_entry(Patcher *patcher, Scope *scope, StmtList body, const Stmt *terminator)
+{
+    if (patcher->is_dual)
+        return;
+    check_variables(scope);
+    if (scope->first_executable >= body.count)
+        return;
+    const char *locals = allocate_locals(patcher, scope);
+    Layer twins = managed_twins(patcher, scope, body);
+    if (locals || twins.opening)
+        check_entry_statements(body);
+    const char *lines =
+        join_lines(locals, join_lines(mention_undeclared(patcher, scope, body), twins.opening));
+    if (lines)
+        edit_lead(patcher->edits, body.items[scope->first_executable], lines);
+    if (twins.closing)
+        edit_enclose(patcher->edits, terminator, twins.closing, NULL);
+}
