@@ -48,8 +48,6 @@ Stmt *make_launch(Parser *parser, Expr *kernel, Chevrons *chevrons, ArgumentList
     stmt->call.arguments_span = arguments_span;
     if (kernel->kind != EXPR_NAME && kernel->kind != EXPR_COMPONENT)
         reject(parser, kernel->span, "expected the name of a subroutine");
-    if (chevrons && (chevrons->grid->kind == EXPR_STAR || chevrons->block->kind == EXPR_STAR))
-        reject(parser, chevrons->span, "only '!$cuf kernel do' can choose a launch size for '*'");
     return stmt;
 }
 

@@ -173,8 +173,13 @@ length
 
 attributes: %empty { EMPTY($$); } | attributes ',' word { APPEND($$, $1, $3); };
 words: %empty { EMPTY($$); } | words word { APPEND($$, $1, $2); };
-word: NAME opt_parenthesised        { $$ = (Clause){word_at(p, @1), NULL, $2, @$}; };
 opt_colons: %empty { $$ = NO_SPAN; } | COLONS { $$ = @1; };
+
+word
+  : NAME opt_parenthesised          { $$ = (Clause){word_at(p, @1), NULL, $2, @$}; }
+  | NAME '[' arguments ']'          { $$ = (Clause){word_at(p, @1), NULL, $3, @$};
+                                      expect_word(p, @1, "codimension"); }
+  ;
 
 entities: entity { SINGLE($$, *$1); } | entities ',' entity { APPEND($$, $1, *$3); };
 

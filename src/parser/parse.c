@@ -61,7 +61,7 @@ static void add_unparsed(Structure *structure, Parser *parser)
 
 SyntaxTree *parse_source(Source *source)
 {
-    Structure structure = {.tree = NEW(SyntaxTree)};
+    Structure structure = {.tree = NEW(SyntaxTree), .source = source};
     Tokenizer *tokenizer = tokenizer_new();
     GString *word = text_buffer();
     structure.tree->source = source;

@@ -465,6 +465,31 @@ static bool satisfies_directive(const Stmt *directive, const Stmt *stmt)
     return !is_acc(directive, ACC_STATEMENT) || stmt->kind == STMT_ASSIGNMENT;
 }
 
+// nvfortran lets assignments stand between `!$cuf kernel do` and its loop, and runs them on the
+// host. The directive moves below such a one, in the tree and in the source.
+static void add_before_directive(Structure *structure, Stmt *assignment)
+{
+    Stmt *directive = top(structure)->construct;
+    StmtList *body = open_body(top(structure) - 1);
+    assignment->parent = directive->parent;
+    VEC_LAST(*body) = assignment;
+    VEC_PUSH(*body, directive);
+
+    SourceStatement **statements = structure->source->statements.items;
+    SourceStatement *moved = statements[directive->source->index];
+    SourceStatement *passed = statements[assignment->source->index];
+    statements[passed->index = moved->index] = passed;
+    statements[moved->index = assignment->source->index + 1] = moved;
+    moved->first_line = moved->last_line = passed->last_line;
+}
+
+static bool delays_directive(const Structure *structure, const Stmt *stmt)
+{
+    return top_is(structure, STMT_KERNEL_DO) && stmt->kind == STMT_ASSIGNMENT &&
+           stmt->assignment.target->kind == EXPR_NAME &&
+           stmt->source->index == top(structure)->construct->source->index + 1;
+}
+
 // Returns whether the statement was the directive itself.
 static bool apply_unroll(Structure *structure, Stmt *stmt)
 {
@@ -483,7 +508,9 @@ void structure_add(Structure *structure, Stmt *stmt)
         return;
     if (stmt->kind == STMT_IGNORE_TKR && structure_place(structure) != PLACE_BODY)
         return;
-    if (top(structure) && !satisfies_directive(top(structure)->construct, stmt))
+    if (delays_directive(structure, stmt))
+        add_before_directive(structure, stmt);
+    else if (top(structure) && !satisfies_directive(top(structure)->construct, stmt))
         fail_lone_directive(structure);
     else if (stmt->kind == STMT_HEADING)
         add_heading(structure, stmt);

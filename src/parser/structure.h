@@ -14,6 +14,7 @@ typedef struct {
 
 typedef struct {
     SyntaxTree *tree;
+    Source *source;
     VEC(Frame) frames;
     const Loop *unroll;  // of the directive just before
     const Stmt *suspect; // the unit's first unparsed statement, a likely cause of any mismatch
