@@ -19,7 +19,7 @@ headers: $(patsubst runtime/%,$(BUILD)/%,$(call find,runtime/include,*.h *.cuh))
 $(BUILD)/include/%: runtime/include/%
 	@install -D -m 644 $< $@
 
-include mk/lint.mk
+include mk/test.mk mk/lint.mk
 
 clean:
 	rm -rf $(BUILD)

@@ -46,3 +46,9 @@ $(foreach folder,$(FOLDERS),$(eval $(folder): \
         $(if $(filter $(folder:src%=$(BUILD)/obj%/),$(dir $(object))),$(object)))))
 
 -include $(TRANSLATOR_OBJECTS:.o=.d)
+
+# The symbols that cufc renames in each Fortran object, in objcopy's format.
+$(CUFC): | $(BUILD)/lib/cufc/renames
+$(BUILD)/lib/cufc/renames: runtime/host/renames.in $(wildcard runtime/mpi/*.def)
+	@mkdir -p $(@D)
+	$(CC) -E -P -x c -Iruntime $< | tr ';' '\n' >$@

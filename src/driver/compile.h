@@ -1,0 +1,20 @@
+// Makes the object of one source.
+#ifndef CUFC_DRIVER_COMPILE_H
+#define CUFC_DRIVER_COMPILE_H
+
+#include "driver/build.h"
+
+#include <glib.h>
+
+// Called once a source's modules exist, which may be long before its device code is compiled.
+typedef void ModulesReady(void);
+
+// Does what the options ask for one source: compiles it to `object`, or stops earlier. Dependency
+// rules name `target`. Returns false after an error, which is reported.
+bool compile_source(const Build *build, const Input *input, const char *object, const char *target,
+                    ModulesReady *modules_ready);
+
+// Appends the text that -E prints.
+bool preprocess_source(const Build *build, const Input *input, GString *out);
+
+#endif

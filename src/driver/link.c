@@ -1,0 +1,118 @@
+// Checks the marks of what is to be linked, links device code where needed, and runs the linker.
+#include "driver/link.h"
+
+#include "base/diagnostics.h"
+#include "base/text.h"
+#include "driver/architectures.h"
+#include "driver/files.h"
+#include "driver/libraries.h"
+#include "driver/mark.h"
+#include "driver/process.h"
+#include "driver/words.h"
+#include "driver/workspace.h"
+
+typedef struct {
+    StringList inputs, libraries;
+    StringList relocatable, architectures; // files with device code to link, and its targets
+} Link;
+
+// The file that a word of the link names, if it is the user's own; otherwise NULL.
+static const char *file_of(const Options *options, const char *word)
+{
+    if (!g_str_has_prefix(word, "-l"))
+        return *word == '-' ? NULL : word;
+    VEC_EACH (folder, options->library_folders) {
+        StringList names = word[2] == ':' ? WORDS(word + 3)
+                                          : WORDS(text_format("lib%s.so", word + 2),
+                                                  text_format("lib%s.a", word + 2));
+        VEC_EACH (name, names)
+            if (file_exists(path_join(*folder, *name)))
+                return path_join(*folder, *name);
+    }
+    return NULL;
+}
+
+static bool mark_fits(const Mark *mark, const char *path, const Toolchain *tools)
+{
+    if (mark->format != OBJECT_FORMAT)
+        error_at((Location){0},
+                 "'%s' was compiled by an incompatible version of cufc (object format %d, not %d); "
+                 "compile it again",
+                 path, mark->format, OBJECT_FORMAT);
+    else if (!text_equal(mark->backend, "any") && !text_equal(mark->backend, tools->backend))
+        error_at((Location){0},
+                 "'%s' was compiled for the %s back end, but this link is for the %s back end; "
+                 "give every step the same --backend",
+                 path, mark->backend, tools->backend);
+    else
+        return true;
+    return false;
+}
+
+static void inspect(Link *link, const char *path, const Toolchain *tools)
+{
+    Inspection found = mark_inspect(path);
+    VEC_EACH (mark, found.marks) {
+        if (!mark_fits(mark, path, tools))
+            return;
+        VEC_EACH (name, mark->libraries)
+            words_add_once(&link->libraries, *name);
+        if (!link->architectures.count)
+            link->architectures = mark->architectures;
+    }
+    if (found.has_relocatable_code && !g_str_has_suffix(path, ".so"))
+        words_add_once(&link->relocatable, path);
+}
+
+static void add_input(Link *link, const char *word, const Build *build)
+{
+    const char *library = library_of_flag(word), *path = file_of(build->options, word);
+    words_add(library ? &link->libraries : &link->inputs, library ? library : word);
+    if (path && !library)
+        inspect(link, path, build->tools);
+}
+
+static void check_runtime(const Toolchain *tools)
+{
+    const char *path = runtime_path(tools, tools->backend, "libcufc.a");
+    if (!file_exists(path))
+        error_at((Location){0}, "the runtime '%s' is missing; install cufc again", path);
+    inspect(&(Link){0}, path, tools);
+}
+
+// The result refers to the objects' device code, so it goes before any archive that holds some.
+static void link_device_code(Link *link, const Build *build)
+{
+    const char *object = workspace_path("device-link.o");
+    StringList command = WORDS(build->tools->nvcc, "-dlink", "-Xcompiler=-fPIC", "-o", object);
+    words_add_all(&command, architectures_flags(link->architectures.count ? link->architectures
+                                                                          : build->architectures));
+    words_add_all(&command, link->relocatable);
+    process_run(command);
+    StringList inputs = WORDS(object);
+    words_add_all(&inputs, link->inputs);
+    words_add(&inputs, "-lcudadevrt");
+    link->inputs = inputs;
+}
+
+bool link_program(const Build *build, StringList inputs, const char *output)
+{
+    const Options *options = build->options;
+    Link link = {0};
+    VEC_EACH (word, inputs)
+        add_input(&link, *word, build);
+    check_runtime(build->tools);
+    if (!error_count() && link.relocatable.count && build->tools->on_gpu)
+        link_device_code(&link, build);
+
+    const char *linked = workspace_path(path_name(output));
+    StringList command = WORDS(build->tools->fortran, "-o", linked);
+    words_add_all(&command, options->link_flags);
+    if (options->openmp)
+        words_add(&command, "-fopenmp");
+    if (options->verbose) // CMake learns the libraries of a compiler from the linker's own line
+        words_add(&command, "-Wl,-v");
+    words_add_all(&command, link.inputs);
+    words_add_all(&command, runtime_link_flags(build, link.libraries));
+    return !error_count() && process_run(command) && file_publish(linked, output);
+}

@@ -1,0 +1,30 @@
+// Child processes. No shell stands between cufc and a command.
+#ifndef CUFC_DRIVER_PROCESS_H
+#define CUFC_DRIVER_PROCESS_H
+
+#include "base/vector.h"
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+typedef struct {
+    pid_t id; // 0 if it did not start
+    const char *program, *log;
+} Process;
+
+// Whether commands are printed before they run.
+void process_set_verbose(bool verbose);
+
+// Starts a command whose output, of both kinds, is collected for process_wait.
+Process process_start(StringList command);
+
+// Returns whether the command succeeded, and gives what it printed.
+bool process_wait(Process process, const char **output);
+
+// Runs a command and copies what it printed to standard error.
+bool process_run(StringList command);
+
+// The standard output of a command, or NULL if it cannot start or fails. Reports nothing.
+const char *process_query(StringList command);
+
+#endif

@@ -1,0 +1,118 @@
+// Finds the compilers, the CUDA toolkit and cufc's own installation.
+#include "driver/toolchain.h"
+
+#include "base/arena.h"
+#include "base/diagnostics.h"
+#include "base/text.h"
+#include "driver/files.h"
+#include "driver/process.h"
+#include "driver/words.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *variable_or(const char *name, const char *otherwise)
+{
+    const char *value = g_getenv(name);
+    return value && *value ? value : otherwise;
+}
+
+// The folder above the one that really holds `program`.
+static const char *installation_of(const char *program)
+{
+    char *real = realpath(program, NULL);
+    return path_folder(path_folder(real ? arena_adopt(real, free) : program));
+}
+
+static const char *find_nvcc(void)
+{
+    const char *home = variable_or("CUDA_HOME", NULL);
+    const char *in_home = home ? path_join(home, "bin/nvcc") : NULL;
+    const char *name = variable_or("CUFC_NVCC", in_home && file_exists(in_home) ? in_home : "nvcc");
+    char *found = g_find_program_in_path(name);
+    return found ? arena_adopt(found, g_free) : NULL;
+}
+
+static void find_toolkit(Toolchain *tools)
+{
+    tools->nvcc = find_nvcc();
+    if (!tools->nvcc)
+        return;
+    const char *root = installation_of(tools->nvcc);
+    if (text_equal(root, "/usr"))
+        return;
+    tools->cuda_include = path_join(root, "include");
+    tools->cuda_libs = path_join(root, "lib64");
+    if (!g_file_test(tools->cuda_libs, G_FILE_TEST_IS_DIR))
+        tools->cuda_libs = path_join(root, "lib");
+}
+
+static const char *why_not_cuda(const Toolchain *tools, const Options *options)
+{
+    if (!tools->nvcc)
+        return "nvcc was not found through CUFC_NVCC, CUDA_HOME or PATH";
+    bool needs_runtime = !options->building_runtime && !options->emit_folder;
+    if (needs_runtime && !file_exists(runtime_path(tools, "cuda", "libcufc.a")))
+        return "this cufc was built without its CUDA runtime";
+    return NULL;
+}
+
+static void choose_backend(Toolchain *tools, const Options *options)
+{
+    const char *obstacle = why_not_cuda(tools, options);
+    tools->backend = options->backend;
+    if (!tools->backend || !*tools->backend) {
+        tools->backend = obstacle ? "cpu" : "cuda";
+        tools->fallback = obstacle;
+    }
+    tools->on_gpu = text_equal(tools->backend, "cuda");
+    if (!tools->on_gpu && !text_equal(tools->backend, "cpu"))
+        error_at((Location){0}, "unknown back end '%s': choose cuda or cpu", tools->backend);
+    if (tools->on_gpu && obstacle && !options->emit_folder && !options->doctor)
+        error_at((Location){0}, "%s; --backend=cpu builds without it", obstacle);
+}
+
+const Toolchain *toolchain_find(const Options *options)
+{
+    Toolchain *tools = NEW(Toolchain);
+    tools->fortran = variable_or("CUFC_FC", "gfortran");
+    tools->c = variable_or("CUFC_CC", "gcc");
+    tools->cxx = variable_or("CUFC_CXX", "g++");
+    tools->linker = variable_or("CUFC_LD", "ld");
+    tools->objcopy = variable_or("CUFC_OBJCOPY", "objcopy");
+    tools->prefix = installation_of("/proc/self/exe");
+    find_toolkit(tools);
+    choose_backend(tools, options);
+    return tools;
+}
+
+const char *runtime_path(const Toolchain *tools, const char *backend, const char *name)
+{
+    return path_join(tools->prefix, text_format("lib/cufc/%s/%s", backend, name));
+}
+
+StringList toolchain_header_folders(const Toolchain *tools)
+{
+    const char *own = path_join(tools->prefix, "include");
+    const char *cuda = tools->on_gpu ? tools->cuda_include : runtime_path(tools, "cpu", "include");
+    StringList folders = cuda ? WORDS(cuda) : (StringList){0};
+    if (!text_equal(own, "/usr/include")) // naming it would upset the order of the system's folders
+        words_add(&folders, own);
+    return folders;
+}
+
+const char *toolchain_backend_macro(const Toolchain *tools)
+{
+    return tools->on_gpu ? "CUFC_BACKEND_CUDA" : "CUFC_BACKEND_CPU";
+}
+
+const char *toolkit_version(const Toolchain *tools)
+{
+    static const char BEFORE[] = "release ";
+    const char *answer = process_query(WORDS(tools->nvcc, "--version"));
+    const char *version = answer ? strstr(answer, BEFORE) : NULL;
+    if (!version)
+        return NULL;
+    version += strlen(BEFORE);
+    return text_copy(version, strspn(version, G_CSET_DIGITS "."));
+}
