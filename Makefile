@@ -19,7 +19,7 @@ headers: $(patsubst runtime/%,$(BUILD)/%,$(call find,runtime/include,*.h *.cuh))
 $(BUILD)/include/%: runtime/include/%
 	@install -D -m 644 $< $@
 
-include mk/test.mk mk/lint.mk
+include mk/install.mk mk/test.mk mk/lint.mk
 
 clean:
 	rm -rf $(BUILD)
@@ -30,3 +30,8 @@ help:
 	@echo 'make src/FOLDER      only the objects of one folder of the translator'
 	@echo 'make runtime-cpu     the translator and the CPU runtime (also runtime-cuda)'
 	@echo 'make native-cpu      the runtime without its Fortran modules (also native-cuda)'
+	@echo 'make demo            build and run a sample'
+	@echo 'make test            run the tests; TESTS=WORDS chooses some (see tests/README.md)'
+	@echo 'make lint, format    check or format the code; FILES=PATHS chooses some'
+	@echo 'make install         into $$(DESTDIR)$$(PREFIX) (also uninstall)'
+	@echo 'make dist, deb       a source archive or a Debian package, in $(BUILD)'
