@@ -13,21 +13,24 @@ TRANSLATOR_LIBS = $(shell pkg-config --libs glib-2.0) -lm
 TRANSLATOR_FLAGS := -std=c11 -D_GNU_SOURCE -Isrc -I$(GEN) $(GLIB_CFLAGS) \
                     -DCUFC_VERSION='"$(VERSION)"' $(WARNINGS)
 
+# Only the translator is instrumented: users' programs link the runtime without a sanitizer.
+SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
+
 translator: $(CUFC)
 
 $(CUFC): $(TRANSLATOR_OBJECTS)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TRANSLATOR_LIBS)
+	$(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -o $@ $^ $(TRANSLATOR_LIBS)
 
 $(BUILD)/obj/%.o: src/%.c | $(GENERATED_HEADERS)
 	@mkdir -p $(@D)
-	$(CC) $(TRANSLATOR_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+	$(CC) $(TRANSLATOR_FLAGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZERS) -MMD -MP -c $< -o $@
 
 # flex's skeleton leaves some of its own parameters and helpers unused.
 $(BUILD)/obj/%.lex.o: TRANSLATOR_FLAGS += -Wno-unused-parameter -Wno-unused-function
 $(BUILD)/obj/%.o: $(GEN)/%.c | $(GENERATED_HEADERS)
 	@mkdir -p $(@D)
-	$(CC) $(TRANSLATOR_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+	$(CC) $(TRANSLATOR_FLAGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZERS) -MMD -MP -c $< -o $@
 
 $(GEN)/%.tab.c $(GEN)/%.tab.h: src/%.y
 	@mkdir -p $(@D)

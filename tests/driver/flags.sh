@@ -1,0 +1,49 @@
+# Vendor flags take effect or are accepted, gfortran's pass through, and unknown ones are named.
+# shellcheck source=tests/driver/support/common.sh
+source "$CUFC_SOURCE/tests/driver/support/common.sh"
+
+write_plain_program plain.f90
+
+quiet "$CUFC" -fsyntax-only plain.f90 -fast -O4 -tp=px -tp native -Kieee -Ktrap=fp -Mdaz -Mnofma \
+    -Mcuda=cc70,cuda10.1,ptxinfo,nordc,maxregcount:64,madconst -Mcuda=cc35,6.5 -Minform=warn \
+    -gpu=ccall,mem:unified,fastmath,lineinfo -ta=tesla:cc60,deepcopy -noacc -mp=bind,numa \
+    -Mfree -Mextend -Mbackslash -Mallocatable=95 -Mlarge_arrays -Mstack_arrays -Mrecursive \
+    -Mbyteswapio -Mbounds -Mchkptr -Mchkstk -Mchkfpstk -Mcray=pointer -Mframe -Mnovect -gopt \
+    -traceback -c++libs -pgf90libs -Minstrument -module=modules -cudalib=cublas -C
+
+refuses "unknown flag '-Mbogus'" -c plain.f90 -Mbogus
+refuses "unknown flag '-unknown'" -c plain.f90 -unknown
+refuses "unknown item 'quick' in '-gpu" -c plain.f90 -gpu=cc80,quick
+refuses "error: .*-fno-such-thing" -c plain.f90 -fno-such-thing
+refuses "'-module' needs a value" -c plain.f90 -module
+refuses "unknown back end 'tpu'" -c plain.f90 --backend=tpu
+refuses "choose auto, fixed, shared or pool" -c plain.f90 --scratch=heap
+refuses "unknown library 'cumagic'" plain.f90 -cudalib=cumagic
+refuses "no input files" -O2
+refuses "cannot read 'missing.cuf'" -c missing.cuf
+refuses "is also an input" -c plain.f90 -o plain.f90
+refuses "several sources" -c plain.f90 plain.f90 -o both.o
+absent plain.o a.out
+
+says "warning: '-flto' is ignored" "$CUFC" -flto -o plain plain.f90
+says '^55$' ./plain
+says '^cufc [0-9]' "$CUFC" -V
+says 'Usage: cufc' "$CUFC" --help
+says 'Back end in use: cpu \(ready\)' "$CUFC" --doctor
+says '^gfortran .*-fconvert=swap' "$CUFC" -v -c plain.f90 -Mbyteswapio
+
+cat >kinds.f90 <<'END'
+#ifdef _CUDA
+print '(4i2)', kind(1.0), kind(1d0), kind(1), VALUE
+#endif
+!$ print '(a)', 'threads'
+end
+END
+echo "-r8 -i8 '-DVALUE=(1 + 2)'" >'more flags'
+CUFC_FLAGS=-mp quiet "$CUFC" -Mpreprocess -Mcuda '@more flags' -o kinds kinds.f90
+says '^ 8 8 8 3$' ./kinds
+says threads ./kinds
+says 'kind\(1\), 7$' "$CUFC" -E -cuda -DVALUE=7 kinds.f90
+
+ln -s "$CUFC" pgf90
+says '^55$' bash -c './pgf90 plain.f90 && ./a.out'

@@ -1,0 +1,43 @@
+# The choice of back end, toolkit and architectures, with stand-ins for nvcc and the card.
+# shellcheck source=tests/driver/support/common.sh
+source "$CUFC_SOURCE/tests/driver/support/common.sh"
+
+write_plain_program plain.f90
+write_device_program device.cuf
+
+without_nvcc=(env -u CUFC_BACKEND CUFC_NVCC=no-such-nvcc)
+says 'note: using the CPU back end: nvcc was not found' "${without_nvcc[@]}" "$CUFC" -c plain.f90
+[[ $(wc -l <said) == 1 ]] || fail "the note is not one line"
+CUFC_NVCC=no-such-nvcc refuses 'nvcc was not found.*--backend=cpu' --backend=cuda -c plain.f90
+CUFC_FC=no-such-fortran refuses "cannot run 'no-such-fortran'" -c plain.f90
+
+has_cuda || skip "the rest needs the CUDA runtime"
+
+mkdir -p toolkit/bin card
+cat >toolkit/bin/nvcc <<'END'
+#!/bin/sh
+case $1 in
+--version) echo 'Cuda compilation tools, release 12.4, V12.4.0' ;;
+--list-gpu-code) printf 'sm_%s\n' 50 60 70 75 80 86 89 90 ;;
+*) echo "nvcc: error: stand-in was given $*" && exit 1 ;;
+esac
+END
+printf '#!/bin/sh\nexit 1\n' >card/nvidia-smi
+chmod +x toolkit/bin/nvcc card/nvidia-smi
+unset CUFC_NVCC CUFC_FLAGS
+export CUDA_HOME=$PWD/toolkit CUFC_BACKEND=cuda PATH=$PWD/card:$PATH
+
+refuses 'given .*sm_75 .*sm_80 .*sm_90 .*code=compute_90' -c device.cuf
+refuses 'given .*sm_70 .*sm_86 .*code=compute_86' -c device.cuf -gpu=cc86 -gpu=cc70
+refuses "warning: the architecture 'cc35' is retired" -c device.cuf -Mcuda=cc35,cuda6.5
+grep -q "'cuda6.5' is ignored: CUDA 12.4" said || fail "no warning about the toolkit"
+refuses "no architecture 'cc120'" -c device.cuf -gpu=cc120
+refuses 'given .*--use_fast_math --fmad=false --maxrregcount=64' -c device.cuf \
+    -gpu=fastmath,nofma,maxregcount:64
+refuses 'given .*-O3' -c device.cuf -O0 -g
+
+printf '#!/bin/sh\necho "8.9, NVIDIA L4"\n' >card/nvidia-smi
+refuses 'targets -gencode=arch=compute_89,code=sm_89 -gencode=arch=compute_89,code=compute_89 -' \
+    -c device.cuf
+says 'compute capability 8.9, NVIDIA L4' "$CUFC" --doctor
+absent device.o
