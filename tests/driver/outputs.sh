@@ -31,7 +31,10 @@ chmod +x endless
 write_plain_program plain.f90
 
 eventually() {
-    for _ in {1..600}; do "$@" && return || sleep 0.1; done
+    for _ in {1..600}; do
+        "$@" && return
+        sleep 0.1
+    done
     fail "never: $*"
 }
 has_ended() { ! grep -qs '^State:.[^Z]' "/proc/$1/status"; }
