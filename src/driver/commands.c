@@ -11,10 +11,6 @@
 // One line a message, which messages.c reads.
 static const char PLAIN_MESSAGES[] = "-fno-diagnostics-show-caret -fdiagnostics-color=never";
 
-// What nvfortran forgives.
-static const char LENIENCIES[] = "-ffree-line-length-none -fcray-pointer -fdollar-ok "
-                                 "-fallow-argument-mismatch -fallow-invalid-boz";
-
 // Flags that would hold generated statements, or what nvfortran forgives, against the user.
 static bool is_too_strict(const char *flag)
 {
@@ -45,7 +41,7 @@ StringList fortran_command(const Build *build, const Translation *translation)
     const Options *options = build->options;
     StringList command = WORDS(build->tools->fortran);
     words_add_split(&command, PLAIN_MESSAGES);
-    words_add_split(&command, LENIENCIES);
+    words_add_all(&command, translation->host_flags);
 #ifdef __x86_64__
     // The shadows of static device arrays may, across all objects, pass the default limit of 2 GB.
     if (translation->uses_cuda)

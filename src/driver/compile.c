@@ -65,7 +65,8 @@ static Job start_host_job(const Build *build, const Translation *translation)
         words_add(&command, "-fsyntax-only");
     if (!translation->host_text)
         return start_job(command, input->path, input);
-    words_add_all(&command, translation->host_flags);
+    if (!is_fortran) // preprocessing has removed the comments that excuse one
+        words_add(&command, "-Wno-implicit-fallthrough");
     return start_job_on_text(command,
                              is_fortran ? with_origin(translation) : translation->host_text, input,
                              translation->host_suffix);

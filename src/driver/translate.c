@@ -1,0 +1,150 @@
+// The translator's passes, in order, for each language.
+#include "driver/translate.h"
+
+#include "base/arena.h"
+#include "base/text.h"
+#include "codegen/cuda/print.h"
+#include "codegen/host/host.h"
+#include "driver/c_source.h"
+#include "driver/depend.h"
+#include "driver/files.h"
+#include "driver/fortran_source.h"
+#include "driver/messages.h"
+#include "driver/words.h"
+#include "lower/fortran/lower.h"
+#include "lower/passes.h"
+#include "parser/parse.h"
+#include "sema/sema.h"
+
+#include <string.h>
+
+StringList device_code_flags(const Options *options)
+{
+    StringList flags = {0};
+    if (options->fast_math == CHOICE_ON)
+        words_add(&flags, "--use_fast_math");
+    if (options->fused_multiply_add == CHOICE_OFF)
+        words_add(&flags, "--fmad=false");
+    if (options->flush_to_zero)
+        words_add(&flags, "--ftz=true");
+    if (options->max_registers)
+        words_add(&flags, text_format("--maxrregcount=%s", options->max_registers));
+    if (options->device_debug)
+        words_add(&flags, "-G");
+    else if (options->line_info != CHOICE_OFF)
+        words_add(&flags, "-lineinfo");
+    return flags;
+}
+
+static IrPlacement placement_of(const Options *options)
+{
+    static const char *const NAMES[] = {
+        [IR_PLACE_FIXED] = "fixed", [IR_PLACE_SHARED] = "shared", [IR_PLACE_POOL] = "pool"};
+    for (size_t place = 0; options->scratch && place < G_N_ELEMENTS(NAMES); place++)
+        if (NAMES[place] && text_equal(NAMES[place], options->scratch))
+            return (IrPlacement)place;
+    return IR_PLACE_AUTO;
+}
+
+// The half of the way that both languages share.
+static void translate_device_code(Translation *result, IrUnit *unit, const Options *options)
+{
+    if (error_count() || !unit->functions.count)
+        return;
+    ir_run_passes(unit, &(IrPassOptions){.placement = placement_of(options)});
+    if (error_count())
+        return;
+    result->needs_device_link = ir_needs_device_link(unit);
+    result->device_text = print_cuda(unit, &(CudaOptions){
+                                               .check_bounds = options->check_bounds,
+                                               .wide_index = options->large_arrays,
+                                               .device_flags = device_code_flags(options),
+                                           });
+}
+
+static Program *analyse(SyntaxTree *tree, const Build *build, const Input *input)
+{
+    const Options *options = build->options;
+    Program *program = sema_analyse(tree, &(SemaOptions){
+                                              .module_folders = module_folders(build, input),
+                                              .output_folder = module_output_folder(options),
+                                              .real8 = options->real8,
+                                              .integer8 = options->integer8,
+                                              .managed = options->managed,
+                                              .implicit_none = options->implicit_none,
+                                          });
+    Location start = {input->path, 1, 1, NULL};
+    if (program->has_device_code && options->layout_flag)
+        error_at(start, "'%s' is not supported in a file with device code", options->layout_flag);
+    if (program->has_device_code && options->real8 && !options->double8)
+        error_at(start, "'-fdefault-real-8' widens double precision to 16 bytes, which device code "
+                        "lacks; add '-fdefault-double-8', or use '-r8'");
+    return program;
+}
+
+static void describe_program(Translation *result, const Program *program, const Build *build)
+{
+    result->uses_cuda = program->uses_cuda;
+    result->modules_used = program->modules_used;
+    result->host_suffix = program->tree->source->fixed_form ? ".f" : ".f90";
+    result->prerequisites = fortran_prerequisites(program, module_folders(build, result->input));
+    VEC_EACH (summary, program->summaries)
+        VEC_PUSH(result->summaries, (SideFile){summary->path, summary->text});
+}
+
+static void translate_fortran(Translation *result, const Build *build)
+{
+    const Options *options = build->options;
+    Source *source = fortran_read(build, result->input);
+    if (error_count())
+        return;
+    SyntaxTree *tree = parse_source(source);
+    if (error_count())
+        return;
+    Program *program = analyse(tree, build, result->input);
+    if (error_count())
+        return;
+    Lowering *lowering = program->uses_cuda ? lower_fortran(program) : NULL;
+    if (lowering)
+        translate_device_code(result, lowered_unit(lowering), options);
+    if (error_count())
+        return;
+    HostCode host = patch_host(program, lowering,
+                               &(HostOptions){
+                                   .openmp = options->openmp,
+                                   .no_reallocation = options->no_reallocation,
+                                   .fixed_margin = options->fixed_margin,
+                               });
+    result->host_text = host.text;
+    result->host_flags = host.flags;
+    describe_program(result, program, build);
+}
+
+// Device functions that other files can call by name need relocatable code, which costs the others
+// a device link. Only a file with both of these words can export or import one.
+static void describe_cuda_c(Translation *result, const Build *build)
+{
+    const char *text = file_read(result->input->path, NULL);
+    Choice choice = build->options->relocatable;
+    bool may_export = text && strstr(text, "__device__") && strstr(text, "extern");
+    result->uses_cuda = true;
+    result->needs_device_link = choice == CHOICE_DEFAULT ? may_export : choice == CHOICE_ON;
+    if (!build->tools->on_gpu && text && strstr(text, "<<<"))
+        error_at((Location){0},
+                 "'%s' launches kernels from CUDA C++, which only --backend=cuda "
+                 "can compile",
+                 result->input->path);
+}
+
+Translation *translate(const Build *build, const Input *input)
+{
+    Translation *result = NEW(Translation);
+    result->input = input;
+    if (input->kind == INPUT_FORTRAN)
+        translate_fortran(result, build);
+    else if (build->options->write_dependencies || build->options->dependencies_only)
+        result->prerequisites = c_included_files(build, c_preprocess(build, input), input);
+    if (input->kind == INPUT_CUDA_C)
+        describe_cuda_c(result, build);
+    return error_count() ? NULL : result;
+}
