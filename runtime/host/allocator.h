@@ -1,0 +1,13 @@
+// What Fortran objects call in place of the C library's allocator (see renames.in).
+#ifndef CUFC_HOST_ALLOCATOR_H
+#define CUFC_HOST_ALLOCATOR_H
+
+#include "host/memory.h"
+
+void *cufc_malloc(size_t bytes);
+void *cufc_calloc(size_t count, size_t bytes);
+void *cufc_realloc(void *address, size_t bytes);
+void cufc_free(void *address);
+void *cufc_memcpy(void *to, const void *from, size_t bytes);
+
+#endif

@@ -1,0 +1,118 @@
+// Fills in a launch's configuration and arguments from Fortran's descriptors.
+#include "host/statics.h"
+#include "host/stop.h"
+#include "host/streams.h"
+
+#include <string.h>
+
+// A size that 32 bits cannot hold becomes 0, which no launch accepts.
+static int32_t axis_size(int64_t size)
+{
+    return size >= CUFC_STAR && size <= INT32_MAX ? (int32_t)size : 0;
+}
+
+static void read_axes(int32_t axes[3], const cufc_descriptor *given)
+{
+    if (given->type == CUFC_DERIVED && given->element_bytes == 3 * sizeof *axes) {
+        memcpy(axes, given->base, given->element_bytes);
+        return;
+    }
+    if (given->rank == 0) {
+        axes[0] = axis_size(cufc_integer(given));
+        axes[1] = axes[2] = axes[0] == CUFC_STAR ? CUFC_STAR : 1;
+        return;
+    }
+    int64_t count = cufc_section_of(given).extent[0];
+    for (int axis = 0; axis < 3; axis++)
+        axes[axis] = axis < count ? axis_size(cufc_integer_at(given, axis)) : 1;
+}
+
+static void configure(cufc_config *config, const cufc_descriptor *grid,
+                      const cufc_descriptor *block, const cufc_descriptor *shared_bytes,
+                      const cufc_descriptor *stream)
+{
+    read_axes(config->grid, grid);
+    read_axes(config->block, block);
+    config->shared_bytes = cufc_integer_or(shared_bytes, 0);
+    config->stream = cufc_stream_or_default(stream);
+    atomic_store_explicit(&cufc_gpu_in_use, true, memory_order_relaxed);
+}
+
+cufc_config cufc_chevrons_(const cufc_descriptor *grid, const cufc_descriptor *block,
+                           const cufc_descriptor *shared_bytes, const cufc_descriptor *stream)
+{
+    cufc_config config;
+    configure(&config, grid, block, shared_bytes, stream);
+    return config;
+}
+
+cufc_config cufc_loop_config_(const cufc_descriptor *grid, const cufc_descriptor *block,
+                              const cufc_descriptor *bounds, const cufc_descriptor *shared_bytes,
+                              const cufc_descriptor *stream)
+{
+    cufc_config config;
+    configure(&config, grid, block, shared_bytes, stream);
+    int64_t depth = cufc_section_of(bounds).extent[0] / 3;
+    for (int level = 0; level < depth; level++)
+        config.loops[level] = (cufc_loop_bounds){cufc_integer_at(bounds, 3 * level),
+                                                 cufc_integer_at(bounds, 3 * level + 1),
+                                                 cufc_integer_at(bounds, 3 * level + 2)};
+    return config;
+}
+
+static void describe(cufc_argument *argument, const cufc_section *data,
+                     const cufc_descriptor *lower)
+{
+    int64_t bytes = data->element.bytes ? (int64_t)data->element.bytes : 1;
+    for (int d = 0; d < data->rank; d++) {
+        cufc_dimension *dimension = &argument->dimensions[d];
+        dimension->lower = data->base && cufc_present(lower) ? cufc_integer_at(lower, d) : 1;
+        dimension->extent = data->extent[d];
+        dimension->stride = data->stride[d] / bytes;
+        if (data->extent[d] > 1 && data->stride[d] % bytes != 0)
+            cufc_stop(NULL, "a kernel cannot take an array of components whose distance is not a "
+                            "multiple of their size");
+    }
+}
+
+// Returns the first element.
+static void *pass(cufc_argument *argument, const cufc_descriptor *data,
+                  const cufc_descriptor *lower)
+{
+    argument->address = argument->value = NULL;
+    if (!cufc_present(data)) {
+        memset(argument->dimensions, 0, sizeof argument->dimensions);
+        return NULL;
+    }
+    cufc_section section = cufc_section_of(data);
+    describe(argument, &section, lower);
+    return section.base;
+}
+
+void cufc_pass_(cufc_argument *argument, const cufc_descriptor *data, const cufc_descriptor *lower)
+{
+    argument->address = pass(argument, data, lower);
+}
+
+void cufc_pass_assumed_size_(cufc_argument *argument, const cufc_descriptor *data,
+                             const cufc_descriptor *lower)
+{
+    argument->address = pass(argument, data, lower);
+    if (argument->address && data->rank > 0)
+        argument->dimensions[data->rank - 1].extent = -1;
+}
+
+void cufc_pass_value_(cufc_argument *argument, const cufc_descriptor *variable,
+                      const cufc_descriptor *lower)
+{
+    argument->value = pass(argument, variable, lower);
+}
+
+void cufc_pass_static_(const char *site, cufc_argument *argument, const cufc_descriptor *shadow,
+                       int space, const cufc_descriptor *lower, size_t site_length)
+{
+    cufc_section whole = cufc_section_of(shadow);
+    describe(argument, &whole, lower);
+    argument->address = cufc_static_storage(cufc_site(site, site_length), &whole, (cufc_space)space,
+                                            &argument->value);
+}

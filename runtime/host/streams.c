@@ -1,0 +1,52 @@
+// Default streams, of host threads and of arrays.
+#include "host/streams.h"
+
+#include "host/memory.h"
+#include "host/stop.h"
+
+static _Thread_local cudaStream_t default_stream;
+static atomic_bool arrays_have_streams;
+
+cudaStream_t cufc_default_stream(void)
+{
+    return default_stream;
+}
+
+void cufc_set_default_stream(cudaStream_t stream)
+{
+    default_stream = stream;
+}
+
+cudaStream_t cufc_stream_or_default(const cufc_descriptor *stream)
+{
+    return cufc_present(stream) ? cufc_address(stream) : default_stream;
+}
+
+bool cufc_array_stream(const void *address, cudaStream_t *stream)
+{
+    cufc_block block;
+    if (!arrays_have_streams || !cufc_find_block(address, &block) || !block.has_stream)
+        return false;
+    *stream = block.stream;
+    return true;
+}
+
+bool cufc_set_array_stream(const void *address, cudaStream_t stream)
+{
+    arrays_have_streams = true;
+    return cufc_set_block_stream(address, stream);
+}
+
+void cufc_forget_stream(cudaStream_t stream)
+{
+    if (default_stream == stream)
+        default_stream = NULL;
+    if (arrays_have_streams)
+        cufc_forget_block_stream(stream);
+}
+
+void cufc_wait_(const char *site, size_t site_length)
+{
+    cufc_check(cudaStreamSynchronize(default_stream), cufc_site(site, site_length),
+               "waiting for the device");
+}

@@ -1,0 +1,18 @@
+// Which stream carries an operation that names none.
+#ifndef CUFC_HOST_STREAMS_H
+#define CUFC_HOST_STREAMS_H
+
+#include "host/section.h"
+
+#include <cuda_runtime.h>
+
+cudaStream_t cufc_stream_or_default(const cufc_descriptor *stream);
+// The stream that cudaforSetDefaultStream gave the array at this address, if it gave one.
+bool cufc_array_stream(const void *address, cudaStream_t *stream);
+
+void cufc_set_default_stream(cudaStream_t stream);
+bool cufc_set_array_stream(const void *address, cudaStream_t stream);
+// For a stream that is about to be destroyed.
+void cufc_forget_stream(cudaStream_t stream);
+
+#endif
