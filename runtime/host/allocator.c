@@ -21,7 +21,7 @@ __attribute__((noplt)) void *memcpy(void *, const void *, size_t);
 // What this thread's next allocation is to be.
 static _Thread_local struct {
     bool pending, has_stat, pinned;
-    cufc_space space; // CUFC_HOST adopts `address`
+    cufc_space space; // CUFC_HOST yields `address`
     void *address;
     const char *site;
     size_t site_length;
@@ -61,10 +61,22 @@ void cufc_begin_allocate_(const char *site, int space, int has_stat, size_t site
     request.site_length = site_length;
 }
 
-void cufc_begin_allocate_at_(const cufc_descriptor *address)
+void cufc_supply_next(void *address)
 {
     begin_request(CUFC_HOST);
-    request.address = cufc_address(address);
+    request.address = address;
+}
+
+void cufc_begin_allocate_at_(const cufc_descriptor *given)
+{
+    void *address = cufc_address(given);
+    cufc_block block;
+    if (!address)
+        cufc_stop(NULL, "c_f_pointer cannot give an allocatable array a null address");
+    if (!cufc_find_block(address, &block))
+        cufc_note_foreign_memory();
+    cufc_hold(address);
+    cufc_supply_next(address);
 }
 
 void cufc_end_allocate_(const cufc_descriptor *pinned)
@@ -73,21 +85,10 @@ void cufc_end_allocate_(const cufc_descriptor *pinned)
     cufc_set_integer(pinned, request.pinned);
 }
 
-static void *adopt(void *address)
-{
-    cufc_block block;
-    if (!address)
-        cufc_stop(NULL, "c_f_pointer cannot give an allocatable array a null address");
-    if (!cufc_find_block(address, &block))
-        cufc_note_foreign_memory();
-    cufc_hold(address);
-    return address;
-}
-
 static void *serve_request(size_t bytes)
 {
     if (request.space == CUFC_HOST)
-        return adopt(request.address);
+        return request.address;
     if (request.space != CUFC_PINNED && !request.has_stat)
         return cufc_allocate(cufc_site(request.site, request.site_length), request.space, bytes);
     void *address = NULL;

@@ -10,4 +10,7 @@ void *cufc_realloc(void *address, size_t bytes);
 void cufc_free(void *address);
 void *cufc_memcpy(void *to, const void *from, size_t bytes);
 
+// Makes this thread's next cufc_malloc yield a block that the caller has allocated.
+void cufc_supply_next(void *address);
+
 #endif

@@ -1,5 +1,8 @@
 // Kernels that move, fill and convert strided device data.
-#include "host/launch_own.cuh"
+#define CUFC_CLOSED_UNIT
+#include "host/kernels.h"
+
+#include <cufc/platform.cuh>
 
 #include <string.h>
 
@@ -73,7 +76,7 @@ cudaError_t run(const void *entry, Arguments a, cudaStream_t stream)
 {
     a.each = a.walk.count >= ENOUGH_TO_FILL_A_CARD ? EACH : 1;
     int64_t per_block = a.each * THREADS;
-    return launch(entry, (a.walk.count + per_block - 1) / per_block, THREADS, &a, stream);
+    return cufc_launch_own(entry, (a.walk.count + per_block - 1) / per_block, THREADS, &a, stream);
 }
 
 // The widest access that keeps every address aligned.

@@ -42,6 +42,9 @@ CUFC_EVERYWHERE void cufc_locate(const cufc_walk *walk, int64_t position, int64_
     }
 }
 
+cudaError_t cufc_launch_own(const void *entry, int64_t blocks, int threads, void *arguments,
+                            cudaStream_t stream);
+
 // Each of these is asynchronous, and stores on the left.
 cudaError_t cufc_launch_move(cufc_walk walk, size_t element_bytes, cudaStream_t stream);
 cudaError_t cufc_launch_convert(cufc_walk walk, cufc_element to, cufc_element from,

@@ -9,18 +9,18 @@
 #include <stdlib.h>
 #include <utlist.h>
 
-typedef struct entry {
+typedef struct record {
     cufc_block block;
     int holds;
-    struct entry *prev, *next; // among live blocks
-} entry;
+    struct record *prev, *next; // among live blocks
+} record;
 
 atomic_uint cufc_filter[1 << CUFC_FILTER_BITS];
 atomic_bool cufc_gpu_in_use;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *live_tree, *held_tree;
-static entry *live_list;
+static record *live_list;
 static atomic_bool has_foreign_memory;
 static size_t largest;
 static bool largest_is_stale;
@@ -48,16 +48,16 @@ static int compare_ranges(const void *left, const void *right)
     return (uintptr_t)b->address + b->bytes <= (uintptr_t)a->address;
 }
 
-static entry *find(void **tree, const void *address)
+static record *find(void **tree, const void *address)
 {
     cufc_block key = {.address = (char *)address, .bytes = 1};
-    entry **node = tfind(&key, tree, compare_ranges);
+    record **node = tfind(&key, tree, compare_ranges);
     return node ? *node : NULL;
 }
 
-static entry *insert(void **tree, const cufc_block *block)
+static record *insert(void **tree, const cufc_block *block)
 {
-    entry *added = calloc(1, sizeof *added);
+    record *added = calloc(1, sizeof *added);
     if (added)
         added->block = *block;
     if (!added || !tsearch(added, tree, compare_ranges))
@@ -66,14 +66,14 @@ static entry *insert(void **tree, const cufc_block *block)
     return added;
 }
 
-static void erase(void **tree, entry *erased)
+static void erase(void **tree, record *erased)
 {
     --*cufc_filter_slot(erased->block.address);
     tdelete(erased, tree, compare_ranges);
     free(erased);
 }
 
-static void erase_live(entry *erased)
+static void erase_live(record *erased)
 {
     largest_is_stale |= erased->block.bytes == largest;
     DL_DELETE(live_list, erased);
@@ -90,9 +90,9 @@ static void insert_live(const cufc_block *block)
 {
     pthread_mutex_lock(&lock);
     // CUDA can only have reused a live block's address if C code freed it or reset the device.
-    for (entry **stale; (stale = tfind(block, &live_tree, compare_ranges));)
+    for (record **stale; (stale = tfind(block, &live_tree, compare_ranges));)
         erase_live(*stale);
-    entry *added = insert(&live_tree, block);
+    record *added = insert(&live_tree, block);
     DL_APPEND(live_list, added);
     note_size(block);
     pthread_mutex_unlock(&lock);
@@ -135,7 +135,7 @@ void *cufc_allocate_staging(const char *site, cufc_space space, size_t bytes)
 static bool take_live(void *address, cufc_block *block)
 {
     pthread_mutex_lock(&lock);
-    entry *found = find(&live_tree, address);
+    record *found = find(&live_tree, address);
     bool known = found && found->block.address == address;
     if (known) {
         *block = found->block;
@@ -185,7 +185,7 @@ void cufc_recycle(void *address)
 
 static void hold(void *address)
 {
-    entry *held = find(&held_tree, address);
+    record *held = find(&held_tree, address);
     if (!held)
         held = insert(&held_tree, &(cufc_block){.address = address, .bytes = 1});
     held->holds++;
@@ -201,7 +201,7 @@ void cufc_hold(void *address)
 bool cufc_unhold(void *address)
 {
     pthread_mutex_lock(&lock);
-    entry *held = find(&held_tree, address);
+    record *held = find(&held_tree, address);
     bool was_held = held != NULL;
     if (was_held && --held->holds == 0)
         erase(&held_tree, held);
@@ -212,7 +212,7 @@ bool cufc_unhold(void *address)
 bool cufc_find_block(const void *address, cufc_block *block)
 {
     pthread_mutex_lock(&lock);
-    entry *found = find(&live_tree, address);
+    record *found = find(&live_tree, address);
     if (found)
         *block = found->block;
     pthread_mutex_unlock(&lock);
@@ -222,7 +222,7 @@ bool cufc_find_block(const void *address, cufc_block *block)
 bool cufc_set_block_stream(const void *address, cudaStream_t stream)
 {
     pthread_mutex_lock(&lock);
-    entry *found = find(&live_tree, address);
+    record *found = find(&live_tree, address);
     if (found) {
         found->block.has_stream = true;
         found->block.stream = stream;
@@ -234,7 +234,7 @@ bool cufc_set_block_stream(const void *address, cudaStream_t stream)
 void cufc_forget_block_stream(cudaStream_t stream)
 {
     pthread_mutex_lock(&lock);
-    for (entry *each = live_list; each; each = each->next)
+    for (record *each = live_list; each; each = each->next)
         if (each->block.stream == stream)
             each->block.has_stream = false;
     pthread_mutex_unlock(&lock);
@@ -244,7 +244,7 @@ void cufc_forget_blocks(int device)
 {
     cufc_flush_cache();
     pthread_mutex_lock(&lock);
-    for (entry *each = live_list, *next; each; each = next) {
+    for (record *each = live_list, *next; each; each = next) {
         next = each->next;
         if (each->block.device == device) {
             hold(each->block.address);
@@ -266,7 +266,7 @@ size_t cufc_largest_allocation(void)
     if (largest_is_stale) {
         largest = 0;
         largest_is_stale = false;
-        for (entry *each = live_list; each; each = each->next)
+        for (record *each = live_list; each; each = each->next)
             note_size(&each->block);
     }
     size_t bytes = has_foreign_memory ? SIZE_MAX : largest;

@@ -1,6 +1,9 @@
 // sum, product, dot_product and the extrema of device arrays. Each block reduces one stretch of the
 // array to a partial result in pinned memory, and the host folds those in order.
-#include "host/launch_own.cuh"
+#define CUFC_CLOSED_UNIT
+#include "host/kernels.h"
+
+#include <cufc/platform.cuh>
 
 #include <type_traits>
 
@@ -177,7 +180,7 @@ cudaError_t run(const cufc_reduction &r, cudaStream_t stream, cufc_number *value
     constexpr auto kernel = reduce<T, Partial>;
     cudaError_t status = cudaSuccess;
     if (blocks > 0)
-        status = launch(CUFC_ENTRY(kernel, Arguments, false), blocks, THREADS, &a, stream);
+        status = cufc_launch_own(CUFC_ENTRY(kernel, Arguments, false), blocks, THREADS, &a, stream);
     if (status == cudaSuccess)
         status = cudaStreamSynchronize(stream);
     Partial result = Partial::start(r.operation);

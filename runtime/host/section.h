@@ -44,7 +44,7 @@ typedef struct {
     const struct {
         int hash;
         size_t bytes;
-    } *dynamic_type;
+    } * dynamic_type;
     size_t length; // of character data
 } cufc_polymorphic;
 

@@ -44,10 +44,9 @@ static void copy_apart(cufc_transfer *transfer, const cufc_section *to, const cu
     }
     size_t run = cufc_walk_in_runs(&walk, to->element.bytes);
     transfer->method = walk.rank ? "a kernel" : "cudaMemcpy";
-    check(transfer,
-          walk.rank ? cufc_launch_move(walk, run, transfer->stream)
-                    : cudaMemcpyAsync(to->base, from->base, run, cudaMemcpyDefault,
-                                      transfer->stream));
+    check(transfer, walk.rank ? cufc_launch_move(walk, run, transfer->stream)
+                              : cudaMemcpyAsync(to->base, from->base, run, cudaMemcpyDefault,
+                                                transfer->stream));
 }
 
 void cufc_copy_in_device(cufc_transfer *transfer, const cufc_section *to, const cufc_section *from)

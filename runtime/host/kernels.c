@@ -1,4 +1,4 @@
-// Simplifies the joint traversal of two arrays.
+// The host's part of the runtime's own kernels: planning their walks, and starting them.
 #include "host/kernels.h"
 
 #include <string.h>
@@ -40,4 +40,13 @@ size_t cufc_walk_in_runs(cufc_walk *walk, size_t element_bytes)
     walk->rank--;
     memmove(walk->dimensions, walk->dimensions + 1, (size_t)walk->rank * sizeof *walk->dimensions);
     return element_bytes * (size_t)extent;
+}
+
+cudaError_t cufc_launch_own(const void *entry, int64_t blocks, int threads, void *arguments,
+                            cudaStream_t stream)
+{
+    cudaLaunchConfig_t config = {.gridDim = {(unsigned)blocks, 1, 1},
+                                 .blockDim = {(unsigned)threads, 1, 1},
+                                 .stream = stream};
+    return cudaLaunchKernelExC(&config, entry, &arguments);
 }
