@@ -3,6 +3,8 @@
 
 #include "codegen/host/launch.h"
 
+#include <inttypes.h>
+
 static const char *exporter(Patcher *patcher, const Symbol *variable, const char *name)
 {
     // The exporter has its own use statement, so that the module does not pass the runtime on.
@@ -12,9 +14,15 @@ static const char *exporter(Patcher *patcher, const Symbol *variable, const char
     Passed passed = {variable->name, variable->type, variable->rank, variable};
     const char *body = pass_variable(patcher, "cufc_variable", passed, variable->at);
     patcher->uses = uses;
-    return text_format("subroutine %s(cufc_variable) bind(c, name='%s')\nuse cufc_host\n"
+    bool is_mirrored = variable->acc_declared && !space_is_device(variable->space) &&
+                       variable->space != SPACE_MANAGED;
+    if (is_mirrored)
+        body = text_format("%s\ncall cufc_acc_export(cufc_variable, %d, %" PRId64 "_8)", body,
+                           variable->rank, type_bytes(variable->type));
+    return text_format("subroutine %s(cufc_variable) bind(c, name='%s')\nuse cufc_host\n%s"
                        "type(cufc_argument) :: cufc_variable\n%s\nend subroutine",
-                       name, variable_exporter_name(variable), body);
+                       name, variable_exporter_name(variable), is_mirrored ? "use cufc_acc\n" : "",
+                       body);
 }
 
 void complete_module(Patcher *patcher, Unit *module)
