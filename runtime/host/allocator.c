@@ -129,11 +129,21 @@ void *cufc_calloc(size_t count, size_t bytes)
     return address;
 }
 
+void (*_Atomic cufc_free_observer)(void *address);
+
+static void announce_free(void *address)
+{
+    void (*observer)(void *) = cufc_free_observer;
+    if (observer && cufc_may_know(address))
+        observer(address);
+    cufc_deep_copy_freed(address);
+}
+
 RARELY static void watched_free(void *address)
 {
     if (cufc_may_know(address) && cufc_release(address))
         return;
-    cufc_deep_copy_freed(address);
+    announce_free(address);
     free(address);
 }
 
@@ -169,9 +179,9 @@ void *cufc_realloc(void *address, size_t bytes)
         if (cufc_unhold(address))
             cufc_stop(NULL, "an array that c_f_pointer bound to memory cannot change its size");
     }
-    if (!watched())
+    if (!cufc_may_know(address) && !watched())
         return realloc(address, bytes);
-    cufc_deep_copy_freed(address);
+    announce_free(address);
     void *moved = realloc(address, bytes);
     cufc_deep_copy_allocated(moved, bytes);
     return moved;

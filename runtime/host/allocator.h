@@ -13,4 +13,8 @@ void *cufc_memcpy(void *to, const void *from, size_t bytes);
 // Makes this thread's next cufc_malloc yield a block that the caller has allocated.
 void cufc_supply_next(void *address);
 
+// If set, it hears of each ordinary block that is freed or resized while its slot in cufc_filter is
+// not zero.
+extern void (*_Atomic cufc_free_observer)(void *address);
+
 #endif
