@@ -164,6 +164,13 @@ module cufc_host
       type(*), dimension(..), intent(in), target :: from
     end subroutine cufc_copy
 
+    ! For strings, whose literals, substrings and expressions get wrong assumed-type descriptors.
+    pure subroutine cufc_copy_text(site, to, from)
+      character(*), intent(in) :: site
+      character(*), dimension(..), intent(inout), target :: to
+      character(*), dimension(..), intent(in), target :: from
+    end subroutine cufc_copy_text
+
     pure subroutine cufc_copy_to_view(site, to, from)
       import
       character(*), intent(in) :: site

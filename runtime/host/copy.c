@@ -206,6 +206,16 @@ void cufc_copy_(const char *site, const cufc_descriptor *to, const cufc_descript
     cufc_load_(site, to, from, NULL, NULL, site_length);
 }
 
+void cufc_copy_text_(const char *site, const cufc_descriptor *to, const cufc_descriptor *from,
+                     size_t site_length, size_t to_length, size_t from_length)
+{
+    cufc_section to_text = cufc_section_of(to);
+    cufc_section from_text = cufc_section_of(from);
+    to_text.element = (cufc_element){CUFC_CHARACTER, to_length};
+    from_text.element = (cufc_element){CUFC_CHARACTER, from_length};
+    cufc_copy(cufc_site(site, site_length), &to_text, &from_text);
+}
+
 void cufc_copy_to_view_(const char *site, void *view, const cufc_descriptor *from,
                         size_t site_length)
 {
