@@ -67,14 +67,20 @@ void cufc_supply_next(void *address)
     request.address = address;
 }
 
-void cufc_begin_allocate_at_(const cufc_descriptor *given)
+void *cufc_pointer_(const cufc_descriptor *given)
 {
     void *address = cufc_address(given);
     cufc_block block;
+    if (address && !cufc_find_block(address, &block))
+        cufc_note_foreign_memory();
+    return address;
+}
+
+void cufc_begin_allocate_at_(const cufc_descriptor *given)
+{
+    void *address = cufc_pointer_(given);
     if (!address)
         cufc_stop(NULL, "c_f_pointer cannot give an allocatable array a null address");
-    if (!cufc_find_block(address, &block))
-        cufc_note_foreign_memory();
     cufc_hold(address);
     cufc_supply_next(address);
 }

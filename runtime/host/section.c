@@ -142,11 +142,6 @@ void *cufc_address(const cufc_descriptor *operand)
     return (void *)(intptr_t)cufc_integer(operand);
 }
 
-void *cufc_pointer_(const cufc_descriptor *address)
-{
-    return cufc_address(address);
-}
-
 static void set_number(const cufc_descriptor *operand, cufc_number number)
 {
     if (!cufc_present(operand))
