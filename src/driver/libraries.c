@@ -6,7 +6,7 @@
 #include "driver/words.h"
 
 const Library LIBRARIES[] = {
-    {"cublas", NULL, "cublas cublas_v2", "-lcublas", "-lblas"},
+    {"cublas", NULL, "cublas cublas_v2", "-lcublas", "-llapack -lblas"},
     {"cufft", NULL, "cufft", "-lcufft", "-lfftw3 -lfftw3f"},
     {"curand", NULL, "curand", "-lcurand", ""},
     {"cusolver", NULL, "cusolverdn", "-lcusolver -lcublas", "-llapack -lblas"},

@@ -1,0 +1,154 @@
+# Writes one part of a library's Fortran module from bindings.txt:
+#
+#   awk -v library=NAME -v part=PART -f table.awk -f fortran.awk bindings.txt
+#
+#   interfaces   constants, and the interfaces of the C routines
+#   wrappers     module procedures, for routines whose arguments must be converted
+#   classic      cuBLAS without handles, and the BLAS names for host and device arrays
+#   renames      cuBLAS with handles, without the suffix _v2
+
+BEGIN {
+    split("r4 real(4) r8 real(8) c4 complex(4) c8 complex(8) int integer(4) i64 integer(8) " \
+          "long integer(8) size integer(c_size_t) stream integer(c_intptr_t) " \
+          "letter character(kind=c_char) address type(c_devptr) any integer(1)", pairs, " ")
+    for (pair = 1; pair in pairs; pair += 2)
+        fortran_types[pairs[pair]] = pairs[pair + 1]
+    print "! Generated from bindings.txt."
+}
+
+function on_constant(constant, value) {
+    if (part == "interfaces")
+        print "integer(4), parameter :: " constant " = " value
+}
+
+function on_routine() {
+    if (part == "interfaces" && !("classic" in option))
+        write_interface()
+    else if (part == "wrappers" && needs_wrapper())
+        write_wrapper()
+    else if (part == "classic" && has_classic_names())
+        write_classic()
+    else if (part == "renames" && name ~ /_v2$/)
+        print "use cufc_cublas, only: " name ", " classic_name() " => " name
+}
+
+function on_end() {
+}
+
+function type_of(i) {
+    if (is_letter_choice(types[i]))
+        return "integer(4)"
+    return types[i] in fortran_types ? fortran_types[types[i]] : "type(" types[i] ")"
+}
+
+function takes_any_integer(i) {
+    return types[i] ~ /^(long|stream)$/ && modes[i] == ""
+}
+
+function takes_any_rank(i) {
+    return modes[i] == "{}" || modes[i] == "<>"
+}
+
+function needs_wrapper(    i) {
+    for (i = 1; i <= count; i++)
+        if (takes_any_integer(i) || takes_any_rank(i))
+            return 1
+    return 0
+}
+
+function dummies(first, last,    i, list) {
+    for (i = first; i <= last; i++)
+        list = join(list, names[i])
+    return "(" list ")"
+}
+
+function ignore(letters, i) {
+    print "    !dir$ ignore_tkr(" letters ") " names[i]
+}
+
+function declare(i, type, attributes, shape) {
+    print "    " type attributes " :: " names[i] shape
+}
+
+# A parameter as C takes it.
+function declare_plain(i,    mode) {
+    mode = modes[i]
+    if (takes_any_rank(i)) {
+        declare(i, "type(c_ptr)", ", value")
+    } else if (mode == "") {
+        declare(i, type_of(i), ", value")
+    } else if (types[i] == "any") {
+        declare(i, type_of(i), mode == "[]" ? ", device" : "", "(*)")
+        ignore(mode == "()" ? "tkrd" : "tkr", i)
+    } else if (mode == "[]") {
+        declare(i, type_of(i), ", device", "(*)")
+    } else {
+        declare(i, type_of(i))
+        if (mode == "&")
+            ignore("d", i)
+    }
+}
+
+function write_interface(    local, i, generics) {
+    local = needs_wrapper() ? "c_" symbol : name
+    if (!(local in declared)) {
+        declared[local]
+        print "interface"
+        print "  integer(4) function " local dummies(1, count) " bind(c, name='" symbol "')"
+        print "    import"
+        for (i = 1; i <= count; i++)
+            declare_plain(i)
+        print "  end function\nend interface"
+        if (local != name)
+            print "private :: " local
+    }
+    if (name ~ /^cufc_/)
+        print "private :: " name
+    for (i = "generic" in option ? split(option["generic"], generics, ",") : 0; i > 0; i--)
+        print "interface " generics[i] "\n  module procedure " name "\nend interface"
+}
+
+# Declares a wrapper's dummy, and returns what the wrapper passes on.
+function declare_converted(i) {
+    if (takes_any_integer(i)) {
+        declare(i, "class(*)", ", intent(in)")
+        return "cufc_wide(" names[i] ")"
+    }
+    if (!takes_any_rank(i)) {
+        declare_plain(i)
+        return names[i]
+    }
+    declare(i, types[i] == "any" ? "type(*)" : type_of(i), modes[i] == "{}" ? ", device" : "", "(..)")
+    if (modes[i] == "<>")
+        ignore("d", i)
+    return "cufc_start_of(" names[i] ", '" symbol "')"
+}
+
+function write_wrapper(    i, actuals) {
+    print "  integer(4) function " name dummies(1, count) " result(status)"
+    for (i = 1; i <= count; i++)
+        actuals = join(actuals, declare_converted(i))
+    print "    status = c_" symbol "(" actuals ")\n  end function"
+}
+
+# Any array or element starts a vector or matrix, although the name is generic.
+function write_blas_interface(routine, attributes,    kind, i) {
+    kind = last_classic() < count ? type_of(count) " function" : "subroutine"
+    print "  " kind " " routine dummies(first_classic(), last_classic())
+    for (i = first_classic(); i <= last_classic(); i++) {
+        if (modes[i] == "[]") {
+            declare(i, type_of(i), attributes, "(*)")
+            ignore("r", i)
+        } else {
+            declare(i, is_letter_choice(types[i]) ? "character" : type_of(i), ", intent(in)")
+        }
+    }
+    print "  end " (kind == "subroutine" ? kind : "function")
+}
+
+function write_classic() {
+    print "interface " blas_name()
+    write_blas_interface(blas_name(), "")
+    write_blas_interface(classic_name(), ", device")
+    print "end interface"
+}

@@ -1,0 +1,130 @@
+# Reads bindings.txt for fortran.awk and c.awk.
+# For each constant it calls on_constant(name, value). For each
+# routine it sets the variables below and calls on_routine().
+#
+#   name, symbol, option[]          the Fortran and C names, and the options
+#   count, names[], types[], modes[]  the parameters; T, R and X have become r4, r8, c4 or c8
+
+/^#/ || /^$/ { next }
+/^ / { row = row $0; next }
+{ read_row(); row = $0 }
+END { read_row(); on_end() }
+
+function read_row(    words, total) {
+    total = split(row, words, " ")
+    if (words[1] == "library")
+        current_library = words[2]
+    else if (total == 0 || (library != "" && library != current_library))
+        return
+    else if (words[1] == "enum")
+        read_constants(words, total)
+    else
+        read_routine(words[2])
+}
+
+function read_constants(words, total,    i, value, pair) {
+    value = 0
+    for (i = 2; i <= total; i++) {
+        if (split(words[i], pair, "=") == 2)
+            value = pair[2]
+        on_constant(pair[1], value++)
+    }
+}
+
+function stamp(text, letter,    choices) {
+    gsub(/\?/, letter, text)
+    gsub(/%/, tolower(letter), text)
+    if (match(text, /[{][a-z]+,[a-z]+[}]/)) {
+        split(substr(text, RSTART + 1, RLENGTH - 2), choices, ",")
+        text = substr(text, 1, RSTART - 1) choices[letter ~ /[CZ]/ ? 2 : 1] substr(text, RSTART + RLENGTH)
+    }
+    return text
+}
+
+function read_routine(precisions,    i, halves, letter, base, list) {
+    for (i = 1; i <= length(precisions); i++) {
+        letter = substr(precisions, i, 1)
+        split(stamp(row, letter), halves, "|")
+        base = read_options(halves[1])
+        list = halves[2]
+        if ("workspace" in option) {
+            announce(base "_bufferSize", list ", int* lwork", letter)
+            list = list ", T[] work, int lwork, int& devInfo"
+        } else if ("workspaces" in option) {
+            announce(base "_bufferSize", list ", size* workspaceInBytesOnDevice workspaceInBytesOnHost", letter)
+            list = list ", any[] bufferOnDevice, long workspaceInBytesOnDevice"
+            list = list ", any() bufferOnHost, long workspaceInBytesOnHost, int& devInfo"
+        }
+        announce(base, list, letter)
+    }
+}
+
+function read_options(head,    words, total, i, pair) {
+    split("", option)
+    total = split(head, words, " ")
+    for (i = 3; i <= total; i++) {
+        split(words[i], pair, "=")
+        option[pair[1]] = pair[2]
+    }
+    return words[1]
+}
+
+function announce(routine, list, letter,    groups, total, i) {
+    name = routine
+    symbol = "symbol" in option ? option["symbol"] : name
+    count = 0
+    total = split(list, groups, ",")
+    for (i = 1; i <= total; i++)
+        read_group(groups[i], letter)
+    on_routine()
+}
+
+function read_group(group, letter,    words, total, type, mode, kind, i) {
+    total = split(group, words, " ")
+    match(words[1], /^[A-Za-z0-9]+/)
+    type = substr(words[1], 1, RLENGTH)
+    mode = substr(words[1], RLENGTH + 1)
+    kind = letter ~ /[SC]/ ? 4 : 8
+    if (type == "X" || (type == "T" && letter ~ /[CZ]/))
+        type = "c" kind
+    else if (type == "T" || type == "R")
+        type = "r" kind
+    for (i = 2; i <= total; i++) {
+        names[++count] = words[i]
+        types[count] = type
+        modes[count] = mode
+    }
+}
+
+# Both generators use the functions below.
+
+function join(list, item) {
+    return list == "" ? item : list ", " item
+}
+
+function is_letter_choice(type) {
+    return type ~ /^(op|uplo|side|diag)$/
+}
+
+function has_classic_names() {
+    return "blas" in option || "classic" in option
+}
+
+# The classic names have no handle, and return what the handle form puts in `res`.
+function first_classic() {
+    return "blas" in option ? 2 : 1
+}
+
+function last_classic() {
+    return names[count] == "res" ? count - 1 : count
+}
+
+function classic_name(    text) {
+    text = name
+    sub(/_v2$/, "", text)
+    return text
+}
+
+function blas_name() {
+    return tolower(substr(classic_name(), length("cublas") + 1))
+}
