@@ -70,7 +70,7 @@ ifeq ($(MAKECMDGOALS),library)
 $(FORTRAN_OBJECTS): $(OBJ)/%.o: runtime/% $(if $(KEEP_MODULES),,$(CUFC)) | $(STAND_INS)
 	@mkdir -p $(@D) $(LIB)/modules
 	$(CUFC) --backend=$(BACKEND) --runtime -O2 -fPIC $(ARCHITECTURES:%=-gpu=cc%) \
-	    -Iruntime -module $(LIB)/modules -MMD -MP -c $< -o $@
+	    -Iruntime -I$(BUILD)/gen -module $(LIB)/modules -MMD -MP -c $< -o $@
 
 $(OBJ)/order.d: $(FORTRAN_SOURCES)
 	@mkdir -p $(@D)

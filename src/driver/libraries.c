@@ -5,25 +5,35 @@
 #include "base/text.h"
 #include "driver/words.h"
 
-const Library LIBRARIES[] = {
-    {"cublas", NULL, "cublas cublas_v2", "-lcublas", "-llapack -lblas"},
-    {"cufft", NULL, "cufft", "-lcufft", "-lfftw3 -lfftw3f"},
-    {"curand", NULL, "curand", "-lcurand", ""},
-    {"cusolver", NULL, "cusolverdn", "-lcusolver -lcublas", "-llapack -lblas"},
-    {"nvtx", "nvToolsExt", "nvtx", "", ""},
-    {"nvtx3", NULL, "", "", ""},
-    {"cusparse", NULL, "", "-lcusparse", NULL},
-    {"cutensor", NULL, "", "-lcutensor", NULL},
-    {"nccl", NULL, "", "-lnccl", NULL},
-    {"cudart", "cudart_static", "", "", ""},
-    {"cuda", NULL, "", "-lcuda", ""},
+#include <string.h>
+
+typedef struct {
+    const char *name;    // as in -cudalib
+    const char *aliases; // other names, in -cudalib or -l
+    const char *modules; // using one of them links the library
+    const char *on_gpu;  // linker flags
+    const char *on_cpu;  // likewise, or NULL where nothing stands in
+    const char *package; // of what stands in
+} Library;
+
+static const Library LIBRARIES[] = {
+    {"cublas", "", "cublas cublas_v2", "-lcublas", "-lblas", "libopenblas-dev"},
+    {"cufft", "", "cufft", "-lcufft", "-lfftw3 -lfftw3f", "libfftw3-dev"},
+    {"curand", "", "curand", "-lcurand", "", NULL},
+    {"cusolver", "", "cusolverdn", "-lcusolver -lcublas", "-llapack -lblas", "libopenblas-dev"},
+    {"nvtx", "nvtx3 nvToolsExt nvtx3interop nvhpcwrapnvtx", "", "", "", NULL},
+    {"cusparse", "", "", "-lcusparse", NULL, NULL},
+    {"cutensor", "", "", "-lcutensor", NULL, NULL},
+    {"nccl", "", "", "-lnccl", NULL, NULL},
+    {"cudart", "cudart_static", "", "", "", NULL},
+    {"cuda", "", "", "-lcuda", "", NULL},
     {0},
 };
 
 static const Library *find_library(const char *name)
 {
     for (const Library *each = LIBRARIES; each->name; each++)
-        if (text_equal(each->name, name) || g_strcmp0(each->other_name, name) == 0)
+        if (text_equal(each->name, name) || words_contain(words_split(each->aliases, " "), name))
             return each;
     return NULL;
 }
@@ -61,8 +71,7 @@ static void add_cuda_runtime(StringList *flags, const Build *build)
 {
     const char *folder = build->tools->cuda_libs;
     if (folder)
-        WORDS_ADD(flags, text_format("-L%s", folder), text_format("-L%s/stubs", folder),
-                  text_format("-Wl,-rpath,%s", folder));
+        WORDS_ADD(flags, text_format("-L%s", folder), text_format("-L%s/stubs", folder));
     words_add(flags, build->options->shared_cudart ? "-lcudart" : "-lcudart_static");
 }
 
@@ -82,6 +91,34 @@ StringList runtime_link_flags(const Build *build, StringList needed)
         add_cuda_runtime(&flags, build);
     else
         words_add_split(&flags, "-l:libboost_context.a -lgomp");
+    if (tools->cuda_libs) // the runtime also opens NVRTC and cuRAND by name
+        words_add(&flags, text_format("-Wl,-rpath,%s", tools->cuda_libs));
     words_add_split(&flags, "-lgfortran -lstdc++ -lm -ldl -lrt -lpthread -Wl,--pop-state");
     return flags;
+}
+
+static bool lacks_stand_in(const char *messages, const Library *library)
+{
+    StringList flags = words_split(library->package ? library->on_cpu : "", " ");
+    VEC_EACH (flag, flags)
+        if (strstr(messages, text_format("cannot find %s", *flag)))
+            return true;
+    return false;
+}
+
+void explain_link_failure(const char *messages, const Toolchain *tools)
+{
+    Location nowhere = {0};
+    if (!tools->on_gpu && strstr(messages, "`__cudaRegisterFatBinary"))
+        note_at(nowhere, "an object was compiled by nvcc, so the link needs --backend=cuda");
+    for (const Library *each = LIBRARIES; each->name; each++) {
+        bool undefined = *each->modules && strstr(messages, text_format("to `%s", each->name));
+        if (!tools->on_gpu && lacks_stand_in(messages, each))
+            note_at(nowhere, "%s on the CPU back end needs the package %s", each->name,
+                    each->package);
+        else if (undefined && tools->on_gpu)
+            note_at(nowhere, "is '-cudalib=%s' missing?", each->name);
+        else if (undefined)
+            note_at(nowhere, "the CPU back end has only part of %s; see libraries.md", each->name);
+    }
 }

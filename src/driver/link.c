@@ -11,6 +11,8 @@
 #include "driver/words.h"
 #include "driver/workspace.h"
 
+#include <stdio.h>
+
 typedef struct {
     StringList inputs, libraries;
     StringList relocatable, architectures; // files with device code to link, and its targets
@@ -95,6 +97,18 @@ static void link_device_code(Link *link, const Build *build)
     link->inputs = inputs;
 }
 
+static bool run_linker(StringList command, const Toolchain *tools)
+{
+    const char *output;
+    bool succeeded = process_wait(process_start(command), &output);
+    fputs(output, stderr);
+    if (!succeeded && !error_count()) {
+        error_at((Location){0}, "the link failed");
+        explain_link_failure(output, tools);
+    }
+    return succeeded;
+}
+
 bool link_program(const Build *build, StringList inputs, const char *output)
 {
     const Options *options = build->options;
@@ -114,5 +128,5 @@ bool link_program(const Build *build, StringList inputs, const char *output)
         words_add(&command, "-Wl,-v");
     words_add_all(&command, link.inputs);
     words_add_all(&command, runtime_link_flags(build, link.libraries));
-    return !error_count() && process_run(command) && file_publish(linked, output);
+    return !error_count() && run_linker(command, build->tools) && file_publish(linked, output);
 }
