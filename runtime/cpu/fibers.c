@@ -26,6 +26,7 @@ enum {
     MAX_GUARDS = 16384, // each takes two of the 65,530 mappings that Linux allows by default
     COLOURS = 63,
     COLOUR_BYTES = 448, // stagger the stacks' tops over the cache's sets
+    USABLE_BYTES = STACK_BYTES - GUARD_BYTES - COLOURS * COLOUR_BYTES,
     ROUNDS_PER_PAUSE = 256
 };
 
@@ -36,13 +37,12 @@ struct cufc_cpu_fibers {
     cufc_cpu_fiber fibers[CUFC_CPU_MAX_THREADS];
     int count;
     int in_state[FIBER_STATES]; // of those that are polling, at a barrier or done
-    cufc_cpu_fiber *running;
+    cufc_cpu_fiber *running, *pass_end;
+    cufc_cpu_fiber_state runnable;
     void *scheduler;
     uint3 block;
 
-    char *stacks[CUFC_CPU_MAX_THREADS]; // the tops of all that were made
-    int stacks_made, stacks_lent;
-    char *spare_stack; // of a fiber that has just ended, and still in the cache
+    char *stacks[CUFC_CPU_MAX_THREADS]; // their tops; made on first use
 };
 
 static char *make_stack(int number)
@@ -58,17 +58,33 @@ static char *make_stack(int number)
     return base + STACK_BYTES - (ptrdiff_t)(number % COLOURS) * COLOUR_BYTES;
 }
 
-static char *lend_stack(cufc_cpu_fibers *all)
+static char *stack_of(cufc_cpu_fibers *all, const cufc_cpu_fiber *fiber)
 {
-    char *stack = all->spare_stack;
-    all->spare_stack = NULL;
-    if (stack)
-        return stack;
-    if (all->stacks_lent == all->stacks_made) {
-        all->stacks[all->stacks_made] = make_stack(all->stacks_made);
-        all->stacks_made++;
-    }
-    return all->stacks[all->stacks_lent++];
+    int number = (int)(fiber - all->fibers);
+    if (!all->stacks[number])
+        all->stacks[number] = make_stack(number);
+    return all->stacks[number];
+}
+
+static void start_fiber(Transfer from);
+
+// Where to go on: the pass's next lane that can run, from this one on, or else the scheduler.
+static void *next_context(cufc_cpu_fibers *all, cufc_cpu_fiber *fiber)
+{
+    while (fiber < all->pass_end && fiber->state > all->runnable)
+        fiber++;
+    if (fiber == all->pass_end)
+        return all->scheduler;
+    all->running = fiber;
+    if (fiber->context)
+        return fiber->context;
+    return make_fcontext(stack_of(all, fiber), USABLE_BYTES, start_fiber);
+}
+
+// Each jump carries the place where its origin wants its context kept.
+static void arrive(Transfer from)
+{
+    *(void **)from.data = from.context;
 }
 
 static uint64_t suspend(cufc_cpu_fibers *all, cufc_cpu_fiber_state state)
@@ -76,31 +92,33 @@ static uint64_t suspend(cufc_cpu_fibers *all, cufc_cpu_fiber_state state)
     cufc_cpu_fiber *fiber = all->running;
     fiber->state = state;
     all->in_state[state] += state != FIBER_IN_WARP_OPERATION;
-    all->scheduler = jump_fcontext(all->scheduler, NULL).context;
+    arrive(jump_fcontext(next_context(all, fiber + 1), (void *)&fiber->context));
     return fiber->result;
 }
 
 static void start_fiber(Transfer from)
 {
+    arrive(from);
     const cufc_cpu_worker *worker = cufc_cpu_current_worker;
     const cufc_cpu_call *call = &worker->launch->call;
     cufc_cpu_fibers *all = worker->fibers;
-    all->scheduler = from.context;
-    uint3 thread = cufc_cpu_position((unsigned)(all->running - all->fibers), call->block);
-    worker->launch->kernel->run_thread(call, all->block, thread);
-    all->spare_stack = all->running->stack;
+    cufc_cpu_fiber *fiber = all->running;
+    worker->launch->kernel->run_thread(
+        call, all->block, cufc_cpu_position((unsigned)(fiber - all->fibers), call->block));
     suspend(all, FIBER_DONE);
 }
 
-static void resume(cufc_cpu_fibers *all, cufc_cpu_fiber *fiber)
+// Gives a turn to each lane whose state is at most `runnable`. They hand on directly, which is
+// faster than coming back here, because the processor predicts their returns.
+static void run_pass(cufc_cpu_fibers *all, cufc_cpu_fiber *lanes, int count,
+                     cufc_cpu_fiber_state runnable)
 {
-    if (!fiber->context) {
-        fiber->stack = lend_stack(all);
-        fiber->context = make_fcontext(
-            fiber->stack, STACK_BYTES - GUARD_BYTES - COLOURS * COLOUR_BYTES, start_fiber);
-    }
-    all->running = fiber;
-    fiber->context = jump_fcontext(fiber->context, NULL).context;
+    all->pass_end = lanes + count;
+    all->runnable = runnable;
+    all->scheduler = NULL;
+    void *first = next_context(all, lanes);
+    if (first)
+        arrive(jump_fcontext(first, (void *)&all->scheduler));
 }
 
 static void run_round(cufc_cpu_fibers *all, bool patient)
@@ -109,13 +127,9 @@ static void run_round(cufc_cpu_fibers *all, bool patient)
     for (int first = 0; first < all->count; first += CUFC_CPU_WARP_SIZE) {
         cufc_cpu_fiber *lanes = &all->fibers[first];
         int count = MIN(all->count - first, CUFC_CPU_WARP_SIZE);
-        cufc_cpu_fiber_state runnable = FIBER_POLLING;
-        do {
-            for (int lane = 0; lane < count; lane++)
-                if (lanes[lane].state <= runnable)
-                    resume(all, &lanes[lane]);
-            runnable = FIBER_READY;
-        } while (cufc_cpu_complete_warp_operations(lanes, count, patient));
+        run_pass(all, lanes, count, FIBER_POLLING);
+        while (cufc_cpu_complete_warp_operations(lanes, count, patient))
+            run_pass(all, lanes, count, FIBER_READY);
     }
 }
 
@@ -168,8 +182,6 @@ void cufc_cpu_run_fibers(cufc_cpu_worker *worker, uint3 block)
     cufc_cpu_fibers *all = worker->fibers;
     all->count = (int)cufc_cpu_volume(worker->launch->call.block);
     all->block = block;
-    all->stacks_lent = 0;
-    all->spare_stack = NULL;
     memset(all->fibers, 0, (size_t)all->count * sizeof *all->fibers);
     memset(all->in_state, 0, sizeof all->in_state);
     while (run_to_barrier(worker), all->in_state[FIBER_DONE] < all->count)

@@ -15,7 +15,6 @@ typedef enum {
 
 typedef struct {
     void *context; // null until it starts
-    char *stack;
     cufc_cpu_fiber_state state;
     int operation; // a cufc_cpu_warp_operation, or a barrier's cufc_cpu_scope
     unsigned mask;
