@@ -43,6 +43,8 @@ typedef struct {
     Value *lower, *upper, *stride; // of a triplet; each may be NULL
 } Subscript;
 
+typedef VEC(Subscript) SubscriptList;
+
 struct ExprInfo {
     ValueKind kind;
     MemorySpace space; // of a designator's data, or of a function's declared result
@@ -57,7 +59,7 @@ struct ExprInfo {
 
     Symbol *symbol;
     Value *base; // of a call: the object whose binding or procedure component is called
-    VEC(Subscript) subscripts;
+    SubscriptList subscripts;
     ValueList operands;
     Operator op;
     IntrinsicId intrinsic;

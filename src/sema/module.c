@@ -1,0 +1,167 @@
+// Finds the modules that a file uses, and describes those that it defines.
+#include "parser/parse.h"
+#include "sema/summary.h"
+
+#include <string.h>
+
+const char *module_key(const Unit *unit)
+{
+    if (unit->kind != UNIT_SUBMODULE)
+        return unit->name;
+    return intern(text_format("%s@%s", unit->heading->ancestor, unit->name));
+}
+
+static const char *path_in(const char *folder, const char *name, const char *suffix)
+{
+    const char *file = text_format("%s%s", name, suffix);
+    if (!folder || text_equal(folder, "."))
+        return file;
+    return arena_adopt(g_build_filename(folder, file, NULL), g_free);
+}
+
+static bool holds(const char *folder, const char *name, const char *suffix)
+{
+    return g_file_test(path_in(folder, name, suffix), G_FILE_TEST_IS_REGULAR);
+}
+
+// The first folder with a summary, unless gfortran will find another compiler's module before it.
+// A module that only other modules use need not be on the search path, as with gfortran's own.
+static const char *find_folder(const Analysis *analysis, const char *name)
+{
+    VEC_EACH (folder, analysis->options->module_folders) {
+        if (holds(*folder, name, SUMMARY_SUFFIX))
+            return *folder;
+        if (holds(*folder, name, ".mod"))
+            return NULL;
+    }
+    const char *hint = table_get(analysis->folders, name);
+    if (hint && holds(hint, name, SUMMARY_SUFFIX))
+        return hint;
+    return NULL;
+}
+
+static void remember_places(Analysis *analysis, const SummaryContents *contents)
+{
+    VEC_EACH (place, contents->places)
+        if (!table_get(analysis->folders, place->module))
+            table_put(&analysis->folders, place->module, place->folder);
+}
+
+static Unit *read_module(const char *path, const char *name, Location at, SummaryContents *contents)
+{
+    g_autofree char *text = NULL;
+    g_autoptr(GError) error = NULL;
+    gsize length = 0;
+    if (!g_file_get_contents(path, &text, &length, &error)) {
+        error_at(at, "cannot read the summary of module '%s': %s", name, error->message);
+        return NULL;
+    }
+    const char *fault = summary_read(text, length, contents);
+    if (!fault) {
+        int errors = error_count();
+        contents->source->path = path;
+        const UnitList *units = &parse_source(contents->source)->units;
+        if (error_count() == errors && units->count == 1 && module_key(units->items[0]) == name)
+            return units->items[0];
+        fault = "describes something else";
+    }
+    error_at(at, "the summary '%s' %s; compile module '%s' again", path, fault, name);
+    return NULL;
+}
+
+static Scope *import_module(Analysis *analysis, const char *name, const char *folder, Location at)
+{
+    const char *path = path_in(folder, name, SUMMARY_SUFFIX);
+    SummaryContents contents;
+    Unit *unit = read_module(path, name, at, &contents);
+    if (!unit)
+        return NULL;
+    VEC_PUSH(analysis->program->summaries_read, path);
+    table_put(&analysis->folders, name, folder);
+    remember_places(analysis, &contents);
+    Scope *file = scope_new_file(analysis, &contents.options);
+    file->is_imported = true;
+    Scope *module = unit_scope(unit, file);
+    module->has_cuda = contents.has_cuda;
+    module->digest = contents.digest;
+    return module;
+}
+
+Scope *find_module(Analysis *analysis, const char *name, ModuleNature nature, Location at)
+{
+    Unit *own = nature == NATURE_INTRINSIC ? NULL : table_get(analysis->module_units, name);
+    if (own)
+        return unit_scope(own, analysis->file);
+    Scope *module = nature == NATURE_NON_INTRINSIC ? NULL : builtin_module(analysis, name);
+    if (module || g_hash_table_contains(analysis->modules, name))
+        return module ? module : table_get(analysis->modules, name);
+    table_put(&analysis->modules, name, NULL); // stale summaries may use one another
+    VEC_PUSH(analysis->program->modules_used, name);
+    const char *folder = find_folder(analysis, name);
+    module = folder ? import_module(analysis, name, folder, at) : NULL;
+    table_put(&analysis->modules, name, module);
+    return module;
+}
+
+// ---- The file's own modules ----
+
+// cufc's own folder is always searched, and moves with the installation.
+static void note_place(const Analysis *analysis, const Scope *used, SummaryContents *contents)
+{
+    const StringList *searched = &analysis->options->module_folders;
+    const char *name = module_key(used->unit), *folder = table_get(analysis->folders, name);
+    if (!used->is_imported || !folder || (searched->count && folder == VEC_LAST(*searched)))
+        return;
+    VEC_PUSH(contents->places,
+             (ModulePlace){name, arena_adopt(g_canonicalize_filename(folder, NULL), g_free)});
+}
+
+void summarise_module(Scope *module)
+{
+    Analysis *analysis = module->names->analysis;
+    Program *program = analysis->program;
+    SummaryContents contents = {.options = *analysis->options};
+    const char *statements = summary_statements(module->unit, program->tree->source);
+    GString *hashed = text_buffer();
+    g_string_printf(hashed, "%d %d %d\n%s", contents.options.real8, contents.options.integer8,
+                    contents.options.managed, statements);
+    GHashTable *seen = arena_table();
+    VEC_EACH (used, analysis->used) {
+        if (!(*used)->digest || !g_hash_table_add(seen, *used))
+            continue;
+        g_string_append(hashed, (*used)->digest);
+        module->has_cuda |= (*used)->has_cuda;
+        note_place(analysis, *used, &contents);
+    }
+    contents.digest = module->digest = summary_hash(hashed->str, hashed->len);
+    contents.has_cuda = module->has_cuda;
+    const char *name = module_key(module->unit);
+    VEC_PUSH(program->summaries,
+             (Summary){name, path_in(analysis->options->output_folder, name, SUMMARY_SUFFIX),
+                       summary_text(&contents, statements)});
+}
+
+static bool write_if_changed(const Summary *summary)
+{
+    g_autofree char *old = NULL;
+    g_autoptr(GError) error = NULL;
+    gsize length = 0;
+    if (g_file_get_contents(summary->path, &old, &length, NULL) &&
+        length == strlen(summary->text) && memcmp(old, summary->text, length) == 0)
+        return true;
+    if (g_file_set_contents_full(summary->path, summary->text, -1,
+                                 G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING,
+                                 0666, &error))
+        return true;
+    error_at((Location){0}, "cannot write the summary of module '%s': %s", summary->name,
+             error->message);
+    return false;
+}
+
+bool sema_write_summaries(const Program *program)
+{
+    VEC_EACH (summary, program->summaries)
+        if (!write_if_changed(summary))
+            return false;
+    return true;
+}

@@ -1,0 +1,45 @@
+// Module summaries: what cufc keeps about a module for the files that use it. Private to this
+// folder. A summary is text:
+//
+//     cufc module summary VERSION
+//     options REAL8 INTEGER8 MANAGED IMPLICIT_NONE HAS_CUDA
+//     digest HASH                     of the module and those that it uses
+//     find MODULE FOLDER              where a module that it uses was found
+//     file PATH                       of the statements that follow
+//     LINE COLUMN LABEL STATEMENT     a line of 0 stands for the one before
+//     checksum HASH                   of all that precedes
+//
+// The statements are the module's specification part, those of its procedures, and its device
+// procedures whole. Paths and statements have C's escapes.
+#ifndef CUFC_SEMA_SUMMARY_H
+#define CUFC_SEMA_SUMMARY_H
+
+#include "sema/analysis.h"
+
+#define SUMMARY_SUFFIX ".cufmod"
+
+typedef struct {
+    const char *module, *folder;
+} ModulePlace;
+
+typedef struct {
+    SemaOptions options;
+    bool has_cuda;
+    const char *digest;
+    VEC(ModulePlace) places;
+    Source *source;
+} SummaryContents;
+
+// The statement lines for a module that has been analysed.
+const char *summary_statements(const Unit *module, const Source *source);
+
+// `contents->source` is not used.
+const char *summary_text(const SummaryContents *contents, const char *statements);
+
+// Returns what is wrong with the text, or NULL.
+const char *summary_read(const char *text, size_t length, SummaryContents *contents);
+
+// 16 hexadecimal digits.
+const char *summary_hash(const char *text, size_t length);
+
+#endif
