@@ -348,7 +348,7 @@ static Value *call_value(const Call *call, const Candidate *candidate)
     return value;
 }
 
-Value *make_call(const Call *call, Candidate *candidate)
+Value *call_candidate(const Call *call, Candidate *candidate)
 {
     if (!is_callable(call, candidate->procedure)) {
         report_uncallable(call, candidate->procedure);

@@ -79,7 +79,7 @@ static Value *call_predefined(const Call *call)
 {
     Symbol *library = library_procedure(call);
     if (library && library->kind == SYMBOL_PROCEDURE)
-        return make_call(call, &(Candidate){.procedure = library});
+        return call_candidate(call, &(Candidate){.procedure = library});
     Value *value = library ? resolve_generic(call, library, false) : NULL;
     if (!value && names_intrinsic(call))
         value = call_intrinsic(call, call->name);
@@ -128,7 +128,7 @@ static Value *call_without_interface(const Call *call, Symbol *procedure)
 {
     if (call->context.code != CODE_HOST) {
         if (procedure->definition)
-            return make_call(call, &(Candidate){.procedure = procedure->definition});
+            return call_candidate(call, &(Candidate){.procedure = procedure->definition});
         if (procedure->is_dummy || symbol_has(procedure, ATTR_POINTER))
             return refuse(
                 call, text_format("'%s' is neither an array nor a device procedure", call->name));
@@ -157,7 +157,7 @@ static Value *call_procedure(const Call *call, Symbol *procedure)
         return call_predefined(call);
     if (!procedure->has_interface)
         return call_without_interface(call, procedure);
-    return make_call(call, &(Candidate){.procedure = procedure});
+    return call_candidate(call, &(Candidate){.procedure = procedure});
 }
 
 // A name that had only been given a type, or nothing at all, is now seen to be a procedure.
@@ -261,7 +261,8 @@ static Value *call_member(const Call *call)
                                : refuse(call, text_format("'%s' has no interface with "
                                                           "attributes(device)",
                                                           call->name));
-    return make_call(call, &(Candidate){.procedure = bound_procedure(member), .binding = member});
+    return call_candidate(call,
+                          &(Candidate){.procedure = bound_procedure(member), .binding = member});
 }
 
 Symbol *bound_procedure(Symbol *member)

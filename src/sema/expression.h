@@ -154,7 +154,7 @@ int space_distance(const Call *call, const Symbol *procedure, const Symbol *dumm
 bool is_callable(const Call *call, const Symbol *procedure);
 
 // Checks the call and builds its value.
-Value *make_call(const Call *call, Candidate *candidate);
+Value *call_candidate(const Call *call, Candidate *candidate);
 
 // ---- generic.c ----
 

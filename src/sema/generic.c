@@ -136,7 +136,7 @@ Value *resolve_generic(const Call *call, Symbol *generic, bool last_resort)
     if (!best)
         return NULL;
     Value *value =
-        is_tied && has_uncertain_actual(call) ? unknown_call(call) : make_call(call, best);
+        is_tied && has_uncertain_actual(call) ? unknown_call(call) : call_candidate(call, best);
     value->generic = generic;
     VEC_EACH (candidate, candidates)
         value->chosen_by_space |= differ_in_space(candidate, best);
