@@ -132,7 +132,7 @@ static const char *allocate_and_transfer(Patcher *patcher, Expr *object, const R
         what = text_format("%s%s", what, bounds_like(request->model, request->model_text));
     const char *target = edited_expr(patcher->edits, variable_of(object));
     const char *to = object_operand(value->type, target);
-    const char *copy = copy_call(patcher, to != target, to, request->model_operand);
+    const char *copy = copy_call(patcher, value->type, to != target, to, request->model_operand);
     return join_lines(bracket(patcher, allocation_space(patcher, value),
                               text_format("%s%s", what, request->options), value->at, request),
                       request->stat ? text_format("if (%s == 0) %s", request->stat, copy) : copy);

@@ -108,9 +108,9 @@ static void transfer(Patcher *patcher, Stmt *stmt, Value *target, Value *source)
     bool is_fill = source->rank == 0 && target->rank != 0;
     info_at(stmt_location(stmt), "%s %s memory to %s memory", is_fill ? "fill from" : "copy from",
             space_spelling(source->space), space_spelling(target->space));
-    edit_replace(
-        patcher->edits, stmt,
-        copy_call(patcher, needs_view(patcher, target), operand_text(patcher, target), from));
+    edit_replace(patcher->edits, stmt,
+                 copy_call(patcher, target->type, needs_view(patcher, target),
+                           operand_text(patcher, target), from));
 }
 
 // An object and its copy on the device have the same components.

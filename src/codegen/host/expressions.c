@@ -134,10 +134,10 @@ const char *patch_operand(Patcher *patcher, Value *value)
     return operand_text(patcher, value);
 }
 
-const char *copy_call(Patcher *patcher, bool to_view, const char *to, const char *from)
+const char *copy_call(Patcher *patcher, Type type, bool to_view, const char *to, const char *from)
 {
-    return text_format("call cufc_copy%s(%s, %s, %s)", to_view ? "_to_view" : "", site(patcher), to,
-                       from);
+    const char *variant = to_view ? "_to_view" : type.class == TYPE_CHARACTER ? "_text" : "";
+    return text_format("call cufc_copy%s(%s, %s, %s)", variant, site(patcher), to, from);
 }
 
 // ---- Host copies ----
@@ -180,10 +180,10 @@ static StandIn *make_host_copy(Patcher *patcher, Value *part, const char *origin
     const char *shape = part->type.class == TYPE_CHARACTER && part->type.length == NOT_CONSTANT
                             ? text_format(", mold=%s", original)
                             : bounds_like(part, original);
-    const char *lines = text_format(
-        "block\n%s\nallocate (%s%s)\n%s", declare_allocatable_like(patcher, part, name), name,
-        shape,
-        copy_call(patcher, type_needs_view(part->type), object_operand(part->type, name), operand));
+    const char *lines = text_format("block\n%s\nallocate (%s%s)\n%s",
+                                    declare_allocatable_like(patcher, part, name), name, shape,
+                                    copy_call(patcher, part->type, type_needs_view(part->type),
+                                              object_operand(part->type, name), operand));
     int layer = add_layer(patcher, lines, "end block");
     info_at(part->at, "'%s' is copied to the host for this statement", expr_text(part->syntax));
     VEC_PUSH(patcher->frame->stand_ins, (StandIn){original, name, layer, false});
@@ -206,10 +206,10 @@ static void stage(Patcher *patcher, Value *value, Value *part, bool is_written)
         copy = make_host_copy(patcher, part, original);
     if (is_written && !copy->is_copied_back) {
         Layer *layer = &patcher->frame->layers.items[copy->layer];
-        layer->closing =
-            join_lines(copy_call(patcher, needs_view(patcher, part), operand_text(patcher, part),
-                                 object_operand(part->type, copy->name)),
-                       layer->closing);
+        layer->closing = join_lines(copy_call(patcher, part->type, needs_view(patcher, part),
+                                              operand_text(patcher, part),
+                                              object_operand(part->type, copy->name)),
+                                    layer->closing);
         copy->is_copied_back = true;
     }
     rewrite(patcher, part, copy->name);

@@ -38,7 +38,7 @@ const char *object_operand(Type type, const char *text);
 const char *shadow_arguments(Patcher *patcher, Value *value);
 
 // A call that copies between two operands.
-const char *copy_call(Patcher *patcher, bool to_view, const char *to, const char *from);
+const char *copy_call(Patcher *patcher, Type type, bool to_view, const char *to, const char *from);
 
 // Makes the statement wait for earlier work on the device.
 void wait_for_device(Patcher *patcher);

@@ -41,8 +41,8 @@ static void patch_member(Patcher *patcher, const Symbol *member, bool is_input)
     const char *twin = static_twin(patcher, member, name, stmt_location(frame->stmt));
     const char *data = object_operand(member->type, twin);
     bool is_view = shadow != name;
-    add_layer(patcher, copy_call(patcher, is_view, shadow, data),
-              is_input ? copy_call(patcher, is_view, data, shadow) : NULL);
+    add_layer(patcher, copy_call(patcher, member->type, is_view, shadow, data),
+              is_input ? copy_call(patcher, member->type, is_view, data, shadow) : NULL);
 }
 
 static void patch_namelist(Patcher *patcher, const Symbol *namelist, bool is_input)
