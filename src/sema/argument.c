@@ -144,9 +144,9 @@ static bool actual_matches(const Symbol *procedure, const Symbol *dummy, const V
 static Mismatch describe_mismatch(const Symbol *procedure, const Symbol *dummy, const Value *actual)
 {
     const char *wanted =
-        dummy->kind == SYMBOL_PROCEDURE ? "a procedure" : describe(dummy->type, dummy->rank);
+        dummy->kind == SYMBOL_PROCEDURE ? "a procedure" : describe_type(dummy->type, dummy->rank);
     const char *given =
-        actual->kind == VALUE_PROCEDURE ? "a procedure" : describe(actual->type, actual->rank);
+        actual->kind == VALUE_PROCEDURE ? "a procedure" : describe_type(actual->type, actual->rank);
     return (Mismatch){text_format("argument '%s' of '%s' must be %s, but %s is %s", dummy->name,
                                   procedure->name, wanted, quote(actual), given),
                       actual->at};

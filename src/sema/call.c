@@ -7,7 +7,7 @@ ActualList analyse_actuals(const Context *context, const ArgumentList *arguments
 {
     ActualList actuals = {0};
     VEC_EACH (argument, *arguments) {
-        Actual actual = {argument->keyword, analyse(context, argument->value)};
+        Actual actual = {argument->keyword, analyse_expr(context, argument->value)};
         VEC_PUSH(actuals, actual);
     }
     return actuals;
@@ -45,7 +45,7 @@ static Value *no_specific(const Call *call, Symbol *generic)
     GString *types = text_buffer();
     VEC_EACH (actual, call->actuals)
         g_string_append_printf(types, "%s%s", types->len ? ", " : "",
-                               describe(actual->value->type, actual->value->rank));
+                               describe_type(actual->value->type, actual->value->rank));
     if (has_unknown_actual(call) || generic->opaque_module)
         value = unknown_call(call);
     else
@@ -280,6 +280,6 @@ Value *resolve_call(Call *call, Expr *callee)
         return refuse(call, "this is not a procedure");
     call->name = callee->component.name;
     if (!call->object)
-        call->object = analyse(&call->context, callee->component.base);
+        call->object = analyse_expr(&call->context, callee->component.base);
     return call_member(call);
 }

@@ -19,8 +19,8 @@ static bool is_length_expression(const Expr *length)
 static int64_t resolve_length(const Context *context, Expr *length)
 {
     int64_t characters = 1;
-    if (length &&
-        (!is_length_expression(length) || !value_integer(analyse(context, length), &characters)))
+    if (length && (!is_length_expression(length) ||
+                   !value_integer(analyse_expr(context, length), &characters)))
         return NOT_CONSTANT;
     return MAX(characters, 0);
 }
@@ -78,8 +78,8 @@ Type resolve_type(const Context *context, const TypeSpec *spec, const char **opa
         // The entities of one statement share its kind, which is worked out and faulted once.
         Context quiet = *context;
         quiet.code = spec->kind_value->info ? CODE_HOST : context->code;
-        Value *kind =
-            spec->kind_value->info ? spec->kind_value->info : analyse(context, spec->kind_value);
+        Value *kind = spec->kind_value->info ? spec->kind_value->info
+                                             : analyse_expr(context, spec->kind_value);
         type.kind = kind_from_value(&quiet, type.class, kind);
         if (!type.kind)
             blame(opaque_module, kind);
@@ -119,7 +119,7 @@ static Value *analyse_bound(const Context *context, Symbol *symbol, Expr *expr)
         return NULL;
     if (expr->info) // of a dimension attribute, which several entities share
         return expr->info;
-    Value *bound = analyse(context, expr);
+    Value *bound = analyse_expr(context, expr);
     expect_scalar(context, bound, TYPE_INTEGER, "an array bound");
     if (!bound->constant)
         blame(&symbol->opaque_module, bound);
@@ -132,7 +132,7 @@ static int64_t constant_extent(Bounds bounds)
     if ((bounds.lower && !value_integer(bounds.lower, &lower)) ||
         !value_integer(bounds.upper, &upper))
         return NOT_CONSTANT;
-    return trip_count(lower, upper, 1);
+    return constant_trips(lower, upper, 1);
 }
 
 static ShapeKind shape_kind(const Symbol *symbol, const Expr *last)
@@ -248,7 +248,7 @@ static void complete_initial(const Context *context, Symbol *symbol, Expr *expr)
     bool device_may_need_it = symbol->kind != SYMBOL_VARIABLE || context->code != CODE_HOST;
     Context constant_context = *context;
     constant_context.wants_constant = device_may_need_it;
-    symbol->initial = analyse(&constant_context, expr);
+    symbol->initial = analyse_expr(&constant_context, expr);
     if (symbol_has(symbol, ATTR_POINTER))
         return;
     adapt_boz(symbol->initial, symbol->type);
@@ -278,7 +278,7 @@ static void complete_enumeration(const Context *context, const Stmt *enumeration
             Symbol *symbol = scope_own(context->scope, entity->name);
             symbol->pending = NULL;
             symbol->type = type_make(TYPE_INTEGER, 4);
-            symbol->initial = analyse(context, entity->initial);
+            symbol->initial = analyse_expr(context, entity->initial);
             if (symbol->initial)
                 known = value_integer(symbol->initial, &next) && integer_fits(next, 4);
             symbol->constant = known ? constant_integer(next++, 4) : NULL;
@@ -290,7 +290,7 @@ static const char *binding_label(const Context *context, const Symbol *symbol, E
 {
     const Constant *constant = NULL;
     if (name)
-        constant = (name->info ? name->info : analyse(context, name))->constant;
+        constant = (name->info ? name->info : analyse_expr(context, name))->constant;
     if (!constant || constant->type.class != TYPE_CHARACTER)
         return symbol->name;
     return g_strstrip(text_copy(constant->elements[0].text, constant->type.length));
@@ -323,7 +323,7 @@ static void complete_declared_procedure(const Context *context, Symbol *symbol,
         complete_symbol_type(context, symbol, pending);
         symbol->is_function = spec && (spec->kind != SPEC_PROCEDURE || spec->result);
     }
-    symbol->initial = analyse(context, pending->initial);
+    symbol->initial = analyse_expr(context, pending->initial);
 }
 
 static bool is_external(const Symbol *procedure)
@@ -367,7 +367,7 @@ static void complete_statement_function(const Context *context, Symbol *function
         dummy->index = function->dummies.count;
         VEC_PUSH(function->dummies, dummy);
     }
-    function->body = analyse(&inner, pending->stmt->assignment.value);
+    function->body = analyse_expr(&inner, pending->stmt->assignment.value);
 }
 
 static void complete_generic(Symbol *generic, const Pending *pending)

@@ -7,12 +7,12 @@
 static Value *analyse_item(const Context *context, Expr *item, bool has_local_index)
 {
     return item->kind == EXPR_IMPLIED_DO ? analyse_implied_do(context, item, has_local_index)
-                                         : analyse(context, item);
+                                         : analyse_expr(context, item);
 }
 
 static Value *analyse_loop_limit(const Context *context, Expr *expr)
 {
-    Value *value = analyse(context, expr);
+    Value *value = analyse_expr(context, expr);
     expect_scalar(context, value, TYPE_INTEGER, "a bound of an implied do");
     return value;
 }
@@ -35,7 +35,8 @@ static int64_t implied_do_size(const Value *loop)
     if (!value_integer(range->lower, &first) || !value_integer(range->upper, &last) ||
         (range->stride && !value_integer(range->stride, &step)))
         return NOT_CONSTANT;
-    return extents_size(2, (int64_t[]){trip_count(first, last, step), items_size(&loop->operands)});
+    return extents_size(
+        2, (int64_t[]){constant_trips(first, last, step), items_size(&loop->operands)});
 }
 
 Value *analyse_implied_do(const Context *context, Expr *expr, bool has_local_index)
@@ -56,7 +57,7 @@ Value *analyse_implied_do(const Context *context, Expr *expr, bool has_local_ind
         loop->symbol = declare_index(context, inner.scope, control->variable, NULL);
     } else {
         declare_if_implicit(context, control->variable);
-        loop->symbol = analyse(context, control->variable)->symbol;
+        loop->symbol = analyse_expr(context, control->variable)->symbol;
     }
     expect_scalar(context, control->variable->info, TYPE_INTEGER, "the index of an implied do");
     VEC_EACH (item, expr->implied_do.items) {
@@ -175,8 +176,8 @@ static void check_component_value(Construction *construction, const Symbol *comp
         return;
     construction->failed = true;
     complain(context, value->at, "component '%s' is %s, and cannot take %s, which is %s",
-             component->name, describe(component->type, component->rank), quote(value),
-             describe(value->type, value->rank));
+             component->name, describe_type(component->type, component->rank), quote(value),
+             describe_type(value->type, value->rank));
 }
 
 static Value *build_structure(Construction *construction, DerivedType *type);

@@ -22,7 +22,7 @@ static Value *next_value(ValueStream *stream)
             analyse_integer_constant(stream->context, expr->operation.left, &stream->repeats_left);
             expr = expr->operation.right;
         }
-        stream->current = analyse(stream->context, expr);
+        stream->current = analyse_expr(stream->context, expr);
     }
     stream->repeats_left--;
     return stream->current;
@@ -115,7 +115,7 @@ static void analyse_group(const Context *context, const Group *group)
     VEC_EACH (cursor, group->objects) {
         Expr *expr = *cursor;
         Value *object = expr->kind == EXPR_IMPLIED_DO ? analyse_implied_do(context, expr, true)
-                                                      : analyse(context, expr);
+                                                      : analyse_expr(context, expr);
         mark_object(object);
         filling = filling && object->kind != VALUE_UNKNOWN && fill_object(object, &stream);
     }

@@ -211,14 +211,15 @@ static Value *select_component(const Context *context, Value *base, const char *
 
 Value *analyse_component(const Context *context, Expr *expr)
 {
-    return select_component(context, analyse(context, expr->component.base), expr->component.name);
+    return select_component(context, analyse_expr(context, expr->component.base),
+                            expr->component.name);
 }
 
 // ---- Subscripts ----
 
 static Value *analyse_limit(const Context *context, Expr *expr)
 {
-    Value *value = analyse(context, expr);
+    Value *value = analyse_expr(context, expr);
     expect_scalar(context, value, TYPE_INTEGER, "a bound or stride of a section");
     return value;
 }
@@ -232,11 +233,11 @@ static Subscript analyse_subscript(const Context *context, Expr *expr)
         triplet.stride = analyse_limit(context, expr->range.stride);
         return triplet;
     }
-    Value *index = analyse(context, expr);
+    Value *index = analyse_expr(context, expr);
     if (index->type.class != TYPE_UNKNOWN && (index->type.class != TYPE_INTEGER || index->rank > 1))
         complain(context, index->at,
                  "a subscript must be an integer or a vector of them, but %s is %s", quote(index),
-                 describe(index->type, index->rank));
+                 describe_type(index->type, index->rank));
     return (Subscript){.kind = index->rank > 0 ? SUBSCRIPT_VECTOR : SUBSCRIPT_SCALAR,
                        .index = index};
 }
@@ -278,7 +279,7 @@ static int64_t triplet_extent(const Subscript *triplet, const int64_t *first, co
         (triplet->stride && !value_integer(triplet->stride, &stride)) ||
         lower.variable != upper.variable)
         return NOT_CONSTANT;
-    return trip_count(lower.offset, upper.offset, stride);
+    return constant_trips(lower.offset, upper.offset, stride);
 }
 
 static int64_t subscript_extent(const Value *array, int dimension, const Subscript *subscript)
@@ -391,7 +392,7 @@ static Value *call_function(const Context *context, Expr *expr, Value *object)
 static Value *apply_to_component(const Context *context, Expr *expr)
 {
     Expr *selection = expr->apply.base;
-    Value *object = analyse(context, selection->component.base);
+    Value *object = analyse_expr(context, selection->component.base);
     const Symbol *member = object->type.class == TYPE_DERIVED
                                ? find_member(object->type.derived, selection->component.name)
                                : NULL;
@@ -413,5 +414,5 @@ Value *analyse_apply(const Context *context, Expr *expr)
                    : !is_substring_range(&expr->apply.arguments))
             return call_function(context, expr, NULL);
     }
-    return apply_to_data(context, analyse(context, base), &expr->apply.arguments);
+    return apply_to_data(context, analyse_expr(context, base), &expr->apply.arguments);
 }

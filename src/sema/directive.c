@@ -12,7 +12,7 @@ static void check_launch_value(const Value *value, const char *what, bool may_be
     if (!suits || value->rank > 0)
         error_at(value->at, "the %s of a launch must be an integer%s, but %s is %s", what,
                  may_be_dim3 ? " or a type(dim3)" : "", quote(value),
-                 describe(value->type, value->rank));
+                 describe_type(value->type, value->rank));
 }
 
 static void analyse_launch_part(const Context *context, Expr *expr, const char *what,

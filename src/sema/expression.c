@@ -34,7 +34,7 @@ int64_t *value_set_shape(Value *value, int rank, const int64_t *extents)
 Value *value_finish(const Context *context, Value *value)
 {
     value->constant =
-        fold(value, context->wants_constant ? CONSTANT_LIMIT : OPTIONAL_CONSTANT_LIMIT);
+        fold_value(value, context->wants_constant ? CONSTANT_LIMIT : OPTIONAL_CONSTANT_LIMIT);
     if (value->constant) {
         value->type.length = value->constant->type.length;
         value->rank = value->constant->rank;
@@ -57,7 +57,7 @@ Value *complain(const Context *context, Location at, const char *format, ...)
     return value_unknown(at);
 }
 
-const char *describe(Type type, int rank)
+const char *describe_type(Type type, int rank)
 {
     if (rank == 0 || rank == RANK_UNKNOWN)
         return type_spelling(type);
@@ -81,7 +81,7 @@ bool expect_scalar(const Context *context, const Value *value, TypeClass class, 
     if (context->code != CODE_HOST)
         error_at(value->at, "%s must be a scalar %s, but %s is %s", what,
                  type_spelling(type_make(class, 0)), quote(value),
-                 describe(value->type, value->rank));
+                 describe_type(value->type, value->rank));
     return false;
 }
 
@@ -163,14 +163,14 @@ void analyse_parts(const Context *context, Expr *expr, ValueList *parts)
         expr_each_child(expr, analyse_part, &(Parts){context, parts});
         return;
     }
-    Value *value = analyse(context, expr);
+    Value *value = analyse_expr(context, expr);
     if (parts)
         VEC_PUSH(*parts, value);
 }
 
 static Value *analyse_parentheses(const Context *context, Expr *expr)
 {
-    Value *inner = analyse(context, expr->operation.left);
+    Value *inner = analyse_expr(context, expr->operation.left);
     Value *value = value_new(VALUE_PARENTHESES, expr_location(expr));
     value->type = inner->type;
     value->rank = inner->rank;
@@ -222,7 +222,7 @@ static Value *dispatch(const Context *context, Expr *expr)
     }
 }
 
-Value *analyse(const Context *context, Expr *expr)
+Value *analyse_expr(const Context *context, Expr *expr)
 {
     if (!expr)
         return NULL;
@@ -233,14 +233,14 @@ Value *analyse(const Context *context, Expr *expr)
 
 Value *analyse_outermost(const Context *context, Expr *expr)
 {
-    Value *value = analyse(context, expr);
+    Value *value = analyse_expr(context, expr);
     check_device_value(context, value);
     return value;
 }
 
 bool analyse_integer_constant(const Context *context, Expr *expr, int64_t *integer)
 {
-    Value *value = analyse(context, expr);
+    Value *value = analyse_expr(context, expr);
     if (value_integer(value, integer))
         return true;
     const char *module = value_opaque_module(value);

@@ -29,7 +29,7 @@ typedef struct {
 // ---- expression.c ----
 
 // Sets `expr->info` and returns it; NULL for NULL.
-Value *analyse(const Context *context, Expr *expr);
+Value *analyse_expr(const Context *context, Expr *expr);
 
 // An expression that is no part of another, so that device code is checked here.
 Value *analyse_outermost(const Context *context, Expr *expr);
@@ -65,7 +65,7 @@ const char *shape_mismatch(const Value *left, const Value *right);
 bool is_assignable(Type target, Type source);
 
 // "real(8)" or "a rank-2 real(8) array".
-const char *describe(Type type, int rank);
+const char *describe_type(Type type, int rank);
 
 // The user's text, in quotes.
 const char *quote(const Value *value);

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-int64_t trip_count(int64_t first, int64_t last, int64_t step)
+int64_t constant_trips(int64_t first, int64_t last, int64_t step)
 {
     int64_t span;
     if (step == 0 || __builtin_sub_overflow(last, first, &span) ||
@@ -67,7 +67,7 @@ static bool read_selection(const Subscript *subscript, int64_t lower, int64_t ex
         (subscript->upper && !value_integer(subscript->upper, &last)) ||
         (subscript->stride && !value_integer(subscript->stride, &selection->step)))
         return false;
-    selection->count = trip_count(selection->first, last, selection->step);
+    selection->count = constant_trips(selection->first, last, selection->step);
     return selection->count >= 0 && selection->count <= extent;
 }
 
@@ -175,7 +175,7 @@ static void evaluate(Value *value, void *evaluated)
     if (value->constant || value->kind == VALUE_IMPLIED_DO)
         return;
     value_each_child(value, evaluate, evaluated);
-    value->constant = fold(value, CONSTANT_LIMIT);
+    value->constant = fold_value(value, CONSTANT_LIMIT);
     if (value->constant)
         g_ptr_array_add(evaluated, value);
 }
@@ -206,7 +206,7 @@ bool each_implied_item(Value *implied_do, ItemVisitor *visit, void *context)
         !evaluate_integer(range->upper, evaluated, &last) ||
         (range->stride && !evaluate_integer(range->stride, evaluated, &step)))
         return false;
-    int64_t trips = trip_count(first, last, step);
+    int64_t trips = constant_trips(first, last, step);
     bool going = trips >= 0 && trips <= CONSTANT_LIMIT;
     for (int64_t trip = 0; going && trip < trips; trip++) {
         index->constant = constant_integer(first + trip * step, index->type.kind);
@@ -300,7 +300,7 @@ static const Constant *fold_intrinsic(const Value *call, int64_t limit)
     }
 }
 
-const Constant *fold(const Value *value, int64_t limit)
+const Constant *fold_value(const Value *value, int64_t limit)
 {
     if (!type_is_known(value->type))
         return NULL;

@@ -45,7 +45,7 @@ bool constant_load(Constant *constant, const unsigned char *bytes);
 // ---- fold.c ----
 
 // The value of an expression from those of its children, or NULL.
-const Constant *fold(const Value *value, int64_t limit);
+const Constant *fold_value(const Value *value, int64_t limit);
 
 // Calls `visit` for each trip of an implied do, with its index and all that depends on it given
 // constants. Stops and returns false if `visit` does, or the bounds are not constant.
@@ -59,7 +59,7 @@ const Constant *fold_elementwise(const Value *value, Type result, ElementFolder 
 const Constant *selected_positions(const Value *element);
 
 // The number of values from `first` to `last`.
-int64_t trip_count(int64_t first, int64_t last, int64_t step);
+int64_t constant_trips(int64_t first, int64_t last, int64_t step);
 
 // ---- fold_operator.c ----
 

@@ -86,7 +86,7 @@ static Mismatch check_actuals(const Call *call, const Value *value)
         if (demand)
             return (Mismatch){text_format("argument '%s' of '%s' must be %s, but %s is %s",
                                           dummy->keyword, call->name, demand, quote(actual),
-                                          describe(actual->type, actual->rank)),
+                                          describe_type(actual->type, actual->rank)),
                               actual->at};
     }
     return (Mismatch){0};

@@ -40,7 +40,7 @@ int kind_from_value(const Context *context, TypeClass class, Value *value)
 
 static Type literal_type(const Context *context, Expr *expr, TypeClass class, int default_kind)
 {
-    Value *kind = analyse(context, expr->literal.kind);
+    Value *kind = analyse_expr(context, expr->literal.kind);
     return type_make(class, kind ? kind_from_value(context, class, kind) : default_kind);
 }
 
@@ -152,8 +152,8 @@ static bool is_complex_part(const Value *part)
 // nvfortran lets the parts be variables, so this is a call of cmplx until it is folded.
 Value *analyse_complex_literal(const Context *context, Expr *expr)
 {
-    Value *real = analyse(context, expr->operation.left);
-    Value *imaginary = analyse(context, expr->operation.right);
+    Value *real = analyse_expr(context, expr->operation.left);
+    Value *imaginary = analyse_expr(context, expr->operation.right);
     Location at = expr_location(expr);
     if (real->type.class == TYPE_UNKNOWN || imaginary->type.class == TYPE_UNKNOWN)
         return value_unknown(at);

@@ -108,10 +108,10 @@ static Value *undefined_operation(const Context *context, const Expr *expr, Valu
                                   Value *right)
 {
     Location at = expr_location(expr);
-    const char *first = describe(left->type, left->rank);
+    const char *first = describe_type(left->type, left->rank);
     Value *value =
         right ? complain(context, at, "%s is not defined between %s and %s", expr->operation.name,
-                         first, describe(right->type, right->rank))
+                         first, describe_type(right->type, right->rank))
               : complain(context, at, "%s is not defined for %s", expr->operation.name, first);
     return with_operands(value, left, right);
 }
@@ -132,8 +132,8 @@ static void narrow_most_negative(const Context *context, Value *negation)
 Value *analyse_operation(const Context *context, Expr *expr)
 {
     Operator op = expr->operation.op;
-    Value *left = analyse(context, expr->operation.left);
-    Value *right = expr->kind == EXPR_BINARY ? analyse(context, expr->operation.right) : NULL;
+    Value *left = analyse_expr(context, expr->operation.left);
+    Value *right = expr->kind == EXPR_BINARY ? analyse_expr(context, expr->operation.right) : NULL;
     const Value *last = right ? right : left;
     if (left->type.class == TYPE_UNKNOWN || last->type.class == TYPE_UNKNOWN)
         return with_operands(value_unknown(expr_location(expr)), left, right);

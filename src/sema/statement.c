@@ -37,8 +37,8 @@ static void check_intrinsic_assignment(const Context *context, const Value *targ
     check_definable(context, target);
     if (!is_assignable(target->type, value->type) || (target->rank == 0 && value->rank > 0))
         complain(context, value->at, "cannot assign %s to %s, which is %s",
-                 describe(value->type, value->rank), quote(target),
-                 describe(target->type, target->rank));
+                 describe_type(value->type, value->rank), quote(target),
+                 describe_type(target->type, target->rank));
     else if (mismatch)
         complain(context, value->at, "the two sides of the assignment have %s", mismatch);
     else if (value_is_whole_array(target) && target->symbol->shape == SHAPE_ASSUMED_SIZE)
@@ -49,8 +49,8 @@ static void check_intrinsic_assignment(const Context *context, const Value *targ
 static void analyse_assignment(const Context *context, Stmt *stmt)
 {
     declare_if_implicit(context, stmt->assignment.target);
-    Value *target = analyse(context, stmt->assignment.target);
-    Value *value = analyse(context, stmt->assignment.value);
+    Value *target = analyse_expr(context, stmt->assignment.target);
+    Value *value = analyse_expr(context, stmt->assignment.value);
     adapt_boz(value, target->type);
     bool are_known = target->type.class != TYPE_UNKNOWN && value->type.class != TYPE_UNKNOWN;
     if (are_known && !is_intrinsic_assignment(target, value))
@@ -97,8 +97,8 @@ static void analyse_pointer_assignment(const Context *context, const Stmt *stmt)
         error_at(pointer->at, "%s is not a pointer", quote(pointer));
     else if (!type_equal(pointer->type, target->type) || (!remaps && pointer->rank != target->rank))
         error_at(target->at, "%s must point at %s, but %s is %s", quote(pointer),
-                 describe(pointer->type, pointer->rank), quote(target),
-                 describe(target->type, target->rank));
+                 describe_type(pointer->type, pointer->rank), quote(target),
+                 describe_type(target->type, target->rank));
 }
 
 static void analyse_call(const Context *context, Stmt *stmt)
@@ -138,7 +138,7 @@ static void analyse_mask(const Context *context, Expr *expr)
     if (mask && mask->type.class != TYPE_UNKNOWN &&
         (mask->type.class != TYPE_LOGICAL || !mask->rank))
         complain(context, mask->at, "the mask of a where must be a logical array, but %s is %s",
-                 quote(mask), describe(mask->type, mask->rank));
+                 quote(mask), describe_type(mask->type, mask->rank));
 }
 
 // Bounds of any real kind are an old feature that compilers still accept.
@@ -176,7 +176,7 @@ Scope *analyse_loop_header(const Context *context, Stmt *loop, CodeContext body_
         expect_scalar(&inside, control->variable->info, TYPE_INTEGER, "the variable of a loop");
     }
     analyse_scalar(&inside, loop->loop->condition, TYPE_LOGICAL, "the condition of a loop");
-    analyse(context, loop->loop->unroll_count);
+    analyse_expr(context, loop->loop->unroll_count);
     analyse_clauses(context, &loop->loop->locality);
     return inside.scope;
 }
@@ -227,7 +227,7 @@ static void narrow_rank(const Context *context, Symbol *name, const Guard *guard
 {
     int64_t rank = 1;
     Expr *expr = guard->values.items[0];
-    if (expr->kind != EXPR_STAR && !value_integer(analyse(context, expr), &rank))
+    if (expr->kind != EXPR_STAR && !value_integer(analyse_expr(context, expr), &rank))
         rank = RANK_UNKNOWN;
     Value shape = {0};
     value_set_shape(&shape, rank < 0 || rank > MAX_RANK ? RANK_UNKNOWN : (int)rank, NULL);

@@ -273,7 +273,7 @@ void complete_procedure(Symbol *procedure, const Pending *pending)
     Context context = scope_context(scope);
     VEC_EACH (prefix, heading->prefixes.list)
         VEC_EACH (value, prefix->values)
-            analyse(&context, *value);
+            analyse_expr(&context, *value);
 }
 
 Symbol *find_specific(Scope *scope, const char *name)
