@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+set -eu
+command -v "${MPIRUN:-mpirun}" >/dev/null || { echo 'MPI is not installed' && exit 77; }
+export CUFC_MPI_STAGING=1
+if bash on_localhost.sh 1 ./case pack 2>refusal; then exit 1; fi
+grep 'MPI_pack: error: device data cannot be staged' refusal
+for program in with_header with_f08 case; do
+    bash on_localhost.sh 2 "./$program"
+done

@@ -1,0 +1,3 @@
+#!/usr/bin/env bash
+# only: cpu
+"$CUFC" -fopenmp -o case main.cuf

@@ -1,0 +1,2 @@
+#!/usr/bin/env bash
+"$CUFC" -o case main.cuf

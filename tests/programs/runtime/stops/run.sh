@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# A stop names its line, keeps earlier output, and exits with 1.
+set -eu
+
+expect() {
+    local status=0
+    ./case "$1" >output 2>&1 || status=$?
+    cat output
+    [[ $status == 1 ]]
+    grep -q 'earlier output' output
+    grep -qF "$2" output
+}
+
+expect memory 'main.cuf:12: error: out of device memory: cannot allocate 4503599627370496 bytes'
+expect unallocated 'main.cuf:13: error: the source of this copy is not allocated'
+expect shape 'main.cuf:15: error: an array of shape (3,4) cannot be assigned to one of shape (4,3)'
+expect print 'main.cuf:16: error: the arguments of dot_product differ in shape'
+echo PASSED
