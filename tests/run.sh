@@ -73,6 +73,7 @@ check_diagnostics() {
     compile -fsyntax-only "${1##*/}" 2>messages
     status=$?
     grep -q ': error: ' messages && wanted=1
+    ! grep -E 'internal error|Sanitizer|runtime error:' messages || return
     expect messages "${1%.*}.stderr" || return
     [[ -s messages ]] || { echo "there were no messages" && return 1; }
     ((status == wanted)) || { echo "the status was $status" && return 1; }

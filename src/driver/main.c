@@ -6,6 +6,7 @@
 #include "driver/compile.h"
 #include "driver/depend.h"
 #include "driver/doctor.h"
+#include "driver/faults.h"
 #include "driver/files.h"
 #include "driver/libraries.h"
 #include "driver/process.h"
@@ -14,10 +15,8 @@
 #include "driver/workspace.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 static const char USAGE[] =
@@ -162,21 +161,9 @@ static bool run(const Options *options)
     return true;
 }
 
-// Trees are walked by recursion, and the deepest that the parser accepts needs this much.
-static void enlarge_stack(void)
-{
-    const rlim_t needed = (rlim_t)96 << 20;
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur < needed) {
-        limit.rlim_cur = MIN(needed, limit.rlim_max);
-        setrlimit(RLIMIT_STACK, &limit);
-    }
-}
-
 int main(int count G_GNUC_UNUSED, char **arguments)
 {
-    enlarge_stack();
-    signal(SIGXFSZ, SIG_IGN); // a file that grows too large is then an ordinary write error
+    faults_prepare();
     const Options *options = options_parse(arguments + 1);
     bool succeeded = false;
     if (!error_count()) {

@@ -7,6 +7,7 @@
 #include "codegen/host/host.h"
 #include "driver/c_source.h"
 #include "driver/depend.h"
+#include "driver/faults.h"
 #include "driver/files.h"
 #include "driver/fortran_source.h"
 #include "driver/messages.h"
@@ -140,6 +141,7 @@ Translation *translate(const Build *build, const Input *input)
 {
     Translation *result = NEW(Translation);
     result->input = input;
+    faults_blame(input->path);
     if (input->kind == INPUT_FORTRAN)
         translate_fortran(result, build);
     else if (build->options->write_dependencies || build->options->dependencies_only)
