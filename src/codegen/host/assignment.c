@@ -6,6 +6,7 @@
 #include "codegen/host/calls.h"
 #include "codegen/host/expressions.h"
 #include "codegen/host/storage.h"
+#include "codegen/host/twins.h"
 #include "parser/walk.h"
 
 static bool may_reallocate(const Patcher *patcher, const Value *target, const Value *source)
@@ -214,6 +215,14 @@ void patch_association(Patcher *patcher, Value *selector)
         patch_address(patcher, selector);
 }
 
+// gfortran remaps the rank only of what it knows to be contiguous, and a device dummy has lost
+// that attribute.
+static bool needs_contiguity_restored(const Patcher *patcher, const Value *target)
+{
+    return target && target->kind == VALUE_SYMBOL && target->rank > 1 &&
+           loses_contiguous(patcher, target->symbol) && symbol_has(target->symbol, ATTR_CONTIGUOUS);
+}
+
 void patch_pointer_assignment(Patcher *patcher, Stmt *stmt)
 {
     Expr *pointer = stmt->assignment.target;
@@ -221,5 +230,12 @@ void patch_pointer_assignment(Patcher *patcher, Stmt *stmt)
     if (pointer->kind == EXPR_APPLY)
         VEC_EACH (bound, pointer->apply.arguments)
             patch_read_syntax(patcher, bound->value);
-    patch_association(patcher, stmt->assignment.value->info);
+    Value *target = stmt->assignment.value->info;
+    patch_association(patcher, target);
+    if (pointer->kind == EXPR_APPLY && needs_contiguity_restored(patcher, target)) {
+        const char *name = text_of(patcher, target);
+        rewrite(
+            patcher, target,
+            overlay(patcher, text_format("cufc_loc(%s)", name), target->type, target->rank, name));
+    }
 }

@@ -2,6 +2,7 @@
 // sections need nothing here: the runtime takes over gfortran's packing of them.
 #include "codegen/host/calls.h"
 
+#include "codegen/host/allocation.h"
 #include "codegen/host/expressions.h"
 #include "codegen/host/generics.h"
 #include "codegen/host/launch.h"
@@ -133,6 +134,35 @@ static void patch_by_reference(Patcher *patcher, Value *actual, const Symbol *du
         rewrite(patcher, actual, packed_array(patcher, actual, dummy));
 }
 
+// The device data inside parentheses, or NULL.
+static Value *parenthesised_device_data(const Patcher *patcher, Value *actual)
+{
+    Value *inner = actual;
+    while (inner->kind == VALUE_PARENTHESES)
+        inner = inner->operands.items[0];
+    return inner != actual && (on_device(patcher, inner) || inner->space == SPACE_MANAGED) ? inner
+                                                                                           : NULL;
+}
+
+// Parentheses ask for a copy, which is made on the device.
+static void copy_on_device(Patcher *patcher, Value *actual, Value *data)
+{
+    if (!require_evaluation(patcher, WHEN_ENTERING, actual, "a copy on the device"))
+        return;
+    const char *from = patch_operand(patcher, data);
+    const Value *shape = array_of_parts(data) ? array_of_parts(data) : data;
+    const char *name = fresh_name(patcher, "copy");
+    const char *what = text_format("%s%s", name, bounds_like(actual, text_of(patcher, shape)));
+    const char *to = object_operand(data->type, name);
+    add_layer(
+        patcher,
+        text_format("block\n%s\n%s\n%s", declare_allocatable_like(patcher, data, name),
+                    allocate_in(patcher, runtime_space(SPACE_DEVICE, data->type), what, data->at),
+                    copy_call(patcher, data->type, to != name, to, from)),
+        "end block");
+    rewrite(patcher, actual, name);
+}
+
 void patch_actual(Patcher *patcher, Value *actual, const Symbol *dummy, const Symbol *procedure)
 {
     if (!actual)
@@ -142,6 +172,9 @@ void patch_actual(Patcher *patcher, Value *actual, const Symbol *dummy, const Sy
         patch_kernel_actual(patcher, actual, procedure);
     } else if (dummy && symbol_has(dummy, ATTR_VALUE)) {
         patch_read(patcher, actual);
+    } else if (dummy && dummy->space == SPACE_DEVICE &&
+               parenthesised_device_data(patcher, actual)) {
+        copy_on_device(patcher, actual, parenthesised_device_data(patcher, actual));
     } else if (!on_device(patcher, actual) || takes_device_data(dummy)) {
         patch_by_reference(patcher, actual, dummy, procedure);
     } else if (dummy->intent == INTENT_IN) {
@@ -178,6 +211,7 @@ void patch_call_statement(Patcher *patcher, Stmt *stmt)
     } else if (call && call->kind == VALUE_INTRINSIC) {
         patch_read(patcher, call);
     } else {
+        check_unresolved(call);
         VEC_EACH (argument, stmt->call.arguments)
             patch_actual(patcher, argument->value->info, NULL, NULL);
     }

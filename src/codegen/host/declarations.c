@@ -19,19 +19,11 @@ static const Symbol *declared_symbol(const Patcher *patcher, const Entity *entit
                                                   : scope_find(patcher->frame->scope, entity->name);
 }
 
-// gfortran copies an actual argument on the host to make it contiguous, even if it already is.
-static bool loses_contiguous(const Patcher *patcher, const Entity *entity)
-{
-    const Symbol *symbol = declared_symbol(patcher, entity);
-    return symbol && !patcher->is_dual && symbol->is_dummy && !symbol_has(symbol, ATTR_POINTER) &&
-           symbol->space != SPACE_HOST && symbol->space != SPACE_PINNED;
-}
-
 static void patch_contiguous_statement(Patcher *patcher, Stmt *stmt)
 {
     StringList kept = {0};
     VEC_EACH (entity, stmt->declaration.entities)
-        if (!loses_contiguous(patcher, entity))
+        if (!loses_contiguous(patcher, declared_symbol(patcher, entity)))
             VEC_PUSH(kept, entity->name);
     if (kept.count < stmt->declaration.entities.count)
         edit_replace(patcher->edits, stmt,
@@ -44,7 +36,7 @@ static void remove_attributes(Patcher *patcher, Stmt *stmt)
     AttrSet unwanted = cuda_attributes;
     if (declaration->attributes.set & ATTR_BIT(ATTR_CONTIGUOUS))
         VEC_EACH (entity, declaration->entities)
-            if (loses_contiguous(patcher, entity))
+            if (loses_contiguous(patcher, declared_symbol(patcher, entity)))
                 unwanted |= ATTR_BIT(ATTR_CONTIGUOUS);
     int previous_end = declaration->type->span.end;
     VEC_EACH (attribute, declaration->attributes.list) {

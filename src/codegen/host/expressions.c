@@ -3,6 +3,7 @@
 #include "codegen/host/expressions.h"
 
 #include "codegen/host/calls.h"
+#include "codegen/host/generics.h"
 #include "codegen/host/intrinsics.h"
 #include "codegen/host/leniency.h"
 #include "codegen/host/storage.h"
@@ -313,6 +314,7 @@ static void read_designator(Patcher *patcher, Value *value)
 // Nothing says whether `name(a_d)` is a call or an array element, but only integers are subscripts.
 static void read_unknown(Patcher *patcher, Value *value)
 {
+    check_unresolved(value);
     bool may_be_call = value->syntax && value->syntax->kind == EXPR_APPLY;
     VEC_EACH (operand, value->operands) {
         if (!*operand)

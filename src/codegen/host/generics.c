@@ -219,3 +219,20 @@ void name_specific(Patcher *patcher, Value *call)
     else
         rewrite(patcher, call, text_format("%s(%s)", name, operand_list(patcher, call)));
 }
+
+void check_unresolved(const Value *call)
+{
+    if (!call || !call->generic)
+        return;
+    bool has_cuda_actual = false;
+    VEC_EACH (operand, call->operands)
+        has_cuda_actual |= *operand && (*operand)->space != SPACE_HOST;
+    VEC_EACH (specific, call->generic->specifics)
+        if (has_cuda_actual && has_rival(call->generic, *specific)) {
+            error_at(call->at,
+                     "cannot choose a specific of '%s', because the type of an argument is not "
+                     "known; rebuild the module that defines it with cufc",
+                     call->generic->name);
+            return;
+        }
+}

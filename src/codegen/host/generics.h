@@ -11,4 +11,8 @@ void patch_generic_binding(Patcher *patcher, Stmt *stmt);
 // Makes a call, whose operands are patched, name its specific if the generic cannot find it.
 void name_specific(Patcher *patcher, Value *call);
 
+// Reports a call that semantic analysis left open, if gfortran could not choose rightly either.
+// Accepts NULL.
+void check_unresolved(const Value *call);
+
 #endif

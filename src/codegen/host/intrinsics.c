@@ -123,22 +123,63 @@ static void patch_c_f_pointer(Patcher *patcher, Value *call)
     }
 }
 
+static const char *declared_extent(const Patcher *patcher, const Bounds *bounds)
+{
+    return text_format("cufc_max(cufc_int((%s) - (%s) + 1, 8), 0_8)",
+                       text_of(patcher, bounds->upper),
+                       bounds->lower ? text_of(patcher, bounds->lower) : "1");
+}
+
+// The size or one bound of a whole local array in terms of its declaration; NULL for other
+// inquiries.
+static const char *from_declaration(const Patcher *patcher, const Value *call, const Symbol *array)
+{
+    const Value *dim = value_argument(call, "dim");
+    int64_t axis = 1;
+    if (dim && (!value_integer(dim, &axis) || axis < 1 || axis > array->rank))
+        return NULL;
+    const Bounds *bounds = &array->bounds[axis - 1];
+    if (call->intrinsic == INTRINSIC_LBOUND && dim)
+        return bounds->lower ? text_of(patcher, bounds->lower) : "1";
+    if (call->intrinsic == INTRINSIC_UBOUND && dim)
+        return text_of(patcher, bounds->upper);
+    if (call->intrinsic != INTRINSIC_SIZE)
+        return NULL;
+    const char *size = declared_extent(patcher, bounds);
+    for (int i = 1; !dim && i < array->rank; i++)
+        size = text_format("%s*%s", size, declared_extent(patcher, &array->bounds[i]));
+    return size;
+}
+
+static void inquire_of_local(Patcher *patcher, Value *call, const Value *array)
+{
+    int64_t number = 0;
+    if (value_integer(call, &number)) {
+        rewrite(patcher, call, text_format("(%" PRId64 "_%d)", number, call->type.kind));
+        return;
+    }
+    if (patcher->frame->is_deferred || array->rank == 0 || call->constant)
+        return;
+    const char *text =
+        array->kind == VALUE_SYMBOL ? from_declaration(patcher, call, array->symbol) : NULL;
+    use_runtime(patcher);
+    if (text)
+        rewrite(patcher, call, text_format("cufc_int(%s, %d)", text, call->type.kind));
+    else
+        require_evaluation(patcher, WHEN_LATER, call, "a local array on the device");
+}
+
 // In a declaration, a local device array is not yet allocated and a managed one has no twin.
-static void check_early_inquiry(Patcher *patcher, Value *call)
+static void patch_early_inquiry(Patcher *patcher, Value *call)
 {
     const Value *array = call->operands.items[0];
     if (patcher->frame->when != WHEN_DECLARED || patcher->is_dual || !array)
         return;
     const Symbol *root = value_root(array);
-    int64_t number = 0;
-    if (storage_of(root) == STORAGE_LOCAL && root->scope == patcher->frame->scope) {
-        if (value_integer(call, &number))
-            rewrite(patcher, call, text_format("(%" PRId64 "_%d)", number, call->type.kind));
-        else if (!patcher->frame->is_deferred && array->rank > 0)
-            require_evaluation(patcher, WHEN_LATER, call, "a local array on the device");
-    } else if (storage_of(root) == STORAGE_MANAGED_STATIC && !call->constant) {
+    if (storage_of(root) == STORAGE_LOCAL && root->scope == patcher->frame->scope)
+        inquire_of_local(patcher, call, array);
+    else if (storage_of(root) == STORAGE_MANAGED_STATIC && !call->constant)
         require_evaluation(patcher, WHEN_LATER, call, "an object in managed memory");
-    }
 }
 
 static void patch_operands(Patcher *patcher, Value *call)
@@ -156,7 +197,7 @@ static void patch_operands(Patcher *patcher, Value *call)
             patch_read(patcher, operand);
     }
     if (class == CLASS_INQUIRY && call->operands.count > 0)
-        check_early_inquiry(patcher, call);
+        patch_early_inquiry(patcher, call);
 }
 
 void patch_intrinsic(Patcher *patcher, Value *call)

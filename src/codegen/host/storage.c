@@ -60,6 +60,12 @@ bool is_declared_managed(const Value *value)
     return true;
 }
 
+bool loses_contiguous(const Patcher *patcher, const Symbol *symbol)
+{
+    return symbol && !patcher->is_dual && symbol->is_dummy && !symbol_has(symbol, ATTR_POINTER) &&
+           symbol->space != SPACE_HOST && symbol->space != SPACE_PINNED;
+}
+
 Value *root_of(Value *value)
 {
     while (value && value->kind != VALUE_SYMBOL)

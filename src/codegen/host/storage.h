@@ -28,6 +28,10 @@ bool on_device(const Patcher *patcher, const Value *value);
 // Whether it is managed by its own declaration, and not through -gpu=managed.
 bool is_declared_managed(const Value *value);
 
+// Whether a dummy must do without the contiguous attribute, for which gfortran would copy its
+// actual argument on the host. Accepts NULL.
+bool loses_contiguous(const Patcher *patcher, const Symbol *symbol);
+
 // The name at the start of a designator, or NULL.
 Value *root_of(Value *value);
 
