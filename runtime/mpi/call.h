@@ -15,6 +15,7 @@ typedef struct {
     const char *name, *signature; // as in calls.def
     cufc_mpi_routine *routine;
     bool has_descriptors; // as its buffers, in MPICH's mpi_f08
+    bool has_wide_counts; // likewise
     void *arguments[CUFC_MPI_MOST_ARGUMENTS];
 } cufc_mpi_call;
 

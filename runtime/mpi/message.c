@@ -173,7 +173,7 @@ static void substitute(staging *s, const operand *o, const cufc_mpi_buffer *buff
 
 static void stage(staging *s, const operand *o)
 {
-    if (!o->counts)
+    if (!o->counts || s->call->has_wide_counts)
         cufc_stop(s->call->name, "device data cannot be staged for this call; copy it to the "
                                  "host, or use a CUDA-aware MPI");
     cufc_mpi_buffer *buffer = &s->message.buffers[s->message.buffer_count];

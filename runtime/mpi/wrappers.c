@@ -1,5 +1,5 @@
-// What Fortran objects call in place of MPI's routines, in each of the three bindings. The
-// references to the library are weak, since no library has all three.
+// What Fortran objects call in place of MPI's routines, in each of their bindings. The
+// references to the library are weak, since no library has them all.
 #include "host/stop.h"
 #include "mpi/call.h"
 
@@ -22,23 +22,24 @@
 #define ARGUMENT(n) a##n
 #define SLOT(n) call->arguments[n]
 
-#define WRAPPER(name, symbol, count, handler, signature, descriptors)                              \
+#define WRAPPER(name, symbol, count, handler, signature, descriptors, wide)                        \
     extern __attribute__((weak)) cufc_mpi_routine symbol;                                          \
     void cufc_##symbol(LIST_##count(PARAMETER))                                                    \
     {                                                                                              \
         _Static_assert(sizeof(signature) == (count), "one letter for each argument");              \
-        cufc_mpi_call call = {                                                                     \
-            "MPI_" #name, signature, symbol, descriptors, {LIST_##count(ARGUMENT)}};               \
+        cufc_mpi_call call = {"MPI_" #name, signature, symbol,                                     \
+                              descriptors,  wide,      {LIST_##count(ARGUMENT)}};                  \
         cufc_mpi_##handler(&call);                                                                 \
     }
 
 #define FOLLOW(name, count, handler, signature)                                                    \
-    WRAPPER(name, mpi_##name##_, count, handler, signature, false)                                 \
-    WRAPPER(name, mpi_##name##_f08_, count, handler, signature, false)
+    WRAPPER(name, mpi_##name##_, count, handler, signature, false, false)                          \
+    WRAPPER(name, mpi_##name##_f08_, count, handler, signature, false, false)
 
 #define CALL(name, count, signature)                                                               \
     FOLLOW(name, count, communicate, signature)                                                    \
-    WRAPPER(name, mpi_##name##_f08ts_, count, communicate, signature, true)
+    WRAPPER(name, mpi_##name##_f08ts_, count, communicate, signature, true, false)                 \
+    WRAPPER(name, mpi_##name##_f08ts_large_, count, communicate, signature, true, true)
 
 #include "mpi/calls.def"
 
