@@ -16,6 +16,10 @@ typedef struct IrVariable IrVariable;
 typedef struct IrExpr IrExpr;
 typedef struct IrStmt IrStmt;
 typedef struct IrFunction IrFunction;
+// What the passes find out; see lower/facts.h.
+typedef struct IrVariableFacts IrVariableFacts;
+typedef struct IrFunctionFacts IrFunctionFacts;
+typedef struct IrUnitFacts IrUnitFacts;
 typedef VEC(IrExpr *) IrExprList;
 typedef VEC(IrStmt *) IrStmtList;
 typedef VEC(IrVariable *) IrVariableList;
@@ -138,6 +142,8 @@ struct IrVariable {
     IrReduction reduction; // from a clause, or inferred by a pass
     bool is_private;       // from a clause: each iteration starts from the host's value
     bool read_after_loop;  // the host goes on to use the value that the loop leaves
+
+    IrVariableFacts *facts;
 };
 
 // ---- Expressions ----
@@ -246,7 +252,8 @@ struct IrStmt {
     IrExpr *value, *first, *last, *step;
     IrStmtList body, otherwise;
     const char *text;
-    int unroll; // of a loop, from a directive: a factor, -1 for all, 0 for no request
+    int unroll;               // of a loop, from a directive: a factor, -1 for all, 0 for no request
+    uint64_t indexed_scratch; // found by a pass: the arrays whose subscripts this loop steers
 };
 
 // ---- Functions ----
@@ -285,6 +292,8 @@ struct IrFunction {
     bool is_cooperative;
     int max_threads, min_blocks; // launch_bounds; 0 where absent
     int cluster[3];              // 0 where absent
+
+    IrFunctionFacts *facts;
 };
 
 // One source file's device code. Procedures are found through calls, so only kernels, loops and
@@ -292,6 +301,7 @@ struct IrFunction {
 typedef struct {
     const char *source_name;
     IrFunctionList functions;
+    IrUnitFacts *facts;
 } IrUnit;
 
 #endif
