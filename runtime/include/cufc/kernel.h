@@ -18,6 +18,7 @@ typedef struct {
     const char *text;
     const char *const *flags; // ends with a null
     int scratch_count, key_count;
+    size_t index_bytes; // in the general kernels
 } cufc_source;
 
 typedef enum {
@@ -69,20 +70,27 @@ typedef struct {
     double accesses;      // to its elements, by one thread
 } cufc_scratch_need;
 
+// The host variable that receives a reduction; zeros where the target is on the device.
+typedef struct {
+    void *address;
+    size_t bytes;
+} cufc_target;
+
+// The value of a key that differs between threads.
+#define CUFC_KEY_VARIES INT64_MIN
+
 typedef struct {
     const cufc_config *config;
     void **parameters;
     bool wide_index;
-    const cufc_scratch_need *needs;
-    const int64_t *keys;
+    cufc_scratch_need *needs; // one for each array
+    int64_t *keys;
     // These lie among the kernel's arguments, and are filled in by the runtime.
     cufc_scratch_frame *frame;
     cufc_scratch_place *places;
     cufc_loop_plan *loop;
     cufc_axis *axes;
-    // For each reduction, the host variable that receives it and its size, or null and 0.
-    void *const *targets;
-    const size_t *target_bytes;
+    const cufc_target *targets; // one for each reduction
 } cufc_launch_request;
 
 // A chevron launch, whose error is left for cudaGetLastError.
@@ -90,10 +98,13 @@ void cufc_launch_kernel(cufc_kernel *kernel, const cufc_launch_request *request)
 // A directive loop, whose error stops the program.
 void cufc_launch_loop(cufc_kernel *kernel, const cufc_launch_request *request);
 
-// The signed integer at a device address, once the stream's earlier work is done.
+// The bytes of the integer at a device address, once the stream's earlier work is done.
 int64_t cufc_peek(const cufc_config *config, const void *address, size_t bytes);
 // The bytes from a device address to the end of its allocation; for null, the largest allocation.
 int64_t cufc_reach(const void *address);
+
+// Under CUFC_GUARD on the CPU back end, stops unless a kernel could read `address` on a GPU.
+void cufc_check_device_address(const void *address, const char *name, const cufc_kernel *kernel);
 
 // For cudaFuncGetAttributes and the occupancy calls.
 const void *cufc_kernel_entry(cufc_kernel *kernel);

@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     unsigned long long tile_count; // the product of `tiles`
     unsigned long long tiles[3];
+    unsigned long long third_axis_tiles; // `tiles[2]` also counts the axes beyond the third
     unsigned origin[3]; // this launch's first tile, when one grid cannot cover them all
     unsigned work;      // iterations for each thread in a tile
     char *partials;     // a CUFC_PARTIAL_BYTES cell for each reduction and block

@@ -1,0 +1,21 @@
+// The one header of generated code. nvcc, NVRTC and a host C++ compiler all accept it.
+#ifndef CUFC_DEVICE_CUH
+#define CUFC_DEVICE_CUH
+
+#include "cufc/platform.cuh"
+
+#include "cufc/array.cuh"
+#include "cufc/builtins.cuh"
+#include "cufc/fortran.cuh"
+#include "cufc/loops.cuh"
+#include "cufc/reductions.cuh"
+#include "cufc/scratch.cuh"
+#include "cufc/special.cuh"
+
+#ifndef __CUDACC_RTC__
+#include "cufc/launcher.hpp"
+#else
+#define CUFC_EMBED_SOURCE(path)
+#endif
+
+#endif

@@ -1,0 +1,164 @@
+// Deals the iterations of a directive loop out to threads.
+#ifndef CUFC_LOOPS_CUH
+#define CUFC_LOOPS_CUH
+
+#include "cufc/array.cuh"
+#include "cufc/plan.h"
+
+namespace cufc
+{
+
+// A mapped loop whose variable has type T. Step is 0 where it is known only at run time.
+template <class T, long long Step> struct axis {
+    CUFC_INLINE static T step(const cufc_axis &bounds) { return Step ? T(Step) : T(bounds.step); }
+
+    // The start is found without overflow; the signed offset from it lets neighbours share work.
+    CUFC_INLINE static T at(const cufc_axis &bounds, index position, int ahead)
+    {
+        using Unsigned = decltype(0U + T());
+        T start = T(Unsigned(bounds.first) + Unsigned(position) * Unsigned(step(bounds)));
+        return T(start + ahead * step(bounds));
+    }
+};
+
+template <int... K> struct sequence {
+};
+template <int N, int... K> struct count_up : count_up<N - 1, N - 1, K...> {
+};
+template <int... K> struct count_up<0, K...> {
+    using type = sequence<K...>;
+};
+
+enum class dealing {
+    one_tile,   // the grid has a block for each tile
+    many_tiles, // a fixed number of blocks share the tiles, so that reductions have few partials
+    user_grid,  // each axis strides over the grid that the user chose
+};
+
+template <int Work, class Sequence, class... Axis> struct nest_of;
+
+// A thread does up to Work iterations at a time, so that their loads overlap: consecutive ones of
+// the outermost of the first three axes, where stencils reuse what they load, or in a single loop
+// one block apart.
+template <int Work, int... K, class... Axis> struct nest_of<Work, sequence<K...>, Axis...> {
+    static constexpr int depth = sizeof...(Axis);
+    static constexpr int work_axis = depth < 3 ? depth - 1 : 2;
+    static constexpr int work_spacing = depth == 1 ? CUFC_LOOP_BLOCK : 1;
+
+    template <int Along, class Body>
+    CUFC_INLINE static void visit(const cufc_axis *axes, const index *position, int ahead,
+                                  Body &body)
+    {
+        body(Axis::at(axes[K], position[K], K == Along ? ahead : 0)...);
+    }
+
+    CUFC_INLINE static void locate(const cufc_loop_plan &plan, const cufc_axis *axes, index x,
+                                   index y, index z, index *position)
+    {
+        int work = Work > 1 ? int(plan.work) : 1;
+        position[0] = x * int(blockDim.x) * (depth == 1 ? work : 1) + int(threadIdx.x);
+        if constexpr (depth > 1)
+            position[1] = (y * int(blockDim.y) + int(threadIdx.y)) * (depth == 2 ? work : 1);
+        if constexpr (depth > 3) {
+            index outer = z / index(plan.third_axis_tiles);
+            z -= outer * index(plan.third_axis_tiles);
+#pragma unroll
+            for (int k = 3; k < depth - 1; k++) {
+                position[k] = outer % index(axes[k].count);
+                outer /= index(axes[k].count);
+            }
+            position[depth - 1] = outer;
+        }
+        if constexpr (depth > 2)
+            position[2] = (z * int(blockDim.z) + int(threadIdx.z)) * work;
+    }
+
+    template <class Body>
+    CUFC_INLINE static void visit_tile(const cufc_loop_plan &plan, const cufc_axis *axes, index x,
+                                       index y, index z, Body &body)
+    {
+        index position[depth];
+        locate(plan, axes, x, y, z, position);
+        if (((K < 3 && position[K] >= index(axes[K].count)) || ...))
+            return;
+        if constexpr (Work == 1) {
+            visit<work_axis>(axes, position, 0, body);
+        } else {
+            index left = index(axes[work_axis].count) - position[work_axis];
+            if (plan.work == Work && left > (Work - 1) * work_spacing) {
+#pragma unroll
+                for (int ahead = 0; ahead < Work * work_spacing; ahead += work_spacing)
+                    visit<work_axis>(axes, position, ahead, body);
+                return;
+            }
+            int end = int(min<index>(left, plan.work * work_spacing));
+#pragma unroll 1
+            for (int ahead = 0; ahead < end; ahead += work_spacing)
+                visit<work_axis>(axes, position, ahead, body);
+        }
+    }
+
+    template <class Body>
+    CUFC_INLINE static void visit_many_tiles(const cufc_loop_plan &plan, const cufc_axis *axes,
+                                             Body &body)
+    {
+        for (index tile = blockIdx.x; tile < index(plan.tile_count); tile += gridDim.x) {
+            index row = depth > 1 ? tile / index(plan.tiles[0]) : 0;
+            index plane = depth > 2 ? row / index(plan.tiles[1]) : 0;
+            visit_tile(plan, axes, tile - row * index(plan.tiles[0]),
+                       row - plane * index(plan.tiles[1]), plane, body);
+        }
+    }
+
+    template <class Body>
+    CUFC_INLINE static void visit_user_grid(const cufc_loop_plan &plan, const cufc_axis *axes,
+                                            Body &body)
+    {
+        for (index z = blockIdx.z; z < (depth > 2 ? index(plan.tiles[2]) : 1); z += gridDim.z)
+            for (index y = blockIdx.y; y < (depth > 1 ? index(plan.tiles[1]) : 1); y += gridDim.y)
+                for (index x = blockIdx.x; x < index(plan.tiles[0]); x += gridDim.x)
+                    visit_tile(plan, axes, x, y, z, body);
+    }
+
+    // On the CPU a block is one thread, which takes an even share of the iterations, in order.
+    template <class Body>
+    CUFC_INLINE static void visit_share(const cufc_loop_plan &plan, const cufc_axis *given,
+                                        Body &body)
+    {
+        const cufc_axis axes[depth] = {given[K]...};
+        const index longest_run = 1 << 30, total = index(plan.tile_count), blocks = gridDim.x;
+        index left = total / blocks + (blockIdx.x < total % blocks), position[depth];
+        index start = total / blocks * blockIdx.x + min<index>(blockIdx.x, total % blocks);
+        ((position[K] = start % index(axes[K].count), start /= index(axes[K].count)), ...);
+        while (left > 0) {
+            int run = int(min(min(left, longest_run), index(axes[0].count) - position[0]));
+            for (int ahead = 0; ahead < run; ahead++)
+                visit<0>(axes, position, ahead, body);
+            left -= run;
+            position[0] += run;
+            for (int k = 0; k + 1 < depth && position[k] == index(axes[k].count); k++) {
+                position[k] = 0;
+                position[k + 1]++;
+            }
+        }
+    }
+};
+
+template <dealing Dealing, int Work, class... Axis, class Body>
+CUFC_INLINE void for_each_iteration(const cufc_loop_plan &plan, const cufc_axis *axes, Body body)
+{
+    using nest = nest_of<Work, typename count_up<sizeof...(Axis)>::type, Axis...>;
+    if constexpr (Dealing == dealing::user_grid)
+        nest::visit_user_grid(plan, axes, body);
+    else if constexpr (!CUFC_ON_GPU)
+        nest::visit_share(plan, axes, body);
+    else if constexpr (Dealing == dealing::many_tiles)
+        nest::visit_many_tiles(plan, axes, body);
+    else
+        nest::visit_tile(plan, axes, index(plan.origin[0]) + blockIdx.x,
+                         plan.origin[1] + blockIdx.y, index(plan.origin[2]) + blockIdx.z, body);
+}
+
+} // namespace cufc
+
+#endif

@@ -1,0 +1,160 @@
+// Reductions of directive loops. Each block combines its threads' values, and the last block to
+// finish combines the blocks', always in the same order, so that every run gives the same bits.
+#ifndef CUFC_REDUCTIONS_CUH
+#define CUFC_REDUCTIONS_CUH
+
+#include "cufc/array.cuh"
+#include "cufc/plan.h"
+#include "cufc/scratch.cuh"
+
+namespace cufc
+{
+
+template <class T> CUFC_INLINE T highest_value()
+{
+    if constexpr (T(0.5) != T(0))
+        return T(__builtin_huge_val());
+    else
+        return T(~0ULL >> (64 - 8 * sizeof(T) + (T(-1) < T(0))));
+}
+
+template <class T> CUFC_INLINE T lowest_value()
+{
+    if constexpr (T(0.5) != T(0))
+        return -highest_value<T>();
+    else
+        return T(~highest_value<T>());
+}
+
+#define CUFC_REDUCTION(name, start, combined)                                                      \
+    template <class T> struct name {                                                               \
+        using type = T;                                                                            \
+        CUFC_INLINE static T identity() { return T(start); }                                       \
+        CUFC_INLINE static T combine(T a, T b) { return T(combined); }                             \
+    }
+
+CUFC_REDUCTION(reduce_sum, 0, a + b);
+CUFC_REDUCTION(reduce_product, 1, (a) * (b));
+CUFC_REDUCTION(reduce_max, lowest_value<T>(), max<T>(a, b));
+CUFC_REDUCTION(reduce_min, highest_value<T>(), min<T>(a, b));
+CUFC_REDUCTION(reduce_bit_and, -1, (a) & (b));
+CUFC_REDUCTION(reduce_bit_or, 0, a | b);
+CUFC_REDUCTION(reduce_bit_xor, 0, a ^ b);
+CUFC_REDUCTION(reduce_and, 1, (a) && (b));
+CUFC_REDUCTION(reduce_or, 0, a || b);
+CUFC_REDUCTION(reduce_eqv, 1, !a == !b);
+CUFC_REDUCTION(reduce_neqv, 0, !a != !b);
+
+CUFC_INLINE unsigned blocks_per_grid()
+{
+    return gridDim.x * gridDim.y * gridDim.z;
+}
+
+template <class T> CUFC_INLINE T &cell(char *cells, unsigned long long position)
+{
+    static_assert(sizeof(T) <= CUFC_PARTIAL_BYTES, "a reduction's type fits a cell");
+    return *(T *)(cells + position * CUFC_PARTIAL_BYTES);
+}
+
+template <class T> CUFC_INLINE T &partial(const cufc_loop_plan &plan, int reduction, unsigned block)
+{
+    return cell<T>(plan.partials, (unsigned long long)reduction * blocks_per_grid() + block);
+}
+
+#if CUFC_ON_GPU
+
+template <class T> CUFC_INLINE T shuffled_down(unsigned mask, T value, int distance)
+{
+    int words[(sizeof(T) + 3) / 4] = {};
+    memcpy(words, &value, sizeof(T));
+#pragma unroll
+    for (int &word : words)
+        word = __shfl_down_sync(mask, word, distance);
+    memcpy(&value, words, sizeof(T));
+    return value;
+}
+
+// The result is thread 0's. The last warp of a block may be incomplete.
+template <class Reduction, class T> CUFC_INLINE T over_block(T value)
+{
+    __shared__ T of_warp[32];
+    unsigned thread = thread_rank(), lane = thread % 32, threads = threads_per_block();
+    unsigned width = min(32U, threads - (thread - lane));
+#pragma unroll
+    for (unsigned distance = 16; distance > 0; distance /= 2) {
+        T other = shuffled_down(~0U >> (32 - width), value, distance);
+        if (lane + distance < width)
+            value = Reduction::combine(value, other);
+    }
+    __syncthreads();
+    if (lane == 0)
+        of_warp[thread / 32] = value;
+    __syncthreads();
+    if (thread == 0)
+        for (unsigned warp = 1; warp * 32 < threads; warp++)
+            value = Reduction::combine(value, of_warp[warp]);
+    return value;
+}
+
+template <class Reduction, class T>
+CUFC_INLINE void reduce_block(const cufc_loop_plan &plan, int reduction, T value)
+{
+    value = over_block<Reduction>(value);
+    if (thread_rank() == 0)
+        partial<T>(plan, reduction, block_in_grid()) = value;
+}
+
+CUFC_INLINE bool finishes_last(const cufc_loop_plan &plan)
+{
+    bool is_last = false;
+    if (thread_rank() == 0) {
+        __threadfence();
+        is_last = atomicInc(plan.finished, blocks_per_grid() - 1) == blocks_per_grid() - 1;
+        __threadfence();
+    }
+    return __syncthreads_or(is_last);
+}
+
+template <class Reduction, class T>
+CUFC_INLINE void reduce_grid(const cufc_loop_plan &plan, int reduction, const T &earlier, T &target)
+{
+    T value = Reduction::identity();
+    for (unsigned block = thread_rank(); block < blocks_per_grid(); block += threads_per_block())
+        value = Reduction::combine(value, partial<T>(plan, reduction, block));
+    value = over_block<Reduction>(value);
+    if (thread_rank() == 0)
+        target = Reduction::combine(earlier, value);
+}
+
+#else // the threads of a block run one after another
+
+template <class Reduction, class T>
+CUFC_INLINE void reduce_block(const cufc_loop_plan &plan, int reduction, T value)
+{
+    T &total = partial<T>(plan, reduction, block_in_grid());
+    total = thread_rank() == 0 ? value : Reduction::combine(total, value);
+}
+
+CUFC_INLINE bool finishes_last(const cufc_loop_plan &plan)
+{
+    if (thread_rank() + 1 != threads_per_block() ||
+        __atomic_add_fetch(plan.finished, 1, __ATOMIC_ACQ_REL) != blocks_per_grid())
+        return false;
+    *plan.finished = 0;
+    return true;
+}
+
+template <class Reduction, class T>
+CUFC_INLINE void reduce_grid(const cufc_loop_plan &plan, int reduction, const T &earlier, T &target)
+{
+    T value = earlier;
+    for (unsigned block = 0; block < blocks_per_grid(); block++)
+        value = Reduction::combine(value, partial<T>(plan, reduction, block));
+    target = value;
+}
+
+#endif
+
+} // namespace cufc
+
+#endif

@@ -1,0 +1,194 @@
+// Storage for automatic arrays. In the pool and in shared memory the threads of a warp
+// interleave their elements, so that a warp's access is one transaction at a constant offset.
+#ifndef CUFC_SCRATCH_CUH
+#define CUFC_SCRATCH_CUH
+
+#include "cufc/array.cuh"
+#include "cufc/plan.h"
+#include "cufc/special.cuh"
+
+#if !CUFC_ON_GPU
+#include "cufc/kernel.h"
+#endif
+
+namespace cufc
+{
+
+constexpr unsigned lanes = CUFC_ON_GPU ? 32 : 1;
+
+CUFC_INLINE unsigned threads_per_block()
+{
+    return blockDim.x * blockDim.y * blockDim.z;
+}
+
+CUFC_INLINE unsigned block_in_grid()
+{
+    return blockIdx.x + gridDim.x * (blockIdx.y + gridDim.y * blockIdx.z);
+}
+
+#if CUFC_ON_GPU
+
+struct slot_record {
+    unsigned slot, holders;
+};
+
+CUFC_INLINE slot_record &block_slot()
+{
+    __shared__ slot_record record;
+    return record;
+}
+
+// Starts at the slot that the previous block in this place on the processor has just left,
+// which is free and still in the cache.
+CUFC_INLINE unsigned take_slot(const cufc_scratch_frame &frame)
+{
+    unsigned processor, warp;
+    asm("mov.u32 %0, %%smid;" : "=r"(processor));
+    asm("mov.u32 %0, %%warpid;" : "=r"(warp));
+    unsigned place = warp / ((threads_per_block() + lanes - 1) / lanes) % frame.slots_per_processor;
+    unsigned first = (processor * frame.slots_per_processor + place) % frame.slots, slot = first;
+    while (atomicCAS(&frame.slot_taken[slot], 0U, 1U) != 0) {
+        slot = slot + 1 == frame.slots ? 0 : slot + 1;
+        if (slot == first)
+            __nanosleep(2000);
+    }
+    return slot;
+}
+
+// Holds the block's slot of the pool for as long as any of its threads runs.
+struct pool_lease {
+    unsigned *slot_taken;
+
+    CUFC_INLINE explicit pool_lease(const cufc_scratch_frame &frame)
+        : slot_taken(may_use_pool ? frame.slot_taken : nullptr)
+    {
+        if (!slot_taken)
+            return;
+        if (thread_rank() == 0)
+            block_slot() = {take_slot(frame), threads_per_block()};
+        __syncthreads();
+    }
+
+    CUFC_INLINE ~pool_lease()
+    {
+        if (!slot_taken)
+            return;
+        __threadfence_block();
+        if (atomicSub(&block_slot().holders, 1U) == 1) {
+            __threadfence();
+            atomicExch(&slot_taken[block_slot().slot], 0U);
+        }
+    }
+};
+
+CUFC_INLINE unsigned pool_slot(const cufc_scratch_frame &frame)
+{
+    return frame.slot_taken ? block_slot().slot : block_in_grid();
+}
+
+#else
+
+struct pool_lease {
+    CUFC_INLINE explicit pool_lease(const cufc_scratch_frame &) {}
+};
+
+CUFC_INLINE unsigned pool_slot(const cufc_scratch_frame &)
+{
+    return worker();
+}
+
+#endif
+
+CUFC_INLINE char *in_pool(const cufc_scratch_frame &frame, const cufc_scratch_place &place)
+{
+    unsigned thread = thread_rank();
+    return frame.pool + pool_slot(frame) * frame.slot_bytes +
+           thread / lanes * frame.pool_warp_bytes + place.start + thread % lanes * place.lane_bytes;
+}
+
+CUFC_INLINE char *in_shared(const cufc_scratch_frame &frame, const cufc_scratch_place &place)
+{
+    unsigned thread = thread_rank();
+    return dynamic_shared() + (frame.shared_start + thread / lanes * frame.shared_warp_bytes +
+                               unsigned(place.start) + thread % lanes * unsigned(place.lane_bytes));
+}
+
+// Tells the host, which knows the array's name and line, and fails the launch.
+CUFC_INLINE void overflow(const cufc_scratch_frame &frame, const cufc_scratch_place &place,
+                          long long elements, long long capacity)
+{
+    await_turn_to_fail();
+    volatile cufc_overflow *record = frame.overflow;
+#if !CUFC_ON_GPU
+    while (__atomic_exchange_n(&record->claimed, 1, __ATOMIC_ACQ_REL)) {
+    }
+#endif
+    record->kernel = frame.kernel;
+    record->elements = elements;
+    record->capacity = capacity;
+    record->position = place.position;
+    record->complete = 1;
+    __threadfence_system();
+#if !CUFC_ON_GPU
+    cufc_report_overflow();
+#endif
+    trap();
+}
+
+// Gives `view` its memory. Bound is the size that even the general kernel compiles in, or 0.
+template <class T, int Array, bool Adjacent = false, long long Bound = 0> struct scratch {
+    static constexpr cufc_placement placement =
+        Bound ? CUFC_PLACE_FIXED : choice_of<Array>.placement;
+    static constexpr long long fixed_capacity =
+        choice_of<Array>.placement == CUFC_PLACE_FIXED ? choice_of<Array>.capacity : Bound;
+    T elements[fixed_capacity ? fixed_capacity : 1];
+
+    template <class View>
+    CUFC_INLINE scratch(View &view, const cufc_scratch_frame &frame,
+                        const cufc_scratch_place &place)
+    {
+        long long capacity = placement == CUFC_PLACE_FIXED ? fixed_capacity : place.capacity;
+        if (view.size() > capacity)
+            overflow(frame, place, view.size(), capacity);
+        if constexpr (placement == CUFC_PLACE_FIXED) {
+            view.base = elements;
+        } else {
+            int chosen = placement == CUFC_PLACE_AUTO ? place.placement : placement;
+            view.base = (T *)(chosen == CUFC_PLACE_SHARED ? in_shared(frame, place)
+                                                          : in_pool(frame, place));
+#pragma unroll
+            for (auto &stride : view.strides)
+                stride *= Adjacent ? 1 : lanes;
+        }
+    }
+};
+
+// An array of a recursive procedure. Its instances are stacked in the thread's reserve, behind a
+// header that counts the elements in use.
+constexpr int stack_header_bytes = 16;
+
+CUFC_INLINE void empty_stack(const cufc_scratch_frame &frame, const cufc_scratch_place &place)
+{
+    *(long long *)in_pool(frame, place) = 0;
+}
+
+template <class T> struct stacked_scratch {
+    long long *used, before;
+
+    template <class View>
+    CUFC_INLINE stacked_scratch(View &view, const cufc_scratch_frame &frame,
+                                const cufc_scratch_place &place)
+        : used((long long *)in_pool(frame, place)), before(*used)
+    {
+        if (before + view.size() > place.capacity)
+            overflow(frame, place, before + view.size(), place.capacity);
+        view.base = (T *)((char *)used + stack_header_bytes) + before;
+        *used = before + view.size();
+    }
+
+    CUFC_INLINE ~stacked_scratch() { *used = before; }
+};
+
+} // namespace cufc
+
+#endif

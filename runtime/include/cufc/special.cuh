@@ -1,0 +1,60 @@
+// A generated file is compiled once as the general kernels, and again at run time with the
+// CUFC_SPECIAL_ macros, which describe one launch of one kernel.
+#ifndef CUFC_SPECIAL_CUH
+#define CUFC_SPECIAL_CUH
+
+#include "cufc/plan.h"
+#include "cufc/platform.cuh"
+
+#ifdef CUFC_SPECIAL_KERNEL
+#define CUFC_COMPILES(kernel) ((kernel) == CUFC_SPECIAL_KERNEL)
+#define CUFC_UNROLLS(arrays) (((arrays)&CUFC_SPECIAL_UNROLLED) != 0)
+#define CUFC_DEFAULT_BOUNDS __launch_bounds__(CUFC_SPECIAL_THREADS)
+#else
+#define CUFC_COMPILES(kernel) 1
+#define CUFC_UNROLLS(arrays) 0
+#define CUFC_DEFAULT_BOUNDS
+#endif
+
+#if CUFC_ON_GPU
+#define CUFC_BOUNDS(...) __launch_bounds__(__VA_ARGS__)
+#else
+#define CUFC_BOUNDS(...)
+#endif
+
+namespace cufc
+{
+
+struct key_choice {
+    bool is_known;
+    long long value;
+};
+
+struct array_choice {
+    cufc_placement placement; // CUFC_PLACE_AUTO leaves it to the launch
+    long long capacity;       // of a fixed array
+};
+
+#ifdef CUFC_SPECIAL_KERNEL
+constexpr key_choice special_keys[] = {CUFC_SPECIAL_KEYS};
+constexpr array_choice special_arrays[] = {CUFC_SPECIAL_ARRAYS};
+template <int Key> constexpr key_choice key_of = special_keys[Key];
+template <int Array> constexpr array_choice choice_of = special_arrays[Array];
+constexpr bool may_use_pool = CUFC_SPECIAL_POOL;
+#else
+template <int Key> constexpr key_choice key_of = {false, 0};
+template <int Array> constexpr array_choice choice_of = {CUFC_PLACE_AUTO, 0};
+constexpr bool may_use_pool = true;
+#endif
+
+// A value that scratch extents depend on: a constant, in a kernel compiled for this launch.
+template <int Key, class T> CUFC_INLINE T known(T value)
+{
+    constexpr bool is_known = key_of<Key>.is_known;
+    constexpr long long constant = key_of<Key>.value;
+    return is_known ? T(constant) : value;
+}
+
+} // namespace cufc
+
+#endif

@@ -1,0 +1,169 @@
+// The parts of a launch: what is known of the card and the code, the plan for scratch, and the
+// memory that belongs to a stream.
+#ifndef CUFC_LAUNCH_INTERNAL_H
+#define CUFC_LAUNCH_INTERNAL_H
+
+#include <cufc/kernel.h>
+
+#include <pthread.h>
+
+#ifdef CUFC_BACKEND_CPU
+enum { CUFC_HAS_GPU = 0, CUFC_LANES = 1 };
+#else
+enum { CUFC_HAS_GPU = 1, CUFC_LANES = 32 };
+#endif
+
+enum { CUFC_MOST_DEVICES = 64, CUFC_WARP = 32 };
+
+static inline int64_t cufc_least(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline int64_t cufc_greatest(int64_t a, int64_t b)
+{
+    return a < b ? b : a;
+}
+
+static inline int64_t cufc_ceiling_ratio(int64_t count, int64_t each)
+{
+    return count / each + (count % each > 0);
+}
+
+static inline int64_t cufc_round_up(int64_t value, int64_t multiple)
+{
+    return cufc_ceiling_ratio(value, multiple) * multiple;
+}
+
+static inline int64_t cufc_volume(dim3 shape)
+{
+    return (int64_t)shape.x * shape.y * shape.z;
+}
+
+// ---- The card and the code (state.c) ----
+
+typedef struct {
+    int device, architecture; // 90 for compute capability 9.0
+    int processors, threads_per_processor, registers_per_processor;
+    int shared_per_processor, shared_per_block; // the latter with the opt-in
+    int64_t memory_bytes;
+} cufc_card;
+
+// One compiled form of a kernel.
+typedef struct cufc_code {
+    const void *entry;
+    int registers, most_threads;
+    int64_t static_shared, local_bytes;
+    int64_t shared_limit; // the dynamic shared memory that it has been allowed
+    char *choices;        // the macros that it was compiled with; null for the general kernel
+    struct cufc_code *next;
+} cufc_code;
+
+typedef struct cufc_plan cufc_plan;
+
+// What has been learnt about one kernel on one device. `lock` guards all but `general`.
+typedef struct {
+    pthread_mutex_t lock;
+    cufc_code general;
+    cufc_code *special; // a list, with a null `entry` where compiling failed
+    int versions;       // of those, the ones compiled for particular sizes
+    cufc_plan *plans;   // most recent first
+} cufc_loaded;
+
+typedef struct {
+    cufc_kernel *kernel;
+    const cufc_launch_request *request;
+    const cufc_card *card;
+    cufc_loaded *loaded;
+    dim3 grid, block;
+    int64_t user_shared;
+    cudaStream_t stream;
+    bool wide_index;
+} cufc_launch;
+
+// Fills in all but the shape. Stops the program if there is no device.
+cufc_launch cufc_begin_launch(cufc_kernel *kernel, const cufc_launch_request *request);
+cudaError_t cufc_describe_code(cufc_code *code);
+// calloc that stops the program when it fails.
+void *cufc_zeroed(size_t count, size_t bytes);
+
+// ---- Scratch (placement.c, layout.c, plan.c) ----
+
+typedef struct {
+    cufc_placement placement;
+    bool unrolled;
+    int64_t capacity;
+    const char *reason;
+} cufc_choice;
+
+// Everything about a launch that stays the same while its sizes do.
+struct cufc_plan {
+    cufc_code *code;
+    cufc_scratch_place *places;
+    int64_t shared_start, shared_bytes; // in the dynamic shared memory
+    int64_t shared_thread_bytes, pool_thread_bytes;
+    int resident_blocks; // on one processor
+    int64_t *signature;
+    cufc_plan *next;
+};
+
+// Whether the launch has enough threads to be worth memory that is reserved for a full card.
+bool cufc_fills_card(const cufc_launch *launch);
+// Chooses each array's placement, for a kernel that is compiled for this launch or is not.
+void cufc_choose_placements(const cufc_launch *launch, bool is_special, cufc_choice *choices);
+// The bytes per thread of the arrays in one memory. Also records their places, unless that is null.
+int64_t cufc_lay_out(const cufc_kernel *kernel, const cufc_choice *choices, cufc_placement memory,
+                     cufc_scratch_place *places);
+// Whether the general kernel cannot simply be launched as it is.
+bool cufc_needs_plan(const cufc_launch *launch);
+// The plan for this launch, made if it is new. Call it, and use the plan, under the kernel's lock.
+const cufc_plan *cufc_find_plan(const cufc_launch *launch);
+void cufc_free_plans(cufc_plan *plans);
+int64_t cufc_reserve_bytes(void);
+
+// ---- Run-time compilation (versions.c, and each back end's compile.c) ----
+
+// The kernel compiled for this launch, or null. Without `choices`, only for its block size and
+// index width.
+cufc_code *cufc_special_code(const cufc_launch *launch, const cufc_choice *choices);
+bool cufc_may_specialise(const cufc_launch *launch);
+// Compiles and loads the kernel with the macro definitions in `choices`; null if that fails.
+const void *cufc_compile(const cufc_launch *launch, const char *choices);
+
+// ---- Memory of a stream (workspace.c) and overflow (overflow.c) ----
+
+typedef struct {
+    char *memory;
+    int64_t bytes;
+} cufc_buffer;
+
+typedef struct cufc_workspace {
+    pthread_mutex_t lock;
+    int device;
+    unsigned long long stream_id;
+    int users;
+    cufc_buffer pool, partials, results;
+    cufc_buffer flags; // zero between launches: the count of finished blocks, then the pool's slots
+    int64_t pool_limit; // the size at which memory ran short, or 0
+    struct cufc_workspace *next;
+} cufc_workspace;
+
+// The stream's workspace, locked, since a launch that grows it must not overtake another.
+cufc_workspace *cufc_open_workspace(const cufc_launch *launch);
+void cufc_close_workspace(cufc_workspace *workspace);
+void cufc_release_workspaces(int device);
+void cufc_provide_pool(const cufc_launch *launch, const cufc_plan *plan, cufc_workspace *workspace);
+void cufc_provide_reduction_space(const cufc_launch *launch, cufc_workspace *workspace);
+
+cufc_overflow *cufc_overflow_record(const cufc_launch *launch);
+void cufc_release_overflow_record(int device);
+__attribute__((noreturn)) void cufc_stop_for_overflow(const cufc_scratch_array *array,
+                                                      int64_t elements, int64_t capacity);
+
+// ---- Starting (start.c) ----
+
+// Launches with the plan's code and scratch, or without a plan the general kernel.
+// `workspace` is needed only for a kernel with scratch.
+cudaError_t cufc_start(const cufc_launch *launch, const cufc_plan *plan, cufc_workspace *workspace);
+
+#endif

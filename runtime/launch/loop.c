@@ -1,0 +1,249 @@
+// Starts directive loops: chooses the block, the grid and the work per thread from the bounds.
+#include "launch/launch.h"
+
+#include "host/stop.h"
+
+#include <string.h>
+
+enum {
+    HEAVY_BLOCK = 128,    // smaller blocks waste less of a processor when registers are scarce
+    HEAVY_REGISTERS = 48, // per thread
+    MOST_BLOCK_DEPTH = 64,
+    MOST_GRID_ROWS = 65535,
+    NARROW_LIMIT = INT32_MAX - (1 << 20), // leaves room for the last tile's overhang
+    CPU_BLOCKS = 512,                     // fixed, so that sums do not depend on the host's cores
+    CPU_LIGHT_SHARE = 8192,               // iterations worth waking another core for
+};
+
+static uint64_t trip_count(const cufc_kernel *kernel, const cufc_loop_bounds *loop)
+{
+    if (loop->step == 0)
+        cufc_stop(kernel->site, "the step of a loop is zero");
+    if (loop->step > 0 ? loop->last < loop->first : loop->last > loop->first)
+        return 0;
+    uint64_t first = (uint64_t)loop->first, last = (uint64_t)loop->last,
+             step = (uint64_t)loop->step;
+    return (loop->step > 0 ? (last - first) / step : (first - last) / -step) + 1;
+}
+
+// Fills in the axes and returns the number of iterations.
+static int64_t count_iterations(const cufc_kernel *kernel, const cufc_launch_request *request)
+{
+    int64_t total = 1;
+    bool overflows = false;
+    for (int level = 0; level < kernel->depth; level++) {
+        const cufc_loop_bounds *loop = &request->config->loops[level];
+        request->axes[level] = (cufc_axis){loop->first, loop->step, trip_count(kernel, loop)};
+        if (request->axes[level].count == 0)
+            return 0;
+        overflows |= __builtin_mul_overflow(total, request->axes[level].count, &total);
+    }
+    if (overflows)
+        cufc_stop(kernel->site, "the loop has more than 2^63 iterations");
+    return total;
+}
+
+static int64_t count_on(const cufc_launch *launch, int axis)
+{
+    return axis < launch->kernel->depth ? (int64_t)launch->request->axes[axis].count : 1;
+}
+
+static int work_axis(const cufc_launch *launch)
+{
+    return (int)cufc_least(launch->kernel->depth, 3) - 1;
+}
+
+static int64_t threads_on(const cufc_launch *launch, int axis)
+{
+    return cufc_ceiling_ratio(count_on(launch, axis),
+                              axis == work_axis(launch) ? launch->request->loop->work : 1);
+}
+
+static bool block_is_free(const cufc_config *config)
+{
+    return config->block[0] == CUFC_STAR && config->block[1] <= 1 && config->block[2] <= 1;
+}
+
+// Several iterations for each thread pay only while the card stays full and rows stay long.
+static unsigned choose_work(const cufc_launch *launch, int64_t iterations)
+{
+    const cufc_config *config = launch->request->config;
+    int work = launch->kernel->work;
+    int64_t resident = (int64_t)launch->card->processors * launch->card->threads_per_processor;
+    bool fits_block =
+        launch->kernel->depth > 1 || block_is_free(config) || config->block[0] == CUFC_LOOP_BLOCK;
+    bool pays = iterations >= resident * work && count_on(launch, 0) >= CUFC_WARP &&
+                count_on(launch, work_axis(launch)) >= work;
+    return fits_block && pays ? (unsigned)work : 1;
+}
+
+// A short inner loop gets exactly its own width, so that warps run on into the next row; a nest
+// gets blocks of several rows, which share their neighbours through the cache.
+static dim3 free_block(const cufc_launch *launch)
+{
+    const cufc_kernel *kernel = launch->kernel;
+    bool is_heavy = kernel->array_count || launch->loaded->general.registers > HEAVY_REGISTERS;
+    int64_t threads = is_heavy && launch->request->loop->work == 1 ? HEAVY_BLOCK : CUFC_LOOP_BLOCK;
+    if (kernel->depth == 1)
+        return (dim3){(unsigned)threads, 1, 1};
+    int64_t x = cufc_least(count_on(launch, 0), threads / (kernel->depth == 2 ? 2 : 4));
+    int64_t y = cufc_least(threads_on(launch, 1), threads / x);
+    int64_t z = cufc_least(cufc_least(threads_on(launch, 2), threads / (x * y)), MOST_BLOCK_DEPTH);
+    int64_t wider = threads / (y * z) / CUFC_WARP * CUFC_WARP;
+    return (dim3){(unsigned)cufc_least(count_on(launch, 0), cufc_greatest(x, wider)), (unsigned)y,
+                  (unsigned)z};
+}
+
+static unsigned given_size(const cufc_launch *launch, const int32_t *sizes, int axis,
+                           int64_t for_star)
+{
+    if (axis >= launch->kernel->depth)
+        return 1;
+    if (sizes[axis] < 1 && sizes[axis] != CUFC_STAR)
+        cufc_stop(launch->kernel->site, "the loop's grid or block has an extent of %d",
+                  sizes[axis]);
+    return (unsigned)(sizes[axis] == CUFC_STAR ? for_star : sizes[axis]);
+}
+
+// Any block runs every iteration, so one that is too large for the kernel is simply halved.
+static dim3 given_block(const cufc_launch *launch)
+{
+    const int32_t *sizes = launch->request->config->block;
+    dim3 block = {given_size(launch, sizes, 0, CUFC_WARP), given_size(launch, sizes, 1, 1),
+                  given_size(launch, sizes, 2, 1)};
+    block.z = (unsigned)cufc_least(block.z, MOST_BLOCK_DEPTH);
+    while ((double)block.x * block.y * block.z > launch->loaded->general.most_threads) {
+        unsigned *largest = block.z > 1 ? &block.z : block.y > 1 ? &block.y : &block.x;
+        *largest = (*largest + 1) / 2;
+    }
+    return block;
+}
+
+static void cut_into_tiles(cufc_launch *launch)
+{
+    cufc_loop_plan *plan = launch->request->loop;
+    const unsigned block[] = {launch->block.x, launch->block.y, launch->block.z};
+    for (int axis = 0; axis < 3; axis++)
+        plan->tiles[axis] = cufc_ceiling_ratio(threads_on(launch, axis), block[axis]);
+    plan->third_axis_tiles = plan->tiles[2];
+    for (int axis = 3; axis < launch->kernel->depth; axis++)
+        plan->tiles[2] *= count_on(launch, axis);
+    plan->tile_count = plan->tiles[0] * plan->tiles[1] * plan->tiles[2];
+    launch->wide_index |= plan->tile_count >= NARROW_LIMIT;
+    for (int axis = 0; axis < launch->kernel->depth; axis++)
+        launch->wide_index |= count_on(launch, axis) >= NARROW_LIMIT;
+}
+
+static dim3 grid_from(const cufc_launch *launch, const unsigned *origin)
+{
+    const unsigned long long *tiles = launch->request->loop->tiles;
+    return (dim3){(unsigned)cufc_least((int64_t)tiles[0] - origin[0], INT32_MAX),
+                  (unsigned)cufc_least((int64_t)tiles[1] - origin[1], MOST_GRID_ROWS),
+                  (unsigned)cufc_least((int64_t)tiles[2] - origin[2], MOST_GRID_ROWS)};
+}
+
+static dim3 given_grid(const cufc_launch *launch)
+{
+    const int32_t *sizes = launch->request->config->grid;
+    dim3 whole = launch->grid;
+    return (dim3){(unsigned)cufc_least(given_size(launch, sizes, 0, whole.x), whole.x),
+                  (unsigned)cufc_least(given_size(launch, sizes, 1, whole.y), whole.y),
+                  (unsigned)cufc_least(given_size(launch, sizes, 2, whole.z), whole.z)};
+}
+
+static void share_among_cores(cufc_launch *launch, int64_t iterations)
+{
+    int64_t shares =
+        launch->kernel->work > 1 ? cufc_ceiling_ratio(iterations, CPU_LIGHT_SHARE) : iterations;
+    launch->request->loop->tile_count = iterations;
+    launch->block = (dim3){1, 1, 1};
+    launch->grid = (dim3){(unsigned)cufc_least(shares, CPU_BLOCKS), 1, 1};
+}
+
+static void shape(cufc_launch *launch, int64_t iterations)
+{
+    cufc_loop_plan *plan = launch->request->loop;
+    bool has_given_grid = launch->kernel->traits & CUFC_KERNEL_EXPLICIT_GRID;
+    if (!CUFC_HAS_GPU && !has_given_grid) {
+        share_among_cores(launch, iterations);
+        return;
+    }
+    plan->work = choose_work(launch, iterations);
+    launch->block =
+        block_is_free(launch->request->config) ? free_block(launch) : given_block(launch);
+    cut_into_tiles(launch);
+    launch->grid = grid_from(launch, plan->origin);
+    if (has_given_grid)
+        launch->grid = given_grid(launch);
+}
+
+static bool deals_one_tile(const cufc_kernel *kernel)
+{
+    return CUFC_HAS_GPU && !kernel->reduction_count &&
+           !(kernel->traits & CUFC_KERNEL_EXPLICIT_GRID);
+}
+
+static void start_all_tiles(cufc_launch *launch, const cufc_plan *plan, cufc_workspace *workspace)
+{
+    const unsigned long long *tiles = launch->request->loop->tiles;
+    unsigned *origin = launch->request->loop->origin;
+    for (origin[2] = 0; origin[2] < tiles[2]; origin[2] += launch->grid.z)
+        for (origin[1] = 0; origin[1] < tiles[1]; origin[1] += launch->grid.y)
+            for (origin[0] = 0; origin[0] < tiles[0]; origin[0] += launch->grid.x) {
+                launch->grid = grid_from(launch, origin);
+                cufc_check(cufc_start(launch, plan, workspace), launch->kernel->site,
+                           "the loop's launch");
+            }
+}
+
+static void start_once(cufc_launch *launch, const cufc_plan *plan, cufc_workspace *workspace)
+{
+    const cufc_kernel *kernel = launch->kernel;
+    if (CUFC_HAS_GPU && !(kernel->traits & CUFC_KERNEL_EXPLICIT_GRID)) {
+        int64_t resident = (int64_t)plan->resident_blocks * launch->card->processors;
+        launch->grid = (dim3){
+            (unsigned)cufc_least((int64_t)launch->request->loop->tile_count, resident), 1, 1};
+    }
+    if (kernel->reduction_count)
+        cufc_provide_reduction_space(launch, workspace);
+    cufc_check(cufc_start(launch, plan, workspace), kernel->site, "the loop's launch");
+}
+
+static void fetch_results(const cufc_launch *launch, const cufc_workspace *workspace)
+{
+    bool has_waited = false;
+    for (int64_t k = 0; k < launch->kernel->reduction_count; k++) {
+        const cufc_target *target = &launch->request->targets[k];
+        if (!target->address)
+            continue;
+        if (!has_waited)
+            cufc_check(cudaStreamSynchronize(launch->stream), launch->kernel->site, "the loop");
+        has_waited = true;
+        memcpy(target->address, workspace->results.memory + k * CUFC_PARTIAL_BYTES, target->bytes);
+    }
+}
+
+void cufc_launch_loop(cufc_kernel *kernel, const cufc_launch_request *request)
+{
+    int64_t iterations = count_iterations(kernel, request);
+    if (iterations == 0)
+        return;
+    cufc_launch launch = cufc_begin_launch(kernel, request);
+    shape(&launch, iterations);
+    bool has_plan = kernel->reduction_count || cufc_needs_plan(&launch);
+    cufc_workspace *workspace =
+        kernel->reduction_count || kernel->array_count ? cufc_open_workspace(&launch) : NULL;
+    if (has_plan)
+        pthread_mutex_lock(&launch.loaded->lock);
+    const cufc_plan *plan = has_plan ? cufc_find_plan(&launch) : NULL;
+    if (deals_one_tile(kernel))
+        start_all_tiles(&launch, plan, workspace);
+    else
+        start_once(&launch, plan, workspace);
+    if (has_plan)
+        pthread_mutex_unlock(&launch.loaded->lock);
+    if (workspace) {
+        fetch_results(&launch, workspace);
+        cufc_close_workspace(workspace);
+    }
+}

@@ -1,0 +1,64 @@
+// Reports a scratch array that did not fit. A kernel that finds one writes a record in pinned host
+// memory, which stays readable after the kernel has trapped.
+#include "launch/launch.h"
+
+#include "host/stop.h"
+
+#include <inttypes.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static _Atomic(cufc_overflow *) records[CUFC_MOST_DEVICES];
+
+void cufc_stop_for_overflow(const cufc_scratch_array *array, int64_t elements, int64_t capacity)
+{
+    if (array->max_elements && elements > array->max_elements &&
+        !(array->traits & CUFC_ARRAY_RECURSIVE))
+        cufc_stop(array->site,
+                  "the automatic array '%s' has %" PRId64
+                  " elements, more than its bound of %" PRId64
+                  "; raise max in its scratch directive",
+                  array->name, elements, array->max_elements);
+    cufc_stop(array->site,
+              "the automatic array '%s' needs %" PRId64 " elements%s and its reserve holds %" PRId64
+              "; set "
+              "CUFC_SCRATCH_RESERVE to at least %" PRId64
+              " (bytes), or bound it with a scratch directive's max",
+              array->name, elements,
+              array->traits & CUFC_ARRAY_RECURSIVE ? " over all levels of recursion," : ",",
+              capacity, elements * array->element_bytes);
+}
+
+void cufc_report_overflow(void)
+{
+    for (int device = 0; device < CUFC_MOST_DEVICES; device++) {
+        cufc_overflow *record = records[device];
+        if (record && __atomic_exchange_n(&record->complete, 0, __ATOMIC_ACQ_REL))
+            cufc_stop_for_overflow(&record->kernel->arrays[record->position], record->elements,
+                                   record->capacity);
+    }
+}
+
+cufc_overflow *cufc_overflow_record(const cufc_launch *launch)
+{
+    int device = launch->card->device;
+    if (records[device])
+        return records[device];
+    pthread_mutex_lock(&lock);
+    if (!records[device]) {
+        cufc_overflow *record = NULL;
+        cufc_check(cudaHostAlloc((void **)&record, sizeof *record, cudaHostAllocMapped),
+                   launch->kernel->site, "allocating pinned memory");
+        *record = (cufc_overflow){0};
+        records[device] = record;
+    }
+    pthread_mutex_unlock(&lock);
+    return records[device];
+}
+
+void cufc_release_overflow_record(int device)
+{
+    cufc_report_overflow();
+    cudaFreeHost(atomic_exchange(&records[device], NULL));
+}

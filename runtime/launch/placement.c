@@ -1,0 +1,265 @@
+// Chooses where each scratch array goes. The choice depends only on the kernel, its sizes, the
+// launch shape and the card. docs/scratch.md has the measurements behind the thresholds.
+#include "launch/launch.h"
+
+#include "host/stop.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    DEFAULT_RESERVE_BYTES = 8 * 1024,
+    LARGEST_GUESS_BYTES = 1024 * 1024, // for an extent that is only known to lie in an interval
+    LARGEST_CAPACITY = INT32_MAX / 32, // so that interleaved offsets fit 32 bits
+    LARGEST_LOCAL_BYTES = 500 * 1024,  // CUDA's limit on a thread's stack
+    SMALL_LOCAL_BYTES = 1024,          // within the stack that every thread has anyway
+    SHARED_KEPT_BY_CUDA = 1024,        // for each block
+    MOST_REGISTERS = 255,
+    WORKING_REGISTERS = 64, // left for everything other than scratch
+    UNROLLED_SIZE_BUDGET = 16000,
+    REUSE_WORTH_SPILLING = 6, // accesses to each element
+    LARGEST_SPILLING_BYTES = 4096,
+    THREADS_TO_HIDE_MEMORY = 384, // on one processor, when all scratch is on the chip
+    THREADS_BESIDE_LOCAL = 1024,  // when some scratch is in device memory
+};
+
+typedef struct {
+    const cufc_launch *launch;
+    const cufc_kernel *kernel;
+    const cufc_scratch_need *needs;
+    cufc_choice *choices;
+} Chooser;
+
+int64_t cufc_reserve_bytes(void)
+{
+    const char *text = getenv("CUFC_SCRATCH_RESERVE");
+    if (!text || !*text)
+        return DEFAULT_RESERVE_BYTES;
+    char *end = NULL;
+    long long bytes = strtoll(text, &end, 10);
+    if (*end || bytes < 1)
+        cufc_stop(NULL, "CUFC_SCRATCH_RESERVE is '%s'; it must be a positive number of bytes",
+                  text);
+    return bytes;
+}
+
+static int64_t resident_threads(const cufc_card *card)
+{
+    return (int64_t)card->processors * card->threads_per_processor;
+}
+
+bool cufc_fills_card(const cufc_launch *launch)
+{
+    return (double)cufc_volume(launch->grid) * (double)cufc_volume(launch->block) * 16 >=
+           (double)resident_threads(launch->card);
+}
+
+static bool uses_reserve(const Chooser *chooser, int position)
+{
+    const cufc_scratch_array *array = &chooser->kernel->arrays[position];
+    return (array->traits & CUFC_ARRAY_RECURSIVE) ||
+           (chooser->needs[position].most == INT64_MAX && !array->max_elements);
+}
+
+static int64_t capacity_of(const Chooser *chooser, int position, int64_t reserve)
+{
+    const cufc_scratch_array *array = &chooser->kernel->arrays[position];
+    const cufc_scratch_need *need = &chooser->needs[position];
+    int64_t element_bytes = cufc_greatest(array->element_bytes, 1), capacity = need->most;
+    if (uses_reserve(chooser, position))
+        capacity = cufc_greatest(reserve / element_bytes, need->fewest);
+    else if (array->max_elements)
+        capacity = cufc_least(capacity, array->max_elements);
+    else if (need->fewest < need->most)
+        capacity = cufc_least(
+            capacity, cufc_greatest(need->fewest,
+                                    cufc_greatest(reserve, LARGEST_GUESS_BYTES) / element_bytes));
+    capacity = cufc_least(capacity, LARGEST_CAPACITY);
+    if ((array->traits & CUFC_ARRAY_ALWAYS) && need->fewest > capacity)
+        cufc_stop_for_overflow(array, need->fewest, capacity);
+    return capacity;
+}
+
+static int64_t bytes_of(const Chooser *chooser, int position)
+{
+    return chooser->choices[position].capacity * chooser->kernel->arrays[position].element_bytes;
+}
+
+static int64_t bytes_in(const Chooser *chooser, cufc_placement memory)
+{
+    return cufc_lay_out(chooser->kernel, chooser->choices, memory, NULL);
+}
+
+// The shared memory that each thread may have if `threads` are to share a processor.
+static int64_t shared_allowance(const cufc_launch *launch, int64_t threads)
+{
+    int64_t block = cufc_round_up(cufc_volume(launch->block), CUFC_LANES),
+            blocks = cufc_ceiling_ratio(threads, block);
+    int64_t share = cufc_least(launch->card->shared_per_processor / blocks - SHARED_KEPT_BY_CUDA,
+                               launch->card->shared_per_block);
+    return (share - launch->loaded->general.static_shared -
+            cufc_round_up(launch->user_shared, 16)) /
+           block;
+}
+
+static int largest_in(const Chooser *chooser, cufc_placement memory)
+{
+    int largest = -1;
+    for (int position = 0; position < chooser->kernel->array_count; position++)
+        if (chooser->choices[position].placement == memory &&
+            (largest < 0 || bytes_of(chooser, position) > bytes_of(chooser, largest)))
+            largest = position;
+    return largest;
+}
+
+static void check_forced(const Chooser *chooser, cufc_placement memory, int64_t allowance)
+{
+    int64_t bytes = bytes_in(chooser, memory);
+    if (bytes <= allowance || bytes == 0)
+        return;
+    int largest = largest_in(chooser, memory);
+    const cufc_scratch_array *array = &chooser->kernel->arrays[largest];
+    cufc_stop(
+        array->site,
+        "'%s' (%" PRId64 " elements) does not fit in %s scratch: each thread of '%s' needs %" PRId64
+        " bytes there and can have %" PRId64 "; place it in the pool, or leave the choice to cufc",
+        array->name, chooser->choices[largest].capacity,
+        memory == CUFC_PLACE_SHARED ? "shared" : "fixed", chooser->kernel->name, bytes,
+        cufc_greatest(allowance, 0));
+}
+
+// Arrays of unknown size that are forced into shared memory get as much reserve as fits there.
+static void fit_forced_shared(const Chooser *chooser, int64_t reserve)
+{
+    int64_t allowance = shared_allowance(chooser->launch, 1);
+    while (bytes_in(chooser, CUFC_PLACE_SHARED) > allowance && (reserve /= 2) >= 16)
+        for (int position = 0; position < chooser->kernel->array_count; position++)
+            if (chooser->choices[position].placement == CUFC_PLACE_SHARED)
+                chooser->choices[position].capacity = capacity_of(chooser, position, reserve);
+    check_forced(chooser, CUFC_PLACE_SHARED, allowance);
+}
+
+static void take_requests(const Chooser *chooser, bool is_special)
+{
+    int64_t reserve = cufc_reserve_bytes();
+    for (int position = 0; position < chooser->kernel->array_count; position++) {
+        const cufc_scratch_array *array = &chooser->kernel->arrays[position];
+        cufc_choice choice = {array->placement, false, capacity_of(chooser, position, reserve),
+                              "as asked"};
+        if (array->traits & CUFC_ARRAY_RECURSIVE)
+            choice.reason = "recursion stacks it in the reserve";
+        if (array->placement == CUFC_PLACE_FIXED && !is_special &&
+            !(array->traits & CUFC_ARRAY_COMPILED_IN))
+            choice = (cufc_choice){CUFC_PLACE_POOL, false, choice.capacity,
+                                   "the general kernel has no bound for it"};
+        if (array->placement == CUFC_PLACE_AUTO && uses_reserve(chooser, position))
+            choice = (cufc_choice){CUFC_PLACE_POOL, false, choice.capacity,
+                                   "its size is not known at launch, so it has the reserve"};
+        chooser->choices[position] = choice;
+    }
+    fit_forced_shared(chooser, reserve);
+    check_forced(chooser, CUFC_PLACE_FIXED, LARGEST_LOCAL_BYTES);
+}
+
+static double reuse_of(const Chooser *chooser, int position)
+{
+    return chooser->needs[position].accesses /
+           (double)cufc_greatest(chooser->choices[position].capacity, 1);
+}
+
+// The arrays in the order in which they deserve fast memory: the most used, then the smallest.
+static void rank_arrays(const Chooser *chooser, int *order)
+{
+    for (int next = 0; next < chooser->kernel->array_count; next++) {
+        int slot = next;
+        for (; slot > 0; slot--) {
+            int other = order[slot - 1];
+            double gain = reuse_of(chooser, next) - reuse_of(chooser, other);
+            if (gain < 0 || (gain == 0 && bytes_of(chooser, next) >= bytes_of(chooser, other)))
+                break;
+            order[slot] = other;
+        }
+        order[slot] = next;
+    }
+}
+
+static void fill_registers(const Chooser *chooser, const int *order)
+{
+    const cufc_launch *launch = chooser->launch;
+    int64_t registers = cufc_least(MOST_REGISTERS, launch->card->registers_per_processor /
+                                                       cufc_volume(launch->block));
+    int64_t room = 4 * (registers - cufc_least(WORKING_REGISTERS, registers / 2)), used = 0;
+    for (int rank = 0; rank < chooser->kernel->array_count; rank++) {
+        int position = order[rank];
+        cufc_choice *choice = &chooser->choices[position];
+        bool may_spill = reuse_of(chooser, position) >= REUSE_WORTH_SPILLING;
+        if ((choice->placement != CUFC_PLACE_AUTO && choice->placement != CUFC_PLACE_FIXED) ||
+            !(chooser->kernel->arrays[position].traits & CUFC_ARRAY_UNROLLABLE) ||
+            uses_reserve(chooser, position) ||
+            chooser->needs[position].unrolled_size > UNROLLED_SIZE_BUDGET ||
+            used + bytes_of(chooser, position) > (may_spill ? LARGEST_SPILLING_BYTES : room))
+            continue;
+        used += bytes_of(chooser, position);
+        *choice = (cufc_choice){CUFC_PLACE_FIXED, true, choice->capacity,
+                                used <= room ? "unrolled, it fits in registers"
+                                             : "unrolled, its busiest part stays in registers"};
+    }
+}
+
+// Moves undecided arrays to `memory` while its bytes stay within `allowance`; says whether all did.
+static bool fill(const Chooser *chooser, const int *order, cufc_placement memory, int64_t allowance,
+                 const char *reason)
+{
+    bool all_fit = true;
+    for (int rank = 0; rank < chooser->kernel->array_count; rank++) {
+        cufc_choice *choice = &chooser->choices[order[rank]];
+        if (choice->placement != CUFC_PLACE_AUTO)
+            continue;
+        *choice = (cufc_choice){memory, false, choice->capacity, reason};
+        if (bytes_in(chooser, memory) > allowance) {
+            choice->placement = CUFC_PLACE_AUTO;
+            all_fit = false;
+        }
+    }
+    return all_fit;
+}
+
+// Low occupancy is a fair price only if it keeps all scratch out of device memory.
+static void fill_shared(const Chooser *chooser, const int *order)
+{
+    static const char REASON[] = "it fits there with enough threads left to hide memory latency";
+    size_t bytes = sizeof(cufc_choice) * (size_t)chooser->kernel->array_count;
+    cufc_choice before[chooser->kernel->array_count];
+    memcpy(before, chooser->choices, bytes);
+    if (fill(chooser, order, CUFC_PLACE_SHARED,
+             shared_allowance(chooser->launch, THREADS_TO_HIDE_MEMORY), REASON))
+        return;
+    memcpy(chooser->choices, before, bytes);
+    fill(chooser, order, CUFC_PLACE_SHARED, shared_allowance(chooser->launch, THREADS_BESIDE_LOCAL),
+         REASON);
+}
+
+// The card reserves local memory for every thread that it can hold, whatever the grid.
+static int64_t local_allowance(const cufc_launch *launch)
+{
+    return cufc_fills_card(launch) ? launch->card->memory_bytes / 8 / resident_threads(launch->card)
+                                   : SMALL_LOCAL_BYTES;
+}
+
+void cufc_choose_placements(const cufc_launch *launch, bool is_special, cufc_choice *choices)
+{
+    const Chooser chooser = {launch, launch->kernel, launch->request->needs, choices};
+    int order[launch->kernel->array_count];
+    take_requests(&chooser, is_special);
+    rank_arrays(&chooser, order);
+    if (is_special)
+        fill_registers(&chooser, order);
+    if (CUFC_HAS_GPU && !(launch->kernel->traits & CUFC_KERNEL_COOPERATIVE))
+        fill_shared(&chooser, order);
+    if (is_special)
+        fill(&chooser, order, CUFC_PLACE_FIXED, local_allowance(launch),
+             "too large for the chip, it is a local array of its exact size");
+    fill(&chooser, order, CUFC_PLACE_POOL, INT64_MAX,
+         CUFC_HAS_GPU ? "it is too large for anywhere else" : "the CPU has no faster memory");
+}

@@ -1,0 +1,176 @@
+// Makes and remembers plans, so that a launch with sizes seen before decides nothing.
+#include "launch/launch.h"
+
+#include "host/stop.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_PLANS = 64, SHAPE_WORDS = 4 };
+
+static bool is_too_narrow(const cufc_launch *launch)
+{
+    const cufc_source *source = launch->kernel->source;
+    return launch->wide_index && source && source->index_bytes < sizeof(int64_t);
+}
+
+// The user's block may be legal and yet too large for the registers that the compiler chose.
+static bool has_too_many_registers(const cufc_launch *launch)
+{
+    return cufc_volume(launch->block) > launch->loaded->general.most_threads &&
+           launch->kernel->source && !(launch->kernel->traits & CUFC_KERNEL_BOUNDED);
+}
+
+bool cufc_needs_plan(const cufc_launch *launch)
+{
+    return launch->kernel->array_count || is_too_narrow(launch) || has_too_many_registers(launch);
+}
+
+static size_t signature_words(const cufc_kernel *kernel)
+{
+    return SHAPE_WORDS + (size_t)kernel->key_count + 2 * (size_t)kernel->array_count;
+}
+
+static void sign(const cufc_launch *launch, int64_t *word)
+{
+    *word++ = cufc_volume(launch->block);
+    *word++ = launch->user_shared;
+    *word++ = is_too_narrow(launch);
+    *word++ = launch->kernel->array_count && cufc_fills_card(launch);
+    for (int k = 0; k < launch->kernel->key_count; k++)
+        *word++ = launch->request->keys[k];
+    for (int k = 0; k < launch->kernel->array_count; k++) {
+        *word++ = launch->request->needs[k].fewest;
+        *word++ = launch->request->needs[k].most;
+    }
+}
+
+static cufc_code *general_code(const cufc_launch *launch)
+{
+    cufc_code *code = is_too_narrow(launch) || has_too_many_registers(launch)
+                          ? cufc_special_code(launch, NULL)
+                          : NULL;
+    if (!code && is_too_narrow(launch))
+        cufc_stop(launch->kernel->site,
+                  "'%s' needs 64-bit indices for this launch, and NVRTC could not compile them in; "
+                  "build it with -Mlarge_arrays",
+                  launch->kernel->name);
+    return code ? code : &launch->loaded->general;
+}
+
+static cufc_code *choose(const cufc_launch *launch, cufc_choice *choices)
+{
+    cufc_code *code = NULL;
+    if (launch->kernel->array_count && cufc_may_specialise(launch)) {
+        cufc_choose_placements(launch, true, choices);
+        code = cufc_special_code(launch, choices);
+    }
+    if (launch->kernel->array_count && !code)
+        cufc_choose_placements(launch, false, choices);
+    return code ? code : general_code(launch);
+}
+
+static void trace_choices(const cufc_launch *launch, const cufc_plan *plan,
+                          const cufc_choice *choices)
+{
+    static const char *const NAMES[] = {
+        [CUFC_PLACE_FIXED] = "fixed", [CUFC_PLACE_SHARED] = "shared", [CUFC_PLACE_POOL] = "pool"};
+    for (int k = 0; k < launch->kernel->array_count; k++) {
+        const cufc_scratch_array *array = &launch->kernel->arrays[k];
+        cufc_trace("%s: '%s' (%" PRId64 " elements, %" PRId64 " bytes a thread) is %s scratch: %s",
+                   array->site, array->name, choices[k].capacity,
+                   choices[k].capacity * array->element_bytes, NAMES[choices[k].placement],
+                   choices[k].reason);
+    }
+    if (CUFC_HAS_GPU)
+        cufc_trace("%s: %s runs its %s kernel: %d registers, %" PRId64
+                   " local bytes, %d blocks a processor",
+                   launch->kernel->site, launch->kernel->name,
+                   plan->code->choices ? "specialised" : "general", plan->code->registers,
+                   plan->code->local_bytes, plan->resident_blocks);
+}
+
+static void place_arrays(const cufc_launch *launch, const cufc_choice *choices, cufc_plan *plan)
+{
+    const cufc_kernel *kernel = launch->kernel;
+    plan->places = cufc_zeroed((size_t)kernel->array_count, sizeof *plan->places);
+    cufc_lay_out(kernel, choices, CUFC_PLACE_FIXED, plan->places);
+    plan->pool_thread_bytes = cufc_lay_out(kernel, choices, CUFC_PLACE_POOL, plan->places);
+    plan->shared_thread_bytes = cufc_lay_out(kernel, choices, CUFC_PLACE_SHARED, plan->places);
+    plan->shared_start = cufc_round_up(launch->user_shared, 16);
+    plan->shared_bytes = launch->user_shared;
+    if (plan->shared_thread_bytes)
+        plan->shared_bytes =
+            plan->shared_start +
+            plan->shared_thread_bytes * cufc_round_up(cufc_volume(launch->block), CUFC_LANES);
+}
+
+static void prepare_code(const cufc_launch *launch, cufc_plan *plan)
+{
+    cufc_code *code = plan->code;
+    const char *site = launch->kernel->site;
+    if (plan->shared_bytes > code->shared_limit &&
+        plan->shared_bytes + code->static_shared <= launch->card->shared_per_block) {
+        cufc_check(cudaFuncSetAttribute(code->entry, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                        (int)plan->shared_bytes),
+                   site, "reserving shared memory");
+        code->shared_limit = plan->shared_bytes;
+    }
+    cufc_check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&plan->resident_blocks, code->entry,
+                                                             (int)cufc_volume(launch->block),
+                                                             (size_t)plan->shared_bytes),
+               site, "finding the kernel's occupancy");
+    plan->resident_blocks = (int)cufc_greatest(plan->resident_blocks, 1);
+}
+
+static cufc_plan *make_plan(const cufc_launch *launch)
+{
+    cufc_choice choices[launch->kernel->array_count + 1];
+    cufc_plan *plan = cufc_zeroed(1, sizeof *plan);
+    plan->signature = cufc_zeroed(signature_words(launch->kernel), sizeof(int64_t));
+    sign(launch, plan->signature);
+    plan->code = choose(launch, choices);
+    place_arrays(launch, choices, plan);
+    prepare_code(launch, plan);
+    if (cufc_tracing() && launch->kernel->array_count)
+        trace_choices(launch, plan, choices);
+    return plan;
+}
+
+void cufc_free_plans(cufc_plan *plans)
+{
+    while (plans) {
+        cufc_plan *next = plans->next;
+        free(plans->signature);
+        free(plans->places);
+        free(plans);
+        plans = next;
+    }
+}
+
+// Unlinks and returns the plan with this signature. Failing that, it drops the oldest of too many.
+static cufc_plan *take_plan(cufc_plan **link, const int64_t *signature, size_t bytes)
+{
+    for (int age = 0; *link && age < MOST_PLANS; link = &(*link)->next, age++)
+        if (memcmp((*link)->signature, signature, bytes) == 0) {
+            cufc_plan *found = *link;
+            *link = found->next;
+            return found;
+        }
+    cufc_free_plans(*link);
+    *link = NULL;
+    return NULL;
+}
+
+const cufc_plan *cufc_find_plan(const cufc_launch *launch)
+{
+    int64_t signature[signature_words(launch->kernel)];
+    sign(launch, signature);
+    cufc_plan *plan = take_plan(&launch->loaded->plans, signature, sizeof signature);
+    if (!plan)
+        plan = make_plan(launch);
+    plan->next = launch->loaded->plans;
+    launch->loaded->plans = plan;
+    return plan;
+}

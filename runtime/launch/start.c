@@ -1,0 +1,102 @@
+// Starts kernels.
+#include "launch/launch.h"
+
+#include "host/stop.h"
+
+#include <inttypes.h>
+
+enum { MOST_BLOCK_THREADS = 1024 };
+
+static cudaError_t enqueue(const cufc_launch *launch, const void *entry, int64_t shared_bytes)
+{
+    const cufc_kernel *kernel = launch->kernel;
+    cudaLaunchAttribute attributes[2];
+    cudaLaunchConfig_t config = {launch->grid,   launch->block, (size_t)shared_bytes,
+                                 launch->stream, attributes,    0};
+    if (kernel->traits & CUFC_KERNEL_COOPERATIVE)
+        attributes[config.numAttrs++] =
+            (cudaLaunchAttribute){.id = cudaLaunchAttributeCooperative, .val.cooperative = 1};
+    if (kernel->cluster[0])
+        attributes[config.numAttrs++] = (cudaLaunchAttribute){
+            .id = cudaLaunchAttributeClusterDimension,
+            .val.clusterDim = {kernel->cluster[0], cufc_greatest(kernel->cluster[1], 1),
+                               cufc_greatest(kernel->cluster[2], 1)}};
+    if (cufc_tracing())
+        cufc_trace("%s: launch of %s, grid (%u,%u,%u), block (%u,%u,%u), %" PRId64 " shared bytes",
+                   kernel->site, kernel->name, config.gridDim.x, config.gridDim.y, config.gridDim.z,
+                   config.blockDim.x, config.blockDim.y, config.blockDim.z, shared_bytes);
+    return cudaLaunchKernelExC(&config, entry, launch->request->parameters);
+}
+
+static void hand_over_scratch(const cufc_launch *launch, const cufc_plan *plan,
+                              cufc_workspace *workspace)
+{
+    const cufc_launch_request *request = launch->request;
+    for (int position = 0; position < launch->kernel->array_count; position++)
+        request->places[position] = plan->places[position];
+    *request->frame = (cufc_scratch_frame){
+        .shared_start = (unsigned)plan->shared_start,
+        .shared_warp_bytes = (unsigned)(plan->shared_thread_bytes * CUFC_LANES),
+        .kernel = launch->kernel,
+        .overflow = cufc_overflow_record(launch),
+    };
+    if (plan->pool_thread_bytes)
+        cufc_provide_pool(launch, plan, workspace);
+}
+
+cudaError_t cufc_start(const cufc_launch *launch, const cufc_plan *plan, cufc_workspace *workspace)
+{
+    if (!plan)
+        return enqueue(launch, launch->kernel->entry, launch->user_shared);
+    if (launch->kernel->array_count)
+        hand_over_scratch(launch, plan, workspace);
+    return enqueue(launch, plan->code->entry, plan->shared_bytes);
+}
+
+// A shape that CUDA will refuse is passed on as it is, so that the user reads CUDA's own error.
+static bool has_possible_shape(const cufc_launch *launch)
+{
+    const cufc_config *config = launch->request->config;
+    const int32_t grid[] = {(int32_t)launch->grid.x, (int32_t)launch->grid.y,
+                            (int32_t)launch->grid.z};
+    for (int axis = 0; axis < 3; axis++)
+        if (grid[axis] < 1 || config->block[axis] < 1 || config->block[axis] > MOST_BLOCK_THREADS)
+            return false;
+    return cufc_volume(launch->block) <= MOST_BLOCK_THREADS && launch->user_shared >= 0 &&
+           launch->user_shared <= launch->card->shared_per_block;
+}
+
+static dim3 shape_of(const int32_t *sizes)
+{
+    return (dim3){(unsigned)sizes[0], (unsigned)sizes[1], (unsigned)sizes[2]};
+}
+
+// A cooperative kernel may leave its grid to the runtime: as many blocks as can run at once.
+static void fill_card(cufc_launch *launch)
+{
+    int resident = 0;
+    cufc_check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, launch->kernel->entry,
+                                                             (int)cufc_volume(launch->block),
+                                                             (size_t)launch->user_shared),
+               launch->kernel->site, "sizing the grid");
+    launch->grid = (dim3){(unsigned)(resident * launch->card->processors), 1, 1};
+}
+
+void cufc_launch_kernel(cufc_kernel *kernel, const cufc_launch_request *request)
+{
+    cufc_launch launch = cufc_begin_launch(kernel, request);
+    launch.grid = shape_of(request->config->grid);
+    launch.block = shape_of(request->config->block);
+    if (request->config->grid[0] == CUFC_STAR && (kernel->traits & CUFC_KERNEL_COOPERATIVE))
+        fill_card(&launch);
+    if (!cufc_needs_plan(&launch) || !has_possible_shape(&launch)) {
+        cufc_start(&launch, NULL, NULL);
+        return;
+    }
+    cufc_workspace *workspace = kernel->array_count ? cufc_open_workspace(&launch) : NULL;
+    pthread_mutex_lock(&launch.loaded->lock);
+    cufc_start(&launch, cufc_find_plan(&launch), workspace);
+    pthread_mutex_unlock(&launch.loaded->lock);
+    if (workspace)
+        cufc_close_workspace(workspace);
+}

@@ -1,0 +1,208 @@
+// The memory that launches on one stream reuse: the scratch pool and the space for reductions.
+// A stream runs its kernels in turn, so they can share it with no further synchronisation.
+#include "launch/launch.h"
+
+#include "host/stop.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+// Streams that other code destroys are never reported, so the idlest workspaces are let go.
+enum { MOST_WORKSPACES = 64, POOL_FRACTION = 4 };
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static cufc_workspace *workspaces; // most recent first
+
+static void destroy(cufc_workspace **link)
+{
+    cufc_workspace *workspace = *link;
+    *link = workspace->next;
+    cudaFree(workspace->pool.memory);
+    cudaFree(workspace->partials.memory);
+    cudaFree(workspace->flags.memory);
+    cudaFreeHost(workspace->results.memory);
+    pthread_mutex_destroy(&workspace->lock);
+    free(workspace);
+}
+
+static cufc_workspace **find(int device, unsigned long long stream_id)
+{
+    cufc_workspace **link = &workspaces;
+    while (*link && ((*link)->device != device || (*link)->stream_id != stream_id))
+        link = &(*link)->next;
+    return link;
+}
+
+static void destroy_idle(int kept, int device)
+{
+    cufc_workspace **link = &workspaces;
+    while (*link)
+        if ((*link)->device == device && kept-- <= 0 && !(*link)->users)
+            destroy(link);
+        else
+            link = &(*link)->next;
+}
+
+cufc_workspace *cufc_open_workspace(const cufc_launch *launch)
+{
+    unsigned long long stream_id = 0;
+    cufc_check(cudaStreamGetId(launch->stream, &stream_id), launch->kernel->site,
+               "finding the launch's stream");
+    pthread_mutex_lock(&lock);
+    cufc_workspace **link = find(launch->card->device, stream_id), *workspace = *link;
+    if (workspace) {
+        *link = workspace->next;
+    } else {
+        destroy_idle(MOST_WORKSPACES, launch->card->device);
+        workspace = cufc_zeroed(1, sizeof *workspace);
+        workspace->device = launch->card->device;
+        workspace->stream_id = stream_id;
+        pthread_mutex_init(&workspace->lock, NULL);
+    }
+    workspace->next = workspaces;
+    workspaces = workspace;
+    workspace->users++;
+    pthread_mutex_unlock(&lock);
+    pthread_mutex_lock(&workspace->lock);
+    return workspace;
+}
+
+void cufc_close_workspace(cufc_workspace *workspace)
+{
+    pthread_mutex_unlock(&workspace->lock);
+    pthread_mutex_lock(&lock);
+    workspace->users--;
+    pthread_mutex_unlock(&lock);
+}
+
+void cufc_release_stream(void *stream)
+{
+    int device = 0;
+    unsigned long long stream_id = 0;
+    pthread_mutex_lock(&lock);
+    if (workspaces && cudaGetDevice(&device) == cudaSuccess &&
+        cudaStreamGetId(stream, &stream_id) == cudaSuccess) {
+        cufc_workspace **link = find(device, stream_id);
+        if (*link && !(*link)->users)
+            destroy(link);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+void cufc_release_workspaces(int device)
+{
+    pthread_mutex_lock(&lock);
+    destroy_idle(0, device);
+    pthread_mutex_unlock(&lock);
+}
+
+// cudaFree waits for the kernels that still use the old memory.
+static cudaError_t grow(cufc_buffer *buffer, int64_t bytes)
+{
+    if (bytes <= buffer->bytes)
+        return cudaSuccess;
+    cudaError_t status = buffer->memory ? cudaFree(buffer->memory) : cudaSuccess;
+    *buffer = (cufc_buffer){0};
+    if (status == cudaSuccess)
+        status = cudaMalloc((void **)&buffer->memory, (size_t)bytes);
+    *buffer = status == cudaSuccess ? (cufc_buffer){buffer->memory, bytes} : (cufc_buffer){0};
+    return status;
+}
+
+static unsigned *zeroed_flags(const cufc_launch *launch, cufc_workspace *workspace)
+{
+    const cufc_card *card = launch->card;
+    int64_t bytes = (int64_t)sizeof(unsigned) *
+                    (1 + (int64_t)card->processors * card->threads_per_processor / CUFC_WARP);
+    if (!workspace->flags.memory) {
+        cufc_check(grow(&workspace->flags, bytes), launch->kernel->site,
+                   "allocating the launch's counters");
+        cufc_check(cudaMemsetAsync(workspace->flags.memory, 0, (size_t)bytes, launch->stream),
+                   launch->kernel->site, "clearing the launch's counters");
+    }
+    return (unsigned *)workspace->flags.memory;
+}
+
+// Blocks that wait for one another must all have a slot at once.
+static bool blocks_cooperate(const cufc_kernel *kernel)
+{
+    return (kernel->traits & CUFC_KERNEL_COOPERATIVE) || kernel->cluster[0];
+}
+
+static int64_t slots_wanted(const cufc_launch *launch, const cufc_plan *plan)
+{
+    int64_t blocks = cufc_volume(launch->grid);
+#ifdef CUFC_BACKEND_CPU
+    (void)plan;
+    return cufc_greatest(cufc_cpu_worker_count(), blocks_cooperate(launch->kernel) ? blocks : 0);
+#else
+    return cufc_least(blocks, (int64_t)plan->resident_blocks * launch->card->processors);
+#endif
+}
+
+// When memory is short the pool has fewer slots, and fewer blocks run at once.
+static int64_t obtain_slots(const cufc_launch *launch, cufc_workspace *workspace, int64_t wanted,
+                            int64_t slot_bytes)
+{
+    int64_t fewest = !CUFC_HAS_GPU || blocks_cooperate(launch->kernel) ? wanted : 1;
+    int64_t limit =
+        workspace->pool_limit ? workspace->pool_limit : launch->card->memory_bytes / POOL_FRACTION;
+    int64_t slots = cufc_greatest(fewest, cufc_least(wanted, limit / slot_bytes));
+    cudaError_t status = grow(&workspace->pool, slots * slot_bytes);
+    while (status == cudaErrorMemoryAllocation) {
+        cudaGetLastError();
+        cufc_flush_cache();
+        slots = cufc_greatest(fewest, slots / 2);
+        workspace->pool_limit = slots * slot_bytes;
+        status = grow(&workspace->pool, slots * slot_bytes);
+        if (status == cudaErrorMemoryAllocation && slots == fewest)
+            cufc_stop(
+                launch->kernel->site,
+                "the device is out of memory: the automatic arrays of '%s' need at least %" PRId64
+                " bytes",
+                launch->kernel->name, slots * slot_bytes);
+    }
+    cufc_check(status, launch->kernel->site, "allocating the scratch pool");
+    return slots;
+}
+
+// On the CPU, threads that never wait run one after another, and so reuse the same bytes.
+void cufc_provide_pool(const cufc_launch *launch, const cufc_plan *plan, cufc_workspace *workspace)
+{
+    cufc_scratch_frame *frame = launch->request->frame;
+    bool run_in_turn = !CUFC_HAS_GPU && !(launch->kernel->traits & CUFC_KERNEL_SYNCHRONISES);
+    int64_t threads = run_in_turn ? 1 : cufc_round_up(cufc_volume(launch->block), CUFC_LANES);
+    frame->pool_warp_bytes = run_in_turn ? 0 : plan->pool_thread_bytes * CUFC_LANES;
+    frame->slot_bytes = cufc_round_up(plan->pool_thread_bytes * threads, 256);
+    int64_t before = workspace->pool.bytes,
+            slots = obtain_slots(launch, workspace, slots_wanted(launch, plan), frame->slot_bytes);
+    if (workspace->pool.bytes != before)
+        cufc_trace("%s: the scratch pool now has %" PRId64 " bytes, for %" PRId64 " blocks",
+                   launch->kernel->site, workspace->pool.bytes, slots);
+    frame->pool = workspace->pool.memory;
+    frame->slots = (unsigned)slots;
+    frame->slots_per_processor = (unsigned)plan->resident_blocks;
+    if (CUFC_HAS_GPU && slots < cufc_volume(launch->grid))
+        frame->slot_taken = zeroed_flags(launch, workspace) + 1;
+}
+
+// The results are in pinned host memory, which the kernel writes directly.
+void cufc_provide_reduction_space(const cufc_launch *launch, cufc_workspace *workspace)
+{
+    const char *site = launch->kernel->site;
+    int64_t cells = (int64_t)launch->kernel->reduction_count * CUFC_PARTIAL_BYTES;
+    cufc_check(
+        grow(&workspace->partials, cufc_round_up(cells * cufc_volume(launch->grid), 1 << 18)), site,
+        "allocating space for a reduction");
+    if (cells > workspace->results.bytes) {
+        cudaFreeHost(workspace->results.memory);
+        workspace->results.bytes = cufc_round_up(cells, 4096);
+        cufc_check(cudaHostAlloc((void **)&workspace->results.memory,
+                                 (size_t)workspace->results.bytes, cudaHostAllocMapped),
+                   site, "allocating space for a reduction's result");
+    }
+    cufc_loop_plan *plan = launch->request->loop;
+    plan->partials = workspace->partials.memory;
+    plan->results = workspace->results.memory;
+    plan->finished = zeroed_flags(launch, workspace);
+}
