@@ -21,7 +21,8 @@ typedef struct {
     GHashTable *externals;    // the file's external procedures
     ScopeList used;           // by the program unit being analysed, in any of its scopes
     SymbolList reached;       // imported procedures that device code calls
-    bool has_host_data;       // an OpenACC host_data directive has been met
+    GHashTable *reported; // host variables and opaque modules, with where they were last reported
+    bool has_host_data;   // an OpenACC host_data directive has been met
 } Analysis;
 
 // Where an expression stands.
@@ -217,6 +218,6 @@ void check_device_value(const Context *context, Value *value);
 
 // The module without a summary that keeps a value from being known, or NULL.
 const char *value_opaque_module(Value *value);
-void report_opaque(Location at, const char *what, const char *module);
+void report_opaque(const Context *context, Location at, const char *what, const char *module);
 
 #endif

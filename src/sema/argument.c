@@ -78,9 +78,10 @@ Mismatch associate_actuals(const Call *call, Candidate *candidate)
 static bool type_matches(const Symbol *dummy, const Value *actual)
 {
     Type wanted = dummy->type, given = actual->type;
-    if ((dummy->ignored & IGNORE_TYPE) || wanted.class == TYPE_ANY ||
-        wanted.class == TYPE_UNKNOWN || given.class == TYPE_UNKNOWN)
+    if ((dummy->ignored & IGNORE_TYPE) || wanted.class == TYPE_ANY || given.class == TYPE_UNKNOWN)
         return true;
+    if (wanted.class == TYPE_UNKNOWN) // a derived type from a module without a summary
+        return given.class == TYPE_DERIVED || dummy->implicitly_typed;
     if (actual->is_boz)
         return wanted.class == TYPE_INTEGER;
     if (wanted.class != given.class)

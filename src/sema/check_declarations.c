@@ -74,7 +74,7 @@ static const char *misplaced_shape(const Symbol *symbol)
     return NULL;
 }
 
-static void check_device_type(const Symbol *symbol)
+static void check_device_type(const Context *context, const Symbol *symbol)
 {
     if (type_is_known(symbol->type))
         return;
@@ -86,7 +86,8 @@ static void check_device_type(const Symbol *symbol)
     if (!typed && symbol->implicitly_typed)
         error_at(symbol->at, "'%s' has no type, and implicit typing is off", symbol->name);
     else if (type_name && symbol->opaque_module)
-        report_opaque(symbol->at, text_format("type '%s'", type_name), symbol->opaque_module);
+        report_opaque(context, symbol->at, text_format("type '%s'", type_name),
+                      symbol->opaque_module);
     else if (type_name)
         error_at(symbol->at, "type '%s' is not defined", type_name);
     else if (error_count() == 0)
@@ -119,7 +120,7 @@ static void check_data(const Context *context, const Symbol *symbol, bool has_bo
     if (fault) {
         error_at(symbol->at, "'%s': %s", symbol->name, fault);
     } else if (in_device_code && has_body) {
-        check_device_type(symbol);
+        check_device_type(context, symbol);
         check_device_bounds(context, symbol);
     }
 }

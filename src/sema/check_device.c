@@ -1,33 +1,54 @@
 // Checks that the device can reach all that device code names.
 #include "sema/expression.h"
 
+// One message about a thing is enough for each procedure or loop.
+static bool is_first_report(const Context *context, const void *thing)
+{
+    const void *place = scope_unit(context->scope);
+    for (const Stmt *stmt = context->stmt; stmt; stmt = stmt->parent)
+        if (stmt->kind == STMT_KERNEL_DO)
+            place = stmt;
+    GHashTable **reported = &context->scope->names->analysis->reported;
+    bool is_first = table_get(*reported, thing) != place;
+    table_put(reported, thing, place);
+    return is_first;
+}
+
 // ---- Modules without a summary ----
 
-static void find_blame(Value *value, void *module)
+static void find_blame(Value *value, void *culprit)
 {
-    const char **found = module;
-    if (!*found && value->symbol)
-        *found = value->symbol->opaque_module;
-    if (!*found && value->generic)
-        *found = value->generic->opaque_module;
-    if (!*found && value->type.derived && value->type.derived->is_partial)
-        *found = value->type.derived->definition->info->symbol->opaque_module;
+    const DerivedType *type = value->type.derived;
+    const Symbol *suspects[] = {value->symbol, value->generic,
+                                type && type->is_partial ? type->definition->info->symbol : NULL};
+    const Symbol **found = culprit;
+    for (size_t i = 0; i < G_N_ELEMENTS(suspects) && !*found; i++)
+        if (suspects[i] && suspects[i]->opaque_module)
+            *found = suspects[i];
+}
+
+static const Symbol *opaque_culprit(Value *value)
+{
+    const Symbol *culprit = NULL;
+    value_walk(value, find_blame, (void *)&culprit);
+    return culprit;
 }
 
 const char *value_opaque_module(Value *value)
 {
-    const char *module = NULL;
-    value_walk(value, find_blame, (void *)&module);
-    return module;
+    const Symbol *culprit = opaque_culprit(value);
+    return culprit ? culprit->opaque_module : NULL;
 }
 
-void report_opaque(Location at, const char *what, const char *module)
+void report_opaque(const Context *context, Location at, const char *what, const char *module)
 {
+    if (!is_first_report(context, module))
+        return;
     if (g_str_has_prefix(module, "ieee_") || g_str_has_prefix(module, "iso_"))
         error_at(at, "%s of module '%s' is not supported in device code", what, module);
     else
         error_at(at,
-                 "device code needs %s, which may depend on module '%s'; that module has no "
+                 "device code needs %s, which may come from module '%s'; that module has no "
                  "summary (%s.cufmod), so rebuild it with cufc or name its folder with -I",
                  what, module, module);
 }
@@ -35,11 +56,15 @@ void report_opaque(Location at, const char *what, const char *module)
 // ---- Data ----
 
 // A fault elsewhere may be why something is unknown, and one message is then enough.
-static void report_unknown(Value *value, const char *property)
+static void report_unknown(const Context *context, Value *value, const char *property)
 {
-    const char *module = value_opaque_module(value);
-    if (module)
-        report_opaque(value->at, quote(value), module);
+    const Symbol *culprit = opaque_culprit(value);
+    if (culprit && culprit->kind == SYMBOL_OPAQUE)
+        report_opaque(context, value->at, text_format("'%s'", culprit->name),
+                      culprit->opaque_module);
+    else if (culprit)
+        report_opaque(context, value->at, text_format("the %s of '%s'", property, culprit->name),
+                      culprit->opaque_module);
     else if (error_count() == 0)
         error_at(value->at, "the %s of %s cannot be worked out for device code", property,
                  quote(value));
@@ -69,7 +94,7 @@ static const Value *host_array_part(const Value *designator)
 static void check_loop_data(const Context *context, const Value *designator, const Symbol *root)
 {
     const Value *array = host_array_part(designator);
-    if (!array || is_private_in_loop(context, root))
+    if (!array || is_private_in_loop(context, root) || !is_first_report(context, array->symbol))
         return;
     if (array->kind == VALUE_SYMBOL)
         error_at(array->at,
@@ -83,10 +108,11 @@ static void check_loop_data(const Context *context, const Value *designator, con
                  quote(array));
 }
 
-static void check_procedure_data(const Value *designator, const Symbol *root)
+static void check_procedure_data(const Context *context, const Value *designator,
+                                 const Symbol *root)
 {
     if (!is_host_memory(root->space) || root->acc_declared || root->is_index ||
-        root->scope->kind == SCOPE_CONSTRUCT)
+        root->scope->kind == SCOPE_CONSTRUCT || !is_first_report(context, root))
         return;
     error_at(designator->at,
              "device code cannot use '%s', which is host data; declare it device, "
@@ -102,11 +128,11 @@ static void check_designator(const Context *context, Value *designator, bool rea
     if (!root)
         return;
     if (!type_is_known(designator->type) || designator->rank == RANK_UNKNOWN)
-        report_unknown(designator, "type");
+        report_unknown(context, designator, "type");
     else if (root->kind == SYMBOL_CONSTANT && !root->constant)
-        report_unknown(designator, "value");
+        report_unknown(context, designator, "value");
     else if (root->kind == SYMBOL_VARIABLE && context->code == CODE_DEVICE)
-        check_procedure_data(designator, root);
+        check_procedure_data(context, designator, root);
     else if (root->kind == SYMBOL_VARIABLE && context->code == CODE_LOOP && reads_data)
         check_loop_data(context, designator, root);
 }
@@ -173,7 +199,7 @@ static void check_value(Value *value, void *context)
     bool is_unknown = value->kind == VALUE_UNKNOWN ||
                       (!type_is_known(value->type) && value->intrinsic != INTRINSIC_NULL);
     if (is_unknown && error_count() == errors)
-        report_unknown(value, "type");
+        report_unknown(context, value, "type");
 }
 
 void check_device_value(const Context *context, Value *value)

@@ -245,7 +245,7 @@ bool analyse_integer_constant(const Context *context, Expr *expr, int64_t *integ
         return true;
     const char *module = value_opaque_module(value);
     if (module && context->code != CODE_HOST)
-        report_opaque(value->at, quote(value), module);
+        report_opaque(context, value->at, quote(value), module);
     else if (value->kind != VALUE_UNKNOWN)
         complain(context, value->at, "%s must be an integer constant", quote(value));
     return false;

@@ -389,6 +389,8 @@ const Constant *fold_transformation(const Value *call, int64_t limit)
 {
     if (call->intrinsic == INTRINSIC_TRANSFER)
         return fold_transfer(call, limit);
+    if (call->intrinsic == INTRINSIC_INT_PTR_KIND)
+        return constant_integer(sizeof(void *), call->type.kind);
     VEC_EACH (given, call->operands)
         if (*given && !(*given)->constant)
             return NULL;

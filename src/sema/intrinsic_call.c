@@ -254,6 +254,24 @@ static void adapt_boz_arguments(Value *call)
     }
 }
 
+// nvfortran's bit functions take logicals too.
+static void make_logical_operator(Value *call)
+{
+    static const struct {
+        IntrinsicId id;
+        Operator op;
+    } operators[] = {{INTRINSIC_NOT, OP_NOT},
+                     {INTRINSIC_IAND, OP_AND},
+                     {INTRINSIC_IOR, OP_OR},
+                     {INTRINSIC_IEOR, OP_NEQV}};
+    for (size_t i = 0; i < G_N_ELEMENTS(operators); i++)
+        if (call->intrinsic == operators[i].id) {
+            call->kind = call->operands.count == 1 ? VALUE_UNARY : VALUE_BINARY;
+            call->op = operators[i].op;
+            call->intrinsic = INTRINSIC_NONE;
+        }
+}
+
 // amax0 and max1 are max followed by a conversion.
 static Value *convert_result(const Context *context, Value *inner, Type type)
 {
@@ -288,6 +306,8 @@ Value *call_intrinsic(const Call *call, const char *name)
     adapt_boz_arguments(value);
     if (!shape_intrinsic(context, value))
         return unknown_call(call);
+    if (value->type.class == TYPE_LOGICAL && context->code != CODE_HOST)
+        make_logical_operator(value);
     value_finish(context, value);
     return converts_afterwards
                ? convert_result(context, value, retyped(context, value->type, named->retype))

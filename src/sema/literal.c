@@ -32,7 +32,7 @@ int kind_from_value(const Context *context, TypeClass class, Value *value)
     }
     const char *module = value_opaque_module(value);
     if (module && context->code != CODE_HOST)
-        report_opaque(value->at, text_format("the kind %s", quote(value)), module);
+        report_opaque(context, value->at, text_format("the kind %s", quote(value)), module);
     else if (value->kind != VALUE_UNKNOWN)
         complain(context, value->at, "the kind %s is not an integer constant", quote(value));
     return 0;
