@@ -104,12 +104,33 @@ static bool adapt_host_object(const Build *build, const Translation *translation
     return file_write(mark, mark_of(build, translation)) && process_run(command);
 }
 
+// The runtime's MPI wrappers refer to the library weakly, so the object must still ask for it.
+static StringList wrapped_mpi_calls(const char *object)
+{
+    static const char OWN[] = "cufc_", WRAPPER[] = "cufc_mpi_";
+    StringList calls = {0};
+    size_t length = 0;
+    const char *at = file_read(object, &length), *end = at ? at + length : NULL;
+    while (at && (at = memmem(at, (size_t)(end - at), WRAPPER, strlen(WRAPPER)))) {
+        at += strlen(OWN);
+        if (!at[strspn(at, G_CSET_a_2_z G_CSET_DIGITS "_")])
+            words_add_once(&calls, at);
+    }
+    return calls;
+}
+
 static const char *joined_object(const Build *build, Job host, Job device)
 {
-    if (!device.object)
+    StringList calls =
+        build->options->building_runtime ? (StringList){0} : wrapped_mpi_calls(host.object);
+    if (!device.object && !calls.count)
         return host.object;
     const char *joined = workspace_path("joined.o");
-    process_run(WORDS(build->tools->linker, "-r", "-o", joined, host.object, device.object));
+    StringList command = WORDS(build->tools->linker, "-r", "-o", joined, host.object);
+    if (device.object)
+        words_add(&command, device.object);
+    words_add_prefixed(&command, "--undefined=", calls);
+    process_run(command);
     return joined;
 }
 
