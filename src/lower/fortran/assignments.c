@@ -1,0 +1,117 @@
+// Intrinsic assignment of scalars and arrays.
+#include "lower/fortran/expressions.h"
+#include "lower/fortran/procedures.h"
+#include "lower/fortran/statements.h"
+#include "lower/fortran/usage.h"
+
+void assign_scalar(Routine *r, Operand *target, Operand *value)
+{
+    if (target->type.class == TYPE_CHARACTER)
+        assign_string(r, target, value);
+    else
+        emit_assign(r, target->scalar, convert(r, value->scalar, value->type, target->type));
+}
+
+static void assign_directed(Routine *r, Operand *target, Operand *value, unsigned backward_axes)
+{
+    Operand *shape = common_shape((OperandList){(Operand *[]){target, value}, 2, 2});
+    // A target that may have no room says how many elements there are.
+    Sweep sweep = begin_directed_sweep(
+        r, target->view && target->view->is_temporary ? target : shape, backward_axes);
+    Operand *element = operand_at(r, value, sweep.position);
+    assign_scalar(r, operand_at(r, target, sweep.position), element);
+    r->out = sweep.outer;
+}
+
+void assign_elements(Routine *r, Operand *target, Operand *value)
+{
+    assign_directed(r, target, value, 0);
+}
+
+Operand *lower_target(Routine *r, const Value *target)
+{
+    for (const Value *part = target; part; part = part->base) {
+        VEC_EACH (subscript, part->subscripts) {
+            if (subscript->kind == SUBSCRIPT_VECTOR && reads_storage_of(subscript->index, target))
+                return lower_frozen(r, target);
+        }
+    }
+    return lower_value(r, target);
+}
+
+// `v = [x, y, z]` needs neither a loop nor a temporary.
+static bool is_listed(const Value *target, const Value *value)
+{
+    if (value->kind != VALUE_ARRAY || value->constant || value->type.class == TYPE_CHARACTER ||
+        value_has(target, ATTR_ALLOCATABLE) || value_has_side_effect(value))
+        return false;
+    VEC_EACH (item, value->operands) {
+        if ((*item)->rank > 0 || (*item)->kind == VALUE_IMPLIED_DO)
+            return false;
+    }
+    return !reads_storage_of(value, target) && !symbol_is_module_entity(value_root(target));
+}
+
+static void assign_list(Routine *r, Operand *target, const Value *list)
+{
+    for (int k = 0; k < list->operands.count; k++) {
+        Operand *item =
+            scalar_operand(list->type, lower_as(r, list->operands.items[k], list->type));
+        assign_scalar(r, operand_at(r, target, (IrExpr *[]){number(k + 1)}), item);
+    }
+}
+
+// Whether intrinsic assignment of the type would have to call a defined assignment of a component.
+static bool has_assigning_component(Type type)
+{
+    if (type.class != TYPE_DERIVED)
+        return false;
+    VEC_EACH (component, type.derived->components) {
+        Type part = (*component)->type;
+        if (part.class != TYPE_DERIVED || symbol_has(*component, ATTR_POINTER))
+            continue;
+        if (g_hash_table_contains(part.derived->members, intern("assignment(=)")) ||
+            has_assigning_component(part))
+            return true;
+    }
+    return false;
+}
+
+static void check_copyable(Routine *r, const Value *target)
+{
+    Type type = target->type;
+    if (type.class != TYPE_DERIVED)
+        return;
+    const char *cause = type_has(type, HAS_ALLOCATABLE_COMPONENT) ? "an allocatable component"
+                        : has_assigning_component(type) ? "a component with a defined assignment"
+                                                        : NULL;
+    if (cause)
+        refuse(r, target->at,
+               "assigning a whole %s, which has %s, is not supported in device code; assign its "
+               "components, or use associate",
+               type_spelling(type), cause);
+}
+
+void lower_assignment(Routine *r, const Stmt *stmt)
+{
+    if (stmt->info->call) {
+        lower_call_statement(r, stmt->info->call, true);
+        return;
+    }
+    const Value *target = stmt->assignment.target->info, *value = stmt->assignment.value->info;
+    check_copyable(r, target);
+    if (is_listed(target, value)) {
+        assign_list(r, lower_target(r, target), value);
+        return;
+    }
+    Operand *source = lower_value(r, value);
+    allocate_on_assignment(r, target, source);
+    if (target->rank == 0) {
+        assign_scalar(r, lower_value(r, target), source);
+        return;
+    }
+    Dependence dependence = dependence_of(target, value);
+    source = dependence.needs_copy ? copied(r, source) : held(r, source);
+    assign_directed(r, lower_target(r, target), source,
+                    dependence.needs_copy ? 0 : dependence.backward_axes);
+}

@@ -1,0 +1,286 @@
+// Calls of device procedures, of the device header's functions and of statement functions.
+#include "lower/fortran/expressions.h"
+#include "lower/fortran/procedures.h"
+#include "lower/fortran/statements.h"
+#include "lower/fortran/usage.h"
+#include "lower/fortran/variables.h"
+
+static const Symbol *actual_procedure(Routine *r, const Value *value)
+{
+    const Symbol *procedure = value->symbol;
+    if (procedure->is_dummy && g_hash_table_contains(r->variants, procedure))
+        return g_hash_table_lookup(r->variants, procedure);
+    if (procedure->kind == SYMBOL_INTRINSIC)
+        refuse(r, value->at, "passing the intrinsic '%s' is not supported in device code",
+               procedure->name);
+    if (procedure->is_dummy || symbol_has(procedure, ATTR_POINTER) ||
+        (value->binding && value->binding->kind != SYMBOL_BINDING))
+        refuse(r, value->at, "procedure pointers are not supported in device code");
+    return procedure;
+}
+
+// NULL if it is not known at compile time.
+static const DerivedType *dynamic_type(Routine *r, const Value *value)
+{
+    if (!value->type.polymorphic)
+        return value->type.derived;
+    if (value->kind == VALUE_ELEMENT)
+        return dynamic_type(r, value->base);
+    if (value->kind == VALUE_SYMBOL && value->symbol->selector)
+        return dynamic_type(r, value->symbol->selector);
+    return value->kind == VALUE_SYMBOL ? g_hash_table_lookup(r->variants, value->symbol) : NULL;
+}
+
+static const Symbol *bound_procedure(Routine *r, const Value *call)
+{
+    const DerivedType *type = dynamic_type(r, call->base);
+    if (!type)
+        refuse(r, call->at,
+               "calling '%s' through an object whose dynamic type is known only at run time is "
+               "not supported in device code; declare the binding non_overridable",
+               call->binding->name);
+    for (; type; type = type->parent) {
+        VEC_EACH (binding, type->bindings) {
+            if ((*binding)->name == call->binding->name)
+                return (*binding)->interface;
+        }
+    }
+    return call->symbol;
+}
+
+static const Symbol *callee_of(Routine *r, const Value *call)
+{
+    const Symbol *callee = actual_procedure(r, call);
+    if (!callee)
+        return NULL;
+    if (call->binding && call->base && call->base->type.polymorphic &&
+        !symbol_has(call->binding, ATTR_NON_OVERRIDABLE))
+        callee = bound_procedure(r, call);
+    callee = callee->definition ? callee->definition : callee;
+    if (callee->runs != RUNS_ON_DEVICE && callee->runs != RUNS_ON_BOTH)
+        refuse(r, call->at,
+               callee->runs == RUNS_AS_KERNEL
+                   ? "launching kernel '%s' is not supported in device code"
+                   : "'%s' is a host procedure, so device code cannot call it",
+               callee->name);
+    if (callee->dummies.count < call->operands.count)
+        refuse(r, call->at, "'%s' takes %d arguments, not %d", callee->name, callee->dummies.count,
+               call->operands.count);
+    return callee;
+}
+
+static const void **variants_of(Routine *r, const Symbol *callee, const Value *call)
+{
+    const void **variants = NEW_ARRAY(const void *, callee->dummies.count);
+    for (int k = 0; callee->definition && k < call->operands.count; k++) {
+        const Symbol *dummy = callee->dummies.items[k];
+        const Value *actual = call->operands.items[k];
+        if (actual && actual->kind == VALUE_PROCEDURE)
+            variants[k] = actual_procedure(r, actual);
+        else if (actual && dummy && dummy->type.polymorphic && !procedure_link_name(callee))
+            variants[k] = dynamic_type(r, actual);
+    }
+    return variants;
+}
+
+// The caller provides an array result, so it evaluates the callee's bounds with the same arguments.
+static Operand *result_array(Routine *r, const Symbol *callee, GHashTable *arguments)
+{
+    Routine *view = routine_new(r->lowering, r->function, r->out);
+    view->procedure = callee;
+    view->arguments = arguments;
+    view->effects = r->effects;
+    view->recovery = r->recovery;
+    view->at = r->at;
+    const IrDimension *bounds = declared_bounds(view, callee->result);
+    Operand *shape = array_operand(callee->result->type, callee->result->rank, NULL, NULL);
+    for (int k = 0; k < shape->rank; k++)
+        shape->axes[k].extent = bounds[k].extent;
+    return temporary_like(r, shape->type, shape);
+}
+
+static const char *library_name(const Symbol *callee)
+{
+    static const char native[] = "cufc_native_";
+    return callee->bind_name + (g_str_has_prefix(callee->bind_name, native) ? strlen(native) : 0);
+}
+
+// Whether the result is written through a first argument.
+static bool has_result_argument(const Symbol *callee)
+{
+    const Symbol *result = callee->result;
+    return result && !symbol_has(result, ATTR_POINTER) &&
+           (result->rank > 0 ||
+            (is_library_procedure(callee) && result->type.class == TYPE_DERIVED));
+}
+
+static void append_all(IrExprList *list, IrExprList more)
+{
+    VEC_EACH (expr, more)
+        VEC_PUSH(*list, *expr);
+}
+
+// Sets `*result` if the callee writes it through an argument.
+static IrExprList pass_arguments(Routine *r, Call *call, const Value *value, OperandList actuals,
+                                 Operand **result)
+{
+    const Symbol *callee = call->procedure;
+    GHashTable *by_dummy = has_result_argument(callee) ? arena_table() : NULL;
+    IrExprList arguments = {0};
+    for (int k = 0; k < callee->dummies.count; k++) {
+        bool is_given = k < actuals.count;
+        IrExprList *parts = NEW(IrExprList);
+        *parts = pass_argument(r, call, callee->dummies.items[k],
+                               is_given ? value->operands.items[k] : NULL,
+                               is_given ? actuals.items[k] : NULL);
+        if (by_dummy && parts->count > 0) {
+            parts->items[0] = once(r, parts->items[0]);
+            g_hash_table_insert(by_dummy, callee->dummies.items[k], parts);
+        }
+        append_all(&arguments, *parts);
+    }
+    if (!by_dummy)
+        return arguments;
+    *result = result_array(r, callee, by_dummy);
+    IrExprList all = pass_argument(r, call, callee->result, value, *result);
+    append_all(&all, arguments);
+    return all;
+}
+
+// NULL for a subroutine.
+static Operand *invoke(Routine *r, const Value *value, OperandList actuals)
+{
+    const Symbol *callee = callee_of(r, value);
+    if (!callee) { // an absent dummy procedure, which the program must not reach
+        emit(r, IR_STOP)->text = "an absent dummy procedure was called";
+        return temporary_like(
+            r, value->type.class == TYPE_NONE ? type_make(TYPE_INTEGER, 4) : value->type,
+            scalar_operand(value->type, NULL));
+    }
+    Call call = {.procedure = callee};
+    if (!is_library_procedure(callee))
+        call.instance = instance_of(r, callee, variants_of(r, callee, value));
+    Operand *result = NULL;
+    IrExprList arguments = pass_arguments(r, &call, value, actuals, &result);
+    Type type = callee->result && !result ? callee->result->type : type_make(TYPE_NONE, 0);
+    IrExpr *invocation = call.instance ? ir_call(call.instance->function, arguments)
+                                       : ir_library_call(library_name(callee),
+                                                         lower_type(r, type, r->at), arguments);
+
+    bool is_pointer = callee->result && symbol_has(callee->result, ATTR_POINTER);
+    if (type.class == TYPE_NONE)
+        emit_evaluate(r, invocation);
+    else if (is_pointer)
+        result =
+            holder_operand(callee->result, temporary(r, "pointer", invocation->type, invocation));
+    else
+        result = scalar_operand(type, call.copies.count > 0 ? once(r, invocation) : invocation);
+    VEC_EACH (copy, call.copies) {
+        IrStmtList *outer = enter_if(r, copy->condition);
+        assign_elements(r, copy->actual, copy->copy);
+        r->out = outer;
+    }
+    return result;
+}
+
+static IrExpr *function_rule(Routine *r, const Value *call, OperandList actuals)
+{
+    return invoke(r, call, actuals)->scalar;
+}
+
+void call_with(Routine *r, const Value *call, OperandList actuals)
+{
+    invoke(r, call, actuals);
+}
+
+// A section that may be unpacked after the call must not follow changes to its subscripts.
+static OperandList lower_actuals(Routine *r, const Value *call)
+{
+    OperandList actuals = {0};
+    VEC_EACH (operand, call->operands) {
+        const Value *value = *operand;
+        bool is_data = value && value->kind != VALUE_PROCEDURE &&
+                       !(value->kind == VALUE_INTRINSIC && value->intrinsic == INTRINSIC_NULL);
+        bool may_be_packed = is_data && value->rank > 1 && !value_is_contiguous(value);
+        VEC_PUSH(actuals, may_be_packed ? lower_frozen(r, value)
+                          : is_data     ? lower_value(r, value)
+                                        : NULL);
+    }
+    return actuals;
+}
+
+static Operand *inline_statement_function(Routine *r, const Value *call)
+{
+    const Symbol *function = call->symbol;
+    OperandList actuals = lower_values(r, call->operands);
+    for (int k = 0; k < actuals.count; k++)
+        actuals.items[k] = held(r, actuals.items[k]);
+    for (int k = 0; k < actuals.count; k++)
+        bind_symbol(r, function->dummies.items[k], actuals.items[k]);
+    Operand *result = lower_value(r, function->body);
+    if (result->length) {
+        Operand *string = temporary_like(r, call->type, result);
+        assign_scalar(r, string, result);
+        return string;
+    }
+    IrExpr *value = convert(r, result->scalar, result->type, call->type);
+    return scalar_operand(call->type,
+                          value->kind == IR_BINARY ? ir_unary(IR_OP_GROUP, value) : value);
+}
+
+Operand *lower_call(Routine *r, const Value *call)
+{
+    if (call->symbol->kind == SYMBOL_STATEMENT_FUNCTION)
+        return inline_statement_function(r, call);
+    OperandList actuals = lower_actuals(r, call);
+    if (symbol_is_elemental(call->symbol))
+        return map_elements(r, call, actuals, function_rule);
+    return invoke(r, call, actuals);
+}
+
+static void move_bits(Routine *r, OperandList actuals)
+{
+    IrExprList arguments = {0};
+    for (int k = 0; k < actuals.count; k++) {
+        IrExpr *value = actuals.items[k]->scalar;
+        VEC_PUSH(arguments, k == 0 || k == 3 ? value : ir_cast(int_type(), value));
+    }
+    IrExpr *target = arguments.items[3];
+    emit_assign(r, target, header_call("mvbits", target->type, arguments));
+}
+
+static void call_elementally(Routine *r, const Value *call, OperandList actuals)
+{
+    Sweep sweep = begin_sweep(r, common_shape(actuals));
+    OperandList elements = {0};
+    VEC_EACH (actual, actuals)
+        VEC_PUSH(elements, *actual ? operand_at(r, *actual, sweep.position) : NULL);
+    if (call->kind == VALUE_INTRINSIC)
+        move_bits(r, elements);
+    else
+        invoke(r, call, elements);
+    r->out = sweep.outer;
+}
+
+void lower_call_statement(Routine *r, const Value *call, bool is_assignment)
+{
+    bool is_intrinsic = call->kind == VALUE_INTRINSIC;
+    if (is_intrinsic && call->intrinsic == INTRINSIC_C_F_POINTER) {
+        lower_c_f_pointer(r, call);
+        return;
+    }
+    if (is_intrinsic && call->intrinsic != INTRINSIC_MVBITS)
+        refuse(r, call->at, "the intrinsic '%s' is not supported in device code",
+               intrinsic_row(call->intrinsic)->name);
+    OperandList actuals = lower_actuals(r, call);
+    if (is_assignment && reads_storage_of(call->operands.items[1], call->operands.items[0]))
+        actuals.items[1] = copied(r, actuals.items[1]);
+    if (!is_intrinsic && !symbol_is_elemental(call->symbol)) {
+        invoke(r, call, actuals);
+        return;
+    }
+    bool has_arrays = common_shape(actuals)->rank > 0;
+    for (int k = 0; has_arrays && k < actuals.count; k++)
+        actuals.items[k] = actuals.items[k] ? held(r, actuals.items[k]) : NULL;
+    call_elementally(r, call, actuals);
+}

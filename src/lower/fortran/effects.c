@@ -1,0 +1,283 @@
+// Finds what statements may define, following calls into the procedures whose bodies are at hand.
+#include "lower/fortran/usage.h"
+
+#include "parser/walk.h"
+
+typedef struct {
+    ValueVisitor *visit;
+    void *context;
+} Visit;
+
+typedef struct {
+    Lowering *lowering;
+    Effects *effects;
+} Scan;
+
+typedef struct {
+    const void *sought;
+    bool found;
+} Search;
+
+bool is_library_procedure(const Symbol *procedure)
+{
+    return procedure->bind_name && g_str_has_prefix(procedure->bind_name, "cufc_");
+}
+
+static void visit_expr(Expr *expr, void *context)
+{
+    const Visit *visit = context;
+    if (expr->info)
+        visit->visit(expr->info, visit->context);
+    else
+        expr_each_child(expr, visit_expr, context);
+}
+
+void each_own_value(const Stmt *stmt, ValueVisitor *visit, void *context)
+{
+    if (stmt->info && stmt->info->call)
+        visit(stmt->info->call, context);
+    else if (!stmt->info || !stmt->info->is_statement_function)
+        stmt_each_expr(stmt, visit_expr, &(Visit){visit, context});
+}
+
+static void visit_stmt(Stmt *stmt, void *context)
+{
+    const Visit *visit = context;
+    each_own_value(stmt, visit->visit, visit->context);
+}
+
+void each_nested_value(const Stmt *stmt, ValueVisitor *visit, void *context)
+{
+    stmt_walk((Stmt *)stmt, visit_stmt, &(Visit){visit, context});
+}
+
+static void visit_references(Value *value, void *context);
+
+static void visit_subscripts(const Value *designator, Visit *visit)
+{
+    for (const Value *part = designator; part; part = part->base) {
+        VEC_EACH (subscript, part->subscripts) {
+            Value *values[] = {subscript->index, subscript->lower, subscript->upper,
+                               subscript->stride};
+            for (size_t k = 0; k < G_N_ELEMENTS(values); k++)
+                visit_references(values[k], visit);
+        }
+    }
+}
+
+static void visit_references(Value *value, void *context)
+{
+    Visit *visit = context;
+    if (!value || value->constant)
+        return;
+    if (value_is_designator(value)) {
+        visit_subscripts(value, visit);
+        if (value_is_variable(value))
+            visit->visit(value, visit->context);
+        return;
+    }
+    if (value->kind == VALUE_CALL && value->symbol->kind == SYMBOL_STATEMENT_FUNCTION)
+        visit_references(value->symbol->body, visit);
+    bool is_inquiry = value->kind == VALUE_INTRINSIC &&
+                      intrinsic_row(value->intrinsic)->class == CLASS_INQUIRY &&
+                      value->operands.items[0] && value_is_designator(value->operands.items[0]);
+    if (!is_inquiry) {
+        value_each_child(value, visit_references, visit);
+        return;
+    }
+    visit_subscripts(value->operands.items[0], visit);
+    for (int k = 1; k < value->operands.count; k++)
+        visit_references(value->operands.items[k], visit);
+}
+
+void each_reference(const Value *value, ValueVisitor *visit, void *context)
+{
+    visit_references((Value *)value, &(Visit){visit, context});
+}
+
+static void find_symbol(Value *value, void *context)
+{
+    Search *search = context;
+    search->found |= value->kind == VALUE_SYMBOL && value->symbol == search->sought;
+}
+
+bool value_mentions(const Value *value, const Symbol *symbol)
+{
+    Search search = {symbol, false};
+    if (value)
+        value_walk((Value *)value, find_symbol, &search);
+    return search.found;
+}
+
+static void find_impure_call(Value *value, void *context)
+{
+    if (value->kind != VALUE_CALL)
+        return;
+    const Symbol *callee = value->symbol;
+    if (callee->kind == SYMBOL_STATEMENT_FUNCTION)
+        value_walk(callee->body, find_impure_call, context);
+    else if (symbol_has(callee, ATTR_IMPURE) ||
+             !(symbol_has(callee, ATTR_PURE) || symbol_is_elemental(callee)))
+        *(bool *)context = true;
+}
+
+bool value_has_side_effect(const Value *value)
+{
+    bool found = false;
+    value_walk((Value *)value, find_impure_call, &found);
+    return found;
+}
+
+static void note_definition(Scan *scan, Value *value)
+{
+    if (!value || !value_is_variable(value))
+        return;
+    VEC_PUSH(scan->effects->definitions, value);
+    for (Symbol *root = value_root(value); root;
+         root = root->selector ? value_root(root->selector) : NULL)
+        g_hash_table_add(scan->effects->defined, root);
+}
+
+// `effects` are the callee's, or NULL if they are not known.
+static bool needs_variable(const Symbol *callee, const Effects *effects, const Symbol *dummy,
+                           const Value *actual)
+{
+    if (!dummy || symbol_has(dummy, ATTR_VALUE))
+        return !dummy;
+    if (is_library_procedure(callee) ||
+        (dummy->rank > 0 && actual->kind == VALUE_SYMBOL && actual->rank == 0))
+        return true;
+    return effects ? effects_define(effects, dummy) : dummy->intent != INTENT_IN;
+}
+
+static void scan_call(Scan *scan, const Value *call)
+{
+    const Symbol *callee = call->symbol->definition ? call->symbol->definition : call->symbol;
+    if (callee->kind == SYMBOL_STATEMENT_FUNCTION)
+        return;
+    bool is_static = !call->base || !call->base->type.polymorphic;
+    bool has_body = call->symbol->definition && callee->runs != RUNS_ON_HOST && is_static &&
+                    callee->runs != RUNS_AS_KERNEL;
+    const Effects *effects = has_body ? procedure_effects(scan->lowering, callee) : NULL;
+    if (is_library_procedure(callee))
+        scan->effects->synchronises |= !callee->is_function || strstr(callee->bind_name, "barrier");
+    else
+        scan->effects->synchronises |= !effects || effects->synchronises;
+    scan->effects->repoints_dummy |= effects && effects->repoints_dummy;
+    for (int k = 0; k < call->operands.count; k++) {
+        const Symbol *dummy = k < callee->dummies.count ? callee->dummies.items[k] : NULL;
+        Value *actual = call->operands.items[k];
+        if (actual && needs_variable(callee, effects, dummy, actual))
+            note_definition(scan, actual);
+    }
+}
+
+static void scan_value(Value *value, void *context)
+{
+    Scan *scan = context;
+    if (value->kind == VALUE_CALL && value->symbol)
+        scan_call(scan, value);
+    if (value->kind == VALUE_IMPLIED_DO)
+        g_hash_table_add(scan->effects->defined, value->symbol);
+    if (value->kind != VALUE_INTRINSIC)
+        return;
+    if (value->intrinsic == INTRINSIC_LOC || value->intrinsic == INTRINSIC_C_LOC)
+        note_definition(scan, value->operands.items[0]);
+    if (value->intrinsic == INTRINSIC_MVBITS)
+        note_definition(scan, value_argument(value, "to"));
+    if (value->intrinsic == INTRINSIC_C_F_POINTER)
+        note_definition(scan, value_argument(value, "fptr"));
+}
+
+static void scan_tree(Value *value, void *context)
+{
+    value_walk(value, scan_value, context);
+}
+
+static void note_repointing(Scan *scan, Value *pointer)
+{
+    note_definition(scan, pointer);
+    const Symbol *root = pointer ? value_root(pointer) : NULL;
+    scan->effects->repoints_dummy |= root && root->is_dummy;
+}
+
+static void scan_statement(Stmt *stmt, void *context)
+{
+    Scan *scan = context;
+    each_own_value(stmt, scan_tree, scan);
+    g_hash_table_add(scan->effects->labels, GINT_TO_POINTER(stmt->label));
+    g_hash_table_add(scan->effects->labels, GINT_TO_POINTER(stmt->end ? stmt->end->label : 0));
+    switch (stmt->kind) {
+    case STMT_ASSIGNMENT:
+        note_definition(scan, stmt->assignment.target->info);
+        break;
+    case STMT_POINTER_ASSIGNMENT:
+        note_repointing(scan, stmt->assignment.target->info);
+        note_definition(scan, stmt->assignment.value->info);
+        break;
+    case STMT_NULLIFY:
+        VEC_EACH (object, stmt->allocation.objects)
+            note_repointing(scan, (*object)->info);
+        break;
+    case STMT_DO:
+    case STMT_CONCURRENT:
+    case STMT_FORALL:
+        VEC_EACH (control, stmt->loop->controls)
+            note_definition(scan, control->variable->info);
+        break;
+    case STMT_GOTO:
+    case STMT_ARITHMETIC_IF:
+        VEC_EACH (label, stmt->jump.labels)
+            g_hash_table_add(scan->effects->targets, GINT_TO_POINTER(*label));
+        break;
+    default:
+        break;
+    }
+}
+
+static Effects *scanned(Lowering *lowering, StmtList statements)
+{
+    Effects *effects = NEW(Effects);
+    *effects =
+        (Effects){.defined = arena_table(), .labels = arena_table(), .targets = arena_table()};
+    VEC_EACH (stmt, statements)
+        stmt_walk(*stmt, scan_statement, &(Scan){lowering, effects});
+    return effects;
+}
+
+const Effects *effects_of(Lowering *lowering, StmtList statements)
+{
+    return scanned(lowering, statements);
+}
+
+const Effects *procedure_effects(Lowering *lowering, const Symbol *procedure)
+{
+    if (!g_hash_table_contains(lowering->effects, procedure)) {
+        g_hash_table_insert(lowering->effects, (void *)procedure, NULL);
+        Effects *effects = scanned(lowering, procedure->unit->body);
+        if (procedure->unit->end)
+            g_hash_table_add(effects->labels, GINT_TO_POINTER(procedure->unit->end->label));
+        g_hash_table_insert(lowering->effects, (void *)procedure, effects);
+    }
+    return g_hash_table_lookup(lowering->effects, procedure);
+}
+
+bool effects_define(const Effects *effects, const Symbol *symbol)
+{
+    return g_hash_table_contains(effects->defined, symbol);
+}
+
+static void find_changed(Value *reference, void *context)
+{
+    Search *search = context;
+    const Effects *effects = search->sought;
+    VEC_EACH (definition, effects->definitions)
+        search->found |= may_share_storage(*definition, reference);
+}
+
+bool effects_change(const Effects *effects, const Value *value)
+{
+    Search search = {effects, false};
+    each_reference(value, find_changed, &search);
+    return search.found;
+}

@@ -1,0 +1,103 @@
+// Finds the device code of a file.
+#include "lower/fortran/procedures.h"
+#include "lower/fortran/usage.h"
+#include "parser/walk.h"
+
+static void add_function(Lowering *lowering, IrFunction *function)
+{
+    if (function)
+        VEC_PUSH(lowering->unit.functions, function);
+}
+
+static void lower_directive_loop(Lowering *lowering, const Stmt *directive)
+{
+    LoopRequest request = {.key = directive,
+                           .body = directive->body,
+                           .depth = directive->info->depth,
+                           .chevrons = directive->kernel_do->chevrons};
+    VEC_EACH (clause, directive->kernel_do->clauses) {
+        VEC_EACH (argument, clause->arguments) {
+            Value *variable = argument->value->info;
+            if (text_equal(clause->name, "private"))
+                VEC_PUSH(request.privates, variable);
+            else
+                VEC_PUSH(request.reductions,
+                         (ReductionRequest){variable, reduction_named(clause->modifier)});
+        }
+    }
+    lower_loop(lowering, &request);
+}
+
+static void find_foreign_kernel(Value *value, void *context)
+{
+    Lowering *lowering = context;
+    const Symbol *kernel = value->symbol;
+    if ((value->kind != VALUE_CALL && value->kind != VALUE_PROCEDURE) || !kernel ||
+        kernel->runs != RUNS_AS_KERNEL || kernel->is_dummy || !kernel_is_foreign(kernel))
+        return;
+    const char *launcher = kernel_launcher_name(lowering, kernel);
+    VEC_EACH (function, lowering->unit.functions) {
+        if (g_strcmp0((*function)->launcher, launcher) == 0)
+            return;
+    }
+    add_function(lowering, lower_kernel(lowering, kernel));
+}
+
+static void find_foreign_kernels(Value *value, void *context)
+{
+    value_walk(value, find_foreign_kernel, context);
+}
+
+static void visit_host_statement(Stmt *stmt, void *context)
+{
+    if (stmt->kind == STMT_KERNEL_DO) {
+        lower_directive_loop(context, stmt);
+        return;
+    }
+    each_own_value(stmt, find_foreign_kernels, context);
+    stmt_each_child(stmt, visit_host_statement, context);
+}
+
+static void visit_unit(Lowering *lowering, const Unit *unit)
+{
+    const Symbol *procedure = unit->info->symbol;
+    ExecutionSpace runs = procedure ? procedure->runs : RUNS_ON_HOST;
+    if (runs == RUNS_AS_KERNEL) {
+        add_function(lowering, lower_kernel(lowering, procedure));
+    } else if (runs != RUNS_ON_HOST && procedure_link_name(procedure)) {
+        add_function(lowering, lower_linkable_procedure(lowering, procedure));
+    } else if (runs == RUNS_ON_HOST) {
+        VEC_EACH (stmt, unit->body)
+            visit_host_statement(*stmt, lowering);
+    }
+    VEC_EACH (contained, unit->contained)
+        visit_unit(lowering, *contained);
+}
+
+Lowering *lower_fortran(const Program *program)
+{
+    Lowering *lowering = NEW(Lowering);
+    *lowering = (Lowering){.program = program,
+                           .unit.source_name = program->tree->source->path,
+                           .structs = arena_table(),
+                           .strings = arena_table(),
+                           .tables = arena_table(),
+                           .module_data = arena_table(),
+                           .instances = arena_table(),
+                           .effects = arena_table(),
+                           .loops = arena_table(),
+                           .complaints = arena_table()};
+    VEC_EACH (unit, program->tree->units)
+        visit_unit(lowering, *unit);
+    return lowering;
+}
+
+IrUnit *lowered_unit(Lowering *lowering)
+{
+    return &lowering->unit;
+}
+
+const LoweredLoop *lowered_loop(const Lowering *lowering, const Stmt *directive)
+{
+    return g_hash_table_lookup(lowering->loops, directive);
+}

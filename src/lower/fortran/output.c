@@ -1,0 +1,146 @@
+// PRINT, WRITE to standard output, and STOP.
+#include "lower/fortran/expressions.h"
+#include "lower/fortran/format.h"
+#include "lower/fortran/statements.h"
+#include "parser/walk.h"
+
+enum { ERROR_UNIT = 0, OUTPUT_UNIT = 6 };
+
+typedef struct {
+    const Expr *format;
+    bool advances;
+} Transfer;
+
+typedef struct {
+    int label;
+    const Stmt *found;
+} FormatSearch;
+
+static const char *constant_text(const Expr *expr)
+{
+    const Constant *constant = expr->info ? expr->info->constant : NULL;
+    bool is_string = constant && constant->type.class == TYPE_CHARACTER && constant->rank == 0;
+    return is_string ? constant->elements[0].text : NULL;
+}
+
+static bool is_terminal(const Expr *unit)
+{
+    int64_t number = 0;
+    return unit->kind == EXPR_STAR ||
+           (value_integer(unit->info, &number) && (number == OUTPUT_UNIT || number == ERROR_UNIT));
+}
+
+static Transfer read_specifiers(Routine *r, ArgumentList specifiers)
+{
+    Transfer transfer = {NULL, true};
+    for (int k = 0; k < specifiers.count; k++) {
+        const Expr *value = specifiers.items[k].value;
+        const char *keyword = specifiers.items[k].keyword, *text = constant_text(value);
+        keyword = keyword ? keyword : k == 0 ? "unit" : "fmt";
+        if (text_equal(keyword, "fmt"))
+            transfer.format = value;
+        else if (text_equal(keyword, "advance") && text)
+            transfer.advances = g_ascii_strncasecmp(text, "no", 2) != 0;
+        else if (!text_equal(keyword, "unit"))
+            refuse(r, expr_location(value), "'%s=' is not supported in device code", keyword);
+        else if (!is_terminal(value))
+            refuse(r, expr_location(value),
+                   "writing to a file or a string is not supported in device code; use unit *");
+    }
+    if (!transfer.format)
+        refuse(r, r->at, "unformatted output is not supported in device code");
+    return transfer;
+}
+
+static void find_format(Stmt *stmt, void *context)
+{
+    FormatSearch *search = context;
+    if (stmt->kind == STMT_FORMAT && stmt->label == search->label)
+        search->found = stmt;
+}
+
+static const char *format_text(Routine *r, const Stmt *stmt, const Expr *format)
+{
+    int64_t label = 0;
+    if (constant_text(format))
+        return constant_text(format);
+    if (format->kind != EXPR_INTEGER)
+        refuse(r, expr_location(format),
+               "a format that is not constant is not supported in device code");
+    label = g_ascii_strtoll(format->literal.text, NULL, 10);
+    FormatSearch search = {(int)label, NULL};
+    VEC_EACH (top, stmt->info->scope->unit->body)
+        stmt_walk(*top, find_format, &search);
+    if (!search.found)
+        refuse(r, expr_location(format), "no format statement has the label %d", search.label);
+    return source_text(search.found->source, search.found->format);
+}
+
+static void emit_print(Routine *r, const char *what, IrExprList arguments)
+{
+    emit_evaluate(
+        r, header_call(text_format("print_%s", what), ir_scalar_type(IR_VOID, 0), arguments));
+}
+
+// `context` is the address of the record.
+static void print_item(Routine *r, Operand *item, void *context)
+{
+    static const char *const kinds[TYPE_NONE] = {[TYPE_INTEGER] = "integer",
+                                                 [TYPE_REAL] = "real",
+                                                 [TYPE_COMPLEX] = "complex",
+                                                 [TYPE_LOGICAL] = "logical"};
+    if (item->type.class == TYPE_CHARACTER) {
+        emit_print(r, "text", IR_LIST(context, string_address(r, item), item->length));
+    } else if (item->type.class != TYPE_DERIVED) {
+        emit_print(r, kinds[item->type.class], IR_LIST(context, item->scalar));
+    } else {
+        IrExpr *object = in_memory(r, item)->scalar;
+        VEC_EACH (component, item->type.derived->components) {
+            Operand *part = component_operand(r, object, *component);
+            if (part->holder)
+                refuse(r, r->at, "%s cannot be written whole: '%s' is a pointer or allocatable",
+                       type_spelling(item->type), (*component)->name);
+            Sweep sweep = begin_sweep(r, part);
+            print_item(r, operand_at(r, part, sweep.position), context);
+            r->out = sweep.outer;
+        }
+    }
+}
+
+void lower_output(Routine *r, const Stmt *stmt)
+{
+    static const IrType record = {
+        .kind = IR_NAMED, .bytes = 288, .alignment = 8, .name = "cufc::record"};
+    if (!text_equal(stmt->keyword, "print") && !text_equal(stmt->keyword, "write"))
+        refuse(r, r->at, "'%s' is not supported in device code, which can only print",
+               stmt->keyword);
+    Transfer transfer = read_specifiers(r, stmt->action.specifiers);
+    ValueList items = {0};
+    VEC_EACH (item, stmt->action.items)
+        VEC_PUSH(items, (*item)->info);
+    IrExpr *format = zero_of(ir_pointer_type(int_type()));
+    if (transfer.format->kind != EXPR_STAR)
+        format = ir_base(format_table(r, expr_location(transfer.format),
+                                      format_text(r, stmt, transfer.format), items.count > 0));
+    IrExpr *line = ir_address(temporary(r, "line", &record, NULL));
+    emit_print(r, "begin", IR_LIST(line, format));
+    each_item(r, items, print_item, line);
+    emit_print(r, "end", IR_LIST(line, truth(transfer.advances)));
+}
+
+void lower_stop(Routine *r, const Stmt *stmt)
+{
+    const char *message = text_equal(stmt->keyword, "stop") ? "STOP" : "ERROR STOP";
+    const Expr *code = stmt->action.items.count > 0 ? stmt->action.items.items[0] : NULL;
+    IrExpr *number = NULL;
+    if (code && constant_text(code))
+        message = text_format("%s %s", message, constant_text(code));
+    else if (code && code->info->type.class == TYPE_INTEGER)
+        number = lower_as(r, code->info, type_make(TYPE_INTEGER, 4));
+    else if (code)
+        refuse(r, expr_location(code),
+               "a stop message that is not constant is not supported in device code");
+    IrStmt *stop = emit(r, IR_STOP);
+    stop->text = message;
+    stop->value = number;
+}

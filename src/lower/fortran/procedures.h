@@ -1,0 +1,80 @@
+// Kernels, device procedures and calls.
+#ifndef CUFC_LOWER_FORTRAN_PROCEDURES_H
+#define CUFC_LOWER_FORTRAN_PROCEDURES_H
+
+#include "lower/fortran/operand.h"
+
+// The parts that a dummy, or an array result, travels as.
+typedef enum {
+    BY_VALUE,
+    BY_REFERENCE,
+    BY_ADDRESS,   // as in C: of a scalar or of adjacent elements; null when absent
+    AS_STRING,    // an address and a length
+    AS_SEQUENCE,  // an address and the step between elements
+    AS_SECTION,   // an address, then an extent and a stride for each axis
+    AS_HOLDER,    // the address of a pointer's or allocatable's address or descriptor
+    AS_PROCEDURE, // nothing: the callee is compiled for each actual procedure
+} Convention;
+
+// A procedure compiled for one choice of dummy procedures and dynamic types.
+typedef struct Instance Instance;
+struct Instance {
+    const Symbol *procedure;
+    const void **variants; // for each dummy, a Symbol, a DerivedType or NULL
+    IrFunction *function;
+    GHashTable *bindings; // of its body, once that is complete
+    Instance *next;       // of the same procedure
+};
+
+Convention convention_of(Routine *r, const Symbol *procedure, const Symbol *dummy);
+
+// The type of the extents, strides and steps that it takes.
+const IrType *part_type(const Symbol *procedure);
+
+// `variants` may be NULL.
+const Instance *instance_of(Routine *r, const Symbol *procedure, const void **variants);
+
+// Binds a dummy to the parts in `r->arguments`.
+Operand *dummy_operand(Routine *r, const Symbol *dummy);
+
+// The value that a RETURN statement gives back, or NULL.
+IrExpr *returned_value(Routine *r);
+
+IrFunction *lower_kernel(Lowering *lowering, const Symbol *kernel);
+IrFunction *lower_linkable_procedure(Lowering *lowering, const Symbol *procedure);
+
+// ---- calls.c ----
+
+Operand *lower_call(Routine *r, const Value *call);
+void lower_call_statement(Routine *r, const Value *call, bool is_assignment);
+
+// Calls a subroutine with scalars that are already lowered.
+void call_with(Routine *r, const Value *call, OperandList actuals);
+
+// ---- arguments.c ----
+
+// An actual that was packed, and must be unpacked if `condition` holds.
+typedef struct {
+    IrExpr *condition;
+    Operand *actual, *copy;
+} CopyBack;
+
+typedef struct {
+    const Symbol *procedure;
+    const Instance *instance; // NULL for a function of the device header
+    VEC(CopyBack) copies;
+} Call;
+
+// `actual` is NULL when absent. `value` is its expression.
+IrExprList pass_argument(Routine *r, Call *call, const Symbol *dummy, const Value *value,
+                         Operand *actual);
+
+// ---- link_names.c ----
+
+// NULL unless other files can call it by name.
+const char *procedure_link_name(const Symbol *procedure);
+
+// For the loop that is being added.
+const char *loop_launcher_name(const Lowering *lowering);
+
+#endif

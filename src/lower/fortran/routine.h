@@ -1,0 +1,95 @@
+// The state of the lowering, and the means of adding statements to the function being built.
+#ifndef CUFC_LOWER_FORTRAN_ROUTINE_H
+#define CUFC_LOWER_FORTRAN_ROUTINE_H
+
+#include "base/arena.h"
+#include "base/text.h"
+#include "lower/fortran/lower.h"
+#include "lower/ir_build.h"
+
+#include <setjmp.h>
+
+struct Lowering {
+    const Program *program;
+    IrUnit unit;
+    int loop_count;
+    // What is made once for the whole file, by what it is made from.
+    GHashTable *structs;     // DerivedType
+    GHashTable *strings;     // length
+    GHashTable *tables;      // Constant
+    GHashTable *module_data; // Symbol
+    GHashTable *instances;   // Symbol of a procedure
+    GHashTable *effects;     // likewise
+    GHashTable *loops;       // Stmt
+    GHashTable *complaints;  // interned message
+};
+
+typedef struct Captures Captures;
+typedef struct Construct Construct;
+typedef struct Effects Effects;
+
+// One kernel, procedure or directive loop.
+typedef struct {
+    Lowering *lowering;
+    IrFunction *function;
+    const Symbol *procedure; // NULL for a loop
+    Captures *captures;      // NULL except for a loop
+    const Effects *effects;  // of its statements
+
+    IrStmtList *out;      // where the next statement goes
+    IrStmtList *prologue; // for the declarations that belong to no block
+    Location at;          // of the statement being lowered
+    // Subscripts and bounds must keep their present values through later statements.
+    bool is_freezing;
+
+    GHashTable *bindings;         // Symbol -> Operand; filled on first use
+    GHashTable *declarations;     // Scope of a block -> IrStmtList
+    GHashTable *arguments;        // dummy -> IrExprList of the parts that it travels as
+    GHashTable *variants;         // dummy -> its actual's procedure or, if polymorphic, DerivedType
+    SymbolList allocated;         // local allocatables whose scratch is in scope
+    GHashTable *allocation_sites; // each of those -> the construct that it is allocated in
+    Construct *construct;         // the innermost one that an exit or cycle may name
+    int label_count;
+    jmp_buf *recovery;
+} Routine;
+
+Routine *routine_new(Lowering *lowering, IrFunction *function, IrStmtList *prologue);
+
+// Reports an error and abandons the work of the innermost attempt().
+_Noreturn void refuse(Routine *r, Location at, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+typedef void Work(Routine *r, void *subject);
+void attempt(Routine *r, Work *work, void *subject);
+
+// ---- Statements ----
+
+IrStmt *emit(Routine *r, IrStmtKind kind);
+void emit_evaluate(Routine *r, IrExpr *value);
+void emit_assign(Routine *r, IrExpr *target, IrExpr *value);
+void emit_all(Routine *r, IrStmtList statements);
+void emit_stop_if(Routine *r, IrExpr *condition, const char *message);
+
+// Each of these directs later statements into a list and returns the one to come back to, by
+// assigning it to `r->out`.
+IrStmtList *enter(Routine *r, IrStmtList *list);
+IrStmtList *enter_if(Routine *r, IrExpr *condition);
+IrStmtList *enter_do(Routine *r, IrVariable *variable, IrExpr *first, IrExpr *last, IrExpr *step);
+
+// ---- Temporaries ----
+
+// Declares a scalar; `initial` may be NULL.
+IrExpr *temporary(Routine *r, const char *hint, const IrType *type, IrExpr *initial);
+
+// An expression that may be repeated without repeating a side effect.
+IrExpr *once(Routine *r, IrExpr *value);
+
+// One that is also cheap to repeat, and that no assignment to an array changes. While the routine
+// is freezing, no assignment at all changes it.
+IrExpr *hold(Routine *r, IrExpr *value);
+
+bool is_lvalue(const IrExpr *value);
+
+// The address of the value, or of a copy if it has none.
+IrExpr *address_of(Routine *r, IrExpr *value);
+
+#endif
