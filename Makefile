@@ -15,7 +15,7 @@ runtime-cpu runtime-cuda: runtime-%: $(CUFC) headers
 native-cpu native-cuda: native-%: headers
 	@$(RUNTIME_MAKE) BACKEND=$* native
 
-headers: $(patsubst runtime/%,$(BUILD)/%,$(call find,runtime/include,*.h *.cuh))
+headers: $(patsubst runtime/%,$(BUILD)/%,$(call find,runtime/include,*.h *.hpp *.cuh))
 $(BUILD)/include/%: runtime/include/%
 	@install -D -m 644 $< $@
 

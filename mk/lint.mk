@@ -1,7 +1,7 @@
 # `make lint` checks all code; `make lint FILES='src/sema runtime/host/copy.c'` checks only that.
 FILES ?= src runtime tests samples bench fuzz packaging .ci/run
-LINTED = $(filter %.c %.h %.cpp %.cu %.cuh %.sh .ci/run,$(FILES)) \
-         $(call find,$(FILES),*.c *.h *.cpp *.cu *.cuh *.sh)
+LINTED = $(filter %.c %.h %.hpp %.cpp %.cu %.cuh %.sh .ci/run,$(FILES)) \
+         $(call find,$(FILES),*.c *.h *.hpp *.cpp *.cu *.cuh *.sh)
 # Annotated C has chevrons that clang's tools cannot read, and golden files are generated.
 PLAIN_C = $(filter src/% runtime/% fuzz/% %.cu,$(filter-out %.sh tests/golden/%,$(LINTED)))
 TIDY_TARGETS := $(addprefix tidy/,$(filter %.c,$(PLAIN_C)))

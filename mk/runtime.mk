@@ -57,7 +57,7 @@ $(OBJ)/%.cu.o: runtime/%.cu
 	$(COMPILE_CU) $(RUNTIME_FLAGS) -MMD -MP -c $< -o $@
 
 # The launch code embeds the device headers, for kernels that it compiles at run time.
-DEVICE_HEADERS := $(wildcard runtime/include/cufc/*.cuh runtime/include/cufc/*.h)
+DEVICE_HEADERS := $(sort $(wildcard runtime/include/cufc/*))
 $(filter $(OBJ)/launch/%,$(NATIVE_OBJECTS)): $(BUILD)/gen/device_headers.inc
 $(BUILD)/gen/device_headers.inc: $(DEVICE_HEADERS)
 	@mkdir -p $(@D)
