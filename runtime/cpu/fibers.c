@@ -14,11 +14,8 @@
 #include <sys/param.h>
 
 // Boost.Context's switch, which has C linkage.
-typedef struct {
-    void *context, *data;
-} Transfer;
-Transfer jump_fcontext(void *context, void *data);
-void *make_fcontext(void *top, size_t bytes, void (*start)(Transfer));
+cufc_cpu_turn jump_fcontext(void *context, void **home);
+void *make_fcontext(void *top, size_t bytes, void (*start)(cufc_cpu_turn));
 
 enum {
     STACK_BYTES = 1 << 20, // twice a GPU's limit; only pages in use take memory
@@ -66,7 +63,7 @@ static char *stack_of(cufc_cpu_fibers *all, const cufc_cpu_fiber *fiber)
     return all->stacks[number];
 }
 
-static void start_fiber(Transfer from);
+static void start_fiber(cufc_cpu_turn from);
 
 // Where to go on: the pass's next lane that can run, from this one on, or else the scheduler.
 static void *next_context(cufc_cpu_fibers *all, cufc_cpu_fiber *fiber)
@@ -76,29 +73,23 @@ static void *next_context(cufc_cpu_fibers *all, cufc_cpu_fiber *fiber)
     if (fiber == all->pass_end)
         return all->scheduler;
     all->running = fiber;
+    cufc_cpu_block.result = fiber->result;
     if (fiber->context)
         return fiber->context;
     return make_fcontext(stack_of(all, fiber), USABLE_BYTES, start_fiber);
 }
 
-// Each jump carries the place where its origin wants its context kept.
-static void arrive(Transfer from)
-{
-    *(void **)from.data = from.context;
-}
-
-static uint64_t suspend(cufc_cpu_fibers *all, cufc_cpu_fiber_state state)
+static cufc_cpu_turn suspend(cufc_cpu_fibers *all, cufc_cpu_fiber_state state)
 {
     cufc_cpu_fiber *fiber = all->running;
     fiber->state = state;
     all->in_state[state] += state != FIBER_IN_WARP_OPERATION;
-    arrive(jump_fcontext(next_context(all, fiber + 1), (void *)&fiber->context));
-    return fiber->result;
+    return jump_fcontext(next_context(all, fiber + 1), &fiber->context);
 }
 
-static void start_fiber(Transfer from)
+static void start_fiber(cufc_cpu_turn from)
 {
-    arrive(from);
+    cufc_cpu_resume(from);
     const cufc_cpu_worker *worker = cufc_cpu_current_worker;
     const cufc_cpu_call *call = &worker->launch->call;
     cufc_cpu_fibers *all = worker->fibers;
@@ -108,8 +99,7 @@ static void start_fiber(Transfer from)
     suspend(all, FIBER_DONE);
 }
 
-// Gives a turn to each lane whose state is at most `runnable`. They hand on directly, which is
-// faster than coming back here, because the processor predicts their returns.
+// Gives a turn to each lane whose state is at most `runnable`. They hand on directly.
 static void run_pass(cufc_cpu_fibers *all, cufc_cpu_fiber *lanes, int count,
                      cufc_cpu_fiber_state runnable)
 {
@@ -118,7 +108,7 @@ static void run_pass(cufc_cpu_fibers *all, cufc_cpu_fiber *lanes, int count,
     all->scheduler = NULL;
     void *first = next_context(all, lanes);
     if (first)
-        arrive(jump_fcontext(first, (void *)&all->scheduler));
+        cufc_cpu_resume(jump_fcontext(first, &all->scheduler));
 }
 
 static void run_round(cufc_cpu_fibers *all, bool patient)
@@ -196,16 +186,16 @@ static cufc_cpu_fibers *running_fibers(void)
     return cufc_cpu_current_worker->fibers;
 }
 
-int cufc_cpu_barrier(cufc_cpu_scope scope, int vote)
+cufc_cpu_turn cufc_cpu_barrier(cufc_cpu_scope scope, int vote)
 {
     cufc_cpu_fibers *all = running_fibers();
     all->running->operation = (int)scope;
     all->running->value = vote != 0;
-    return (int)suspend(all, FIBER_AT_BARRIER);
+    return suspend(all, FIBER_AT_BARRIER);
 }
 
-uint64_t cufc_cpu_warp(cufc_cpu_warp_operation operation, unsigned mask, uint64_t value,
-                       int operand)
+cufc_cpu_turn cufc_cpu_warp(cufc_cpu_warp_operation operation, unsigned mask, uint64_t value,
+                            int operand)
 {
     cufc_cpu_fibers *all = running_fibers();
     cufc_cpu_fiber *fiber = all->running;
@@ -216,7 +206,7 @@ uint64_t cufc_cpu_warp(cufc_cpu_warp_operation operation, unsigned mask, uint64_
     return suspend(all, FIBER_IN_WARP_OPERATION);
 }
 
-void cufc_cpu_yield(void)
+cufc_cpu_turn cufc_cpu_yield(void)
 {
-    suspend(running_fibers(), FIBER_POLLING);
+    return suspend(running_fibers(), FIBER_POLLING);
 }

@@ -31,6 +31,7 @@ typedef struct {
     int worker;
     int has_fibers;
     uint3 cluster_size;
+    uint64_t result; // for the thread that resumes
 } cufc_cpu_block_view;
 
 extern __thread cufc_cpu_block_view cufc_cpu_block;
@@ -44,13 +45,27 @@ typedef enum {
     CUFC_CPU_ACTIVE   // the lanes that reach source line `operand` together; takes no mask
 } cufc_cpu_warp_operation;
 
-// These three let other threads of the block run, which changes the built-in variables.
+// What Boost.Context's switch returns: who came before, and where that is to be kept.
+typedef struct {
+    void *context, **home;
+} cufc_cpu_turn;
+
+// These three let other threads of the block run, which changes threadIdx. The caller must pass
+// what they return to cufc_cpu_resume. That lets them end in the switch, which then lands straight
+// in the kernel: a function that returns after a switch is always mispredicted.
 
 // Waits for the scope's threads that have not returned. Counts the block's true votes.
-int cufc_cpu_barrier(cufc_cpu_scope scope, int vote);
-uint64_t cufc_cpu_warp(cufc_cpu_warp_operation operation, unsigned mask, uint64_t value,
-                       int operand);
-void cufc_cpu_yield(void);
+cufc_cpu_turn cufc_cpu_barrier(cufc_cpu_scope scope, int vote);
+cufc_cpu_turn cufc_cpu_warp(cufc_cpu_warp_operation operation, unsigned mask, uint64_t value,
+                            int operand);
+cufc_cpu_turn cufc_cpu_yield(void);
+
+// Returns the operation's result.
+static inline uint64_t cufc_cpu_resume(cufc_cpu_turn turn)
+{
+    *turn.home = turn.context;
+    return cufc_cpu_block.result;
+}
 
 // The address of the same shared variable in the block of this 0-based rank in the cluster.
 void *cufc_cpu_cluster_address(const void *shared, unsigned rank);

@@ -16,14 +16,14 @@ CUFC_INLINE void yield()
 {
     if (cufc_cpu_block.has_fibers) {
         const Suspension suspension;
-        cufc_cpu_yield();
+        cufc_cpu_resume(cufc_cpu_yield());
     }
 }
 
 CUFC_INLINE int barrier(cufc_cpu_scope scope, int vote = 0)
 {
     const Suspension suspension;
-    return cufc_cpu_barrier(scope, vote);
+    return cufc_cpu_resume(cufc_cpu_barrier(scope, vote));
 }
 
 template <class T>
@@ -34,7 +34,7 @@ CUFC_INLINE uint64_t warp(cufc_cpu_warp_operation operation, unsigned mask, T va
     uint64_t bits = 0;
     memcpy(&bits, &value, sizeof value);
     const Suspension suspension;
-    return cufc_cpu_warp(operation, mask, bits, operand);
+    return cufc_cpu_resume(cufc_cpu_warp(operation, mask, bits, operand));
 }
 
 struct Site {
