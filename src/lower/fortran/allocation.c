@@ -61,7 +61,7 @@ static Operand *allocate(Routine *r, Symbol *symbol, const IrDimension *bounds)
     g_hash_table_insert(r->allocation_sites, symbol, stmt->parent);
     if (symbol->rank > 0)
         return declare_array(r, symbol, bounds);
-    Operand *scalar = declare_index(r, symbol);
+    Operand *scalar = declare_scalar(r, symbol);
     scalar->scalar->variable->initial = default_value(r, symbol->type);
     return scalar;
 }

@@ -45,7 +45,7 @@ static IrStmtList *enter_implied_do(Routine *r, const Value *implied_do)
 {
     Progression loop = progression_of(r, implied_do);
     Symbol *symbol = implied_do->symbol;
-    Operand *index = symbol->is_index ? declare_index(r, symbol) : variable_operand(r, symbol);
+    Operand *index = symbol->is_index ? declare_scalar(r, symbol) : variable_operand(r, symbol);
     return enter_counted_loop(r, index, loop.first, loop.last, loop.step);
 }
 

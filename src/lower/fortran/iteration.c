@@ -111,7 +111,7 @@ void enter_concurrent_loops(Routine *r, const Loop *loop)
     }
     r->is_freezing = false;
     for (int k = loop->controls.count - 1; k >= 0; k--) {
-        Operand *index = declare_index(r, loop->controls.items[k].variable->info->symbol);
+        Operand *index = declare_scalar(r, loop->controls.items[k].variable->info->symbol);
         enter_counted_loop(r, index, ranges[k].items[0], ranges[k].items[1], ranges[k].items[2]);
     }
 }
@@ -141,7 +141,7 @@ Operand *privatise(Routine *r, const Value *variable, bool copies)
                                            : NULL;
     Operand *previous = g_hash_table_lookup(r->bindings, symbol);
     Operand *own =
-        symbol->rank > 0 ? declare_array(r, symbol, original->axes) : declare_index(r, symbol);
+        symbol->rank > 0 ? declare_array(r, symbol, original->axes) : declare_scalar(r, symbol);
     if (symbol->rank == 0)
         own->scalar->variable->initial = copies ? original->scalar : default_value(r, symbol->type);
     else if (copies)

@@ -55,7 +55,7 @@ Operand *stored_operand(Routine *r, Type type, IrVariable *variable)
     return scalar;
 }
 
-Operand *declare_index(Routine *r, const Symbol *symbol)
+Operand *declare_scalar(Routine *r, const Symbol *symbol)
 {
     Operand *index = stored_operand(r, symbol->type, variable_for(r, symbol, IR_LOCAL));
     bind_symbol(r, symbol, index);

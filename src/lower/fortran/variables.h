@@ -11,7 +11,7 @@ Operand *variable_operand(Routine *r, const Symbol *symbol);
 Operand *bind_symbol(Routine *r, const Symbol *symbol, Operand *operand);
 
 // Declares, and binds, a new scalar or a new scratch array of the symbol's name and type.
-Operand *declare_index(Routine *r, const Symbol *symbol);
+Operand *declare_scalar(Routine *r, const Symbol *symbol);
 Operand *declare_array(Routine *r, const Symbol *symbol, const IrDimension *bounds);
 
 // Declares the variables of a scope whose declarations have effects even if they are not used.
