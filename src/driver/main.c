@@ -86,7 +86,7 @@ static void preprocess_inputs(const Build *build)
     print_or_write(output, out->str);
 }
 
-// Returns how many inputs are files, rather than flags for the linker.
+// Returns how many inputs are files or libraries, rather than flags for the linker.
 static int check_inputs(const Options *options)
 {
     int files = 0;
@@ -94,9 +94,9 @@ static int check_inputs(const Options *options)
     VEC_EACH (input, options->inputs) {
         bool is_file = *input->path != '-' && !text_equal(previous, "-Xlinker");
         previous = input->path;
+        files += is_file || g_str_has_prefix(input->path, "-l");
         if (!is_file)
             continue;
-        files++;
         if (access(input->path, R_OK) < 0)
             error_at((Location){0}, "cannot read '%s': %s", input->path, g_strerror(errno));
         else if (g_file_test(input->path, G_FILE_TEST_IS_DIR))

@@ -8,9 +8,9 @@ write_device_program device.cuf
 in_checkout install-built BUILD="$(built_prefix)" DESTDIR="$PWD/stage" PREFIX=/usr
 cp -a stage/usr moved
 [[ -s moved/share/man/man1/cufc.1 ]] || fail "there is no man page"
-moved/lib/cufc/bin/nvfortran -v -o app device.cuf 2>commands
+moved/lib/cufc/bin/nvfortran -v -o program device.cuf 2>commands
 ! grep -F "$(built_prefix)" commands || fail "the installation uses the build folder"
-says '^55$' ./app
+says '^55$' ./program
 
 copy_project
 PKG_CONFIG_PATH=$PWD/moved/lib/pkgconfig make -C pkg-config >commands
@@ -24,5 +24,5 @@ says 'cufc' make -n -C cufc-*/ translator
 command -v dpkg-deb >/dev/null || skip "the Debian package needs dpkg-deb"
 "$CUFC_SOURCE/packaging/deb.sh" stage 1.0 .
 dpkg-deb -x cufc_1.0_*.deb unpacked
-unpacked/usr/bin/cufc -o app device.cuf
-says '^55$' ./app
+unpacked/usr/bin/cufc -o program device.cuf
+says '^55$' ./program
