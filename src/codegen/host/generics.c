@@ -4,6 +4,7 @@
 #include "codegen/host/generics.h"
 
 #include "base/arena.h"
+#include "codegen/host/names.h"
 
 static bool look_alike(const Symbol *left, const Symbol *right)
 {
@@ -184,7 +185,7 @@ static const char *callable_name(Patcher *patcher, const Value *call)
     if (needs_alias(scope_find(specific->scope, call->generic->name), specific))
         remote = alias_of(specific);
     name = fresh_name(patcher, specific->name);
-    add_use(patcher, text_format("%s, only: %s => %s", specific->scope->name, name, remote));
+    add_use(patcher, text_format("%s, only: %s => %s", module_spelling(specific->scope), name, remote));
     return name;
 }
 

@@ -1,4 +1,4 @@
-// The table of forgiven expressions, and the respelling of names that gfortran cannot read.
+// The table of forgiven expressions.
 #include "codegen/host/leniency.h"
 
 #include <inttypes.h>
@@ -51,52 +51,4 @@ void forgive_condition(Patcher *patcher, const Value *condition)
 {
     if (condition && condition->type.class == TYPE_INTEGER)
         rewrite(patcher, condition, text_format("(%s) /= 0", text_of(patcher, condition)));
-}
-
-const char *host_spelling(const char *name)
-{
-    return name[0] == '_' ? text_format("cufc%s", name) : name;
-}
-
-static void respell(Patcher *patcher, const Stmt *stmt, Name name)
-{
-    if (name.name && name.name[0] == '_')
-        edit_span(patcher->edits, stmt->source, name.span, host_spelling(name.name));
-}
-
-static void respell_use(Patcher *patcher, Stmt *stmt)
-{
-    VEC_EACH (item, stmt->use.items)
-        if (item->local[0] == '_' || item->remote[0] == '_')
-            edit_span(
-                patcher->edits, stmt->source, item->span,
-                text_format("%s => %s", host_spelling(item->local), host_spelling(item->remote)));
-}
-
-void respell_names(Patcher *patcher, Stmt *stmt)
-{
-    switch (stmt->kind) {
-    case STMT_USE:
-        respell_use(patcher, stmt);
-        break;
-    case STMT_ATTRIBUTE:
-        VEC_EACH (entity, stmt->declaration.entities)
-            respell(patcher, stmt, (Name){entity->name, entity->name_span});
-        break;
-    case STMT_INTERFACE:
-        respell(patcher, stmt, stmt->interface.name);
-        respell_names(patcher, stmt->end);
-        VEC_EACH (list, stmt->body)
-            respell_names(patcher, *list);
-        break;
-    case STMT_MODULE_PROCEDURE:
-        VEC_EACH (name, stmt->names)
-            respell(patcher, stmt, *name);
-        break;
-    case STMT_END:
-        respell(patcher, stmt, stmt->end_name);
-        break;
-    default:
-        break;
-    }
 }

@@ -12,6 +12,7 @@
 #include "codegen/host/launch.h"
 #include "codegen/host/leniency.h"
 #include "codegen/host/modules.h"
+#include "codegen/host/names.h"
 #include "codegen/host/storage.h"
 #include "codegen/host/stubs.h"
 #include "parser/walk.h"
@@ -205,7 +206,8 @@ static void patch_host_unit(Patcher *patcher, Unit *unit)
     Scope *scope = unit->info->scope;
     if (unit->first)
         patch_heading(patcher, unit);
-    if (scope->needs_dim3)
+    respell_unit(patcher, unit);
+if (scope->needs_dim3)
         add_use(patcher, "cufc_types, only: dim3");
     patch_statements(patcher, unit->body);
     patch_entry(patcher, scope, unit->body, unit->contains ? unit->contains : unit->end);

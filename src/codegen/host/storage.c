@@ -1,6 +1,8 @@
 // Classifies variables and designators, and spells their types and bounds.
 #include "codegen/host/storage.h"
 
+#include "codegen/host/names.h"
+
 #include <inttypes.h>
 
 bool type_needs_host_access(Type type)
@@ -107,7 +109,7 @@ static const char *derived_type_name(Patcher *patcher, Scope *scope, const Deriv
         return type->name;
     }
     name = fresh_name(patcher, type->name);
-    add_use(patcher, text_format("%s, only: %s => %s", type->scope->name, name, type->name));
+    add_use(patcher, text_format("%s, only: %s => %s", module_spelling(type->scope), name, type->name));
     return name;
 }
 

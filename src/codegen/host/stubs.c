@@ -8,7 +8,7 @@
 
 #include "base/arena.h"
 #include "codegen/host/launch.h"
-#include "codegen/host/leniency.h"
+#include "codegen/host/names.h"
 #include "codegen/host/storage.h"
 
 static const AttrKind kept_prefixes[] = {ATTR_MODULE, ATTR_IMPURE, ATTR_PURE, ATTR_ELEMENTAL};
