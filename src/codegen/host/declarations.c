@@ -75,7 +75,10 @@ static void patch_expressions(Patcher *patcher, Declaration *declaration)
         patch_read_syntax(patcher, entity->length);
         patch_initial_value(patcher, entity);
     }
-    if (declaration->type) { patch_read_syntax(patcher, declaration->type->kind_value); patch_read_syntax(patcher, declaration->type->length); }
+    if (declaration->type) {
+        patch_read_syntax(patcher, declaration->type->kind_value);
+        patch_read_syntax(patcher, declaration->type->length);
+    }
     const AttrSpec *dimension = attribute_find(&declaration->attributes, ATTR_DIMENSION);
     patcher->frame->is_deferred = all_deferred;
     if (dimension)

@@ -185,7 +185,8 @@ static const char *callable_name(Patcher *patcher, const Value *call)
     if (needs_alias(scope_find(specific->scope, call->generic->name), specific))
         remote = alias_of(specific);
     name = fresh_name(patcher, specific->name);
-    add_use(patcher, text_format("%s, only: %s => %s", module_spelling(specific->scope), name, remote));
+    add_use(patcher,
+            text_format("%s, only: %s => %s", module_spelling(specific->scope), name, remote));
     return name;
 }
 

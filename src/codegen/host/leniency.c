@@ -62,7 +62,9 @@ static const char *bits_of_logicals(Patcher *patcher, const Value *value)
     for (size_t i = 0; i < G_N_ELEMENTS(bit_operations); i++) {
         if (value->intrinsic != bit_operations[i].intrinsic)
             continue;
-        const char *left = value->operands.count > 1 ? text_format("(%s) ", text_of(patcher, value->operands.items[0])) : "";
+        const char *left = value->operands.count > 1
+                               ? text_format("(%s) ", text_of(patcher, value->operands.items[0]))
+                               : "";
         return text_format("(%s%s (%s))", left, operator_spelling(bit_operations[i].op),
                            text_of(patcher, VEC_LAST(value->operands)));
     }
@@ -71,7 +73,8 @@ static const char *bits_of_logicals(Patcher *patcher, const Value *value)
 
 static const char *logic_of_integers(Patcher *patcher, const Value *value)
 {
-    if ((value->kind != VALUE_UNARY && value->kind != VALUE_BINARY) || !has_operands_of(value, TYPE_INTEGER))
+    if ((value->kind != VALUE_UNARY && value->kind != VALUE_BINARY) ||
+        !has_operands_of(value, TYPE_INTEGER))
         return NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(bit_operations); i++) {
         if (value->op != bit_operations[i].op)
@@ -79,7 +82,8 @@ static const char *logic_of_integers(Patcher *patcher, const Value *value)
         StringList operands = {0};
         VEC_EACH (operand, value->operands)
             VEC_PUSH(operands, text_of(patcher, *operand));
-        return text_format("%s(%s)", intrinsic_row(bit_operations[i].intrinsic)->name, comma_list(operands));
+        return text_format("%s(%s)", intrinsic_row(bit_operations[i].intrinsic)->name,
+                           comma_list(operands));
     }
     return NULL;
 }
@@ -87,10 +91,12 @@ static const char *logic_of_integers(Patcher *patcher, const Value *value)
 static const char *pointer_kind(Patcher *patcher, const Value *value)
 {
     (void)patcher;
-    return value->kind == VALUE_INTRINSIC && value->intrinsic == INTRINSIC_INT_PTR_KIND ? "8" : NULL;
+    return value->kind == VALUE_INTRINSIC && value->intrinsic == INTRINSIC_INT_PTR_KIND ? "8"
+                                                                                        : NULL;
 }
 
-static Rewrite *const rewrites[] = {boz_as_number, logical_comparison, bits_of_logicals, logic_of_integers, pointer_kind};
+static Rewrite *const rewrites[] = {boz_as_number, logical_comparison, bits_of_logicals,
+                                    logic_of_integers, pointer_kind};
 
 void forgive_value(Patcher *patcher, Value *value)
 {

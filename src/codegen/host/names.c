@@ -16,9 +16,6 @@ static void respell(Patcher *patcher, const Stmt *stmt, Name name)
 
 static void respell_use(Patcher *patcher, Stmt *stmt)
 {
-    Scope *module = scope_used_module(stmt->info->scope, stmt);
-    if (module && module_spelling(module) != module->name)
-        edit_span(patcher->edits, stmt->source, stmt->use.module.span, module_spelling(module));
     VEC_EACH (item, stmt->use.items)
         if (item->local[0] == '_' || item->remote[0] == '_')
             edit_span(
@@ -93,7 +90,8 @@ void respell_unit(Patcher *patcher, Unit *unit)
     if (is_module ? module_spelling(unit->info->scope) == unit->info->scope->name
                   : unit->kind != UNIT_PROGRAM || !unit->name || !program_name_clashes(unit))
         return;
-    edit_span(patcher->edits, unit->first->source, unit->heading->name.span, unit_alias(unit->name));
+    edit_span(patcher->edits, unit->first->source, unit->heading->name.span,
+              unit_alias(unit->name));
     edit_replace(patcher->edits, unit->end, "end");
     // Makefiles expect a .mod file of the module's own name.
     if (is_module)

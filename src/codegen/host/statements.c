@@ -207,7 +207,7 @@ static void patch_host_unit(Patcher *patcher, Unit *unit)
     if (unit->first)
         patch_heading(patcher, unit);
     respell_unit(patcher, unit);
-if (scope->needs_dim3)
+    if (scope->needs_dim3)
         add_use(patcher, "cufc_types, only: dim3");
     patch_statements(patcher, unit->body);
     patch_entry(patcher, scope, unit->body, unit->contains ? unit->contains : unit->end);

@@ -109,7 +109,8 @@ static const char *derived_type_name(Patcher *patcher, Scope *scope, const Deriv
         return type->name;
     }
     name = fresh_name(patcher, type->name);
-    add_use(patcher, text_format("%s, only: %s => %s", module_spelling(type->scope), name, type->name));
+    add_use(patcher,
+            text_format("%s, only: %s => %s", module_spelling(type->scope), name, type->name));
     return name;
 }
 
