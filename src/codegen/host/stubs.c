@@ -121,7 +121,9 @@ static const char *pass_dummy(const Symbol *dummy, const char *slot)
     const char *lines = pass_value(slot, passed);
     if (!symbol_has(dummy, ATTR_OPTIONAL))
         return lines;
-    return text_format("%s\n%s%%address = %s%%value", lines, slot, slot);
+    return text_format(
+        "%s\n%s%%address = %s%%value\nif (cufc_present(%s)) %s%%dimensions(2, 1) = 1", lines, slot,
+        slot, dummy->name, slot);
 }
 
 static const char *kernel_body(const Patcher *patcher, const Symbol *kernel)
