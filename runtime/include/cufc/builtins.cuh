@@ -1,4 +1,4 @@
-// The procedures of the cudadevice module that differ from CUDA C's. Lanes count from 1.
+// The procedures of the cudadevice and wmma modules that differ from CUDA C's. Lanes count from 1.
 #ifndef CUFC_BUILTINS_CUH
 #define CUFC_BUILTINS_CUH
 
@@ -146,6 +146,50 @@ CUFC_STORE(stcs)
 CUFC_STORE(stwt)
 #undef CUFC_LOAD
 #undef CUFC_STORE
+
+CUFC_INLINE void cufc_device_address(void *result, const volatile void *variable)
+{
+    memcpy(result, &variable, sizeof variable);
+}
+
+#if __CUDA_ARCH__ >= 800
+
+template <class T> CUFC_INLINE void cufc_pipeline_copy(T *to, const T *from)
+{
+    if (__isShared(to) && __isGlobal(from))
+        asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(
+                         (unsigned)__cvta_generic_to_shared(to)),
+                     "l"(from), "n"(sizeof(T))
+                     : "memory");
+    else
+        *to = *from;
+}
+
+CUFC_INLINE void cufc_pipeline_commit()
+{
+    asm volatile("cp.async.commit_group;" ::: "memory");
+}
+
+// The instruction takes a constant, and waiting for more copies than asked does no harm.
+template <int most = 8> CUFC_INLINE void cufc_pipeline_wait(int pending)
+{
+    if (most == 0 || pending >= most)
+        asm volatile("cp.async.wait_group %0;" ::"n"(most) : "memory");
+    else if constexpr (most > 0)
+        cufc_pipeline_wait<most - 1>(pending);
+}
+
+#else
+
+// Without the hardware, a copy is complete at once.
+template <class T> CUFC_INLINE void cufc_pipeline_copy(T *to, const T *from)
+{
+    *to = *from;
+}
+CUFC_INLINE void cufc_pipeline_commit() {}
+CUFC_INLINE void cufc_pipeline_wait(int) {}
+
+#endif
 
 CUFC_INLINE int cufc_clock()
 {
