@@ -126,13 +126,17 @@ static void use_item(Names *names, Import import, const UseItem *item)
         table_put(&names->renamed, renamed_key(import.module_name, item->remote), imports);
 }
 
+Scope *scope_used_module(Scope *scope, const Stmt *use)
+{
+    return find_module(scope->names->analysis, use->use.module.name, use->use.nature,
+                       span_location(use, use->use.module.span));
+}
+
 void scope_use(Scope *scope, const Stmt *stmt)
 {
     const Use *use = &stmt->use;
     Analysis *analysis = scope->names->analysis;
-    Import import = {.module_name = use->module.name};
-    import.module =
-        find_module(analysis, use->module.name, use->nature, span_location(stmt, use->module.span));
+    Import import = {.module_name = use->module.name, .module = scope_used_module(scope, stmt)};
     if (import.module == scope)
         return;
     if (import.module && !scope->is_imported)

@@ -234,6 +234,9 @@ bool scope_contains(const Scope *outer, const Scope *inner);
 // What an interned name means in a scope, or NULL. Declares nothing, and finds no intrinsics.
 Symbol *scope_find(Scope *scope, const char *name);
 
+// The module of one of the scope's use statements; NULL if it has no summary.
+Scope *scope_used_module(Scope *scope, const Stmt *use);
+
 // A name by which the scope sees the symbol, after renames; NULL if it cannot.
 const char *scope_name_of(Scope *scope, const Symbol *symbol);
 
