@@ -1,0 +1,215 @@
+// Lowers calls. A function pointer is a small number, and a call through one goes to a dispatcher
+// that knows every function whose address device code takes; so the passes see the whole call graph.
+#include "base/text.h"
+#include "lower/c/lowering.h"
+#include "sema/c/library.h"
+
+#include <string.h>
+
+static IrExprList lower_arguments(CBody *body, const CExpr *call)
+{
+    IrExprList arguments = {0};
+    for (int i = 1; i < call->operands.count; i++) {
+        IrExpr *argument = c_lower_value(body, c_operand(call, i));
+        VEC_PUSH(arguments, argument);
+    }
+    return arguments;
+}
+
+// ---- Library functions ----
+
+static IrExpr *lower_stop(CBody *body, const CExpr *call)
+{
+    const char *name = call->builtin->name, *message = text_format("%s was called", name);
+    IrExpr *status = NULL;
+    if (call->builtin->kind == C_BUILTIN_ASSERTION) {
+        const char *condition = c_bare(c_operand(call, 1))->bytes;
+        message = text_format("the assertion '%s' failed", condition ? condition : "");
+    } else if (call->operands.count > 1) {
+        status = c_lower_value(body, c_operand(call, 1));
+        message = text_format("%s with status", message);
+    }
+    IrStmt *stop = ir_append(body->out, IR_STOP, body->at);
+    stop->text = message;
+    stop->value = status;
+    return NULL;
+}
+
+static IrExpr *unwidened(IrExpr *value)
+{
+    bool is_widened = value->kind == IR_CAST && value->operands.items[0]->type->kind == IR_REAL &&
+                      value->operands.items[0]->type->bytes < value->type->bytes;
+    return is_widened ? value->operands.items[0] : NULL;
+}
+
+// The larger of two floats is the same in either precision.
+static IrExpr *lower_extreme(IrOperator op, IrExpr *left, IrExpr *right)
+{
+    if (unwidened(left) && unwidened(right))
+        return ir_cast(left->type, ir_binary(op, unwidened(left), unwidened(right)));
+    return ir_binary(op, left, right);
+}
+
+// The device header's result may have another spelling of the type, such as long for long long.
+static IrExpr *library_call(const char *name, const IrType *type, IrExprList arguments)
+{
+    IrExpr *call = ir_library_call(name, type, arguments);
+    if (type->kind != IR_POINTER && type->kind != IR_UNSIGNED &&
+        !(type->kind == IR_INT && type->bytes == 8))
+        return call;
+    IrExpr *cast = ir_expr(IR_CAST, type);
+    cast->operands = IR_LIST(call);
+    return cast;
+}
+
+static IrExpr *lower_print(const CExpr *call, const IrType *type, IrExprList arguments)
+{
+    const CExpr *format = c_bare(c_operand(call, 1));
+    if (!format->bytes)
+        return ir_library_call(call->builtin->device_name, type, arguments);
+    arguments.items[0] = ir_string(format->bytes, (int64_t)strlen(format->bytes));
+    return ir_library_call("printf", type, arguments);
+}
+
+static IrExpr *lower_builtin(CBody *body, const CExpr *call)
+{
+    const CBuiltin *builtin = call->builtin;
+    body->uses_cuda |= builtin->is_cuda;
+    if (builtin->kind == C_BUILTIN_STOP || builtin->kind == C_BUILTIN_ASSERTION)
+        return lower_stop(body, call);
+    if (builtin->kind == C_BUILTIN_NOTHING) {
+        for (int i = 1; i < call->operands.count; i++)
+            c_lower_effects(body, c_operand(call, i));
+        return NULL;
+    }
+    const IrType *type = c_ir_type(body, call->type);
+    IrExprList arguments = lower_arguments(body, call);
+    switch (builtin->kind) {
+    case C_BUILTIN_MIN:
+    case C_BUILTIN_MAX:
+        return lower_extreme(builtin->kind == C_BUILTIN_MIN ? IR_OP_MIN : IR_OP_MAX,
+                             arguments.items[0], arguments.items[1]);
+    case C_BUILTIN_FIRST:
+        return arguments.items[0];
+    case C_BUILTIN_PRINT:
+        return lower_print(call, type, arguments);
+    case C_BUILTIN_COMPLEX: {
+        IrExpr *number = ir_expr(IR_AGGREGATE, type);
+        number->operands = arguments;
+        return number;
+    }
+    default:
+        return library_call(builtin->device_name, type, arguments);
+    }
+}
+
+// ---- Function pointers ----
+
+// The library function that a pointer to `function` stands for, or NULL.
+static const CBuiltin *pointed_builtin(const CSymbol *function)
+{
+    const CBuiltin *builtin = function->token->is_system ? c_find_builtin(function->name) : NULL;
+    bool has_fixed_types = builtin && !strpbrk(builtin->signature, "axABN.");
+    return has_fixed_types && builtin->device_name ? builtin : NULL;
+}
+
+IrExpr *c_function_pointer(CBody *body, const CExpr *name)
+{
+    CSymbolList *known = &body->lowering->pointed_to;
+    if (!pointed_builtin(name->symbol))
+        c_device_function(body, name->symbol, name->token);
+    int position = 0;
+    while (position < known->count && known->items[position] != name->symbol)
+        position++;
+    if (position == known->count)
+        VEC_PUSH(*known, name->symbol);
+    return ir_integer(c_ir_type(body, c_pointer_to(name->type)), position + 1);
+}
+
+static CBody *new_dispatcher(CBody *caller, const CType *type)
+{
+    CBody *body = c_new_body(caller->lowering, IR_PROCEDURE, "call_through_pointer", caller->at);
+    body->function->result = c_ir_type(body, type->target);
+    for (int i = -1; i < type->parameters.count; i++) {
+        const CType *own = i < 0 ? c_pointer_to(type) : type->parameters.items[i];
+        VEC_PUSH(body->function->parameters, ir_variable(i < 0 ? "function" : "argument", body->at,
+                                                         IR_PARAMETER, c_ir_type(body, own)));
+    }
+    VEC_PUSH(caller->lowering->dispatchers, (CDispatcher){type, body});
+    return body;
+}
+
+static IrExpr *lower_indirect(CBody *body, const CExpr *call)
+{
+    const CType *type = c_operand(call, 0)->type->target;
+    CBody *dispatcher = NULL;
+    VEC_EACH (known, body->lowering->dispatchers)
+        if (c_compatible(known->type, type))
+            dispatcher = known->body;
+    dispatcher = dispatcher ? dispatcher : new_dispatcher(body, type);
+    VEC_PUSH(body->callees, dispatcher);
+    if (call->operands.count - 1 != type->parameters.count)
+        c_reject(body->lowering, body->at, "a call through a pointer needs a prototype");
+    IrExprList arguments = IR_LIST(c_lower_value(body, c_operand(call, 0)));
+    IrExprList rest = lower_arguments(body, call);
+    VEC_EACH (argument, rest)
+        VEC_PUSH(arguments, *argument);
+    return ir_call(dispatcher->function, arguments);
+}
+
+static void add_target(CBody *body, const CSymbol *target, int number)
+{
+    const IrVariableList *parameters = &body->function->parameters;
+    const CBuiltin *builtin = pointed_builtin(target);
+    IrFunction *function = builtin ? NULL : c_device_function(body, target, target->token);
+    IrExprList arguments = {0};
+    for (int i = 1; i < parameters->count; i++)
+        VEC_PUSH(arguments, ir_use(parameters->items[i]));
+    const IrType *result = body->function->result;
+    IrExpr *call = builtin ? library_call(builtin->device_name, result, arguments)
+                           : ir_call(function, arguments);
+    IrStmt *test = ir_append(body->out, IR_IF, body->at);
+    test->value = ir_binary(IR_OP_EQUAL, ir_use(parameters->items[0]),
+                            ir_integer(parameters->items[0]->type, number));
+    if (result->kind == IR_VOID)
+        ir_append_evaluate(&test->body, body->at, call);
+    ir_append(&test->body, IR_RETURN, body->at)->value = result->kind == IR_VOID ? NULL : call;
+}
+
+void c_finish_dispatchers(CLowering *lowering)
+{
+    for (int k = 0; k < lowering->dispatchers.count && error_count() == 0; k++) {
+        CDispatcher dispatcher = lowering->dispatchers.items[k];
+        for (int i = 0; i < lowering->pointed_to.count; i++)
+            if (c_compatible(lowering->pointed_to.items[i]->type, dispatcher.type))
+                add_target(dispatcher.body, lowering->pointed_to.items[i], i + 1);
+        ir_append(dispatcher.body->out, IR_STOP, dispatcher.body->at)->text =
+            "a call through a pointer that device code of this file did not set";
+    }
+}
+
+// ---- Calls ----
+
+// Without a prototype, the arguments have only been promoted.
+static IrExpr *lower_direct(CBody *body, const CExpr *call, IrFunction *function)
+{
+    IrExprList arguments = lower_arguments(body, call);
+    if (arguments.count != function->parameters.count)
+        c_reject(body->lowering, call->token->at, "'%s' takes %d arguments, not %d", function->name,
+                 function->parameters.count, arguments.count);
+    for (int i = 0; i < MIN(arguments.count, function->parameters.count); i++)
+        arguments.items[i] = ir_cast(function->parameters.items[i]->type, arguments.items[i]);
+    return ir_call(function, arguments);
+}
+
+IrExpr *c_lower_call(CBody *body, const CExpr *call)
+{
+    if (call->builtin)
+        return lower_builtin(body, call);
+    const CSymbol *callee = c_named_symbol(c_operand(call, 0));
+    if (!callee || callee->kind != C_SYMBOL_FUNCTION)
+        return lower_indirect(body, call);
+    IrFunction *function = c_device_function(body, callee, c_bare(c_operand(call, 0))->token);
+    return function ? lower_direct(body, call, function)
+                    : ir_expr(IR_AGGREGATE, c_ir_type(body, call->type));
+}

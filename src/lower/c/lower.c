@@ -1,0 +1,241 @@
+// Lowers a file's kernels, device functions and mapped loops, and checks how they use one another.
+#include "base/arena.h"
+#include "base/text.h"
+#include "lower/c/lowering.h"
+
+#include <stdarg.h>
+
+enum { TAG_LENGTH = 10 };
+
+void c_reject(CLowering *lowering, Location at, const char *format, ...)
+{
+    if (at.file == lowering->last_refusal.file && at.line == lowering->last_refusal.line)
+        return;
+    lowering->last_refusal = at;
+    va_list arguments;
+    va_start(arguments, format);
+    error_at(at, "%s", (char *)arena_adopt(g_strdup_vprintf(format, arguments), g_free));
+    va_end(arguments);
+}
+
+CBody *c_new_body(CLowering *lowering, IrFunctionKind kind, const char *name, Location at)
+{
+    IrFunction *function = NEW(IrFunction);
+    *function = (IrFunction){kind, name, at, .result = ir_scalar_type(IR_VOID, 0)};
+    CBody *body = NEW(CBody);
+    *body = (CBody){lowering,
+                    function,
+                    .variables = arena_table(),
+                    .extents = arena_table(),
+                    .labels = arena_table(),
+                    .out = &function->body,
+                    .at = at};
+    VEC_PUSH(lowering->bodies, body);
+    if (kind == IR_KERNEL || kind == IR_LOOP) {
+        body->launch = NEW(CLaunch);
+        VEC_PUSH(lowering->result->launches, body->launch);
+        VEC_PUSH(lowering->result->unit->functions, function);
+    }
+    return body;
+}
+
+void c_finish_body(CBody *body)
+{
+    VEC_EACH (statement, body->function->body)
+        VEC_PUSH(body->hoisted, *statement);
+    body->function->body = body->hoisted;
+}
+
+// ---- Functions ----
+
+static void lower_definition(CBody *body)
+{
+    VEC_EACH (parameter, body->symbol->parameters)
+        c_bind_extents(body, (*parameter)->type);
+    c_lower_items(body, body->symbol->definition->body, 0);
+    c_finish_body(body);
+}
+
+// A function that the host has too needs another name for its device code.
+static const char *link_name(const CSymbol *function)
+{
+    return c_is_device_only(function) ? function->name
+                                      : text_format("cufc_c_device_%s", function->name);
+}
+
+static void declare_external(CBody *body)
+{
+    body->function->kind = IR_EXTERNAL;
+    body->function->symbol = link_name(body->symbol);
+    VEC_EACH (type, body->symbol->type->parameters)
+        VEC_PUSH(body->function->parameters,
+                 ir_variable("argument", body->at, IR_PARAMETER, c_ir_type(body, *type)));
+    if (body->symbol->flags & C_SPEC_STATIC)
+        c_reject(body->lowering, body->at, "the static function '%s' is never defined",
+                 body->symbol->name);
+}
+
+static CBody *procedure_body(CLowering *lowering, const CSymbol *symbol)
+{
+    CBody *body = g_hash_table_lookup(lowering->functions, symbol);
+    if (body)
+        return body;
+    const CDeclaration *definition = symbol->definition;
+    const CToken *name = definition ? definition->declarators.items[0]->name : symbol->token;
+    body = c_new_body(lowering, IR_PROCEDURE, symbol->name, name->at);
+    body->symbol = symbol;
+    body->function->result = c_ir_type(body, symbol->type->target);
+    g_hash_table_insert(lowering->functions, (void *)symbol, body);
+    if (symbol->type->is_variadic)
+        c_reject(lowering, body->at, "variadic device functions are not supported");
+    VEC_EACH (parameter, symbol->parameters)
+        VEC_PUSH(body->function->parameters, c_new_variable(body, *parameter, IR_PARAMETER));
+    if (definition)
+        lower_definition(body);
+    else
+        declare_external(body);
+    return body;
+}
+
+static void reject_host_function(CLowering *lowering, const CSymbol *function, const CToken *at)
+{
+    if (function->is_undeclared)
+        c_reject(lowering, at->at, "'%s' is not declared", function->name);
+    else if (function->token->is_system)
+        c_reject(lowering, at->at, "'%s' is a host function, which device code cannot call",
+                 function->name);
+    else
+        c_reject(lowering, at->at,
+                 "'%s' is a host function; put '#pragma cuf device' before it to call it from "
+                 "device code",
+                 function->name);
+}
+
+IrFunction *c_device_function(CBody *caller, const CSymbol *function, const CToken *at)
+{
+    if (!(function->flags & C_SPEC_DEVICE) || (function->token->is_system && !function->definition)) {
+        reject_host_function(caller->lowering, function, at);
+        return NULL;
+    }
+    CBody *callee = procedure_body(caller->lowering, function);
+    callee->is_called = true;
+    caller->uses_cuda |= c_is_device_only(function);
+    VEC_PUSH(caller->callees, callee);
+    return callee->function;
+}
+
+const char *c_public_launcher(const CSymbol *kernel)
+{
+    return text_format("cufc_c_kernel_%s", kernel->name);
+}
+
+static void lower_kernel(CLowering *lowering, const CSymbol *kernel)
+{
+    Location at = kernel->definition->declarators.items[0]->name->at;
+    CBody *body = c_new_body(lowering, IR_KERNEL, kernel->name, at);
+    bool is_local = kernel->flags & (C_SPEC_STATIC | C_SPEC_INLINE);
+    body->symbol = body->launch->kernel = kernel;
+    body->function->launcher = body->launch->launcher =
+        is_local ? text_format("cufc_c_%s_%s", lowering->tag, kernel->name)
+                 : c_public_launcher(kernel);
+    body->function->max_threads = kernel->launch_bounds[0];
+    body->function->min_blocks = kernel->launch_bounds[1];
+    VEC_EACH (parameter, kernel->parameters)
+        c_bind_kernel_parameter(body, *parameter);
+    lower_definition(body);
+}
+
+// ---- Checks over the call graph ----
+
+typedef VEC(const CBody *) Bodies;
+
+static void collect_reached(const CBody *body, Bodies *reached)
+{
+    VEC_EACH (known, *reached)
+        if (*known == body)
+            return;
+    VEC_PUSH(*reached, body);
+    VEC_EACH (callee, body->callees)
+        collect_reached(*callee, reached);
+}
+
+// A function reads the host's value of a global, so it would miss what the loop does to its own.
+static void check_shared_globals(const CBody *loop, Bodies reached)
+{
+    CSpan span = loop->region->statement->body->span;
+    VEC_EACH (callee, reached) {
+        VEC_EACH (global, (*callee)->exports) {
+            const CSymbol *symbol = (*global)->path->symbol;
+            const CExpr *change = c_find_change(symbol, span);
+            if (change && (*global)->passing != C_PASS_DEVICE_DATA)
+                c_reject(loop->lowering, change->token->at,
+                         "the loop changes the host variable '%s', which the device function '%s' "
+                         "reads; pass it as an argument",
+                         symbol->name, (*callee)->function->name);
+        }
+    }
+}
+
+// Linking device code costs time, so a function is offered to other files only where it looks
+// meant for them. One that needs anything from the launch cannot be.
+static void offer_to_other_files(CBody *body, Bodies reached)
+{
+    const CSymbol *symbol = body->symbol;
+    if ((symbol->flags & (C_SPEC_STATIC | C_SPEC_INLINE)) ||
+        (body->is_called && !symbol->has_prototype))
+        return;
+    VEC_EACH (callee, reached) {
+        if ((*callee)->has_scratch || (*callee)->exports.count > 0) {
+            if (!body->is_called)
+                warning_at(body->function->at,
+                           "'%s' uses variable-length arrays or global variables, so device code in "
+                           "other files cannot call it; define it in a header",
+                           symbol->name);
+            return;
+        }
+    }
+    body->function->symbol = link_name(symbol);
+    VEC_PUSH(body->lowering->result->unit->functions, body->function);
+}
+
+static void check_body(CBody *body)
+{
+    Bodies reached = {0};
+    collect_reached(body, &reached);
+    if (body->region)
+        check_shared_globals(body, reached);
+    if (body->function->kind != IR_PROCEDURE || !body->symbol)
+        return;
+    offer_to_other_files(body, reached);
+    if (body->uses_cuda && !c_is_device_only(body->symbol))
+        VEC_PUSH(body->lowering->result->device_bound, (CSymbol *)body->symbol);
+}
+
+static const char *file_tag(const CSource *source)
+{
+    char *digest =
+        g_compute_checksum_for_string(G_CHECKSUM_SHA256, source->text, (gssize)source->length);
+    return text_copy(arena_adopt(digest, g_free), TAG_LENGTH);
+}
+
+CLowered *c_lower(const CProgram *program, const char *source_name)
+{
+    CLowered *result = NEW(CLowered);
+    *result = (CLowered){program, .unit = NEW(IrUnit)};
+    result->unit->source_name = source_name;
+    CLowering lowering = {result, file_tag(program->unit->source), arena_table(), arena_table(),
+                          .functions = arena_table()};
+    VEC_EACH (item, program->globals) {
+        const CSymbol *symbol = *item;
+        if (symbol->definition && (symbol->flags & C_SPEC_GLOBAL))
+            lower_kernel(&lowering, symbol);
+        else if (symbol->definition && (symbol->flags & C_SPEC_DEVICE) && !symbol->token->is_system)
+            procedure_body(&lowering, symbol);
+    }
+    VEC_EACH (region, program->regions)
+        c_lower_region(&lowering, *region);
+    c_finish_dispatchers(&lowering);
+    VEC_EACH (body, lowering.bodies)
+        check_body(*body);
+    return result;
+}

@@ -1,0 +1,182 @@
+// Declares the variables of device code, and finds what a name stands for.
+#include "base/text.h"
+#include "lower/c/lowering.h"
+
+static const IrPlacement PLACEMENTS[] = {[C_PLACE_AUTO] = IR_PLACE_AUTO,
+                                         [C_PLACE_FIXED] = IR_PLACE_FIXED,
+                                         [C_PLACE_SHARED] = IR_PLACE_SHARED,
+                                         [C_PLACE_POOL] = IR_PLACE_POOL};
+
+static int rank_of(const CType *type)
+{
+    return type->kind == C_TYPE_ARRAY ? 1 + rank_of(type->target) : 0;
+}
+
+// A view's first dimension is the one that varies fastest, which C writes last.
+static IrVariable *new_array(CBody *body, const CSymbol *symbol, IrStorage storage)
+{
+    const CType *type = symbol->type;
+    IrVariable *array = ir_array(symbol->name, symbol->token->at, storage,
+                                 c_ir_type(body, c_leaf_type(type)), rank_of(type));
+    for (int i = array->rank - 1; i >= 0; i--, type = type->target) {
+        bool is_known = type->length || type->count != C_UNKNOWN_COUNT;
+        IrExpr *extent = is_known ? ir_cast(ir_index_type(), c_extent(body, type)) : NULL;
+        array->dimensions[i] = (IrDimension){ir_index(0), extent, NULL};
+    }
+    array->placement = PLACEMENTS[symbol->placement];
+    array->max_elements = symbol->max_elements;
+    return array;
+}
+
+static bool has_constant_size(const IrVariable *variable)
+{
+    for (int i = 0; i < variable->rank; i++)
+        if (!ir_constant(variable->dimensions[i].extent, NULL))
+            return false;
+    return true;
+}
+
+IrVariable *c_new_variable(CBody *body, const CSymbol *symbol, IrStorage storage)
+{
+    const CType *type = symbol->type;
+    IrVariable *variable =
+        type->kind == C_TYPE_ARRAY
+            ? new_array(body, symbol, storage)
+            : ir_variable(symbol->name, symbol->token->at, storage, c_ir_type(body, type));
+    variable->is_volatile =
+        storage != IR_PARAMETER && (type->qualifiers & (C_SPEC_VOLATILE | C_SPEC_ATOMIC));
+    body->has_scratch |= !has_constant_size(variable) || symbol->placement > C_PLACE_FIXED;
+    if (storage != IR_TABLE)
+        g_hash_table_insert(body->variables, (void *)symbol, variable);
+    return variable;
+}
+
+IrExpr *c_temporary(CBody *body, const char *name, const IrType *type, IrExpr *value)
+{
+    IrVariable *variable = ir_variable(name, body->at, IR_LOCAL, type);
+    ir_append_declare(body->out, variable);
+    if (value && body->may_be_entered)
+        c_evaluate(body, ir_assign(ir_use(variable), value));
+    else
+        variable->initial = value;
+    return ir_use(variable);
+}
+
+// ---- Constant data ----
+
+bool c_is_table(const CSymbol *symbol)
+{
+    unsigned qualifiers = symbol->type->qualifiers & (C_SPEC_CONST | C_SPEC_VOLATILE);
+    return qualifiers == C_SPEC_CONST && symbol->initial && c_is_constant_initial(symbol->initial);
+}
+
+static IrExpr *use_table(CBody *body, const CSymbol *symbol)
+{
+    if (c_is_scalar(symbol->type) && !c_has_address_taken(symbol))
+        return c_initial_value(body, symbol->initial);
+    IrVariable *table = g_hash_table_lookup(body->lowering->tables, symbol);
+    if (!table) {
+        table = c_new_variable(body, symbol, IR_TABLE);
+        g_hash_table_insert(body->lowering->tables, (void *)symbol, table);
+        table->initial = c_initial_value(body, symbol->initial);
+    }
+    return ir_use(table);
+}
+
+// ---- Declarations ----
+
+static IrVariable *declare_shared(CBody *body, const CSymbol *symbol, IrStmtList *out)
+{
+    IrVariable *variable = c_new_variable(body, symbol, IR_SHARED);
+    if (variable->rank > 0 && (symbol->flags & C_SPEC_EXTERN)) {
+        variable->storage = IR_SHARED_ASSUMED;
+        variable->dimensions[variable->rank - 1].extent = NULL;
+    } else if (!has_constant_size(variable)) {
+        variable->storage = IR_SHARED_SIZED;
+    }
+    body->uses_cuda = true;
+    ir_append_declare(out, variable);
+    return variable;
+}
+
+static void declare_local(CBody *body, const CSymbol *symbol, bool is_hoisted)
+{
+    IrVariable *variable = c_new_variable(body, symbol, IR_LOCAL);
+    is_hoisted &= !c_has_variable_size(symbol->type);
+    // An initialiser may mention the variable, so the declaration precedes the statements it needs.
+    IrStmtList needed = {0}, *out = c_redirect(body, &needed);
+    bool is_whole = symbol->initial && !is_hoisted && !c_needs_assignments(symbol->initial) &&
+                    (variable->rank == 0 || (!symbol->placement && !symbol->max_elements));
+    IrExpr *value = is_whole ? c_initial_value(body, symbol->initial) : NULL;
+    bool follows = needed.count > 0 && variable->rank > 0;
+    c_redirect(body, out);
+    if (!follows)
+        ir_append_declare(is_hoisted ? &body->hoisted : out, variable);
+    VEC_EACH (statement, needed)
+        VEC_PUSH(*out, *statement);
+    if (follows)
+        ir_append_declare(out, variable);
+    if (value && needed.count > 0 && !follows)
+        c_evaluate(body, ir_assign(ir_use(variable), value));
+    else
+        variable->initial = value;
+    if (symbol->initial && !is_whole)
+        c_assign_initial(body, variable, symbol->initial);
+}
+
+static void declare_variable(CBody *body, const CSymbol *symbol)
+{
+    bool is_hoisted = body->may_be_entered && !c_has_variable_size(symbol->type);
+    if (symbol->flags & C_SPEC_SHARED)
+        declare_shared(body, symbol, is_hoisted ? &body->hoisted : body->out);
+    else if (symbol->at_file_scope || c_is_table(symbol))
+        return;
+    else if (symbol->flags & C_SPEC_STATIC)
+        c_reject(body->lowering, symbol->token->at,
+                 "the static variable '%s' must be const, with a constant initialiser: all threads "
+                 "would share it",
+                 symbol->name);
+    else
+        declare_local(body, symbol, is_hoisted);
+}
+
+void c_lower_declaration(CBody *body, const CDeclaration *declaration)
+{
+    VEC_EACH (declarator, declaration->declarators) {
+        const CSymbol *symbol = (*declarator)->symbol;
+        c_bind_extents(body, symbol->type);
+        if (symbol->kind == C_SYMBOL_VARIABLE)
+            declare_variable(body, symbol);
+    }
+}
+
+// The object outlives the expression, and perhaps the branch that the expression becomes.
+IrExpr *c_lower_compound_literal(CBody *body, const CExpr *literal)
+{
+    const CSymbol *symbol = literal->symbol;
+    bool is_value = literal->type->kind != C_TYPE_ARRAY && literal->access == C_ACCESS_READ;
+    if (is_value && !c_needs_assignments(symbol->initial))
+        return c_initial_value(body, symbol->initial);
+    declare_local(body, symbol, true);
+    return ir_use(g_hash_table_lookup(body->variables, symbol));
+}
+
+IrExpr *c_lower_name(CBody *body, const CExpr *name)
+{
+    const CSymbol *symbol = name->symbol;
+    IrVariable *variable = g_hash_table_lookup(body->variables, symbol);
+    if (variable)
+        return ir_use(variable);
+    if (c_is_table(symbol))
+        return use_table(body, symbol);
+    if (!(symbol->flags & C_SPEC_SHARED))
+        return c_capture_name(body, name);
+    if (body->region)
+        c_reject(body->lowering, name->token->at, "a mapped loop has no shared memory for '%s'",
+                 symbol->name);
+    else if (!(symbol->flags & C_SPEC_EXTERN) && body->function->kind != IR_KERNEL)
+        c_reject(body->lowering, name->token->at,
+                 "using the file-scope shared variable '%s' outside a kernel is not supported",
+                 symbol->name);
+    return ir_use(declare_shared(body, symbol, &body->hoisted));
+}

@@ -1,0 +1,299 @@
+// Turns source tokens into the grammar's. It tells keywords and typedef names from other words,
+// joins the few constructs that take two tokens to recognise, and passes over attributes.
+#include "base/arena.h"
+#include "base/text.h"
+#include "parser/c/c_grammar.tab.h"
+#include "parser/c/parse.h"
+
+#include <string.h>
+
+// Tokens that the grammar never sees.
+enum { ATTRIBUTE = -1, EXTENSION = -2 };
+
+static const struct {
+    const char *spelling;
+    int token;
+    const char *unless_defined; // it is an ordinary name for compilers that define this macro
+} OTHER_KEYWORDS[] = {
+    {"void", C_YY_TYPE_WORD, NULL},
+    {"_Bool", C_YY_TYPE_WORD, NULL},
+    {"char", C_YY_TYPE_WORD, NULL},
+    {"int", C_YY_TYPE_WORD, NULL},
+    {"float", C_YY_TYPE_WORD, NULL},
+    {"double", C_YY_TYPE_WORD, NULL},
+    {"__int128", C_YY_TYPE_WORD, NULL},
+    {"__int128_t", C_YY_TYPE_WORD, NULL},
+    {"__uint128_t", C_YY_TYPE_WORD, NULL},
+    {"__builtin_va_list", C_YY_TYPE_WORD, NULL},
+    {"__builtin_ms_va_list", C_YY_TYPE_WORD, NULL},
+    {"__builtin_sysv_va_list", C_YY_TYPE_WORD, NULL},
+    {"__float80", C_YY_TYPE_WORD, NULL},
+    {"__float128", C_YY_TYPE_WORD, NULL},
+    {"__fp16", C_YY_TYPE_WORD, NULL},
+    {"__bf16", C_YY_TYPE_WORD, NULL},
+    {"_Float16", C_YY_TYPE_WORD, NULL},
+    {"_Decimal32", C_YY_TYPE_WORD, NULL},
+    {"_Decimal64", C_YY_TYPE_WORD, NULL},
+    {"_Decimal128", C_YY_TYPE_WORD, NULL},
+    {"_Float32", C_YY_TYPE_WORD, "__clang__"},
+    {"_Float32x", C_YY_TYPE_WORD, "__clang__"},
+    {"_Float64", C_YY_TYPE_WORD, "__clang__"},
+    {"_Float64x", C_YY_TYPE_WORD, "__clang__"},
+    {"_Float128", C_YY_TYPE_WORD, "__clang__"},
+    {"asm", C_YY_ASM, "__STRICT_ANSI__"},
+    {"__asm", C_YY_ASM, NULL},
+    {"__asm__", C_YY_ASM, NULL},
+    {"typeof", C_YY_TYPEOF, "__STRICT_ANSI__"},
+    {"__typeof", C_YY_TYPEOF, NULL},
+    {"__alignof", C_YY_ALIGNOF, NULL},
+    {"__alignof__", C_YY_ALIGNOF, NULL},
+    {"__complex", C_YY_COMPLEX, NULL},
+    {"__complex__", C_YY_COMPLEX, NULL},
+    {"__const", C_YY_CONST, NULL},
+    {"__const__", C_YY_CONST, NULL},
+    {"__imag", C_YY_IMAG, NULL},
+    {"__real", C_YY_REAL, NULL},
+    {"__inline", C_YY_INLINE, NULL},
+    {"__inline__", C_YY_INLINE, NULL},
+    {"__restrict", C_YY_RESTRICT, NULL},
+    {"__restrict__", C_YY_RESTRICT, NULL},
+    {"__signed", C_YY_SIGNED, NULL},
+    {"__signed__", C_YY_SIGNED, NULL},
+    {"__thread", C_YY_THREAD_LOCAL, NULL},
+    {"__volatile", C_YY_VOLATILE, NULL},
+    {"__volatile__", C_YY_VOLATILE, NULL},
+    {"__builtin_convertvector", C_YY_VA_ARG, NULL},
+    {"__attribute", ATTRIBUTE, NULL},
+    {"__attribute__", ATTRIBUTE, NULL},
+    {"__extension__", EXTENSION, NULL},
+};
+
+static const int LITERAL_TOKENS[] = {
+    [C_TOKEN_END] = C_YY_YYEOF,         [C_TOKEN_NUMBER] = C_YY_NUMBER,
+    [C_TOKEN_CHARACTER] = C_YY_CHARACTER, [C_TOKEN_STRING] = C_YY_STRING,
+    [C_TOKEN_STRAY] = C_YY_C_YYUNDEF,     [C_TOKEN_PRAGMA] = C_YY_PRAGMA,
+    [C_TOKEN_PRAGMA_END] = C_YY_PRAGMA_END,
+};
+
+void c_define_token(CNames *names, const char *spelling, int token)
+{
+    bool is_clause = spelling[0] == '#';
+    g_hash_table_insert(is_clause ? names->clause_words : names->keywords,
+                        (void *)intern(spelling + is_clause), GINT_TO_POINTER(token));
+}
+
+static int look_up(GHashTable *table, const CToken *token)
+{
+    return GPOINTER_TO_INT(g_hash_table_lookup(table, token->text));
+}
+
+// The bracket that closes the first one at or after `token`.
+static const CToken *closing(const CToken *token)
+{
+    for (int depth = 0; token->kind != C_TOKEN_END; token++) {
+        int change = c_nesting_change(token);
+        depth += change;
+        if (change < 0 && depth <= 0)
+            return token;
+    }
+    return token - 1;
+}
+
+static bool starts_attribute(const CNames *names, const CToken *token)
+{
+    if (token->kind == C_TOKEN_WORD)
+        return look_up(names->keywords, token) == ATTRIBUTE;
+    return c_token_is(token, "[") && c_token_is(token + 1, "[");
+}
+
+// The first token at or after this one that the grammar sees.
+static const CToken *visible(const CNames *names, const CToken *token)
+{
+    for (;; token++) {
+        if (starts_attribute(names, token))
+            token = closing(token);
+        else if (!c_is_whole_line(token) && look_up(names->keywords, token) != EXTENSION)
+            return token;
+    }
+}
+
+int c_classify_name(const CParser *parser, const CToken *name)
+{
+    bool is_typedef = g_hash_table_contains(parser->names->typedefs, name->text);
+    return is_typedef ? C_YY_TYPEDEF_NAME : C_YY_IDENTIFIER;
+}
+
+// Whether `token` lies directly inside the chevrons of a launch configuration.
+static bool in_chevrons(const CSource *source, const CToken *token)
+{
+    for (int depth = 0; token > source->tokens.items && !c_token_is(token, ";"); token--) {
+        depth += c_nesting_change(token - 1);
+        if (depth > 0)
+            return c_token_is(token - 1, "<<<");
+    }
+    return false;
+}
+
+static int word_token(const CParser *parser, CSpan *span)
+{
+    const CNames *names = parser->names;
+    const CToken *word = span->first, *next = visible(names, word + 1);
+    int keyword = look_up(names->keywords, word);
+    if (keyword == C_YY_ASM)
+        span->last = closing(word);
+    if (keyword == C_YY_ATOMIC && c_token_is(next, "(")) {
+        span->last = next;
+        return C_YY_ATOMIC_TYPE;
+    }
+    if (c_token_is(word, "stream") && c_token_is(next, "=") &&
+        in_chevrons(names->unit->source, word)) {
+        span->last = next;
+        return C_YY_STREAM;
+    }
+    return keyword ? keyword : c_classify_name(parser, word);
+}
+
+static int grammar_token(const CParser *parser, CSpan *span)
+{
+    const CToken *token = span->first;
+    switch (token->kind) {
+    case C_TOKEN_WORD:
+        return word_token(parser, span);
+    case C_TOKEN_PUNCTUATOR:
+        return token->text[1] ? look_up(parser->names->keywords, token) : token->text[0];
+    case C_TOKEN_CLAUSE: {
+        int word = look_up(parser->names->clause_words, token);
+        return word ? word : C_YY_C_YYUNDEF;
+    }
+    default:
+        return LITERAL_TOKENS[token->kind];
+    }
+}
+
+int c_next_token(CParser *parser, CSpan *span)
+{
+    const CToken *token = visible(parser->names, parser->next);
+    *span = (CSpan){token, token};
+    int start = parser->start_token;
+    parser->start_token = 0;
+    if (start)
+        return start;
+    if (token->kind == C_TOKEN_END || (parser->end && token >= parser->end))
+        return C_YY_YYEOF;
+    int result = grammar_token(parser, span);
+    parser->next = span->last + 1;
+    return result;
+}
+
+void c_syntax_error(const CParser *parser, CSpan found, const char *expected)
+{
+    const CToken *token = found.first, *before = token - 1;
+    bool follows_name = token > parser->names->unit->source->tokens.items &&
+                        before->kind == C_TOKEN_WORD && !look_up(parser->names->keywords, before) &&
+                        c_classify_name(parser, before) == C_YY_IDENTIFIER;
+    bool is_end = token->kind == C_TOKEN_END || token->kind == C_TOKEN_PRAGMA_END;
+    if (token->kind == C_TOKEN_CLAUSE && !look_up(parser->names->clause_words, token))
+        error_at(token->at, "a cuf pragma has no word '%s'", token->text);
+    else if (token->kind == C_TOKEN_WORD && follows_name && before->at.line == token->at.line)
+        error_at(before->at, "unknown type name '%s'", before->text);
+    else
+        error_at(token->at, "syntax error at %s%s%s%s%s", is_end ? "the " : "'", token->text,
+                 is_end ? "" : "'", *expected ? "; expected " : "", expected);
+}
+
+// ---- Attributes ----
+
+static const char *plain_name(const CToken *word)
+{
+    size_t length = strlen(word->text);
+    bool is_wrapped = length > 4 && g_str_has_prefix(word->text, "__");
+    return is_wrapped ? intern_span(word->text + 2, length - 4) : word->text;
+}
+
+static CExpr *parse_argument(const CParser *outer, const CToken *open)
+{
+    CParser parser = {outer->names, open + 1, closing(open), C_YY_START_ARGUMENT, NULL};
+    c_yyparse(&parser);
+    return parser.argument;
+}
+
+static void read_attributes(const CParser *parser, CSpan group, CAttributes *attributes)
+{
+    for (const CToken *word = group.first + 1; word < group.last; word++) {
+        if (word->kind != C_TOKEN_WORD)
+            continue;
+        const char *name = plain_name(word);
+        bool has_arguments = c_token_is(word + 1, "(");
+        if (text_equal(name, "packed"))
+            attributes->is_packed = true;
+        else if (text_equal(name, "aligned"))
+            VEC_PUSH(attributes->alignments,
+                     has_arguments ? parse_argument(parser, word + 1) : NULL);
+        else if (text_equal(name, "mode") && has_arguments)
+            attributes->mode = plain_name(word + 2);
+        else if (text_equal(name, "vector_size") || text_equal(name, "ext_vector_type") ||
+                 text_equal(name, "scalar_storage_order") || text_equal(name, "ms_struct") ||
+                 text_equal(name, "cleanup"))
+            attributes->unknown_layout = name;
+        if (has_arguments)
+            word = closing(word);
+    }
+}
+
+// The first of the attributes that directly precede `token`, or `token` itself.
+static const CToken *leading_attributes(const CNames *names, const CToken *token)
+{
+    const CToken *start = names->unit->source->tokens.items, *cursor = token;
+    while (cursor > start && c_token_is(cursor - 1, ")")) {
+        int depth = 0;
+        do
+            depth += c_nesting_change(--cursor);
+        while (depth < 0 && cursor > start);
+        if (cursor == start || !starts_attribute(names, --cursor))
+            break;
+        token = cursor;
+    }
+    return token;
+}
+
+void c_take_attributes(CParser *parser, CSpan span, CAttributes *attributes)
+{
+    const CNames *names = parser->names;
+    const CToken *end = visible(names, span.last + 1);
+    for (const CToken *token = span.first; token < end; token++) {
+        if (c_token_is(token, "{")) {
+            token = closing(token);
+        } else if (starts_attribute(names, token)) {
+            CSpan group = {token, closing(token)};
+            if (g_hash_table_add(names->taken, (void *)token))
+                read_attributes(parser, group, attributes);
+            token = group.last;
+        }
+    }
+}
+
+CDeclaration *c_new_declaration(CParser *parser, CSpecifiers *specifiers, CSpan span)
+{
+    CDeclaration *declaration = NEW(CDeclaration);
+    span.first = leading_attributes(parser->names, span.first);
+    declaration->span = specifiers->span = span;
+    declaration->specifiers = specifiers;
+    c_take_attributes(parser, span, &specifiers->attributes);
+    return declaration;
+}
+
+CUnit *c_parse(const CSource *source)
+{
+    CUnit *unit = NEW(CUnit);
+    unit->source = source;
+    CNames names = {unit, arena_table(), arena_table(), arena_table(), .taken = arena_table()};
+    c_define_tokens(&names);
+    for (size_t i = 0; i < G_N_ELEMENTS(OTHER_KEYWORDS); i++) {
+        const char *macro = OTHER_KEYWORDS[i].unless_defined;
+        if (!macro || !c_is_defined(source, macro))
+            c_define_token(&names, OTHER_KEYWORDS[i].spelling, OTHER_KEYWORDS[i].token);
+    }
+    CParser parser = {&names, source->tokens.items, .start_token = C_YY_START_UNIT};
+    c_yyparse(&parser);
+    return unit;
+}

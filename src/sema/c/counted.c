@@ -1,0 +1,175 @@
+// Recognises `for` loops whose trip count is known when they start.
+#include "base/text.h"
+#include "sema/c/program.h"
+
+static bool is_variable(const CExpr *expr, const CSymbol *variable)
+{
+    return c_named_symbol(expr) == variable;
+}
+
+// Reads `v++`, `v -= s`, `v = v + s`, `v = s + v` and their relatives.
+static bool read_step(const CExpr *step, CCountedLoop *counted)
+{
+    step = c_bare(step);
+    if (step->kind != C_EXPR_ASSIGN && step->kind != C_EXPR_POST_ASSIGN)
+        return false;
+    CSymbol *variable = counted->variable = c_named_symbol(c_operand(step, 0));
+    const CExpr *sum = step->op ? step : c_bare(c_operand(step, 1));
+    if (!variable || (sum != step && sum->kind != C_EXPR_BINARY) ||
+        (sum->op != C_OP_ADD && sum->op != C_OP_SUBTRACT))
+        return false;
+    bool is_left = is_variable(c_operand(sum, 0), variable);
+    counted->subtracts = sum->op == C_OP_SUBTRACT;
+    counted->step = c_bare(c_operand(sum, is_left));
+    return is_left || (!counted->subtracts && is_variable(c_operand(sum, 1), variable));
+}
+
+static COperator mirrored(COperator relation)
+{
+    switch (relation) {
+    case C_OP_LESS:
+        return C_OP_GREATER;
+    case C_OP_GREATER:
+        return C_OP_LESS;
+    case C_OP_LESS_EQUAL:
+        return C_OP_GREATER_EQUAL;
+    case C_OP_GREATER_EQUAL:
+        return C_OP_LESS_EQUAL;
+    default:
+        return relation;
+    }
+}
+
+// Whether `expr` rises by one when the variable does: it is the variable plus other terms.
+static bool follows_variable(const CExpr *expr, const CSymbol *variable)
+{
+    expr = c_bare(expr);
+    if (expr->kind == C_EXPR_CAST && c_is_integer(expr->type) &&
+        expr->type->bytes >= variable->type->bytes)
+        return follows_variable(c_operand(expr, 0), variable);
+    if (expr->kind != C_EXPR_BINARY || (expr->op != C_OP_ADD && expr->op != C_OP_SUBTRACT) ||
+        c_is_floating(expr->type))
+        return is_variable(expr, variable);
+    for (int side = 0; side < (expr->op == C_OP_ADD ? 2 : 1); side++)
+        if (follows_variable(c_operand(expr, side), variable))
+            return !c_is_used_in(variable, c_operand(expr, !side)->span);
+    return false;
+}
+
+static bool is_tested_side(const CExpr *side, CCountedLoop *counted)
+{
+    if (counted->loop->step)
+        return follows_variable(side, counted->variable);
+    counted->steps_in_test = true;
+    return read_step(side, counted);
+}
+
+// A bare `i` or `i--` is compared with a zero that is not written, and has no limit.
+static bool read_test(CExpr *test, CCountedLoop *counted)
+{
+    test = c_ungrouped(test);
+    if (test->kind != C_EXPR_BINARY || test->op < C_OP_LESS || test->op > C_OP_NOT_EQUAL) {
+        counted->tested = test;
+        counted->relation = C_OP_NOT_EQUAL;
+        return c_is_integer(test->type) && is_tested_side(test, counted);
+    }
+    for (int side = 0; side < 2 && test->op != C_OP_EQUAL; side++) {
+        if (is_tested_side(c_operand(test, side), counted)) {
+            counted->tested = c_operand(test, side);
+            counted->limit = c_operand(test, !side);
+            counted->relation = side ? mirrored(test->op) : test->op;
+            return true;
+        }
+    }
+    return false;
+}
+
+static CExpr *assigned_value(const CExpr *start, const CSymbol *variable)
+{
+    start = c_ungrouped(start);
+    if (start->kind == C_EXPR_COMMA) {
+        CExpr *later = assigned_value(c_operand(start, 1), variable);
+        return later ? later : assigned_value(c_operand(start, 0), variable);
+    }
+    bool sets_it = start->kind == C_EXPR_ASSIGN && start->op == C_OP_NONE &&
+                   is_variable(c_operand(start, 0), variable);
+    return sets_it ? c_operand(start, 1) : NULL;
+}
+
+static CExpr *first_value(const CStmt *start, const CSymbol *variable)
+{
+    if (start->kind == C_STMT_EXPRESSION)
+        return start->value ? assigned_value(start->value, variable) : NULL;
+    bool is_declared_here = c_span_holds(start->span, variable->token);
+    return is_declared_here && variable->initial ? variable->initial->value : NULL;
+}
+
+int64_t c_constant_step(const CCountedLoop *counted)
+{
+    int64_t step = counted->step->is_constant ? counted->step->integer : 0;
+    return counted->subtracts && step != INT64_MIN ? -step : step;
+}
+
+static const char *why_endless(const CCountedLoop *counted)
+{
+    int64_t step = c_constant_step(counted);
+    COperator relation = counted->relation;
+    bool is_unsigned = counted->tested->type->is_unsigned && c_is_integer(counted->tested->type);
+    bool is_upper_limit = relation == C_OP_LESS || relation == C_OP_LESS_EQUAL;
+    if (counted->step->is_constant && step == 0)
+        return "its step is zero";
+    if (relation == C_OP_GREATER_EQUAL && is_unsigned && counted->limit->is_constant &&
+        counted->limit->integer == 0)
+        return "an unsigned value is never below zero";
+    if (step != 0 && relation != C_OP_NOT_EQUAL && (step > 0) != is_upper_limit &&
+        !(is_unsigned && is_upper_limit))
+        return "it steps away from its limit";
+    return NULL;
+}
+
+static bool assigns(const CExpr *expr)
+{
+    bool found = expr->kind == C_EXPR_ASSIGN || expr->kind == C_EXPR_POST_ASSIGN;
+    VEC_EACH (operand, expr->operands)
+        found |= assigns(*operand);
+    return found;
+}
+
+static const char *why_varying(const CCountedLoop *counted)
+{
+    const CStmt *loop = counted->loop;
+    const CSymbol *variable = counted->variable;
+    if (c_find_change(variable, loop->body->span))
+        return text_format("its body changes '%s'", variable->name);
+    const CExpr *parts[] = {counted->limit, counted->step,
+                            counted->steps_in_test ? NULL : counted->tested};
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        const CExpr *part = parts[i], *name = part ? c_find_varying(part, loop->body->span) : NULL;
+        if (name)
+            return text_format("its body changes '%s', which the count depends on",
+                               name->symbol->name);
+        if (part && (assigns(part) || (part != counted->tested && c_is_used_in(variable, part->span))))
+            return "its limit or step changes as it runs";
+    }
+    return NULL;
+}
+
+const char *c_recognise_counted(CStmt *loop, CCountedLoop *counted)
+{
+    *counted = (CCountedLoop){.loop = loop};
+    if (loop->kind != C_STMT_FOR)
+        return "it is not a for loop";
+    if (!loop->value)
+        return "it has no condition";
+    if (loop->step && !read_step(loop->step, counted))
+        return "its step must add to one variable, or subtract from it";
+    if (!read_test(loop->value, counted))
+        return "its condition must compare the loop variable with a limit, by <, <=, >, >= or !=";
+    const CType *type = counted->variable->type;
+    if ((type->kind != C_TYPE_INTEGER && type->kind != C_TYPE_POINTER) ||
+        !c_is_integer(counted->step->type))
+        return "its variable must be an integer or a pointer, and its step an integer";
+    counted->first = first_value(loop->start, counted->variable);
+    const char *reason = why_endless(counted);
+    return reason ? reason : why_varying(counted);
+}

@@ -1,0 +1,138 @@
+// What analysis learns about a C file. Device code is checked in full. Host code is followed only
+// as far as device code needs its declarations; judging it is left to the host compiler.
+#ifndef CUFC_SEMA_C_PROGRAM_H
+#define CUFC_SEMA_C_PROGRAM_H
+
+#include "sema/c/type.h"
+
+typedef enum {
+    C_SYMBOL_VARIABLE,
+    C_SYMBOL_FUNCTION,
+    C_SYMBOL_TYPEDEF,
+    C_SYMBOL_ENUMERATOR,
+    C_SYMBOL_AXES, // threadIdx and its relatives; `value` is a CAxes
+} CSymbolKind;
+
+typedef enum { C_THREAD_INDEX, C_BLOCK_INDEX, C_BLOCK_SIZE, C_GRID_SIZE } CAxes;
+
+typedef enum { C_PLACE_AUTO, C_PLACE_FIXED, C_PLACE_SHARED, C_PLACE_POOL } CPlacement;
+
+typedef VEC(CSymbol *) CSymbolList;
+
+struct CSymbol {
+    CSymbolKind kind;
+    const char *name;
+    const CToken *token; // where it is declared
+    const CType *type;
+    unsigned flags; // CSpecifierFlag, from all its declarations
+    bool at_file_scope;
+    bool is_unnamed; // a parameter
+    bool is_device_local; // declared in device code
+    bool is_undeclared; // a function that is called without a declaration
+    bool is_defined;    // file-scope data that has its storage in this file
+    int64_t alignment; // 0 unless requested
+    int64_t value;
+    CInitial *initial;
+    CExprList references; // the names that stand for it
+
+    // Functions
+    CDeclaration *definition;
+    bool is_device_checked; // the definition was analysed as device code
+    bool has_prototype; // it is declared apart from its definition
+    CSymbolList parameters;
+    int launch_bounds[2];
+
+    // From a scratch pragma
+    int64_t max_elements;
+    CPlacement placement;
+};
+
+// An initialiser with its designators and left-out braces resolved.
+struct CInitial {
+    const CType *type;
+    CExpr *value;          // converted to `type`; or else:
+    VEC(CInitial *) parts; // by element or field; those that are NULL or missing are zero
+};
+
+// `for (variable = first; tested RELATION limit; variable += step)`
+typedef struct {
+    CStmt *loop;
+    CSymbol *variable;
+    CExpr *first;  // NULL where the loop starts from the variable's current value
+    CExpr *tested; // the variable, perhaps offset or stepped, converted as the comparison does
+    COperator relation;
+    CExpr *limit, *step;
+    bool subtracts;     // the step is taken away
+    bool steps_in_test; // as in `i-- > 0`
+} CCountedLoop;
+
+// A loop nest under `#pragma cuf kernel do`.
+struct CRegion {
+    CStmt *statement;
+    CSymbol *function;
+    VEC(CCountedLoop) levels; // the mapped ones, outermost first
+    int written_depth;        // more than that where inner loops have to run in order
+    CStmtList body;           // one iteration
+    CSymbolList outer_names;  // the function's own symbols that the nest mentions
+};
+
+typedef struct {
+    const CUnit *unit;
+    CSymbolList globals; // in order of declaration
+    VEC(CRegion *) regions;
+    CDeclarationList annotated; // the declarations that have CUDA's specifiers
+    CExprList launches;
+    CExprList entity_calls; // host calls whose arguments name a kernel or device data
+    CExprList host_uses;    // names of device functions and device data in host code
+} CProgram;
+
+CProgram *c_analyse(const CUnit *unit);
+
+// ---- Questions about analysed trees (query.c) ----
+
+CExpr *c_operand(const CExpr *expr, int position);
+// Without parentheses; and without implicit conversions too.
+CExpr *c_ungrouped(const CExpr *expr);
+CExpr *c_bare(const CExpr *expr);
+// The symbol that `expr` is just the name of, or NULL.
+CSymbol *c_named_symbol(const CExpr *expr);
+// The same, looking through casts and `&` too.
+CSymbol *c_passed_symbol(const CExpr *argument);
+// The name at the start of a chain of members, dereferences and subscripts, or NULL.
+CExpr *c_root_name(const CExpr *expr);
+// Whether both are written alike and name the same objects.
+bool c_same_expr(const CExpr *left, const CExpr *right);
+// The tokens of `span`, as a user might have spaced them.
+const char *c_span_text(CSpan span);
+bool c_needs_space(const CToken *left, const CToken *right);
+
+bool c_is_static(const CSymbol *symbol);
+bool c_is_device_only(const CSymbol *function);
+bool c_modifies(CAccess access);
+// The first name in `span` that may change the symbol, or NULL.
+const CExpr *c_find_change(const CSymbol *symbol, CSpan span);
+bool c_is_used_in(const CSymbol *symbol, CSpan span);
+bool c_has_address_taken(const CSymbol *symbol);
+// Whether the first thing that happens to the symbol after `span` is that it is read.
+bool c_is_read_after(const CSymbol *symbol, CSpan span);
+
+// Whether evaluating it changes anything. Calls count, except to pure library functions.
+bool c_has_effects(const CExpr *expr);
+bool c_reads_memory(const CExpr *expr);
+// Whether `span` stores through this pointer, a name or a member of one.
+bool c_is_stored_through(const CExpr *pointer, CSpan span);
+// The first name in `expr` whose variable, or what it points to, may change in `span`; or NULL.
+const CExpr *c_find_varying(const CExpr *expr, CSpan span);
+
+// ---- Constants (constants.c) ----
+
+bool c_is_true(const CExpr *constant);
+
+// ---- Loops (counted.c) ----
+
+// Returns NULL after filling in `counted`, or else why the loop is not counted.
+const char *c_recognise_counted(CStmt *loop, CCountedLoop *counted);
+// The signed step, or 0 if it is not constant.
+int64_t c_constant_step(const CCountedLoop *counted);
+
+#endif

@@ -1,0 +1,218 @@
+// Answers questions about analysed trees: what an expression names, and where a symbol is used.
+#include "base/text.h"
+#include "sema/c/library.h"
+#include "sema/c/program.h"
+
+#include <string.h>
+
+CExpr *c_operand(const CExpr *expr, int position)
+{
+    return expr->operands.items[position];
+}
+
+CExpr *c_ungrouped(const CExpr *expr)
+{
+    while (expr->kind == C_EXPR_GROUP)
+        expr = c_operand(expr, 0);
+    return (CExpr *)expr;
+}
+
+CExpr *c_bare(const CExpr *expr)
+{
+    while (expr->kind == C_EXPR_GROUP || (expr->kind == C_EXPR_CAST && !expr->type_name))
+        expr = c_operand(expr, 0);
+    return (CExpr *)expr;
+}
+
+CSymbol *c_named_symbol(const CExpr *expr)
+{
+    expr = c_bare(expr);
+    return expr->kind == C_EXPR_NAME ? expr->symbol : NULL;
+}
+
+CSymbol *c_passed_symbol(const CExpr *argument)
+{
+    while (argument->kind == C_EXPR_GROUP || argument->kind == C_EXPR_CAST ||
+           argument->kind == C_EXPR_ADDRESS)
+        argument = c_operand(argument, 0);
+    return c_named_symbol(argument);
+}
+
+CExpr *c_root_name(const CExpr *expr)
+{
+    expr = c_bare(expr);
+    while (expr->kind == C_EXPR_MEMBER || expr->kind == C_EXPR_DEREFERENCE ||
+           expr->kind == C_EXPR_INDEX)
+        expr = c_bare(c_operand(expr, 0));
+    return expr->kind == C_EXPR_NAME && expr->symbol ? (CExpr *)expr : NULL;
+}
+
+bool c_same_expr(const CExpr *left, const CExpr *right)
+{
+    left = c_bare(left);
+    right = c_bare(right);
+    if (left->kind != right->kind || left->op != right->op || left->symbol != right->symbol ||
+        left->field != right->field || left->builtin != right->builtin || left->body ||
+        left->bytes || left->operands.count != right->operands.count ||
+        left->integer != right->integer || left->real != right->real ||
+        left->imaginary != right->imaginary || !c_compatible(left->type, right->type))
+        return false;
+    for (int i = 0; i < left->operands.count; i++)
+        if (!c_same_expr(c_operand(left, i), c_operand(right, i)))
+            return false;
+    return true;
+}
+
+bool c_needs_space(const CToken *left, const CToken *right)
+{
+    static const char *const TIGHT[] = {"(", "[", ".", "->", "!", "~", NULL};
+    if (left->kind == C_TOKEN_NUMBER || right->kind == C_TOKEN_NUMBER)
+        return !strchr("([", left->text[0]) && !strchr(")],;", right->text[0]);
+    return !g_strv_contains(TIGHT, left->text) && !strchr("([.)],;", right->text[0]) &&
+           !c_token_is(right, "->");
+}
+
+const char *c_span_text(CSpan span)
+{
+    GString *text = text_buffer();
+    const CToken *previous = NULL;
+    for (const CToken *token = span.first; token <= span.last; token++) {
+        if (c_is_whole_line(token))
+            continue;
+        if (previous && c_needs_space(previous, token))
+            g_string_append_c(text, ' ');
+        g_string_append(text, token->text);
+        previous = token;
+    }
+    return text->str;
+}
+
+// ---- Symbols ----
+
+bool c_is_static(const CSymbol *symbol)
+{
+    return symbol->at_file_scope || (symbol->flags & C_SPEC_STATIC);
+}
+
+bool c_is_device_only(const CSymbol *function)
+{
+    return (function->flags & (C_SPEC_DEVICE | C_SPEC_HOST)) == C_SPEC_DEVICE;
+}
+
+bool c_modifies(CAccess access)
+{
+    return access != C_ACCESS_READ && access != C_ACCESS_NONE && access != C_ACCESS_CONST_ADDRESS;
+}
+
+const CExpr *c_find_change(const CSymbol *symbol, CSpan span)
+{
+    if (symbol->type->qualifiers & C_SPEC_CONST)
+        return NULL;
+    VEC_EACH (name, symbol->references)
+        if (c_modifies((*name)->access) && c_span_holds(span, (*name)->token))
+            return *name;
+    return NULL;
+}
+
+bool c_is_used_in(const CSymbol *symbol, CSpan span)
+{
+    VEC_EACH (name, symbol->references)
+        if (c_span_holds(span, (*name)->token))
+            return true;
+    return false;
+}
+
+bool c_has_address_taken(const CSymbol *symbol)
+{
+    VEC_EACH (name, symbol->references)
+        if ((*name)->access >= C_ACCESS_ADDRESS)
+            return true;
+    return false;
+}
+
+// An assignment's target is written only after its value has been read.
+bool c_is_read_after(const CSymbol *symbol, CSpan span)
+{
+    const CExpr *next = NULL;
+    const CToken *next_at = NULL;
+    VEC_EACH (name, symbol->references) {
+        const CToken *at = (*name)->accessed_at ? (*name)->accessed_at : (*name)->token;
+        if ((*name)->token > span.last && (*name)->access != C_ACCESS_NONE &&
+            (!next || at < next_at)) {
+            next = *name;
+            next_at = at;
+        }
+    }
+    return next && next->access != C_ACCESS_WRITE && next->access != C_ACCESS_ADDRESS;
+}
+
+// ---- Expressions ----
+
+static bool is_pure_call(const CExpr *call)
+{
+    CBuiltinKind kind = call->builtin ? call->builtin->kind : C_BUILTIN_EFFECT;
+    return kind == C_BUILTIN_PURE || kind == C_BUILTIN_MIN || kind == C_BUILTIN_MAX ||
+           kind == C_BUILTIN_FIRST || kind == C_BUILTIN_COMPLEX;
+}
+
+bool c_has_effects(const CExpr *expr)
+{
+    if (expr->kind == C_EXPR_ASSIGN || expr->kind == C_EXPR_POST_ASSIGN ||
+        expr->kind == C_EXPR_STATEMENTS || expr->kind == C_EXPR_COMPOUND_LITERAL ||
+        (expr->kind == C_EXPR_CALL && !is_pure_call(expr)) ||
+        (expr->is_lvalue && (expr->type->qualifiers & C_SPEC_VOLATILE)))
+        return true;
+    for (int i = expr->kind == C_EXPR_CALL; i < expr->operands.count; i++)
+        if (c_has_effects(c_operand(expr, i)))
+            return true;
+    return false;
+}
+
+bool c_reads_memory(const CExpr *expr)
+{
+    if (expr->is_constant || expr->kind == C_EXPR_SIZEOF)
+        return false;
+    const CSymbol *symbol = expr->kind == C_EXPR_NAME ? expr->symbol : NULL;
+    if (expr->kind == C_EXPR_INDEX || expr->kind == C_EXPR_DEREFERENCE ||
+        (expr->builtin && strpbrk(expr->builtin->signature, "sP")))
+        return true;
+    if (symbol && symbol->kind == C_SYMBOL_VARIABLE)
+        return (symbol->flags & (C_SPEC_SHARED | C_SPEC_DEVICE_DATA)) ||
+               (c_has_address_taken(symbol) && symbol->is_device_local);
+    VEC_EACH (operand, expr->operands)
+        if (c_reads_memory(*operand))
+            return true;
+    return false;
+}
+
+bool c_is_stored_through(const CExpr *pointer, CSpan span)
+{
+    const CExpr *root = c_root_name(pointer);
+    for (int i = 0; root && i < root->symbol->references.count; i++) {
+        const CExpr *path = root->symbol->references.items[i];
+        for (; path && c_span_holds(span, path->token); path = path->parent)
+            if (path->writes_target && c_same_expr(path, pointer))
+                return true;
+    }
+    return false;
+}
+
+const CExpr *c_find_varying(const CExpr *expr, CSpan span)
+{
+    if (expr->is_constant)
+        return NULL;
+    if (expr->kind == C_EXPR_NAME)
+        return expr->symbol && expr->symbol->kind == C_SYMBOL_VARIABLE &&
+                       expr->access != C_ACCESS_NONE && c_find_change(expr->symbol, span)
+                   ? expr
+                   : NULL;
+    if ((expr->kind == C_EXPR_INDEX || expr->kind == C_EXPR_DEREFERENCE) &&
+        c_is_stored_through(c_operand(expr, 0), span))
+        return c_root_name(expr);
+    VEC_EACH (operand, expr->operands) {
+        const CExpr *name = c_find_varying(*operand, span);
+        if (name)
+            return name;
+    }
+    return NULL;
+}

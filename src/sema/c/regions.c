@@ -1,0 +1,281 @@
+// Checks a loop under `#pragma cuf kernel do` and its clauses, and decides which levels of the
+// nest are mapped to threads.
+#include "base/arena.h"
+#include "base/text.h"
+#include "sema/c/sema.h"
+
+enum { MOST_LEVELS = 15 };
+
+// ---- Clauses ----
+
+static void check_range(const CClause *clause)
+{
+    const CType *type = clause->object->type;
+    Location at = clause->object->span.first->at;
+    const char *name = c_span_text(clause->object->span);
+    bool is_copy = clause->kind >= C_CLAUSE_COPY_IN;
+    bool has_elements = type->kind == C_TYPE_POINTER || type->kind == C_TYPE_ARRAY;
+    if (clause->count && !is_copy)
+        error_at(at, "only a copy clause takes a range");
+    else if (clause->count && (!has_elements || !c_is_complete(type->target)))
+        error_at(at, "'%s' has type '%s', which has no elements to count", name, c_type_text(type));
+    else if (is_copy && !clause->count && (type->kind == C_TYPE_POINTER || !c_is_complete(type)))
+        error_at(at, "the size of '%s' is not known; give a range, as in %s[0:n]", name, name);
+    else if (clause->kind >= C_CLAUSE_COPY_OUT &&
+             ((has_elements ? type->target : type)->qualifiers & C_SPEC_CONST))
+        error_at(at, "'%s' is const, so nothing can be copied out to it", name);
+    const CExpr *bounds[] = {clause->first, clause->count};
+    for (size_t i = 0; i < G_N_ELEMENTS(bounds); i++)
+        if (bounds[i] && !c_is_integer(bounds[i]->type) && bounds[i]->type->kind != C_TYPE_INVALID)
+            error_at(bounds[i]->span.first->at, "a range must be given by integers");
+}
+
+static void check_reduction(CClause *clause)
+{
+    static const struct {
+        const char *spelling;
+        CReduction reduction;
+    } OPERATORS[] = {
+        {"+", C_REDUCE_SUM},     {"*", C_REDUCE_PRODUCT}, {"max", C_REDUCE_MAX},
+        {"fmax", C_REDUCE_MAX},  {"min", C_REDUCE_MIN},   {"fmin", C_REDUCE_MIN},
+        {"&&", C_REDUCE_AND},    {"||", C_REDUCE_OR},     {"&", C_REDUCE_BIT_AND},
+        {"|", C_REDUCE_BIT_OR},  {"^", C_REDUCE_BIT_XOR},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(OPERATORS); i++)
+        if (c_token_is(clause->operator_token, OPERATORS[i].spelling))
+            clause->reduction = OPERATORS[i].reduction;
+    const CType *type = clause->object->type;
+    bool suits = c_is_integer(type) ||
+                 (type->kind == C_TYPE_REAL && clause->reduction <= C_REDUCE_MIN) ||
+                 (type->kind == C_TYPE_COMPLEX && clause->reduction <= C_REDUCE_PRODUCT);
+    if (clause->reduction == C_REDUCE_NONE)
+        error_at(clause->operator_token->at,
+                 "'%s' is not a reduction; use +, *, max, min, &, |, ^, && or ||",
+                 clause->operator_token->text);
+    else if (!suits || (type->qualifiers & C_SPEC_CONST))
+        error_at(clause->object->span.first->at, "'%s' cannot be the target of a '%s' reduction",
+                 c_span_text(clause->object->span), clause->operator_token->text);
+}
+
+static void check_repetition(const CLoopPragma *pragma, const CClause *clause)
+{
+    for (const CClause *earlier = pragma->clauses.items; earlier < clause; earlier++)
+        if (MIN(earlier->kind, clause->kind) < C_CLAUSE_COPY_IN &&
+            c_same_expr(earlier->object, clause->object))
+            error_at(clause->object->span.first->at, "'%s' is already in a clause",
+                     c_span_text(clause->object->span));
+}
+
+static void analyse_clause(CSema *sema, const CLoopPragma *pragma, CClause *clause)
+{
+    const CExpr *object = c_analyse_unevaluated(sema, clause->object);
+    if (clause->first)
+        c_analyse_expr(sema, clause->first);
+    if (clause->count)
+        c_analyse_expr(sema, clause->count);
+    if (object->type->kind == C_TYPE_INVALID)
+        return;
+    if (!object->is_lvalue || (object->field && object->field->is_bit_field)) {
+        error_at(object->span.first->at, "'%s' is not a variable", c_span_text(object->span));
+        return;
+    }
+    check_range(clause);
+    check_repetition(pragma, clause);
+    if (clause->kind == C_CLAUSE_REDUCE)
+        check_reduction(clause);
+}
+
+static const CType *precision_of(CSema *sema, const CDeclaration *kind)
+{
+    const CType *type = kind ? c_unqualified(c_named_type(sema, kind)) : NULL;
+    if (!type || (type->kind == C_TYPE_REAL && type->bytes <= 8))
+        return type;
+    error_at(kind->span.first->at, "the kind must be float or double, not '%s'", c_type_text(type));
+    return NULL;
+}
+
+static void analyse_pragma(CSema *sema, CRegion *region, const CLoopPragma *pragma)
+{
+    int64_t depth = 1;
+    if (pragma->depth && c_analyse_integer(sema, pragma->depth, "the depth", &depth) &&
+        (depth < 1 || depth > MOST_LEVELS))
+        error_at(pragma->depth->span.first->at, "the depth must be from 1 to %d", MOST_LEVELS);
+    region->written_depth = (int)CLAMP(depth, 1, MOST_LEVELS);
+    const CChevrons *chevrons = pragma->chevrons;
+    if (chevrons)
+        c_analyse_chevrons(sema, pragma->chevrons, true);
+    if (chevrons && MAX(chevrons->grid.count, chevrons->block.count) > region->written_depth)
+        error_at(chevrons->span.first->at, "the grid or block has more extents than the %d mapped loop%s",
+                 region->written_depth, region->written_depth == 1 ? "" : "s");
+    VEC_EACH (clause, pragma->clauses)
+        analyse_clause(sema, pragma, clause);
+}
+
+void c_analyse_region(CSema *sema, CStmt *statement)
+{
+    if (sema->in_device_code) {
+        error_at(statement->span.first->at, "a mapped loop cannot start in device code");
+        return;
+    }
+    int errors = error_count();
+    CRegion *region = NEW(CRegion);
+    *region = (CRegion){statement, .function = sema->function->symbol};
+    sema->in_device_code = true;
+    analyse_pragma(sema, region, statement->pragma);
+    sema->precision = precision_of(sema, statement->pragma->kind);
+    sema->region = statement->region = region;
+    c_analyse_statement(sema, statement->body);
+    sema->region = NULL;
+    sema->precision = NULL;
+    sema->in_device_code = false;
+    VEC_PUSH(sema->program->regions, region);
+    if (error_count() == errors)
+        VEC_PUSH(sema->function->regions, region);
+}
+
+// ---- Levels ----
+
+static CStmtList items_of(CStmt *body)
+{
+    while (body->kind == C_STMT_BLOCK && body->items.count == 1)
+        body = body->items.items[0];
+    CStmtList items = {0};
+    if (body->kind != C_STMT_BLOCK)
+        VEC_PUSH(items, body);
+    VEC_EACH (item, body->items)
+        if ((*item)->kind != C_STMT_EXPRESSION || (*item)->value)
+            VEC_PUSH(items, *item);
+    return items;
+}
+
+static bool holds_loop(const CStmt *statement)
+{
+    bool found = statement->kind == C_STMT_FOR ||
+                 (statement->body && holds_loop(statement->body)) ||
+                 (statement->otherwise && holds_loop(statement->otherwise));
+    VEC_EACH (item, statement->items)
+        found = found || holds_loop(*item);
+    return found;
+}
+
+static bool may_repeat_definition(const CSymbol *variable, const CExpr *value, const CStmt *inner)
+{
+    return variable && c_is_scalar(variable->type) && !c_find_change(variable, inner->span) &&
+           (!value || (!c_has_effects(value) && !c_find_varying(value, inner->span) &&
+                       !c_is_used_in(variable, value->span)));
+}
+
+// Whether running `statement` once for each iteration of `inner` gives the same as running it once.
+static bool may_repeat(const CStmt *statement, const CStmt *inner)
+{
+    if (statement->kind == C_STMT_EXPRESSION) {
+        const CExpr *assignment = c_ungrouped(statement->value);
+        return assignment->kind == C_EXPR_ASSIGN && assignment->op == C_OP_NONE &&
+               may_repeat_definition(c_named_symbol(c_operand(assignment, 0)),
+                                     c_operand(assignment, 1), inner);
+    }
+    if (statement->kind != C_STMT_DECLARATION)
+        return false;
+    VEC_EACH (declarator, statement->declaration->declarators) {
+        const CSymbol *symbol = (*declarator)->symbol;
+        if (!may_repeat_definition(symbol, symbol->initial ? symbol->initial->value : NULL, inner))
+            return false;
+    }
+    return true;
+}
+
+// Whether the host can evaluate `expr` once, before the nest that `outer` opens.
+static bool is_invariant(const CExpr *expr, const CStmt *outer, const CSymbol *own)
+{
+    const CSymbol *symbol = expr && expr->kind == C_EXPR_NAME ? expr->symbol : NULL;
+    if (!expr || symbol == own)
+        return true;
+    if (symbol && (symbol->kind == C_SYMBOL_AXES || c_span_holds(outer->body->span, symbol->token)))
+        return false;
+    VEC_EACH (operand, expr->operands)
+        if (!is_invariant(*operand, outer, own))
+            return false;
+    bool is_store = expr->kind == C_EXPR_INDEX || expr->kind == C_EXPR_DEREFERENCE;
+    return !(symbol && symbol->kind == C_SYMBOL_VARIABLE && c_find_change(symbol, outer->span)) &&
+           !(is_store && c_is_stored_through(c_operand(expr, 0), outer->span));
+}
+
+static bool sets_only_variable(const CCountedLoop *level)
+{
+    const CStmt *start = level->loop->start;
+    if (!level->first)
+        return false;
+    return start->declaration ? start->declaration->declarators.count == 1
+                              : c_ungrouped(start->value)->kind != C_EXPR_COMMA;
+}
+
+// NULL if the last of `items` can be mapped too.
+static const char *why_in_order(const CRegion *region, CStmtList items, const CCountedLoop *level)
+{
+    const CStmt *outer = region->levels.items[0].loop;
+    for (int i = 0; i < items.count - 1; i++)
+        if (!may_repeat(items.items[i], level->loop))
+            return "the statements before it must run only once";
+    const CExpr *parts[] = {level->first, level->tested, level->limit, level->step};
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        if (!is_invariant(parts[i], outer, level->variable))
+            return "its bounds change from one outer iteration to the next";
+    if (!sets_only_variable(level) ||
+        c_is_used_in(level->variable, level->first->span))
+        return "it must start by setting its variable, and nothing else";
+    return NULL;
+}
+
+static bool check_level(CStmt *loop, CCountedLoop *level)
+{
+    const char *reason = c_recognise_counted(loop, level);
+    if (!reason && level->variable->type->kind == C_TYPE_POINTER &&
+        (!level->first || c_has_effects(level->first) || level->steps_in_test ||
+         c_is_used_in(level->variable, level->first->span) || c_has_effects(level->step)))
+        reason = "a pointer must start from an expression without side effects";
+    if (reason)
+        error_at(loop->span.first->at, "a mapped loop must be counted, but %s", reason);
+    VEC_EACH (jump, loop->jumps)
+        if ((*jump)->kind == C_STMT_BREAK)
+            error_at((*jump)->span.first->at,
+                     "a break cannot leave a mapped loop, whose iterations have no order");
+    return !reason;
+}
+
+// Returns the loop after adding it as a level, or NULL if the nest is mapped no deeper.
+static CStmt *map_inner_loop(CRegion *region, CStmt *outer)
+{
+    CStmtList items = items_of(outer->body);
+    if (!holds_loop(outer->body)) {
+        error_at(region->statement->span.first->at, "the depth is %d, but the nest has %d for loop%s",
+                 region->written_depth, region->levels.count, region->levels.count == 1 ? "" : "s");
+        return NULL;
+    }
+    CStmt *inner = VEC_LAST(items);
+    CCountedLoop level;
+    if (inner->kind == C_STMT_FOR && !check_level(inner, &level))
+        return NULL;
+    const char *reason = inner->kind == C_STMT_FOR ? why_in_order(region, items, &level)
+                                                   : "it is not the last statement of its block";
+    if (reason) {
+        warning_at(region->statement->span.first->at, "loop %d of this nest runs in order: %s",
+                   region->levels.count + 1, reason);
+        return NULL;
+    }
+    for (int i = 0; i < items.count - 1; i++)
+        VEC_PUSH(region->body, items.items[i]);
+    VEC_PUSH(region->levels, level);
+    return inner;
+}
+
+void c_map_region(CRegion *region)
+{
+    CStmt *loop = region->statement->body;
+    CCountedLoop level;
+    if (!check_level(loop, &level))
+        return;
+    VEC_PUSH(region->levels, level);
+    while (loop && region->levels.count < region->written_depth)
+        loop = map_inner_loop(region, loop);
+    VEC_PUSH(region->body, VEC_LAST(region->levels).loop->body);
+}

@@ -1,0 +1,234 @@
+// Analyses statements, and finds the target of each jump.
+#include "sema/c/sema.h"
+
+static bool is_loop(const CStmt *statement)
+{
+    return statement->kind == C_STMT_FOR || statement->kind == C_STMT_WHILE ||
+           statement->kind == C_STMT_DO;
+}
+
+// Marks the statements that a jump enters, or moves forward in, on its way to `label`.
+static void mark_entries(const CStmt *label, const CStmt *from)
+{
+    for (CStmt *outer = label->parent; outer; outer = outer->parent) {
+        bool holds_jump = c_span_holds(outer->span, from->span.first);
+        if (!holds_jump || outer->kind == C_STMT_BLOCK)
+            outer->has_entry = true;
+        if (holds_jump)
+            return;
+    }
+}
+
+static void connect(CStmt *jump, CStmt *target)
+{
+    jump->target = target;
+    VEC_PUSH(target->jumps, jump);
+}
+
+static void analyse_exit(const CSema *sema, CStmt *jump)
+{
+    bool is_break = jump->kind == C_STMT_BREAK;
+    CStmt *target = jump->parent;
+    while (target && !is_loop(target) && !(is_break && target->kind == C_STMT_SWITCH))
+        target = target->parent;
+    if (target)
+        connect(jump, target);
+    else
+        c_refuse(sema, jump->span.first, "'%s' is not inside a loop%s", jump->span.first->text,
+                 is_break ? " or a switch" : "");
+}
+
+static bool overlaps(const CStmt *left, const CStmt *right)
+{
+    if (!left->value || !right->value)
+        return !left->value && !right->value;
+    return left->value->is_constant && right->value->is_constant &&
+           left->value->integer <= right->last->integer &&
+           right->value->integer <= left->last->integer;
+}
+
+static CExpr *case_value(CSema *sema, CExpr *value, const CType *type)
+{
+    int64_t ignored = 0;
+    bool is_valid = c_analyse_integer(sema, value, "a case", &ignored) && c_is_integer(type);
+    return is_valid ? c_convert(value, type) : value;
+}
+
+static void analyse_case(CSema *sema, CStmt *label)
+{
+    CStmt *owner = label->parent;
+    while (owner && owner->kind != C_STMT_SWITCH && owner->kind != C_STMT_KERNEL_DO)
+        owner = owner->parent;
+    if (!owner || owner->kind != C_STMT_SWITCH) {
+        c_refuse(sema, label->span.first, "this label is not inside a switch");
+        return;
+    }
+    if (label->value) {
+        label->value = case_value(sema, label->value, owner->value->type);
+        label->last = label->last ? case_value(sema, label->last, owner->value->type) : label->value;
+    }
+    for (int i = 0; sema->in_device_code && i < owner->jumps.count; i++)
+        if (owner->jumps.items[i]->kind == C_STMT_CASE && overlaps(label, owner->jumps.items[i]))
+            c_refuse(sema, label->span.first, "the switch already has this label");
+    connect(label, owner);
+    mark_entries(label, owner);
+}
+
+static void analyse_return(CSema *sema, CStmt *statement)
+{
+    const CSymbol *function = sema->function->symbol;
+    const CType *result = function->type->target;
+    const CToken *at = statement->span.first;
+    if (statement->value)
+        statement->value = c_analyse_value(sema, statement->value);
+    const CType *type = statement->value ? statement->value->type : c_basic(C_VOID);
+    if (sema->region)
+        error_at(at->at, "a return cannot leave a mapped loop, whose iterations have no order");
+    else if (type->kind != C_TYPE_INVALID &&
+             (type->kind == C_TYPE_VOID) != (result->kind == C_TYPE_VOID))
+        c_refuse(sema, at, "'%s' returns %s value", function->name,
+                 result->kind == C_TYPE_VOID ? "no" : "a");
+    else if (result->kind != C_TYPE_VOID)
+        statement->value = statement->value ? c_convert_checked(sema, statement->value, result, "the result") : NULL;
+}
+
+// `x op= v`, `x++`, `x = x op v`, or one of these as the value of a plain assignment.
+static void mark_atomic(const CSema *sema, CStmt *statement)
+{
+    CExpr *update = statement->kind == C_STMT_EXPRESSION ? statement->value : NULL;
+    update = update ? c_bare(update) : NULL;
+    if (!update || (update->kind != C_EXPR_ASSIGN && update->kind != C_EXPR_POST_ASSIGN)) {
+        c_refuse(sema, statement->span.first,
+                 "this form of atomic directive is not supported in device code");
+        return;
+    }
+    CExpr *inner = c_bare(c_operand(update, 1));
+    if (inner->kind == C_EXPR_ASSIGN || inner->kind == C_EXPR_POST_ASSIGN)
+        update = inner;
+    bool is_update = update->op != C_OP_NONE ||
+                     (inner->kind == C_EXPR_BINARY &&
+                      (c_same_expr(c_operand(update, 0), c_operand(inner, 0)) ||
+                       c_same_expr(c_operand(update, 0), c_operand(inner, 1))));
+    if (is_update && sema->in_device_code)
+        c_note_access(c_operand(update, 0), C_ACCESS_ATOMIC, NULL);
+}
+
+static void analyse_controlled(CSema *sema, CStmt *statement)
+{
+    c_open_scope(sema);
+    if (statement->start)
+        c_analyse_statement(sema, statement->start);
+    if (statement->value)
+        statement->value = c_analyse_condition(sema, statement->value);
+    if (statement->kind == C_STMT_SWITCH) {
+        statement->value = c_promote(statement->value);
+        if (c_is_scalar(statement->value->type) && !c_is_integer(statement->value->type))
+            c_refuse(sema, statement->value->span.first, "a switch needs an integer");
+    }
+    if (statement->step)
+        statement->step = c_analyse_value(sema, statement->step);
+    c_analyse_statement(sema, statement->body);
+    if (statement->otherwise)
+        c_analyse_statement(sema, statement->otherwise);
+    c_close_scope(sema);
+}
+
+static void analyse_items(CSema *sema, const CStmt *block)
+{
+    VEC_EACH (item, block->items)
+        c_analyse_statement(sema, *item);
+}
+
+static void analyse_kind(CSema *sema, CStmt *statement)
+{
+    switch (statement->kind) {
+    case C_STMT_EXPRESSION:
+        if (statement->value)
+            statement->value = c_analyse_value(sema, statement->value);
+        break;
+    case C_STMT_DECLARATION:
+        c_analyse_declaration(sema, statement->declaration);
+        break;
+    case C_STMT_BLOCK:
+        c_open_scope(sema);
+        analyse_items(sema, statement);
+        c_close_scope(sema);
+        break;
+    case C_STMT_LABEL:
+        VEC_PUSH(sema->function->labels, statement);
+        break;
+    case C_STMT_GOTO:
+        VEC_PUSH(sema->function->gotos, statement);
+        break;
+    case C_STMT_CASE:
+        analyse_case(sema, statement);
+        break;
+    case C_STMT_BREAK:
+    case C_STMT_CONTINUE:
+        analyse_exit(sema, statement);
+        break;
+    case C_STMT_RETURN:
+        analyse_return(sema, statement);
+        break;
+    case C_STMT_HOST_ONLY:
+        c_refuse(sema, statement->span.first, "%s is not supported in device code",
+                 statement->value ? "a computed goto" : "an asm statement");
+        break;
+    case C_STMT_KERNEL_DO:
+        c_analyse_region(sema, statement);
+        break;
+    default:
+        analyse_controlled(sema, statement);
+    }
+}
+
+void c_analyse_statement(CSema *sema, CStmt *statement)
+{
+    statement->parent = sema->function->statement;
+    statement->region = sema->region;
+    sema->function->statement = statement;
+    analyse_kind(sema, statement);
+    sema->function->statement = statement->parent;
+    if (statement->is_atomic)
+        mark_atomic(sema, statement);
+}
+
+// A macro's local labels may share a name; the one in the smallest block round the jump is meant.
+static CStmt *find_label(const CFunctionState *function, const CStmt *jump)
+{
+    for (const CStmt *outer = jump->parent; outer; outer = outer->parent)
+        VEC_EACH (label, function->labels)
+            if ((*label)->label->text == jump->label->text &&
+                c_span_holds(outer->span, (*label)->label))
+                return *label;
+    return NULL;
+}
+
+static void resolve_goto(const CSema *sema, CStmt *jump)
+{
+    CStmt *label = find_label(sema->function, jump);
+    Location at = jump->span.first->at;
+    if (!label && (sema->in_device_code || jump->region))
+        error_at(at, "there is no label '%s'", jump->label->text);
+    else if (label && label->region != jump->region)
+        error_at(at, "a goto cannot %s a mapped loop, whose iterations have no order",
+                 jump->region ? "leave" : "enter");
+    else if (label) {
+        connect(jump, label);
+        mark_entries(label, jump);
+    }
+}
+
+// The parameters are in the scope of the outermost block.
+void c_analyse_body(CSema *sema, CSymbol *function)
+{
+    CFunctionState state = {function, .statement = function->definition->body};
+    CFunctionState *outer = sema->function;
+    sema->function = &state;
+    analyse_items(sema, state.statement);
+    VEC_EACH (jump, state.gotos)
+        resolve_goto(sema, *jump);
+    VEC_EACH (region, state.regions)
+        c_map_region(*region);
+    sema->function = outer;
+}
