@@ -273,7 +273,8 @@ template <class T> CUFC_INLINE T cufc_atomic_cas_value(volatile T *place, T expe
     return expected;
 }
 
-template <class T> CUFC_INLINE T cufc_warp_shfl_from_zero(int mask, T value, int lane, int width = 32)
+template <class T>
+CUFC_INLINE T cufc_warp_shfl_from_zero(int mask, T value, int lane, int width = 32)
 {
     return __shfl_sync(mask, value, lane, width);
 }

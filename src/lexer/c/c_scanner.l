@@ -20,6 +20,7 @@ HASH        {BLANK}*"#"{BLANK}*
 PRAGMA_LINE {HASH}"pragma"{BLANK}+
 REST        ([^A-Za-z0-9_\n].*)?
 LETTER      [A-Za-z_$\x80-\xff]|\\[uU][0-9A-Fa-f]
+SHARING     ("parallel"{BLANK}+)?("for"|"loop")|"simd"|"kernels"|"target"{BLANK}+"teams"
 ENCODING    ("L"|"u"|"U"|"u8")?
 OPERATOR    [-+*/%&|^<>=!]"="?|"<<"[=<]?|">>"[=>]?|"++"|"--"|"&&"|"||"|"->"|"..."
 
@@ -38,6 +39,7 @@ OPERATOR    [-+*/%&|^<>=!]"="?|"<<"[=<]?|">>"[=>]?|"++"|"--"|"&&"|"||"|"->"|"...
 ^{PRAGMA_LINE}"pack"{REST}                  c_scan_pack(yyextra, yytext);
 ^{PRAGMA_LINE}("GCC"{BLANK}+)?"unroll"{REST} c_scan_unroll(yyextra, yytext);
 ^{PRAGMA_LINE}("omp"|"acc"){BLANK}+"atomic"{REST} ADD_LINE(C_TOKEN_ATOMIC);
+^{PRAGMA_LINE}("omp"|"acc"){BLANK}+{SHARING}{REST} ADD_LINE(C_TOKEN_PARALLEL);
 ^{HASH}.*                                   ADD_LINE(C_TOKEN_DIRECTIVE);
 \n                                          yyextra->at.line++;
 }

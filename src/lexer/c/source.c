@@ -46,8 +46,8 @@ int c_nesting_change(const CToken *token)
 CToken *c_scan_add(CScan *scan, CTokenKind kind, const char *text)
 {
     CSource *source = scan->source;
-    CToken token = {kind, text, scan->at, scan->start, scan->end - scan->start,
-                    .packing = scan->packing};
+    CToken token = {
+        kind, text, scan->at, scan->start, scan->end - scan->start, .packing = scan->packing};
     token.is_system = g_hash_table_contains(scan->system_files, scan->at.file);
     if (kind == C_TOKEN_PRAGMA || (!token.is_system && g_strv_contains(CUDA_SYNTAX, text)))
         source->is_annotated = true;

@@ -24,6 +24,7 @@ typedef enum {
     C_TOKEN_DEFINITION, // #define or #undef
     C_TOKEN_UNROLL,     // `value` is the factor, or -1 for all
     C_TOKEN_ATOMIC,     // the atomic directive of OpenMP or OpenACC
+    C_TOKEN_PARALLEL,   // one of theirs that shares out a loop
     C_TOKEN_DIRECTIVE,  // any other
 } CTokenKind;
 
@@ -47,7 +48,7 @@ typedef VEC(CToken) CTokenList;
 typedef struct {
     const char *text;
     size_t length;
-    CTokenList tokens; // the last is C_TOKEN_END
+    CTokenList tokens;  // the last is C_TOKEN_END
     GHashTable *macros; // every name that was defined
     bool is_annotated;  // has a cuf pragma, or CUDA syntax outside system headers
 } CSource;

@@ -20,7 +20,8 @@ typedef struct {
 static IrExpr *updated_value(CBody *body, const Update *update, IrExpr *old, IrExpr *operand)
 {
     const CType *type = update->target->type, *wide = update->computed_in;
-    IrExpr *own = c_convert_value(body, old, type->kind == C_TYPE_COMPLEX ? wide : c_real_type(wide));
+    IrExpr *own =
+        c_convert_value(body, old, type->kind == C_TYPE_COMPLEX ? wide : c_real_type(wide));
     IrExpr *value = update->is_exchanged ? c_operate(body, update->op, operand, own, wide)
                                          : c_operate(body, update->op, own, operand, wide);
     return c_convert_value(body, value, type);
@@ -60,10 +61,11 @@ static IrExpr *lower_atomic(CBody *body, const Update *update, bool is_used)
     if (is_used || !has_instruction(update))
         operand = c_temporary(body, "operand", operand->type, operand);
     if (has_instruction(update)) {
-        int order = update->target->type->qualifiers & C_SPEC_ATOMIC ? SEQUENTIALLY_CONSISTENT : RELAXED;
-        old = ir_library_call(ATOMIC_UPDATES[update->op], type,
-                              IR_LIST(place, ir_cast(type, operand),
-                                      ir_integer(ir_scalar_type(IR_INT, 4), order)));
+        int order =
+            update->target->type->qualifiers & C_SPEC_ATOMIC ? SEQUENTIALLY_CONSISTENT : RELAXED;
+        old = ir_library_call(
+            ATOMIC_UPDATES[update->op], type,
+            IR_LIST(place, ir_cast(type, operand), ir_integer(ir_scalar_type(IR_INT, 4), order)));
     } else {
         place = c_temporary(body, "place", place->type, place);
         old = c_temporary(body, "old", type, ir_dereference(place));
@@ -105,12 +107,14 @@ static IrExpr *lower_update(CBody *body, const Update *update)
 {
     const CExpr *target = update->target;
     if (is_direct(update)) {
-        IrExpr *place = c_lower_object(body, target), *operand = c_lower_value(body, update->operand);
+        IrExpr *place = c_lower_object(body, target),
+               *operand = c_lower_value(body, update->operand);
         IrExpr *assignment = ir_assign(place, operand);
         assignment->op = c_ir_operator(update->op);
         if (update->yields_old && place->type->kind != IR_COMPLEX) {
             IrExpr *one = ir_integer(ir_scalar_type(IR_INT, 4), update->op == C_OP_ADD ? 1 : -1);
-            *assignment = (IrExpr){IR_POST_ASSIGN, .type = place->type, .operands = IR_LIST(place, one)};
+            *assignment =
+                (IrExpr){IR_POST_ASSIGN, .type = place->type, .operands = IR_LIST(place, one)};
         }
         return assignment;
     }
@@ -148,8 +152,10 @@ static bool is_only_assignment(const CBody *body, const CExpr *target)
 // alternatives are the other way round, a NaN is passed over too, as in any reduction.
 static bool lower_extreme(CBody *body, const CExpr *target, const CExpr *value)
 {
-    static const COperator OPPOSITES[] = {[C_OP_LESS] = C_OP_GREATER_EQUAL, [C_OP_GREATER] = C_OP_LESS_EQUAL,
-                                          [C_OP_LESS_EQUAL] = C_OP_GREATER, [C_OP_GREATER_EQUAL] = C_OP_LESS};
+    static const COperator OPPOSITES[] = {[C_OP_LESS] = C_OP_GREATER_EQUAL,
+                                          [C_OP_GREATER] = C_OP_LESS_EQUAL,
+                                          [C_OP_LESS_EQUAL] = C_OP_GREATER,
+                                          [C_OP_GREATER_EQUAL] = C_OP_LESS};
     value = c_bare(value);
     if (value->kind != C_EXPR_CONDITIONAL || value->operands.count != 3 || c_has_effects(value))
         return false;
@@ -165,7 +171,8 @@ static bool lower_extreme(CBody *body, const CExpr *target, const CExpr *value)
     choice->value = condition;
     IrStmtList *out = c_redirect(body, &choice->body);
     IrExpr *candidate = c_lower_value(body, c_operand(value, keeps_first ? 2 : 1));
-    c_evaluate(body, ir_assign(c_lower_object(body, target), c_convert_value(body, candidate, target->type)));
+    c_evaluate(body, ir_assign(c_lower_object(body, target),
+                               c_convert_value(body, candidate, target->type)));
     c_redirect(body, out);
     return true;
 }

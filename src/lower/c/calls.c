@@ -1,5 +1,6 @@
 // Lowers calls. A function pointer is a small number, and a call through one goes to a dispatcher
-// that knows every function whose address device code takes; so the passes see the whole call graph.
+// that knows every function whose address device code takes; so the passes see the whole call
+// graph.
 #include "base/text.h"
 #include "lower/c/lowering.h"
 #include "sema/c/library.h"

@@ -35,10 +35,13 @@ static IrVariable *new_input(CBody *body, CArgument *argument, const char *name,
     bool is_value = argument->passing == C_PASS_VALUE || argument->passing == C_PASS_EXTENT;
     bool is_pointer = is_array || argument->passing == C_PASS_POINTER ||
                       (argument->passing == C_PASS_COPY && type->kind == C_TYPE_POINTER);
-    IrVariable *input = ir_variable(name, at, IR_INPUT, c_ir_type(body, is_array ? c_pointer_to(type) : type));
-    input->source = (IrSource){argument->exporter, .part = is_value ? IR_PART_VALUE : IR_PART_ADDRESS};
+    IrVariable *input =
+        ir_variable(name, at, IR_INPUT, c_ir_type(body, is_array ? c_pointer_to(type) : type));
+    input->source =
+        (IrSource){argument->exporter, .part = is_value ? IR_PART_VALUE : IR_PART_ADDRESS};
     input->by_reference = !is_value && !is_pointer;
-    input->is_volatile = input->by_reference && (type->qualifiers & (C_SPEC_VOLATILE | C_SPEC_ATOMIC));
+    input->is_volatile =
+        input->by_reference && (type->qualifiers & (C_SPEC_VOLATILE | C_SPEC_ATOMIC));
     input->may_alias = !is_value && !is_array && !(type->qualifiers & C_SPEC_RESTRICT);
     argument->value = ir_use(input);
     if (!argument->exporter) {
@@ -66,7 +69,8 @@ static void check_passable(const CBody *body, const CType *type, const char *nam
 {
     if (is_function_pointer(type))
         c_reject(body->lowering, at,
-                 "'%s' holds the host's address of a function, which device code cannot call", name);
+                 "'%s' holds the host's address of a function, which device code cannot call",
+                 name);
 }
 
 void c_bind_kernel_parameter(CBody *body, const CSymbol *parameter)
@@ -89,8 +93,8 @@ void c_capture_extents(CBody *body, const CSymbol *symbol)
 {
     const char *object =
         symbol->kind == C_SYMBOL_TYPEDEF ? text_format("(*(%s *)0)", symbol->name) : symbol->name;
-    for (const CType *type = symbol->type; type->kind == C_TYPE_ARRAY || type->kind == C_TYPE_POINTER;
-         type = type->target) {
+    for (const CType *type = symbol->type;
+         type->kind == C_TYPE_ARRAY || type->kind == C_TYPE_POINTER; type = type->target) {
         if (type->length && !g_hash_table_contains(body->extents, type->length)) {
             CArgument *argument = new_argument(C_PASS_EXTENT, NULL, c_basic(C_LONG));
             argument->text = object;
@@ -130,14 +134,17 @@ static IrExpr *use_global(CBody *body, const CExpr *name)
     bool is_on_host = !(symbol->flags & C_SPEC_DEVICE_DATA);
     Location at = name->token->at;
     if (is_on_host && symbol->type->kind == C_TYPE_ARRAY)
-        c_reject(body->lowering, at,
-                 "'%s' is a host array; pass it as an argument, or make it static const or __device__",
-                 symbol->name);
+        c_reject(
+            body->lowering, at,
+            "'%s' is a host array; pass it as an argument, or make it static const or __device__",
+            symbol->name);
     else if (is_on_host && c_modifies(name->access) && !(symbol->type->qualifiers & C_SPEC_CONST))
-        c_reject(body->lowering, at, "device code cannot change the host variable '%s'", symbol->name);
+        c_reject(body->lowering, at, "device code cannot change the host variable '%s'",
+                 symbol->name);
     else if ((symbol->flags & C_SPEC_CONSTANT) && c_modifies(name->access) &&
              name->access != C_ACCESS_ADDRESS)
-        c_reject(body->lowering, at, "device code cannot change the constant data '%s'", symbol->name);
+        c_reject(body->lowering, at, "device code cannot change the constant data '%s'",
+                 symbol->name);
     else if (!is_on_host && !c_is_complete(symbol->type))
         c_reject(body->lowering, at, "the size of '%s' is not known", symbol->name);
     check_passable(body, symbol->type, symbol->name, at);
@@ -234,8 +241,8 @@ static void check_copied(const CBody *body, const CClause *clause, Usage usage)
         c_reject(body->lowering, change->token->at,
                  "the loop changes the pointer '%s', which a copy clause names", name);
     else if (is_written && !is_copied_out(body->region, path))
-        warning_at(path->span.first->at, "the loop writes to '%s', but copyin does not copy it back",
-                   name);
+        warning_at(path->span.first->at,
+                   "the loop writes to '%s', but copyin does not copy it back", name);
 }
 
 static CPassing passing_of(const CExpr *path, const CClause *clause, Usage usage)
@@ -355,8 +362,9 @@ static bool is_opened_on_host(const CBody *body, const CExpr *object)
 
 IrExpr *c_capture_member(CBody *body, const CExpr *member)
 {
-    bool is_passed = body->region && (find_clause(body->region, member) ||
-                                      (is_separate_scalar(member) &&
-                                       is_opened_on_host(body, c_operand(member, 0))));
+    bool is_passed =
+        body->region &&
+        (find_clause(body->region, member) ||
+         (is_separate_scalar(member) && is_opened_on_host(body, c_operand(member, 0))));
     return is_passed && member->field->name ? capture(body, member) : NULL;
 }

@@ -338,7 +338,8 @@ void c_lower_effects(CBody *body, const CExpr *expr)
     else if (expr->kind == C_EXPR_COMPOUND_LITERAL)
         c_evaluate(body, c_lower_address(body, expr));
     else if (expr->kind == C_EXPR_CONDITIONAL)
-        lower_guarded(body, c_operand(expr, 0), expr->operands.count == 3 ? c_operand(expr, 1) : NULL,
+        lower_guarded(body, c_operand(expr, 0),
+                      expr->operands.count == 3 ? c_operand(expr, 1) : NULL,
                       VEC_LAST(expr->operands));
     else if (is_logical)
         lower_guarded(body, c_operand(expr, 0), expr->op == C_OP_AND ? c_operand(expr, 1) : NULL,

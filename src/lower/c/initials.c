@@ -5,7 +5,8 @@ static bool is_constant_value(const CExpr *value)
 {
     if (value->is_constant)
         return true;
-    while (value->kind == C_EXPR_GROUP || value->kind == C_EXPR_CAST || value->kind == C_EXPR_ADDRESS) {
+    while (value->kind == C_EXPR_GROUP || value->kind == C_EXPR_CAST ||
+           value->kind == C_EXPR_ADDRESS) {
         if (value->kind == C_EXPR_CAST && value->type->kind != C_TYPE_POINTER)
             return false;
         value = c_operand(value, 0);

@@ -7,9 +7,9 @@ static IrMappedLoop map_pointer(CBody *body, const CCountedLoop *level, IrVariab
 {
     IrVariable *trip = ir_variable("trip", pointer->at, IR_LOCAL, c_ir_long());
     IrExpr *step = ir_cast(c_ir_long(), c_lower_value(body, level->step));
-    pointer->initial = c_operate(body, level->subtracts ? C_OP_SUBTRACT : C_OP_ADD,
-                                 c_lower_value(body, level->first),
-                                 ir_binary(IR_OP_MULTIPLY, ir_use(trip), step), level->variable->type);
+    pointer->initial = c_operate(
+        body, level->subtracts ? C_OP_SUBTRACT : C_OP_ADD, c_lower_value(body, level->first),
+        ir_binary(IR_OP_MULTIPLY, ir_use(trip), step), level->variable->type);
     ir_append_declare(body->out, pointer);
     return (IrMappedLoop){trip, 1};
 }

@@ -113,7 +113,8 @@ static void reject_host_function(CLowering *lowering, const CSymbol *function, c
 
 IrFunction *c_device_function(CBody *caller, const CSymbol *function, const CToken *at)
 {
-    if (!(function->flags & C_SPEC_DEVICE) || (function->token->is_system && !function->definition)) {
+    if (!(function->flags & C_SPEC_DEVICE) ||
+        (function->token->is_system && !function->definition)) {
         reject_host_function(caller->lowering, function, at);
         return NULL;
     }
@@ -187,10 +188,11 @@ static void offer_to_other_files(CBody *body, Bodies reached)
     VEC_EACH (callee, reached) {
         if ((*callee)->has_scratch || (*callee)->exports.count > 0) {
             if (!body->is_called)
-                warning_at(body->function->at,
-                           "'%s' uses variable-length arrays or global variables, so device code in "
-                           "other files cannot call it; define it in a header",
-                           symbol->name);
+                warning_at(
+                    body->function->at,
+                    "'%s' uses variable-length arrays or global variables, so device code in "
+                    "other files cannot call it; define it in a header",
+                    symbol->name);
             return;
         }
     }

@@ -17,11 +17,11 @@ typedef enum {
 
 typedef struct {
     CPassing passing;
-    const char *text;   // a host expression for the object, or for the array with the extent
+    const char *text; // a host expression for the object, or for the array with the extent
     const CType *type;
-    const CExpr *path;  // the name or member that device code reaches it by
+    const CExpr *path;    // the name or member that device code reaches it by
     const char *exporter; // for data that is not an argument of a launcher
-    IrExpr *value;      // what stands for it in the IR; for an array, the address of its start
+    IrExpr *value;        // what stands for it in the IR; for an array, the address of its start
 } CArgument;
 
 typedef VEC(CArgument *) CArgumentList;

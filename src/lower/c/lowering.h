@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     CLowered *result;
-    const char *tag; // keeps this file's symbols apart from other files'
+    const char *tag;                          // keeps this file's symbols apart from other files'
     GHashTable *records, *tables, *functions; // to IrType, IrVariable and CBody
     VEC(const CRecord *) unfinished;          // so far reached only through pointers
     VEC(CBody *) bodies;
@@ -29,14 +29,14 @@ typedef struct {
 struct CBody {
     CLowering *lowering;
     IrFunction *function;
-    const CSymbol *symbol; // NULL for a loop
+    const CSymbol *symbol; // NULL for a loop or a dispatcher
     const CRegion *region;
     CLaunch *launch;
     GHashTable *variables; // CSymbol to IrVariable
     GHashTable *extents;   // the length of a variable-length array to its IrExpr
     GHashTable *labels;
-    IrStmtList *out;    // where statements go, also those that an expression needs first
-    IrStmtList hoisted; // declarations that must come before the whole body
+    IrStmtList *out;     // where statements go, also those that an expression needs first
+    IrStmtList hoisted;  // declarations that must come before the whole body
     bool may_be_entered; // a jump may pass the declarations of the current block
     Location at;
     VEC(CBody *) callees;

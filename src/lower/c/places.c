@@ -58,7 +58,8 @@ static IrExpr *element_at(Position position)
     }
     IrExprList reversed = {0};
     for (int i = position.base->variable->rank - 1; i >= 0; i--)
-        VEC_PUSH(reversed, i < position.subscripts.count ? position.subscripts.items[i] : ir_index(0));
+        VEC_PUSH(reversed,
+                 i < position.subscripts.count ? position.subscripts.items[i] : ir_index(0));
     return ir_element(position.base, reversed);
 }
 
@@ -70,8 +71,9 @@ static IrExpr *view_address(Position position)
     IrExpr *offset = ir_index(0);
     for (int i = 0; position.subscripts.count > 0 && i < array->rank; i++) {
         if (i > 0)
-            offset = ir_binary(IR_OP_MULTIPLY, offset,
-                               ir_cast(offset->type, ir_bound(IR_EXTENT, array, array->rank - 1 - i)));
+            offset =
+                ir_binary(IR_OP_MULTIPLY, offset,
+                          ir_cast(offset->type, ir_bound(IR_EXTENT, array, array->rank - 1 - i)));
         if (i < position.subscripts.count)
             offset = ir_binary(IR_OP_ADD, offset, position.subscripts.items[i]);
     }
@@ -112,7 +114,8 @@ static IrExpr *lower_member(CBody *body, const CExpr *expr)
         expr->field->is_bit_field || expr->type->kind == C_TYPE_RECORD)
         return member;
     if (expr->type->kind == C_TYPE_ARRAY)
-        return c_convert_value(body, address_at((Position){.base = member}), c_pointer_to(expr->type));
+        return c_convert_value(body, address_at((Position){.base = member}),
+                               c_pointer_to(expr->type));
     return ir_dereference(c_convert_value(body, ir_address(member), c_pointer_to(expr->type)));
 }
 

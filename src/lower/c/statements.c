@@ -81,7 +81,8 @@ static void lower_counted(CBody *body, const CCountedLoop *counted, IrExpr *vari
     IrStmt *loop = append(body, IR_DO, NULL);
     loop->variable = counter->variable;
     loop->first = ir_cast(type, first);
-    loop->last = ir_binary(overshoot < 0 ? IR_OP_ADD : IR_OP_SUBTRACT, limit, ir_integer(type, ABS(overshoot)));
+    loop->last = ir_binary(overshoot < 0 ? IR_OP_ADD : IR_OP_SUBTRACT, limit,
+                           ir_integer(type, ABS(overshoot)));
     loop->step = ir_integer(type, c_constant_step(counted));
     loop->unroll = counted->loop->unroll;
     if (is_copy) {
@@ -161,10 +162,12 @@ static void lower_loop(CBody *body, const CStmt *statement)
     bool tests_last = statement->kind == C_STMT_DO;
     IrStmt *loop = NULL;
     if (condition && (step || steps.count == 0)) {
-        loop = append(body, tests_last ? IR_DO_WHILE : IR_WHILE, statement->value ? condition : NULL);
+        loop =
+            append(body, tests_last ? IR_DO_WHILE : IR_WHILE, statement->value ? condition : NULL);
         loop->step = step;
     } else {
-        loop = tests_last ? open_endless_loop(body, test, steps) : open_endless_loop(body, steps, test);
+        loop = tests_last ? open_endless_loop(body, test, steps)
+                          : open_endless_loop(body, steps, test);
     }
     loop->unroll = statement->unroll;
     lower_into(body, &loop->body, statement->body);
@@ -193,8 +196,9 @@ static const char *label_name(CBody *body, const CStmt *label)
 {
     const char *name = g_hash_table_lookup(body->labels, label);
     if (!name) {
-        name = g_strcanon(text_format("%s_%u", label->label->text, g_hash_table_size(body->labels) + 1),
-                          G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
+        name = g_strcanon(
+            text_format("%s_%u", label->label->text, g_hash_table_size(body->labels) + 1),
+            G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
         g_hash_table_insert(body->labels, (void *)label, (void *)name);
     }
     return name;
@@ -208,9 +212,11 @@ static void lower_case(CBody *body, const CStmt *label)
     }
     uint64_t first = (uint64_t)label->value->integer, span = (uint64_t)label->last->integer - first;
     if (span >= LONGEST_CASE_RANGE)
-        c_reject(body->lowering, body->at, "a case range this long is not supported in device code");
+        c_reject(body->lowering, body->at,
+                 "a case range this long is not supported in device code");
     for (uint64_t i = 0; i <= span && span < LONGEST_CASE_RANGE; i++)
-        append(body, IR_CASE, ir_integer(c_ir_type(body, label->value->type), (int64_t)(first + i)));
+        append(body, IR_CASE,
+               ir_integer(c_ir_type(body, label->value->type), (int64_t)(first + i)));
 }
 
 static void lower_continue(CBody *body, const CStmt *jump)

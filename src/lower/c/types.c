@@ -98,8 +98,9 @@ static const IrType *translate_pointer(CLowering *lowering, const CType *target)
     const CType *leaf = c_leaf_type(target);
     if (leaf->kind == C_TYPE_FUNCTION)
         return ir_scalar_type(IR_UNSIGNED, C_POINTER_BYTES);
-    const IrType *element = leaf->record && c_is_complete(leaf) ? record_shell(lowering, leaf->record)
-                                                                : translate(lowering, leaf);
+    const IrType *element = leaf->record && c_is_complete(leaf)
+                                ? record_shell(lowering, leaf->record)
+                                : translate(lowering, leaf);
     IrType *pointer = (IrType *)ir_pointer_type(element ? element : ir_scalar_type(IR_VOID, 0));
     pointer->is_volatile = leaf->qualifiers & (C_SPEC_VOLATILE | C_SPEC_ATOMIC);
     return pointer;

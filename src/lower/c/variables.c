@@ -39,10 +39,9 @@ static bool has_constant_size(const IrVariable *variable)
 IrVariable *c_new_variable(CBody *body, const CSymbol *symbol, IrStorage storage)
 {
     const CType *type = symbol->type;
-    IrVariable *variable =
-        type->kind == C_TYPE_ARRAY
-            ? new_array(body, symbol, storage)
-            : ir_variable(symbol->name, symbol->token->at, storage, c_ir_type(body, type));
+    IrVariable *variable = type->kind == C_TYPE_ARRAY ? new_array(body, symbol, storage)
+                                                      : ir_variable(symbol->name, symbol->token->at,
+                                                                    storage, c_ir_type(body, type));
     variable->is_volatile =
         storage != IR_PARAMETER && (type->qualifiers & (C_SPEC_VOLATILE | C_SPEC_ATOMIC));
     body->has_scratch |= !has_constant_size(variable) || symbol->placement > C_PLACE_FIXED;
@@ -145,7 +144,8 @@ void c_lower_declaration(CBody *body, const CDeclaration *declaration)
     VEC_EACH (declarator, declaration->declarators) {
         const CSymbol *symbol = (*declarator)->symbol;
         c_bind_extents(body, symbol->type);
-        if (symbol->kind == C_SYMBOL_VARIABLE)
+        // A mapped loop's variable is known already.
+        if (symbol->kind == C_SYMBOL_VARIABLE && !g_hash_table_contains(body->variables, symbol))
             declare_variable(body, symbol);
     }
 }

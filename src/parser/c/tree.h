@@ -121,13 +121,13 @@ struct CExpr {
     const CBuiltin *builtin; // of a call to the device library
     CExpr *parent;           // the member, dereference or group directly round this
     bool is_lvalue, is_constant;
-    int64_t integer;           // a constant integer or address
+    int64_t integer; // a constant integer or address
     long double real, imaginary;
     const char *bytes;         // of a string, without the terminator that its type counts
     CAccess access;            // of a name or member
     const CToken *accessed_at; // where that takes effect, if later than the name
     bool writes_target;        // of a pointer: something is stored through it
-    bool reads_target; // of a pointer: it serves only to read what it points to
+    bool reads_target;         // of a pointer: it serves only to read what it points to
 };
 
 // ---- Declarations ----
@@ -325,9 +325,9 @@ struct CStmt {
 
     // Analysis
     CStmt *parent;
-    CStmt *target;  // of a goto, break, continue or case
+    CStmt *target;   // of a goto, break, continue or case
     CStmtList jumps; // those whose target this is
-    bool has_entry; // a jump may land inside, past declarations
+    bool has_entry;  // a jump may land inside, past declarations
     CRegion *region; // the mapped loop that it is, or is in
 };
 

@@ -11,10 +11,17 @@ static const struct {
     char letter;
     CBasicType type;
 } LETTER_TYPES[] = {
-    {'v', C_VOID},  {'b', C_BOOL},          {'h', C_UNSIGNED_SHORT},
-    {'i', C_INT},   {'u', C_UNSIGNED},      {'l', C_LONG},
-    {'f', C_FLOAT}, {'L', C_UNSIGNED_LONG}, {'q', C_LONG_LONG},
-    {'d', C_DOUBLE}, {'Q', C_UNSIGNED_LONG_LONG},
+    {'v', C_VOID},
+    {'b', C_BOOL},
+    {'h', C_UNSIGNED_SHORT},
+    {'i', C_INT},
+    {'u', C_UNSIGNED},
+    {'l', C_LONG},
+    {'f', C_FLOAT},
+    {'L', C_UNSIGNED_LONG},
+    {'q', C_LONG_LONG},
+    {'d', C_DOUBLE},
+    {'Q', C_UNSIGNED_LONG_LONG},
 };
 
 static int argument_count(const CExpr *call)

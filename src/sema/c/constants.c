@@ -123,7 +123,8 @@ static bool fold_integers(CExpr *expr, const CExpr *left, const CExpr *right)
     case C_OP_SHIFT_LEFT:
         return may_shift && set_integer(expr, a << b);
     case C_OP_SHIFT_RIGHT:
-        return may_shift && set_integer(expr, is_unsigned ? a >> b : (uint64_t)(left->integer >> b));
+        return may_shift &&
+               set_integer(expr, is_unsigned ? a >> b : (uint64_t)(left->integer >> b));
     case C_OP_BIT_AND:
         return set_integer(expr, a & b);
     case C_OP_BIT_XOR:
@@ -131,8 +132,8 @@ static bool fold_integers(CExpr *expr, const CExpr *left, const CExpr *right)
     case C_OP_BIT_OR:
         return set_integer(expr, a | b);
     default:
-        return fold_comparison(expr, (is_unsigned ? a < b : left->integer < right->integer) ? -1
-                                                                                            : a != b);
+        return fold_comparison(
+            expr, (is_unsigned ? a < b : left->integer < right->integer) ? -1 : a != b);
     }
 }
 
@@ -193,7 +194,8 @@ static bool constant_address(const CExpr *lvalue, int64_t *address)
     if (lvalue->kind != C_EXPR_DEREFERENCE && lvalue->kind != C_EXPR_INDEX)
         return false;
     const CExpr *base = c_operand(lvalue, 0), *index = VEC_LAST(lvalue->operands);
-    uint64_t offset = index == base ? 0 : (uint64_t)index->integer * (uint64_t)c_size_of(lvalue->type);
+    uint64_t offset =
+        index == base ? 0 : (uint64_t)index->integer * (uint64_t)c_size_of(lvalue->type);
     *address = (int64_t)((uint64_t)base->integer + offset);
     return base->is_constant && index->is_constant && !c_has_variable_size(lvalue->type);
 }

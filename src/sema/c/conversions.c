@@ -60,8 +60,8 @@ CExpr *c_convert(CExpr *expr, const CType *type)
 CExpr *c_promote(CExpr *expr)
 {
     const CField *field = c_ungrouped(expr)->field;
-    bool fits_int = field && field->is_bit_field &&
-                    field->bit_width < 32 + !field->type->is_unsigned;
+    bool fits_int =
+        field && field->is_bit_field && field->bit_width < 32 + !field->type->is_unsigned;
     return c_convert(expr, fits_int ? c_basic(C_INT) : c_promoted(expr->type));
 }
 

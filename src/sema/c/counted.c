@@ -148,7 +148,8 @@ static const char *why_varying(const CCountedLoop *counted)
         if (name)
             return text_format("its body changes '%s', which the count depends on",
                                name->symbol->name);
-        if (part && (assigns(part) || (part != counted->tested && c_is_used_in(variable, part->span))))
+        if (part &&
+            (assigns(part) || (part != counted->tested && c_is_used_in(variable, part->span))))
             return "its limit or step changes as it runs";
     }
     return NULL;

@@ -48,8 +48,6 @@ static CSymbol *declare(CSema *sema, const CDeclaration *declaration, const CTok
     symbol->flags |= flags;
     symbol->has_prototype |= kind == C_SYMBOL_FUNCTION && !declaration->body;
     symbol->is_device_local = sema->in_device_code && !is_linked;
-    if (kind == C_SYMBOL_VARIABLE && sema->scope == sema->file_scope && !(flags & C_SPEC_EXTERN))
-        symbol->is_defined = true;
     c_bind(sema->scope, symbol);
     return symbol;
 }
@@ -116,8 +114,8 @@ static void initialize(CSema *sema, const CDeclarator *declarator)
 {
     CSymbol *symbol = declarator->symbol;
     if (c_has_variable_size(symbol->type)) {
-        c_refuse(sema, declarator->name, "the variable-length array '%s' cannot have an initialiser",
-                 symbol->name);
+        c_refuse(sema, declarator->name,
+                 "the variable-length array '%s' cannot have an initialiser", symbol->name);
         return;
     }
     symbol->initial = c_analyse_initializer(sema, symbol->type, declarator->initializer);
@@ -249,8 +247,10 @@ static void analyse_declarator(CSema *sema, CDeclaration *declaration, const CTy
     apply_attributes(sema, declaration, declarator);
     if (symbol->kind == C_SYMBOL_FUNCTION && (flags & C_SPEC_GLOBAL))
         check_kernel(sema, declaration, symbol);
-    if (symbol->definition && !symbol->is_device_checked && (flags & C_SPEC_DEVICE) && !declaration->body)
-        error_at(declarator->name->at, "'%s' must be marked for the device before it is defined", symbol->name);
+    if (symbol->definition && !symbol->is_device_checked && (flags & C_SPEC_DEVICE) &&
+        !declaration->body)
+        error_at(declarator->name->at, "'%s' must be marked for the device before it is defined",
+                 symbol->name);
     if (declaration->body)
         define_function(sema, declaration, symbol);
     if (symbol->kind != C_SYMBOL_VARIABLE)

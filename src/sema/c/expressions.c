@@ -17,8 +17,12 @@ static const char *const FUNCTION_NAMES[] = {"__func__", "__FUNCTION__", "__PRET
 
 CExpr *c_make_constant(CExpr *expr, const CType *type, int64_t value)
 {
-    *expr = (CExpr){C_EXPR_CONSTANT, .span = expr->span, .token = expr->token, .type = type,
-                    .is_constant = c_is_scalar(type), .integer = c_wrap(type, value)};
+    *expr = (CExpr){C_EXPR_CONSTANT,
+                    .span = expr->span,
+                    .token = expr->token,
+                    .type = type,
+                    .is_constant = c_is_scalar(type),
+                    .integer = c_wrap(type, value)};
     return expr;
 }
 
@@ -145,7 +149,8 @@ static const CType *index_type(const CSema *sema, CExpr *expr)
         return c_refuse(sema, expr->token, "only an array or a pointer can have a subscript");
     if (!c_is_integer(index->type))
         return c_refuse(sema, index->span.first, "a subscript must be an integer");
-    if (!c_is_complete(base->type->target) && c_leaf_type(base->type->target)->kind != C_TYPE_OPAQUE)
+    if (!c_is_complete(base->type->target) &&
+        c_leaf_type(base->type->target)->kind != C_TYPE_OPAQUE)
         return c_refuse(sema, expr->token, "the size of '%s' is not known",
                         c_type_text(base->type->target));
     expr->operands.items[0] = base;

@@ -64,7 +64,8 @@ static CInitial *part_at(Step step)
         VEC_PUSH(whole->parts, NULL);
     CInitial **part = &whole->parts.items[step.position];
     if (!*part)
-        *part = new_initial(record ? record->fields.items[step.position].type : whole->type->target);
+        *part =
+            new_initial(record ? record->fields.items[step.position].type : whole->type->target);
     return *part;
 }
 
@@ -157,7 +158,8 @@ static void fill_from_string(CInitial *array, const CExpr *string)
 {
     const CType *element = c_unqualified(array->type->target);
     Step step = {array, 0};
-    for (; string->bytes && step.position < string->type->count && has_part(&step); advance(&step)) {
+    for (; string->bytes && step.position < string->type->count && has_part(&step);
+         advance(&step)) {
         CExpr *byte = NEW(CExpr);
         *byte = *string;
         part_at(step)->value = c_make_constant(byte, element, string->bytes[step.position]);

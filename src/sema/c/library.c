@@ -6,7 +6,9 @@
 #include <string.h>
 
 #define ROW(name, signature, kind, device, single, cuda)                                           \
-    {name, signature, C_BUILTIN_##kind, device, single, cuda}
+    {                                                                                              \
+        name, signature, C_BUILTIN_##kind, device, single, cuda                                    \
+    }
 #define C(name, signature, kind, device) ROW(name, signature, kind, device, false, false)
 #define CUDA(name, signature, kind, device) ROW(name, signature, kind, device, false, true)
 #define CUDA_PURE(name, signature) CUDA(name, signature, PURE, name)
@@ -18,7 +20,8 @@
 #define MATH(name, signature) FAMILY(name, signature, PURE, name, name "f", false)
 #define MATH_STORING(name, signature) FAMILY(name, signature, EFFECT, name, name "f", false)
 #define CUDA_MATH(name, signature) FAMILY(name, signature, PURE, name, name "f", true)
-#define COMPLEX(name, signature, own) FAMILY(name, signature, PURE, "cufc::" own, "cufc::" own, false)
+#define COMPLEX(name, signature, own)                                                              \
+    FAMILY(name, signature, PURE, "cufc::" own, "cufc::" own, false)
 #define OWN(name, signature) C(name, signature, PURE, "cufc::c::" name)
 #define OWN_STORING(name, signature) C(name, signature, EFFECT, "cufc::c::" name)
 

@@ -6,17 +6,17 @@
 #include "parser/c/tree.h"
 
 typedef enum {
-    C_BUILTIN_PURE,     // calls `device_name`, and changes nothing
-    C_BUILTIN_EFFECT,   // likewise, with effects
-    C_BUILTIN_ATOMIC,   // likewise, on the object that its first argument points to
-    C_BUILTIN_PRINT, // likewise, or plain printf where the format is a literal
+    C_BUILTIN_PURE,   // calls `device_name`, and changes nothing
+    C_BUILTIN_EFFECT, // likewise, with effects
+    C_BUILTIN_ATOMIC, // likewise, on the object that its first argument points to
+    C_BUILTIN_PRINT,  // likewise, or plain printf where the format is a literal
     C_BUILTIN_MIN,
     C_BUILTIN_MAX,
-    C_BUILTIN_STOP,     // fails the launch
+    C_BUILTIN_STOP, // fails the launch
     C_BUILTIN_ASSERTION,
-    C_BUILTIN_FIRST,    // gives its first argument
-    C_BUILTIN_COMPLEX,  // from two parts
-    C_BUILTIN_NOTHING,  // a hint
+    C_BUILTIN_FIRST,   // gives its first argument
+    C_BUILTIN_COMPLEX, // from two parts
+    C_BUILTIN_NOTHING, // a hint
     // Analysis replaces calls to the rest.
     C_BUILTIN_INFINITY,
     C_BUILTIN_NAN,
@@ -28,17 +28,18 @@ typedef enum {
 // A signature has one letter for the result and one for each parameter:
 //   v void    b _Bool   h unsigned short   i int   u unsigned   l long   L unsigned long
 //   q long long   Q unsigned long long   f float   d double   I int *   p void *   P const void *
-//   U unsigned *   s const char *   S char *   . any further arguments   ? those that follow may be left out
-//   r, z, R   the real type of the name's family, its complex type, and a pointer to the real one
-//   a         the common type of all arguments marked so;  x  the same, but never an integer
-//   A, B, N   a pointer to any scalar, to an integer or real, or to an integer;  T  its target
+//   U unsigned *   s const char *   S char *   . any further arguments   ? those that follow may be
+//   left out r, z, R   the real type of the name's family, its complex type, and a pointer to the
+//   real one a         the common type of all arguments marked so;  x  the same, but never an
+//   integer A, B, N   a pointer to any scalar, to an integer or real, or to an integer;  T  its
+//   target
 struct CBuiltin {
     const char *name;
     const char *signature;
     CBuiltinKind kind;
     const char *device_name;
-    bool is_single;   // the float member of a family
-    bool is_cuda;     // the host has no such function
+    bool is_single; // the float member of a family
+    bool is_cuda;   // the host has no such function
 };
 
 // NULL for any other name.

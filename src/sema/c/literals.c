@@ -60,7 +60,8 @@ static const CType *fitting_type(uint64_t value, const char *suffix, bool is_dec
     for (; type < C_UNSIGNED_LONG_LONG; type++) {
         const CType *candidate = c_basic(type);
         uint64_t largest = UINT64_MAX >> (64 - 8 * candidate->bytes + !candidate->is_unsigned);
-        if (value <= largest && (candidate->is_unsigned ? is_unsigned || !is_decimal : !is_unsigned))
+        if (value <= largest &&
+            (candidate->is_unsigned ? is_unsigned || !is_decimal : !is_unsigned))
             break;
     }
     return c_basic(type);

@@ -136,8 +136,8 @@ static bool type_compound_assignment(CExpr *expr)
 {
     CExpr *target = c_operand(expr, 0), *left = target, *right = c_operand(expr, 1);
     expr->operand_type = operation_type(expr->op, &left, &right);
-    if (!expr->operand_type || (expr->operand_type->kind == C_TYPE_POINTER) !=
-                                   (target->type->kind == C_TYPE_POINTER))
+    if (!expr->operand_type ||
+        (expr->operand_type->kind == C_TYPE_POINTER) != (target->type->kind == C_TYPE_POINTER))
         return false;
     expr->operands.items[1] = right;
     return true;

@@ -26,11 +26,10 @@ struct CSymbol {
     const CType *type;
     unsigned flags; // CSpecifierFlag, from all its declarations
     bool at_file_scope;
-    bool is_unnamed; // a parameter
+    bool is_unnamed;      // a parameter
     bool is_device_local; // declared in device code
-    bool is_undeclared; // a function that is called without a declaration
-    bool is_defined;    // file-scope data that has its storage in this file
-    int64_t alignment; // 0 unless requested
+    bool is_undeclared;   // a function that is called without a declaration
+    int64_t alignment;    // 0 unless requested
     int64_t value;
     CInitial *initial;
     CExprList references; // the names that stand for it
@@ -38,7 +37,7 @@ struct CSymbol {
     // Functions
     CDeclaration *definition;
     bool is_device_checked; // the definition was analysed as device code
-    bool has_prototype; // it is declared apart from its definition
+    bool has_prototype;     // it is declared apart from its definition
     CSymbolList parameters;
     int launch_bounds[2];
 

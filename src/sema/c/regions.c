@@ -36,10 +36,10 @@ static void check_reduction(CClause *clause)
         const char *spelling;
         CReduction reduction;
     } OPERATORS[] = {
-        {"+", C_REDUCE_SUM},     {"*", C_REDUCE_PRODUCT}, {"max", C_REDUCE_MAX},
-        {"fmax", C_REDUCE_MAX},  {"min", C_REDUCE_MIN},   {"fmin", C_REDUCE_MIN},
-        {"&&", C_REDUCE_AND},    {"||", C_REDUCE_OR},     {"&", C_REDUCE_BIT_AND},
-        {"|", C_REDUCE_BIT_OR},  {"^", C_REDUCE_BIT_XOR},
+        {"+", C_REDUCE_SUM},    {"*", C_REDUCE_PRODUCT}, {"max", C_REDUCE_MAX},
+        {"fmax", C_REDUCE_MAX}, {"min", C_REDUCE_MIN},   {"fmin", C_REDUCE_MIN},
+        {"&&", C_REDUCE_AND},   {"||", C_REDUCE_OR},     {"&", C_REDUCE_BIT_AND},
+        {"|", C_REDUCE_BIT_OR}, {"^", C_REDUCE_BIT_XOR},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(OPERATORS); i++)
         if (c_token_is(clause->operator_token, OPERATORS[i].spelling))
@@ -105,7 +105,8 @@ static void analyse_pragma(CSema *sema, CRegion *region, const CLoopPragma *prag
     if (chevrons)
         c_analyse_chevrons(sema, pragma->chevrons, true);
     if (chevrons && MAX(chevrons->grid.count, chevrons->block.count) > region->written_depth)
-        error_at(chevrons->span.first->at, "the grid or block has more extents than the %d mapped loop%s",
+        error_at(chevrons->span.first->at,
+                 "the grid or block has more extents than the %d mapped loop%s",
                  region->written_depth, region->written_depth == 1 ? "" : "s");
     VEC_EACH (clause, pragma->clauses)
         analyse_clause(sema, pragma, clause);
@@ -121,9 +122,9 @@ void c_analyse_region(CSema *sema, CStmt *statement)
     CRegion *region = NEW(CRegion);
     *region = (CRegion){statement, .function = sema->function->symbol};
     sema->in_device_code = true;
+    sema->region = statement->region = region;
     analyse_pragma(sema, region, statement->pragma);
     sema->precision = precision_of(sema, statement->pragma->kind);
-    sema->region = statement->region = region;
     c_analyse_statement(sema, statement->body);
     sema->region = NULL;
     sema->precision = NULL;
@@ -160,9 +161,8 @@ static bool holds_loop(const CStmt *statement)
 
 static bool may_repeat_definition(const CSymbol *variable, const CExpr *value, const CStmt *inner)
 {
-    return variable && c_is_scalar(variable->type) && !c_find_change(variable, inner->span) &&
-           (!value || (!c_has_effects(value) && !c_find_varying(value, inner->span) &&
-                       !c_is_used_in(variable, value->span)));
+    return variable && value && !c_find_change(variable, inner->span) && !c_has_effects(value) &&
+           !c_find_varying(value, inner->span) && !c_is_used_in(variable, value->span);
 }
 
 // Whether running `statement` once for each iteration of `inner` gives the same as running it once.
@@ -178,7 +178,7 @@ static bool may_repeat(const CStmt *statement, const CStmt *inner)
         return false;
     VEC_EACH (declarator, statement->declaration->declarators) {
         const CSymbol *symbol = (*declarator)->symbol;
-        if (!may_repeat_definition(symbol, symbol->initial ? symbol->initial->value : NULL, inner))
+        if (symbol->initial && !may_repeat_definition(symbol, symbol->initial->value, inner))
             return false;
     }
     return true;
@@ -220,8 +220,7 @@ static const char *why_in_order(const CRegion *region, CStmtList items, const CC
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         if (!is_invariant(parts[i], outer, level->variable))
             return "its bounds change from one outer iteration to the next";
-    if (!sets_only_variable(level) ||
-        c_is_used_in(level->variable, level->first->span))
+    if (!sets_only_variable(level) || c_is_used_in(level->variable, level->first->span))
         return "it must start by setting its variable, and nothing else";
     return NULL;
 }
@@ -247,8 +246,9 @@ static CStmt *map_inner_loop(CRegion *region, CStmt *outer)
 {
     CStmtList items = items_of(outer->body);
     if (!holds_loop(outer->body)) {
-        error_at(region->statement->span.first->at, "the depth is %d, but the nest has %d for loop%s",
-                 region->written_depth, region->levels.count, region->levels.count == 1 ? "" : "s");
+        error_at(region->statement->span.first->at,
+                 "the depth is %d, but the nest has %d for loop%s", region->written_depth,
+                 region->levels.count, region->levels.count == 1 ? "" : "s");
         return NULL;
     }
     CStmt *inner = VEC_LAST(items);

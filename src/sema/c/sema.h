@@ -22,7 +22,7 @@ typedef struct {
     CScope *scope, *file_scope;
     CFunctionState *function;
     CRegion *region;
-    bool in_device_code;     // errors are reported only here
+    bool in_device_code; // errors are reported only here
     bool is_unevaluated;
     const CType *precision; // from a kind clause
     const CType *char_type;

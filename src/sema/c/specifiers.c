@@ -84,8 +84,8 @@ const CType *c_specified_type(CSema *sema, const CDeclaration *declaration)
 static const CType *attributed_type(const CType *type, const CAttributes *attributes)
 {
     if (attributes->unknown_layout)
-        return c_opaque(text_format("%s with the attribute %s", c_type_text(type),
-                                    attributes->unknown_layout));
+        return c_opaque(
+            text_format("%s with the attribute %s", c_type_text(type), attributes->unknown_layout));
     if (!attributes->mode)
         return type;
     for (size_t i = 0; i < G_N_ELEMENTS(INTEGER_MODES); i++)
@@ -139,10 +139,9 @@ static const CType *declare_parameter(CSema *sema, const CDeclaration *parameter
 
 static const CType *function_type(CSema *sema, const CType *result, const CDerivation *derivation)
 {
-    CType *function = c_copy_type(&(CType){C_TYPE_FUNCTION, .bytes = 1,
-                                           .target = c_unqualified(result),
-                                           .is_variadic = derivation->is_variadic,
-                                           .is_prototype = derivation->is_prototype});
+    CType *function = c_copy_type(
+        &(CType){C_TYPE_FUNCTION, .bytes = 1, .target = c_unqualified(result),
+                 .is_variadic = derivation->is_variadic, .is_prototype = derivation->is_prototype});
     c_open_scope(sema);
     VEC_EACH (parameter, derivation->parameters) {
         const CType *type = declare_parameter(sema, *parameter);

@@ -65,7 +65,8 @@ static void analyse_case(CSema *sema, CStmt *label)
     }
     if (label->value) {
         label->value = case_value(sema, label->value, owner->value->type);
-        label->last = label->last ? case_value(sema, label->last, owner->value->type) : label->value;
+        label->last =
+            label->last ? case_value(sema, label->last, owner->value->type) : label->value;
     }
     for (int i = 0; sema->in_device_code && i < owner->jumps.count; i++)
         if (owner->jumps.items[i]->kind == C_STMT_CASE && overlaps(label, owner->jumps.items[i]))
@@ -89,7 +90,9 @@ static void analyse_return(CSema *sema, CStmt *statement)
         c_refuse(sema, at, "'%s' returns %s value", function->name,
                  result->kind == C_TYPE_VOID ? "no" : "a");
     else if (result->kind != C_TYPE_VOID)
-        statement->value = statement->value ? c_convert_checked(sema, statement->value, result, "the result") : NULL;
+        statement->value = statement->value
+                               ? c_convert_checked(sema, statement->value, result, "the result")
+                               : NULL;
 }
 
 // `x op= v`, `x++`, `x = x op v`, or one of these as the value of a plain assignment.
@@ -105,10 +108,10 @@ static void mark_atomic(const CSema *sema, CStmt *statement)
     CExpr *inner = c_bare(c_operand(update, 1));
     if (inner->kind == C_EXPR_ASSIGN || inner->kind == C_EXPR_POST_ASSIGN)
         update = inner;
-    bool is_update = update->op != C_OP_NONE ||
-                     (inner->kind == C_EXPR_BINARY &&
-                      (c_same_expr(c_operand(update, 0), c_operand(inner, 0)) ||
-                       c_same_expr(c_operand(update, 0), c_operand(inner, 1))));
+    bool is_update =
+        update->op != C_OP_NONE ||
+        (inner->kind == C_EXPR_BINARY && (c_same_expr(c_operand(update, 0), c_operand(inner, 0)) ||
+                                          c_same_expr(c_operand(update, 0), c_operand(inner, 1))));
     if (is_update && sema->in_device_code)
         c_note_access(c_operand(update, 0), C_ACCESS_ATOMIC, NULL);
 }

@@ -28,8 +28,8 @@ static CType *new_tagged_type(CScope *scope, const CTagSpecifier *specifier)
     return type;
 }
 
-static const CType *enumeration_type(const CTagSpecifier *specifier,
-                                     int64_t lowest, int64_t highest)
+static const CType *enumeration_type(const CTagSpecifier *specifier, int64_t lowest,
+                                     int64_t highest)
 {
     bool is_short = specifier->attributes.is_packed;
     const CType *type = c_integer_of(is_short ? 1 : 4, lowest >= 0);
@@ -46,8 +46,8 @@ static void define_enumeration(CSema *sema, CType *type, const CTagSpecifier *sp
         if ((*item)->width)
             is_known = c_analyse_integer(sema, (*item)->width, "an enumerator's value", &value);
         const CType *own = value == (int32_t)value ? c_basic(C_INT) : type;
-        CSymbol *symbol = c_new_symbol(C_SYMBOL_ENUMERATOR, (*item)->name,
-                                       is_known ? own : c_basic(C_INVALID));
+        CSymbol *symbol =
+            c_new_symbol(C_SYMBOL_ENUMERATOR, (*item)->name, is_known ? own : c_basic(C_INVALID));
         symbol->value = value;
         c_bind(sema->scope, symbol);
         lowest = MIN(lowest, value);

@@ -4,7 +4,10 @@
 #include "base/arena.h"
 #include "base/text.h"
 
-#define INTEGER(spelling, size, order, sign) {C_TYPE_INTEGER, spelling, size, order, .is_unsigned = !(sign)}
+#define INTEGER(spelling, size, order, sign)                                                       \
+    {                                                                                              \
+        C_TYPE_INTEGER, spelling, size, order, .is_unsigned = !(sign)                              \
+    }
 
 static const CType BASIC_TYPES[] = {
     [C_INVALID] = {C_TYPE_INVALID, "an unknown type", .bytes = 1},

@@ -1,0 +1,105 @@
+// Carries out a loop's copy clauses. Ranges that overlap share one device buffer, so that two
+// pointers to the same memory still see each other's stores.
+#include "annotated/call.h"
+#include "host/copy.h"
+#include "host/memory.h"
+
+// A buffer keeps the host's address modulo this, so that every object stays aligned.
+enum { ALIGNMENT = 16 };
+
+void cufc_c_copy(struct cufc_c_call *call, int position, const char *name,
+                 enum cufc_c_direction direction, const volatile void *base, long first, long count,
+                 unsigned long element_bytes)
+{
+    cufc_range *range = cufc_host_buffer(call->site, sizeof *range), **last = &call->ranges;
+    *range = (cufc_range){name, position, direction, (uintptr_t)base, .leader = range};
+    range->start = range->base + (uintptr_t)first * element_bytes;
+    long bytes = 0;
+    range->is_valid =
+        count >= 0 && !__builtin_mul_overflow(count, element_bytes, &bytes) && (base || count == 0);
+    range->count = count;
+    range->end = range->start + (uintptr_t)bytes;
+    range->buffer_start = range->start - range->start % ALIGNMENT;
+    range->buffer_end = range->end;
+    while (*last)
+        last = &(*last)->next;
+    *last = range;
+}
+
+static cufc_range *leader_of(cufc_range *range)
+{
+    while (range->leader != range)
+        range = range->leader;
+    return range;
+}
+
+static void share_buffer(cufc_range *leader, cufc_range *other)
+{
+    if (other->buffer_start < leader->buffer_start)
+        leader->buffer_start = other->buffer_start;
+    if (other->buffer_end > leader->buffer_end)
+        leader->buffer_end = other->buffer_end;
+    other->leader = leader;
+}
+
+static void group_ranges(cufc_range *ranges)
+{
+    for (cufc_range *a = ranges; a; a = a->next)
+        for (cufc_range *b = a->next; b; b = b->next)
+            if (a->position == b->position || (a->start < b->end && b->start < a->end))
+                share_buffer(leader_of(a), leader_of(b));
+}
+
+static char *device_address(cufc_range *range, uintptr_t host)
+{
+    const cufc_range *leader = leader_of(range);
+    return leader->buffer + (ptrdiff_t)(host - leader->buffer_start);
+}
+
+static void transfer(const struct cufc_c_call *call, cufc_range *range, enum cufc_c_direction way)
+{
+    size_t bytes = range->end - range->start;
+    if (!(range->direction & way) || bytes == 0)
+        return;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): ranges are compared as integers
+    void *host = (void *)range->start, *device = device_address(range, range->start);
+    bool is_in = way == CUFC_C_IN;
+    cufc_trace("%s: copy %s of '%s', %zu bytes", call->site, is_in ? "in" : "out", range->name,
+               bytes);
+    cufc_check(cudaMemcpyAsync(is_in ? device : host, is_in ? host : device, bytes,
+                               cudaMemcpyDefault, call->config.stream),
+               call->site, is_in ? "the copy to the device" : "the copy to the host");
+}
+
+void cufc_c_copy_in(struct cufc_c_call *call)
+{
+    for (const cufc_range *range = call->ranges; range; range = range->next)
+        if (!range->is_valid)
+            cufc_stop(call->site, "cannot copy %ld elements of '%s'%s", range->count, range->name,
+                      range->base ? "" : ", which is a null pointer");
+    group_ranges(call->ranges);
+    for (cufc_range *range = call->ranges; range; range = range->next)
+        if (range->leader == range)
+            range->buffer = cufc_allocate_staging(call->site, CUFC_DEVICE,
+                                                  range->buffer_end - range->buffer_start);
+    for (cufc_range *range = call->ranges; range; range = range->next) {
+        call->arguments[range->position].address =
+            range->base ? device_address(range, range->base) : NULL;
+        transfer(call, range, CUFC_C_IN);
+    }
+}
+
+void cufc_c_copy_out(struct cufc_c_call *call)
+{
+    if (!call->ranges)
+        return;
+    cudaError_t status = cudaStreamSynchronize(call->config.stream);
+    cufc_report_overflow();
+    cufc_check(status, call->site, "the loop");
+    for (cufc_range *range = call->ranges; range; range = range->next)
+        transfer(call, range, CUFC_C_OUT);
+    cufc_check(cudaStreamSynchronize(call->config.stream), call->site, "the copy to the host");
+    for (const cufc_range *range = call->ranges; range; range = range->next)
+        if (range->buffer)
+            cufc_recycle(range->buffer);
+}
