@@ -59,10 +59,19 @@ static cufc_code *general_code(const cufc_launch *launch)
     return code ? code : &launch->loaded->general;
 }
 
+// A temporary for a copy that this launch does not need is empty, and not worth a compilation.
+static bool needs_any_scratch(const cufc_launch *launch)
+{
+    for (int k = 0; k < launch->kernel->array_count; k++)
+        if (launch->request->needs[k].most > 0)
+            return true;
+    return false;
+}
+
 static cufc_code *choose(const cufc_launch *launch, cufc_choice *choices)
 {
     cufc_code *code = NULL;
-    if (launch->kernel->array_count && cufc_may_specialise(launch)) {
+    if (needs_any_scratch(launch) && cufc_may_specialise(launch)) {
         cufc_choose_placements(launch, true, choices);
         code = cufc_special_code(launch, choices);
     }

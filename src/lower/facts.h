@@ -44,10 +44,10 @@ struct IrScratch {
     IrScratchList enclosing; // the arrays that may be live where it is declared
 };
 
-// The bits of `surveyed` and `sizes_scratch`.
-#define IR_SURVEY_VALUE 1U
-#define IR_SURVEY_EXTENT(dimension) (1U << (dimension))
-#define IR_SURVEY_LOWER(dimension) (1U << (16 + (dimension)))
+// The bits of `surveyed` and `sizes_scratch`: a scalar's value, or the IR_LOWER, IR_EXTENT or
+// IR_STRIDE of one dimension.
+#define IR_SURVEY_VALUE UINT64_C(1)
+#define IR_SURVEY_BOUND(kind, dimension) (UINT64_C(1) << (16 * ((kind)-IR_LOWER) + (dimension)))
 
 struct IrVariableFacts {
     IrMarks marks;
@@ -56,8 +56,8 @@ struct IrVariableFacts {
     bool is_per_iteration; // an input of a directive loop that iterations assign
     IrScratch *scratch;
 
-    unsigned surveyed;      // the parts that the launcher bounds before a launch
-    unsigned sizes_scratch; // those that a scratch extent depends on
+    uint64_t surveyed;      // the parts that the launcher bounds before a launch
+    uint64_t sizes_scratch; // those that a scratch extent depends on
     int key;                // its number, where a kernel may be compiled for its value; else -1
 
     // Sets of scratch arrays, by ir_scratch_bit.
@@ -124,6 +124,8 @@ IrVariable *ir_plain_variable(const IrExpr *expr);
 IrVariable *ir_enclosing_scalar(const IrExpr *place);
 int ir_count_uses(const IrExpr *expr, const IrVariable *variable);
 bool ir_same_expression(const IrExpr *left, const IrExpr *right);
+// The expression declared for an IR_LOWER, IR_EXTENT or IR_STRIDE; it may be NULL.
+const IrExpr *ir_declared_bound(const IrVariable *array, IrExprKind kind, int dimension);
 // The number of elements, or -1 where an extent is not constant.
 int64_t ir_constant_size(const IrVariable *array);
 

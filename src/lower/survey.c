@@ -50,7 +50,7 @@ IrExprList ir_range_operands(const IrExpr *expr)
     }
 }
 
-static unsigned *parts_of(const Slice *slice, const IrVariable *variable)
+static uint64_t *parts_of(const Slice *slice, const IrVariable *variable)
 {
     return slice->for_scratch ? &variable->facts->sizes_scratch : &variable->facts->surveyed;
 }
@@ -61,7 +61,7 @@ static bool *result_flag(const Slice *slice, const IrFunction *function)
                               : &function->facts->result_surveyed;
 }
 
-static void need_parts(Slice *slice, const IrVariable *variable, unsigned parts)
+static void need_parts(Slice *slice, const IrVariable *variable, uint64_t parts)
 {
     slice->changed |= (parts & ~*parts_of(slice, variable)) != 0;
     *parts_of(slice, variable) |= parts;
@@ -74,10 +74,9 @@ static void need(Slice *slice, const IrExpr *expr)
     IrUnitFacts *unit = slice->unit->facts;
     if (expr->kind == IR_VARIABLE) {
         need_parts(slice, expr->variable, IR_SURVEY_VALUE);
-    } else if (expr->kind == IR_EXTENT) {
-        need_parts(slice, ir_operand(expr, 0)->variable, IR_SURVEY_EXTENT(expr->integer));
-    } else if (expr->kind == IR_LOWER) {
-        need_parts(slice, ir_operand(expr, 0)->variable, IR_SURVEY_LOWER(expr->integer));
+    } else if (expr->kind >= IR_LOWER && expr->kind <= IR_STRIDE) {
+        need_parts(slice, ir_operand(expr, 0)->variable,
+                   IR_SURVEY_BOUND(expr->kind, expr->integer));
     } else if (expr->kind == IR_BLOCK_SIZE && slice->for_scratch) {
         if (unit->block_size_keys[expr->integer] < 0)
             unit->block_size_keys[expr->integer] = unit->key_count++;
@@ -93,14 +92,17 @@ static void need(Slice *slice, const IrExpr *expr)
 
 static void follow_declaration(Slice *slice, const IrVariable *variable)
 {
-    unsigned parts = *parts_of(slice, variable);
+    uint64_t parts = *parts_of(slice, variable);
     if (parts && variable->rank == 0)
         need(slice, variable->initial);
     for (int k = 0; k < variable->rank; k++) {
-        if ((parts & IR_SURVEY_EXTENT(k)) || variable->facts->scratch)
-            need(slice, variable->dimensions[k].extent);
-        if (parts & IR_SURVEY_LOWER(k))
-            need(slice, variable->dimensions[k].lower);
+        for (IrExprKind kind = IR_LOWER; kind <= IR_STRIDE; kind++)
+            if ((parts & IR_SURVEY_BOUND(kind, k)) ||
+                (kind == IR_EXTENT && variable->facts->scratch))
+                need(slice, ir_declared_bound(variable, kind, k));
+        if (k > 0 && (parts & IR_SURVEY_BOUND(IR_STRIDE, k)) && !variable->dimensions[k].stride)
+            need_parts(slice, variable,
+                       IR_SURVEY_BOUND(IR_STRIDE, k - 1) | IR_SURVEY_BOUND(IR_EXTENT, k - 1));
     }
 }
 

@@ -86,13 +86,9 @@ static void steer(Steering *steering, const IrExpr *expr, uint64_t arrays)
 static void steer_bound(Steering *steering, const IrExpr *bound, uint64_t arrays)
 {
     const IrVariable *view = ir_operand(bound, 0)->variable;
-    const IrDimension *dimension = &view->dimensions[bound->integer];
-    const IrExpr *declared = bound->kind == IR_LOWER    ? dimension->lower
-                             : bound->kind == IR_EXTENT ? dimension->extent
-                                                        : dimension->stride;
     // A procedure may also be called on other memory, whose strides never index scratch.
     if (bound->kind != IR_STRIDE || view->facts->reaches)
-        steer(steering, declared, arrays);
+        steer(steering, ir_declared_bound(view, bound->kind, (int)bound->integer), arrays);
 }
 
 static void follow_call(Steering *steering, const IrExpr *call)

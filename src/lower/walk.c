@@ -105,6 +105,14 @@ bool ir_same_expression(const IrExpr *left, const IrExpr *right)
     return true;
 }
 
+const IrExpr *ir_declared_bound(const IrVariable *array, IrExprKind kind, int dimension)
+{
+    const IrDimension *declared = &array->dimensions[dimension];
+    return kind == IR_LOWER    ? declared->lower
+           : kind == IR_EXTENT ? declared->extent
+                               : declared->stride;
+}
+
 int64_t ir_constant_size(const IrVariable *array)
 {
     int64_t size = 1, extent = 0;

@@ -22,7 +22,7 @@ namespace cufc
 {
 
 template <int Rank> struct bounds {
-    range lower[Rank], extent[Rank];
+    range lower[Rank], extent[Rank], stride[Rank];
 };
 
 // Multiplies a count for as long as it lives.

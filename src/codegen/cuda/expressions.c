@@ -278,15 +278,18 @@ static Code cast_code(Printer *printer, const IrExpr *cast)
     return postfix(text_format("%s(%s)", cuda_type(printer, cast->type), parts->str));
 }
 
+const char *cuda_bound_name(IrExprKind kind)
+{
+    return kind == IR_LOWER ? "lower" : kind == IR_EXTENT ? "extent" : "stride";
+}
+
 static Code view_part_code(const Printer *printer, const IrExpr *expr)
 {
     const char *view = cuda_name(printer, ir_operand(expr, 0)->variable);
     if (expr->kind == IR_BASE)
         return postfix(text_format("%s.base", view));
-    const char *part = expr->kind == IR_LOWER    ? "lower"
-                       : expr->kind == IR_EXTENT ? "extent"
-                                                 : "stride";
-    return postfix(text_format("%s.%s(%" PRId64 ")", view, part, expr->integer));
+    return postfix(
+        text_format("%s.%s(%" PRId64 ")", view, cuda_bound_name(expr->kind), expr->integer));
 }
 
 static Code geometry_code(const Printer *printer, const IrExpr *expr)

@@ -66,6 +66,7 @@ const char *cuda_argument(Printer *printer, const IrExpr *expr);
 const char *cuda_operand(Printer *printer, const IrExpr *expr);
 const char *cuda_place(Printer *printer, const IrExpr *expr);
 const char *cuda_initialiser(Printer *printer, const IrExpr *expr);
+const char *cuda_bound_name(IrExprKind kind);
 const char *cuda_integer(int64_t value);
 const char *cuda_literal(const Printer *printer, const IrExpr *literal);
 

@@ -98,12 +98,10 @@ static const char *variable_range(const Printer *printer, const IrVariable *vari
 static const char *bound_range(const Printer *printer, const IrExpr *bound)
 {
     const IrVariable *view = ir_operand(bound, 0)->variable;
-    bool is_lower = bound->kind == IR_LOWER;
-    unsigned part = is_lower ? IR_SURVEY_LOWER(bound->integer) : IR_SURVEY_EXTENT(bound->integer);
-    if (!(view->facts->surveyed & part))
+    if (!(view->facts->surveyed & IR_SURVEY_BOUND(bound->kind, bound->integer)))
         return UNKNOWN;
-    return text_format("%s.%s[%" PRId64 "]", cuda_name(printer, view),
-                       is_lower ? "lower" : "extent", bound->integer);
+    return text_format("%s.%s[%" PRId64 "]", cuda_name(printer, view), cuda_bound_name(bound->kind),
+                       bound->integer);
 }
 
 static const char *geometry_range(const Printer *printer, const IrExpr *expr)
@@ -161,6 +159,7 @@ const char *cuda_range(Printer *printer, const IrExpr *expr)
         return variable_range(printer, expr->variable);
     case IR_LOWER:
     case IR_EXTENT:
+    case IR_STRIDE:
         return bound_range(printer, expr);
     case IR_ELEMENT:
     case IR_SUBSCRIPT:

@@ -113,19 +113,24 @@ static void print_span(Printer *printer, const IrVariable *view)
               cuda_name(printer, view->base->variable), shape->str);
 }
 
+// Scratch counts as not interleaved, which leaves the ratios of its strides as they are.
+static const char *declared_range(Printer *printer, const IrVariable *array, IrExprKind kind, int k)
+{
+    const IrExpr *declared = ir_declared_bound(array, kind, k);
+    const char *name = cuda_name(printer, array);
+    if (kind == IR_STRIDE && !declared)
+        return k ? text_format("%s.stride[%d] * %s.extent[%d]", name, k - 1, name, k - 1) : "1";
+    const char *range = range_for(printer, declared, array->facts->sizes_scratch);
+    return kind == IR_EXTENT ? text_format("cufc::greatest(%s, 0)", range) : range;
+}
+
 static void print_bounds(Printer *printer, const IrVariable *array)
 {
-    const char *name = cuda_name(printer, array);
-    for (int k = 0; k < array->rank; k++) {
-        const IrDimension *dimension = &array->dimensions[k];
-        bool sizes_scratch = array->facts->sizes_scratch;
-        if (array->facts->surveyed & IR_SURVEY_LOWER(k))
-            cuda_line(printer, "%s.lower[%d] = %s;", name, k,
-                      range_for(printer, dimension->lower, sizes_scratch));
-        if (array->facts->surveyed & IR_SURVEY_EXTENT(k))
-            cuda_line(printer, "%s.extent[%d] = cufc::greatest(%s, 0);", name, k,
-                      range_for(printer, dimension->extent, sizes_scratch));
-    }
+    for (int k = 0; k < array->rank; k++)
+        for (IrExprKind kind = IR_LOWER; kind <= IR_STRIDE; kind++)
+            if (array->facts->surveyed & IR_SURVEY_BOUND(kind, k))
+                cuda_line(printer, "%s.%s[%d] = %s;", cuda_name(printer, array),
+                          cuda_bound_name(kind), k, declared_range(printer, array, kind, k));
 }
 
 static void print_array(Printer *printer, const IrVariable *array)
