@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "base/text.h"
+#include "codegen/acc/patch.h"
 #include "codegen/cuda/print.h"
 #include "codegen/host/host.h"
 #include "driver/c_source.h"
@@ -12,6 +13,7 @@
 #include "driver/fortran_source.h"
 #include "driver/messages.h"
 #include "driver/words.h"
+#include "lower/acc/acc.h"
 #include "lower/fortran/lower.h"
 #include "lower/passes.h"
 #include "parser/parse.h"
@@ -106,6 +108,8 @@ static void translate_fortran(Translation *result, const Build *build)
     if (error_count())
         return;
     Lowering *lowering = program->uses_cuda ? lower_fortran(program) : NULL;
+    AccPlans *plans =
+        lowering && options->openacc && !error_count() ? lower_acc(program, lowering) : NULL;
     if (lowering)
         translate_device_code(result, lowered_unit(lowering), options);
     if (error_count())
@@ -115,6 +119,8 @@ static void translate_fortran(Translation *result, const Build *build)
                                    .openmp = options->openmp,
                                    .no_reallocation = options->no_reallocation,
                                    .fixed_margin = options->fixed_margin,
+                                   .patch_acc = plans ? patch_acc : NULL,
+                                   .acc_context = plans,
                                });
     result->host_text = host.text;
     result->host_flags = host.flags;

@@ -1,0 +1,163 @@
+// Writes the calls that open a directive's region and apply its clauses.
+#include "codegen/acc/calls.h"
+
+#include "codegen/host/expressions.h"
+#include "lower/acc/clauses.h"
+
+static const char DEFAULT_QUEUE[] = "-1";
+
+const char *actions_text(unsigned actions)
+{
+    static const struct {
+        DataAction action;
+        const char *name;
+    } NAMES[] = {
+        {DATA_IN, "in"},
+        {DATA_OUT, "out"},
+        {DATA_PRESENT, "present"},
+        {DATA_OPTIONAL, "optional"},
+        {DATA_FINALIZE, "finalize"},
+    };
+    GString *text = text_buffer();
+    for (size_t i = 0; i < G_N_ELEMENTS(NAMES); i++)
+        if (actions & NAMES[i].action)
+            g_string_append_printf(text, "%scufc_acc_%s", text->len ? " + " : "", NAMES[i].name);
+    return text->len ? text->str : "cufc_acc_none";
+}
+
+const char *quoted_name(const Value *variable)
+{
+    GString *text = g_string_assign(text_buffer(), expr_text(variable->syntax));
+    g_strdelimit(text->str, "'\\", '"');
+    return text_format("'%s'", text->str);
+}
+
+const char *if_present(const Value *variable, const char *lines)
+{
+    const Value *root = variable;
+    while (root->base)
+        root = root->base;
+    if (root->kind != VALUE_SYMBOL || !symbol_has(root->symbol, ATTR_OPTIONAL))
+        return lines;
+    return text_format("if (cufc_present(%s)) then\n%s\nend if", root->symbol->name, lines);
+}
+
+bool needs_device_copy(const Value *variable)
+{
+    return variable->space <= SPACE_PINNED &&
+           (variable->kind == VALUE_UNKNOWN || value_is_variable(variable));
+}
+
+// Other variables of `!$acc declare` are mapped while their procedure runs.
+static bool is_declared_for_life(const Symbol *variable)
+{
+    return variable->acc_declared && !variable->is_dummy &&
+           (symbol_is_saved(variable) || symbol_has(variable, ATTR_ALLOCATABLE));
+}
+
+const char *declared_call(Patcher *patcher, const Value *variable)
+{
+    while (variable->base)
+        variable = variable->base;
+    if (variable->kind != VALUE_SYMBOL || !is_declared_for_life(variable->symbol) ||
+        !needs_device_copy(variable) || !variable->syntax)
+        return NULL;
+    return text_format("call cufc_acc_declare(%s, %s)", quoted_name(variable),
+                       object_operand(variable->type, text_of(patcher, variable)));
+}
+
+static const char *scalar_text(Patcher *patcher, Expr *expr)
+{
+    patch_read_syntax(patcher, expr);
+    return edited_expr(patcher->edits, expr);
+}
+
+const char *async_text(Patcher *patcher, const Stmt *directive)
+{
+    const Clause *clause = find_clause(directive, "async");
+    if (!clause)
+        return NULL;
+    return clause->arguments.count ? scalar_text(patcher, clause->arguments.items[0].value)
+                                   : DEFAULT_QUEUE;
+}
+
+const char *condition_text(Patcher *patcher, const Stmt *directive)
+{
+    const Clause *clause = find_clause(directive, "if");
+    return clause ? scalar_text(patcher, clause->arguments.items[0].value) : NULL;
+}
+
+const char *wait_calls(Patcher *patcher, ArgumentList queues, const char *async)
+{
+    const char *waiter = async ? text_format(", async=%s", async) : "";
+    const char *lines = NULL;
+    VEC_EACH (queue, queues) {
+        if (queue->keyword && !text_equal(queue->keyword, "queues"))
+            error_at(expr_location(queue->value), "the OpenACC modifier '%s' is not supported",
+                     queue->keyword);
+        lines = join_lines(lines, text_format("call cufc_acc_wait(%s, %s%s)", site(patcher),
+                                              scalar_text(patcher, queue->value), waiter));
+    }
+    return lines ? lines : text_format("call cufc_acc_wait(%s%s)", site(patcher), waiter);
+}
+
+static const char *data_call(Patcher *patcher, const Stmt *directive, unsigned actions,
+                             Value *variable)
+{
+    const unsigned roles = acc_roles(directive);
+    const char *procedure = roles & ACC_ENTER    ? "enter"
+                            : roles & ACC_EXIT   ? "exit"
+                            : roles & ACC_UPDATE ? "update"
+                                                 : "map";
+    if (roles & ACC_EXIT)
+        actions |= DATA_OPTIONAL | (find_clause(directive, "finalize") ? DATA_FINALIZE : 0);
+    if (roles & ACC_UPDATE)
+        actions |= find_clause(directive, "if_present") ? DATA_OPTIONAL : DATA_PRESENT;
+    const Value *whole = variable->kind == VALUE_ELEMENT ? variable->base : NULL;
+    bool has_assumed_size =
+        whole && whole->kind == VALUE_SYMBOL && whole->symbol->shape == SHAPE_ASSUMED_SIZE;
+    const char *operand = patch_operand(patcher, variable);
+    return if_present(variable, text_format("call cufc_acc_%s(%s, %s, %s%s%s)", procedure,
+                                            quoted_name(variable), operand, actions_text(actions),
+                                            has_assumed_size ? ", " : "",
+                                            has_assumed_size ? text_of(patcher, whole) : ""));
+}
+
+static const char *data_calls(Patcher *patcher, const Stmt *directive, const Clause *clause)
+{
+    const bool is_use = text_equal(clause->name, "use_device");
+    const char *lines = NULL;
+    VEC_EACH (argument, clause->arguments) {
+        Value *variable = argument->value->info;
+        if (!variable || (!is_use && !clause_actions(clause)))
+            continue;
+        const char *declared = declared_call(patcher, variable);
+        lines = join_lines(lines, declared);
+        if (is_use || !needs_device_copy(variable) ||
+            (declared && acc_roles(directive) & ACC_DECLARE))
+            continue;
+        lines = join_lines(lines, data_call(patcher, directive, clause_actions(clause), variable));
+    }
+    return lines;
+}
+
+const char *open_directive(Patcher *patcher, const Stmt *directive)
+{
+    const char *async = async_text(patcher, directive);
+    const char *condition = condition_text(patcher, directive);
+    const char *lines =
+        text_format("call cufc_acc_begin(%s%s%s%s)", site(patcher),
+                    acc_roles(directive) & ACC_COMPUTE ? ", compute=.true._4" : "",
+                    async ? text_format(", async=%s", async) : "",
+                    condition ? text_format(", condition=cufc_logical(%s, 4)", condition) : "");
+    add_use(patcher, "cufc_acc");
+    VEC_EACH (clause, directive->acc.clauses)
+        if (text_equal(clause->name, "wait"))
+            lines = join_lines(lines, wait_calls(patcher, clause->arguments, async));
+    const char *data = NULL;
+    VEC_EACH (clause, directive->acc.clauses)
+        data = join_lines(data, data_calls(patcher, directive, clause));
+    if (condition && data) // the variables need not exist otherwise
+        data = text_format("if (cufc_acc_offloads()) then\n%s\nend if", data);
+    return join_lines(lines, data);
+}

@@ -1,0 +1,35 @@
+// The pieces of the runtime calls that stand for OpenACC directives.
+#ifndef CUFC_CODEGEN_ACC_CALLS_H
+#define CUFC_CODEGEN_ACC_CALLS_H
+
+#include "codegen/host/patcher.h"
+#include "lower/acc/acc.h"
+
+// DataActions as a sum of the runtime's constants.
+const char *actions_text(unsigned actions);
+
+// The user's spelling of a variable, quoted, for the runtime's messages.
+const char *quoted_name(const Value *variable);
+
+// Guards lines that name part of an optional dummy.
+const char *if_present(const Value *variable, const char *lines);
+
+// Whether kernels cannot reach it without a copy.
+bool needs_device_copy(const Value *variable);
+
+// Makes sure that a module's or allocatable variable of `!$acc declare` is on the device.
+const char *declared_call(Patcher *patcher, const Value *variable);
+
+// Opens the directive's region and applies its wait and data clauses.
+const char *open_directive(Patcher *patcher, const Stmt *directive);
+
+// The calls that make the host, or the directive's queue, wait for the listed queues or for all.
+const char *wait_calls(Patcher *patcher, ArgumentList queues, const char *async);
+
+// The text of its `async` or `if` clause, patched; NULL without one. Ask only once.
+const char *async_text(Patcher *patcher, const Stmt *directive);
+const char *condition_text(Patcher *patcher, const Stmt *directive);
+
+void patch_compute_region(Patcher *patcher, Stmt *directive, const AccRegion *region);
+
+#endif

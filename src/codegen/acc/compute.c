@@ -1,0 +1,165 @@
+// Writes the host code of a compute region: its launches, and the statements left between them.
+#include "codegen/acc/calls.h"
+#include "codegen/host/expressions.h"
+#include "codegen/host/launch.h"
+#include "codegen/host/statements.h"
+#include "lower/acc/access.h"
+#include "lower/acc/clauses.h"
+#include "parser/walk.h"
+
+typedef struct {
+    Patcher *patcher;
+    const Stmt *directive;
+    const AccRegion *region;
+    bool has_scalar_copies; // in the launch being written
+} Compute;
+
+static void patch_list(Compute *compute, StmtList statements);
+
+static const char *borrow_call(const Patcher *patcher, const Value *scalar, bool is_defined)
+{
+    return if_present(scalar, text_format("call cufc_acc_borrow(%s, %s)",
+                                          object_operand(scalar->type, text_of(patcher, scalar)),
+                                          actions_text(is_defined ? DATA_OUT : 0)));
+}
+
+static const char *scalar_calls(const Compute *compute)
+{
+    Patcher *patcher = compute->patcher;
+    const char *lines = NULL;
+    VEC_EACH (variable, compute->region->declared)
+        lines = join_lines(lines, declared_call(patcher, *variable));
+    VEC_EACH (scalar, compute->region->scalars) {
+        const Value *value = scalar->value;
+        if (!value->syntax || !scope_name_of(patcher->frame->scope, value_root(value)))
+            continue;
+        const char *operand = object_operand(value->type, text_of(patcher, value));
+        if (scalar->is_shared)
+            lines = join_lines(lines, borrow_call(patcher, value, scalar->is_defined));
+        else if (scalar->is_defined)
+            lines = join_lines(
+                lines, if_present(value, text_format("call cufc_acc_protect(%s)", operand)));
+    }
+    return lines;
+}
+
+// The host is about to read these array elements, whose true values may be the device's.
+static const char *borrow_elements(const Patcher *patcher, const Accesses *accesses)
+{
+    const char *lines = NULL;
+    VEC_EACH (access, accesses->all)
+        if (!is_plain_scalar(access->variable) && !access->variable->rank &&
+            needs_device_copy(access->variable))
+            lines = join_lines(lines, borrow_call(patcher, access->variable, false));
+    return lines;
+}
+
+static const char *borrow_for_launch(const Patcher *patcher, const LoweredLoop *loop)
+{
+    Accesses accesses = {0};
+    VEC_EACH (control, loop->mapped) {
+        collect_reads(&accesses, control->first->info);
+        collect_reads(&accesses, control->last->info);
+        collect_reads(&accesses, control->step ? control->step->info : NULL);
+    }
+    VEC_EACH (argument, loop->arguments)
+        if (argument->passing == PASS_VALUE)
+            collect_reads(&accesses, argument->value);
+    return borrow_elements(patcher, &accesses);
+}
+
+static const char *pass_host_data(Patcher *patcher, const char *slot, const LoopArgument *argument,
+                                  void *context)
+{
+    Compute *compute = context;
+    Value *value = argument->value;
+    if (argument->passing != PASS_ADDRESS || !needs_device_copy(value))
+        return NULL;
+    patch_address(patcher, value);
+    const bool is_whole = value->kind == VALUE_SYMBOL || value->kind == VALUE_COMPONENT;
+    const char *lines = pass_address(slot, (Passed){text_of(patcher, value), value->type,
+                                                    value->rank, is_whole ? value->symbol : NULL});
+    const long long bytes = type_bytes(value->type);
+    unsigned actions = argument->is_defined ? DATA_OUT : 0;
+    if (is_plain_scalar(value)) {
+        compute->has_scalar_copies = true;
+        return join_lines(lines, text_format("call cufc_acc_use_scalar(%s, %lld_8, %s)", slot,
+                                             bytes, actions_text(actions)));
+    }
+    if (has_default(compute->directive, "present") &&
+        !find_clause(compute->directive, "firstprivate"))
+        actions |= DATA_PRESENT;
+    return join_lines(lines,
+                      text_format("call cufc_acc_use(%s, %s, %d_4, %lld_8, %s)", quoted_name(value),
+                                  slot, value->rank, bytes, actions_text(actions)));
+}
+
+// All the lines of one launch, with the layers that its operands asked for.
+static const char *launch_lines(Compute *compute, const AccLaunch *launch)
+{
+    Patcher *patcher = compute->patcher;
+    Frame frame;
+    frame_begin(patcher, &frame, launch->statements.items[0], WHEN_BETWEEN);
+    const char *borrowing = borrow_for_launch(patcher, launch->loop);
+    compute->has_scalar_copies = false;
+    const char *lines = loop_launch(patcher, launch->loop, pass_host_data, compute);
+    for (; frame.layers.count; frame.layers.count--)
+        lines = join_lines(VEC_LAST(frame.layers).opening,
+                           join_lines(lines, VEC_LAST(frame.layers).closing));
+    frame_end(patcher);
+    if (compute->has_scalar_copies)
+        lines = join_lines(lines, "call cufc_acc_finish_launch()");
+    return join_lines(join_lines(launch->before, borrowing), join_lines(lines, launch->after));
+}
+
+// Under an `if` clause, the user's statements stay as the alternative.
+static void patch_launch_statements(Compute *compute, const AccLaunch *launch)
+{
+    Edits *edits = compute->patcher->edits;
+    const char *lines = launch_lines(compute, launch);
+    if (!find_clause(compute->directive, "if")) {
+        VEC_EACH (stmt, launch->statements)
+            edit_replace(edits, *stmt, stmt == launch->statements.items ? lines : "");
+        return;
+    }
+    patch_statements(compute->patcher, launch->statements);
+    edit_enclose(edits, launch->statements.items[0],
+                 text_format("if (cufc_acc_offloads()) then\n%s\nelse", lines), NULL);
+    edit_enclose(edits, VEC_LAST(launch->statements), NULL, "end if");
+}
+
+static void patch_host_statement(Compute *compute, Stmt *stmt)
+{
+    if (!stmt->body.count && !stmt->branches.count) {
+        patch_statements(compute->patcher, (StmtList){&stmt, 1, 0});
+        return;
+    }
+    Accesses accesses = {0};
+    collect_own_accesses(&accesses, stmt);
+    patch_list(compute, stmt->body);
+    patch_list(compute, stmt->branches);
+    const char *borrowing = borrow_elements(compute->patcher, &accesses);
+    if (borrowing)
+        edit_enclose(compute->patcher->edits, stmt, borrowing, NULL);
+}
+
+static void patch_list(Compute *compute, StmtList statements)
+{
+    for (int i = 0; i < statements.count;) {
+        const AccLaunch *launch =
+            g_hash_table_lookup(compute->region->launches, statements.items[i]);
+        if (launch)
+            patch_launch_statements(compute, launch);
+        else
+            patch_host_statement(compute, statements.items[i]);
+        i += launch ? launch->statements.count : 1;
+    }
+}
+
+void patch_compute_region(Patcher *patcher, Stmt *directive, const AccRegion *region)
+{
+    Compute compute = {patcher, directive, region, false};
+    const char *opening = open_directive(patcher, directive);
+    add_layer(patcher, join_lines(opening, scalar_calls(&compute)), "call cufc_acc_end()");
+    patch_list(&compute, directive->body);
+}

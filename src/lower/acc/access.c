@@ -1,0 +1,213 @@
+// Lists the reads and writes of statements.
+#include "lower/acc/access.h"
+
+#include "parser/walk.h"
+
+typedef struct {
+    Accesses *accesses;
+    const Stmt *stmt;
+} Collector;
+
+static void collect_value(Value *value, void *context);
+
+static void collect_subscripts(Collector *collector, const Value *designator)
+{
+    for (; designator; designator = designator->base)
+        VEC_EACH (subscript, designator->subscripts) {
+            collect_value(subscript->index, collector);
+            collect_value(subscript->lower, collector);
+            collect_value(subscript->upper, collector);
+            collect_value(subscript->stride, collector);
+        }
+}
+
+static void add(Collector *collector, Access access)
+{
+    collect_subscripts(collector, access.variable);
+    access.stmt = collector->stmt;
+    collector->accesses->has_array_operation |= access.variable->rank != 0;
+    if (value_is_variable(access.variable))
+        VEC_PUSH(collector->accesses->all, access);
+}
+
+bool call_is_pure(const Value *call)
+{
+    const Symbol *procedure = call->symbol;
+    return procedure && !symbol_has(procedure, ATTR_IMPURE) &&
+           (symbol_has(procedure, ATTR_PURE) || symbol_has(procedure, ATTR_ELEMENTAL));
+}
+
+static void collect_call(Collector *collector, Value *call)
+{
+    const Symbol *procedure = call->symbol;
+    if (!collector->accesses->call || !call_is_pure(call))
+        collector->accesses->call = call;
+    for (int i = 0; i < call->operands.count; i++) {
+        Value *actual = call->operands.items[i];
+        const Symbol *dummy =
+            procedure && i < procedure->dummies.count ? procedure->dummies.items[i] : NULL;
+        Intent intent = dummy ? dummy->intent : INTENT_NONE;
+        if (!actual || !value_is_variable(actual) || intent == INTENT_IN ||
+            (dummy && symbol_has(dummy, ATTR_VALUE)))
+            collect_value(actual, collector);
+        else
+            add(collector, (Access){actual, .is_read = intent != INTENT_OUT, .is_written = true});
+    }
+}
+
+static void collect_intrinsic(Collector *collector, Value *call)
+{
+    const IntrinsicClass class = intrinsic_row(call->intrinsic)->class;
+    VEC_EACH (operand, call->operands)
+        if (class == CLASS_INQUIRY && operand == call->operands.items)
+            collect_subscripts(collector, *operand);
+        else if (class == CLASS_SUBROUTINE && *operand && value_is_variable(*operand))
+            add(collector, (Access){*operand, .is_read = true, .is_written = true});
+        else
+            collect_value(*operand, collector);
+}
+
+static void collect_value(Value *value, void *context)
+{
+    Collector *collector = context;
+    if (!value || value->constant)
+        return;
+    collector->accesses->has_array_operation |= value->rank != 0;
+    if (value_is_designator(value)) {
+        add(collector, (Access){value, .is_read = true});
+    } else if (value->kind == VALUE_INTRINSIC) {
+        collect_intrinsic(collector, value);
+    } else if (value->kind != VALUE_CALL) {
+        value_each_child(value, collect_value, collector);
+    } else if (value->symbol && value->symbol->kind == SYMBOL_STATEMENT_FUNCTION) {
+        value_each_child(value, collect_value, collector);
+        collect_value(value->symbol->body, collector);
+    } else {
+        collect_call(collector, value);
+    }
+}
+
+void collect_reads(Accesses *accesses, Value *value)
+{
+    collect_value(value, &(Collector){accesses, NULL});
+}
+
+static void collect_syntax(Expr *expr, void *context)
+{
+    Collector *collector = context;
+    const Stmt *stmt = collector->stmt;
+    bool is_index = false;
+    if (stmt->kind == STMT_DO || stmt->kind == STMT_CONCURRENT || stmt->kind == STMT_FORALL)
+        VEC_EACH (control, stmt->loop->controls)
+            is_index |= control->variable == expr;
+    if (!expr->info)
+        expr_each_child(expr, collect_syntax, collector);
+    else if (is_index)
+        add(collector, (Access){expr->info, .is_written = true, .is_index = true});
+    else
+        collect_value(expr->info, collector);
+}
+
+void collect_own_accesses(Accesses *accesses, const Stmt *stmt)
+{
+    Collector collector = {accesses, stmt};
+    if (!stmt->info || stmt->kind == STMT_ACC || stmt->info->is_statement_function)
+        return;
+    if (stmt->info->call) {
+        collect_value(stmt->info->call, &collector);
+    } else if (stmt->kind == STMT_ASSIGNMENT && stmt->assignment.target->info) {
+        collect_value(stmt->assignment.value->info, &collector);
+        add(&collector, (Access){stmt->assignment.target->info, .is_written = true});
+    } else {
+        stmt_each_expr(stmt, collect_syntax, &collector);
+    }
+}
+
+static void collect_from(Stmt *stmt, void *accesses)
+{
+    collect_own_accesses(accesses, stmt);
+}
+
+void collect_accesses(Accesses *accesses, Stmt *stmt)
+{
+    stmt_walk(stmt, collect_from, accesses);
+}
+
+bool list_has_value(ValueList list, const Value *value)
+{
+    VEC_EACH (item, list)
+        if (same_value(*item, value))
+            return true;
+    return false;
+}
+
+bool is_plain_scalar(const Value *variable)
+{
+    for (; variable; variable = variable->base)
+        if (variable->rank != 0)
+            return false;
+    return true;
+}
+
+static bool is_part_of(const Value *part, const Value *whole)
+{
+    while (part && !same_value(part, whole))
+        part = part->base;
+    return part;
+}
+
+bool scalars_overlap(const Value *left, const Value *right)
+{
+    return is_part_of(left, right) || is_part_of(right, left);
+}
+
+bool stmt_contains(const Stmt *outer, const Stmt *inner)
+{
+    while (inner && inner != outer)
+        inner = inner->parent;
+    return inner;
+}
+
+bool is_declared_in(const Stmt *stmt, const Symbol *variable)
+{
+    const Scope *scope = variable->scope;
+    return scope && ((scope->construct && stmt_contains(stmt, scope->construct)) ||
+                     (scope->kind == SCOPE_CONSTRUCT && !scope->construct));
+}
+
+typedef struct {
+    Stmt *outer;
+    const Stmt *escape;
+    int label;
+    bool found;
+} JumpSearch;
+
+static void find_label(Stmt *stmt, void *context)
+{
+    JumpSearch *search = context;
+    search->found |= (stmt->label == search->label && stmt != search->outer) ||
+                     (stmt->end && stmt->end->label == search->label);
+}
+
+static void check_jump(Stmt *stmt, void *context)
+{
+    JumpSearch *search = context;
+    bool leaves = stmt->kind == STMT_RETURN;
+    if (stmt->kind == STMT_EXIT || stmt->kind == STMT_CYCLE)
+        leaves = !stmt_contains(search->outer, stmt->jump.construct);
+    if (stmt->kind == STMT_GOTO || stmt->kind == STMT_ARITHMETIC_IF)
+        VEC_EACH (label, stmt->jump.labels) {
+            JumpSearch target = {.outer = search->outer, .label = *label};
+            stmt_walk(search->outer, find_label, &target);
+            leaves |= !target.found;
+        }
+    if (leaves && !search->escape)
+        search->escape = stmt;
+}
+
+const Stmt *find_escape(Stmt *stmt)
+{
+    JumpSearch search = {.outer = stmt};
+    stmt_walk(stmt, check_jump, &search);
+    return search.escape;
+}
