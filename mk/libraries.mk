@@ -22,7 +22,3 @@ $(eval $(call generated,cublas_classic,c,cublas,classic))
 
 LIBRARY_SOURCES := $(filter $(BINDINGS)/%,$(NATIVE_SOURCES) $(FORTRAN_SOURCES))
 $(LIBRARY_SOURCES:runtime/%=$(OBJ)/%.o) $(addprefix tidy/,$(LIBRARY_SOURCES)): $(GENERATED_SOURCES)
-
-ifndef LIBRARY_MODULES
-FORTRAN_SOURCES := $(filter-out $(BINDINGS)/%,$(FORTRAN_SOURCES))
-endif

@@ -90,7 +90,7 @@ function declare_plain(i,    mode) {
 }
 
 function write_interface(    local, i, generics) {
-    local = needs_wrapper() ? "c_" symbol : name
+    local = needs_wrapper() ? "cufc_c_" symbol : name
     if (!(local in declared)) {
         declared[local]
         print "interface"
@@ -99,8 +99,6 @@ function write_interface(    local, i, generics) {
         for (i = 1; i <= count; i++)
             declare_plain(i)
         print "  end function\nend interface"
-        if (local != name)
-            print "private :: " local
     }
     if (name ~ /^cufc_/)
         print "private :: " name
@@ -128,7 +126,7 @@ function write_wrapper(    i, actuals) {
     print "  integer(4) function " name dummies(1, count) " result(status)"
     for (i = 1; i <= count; i++)
         actuals = join(actuals, declare_converted(i))
-    print "    status = c_" symbol "(" actuals ")\n  end function"
+    print "    status = cufc_c_" symbol "(" actuals ")\n  end function"
 }
 
 # Any array or element starts a vector or matrix, although the name is generic.

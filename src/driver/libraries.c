@@ -17,7 +17,7 @@ typedef struct {
 } Library;
 
 static const Library LIBRARIES[] = {
-    {"cublas", "", "cublas cublas_v2", "-lcublas", "-lblas", "libopenblas-dev"},
+    {"cublas", "", "cublas cublas_v2", "-lcublas", "-llapack -lblas", "libopenblas-dev"},
     {"cufft", "", "cufft", "-lcufft", "-lfftw3 -lfftw3f", "libfftw3-dev"},
     {"curand", "", "curand", "-lcurand", "", NULL},
     {"cusolver", "", "cusolverdn", "-lcusolver -lcublas", "-llapack -lblas", "libopenblas-dev"},

@@ -326,6 +326,8 @@ struct cudaMemcpy3DParms {
     enum cudaMemcpyKind kind;
 };
 
+typedef enum cudaDataType_t { CUDA_R_32F, CUDA_R_64F, CUDA_C_32F = 4, CUDA_C_64F } cudaDataType;
+
 // Kernels
 
 #define cudaOccupancyDefault 0
