@@ -16,6 +16,9 @@ static void respell(Patcher *patcher, const Stmt *stmt, Name name)
 
 static void respell_use(Patcher *patcher, Stmt *stmt)
 {
+    Scope *module = scope_used_module(stmt->info->scope, stmt);
+    if (module && module_spelling(module) != module->name)
+        edit_span(patcher->edits, stmt->source, stmt->use.module.span, module_spelling(module));
     VEC_EACH (item, stmt->use.items)
         if (item->local[0] == '_' || item->remote[0] == '_')
             edit_span(
