@@ -6,6 +6,7 @@
 
 #include "cufc/array.cuh"
 #include "cufc/builtins.cuh"
+#include "cufc/c_library.cuh"
 #include "cufc/fortran.cuh"
 #include "cufc/loops.cuh"
 #include "cufc/reductions.cuh"
