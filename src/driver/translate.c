@@ -4,6 +4,7 @@
 #include "base/arena.h"
 #include "base/text.h"
 #include "codegen/acc/patch.h"
+#include "codegen/c/patch.h"
 #include "codegen/cuda/print.h"
 #include "codegen/host/host.h"
 #include "driver/c_source.h"
@@ -16,6 +17,7 @@
 #include "lower/acc/acc.h"
 #include "lower/fortran/lower.h"
 #include "lower/passes.h"
+#include "parser/c/parse.h"
 #include "parser/parse.h"
 #include "sema/sema.h"
 
@@ -127,6 +129,29 @@ static void translate_fortran(Translation *result, const Build *build)
     describe_program(result, program, build);
 }
 
+// A file without annotations, or one that does not preprocess, goes to the host compiler as it is.
+static void translate_c(Translation *result, const Build *build)
+{
+    const char *messages = NULL;
+    const char *text = c_preprocess_for_translation(build, result->input, &messages);
+    CSource *source = text ? c_scan(text, strlen(text)) : NULL;
+    if (!source || !source->is_annotated)
+        return;
+    compiler_report(messages);
+    const char *pragmas = c_pragma_input(source);
+    if (pragmas)
+        c_splice_pragmas(source, c_expand_pragmas(build, pragmas));
+    const CUnit *unit = error_count() ? NULL : c_parse(source);
+    const CProgram *program = error_count() ? NULL : c_analyse(unit);
+    const CLowered *lowered = error_count() ? NULL : c_lower(program, result->input->path);
+    if (error_count())
+        return;
+    translate_device_code(result, lowered->unit, build->options);
+    result->host_text = c_patch_host(lowered);
+    result->host_suffix = ".i";
+    result->uses_cuda = true;
+}
+
 // Device functions that other files can call by name need relocatable code, which costs the others
 // a device link. Only a file with both of these words can export or import one.
 static void describe_cuda_c(Translation *result, const Build *build)
@@ -152,6 +177,8 @@ Translation *translate(const Build *build, const Input *input)
         translate_fortran(result, build);
     else if (build->options->write_dependencies || build->options->dependencies_only)
         result->prerequisites = c_included_files(build, c_preprocess(build, input), input);
+    if (input->kind == INPUT_C)
+        translate_c(result, build);
     if (input->kind == INPUT_CUDA_C)
         describe_cuda_c(result, build);
     return error_count() ? NULL : result;

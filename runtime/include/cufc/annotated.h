@@ -11,7 +11,7 @@
 #define __constant__ __constant__
 #define __managed__ __managed__
 #define __launch_bounds__ __launch_bounds__
-#define __forceinline__ __inline__
+#define __forceinline__ __inline__ __attribute__((__always_inline__))
 
 /* One launch, while it is being described. A site is the "file:line" of the user's statement. */
 struct cufc_c_call;

@@ -96,85 +96,65 @@ static bool read_spelled_update(const CExpr *assignment, Update *update)
 static bool is_direct(const Update *update)
 {
     const CType *type = update->target->type, *wide = update->computed_in;
+    if ((type->qualifiers & C_SPEC_VOLATILE) ||
+        (update->yields_old && (type->kind == C_TYPE_BOOL || type->kind == C_TYPE_COMPLEX)))
+        return false;
     if (type->kind == C_TYPE_POINTER)
         return type->target->kind != C_TYPE_VOID && type->target->kind != C_TYPE_ARRAY;
-    if (type->kind == C_TYPE_BOOL || (type->qualifiers & C_SPEC_VOLATILE))
-        return false;
     return wide->kind != C_TYPE_COMPLEX || c_compatible(c_unqualified(type), wide);
 }
 
-static IrExpr *lower_update(CBody *body, const Update *update)
+// The IR's store to a volatile object has no value.
+static IrExpr *store(CBody *body, const CExpr *target, IrExpr *place, IrExpr *value, bool is_used)
 {
-    const CExpr *target = update->target;
-    if (is_direct(update)) {
-        IrExpr *place = c_lower_object(body, target),
-               *operand = c_lower_value(body, update->operand);
-        IrExpr *assignment = ir_assign(place, operand);
+    if (!is_used || !(target->type->qualifiers & (C_SPEC_VOLATILE | C_SPEC_ATOMIC)))
+        return ir_assign(place, value);
+    value = c_temporary(body, "stored", value->type, value);
+    c_evaluate(body, ir_assign(place, value));
+    return value;
+}
+
+static IrExpr *lower_direct_update(CBody *body, const Update *update)
+{
+    IrExpr *place = c_lower_object(body, update->target);
+    IrExpr *assignment = ir_assign(place, c_lower_value(body, update->operand));
+    if (update->yields_old) {
+        assignment->kind = IR_POST_ASSIGN;
+        assignment->operands.items[1] =
+            ir_integer(ir_scalar_type(IR_INT, 4), update->op == C_OP_ADD ? 1 : -1);
+    } else {
         assignment->op = c_ir_operator(update->op);
-        if (update->yields_old && place->type->kind != IR_COMPLEX) {
-            IrExpr *one = ir_integer(ir_scalar_type(IR_INT, 4), update->op == C_OP_ADD ? 1 : -1);
-            *assignment =
-                (IrExpr){IR_POST_ASSIGN, .type = place->type, .operands = IR_LIST(place, one)};
-        }
-        return assignment;
     }
+    return assignment;
+}
+
+// The object, in a form that may be evaluated twice.
+static IrExpr *settled_place(CBody *body, const CExpr *target)
+{
     IrExpr *place = c_lower_object(body, target);
-    if (place->kind != IR_VARIABLE && c_has_effects(target) &&
-        !(c_ungrouped(target)->field && c_ungrouped(target)->field->is_bit_field)) {
-        IrExpr *address = c_convert_value(body, ir_address(place), c_pointer_to(target->type));
-        place = ir_dereference(c_temporary(body, "place", address->type, address));
-    }
+    const CField *field = c_ungrouped(target)->field;
+    if (place->kind == IR_VARIABLE || !c_has_effects(target))
+        return place;
+    bool is_bit_field = field && field->is_bit_field;
+    IrExpr *whole = is_bit_field ? place->operands.items[0] : place, *address = ir_address(whole);
+    if (!is_bit_field)
+        address = c_convert_value(body, address, c_pointer_to(target->type));
+    whole = ir_dereference(c_temporary(body, "place", address->type, address));
+    return is_bit_field ? ir_member(whole, place->text, place->type) : whole;
+}
+
+static IrExpr *lower_update(CBody *body, const Update *update, bool is_used)
+{
+    if (is_direct(update))
+        return lower_direct_update(body, update);
+    IrExpr *place = settled_place(body, update->target);
     IrExpr *operand = c_lower_value(body, update->operand);
-    IrExpr *old = update->yields_old ? c_temporary(body, "old", place->type, place) : place;
-    IrExpr *assignment = ir_assign(place, updated_value(body, update, old, operand));
-    return update->yields_old ? ir_binary(IR_OP_COMMA, assignment, old) : assignment;
-}
-
-static bool is_host_scalar(const CBody *body, const CExpr *target)
-{
-    const CExpr *root = c_root_name(target);
-    return body->region && root && !root->symbol->is_device_local &&
-           target->type->kind == C_TYPE_REAL && !c_reads_memory(target);
-}
-
-// A variable that the loop assigns nowhere else cannot be a temporary, so it is being reduced.
-static bool is_only_assignment(const CBody *body, const CExpr *target)
-{
-    const CExpr *own = c_root_name(target);
-    VEC_EACH (name, own->symbol->references)
-        if (*name != own && (*name)->access == C_ACCESS_WRITE && own == c_ungrouped(target) &&
-            c_span_holds(body->region->statement->span, (*name)->token))
-            return false;
-    return true;
-}
-
-// `m = x > m ? x : m` becomes `if (x > m) m = x`, in which the passes see a reduction. Where the
-// alternatives are the other way round, a NaN is passed over too, as in any reduction.
-static bool lower_extreme(CBody *body, const CExpr *target, const CExpr *value)
-{
-    static const COperator OPPOSITES[] = {[C_OP_LESS] = C_OP_GREATER_EQUAL,
-                                          [C_OP_GREATER] = C_OP_LESS_EQUAL,
-                                          [C_OP_LESS_EQUAL] = C_OP_GREATER,
-                                          [C_OP_GREATER_EQUAL] = C_OP_LESS};
-    value = c_bare(value);
-    if (value->kind != C_EXPR_CONDITIONAL || value->operands.count != 3 || c_has_effects(value))
-        return false;
-    CExpr test = *c_ungrouped(c_operand(value, 0));
-    bool keeps_first = c_same_expr(target, c_operand(value, 1));
-    if (test.kind != C_EXPR_BINARY || test.op < C_OP_LESS || test.op > C_OP_GREATER_EQUAL ||
-        (!keeps_first && !c_same_expr(target, c_operand(value, 2))) ||
-        (keeps_first && !is_only_assignment(body, target)))
-        return false;
-    test.op = keeps_first ? OPPOSITES[test.op] : test.op;
-    IrExpr *condition = c_lower_condition(body, &test);
-    IrStmt *choice = ir_append(body->out, IR_IF, body->at);
-    choice->value = condition;
-    IrStmtList *out = c_redirect(body, &choice->body);
-    IrExpr *candidate = c_lower_value(body, c_operand(value, keeps_first ? 2 : 1));
-    c_evaluate(body, ir_assign(c_lower_object(body, target),
-                               c_convert_value(body, candidate, target->type)));
-    c_redirect(body, out);
-    return true;
+    if (!update->yields_old)
+        return store(body, update->target, place, updated_value(body, update, place, operand),
+                     is_used);
+    IrExpr *old = c_temporary(body, "old", place->type, place);
+    c_evaluate(body, ir_assign(place, updated_value(body, update, old, operand)));
+    return old;
 }
 
 IrExpr *c_lower_assignment(CBody *body, const CExpr *assignment, bool is_used)
@@ -186,10 +166,7 @@ IrExpr *c_lower_assignment(CBody *body, const CExpr *assignment, bool is_used)
     if (is_atomic && (update.op || read_spelled_update(assignment, &update)))
         return lower_atomic(body, &update, is_used);
     if (update.op)
-        return lower_update(body, &update);
-    if (!is_used && is_host_scalar(body, update.target) &&
-        lower_extreme(body, update.target, update.operand))
-        return NULL;
+        return lower_update(body, &update, is_used);
     IrExpr *place = c_lower_object(body, update.target);
-    return ir_assign(place, c_lower_value(body, update.operand));
+    return store(body, update.target, place, c_lower_value(body, update.operand), is_used);
 }

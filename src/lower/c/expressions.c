@@ -62,12 +62,13 @@ static const IrType *part_type(const IrType *complex)
     return ir_scalar_type(IR_REAL, (int)complex->bytes / 2);
 }
 
+// Any integer serves as a truth value.
 static IrExpr *truth_of(IrExpr *value)
 {
     const IrType *type = value->type;
     if (value->kind == IR_CAST && value->operands.items[0]->type->kind == IR_BOOL)
         return value->operands.items[0];
-    if (type->kind == IR_BOOL)
+    if (type->kind == IR_BOOL || ir_is_integer(type))
         return value;
     if (type->kind == IR_COMPLEX)
         return ir_binary(IR_OP_NOT_EQUAL, value, ir_expr(IR_AGGREGATE, type));
@@ -79,7 +80,7 @@ IrExpr *c_convert_value(CBody *body, IrExpr *value, const CType *type)
 {
     const IrType *to = c_ir_type(body, type), *from = value->type;
     if (to->kind == IR_BOOL)
-        return truth_of(value);
+        return ir_cast(to, truth_of(value));
     if (to->kind == IR_COMPLEX && from->kind != IR_COMPLEX)
         value = ir_cast(part_type(to), value);
     else if (from->kind == IR_COMPLEX && to->kind != IR_COMPLEX)
@@ -160,7 +161,8 @@ static Branch lower_branch(CBody *body, const CExpr *expr, IrExpr *lower(CBody *
 
 static IrStmtList storing(const CBody *body, Branch branch, IrExpr *result)
 {
-    ir_append_evaluate(&branch.statements, body->at, ir_assign(result, branch.value));
+    ir_append_evaluate(&branch.statements, body->at,
+                       ir_assign(result, ir_cast(result->type, branch.value)));
     return branch.statements;
 }
 
@@ -171,7 +173,7 @@ static IrExpr *lower_logical(CBody *body, const CExpr *expr)
     IrExpr *whole = c_as_expression(right.statements, right.value);
     if (whole)
         return ir_binary(OPERATORS[expr->op], left, whole);
-    IrExpr *result = c_temporary(body, "holds", ir_bool_type(), left);
+    IrExpr *result = c_temporary(body, "holds", ir_bool_type(), ir_cast(ir_bool_type(), left));
     IrStmt *test = ir_append(body->out, IR_IF, body->at);
     test->value = expr->op == C_OP_AND ? result : ir_unary(IR_OP_NOT, result);
     test->body = storing(body, right, result);
