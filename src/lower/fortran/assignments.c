@@ -70,8 +70,11 @@ static bool has_assigning_component(Type type)
         Type part = (*component)->type;
         if (part.class != TYPE_DERIVED || symbol_has(*component, ATTR_POINTER))
             continue;
-        if (g_hash_table_contains(part.derived->members, intern("assignment(=)")) ||
-            has_assigning_component(part))
+        VEC_EACH (binding, part.derived->bindings) {
+            if (text_equal((*binding)->name, "assignment(=)"))
+                return true;
+        }
+        if (has_assigning_component(part))
             return true;
     }
     return false;

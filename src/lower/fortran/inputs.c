@@ -171,10 +171,12 @@ Operand *kernel_dummy_operand(Routine *r, const Symbol *dummy)
     if (dummy->rank > 0 && dummy->shape != SHAPE_DEFERRED)
         apply_declared_bounds(r, dummy, variable);
     Operand *operand = imported_operand(r, dummy, variable);
-    if (symbol_has(dummy, ATTR_OPTIONAL))
-        operand->present = is_not_null(import.by_value   ? ir_use(address_input(&import, variable))
-                                       : dummy->rank > 0 ? variable->base
-                                                         : ir_use(variable));
+    if (!symbol_has(dummy, ATTR_OPTIONAL))
+        return operand;
+    IrExpr *mark = import.by_value   ? bound_input(&import, "present", IR_PART_EXTENT, 0)
+                   : dummy->rank > 0 ? variable->base
+                                     : ir_use(variable);
+    operand->present = is_not_null(mark);
     return operand;
 }
 

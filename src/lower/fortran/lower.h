@@ -2,7 +2,7 @@
 //
 // A kernel's launcher takes its k-th dummy as argument k: `value` for a value dummy, otherwise
 // `address`, with `dimensions` if it is assumed-shape, allocatable or a pointer. An absent optional
-// dummy has a null `address`, and a present one any other, even with the value attribute.
+// dummy has a null `address`; an optional value dummy has a first extent of 1 if present, else 0.
 #ifndef CUFC_LOWER_FORTRAN_LOWER_H
 #define CUFC_LOWER_FORTRAN_LOWER_H
 
