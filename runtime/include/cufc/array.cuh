@@ -60,42 +60,38 @@ template <class Index> struct dimension {
     }
 };
 
-template <class T, int Rank, class Index = index> struct array {
+template <int... K> struct sequence {
+};
+template <int N, int... K> struct count_up : count_up<N - 1, N - 1, K...> {
+};
+template <int... K> struct count_up<0, K...> {
+    using type = sequence<K...>;
+};
+
+// A view has no loops, so that its bounds are known constants before the user's loops are unrolled.
+template <class T, int Rank, class Index = index, class = typename count_up<Rank>::type>
+struct array;
+
+template <class T, int Rank, class Index, int... K> struct array<T, Rank, Index, sequence<K...>> {
     T *base;
     Index lowers[Rank], extents[Rank], strides[Rank];
 
-    CUFC_INLINE array(T *first, const dimension<Index> (&shape)[Rank]) : base(first)
+    CUFC_INLINE array(T *first, const dimension<Index> (&shape)[Rank])
+        : base(first), lowers{shape[K].lower...}, extents{shape[K].extent...}
     {
-#pragma unroll
-        for (int k = 0; k < Rank; k++) {
-            lowers[k] = shape[k].lower;
-            extents[k] = shape[k].extent;
-            strides[k] =
-                k && shape[k].follows_on ? strides[k - 1] * extents[k - 1] : shape[k].stride;
-        }
+        Index following = 1;
+        ((strides[K] = shape[K].follows_on ? following : shape[K].stride,
+          following = K + 1 < Rank ? strides[K] * extents[K] : 0),
+         ...);
     }
 
-    CUFC_INLINE Index lower(int k) const
-    {
-        return lowers[k];
-    }
-    CUFC_INLINE Index extent(int k) const
-    {
-        return extents[k] < 0 ? 0 : extents[k];
-    }
-    CUFC_INLINE Index stride(int k) const
-    {
-        return strides[k];
-    }
+    CUFC_INLINE void spread(Index factor) { ((strides[K] *= factor), ...); }
 
-    CUFC_INLINE long long size() const
-    {
-        long long product = 1;
-#pragma unroll
-        for (int k = 0; k < Rank; k++)
-            product *= extent(k);
-        return product;
-    }
+    CUFC_INLINE Index lower(int k) const { return lowers[k]; }
+    CUFC_INLINE Index extent(int k) const { return extents[k] < 0 ? 0 : extents[k]; }
+    CUFC_INLINE Index stride(int k) const { return strides[k]; }
+
+    CUFC_INLINE long long size() const { return ((long long)extent(K) * ...); }
 
     // A 64-bit subscript of a vector keeps its width, since the vector's size may be unknown.
     template <class Subscript> CUFC_INLINE T &operator()(Subscript subscript) const
@@ -108,10 +104,7 @@ template <class T, int Rank, class Index = index> struct array {
 
     template <class... Subscript> CUFC_INLINE T &operator()(Subscript... subscripts) const
     {
-        Index offset = 0;
-        int k = 0;
-        ((offset += (Index(subscripts) - lowers[k]) * strides[k], k++), ...);
-        return base[offset];
+        return base[(... + ((Index(subscripts) - lowers[K]) * strides[K]))];
     }
 };
 

@@ -21,14 +21,6 @@ template <class T, long long Step> struct axis {
     }
 };
 
-template <int... K> struct sequence {
-};
-template <int N, int... K> struct count_up : count_up<N - 1, N - 1, K...> {
-};
-template <int... K> struct count_up<0, K...> {
-    using type = sequence<K...>;
-};
-
 enum class dealing {
     one_tile,   // the grid has a block for each tile
     many_tiles, // a fixed number of blocks share the tiles, so that reductions have few partials

@@ -156,9 +156,7 @@ template <class T, int Array, bool Adjacent = false, long long Bound = 0> struct
             int chosen = placement == CUFC_PLACE_AUTO ? place.placement : placement;
             view.base = (T *)(chosen == CUFC_PLACE_SHARED ? in_shared(frame, place)
                                                           : in_pool(frame, place));
-#pragma unroll
-            for (auto &stride : view.strides)
-                stride *= Adjacent ? 1 : lanes;
+            view.spread(Adjacent ? 1 : lanes);
         }
     }
 };
