@@ -30,24 +30,24 @@ static enum cudaMemoryType memory_type(const void *address)
 }
 
 // A descriptor names no derived type. A c_devptr is a host scalar that holds a CUDA address.
-static bool is_pointer(cufc_any operand)
+static bool is_pointer(const cufc_section *operand)
 {
-    if (operand->rank != 0 || operand->element_bytes != sizeof(void *) || !operand->base)
+    cufc_type type = operand->element.type;
+    if (operand->rank != 0 || operand->element.bytes != sizeof(void *) || !operand->base)
         return false;
-    if (operand->type != CUFC_DERIVED && operand->type != CUFC_C_POINTER)
+    if (type != CUFC_DERIVED && type != CUFC_C_POINTER)
         return false;
     if (memory_type(operand->base) == cudaMemoryTypeDevice)
         return false;
     const void *held = *(void **)operand->base;
-    return operand->type == CUFC_C_POINTER || !held ||
-           memory_type(held) != cudaMemoryTypeUnregistered;
+    return type == CUFC_C_POINTER || !held || memory_type(held) != cudaMemoryTypeUnregistered;
 }
 
 cufc_memory cufc_memory_of(cufc_any operand)
 {
-    if (is_pointer(operand))
-        return (cufc_memory){*(char **)operand->base, 1, true};
     cufc_section section = cufc_section_of(operand);
+    if (is_pointer(&section))
+        return (cufc_memory){*(char **)section.base, 1, true};
     return (cufc_memory){section.base, section.element.bytes, false};
 }
 

@@ -16,9 +16,12 @@ static ends ends_of(cufc_any dst, cufc_any src)
 {
     cufc_memory to = cufc_memory_of(dst);
     cufc_memory from = cufc_memory_of(src);
-    if (to.is_pointer != from.is_pointer && dst->type == src->type &&
-        dst->element_bytes == src->element_bytes)
-        return (ends){dst->base, src->base, dst->element_bytes};
+    if (to.is_pointer != from.is_pointer) {
+        cufc_section left = cufc_section_of(dst);
+        cufc_section right = cufc_section_of(src);
+        if (left.element.type == right.element.type && left.element.bytes == right.element.bytes)
+            return (ends){left.base, right.base, left.element.bytes};
+    }
     cufc_constant_changed(to.address);
     return (ends){to.address, from.address, from.is_pointer ? 1 : to.unit};
 }

@@ -36,6 +36,9 @@ cufc_section cufc_section_of(const cufc_descriptor *operand)
         memcpy(&section, (char *)operand->base + sizeof view_tag, sizeof section);
         return section;
     }
+    // Its base is sometimes the pointer and sometimes its address, so translated code uses a view.
+    if (operand->type == CUFC_C_POINTER && operand->rank == 0)
+        cufc_stop(NULL, "a c_ptr reached the runtime from code that cufc did not translate");
     section.base = operand->base;
     section.element = (cufc_element){(cufc_type)operand->type, operand->element_bytes};
     section.rank = 0;
@@ -137,8 +140,11 @@ int64_t cufc_integer_or(const cufc_descriptor *operand, int64_t absent)
 
 void *cufc_address(const cufc_descriptor *operand)
 {
-    if (operand->type != CUFC_INTEGER && operand->element_bytes == sizeof(void *))
-        return *(void **)operand->base;
+    if (operand->type != CUFC_INTEGER) {
+        cufc_section holder = cufc_section_of(operand);
+        if (holder.element.bytes == sizeof(void *))
+            return *(void **)holder.base;
+    }
     return (void *)(intptr_t)cufc_integer(operand);
 }
 
