@@ -116,6 +116,22 @@ static Value *undefined_operation(const Context *context, const Expr *expr, Valu
     return with_operands(value, left, right);
 }
 
+// nvfortran applies the logical operators to integers bit by bit. NULL for any other operator.
+static Value *bitwise_operation(const Context *context, const Expr *expr, Value *left, Value *right)
+{
+    static const char *const names[OP_DEFINED + 1] = {
+        [OP_NOT] = "not", [OP_AND] = "iand", [OP_OR] = "ior", [OP_NEQV] = "ieor"};
+    const char *name = names[expr->operation.op];
+    if (!name)
+        return NULL;
+    Call call = {
+        .context = *context, .at = expr_location(expr), .name = name, .wants_function = true};
+    VEC_PUSH(call.actuals, (Actual){.value = left});
+    if (right)
+        VEC_PUSH(call.actuals, (Actual){.value = right});
+    return call_intrinsic(&call, name);
+}
+
 // The most negative integer can only be written as the negation of one that is too large.
 static void narrow_most_negative(const Context *context, Value *negation)
 {
@@ -145,6 +161,8 @@ Value *analyse_operation(const Context *context, Expr *expr)
     if (type.class == TYPE_UNKNOWN || ranks_differ) {
         Value *call = resolve_defined_operation(context, expr->operation.name, expr_location(expr),
                                                 left, right);
+        if (!call && context->code != CODE_HOST && both(left->type, last->type, TYPE_INTEGER))
+            call = bitwise_operation(context, expr, left, right);
         if (call)
             return call;
     }
@@ -153,7 +171,7 @@ Value *analyse_operation(const Context *context, Expr *expr)
     if (type.class == TYPE_UNKNOWN)
         return undefined_operation(context, expr, left, right);
     Value *value = intrinsic_operation(context, expr, type, left, right);
-    if (op == OP_NEGATE)
+    if (op == OP_NEGATE && value->constant)
         narrow_most_negative(context, value);
     return value;
 }

@@ -195,31 +195,36 @@ Symbol *scope_find_opaque(Scope *scope, const char *name)
 
 // ---- Generics that several scopes contribute to ----
 
-static Symbol *copy_generic(const Symbol *generic)
+static SymbolList missing_specifics(const Symbol *generic, const Symbol *other)
 {
-    Symbol *copy = NEW(Symbol);
-    *copy = *generic;
-    copy->specifics.capacity = copy->specifics.count;
-    return copy;
+    SymbolList missing = {0};
+    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+    for (int i = 0; other->specifics.count && i < generic->specifics.count; i++)
+        g_hash_table_add(known, generic->specifics.items[i]);
+    VEC_EACH (specific, other->specifics)
+        if (!g_hash_table_contains(known, *specific))
+            VEC_PUSH(missing, *specific);
+    return missing;
 }
 
+// `first` itself, if `second` adds nothing to it.
 static Symbol *join_generics(Symbol *first, const Symbol *second)
 {
-    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+    SymbolList missing = missing_specifics(first, second);
+    if (missing.count == 0 && (first->homonym || !second->homonym) &&
+        (first->opaque_module || !second->opaque_module))
+        return first;
+    Symbol *joined = NEW(Symbol);
+    *joined = *first;
+    joined->homonym = first->homonym ? first->homonym : second->homonym;
+    joined->opaque_module = first->opaque_module ? first->opaque_module : second->opaque_module;
+    int count = first->specifics.count + missing.count;
+    joined->specifics = (SymbolList){NEW_ARRAY(Symbol *, count + 1), 0, count + 1};
     VEC_EACH (specific, first->specifics)
-        g_hash_table_add(known, *specific);
-    Symbol joined = *first;
-    joined.specifics = (SymbolList){0};
-    VEC_EACH (specific, first->specifics)
-        VEC_PUSH(joined.specifics, *specific);
-    VEC_EACH (specific, second->specifics)
-        if (g_hash_table_add(known, *specific))
-            VEC_PUSH(joined.specifics, *specific);
-    joined.homonym = first->homonym ? first->homonym : second->homonym;
-    joined.opaque_module = first->opaque_module ? first->opaque_module : second->opaque_module;
-    bool grew = joined.specifics.count > first->specifics.count ||
-                joined.homonym != first->homonym || joined.opaque_module != first->opaque_module;
-    return grew ? copy_generic(&joined) : first;
+        VEC_PUSH(joined->specifics, *specific);
+    VEC_EACH (specific, missing)
+        VEC_PUSH(joined->specifics, *specific);
+    return joined;
 }
 
 static bool may_share_generic_name(const Symbol *symbol)

@@ -387,14 +387,14 @@ void analyse_body(Scope *scope, const StmtList *body)
 {
     Context context = scope_context(scope);
     complete_symbols(scope);
-    for (int i = 0; i < body->count; i++) {
+    for (int i = 0; i < scope->first_executable; i++) {
         Stmt *stmt = body->items[i];
-        if (i < scope->first_executable && stmt->kind == STMT_ASSIGNMENT) {
-            annotate_statement(&context, stmt);
-            stmt->info->is_statement_function = true;
-        } else {
+        annotate_statement(&context, stmt);
+        stmt->info->is_statement_function = stmt->kind == STMT_ASSIGNMENT;
+        if (!stmt->info->is_statement_function)
             analyse_statement(&context, stmt);
-        }
     }
     check_declarations(scope);
+    for (int i = scope->first_executable; i < body->count; i++)
+        analyse_statement(&context, body->items[i]);
 }
