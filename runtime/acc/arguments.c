@@ -100,7 +100,9 @@ static cufc_acc_entry *find_array(cufc_acc_name name, const cufc_section *host)
     }
     cufc_acc_range range = cufc_acc_range_of(host);
     cufc_acc_entry *entry = cufc_acc_find(range);
-    if (!entry || cufc_acc_covers(entry, range))
+    if (!entry || cufc_acc_interleaves(entry, host))
+        return NULL;
+    if (cufc_acc_covers(entry, range))
         return entry;
     char *next = entry->host.start + entry->host.bytes, *end = range.start + range.bytes;
     if (entry->is_implicit)

@@ -16,6 +16,8 @@ static void create(item *it)
 {
     it->entry = cufc_acc_insert(cufc_acc_current()->site, it->range, NULL);
     it->entry->array = it->array;
+    if (!cufc_is_contiguous(&it->data))
+        it->entry->strided = it->data;
 }
 
 // Only `present` is content with part of the data: a region may use just that part.
@@ -23,6 +25,9 @@ static void check_presence(const item *it)
 {
     if (!it->entry && it->actions & CUFC_ACC_PRESENT)
         cufc_acc_fail(it->name, "is not present on the device");
+    if (it->entry && cufc_acc_interleaves(it->entry, &it->data))
+        cufc_acc_fail(it->name,
+                      "is interleaved with a section on the device; name one that spans both");
     if (it->entry && it->actions != CUFC_ACC_PRESENT && !cufc_acc_covers(it->entry, it->range))
         cufc_acc_fail(it->name, "is only partly present on the device");
 }

@@ -19,20 +19,26 @@ module cufc_acc
     final :: cufc_acc_leave_scope
   end type cufc_acc_scope
 
+! Each clause is spelt out, since gfortran forgets the assumed ranks of a `procedure(interface)`.
+! `array` is the assumed-size array of which `data` is a section.
+#define CLAUSE(procedure_name) \
+  subroutine procedure_name(name, data, actions, array); \
+    character(*), intent(in) :: name; \
+    type(*), dimension(..), target, optional :: data, array; \
+    integer(4), intent(in), optional :: actions; \
+  end subroutine
+
   abstract interface
-    ! `array` is the assumed-size array of which `data` is a section.
-    subroutine cufc_acc_clause(name, data, actions, array)
-      character(*), intent(in) :: name
-      type(*), dimension(..), target, optional :: data
-      integer(4), intent(in), optional :: actions
-      type(*), dimension(..), target, optional :: array
-    end subroutine cufc_acc_clause
+    CLAUSE(cufc_acc_clause)
   end interface
 
-  procedure(cufc_acc_clause) :: cufc_acc_map, cufc_acc_enter, cufc_acc_exit, cufc_acc_update, &
-    cufc_acc_declare
-
   interface
+    CLAUSE(cufc_acc_map)
+    CLAUSE(cufc_acc_enter)
+    CLAUSE(cufc_acc_exit)
+    CLAUSE(cufc_acc_update)
+    CLAUSE(cufc_acc_declare)
+
     subroutine cufc_acc_begin(site, compute, async, condition)
       character(*), intent(in) :: site
       logical(4), intent(in), optional :: compute

@@ -83,6 +83,24 @@ bool cufc_acc_covers(const cufc_acc_entry *entry, cufc_acc_range range)
            range.start + range.bytes <= entry->host.start + entry->host.bytes;
 }
 
+// Whether some element of the section starts at the address.
+static bool has_element_at(const cufc_section *section, const char *address)
+{
+    int64_t offset = address - cufc_acc_range_of(section).start;
+    for (int d = section->rank - 1; d >= 0 && offset > 0; d--) {
+        int64_t stride = llabs(section->stride[d]), steps = stride ? offset / stride : 0;
+        offset -= stride * (steps < section->extent[d] ? steps : section->extent[d] - 1);
+    }
+    return offset == 0;
+}
+
+bool cufc_acc_interleaves(const cufc_acc_entry *entry, const cufc_section *section)
+{
+    return entry->strided.rank && !cufc_is_contiguous(section) &&
+           !has_element_at(&entry->strided, section->base) &&
+           !has_element_at(section, entry->strided.base);
+}
+
 char *cufc_acc_on_device(const cufc_acc_entry *entry, const void *host)
 {
     return entry->device + ((const char *)host - entry->host.start);

@@ -14,6 +14,7 @@ enum { CUFC_ACC_MIRROR_BYTES = 1024 };
 
 typedef struct {
     cufc_acc_range host;
+    cufc_section strided; // the section that it was made for, if that has gaps; else of rank 0
     char *device;
     int gpu;
     int structured, dynamic; // references from open regions, and from `enter data`
@@ -41,6 +42,9 @@ cufc_acc_entry *cufc_acc_find_section_of(const void *array);
 cufc_acc_entry *cufc_acc_find_device(const void *device);
 
 bool cufc_acc_covers(const cufc_acc_entry *entry, cufc_acc_range range);
+
+// Whether a section with gaps lies in the gaps of the one that the entry was made for.
+bool cufc_acc_interleaves(const cufc_acc_entry *entry, const cufc_section *section);
 
 // Where a host address would lie in the entry's copy, even if outside it.
 char *cufc_acc_on_device(const cufc_acc_entry *entry, const void *host);

@@ -95,6 +95,8 @@ static bool plan_parallel(Planner *planner, Stmt *stmt)
         return false;
     Step step = {.launch = {.before = loops.before, .after = loops.after},
                  .nest = choose_nest(planner->directive, loops.nest, written)};
+    if (step.nest.obstacle && !written)
+        step.nest.obstacle = "its elements may depend on one another";
     if (step.nest.obstacle)
         VEC_PUSH(planner->ordered, step.nest);
     if (!step.nest.depth || (!written && step.nest.obstacle))
@@ -222,6 +224,8 @@ static void lower_step(AccPlans *plans, Planner *planner, Step *step)
     if (request.depth) {
         unwrap_nest(&step->nest);
         request.body = (StmtList){&step->nest.loop, 1, 0};
+        info_at(stmt_location(request.key), "OpenACC loop runs in parallel, %d level%s deep",
+                request.depth, request.depth == 1 ? "" : "s");
     } else {
         info_at(stmt_location(request.key), "OpenACC statements run on one thread of the device");
     }
@@ -259,8 +263,16 @@ static void add_scalar(const Planner *planner, AccRegion *region, const Access *
             known->is_defined |= access->is_written;
             return;
         }
-    AccScalar entry = {scalar, access->is_written, !access->is_index && is_shared(planner, scalar)};
+    AccScalar entry = {scalar, access->is_written, is_shared(planner, scalar)};
     VEC_PUSH(region->scalars, entry);
+}
+
+static bool is_index(const Planner *planner, const Value *scalar)
+{
+    VEC_EACH (access, planner->accesses.all)
+        if (access->is_index && same_value(access->variable, scalar))
+            return true;
+    return false;
 }
 
 static void list_variables(const Planner *planner, AccRegion *region)
@@ -274,7 +286,7 @@ static void list_variables(const Planner *planner, AccRegion *region)
             continue;
         if (root->symbol->acc_declared && !list_has_value(region->declared, root))
             VEC_PUSH(region->declared, root);
-        if (is_plain_scalar(access->variable))
+        if (is_plain_scalar(access->variable) && !is_index(planner, access->variable))
             add_scalar(planner, region, access);
     }
 }
