@@ -246,7 +246,7 @@ void adopt_memory(Patcher *patcher, const Value *address, const Value *target, c
     use_runtime(patcher);
     const char *name = text_of(patcher, target);
     const char *pointer =
-        hoist(patcher, text_format("cufc_pointer(%s)", text_of(patcher, address)));
+        hoist(patcher, text_format("cufc_transfer(%s, 0_8)", text_of(patcher, address)));
     const char *bounds = "";
     if (shape) {
         const char *extents =

@@ -76,10 +76,12 @@ static bool has_bindings(const DerivedType *type)
     return false;
 }
 
-// gfortran refuses to pass these to an assumed-type dummy.
+// gfortran refuses to pass these to an assumed-type dummy, or passes a C pointer's value as its
+// address.
 static bool type_needs_view(Type type)
 {
-    return type.polymorphic || (type.class == TYPE_DERIVED && has_bindings(type.derived));
+    return type.polymorphic || type_is_named(type, "c_ptr") || type_is_named(type, "c_funptr") ||
+           (type.class == TYPE_DERIVED && has_bindings(type.derived));
 }
 
 const char *object_operand(Type type, const char *text)
