@@ -23,6 +23,8 @@ typedef struct {
     const IrVariable *variable;
     GHashTable *varying;    // the variables that may differ between iterations
     int conditions;         // around the statement in hand
+    int trusted_depth;      // reads under more conditions than this may follow an inner loop's
+                            // assignment
     const IrStmt *carried;  // a read that takes its value from another iteration
     const IrStmt *doubtful; // one that may
 } Flow;
@@ -51,6 +53,8 @@ static bool defines_actual(const IrExpr *call, int position, const IrVariable *v
 
 static void note_read(Flow *flow, const IrStmt *statement, Assurance assurance)
 {
+    if (flow->conditions > flow->trusted_depth)
+        return;
     bool is_carried = assurance == UNASSIGNED || (assurance == SOMETIMES && flow->conditions == 0);
     if (is_carried && !flow->carried)
         flow->carried = statement;
@@ -121,6 +125,30 @@ static Assurance through_if(Flow *flow, const IrStmt *statement, Assurance befor
     return worst == UNASSIGNED ? SOMETIMES : PROBABLY;
 }
 
+static bool starts_afresh(IrStmtList list, const IrVariable *variable)
+{
+    IrStmtList all = {0};
+    ir_flatten_statements(list, &all);
+    VEC_EACH (statement, all) {
+        const IrExpr *expr = (*statement)->kind == IR_EVALUATE ? (*statement)->value : NULL;
+        if (expr && expr->kind == IR_ASSIGN && expr->op == IR_OP_NONE &&
+            is_reference_to(ir_operand(expr, 0), variable) && ir_count_uses(expr, variable) == 1)
+            return true;
+    }
+    return false;
+}
+
+// `if (j > 1) use(previous); previous = ...` hands a value from trip to trip of an inner loop.
+static Assurance through_inner_loop(Flow *flow, const IrStmt *loop, Assurance assurance)
+{
+    int outside = flow->trusted_depth;
+    if (starts_afresh(loop->body, flow->variable))
+        flow->trusted_depth = MIN(outside, flow->conditions + 1);
+    assurance = through_conditional(flow, loop->body, assurance);
+    flow->trusted_depth = outside;
+    return assurance;
+}
+
 // Inner loops are taken to run, and a switch to cover its cases.
 static Assurance through_list(Flow *flow, IrStmtList list, Assurance assurance)
 {
@@ -138,6 +166,8 @@ static Assurance through_list(Flow *flow, IrStmtList list, Assurance assurance)
             assurance = through_if(flow, statement, assurance);
         else if (statement->kind == IR_BLOCK)
             assurance = through_list(flow, statement->body, assurance);
+        else if (ir_is_loop(statement))
+            assurance = through_inner_loop(flow, statement, assurance);
         else
             assurance = through_conditional(flow, statement->body, assurance);
     }
@@ -168,7 +198,7 @@ static Location first_assignment(const IrFunction *loop, const IrVariable *varia
 
 static void check_temporary(const IrFunction *loop, const IrVariable *variable, GHashTable *varying)
 {
-    Flow flow = {.variable = variable, .varying = varying};
+    Flow flow = {.variable = variable, .varying = varying, .trusted_depth = G_MAXINT};
     through_list(&flow, loop->body, UNASSIGNED);
     if (flow.carried)
         error_at(flow.carried->at,
