@@ -42,7 +42,8 @@ static void on_fault(int signal, siginfo_t *fault, void *context)
         earlier_action.sa_sigaction(signal, fault, context);
     } else {
         sigaction(signal, &earlier_action, NULL);
-        raise(signal);
+        if (fault->si_code <= 0) // it was sent, so returning would not repeat it
+            raise(signal);
     }
 }
 
