@@ -64,10 +64,29 @@ static bool host_can_control(const Planner *planner, const Stmt *construct)
     return !accesses.call && !accesses.has_array_operation;
 }
 
+// Whether the nest is known to be so small that one thread finishes it sooner than a launch starts.
+static bool is_tiny(const Step *step)
+{
+    enum { FEW_ITERATIONS = 16 };
+    const Stmt *stmt = step->launch.statements.items[0];
+    if (stmt->kind == STMT_ASSIGNMENT) {
+        Accesses accesses = {0};
+        collect_own_accesses(&accesses, stmt);
+        VEC_EACH (access, accesses.all)
+            if (access->variable->rank && value_size(access->variable) != NOT_CONSTANT)
+                return value_size(access->variable) <= FEW_ITERATIONS;
+    }
+    const LoopControl *control = step->nest.loop->loop->controls.items;
+    int64_t first, last;
+    return step->nest.depth == 1 && value_integer(control->first->info, &first) &&
+           value_integer(control->last->info, &last) &&
+           ABS((double)last - (double)first) < FEW_ITERATIONS;
+}
+
 static bool has_parallel_step(const Planner *planner, int from)
 {
     for (int i = from; i < planner->steps.count; i++)
-        if (planner->steps.items[i].nest.depth)
+        if (planner->steps.items[i].nest.depth && !is_tiny(&planner->steps.items[i]))
             return true;
     return false;
 }

@@ -1,0 +1,46 @@
+! -Minfo says which loops of a kernels region run in parallel, and why the others do not.
+! flags: -acc -Minfo
+subroutine order(a, b, index, p, q, n, last)
+  implicit none
+  integer :: n, index(n), i, j, k
+  real :: a(n), b(n, n), last, running, work(3)
+  real, pointer :: p(:), q(:)
+  !$acc kernels
+  do i = 2, n - 1, 2
+    k = i + 1
+    a(k) = a(i) + a(i + 2)
+  end do
+  do j = 1, n
+    do i = 2, n
+      b(i, j) = b(i - 1, j)
+    end do
+  end do
+  do i = 1, n
+    a(index(i)) = i
+  end do
+  do i = 1, n
+    p(i) = q(i)
+  end do
+  running = 0
+  do i = 1, n
+    running = running + a(i)
+    b(i, 1) = running
+  end do
+  do i = 1, n
+    last = a(i)
+  end do
+  do i = 1, n
+    if (a(i) < 0) exit
+  end do
+  !$acc loop independent
+  do i = 1, n
+    a(index(i)) = i
+  end do
+  a(2:) = a(:n - 1)
+  !$acc end kernels
+  !$acc parallel loop
+  do i = 1, n
+    work = a(i)
+    a(i) = sum(work)
+  end do
+end subroutine order

@@ -1,0 +1,19 @@
+! Directives and clauses that are wrong, or that are not translated, are refused by name.
+! flags: -acc
+subroutine refused(a, b, n)
+  implicit none
+  integer :: n, i
+  real :: a(n), b(*)
+  !$acc set device_num(1)
+  !$acc parallel loop tile(32) finalize
+  do i = 1, n
+    !$acc cache(a(i:i + 1))
+    !$acc update self(a)
+    a(i) = 0
+  end do
+  !$acc kernels loop collapse(n) reduction(+:a) default(shared)
+  do i = 1, n
+    a(i) = 0
+  end do
+  !$acc enter data copyin(b) create(zero: a)
+end subroutine refused

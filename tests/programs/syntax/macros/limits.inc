@@ -1,0 +1,1 @@
+  integer, parameter :: from_include = FROM_COMMAND + 1
