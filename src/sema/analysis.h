@@ -18,11 +18,13 @@ typedef struct {
     GHashTable *modules;      // scopes by name; NULL for a module without a summary
     GHashTable *builtins;     // likewise
     GHashTable *folders;      // where each module's summary was, or should be, found
-    GHashTable *externals;    // the file's external procedures
-    ScopeList used;           // by the program unit being analysed, in any of its scopes
-    SymbolList reached;       // imported procedures that device code calls
-    GHashTable *reported; // host variables and opaque modules, with where they were last reported
-    bool has_host_data;   // an OpenACC host_data directive has been met
+    GHashTable
+        *sources; // for each name that a module brings in, that module; or `file`, if several do
+    GHashTable *externals; // the file's external procedures
+    ScopeList used;        // by the program unit being analysed, in any of its scopes
+    SymbolList reached;    // imported procedures that device code calls
+    GHashTable *reported;  // host variables and opaque modules, with where they were last reported
+    bool has_host_data;    // an OpenACC host_data directive has been met
 } Analysis;
 
 // Where an expression stands.
@@ -98,6 +100,9 @@ Context scope_context(Scope *scope);
 Symbol *symbol_new(SymbolKind kind, const char *name, Location at, Scope *scope);
 Symbol *scope_own(const Scope *scope, const char *name);
 void scope_add(Scope *scope, Symbol *symbol);
+
+// Gives a name ATTR_PUBLIC or ATTR_PRIVATE.
+void scope_set_access(Scope *scope, const char *name, AttrKind access);
 
 // The scope's own symbol of that name; a new variable if it has none.
 Symbol *scope_declare(Scope *scope, const char *name, Location at);

@@ -11,10 +11,9 @@ static const AttrSet LOCAL_ATTRIBUTES = ATTR_BIT(ATTR_VOLATILE) | ATTR_BIT(ATTR_
 
 static void set_access(Scope *scope, const char *name, AttrSet attributes)
 {
-    if (attributes & ACCESS_ATTRIBUTES) {
-        AttrKind access = attributes & ATTR_BIT(ATTR_PUBLIC) ? ATTR_PUBLIC : ATTR_PRIVATE;
-        table_put(&scope->names->access, name, GINT_TO_POINTER(access));
-    }
+    if (attributes & ACCESS_ATTRIBUTES)
+        scope_set_access(scope, name,
+                         attributes & ATTR_BIT(ATTR_PUBLIC) ? ATTR_PUBLIC : ATTR_PRIVATE);
 }
 
 static Symbol *declare_mentioned(Scope *scope, Stmt *stmt, Entity *entity)

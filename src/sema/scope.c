@@ -70,8 +70,31 @@ Symbol *scope_own(const Scope *scope, const char *name)
     return table_get(scope->names->own, name);
 }
 
+// Most names belong to no module, or to one, and need no search through all those that are used.
+static void note_source(Scope *scope, const char *name)
+{
+    if (scope->kind != SCOPE_MODULE)
+        return;
+    Analysis *analysis = scope->names->analysis;
+    const Scope *earlier = table_get(analysis->sources, name);
+    table_put(&analysis->sources, name, !earlier || earlier == scope ? scope : analysis->file);
+}
+
+static bool may_come_from_elsewhere(const Scope *scope, const char *name)
+{
+    const Scope *source = table_get(scope->names->analysis->sources, name);
+    return (source && source != scope) || table_get(scope->names->named, name);
+}
+
+void scope_set_access(Scope *scope, const char *name, AttrKind access)
+{
+    note_source(scope, name);
+    table_put(&scope->names->access, name, GINT_TO_POINTER(access));
+}
+
 void scope_add(Scope *scope, Symbol *symbol)
 {
+    note_source(scope, symbol->name);
     VEC_PUSH(scope->symbols, symbol);
     table_put(&scope->names->own, symbol->name, symbol);
 }
@@ -113,8 +136,10 @@ static void use_whole_module(Names *names, Import import)
             add_opaque(names, *module);
 }
 
-static void use_item(Names *names, Import import, const UseItem *item)
+static void use_item(Scope *scope, Import import, const UseItem *item)
 {
+    Names *names = scope->names;
+    note_source(scope, item->local);
     ImportList *imports = table_get(names->named, item->local);
     if (!imports) {
         imports = NEW(ImportList);
@@ -144,7 +169,7 @@ void scope_use(Scope *scope, const Stmt *stmt)
     if (!use->only)
         use_whole_module(scope->names, import);
     VEC_EACH (item, use->items)
-        use_item(scope->names, import, item);
+        use_item(scope, import, item);
 }
 
 // ---- Modules without a summary ----
@@ -285,7 +310,8 @@ static Symbol *find_here(Scope *scope, const char *name)
     Names *names = scope->names;
     Symbol *symbol = scope_own(scope, name);
     bool extensible = !symbol || symbol->kind == SYMBOL_GENERIC || symbol->kind == SYMBOL_TYPE;
-    if (!extensible || (!names->named && names->whole.count == 0))
+    if (!extensible || (!names->named && names->whole.count == 0) ||
+        !may_come_from_elsewhere(scope, name))
         return symbol;
     void *remembered;
     if (names->visible && g_hash_table_lookup_extended(names->visible, name, NULL, &remembered))
