@@ -201,6 +201,13 @@ static void note_repointing(Scan *scan, Value *pointer)
     scan->effects->repoints_dummy |= root && root->is_dummy;
 }
 
+static void note_assignment(Scan *scan, Value *target, const Value *value)
+{
+    note_definition(scan, target);
+    if (target && value_mentions(value, value_root(target)))
+        g_hash_table_add(scan->effects->updated, value_root(target));
+}
+
 static void scan_statement(Stmt *stmt, void *context)
 {
     Scan *scan = context;
@@ -209,7 +216,7 @@ static void scan_statement(Stmt *stmt, void *context)
     g_hash_table_add(scan->effects->labels, GINT_TO_POINTER(stmt->end ? stmt->end->label : 0));
     switch (stmt->kind) {
     case STMT_ASSIGNMENT:
-        note_definition(scan, stmt->assignment.target->info);
+        note_assignment(scan, stmt->assignment.target->info, stmt->assignment.value->info);
         break;
     case STMT_POINTER_ASSIGNMENT:
         note_repointing(scan, stmt->assignment.target->info);
@@ -238,8 +245,10 @@ static void scan_statement(Stmt *stmt, void *context)
 static Effects *scanned(Lowering *lowering, StmtList statements)
 {
     Effects *effects = NEW(Effects);
-    *effects =
-        (Effects){.defined = arena_table(), .labels = arena_table(), .targets = arena_table()};
+    *effects = (Effects){.defined = arena_table(),
+                         .updated = arena_table(),
+                         .labels = arena_table(),
+                         .targets = arena_table()};
     VEC_EACH (stmt, statements)
         stmt_walk(*stmt, scan_statement, &(Scan){lowering, effects});
     return effects;

@@ -19,6 +19,12 @@ Routine *routine_new(Lowering *lowering, IrFunction *function, IrStmtList *prolo
     return r;
 }
 
+bool is_first_report(Routine *r, Location at, const char *subject)
+{
+    const char *key = intern(text_format("%s:%d: %s", at.file, at.line, subject));
+    return g_hash_table_add(r->lowering->complaints, (void *)key);
+}
+
 void refuse(Routine *r, Location at, const char *format, ...)
 {
     GString *cause = text_buffer();
@@ -27,9 +33,7 @@ void refuse(Routine *r, Location at, const char *format, ...)
     g_string_vprintf(cause, format, arguments);
     va_end(arguments);
 
-    // A faulty declaration is met again at each use.
-    const char *key = intern(text_format("%s:%d: %s", at.file, at.line, cause->str));
-    if (g_hash_table_add(r->lowering->complaints, (void *)key))
+    if (is_first_report(r, at, cause->str))
         error_at(at, "%s", cause->str);
     longjmp(*r->recovery, 1);
 }

@@ -55,6 +55,9 @@ typedef struct {
 
 Routine *routine_new(Lowering *lowering, IrFunction *function, IrStmtList *prologue);
 
+// A declaration is met again at each use and in each instance, but is reported once.
+bool is_first_report(Routine *r, Location at, const char *subject);
+
 // Reports an error and abandons the work of the innermost attempt().
 _Noreturn void refuse(Routine *r, Location at, const char *format, ...) G_GNUC_PRINTF(3, 4);
 

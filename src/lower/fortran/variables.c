@@ -187,15 +187,36 @@ static Operand *pointer_operand(Routine *r, const Symbol *symbol)
     return holder_operand(symbol, holder);
 }
 
-// A saved variable would be one location for all threads and launches.
+static Operand *plain_local(Routine *r, const Symbol *symbol)
+{
+    if (symbol->rank > 0)
+        return declare_array(r, symbol, declared_bounds(r, symbol));
+    if (symbol->type.class == TYPE_CHARACTER && symbol->type.length == NOT_CONSTANT)
+        return automatic_string(r, symbol);
+    IrVariable *variable = variable_for(r, symbol, IR_LOCAL);
+    variable->initial = default_value(r, symbol->type);
+    return stored_operand(r, symbol->type, variable);
+}
+
+// A saved variable would be one location that all threads race for. Programs that give a local an
+// initial value mean a fresh one in each call, unless they ask for `save` or count with it.
 static Operand *saved_operand(Routine *r, const Symbol *symbol)
 {
-    if (!symbol->constant || effects_define(r->effects, symbol))
+    if (symbol->constant && !effects_define(r->effects, symbol))
+        return named_constant(r, symbol);
+    bool is_explicit = symbol_has(symbol, ATTR_SAVE) || symbol->scope->saves_all;
+    if (!symbol->constant || is_explicit || g_hash_table_contains(r->effects->updated, symbol))
         refuse(r, symbol->at,
                "'%s' is saved between calls%s, which is not supported in device code; assign it in "
                "a statement, or make it device data of a module",
-               symbol->name, symbol->constant ? " because it has an initial value" : "");
-    return named_constant(r, symbol);
+               symbol->name, is_explicit ? "" : " because it has an initial value");
+    if (is_first_report(r, symbol->at, symbol->name))
+        warning_at(symbol->at,
+                   "'%s' is not saved in device code: it takes its initial value in every call",
+                   symbol->name);
+    Operand *local = plain_local(r, symbol);
+    assign_elements(r, local, constant_operand(r, symbol->constant, symbol->name));
+    return local;
 }
 
 static void check_local(Routine *r, const Symbol *symbol)
@@ -226,13 +247,7 @@ static Operand *local_operand(Routine *r, const Symbol *symbol)
     if (symbol->initial || symbol->in_data || symbol_has(symbol, ATTR_SAVE) ||
         (symbol->scope->saves_all && !symbol->is_result && !symbol_is_automatic(symbol)))
         return saved_operand(r, symbol);
-    if (symbol->rank > 0)
-        return declare_array(r, symbol, declared_bounds(r, symbol));
-    if (symbol->type.class == TYPE_CHARACTER && symbol->type.length == NOT_CONSTANT)
-        return automatic_string(r, symbol);
-    IrVariable *variable = variable_for(r, symbol, IR_LOCAL);
-    variable->initial = default_value(r, symbol->type);
-    return stored_operand(r, symbol->type, variable);
+    return plain_local(r, symbol);
 }
 
 static Operand *new_operand(Routine *r, const Symbol *symbol)
