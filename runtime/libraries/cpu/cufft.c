@@ -30,6 +30,9 @@ Executor fftw_execute_dft, fftw_execute_dft_r2c, fftw_execute_dft_c2r;
 Executor fftwf_execute_dft, fftwf_execute_dft_r2c, fftwf_execute_dft_c2r;
 Destroyer fftw_destroy_plan, fftwf_destroy_plan;
 
+// What FFTW must know when it plans, as bits of an index.
+enum { INVERSE = 1, IN_PLACE = 2, UNALIGNED = 4, VARIANTS = 8, SIMD_ALIGNMENT = 32 };
+
 enum { INPUT, OUTPUT, NEITHER, MAX_RANK = 3, WORK_BYTES = 256 };
 
 typedef struct {
@@ -66,7 +69,7 @@ typedef struct {
     int handle;
     const Transform *transform; // null until the plan is made
     Shape shape;
-    void *fftw_plans[2][2]; // by whether inverse, and whether in place
+    void *fftw_plans[VARIANTS];
     UT_hash_handle hh;
 } Plan;
 
@@ -103,9 +106,9 @@ int cufftDestroy(int handle)
         return CUFFT_INVALID_PLAN;
     pthread_mutex_lock(&lock);
     HASH_DEL(plans, plan);
-    for (int i = 0; i < 4; i++)
-        if (plan->fftw_plans[i / 2][i % 2])
-            plan->transform->destroy(plan->fftw_plans[i / 2][i % 2]);
+    for (int i = 0; i < VARIANTS; i++)
+        if (plan->fftw_plans[i])
+            plan->transform->destroy(plan->fftw_plans[i]);
     pthread_mutex_unlock(&lock);
     free(plan);
     return CUFFT_SUCCESS;
@@ -260,6 +263,11 @@ static Layout layout_of(const Plan *plan, int side, bool in_place)
     return layout;
 }
 
+static bool is_unaligned(const void *input, const void *output)
+{
+    return ((uintptr_t)input | (uintptr_t)output) % SIMD_ALIGNMENT != 0;
+}
+
 static void *plan_with_fftw(const Plan *plan, void *input, void *output, int direction)
 {
     const Shape *shape = &plan->shape;
@@ -272,7 +280,7 @@ static void *plan_with_fftw(const Plan *plan, void *input, void *output, int dir
         to.stride *= to.extents[axis];
     }
     // Estimated plans leave the arrays alone, and give the same bits in every run.
-    unsigned flags = FFTW_ESTIMATE | FFTW_UNALIGNED;
+    unsigned flags = FFTW_ESTIMATE | (is_unaligned(input, output) ? FFTW_UNALIGNED : 0);
     if (plan->transform->plan_complex)
         return plan->transform->plan_complex(shape->rank, axes, 1, &batch, input, output, direction,
                                              flags);
@@ -288,7 +296,9 @@ static int execute(int handle, int type, void *input, void *output, int directio
         return CUFFT_INVALID_PLAN;
     if (!input || !output || (direction != CUFFT_FORWARD && direction != CUFFT_INVERSE))
         return CUFFT_INVALID_VALUE;
-    void **fftw_plan = &plan->fftw_plans[direction == CUFFT_INVERSE][input == output];
+    int variant = (direction == CUFFT_INVERSE ? INVERSE : 0) | (input == output ? IN_PLACE : 0) |
+                  (is_unaligned(input, output) ? UNALIGNED : 0);
+    void **fftw_plan = &plan->fftw_plans[variant];
     if (plan->transform->type != type)
         return CUFFT_EXEC_FAILED;
     pthread_mutex_lock(&lock);
