@@ -29,7 +29,7 @@ function on_routine() {
     else if (part == "classic" && has_classic_names())
         write_classic()
     else if (part == "renames" && name ~ /_v2$/)
-        print "use cufc_cublas, only: " name ", " classic_name() " => " name
+        write_rename()
 }
 
 function on_end() {
@@ -142,6 +142,11 @@ function write_blas_interface(routine, attributes,    kind, i) {
         }
     }
     print "  end " (kind == "subroutine" ? kind : "function")
+}
+
+function write_rename() {
+    print "use cublas, cufc_classic_" classic_name() " => " classic_name()
+    print "use cublas, only: " name ", " classic_name() " => " name
 }
 
 function write_classic() {

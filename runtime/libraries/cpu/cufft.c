@@ -129,7 +129,10 @@ static int estimate(Shape shape, int type, size_t *work_bytes)
         return CUFFT_INVALID_TYPE;
     bool valid = shape.rank >= 1 && shape.rank <= MAX_RANK && shape.batch >= 1;
     for (int axis = 0; valid && axis < shape.rank; axis++)
-        valid = shape.extents[axis] >= 1;
+        valid =
+            shape.extents[axis] >= 1 &&
+            (axis == 0 || !shape.has_layouts ||
+             (shape.layouts[INPUT].extents[axis] >= 1 && shape.layouts[OUTPUT].extents[axis] >= 1));
     if (work_bytes)
         *work_bytes = WORK_BYTES;
     return valid ? CUFFT_SUCCESS : CUFFT_INVALID_SIZE;
