@@ -15,7 +15,8 @@ typedef struct {
     Location at;        // of the statement in hand
     Location next_line; // what the C++ compiler will take the next line of output for
     const IrFunction *function;
-    bool may_peek; // in a survey: the expression in hand may read device memory
+    bool in_lockstep; // inside a statement for which cuda_needs_lockstep holds
+    bool may_peek;    // in a survey: the expression in hand may read device memory
 
     GHashTable *names;       // of variables, functions and types
     GHashTable *unit_names;  // those taken at file level, each with the last number tried after it
@@ -78,6 +79,11 @@ void cuda_print_tables(Printer *printer);
 void cuda_print_bindings(Printer *printer);
 void cuda_print_input(Printer *printer, const IrInputUse *use);
 void cuda_print_statements(Printer *printer, IrStmtList list);
+
+// ---- Warps in step (lockstep.c) ----
+
+// Whether this is an `if` that picks a thread to set a shared scalar.
+bool cuda_needs_lockstep(const IrStmt *statement);
 
 // ---- Functions (functions.c) ----
 

@@ -206,11 +206,24 @@ static bool makes_code(const IrStmt *statement)
            statement->kind != IR_CASE && !ir_is_loop(statement);
 }
 
+static void print_in_lockstep(Printer *printer, const IrStmt *statement)
+{
+    printer->in_lockstep = true;
+    cuda_line(printer, "cufc::yield();");
+    cuda_locate(printer, statement->at);
+    print_statement(printer, statement);
+    cuda_line(printer, "cufc::yield();");
+    printer->in_lockstep = false;
+}
+
 void cuda_print_statements(Printer *printer, IrStmtList list)
 {
     VEC_EACH (statement, list) {
         if (makes_code(*statement))
             cuda_locate(printer, (*statement)->at);
-        print_statement(printer, *statement);
+        if (!printer->in_lockstep && cuda_needs_lockstep(*statement))
+            print_in_lockstep(printer, *statement);
+        else
+            print_statement(printer, *statement);
     }
 }
