@@ -268,7 +268,7 @@ cudaError_t cudaDeviceSetSharedMemConfig(enum cudaSharedMemConfig config)
 
 cudaError_t cudaDeviceSynchronize(void)
 {
-    return cufc_cpu_status(cudaSuccess);
+    return cufc_cpu_status();
 }
 
 cudaError_t cudaDeviceReset(void)
@@ -318,10 +318,10 @@ cudaError_t cudaDeviceGetP2PAttribute(int *value, enum cudaDeviceP2PAttr attribu
 // Without a profiler attached, CUDA's do nothing either.
 cudaError_t cudaProfilerStart(void)
 {
-    return cufc_cpu_status(cudaSuccess);
+    return cufc_cpu_status();
 }
 
 cudaError_t cudaProfilerStop(void)
 {
-    return cufc_cpu_status(cudaSuccess);
+    return cufc_cpu_status();
 }

@@ -17,10 +17,9 @@ cudaError_t cufc_cpu_report(cudaError_t error)
     return error;
 }
 
-cudaError_t cufc_cpu_status(cudaError_t error)
+cudaError_t cufc_cpu_status(void)
 {
-    cudaError_t sticky = sticky_errors[cufc_cpu_current_device()];
-    return cufc_cpu_report(sticky != cudaSuccess ? sticky : error);
+    return cufc_cpu_report(sticky_errors[cufc_cpu_current_device()]);
 }
 
 void cufc_cpu_set_sticky_error(cudaError_t error)
@@ -41,7 +40,8 @@ void cufc_cpu_stop(const char *format, ...)
 
 cudaError_t cudaPeekAtLastError(void)
 {
-    return cufc_cpu_status(last_error);
+    cufc_cpu_status();
+    return last_error;
 }
 
 cudaError_t cudaGetLastError(void)

@@ -9,21 +9,13 @@
 // Notes a failure for cudaGetLastError. Returns its argument.
 cudaError_t cufc_cpu_report(cudaError_t error);
 
-// Reports and returns the current device's sticky error, or else `error`.
-cudaError_t cufc_cpu_status(cudaError_t error);
+// Reports and returns the current device's sticky error, if it has one.
+cudaError_t cufc_cpu_status(void);
 
 void cufc_cpu_set_sticky_error(cudaError_t error);
 
 // Stops the program with status 1.
 __attribute__((noreturn, format(printf, 1, 2))) void cufc_cpu_stop(const char *format, ...);
-
-// Leaves an API function unless the condition holds and the device is usable.
-#define REQUIRE(condition, error)                                                                  \
-    do {                                                                                           \
-        cudaError_t required = cufc_cpu_status((condition) ? cudaSuccess : (error));               \
-        if (required != cudaSuccess)                                                               \
-            return required;                                                                       \
-    } while (0)
 
 // Leaves an API function if another one fails.
 #define TRY(call)                                                                                  \
@@ -31,6 +23,16 @@ __attribute__((noreturn, format(printf, 1, 2))) void cufc_cpu_stop(const char *f
         cudaError_t tried = (call);                                                                \
         if (tried != cudaSuccess)                                                                  \
             return tried;                                                                          \
+    } while (0)
+
+// Leaves an API function unless the condition holds and the device is usable.
+#define REQUIRE(condition, error)                                                                  \
+    do {                                                                                           \
+        TRY(cufc_cpu_status());                                                                    \
+        if (!(condition)) {                                                                        \
+            cufc_cpu_report(error);                                                                \
+            return error;                                                                          \
+        }                                                                                          \
     } while (0)
 
 #endif

@@ -268,7 +268,6 @@ enum { MAX_NESTED_LAUNCHES = 16 };
 static _Thread_local cudaLaunchConfig_t pending[MAX_NESTED_LAUNCHES];
 static _Thread_local int pending_count;
 
-// NOLINTBEGIN(bugprone-reserved-identifier): the names are CUDA's
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
                                      cudaStream_t stream)
 {
@@ -289,4 +288,3 @@ cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_b
     *(cudaStream_t *)stream = config->stream;
     return cudaSuccess;
 }
-// NOLINTEND(bugprone-reserved-identifier)

@@ -66,7 +66,7 @@ static void release(cufc_cpu_region region)
 static cudaError_t release_pointer(void *pointer, bool pinned)
 {
     if (!pointer)
-        return cufc_cpu_status(cudaSuccess);
+        return cufc_cpu_status();
     cufc_cpu_region region = cufc_cpu_find_region(pointer);
     REQUIRE(region.block && region.start == pointer &&
                 pinned == (region.type == cudaMemoryTypeHost),
@@ -217,7 +217,7 @@ cudaError_t cudaMemGetInfo(size_t *available, size_t *total)
         *available = cufc_cpu_free_bytes(cufc_cpu_current_device());
     if (total)
         *total = cufc_cpu_card()->totalGlobalMem;
-    return cufc_cpu_status(cudaSuccess);
+    return cufc_cpu_status();
 }
 
 // Managed memory never moves, so hints about it are only checked.

@@ -46,7 +46,7 @@ static void *create(Object contents)
     object->handle = next_handle++;
     HASH_ADD(hh, objects, handle, sizeof object->handle, object);
     pthread_mutex_unlock(&lock);
-    return (void *)object->handle; // NOLINT(performance-no-int-to-ptr): a handle is never followed
+    return (void *)object->handle;
 }
 
 static Object *find(const void *pointer, bool is_event)
@@ -158,7 +158,7 @@ cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest)
         *least = 0;
     if (greatest)
         *greatest = GREATEST_PRIORITY;
-    return cufc_cpu_status(cudaSuccess);
+    return cufc_cpu_status();
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream)

@@ -78,7 +78,7 @@ function declare_plain(i,    mode) {
     } else if (mode == "") {
         declare(i, type_of(i), ", value")
     } else if (types[i] == "any") {
-        declare(i, type_of(i), mode == "[]" ? ", device" : "", "(*)")
+        declare(i, type_of(i), mode == "[]" ? ", device" : mode == "*" ? ", optional" : "", "(*)")
         ignore(mode == "()" ? "tkrd" : "tkr", i)
     } else if (mode == "[]") {
         declare(i, type_of(i), ", device", "(*)")

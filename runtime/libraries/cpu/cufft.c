@@ -9,8 +9,6 @@
 
 #include "libraries/cufft_prototypes.inc"
 
-// NOLINTBEGIN(readability-non-const-parameter): the prototypes are generated
-
 // The part of FFTW's interface used here, so that cufc can be built without FFTW.
 typedef struct {
     ptrdiff_t extent, input_stride, output_stride;
@@ -345,4 +343,3 @@ int cufftExecZ2D(int handle, cufc_c8 *input, void *output)
 {
     return execute(handle, CUFFT_Z2D, input, output, CUFFT_INVERSE);
 }
-// NOLINTEND(readability-non-const-parameter)

@@ -11,7 +11,7 @@
 
 // The workspace arguments go unused.
 #pragma GCC diagnostic ignored "-Wunused-parameter"
-// NOLINTBEGIN(readability-non-const-parameter,misc-unused-parameters)
+// NOLINTBEGIN(misc-unused-parameters)
 
 #include "libraries/cusolver_cpu.inc"
 
@@ -136,4 +136,4 @@ int cusolverDnXsyevd(void *handle, void *params, int jobz, int uplo, int64_t n, 
     return BY_TYPE(type, MAX(n, lda), syevd, heevd, handle, jobz, uplo, (int)n, A, (int)lda, W,
                    NULL, 0, info);
 }
-// NOLINTEND(readability-non-const-parameter,misc-unused-parameters)
+// NOLINTEND(misc-unused-parameters)

@@ -1,4 +1,5 @@
 // The routines of cusolver.c, for one precision.
+// NOLINTBEGIN(misc-unused-parameters): the workspace arguments
 
 #define SOLVER(name) UPPER(cusolverDn, name)
 #define DECLARE(name) void LAPACK(name)(const void *, ...)
@@ -216,3 +217,4 @@ int SOLVER(EIGEN(evdx))(void *handle, int jobz, int range, int uplo, int n, T *A
 }
 
 #undef AND_REAL
+// NOLINTEND(misc-unused-parameters)
