@@ -92,7 +92,7 @@ static void discard(tracked *message)
 }
 
 // Which of the call's statuses is that of the request at this position; -1 if it is unfinished.
-static int status_number(cufc_mpi_call *call, int position)
+static int status_number(cufc_mpi_call *call, int position, int first_index)
 {
     const int *flag = cufc_mpi_argument(call, 'f');
     const int *index = cufc_mpi_argument(call, 'i');
@@ -100,18 +100,27 @@ static int status_number(cufc_mpi_call *call, int position)
     if (flag && !*flag)
         return -1;
     if (index)
-        return *index == position + 1 ? 0 : -1;
+        return *index == first_index + position ? 0 : -1;
     if (!indices)
         return position;
     int number = *cufc_mpi_argument(call, 'm') - 1;
-    while (number >= 0 && indices[number] != position + 1)
+    while (number >= 0 && indices[number] != first_index + position)
         number--;
     return number;
 }
 
-static void settle(cufc_mpi_call *call, tracked *message, bool succeeded)
+// MPICH 4.0's mpi_f08 numbers requests from 0. The handles that the call has cleared show it.
+static int first_index_of(cufc_mpi_call *call, const int *before)
 {
-    int number = succeeded ? status_number(call, message->position) : -1;
+    const int *after = cufc_mpi_argument(call, 'Q');
+    int last = request_count(call) - 1;
+    while (last >= 0 && after[last] == before[last])
+        last--;
+    return last < 0 || status_number(call, last, 1) >= 0;
+}
+
+static void settle(cufc_mpi_call *call, tracked *message, int number)
+{
     if (number >= 0 && message->is_active) {
         const int *statuses = cufc_mpi_argument(call, 's');
         cufc_mpi_store_message(&message->message, statuses + number * cufc_mpi()->status_length);
@@ -127,18 +136,23 @@ static void settle(cufc_mpi_call *call, tracked *message, bool succeeded)
 void cufc_mpi_complete(cufc_mpi_call *call)
 {
     tracked *claimed = claim(call);
-    void **statuses = cufc_mpi_slot(call, 's');
-    int *own = NULL;
-    if (claimed && cufc_mpi_is_status_ignore(*statuses)) {
-        size_t length = (size_t)request_count(call) * CUFC_MPI_LONGEST_STATUS;
-        *statuses = own = cufc_host_buffer(call->name, length * sizeof *own);
+    if (!claimed) {
+        cufc_mpi_forward(call);
+        return;
     }
+    size_t count = (size_t)request_count(call);
+    int *before = cufc_host_buffer(call->name, count * (1 + CUFC_MPI_LONGEST_STATUS) * sizeof(int));
+    memcpy(before, cufc_mpi_argument(call, 'Q'), count * sizeof(int));
+    void **statuses = cufc_mpi_slot(call, 's');
+    if (cufc_mpi_is_status_ignore(*statuses))
+        *statuses = before + count;
     bool succeeded = cufc_mpi_forward(call);
+    int first_index = first_index_of(call, before);
     for (tracked *each = claimed, *next; each; each = next) {
         next = each->next;
-        settle(call, each, succeeded);
+        settle(call, each, succeeded ? status_number(call, each->position, first_index) : -1);
     }
-    free(own);
+    free(before);
 }
 
 void cufc_mpi_start(cufc_mpi_call *call)
