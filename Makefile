@@ -19,7 +19,7 @@ headers: $(patsubst runtime/%,$(BUILD)/%,$(call find,runtime/include,*.h *.hpp *
 $(BUILD)/include/%: runtime/include/%
 	@install -D -m 644 $< $@
 
-include mk/install.mk mk/test.mk mk/lint.mk
+include mk/install.mk mk/test.mk mk/lint.mk mk/fuzz.mk
 
 clean:
 	rm -rf $(BUILD)
@@ -33,5 +33,6 @@ help:
 	@echo 'make demo            build and run a sample'
 	@echo 'make test            run the tests; TESTS=WORDS chooses some (see tests/README.md)'
 	@echo 'make lint, format    check or format the code; FILES=PATHS chooses some'
+	@echo 'make fuzz            run the libFuzzer targets (see fuzz/README.md)'
 	@echo 'make install         into $$(DESTDIR)$$(PREFIX) (also uninstall)'
 	@echo 'make dist, deb       a source archive or a Debian package, in $(BUILD)'

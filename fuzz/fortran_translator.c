@@ -1,0 +1,27 @@
+// Fuzzes every pass from Fortran text to generated code. The runtime's modules are at hand.
+#include "codegen/acc/patch.h"
+#include "harness.h"
+#include "lower/acc/acc.h"
+#include "parser/parse.h"
+
+static void translate(const Program *program)
+{
+    Lowering *lowering = program->uses_cuda ? lower_fortran(program) : NULL;
+    AccPlans *plans = lowering && !error_count() ? lower_acc(program, lowering) : NULL;
+    if (plans)
+        translate_kernels(lowered_unit(lowering));
+    if (!error_count())
+        patch_host(program, lowering,
+                   &(HostOptions){.patch_acc = plans ? patch_acc : NULL, .acc_context = plans});
+}
+
+void fuzz(const char *text, size_t length)
+{
+    SemaOptions options = {0};
+    VEC_PUSH(options.module_folders, RUNTIME_MODULES);
+    Source *source = read_fortran(text, length);
+    SyntaxTree *tree = source && !error_count() ? parse_source(source) : NULL;
+    const Program *program = tree && !error_count() ? sema_analyse(tree, &options) : NULL;
+    if (program && !error_count())
+        translate(program);
+}
