@@ -25,16 +25,25 @@ static char *new_chunk(size_t bytes)
     return chunk;
 }
 
+static size_t round_up(size_t bytes, size_t multiple)
+{
+    return (bytes + multiple - 1) / multiple * multiple;
+}
+
 void *arena_alloc(size_t bytes)
 {
-    const size_t alignment = alignof(max_align_t);
-    bytes = (MAX(bytes, 1) + alignment - 1) / alignment * alignment;
+    bytes = round_up(MAX(bytes, 1), alignof(void *));
     if (bytes > CHUNK_BYTES / 4)
         return new_chunk(bytes);
-    if (bytes > arena.left) {
+    // A type's size is a multiple of its alignment, so other sizes need no more than a pointer's.
+    size_t padding = bytes % alignof(max_align_t) ? 0 : arena.left % alignof(max_align_t);
+    if (padding + bytes > arena.left) {
         arena.next = new_chunk(CHUNK_BYTES);
         arena.left = CHUNK_BYTES;
+        padding = 0;
     }
+    arena.next += padding;
+    arena.left -= padding;
     arena.next += bytes;
     arena.left -= bytes;
     return arena.next - bytes;

@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <stddef.h>
 
-// Zeroed and aligned for any type.
+// Zeroed, and aligned for any type of that size or for an array of them.
 void *arena_alloc(size_t bytes);
 
 // Hands an object that a library allocated to the arena, and returns it.

@@ -18,9 +18,9 @@ char *text_format(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *text = g_strdup_vprintf(format, arguments);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return arena_adopt(text, g_free);
+    return text_copy(text, strlen(text));
 }
 
 static void release_buffer(void *buffer)
@@ -31,6 +31,13 @@ static void release_buffer(void *buffer)
 GString *text_buffer(void)
 {
     return arena_adopt(g_string_new(NULL), release_buffer);
+}
+
+const char *text_finish(GString *buffer)
+{
+    const char *text = text_copy(buffer->str, buffer->len);
+    release_buffer(buffer);
+    return text;
 }
 
 static void release_names(void *chunk)
@@ -48,13 +55,15 @@ const char *intern(const char *name)
 
 const char *intern_span(const char *start, size_t length)
 {
-    char *terminated = g_strndup(start, length);
-    const char *name = intern(terminated);
-    g_free(terminated);
-    return name;
+    char name[64]; // enough for any standard Fortran name
+    if (length >= sizeof name)
+        return intern(text_copy(start, length));
+    memcpy(name, start, length);
+    name[length] = '\0';
+    return intern(name);
 }
 
 bool text_equal(const char *left, const char *right)
 {
-    return g_strcmp0(left, right) == 0;
+    return left == right || (left && right && *left == *right && strcmp(left, right) == 0);
 }

@@ -40,7 +40,8 @@ void input_open_text(Input *input, const char *path, const char *text, size_t le
                      Location included_at)
 {
     InputFile *file = NEW(InputFile);
-    *file = (InputFile){.path = intern(path), .at = {intern(path), 1, 1}, .includer = input->file};
+    *file = (InputFile){
+        .path = intern(path), .at = {intern(path), 1, 1, NULL}, .includer = input->file};
     if (input->file) {
         Origin *origin = NEW(Origin);
         origin->at = included_at;
