@@ -15,6 +15,12 @@ static bool takes_device_data(const Symbol *dummy)
            dummy->type.class == TYPE_ANY;
 }
 
+bool is_runtime_procedure(const Symbol *procedure)
+{
+    const Scope *module = procedure ? scope_module(procedure->scope) : NULL;
+    return module && g_str_has_prefix(module->name, "cudafor");
+}
+
 static bool is_sequence(const Symbol *dummy)
 {
     return dummy->shape == SHAPE_EXPLICIT || dummy->shape == SHAPE_ASSUMED_SIZE;
@@ -115,6 +121,24 @@ static bool needs_reinterpreting(const Patcher *patcher, const Value *actual, co
     return is_doubtful_start(patcher, actual, dummy);
 }
 
+static bool takes_view(const Symbol *dummy, const Symbol *procedure)
+{
+    return dummy && dummy->type.class == TYPE_ANY && dummy->rank == RANK_ASSUMED && is_runtime_procedure(procedure);
+}
+
+// A dummy that may be defined needs the view in a variable.
+static void pass_view(Patcher *patcher, Value *actual, const Symbol *dummy)
+{
+    use_runtime(patcher);
+    const char *view = operand_text(patcher, actual);
+    if (dummy->intent > INTENT_IN && require_evaluation(patcher, WHEN_ENTERING, actual, "a description")) {
+        const char *name = fresh_name(patcher, "view");
+        add_layer(patcher, text_format("block\ntype(cufc_described) :: %s\n%s = %s", name, name, view), "end block");
+        view = name;
+    }
+    rewrite(patcher, actual, view);
+}
+
 static void patch_by_reference(Patcher *patcher, Value *actual, const Symbol *dummy,
                                const Symbol *procedure)
 {
@@ -128,7 +152,9 @@ static void patch_by_reference(Patcher *patcher, Value *actual, const Symbol *du
         return;
     }
     patch_address(patcher, actual);
-    if (needs_reinterpreting(patcher, actual, dummy, procedure))
+    if (takes_view(dummy, procedure) && needs_view(patcher, actual))
+ pass_view(patcher, actual, dummy);
+ else if (needs_reinterpreting(patcher, actual, dummy, procedure))
         reinterpret(patcher, actual, dummy);
     else if (is_elsewhere && array_of_parts(actual))
         rewrite(patcher, actual, packed_array(patcher, actual, dummy));

@@ -78,7 +78,7 @@ static const char *launch_size(Patcher *patcher, Expr *size)
         return "cufc_star";
     if (size->kind != EXPR_LIST) {
         patch_read_syntax(patcher, size);
-        return edited_expr(patcher->edits, size);
+        return size->info ? operand_text(patcher, size->info) : edited_expr(patcher->edits, size);
     }
     StringList sizes = {0};
     VEC_EACH (item, size->array.items) {
@@ -159,12 +159,6 @@ void patch_launch(Patcher *patcher, Stmt *stmt)
         VEC_PUSH(arguments, edited_span(patcher->edits, stmt->source, argument->span));
     edit_span(patcher->edits, stmt->source, (Span){chevrons->span.begin, stmt->span.end},
               text_format("(%s)", comma_list(arguments)));
-}
-
-static bool is_runtime_procedure(const Symbol *procedure)
-{
-    const Scope *module = procedure ? scope_module(procedure->scope) : NULL;
-    return module && g_str_has_prefix(module->name, "cudafor");
 }
 
 void patch_kernel_actual(Patcher *patcher, Value *actual, const Symbol *procedure)

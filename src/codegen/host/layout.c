@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "base/text.h"
+#include "codegen/host/names.h"
 
 typedef struct {
     Edits *edits;
@@ -161,15 +162,24 @@ static void place_units(Layout *layout, UnitList units)
         place_unit(layout, *unit);
 }
 
+static void settle_text(const Edits *edits, const SourceStatement *statement, Placement *placement)
+{
+    const char *text = placement->text ? placement->text : statement->text;
+    if (!placement->text && g_hash_table_contains(edits->replacements, statement))
+        text = edited_span(edits, statement, (Span){0, statement->length});
+    text = respell_underscores(text);
+    placement->text = text == statement->text ? NULL : text;
+    placement->lead = respell_underscores(placement->lead);
+    placement->before = respell_underscores(placement->before);
+    placement->after = respell_underscores(placement->after);
+}
+
 Placement *lay_out(Edits *edits)
 {
-    Source source = *edits->tree->source;
-    Layout layout = {edits, NEW_ARRAY(Placement, source.statements.count + 1)};
+    const Source *source = edits->tree->source;
+    Layout layout = {edits, NEW_ARRAY(Placement, source->statements.count + 1)};
     place_units(&layout, edits->tree->units);
-    VEC_EACH (statement, source.statements) {
-        Placement *placement = &layout.placements[(*statement)->index];
-        if (!placement->text && g_hash_table_contains(edits->replacements, *statement))
-            placement->text = edited_span(edits, *statement, (Span){0, (*statement)->length});
-    }
+    VEC_EACH (statement, source->statements)
+        settle_text(edits, *statement, &layout.placements[(*statement)->index]);
     return layout.placements;
 }

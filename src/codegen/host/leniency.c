@@ -1,9 +1,12 @@
 // The table of forgiven expressions.
 #include "codegen/host/leniency.h"
 
-#include <inttypes.h>
+#include "codegen/host/storage.h"
 
-// Returns the new text of a value, or NULL if it does not apply.
+#include <inttypes.h>
+#include <string.h>
+
+// Returns the new text of a value, or NULL if it leaves the value alone or edits only its parts.
 typedef const char *Rewrite(Patcher *patcher, const Value *value);
 
 // A BOZ constant may stand wherever a number may.
@@ -95,8 +98,122 @@ static const char *pointer_kind(Patcher *patcher, const Value *value)
                                                                                         : NULL;
 }
 
-static Rewrite *const rewrites[] = {boz_as_number, logical_comparison, bits_of_logicals,
-                                    logic_of_integers, pointer_kind};
+// An integer literal that is too large for the default kind has kind 8.
+static const char *long_literal(Patcher *patcher, const Value *value)
+{
+    int64_t number = 0;
+    if (value->syntax->kind != EXPR_INTEGER || value->syntax->literal.kind ||
+        !value_integer(value, &number) || number <= (int64_t)INT32_MAX + 1)
+        return NULL;
+    return text_format("%s_8", text_of(patcher, value));
+}
+
+// The parts of a complex literal may be any expressions.
+static const char *complex_of_variables(Patcher *patcher, const Value *value)
+{
+    if (value->syntax->kind != EXPR_COMPLEX || value->kind != VALUE_INTRINSIC || value->constant)
+        return NULL;
+    return text_format("cmplx(%s, %s, %d)", text_of(patcher, value->operands.items[0]),
+                       text_of(patcher, value->operands.items[1]), value->type.kind);
+}
+
+static bool has_other_type(const Value *item, Type type)
+{
+    if (item->kind != VALUE_IMPLIED_DO)
+        return type_is_known(item->type) &&
+               (!type_equal(item->type, type) ||
+                (type.class == TYPE_CHARACTER && item->type.length >= 0 && item->type.length != type.length));
+    VEC_EACH (inner, item->operands)
+        if (has_other_type(*inner, type))
+            return true;
+    return false;
+}
+
+// The items of an array constructor may differ in type, kind and length.
+static const char *mixed_constructor(Patcher *patcher, const Value *value)
+{
+    Type type = value->type;
+    if (value->kind != VALUE_ARRAY || value->syntax->array.type ||
+        !(type_is_numeric(type) || (type.class == TYPE_CHARACTER && type.length >= 0)))
+        return NULL;
+    StringList items = {0};
+    bool is_mixed = false;
+    VEC_EACH (item, value->operands)
+        is_mixed |= has_other_type(*item, type);
+    for (int i = 0; is_mixed && i < value->operands.count; i++)
+        VEC_PUSH(items, text_of(patcher, value->operands.items[i]));
+    return is_mixed ? text_format("[%s :: %s]", type_text(patcher, NULL, type, value->at), comma_list(items)) : NULL;
+}
+
+// The intrinsics whose first two or more arguments may differ in kind or in class. gfortran allows
+// the difference in kind for some of them.
+static const struct {
+    IntrinsicId intrinsic;
+    bool kinds_may_differ;
+} mixed_intrinsics[] = {
+    {INTRINSIC_ATAN2, false}, {INTRINSIC_ATAN2D, false}, {INTRINSIC_HYPOT, false}, {INTRINSIC_IAND, false},
+    {INTRINSIC_IEOR, false}, {INTRINSIC_IOR, false}, {INTRINSIC_MERGE, false}, {INTRINSIC_SIGN, false},
+    {INTRINSIC_DIM, true}, {INTRINSIC_MAX, true}, {INTRINSIC_MIN, true}, {INTRINSIC_MOD, true}, {INTRINSIC_MODULO, true},
+};
+
+static bool is_integer_or_real(Type type)
+{
+    return type_is_known(type) && (type.class == TYPE_INTEGER || type.class == TYPE_REAL);
+}
+
+static void convert_arguments(Patcher *patcher, const Value *call, bool kinds_may_differ)
+{
+    Type type = call->type;
+    VEC_EACH (argument, call->operands) {
+        Value *operand = *argument;
+        if (!operand || operand->is_boz || !is_integer_or_real(operand->type) || type_equal(operand->type, type) ||
+            (kinds_may_differ && operand->type.class == type.class))
+            continue;
+        rewrite(patcher, operand, text_format("%s(%s, %d)", type.class == TYPE_REAL ? "real" : "int", text_of(patcher, operand), type.kind));
+    }
+}
+
+static const char *spelt_name(const Value *call)
+{
+    const Expr *callee = call->syntax->kind == EXPR_APPLY ? call->syntax->apply.base : NULL;
+    return callee && callee->kind == EXPR_NAME ? callee->name : "";
+}
+
+static const char *mixed_arguments(Patcher *patcher, const Value *value)
+{
+    // amax0 and max1 have a result of another class than their arguments.
+    if (value->kind != VALUE_INTRINSIC || !is_integer_or_real(value->type) || !value->operands.count || !value->operands.items[0] ||
+        (strpbrk(spelt_name(value), "01") && value->operands.items[0]->type.class != value->type.class))
+        return NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(mixed_intrinsics); i++)
+        if (value->intrinsic == mixed_intrinsics[i].intrinsic)
+            convert_arguments(patcher, value, mixed_intrinsics[i].kinds_may_differ);
+    return NULL;
+}
+
+// A specific name such as dsqrt or alog takes any kind, as the generic does.
+static const char *specific_as_generic(Patcher *patcher, const Value *value)
+{
+    const char *spelt = value->kind == VALUE_INTRINSIC ? spelt_name(value) : "";
+    const Intrinsic *row = *spelt ? intrinsic_row(value->intrinsic) : NULL;
+    if (!row || row->class != CLASS_ELEMENTAL || text_equal(spelt, row->name) || !strchr("acdim", spelt[0]) ||
+        (row->result != GIVES_SAME && row->result != GIVES_COMMON && value->intrinsic != INTRINSIC_ABS) ||
+        scope_find(patcher->frame->scope, intern(row->name)))
+        return NULL;
+    DefaultKinds kinds = scope_unit(patcher->frame->scope)->kinds;
+    bool is_double = spelt[0] == 'd' || g_str_has_prefix(spelt, "cd");
+    VEC_EACH (operand, value->operands) {
+        Type type = *operand ? (*operand)->type : (Type){0};
+        int expected = type.class == TYPE_INTEGER ? kinds.integer : is_double ? kinds.double_precision : kinds.real;
+        if (type_is_known(type) && type.class == value->type.class && type.kind != expected)
+            edit_expr(patcher->edits, value->syntax->apply.base, row->name);
+    }
+    return NULL;
+}
+
+static Rewrite *const rewrites[] = {
+    boz_as_number, long_literal, complex_of_variables, mixed_constructor, logical_comparison, bits_of_logicals, logic_of_integers, mixed_arguments, specific_as_generic, pointer_kind,
+};
 
 void forgive_value(Patcher *patcher, Value *value)
 {
@@ -111,4 +228,15 @@ void forgive_condition(Patcher *patcher, const Value *condition)
 {
     if (condition && condition->type.class == TYPE_INTEGER)
         rewrite(patcher, condition, text_format("(%s) /= 0", text_of(patcher, condition)));
+}
+
+void forgive_bare_function(Patcher *patcher, const Expr *value)
+{
+    Scope *scope = patcher->frame->scope;
+    const Symbol *symbol = value->kind == EXPR_NAME ? scope_find(scope, value->name) : NULL;
+    if (symbol && symbol->kind == SYMBOL_GENERIC && symbol->specifics.count > 0)
+        symbol = symbol->specifics.items[0];
+    if (symbol && symbol->kind == SYMBOL_PROCEDURE && symbol->is_function && symbol->has_interface &&
+        !(symbol->unit && scope_contains(symbol->unit->info->scope, scope)))
+        edit_expr(patcher->edits, value, text_format("%s()", expr_text(value)));
 }

@@ -10,4 +10,7 @@ void forgive_value(Patcher *patcher, Value *value);
 // Applies to the patched condition of an if or a do while.
 void forgive_condition(Patcher *patcher, const Value *condition);
 
+// Applies to the right side of an assignment, where a function may be called by its name alone.
+void forgive_bare_function(Patcher *patcher, const Expr *value);
+
 #endif

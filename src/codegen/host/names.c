@@ -1,57 +1,40 @@
 // Each respelling depends only on the name and its module, so that all files agree on it.
 #include "codegen/host/names.h"
 
+#include "lexer/characters.h"
 #include "parser/walk.h"
 
-const char *host_spelling(const char *name)
+#include <string.h>
+
+// Whether the underscore at `at` starts a name, and is neither inside one nor before a kind.
+static bool starts_name(const char *text, const char *at)
 {
-    return name[0] == '_' ? text_format("cufc%s", name) : name;
+    if (at == text)
+        return true;
+    if (at[-1] != '.')
+        return !is_name_part(at[-1]);
+    const char *word = at - 1;
+    while (word > text && g_ascii_isalpha(word[-1]))
+        word--;
+    return word < at - 1 && g_ascii_strncasecmp(word, "true.", strlen("true.")) != 0 &&
+           g_ascii_strncasecmp(word, "false.", strlen("false.")) != 0;
 }
 
-static void respell(Patcher *patcher, const Stmt *stmt, Name name)
+const char *respell_underscores(const char *text)
 {
-    if (name.name && name.name[0] == '_')
-        edit_span(patcher->edits, stmt->source, name.span, host_spelling(name.name));
-}
-
-static void respell_use(Patcher *patcher, Stmt *stmt)
-{
-    Scope *module = scope_used_module(stmt->info->scope, stmt);
-    if (module && module_spelling(module) != module->name)
-        edit_span(patcher->edits, stmt->source, stmt->use.module.span, module_spelling(module));
-    VEC_EACH (item, stmt->use.items)
-        if (item->local[0] == '_' || item->remote[0] == '_')
-            edit_span(
-                patcher->edits, stmt->source, item->span,
-                text_format("%s => %s", host_spelling(item->local), host_spelling(item->remote)));
-}
-
-void respell_names(Patcher *patcher, Stmt *stmt)
-{
-    switch (stmt->kind) {
-    case STMT_USE:
-        respell_use(patcher, stmt);
-        break;
-    case STMT_ATTRIBUTE:
-        VEC_EACH (entity, stmt->declaration.entities)
-            respell(patcher, stmt, (Name){entity->name, entity->name_span});
-        break;
-    case STMT_INTERFACE:
-        respell(patcher, stmt, stmt->interface.name);
-        respell_names(patcher, stmt->end);
-        VEC_EACH (list, stmt->body)
-            respell_names(patcher, *list);
-        break;
-    case STMT_MODULE_PROCEDURE:
-        VEC_EACH (name, stmt->names)
-            respell(patcher, stmt, *name);
-        break;
-    case STMT_END:
-        respell(patcher, stmt, stmt->end_name);
-        break;
-    default:
-        break;
+    GString *respelt = NULL;
+    const char *copied = text;
+    char quote = 0;
+    for (const char *next = text && strchr(text, '_') ? text : ""; *next; next++) {
+        if (quote ? *next == quote || *next == '\n' : *next == '"' || *next == '\'') {
+            quote = (char)(quote ? 0 : *next);
+        } else if (!quote && *next == '_' && starts_name(text, next)) {
+            respelt = respelt ? respelt : text_buffer();
+            g_string_append_printf(respelt, "%.*scufc", (int)(next - copied), copied);
+            copied = next;
+        }
     }
+    return respelt ? g_string_append(respelt, copied)->str : text;
 }
 
 static const char *unit_alias(const char *name)
@@ -63,6 +46,13 @@ const char *module_spelling(Scope *module)
 {
     const Symbol *homonym = scope_find(module, module->name);
     return homonym && homonym->kind != SYMBOL_OPAQUE ? unit_alias(module->name) : module->name;
+}
+
+void respell_use(Patcher *patcher, const Stmt *use)
+{
+    Scope *module = scope_used_module(use->info->scope, use);
+    if (module && module_spelling(module) != module->name)
+        edit_span(patcher->edits, use->source, use->use.module.span, module_spelling(module));
 }
 
 typedef struct {

@@ -4,14 +4,14 @@
 
 #include "codegen/host/patcher.h"
 
-// The name that stands for a procedure's. Some device procedures' start with an underscore.
-const char *host_spelling(const char *name);
+// Lines of code, or NULL, with `cufc` before each name that starts with an underscore. Returns its
+// argument if there is none.
+const char *respell_underscores(const char *text);
 
 // The name that stands for a module's, which may also be that of something in the module.
 const char *module_spelling(Scope *module);
 
-// Respells the names in a statement that uses a module, or declares or lists procedures.
-void respell_names(Patcher *patcher, Stmt *stmt);
+void respell_use(Patcher *patcher, const Stmt *use);
 
 // Respells the name of a module or main program that clashes with a name inside it.
 void respell_unit(Patcher *patcher, Unit *unit);

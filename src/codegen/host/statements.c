@@ -7,6 +7,7 @@
 #include "codegen/host/declarations.h"
 #include "codegen/host/entry.h"
 #include "codegen/host/expressions.h"
+#include "codegen/host/formats.h"
 #include "codegen/host/generics.h"
 #include "codegen/host/io.h"
 #include "codegen/host/launch.h"
@@ -74,7 +75,8 @@ static void patch_kernel_do(Patcher *patcher, Stmt *stmt)
 static bool patch_own_text(Patcher *patcher, Stmt *stmt)
 {
     switch (stmt->kind) {
-    case STMT_DECLARATION:
+    case STMT_USE: respell_use(patcher, stmt); break;
+case STMT_DECLARATION:
     case STMT_ATTRIBUTE:
     case STMT_PARAMETER:
     case STMT_ENUMERATOR:
@@ -104,9 +106,8 @@ static bool patch_own_text(Patcher *patcher, Stmt *stmt)
     case STMT_NULLIFY:
         patch_release(patcher, stmt);
         break;
-    case STMT_IO:
-        patch_io(patcher, stmt);
-        break;
+    case STMT_IO: patch_io(patcher, stmt); break;
+case STMT_FORMAT: forgive_format(patcher, stmt); break;
     case STMT_IF:
     case STMT_ELSE:
         patch_condition(patcher, stmt->condition);
@@ -173,7 +174,7 @@ static void patch_statement(Patcher *patcher, Stmt *stmt)
 {
     Frame frame;
     frame_begin(patcher, &frame, stmt, evaluation_of(stmt));
-    respell_names(patcher, stmt);
+    
     bool has_more = patch_own_text(patcher, stmt);
     frame_end(patcher);
     if (!has_more)

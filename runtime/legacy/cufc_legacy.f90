@@ -1,0 +1,34 @@
+! What the translations of nvfortran's extensions call.
+module cufc_legacy
+  implicit none
+  private
+  public :: cufc_digits
+contains
+  ! The value of an expression in a format, as text. It cannot use an internal file, because it is
+  ! called from within input and output statements.
+  pure function cufc_digits(number) result(text)
+    class(*), intent(in) :: number
+    character(:), allocatable :: text
+    integer(8) :: rest
+    logical :: is_negative
+
+    select type (number)
+    type is (integer(2))
+      rest = number
+    type is (integer(4))
+      rest = number
+    type is (integer(8))
+      rest = number
+    class default
+      error stop 'an expression in a format must be an integer'
+    end select
+    is_negative = rest < 0
+    text = ''
+    do
+      text = achar(iachar('0') + abs(mod(rest, 10_8)))//text
+      rest = rest/10
+      if (rest == 0) exit
+    end do
+    if (is_negative) text = '-'//text
+  end function cufc_digits
+end module cufc_legacy

@@ -1,0 +1,94 @@
+// A format with expressions between angle brackets, such as (<n>f8.3), becomes a character
+// expression in each statement that uses it.
+#include "codegen/host/formats.h"
+
+#include "parser/walk.h"
+
+#include <string.h>
+
+// The format as a character expression, or NULL if it has no expressions in it.
+static const char *variable_format(const char *format)
+{
+    GString *text = text_buffer();
+    bool is_variable = false;
+    char quote = 0;
+    for (const char *next = format; *next; next++) {
+        const char *close = !quote && *next == '<' ? strchr(next, '>') : NULL;
+        if (close) {
+            g_string_append_printf(text, "'//cufc_digits(%.*s)//'", (int)(close - next - 1), next + 1);
+            is_variable = true;
+            next = close;
+            continue;
+        }
+        if (quote ? *next == quote : *next == '"' || *next == '\'')
+            quote = (char)(quote ? 0 : *next);
+        g_string_append_len(text, "''", *next == '\'' ? 1 : 0);
+        g_string_append_c(text, *next);
+    }
+    return is_variable ? text_format("'%s'", text->str) : NULL;
+}
+
+typedef struct {
+    Patcher *patcher;
+    int label;
+    const char *text;
+} VariableFormat;
+
+static bool is_format(const Stmt *stmt, const Argument *specifier)
+{
+    return specifier->keyword ? text_equal(specifier->keyword, "fmt")
+                              : specifier == &stmt->action.specifiers.items[1];
+}
+
+static void replace_label(Stmt *stmt, void *context)
+{
+    const VariableFormat *format = context;
+    if (stmt->kind != STMT_IO)
+        return;
+    VEC_EACH (specifier, stmt->action.specifiers) {
+        const Expr *value = specifier->value;
+        if (is_format(stmt, specifier) && value->kind == EXPR_INTEGER && g_ascii_strtoll(value->literal.text, NULL, 10) == format->label)
+            edit_expr(format->patcher->edits, value, format->text);
+    }
+}
+
+void forgive_format(Patcher *patcher, const Stmt *stmt)
+{
+    VariableFormat format = {patcher, stmt->label, variable_format(source_text(stmt->source, stmt->format))};
+    if (!format.text)
+        return;
+    add_use(patcher, "cufc_legacy");
+    edit_replace(patcher->edits, stmt, "format ()");
+    VEC_EACH (user, stmt->info->scope->unit->body)
+        stmt_walk(*user, replace_label, &format);
+}
+
+static bool is_binary_form(const Argument *specifier)
+{
+    const Expr *value = specifier->value;
+    return specifier->keyword && text_equal(specifier->keyword, "form") && value->kind == EXPR_STRING &&
+           g_ascii_strcasecmp(value->literal.text, "binary") == 0;
+}
+
+static void open_as_stream(Patcher *patcher, const Stmt *stmt, const Argument *form)
+{
+    const char *access = ", access='stream'";
+    VEC_EACH (specifier, stmt->action.specifiers) {
+        const Expr *value = specifier->value;
+        if (!specifier->keyword || !text_equal(specifier->keyword, "access"))
+            continue;
+        access = "";
+        if (value->kind == EXPR_STRING && g_ascii_strcasecmp(value->literal.text, "sequential") == 0)
+            edit_expr(patcher->edits, value, "'stream'");
+        if (value->kind == EXPR_STRING && g_ascii_strcasecmp(value->literal.text, "append") == 0)
+            edit_expr(patcher->edits, value, "'stream', position='append'");
+    }
+    edit_expr(patcher->edits, form->value, text_format("'unformatted'%s", access));
+}
+
+void forgive_open(Patcher *patcher, const Stmt *stmt)
+{
+    VEC_EACH (specifier, stmt->action.specifiers)
+        if (is_binary_form(specifier))
+            open_as_stream(patcher, stmt, specifier);
+}

@@ -1,0 +1,55 @@
+! What nvfortran accepts and gfortran does not, in a file without CUDA.
+module shift
+  implicit none
+  integer, parameter :: masks(2) = [z'0F', z'80000000']
+  integer(int_ptr_kind()) :: address
+contains
+  subroutine shift(x, _by)
+    real, intent(inout) :: x
+    real, optional :: _by
+    if (.true._4 .and._by > 0._4) x = x + _by
+  end subroutine shift
+
+  integer function answer()
+    answer = 42
+  end function answer
+end module shift
+
+program transpose
+  use shift
+  implicit none
+  integer, external :: iargc
+  real, external :: etime
+  character(3), parameter :: names(2) = ['a', 'bcd']
+  character(40) :: line
+  real :: x, times(2), square(2, 2)
+  real(8) :: d
+  complex :: z
+  integer :: k, n, unit
+  integer(8) :: big
+  logical :: flag
+
+  x = 1; d = 4; n = 2; flag = .true.
+  call shift(x, _by=2.0)
+  square = transpose(reshape([0.5, 1, 2.0, -3], [2, 2]))
+  k = answer
+  if (x /= 3 .or. square(2, 1) /= 2 .or. k /= 42) error stop 'names'
+  if (masks(2) /= -huge(1) - 1 .or. kind(address) /= 8 .or. names(1) /= 'a') error stop 'constants'
+  big = 5000000000
+  z = (x, 2*x)
+  if (big/5 /= 10**9 .or. aimag(z) /= 6) error stop 'literals'
+  if (not(flag) .or. ieor(flag, flag) .or. (k .and. 15) /= 10) error stop 'logic'
+  if (iand(big, 1023) /= 512 .or. sign(1.0, -d) /= -1 .or. max(n, x) /= 3) error stop 'mixed kinds'
+  if (dsqrt(4.0) /= 2 .or. alog(d) /= log(d) .or. amax1(x, d) /= 4) error stop 'specific names'
+
+  write (line, 10) x, x
+10 format('<', <n>f<2*n>.1, "'")
+  if (line /= "< 3.0 3.0'") error stop 'expressions in a format'
+  open (newunit=unit, status='scratch', form='binary')
+  write (unit) k, n
+  inquire (unit, pos=k)
+  close (unit)
+  if (k /= 9) error stop 'binary form'
+  if (iargc() /= 0 .or. etime(times) < 0) error stop 'library procedures'
+  print *, 'PASSED'
+end program transpose
