@@ -190,8 +190,8 @@ void patch_assignment(Patcher *patcher, Stmt *stmt)
     Value *target = stmt->assignment.target->info;
     Value *source = stmt->assignment.value->info;
     bool is_masked = patcher->frame->stages_everything;
-forgive_bare_function(patcher, stmt->assignment.value);
-if (stmt->info->call)
+    forgive_bare_function(patcher, stmt->assignment.value);
+    if (stmt->info->call)
         patch_call(patcher, stmt->info->call);
     else if (!is_masked && is_transfer(patcher, target, source))
         transfer(patcher, stmt, target, source);

@@ -123,7 +123,8 @@ static bool needs_reinterpreting(const Patcher *patcher, const Value *actual, co
 
 static bool takes_view(const Symbol *dummy, const Symbol *procedure)
 {
-    return dummy && dummy->type.class == TYPE_ANY && dummy->rank == RANK_ASSUMED && is_runtime_procedure(procedure);
+    return dummy && dummy->type.class == TYPE_ANY && dummy->rank == RANK_ASSUMED &&
+           is_runtime_procedure(procedure);
 }
 
 // A dummy that may be defined needs the view in a variable.
@@ -131,9 +132,12 @@ static void pass_view(Patcher *patcher, Value *actual, const Symbol *dummy)
 {
     use_runtime(patcher);
     const char *view = operand_text(patcher, actual);
-    if (dummy->intent > INTENT_IN && require_evaluation(patcher, WHEN_ENTERING, actual, "a description")) {
+    if (dummy->intent > INTENT_IN &&
+        require_evaluation(patcher, WHEN_ENTERING, actual, "a description")) {
         const char *name = fresh_name(patcher, "view");
-        add_layer(patcher, text_format("block\ntype(cufc_described) :: %s\n%s = %s", name, name, view), "end block");
+        add_layer(patcher,
+                  text_format("block\ntype(cufc_described) :: %s\n%s = %s", name, name, view),
+                  "end block");
         view = name;
     }
     rewrite(patcher, actual, view);
@@ -153,8 +157,8 @@ static void patch_by_reference(Patcher *patcher, Value *actual, const Symbol *du
     }
     patch_address(patcher, actual);
     if (takes_view(dummy, procedure) && needs_view(patcher, actual))
- pass_view(patcher, actual, dummy);
- else if (needs_reinterpreting(patcher, actual, dummy, procedure))
+        pass_view(patcher, actual, dummy);
+    else if (needs_reinterpreting(patcher, actual, dummy, procedure))
         reinterpret(patcher, actual, dummy);
     else if (is_elsewhere && array_of_parts(actual))
         rewrite(patcher, actual, packed_array(patcher, actual, dummy));

@@ -15,7 +15,8 @@ static const char *variable_format(const char *format)
     for (const char *next = format; *next; next++) {
         const char *close = !quote && *next == '<' ? strchr(next, '>') : NULL;
         if (close) {
-            g_string_append_printf(text, "'//cufc_digits(%.*s)//'", (int)(close - next - 1), next + 1);
+            g_string_append_printf(text, "'//cufc_digits(%.*s)//'", (int)(close - next - 1),
+                                   next + 1);
             is_variable = true;
             next = close;
             continue;
@@ -47,14 +48,16 @@ static void replace_label(Stmt *stmt, void *context)
         return;
     VEC_EACH (specifier, stmt->action.specifiers) {
         const Expr *value = specifier->value;
-        if (is_format(stmt, specifier) && value->kind == EXPR_INTEGER && g_ascii_strtoll(value->literal.text, NULL, 10) == format->label)
+        if (is_format(stmt, specifier) && value->kind == EXPR_INTEGER &&
+            g_ascii_strtoll(value->literal.text, NULL, 10) == format->label)
             edit_expr(format->patcher->edits, value, format->text);
     }
 }
 
 void forgive_format(Patcher *patcher, const Stmt *stmt)
 {
-    VariableFormat format = {patcher, stmt->label, variable_format(source_text(stmt->source, stmt->format))};
+    VariableFormat format = {patcher, stmt->label,
+                             variable_format(source_text(stmt->source, stmt->format))};
     if (!format.text)
         return;
     add_use(patcher, "cufc_legacy");
@@ -66,8 +69,8 @@ void forgive_format(Patcher *patcher, const Stmt *stmt)
 static bool is_binary_form(const Argument *specifier)
 {
     const Expr *value = specifier->value;
-    return specifier->keyword && text_equal(specifier->keyword, "form") && value->kind == EXPR_STRING &&
-           g_ascii_strcasecmp(value->literal.text, "binary") == 0;
+    return specifier->keyword && text_equal(specifier->keyword, "form") &&
+           value->kind == EXPR_STRING && g_ascii_strcasecmp(value->literal.text, "binary") == 0;
 }
 
 static void open_as_stream(Patcher *patcher, const Stmt *stmt, const Argument *form)
@@ -78,7 +81,8 @@ static void open_as_stream(Patcher *patcher, const Stmt *stmt, const Argument *f
         if (!specifier->keyword || !text_equal(specifier->keyword, "access"))
             continue;
         access = "";
-        if (value->kind == EXPR_STRING && g_ascii_strcasecmp(value->literal.text, "sequential") == 0)
+        if (value->kind == EXPR_STRING &&
+            g_ascii_strcasecmp(value->literal.text, "sequential") == 0)
             edit_expr(patcher->edits, value, "'stream'");
         if (value->kind == EXPR_STRING && g_ascii_strcasecmp(value->literal.text, "append") == 0)
             edit_expr(patcher->edits, value, "'stream', position='append'");

@@ -7,15 +7,20 @@
 
 // What nvfortran forgives and a flag of gfortran's can forgive too.
 static const char *const lenient_flags[] = {
-    "-ffree-line-length-none", "-fcray-pointer",        "-fallow-argument-mismatch",
-    "-fallow-invalid-boz",     "-fdec-format-defaults", "-fdollar-ok", "-fno-range-check",
+    "-ffree-line-length-none", "-fcray-pointer", "-fallow-argument-mismatch", "-fallow-invalid-boz",
+    "-fdec-format-defaults",   "-fdollar-ok",    "-fno-range-check",
 };
 
 static const char *const cuda_flags[] = {
     "-fno-inline-arg-packing", // strided actuals are then packed by a call that the runtime takes
     "-Wno-surprising",         // said of renamed intrinsics and of private exporters
     // gfortran does not see device code, so it cannot tell what is unused.
-    "-Wno-unused-dummy-argument", "-Wno-unused-function", "-Wno-unused-parameter", "-Wno-unused-value", "-Wno-unused-variable", "-Wno-return-type",
+    "-Wno-unused-dummy-argument",
+    "-Wno-unused-function",
+    "-Wno-unused-parameter",
+    "-Wno-unused-value",
+    "-Wno-unused-variable",
+    "-Wno-return-type",
 };
 
 HostCode patch_host(const Program *program, const Lowering *lowering, const HostOptions *options)

@@ -85,8 +85,9 @@ void patch_io(Patcher *patcher, Stmt *stmt)
 {
     VEC_EACH (specifier, stmt->action.specifiers)
         patch_specifier(patcher, stmt, specifier);
-    if (text_equal(stmt->keyword, "open")) forgive_open(patcher, stmt);
-bool is_input = text_equal(stmt->keyword, "read");
+    if (text_equal(stmt->keyword, "open"))
+        forgive_open(patcher, stmt);
+    bool is_input = text_equal(stmt->keyword, "read");
     // Later items may depend on what earlier ones read, so all work on the same host copies.
     patcher->frame->stages_everything = is_input && stmt->action.items.count > 1;
     VEC_EACH (item, stmt->action.items)

@@ -143,6 +143,17 @@ static void launch_foreign(Patcher *patcher, Stmt *stmt, const char *config)
                               call->operands.count, passing, config));
 }
 
+// gfortran refuses a call without an interface if it can see that the stub has target dummies.
+static void call_through_pointer(Patcher *patcher, const Expr *kernel)
+{
+    const char *pointer = fresh_name(patcher, "kernel");
+    add_layer(patcher,
+              text_format("block\nexternal :: %s\nprocedure(), pointer :: %s\n%s => %s",
+                          kernel->name, pointer, pointer, kernel->name),
+              "end block");
+    edit_expr(patcher->edits, kernel, pointer);
+}
+
 void patch_launch(Patcher *patcher, Stmt *stmt)
 {
     const Chevrons *chevrons = stmt->call.chevrons;
@@ -153,6 +164,8 @@ void patch_launch(Patcher *patcher, Stmt *stmt)
         launch_foreign(patcher, stmt, config);
         return;
     }
+    if (call && call->symbol && call->symbol->definition && !call->symbol->has_interface)
+        call_through_pointer(patcher, stmt->call.procedure);
     StringList arguments = {0};
     VEC_PUSH(arguments, config);
     VEC_EACH (argument, stmt->call.arguments)

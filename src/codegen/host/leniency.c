@@ -76,11 +76,12 @@ static const char *bits_of_logicals(Patcher *patcher, const Value *value)
 
 static const char *logic_of_integers(Patcher *patcher, const Value *value)
 {
-    if ((value->kind != VALUE_UNARY && value->kind != VALUE_BINARY) ||
-        !has_operands_of(value, TYPE_INTEGER))
+    const Expr *syntax = value->syntax;
+    if ((syntax->kind != EXPR_UNARY && syntax->kind != EXPR_BINARY) || value->kind == VALUE_CALL ||
+        !value->operands.count || !has_operands_of(value, TYPE_INTEGER))
         return NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(bit_operations); i++) {
-        if (value->op != bit_operations[i].op)
+        if (syntax->operation.op != bit_operations[i].op)
             continue;
         StringList operands = {0};
         VEC_EACH (operand, value->operands)
@@ -122,7 +123,8 @@ static bool has_other_type(const Value *item, Type type)
     if (item->kind != VALUE_IMPLIED_DO)
         return type_is_known(item->type) &&
                (!type_equal(item->type, type) ||
-                (type.class == TYPE_CHARACTER && item->type.length >= 0 && item->type.length != type.length));
+                (type.class == TYPE_CHARACTER && item->type.length >= 0 &&
+                 item->type.length != type.length));
     VEC_EACH (inner, item->operands)
         if (has_other_type(*inner, type))
             return true;
@@ -142,7 +144,9 @@ static const char *mixed_constructor(Patcher *patcher, const Value *value)
         is_mixed |= has_other_type(*item, type);
     for (int i = 0; is_mixed && i < value->operands.count; i++)
         VEC_PUSH(items, text_of(patcher, value->operands.items[i]));
-    return is_mixed ? text_format("[%s :: %s]", type_text(patcher, NULL, type, value->at), comma_list(items)) : NULL;
+    return is_mixed ? text_format("[%s :: %s]", type_text(patcher, NULL, type, value->at),
+                                  comma_list(items))
+                    : NULL;
 }
 
 // The intrinsics whose first two or more arguments may differ in kind or in class. gfortran allows
@@ -151,9 +155,11 @@ static const struct {
     IntrinsicId intrinsic;
     bool kinds_may_differ;
 } mixed_intrinsics[] = {
-    {INTRINSIC_ATAN2, false}, {INTRINSIC_ATAN2D, false}, {INTRINSIC_HYPOT, false}, {INTRINSIC_IAND, false},
-    {INTRINSIC_IEOR, false}, {INTRINSIC_IOR, false}, {INTRINSIC_MERGE, false}, {INTRINSIC_SIGN, false},
-    {INTRINSIC_DIM, true}, {INTRINSIC_MAX, true}, {INTRINSIC_MIN, true}, {INTRINSIC_MOD, true}, {INTRINSIC_MODULO, true},
+    {INTRINSIC_ATAN2, false}, {INTRINSIC_ATAN2D, false}, {INTRINSIC_HYPOT, false},
+    {INTRINSIC_IAND, false},  {INTRINSIC_IEOR, false},   {INTRINSIC_IOR, false},
+    {INTRINSIC_MERGE, false}, {INTRINSIC_SIGN, false},   {INTRINSIC_DIM, true},
+    {INTRINSIC_MAX, true},    {INTRINSIC_MIN, true},     {INTRINSIC_MOD, true},
+    {INTRINSIC_MODULO, true},
 };
 
 static bool is_integer_or_real(Type type)
@@ -166,10 +172,13 @@ static void convert_arguments(Patcher *patcher, const Value *call, bool kinds_ma
     Type type = call->type;
     VEC_EACH (argument, call->operands) {
         Value *operand = *argument;
-        if (!operand || operand->is_boz || !is_integer_or_real(operand->type) || type_equal(operand->type, type) ||
+        if (!operand || operand->is_boz || !is_integer_or_real(operand->type) ||
+            type_equal(operand->type, type) ||
             (kinds_may_differ && operand->type.class == type.class))
             continue;
-        rewrite(patcher, operand, text_format("%s(%s, %d)", type.class == TYPE_REAL ? "real" : "int", text_of(patcher, operand), type.kind));
+        rewrite(patcher, operand,
+                text_format("%s(%s, %d)", type.class == TYPE_REAL ? "real" : "int",
+                            text_of(patcher, operand), type.kind));
     }
 }
 
@@ -182,8 +191,10 @@ static const char *spelt_name(const Value *call)
 static const char *mixed_arguments(Patcher *patcher, const Value *value)
 {
     // amax0 and max1 have a result of another class than their arguments.
-    if (value->kind != VALUE_INTRINSIC || !is_integer_or_real(value->type) || !value->operands.count || !value->operands.items[0] ||
-        (strpbrk(spelt_name(value), "01") && value->operands.items[0]->type.class != value->type.class))
+    if (value->kind != VALUE_INTRINSIC || !is_integer_or_real(value->type) ||
+        !value->operands.count || !value->operands.items[0] ||
+        (strpbrk(spelt_name(value), "01") &&
+         value->operands.items[0]->type.class != value->type.class))
         return NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(mixed_intrinsics); i++)
         if (value->intrinsic == mixed_intrinsics[i].intrinsic)
@@ -196,15 +207,19 @@ static const char *specific_as_generic(Patcher *patcher, const Value *value)
 {
     const char *spelt = value->kind == VALUE_INTRINSIC ? spelt_name(value) : "";
     const Intrinsic *row = *spelt ? intrinsic_row(value->intrinsic) : NULL;
-    if (!row || row->class != CLASS_ELEMENTAL || text_equal(spelt, row->name) || !strchr("acdim", spelt[0]) ||
-        (row->result != GIVES_SAME && row->result != GIVES_COMMON && value->intrinsic != INTRINSIC_ABS) ||
+    if (!row || row->class != CLASS_ELEMENTAL || text_equal(spelt, row->name) ||
+        !strchr("acdim", spelt[0]) ||
+        (row->result != GIVES_SAME && row->result != GIVES_COMMON &&
+         value->intrinsic != INTRINSIC_ABS) ||
         scope_find(patcher->frame->scope, intern(row->name)))
         return NULL;
     DefaultKinds kinds = scope_unit(patcher->frame->scope)->kinds;
     bool is_double = spelt[0] == 'd' || g_str_has_prefix(spelt, "cd");
     VEC_EACH (operand, value->operands) {
         Type type = *operand ? (*operand)->type : (Type){0};
-        int expected = type.class == TYPE_INTEGER ? kinds.integer : is_double ? kinds.double_precision : kinds.real;
+        int expected = type.class == TYPE_INTEGER ? kinds.integer
+                       : is_double                ? kinds.double_precision
+                                                  : kinds.real;
         if (type_is_known(type) && type.class == value->type.class && type.kind != expected)
             edit_expr(patcher->edits, value->syntax->apply.base, row->name);
     }
@@ -212,7 +227,9 @@ static const char *specific_as_generic(Patcher *patcher, const Value *value)
 }
 
 static Rewrite *const rewrites[] = {
-    boz_as_number, long_literal, complex_of_variables, mixed_constructor, logical_comparison, bits_of_logicals, logic_of_integers, mixed_arguments, specific_as_generic, pointer_kind,
+    boz_as_number,       long_literal,     complex_of_variables, mixed_constructor,
+    logical_comparison,  bits_of_logicals, logic_of_integers,    mixed_arguments,
+    specific_as_generic, pointer_kind,
 };
 
 void forgive_value(Patcher *patcher, Value *value)
@@ -236,7 +253,8 @@ void forgive_bare_function(Patcher *patcher, const Expr *value)
     const Symbol *symbol = value->kind == EXPR_NAME ? scope_find(scope, value->name) : NULL;
     if (symbol && symbol->kind == SYMBOL_GENERIC && symbol->specifics.count > 0)
         symbol = symbol->specifics.items[0];
-    if (symbol && symbol->kind == SYMBOL_PROCEDURE && symbol->is_function && symbol->has_interface &&
+    if (symbol && symbol->kind == SYMBOL_PROCEDURE && symbol->is_function &&
+        symbol->has_interface &&
         !(symbol->unit && scope_contains(symbol->unit->info->scope, scope)))
         edit_expr(patcher->edits, value, text_format("%s()", expr_text(value)));
 }

@@ -12,7 +12,7 @@ static bool starts_name(const char *text, const char *at)
     if (at == text)
         return true;
     if (at[-1] != '.')
-        return !is_name_part(at[-1]);
+        return !is_name_character(at[-1]);
     const char *word = at - 1;
     while (word > text && g_ascii_isalpha(word[-1]))
         word--;

@@ -75,8 +75,10 @@ static void patch_kernel_do(Patcher *patcher, Stmt *stmt)
 static bool patch_own_text(Patcher *patcher, Stmt *stmt)
 {
     switch (stmt->kind) {
-    case STMT_USE: respell_use(patcher, stmt); break;
-case STMT_DECLARATION:
+    case STMT_USE:
+        respell_use(patcher, stmt);
+        break;
+    case STMT_DECLARATION:
     case STMT_ATTRIBUTE:
     case STMT_PARAMETER:
     case STMT_ENUMERATOR:
@@ -106,8 +108,12 @@ case STMT_DECLARATION:
     case STMT_NULLIFY:
         patch_release(patcher, stmt);
         break;
-    case STMT_IO: patch_io(patcher, stmt); break;
-case STMT_FORMAT: forgive_format(patcher, stmt); break;
+    case STMT_IO:
+        patch_io(patcher, stmt);
+        break;
+    case STMT_FORMAT:
+        forgive_format(patcher, stmt);
+        break;
     case STMT_IF:
     case STMT_ELSE:
         patch_condition(patcher, stmt->condition);
@@ -174,7 +180,7 @@ static void patch_statement(Patcher *patcher, Stmt *stmt)
 {
     Frame frame;
     frame_begin(patcher, &frame, stmt, evaluation_of(stmt));
-    
+
     bool has_more = patch_own_text(patcher, stmt);
     frame_end(patcher);
     if (!has_more)

@@ -31,32 +31,12 @@ static const char *stub_shape(const Symbol *variable)
                        variable->rank > 1 ? ", " : "", variable->is_result ? "1" : "*");
 }
 
-static bool is_called_blindly(UnitList units, const Symbol *kernel)
-{
-    VEC_EACH (unit, units) {
-        VEC_EACH (symbol, (*unit)->info->scope->symbols)
-            if ((*symbol)->definition == kernel && !(*symbol)->has_interface)
-                return true;
-        if (is_called_blindly((*unit)->contained, kernel))
-            return true;
-    }
-    return false;
-}
-
-// Data that goes to a target may change after the stub has returned, as managed data does. But
-// gfortran refuses a call without an interface if it can see such a dummy.
-static bool takes_targets(const Patcher *patcher, const Symbol *kernel)
-{
-    const Symbol *definition = kernel->definition;
-    return !definition || definition->unit->parent ||
-           !is_called_blindly(patcher->edits->tree->units, definition);
-}
-
-static const char *passing_attributes(const Patcher *patcher, const Symbol *procedure, const Symbol *dummy)
+static const char *passing_attributes(const Symbol *procedure, const Symbol *dummy)
 {
     bool is_value = symbol_has(dummy, ATTR_VALUE);
+    // Data that goes to a target may change after the stub has returned, as managed data does.
     if (is_kernel(procedure))
-        return !is_value && !symbol_has(dummy, ATTR_POINTER) && takes_targets(patcher, procedure) ? ", target" : "";
+        return !is_value && !symbol_has(dummy, ATTR_POINTER) ? ", target" : "";
     if (is_value)
         return ", value";
     if (dummy->intent == INTENT_NONE && procedure->is_function && !dummy->is_result)
@@ -75,7 +55,7 @@ static const char *declare(Patcher *patcher, const Unit *unit, const Symbol *var
         type.length = 1;
     GString *line = text_buffer();
     g_string_append(line, type_text(patcher, unit->info->scope, type, variable->at));
-    g_string_append(line, passing_attributes(patcher, unit->info->symbol, variable));
+    g_string_append(line, passing_attributes(unit->info->symbol, variable));
     for (size_t i = 0; i < G_N_ELEMENTS(kept_attributes); i++)
         if (symbol_has(variable, kept_attributes[i]))
             g_string_append_printf(line, ", %s", attribute_spelling(kept_attributes[i]));
@@ -107,8 +87,8 @@ static const char *stub_heading(const Unit *unit)
     VEC_EACH (dummy, unit->heading->dummies)
         VEC_PUSH(dummies, dummy->name);
     g_string_append_printf(line, "%s %s(%s)",
-                           unit->kind == UNIT_FUNCTION ? "function" : "subroutine",
-                           unit->name, comma_list(dummies));
+                           unit->kind == UNIT_FUNCTION ? "function" : "subroutine", unit->name,
+                           comma_list(dummies));
     if (unit->heading->result.name)
         g_string_append_printf(line, " result(%s)", unit->heading->result.name);
     return line->str;
@@ -137,8 +117,9 @@ static const char *pass_dummy(const Symbol *dummy, const char *slot)
     const char *lines = pass_value(slot, passed);
     if (!symbol_has(dummy, ATTR_OPTIONAL))
         return lines;
-    return text_format(
-        "%s\nif (cufc_present(%s)) %s%%dimensions(2, 1) = 1", lines, dummy->name, slot);
+    // The first extent says whether a value is present.
+    return text_format("%s\nif (cufc_present(%s)) %s%%dimensions(2, 1) = 1", lines, dummy->name,
+                       slot);
 }
 
 static const char *kernel_body(const Patcher *patcher, const Symbol *kernel)
@@ -174,7 +155,8 @@ static void remove_body(Patcher *patcher, const Unit *unit)
         Stmt *stmt = unit->body.items[i];
         if (!is_needed(stmt, unit))
             edit_remove(patcher->edits, stmt);
-        else if (stmt->kind == STMT_USE) respell_use(patcher, stmt);
+        else if (stmt->kind == STMT_USE)
+            respell_use(patcher, stmt);
     }
     if (unit->contains)
         edit_remove(patcher->edits, unit->contains);
@@ -190,7 +172,7 @@ void write_stub(Patcher *patcher, Unit *unit)
         return;
     }
     remove_body(patcher, unit);
-    
+
     const char *lines = NULL;
     if (unit->kind != UNIT_MODULE_PROCEDURE) {
         edit_replace(patcher->edits, unit->first, stub_heading(unit));
