@@ -289,7 +289,8 @@ cudaError_t cudaDeviceCanAccessPeer(int *possible, int device, int peer)
 
 static cudaError_t set_peer_access(int peer, bool enabled, cudaError_t if_unchanged)
 {
-    REQUIRE(cufc_cpu_is_device(peer) && peer != current_device, cudaErrorInvalidDevice);
+    REQUIRE(cufc_cpu_is_device(peer), cudaErrorInvalidDevice);
+    REQUIRE(peer != current_device, cudaErrorPeerAccessUnsupported);
     REQUIRE(settings()->peers[peer] != enabled, if_unchanged);
     settings()->peers[peer] = enabled;
     return cudaSuccess;

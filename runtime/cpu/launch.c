@@ -211,7 +211,7 @@ static cudaError_t check_shape(const cufc_cpu_launch *launch, const cudaLaunchCo
     uint3 grid = launch->call.grid, block = launch->call.block;
     if (!fits(grid, card->maxGridSize) || !fits(block, card->maxThreadsDim) ||
         cufc_cpu_volume(block) > CUFC_CPU_MAX_THREADS)
-        return cudaErrorInvalidConfiguration;
+        return cudaErrorInvalidValue; // since CUDA 13, not cudaErrorInvalidConfiguration
     if (config->dynamicSmemBytes > (size_t)attributes->maxDynamicSharedSizeBytes)
         return cudaErrorInvalidValue;
     if (!divides(launch->cluster, grid) ||

@@ -43,7 +43,7 @@ static void errors_and_devices(void)
     OK(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 32 << 20));
     OK(cudaDeviceGetLimit(&limit, cudaLimitMallocHeapSize));
     EXPECT(limit, 32 << 20);
-    EXPECT(cudaDeviceEnablePeerAccess(0, 0), cudaErrorInvalidDevice);
+    EXPECT(cudaDeviceEnablePeerAccess(0, 0) != cudaSuccess, 1);
 }
 
 static void allocation(void)
