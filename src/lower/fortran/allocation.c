@@ -124,13 +124,13 @@ void lower_deallocate(Routine *r, const Stmt *stmt)
 
 void allocate_on_assignment(Routine *r, const Value *target, const Operand *value)
 {
-    if (!is_local_allocatable(target) || value->rank != target->rank)
+    if (!value_has(target, ATTR_ALLOCATABLE) || value->rank != target->rank)
         return;
-    const Operand *present = g_hash_table_lookup(r->bindings, target->symbol);
-    if (!present) {
+    if (is_local_allocatable(target) && !g_hash_table_lookup(r->bindings, target->symbol)) {
         allocate(r, target->symbol, value->axes);
         return;
     }
+    const Operand *present = lower_value(r, target);
     IrExpr *differs = truth(false);
     for (int k = 0; k < value->rank; k++)
         differs =

@@ -155,7 +155,7 @@ static void scan_call(Scan *scan, const Value *call)
     const Symbol *callee = call->symbol->definition ? call->symbol->definition : call->symbol;
     if (callee->kind == SYMBOL_STATEMENT_FUNCTION)
         return;
-    bool is_static = !call->base || !call->base->type.polymorphic;
+    bool is_static = !call->symbol->is_dummy && (!call->base || !call->base->type.polymorphic);
     bool has_body = call->symbol->definition && callee->runs != RUNS_ON_HOST && is_static &&
                     callee->runs != RUNS_AS_KERNEL;
     const Effects *effects = has_body ? procedure_effects(scan->lowering, callee) : NULL;
@@ -221,6 +221,13 @@ static void scan_statement(Stmt *stmt, void *context)
     case STMT_POINTER_ASSIGNMENT:
         note_repointing(scan, stmt->assignment.target->info);
         note_definition(scan, stmt->assignment.value->info);
+        break;
+    case STMT_ALLOCATE:
+    case STMT_DEALLOCATE:
+        VEC_EACH (option, stmt->allocation.options) {
+            if (g_strcmp0(option->keyword, "stat") == 0)
+                note_definition(scan, option->value->info);
+        }
         break;
     case STMT_NULLIFY:
         VEC_EACH (object, stmt->allocation.objects)

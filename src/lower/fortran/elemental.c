@@ -175,8 +175,8 @@ static IrExpr *elemental_rule(Routine *r, const Value *call, OperandList argumen
     case INTRINSIC_NOT:
         return ir_unary(IR_OP_COMPLEMENT, first);
     case INTRINSIC_MERGE:
-        return choose(argument[2]->scalar, as_type(r, argument[0], call->type),
-                      as_type(r, argument[1], call->type));
+        return choose(argument[2]->scalar, unconditional(r, as_type(r, argument[0], call->type)),
+                      unconditional(r, as_type(r, argument[1], call->type)));
     case INTRINSIC_BGE:
     case INTRINSIC_BGT:
     case INTRINSIC_BLE:

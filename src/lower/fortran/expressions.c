@@ -102,7 +102,7 @@ static IrExpr *short_circuit(Routine *r, const Value *operation)
     IrExpr *right = lower_scalar(r, operation->operands.items[1]);
     r->out = outer;
     if (prelude.count == 0)
-        return ir_binary(ir_operators[operation->op], left, right);
+        return ir_binary(ir_operators[operation->op], left, unconditional(r, right));
 
     IrExpr *result = temporary(r, "holds", ir_bool_type(), left);
     enter_if(r, operation->op == OP_AND ? result : negation(result));

@@ -132,6 +132,23 @@ IrExpr *once(Routine *r, IrExpr *value)
     return has_side_effect(value) ? temporary(r, "value", value->type, value) : value;
 }
 
+static bool involves_other_threads(const IrExpr *value)
+{
+    if (value->kind == IR_LIBRARY_CALL && (g_str_has_prefix(value->text, "cufc_warp_") ||
+                                           g_str_has_prefix(value->text, "cufc_barrier_")))
+        return true;
+    VEC_EACH (operand, value->operands) {
+        if (involves_other_threads(*operand))
+            return true;
+    }
+    return false;
+}
+
+IrExpr *unconditional(Routine *r, IrExpr *value)
+{
+    return involves_other_threads(value) ? temporary(r, "value", value->type, value) : value;
+}
+
 static bool is_steady(const IrExpr *value, bool is_freezing)
 {
     switch (value->kind) {

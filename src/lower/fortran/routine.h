@@ -86,8 +86,12 @@ IrExpr *temporary(Routine *r, const char *hint, const IrType *type, IrExpr *init
 // An expression that may be repeated without repeating a side effect.
 IrExpr *once(Routine *r, IrExpr *value);
 
-// One that is also cheap to repeat, and that no assignment to an array changes. While the routine
-// is freezing, no assignment at all changes it.
+// For an operand that C would evaluate only under a condition: a vote, shuffle or barrier in it is
+// evaluated first, since the other threads wait for it.
+IrExpr *unconditional(Routine *r, IrExpr *value);
+
+// Like once(), but also cheap to repeat, and not changed by any assignment to an array. While the
+// routine is freezing, no assignment at all changes it.
 IrExpr *hold(Routine *r, IrExpr *value);
 
 bool is_lvalue(const IrExpr *value);

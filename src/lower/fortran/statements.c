@@ -83,7 +83,9 @@ static Operand *named_view(Routine *r, const Symbol *name, const Operand *array)
 static Operand *associated_operand(Routine *r, const Symbol *name)
 {
     Operand *operand = lower_frozen(r, name->selector);
-    if (!value_is_variable(name->selector) && !name->selector->constant)
+    bool is_variable =
+        value_is_variable(name->selector) && !value_has_vector_subscript(name->selector);
+    if (!is_variable && !name->selector->constant)
         return operand->rank == 0 && operand->length ? operand : copied(r, operand);
     if (operand->rank > 0) {
         bool is_plain = !operand->base || operand->base->kind == IR_BASE || operand->length;
