@@ -1,0 +1,2 @@
+#!/usr/bin/env bash
+"$CUFC" -o case kernels.cuf main.cu
