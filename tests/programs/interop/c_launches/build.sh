@@ -1,2 +1,3 @@
 #!/usr/bin/env bash
+# only: cuda
 "$CUFC" -o case kernels.cuf main.cu
