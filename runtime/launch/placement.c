@@ -21,6 +21,7 @@ enum {
     REUSE_WORTH_SPILLING = 6, // accesses to each element
     LARGEST_SPILLING_BYTES = 4096,
     THREADS_TO_HIDE_MEMORY = 384, // on one processor, when all scratch is on the chip
+    THREADS_WHEN_BUSY = 128,      // when, besides, the time goes on scratch itself
     THREADS_BESIDE_LOCAL = 1024,  // when some scratch is in device memory
 };
 
@@ -184,21 +185,34 @@ static void rank_arrays(const Chooser *chooser, int *order)
     }
 }
 
+// Unrolling pays beyond the registers when elements are used so often that spills are the lesser
+// cost.
+static bool is_worth_spilling(const Chooser *chooser)
+{
+    double accesses = 0, elements = 0, bytes = 0;
+    for (int position = 0; position < chooser->kernel->array_count; position++) {
+        accesses += chooser->needs[position].accesses;
+        elements += (double)chooser->choices[position].capacity;
+        bytes += (double)bytes_of(chooser, position);
+    }
+    return accesses >= REUSE_WORTH_SPILLING * elements && bytes <= LARGEST_SPILLING_BYTES;
+}
+
 static void fill_registers(const Chooser *chooser, const int *order)
 {
     const cufc_launch *launch = chooser->launch;
     int64_t registers = cufc_least(MOST_REGISTERS, launch->card->registers_per_processor /
                                                        cufc_volume(launch->block));
     int64_t room = 4 * (registers - cufc_least(WORKING_REGISTERS, registers / 2)), used = 0;
+    int64_t limit = is_worth_spilling(chooser) ? LARGEST_SPILLING_BYTES : room;
     for (int rank = 0; rank < chooser->kernel->array_count; rank++) {
         int position = order[rank];
         cufc_choice *choice = &chooser->choices[position];
-        bool may_spill = reuse_of(chooser, position) >= REUSE_WORTH_SPILLING;
         if ((choice->placement != CUFC_PLACE_AUTO && choice->placement != CUFC_PLACE_FIXED) ||
             !(chooser->kernel->arrays[position].traits & CUFC_ARRAY_UNROLLABLE) ||
             uses_reserve(chooser, position) ||
             chooser->needs[position].unrolled_size > UNROLLED_SIZE_BUDGET ||
-            used + bytes_of(chooser, position) > (may_spill ? LARGEST_SPILLING_BYTES : room))
+            used + bytes_of(chooser, position) > limit)
             continue;
         used += bytes_of(chooser, position);
         *choice = (cufc_choice){CUFC_PLACE_FIXED, true, choice->capacity,
@@ -225,6 +239,15 @@ static bool fill(const Chooser *chooser, const int *order, cufc_placement memory
     return all_fit;
 }
 
+static bool has_busy_array_left(const Chooser *chooser)
+{
+    for (int position = 0; position < chooser->kernel->array_count; position++)
+        if (chooser->choices[position].placement == CUFC_PLACE_AUTO &&
+            (chooser->kernel->arrays[position].traits & CUFC_ARRAY_BUSY))
+            return true;
+    return false;
+}
+
 // Low occupancy is a fair price only if it keeps all scratch out of device memory.
 static void fill_shared(const Chooser *chooser, const int *order)
 {
@@ -232,8 +255,8 @@ static void fill_shared(const Chooser *chooser, const int *order)
     size_t bytes = sizeof(cufc_choice) * (size_t)chooser->kernel->array_count;
     cufc_choice before[chooser->kernel->array_count];
     memcpy(before, chooser->choices, bytes);
-    if (fill(chooser, order, CUFC_PLACE_SHARED,
-             shared_allowance(chooser->launch, THREADS_TO_HIDE_MEMORY), REASON))
+    int64_t threads = has_busy_array_left(chooser) ? THREADS_WHEN_BUSY : THREADS_TO_HIDE_MEMORY;
+    if (fill(chooser, order, CUFC_PLACE_SHARED, shared_allowance(chooser->launch, threads), REASON))
         return;
     memcpy(chooser->choices, before, bytes);
     fill(chooser, order, CUFC_PLACE_SHARED, shared_allowance(chooser->launch, THREADS_BESIDE_LOCAL),

@@ -40,7 +40,7 @@ struct IrScratch {
     int number;
     IrPlacement placement;
     int64_t compiled_bound; // the elements of a local array in the general kernel, or 0
-    bool is_recursive, is_unconditional, is_unrollable;
+    bool is_recursive, is_unconditional, is_unrollable, is_busy;
     IrScratchList enclosing; // the arrays that may be live where it is declared
 };
 
@@ -156,7 +156,9 @@ uint64_t ir_scratch_bit(const IrScratch *scratch);
 void ir_find_keys(IrUnit *unit);
 // Finds the loops to unroll so that scratch can live in registers (unrolling.c).
 void ir_find_unrolling(IrUnit *unit);
-// Adds what those loops' bounds and the kernels' array sizes depend on (survey.c).
+// Finds the arrays that inner loops work over many times (reuse.c).
+void ir_find_reuse(IrUnit *unit);
+// Adds what the unrolled loops' bounds and the kernels' array sizes depend on (survey.c).
 void ir_finish_survey(IrUnit *unit);
 // The launcher's interval function for a library call, or NULL.
 const char *ir_range_function(const IrExpr *call);

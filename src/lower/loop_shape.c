@@ -2,7 +2,7 @@
 // so it is unrolled until several iterations' loads are in flight; a heavy one has enough already.
 #include "lower/facts.h"
 
-enum { LIGHT_BODY_NODES = 160, LIGHT_BODY_WORK = 4 };
+enum { LIGHT_BODY_NODES = 160, LIGHT_WORK = 2, LIGHT_REDUCTION_WORK = 4 };
 
 static bool may_store_in_device_memory(const IrFunction *loop, const IrExpr *expr)
 {
@@ -53,5 +53,6 @@ static bool is_light(const IrFunction *loop)
 void ir_shape_loop(IrFunction *loop)
 {
     loop->facts->reads_before_storing = reads_before_storing(loop);
-    loop->facts->work = !loop->explicit_grid && is_light(loop) ? LIGHT_BODY_WORK : 1;
+    int light_work = loop->facts->reductions.count ? LIGHT_REDUCTION_WORK : LIGHT_WORK;
+    loop->facts->work = !loop->explicit_grid && is_light(loop) ? light_work : 1;
 }

@@ -14,6 +14,7 @@ void ir_run_passes(IrUnit *unit, const IrPassOptions *options)
         }
     ir_find_keys(unit);
     ir_find_unrolling(unit);
+    ir_find_reuse(unit);
     ir_finish_survey(unit);
 }
 

@@ -27,6 +27,7 @@ typedef enum {
     CUFC_ARRAY_RECURSIVE = 4,    // several instances may be live, stacked in the reserve
     CUFC_ARRAY_ALWAYS = 8,       // every thread declares it
     CUFC_ARRAY_COMPILED_IN = 16, // a local array of `max_elements` in the general kernel too
+    CUFC_ARRAY_BUSY = 32,        // an inner loop works over it many times
 } cufc_array_trait;
 
 typedef struct {

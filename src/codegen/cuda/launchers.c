@@ -24,6 +24,7 @@ static const char *array_traits(const IrScratch *scratch)
     GString *traits = text_buffer();
     add_trait(traits, scratch->array->facts->marks.own & IR_MARK_ADJACENT, "CUFC_ARRAY_ADJACENT");
     add_trait(traits, scratch->is_unrollable, "CUFC_ARRAY_UNROLLABLE");
+    add_trait(traits, scratch->is_busy, "CUFC_ARRAY_BUSY");
     add_trait(traits, scratch->is_recursive, "CUFC_ARRAY_RECURSIVE");
     add_trait(traits, scratch->is_unconditional, "CUFC_ARRAY_ALWAYS");
     add_trait(traits, scratch->compiled_bound, "CUFC_ARRAY_COMPILED_IN");
