@@ -12,11 +12,13 @@ int cudastreamcreate_(cudaStream_t *stream)
 
 int cudastreamcreatewithflags_(cudaStream_t *stream, cufc_any flags)
 {
+    cufc_note_stream((unsigned)cufc_int(flags));
     return cufc_status(cudaStreamCreateWithFlags(stream, (unsigned)cufc_int(flags)));
 }
 
 int cudastreamcreatewithpriority_(cudaStream_t *stream, cufc_any flags, cufc_any priority)
 {
+    cufc_note_stream((unsigned)cufc_int(flags));
     return cufc_status(
         cudaStreamCreateWithPriority(stream, (unsigned)cufc_int(flags), cufc_int(priority)));
 }

@@ -187,7 +187,8 @@ void cufc_copy(const char *site, const cufc_section *to, const cufc_section *fro
     cudaStream_t stream = cufc_default_stream();
     bool own = cufc_array_stream(to->base, &stream) || cufc_array_stream(from->base, &stream);
     cufc_copy_on_stream(site, to, from, stream);
-    if (own) // the other array's work goes to some other stream
+    // An assignment reads as finished, and the next use of its data may be in any stream.
+    if (own || (!stream && cufc_has_unordered_streams()))
         cufc_check(cudaStreamSynchronize(stream), site, "the copy");
 }
 

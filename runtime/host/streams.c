@@ -5,7 +5,7 @@
 #include "host/stop.h"
 
 static _Thread_local cudaStream_t default_stream;
-static atomic_bool arrays_have_streams;
+static atomic_bool arrays_have_streams, has_unordered_streams;
 
 cudaStream_t cufc_default_stream(void)
 {
@@ -35,6 +35,17 @@ bool cufc_set_array_stream(const void *address, cudaStream_t stream)
 {
     arrays_have_streams = true;
     return cufc_set_block_stream(address, stream);
+}
+
+void cufc_note_stream(unsigned flags)
+{
+    if (flags & cudaStreamNonBlocking)
+        has_unordered_streams = true;
+}
+
+bool cufc_has_unordered_streams(void)
+{
+    return has_unordered_streams;
 }
 
 void cufc_forget_stream(cudaStream_t stream)

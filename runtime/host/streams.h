@@ -12,6 +12,11 @@ bool cufc_array_stream(const void *address, cudaStream_t *stream);
 
 void cufc_set_default_stream(cudaStream_t stream);
 bool cufc_set_array_stream(const void *address, cudaStream_t stream);
+// Notes the flags of a stream that the program has created.
+void cufc_note_stream(unsigned flags);
+// Whether it has created one that does not wait for the null stream.
+bool cufc_has_unordered_streams(void);
+
 // For a stream that is about to be destroyed.
 void cufc_forget_stream(cudaStream_t stream);
 
