@@ -3,6 +3,7 @@
 #include "codegen/host/allocation.h"
 
 #include "codegen/host/expressions.h"
+#include "codegen/host/leniency.h"
 #include "codegen/host/storage.h"
 
 typedef struct {
@@ -98,6 +99,7 @@ static void patch_bound(Patcher *patcher, Expr *bound, EarlyBounds *early)
         patch_bound(patcher, bound->range.upper, early);
     } else if (bound && bound->info) {
         patch_read(patcher, bound->info);
+        forgive_real_number(patcher, bound->info);
         if (early)
             rewrite(patcher, bound->info, early_bound(patcher, early, bound->info));
     }

@@ -3,7 +3,9 @@
 
 #include "codegen/host/calls.h"
 #include "codegen/host/expressions.h"
+#include "codegen/host/leniency.h"
 #include "codegen/host/storage.h"
+#include "parser/walk.h"
 
 static const AttrSet cuda_attributes =
     ATTR_BIT(ATTR_CONSTANT) | ATTR_BIT(ATTR_DEVICE) | ATTR_BIT(ATTR_MANAGED) |
@@ -46,10 +48,20 @@ static void remove_attributes(Patcher *patcher, Stmt *stmt)
     }
 }
 
-static void read_all(Patcher *patcher, ExprList expressions)
+static void patch_bound(Expr *bound, void *patcher)
 {
-    VEC_EACH (expr, expressions)
-        patch_read_syntax(patcher, *expr);
+    if (bound->kind == EXPR_RANGE) {
+        expr_each_child(bound, patch_bound, patcher);
+        return;
+    }
+    patch_read_syntax(patcher, bound);
+    forgive_real_number(patcher, bound->info);
+}
+
+static void patch_bounds(Patcher *patcher, ArraySpec bounds)
+{
+    VEC_EACH (bound, bounds)
+        patch_bound(*bound, patcher);
 }
 
 static void patch_initial_value(Patcher *patcher, const Entity *entity)
@@ -70,7 +82,7 @@ static void patch_expressions(Patcher *patcher, Declaration *declaration)
     VEC_EACH (entity, declaration->entities) {
         patcher->frame->is_deferred = storage_of(declared_symbol(patcher, entity)) == STORAGE_LOCAL;
         all_deferred &= patcher->frame->is_deferred;
-        read_all(patcher, entity->shape);
+        patch_bounds(patcher, entity->shape);
         patcher->frame->is_deferred = false;
         patch_read_syntax(patcher, entity->length);
         patch_initial_value(patcher, entity);
@@ -82,7 +94,7 @@ static void patch_expressions(Patcher *patcher, Declaration *declaration)
     const AttrSpec *dimension = attribute_find(&declaration->attributes, ATTR_DIMENSION);
     patcher->frame->is_deferred = all_deferred;
     if (dimension)
-        read_all(patcher, dimension->values);
+        patch_bounds(patcher, dimension->values);
 }
 
 void patch_declaration(Patcher *patcher, Stmt *stmt)

@@ -90,9 +90,40 @@ static void open_as_stream(Patcher *patcher, const Stmt *stmt, const Argument *f
     edit_expr(patcher->edits, form->value, text_format("'unformatted'%s", access));
 }
 
+// DEC's specifiers, with the standard keyword or the whole standard specifier for each. Those with
+// neither have no effect.
+static const struct {
+    const char *old, *keyword, *specifier;
+} old_specifiers[] = {
+    {"name", "file", NULL},          {"type", "status", NULL},
+    {"recordsize", "recl", NULL},    {"readonly", NULL, "action='read'"},
+    {"buffered", NULL, NULL},        {"blocksize", NULL, NULL},
+    {"carriagecontrol", NULL, NULL}, {"shared", NULL, NULL},
+};
+
+static void modernise(Patcher *patcher, const Stmt *stmt, const Argument *specifier)
+{
+    const Expr *value = specifier->value;
+    const char *name = specifier->keyword         ? specifier->keyword
+                       : value->kind == EXPR_NAME ? value->name
+                                                  : "";
+    Span with_comma = {specifier[-1].span.end, specifier->span.end};
+    for (size_t i = 0; i < G_N_ELEMENTS(old_specifiers); i++) {
+        if (!text_equal(name, old_specifiers[i].old))
+            continue;
+        const char *text = old_specifiers[i].keyword
+                               ? text_format("%s=%s", old_specifiers[i].keyword,
+                                             edited_expr(patcher->edits, value))
+                               : old_specifiers[i].specifier;
+        edit_span(patcher->edits, stmt->source, with_comma, text ? text_format(", %s", text) : "");
+    }
+}
+
 void forgive_open(Patcher *patcher, const Stmt *stmt)
 {
     VEC_EACH (specifier, stmt->action.specifiers)
         if (is_binary_form(specifier))
             open_as_stream(patcher, stmt, specifier);
+        else if (specifier != stmt->action.specifiers.items)
+            modernise(patcher, stmt, specifier);
 }

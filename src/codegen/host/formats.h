@@ -7,7 +7,7 @@
 // Rewrites a format statement that has expressions in it, and the statements that use it.
 void forgive_format(Patcher *patcher, const Stmt *stmt);
 
-// Rewrites form='binary'.
+// Rewrites form='binary' and DEC's specifiers.
 void forgive_open(Patcher *patcher, const Stmt *stmt);
 
 #endif

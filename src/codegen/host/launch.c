@@ -4,6 +4,7 @@
 
 #include "codegen/host/calls.h"
 #include "codegen/host/expressions.h"
+#include "codegen/host/leniency.h"
 #include "codegen/host/storage.h"
 
 const char *argument_slot(int position)
@@ -78,6 +79,7 @@ static const char *launch_size(Patcher *patcher, Expr *size)
         return "cufc_star";
     if (size->kind != EXPR_LIST) {
         patch_read_syntax(patcher, size);
+        forgive_real_number(patcher, size->info);
         return size->info ? operand_text(patcher, size->info) : edited_expr(patcher->edits, size);
     }
     StringList sizes = {0};

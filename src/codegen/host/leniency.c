@@ -226,10 +226,28 @@ static const char *specific_as_generic(Patcher *patcher, const Value *value)
     return NULL;
 }
 
+void forgive_real_number(Patcher *patcher, const Value *number)
+{
+    if (number && number->type.class == TYPE_REAL)
+        rewrite(patcher, number, text_format("int(%s)", text_of(patcher, number)));
+}
+
+static const char *real_limits(Patcher *patcher, const Value *value)
+{
+    if (value->kind != VALUE_IMPLIED_DO || !value->symbol ||
+        value->symbol->type.class != TYPE_INTEGER)
+        return NULL;
+    const Subscript *limits = &value->subscripts.items[0];
+    forgive_real_number(patcher, limits->lower);
+    forgive_real_number(patcher, limits->upper);
+    forgive_real_number(patcher, limits->stride);
+    return NULL;
+}
+
 static Rewrite *const rewrites[] = {
-    boz_as_number,       long_literal,     complex_of_variables, mixed_constructor,
-    logical_comparison,  bits_of_logicals, logic_of_integers,    mixed_arguments,
-    specific_as_generic, pointer_kind,
+    real_limits,       boz_as_number,       long_literal,     complex_of_variables,
+    mixed_constructor, logical_comparison,  bits_of_logicals, logic_of_integers,
+    mixed_arguments,   specific_as_generic, pointer_kind,
 };
 
 void forgive_value(Patcher *patcher, Value *value)

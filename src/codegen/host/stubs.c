@@ -79,7 +79,8 @@ static const char *stub_heading(const Unit *unit)
     const Symbol *procedure = unit->info->symbol;
     GString *line = text_buffer();
     for (size_t i = 0; i < G_N_ELEMENTS(kept_prefixes); i++)
-        if (unit->heading->prefixes.set & ATTR_BIT(kept_prefixes[i]))
+        if ((unit->heading->prefixes.set & ATTR_BIT(kept_prefixes[i])) &&
+            (!is_kernel(procedure) || kept_prefixes[i] == ATTR_MODULE))
             g_string_append_printf(line, "%s ", attribute_spelling(kept_prefixes[i]));
     StringList dummies = {0};
     if (is_kernel(procedure))

@@ -22,7 +22,7 @@ program transpose
   real, external :: etime
   character(3), parameter :: names(2) = ['a', 'bcd']
   character(40) :: line
-  real :: x, times(2), square(2, 2)
+  real :: x, times(2.0), square(2, 2)
   real(8) :: d
   complex :: z
   integer :: k, n, unit
@@ -42,10 +42,12 @@ program transpose
   if (iand(big, 1023) /= 512 .or. sign(1.0, -d) /= -1 .or. max(n, x) /= 3) error stop 'mixed kinds'
   if (dsqrt(4.0) /= 2 .or. alog(d) /= log(d) .or. amax1(x, d) /= 4) error stop 'specific names'
 
+  if (sum([(k, k = 1, x)]) /= 6 .or. size(times) /= 2) error stop 'real bounds'
+
   write (line, 10) x, x
 10 format('<', <n>f<2*n>.1, "'")
   if (line /= "< 3.0 3.0'") error stop 'expressions in a format'
-  open (newunit=unit, status='scratch', form='binary')
+  open (newunit=unit, type='scratch', form='binary', buffered='yes')
   write (unit) k, n
   inquire (unit, pos=k)
   close (unit)
