@@ -111,6 +111,38 @@ static bool is_doubtful_start(const Patcher *patcher, const Value *actual, const
     return false;
 }
 
+// The number of elements from an actual argument to the end of its array, or NOT_CONSTANT.
+static int64_t sequence_length(const Value *actual)
+{
+    if (actual->rank != 0)
+        return value_size(actual);
+    if (actual->kind != VALUE_ELEMENT)
+        return NOT_CONSTANT;
+    const Symbol *array = actual->base->symbol;
+    int64_t length = array ? symbol_size(array) : NOT_CONSTANT;
+    int64_t stride = 1;
+    for (int axis = 0; length >= 0 && axis < actual->subscripts.count; axis++) {
+        int64_t index = 0;
+        int64_t lower = 0;
+        if (!value_integer(actual->subscripts.items[axis].index, &index) ||
+            !symbol_lower_bound(array, axis, &lower) || index < lower ||
+            index - lower >= array->extents[axis])
+            return NOT_CONSTANT;
+        length -= (index - lower) * stride;
+        stride *= array->extents[axis];
+    }
+    return length;
+}
+
+// gfortran refuses this, though the procedure may use only the elements that are there.
+static bool is_too_short(const Value *actual, const Symbol *dummy)
+{
+    int64_t length = dummy->shape == SHAPE_EXPLICIT ? sequence_length(actual) : NOT_CONSTANT;
+    return length >= 0 && length < symbol_size(dummy) && type_equal(actual->type, dummy->type) &&
+           !dummy->type.polymorphic &&
+           (actual->type.class != TYPE_CHARACTER || actual->type.length == dummy->type.length);
+}
+
 static bool needs_reinterpreting(const Patcher *patcher, const Value *actual, const Symbol *dummy,
                                  const Symbol *procedure)
 {
@@ -118,6 +150,11 @@ static bool needs_reinterpreting(const Patcher *patcher, const Value *actual, co
         return false;
     if (dummy->ignored & (IGNORE_TYPE | IGNORE_KIND | IGNORE_RANK))
         return differs_from_dummy(actual, dummy) && !symbol_is_elemental(procedure);
+    if (procedure->runs != RUNS_AS_KERNEL && is_too_short(actual, dummy)) {
+        warning_at(actual->at, "'%s' has fewer elements than the dummy '%s'",
+                   expr_text(actual->syntax), dummy->name);
+        return true;
+    }
     return is_doubtful_start(patcher, actual, dummy);
 }
 

@@ -10,6 +10,11 @@ contains
     if (.true._4 .and._by > 0._4) x = x + _by
   end subroutine shift
 
+  subroutine negate_two(a)
+    real, intent(inout) :: a(9)
+    a(1:2) = -a(1:2)
+  end subroutine negate_two
+
   integer function answer()
     answer = 42
   end function answer
@@ -42,6 +47,9 @@ program transpose
   if (iand(big, 1023) /= 512 .or. sign(1.0, -d) /= -1 .or. max(n, x) /= 3) error stop 'mixed kinds'
   if (dsqrt(4.0) /= 2 .or. alog(d) /= log(d) .or. amax1(x, d) /= 4) error stop 'specific names'
 
+  call negate_two(square(2, :))
+  call negate_two(square(1, 2))
+  if (any(pack(square, .true.) /= [0.5, -2.0, -1.0, -3.0])) error stop 'short actuals'
   if (sum([(k, k = 1, x)]) /= 6 .or. size(times) /= 2) error stop 'real bounds'
 
   write (line, 10) x, x
