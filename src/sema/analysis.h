@@ -24,7 +24,8 @@ typedef struct {
     ScopeList used;        // by the program unit being analysed, in any of its scopes
     SymbolList reached;    // imported procedures that device code calls
     GHashTable *reported;  // host variables and opaque modules, with where they were last reported
-    bool has_host_data;    // an OpenACC host_data directive has been met
+    int modules_declared;
+    bool has_host_data; // an OpenACC host_data directive has been met
 } Analysis;
 
 // Where an expression stands.
@@ -60,6 +61,7 @@ typedef struct Names {
     StringList opaque;   // modules without a summary, any of whose names may be visible
     GHashTable *opaque_symbols;
     GHashTable *access; // name to ATTR_PUBLIC or ATTR_PRIVATE
+    int serial;         // of a module, once declared; it is greater than that of any module it uses
     bool private_by_default;
     bool implicit_none;
     TypeSpec **implicit; // for each letter

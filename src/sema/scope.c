@@ -83,7 +83,9 @@ static void note_source(Scope *scope, const char *name)
 static bool may_come_from_elsewhere(const Scope *scope, const char *name)
 {
     const Scope *source = table_get(scope->names->analysis->sources, name);
-    return (source && source != scope) || table_get(scope->names->named, name);
+    bool came_later =
+        source && scope->names->serial && source->names->serial > scope->names->serial;
+    return (source && source != scope && !came_later) || table_get(scope->names->named, name);
 }
 
 void scope_set_access(Scope *scope, const char *name, AttrKind access)

@@ -28,9 +28,9 @@ typedef enum {
 
 // Small enough to pass by value.
 typedef struct {
-    TypeClass class;
-    int kind; // bytes (of one part, if complex); 0 when unknown, which device code never has
+    TypeClass class : 8;
     bool polymorphic;
+    int kind;       // bytes (of one part, if complex); 0 when unknown, which device code never has
     int64_t length; // of a character type, or NOT_CONSTANT
     DerivedType *derived;
 } Type;

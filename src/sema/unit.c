@@ -216,6 +216,8 @@ Scope *unit_scope(Unit *unit, Scope *parent)
     declare_specifications(scope, &unit->body);
     VEC_EACH (contained, unit->contained)
         declare_contained(scope, *contained);
+    if (scope->kind == SCOPE_MODULE)
+        scope->names->serial = ++scope->names->analysis->modules_declared;
     return scope;
 }
 

@@ -46,10 +46,15 @@ typedef struct {
 typedef VEC(Subscript) SubscriptList;
 
 struct ExprInfo {
-    ValueKind kind;
-    MemorySpace space; // of a designator's data, or of a function's declared result
+    ValueKind kind : 8;
+    MemorySpace space : 8; // of a designator's data, or of a function's declared result
+    Operator op : 8;
+    IntrinsicId intrinsic : 10;
+    bool is_imaginary : 1;
+    bool is_boz : 1;
+    bool chosen_by_space : 1; // another specific of `generic` fits but for memory attributes
+    signed int rank : 8;      // 0 for a scalar; perhaps RANK_ASSUMED, or RANK_UNKNOWN in host code
     Type type;
-    int rank;               // 0 for a scalar; perhaps RANK_ASSUMED, or RANK_UNKNOWN in host code
     const int64_t *extents; // `rank` of them, each perhaps NOT_CONSTANT
     // Its value, where that is known. Use it in preference to the tree: it may need nothing that
     // the tree names, as with kind(x) or size(a).
@@ -61,16 +66,8 @@ struct ExprInfo {
     Value *base; // of a call: the object whose binding or procedure component is called
     SubscriptList subscripts;
     ValueList operands;
-    Operator op;
-    IntrinsicId intrinsic;
-    bool is_imaginary;
-    bool is_boz;
-
-    // Calls.
-    Symbol *generic; // that was resolved to `symbol`, or NULL
+    Symbol *generic; // of a call: the one that was resolved to `symbol`, or NULL
     Symbol *binding; // the specific binding or procedure component that is called, or NULL
-    bool
-        chosen_by_space; // another specific of `generic` fits the actuals but for memory attributes
 };
 
 // Where a statement runs.
