@@ -105,6 +105,8 @@ static StringList cpu_command(const Build *build)
     words_add_split(&command, options->device_debug ? "-O0 -g" : "-O3");
     words_add_split(&command, "-fopenmp-simd -fno-math-errno -fno-strict-aliasing "
                               "-fno-semantic-interposition -fstack-clash-protection");
+    // g++ 12 drops the rounding from a pair of double-float-double conversions that it packs.
+    words_add(&command, "-fno-tree-slp-vectorize");
     if (options->fused_multiply_add == CHOICE_OFF)
         words_add(&command, "-ffp-contract=off");
     words_add_all(&command, options->cpu_kernel_flags);
