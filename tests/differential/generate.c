@@ -30,26 +30,31 @@ static void print_statement_case(Generator *generator, int number)
 {
     g_autoptr(GString) lines = g_string_new("");
     random_statements(generator, 3, 2, lines);
-    printf("%sj = %d\ninclude 'record.inc'\n", lines->str, number);
+    printf("%sj = %d\n", lines->str, number);
 }
 
+// The first round takes all the expressions, and each later one a group of statements.
 static void print_kernel(Generator *generator, int kernel, int cases)
 {
+    int first = kernel * CASES_PER_KERNEL + 1, last = MIN(first + CASES_PER_KERNEL - 1, cases);
+    int rounds = MIN(STATEMENT_CASES, last - first + 1);
     printf("!@cuf attributes(global) &\n"
            "subroutine cases_%d(inputs, integers, reals, slack)\n"
            "include 'variables.inc'\n"
-           "do t = first, last\n"
-           "include 'load.inc'\n",
-           kernel);
-    int first = kernel * CASES_PER_KERNEL + 1;
-    for (int i = 0; i < CASES_PER_KERNEL && first + i <= cases; i++) {
-        printf("! case %d\n", first + i);
-        if (i < CASES_PER_KERNEL - STATEMENT_CASES)
-            print_expression_case(generator, first + i);
-        else
-            print_statement_case(generator, first + i);
+           "do t = first, last\ndo round = 0, %d\n"
+           "include 'load.inc'\n"
+           "select case (round)\ncase (0)\n",
+           kernel, rounds);
+    for (int number = first; number <= last - rounds; number++) {
+        printf("! case %d\n", number);
+        print_expression_case(generator, number);
     }
-    printf("end do\nend subroutine\n");
+    printf("cycle\n");
+    for (int round = 1; round <= rounds; round++) {
+        printf("case (%d)\n! case %d\n", round, last - rounds + round);
+        print_statement_case(generator, last - rounds + round);
+    }
+    printf("end select\ninclude 'record.inc'\nend do\nend do\nend subroutine\n");
 }
 
 static void print_module(Generator *generator, int cases)

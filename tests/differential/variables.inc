@@ -10,7 +10,7 @@ complex(4) :: z4a, z4b
 complex(8) :: z8a, z8b
 logical(1) :: l1a, l1b
 logical(4) :: l4a, l4b
-integer :: t, first, last, j, k1, k2, k3
+integer :: t, round, first, last, j, k1, k2, k3
 first = 1
 last = threads
 !@cuf first = threadIdx%x
