@@ -30,6 +30,9 @@ enum {
 // How long lanes wait for a polling lane of their warp before they go on without it.
 static const uint64_t patience_nanoseconds = 2000000000;
 
+// How long a block polls before each attempt to start a later one.
+static const uint64_t help_nanoseconds = 20000000;
+
 struct cufc_cpu_fibers {
     cufc_cpu_fiber fibers[CUFC_CPU_MAX_THREADS];
     int count;
@@ -123,22 +126,33 @@ static void run_round(cufc_cpu_fibers *all, bool patient)
     }
 }
 
+// What the fibers wait for may be up to a block that has no processor, or has not started.
+static void let_other_blocks_run(const cufc_cpu_worker *worker, uint64_t waited, uint64_t *helps)
+{
+    if (worker->launch->error != cudaSuccess)
+        cufc_cpu_fail(worker->launch->error, NULL);
+    sched_yield();
+    if (waited > (*helps + 1) * help_nanoseconds) {
+        ++*helps;
+        cufc_cpu_start_later_block(worker);
+    }
+}
+
 // Runs rounds until no fiber polls.
 static void run_to_barrier(const cufc_cpu_worker *worker)
 {
     cufc_cpu_fibers *all = worker->fibers;
-    uint64_t polling_since = 0;
-    bool patient = true;
-    for (unsigned round = 1; run_round(all, patient), all->in_state[FIBER_POLLING] > 0; round++) {
-        if (round % ROUNDS_PER_PAUSE != 0)
-            continue;
-        if (worker->launch->error != cudaSuccess)
-            cufc_cpu_fail(worker->launch->error, NULL);
-        // What the fibers wait for may be up to a block whose host thread has no processor.
-        sched_yield();
-        if (!polling_since)
-            polling_since = cufc_cpu_nanoseconds();
-        patient = cufc_cpu_nanoseconds() - polling_since < patience_nanoseconds;
+    uint64_t polling_since = 0, waited = 0, helps = 0;
+    for (unsigned round = 1;; round++) {
+        run_round(all, waited < patience_nanoseconds);
+        if (all->in_state[FIBER_POLLING] == 0)
+            return;
+        if (round % ROUNDS_PER_PAUSE == 0) {
+            uint64_t now = cufc_cpu_nanoseconds();
+            polling_since = polling_since ? polling_since : now;
+            waited = now - polling_since;
+            let_other_blocks_run(worker, waited, &helps);
+        }
     }
 }
 

@@ -12,6 +12,10 @@ typedef struct {
     uint3 cluster;
     bool cooperative;
     _Atomic cudaError_t error; // the first failure of any thread
+
+    // Independent blocks are handed out in shares.
+    _Atomic uint64_t team_size, shares_taken;
+    _Atomic int extra_workers;
 } cufc_cpu_launch;
 
 static inline uint64_t cufc_cpu_volume(uint3 size)

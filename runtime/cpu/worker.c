@@ -12,6 +12,7 @@
 
 #include <omp.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,6 +20,9 @@
 
 // Enough shares to even out unequal blocks, and few enough to keep each one's data together.
 enum { SHARES_PER_WORKER = 8 };
+
+// As many blocks as the card that this poses as can hold.
+enum { MAX_EXTRA_WORKERS = 256 };
 
 // CUDA's built-in variables, for device code that spans several files.
 __thread uint3 cufc_cpu_thread_index, cufc_cpu_block_index, cufc_cpu_block_size, cufc_cpu_grid_size;
@@ -105,37 +109,75 @@ void cufc_cpu_trap(void)
     cufc_cpu_fail(cudaErrorLaunchFailure, "stopped with an error");
 }
 
+void cufc_cpu_lack_worker_number(void)
+{
+    cufc_cpu_fail(cudaErrorLaunchFailure,
+                  "with scratch waited for later blocks; declare it grid_global");
+}
+
 int cufc_cpu_worker_count(void)
 {
     return omp_get_active_level() < omp_get_max_active_levels() ? omp_get_max_threads() : 1;
 }
 
-// Each worker starts with the share of its own number, so that it meets the same data in every
-// launch, and then takes whichever is next. Blocks with fibers start strictly in order, one by one,
-// because a block may wait for an earlier one.
-static void take_shares(cufc_cpu_launch *launch, int number, int workers, _Atomic uint64_t *taken)
+static uint64_t next_share(cufc_cpu_launch *launch)
 {
-    uint64_t blocks = cufc_cpu_volume(launch->call.grid), team = (uint64_t)workers;
-    uint64_t share = launch->kernel->run_thread ? 1 : MAX(blocks / (team * SHARES_PER_WORKER), 1);
-    uint64_t first = (uint64_t)number * share;
-    if (first >= blocks)
+    return launch->team_size + launch->shares_taken++;
+}
+
+// Blocks with fibers start strictly in order, one by one, because a block may wait for an earlier
+// one.
+static void take_shares(cufc_cpu_launch *launch, int number, uint64_t share)
+{
+    uint64_t blocks = cufc_cpu_volume(launch->call.grid);
+    uint64_t size =
+        launch->kernel->run_thread ? 1 : MAX(blocks / (launch->team_size * SHARES_PER_WORKER), 1);
+    if (share * size >= blocks)
         return;
     cufc_cpu_worker *worker = cufc_cpu_begin_work(launch, number);
-    while (first < blocks && launch->error == cudaSuccess) {
-        cufc_cpu_run_blocks(worker, cufc_cpu_position(first, launch->call.grid),
-                            MIN(share, blocks - first));
-        first = (team + (*taken)++) * share;
-    }
+    for (; share * size < blocks && launch->error == cudaSuccess; share = next_share(launch))
+        cufc_cpu_run_blocks(worker, cufc_cpu_position(share * size, launch->call.grid),
+                            MIN(size, blocks - share * size));
     cufc_cpu_end_work(worker);
+}
+
+// Each member starts with the share of its own number, and so meets the same data in every launch.
+static void work_in_team(cufc_cpu_launch *launch, int number, int team_size)
+{
+    launch->team_size = (uint64_t)team_size;
+    take_shares(launch, number, (uint64_t)number);
+}
+
+static void *work_as_extra(void *data)
+{
+    cufc_cpu_launch *launch = data;
+    take_shares(launch, CUFC_CPU_EXTRA_WORKER, next_share(launch));
+    launch->extra_workers--;
+    return NULL;
+}
+
+void cufc_cpu_start_later_block(const cufc_cpu_worker *worker)
+{
+    cufc_cpu_launch *launch = worker->launch;
+    if (worker->cluster || cufc_cpu_block.worker_was_asked ||
+        launch->team_size + launch->shares_taken >= cufc_cpu_volume(launch->call.grid))
+        return;
+    pthread_t thread;
+    if (launch->extra_workers++ < MAX_EXTRA_WORKERS &&
+        pthread_create(&thread, NULL, work_as_extra, launch) == 0)
+        pthread_detach(thread);
+    else
+        launch->extra_workers--;
 }
 
 void cufc_cpu_run_independent(cufc_cpu_launch *launch)
 {
-    _Atomic uint64_t taken = 0;
     if (cufc_cpu_volume(launch->call.grid) == 1 || cufc_cpu_worker_count() == 1) {
-        take_shares(launch, 0, 1, &taken);
-        return;
-    }
+        work_in_team(launch, 0, 1);
+    } else {
 #pragma omp parallel
-    take_shares(launch, omp_get_thread_num(), omp_get_num_threads(), &taken);
+        work_in_team(launch, omp_get_thread_num(), omp_get_num_threads());
+    }
+    while (launch->extra_workers > 0)
+        sched_yield();
 }

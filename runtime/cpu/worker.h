@@ -28,6 +28,10 @@ void cufc_cpu_end_work(cufc_cpu_worker *worker);
 // Runs consecutive blocks, unless the launch has failed.
 void cufc_cpu_run_blocks(cufc_cpu_worker *worker, uint3 first, uint64_t count);
 
+// For a block that has waited long, perhaps for one that has not started: on a GPU, the blocks of a
+// small grid are all live at once. Adds a host thread, unless the kernel needs worker numbers.
+void cufc_cpu_start_later_block(const cufc_cpu_worker *worker);
+
 // Abandons the running block and fails its launch. `deed` completes "a kernel ...", or is null if
 // the launch has already failed.
 _Noreturn void cufc_cpu_fail(cudaError_t error, const char *deed);

@@ -25,10 +25,13 @@ typedef struct {
     char *(*shared_anchor)(void);
 } cufc_cpu_entry;
 
+// The number of a worker that was added to a launch already running.
+enum { CUFC_CPU_EXTRA_WORKER = -1 };
+
 // What all threads of the running block see.
 typedef struct {
     char *dynamic_shared;
-    int worker;
+    int worker, worker_was_asked;
     int has_fibers;
     uint3 cluster_size;
     uint64_t result; // for the thread that resumes
@@ -71,6 +74,7 @@ static inline uint64_t cufc_cpu_resume(cufc_cpu_turn turn)
 void *cufc_cpu_cluster_address(const void *shared, unsigned rank);
 
 __attribute__((noreturn)) void cufc_cpu_trap(void);
+__attribute__((noreturn)) void cufc_cpu_lack_worker_number(void);
 uint64_t cufc_cpu_nanoseconds(void);
 
 #ifdef __cplusplus
