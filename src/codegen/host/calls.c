@@ -37,6 +37,21 @@ bool is_unchecked(const Symbol *dummy, const Symbol *procedure)
            !symbol_has(dummy, ATTR_POINTER) && !symbol_has(dummy, ATTR_ALLOCATABLE);
 }
 
+static const char *pack_on_host(Patcher *patcher, const Value *actual, Intent intent)
+{
+    const char *name = fresh_name(patcher, "packed");
+    const char *text = text_of(patcher, actual);
+    const Symbol *root = value_root(actual);
+    bool is_copied_back = intent != INTENT_IN && root && root->intent != INTENT_IN &&
+                          !symbol_has(root, ATTR_PROTECTED) && !value_has_vector_subscript(actual);
+    add_layer(patcher,
+              text_format("block\n%s\nallocate (%s%s, source=%s)",
+                          declare_allocatable_like(patcher, actual, name), name,
+                          bounds_like(actual, text), text),
+              join_lines(is_copied_back ? text_format("%s = %s", text, name) : NULL, "end block"));
+    return name;
+}
+
 // The address of contiguous data that stands for an actual argument which is already patched.
 static const char *contiguous_address(Patcher *patcher, Value *actual, const Symbol *dummy)
 {
@@ -48,6 +63,9 @@ static const char *contiguous_address(Patcher *patcher, Value *actual, const Sym
     if (!require_evaluation(patcher, WHEN_BETWEEN, actual, "a contiguous copy"))
         return "0";
     Intent intent = dummy ? dummy->intent : INTENT_NONE;
+    if (!on_device(patcher, actual) &&
+        (actual->space != SPACE_MANAGED || !dummy || dummy->space == SPACE_HOST))
+        return text_format("cufc_loc(%s)", pack_on_host(patcher, actual, intent));
     const char *operand = operand_text(patcher, actual);
     const char *address = fresh_name(patcher, "packed");
     add_layer(patcher,
@@ -201,30 +219,40 @@ static void patch_by_reference(Patcher *patcher, Value *actual, const Symbol *du
         rewrite(patcher, actual, packed_array(patcher, actual, dummy));
 }
 
-// The device data inside parentheses, or NULL.
-static Value *parenthesised_device_data(const Patcher *patcher, Value *actual)
+// Whether the actual is an expression whose value the dummy expects outside host memory.
+static bool needs_temporary(const Patcher *patcher, const Value *actual, const Symbol *dummy)
 {
-    Value *inner = actual;
-    while (inner->kind == VALUE_PARENTHESES)
-        inner = inner->operands.items[0];
-    return inner != actual && (on_device(patcher, inner) || inner->space == SPACE_MANAGED) ? inner
-                                                                                           : NULL;
+    return dummy && !patcher->is_dual &&
+           (dummy->space == SPACE_DEVICE || dummy->space == SPACE_MANAGED) &&
+           !dummy->implicitly_managed && !(dummy->ignored & (IGNORE_DEVICE | IGNORE_MANAGED)) &&
+           actual->space == SPACE_HOST && !value_is_variable(actual) && actual->rank >= 0 &&
+           type_is_known(actual->type) && actual->intrinsic != INTRINSIC_NULL;
 }
 
-// Parentheses ask for a copy, which is made on the device.
-static void copy_on_device(Patcher *patcher, Value *actual, Value *data)
+static void pass_temporary(Patcher *patcher, Value *actual, const Symbol *dummy)
 {
-    if (!require_evaluation(patcher, WHEN_ENTERING, actual, "a copy on the device"))
+    if (!require_evaluation(patcher, WHEN_ENTERING, actual, "a copy for the device"))
         return;
-    const char *from = patch_operand(patcher, data);
-    const Value *shape = array_of_parts(data) ? array_of_parts(data) : data;
+    Value *data = actual;
+    while (data->kind == VALUE_PARENTHESES)
+        data = data->operands.items[0];
+    const char *from = NULL;
+    const char *like = NULL;
+    if (value_is_variable(data) && !value_has_vector_subscript(data)) {
+        from = patch_operand(patcher, data);
+        like = text_of(patcher, array_of_parts(data) ? array_of_parts(data) : data);
+    } else {
+        patch_read(patcher, actual);
+        like = hoist(patcher, text_format("(%s)", text_of(patcher, actual)));
+        from = object_operand(actual->type, like);
+    }
     const char *name = fresh_name(patcher, "copy");
-    const char *what = text_format("%s%s", name, bounds_like(actual, text_of(patcher, shape)));
+    const char *what = text_format("%s%s", name, bounds_like(actual, like));
     const char *to = object_operand(data->type, name);
     add_layer(
         patcher,
         text_format("block\n%s\n%s\n%s", declare_allocatable_like(patcher, data, name),
-                    allocate_in(patcher, runtime_space(SPACE_DEVICE, data->type), what, data->at),
+                    allocate_in(patcher, runtime_space(dummy->space, data->type), what, data->at),
                     copy_call(patcher, data->type, to != name, to, from)),
         "end block");
     rewrite(patcher, actual, name);
@@ -239,9 +267,8 @@ void patch_actual(Patcher *patcher, Value *actual, const Symbol *dummy, const Sy
         patch_kernel_actual(patcher, actual, procedure);
     } else if (dummy && symbol_has(dummy, ATTR_VALUE)) {
         patch_read(patcher, actual);
-    } else if (dummy && dummy->space == SPACE_DEVICE &&
-               parenthesised_device_data(patcher, actual)) {
-        copy_on_device(patcher, actual, parenthesised_device_data(patcher, actual));
+    } else if (needs_temporary(patcher, actual, dummy)) {
+        pass_temporary(patcher, actual, dummy);
     } else if (!on_device(patcher, actual) || takes_device_data(dummy)) {
         patch_by_reference(patcher, actual, dummy, procedure);
     } else if (dummy->intent == INTENT_IN) {
