@@ -125,11 +125,13 @@ static void analyse_allocation(const Context *context, const Stmt *stmt)
 
 // ---- Constructs ----
 
-static Value *analyse_scalar(const Context *context, Expr *expr, TypeClass class, const char *what)
+static void analyse_condition(const Context *context, Expr *expr, const char *what)
 {
-    Value *value = analyse_outermost(context, expr);
-    expect_scalar(context, value, class, what);
-    return value;
+    const Value *condition = analyse_outermost(context, expr);
+    if (!condition || condition->type.class != TYPE_INTEGER || condition->rank != 0)
+        expect_scalar(context, condition, TYPE_LOGICAL, what);
+    else if (context->code != CODE_HOST && !context->scope->is_imported)
+        warning_at(condition->at, "%s is an integer, which counts as true unless it is zero", what);
 }
 
 static void analyse_mask(const Context *context, Expr *expr)
@@ -175,7 +177,7 @@ Scope *analyse_loop_header(const Context *context, Stmt *loop, CodeContext body_
         }
         expect_scalar(&inside, control->variable->info, TYPE_INTEGER, "the variable of a loop");
     }
-    analyse_scalar(&inside, loop->loop->condition, TYPE_LOGICAL, "the condition of a loop");
+    analyse_condition(&inside, loop->loop->condition, "the condition of a loop");
     analyse_expr(context, loop->loop->unroll_count);
     analyse_clauses(context, &loop->loop->locality);
     return inside.scope;
@@ -301,7 +303,7 @@ static Scope *analyse_own_parts(const Context *context, Stmt *stmt)
         break;
     case STMT_IF:
     case STMT_ELSE:
-        analyse_scalar(context, stmt->condition, TYPE_LOGICAL, "the condition of an if");
+        analyse_condition(context, stmt->condition, "the condition of an if");
         break;
     case STMT_WHERE:
     case STMT_ELSEWHERE:
@@ -321,7 +323,8 @@ static Scope *analyse_own_parts(const Context *context, Stmt *stmt)
     case STMT_ASSOCIATE:
         return analyse_associate(context, stmt);
     case STMT_GOTO:
-        analyse_scalar(context, stmt->jump.selector, TYPE_INTEGER, "the selector of a go to");
+        expect_scalar(context, analyse_outermost(context, stmt->jump.selector), TYPE_INTEGER,
+                      "the selector of a go to");
         break;
     case STMT_DATA:
         analyse_data(context, stmt);
