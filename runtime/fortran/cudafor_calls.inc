@@ -1,4 +1,4 @@
-! The routines of cudafor that runtime/host/api_*.c implement. Each returns a status.
+! The routines of cudafor that runtime/host/api_*.c implement. Most return a status.
 
 ! Errors
 integer(4) function cudaGetLastError()
@@ -176,6 +176,11 @@ end function
 integer(8) function cudaStreamGetDefault(devptr)
   !dir$ ignore_tkr (d) devptr
   MEMORY, optional :: devptr
+end function
+integer(4) function cudaforReductionSetStream(stream)
+  GIVEN :: stream
+end function
+integer(8) function cudaforReductionGetStream()
 end function
 
 ! Events

@@ -96,6 +96,7 @@ int cudadevicereset_(void)
     cufc_forget_statics(device);
     cufc_forget_blocks(device);
     cufc_set_default_stream(NULL);
+    cufc_set_reduction_stream(NULL);
     return cufc_status(cudaDeviceReset());
 }
 

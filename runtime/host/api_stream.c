@@ -92,6 +92,17 @@ cudaStream_t cudaforgetdefaultstream_(cufc_any array)
     return stream;
 }
 
+int cudaforreductionsetstream_(cufc_any stream)
+{
+    cufc_set_reduction_stream(cufc_address(stream));
+    return cudaSuccess;
+}
+
+cudaStream_t cudaforreductiongetstream_(void)
+{
+    return cufc_reduction_stream();
+}
+
 CUFC_ALIAS(cudasetstreamdefault_, cudaforsetdefaultstream_);
 CUFC_ALIAS(cudastreamsetdefault_, cudaforsetdefaultstream_);
 CUFC_ALIAS(cudagetstreamdefault_, cudaforgetdefaultstream_);

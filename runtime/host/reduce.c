@@ -80,8 +80,10 @@ void cufc_reduce_(const char *site, int operation, const cufc_descriptor *x,
 {
     site = cufc_site(site, site_length);
     cufc_section array = cufc_static_part(site, x, shadow, space);
-    cudaStream_t stream = cufc_stream_or_default(given_stream);
-    if (!cufc_present(given_stream))
+    cudaStream_t stream = cufc_reduction_stream();
+    if (cufc_present(given_stream))
+        stream = cufc_address(given_stream);
+    else
         cufc_array_stream(array.base, &stream);
     int64_t position = -1;
     cufc_number result = reduce(site, (cufc_operation)operation, array,

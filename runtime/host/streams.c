@@ -4,7 +4,7 @@
 #include "host/memory.h"
 #include "host/stop.h"
 
-static _Thread_local cudaStream_t default_stream;
+static _Thread_local cudaStream_t default_stream, reduction_stream;
 static atomic_bool arrays_have_streams, has_unordered_streams;
 
 cudaStream_t cufc_default_stream(void)
@@ -15,6 +15,16 @@ cudaStream_t cufc_default_stream(void)
 void cufc_set_default_stream(cudaStream_t stream)
 {
     default_stream = stream;
+}
+
+cudaStream_t cufc_reduction_stream(void)
+{
+    return reduction_stream ? reduction_stream : default_stream;
+}
+
+void cufc_set_reduction_stream(cudaStream_t stream)
+{
+    reduction_stream = stream;
 }
 
 cudaStream_t cufc_stream_or_default(const cufc_descriptor *stream)
@@ -52,6 +62,8 @@ void cufc_forget_stream(cudaStream_t stream)
 {
     if (default_stream == stream)
         default_stream = NULL;
+    if (reduction_stream == stream)
+        reduction_stream = NULL;
     if (arrays_have_streams)
         cufc_forget_block_stream(stream);
 }
