@@ -109,7 +109,7 @@ static void translate_fortran(Translation *result, const Build *build)
     Program *program = analyse(tree, build, result->input);
     if (error_count())
         return;
-    Lowering *lowering = program->uses_cuda ? lower_fortran(program) : NULL;
+    Lowering *lowering = program->uses_cuda ? lower_fortran(program, options->check_bounds) : NULL;
     AccPlans *plans =
         lowering && options->openacc && !error_count() ? lower_acc(program, lowering) : NULL;
     if (lowering)

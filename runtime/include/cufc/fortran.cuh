@@ -3,6 +3,7 @@
 #ifndef CUFC_FORTRAN_CUH
 #define CUFC_FORTRAN_CUH
 
+#include "cufc/array.cuh"
 #include "cufc/complex.cuh"
 #include "cufc/descriptor.cuh"
 #include "cufc/print.cuh"
@@ -24,6 +25,20 @@ template <> struct real_model<double> { static constexpr int digits = 53, min_ex
 
 template <typename T> using bits_of = typename unsigned_of_size<sizeof(T)>::type;
 template <typename T> constexpr int bit_size = 8 * int(sizeof(T));
+
+struct axis_bounds {
+    long long first, count;
+    CUFC_INLINE long long lower(int) const { return first; }
+    CUFC_INLINE long long extent(int) const { return count; }
+};
+
+// A subscript of an array that has no view, under -fcheck=bounds. An assumed size is negative.
+template <typename T>
+CUFC_INLINE T checked_between(T subscript, long long first, long long count, int dimension,
+                              const char *name, const char *site)
+{
+    return checked(subscript, axis_bounds{first, count}, dimension, count >= 0, name, site);
+}
 
 // ---- Numbers ----
 

@@ -130,12 +130,7 @@ void allocate_on_assignment(Routine *r, const Value *target, const Operand *valu
         allocate(r, target->symbol, value->axes);
         return;
     }
-    const Operand *present = lower_value(r, target);
-    IrExpr *differs = truth(false);
-    for (int k = 0; k < value->rank; k++)
-        differs =
-            either(differs, combine(IR_OP_NOT_EQUAL, extent_of(present, k), extent_of(value, k)));
-    emit_stop_if(r, differs,
+    emit_stop_if(r, shapes_differ(lower_value(r, target), value),
                  text_format("this assignment would reallocate '%s', which device code cannot do",
                              target->symbol->name));
 }

@@ -14,10 +14,8 @@ void assign_scalar(Routine *r, Operand *target, Operand *value)
 
 static void assign_directed(Routine *r, Operand *target, Operand *value, unsigned backward_axes)
 {
-    Operand *shape = common_shape((OperandList){(Operand *[]){target, value}, 2, 2});
-    // A target that may have no room says how many elements there are.
-    Sweep sweep = begin_directed_sweep(
-        r, target->view && target->view->is_temporary ? target : shape, backward_axes);
+    Operand *shape = common_shape(r, (OperandList){(Operand *[]){target, value}, 2, 2});
+    Sweep sweep = begin_directed_sweep(r, shape, backward_axes);
     Operand *element = operand_at(r, value, sweep.position);
     assign_scalar(r, operand_at(r, target, sweep.position), element);
     r->out = sweep.outer;

@@ -251,7 +251,7 @@ static void move_bits(Routine *r, OperandList actuals)
 
 static void call_elementally(Routine *r, const Value *call, OperandList actuals)
 {
-    Sweep sweep = begin_sweep(r, common_shape(actuals));
+    Sweep sweep = begin_sweep(r, common_shape(r, actuals));
     OperandList elements = {0};
     VEC_EACH (actual, actuals)
         VEC_PUSH(elements, *actual ? operand_at(r, *actual, sweep.position) : NULL);
@@ -279,7 +279,7 @@ void lower_call_statement(Routine *r, const Value *call, bool is_assignment)
         invoke(r, call, actuals);
         return;
     }
-    bool has_arrays = common_shape(actuals)->rank > 0;
+    bool has_arrays = common_shape(r, actuals)->rank > 0;
     for (int k = 0; has_arrays && k < actuals.count; k++)
         actuals.items[k] = actuals.items[k] ? held(r, actuals.items[k]) : NULL;
     call_elementally(r, call, actuals);

@@ -203,7 +203,7 @@ static Operand *capture_component(Routine *r, const Value *value)
     if (!is_embedded || r->captures->request->takes_host_arrays)
         return NULL;
     if (is_defined(r, value))
-        refuse(r, value->at,
+        refuse(r, r->function->at,
                "'%s' is a host array, which a device loop cannot assign; name '%s' in private()",
                value->symbol->name, value_root(value)->name);
     return capture(r, value, PASS_VALUE);

@@ -37,17 +37,40 @@ Operand *component_operand(Routine *r, IrExpr *object, const Symbol *component)
     IrExpr *field = select_field(r, object, component);
     if (symbol_has(component, ATTR_POINTER) || symbol_has(component, ATTR_ALLOCATABLE))
         return holder_operand(component, field);
-    if (component->rank > 0)
-        return packed_operand(component->type, field, component->rank,
-                              declared_bounds(r, component));
+    if (component->rank > 0) {
+        Operand *array =
+            packed_operand(component->type, field, component->rank, declared_bounds(r, component));
+        array->name = component->name;
+        return array;
+    }
     Operand *scalar = scalar_operand(component->type, field);
     scalar->is_stored = is_lvalue(field);
     return scalar;
 }
 
+static IrExpr *text_literal(const char *text)
+{
+    return ir_string(text, (int64_t)strlen(text));
+}
+
+static IrExpr *checked_element(Routine *r, const Operand *array, IrExpr *const *subscripts)
+{
+    if (!r->lowering->checks_bounds || !array->name)
+        return array->element(r, array, subscripts);
+    IrExpr *site = text_literal(text_format("%s:%d", r->at.file, r->at.line)), *checked[MAX_RANK];
+    for (int k = 0; k < array->rank; k++) {
+        const IrDimension *axis = &array->axes[k];
+        checked[k] = header_call("checked_between", subscripts[k]->type,
+                                 IR_LIST(subscripts[k], axis->lower,
+                                         axis->extent ? extent_of(array, k) : number(-1), number(k),
+                                         text_literal(array->name), site));
+    }
+    return array->element(r, array, checked);
+}
+
 static Operand *element_of(Routine *r, const Operand *array, IrExpr *const *subscripts)
 {
-    Operand *element = scalar_operand(array->type, array->element(r, array, subscripts));
+    Operand *element = scalar_operand(array->type, checked_element(r, array, subscripts));
     element->length = array->length;
     element->is_stored = array->is_stored;
     element->view = array->view;
@@ -144,7 +167,7 @@ static IrExpr *section_element(Routine *r, const Operand *array, IrExpr *const *
         else
             subscripts[k] = selector->first;
     }
-    return section->parent->element(r, section->parent, subscripts);
+    return checked_element(r, section->parent, subscripts);
 }
 
 // Returns the extent.

@@ -4,7 +4,7 @@
 #include "lower/fortran/statements.h"
 #include "lower/fortran/variables.h"
 
-// For a real variable, or one that is reached through an address. It takes its next value at the
+// For a variable that is reached through an address. It takes its next value at the
 // top of each pass, where a cycle statement cannot skip that.
 static IrStmtList *enter_stepped_loop(Routine *r, IrExpr *variable, IrExpr *first, IrExpr *last,
                                       IrExpr *step)
@@ -30,7 +30,7 @@ IrStmtList *enter_counted_loop(Routine *r, Operand *variable, IrExpr *first, IrE
 {
     if (is_literal(step, 0))
         refuse(r, r->at, "the step of a loop cannot be zero");
-    if (variable->scalar->kind == IR_VARIABLE && variable->type.class == TYPE_INTEGER)
+    if (variable->scalar->kind == IR_VARIABLE)
         return enter_do(r, variable->scalar->variable, first, last, step);
     return enter_stepped_loop(r, variable->scalar, first, last, step);
 }

@@ -74,10 +74,11 @@ static void visit_unit(Lowering *lowering, const Unit *unit)
         visit_unit(lowering, *contained);
 }
 
-Lowering *lower_fortran(const Program *program)
+Lowering *lower_fortran(const Program *program, bool checks_bounds)
 {
     Lowering *lowering = NEW(Lowering);
     *lowering = (Lowering){.program = program,
+                           .checks_bounds = checks_bounds,
                            .unit.source_name = program->tree->source->path,
                            .structs = arena_table(),
                            .strings = arena_table(),

@@ -39,7 +39,8 @@ typedef struct {
 
 // Lowers the file's kernels, the device procedures that other files may link to, and its
 // `!$cuf kernel do` loops. Reports what it cannot translate; see error_count().
-Lowering *lower_fortran(const Program *program);
+// `checks_bounds` adds the checks that the printer cannot: of shapes, and of arrays without views.
+Lowering *lower_fortran(const Program *program, bool checks_bounds);
 
 IrUnit *lowered_unit(Lowering *lowering);
 

@@ -112,7 +112,7 @@ static void lower_fused(Routine *r, Fusion *fusion, const Stmt *stmt)
         VEC_PUSH(operands, held(r, lower_value(r, *value)));
         g_hash_table_insert(fusion->operands, *value, VEC_LAST(operands));
     }
-    Sweep sweep = begin_sweep(r, common_shape(operands));
+    Sweep sweep = begin_sweep(r, common_shape(r, operands));
     fusion->position = sweep.position;
     emit_fused(r, fusion, stmt);
     r->out = sweep.outer;

@@ -134,6 +134,7 @@ Operand *holder_operand(const Symbol *symbol, IrExpr *holder)
                                    has_span ? target_element : indexed_element, holder);
     array->is_stored = true;
     array->holder = holder;
+    array->name = has_span ? symbol->name : NULL;
     array->base = ir_member(holder, "data", ir_pointer_type(holder->type->element));
     array->is_contiguous = is_contiguous && symbol->kind == SYMBOL_COMPONENT;
     array->is_sequence = is_contiguous || symbol->rank == 1;

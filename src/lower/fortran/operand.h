@@ -21,6 +21,7 @@ struct Operand {
     IrDimension *axes;
     ElementRecipe *element;
     const void *data; // the recipe's
+    const char *name; // for subscript checks, where the recipe makes no IR_ELEMENT
 
     bool is_stored;     // its elements are lvalues
     IrExpr *base;       // the first element, if the others lie at regular strides from it
@@ -100,7 +101,10 @@ typedef IrExpr *ScalarRule(Routine *r, const Value *operation, OperandList argum
 // Applies the rule at once to scalars, or to arrays as their elements are asked for.
 Operand *map_elements(Routine *r, const Value *operation, OperandList arguments, ScalarRule *rule);
 
+// True if two arrays of one rank differ in shape.
+IrExpr *shapes_differ(const Operand *left, const Operand *right);
+
 // The shape that conforming operands share, with constant extents where any has them.
-Operand *common_shape(OperandList operands);
+Operand *common_shape(Routine *r, OperandList operands);
 
 #endif

@@ -50,7 +50,25 @@ Sweep begin_sweep(Routine *r, const Operand *shape)
     return begin_directed_sweep(r, shape, 0);
 }
 
-Operand *common_shape(OperandList operands)
+IrExpr *shapes_differ(const Operand *left, const Operand *right)
+{
+    IrExpr *differs = truth(false);
+    for (int k = 0; k < left->rank; k++)
+        differs =
+            either(differs, combine(IR_OP_NOT_EQUAL, extent_of(left, k), extent_of(right, k)));
+    return differs;
+}
+
+static void check_shapes(Routine *r, const Operand *model, OperandList operands)
+{
+    VEC_EACH (operand, operands) {
+        if (*operand && (*operand)->rank > 0 && !(*operand)->present)
+            emit_stop_if(r, shapes_differ(model, *operand),
+                         "the shapes of the arrays in this statement differ");
+    }
+}
+
+Operand *common_shape(Routine *r, OperandList operands)
 {
     const Operand *model = NULL;
     VEC_EACH (operand, operands) {
@@ -59,6 +77,8 @@ Operand *common_shape(OperandList operands)
     }
     if (!model)
         return scalar_operand(type_make(TYPE_NONE, 0), NULL);
+    if (r->lowering->checks_bounds)
+        check_shapes(r, model, operands);
     Operand *shape = array_like(model->type, model, NULL, NULL);
     VEC_EACH (operand, operands) {
         for (int k = 0; *operand && !(*operand)->present && k < (*operand)->rank; k++) {
@@ -85,7 +105,7 @@ Operand *map_elements(Routine *r, const Value *operation, OperandList arguments,
         refuse(r, operation->at,
                "a character result whose length is not constant is not supported here in device "
                "code");
-    Operand *shape = common_shape(arguments);
+    Operand *shape = common_shape(r, arguments);
     if (shape->rank == 0)
         return scalar_operand(type, rule(r, operation, arguments));
     Mapping *mapping = NEW(Mapping);

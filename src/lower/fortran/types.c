@@ -87,11 +87,18 @@ static IrType *declared_struct(Lowering *lowering, DerivedType *derived,
                                DerivedTypeList *unfinished)
 {
     IrType *type = g_hash_table_lookup(lowering->structs, derived);
+    if (type)
+        return type;
+    VEC_EACH (known, lowering->derived_types) { // sequence and bind(c) types may be defined twice
+        if (type_equal(type_derived(*known), type_derived(derived)))
+            type = g_hash_table_lookup(lowering->structs, *known);
+    }
     if (!type) {
         type = ir_struct_type(derived->name);
-        g_hash_table_insert(lowering->structs, derived, type);
+        VEC_PUSH(lowering->derived_types, derived);
         VEC_PUSH(*unfinished, derived);
     }
+    g_hash_table_insert(lowering->structs, derived, type);
     return type;
 }
 

@@ -153,7 +153,9 @@ static Operand *pointee_operand(Routine *r, const Symbol *symbol)
         if (bounds[k].extent)
             bounds[k].extent = hold(r, ir_cast(long_type(), bounds[k].extent));
     }
-    return packed_operand(symbol->type, address, symbol->rank, bounds);
+    Operand *pointee = packed_operand(symbol->type, address, symbol->rank, bounds);
+    pointee->name = symbol->name;
+    return pointee;
 }
 
 static Operand *shared_operand(Routine *r, const Symbol *symbol)
