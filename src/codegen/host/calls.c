@@ -258,11 +258,53 @@ static void pass_temporary(Patcher *patcher, Value *actual, const Symbol *dummy)
     rewrite(patcher, actual, name);
 }
 
+static bool holds_address(const Value *actual)
+{
+    return actual->rank == 0 && (type_is_named(actual->type, "c_devptr") ||
+                                 (actual->type.class == TYPE_INTEGER && actual->type.kind == 8));
+}
+
+// Under ignore_tkr, a value dummy takes a number of another kind, and a C pointer takes whatever it
+// should point at.
+static void pass_converted_value(Patcher *patcher, Value *actual, const Symbol *dummy)
+{
+    Type type = dummy->type;
+    use_runtime(patcher);
+    if (type_is_named(type, "c_ptr") && !holds_address(actual)) {
+        patch_address(patcher, actual);
+        rewrite(patcher, actual,
+                text_format("cufc_pointer(%s)", contiguous_address(patcher, actual, NULL)));
+        return;
+    }
+    patch_read(patcher, actual);
+    const char *text = text_of(patcher, actual);
+    if (type_is_named(type, "c_ptr")) {
+        rewrite(patcher, actual, text_format("cufc_pointer(%s)", text));
+    } else if (type_is_named(type, "c_funptr")) {
+        add_use(patcher, "iso_c_binding, only: cufc_c_funloc => c_funloc");
+        rewrite(patcher, actual, text_format("cufc_c_funloc(%s)", text));
+    } else if (type.class == actual->type.class &&
+               (type.class == TYPE_INTEGER || type.class == TYPE_REAL)) {
+        rewrite(patcher, actual, converted(text, type));
+    } else {
+        reinterpret(patcher, actual, dummy);
+    }
+}
+
+static bool needs_converted_value(const Value *actual, const Symbol *dummy)
+{
+    if (!dummy || !symbol_has(dummy, ATTR_VALUE) || !(dummy->ignored & (IGNORE_TYPE | IGNORE_KIND)))
+        return false;
+    return actual->kind == VALUE_PROCEDURE || differs_from_dummy(actual, dummy);
+}
+
 void patch_actual(Patcher *patcher, Value *actual, const Symbol *dummy, const Symbol *procedure)
 {
     if (!actual)
         return;
-    if (actual->kind == VALUE_PROCEDURE) {
+    if (needs_converted_value(actual, dummy)) {
+        pass_converted_value(patcher, actual, dummy);
+    } else if (actual->kind == VALUE_PROCEDURE) {
         patch_inquired(patcher, actual->base);
         patch_kernel_actual(patcher, actual, procedure);
     } else if (dummy && symbol_has(dummy, ATTR_VALUE)) {

@@ -176,9 +176,7 @@ static void convert_arguments(Patcher *patcher, const Value *call, bool kinds_ma
             type_equal(operand->type, type) ||
             (kinds_may_differ && operand->type.class == type.class))
             continue;
-        rewrite(patcher, operand,
-                text_format("%s(%s, %d)", type.class == TYPE_REAL ? "real" : "int",
-                            text_of(patcher, operand), type.kind));
+        rewrite(patcher, operand, converted(text_of(patcher, operand), type));
     }
 }
 

@@ -131,6 +131,12 @@ const char *type_text(Patcher *patcher, Scope *scope, Type type, Location at)
     return type_spelling(type);
 }
 
+const char *converted(const char *expression, Type type)
+{
+    return text_format("%s(%s, %d)", type.class == TYPE_REAL ? "real" : "int", expression,
+                       type.kind);
+}
+
 const char *deferred_shape(int rank)
 {
     return rank > 0 ? text_format("(%s)", repeated(":", rank)) : "";

@@ -45,6 +45,9 @@ Value *array_of_parts(Value *value);
 // A type as in a declaration in `scope`. Reports a derived type that cannot be named there.
 const char *type_text(Patcher *patcher, Scope *scope, Type type, Location at);
 
+// An expression converted to an integer or real type.
+const char *converted(const char *expression, Type type);
+
 // Declares an allocatable that can hold `value`.
 const char *declare_allocatable_like(Patcher *patcher, const Value *value, const char *name);
 

@@ -3,6 +3,15 @@ module shift
   implicit none
   integer, parameter :: masks(2) = [z'0F', z'80000000']
   integer(int_ptr_kind()) :: address
+  interface
+    subroutine qsort(base, count, bytes, compare) bind(c)
+      use iso_c_binding
+      !dir$ ignore_tkr base, count, bytes, compare
+      type(c_ptr), value :: base
+      integer(c_size_t), value :: count, bytes
+      type(c_funptr), value :: compare
+    end subroutine qsort
+  end interface
 contains
   subroutine shift(x, _by)
     real, intent(inout) :: x
@@ -14,6 +23,11 @@ contains
     real, intent(inout) :: a(9)
     a(1:2) = -a(1:2)
   end subroutine negate_two
+
+  integer function descending(left, right)
+    integer, intent(in) :: left, right
+    descending = right - left
+  end function descending
 
   integer function answer()
     answer = 42
@@ -30,7 +44,7 @@ program transpose
   real :: x, times(2.0), square(2, 2)
   real(8) :: d
   complex :: z
-  integer :: k, n, unit
+  integer :: k, n, unit, order(3)
   integer(8) :: big
   logical :: flag
 
@@ -50,6 +64,9 @@ program transpose
   call negate_two(square(2, :))
   call negate_two(square(1, 2))
   if (any(pack(square, .true.) /= [0.5, -2.0, -1.0, -3.0])) error stop 'short actuals'
+  order = [2, 7, 4]
+  call qsort(order, 3, 4, descending)
+  if (any(order /= [7, 4, 2])) error stop 'ignore_tkr on value dummies'
   if (sum([(k, k = 1, x)]) /= 6 .or. size(times) /= 2) error stop 'real bounds'
 
   write (line, 10) x, x
