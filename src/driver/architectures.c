@@ -83,15 +83,23 @@ static void check_toolkit_version(const char *wanted, const Toolchain *tools)
                    found);
 }
 
-StringList architectures_choose(const Options *options, const Toolchain *tools)
+StringList architectures_requested(const Options *options, const Toolchain *tools)
 {
-    StringList known = known_architectures(tools), chosen = {0};
+    StringList chosen = {0};
     if (options->toolkit_version)
         check_toolkit_version(options->toolkit_version, tools);
+    StringList known = options->architectures.count ? known_architectures(tools) : chosen;
     VEC_EACH (name, options->architectures)
         add_requested(&chosen, *name, known);
-    if (!chosen.count)
-        add_known(&chosen, local_architectures(), known);
+    return chosen;
+}
+
+StringList build_architectures(const Build *build)
+{
+    StringList chosen = build->architectures;
+    StringList local = chosen.count ? (StringList){0} : local_architectures();
+    if (local.count)
+        add_known(&chosen, local, known_architectures(build->tools));
     if (!chosen.count)
         return words_split(PORTABLE, " ");
     qsort(chosen.items, (size_t)chosen.count, sizeof *chosen.items, compare_architectures);

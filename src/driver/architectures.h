@@ -2,11 +2,13 @@
 #ifndef CUFC_DRIVER_ARCHITECTURES_H
 #define CUFC_DRIVER_ARCHITECTURES_H
 
-#include "driver/toolchain.h"
+#include "driver/build.h"
 
-// Those of -gpu that the toolkit can build, else this machine's, else a portable set; in rising
-// order. Warns about retired ones and reports unknown ones.
-StringList architectures_choose(const Options *options, const Toolchain *tools);
+// Those of -gpu that the toolkit can build. Warns about retired ones and reports unknown ones.
+StringList architectures_requested(const Options *options, const Toolchain *tools);
+
+// Those requested, else this machine's, else a portable set; in rising order.
+StringList build_architectures(const Build *build);
 
 // nvcc's flags for machine code for each, and PTX of the last for later cards.
 StringList architectures_flags(StringList architectures);

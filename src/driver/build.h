@@ -7,7 +7,7 @@
 typedef struct {
     const Options *options;
     const Toolchain *tools;
-    StringList architectures; // on the CUDA back end
+    StringList architectures; // those of -gpu that can be built; see build_architectures
 } Build;
 
 typedef struct {

@@ -26,17 +26,17 @@ static void add_source_form(StringList *command, const Options *options, const c
         words_add(command, text_format("-ffixed-line-length-%d", MAX(options->fixed_margin, 0)));
 }
 
-// The current folder always comes first for gfortran, and -J last.
-static void add_module_folders(StringList *command, const Build *build, const Input *input)
+static void add_folders(StringList *command, const Build *build, const Input *input,
+                        const char *working_folder)
 {
     StringList folders = module_folders(build, input);
     VEC_EACH (folder, folders)
         if (g_file_test(*folder, G_FILE_TEST_IS_DIR))
-            WORDS_ADD(command, "-I", *folder);
-    WORDS_ADD(command, "-J", module_output_folder(build->options));
+            WORDS_ADD(command, "-I", path_absolute(*folder));
+    words_add(command, text_format("-fdebug-prefix-map=%s=%s", working_folder, path_absolute(".")));
 }
 
-StringList fortran_command(const Build *build, const Translation *translation)
+StringList fortran_command(const Build *build, const Translation *translation, const char *folder)
 {
     const Options *options = build->options;
     StringList command = WORDS(build->tools->fortran);
@@ -53,7 +53,7 @@ StringList fortran_command(const Build *build, const Translation *translation)
     if (options->openmp)
         words_add(&command, "-fopenmp");
     add_source_form(&command, options, translation->host_suffix);
-    add_module_folders(&command, build, translation->input);
+    add_folders(&command, build, translation->input, folder);
     return command;
 }
 
@@ -91,7 +91,7 @@ static StringList nvcc_command(const Build *build, bool relocatable)
         WORDS_ADD(&command, "-ccbin", build->tools->cxx);
     if (relocatable)
         words_add(&command, "-rdc=true");
-    words_add_all(&command, architectures_flags(build->architectures));
+    words_add_all(&command, architectures_flags(build_architectures(build)));
     words_add_all(&command, device_code_flags(build->options));
     words_add_all(&command, build->options->nvcc_flags);
     return command;

@@ -4,8 +4,8 @@
 
 #include "driver/build.h"
 
-// For the patched text of a Fortran source.
-StringList fortran_command(const Build *build, const Translation *translation);
+// For the patched text of a Fortran source, to be run in `folder`.
+StringList fortran_command(const Build *build, const Translation *translation, const char *folder);
 
 // For C, and for C++ and assembly.
 StringList c_command(const Build *build, const Input *input);

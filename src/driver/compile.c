@@ -9,20 +9,19 @@
 #include "driver/depend.h"
 #include "driver/files.h"
 #include "driver/fortran_source.h"
-#include "driver/libraries.h"
-#include "driver/mark.h"
 #include "driver/messages.h"
+#include "driver/object.h"
 #include "driver/translate.h"
 #include "driver/words.h"
 #include "driver/workspace.h"
 
 #include <stdio.h>
-#include <string.h>
 
-// A compiler at work, and the object that it will leave.
+// A compiler at work, and what it will leave.
 typedef struct {
     Process process;
-    const char *object; // NULL if there was nothing to compile
+    const char *object;  // NULL if there was nothing to compile
+    const char *modules; // the folder that gfortran runs in, and writes its modules to
 } Job;
 
 static const char *named_after(const Input *input, const char *suffix)
@@ -30,18 +29,19 @@ static const char *named_after(const Input *input, const char *suffix)
     return path_with_suffix(path_name(input->path), suffix);
 }
 
-static Job start_job(StringList command, const char *path, const Input *input)
+static Job start_job(StringList command, const char *path, const char *folder)
 {
-    const char *object = workspace_path(named_after(input, ".o"));
+    const char *object = workspace_path(path_with_suffix(path_name(path), ".o"));
     WORDS_ADD(&command, "-c", path, "-o", object);
-    return (Job){process_start(command), object};
+    return (Job){process_start_in(folder, command), object, folder};
 }
 
-static Job start_job_on_text(StringList command, const char *text, const Input *input,
-                             const char *suffix)
+// Returns the file's path. A failure to write it is reported, and makes its compiler fail too.
+static const char *saved(const char *text, const Input *input, const char *suffix)
 {
     const char *path = workspace_path(named_after(input, suffix));
-    return file_write(path, text) ? start_job(command, path, input) : (Job){0};
+    file_write(path, text);
+    return path;
 }
 
 // Under -fpreprocessed gfortran takes the file's name, for debuggers, from a first marker of two.
@@ -54,22 +54,37 @@ static const char *with_origin(const Translation *translation)
     return text_format("# 1 \"%s\"\n# 1 \"%s\"\n%s", name->str, name->str, translation->host_text);
 }
 
-static Job start_host_job(const Build *build, const Translation *translation)
+// Coverage notes and counts are named after the object, which is not yet where it belongs.
+static void name_side_files(StringList *command, const char *target)
+{
+    VEC_EACH (flag, *command)
+        if (g_str_has_suffix(*flag, "-coverage") || g_str_has_prefix(*flag, "-fprofile-")) {
+            WORDS_ADD(command, "-dumpbase", path_absolute(target), "-dumpbase-ext", ".o");
+            return;
+        }
+}
+
+// gfortran gets a folder of its own: it then finds the file's own modules before any older ones,
+// and a compilation that fails, or runs beside another, disturbs no module.
+static Job start_host_job(const Build *build, const Translation *translation, const char *target)
 {
     const Input *input = translation->input;
     if (input->kind == INPUT_CUDA_C)
-        return start_job(cuda_c_command(build, translation->needs_device_link), input->path, input);
-    bool is_fortran = input->kind == INPUT_FORTRAN;
-    StringList command = is_fortran ? fortran_command(build, translation) : c_command(build, input);
+        return start_job(cuda_c_command(build, translation->needs_device_link), input->path, NULL);
+    const char *folder = input->kind == INPUT_FORTRAN ? workspace_path("modules") : NULL;
+    StringList command =
+        folder ? fortran_command(build, translation, folder) : c_command(build, input);
+    name_side_files(&command, target);
     if (build->options->syntax_only)
         words_add(&command, "-fsyntax-only");
     if (!translation->host_text)
-        return start_job(command, input->path, input);
-    if (!is_fortran) // preprocessing has removed the comments that excuse one
+        return start_job(command, input->path, NULL);
+    if (folder)
+        folder_make(folder);
+    else // preprocessing has removed the comments that excuse one
         words_add(&command, "-Wno-implicit-fallthrough");
-    return start_job_on_text(command,
-                             is_fortran ? with_origin(translation) : translation->host_text, input,
-                             translation->host_suffix);
+    const char *text = folder ? with_origin(translation) : translation->host_text;
+    return start_job(command, saved(text, input, translation->host_suffix), folder);
 }
 
 static Job start_device_job(const Build *build, const Translation *translation)
@@ -78,60 +93,8 @@ static Job start_device_job(const Build *build, const Translation *translation)
         return (Job){0};
     if (build->options->keep_device_files)
         file_write(named_after(translation->input, ".gpu"), translation->device_text);
-    return start_job_on_text(kernel_command(build, translation->needs_device_link),
-                             translation->device_text, translation->input, ".cu");
-}
-
-static const char *mark_of(const Build *build, const Translation *translation)
-{
-    Mark mark = {OBJECT_FORMAT, translation->uses_cuda ? build->tools->backend : "any",
-                 .libraries = libraries_of_modules(translation->modules_used)};
-    if (translation->needs_device_link)
-        mark.architectures = build->architectures;
-    return mark_text(mark);
-}
-
-// Marks the host object. In Fortran it also sends the allocator's calls to the runtime, which is
-// how an ordinary allocatable comes to hold device memory.
-static bool adapt_host_object(const Build *build, const Translation *translation,
-                              const char *object)
-{
-    const char *mark = workspace_path("mark");
-    StringList command = WORDS(build->tools->objcopy, "--add-section",
-                               text_format(MARK_SECTION "=%s", mark), object);
-    if (translation->input->kind == INPUT_FORTRAN)
-        WORDS_ADD(&command, "--redefine-syms", path_join(build->tools->prefix, "lib/cufc/renames"));
-    return file_write(mark, mark_of(build, translation)) && process_run(command);
-}
-
-// The runtime's MPI wrappers refer to the library weakly, so the object must still ask for it.
-static StringList wrapped_mpi_calls(const char *object)
-{
-    static const char OWN[] = "cufc_", WRAPPER[] = "cufc_mpi_";
-    StringList calls = {0};
-    size_t length = 0;
-    const char *at = file_read(object, &length), *end = at ? at + length : NULL;
-    while (at && (at = memmem(at, (size_t)(end - at), WRAPPER, strlen(WRAPPER)))) {
-        at += strlen(OWN);
-        if (!at[strspn(at, G_CSET_a_2_z G_CSET_DIGITS "_")])
-            words_add_once(&calls, at);
-    }
-    return calls;
-}
-
-static const char *joined_object(const Build *build, Job host, Job device)
-{
-    StringList calls =
-        build->options->building_runtime ? (StringList){0} : wrapped_mpi_calls(host.object);
-    if (!device.object && !calls.count)
-        return host.object;
-    const char *joined = workspace_path("joined.o");
-    StringList command = WORDS(build->tools->linker, "-r", "-o", joined, host.object);
-    if (device.object)
-        words_add(&command, device.object);
-    words_add_prefixed(&command, "--undefined=", calls);
-    process_run(command);
-    return joined;
+    return start_job(kernel_command(build, translation->needs_device_link),
+                     saved(translation->device_text, translation->input, ".cu"), NULL);
 }
 
 static void write_summaries(const Translation *translation)
@@ -140,25 +103,36 @@ static void write_summaries(const Translation *translation)
         file_write_if_changed(summary->path, summary->text);
 }
 
+// A module that has not changed keeps its time, so make leaves its users alone.
+static void publish_modules(const char *from, const char *to)
+{
+    g_autoptr(GDir) folder = g_dir_open(from, 0, NULL);
+    for (const char *name; folder && (name = g_dir_read_name(folder));)
+        if (!file_contents_equal(path_join(from, name), path_join(to, name)))
+            file_publish(path_join(from, name), path_join(to, name));
+}
+
 // When host code is wrong the device compiler is not awaited: it ends with the workspace.
-static void make_object(const Build *build, const Translation *translation, const char *object,
+static void make_object(const Build *build, const Translation *translation, const Task *task,
                         ModulesReady *modules_ready)
 {
     Job device = start_device_job(build, translation);
-    Job host = start_host_job(build, translation);
-    if (!compiler_wait(host.process) || error_count())
+    Job host = start_host_job(build, translation, task->target);
+    if (error_count() || !compiler_wait(host.process))
         return;
     write_summaries(translation);
+    if (host.modules)
+        publish_modules(host.modules, module_output_folder(build->options));
     if (build->options->syntax_only || error_count())
         return;
     if (modules_ready)
         modules_ready();
-    if (!adapt_host_object(build, translation, host.object) ||
+    if (!object_adapt(build, translation, host.object) ||
         (device.object && !compiler_wait(device.process)))
         return;
-    const char *finished = joined_object(build, host, device);
+    const char *finished = object_join(build, host.object, device.object);
     if (!error_count())
-        file_publish(finished, object);
+        file_publish(finished, task->object);
 }
 
 static void emit(const Translation *translation, const char *folder)
@@ -186,19 +160,18 @@ static void write_dependencies(const Options *options, const Translation *transl
         fputs(rules, stdout);
 }
 
-bool compile_source(const Build *build, const Input *input, const char *object, const char *target,
-                    ModulesReady *modules_ready)
+bool compile_source(const Build *build, const Task *task, ModulesReady *modules_ready)
 {
     const Options *options = build->options;
-    const Translation *translation = translate(build, input);
+    const Translation *translation = translate(build, task->input);
     if (!translation)
         return false;
     if (options->emit_folder)
         emit(translation, options->emit_folder);
     else if (!options->dependencies_only)
-        make_object(build, translation, object, modules_ready);
+        make_object(build, translation, task, modules_ready);
     if (!error_count() && (options->write_dependencies || options->dependencies_only))
-        write_dependencies(options, translation, target);
+        write_dependencies(options, translation, task->target);
     return !error_count();
 }
 

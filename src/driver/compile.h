@@ -9,10 +9,15 @@
 // Called once a source's modules exist, which may be long before its device code is compiled.
 typedef void ModulesReady(void);
 
-// Does what the options ask for one source: compiles it to `object`, or stops earlier. Dependency
-// rules name `target`. Returns false after an error, which is reported.
-bool compile_source(const Build *build, const Input *input, const char *object, const char *target,
-                    ModulesReady *modules_ready);
+typedef struct {
+    const Input *input;
+    const char *object; // where to leave it
+    const char *target; // its name for the user, though it may be only a temporary for a link
+} Task;
+
+// Does what the options ask for one source: compiles it, or stops earlier. Returns false after an
+// error, which is reported.
+bool compile_source(const Build *build, const Task *task, ModulesReady *modules_ready);
 
 // Appends the text that -E prints.
 bool preprocess_source(const Build *build, const Input *input, GString *out);

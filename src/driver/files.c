@@ -21,6 +21,14 @@ const char *path_name(const char *path)
     return arena_adopt(g_path_get_basename(path), g_free);
 }
 
+const char *path_absolute(const char *path)
+{
+    if (g_path_is_absolute(path))
+        return path;
+    const char *current = arena_adopt(g_get_current_dir(), g_free);
+    return text_equal(path, ".") ? current : path_join(current, path);
+}
+
 const char *path_join(const char *folder, const char *name)
 {
     if (text_equal(folder, "."))
@@ -52,6 +60,13 @@ const char *file_read(const char *path, size_t *length)
     char *contents = NULL;
     return g_file_get_contents(path, &contents, length, NULL) ? arena_adopt(contents, g_free)
                                                               : NULL;
+}
+
+bool file_contents_equal(const char *left, const char *right)
+{
+    size_t length = 0, other_length = 0;
+    const char *one = file_read(left, &length), *other = file_read(right, &other_length);
+    return one && other && length == other_length && memcmp(one, other, length) == 0;
 }
 
 // Such as /dev/null, which must be written to and never replaced.

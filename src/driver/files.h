@@ -8,6 +8,8 @@
 const char *path_folder(const char *path);
 const char *path_name(const char *path);
 
+const char *path_absolute(const char *path);
+
 // `folder/name`, or just `name` in the current folder.
 const char *path_join(const char *folder, const char *name);
 
@@ -16,6 +18,7 @@ const char *path_with_suffix(const char *path, const char *suffix);
 
 bool file_exists(const char *path);
 bool file_is_same(const char *left, const char *right);
+bool file_contents_equal(const char *left, const char *right);
 
 // NULL if it cannot be read. `length` may be NULL.
 const char *file_read(const char *path, size_t *length);

@@ -243,7 +243,7 @@ const Flag VENDOR_FLAGS[] = {
     {"-silent", EXACT, .means = "-w"},
     {"-noswitcherror", EXACT, NO_EFFECT},
     {"--diag_suppress", EQUALS, NO_EFFECT},
-    {"-V", EXACT, .sets = OPTION(version)},
+    {"-V", EXACT, .sets = OPTION(announce)},
     {"-help", EXACT, .sets = OPTION(help)},
 
     // Linking. The Fortran and C++ libraries are always linked.

@@ -48,12 +48,14 @@ static StringList macros_of(const Build *build)
     return macros;
 }
 
-// omp_lib.h and openacc_lib.h lie in a folder of gfortran's own.
+// omp_lib.h lies in a folder of gfortran's own.
 static StringList include_folders(const Build *build)
 {
     StringList folders = {0};
     words_add_all(&folders, build->options->include_folders);
     words_add(&folders, module_output_folder(build->options));
+    if (!build->options->openmp)
+        return folders;
     const char *own = process_query(WORDS(build->tools->fortran, "-print-file-name=finclude"));
     words_add_all(&folders, words_split(own ? own : "", "\n"));
     return folders;

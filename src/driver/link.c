@@ -87,8 +87,9 @@ static void link_device_code(Link *link, const Build *build)
 {
     const char *object = workspace_path("device-link.o");
     StringList command = WORDS(build->tools->nvcc, "-dlink", "-Xcompiler=-fPIC", "-o", object);
-    words_add_all(&command, architectures_flags(link->architectures.count ? link->architectures
-                                                                          : build->architectures));
+    words_add_all(&command,
+                  architectures_flags(link->architectures.count ? link->architectures
+                                                                : build_architectures(build)));
     words_add_all(&command, link->relocatable);
     process_run(command);
     StringList inputs = WORDS(object);

@@ -127,7 +127,7 @@ static bool use_inputs(Build *build)
     if (!check_inputs(options))
         error_at((Location){0}, "no input files");
     if (build->tools->on_gpu && build->tools->nvcc && !options->scan)
-        build->architectures = architectures_choose(options, build->tools);
+        build->architectures = architectures_requested(options, build->tools);
     if (error_count())
         return false;
     if (options->scan)
@@ -145,8 +145,12 @@ static bool run(const Options *options)
     bool has_inputs = options->inputs.count > 0;
     if (options->help)
         return fputs(USAGE, stdout) >= 0;
-    if (options->version || (options->verbose && !has_inputs))
-        return puts("cufc " CUFC_VERSION) >= 0;
+    if (options->version || options->announce || (options->verbose && !has_inputs)) {
+        puts("cufc " CUFC_VERSION);
+        fflush(stdout); // before any worker inherits it
+        if (options->version || !has_inputs)
+            return true;
+    }
     Build build = {.options = options, .tools = toolchain_find(options)};
     if (error_count())
         return false;

@@ -63,6 +63,7 @@ typedef struct {
     StringList library_folders, cuda_libraries;
     bool shared_cudart;
 
+    bool announce; // print the version, and go on
     bool verbose, info, no_warnings, no_line_markers;
     bool building_runtime; // the input is one of cufc's own modules
 } Options;

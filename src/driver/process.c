@@ -36,6 +36,11 @@ static void set_up_child(void *unused G_GNUC_UNUSED)
 
 Process process_start(StringList command)
 {
+    return process_start_in(NULL, command);
+}
+
+Process process_start_in(const char *folder, StringList command)
+{
     Process process = {.program = command.items[0], .log = workspace_path("log")};
     if (verbose)
         fprintf(stderr, "%s\n", words_for_shell(command));
@@ -47,7 +52,7 @@ Process process_start(StringList command)
     g_auto(GStrv) environment = child_environment();
     g_autoptr(GError) failure = NULL;
     GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD;
-    if (!g_spawn_async_with_fds(NULL, (char **)words_terminated(command), environment, flags,
+    if (!g_spawn_async_with_fds(folder, (char **)words_terminated(command), environment, flags,
                                 set_up_child, NULL, &process.id, -1, log, log, &failure)) {
         error_at((Location){0}, "cannot run '%s' (see 'cufc --doctor'): %s", process.program,
                  failure->message);

@@ -18,6 +18,9 @@ void process_set_verbose(bool verbose);
 // Starts a command whose output, of both kinds, is collected for process_wait.
 Process process_start(StringList command);
 
+// Likewise, in another folder; NULL is the current one.
+Process process_start_in(const char *folder, StringList command);
+
 // Returns whether the command succeeded, and gives what it printed.
 bool process_wait(Process process, const char **output);
 

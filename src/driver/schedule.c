@@ -18,11 +18,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-typedef struct {
-    const Input *input;
-    const char *object, *target;
-} Task;
-
 typedef VEC(Task) TaskList;
 
 static int ready_pipe = -1;
@@ -37,8 +32,7 @@ static G_NORETURN void work(const Build *build, const Task *task, int pipe_end)
 {
     workspace_join();
     ready_pipe = pipe_end;
-    bool succeeded =
-        compile_source(build, task->input, task->object, task->target, say_modules_are_ready);
+    bool succeeded = compile_source(build, task, say_modules_are_ready);
     if (succeeded)
         say_modules_are_ready();
     fflush(NULL);
@@ -79,8 +73,7 @@ static bool worker_succeeds(pid_t worker, const Task *task)
 static bool run_tasks(const Build *build, TaskList tasks)
 {
     if (tasks.count == 1)
-        return compile_source(build, tasks.items->input, tasks.items->object, tasks.items->target,
-                              NULL);
+        return compile_source(build, tasks.items, NULL);
     g_autofree pid_t *workers = g_new0(pid_t, tasks.count + 1);
     int started = 0, finished = 0, most = (int)g_get_num_processors();
     bool succeeded = true;

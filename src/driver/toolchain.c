@@ -76,6 +76,8 @@ const Toolchain *toolchain_find(const Options *options)
 {
     Toolchain *tools = NEW(Toolchain);
     tools->fortran = variable_or("CUFC_FC", "gfortran");
+    if (strchr(tools->fortran, '/')) // it runs in another folder
+        tools->fortran = path_absolute(tools->fortran);
     tools->c = variable_or("CUFC_CC", "gcc");
     tools->cxx = variable_or("CUFC_CXX", "g++");
     tools->linker = variable_or("CUFC_LD", "ld");

@@ -13,6 +13,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -71,8 +72,17 @@ static void close_and_end(int number)
 
 static G_NORETURN void give_up(const char *cause)
 {
-    error_at((Location){0}, "cannot make a temporary folder in '%s': %s", g_get_tmp_dir(), cause);
+    error_at((Location){0}, "cannot make the temporary folder '%s': %s", folder, cause);
     exit(EXIT_FAILURE);
+}
+
+// nvcc hands its paths to a shell, between double quotes.
+static char *choose_folder(void)
+{
+    g_autofree char *parent = realpath(g_get_tmp_dir(), NULL);
+    bool usable = parent && !strpbrk(parent, "\"\\$`,=");
+    return g_strdup_printf("%s/cufc-%08x%08x", usable ? parent : "/tmp", g_random_int(),
+                           g_random_int());
 }
 
 // The sweeper starts before the folder exists, so that no moment is left uncovered.
@@ -80,8 +90,7 @@ const char *workspace_folder(void)
 {
     if (folder)
         return folder;
-    g_autofree char *name = g_strdup_printf("cufc-%08x%08x", g_random_int(), g_random_int());
-    folder = g_build_filename(g_get_tmp_dir(), name, NULL);
+    folder = choose_folder();
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) < 0 || (sweeper = fork()) < 0)
         give_up(g_strerror(errno));

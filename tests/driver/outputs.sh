@@ -24,7 +24,7 @@ cat >endless <<'END'
 case $* in *' -c '*) ;; *) exec gfortran "$@" ;; esac
 mktemp >/dev/null
 sleep 600 &
-echo $! >sleeper
+echo $! >"${0%/*}/sleeper"
 wait
 END
 chmod +x endless
@@ -49,3 +49,20 @@ for signal in TERM KILL; do
     eventually has_ended "$(cat sleeper)"
     absent plain.o
 done
+
+# Many compilations of one module at once, with an older module of that name in the way.
+printf 'module shared\ninteger :: old\nend module\n' >shared.f90
+quiet "$CUFC" -c shared.f90
+printf 'module shared\ninteger :: new = 55\nend module\nuse shared\nprint "(i0)", new\nend\n' >shared.f90
+compilations=()
+for i in 1 2 3 4 5 6; do
+    "$CUFC" -module modules -o "shared$i" shared.f90 &
+    compilations+=($!)
+done
+for id in "${compilations[@]}"; do wait "$id"; done
+says '^55$' ./shared6
+
+# A limit on file sizes stands in for a full disk.
+(ulimit -f 1 && refuses 'error: ' -o too-large shared.f90)
+absent too-large
+nothing_left || fail "a failed write left $(ls temporary)"
