@@ -247,6 +247,17 @@ CUFC_INLINE void cufc_atomic_exchange(volatile T *place, const T *value, T *old,
     *old = cufc_atomic_exchange(place, *value, order);
 }
 
+template <class Flag = unsigned char>
+CUFC_INLINE bool cufc_atomic_exchange_flag(volatile void *flag, int order)
+{
+    return cufc_atomic_exchange((volatile Flag *)flag, Flag(1), order);
+}
+
+template <class Flag = unsigned char> CUFC_INLINE void cufc_fence_clear(volatile void *flag, int)
+{
+    cufc_fence_release((volatile Flag *)flag);
+}
+
 template <class T>
 CUFC_INLINE bool cufc_atomic_cas_update(volatile T *place, T *expected, T value, bool, int order,
                                         int)

@@ -132,7 +132,7 @@ void c_patch_loop(CEdits *edits, const CLaunch *launch)
     open_call(&code, edits, launch);
     // The host compiler would call what only the loop mentions unused.
     VEC_EACH (symbol, region->outer_names)
-        c_line(&code, (*symbol)->kind == C_SYMBOL_TYPEDEF ? "(void)(%s *)0;" : "(void)&%s;",
+        c_line(&code, (*symbol)->kind == C_SYMBOL_TYPEDEF ? "(void)(%s *)0;" : "(void)sizeof %s;",
                (*symbol)->name);
     for (int i = 0; i < launch->arguments.count; i++)
         if (launch->arguments.items[i]->passing == C_PASS_COPY)

@@ -190,7 +190,8 @@ static Usage usage_of(const CRegion *region, const CExpr *path)
             use = use->parent;
         if (!use || !c_modifies(use->access) || (path->type->qualifiers & C_SPEC_CONST))
             continue;
-        const CExpr **sort = use->access == C_ACCESS_ATOMIC    ? &usage.atomic
+        bool is_atomic = use->access == C_ACCESS_ATOMIC || (path->type->qualifiers & C_SPEC_ATOMIC);
+ const CExpr **sort = is_atomic ? &usage.atomic
                              : use->access == C_ACCESS_ADDRESS ? &usage.escape
                                                                : &usage.change;
         *sort = *sort ? *sort : use;

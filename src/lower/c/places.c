@@ -29,6 +29,12 @@ IrExpr *c_scaled(CBody *body, IrExpr *count, const CType *type)
     return ir_binary(IR_OP_MULTIPLY, ir_cast(c_ir_long(), count), c_leaf_count(body, type));
 }
 
+static IrExpr *as_subscript(IrExpr *index)
+{
+    bool is_plain_int = index->type->kind == IR_INT && index->type->bytes == 4;
+    return is_plain_int ? index : ir_cast(ir_index_type(), index);
+}
+
 // The place that a subscript or dereference designates.
 static Position locate_element(CBody *body, const CExpr *expr)
 {
@@ -39,7 +45,7 @@ static Position locate_element(CBody *body, const CExpr *expr)
                                  : (Position){.base = c_lower_value(body, pointer)};
     IrExpr *index = expr->kind == C_EXPR_INDEX ? c_lower_value(body, c_operand(expr, 1)) : NULL;
     if (is_view(position.base)) {
-        VEC_PUSH(position.subscripts, index ? ir_cast(ir_index_type(), index) : ir_index(0));
+        VEC_PUSH(position.subscripts, index ? as_subscript(index) : ir_index(0));
     } else if (index) {
         index = c_scaled(body, index, expr->type);
         position.offset = position.offset ? ir_binary(IR_OP_ADD, position.offset,
@@ -75,7 +81,7 @@ static IrExpr *view_address(Position position)
                 ir_binary(IR_OP_MULTIPLY, offset,
                           ir_cast(offset->type, ir_bound(IR_EXTENT, array, array->rank - 1 - i)));
         if (i < position.subscripts.count)
-            offset = ir_binary(IR_OP_ADD, offset, position.subscripts.items[i]);
+            offset = ir_binary(IR_OP_ADD, offset, ir_cast(offset->type, position.subscripts.items[i]));
     }
     return position.subscripts.count > 0 ? ir_binary(IR_OP_ADD, ir_base(array), offset)
                                          : ir_base(array);

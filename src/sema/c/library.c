@@ -116,6 +116,8 @@ static const CBuiltin BUILTINS[] = {
     C("__sync_val_compare_and_swap", "TATT", ATOMIC, "cufc_atomic_cas_value"),
     C("__sync_bool_compare_and_swap", "bATT", ATOMIC, "cufc_atomic_cas_success"),
     C("__sync_lock_test_and_set", "TAT", ATOMIC, "cufc_atomic_exchange"),
+    C("__atomic_test_and_set", "bpi", ATOMIC, "cufc_atomic_exchange_flag"),
+    C("__atomic_clear", "vpi", ATOMIC, "cufc_fence_clear"),
     C("__sync_lock_release", "vA", ATOMIC, "cufc_fence_release"),
     C("__sync_synchronize", "v", EFFECT, "cufc_fence_device"),
     C("__atomic_thread_fence", "vi", EFFECT, "cufc_fence_ordered"),

@@ -120,8 +120,8 @@ bool c_has_effects(const CExpr *expr);
 bool c_reads_memory(const CExpr *expr);
 // Whether `span` stores through this pointer, a name or a member of one.
 bool c_is_stored_through(const CExpr *pointer, CSpan span);
-// The first name in `expr` whose variable, or what it points to, may change in `span`; or NULL.
-const CExpr *c_find_varying(const CExpr *expr, CSpan span);
+// The first object that `expr` reads and `span` may change, other than `ignored`; or NULL.
+const CExpr *c_find_varying(const CExpr *expr, CSpan span, const CSymbol *ignored);
 
 // ---- Constants (constants.c) ----
 

@@ -197,22 +197,52 @@ bool c_is_stored_through(const CExpr *pointer, CSpan span)
     return false;
 }
 
-const CExpr *c_find_varying(const CExpr *expr, CSpan span)
+// Whether `expr` is a name with members and dereferences, and no union on the way.
+static bool is_plain_path(const CExpr *expr)
 {
-    if (expr->is_constant)
+    expr = c_ungrouped(expr);
+    if (expr->kind != C_EXPR_MEMBER && expr->kind != C_EXPR_DEREFERENCE)
+        return expr->kind == C_EXPR_NAME && expr->symbol;
+    const CExpr *object = c_operand(expr, 0);
+    return !(object->type->record && object->type->record->is_union) && is_plain_path(object);
+}
+
+static bool starts_with(const CExpr *path, const CExpr *start)
+{
+    return c_same_expr(path, start) ||
+           (path->operands.count > 0 && starts_with(c_operand(path, 0), start));
+}
+
+// A change to one member leaves the others as they were.
+static bool is_path_changed(const CExpr *path, CSpan span)
+{
+    VEC_EACH (name, c_root_name(path)->symbol->references) {
+        const CExpr *use = c_span_holds(span, (*name)->token) ? *name : NULL;
+        for (; use && starts_with(path, use); use = use->parent)
+            if (c_modifies(use->access) && (!use->parent || c_same_expr(use, path)))
+                return true;
+    }
+    return false;
+}
+
+const CExpr *c_find_varying(const CExpr *expr, CSpan span, const CSymbol *ignored)
+{
+    if (expr->is_constant || expr->access == C_ACCESS_NONE)
         return NULL;
     if (expr->kind == C_EXPR_NAME)
-        return expr->symbol && expr->symbol->kind == C_SYMBOL_VARIABLE &&
-                       expr->access != C_ACCESS_NONE && c_find_change(expr->symbol, span)
+        return expr->symbol && expr->symbol != ignored && expr->symbol->kind == C_SYMBOL_VARIABLE &&
+                       c_find_change(expr->symbol, span)
                    ? expr
                    : NULL;
+    if (expr->kind == C_EXPR_MEMBER && is_plain_path(expr))
+        return is_path_changed(expr, span) ? expr : NULL;
     if ((expr->kind == C_EXPR_INDEX || expr->kind == C_EXPR_DEREFERENCE) &&
         c_is_stored_through(c_operand(expr, 0), span))
-        return c_root_name(expr);
+        return expr;
     VEC_EACH (operand, expr->operands) {
-        const CExpr *name = c_find_varying(*operand, span);
-        if (name)
-            return name;
+        const CExpr *part = c_find_varying(*operand, span, ignored);
+        if (part)
+            return part;
     }
     return NULL;
 }

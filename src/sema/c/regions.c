@@ -162,7 +162,7 @@ static bool holds_loop(const CStmt *statement)
 static bool may_repeat_definition(const CSymbol *variable, const CExpr *value, const CStmt *inner)
 {
     return variable && value && !c_find_change(variable, inner->span) && !c_has_effects(value) &&
-           !c_find_varying(value, inner->span) && !c_is_used_in(variable, value->span);
+           !c_find_varying(value, inner->span, NULL) && !c_is_used_in(variable, value->span);
 }
 
 // Whether running `statement` once for each iteration of `inner` gives the same as running it once.
@@ -184,20 +184,17 @@ static bool may_repeat(const CStmt *statement, const CStmt *inner)
     return true;
 }
 
-// Whether the host can evaluate `expr` once, before the nest that `outer` opens.
-static bool is_invariant(const CExpr *expr, const CStmt *outer, const CSymbol *own)
+// Whether `expr` names nothing, apart from `own`, that only device code inside `outer` has.
+static bool is_known_outside(const CExpr *expr, const CStmt *outer, const CSymbol *own)
 {
-    const CSymbol *symbol = expr && expr->kind == C_EXPR_NAME ? expr->symbol : NULL;
-    if (!expr || symbol == own)
-        return true;
-    if (symbol && (symbol->kind == C_SYMBOL_AXES || c_span_holds(outer->body->span, symbol->token)))
+    const CSymbol *symbol = expr->kind == C_EXPR_NAME ? expr->symbol : NULL;
+    if (symbol && symbol != own &&
+        (symbol->kind == C_SYMBOL_AXES || c_span_holds(outer->body->span, symbol->token)))
         return false;
     VEC_EACH (operand, expr->operands)
-        if (!is_invariant(*operand, outer, own))
+        if (!is_known_outside(*operand, outer, own))
             return false;
-    bool is_store = expr->kind == C_EXPR_INDEX || expr->kind == C_EXPR_DEREFERENCE;
-    return !(symbol && symbol->kind == C_SYMBOL_VARIABLE && c_find_change(symbol, outer->span)) &&
-           !(is_store && c_is_stored_through(c_operand(expr, 0), outer->span));
+    return true;
 }
 
 static bool sets_only_variable(const CCountedLoop *level)
@@ -218,7 +215,7 @@ static const char *why_in_order(const CRegion *region, CStmtList items, const CC
             return "the statements before it must run only once";
     const CExpr *parts[] = {level->first, level->tested, level->limit, level->step};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
-        if (!is_invariant(parts[i], outer, level->variable))
+        if (parts[i] && (!is_known_outside(parts[i], outer, level->variable) || c_find_varying(parts[i], outer->span, level->variable)))
             return "its bounds change from one outer iteration to the next";
     if (!sets_only_variable(level) || c_is_used_in(level->variable, level->first->span))
         return "it must start by setting its variable, and nothing else";
