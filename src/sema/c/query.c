@@ -225,19 +225,26 @@ static bool is_path_changed(const CExpr *path, CSpan span)
     return false;
 }
 
+static bool has_target_changed(const CExpr *pointer, CSpan span)
+{
+    if (pointer->type->kind == C_TYPE_ARRAY && is_plain_path(pointer))
+        return is_path_changed(pointer, span);
+    return c_is_stored_through(pointer, span);
+}
+
 const CExpr *c_find_varying(const CExpr *expr, CSpan span, const CSymbol *ignored)
 {
     if (expr->is_constant || expr->access == C_ACCESS_NONE)
         return NULL;
     if (expr->kind == C_EXPR_NAME)
-        return expr->symbol && expr->symbol != ignored && expr->symbol->kind == C_SYMBOL_VARIABLE &&
+        return expr->type->kind != C_TYPE_ARRAY && expr->symbol && expr->symbol != ignored && expr->symbol->kind == C_SYMBOL_VARIABLE &&
                        c_find_change(expr->symbol, span)
                    ? expr
                    : NULL;
     if (expr->kind == C_EXPR_MEMBER && is_plain_path(expr))
         return is_path_changed(expr, span) ? expr : NULL;
     if ((expr->kind == C_EXPR_INDEX || expr->kind == C_EXPR_DEREFERENCE) &&
-        c_is_stored_through(c_operand(expr, 0), span))
+        has_target_changed(c_bare(c_operand(expr, 0)), span))
         return expr;
     VEC_EACH (operand, expr->operands) {
         const CExpr *part = c_find_varying(*operand, span, ignored);
