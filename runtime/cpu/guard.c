@@ -9,9 +9,6 @@
 #include <string.h>
 #include <sys/mman.h>
 
-// A kernel that strays a little outside an array survives on a GPU, so it does here.
-enum { MARGIN = 65536 };
-
 static bool guarded;
 static int key = -1;
 static _Thread_local int times_open;
@@ -36,7 +33,7 @@ int cufc_cpu_guarded(void)
 
 static size_t mapped_bytes(const cufc_cpu_region *region)
 {
-    return MARGIN + region->bytes + MARGIN;
+    return region->bytes + 2 * cufc_cpu_margin(region);
 }
 
 static int protection(void)
@@ -50,7 +47,7 @@ static cudaError_t map(cufc_cpu_region *region)
     region->block = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (region->block == MAP_FAILED)
         return cudaErrorMemoryAllocation;
-    region->start = (char *)region->block + MARGIN;
+    region->start = (char *)region->block + cufc_cpu_margin(region);
     bool protected = pkey_mprotect(region->block, bytes, protection(), key) == 0;
     cudaError_t error = protected ? cufc_cpu_add_region(*region) : cudaErrorMemoryAllocation;
     if (error != cudaSuccess)

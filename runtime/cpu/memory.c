@@ -33,10 +33,11 @@ static cudaError_t add_block(cufc_cpu_region *region)
 {
     if (is_guarded(region))
         return cufc_cpu_map_guarded(region);
-    region->block = calloc(region->bytes + CUFC_CPU_ALIGNMENT, 1);
+    region->block = calloc(region->bytes + 2 * cufc_cpu_margin(region) + CUFC_CPU_ALIGNMENT, 1);
     if (!region->block)
         return cudaErrorMemoryAllocation;
-    region->start = (char *)region->block + padding((uintptr_t)region->block);
+    region->start =
+        (char *)region->block + cufc_cpu_margin(region) + padding((uintptr_t)region->block);
     cudaError_t error = cufc_cpu_add_region(*region);
     if (error != cudaSuccess)
         free(region->block);

@@ -26,9 +26,10 @@ static int leave(void)
                                                           : CUSOLVER_STATUS_INVALID_VALUE;
 }
 
+// Twice as much as asked for, because OpenBLAS reads past the end. Untouched pages cost nothing.
 static void *workspace(int elements, size_t size)
 {
-    void *memory = calloc((size_t)MAX(elements, 1), size);
+    void *memory = calloc((size_t)MAX(elements, 1), 2 * size);
     if (!memory)
         cufc_stop(NULL, "out of memory for LAPACK's workspace");
     return memory;
