@@ -92,9 +92,10 @@ static bool within_limits(Job *job, size_t more_bytes)
     if (job->bytes > MOST_LINE_EXPANSION_BYTES)
         fail(job, "macro expansion of this line exceeds the limit of %d MB",
              MOST_LINE_EXPANSION_BYTES / MEGABYTE);
-    else if (job->macros->expanded_bytes > MOST_EXPANSION_BYTES)
-        fail(job, "macro expansion in this file exceeds the limit of %d MB",
-             MOST_EXPANSION_BYTES / MEGABYTE);
+    else if (job->macros->expanded_bytes >
+             MOST_EXPANSION_BYTES + EXPANSION_ALLOWANCE * job->macros->line_bytes)
+        fail(job, "macro expansion exceeds the limit of %d MB plus %d times the size of the source",
+             MOST_EXPANSION_BYTES / MEGABYTE, EXPANSION_ALLOWANCE);
     else if (job->depth > DEEPEST_MACRO)
         fail(job, "macros are nested beyond the limit of %d levels", DEEPEST_MACRO);
     return job->outcome == EXPANSION_DONE;
@@ -361,6 +362,7 @@ static void expand_whole(Job *job, int start)
 
 Expansion macros_expand_line(Macros *macros, SourceLine *line, int start)
 {
+    macros->line_bytes += line->pieces.count ? 0 : (size_t)line->length; // joined lines count once
     if (!names_macro(macros, line->text + start))
         return EXPANSION_DONE;
     Job job = {.macros = macros, .line = line, .at = line->at};

@@ -13,7 +13,8 @@ enum {
     DEEPEST_INCLUSION = 200,
     DEEPEST_MACRO = 200,
     MOST_LINE_EXPANSION_BYTES = MEGABYTE, // counting every intermediate result
-    MOST_EXPANSION_BYTES = 16 * MEGABYTE, // likewise, in the whole source
+    MOST_EXPANSION_BYTES = 16 * MEGABYTE, // likewise, in the whole source,
+    EXPANSION_ALLOWANCE = 16,             // plus this much for each byte of it
     DEEPEST_EXPRESSION = 5000,            // a sum of n terms is n deep
     DEEPEST_CONSTRUCT = 500,
 };

@@ -6,12 +6,26 @@
 #include "lexer/characters.h"
 
 #include <string.h>
+#include <time.h>
 
 static void add(Macros *macros, Macro definition)
 {
     Macro *macro = NEW(Macro);
     *macro = definition;
     g_hash_table_insert(macros->by_name, (void *)macro->origin.macro, macro);
+}
+
+static void add_clock(Macros *macros)
+{
+    const char *fixed = g_getenv("SOURCE_DATE_EPOCH");
+    time_t now = fixed ? (time_t)g_ascii_strtoll(fixed, NULL, 10) : time(NULL);
+    struct tm parts = {0};
+    (fixed ? gmtime_r : localtime_r)(&now, &parts);
+    char day[32], hour[32];
+    strftime(day, sizeof day, "__DATE__ \"%b %e %Y\"", &parts);
+    strftime(hour, sizeof hour, "__TIME__ \"%T\"", &parts);
+    macros_define(macros, day, (Location){0});
+    macros_define(macros, hour, (Location){0});
 }
 
 Macros *macros_new(void)
@@ -21,6 +35,7 @@ Macros *macros_new(void)
     macros->result.text = text_buffer();
     add(macros, (Macro){.kind = MACRO_FILE, .origin.macro = intern("__FILE__")});
     add(macros, (Macro){.kind = MACRO_LINE, .origin.macro = intern("__LINE__")});
+    add_clock(macros);
     return macros;
 }
 

@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     GHashTable *by_name;
-    size_t expanded_bytes;
+    size_t line_bytes, expanded_bytes;
     MappedText result;
 } Macros;
 

@@ -11,7 +11,7 @@ typedef VEC(ReductionRequest) ReductionList;
 // What the directives say about a loop.
 typedef struct {
     bool is_independent;
-    bool keeps_scalars; // as in `kernels`, later code sees the values that it leaves
+    bool keeps_scalars; // later code sees the values that it leaves
     ValueList privates;
     ReductionList reductions; // of the loop, of those inside it and of its region
 } LoopClaims;

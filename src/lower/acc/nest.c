@@ -64,7 +64,7 @@ static bool claims_independence(const Stmt *region, const Stmt *directive)
 
 static LoopClaims claims_for(const Stmt *region, Stmt *loop, bool is_independent)
 {
-    LoopClaims claims = {is_independent, .keeps_scalars = acc_roles(region) & ACC_KERNELS};
+    LoopClaims claims = {.is_independent = is_independent};
     add_claims((Stmt *)region, &claims);
     if (directive_of(loop))
         add_claims(loop->parent, &claims);
@@ -125,6 +125,7 @@ static bool add_level(Nest *nest, const Stmt *region, Stmt *loop, const Stmt *di
     bool is_claimed =
         is_written && (loop->kind == STMT_CONCURRENT || claims_independence(region, directive));
     LoopClaims claims = claims_for(region, loop, is_claimed);
+    claims.keeps_scalars = !nest->depth && (acc_roles(region) & ACC_KERNELS || !is_claimed);
     Verdict verdict = {.obstacle = "it has no count of iterations"};
     if (find_clause(directive, "seq"))
         verdict.obstacle = "it is marked seq";

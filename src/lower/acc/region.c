@@ -231,6 +231,21 @@ static void check_arguments(const LoweredLoop *loop, StmtList body)
                 value_walk(access->variable, check_component, argument);
 }
 
+// A reduction or an atomic update keeps its result even where its loop runs in order.
+static void share_results(Stmt *stmt, void *context)
+{
+    Planner *planner = context;
+    Accesses accesses = {0};
+    if (stmt->kind == STMT_ACC)
+        add_clause_variables(&planner->shared, stmt, "reduction");
+    if (stmt->kind == STMT_DO || acc_roles(stmt) & ACC_ATOMIC)
+        collect_accesses(&accesses, stmt);
+    VEC_EACH (access, accesses.all)
+        if (access->is_written && is_plain_scalar(access->variable) &&
+            (stmt->kind == STMT_ACC || find_reduction(&accesses, access->variable)))
+            VEC_PUSH(planner->shared, access->variable);
+}
+
 static void lower_step(AccPlans *plans, Planner *planner, Step *step)
 {
     const Verdict *verdict = &step->nest.verdict;
@@ -247,6 +262,8 @@ static void lower_step(AccPlans *plans, Planner *planner, Step *step)
                 request.depth, request.depth == 1 ? "" : "s");
     } else {
         info_at(stmt_location(request.key), "OpenACC statements run on one thread of the device");
+        VEC_EACH (stmt, request.body)
+            stmt_walk(*stmt, share_results, planner);
     }
     VEC_EACH (reduction, verdict->reductions) {
         VEC_PUSH(request.reductions, *reduction);

@@ -126,6 +126,19 @@ program compute
   !$acc end parallel
   call check(all(c(:, 3) == 18) .and. s == 10*n .and. k == 5, 'scalars of a parallel region')
 
+  s = 0
+  !$acc parallel
+  do i = 1, n
+    t = x(i)
+  end do
+  a(1) = t
+  !$acc loop seq reduction(+:s)
+  do i = 1, n
+    s = s + x(i)
+  end do
+  !$acc end parallel
+  call check(a(1) == n .and. s == n*(n + 1)/2, 'sequential loops in a parallel region')
+
   bins = 0
   hits = 0
   order = 0
