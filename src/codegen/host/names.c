@@ -48,11 +48,62 @@ const char *module_spelling(Scope *module)
     return homonym && homonym->kind != SYMBOL_OPAQUE ? unit_alias(module->name) : module->name;
 }
 
+static bool exports(Scope *module, const char *name)
+{
+    const Symbol *symbol = name ? scope_find(module, name) : NULL;
+    return symbol && symbol->kind != SYMBOL_OPAQUE && symbol_is_public(symbol);
+}
+
+// A procedure may use a module that has its own interface, and any scope may declare a name that
+// cudafor has too, whose contents differ between compilers.
+static StringList clashing_names(Scope *scope, Scope *module)
+{
+    StringList names = {0};
+    if (scope->kind == SCOPE_PROCEDURE && exports(module, scope->name) &&
+        scope_find(module, scope->name)->kind != SYMBOL_GENERIC)
+        VEC_PUSH(names, scope->name);
+    if (text_equal(module->name, "cudafor"))
+        VEC_EACH (symbol, scope->symbols)
+            if ((*symbol)->kind != SYMBOL_GENERIC && (*symbol)->name != scope->name &&
+                ((*symbol)->mentions.count > 0 || (*symbol)->unit) &&
+                exports(module, (*symbol)->name))
+                VEC_PUSH(names, (*symbol)->name);
+    return names;
+}
+
+static bool is_renamed(const Use *use, const char *name)
+{
+    VEC_EACH (item, use->items)
+        if (item->remote == name)
+            return true;
+    return false;
+}
+
+static void rename_clashes(Patcher *patcher, const Stmt *stmt, Scope *module)
+{
+    StringList names = clashing_names(stmt->info->scope, module);
+    const char *renames = "";
+    VEC_EACH (name, names) {
+        const char *rename = text_format("%s => %s", fresh_name(patcher, "unused"), *name);
+        VEC_EACH (item, stmt->use.items)
+            if (item->local == *name && item->remote == *name)
+                edit_span(patcher->edits, stmt->source, item->span, rename);
+        if (!stmt->use.only && !is_renamed(&stmt->use, *name))
+            renames = text_format("%s, %s", renames, rename);
+    }
+    if (*renames)
+        edit_replace(patcher->edits, stmt,
+                     text_format("%s%s", edited_stmt(patcher->edits, stmt), renames));
+}
+
 void respell_use(Patcher *patcher, const Stmt *use)
 {
     Scope *module = scope_used_module(use->info->scope, use);
-    if (module && module_spelling(module) != module->name)
+    if (!module)
+        return;
+    if (module_spelling(module) != module->name)
         edit_span(patcher->edits, use->source, use->use.module.span, module_spelling(module));
+    rename_clashes(patcher, use, module);
 }
 
 typedef struct {

@@ -11,6 +11,7 @@ const char *respell_underscores(const char *text);
 // The name that stands for a module's, which may also be that of something in the module.
 const char *module_spelling(Scope *module);
 
+// Respells the module of a use statement, and renames away what would clash with local names.
 void respell_use(Patcher *patcher, const Stmt *use);
 
 // Respells the name of a module or main program that clashes with a name inside it.

@@ -11,6 +11,9 @@ module shift
       integer(c_size_t), value :: count, bytes
       type(c_funptr), value :: compare
     end subroutine qsort
+    subroutine clear(x)
+      real, intent(out) :: x
+    end subroutine clear
   end interface
 contains
   subroutine shift(x, _by)
@@ -33,6 +36,12 @@ contains
     answer = 42
   end function answer
 end module shift
+
+subroutine clear(x)
+  use shift
+  real, intent(out) :: x
+  x = answer() - 42
+end subroutine clear
 
 program transpose
   use shift
@@ -78,5 +87,7 @@ program transpose
   close (unit)
   if (k /= 9) error stop 'binary form'
   if (iargc() /= 0 .or. etime(times) < 0) error stop 'library procedures'
+  call clear(x)
+  if (x /= 0) error stop 'own interface'
   print *, 'PASSED'
 end program transpose
