@@ -221,4 +221,11 @@ module cufc_host
       logical(4), value :: copy_out
     end subroutine cufc_unpack
   end interface
+contains
+  ! gfortran fails on cufc_view(c_loc(x)), but not with this in between.
+  pure function cufc_same_pointer(pointer) result(same)
+    type(cufc_c_ptr), intent(in) :: pointer
+    type(cufc_c_ptr) :: same
+    same = pointer
+  end function cufc_same_pointer
 end module cufc_host
