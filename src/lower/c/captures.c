@@ -42,7 +42,7 @@ static IrVariable *new_input(CBody *body, CArgument *argument, const char *name,
     input->by_reference = !is_value && !is_pointer;
     input->is_volatile =
         input->by_reference && (type->qualifiers & (C_SPEC_VOLATILE | C_SPEC_ATOMIC));
-    input->may_alias = !is_value && !is_array && !(type->qualifiers & C_SPEC_RESTRICT);
+    input->may_alias = !is_value && !(type->qualifiers & C_SPEC_RESTRICT);
     argument->value = ir_use(input);
     if (!argument->exporter) {
         input->source.argument = body->launch->arguments.count;
@@ -191,7 +191,7 @@ static Usage usage_of(const CRegion *region, const CExpr *path)
         if (!use || !c_modifies(use->access) || (path->type->qualifiers & C_SPEC_CONST))
             continue;
         bool is_atomic = use->access == C_ACCESS_ATOMIC || (path->type->qualifiers & C_SPEC_ATOMIC);
- const CExpr **sort = is_atomic ? &usage.atomic
+        const CExpr **sort = is_atomic                         ? &usage.atomic
                              : use->access == C_ACCESS_ADDRESS ? &usage.escape
                                                                : &usage.change;
         *sort = *sort ? *sort : use;

@@ -81,7 +81,8 @@ static IrExpr *view_address(Position position)
                 ir_binary(IR_OP_MULTIPLY, offset,
                           ir_cast(offset->type, ir_bound(IR_EXTENT, array, array->rank - 1 - i)));
         if (i < position.subscripts.count)
-            offset = ir_binary(IR_OP_ADD, offset, ir_cast(offset->type, position.subscripts.items[i]));
+            offset =
+                ir_binary(IR_OP_ADD, offset, ir_cast(offset->type, position.subscripts.items[i]));
     }
     return position.subscripts.count > 0 ? ir_binary(IR_OP_ADD, ir_base(array), offset)
                                          : ir_base(array);

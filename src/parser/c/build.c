@@ -201,6 +201,14 @@ CDeclaration *c_declare(CParser *parser, CDeclaration *declaration, CDeclarator 
     return c_add_declarator(parser, declaration, declarator, span);
 }
 
+CDeclaration *c_add_body(CDeclaration *function, CDeclarationList old_parameters, CStmt *body)
+{
+    function->old_parameters = old_parameters;
+    function->body = body;
+    function->span.last = body->span.last;
+    return function;
+}
+
 CInitializer *c_new_initializer(CSpan span, CExpr *value, CInitializerList items)
 {
     CInitializer *initializer = NEW(CInitializer);

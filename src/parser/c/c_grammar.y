@@ -103,7 +103,8 @@ static void c_yyerror(const CSpan *span, CParser *parser, const char *message);
 %type <CDeclarator *> pointer abstract direct_abstract member_declarator
 %type <CDerivation *> suffix abstract_suffix parameter_list
 %type <CDeclaration *> declaration declared initialized assertion member member_list parameter
-%type <CDeclaration *> type_name function function_head association_type old_name
+%type <CDeclaration *> type_name function function_head untyped_function untyped_head
+%type <CDeclaration *> association_type old_name
 %type <CInitializer *> initializer braced designated
 %type <CInitializerList> initializers
 %type <CDesignatorList> designators
@@ -127,6 +128,7 @@ unit
     : %empty
     | unit declaration                      { VEC_PUSH(parser->names->unit->declarations, $2); }
     | unit function                         { VEC_PUSH(parser->names->unit->declarations, $2); }
+    | unit untyped_function                 { VEC_PUSH(parser->names->unit->declarations, $2); }
     | unit ASM
     | unit ';'
     ;
@@ -597,11 +599,15 @@ designator
     ;
 
 function: function_head old_parameters block
-                                            { $$ = $1;
-                                              $$->old_parameters = $2;
-                                              $$->body = $3;
-                                              $$->span = @$;
-                                              CLOSE_SCOPE(); } ;
+                                            { $$ = c_add_body($1, $2, $3); CLOSE_SCOPE(); } ;
+
+untyped_function: untyped_head old_parameters block
+                                            { $$ = c_add_body($1, $2, $3); CLOSE_SCOPE(); } ;
+
+untyped_head: IDENTIFIER suffix             { CDeclarator *declarator = c_derive(c_new_declarator(@1.first), $2);
+                                              $$ = c_new_declaration(parser, c_new_specifiers(0), @1);
+                                              c_declare(parser, $$, declarator, @$);
+                                              c_bind_parameters(parser, declarator); } ;
 
 function_head
     : specifiers declarator                 { $$ = c_declare(parser, c_new_declaration(parser, $1, @1), $2, @2);

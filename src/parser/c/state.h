@@ -84,6 +84,7 @@ CDeclaration *c_add_declarator(CParser *parser, CDeclaration *declaration, CDecl
 // The same for an ordinary name, which is in scope from here on.
 CDeclaration *c_declare(CParser *parser, CDeclaration *declaration, CDeclarator *declarator,
                         CSpan span);
+CDeclaration *c_add_body(CDeclaration *function, CDeclarationList old_parameters, CStmt *body);
 CInitializer *c_new_initializer(CSpan span, CExpr *value, CInitializerList items);
 void c_add_clauses(CLoopPragma *pragma, CClauseKind kind, const CToken *reduction,
                    CClauseList items);

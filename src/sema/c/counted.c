@@ -144,7 +144,8 @@ static const char *why_varying(const CCountedLoop *counted)
     const CExpr *parts[] = {counted->limit, counted->step,
                             counted->steps_in_test ? NULL : counted->tested};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-        const CExpr *part = parts[i], *name = part ? c_find_varying(part, loop->body->span, NULL) : NULL;
+        const CExpr *part = parts[i],
+                    *name = part ? c_find_varying(part, loop->body->span, NULL) : NULL;
         if (name)
             return text_format("its body changes '%s', which the count depends on",
                                c_span_text(name->span));

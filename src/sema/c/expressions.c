@@ -98,8 +98,10 @@ static const CType *name_type(CSema *sema, CExpr *expr)
     CSymbol *symbol = c_look_up(sema, expr->token->text);
     if (!symbol && sema->function && g_strv_contains(FUNCTION_NAMES, expr->token->text))
         return function_name_type(sema, expr);
-    if (!symbol && sema->in_device_code)
-        symbol = predefined_symbol(expr->token);
+    // CUDA's device_launch_parameters.h declares the predefined names as variables.
+    bool may_be_predefined = sema->in_device_code && (!symbol || symbol->token->is_system);
+    CSymbol *predefined = may_be_predefined ? predefined_symbol(expr->token) : NULL;
+    symbol = predefined ? predefined : symbol;
     if (!symbol)
         return c_refuse(sema, expr->token, "'%s' is not declared", expr->token->text);
     expr->symbol = symbol;

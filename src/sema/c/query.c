@@ -66,6 +66,9 @@ bool c_same_expr(const CExpr *left, const CExpr *right)
 bool c_needs_space(const CToken *left, const CToken *right)
 {
     static const char *const TIGHT[] = {"(", "[", ".", "->", "!", "~", NULL};
+    if (left->length > 0 && right->length > 0)
+        return left->offset + left->length < right->offset;
+    // The tokens of a pragma have no place in the text.
     if (left->kind == C_TOKEN_NUMBER || right->kind == C_TOKEN_NUMBER)
         return !strchr("([", left->text[0]) && !strchr(")],;", right->text[0]);
     return !g_strv_contains(TIGHT, left->text) && !strchr("([.)],;", right->text[0]) &&
@@ -237,8 +240,8 @@ const CExpr *c_find_varying(const CExpr *expr, CSpan span, const CSymbol *ignore
     if (expr->is_constant || expr->access == C_ACCESS_NONE)
         return NULL;
     if (expr->kind == C_EXPR_NAME)
-        return expr->type->kind != C_TYPE_ARRAY && expr->symbol && expr->symbol != ignored && expr->symbol->kind == C_SYMBOL_VARIABLE &&
-                       c_find_change(expr->symbol, span)
+        return expr->type->kind != C_TYPE_ARRAY && expr->symbol && expr->symbol != ignored &&
+                       expr->symbol->kind == C_SYMBOL_VARIABLE && c_find_change(expr->symbol, span)
                    ? expr
                    : NULL;
     if (expr->kind == C_EXPR_MEMBER && is_plain_path(expr))

@@ -215,7 +215,8 @@ static const char *why_in_order(const CRegion *region, CStmtList items, const CC
             return "the statements before it must run only once";
     const CExpr *parts[] = {level->first, level->tested, level->limit, level->step};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
-        if (parts[i] && (!is_known_outside(parts[i], outer, level->variable) || c_find_varying(parts[i], outer->span, level->variable)))
+        if (parts[i] && (!is_known_outside(parts[i], outer, level->variable) ||
+                         c_find_varying(parts[i], outer->span, level->variable)))
             return "its bounds change from one outer iteration to the next";
     if (!sets_only_variable(level) || c_is_used_in(level->variable, level->first->span))
         return "it must start by setting its variable, and nothing else";
