@@ -4,7 +4,7 @@ VENDOR_NAMES := $(addprefix $(BUILD)/lib/cufc/bin/,nvfortran pgfortran pgf90 pgf
 PKG_CONFIG_FILES := $(BACKENDS:%=$(BUILD)/lib/pkgconfig/cufc-%.pc)
 DESTINATION = $(DESTDIR)$(PREFIX)
 DIST_NAME := cufc-$(VERSION)
-DIST_CONTENTS := $(wildcard Makefile README.md LICENSE .ci .clang-* bench docs fuzz mk packaging \
+DIST_CONTENTS := $(wildcard Makefile README.md LICENSE .ci .clang-* .gitignore bench docs fuzz mk packaging \
                             runtime samples src tests)
 
 all: $(VENDOR_NAMES) $(BUILD)/lib/pkgconfig/cufc.pc $(BUILD)/include/cufc.mk

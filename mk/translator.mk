@@ -40,6 +40,12 @@ $(GEN)/%.lex.c $(GEN)/%.lex.h: src/%.l
 	@mkdir -p $(@D)
 	flex --header-file=$(GEN)/$*.lex.h -o $(GEN)/$*.lex.c $<
 
+# Says what is missing before a compiler stumbles over it.
+$(GENERATED_SOURCES) $(TRANSLATOR_OBJECTS): | $(BUILD)/requirements-found
+$(BUILD)/requirements-found:
+	@packaging/require.sh --check build
+	@mkdir -p $(@D) && touch $@
+
 .SECONDARY: $(GENERATED_SOURCES) $(GENERATED_HEADERS)
 
 FOLDERS := $(patsubst %/,%,$(sort $(dir $(TRANSLATOR_SOURCES) $(GRAMMARS) $(SCANNERS))))

@@ -1,7 +1,10 @@
 #!/usr/bin/env bash
 # Installs the Debian or Ubuntu packages that the named sets need and this machine lacks.
-# Usage: require.sh [build] [test] [lint]
+# With --check it only says what is missing.
+# Usage: require.sh [--check] [build] [test] [lint]
 set -eu
+only_check=''
+[[ ${1:-} == --check ]] && only_check=1 && shift
 
 declare -A sets=(
     [build]='make gcc g++ gfortran binutils flex bison pkg-config libglib2.0-dev uthash-dev
@@ -27,14 +30,19 @@ done
 ((${#missing[@]})) || exit 0
 
 install=(apt-get install -y --no-install-recommends "${missing[@]}")
+advise() { printf '%s\n    %s\n' "$1" "sudo apt-get update && sudo ${install[*]}" >&2; }
+if [[ -n $only_check ]]; then
+    advise "Some packages are missing. Unless they were installed another way, run:"
+    exit 0
+fi
+
 as_root=()
 if ((EUID != 0)); then
+    as_root=(sudo)
     if ! sudo -n true 2>/dev/null; then
-        echo "Some packages are missing. Run this, then try again:" >&2
-        echo "    sudo apt-get update && sudo ${install[*]}" >&2
+        advise "Some packages are missing. Run this, then try again:"
         exit 1
     fi
-    as_root=(sudo)
 fi
 echo "Installing missing packages: ${missing[*]}"
 "${as_root[@]}" apt-get update -q

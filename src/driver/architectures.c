@@ -60,6 +60,11 @@ static void add_known(StringList *chosen, StringList wanted, StringList known)
             words_add_once(chosen, *each);
 }
 
+static void warn_about_architecture(const char *name)
+{
+    warning_at((Location){0}, "the architecture 'cc%s' is retired, and is left out", name);
+}
+
 static void add_requested(StringList *chosen, const char *name, StringList known)
 {
     if (text_equal(name, "all"))
@@ -69,7 +74,7 @@ static void add_requested(StringList *chosen, const char *name, StringList known
     else if (words_contain(known, name))
         words_add_once(chosen, name);
     else if (number_of(name) < number_of(PORTABLE))
-        warning_at((Location){0}, "the architecture 'cc%s' is retired, and is left out", name);
+        warn_about_architecture(name);
     else
         error_at((Location){0}, "this CUDA toolkit has no architecture 'cc%s'; it has %s", name,
                  words_join(known, ", "));
@@ -83,9 +88,24 @@ static void check_toolkit_version(const char *wanted, const Toolchain *tools)
                    found);
 }
 
+// Without a toolkit to ask, only what no usable toolkit has is known to be retired.
+static void warn_about_retired(const Options *options)
+{
+    enum { OLDEST_TOOLKIT = 12 };
+    if (options->toolkit_version && number_of(options->toolkit_version) < OLDEST_TOOLKIT)
+        warning_at((Location){0}, "'cuda%s' is ignored: it is retired", options->toolkit_version);
+    VEC_EACH (name, options->architectures)
+        if (g_ascii_isdigit(**name) && number_of(*name) < OLDEST_USABLE)
+            warn_about_architecture(*name);
+}
+
 StringList architectures_requested(const Options *options, const Toolchain *tools)
 {
     StringList chosen = {0};
+    if (!tools->on_gpu || !tools->nvcc) {
+        warn_about_retired(options);
+        return chosen;
+    }
     if (options->toolkit_version)
         check_toolkit_version(options->toolkit_version, tools);
     StringList known = options->architectures.count ? known_architectures(tools) : chosen;

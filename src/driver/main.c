@@ -126,7 +126,7 @@ static bool use_inputs(Build *build)
     const Options *options = build->options;
     if (!check_inputs(options))
         error_at((Location){0}, "no input files");
-    if (build->tools->on_gpu && build->tools->nvcc && !options->scan)
+    if (!options->scan && !options->preprocess_only)
         build->architectures = architectures_requested(options, build->tools);
     if (error_count())
         return false;

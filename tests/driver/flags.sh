@@ -5,8 +5,8 @@ source "$CUFC_SOURCE/tests/driver/support/common.sh"
 write_plain_program plain.f90
 
 quiet "$CUFC" -fsyntax-only plain.f90 -fast -O4 -tp=px -tp native -Kieee -Ktrap=fp -Mdaz -Mnofma \
-    -Mcuda=cc70,cuda10.1,ptxinfo,nordc,maxregcount:64,madconst -Mcuda=cc35,6.5 -Minform=warn \
-    -gpu=ccall,mem:unified,fastmath,lineinfo -ta=tesla:cc60,deepcopy -noacc -mp=bind,numa \
+    -Mcuda=cc70,cuda12.2,ptxinfo,nordc,maxregcount:64,madconst -Minform=warn \
+    -gpu=ccall,mem:unified,fastmath,lineinfo -ta=tesla:cc80,deepcopy -noacc -mp=bind,numa \
     -Mfree -Mextend -Mbackslash -Mallocatable=95 -Mlarge_arrays -Mstack_arrays -Mrecursive \
     -Mbyteswapio -Mbounds -Mchkptr -Mchkstk -Mchkfpstk -Mcray=pointer -Mframe -Mnovect -gopt \
     -traceback -c++libs -pgf90libs -Minstrument -module=modules -cudalib=cublas -C
@@ -27,6 +27,7 @@ absent plain.o a.out
 
 says "warning: '-flto' is ignored" "$CUFC" -flto -o plain plain.f90
 says '^55$' ./plain
+says "warning: .*'cc35' is retired" "$CUFC" -c -Mcuda=cc35,6.5 plain.f90
 says '^cufc [0-9]' "$CUFC" -V
 says 'Usage: cufc' "$CUFC" --help
 says 'Back end in use: cpu \(ready\)' "$CUFC" --doctor
