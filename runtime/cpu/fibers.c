@@ -208,13 +208,13 @@ cufc_cpu_turn cufc_cpu_barrier(cufc_cpu_scope scope, int vote)
     return suspend(all, FIBER_AT_BARRIER);
 }
 
-cufc_cpu_turn cufc_cpu_warp(cufc_cpu_warp_operation operation, unsigned mask, uint64_t value,
+cufc_cpu_turn cufc_cpu_warp(cufc_cpu_warp_operation operation, cufc_cpu_lanes lanes, uint64_t value,
                             int operand)
 {
     cufc_cpu_fibers *all = running_fibers();
     cufc_cpu_fiber *fiber = all->running;
     fiber->operation = (int)operation;
-    fiber->mask = mask;
+    fiber->partners = lanes;
     fiber->value = value;
     fiber->operand = operand;
     return suspend(all, FIBER_IN_WARP_OPERATION);

@@ -17,7 +17,7 @@ typedef struct {
     void *context; // null until it starts
     cufc_cpu_fiber_state state;
     int operation; // a cufc_cpu_warp_operation, or a barrier's cufc_cpu_scope
-    unsigned mask;
+    cufc_cpu_lanes partners;
     int operand;
     uint64_t value, result;
 } cufc_cpu_fiber;

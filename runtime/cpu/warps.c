@@ -1,8 +1,6 @@
 // Warp operations. One with a mask completes when the lanes that it names have arrived or ended.
-// One without learns its mask from CUFC_CPU_ACTIVE.
+// One without completes when the warp can get no further.
 #include "cpu/warps.h"
-
-#include <limits.h>
 
 #define EACH_LANE(lane, set)                                                                       \
     for (unsigned rest_ = (set), (lane); rest_ && ((lane) = __builtin_ctz(rest_), true);           \
@@ -33,9 +31,6 @@ static void complete(cufc_cpu_fiber *lanes, unsigned group)
         case CUFC_CPU_MATCH:
             fiber->result = lanes_with_value(lanes, group, fiber->value);
             break;
-        case CUFC_CPU_ACTIVE:
-            fiber->result = group;
-            break;
         }
         fiber->state = FIBER_READY;
     }
@@ -45,9 +40,9 @@ static bool complete_masked(cufc_cpu_fiber *lanes, unsigned waiting, unsigned li
 {
     bool any = false;
     while (waiting) {
-        unsigned mask = lanes[__builtin_ctz(waiting)].mask, group = 0;
+        unsigned mask = lanes[__builtin_ctz(waiting)].partners.mask, group = 0;
         EACH_LANE(lane, waiting)
-        group |= (unsigned)(lanes[lane].mask == mask) << lane;
+        group |= (unsigned)(lanes[lane].partners.mask == mask) << lane;
         waiting &= ~group;
         if ((mask & live & ~group) == 0) {
             complete(lanes, group);
@@ -57,19 +52,20 @@ static bool complete_masked(cufc_cpu_fiber *lanes, unsigned waiting, unsigned li
     return any;
 }
 
-// The lanes that are earliest in the source go first, so that they can catch up with the others:
-// that is how a GPU reconverges after a branch or a loop.
-static unsigned earliest(const cufc_cpu_fiber *lanes, unsigned waiting)
+// The lanes that are deepest in branches and loops go first, so that they catch up with the others:
+// that is how a GPU reconverges.
+static unsigned furthest_behind(const cufc_cpu_fiber *lanes, unsigned waiting)
 {
+    cufc_cpu_lanes last = {.depth = -1};
     unsigned group = 0;
-    int line = INT_MAX;
     EACH_LANE(lane, waiting)
     {
-        if (lanes[lane].operand < line) {
-            line = lanes[lane].operand;
+        cufc_cpu_lanes at = lanes[lane].partners;
+        if (at.depth > last.depth || (at.depth == last.depth && at.line < last.line)) {
+            last = at;
             group = 0;
         }
-        group |= (unsigned)(lanes[lane].operand == line) << lane;
+        group |= (unsigned)(at.depth == last.depth && at.line == last.line) << lane;
     }
     return group;
 }
@@ -81,12 +77,12 @@ bool cufc_cpu_complete_warp_operations(cufc_cpu_fiber *lanes, int count, bool pa
         in_state[lanes[lane].state] |= 1U << lane;
     unsigned waiting = in_state[FIBER_IN_WARP_OPERATION], polling = in_state[FIBER_POLLING];
     EACH_LANE(lane, waiting)
-    unmasked |= (unsigned)(lanes[lane].operation == CUFC_CPU_ACTIVE) << lane;
+    unmasked |= (unsigned)(lanes[lane].partners.line != 0) << lane;
 
     if (complete_masked(lanes, waiting & ~unmasked, waiting | polling | in_state[FIBER_AT_BARRIER]))
         return true;
     if (!unmasked || (polling && patient))
         return false;
-    complete(lanes, earliest(lanes, unmasked));
+    complete(lanes, furthest_behind(lanes, unmasked));
     return true;
 }

@@ -34,6 +34,7 @@ typedef struct {
     int worker, worker_was_asked;
     int has_fibers;
     uint3 cluster_size;
+    int depth;       // of the running thread
     uint64_t result; // for the thread that resumes
 } cufc_cpu_block_view;
 
@@ -44,9 +45,15 @@ typedef enum { CUFC_CPU_BLOCK, CUFC_CPU_CLUSTER, CUFC_CPU_GRID } cufc_cpu_scope;
 typedef enum {
     CUFC_CPU_SHUFFLE, // the value of lane `operand`, or the caller's if that lane takes no part
     CUFC_CPU_BALLOT,  // the lanes whose value is not zero
-    CUFC_CPU_MATCH,   // the lanes whose value is the caller's
-    CUFC_CPU_ACTIVE   // the lanes that reach source line `operand` together; takes no mask
+    CUFC_CPU_MATCH    // the lanes whose value is the caller's
 } cufc_cpu_warp_operation;
+
+// The lanes in the mask, or if `line` is not zero, those that reach that source line together.
+// `depth` counts the branches and loops round it.
+typedef struct {
+    unsigned mask;
+    int line, depth;
+} cufc_cpu_lanes;
 
 // What Boost.Context's switch returns: who came before, and where that is to be kept.
 typedef struct {
@@ -59,7 +66,7 @@ typedef struct {
 
 // Waits for the scope's threads that have not returned. Counts the block's true votes.
 cufc_cpu_turn cufc_cpu_barrier(cufc_cpu_scope scope, int vote);
-cufc_cpu_turn cufc_cpu_warp(cufc_cpu_warp_operation operation, unsigned mask, uint64_t value,
+cufc_cpu_turn cufc_cpu_warp(cufc_cpu_warp_operation operation, cufc_cpu_lanes lanes, uint64_t value,
                             int operand);
 cufc_cpu_turn cufc_cpu_yield(void);
 

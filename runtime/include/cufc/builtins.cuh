@@ -45,15 +45,15 @@ CUFC_INLINE void cufc_warp_sync(int mask = -1)
 {
     __syncwarp(mask);
 }
-CUFC_INLINE int cufc_warp_ballot_sync(int mask, int vote)
+CUFC_INLINE int cufc_warp_ballot_sync(cufc::Lanes mask, int vote)
 {
     return __ballot_sync(mask, vote);
 }
-CUFC_INLINE int cufc_warp_all_sync(int mask, int vote)
+CUFC_INLINE int cufc_warp_all_sync(cufc::Lanes mask, int vote)
 {
     return __all_sync(mask, vote) != 0;
 }
-CUFC_INLINE int cufc_warp_any_sync(int mask, int vote)
+CUFC_INLINE int cufc_warp_any_sync(cufc::Lanes mask, int vote)
 {
     return __any_sync(mask, vote) != 0;
 }
@@ -61,7 +61,7 @@ CUFC_INLINE int cufc_warp_any_sync(int mask, int vote)
 // Operations without a mask involve the lanes that reach them together.
 CUFC_INLINE int cufc_warp_active(cufc::Site site = {})
 {
-    return cufc::active_lanes(site);
+    return cufc_warp_ballot_sync(cufc::active_lanes(site), 1);
 }
 
 #define CUFC_VOTE(name)                                                                            \
@@ -87,12 +87,12 @@ template <class T> CUFC_INLINE int cufc_warp_match_all(int mask, T value, int *a
 
 #define CUFC_SHUFFLE(name, base)                                                                   \
     template <class T>                                                                             \
-    CUFC_INLINE T cufc_warp_##name##_sync(int mask, T value, int lane, int width = 32)             \
+    CUFC_INLINE T cufc_warp_##name##_sync(cufc::Lanes mask, T value, int lane, int width = 32)     \
     {                                                                                              \
         return __##name##_sync(mask, value, lane - (base), width);                                 \
     }                                                                                              \
     template <template <class> class Complex, class T>                                             \
-    CUFC_INLINE Complex<T> cufc_warp_##name##_sync(int mask, Complex<T> value, int lane,           \
+    CUFC_INLINE Complex<T> cufc_warp_##name##_sync(cufc::Lanes mask, Complex<T> value, int lane,   \
                                                    int width = 32)                                 \
     {                                                                                              \
         return {cufc_warp_##name##_sync(mask, value.re, lane, width),                              \

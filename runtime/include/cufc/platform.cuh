@@ -52,7 +52,9 @@ CUFC_INLINE void yield() {}
 struct Site {
 };
 
-CUFC_INLINE unsigned active_lanes(Site)
+using Lanes = unsigned;
+
+CUFC_INLINE Lanes active_lanes(Site)
 {
     return __activemask();
 }

@@ -88,6 +88,7 @@ template <class Arguments, void (*kernel)(const Arguments &), bool needs_fibers>
     static void run_thread(const cufc_cpu_call *call, uint3 block, uint3 thread)
     {
         threadIdx = thread, blockIdx = block, blockDim = call->block, gridDim = call->grid;
+        cufc_cpu_block.depth = 0;
         kernel(*static_cast<const Arguments *>(call->arguments));
     }
 

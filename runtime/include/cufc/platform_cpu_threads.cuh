@@ -5,11 +5,12 @@
 namespace cufc
 {
 
-// Restores threadIdx, which other threads of the block set while this one waits.
+// Restores what other threads of the block set while this one waits.
 struct Suspension {
     const uint3 thread = threadIdx;
+    const int depth = cufc_cpu_block.depth;
     CUFC_INLINE Suspension() {}
-    CUFC_INLINE ~Suspension() { threadIdx = thread; }
+    CUFC_INLINE ~Suspension() { threadIdx = thread, cufc_cpu_block.depth = depth; }
 };
 
 CUFC_INLINE void yield()
@@ -26,9 +27,16 @@ CUFC_INLINE int barrier(cufc_cpu_scope scope, int vote = 0)
     return cufc_cpu_resume(cufc_cpu_barrier(scope, vote));
 }
 
+// A mask, or the active lanes, which the operation that uses them will find.
+struct Lanes : cufc_cpu_lanes {
+    CUFC_INLINE Lanes(unsigned mask, int line = 0)
+        : cufc_cpu_lanes{mask, line, cufc_cpu_block.depth}
+    {
+    }
+};
+
 template <class T>
-CUFC_INLINE uint64_t warp(cufc_cpu_warp_operation operation, unsigned mask, T value,
-                          int operand = 0)
+CUFC_INLINE uint64_t warp(cufc_cpu_warp_operation operation, Lanes mask, T value, int operand = 0)
 {
     static_assert(sizeof(T) <= sizeof(uint64_t), "a warp exchanges at most eight bytes");
     uint64_t bits = 0;
@@ -42,10 +50,19 @@ struct Site {
     CUFC_INLINE Site(int line = __builtin_LINE()) : line(line) {}
 };
 
-CUFC_INLINE unsigned active_lanes(Site site)
+CUFC_INLINE Lanes active_lanes(Site site)
 {
-    return warp(CUFC_CPU_ACTIVE, 0, 0, site.line);
+    return {0, site.line};
 }
+
+struct Divergence {
+    CUFC_INLINE Divergence() { cufc_cpu_block.depth++; }
+    CUFC_INLINE ~Divergence()
+    {
+        cufc_cpu_block.depth--;
+        warp(CUFC_CPU_BALLOT, active_lanes(Site(-1)), 0);
+    }
+};
 
 CUFC_INLINE unsigned thread_rank();
 CUFC_INLINE int lane()
@@ -53,7 +70,7 @@ CUFC_INLINE int lane()
     return thread_rank() % warpSize;
 }
 
-template <class T> CUFC_INLINE T shuffle(unsigned mask, T value, int source)
+template <class T> CUFC_INLINE T shuffle(Lanes mask, T value, int source)
 {
     const uint64_t bits = warp(CUFC_CPU_SHUFFLE, mask, value, source);
     memcpy(&value, &bits, sizeof value);
@@ -129,17 +146,17 @@ CUFC_INLINE long long clock64()
 
 CUFC_INLINE unsigned __activemask(cufc::Site site = {})
 {
-    return cufc::active_lanes(site);
+    return cufc::warp(CUFC_CPU_BALLOT, cufc::active_lanes(site), 1);
 }
-CUFC_INLINE unsigned __ballot_sync(unsigned mask, int vote)
+CUFC_INLINE unsigned __ballot_sync(cufc::Lanes mask, int vote)
 {
     return cufc::warp(CUFC_CPU_BALLOT, mask, vote);
 }
-CUFC_INLINE int __all_sync(unsigned mask, int vote)
+CUFC_INLINE int __all_sync(cufc::Lanes mask, int vote)
 {
     return __ballot_sync(mask, !vote) == 0;
 }
-CUFC_INLINE int __any_sync(unsigned mask, int vote)
+CUFC_INLINE int __any_sync(cufc::Lanes mask, int vote)
 {
     return __ballot_sync(mask, vote) != 0;
 }
@@ -160,27 +177,27 @@ template <class T> CUFC_INLINE unsigned __match_all_sync(unsigned mask, T value,
 }
 
 template <class T>
-CUFC_INLINE T __shfl_sync(unsigned mask, T value, int source, int width = warpSize)
+CUFC_INLINE T __shfl_sync(cufc::Lanes mask, T value, int source, int width = warpSize)
 {
     return cufc::shuffle(mask, value, (cufc::lane() & -width) | (source & (width - 1)));
 }
 
 template <class T>
-CUFC_INLINE T __shfl_up_sync(unsigned mask, T value, unsigned distance, int width = warpSize)
+CUFC_INLINE T __shfl_up_sync(cufc::Lanes mask, T value, unsigned distance, int width = warpSize)
 {
     const int lane = cufc::lane(), source = lane - (int)(distance % warpSize);
     return cufc::shuffle(mask, value, source >= (lane & -width) ? source : lane);
 }
 
 template <class T>
-CUFC_INLINE T __shfl_down_sync(unsigned mask, T value, unsigned distance, int width = warpSize)
+CUFC_INLINE T __shfl_down_sync(cufc::Lanes mask, T value, unsigned distance, int width = warpSize)
 {
     const int lane = cufc::lane(), source = lane + (int)(distance % warpSize);
     return cufc::shuffle(mask, value, source < (lane & -width) + width ? source : lane);
 }
 
 template <class T>
-CUFC_INLINE T __shfl_xor_sync(unsigned mask, T value, int flip, int width = warpSize)
+CUFC_INLINE T __shfl_xor_sync(cufc::Lanes mask, T value, int flip, int width = warpSize)
 {
     const int lane = cufc::lane(), source = lane ^ (flip & (warpSize - 1));
     return cufc::shuffle(mask, value, source < (lane & -width) + width ? source : lane);
