@@ -20,10 +20,11 @@ typedef struct {
     GHashTable *folders;      // where each module's summary was, or should be, found
     GHashTable
         *sources; // for each name that a module brings in, that module; or `file`, if several do
-    GHashTable *externals; // the file's external procedures
-    ScopeList used;        // by the program unit being analysed, in any of its scopes
-    SymbolList reached;    // imported procedures that device code calls
-    GHashTable *reported;  // host variables and opaque modules, with where they were last reported
+    GHashTable *shared_types; // the distinct sequence and bind(c) types of each name
+    GHashTable *externals;    // the file's external procedures
+    ScopeList used;           // by the program unit being analysed, in any of its scopes
+    SymbolList reached;       // imported procedures that device code calls
+    GHashTable *reported; // host variables and opaque modules, with where they were last reported
     int modules_declared;
     bool has_host_data; // an OpenACC host_data directive has been met
 } Analysis;

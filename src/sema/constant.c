@@ -83,6 +83,17 @@ bool integer_fits(int64_t integer, int kind)
     return kind > 0 && integer_from_bits((uint64_t)integer, kind) == integer;
 }
 
+Scalar wrapped_integer(int64_t exact, int kind)
+{
+    int64_t integer = integer_from_bits((uint64_t)exact, kind);
+    return (Scalar){.integer = integer, .excess = (int64_t)((uint64_t)exact - (uint64_t)integer)};
+}
+
+int64_t exact_integer(Scalar scalar)
+{
+    return (int64_t)((uint64_t)scalar.integer + (uint64_t)scalar.excess);
+}
+
 static const char *pad_text(const char *text, int64_t length, int64_t wanted)
 {
     char *padded = memset(NEW_ARRAY(char, wanted + 1), ' ', wanted);
@@ -91,12 +102,14 @@ static const char *pad_text(const char *text, int64_t length, int64_t wanted)
 
 static bool convert_to_integer(Scalar scalar, Type from, int kind, Scalar *result)
 {
-    if (from.class == TYPE_INTEGER || from.class == TYPE_LOGICAL)
-        result->integer = scalar.integer;
-    else if (type_is_numeric(from) && scalar.real >= -0x1p63L && scalar.real < 0x1p63L)
-        result->integer = (int64_t)scalar.real;
-    else
+    if (from.class == TYPE_INTEGER || from.class == TYPE_LOGICAL) {
+        int64_t exact = exact_integer(scalar);
+        *result = wrapped_integer(from.kind == kind ? exact : integer_from_bits(exact, kind), kind);
+        return true;
+    }
+    if (!type_is_numeric(from) || !(scalar.real >= -0x1p63L && scalar.real < 0x1p63L))
         return false;
+    *result = (Scalar){.integer = (int64_t)scalar.real};
     return integer_fits(result->integer, kind);
 }
 
@@ -104,7 +117,8 @@ static bool convert_to_floating(Scalar scalar, Type from, Type to, Scalar *resul
 {
     if (!type_is_numeric(from))
         return false;
-    long double real = from.class == TYPE_INTEGER ? (long double)scalar.integer : scalar.real;
+    long double real =
+        from.class == TYPE_INTEGER ? (long double)exact_integer(scalar) : scalar.real;
     bool both_complex = from.class == TYPE_COMPLEX && to.class == TYPE_COMPLEX;
     result->real = round_to_kind(real, to.kind);
     result->imaginary = both_complex ? round_to_kind(scalar.imaginary, to.kind) : 0;
@@ -123,7 +137,7 @@ bool scalar_convert(Scalar scalar, Type from, Type to, Scalar *result)
     case TYPE_COMPLEX:
         return convert_to_floating(scalar, from, to, result);
     case TYPE_LOGICAL:
-        result->integer = scalar.integer != 0;
+        *result = (Scalar){.integer = scalar.integer != 0};
         return from.class == TYPE_LOGICAL || from.class == TYPE_INTEGER;
     case TYPE_CHARACTER:
         if (!type_equal(from, to) || to.length < 0 || to.length > CONSTANT_LIMIT)

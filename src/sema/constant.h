@@ -7,7 +7,11 @@
 typedef struct Constant Constant;
 
 typedef union {
-    int64_t integer; // a logical is 0 or 1
+    struct {
+        int64_t integer; // within the range of its kind; a logical is 0 or 1
+        // What an overflow has cut off. gfortran keeps it, so that 2**31 - 1 is right.
+        int64_t excess;
+    };
     struct {
         long double real, imaginary; // already rounded to the kind
     };

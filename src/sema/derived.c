@@ -13,6 +13,7 @@ Symbol *declare_type(Scope *scope, Stmt *definition)
                           .definition = definition,
                           .attributes = definition->type_definition.attributes.set,
                           .is_partial = definition->type_definition.parameters.count > 0};
+    type->canonical = type;
     symbol->type = type_derived(type);
     symbol->attributes = type->attributes & ~ATTR_BIT(ATTR_BIND);
     definition->info = NEW(StmtInfo);
@@ -115,6 +116,43 @@ static void declare_members(DerivedType *type, Stmt *stmt)
     }
 }
 
+static bool same_component(const Symbol *left, const Symbol *right)
+{
+    const AttrSet indirection = ATTR_BIT(ATTR_POINTER) | ATTR_BIT(ATTR_ALLOCATABLE);
+    bool both_point = symbol_has(left, ATTR_POINTER) && symbol_has(right, ATTR_POINTER) &&
+                      left->type.class == TYPE_DERIVED && right->type.class == TYPE_DERIVED;
+    return left->name == right->name && left->rank == right->rank &&
+           !((left->attributes ^ right->attributes) & indirection) &&
+           symbol_size(left) == symbol_size(right) && left->type.length == right->type.length &&
+           (both_point ? left->type.derived->name == right->type.derived->name
+                       : type_equal(left->type, right->type));
+}
+
+static bool same_definition(const DerivedType *left, const DerivedType *right)
+{
+    bool same = left->is_sequence == right->is_sequence &&
+                left->components.count == right->components.count;
+    for (int i = 0; same && i < left->components.count; i++)
+        same = same_component(left->components.items[i], right->components.items[i]);
+    return same;
+}
+
+static void find_canonical(DerivedType *type)
+{
+    typedef VEC(DerivedType *) TypeList;
+    Analysis *analysis = type->scope->names->analysis;
+    TypeList *namesakes = table_get(analysis->shared_types, type->name);
+    if (!namesakes) {
+        namesakes = NEW(TypeList);
+        table_put(&analysis->shared_types, type->name, namesakes);
+    }
+    VEC_EACH (other, *namesakes)
+        if (same_definition(*other, type))
+            type->canonical = *other;
+    if (type->canonical == type)
+        VEC_PUSH(*namesakes, type);
+}
+
 // Bindings wait until they are called: their procedures need the type itself.
 void complete_type(Symbol *symbol)
 {
@@ -127,6 +165,8 @@ void complete_type(Symbol *symbol)
         declare_members(type, *stmt);
     VEC_EACH (component, type->components)
         complete(*component);
+    if (type->is_sequence || (type->attributes & ATTR_BIT(ATTR_BIND)))
+        find_canonical(type);
 }
 
 static Symbol *as_type(Symbol *symbol)

@@ -109,8 +109,27 @@ const Constant *selected_positions(const Value *element)
     return positions;
 }
 
+// `a%b(2)`, where `a` is an array.
+static const Constant *fold_element_of_each(const Value *element, const Constant *parents)
+{
+    const Constant *position = selected_positions(element);
+    if (!position || position->rank != 0)
+        return NULL;
+    Constant *gathered = constant_new(element->type, parents->rank, parents->extents);
+    for (int64_t i = 0; i < parents->count; i++) {
+        const Constant *component = parents->elements[i].components[element->base->symbol->index];
+        if (!component)
+            return NULL;
+        gathered->elements[i] = component->elements[position->elements[0].integer];
+    }
+    return gathered;
+}
+
 static const Constant *fold_element(const Value *element)
 {
+    const Constant *parents = element->base->base ? element->base->base->constant : NULL;
+    if (parents && parents->rank > 0)
+        return fold_element_of_each(element, parents);
     const Constant *array = element->base->constant;
     const Constant *positions = array ? selected_positions(element) : NULL;
     if (!positions)

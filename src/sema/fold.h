@@ -1,7 +1,8 @@
 // The constant evaluator. Private to this folder.
 //
-// Whatever overflows, divides by zero or is otherwise undefined has no value here: the host
-// compiler reports it where a constant is needed, and elsewhere it is left for run time.
+// Whatever overflows 64 bits or the range of a real, divides by zero or is otherwise undefined has
+// no value here: the host compiler reports it where a constant is needed, and elsewhere it is left
+// for run time.
 #ifndef CUFC_SEMA_FOLD_H
 #define CUFC_SEMA_FOLD_H
 
@@ -33,6 +34,10 @@ const Constant *constant_conform(const Constant *constant, int rank, const int64
 
 bool scalar_convert(Scalar scalar, Type from, Type to, Scalar *result);
 bool integer_fits(int64_t integer, int kind);
+
+// An integer with its excess, and the reverse.
+Scalar wrapped_integer(int64_t exact, int kind);
+int64_t exact_integer(Scalar scalar);
 
 // The low bits of a pattern as a signed integer of the kind, and the reverse.
 int64_t integer_from_bits(uint64_t bits, int kind);

@@ -365,6 +365,22 @@ static const Constant *fold_transfer(const Value *call, int64_t limit)
     return constant_store(source, bytes) && constant_load(result, bytes) ? result : NULL;
 }
 
+static const Constant *fold_bessel_range(const Value *call, int64_t limit)
+{
+    const Constant *x = operand(call, 2);
+    int64_t first = operand(call, 0)->elements[0].integer, count = value_size(call);
+    if (count < 0 || count > limit || first > INT16_MAX)
+        return NULL;
+    Constant *result = constant_new(x->type, 1, &count);
+    for (int i = 0; i < count; i++) {
+        long double (*bessel)(int, long double) =
+            call->intrinsic == INTRINSIC_BESSEL_JN_RANGE ? jnl : ynl;
+        result->elements[i].real =
+            round_to_kind(bessel((int)first + i, x->elements[0].real), x->type.kind);
+    }
+    return result;
+}
+
 // ---- Strings ----
 
 static const Constant *fold_trim(const Constant *string)
@@ -416,6 +432,9 @@ const Constant *fold_transformation(const Value *call, int64_t limit)
     case INTRINSIC_CSHIFT:
     case INTRINSIC_EOSHIFT:
         return fold_shift(call);
+    case INTRINSIC_BESSEL_JN_RANGE:
+    case INTRINSIC_BESSEL_YN_RANGE:
+        return fold_bessel_range(call, limit);
     case INTRINSIC_TRIM:
         return fold_trim(first);
     case INTRINSIC_REPEAT:

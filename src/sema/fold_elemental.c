@@ -27,7 +27,8 @@ static bool is_given(const Operands *call, int position)
 static long double as_real(const Operands *call, int position)
 {
     Scalar scalar = call->scalars[position];
-    return call->types[position].class == TYPE_INTEGER ? (long double)scalar.integer : scalar.real;
+    return call->types[position].class == TYPE_INTEGER ? (long double)exact_integer(scalar)
+                                                       : scalar.real;
 }
 
 // ---- Mathematics ----
@@ -278,7 +279,7 @@ static bool fold_bits(const Operands *call, uint64_t *bits)
 
 static bool fold_integer(const Operands *call, Scalar *result)
 {
-    int64_t a = call->scalars[0].integer, b = call->scalars[1].integer, difference;
+    int64_t a = exact_integer(call->scalars[0]), b = exact_integer(call->scalars[1]), difference;
     uint64_t bits;
     switch (call->value->intrinsic) {
     case INTRINSIC_ABS:

@@ -80,9 +80,12 @@ static bool complex_arithmetic(Operator op, int kind, Scalar left, Scalar right,
 
 bool scalar_arithmetic(Operator op, Type type, Scalar left, Scalar right, Scalar *result)
 {
-    if (type.class == TYPE_INTEGER)
-        return integer_arithmetic(op, left.integer, right.integer, &result->integer) &&
-               integer_fits(result->integer, type.kind);
+    if (type.class == TYPE_INTEGER) {
+        int64_t exact = 0;
+        bool is_defined = integer_arithmetic(op, exact_integer(left), exact_integer(right), &exact);
+        *result = wrapped_integer(exact, type.kind);
+        return is_defined;
+    }
     if (type.class == TYPE_COMPLEX)
         return complex_arithmetic(op, type.kind, left, right, result);
     return round_result(real_arithmetic(op, type.kind, left.real, right.real), 0, type.kind,
@@ -121,7 +124,8 @@ int scalar_compare(Scalar left, Type left_type, Scalar right, Type right_type)
     scalar_convert(left, left_type, common, &left);
     scalar_convert(right, right_type, common, &right);
     if (common.class == TYPE_INTEGER || common.class == TYPE_LOGICAL)
-        return (left.integer > right.integer) - (left.integer < right.integer);
+        return (exact_integer(left) > exact_integer(right)) -
+               (exact_integer(left) < exact_integer(right));
     return left.real < right.real ? -1
                                   : left.real != right.real || left.imaginary != right.imaginary;
 }

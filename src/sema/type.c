@@ -37,16 +37,9 @@ bool type_is_known(Type type)
     return type.class != TYPE_UNKNOWN && (type.class > TYPE_CHARACTER || type.kind != 0);
 }
 
-// Sequence and bind(c) types may be defined more than once, and so may dim3, which is built in.
 static bool same_derived_type(const DerivedType *left, const DerivedType *right)
 {
-    if (left == right)
-        return true;
-    if (left->name != right->name || left->components.count != right->components.count)
-        return false;
-    return (left->is_sequence && right->is_sequence) ||
-           (left->attributes & right->attributes & ATTR_BIT(ATTR_BIND)) ||
-           text_equal(left->name, "dim3");
+    return left->canonical == right->canonical;
 }
 
 bool type_equal(Type left, Type right)

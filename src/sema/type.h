@@ -44,6 +44,8 @@ struct DerivedType {
     bool is_sequence;
     bool is_partial; // it has type parameters, or a parent or components that are not known
     DerivedType *parent;
+    // A sequence or bind(c) type, such as dim3, may have several definitions. All lead to this one.
+    DerivedType *canonical;
     // In storage order. In an extension the first is the parent, under the parent's name;
     // inherited components are not repeated.
     SymbolList components;

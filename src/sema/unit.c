@@ -114,15 +114,62 @@ static void declare_heading(Scope *scope, const Stmt *stmt, Symbol *procedure)
         table_put(&scope->names->own, procedure->name, procedure);
 }
 
-// The body of `module procedure name` shares the dummies and the result of its interface.
-static void inherit_heading(Scope *scope, Symbol *interface)
+// A copy of a specification expression of an interface, in terms of the body's own dummies.
+static Value *rebind(Scope *body, Value *value)
 {
-    adopt_interface(scope->procedure, interface);
+    if (!value || value->constant)
+        return value;
+    Value *copy = NEW(Value);
+    *copy = *value;
+    if (value->kind == VALUE_SYMBOL && value->symbol->is_dummy &&
+        scope_own(body, value->symbol->name))
+        copy->symbol = scope_own(body, value->symbol->name);
+    copy->base = rebind(body, value->base);
+    copy->operands = (ValueList){0};
+    VEC_EACH (operand, value->operands) {
+        Value *own = *operand == value->base ? copy->base : rebind(body, *operand);
+        VEC_PUSH(copy->operands, own);
+    }
+    copy->subscripts = (SubscriptList){0};
+    VEC_EACH (old, value->subscripts)
+        VEC_PUSH(copy->subscripts,
+                 (Subscript){old->kind, rebind(body, old->index), rebind(body, old->lower),
+                             rebind(body, old->upper), rebind(body, old->stride)});
+    return copy;
+}
+
+static Symbol *inherit_symbol(Scope *body, const Symbol *original)
+{
+    if (!original)
+        return NULL;
+    Symbol *copy = NEW(Symbol);
+    *copy = *original;
+    copy->scope = body;
+    copy->mentions.count = copy->mentions.capacity = 0;
+    scope_add(body, copy);
+    return copy;
+}
+
+static void rebind_bounds(Scope *body, Symbol *symbol)
+{
+    const Bounds *old = symbol->bounds;
+    symbol->length = rebind(body, symbol->length);
+    symbol->bounds = old ? NEW_ARRAY(Bounds, symbol->rank) : NULL;
+    for (int d = 0; old && d < symbol->rank; d++)
+        symbol->bounds[d] = (Bounds){rebind(body, old[d].lower), rebind(body, old[d].upper)};
+}
+
+// The body of `module procedure name` has the dummies and the result of its interface.
+static void inherit_heading(Scope *body, Symbol *interface)
+{
+    Symbol *procedure = body->procedure;
+    adopt_interface(procedure, interface);
+    procedure->dummies = (SymbolList){0};
     VEC_EACH (dummy, interface->dummies)
-        if (*dummy)
-            scope_add(scope, *dummy);
-    if (interface->result)
-        scope_add(scope, interface->result);
+        VEC_PUSH(procedure->dummies, inherit_symbol(body, *dummy));
+    procedure->result = inherit_symbol(body, interface->result);
+    VEC_EACH (symbol, body->symbols)
+        rebind_bounds(body, *symbol);
 }
 
 static void open_procedure(Scope *scope, Unit *unit)
