@@ -184,7 +184,7 @@ static const char *callable_name(Patcher *patcher, const Value *call)
     const char *remote = symbol_is_public(specific) ? specific->name : call->generic->name;
     if (needs_alias(scope_find(specific->scope, call->generic->name), specific))
         remote = alias_of(specific);
-    name = fresh_name(patcher, specific->name);
+    name = alias_of(specific);
     add_use(patcher,
             text_format("%s, only: %s => %s", module_spelling(specific->scope), name, remote));
     return name;

@@ -5,15 +5,14 @@
 
 #include <inttypes.h>
 
-static const char *exporter(Patcher *patcher, const Symbol *variable, const char *name)
+static const char *exporter(const Patcher *patcher, const Symbol *variable, const char *name)
 {
     // The exporter has its own use statement, so that the module does not pass the runtime on.
-    StringList unused = {0};
-    StringList *uses = patcher->uses;
-    patcher->uses = &unused;
+    Patcher inner = *patcher;
+    inner.uses = (StringList){0};
     Passed passed = {variable->name, variable->type, variable->rank, variable};
-    const char *body = pass_variable(patcher, "cufc_variable", passed, variable->at);
-    patcher->uses = uses;
+    const char *body = pass_variable(&inner, "cufc_variable", passed, variable->at);
+
     bool is_mirrored = variable->acc_declared && !space_is_device(variable->space) &&
                        variable->space != SPACE_MANAGED;
     if (is_mirrored)

@@ -56,7 +56,7 @@ const char *fresh_name(Patcher *patcher, const char *hint)
 
 static bool has_use(const Patcher *patcher, const char *clause)
 {
-    VEC_EACH (known, *patcher->uses)
+    VEC_EACH (known, patcher->uses)
         if (text_equal(*known, clause))
             return true;
     return false;
@@ -65,7 +65,7 @@ static bool has_use(const Patcher *patcher, const char *clause)
 void add_use(Patcher *patcher, const char *clause)
 {
     if (!has_use(patcher, clause))
-        VEC_PUSH(*patcher->uses, clause);
+        VEC_PUSH(patcher->uses, clause);
 }
 
 void use_runtime(Patcher *patcher)

@@ -42,11 +42,14 @@ struct Patcher {
     const Lowering *lowering;
     const HostOptions *options;
     Edits *edits;
-    StringList *uses; // the use statements to add to the program unit being patched
     Frame *frame;
-    bool is_dual; // in a procedure that also runs on the device, whose data is all the host's here
     GHashTable *aliased; // the specifics that already have an alias; see generics.c
     int names_made;
+
+    // Of the program unit being patched.
+    StringList uses; // the use statements to add
+    bool is_dual;    // it also runs on the device, but all its data is the host's here
+    bool is_pure;
 };
 
 // Starts on a statement's expressions; frame_end() then adds the layers that they asked for.

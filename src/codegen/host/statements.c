@@ -226,18 +226,18 @@ static void patch_host_unit(Patcher *patcher, Unit *unit)
 
 void patch_unit(Patcher *patcher, Unit *unit)
 {
-    StringList uses = {0};
-    StringList *outer_uses = patcher->uses;
-    bool was_dual = patcher->is_dual;
     const Symbol *procedure = unit->info->symbol;
     ExecutionSpace runs = procedure ? procedure->runs : RUNS_ON_HOST;
-    patcher->uses = &uses;
+    Patcher outer = *patcher;
+    patcher->uses = (StringList){0};
     patcher->is_dual = unit->info->scope->is_device_code;
+    patcher->is_pure = procedure && !symbol_has(procedure, ATTR_IMPURE) &&
+                       (symbol_has(procedure, ATTR_PURE) || symbol_has(procedure, ATTR_ELEMENTAL));
     if (runs == RUNS_AS_KERNEL || runs == RUNS_ON_DEVICE)
         write_stub(patcher, unit);
     else
         patch_host_unit(patcher, unit);
-    add_uses(patcher, unit, uses);
-    patcher->uses = outer_uses;
-    patcher->is_dual = was_dual;
+    add_uses(patcher, unit, patcher->uses);
+    outer.names_made = patcher->names_made;
+    *patcher = outer;
 }

@@ -108,7 +108,7 @@ static const char *derived_type_name(Patcher *patcher, Scope *scope, const Deriv
                  type->name);
         return type->name;
     }
-    name = fresh_name(patcher, type->name);
+    name = text_format("cufc_%.28s_%.28s", type->scope->name, type->name);
     add_use(patcher,
             text_format("%s, only: %s => %s", module_spelling(type->scope), name, type->name));
     return name;

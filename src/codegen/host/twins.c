@@ -43,10 +43,14 @@ static const char *open_twin(Patcher *patcher, const Twin *twin)
 }
 
 // A pointee cannot be a target or stand in an OpenMP clause, and gfortran would initialise its
-// components before it has an address.
+// components before it has an address. But a pure procedure cannot set a pointer to an address.
 bool twin_is_pointer(const Patcher *patcher, const Symbol *symbol)
 {
-    return symbol_has(symbol, ATTR_TARGET) || type_needs_host_access(symbol->type) ||
+    if (type_needs_host_access(symbol->type))
+        return true;
+    if (patcher->is_pure)
+        return false;
+    return symbol_has(symbol, ATTR_TARGET) ||
            (patcher->options->openmp && storage_of(symbol) == STORAGE_MANAGED_STATIC);
 }
 
