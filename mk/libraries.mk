@@ -20,5 +20,5 @@ $(eval $(call generated,cublas_classic_names,fortran,cublas,classic))
 $(eval $(call generated,cublas_renames,fortran,cublas,renames))
 $(eval $(call generated,cublas_classic,c,cublas,classic))
 
-LIBRARY_SOURCES := $(filter $(BINDINGS)/%,$(NATIVE_SOURCES) $(FORTRAN_SOURCES))
+LIBRARY_SOURCES := $(filter $(BINDINGS)/%,$(NATIVE_SOURCES))
 $(LIBRARY_SOURCES:runtime/%=$(OBJ)/%.o) $(addprefix tidy/,$(LIBRARY_SOURCES)): $(GENERATED_SOURCES)

@@ -32,7 +32,7 @@ library: $(LIB)/libcufc.a $(STAND_INS)
 -include mk/libraries.mk mk/mpi.mk
 
 NATIVE_OBJECTS := $(NATIVE_SOURCES:runtime/%=$(OBJ)/%.o)
-FORTRAN_OBJECTS := $(FORTRAN_SOURCES:runtime/%=$(OBJ)/%.o)
+FORTRAN_OBJECTS := $(patsubst %,$(OBJ)/%.o,$(basename $(FORTRAN_SOURCES)))
 
 native: $(NATIVE_OBJECTS) $(STAND_INS)
 	@mkdir -p $(OBJ) && rm -f $(OBJ)/libnative.a && $(AR) qcsD $(OBJ)/libnative.a $(NATIVE_OBJECTS)
@@ -67,17 +67,16 @@ $(BUILD)/gen/device_headers.inc: $(DEVICE_HEADERS)
 
 # cufc compiles its own Fortran modules. KEEP_MODULES=1 keeps them when only cufc has changed.
 ifeq ($(MAKECMDGOALS),library)
-$(FORTRAN_OBJECTS): $(OBJ)/%.o: runtime/% $(if $(KEEP_MODULES),,$(CUFC)) | $(STAND_INS)
-	@mkdir -p $(@D) $(LIB)/modules
-	$(CUFC) --backend=$(BACKEND) --runtime -O2 -fPIC $(ARCHITECTURES:%=-gpu=cc%) \
-	    -Iruntime -I$(BUILD)/gen -module $(LIB)/modules -MMD -MP -c $< -o $@
-
-$(OBJ)/order.d: $(FORTRAN_SOURCES)
+OWN_CUFC := $(CUFC) --backend=$(BACKEND) --runtime -Iruntime -I$(BUILD)/gen -module $(LIB)/modules
+$(foreach source,$(FORTRAN_SOURCES),$(eval $(OBJ)/$(basename $(source)).o: $(source)))
+$(FORTRAN_OBJECTS): $(if $(KEEP_MODULES),,$(CUFC)) | $(STAND_INS)
 	@mkdir -p $(@D)
-	@for source in $^; do for used in $$(sed -nE 's/^ *use +([a-z_0-9]+).*/\1/p' $$source); do \
-	    for other in $$(grep -lE "^ *module +$$used *$$" $^); do [ $$other = $$source ] || \
-	    echo "$(OBJ)/$${source#runtime/}.o: $(OBJ)/$${other#runtime/}.o"; done; done; done >$@
-include $(OBJ)/order.d
+	$(OWN_CUFC) -O2 -fPIC $(ARCHITECTURES:%=-gpu=cc%) -MMD -MP -c $(filter $(FORTRAN_SOURCES),$^) -o $@
+
+$(OBJ)/modules.d: $(FORTRAN_SOURCES) | $(GENERATED_SOURCES)
+	@mkdir -p $(@D)
+	@$(OWN_CUFC) --scan -o '$(OBJ)/%.o' -MF $@ $^
+include $(OBJ)/modules.d
 -include $(FORTRAN_OBJECTS:.o=.d)
 endif
 

@@ -93,6 +93,6 @@ StringList module_folders(const Build *build, const Input *input)
     VEC_EACH (folder, options->include_folders)
         words_add_once(&folders, *folder);
     words_add_once(&folders, module_output_folder(options));
-    words_add_once(&folders, runtime_path(build->tools, build->tools->backend, "modules"));
+    words_add(&folders, runtime_path(build->tools, build->tools->backend, "modules"));
     return folders;
 }
