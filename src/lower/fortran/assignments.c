@@ -59,40 +59,6 @@ static void assign_list(Routine *r, Operand *target, const Value *list)
     }
 }
 
-// Whether intrinsic assignment of the type would have to call a defined assignment of a component.
-static bool has_assigning_component(Type type)
-{
-    if (type.class != TYPE_DERIVED)
-        return false;
-    VEC_EACH (component, type.derived->components) {
-        Type part = (*component)->type;
-        if (part.class != TYPE_DERIVED || symbol_has(*component, ATTR_POINTER))
-            continue;
-        VEC_EACH (binding, part.derived->bindings) {
-            if (text_equal((*binding)->name, "assignment(=)"))
-                return true;
-        }
-        if (has_assigning_component(part))
-            return true;
-    }
-    return false;
-}
-
-static void check_copyable(Routine *r, const Value *target)
-{
-    Type type = target->type;
-    if (type.class != TYPE_DERIVED)
-        return;
-    const char *cause = type_has(type, HAS_ALLOCATABLE_COMPONENT) ? "an allocatable component"
-                        : has_assigning_component(type) ? "a component with a defined assignment"
-                                                        : NULL;
-    if (cause)
-        refuse(r, target->at,
-               "assigning a whole %s, which has %s, is not supported in device code; assign its "
-               "components, or use associate",
-               type_spelling(type), cause);
-}
-
 void lower_assignment(Routine *r, const Stmt *stmt)
 {
     if (stmt->info->call) {
@@ -100,7 +66,10 @@ void lower_assignment(Routine *r, const Stmt *stmt)
         return;
     }
     const Value *target = stmt->assignment.target->info, *value = stmt->assignment.value->info;
-    check_copyable(r, target);
+    if (!is_copied_by_bits(target->type)) {
+        assign_structures(r, target, value);
+        return;
+    }
     if (is_listed(target, value)) {
         assign_list(r, lower_target(r, target), value);
         return;

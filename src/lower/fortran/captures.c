@@ -148,8 +148,8 @@ static Operand *capture(Routine *r, const Value *value, Passing passing)
     IrStmtList *outer = enter(r, r->prologue);
     Operand *operand = stored_operand(r, value->type, variable);
     r->out = outer;
-    if (symbol_has(import.symbol, ATTR_OPTIONAL) && value->rank > 0)
-        operand->present = is_not_null(variable->base);
+    if (symbol_has(import.symbol, ATTR_OPTIONAL))
+        operand->present = is_not_null(value->rank > 0 ? variable->base : presence_input(&import));
     add_argument(r, value, passing, operand);
     if (passing == PASS_VALUE && VEC_LAST(captures->loop->arguments).is_defined)
         variable->read_after_loop = is_read_after(captures->request->key, value);
@@ -188,9 +188,7 @@ static bool is_host_reachable(Routine *r, const Value *value)
     if (!value->syntax || !is_on_host(base) ||
         !(is_structure || (value->kind == VALUE_COMPONENT && base->rank == 0)))
         return false;
-    bool is_inside =
-        is_on_host(value) && !value_has(value, ATTR_ALLOCATABLE) && !value_has(value, ATTR_POINTER);
-    if (is_inside && g_hash_table_contains(r->captures->indivisible, value_root(value)))
+    if (g_hash_table_contains(r->captures->indivisible, value_root(value)))
         return false;
     return has_invariant_subscripts(r, value);
 }
@@ -270,12 +268,13 @@ static bool may_be_module_data(const Value *value)
     return root && (symbol_is_module_entity(root) && variable_has_exporter(root));
 }
 
-static bool is_pointer_like(const Value *value)
+static bool is_open_to_pointers(const Value *value)
 {
     for (const Value *part = value; part; part = part->base) {
         const Symbol *symbol = part->symbol;
-        if (symbol && (symbol_has(symbol, ATTR_POINTER) || symbol->cray_pointer ||
-                       (symbol->selector && is_pointer_like(symbol->selector))))
+        if (symbol &&
+            (symbol_has(symbol, ATTR_POINTER) || symbol_has(symbol, ATTR_TARGET) ||
+             symbol->cray_pointer || (symbol->selector && is_open_to_pointers(symbol->selector))))
             return true;
     }
     return false;
@@ -289,9 +288,9 @@ void captures_finish(Routine *r)
         if (arguments[k].passing != PASS_ADDRESS)
             continue;
         const Value *value = arguments[k].value;
-        bool may_alias = is_pointer_like(value) || may_be_module_data(value);
+        bool may_alias = is_open_to_pointers(value) || may_be_module_data(value);
         for (int other = 0; other < captures->operands.count; other++)
-            may_alias |= other != k && arguments[other].passing == PASS_ADDRESS &&
+            may_alias |= other != k && value_is_variable(arguments[other].value) &&
                          may_share_storage(value, arguments[other].value);
         const Operand *operand = captures->operands.items[k];
         IrVariable *variable = operand->rank > 0 ? operand->view : operand->scalar->variable;

@@ -204,6 +204,7 @@ static void note_repointing(Scan *scan, Value *pointer)
 static void note_assignment(Scan *scan, Value *target, const Value *value)
 {
     note_definition(scan, target);
+    g_hash_table_add(scan->effects->assigned, target);
     if (target && value_mentions(value, value_root(target)))
         g_hash_table_add(scan->effects->updated, value_root(target));
 }
@@ -216,7 +217,8 @@ static void scan_statement(Stmt *stmt, void *context)
     g_hash_table_add(scan->effects->labels, GINT_TO_POINTER(stmt->end ? stmt->end->label : 0));
     switch (stmt->kind) {
     case STMT_ASSIGNMENT:
-        note_assignment(scan, stmt->assignment.target->info, stmt->assignment.value->info);
+        if (!stmt->info->call)
+            note_assignment(scan, stmt->assignment.target->info, stmt->assignment.value->info);
         break;
     case STMT_POINTER_ASSIGNMENT:
         note_repointing(scan, stmt->assignment.target->info);
@@ -253,6 +255,7 @@ static Effects *scanned(Lowering *lowering, StmtList statements)
 {
     Effects *effects = NEW(Effects);
     *effects = (Effects){.defined = arena_table(),
+                         .assigned = arena_table(),
                          .updated = arena_table(),
                          .labels = arena_table(),
                          .targets = arena_table()};

@@ -118,6 +118,7 @@ static bool subscripts_read_itself(const Value *target)
 static void assign_through_store(Routine *r, const Level *level, const Stmt *stmt)
 {
     if (stmt->kind != STMT_ASSIGNMENT || stmt->info->call ||
+        !is_copied_by_bits(stmt->assignment.target->info->type) ||
         subscripts_read_itself(stmt->assignment.target->info))
         refuse(r, r->at,
                "this statement reads what other iterations of the forall define, which is "

@@ -20,6 +20,11 @@ static IrExpr *bound_input(const Import *import, const char *what, IrPart part, 
     return ir_use(input(import, name, ir_index_type(), part, axis));
 }
 
+IrExpr *presence_input(const Import *import)
+{
+    return bound_input(import, "present", IR_PART_EXTENT, 0);
+}
+
 // The variable or component whose bounds an associate name has; NULL if they start at 1.
 static const Symbol *bounds_owner(const Symbol *symbol)
 {
@@ -173,7 +178,7 @@ Operand *kernel_dummy_operand(Routine *r, const Symbol *dummy)
     Operand *operand = imported_operand(r, dummy, variable);
     if (!symbol_has(dummy, ATTR_OPTIONAL))
         return operand;
-    IrExpr *mark = import.by_value   ? bound_input(&import, "present", IR_PART_EXTENT, 0)
+    IrExpr *mark = import.by_value   ? presence_input(&import)
                    : dummy->rank > 0 ? variable->base
                                      : ir_use(variable);
     operand->present = is_not_null(mark);

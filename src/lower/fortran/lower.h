@@ -21,7 +21,8 @@ typedef enum {
 
 typedef struct {
     // A whole variable or component (`a`, `self%w`, `blocks(b)%n`), always with `syntax`. It may be
-    // unallocated, disassociated or an absent optional dummy where the loop does not touch it.
+    // unallocated, disassociated or an absent optional dummy where the loop does not touch it. An
+    // optional scalar has a first extent of 1 if it is present.
     Value *value;
     Passing passing;
     bool is_defined; // the loop may change it

@@ -28,8 +28,11 @@ static void assign_one(Routine *r, const Stmt *assignment, Operand *target, Oper
     sides[0] = operand_at(r, target, position);
     if (assignment->info->call)
         call_with(r, assignment->info->call, (OperandList){sides, 2, 2});
-    else
+    else if (is_copied_by_bits(target->type))
         assign_scalar(r, sides[0], sides[1]);
+    else
+        refuse(r, r->at, "a masked assignment of %s is not supported in device code",
+               type_spelling(target->type));
 }
 
 static void collect(Stmt *stmt, void *context)

@@ -23,11 +23,21 @@ static const char *constant_text(const Expr *expr)
     return is_string ? constant->elements[0].text : NULL;
 }
 
-static bool is_terminal(const Expr *unit)
+// A unit that is a variable is known only at run time.
+static void check_unit(Routine *r, const Expr *unit)
 {
-    int64_t number = 0;
-    return unit->kind == EXPR_STAR ||
-           (value_integer(unit->info, &number) && (number == OUTPUT_UNIT || number == ERROR_UNIT));
+    if (unit->kind == EXPR_STAR)
+        return;
+    IrExpr *is_file = truth(true);
+    if (unit->info->type.class == TYPE_INTEGER) {
+        IrExpr *given = lower_index(r, unit->info, OUTPUT_UNIT);
+        is_file = both(combine(IR_OP_NOT_EQUAL, given, number(OUTPUT_UNIT)),
+                       combine(IR_OP_NOT_EQUAL, given, number(ERROR_UNIT)));
+    }
+    if (is_literal(is_file, 1))
+        refuse(r, expr_location(unit),
+               "writing to a file or a string is not supported in device code; use unit *");
+    emit_stop_if(r, is_file, "device code can write only to units 0 and 6");
 }
 
 static Transfer read_specifiers(Routine *r, ArgumentList specifiers)
@@ -43,9 +53,8 @@ static Transfer read_specifiers(Routine *r, ArgumentList specifiers)
             transfer.advances = g_ascii_strncasecmp(text, "no", 2) != 0;
         else if (!text_equal(keyword, "unit"))
             refuse(r, expr_location(value), "'%s=' is not supported in device code", keyword);
-        else if (!is_terminal(value))
-            refuse(r, expr_location(value),
-                   "writing to a file or a string is not supported in device code; use unit *");
+        else
+            check_unit(r, value);
     }
     if (!transfer.format)
         refuse(r, r->at, "unformatted output is not supported in device code");
@@ -61,14 +70,12 @@ static void find_format(Stmt *stmt, void *context)
 
 static const char *format_text(Routine *r, const Stmt *stmt, const Expr *format)
 {
-    int64_t label = 0;
     if (constant_text(format))
         return constant_text(format);
     if (format->kind != EXPR_INTEGER)
         refuse(r, expr_location(format),
                "a format that is not constant is not supported in device code");
-    label = g_ascii_strtoll(format->literal.text, NULL, 10);
-    FormatSearch search = {(int)label, NULL};
+    FormatSearch search = {(int)g_ascii_strtoll(format->literal.text, NULL, 10), NULL};
     VEC_EACH (top, stmt->info->scope->unit->body)
         stmt_walk(*top, find_format, &search);
     if (!search.found)

@@ -54,6 +54,13 @@ void assign_elements(Routine *r, Operand *target, Operand *value);
 // Lowers the target of an array assignment, copying any vector subscript that it would change.
 Operand *lower_target(Routine *r, const Value *target);
 
+// ---- structures.c ----
+
+bool is_copied_by_bits(Type type);
+
+// For the types that are not.
+void assign_structures(Routine *r, const Value *target, const Value *value);
+
 // ---- masked.c and forall.c ----
 
 void lower_where(Routine *r, const Stmt *stmt);

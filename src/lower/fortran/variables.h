@@ -39,6 +39,9 @@ typedef struct {
 IrVariable *import_variable(Routine *r, const Import *import);
 IrDimension *imported_bounds(const Import *import);
 
+// Zero for an optional scalar that is absent.
+IrExpr *presence_input(const Import *import);
+
 // Whether constant data is small enough to travel with the arguments.
 bool travels_by_value(Routine *r, const Symbol *symbol);
 
