@@ -15,15 +15,15 @@ struct Lowering {
     IrUnit unit;
     int loop_count;
     // What is made once for the whole file, by what it is made from.
-    VEC(DerivedType *) derived_types; // those that have a structure of their own
-    GHashTable *structs;              // DerivedType
-    GHashTable *strings;              // length
-    GHashTable *tables;               // Constant
-    GHashTable *module_data;          // Symbol
-    GHashTable *instances;            // Symbol of a procedure
-    GHashTable *effects;              // likewise
-    GHashTable *loops;                // Stmt
-    GHashTable *complaints;           // interned message
+
+    GHashTable *structs;     // DerivedType
+    GHashTable *strings;     // length
+    GHashTable *tables;      // Constant
+    GHashTable *module_data; // Symbol
+    GHashTable *instances;   // Symbol of a procedure
+    GHashTable *effects;     // likewise
+    GHashTable *loops;       // Stmt
+    GHashTable *complaints;  // interned message
 };
 
 typedef struct Captures Captures;

@@ -82,38 +82,16 @@ static IrField opaque_field(const Symbol *component)
     return (IrField){component->name, ir_fixed_array_type(byte_type(), bytes), 0, alignment};
 }
 
-// Sequence and bind(c) types may be defined more than once.
-static bool is_redefinition(DerivedType *known, DerivedType *derived)
-{
-    if (!type_equal(type_derived(known), type_derived(derived)))
-        return false;
-    for (int k = 0; k < known->components.count; k++) {
-        const Symbol *left = known->components.items[k], *right = derived->components.items[k];
-        if (left->name != right->name || !type_equal(left->type, right->type) ||
-            left->type.length != right->type.length || left->shape != right->shape ||
-            left->rank != right->rank || symbol_size(left) != symbol_size(right))
-            return false;
-    }
-    return true;
-}
-
 // A structure without fields yet. `unfinished` collects those that still need them.
 static IrType *declared_struct(Lowering *lowering, DerivedType *derived,
                                DerivedTypeList *unfinished)
 {
-    IrType *type = g_hash_table_lookup(lowering->structs, derived);
-    if (type)
-        return type;
-    VEC_EACH (known, lowering->derived_types) {
-        if (is_redefinition(*known, derived))
-            type = g_hash_table_lookup(lowering->structs, *known);
-    }
+    IrType *type = g_hash_table_lookup(lowering->structs, derived->canonical);
     if (!type) {
         type = ir_struct_type(derived->name);
-        VEC_PUSH(lowering->derived_types, derived);
+        g_hash_table_insert(lowering->structs, derived->canonical, type);
         VEC_PUSH(*unfinished, derived);
     }
-    g_hash_table_insert(lowering->structs, derived, type);
     return type;
 }
 
