@@ -15,6 +15,6 @@ void fuzz(const char *text, size_t length)
     if (error_count())
         return;
     translate_kernels(lowered->unit);
-    if (!error_count())
+    if (!error_count() && source->is_annotated)
         c_patch_host(lowered);
 }

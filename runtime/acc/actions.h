@@ -7,5 +7,6 @@
 #define CUFC_ACC_PRESENT 4   /* it must be on the device already */
 #define CUFC_ACC_OPTIONAL 8  /* do nothing unless it is */
 #define CUFC_ACC_FINALIZE 16 /* drop every reference that `enter data` made */
+#define CUFC_ACC_DEEP 32     /* kernels follow its components, so they must be attached */
 
 #endif

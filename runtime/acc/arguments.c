@@ -123,6 +123,10 @@ void cufc_acc_use_(const char *text, cufc_argument *argument, int rank, int64_t 
     }
     cufc_acc_lock();
     cufc_acc_entry *entry = find_array(name, &host);
+    if (actions & CUFC_ACC_DEEP &&
+        !(entry ? entry->components != NULL : cufc_acc_reachable(host.base)))
+        cufc_acc_fail(name, "has allocatable or pointer components that the region uses; put it on "
+                            "the device with a data clause, and then each of them");
     if (entry)
         use_entry(entry, argument, &host, actions);
     else

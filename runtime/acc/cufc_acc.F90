@@ -10,7 +10,8 @@ module cufc_acc
 
   integer(4), parameter :: cufc_acc_none = 0, cufc_acc_in = CUFC_ACC_IN, &
     cufc_acc_out = CUFC_ACC_OUT, cufc_acc_present = CUFC_ACC_PRESENT, &
-    cufc_acc_optional = CUFC_ACC_OPTIONAL, cufc_acc_finalize = CUFC_ACC_FINALIZE
+    cufc_acc_optional = CUFC_ACC_OPTIONAL, cufc_acc_finalize = CUFC_ACC_FINALIZE, &
+    cufc_acc_deep = CUFC_ACC_DEEP
 
   ! A local variable of this type ends the data region of `!$acc declare` with its procedure.
   type :: cufc_acc_scope
@@ -58,6 +59,11 @@ module cufc_acc
       character(*), intent(in) :: site
       type(*), dimension(..), intent(in), optional :: queue, async
     end subroutine cufc_acc_wait
+
+    ! If both are on the device, the object's copy then points at its component's.
+    subroutine cufc_acc_attach(object, component)
+      type(*), dimension(..), target, optional :: object, component
+    end subroutine cufc_acc_attach
 
     function cufc_acc_use_device(name, data, actions) result(address)
       import

@@ -2,6 +2,7 @@
 #include "acc/region.h"
 
 #include "acc/actions.h"
+#include "acc/attach.h"
 #include "acc/queues.h"
 #include "host/copy.h"
 #include "host/memory.h"
@@ -84,8 +85,9 @@ void cufc_acc_transfer(cufc_acc_entry *entry, const cufc_section *host, int dire
                    site, "the copy");
     else
         cufc_copy_on_stream(site, to, from, current->stream);
-    if (!current->is_async)
+    if (!current->is_async || entry->components)
         cufc_check(cudaStreamSynchronize(current->stream), site, "the copy");
+    cufc_acc_repair_addresses(entry, cufc_acc_range_of(host), direction);
 }
 
 bool cufc_acc_reachable(const void *address)

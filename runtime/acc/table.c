@@ -1,6 +1,7 @@
 // The present table, as one array sorted by device and host address.
 #include "acc/table.h"
 
+#include "acc/attach.h"
 #include "host/allocator.h"
 #include "host/copy.h"
 #include "host/memory.h"
@@ -137,6 +138,7 @@ cufc_acc_entry *cufc_acc_insert(const char *site, cufc_acc_range host, void *dev
 
 void cufc_acc_remove(cufc_acc_entry *entry)
 {
+    cufc_acc_detach(entry);
     size_t at = position_after(entry->gpu, entry->host.start);
     memmove(entries + at, entries + at + 1, (--count - at) * sizeof(cufc_acc_entry *));
     if (entry->is_declared)

@@ -20,10 +20,11 @@ typedef struct {
     int structured, dynamic; // references from open regions, and from `enter data`
     const void *array;       // the start of the assumed-size array that it is a section of
     const void *creator;     // the region that made it, while that is open
-    bool is_implicit;        // made for a compute region without a clause
-    bool is_declared;        // lasts until its host memory is freed
-    bool is_foreign;         // its device memory belongs to the program
-    bool is_exposed;         // the program may write to it at any time
+    struct cufc_acc_attachment *components, *users; // the addresses in it, and those of it
+    bool is_implicit;                               // made for a compute region without a clause
+    bool is_declared;                               // lasts until its host memory is freed
+    bool is_foreign;                                // its device memory belongs to the program
+    bool is_exposed;                                // the program may write to it at any time
     // A small entry keeps the device's bytes here while they are known, so that a region can
     // read the scalars among them without waiting for the device.
     bool is_mirrored;

@@ -3,6 +3,7 @@
 
 #include "codegen/host/expressions.h"
 #include "lower/acc/clauses.h"
+#include "lower/acc/components.h"
 
 static const char DEFAULT_QUEUE[] = "-1";
 
@@ -17,6 +18,7 @@ const char *actions_text(unsigned actions)
         {DATA_PRESENT, "present"},
         {DATA_OPTIONAL, "optional"},
         {DATA_FINALIZE, "finalize"},
+        {DATA_DEEP, "deep"},
     };
     GString *text = text_buffer();
     for (size_t i = 0; i < G_N_ELEMENTS(NAMES); i++)
@@ -141,6 +143,26 @@ static const char *data_calls(Patcher *patcher, const Stmt *directive, const Cla
     return lines;
 }
 
+static const char *attach_calls(const Patcher *patcher, const Clause *clause)
+{
+    const char *lines = NULL;
+    VEC_EACH (argument, clause->arguments) {
+        const Value *part = clause_actions(clause) ? argument->value->info : NULL;
+        part = part && part->kind == VALUE_ELEMENT ? part->base : part;
+        if (!part || !is_host_indirection(part) || !needs_device_copy(part) || !part->syntax)
+            continue;
+        const Value *object = part->base;
+        while (!object->syntax) // a parent component that the user did not write
+            object = object->base;
+        lines = join_lines(
+            lines,
+            if_present(part, text_format("call cufc_acc_attach(%s, %s)",
+                                         object_operand(object->type, text_of(patcher, object)),
+                                         object_operand(part->type, text_of(patcher, part)))));
+    }
+    return lines;
+}
+
 const char *open_directive(Patcher *patcher, const Stmt *directive)
 {
     const char *async = async_text(patcher, directive);
@@ -157,6 +179,9 @@ const char *open_directive(Patcher *patcher, const Stmt *directive)
     const char *data = NULL;
     VEC_EACH (clause, directive->acc.clauses)
         data = join_lines(data, data_calls(patcher, directive, clause));
+    if (!(acc_roles(directive) & (ACC_EXIT | ACC_UPDATE)))
+        VEC_EACH (clause, directive->acc.clauses)
+            data = join_lines(data, attach_calls(patcher, clause));
     if (condition && data) // the variables need not exist otherwise
         data = text_format("if (cufc_acc_offloads()) then\n%s\nend if", data);
     return join_lines(lines, data);

@@ -5,13 +5,15 @@
 #include "codegen/host/statements.h"
 #include "lower/acc/access.h"
 #include "lower/acc/clauses.h"
+#include "lower/acc/components.h"
 #include "parser/walk.h"
 
 typedef struct {
     Patcher *patcher;
     const Stmt *directive;
     const AccRegion *region;
-    bool has_scalar_copies; // in the launch being written
+    const AccLaunch *launch; // being written
+    bool has_scalar_copies;  // in it
 } Compute;
 
 static void patch_list(Compute *compute, StmtList statements);
@@ -81,7 +83,9 @@ static const char *pass_host_data(Patcher *patcher, const char *slot, const Loop
                                                     value->rank, is_whole ? value->symbol : NULL});
     const long long bytes = type_bytes(value->type);
     unsigned actions = argument->is_defined ? DATA_OUT : 0;
-    if (is_plain_scalar(value)) {
+    if (follows_components(compute->launch->statements, value))
+        actions |= DATA_DEEP;
+    else if (is_plain_scalar(value)) {
         compute->has_scalar_copies = true;
         return join_lines(lines, text_format("call cufc_acc_use_scalar(%s, %lld_8, %s)", slot,
                                              bytes, actions_text(actions)));
@@ -101,6 +105,7 @@ static const char *launch_lines(Compute *compute, const AccLaunch *launch)
     Frame frame;
     frame_begin(patcher, &frame, launch->statements.items[0], WHEN_BETWEEN);
     const char *borrowing = borrow_for_launch(patcher, launch->loop);
+    compute->launch = launch;
     compute->has_scalar_copies = false;
     const char *lines = loop_launch(patcher, launch->loop, pass_host_data, compute);
     for (; frame.layers.count; frame.layers.count--)
@@ -158,7 +163,7 @@ static void patch_list(Compute *compute, StmtList statements)
 
 void patch_compute_region(Patcher *patcher, Stmt *directive, const AccRegion *region)
 {
-    Compute compute = {patcher, directive, region, false};
+    Compute compute = {.patcher = patcher, .directive = directive, .region = region};
     const char *opening = open_directive(patcher, directive);
     add_layer(patcher, join_lines(opening, scalar_calls(&compute)), "call cufc_acc_end()");
     patch_list(&compute, directive->body);

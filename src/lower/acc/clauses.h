@@ -31,6 +31,7 @@ typedef enum {
     DATA_PRESENT = 1 << 3,
     DATA_OPTIONAL = 1 << 4,
     DATA_FINALIZE = 1 << 5,
+    DATA_DEEP = 1 << 6, // kernels follow the addresses in it
 } DataAction;
 
 // 0 for any other statement, or a directive that is not translated.

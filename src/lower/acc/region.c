@@ -4,6 +4,7 @@
 #include "lower/acc/acc.h"
 #include "lower/acc/array_syntax.h"
 #include "lower/acc/clauses.h"
+#include "lower/acc/components.h"
 #include "lower/acc/nest.h"
 #include "parser/walk.h"
 
@@ -204,33 +205,6 @@ static void add_private_arrays(const Planner *planner, const Step *step, LoopReq
             VEC_PUSH(request->privates, *array);
 }
 
-// An element such as `cells(i)%weights` holds a host address, which means nothing on the device.
-static void check_component(Value *value, void *context)
-{
-    const LoopArgument *argument = context;
-    if (value->kind != VALUE_COMPONENT || value->space > SPACE_PINNED ||
-        value->symbol->implicitly_managed ||
-        !(symbol_has(value->symbol, ATTR_ALLOCATABLE) || symbol_has(value->symbol, ATTR_POINTER)))
-        return;
-    for (const Value *outer = value->base; outer; outer = outer->base)
-        if (same_value(outer, argument->value))
-            error_at(value->at,
-                     "reaching the host component '%s' through '%s' on the device is not "
-                     "supported; declare it managed, or use -gpu=managed",
-                     value->symbol->name, expr_text(argument->value->syntax));
-}
-
-static void check_arguments(const LoweredLoop *loop, StmtList body)
-{
-    Accesses accesses = {0};
-    VEC_EACH (stmt, body)
-        collect_accesses(&accesses, *stmt);
-    VEC_EACH (argument, loop->arguments)
-        VEC_EACH (access, accesses.all)
-            if (!error_count() && argument->value->type.class == TYPE_DERIVED)
-                value_walk(access->variable, check_component, argument);
-}
-
 // A reduction or an atomic update keeps its result even where its loop runs in order.
 static void share_results(Stmt *stmt, void *context)
 {
@@ -272,9 +246,8 @@ static void lower_step(AccPlans *plans, Planner *planner, Step *step)
     VEC_EACH (scalar, verdict->shared_scalars)
         VEC_PUSH(planner->shared, *scalar);
     add_private_arrays(planner, step, &request);
+    add_followed_objects(&request.shared_scalars, request.body);
     step->launch.loop = lower_loop(plans->lowering, &request);
-    if (step->launch.loop)
-        check_arguments(step->launch.loop, request.body);
 }
 
 static bool is_shared(const Planner *planner, Value *scalar)
@@ -322,7 +295,8 @@ static void list_variables(const Planner *planner, AccRegion *region)
             continue;
         if (root->symbol->acc_declared && !list_has_value(region->declared, root))
             VEC_PUSH(region->declared, root);
-        if (is_plain_scalar(access->variable) && !is_index(planner, access->variable))
+        if (is_plain_scalar(access->variable) && !is_index(planner, access->variable) &&
+            !follows_components(planner->directive->body, access->variable))
             add_scalar(planner, region, access);
     }
 }

@@ -42,6 +42,13 @@ contains
     end do
   end subroutine double_part
 
+  real function scaled(f, i)
+    !$acc routine seq
+    type(field), intent(in) :: f
+    integer, intent(in) :: i
+    scaled = f%scale*f%v(i)
+  end function scaled
+
   subroutine reverse(a, n)
     integer, intent(in) :: n
     real, intent(inout) :: a(n)
@@ -67,7 +74,7 @@ program data_directives
   real :: a(n), b(0:n - 1), m(6, 5), x(n), total
   real, device :: a_d(n)
   real, managed, allocatable :: shared(:)
-  type(field) :: f
+  type(field) :: f, cells(3)
   integer :: i, j, limit(1)
 
   call check(acc_get_num_devices(acc_get_device_type()) >= 1, 'the device count')
@@ -161,5 +168,25 @@ program data_directives
   !$acc exit data copyout(f%v) delete(f, a) async(3)
   !$acc wait
   call check(all(f%v == 2*(n + 1 - x) + 2) .and. acc_async_test_all(), 'queues and components')
+
+  !$acc enter data copyin(cells)
+  do j = 1, size(cells)
+    cells(j) = field(x(:j), j)
+    !$acc enter data copyin(cells(j)%v)
+  end do
+  !$acc update device(cells)
+  f%v = x
+  !$acc parallel loop copyin(f, f%v)
+  do j = 1, size(cells)
+    cells(j)%v(j) = sum(cells(j)%v)*cells(j)%scale + scaled(f, j)
+    cells(j)%scale = -1
+  end do
+  !$acc update self(cells)
+  call check(all(cells%scale == -1) .and. cells(3)%v(3) == 3, 'an object with attached components')
+  do j = 1, size(cells)
+    !$acc exit data copyout(cells(j)%v)
+  end do
+  !$acc exit data copyout(cells)
+  call check(all(cells(3)%v == [1, 2, 24]) .and. cells(1)%v(1) == 3, 'attached components')
   print *, 'PASSED'
 end program data_directives
