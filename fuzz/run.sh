@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: fuzz/run.sh FUZZER MODULE_FOLDER SECONDS
+# Usage: fuzz/run.sh FUZZER MODULE_FOLDER SECONDS [LIBFUZZER_FLAG...]
 # Seeds one fuzzer from the checkout, and runs it in a folder of its own beside it.
 set -euo pipefail
 fuzzer=$(realpath "$1") modules=$(realpath "$2") seconds=$3
@@ -17,5 +17,6 @@ done
 
 cd "$fuzzer.work"
 ulimit -s 1000000 # sanitized frames are large, and the driver raises this limit too
-G_SLICE=always-malloc exec "$fuzzer" -max_total_time="$seconds" -max_len=16384 -timeout=10 \
-    -rss_limit_mb=2048 -print_final_stats=1 corpus seeds
+export G_SLICE=always-malloc UBSAN_OPTIONS=print_stacktrace=1
+exec "$fuzzer" -max_total_time="$seconds" -max_len=16384 -timeout=10 \
+    -rss_limit_mb=2048 -print_final_stats=1 "${@:4}" corpus seeds
