@@ -69,7 +69,7 @@ static const char *contiguous_address(Patcher *patcher, Value *actual, const Sym
     const char *operand = operand_text(patcher, actual);
     const char *address = fresh_name(patcher, "packed");
     add_layer(patcher,
-              text_format("block\ninteger(cufc_intptr) :: %s\n%s = cufc_pack(%s, %s, .true.)",
+              text_format("block\ninteger(cufc_intptr) :: %s\n%s = cufc_pack(%s, %s, .true._4)",
                           address, address, site(patcher), operand),
               text_format("call cufc_unpack(%s, %s, %s, %s)\nend block", site(patcher), operand,
                           address, logical_text(intent != INTENT_IN)));
@@ -291,8 +291,13 @@ static void pass_converted_value(Patcher *patcher, Value *actual, const Symbol *
     }
 }
 
-static bool needs_converted_value(const Value *actual, const Symbol *dummy)
+static bool needs_converted_value(const Value *actual, const Symbol *dummy, const Symbol *procedure)
 {
+    // Under -i8 a program's integers are wider than the runtime's.
+    if (dummy && is_runtime_procedure(procedure) && dummy->type.class == TYPE_INTEGER &&
+        actual->type.class == TYPE_INTEGER &&
+        (dummy->intent == INTENT_IN || symbol_has(dummy, ATTR_VALUE)))
+        return dummy->type.kind != actual->type.kind;
     if (!dummy || !symbol_has(dummy, ATTR_VALUE) || !(dummy->ignored & (IGNORE_TYPE | IGNORE_KIND)))
         return false;
     return actual->kind == VALUE_PROCEDURE || differs_from_dummy(actual, dummy);
@@ -302,7 +307,7 @@ void patch_actual(Patcher *patcher, Value *actual, const Symbol *dummy, const Sy
 {
     if (!actual)
         return;
-    if (needs_converted_value(actual, dummy)) {
+    if (needs_converted_value(actual, dummy, procedure)) {
         pass_converted_value(patcher, actual, dummy);
     } else if (actual->kind == VALUE_PROCEDURE) {
         patch_inquired(patcher, actual->base);

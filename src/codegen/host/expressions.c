@@ -124,6 +124,8 @@ const char *operand_text(Patcher *patcher, Value *value)
     const char *text = text_of(patcher, value);
     if (!needs_view(patcher, value))
         return text;
+    if (type_is_named(value->type, "c_ptr") && !value_is_variable(value) && value->rank == 0)
+        text = text_format("cufc_same_pointer(%s)", text);
     const Value *array = array_of_parts(value);
     if (!array || type_needs_view(value->type))
         return text_format("cufc_view(%s)", text);

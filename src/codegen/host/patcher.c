@@ -109,7 +109,7 @@ void rewrite(Patcher *patcher, const Value *value, const char *text)
 
 const char *logical_text(bool value)
 {
-    return value ? ".true." : ".false.";
+    return value ? ".true._4" : ".false._4";
 }
 
 const char *comma_list(StringList items)

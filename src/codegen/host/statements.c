@@ -14,6 +14,7 @@
 #include "codegen/host/leniency.h"
 #include "codegen/host/modules.h"
 #include "codegen/host/names.h"
+#include "codegen/host/openmp.h"
 #include "codegen/host/storage.h"
 #include "codegen/host/stubs.h"
 #include "parser/walk.h"
@@ -181,6 +182,7 @@ static void patch_statement(Patcher *patcher, Stmt *stmt)
     Frame frame;
     frame_begin(patcher, &frame, stmt, evaluation_of(stmt));
 
+    check_openmp_clauses(patcher, stmt);
     bool has_more = patch_own_text(patcher, stmt);
     frame_end(patcher);
     if (!has_more)
