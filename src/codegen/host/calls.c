@@ -9,10 +9,10 @@
 #include "codegen/host/storage.h"
 #include "codegen/host/twins.h"
 
-static bool takes_device_data(const Symbol *dummy)
+static bool takes_device_data(const Symbol *dummy, const Symbol *procedure)
 {
-    return !dummy || dummy->space != SPACE_HOST || (dummy->ignored & IGNORE_DEVICE) ||
-           dummy->type.class == TYPE_ANY;
+    return !dummy || (dummy->space != SPACE_HOST && procedure->runs != RUNS_ON_BOTH) ||
+           (dummy->ignored & IGNORE_DEVICE) || dummy->type.class == TYPE_ANY;
 }
 
 bool is_runtime_procedure(const Symbol *procedure)
@@ -220,9 +220,10 @@ static void patch_by_reference(Patcher *patcher, Value *actual, const Symbol *du
 }
 
 // Whether the actual is an expression whose value the dummy expects outside host memory.
-static bool needs_temporary(const Patcher *patcher, const Value *actual, const Symbol *dummy)
+static bool needs_temporary(const Patcher *patcher, const Value *actual, const Symbol *dummy,
+                            const Symbol *procedure)
 {
-    return dummy && !patcher->is_dual &&
+    return dummy && procedure->runs != RUNS_ON_BOTH && !patcher->is_dual &&
            (dummy->space == SPACE_DEVICE || dummy->space == SPACE_MANAGED) &&
            !dummy->implicitly_managed && !(dummy->ignored & (IGNORE_DEVICE | IGNORE_MANAGED)) &&
            actual->space == SPACE_HOST && !value_is_variable(actual) && actual->rank >= 0 &&
@@ -314,9 +315,9 @@ void patch_actual(Patcher *patcher, Value *actual, const Symbol *dummy, const Sy
         patch_kernel_actual(patcher, actual, procedure);
     } else if (dummy && symbol_has(dummy, ATTR_VALUE)) {
         patch_read(patcher, actual);
-    } else if (needs_temporary(patcher, actual, dummy)) {
+    } else if (needs_temporary(patcher, actual, dummy, procedure)) {
         pass_temporary(patcher, actual, dummy);
-    } else if (!on_device(patcher, actual) || takes_device_data(dummy)) {
+    } else if (!on_device(patcher, actual) || takes_device_data(dummy, procedure)) {
         patch_by_reference(patcher, actual, dummy, procedure);
     } else if (dummy->intent == INTENT_IN) {
         patch_read(patcher, actual);

@@ -114,6 +114,11 @@ static void check_variables(const Scope *scope)
         if (symbol->is_equivalenced)
             error_at(symbol->at, "the %s variable '%s' cannot be in an equivalence", space,
                      symbol->name);
+        if (symbol->bind_name && storage_of(symbol) >= STORAGE_DEVICE_STATIC)
+            error_at(
+                symbol->at,
+                "bind(c) on the %s variable '%s' is not supported; pass it to C as an argument",
+                space, symbol->name);
         if (symbol->is_result && !symbol_has(symbol, ATTR_ALLOCATABLE) &&
             !symbol_has(symbol, ATTR_POINTER))
             error_at(symbol->at,

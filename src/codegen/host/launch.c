@@ -51,7 +51,12 @@ static const char *pass_with(const char *procedure, const char *argument, Passed
 
 const char *pass_value(const char *argument, Passed variable)
 {
-    return pass_with("cufc_pass_value", argument, variable);
+    const char *lines = pass_with("cufc_pass_value", argument, variable);
+    if (!variable.symbol || !symbol_has(variable.symbol, ATTR_OPTIONAL) || variable.rank > 0)
+        return lines;
+    // The first extent says whether a value is present.
+    return text_format("%s\nif (cufc_present(%s)) %s%%dimensions(2, 1) = 1", lines, variable.text,
+                       argument);
 }
 
 const char *pass_address(const char *argument, Passed variable)

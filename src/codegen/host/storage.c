@@ -49,7 +49,9 @@ const char *runtime_space(MemorySpace space, Type type)
 
 bool on_device(const Patcher *patcher, const Value *value)
 {
-    return !patcher->is_dual && (value->space == SPACE_DEVICE || value->space == SPACE_CONSTANT);
+    const Symbol *root = value_root(value);
+    return !patcher->is_dual && !(root && root->kind == SYMBOL_CONSTANT) &&
+           (value->space == SPACE_DEVICE || value->space == SPACE_CONSTANT);
 }
 
 bool is_declared_managed(const Value *value)

@@ -113,14 +113,7 @@ static const char *pass_dummy(const Symbol *dummy, const char *slot)
         declared->shape = SHAPE_ASSUMED_SIZE;
     Passed passed = {dummy->name, dummy->type, dummy->shape == SHAPE_DEFERRED ? dummy->rank : 0,
                      declared};
-    if (!symbol_has(dummy, ATTR_VALUE))
-        return pass_address(slot, passed);
-    const char *lines = pass_value(slot, passed);
-    if (!symbol_has(dummy, ATTR_OPTIONAL))
-        return lines;
-    // The first extent says whether a value is present.
-    return text_format("%s\nif (cufc_present(%s)) %s%%dimensions(2, 1) = 1", lines, dummy->name,
-                       slot);
+    return symbol_has(dummy, ATTR_VALUE) ? pass_value(slot, passed) : pass_address(slot, passed);
 }
 
 static const char *kernel_body(const Patcher *patcher, const Symbol *kernel)
