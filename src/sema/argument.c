@@ -75,6 +75,15 @@ Mismatch associate_actuals(const Call *call, Candidate *candidate)
 
 // ---- Types and ranks ----
 
+// The device library takes integer values of any kind, as -i8 needs. An exact match still wins.
+static bool is_library_count(const Symbol *dummy)
+{
+    const Symbol *procedure = dummy->scope->procedure;
+    return dummy->type.class == TYPE_INTEGER && symbol_has(dummy, ATTR_VALUE) && procedure &&
+           procedure->runs == RUNS_ON_DEVICE && procedure->bind_name &&
+           g_str_has_prefix(procedure->bind_name, "cufc_");
+}
+
 static bool type_matches(const Symbol *dummy, const Value *actual)
 {
     Type wanted = dummy->type, given = actual->type;
@@ -84,6 +93,8 @@ static bool type_matches(const Symbol *dummy, const Value *actual)
         return given.class == TYPE_DERIVED || dummy->implicitly_typed;
     if (actual->is_boz)
         return wanted.class == TYPE_INTEGER;
+    if (is_library_count(dummy) && given.class == TYPE_INTEGER)
+        return true;
     if (wanted.class != given.class)
         return false;
     if (wanted.class != TYPE_DERIVED)
@@ -204,15 +215,33 @@ static int distance_to_host(const Call *call, const Symbol *procedure, const Sym
                                                                                       : NO_MATCH;
 }
 
-static int distance_to_device(const Symbol *dummy, const Value *actual)
+static void find_device_operand(Value *value, void *found)
 {
-    while (actual->kind == VALUE_PARENTHESES)
-        actual = actual->operands.items[0];
-    if (actual->space == SPACE_MANAGED)
+    *(bool *)found |= value->rank > 0 && value->space >= SPACE_MANAGED;
+}
+
+// Host code evaluates an expression into a temporary where the dummy wants it. For a device dummy
+// that is done only if the expression reads a device array, so that literals stay errors.
+static bool may_go_in_temporary(const Symbol *procedure, const Symbol *dummy, const Value *actual)
+{
+    if (value_is_variable(actual) || procedure->runs == RUNS_AS_KERNEL)
+        return false;
+    bool found = dummy->space == SPACE_MANAGED;
+    value_walk((Value *)actual, find_device_operand, &found);
+    return found;
+}
+
+static int distance_to_device(const Symbol *procedure, const Symbol *dummy, const Value *actual)
+{
+    const Value *data = actual;
+    while (data->kind == VALUE_PARENTHESES)
+        data = data->operands.items[0];
+    if (data->space == SPACE_MANAGED)
         return dummy->space == SPACE_MANAGED ? EXACT : MANAGED_AS_DEVICE;
-    if (dummy->space == SPACE_MANAGED)
-        return dummy->ignored & IGNORE_MANAGED ? TOLERATED : NO_MATCH;
-    return space_is_device(actual->space) ? EXACT : NO_MATCH;
+    if (dummy->space != SPACE_MANAGED && space_is_device(data->space))
+        return EXACT;
+    bool is_ignored = dummy->space == SPACE_MANAGED && (dummy->ignored & IGNORE_MANAGED);
+    return is_ignored || may_go_in_temporary(procedure, dummy, actual) ? TOLERATED : NO_MATCH;
 }
 
 int space_distance(const Call *call, const Symbol *procedure, const Symbol *dummy,
@@ -224,7 +253,7 @@ int space_distance(const Call *call, const Symbol *procedure, const Symbol *dumm
     bool wants_host =
         dummy->space <= SPACE_PINNED || dummy->implicitly_managed || symbol_has(dummy, ATTR_VALUE);
     int distance = wants_host ? distance_to_host(call, procedure, dummy, actual)
-                              : distance_to_device(dummy, actual);
+                              : distance_to_device(procedure, dummy, actual);
     bool is_uncertain = actual->kind == VALUE_UNKNOWN ||
                         (value_root(actual) && value_root(actual)->kind == SYMBOL_OPAQUE);
     return (dummy->ignored & IGNORE_DEVICE) || is_uncertain ? MIN(distance, TOLERATED) : distance;

@@ -120,8 +120,8 @@ static bool convert_to_floating(Scalar scalar, Type from, Type to, Scalar *resul
     long double real =
         from.class == TYPE_INTEGER ? (long double)exact_integer(scalar) : scalar.real;
     bool both_complex = from.class == TYPE_COMPLEX && to.class == TYPE_COMPLEX;
-    result->real = round_to_kind(real, to.kind);
-    result->imaginary = both_complex ? round_to_kind(scalar.imaginary, to.kind) : 0;
+    *result = (Scalar){.real = round_to_kind(real, to.kind),
+                       .imaginary = both_complex ? round_to_kind(scalar.imaginary, to.kind) : 0};
     return isfinite(result->real) || !isfinite(real);
 }
 

@@ -6,19 +6,17 @@
 
 typedef struct Constant Constant;
 
-typedef union {
-    struct {
-        int64_t integer; // within the range of its kind; a logical is 0 or 1
-        // What an overflow has cut off. gfortran keeps it, so that 2**31 - 1 is right.
-        int64_t excess;
+// The reals share no storage, because gcc may copy such a union as a long double, in 10 bytes.
+typedef struct {
+    long double real, imaginary; // already rounded to the kind
+    int64_t integer;             // within the range of its kind; a logical is 0 or 1
+    union {
+        int64_t excess;   // what an overflow cut off; gfortran keeps it, so 2**31 - 1 is right
+        const char *text; // `type.length` bytes, then a terminator
+        // One for each of DerivedType.components, of the component's type and shape. NULL stands
+        // for a null pointer or an unallocated component.
+        const Constant **components;
     };
-    struct {
-        long double real, imaginary; // already rounded to the kind
-    };
-    const char *text; // `type.length` bytes, then a terminator
-    // One for each of DerivedType.components, of the component's type and shape. NULL stands for
-    // a null pointer or an unallocated component.
-    const Constant **components;
 } Scalar;
 
 struct Constant {
