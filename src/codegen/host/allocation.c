@@ -121,7 +121,9 @@ static bool needs_transfer(const Patcher *patcher, const Value *object, const Re
         return false;
     if (type_needs_host_access(object->type))
         return false;
-    return on_device(patcher, object) || on_device(patcher, request->model);
+    return on_device(patcher, object) ||
+           (on_device(patcher, request->model) && value_is_variable(request->model) &&
+            !value_has_vector_subscript(request->model));
 }
 
 static const char *allocate_and_transfer(Patcher *patcher, Expr *object, const Request *request)
@@ -158,7 +160,7 @@ static const char *allocate_object(Patcher *patcher, Expr *object, const Request
     return lines;
 }
 
-static void patch_model(Patcher *patcher, Request *request, bool is_split)
+static void patch_model(Patcher *patcher, Request *request, bool is_shared)
 {
     Value *model = request->model;
     bool is_in_place = value_is_variable(model) && !value_has_vector_subscript(model);
@@ -170,12 +172,19 @@ static void patch_model(Patcher *patcher, Request *request, bool is_split)
         patch_read(patcher, model);
     request->model_text = text_of(patcher, model);
     request->model_operand = operand_text(patcher, model);
-    if (is_split && !is_in_place && !(model->constant && model->rank == 0)) {
-        request->model_text = hoist(patcher, request->model_text);
+    if (is_shared && !is_in_place && !(model->constant && model->rank == 0)) {
+        request->model_text = hoist_value(patcher, model);
         request->model_operand = object_operand(model->type, request->model_text);
     }
     if (request->is_source && on_device(patcher, model) && type_needs_host_access(model->type))
         wait_for_device(patcher);
+}
+
+static bool is_one_host_object(const Patcher *patcher, const Stmt *stmt)
+{
+    const Value *object = stmt->allocation.objects.items[0]->info;
+    return stmt->allocation.objects.count == 1 && object && !allocation_space(patcher, object) &&
+           object->type.class == TYPE_DERIVED;
 }
 
 static Request patch_options(Patcher *patcher, const Stmt *stmt, bool is_split)
@@ -190,7 +199,7 @@ static Request patch_options(Patcher *patcher, const Stmt *stmt, bool is_split)
         if (text_equal(keyword, "source") || text_equal(keyword, "mold")) {
             request.model = option->value->info;
             request.is_source = text_equal(keyword, "source");
-            patch_model(patcher, &request, is_split);
+            patch_model(patcher, &request, is_split && !is_one_host_object(patcher, stmt));
         } else if (!text_equal(keyword, "stream")) {
             patch_written(patcher, option->value->info, true);
             const char *text = edited_expr(patcher->edits, option->value);

@@ -87,7 +87,7 @@ static const char *prepare_target(Patcher *patcher, Value *target, Value *source
     if (is_in_place(source) && array_of_parts(source)) {
         text = text_of(patcher, array_of_parts(source));
     } else if (target->rank > 0 && !value_is_whole_array(source)) {
-        text = hoist(patcher, text);
+        text = is_in_place(source) ? hoist(patcher, text) : hoist_value(patcher, source);
         operand = object_operand(source->type, text);
     }
     const char *keeper = overlaps ? fresh_name(patcher, "old") : NULL;

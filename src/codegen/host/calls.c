@@ -56,8 +56,7 @@ static const char *pack_on_host(Patcher *patcher, const Value *actual, Intent in
 static const char *contiguous_address(Patcher *patcher, Value *actual, const Symbol *dummy)
 {
     if (!value_is_variable(actual))
-        return text_format("cufc_loc(%s)",
-                           hoist(patcher, text_format("(%s)", text_of(patcher, actual))));
+        return text_format("cufc_loc(%s)", hoist_value(patcher, actual));
     if (actual->rank == 0 || value_is_contiguous(actual))
         return text_format("cufc_loc(%s)", text_of(patcher, actual));
     if (!require_evaluation(patcher, WHEN_BETWEEN, actual, "a contiguous copy"))
@@ -244,7 +243,7 @@ static void pass_temporary(Patcher *patcher, Value *actual, const Symbol *dummy)
         like = text_of(patcher, array_of_parts(data) ? array_of_parts(data) : data);
     } else {
         patch_read(patcher, actual);
-        like = hoist(patcher, text_format("(%s)", text_of(patcher, actual)));
+        like = hoist_value(patcher, actual);
         from = object_operand(actual->type, like);
     }
     const char *name = fresh_name(patcher, "copy");
@@ -319,7 +318,8 @@ void patch_actual(Patcher *patcher, Value *actual, const Symbol *dummy, const Sy
         pass_temporary(patcher, actual, dummy);
     } else if (!on_device(patcher, actual) || takes_device_data(dummy, procedure)) {
         patch_by_reference(patcher, actual, dummy, procedure);
-    } else if (dummy->intent == INTENT_IN) {
+    } else if (dummy->intent == INTENT_IN ||
+               (dummy->intent == INTENT_NONE && patcher->frame->when != WHEN_BETWEEN)) {
         patch_read(patcher, actual);
     } else {
         patch_written(patcher, actual, true);

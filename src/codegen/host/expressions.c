@@ -2,6 +2,7 @@
 // expression may stand. The rest go through a host copy that is made round the statement.
 #include "codegen/host/expressions.h"
 
+#include "codegen/host/allocation.h"
 #include "codegen/host/calls.h"
 #include "codegen/host/generics.h"
 #include "codegen/host/intrinsics.h"
@@ -143,6 +144,23 @@ const char *copy_call(Patcher *patcher, Type type, bool to_view, const char *to,
 {
     const char *variant = to_view ? "_to_view" : type.class == TYPE_CHARACTER ? "_text" : "";
     return text_format("call cufc_copy%s(%s, %s, %s)", variant, site(patcher), to, from);
+}
+
+// gfortran mishandles an associate name for a string or an object that owns memory.
+const char *hoist_value(Patcher *patcher, const Value *value)
+{
+    const char *text = text_of(patcher, value);
+    if (value->type.class != TYPE_CHARACTER && !value->type.polymorphic &&
+        !type_has(value->type, HAS_ALLOCATABLE_COMPONENT | HAS_FINALIZER))
+        return hoist(patcher, text_format("(%s)", text));
+    const char *name = fresh_name(patcher, "value");
+    const char *lines = text_format("%s = %s", name, text);
+    if (owns_cuda_components(value->type))
+        lines = as_deep_copy(patcher, lines, name);
+    add_layer(patcher,
+              text_format("block\n%s\n%s", declare_allocatable_like(patcher, value, name), lines),
+              "end block");
+    return name;
 }
 
 // ---- Host copies ----

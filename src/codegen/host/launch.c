@@ -129,7 +129,7 @@ static const char *pass_foreign(Patcher *patcher, const char *slot, Value *actua
         return text_format("call cufc_pass(%s)", slot);
     const char *text = text_of(patcher, actual);
     if (symbol_has(dummy, ATTR_VALUE)) {
-        text = hoist(patcher, text_format("(%s)", text));
+        text = hoist_value(patcher, actual);
         return pass_value(slot, (Passed){text, actual->type, actual->rank, NULL});
     }
     if (actual->rank > 0 && !value_is_contiguous(actual))
@@ -222,7 +222,7 @@ static const char *pass_loop_value(Patcher *patcher, const char *slot, Value *va
         return pass_value(slot, passed_value(patcher, value));
     }
     patch_read(patcher, value);
-    const char *copy = hoist(patcher, text_format("(%s)", text_of(patcher, value)));
+    const char *copy = hoist_value(patcher, value);
     return pass_value(slot, (Passed){copy, value->type, value->rank, NULL});
 }
 
