@@ -42,7 +42,6 @@ struct cufc_c_call {
     const char *site;
     bool is_loop;
     cufc_config config;
-    long finals[CUFC_MAX_DEPTH];
     cufc_range *ranges;
     int count;
     cufc_c_operand *operands;

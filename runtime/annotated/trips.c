@@ -49,9 +49,8 @@ static Count trips_of(struct cufc_c_loop loop)
     return has_upper_limit && loop.unsigned_bits ? (Count)loop.tested / stride + 1 : 0;
 }
 
-int cufc_c_count(struct cufc_c_call *call, int level, struct cufc_c_loop loop)
+long cufc_c_count(struct cufc_c_call *call, int level, struct cufc_c_loop loop)
 {
-    call->finals[level] = loop.variable;
     if (!starts(loop))
         return 0;
     Count trips = trips_of(loop);
@@ -60,11 +59,10 @@ int cufc_c_count(struct cufc_c_call *call, int level, struct cufc_c_loop loop)
         __builtin_add_overflow(loop.variable, distance, &last))
         cufc_stop(call->site, "a loop from %ld in steps of %ld never reaches its limit of %ld",
                   loop.tested, loop.step, loop.limit);
-    call->finals[level] = (long)((Count)last + (Count)loop.step);
     call->config.loops[level] = loop.is_numbered
                                     ? (cufc_loop_bounds){0, (long)trips - 1, 1}
                                     : (cufc_loop_bounds){loop.variable, last, loop.step};
-    return 1;
+    return (long)trips;
 }
 
 long cufc_c_real_limit(double limit, enum cufc_c_relation relation)
@@ -75,9 +73,4 @@ long cufc_c_real_limit(double limit, enum cufc_c_relation relation)
     double whole =
         relation == CUFC_C_LESS || relation == CUFC_C_GREATER_EQUAL ? ceil(limit) : floor(limit);
     return whole >= 0x1p63 ? LONG_MAX : whole < -0x1p63 ? LONG_MIN : (long)whole;
-}
-
-long cufc_c_final(const struct cufc_c_call *call, int level)
-{
-    return call->finals[level];
 }

@@ -13,6 +13,9 @@
 #define __launch_bounds__ __launch_bounds__
 #define __forceinline__ __inline__ __attribute__((__always_inline__))
 
+/* Leaves glibc's <ctype.h> with functions, which device code has too, instead of table lookups. */
+#define __NO_CTYPE 1
+
 /* One launch, while it is being described. A site is the "file:line" of the user's statement. */
 struct cufc_c_call;
 struct cufc_kernel;
@@ -55,12 +58,10 @@ struct cufc_c_call *cufc_c_open_kernel(const char *site, int arguments);
 struct cufc_c_call *cufc_c_open_loop(const char *site, int arguments, struct cufc_c_shape grid,
                                      struct cufc_c_shape block);
 void cufc_c_set_stream(struct cufc_c_call *call, void *stream);
-/* Levels count from the innermost. Returns whether the loop has any trips. */
-int cufc_c_count(struct cufc_c_call *call, int level, struct cufc_c_loop loop);
+/* Levels count from the innermost. Returns the number of trips. */
+long cufc_c_count(struct cufc_c_call *call, int level, struct cufc_c_loop loop);
 /* The integer limit that gives the same trips as a real one. */
 long cufc_c_real_limit(double limit, enum cufc_c_relation relation);
-/* The value that the loop leaves in its variable. */
-long cufc_c_final(const struct cufc_c_call *call, int level);
 /* Reads part of a loop's bounds, which may lie in device memory. */
 void cufc_c_fetch(const struct cufc_c_call *call, void *to, const volatile void *from,
                   unsigned long bytes);

@@ -29,6 +29,22 @@ template <class T> CUFC_INLINE int parity(T x) { return popcount(x) & 1; }
 template <class T> CUFC_INLINE int clz(T x) { return sizeof x == 4 ? __clz(x) : __clzll(x); }
 template <class T> CUFC_INLINE int ffs(T x) { return sizeof x == 4 ? __ffs(x) : __ffsll(x); }
 template <class T> CUFC_INLINE int ctz(T x) { return c::ffs(x) - 1; }
+
+// Characters, as in the "C" locale.
+template <class T> CUFC_INLINE int isupper(T k) { return k >= 'A' && k <= 'Z'; }
+template <class T> CUFC_INLINE int islower(T k) { return k >= 'a' && k <= 'z'; }
+template <class T> CUFC_INLINE int isdigit(T k) { return k >= '0' && k <= '9'; }
+template <class T> CUFC_INLINE int toupper(T k) { return c::islower(k) ? k - 'a' + 'A' : k; }
+template <class T> CUFC_INLINE int tolower(T k) { return c::isupper(k) ? k - 'A' + 'a' : k; }
+template <class T> CUFC_INLINE int isalpha(T k) { return c::islower(c::tolower(k)); }
+template <class T> CUFC_INLINE int isalnum(T k) { return c::isalpha(k) || c::isdigit(k); }
+template <class T> CUFC_INLINE int isxdigit(T k) { return c::isalnum(k) && c::tolower(k) <= 'f'; }
+template <class T> CUFC_INLINE int isblank(T k) { return k == ' ' || k == '\t'; }
+template <class T> CUFC_INLINE int isspace(T k) { return k == ' ' || (k >= '\t' && k <= '\r'); }
+template <class T> CUFC_INLINE int isprint(T k) { return k >= ' ' && k <= '~'; }
+template <class T> CUFC_INLINE int isgraph(T k) { return c::isprint(k) && k != ' '; }
+template <class T> CUFC_INLINE int ispunct(T k) { return c::isgraph(k) && !c::isalnum(k); }
+template <class T> CUFC_INLINE int iscntrl(T k) { return (k >= 0 && k < ' ') || k == 127; }
 // clang-format on
 
 template <class T> CUFC_INLINE int is_normal(T x)

@@ -76,38 +76,46 @@ static const char *compared_text(const CEdits *edits, const CCountedLoop *level,
                               : text_format("(long)(%s)", text);
 }
 
+static const char *step_text(const CEdits *edits, const CInduction *induction)
+{
+    return text_format("%s(long)(%s)", induction->subtracts ? "-" : "",
+                       text_of(edits, induction->step, NULL));
+}
+
 static void open_level(CCode *code, CEdits *edits, const CRegion *region, int index)
 {
     const CCountedLoop *level = &region->levels.items[index];
-    const CSymbol *variable = level->variable;
+    const CSymbol *variable = level->counter.variable;
     const CType *compared = level->tested->type;
     const CStmt *start = level->loop->start;
-    bool is_pointer = variable->type->kind == C_TYPE_POINTER;
-    const CExpr *parts[] = {level->first, level->tested, level->limit, level->step};
+    const CExpr *parts[] = {level->counter.first, level->tested, level->limit, level->counter.step};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         fetch_operands(edits, parts[i]);
     if (variable->is_device_local && !start->declaration)
         c_line(code, "%s %s;", c_type_text(variable->type), variable->name);
     c_line(code, "%s", c_edited_text(edits, start->span));
-    c_line(code, "long cufc_tested = %s;", compared_text(edits, level, level->tested));
-    c_line(
-        code,
-        "struct cufc_c_loop cufc_loop = {(long)%s, cufc_tested, %s, %s(long)(%s)%s, %s, %d, %d};",
-        variable->name, compared_text(edits, level, level->limit), level->subtracts ? "-" : "",
-        text_of(edits, level->step, NULL),
-        is_pointer ? text_format(" * (long)sizeof *%s", variable->name) : "",
-        RELATIONS[level->relation], compared->is_unsigned ? 8 * (int)compared->bytes : 0,
-        is_pointer);
-    c_line(code, "if (cufc_c_count(cufc_call, %d, cufc_loop)) {", region->levels.count - 1 - index);
+    c_line(code, "long cufc_step = %s, cufc_tested = %s;", step_text(edits, &level->counter),
+           compared_text(edits, level, level->tested));
+    bool is_pointer = variable->type->kind == C_TYPE_POINTER;
+    c_line(code,
+           "struct cufc_c_loop cufc_loop = {(long)%s, cufc_tested, %s, cufc_step%s, %s, %d, %d};",
+           variable->name, compared_text(edits, level, level->limit),
+           is_pointer ? text_format(" * (long)sizeof *%s", variable->name) : "",
+           RELATIONS[level->relation], compared->is_unsigned ? 8 * (int)compared->bytes : 0,
+           c_is_numbered(level));
+    c_line(code, "long cufc_trips = cufc_c_count(cufc_call, %d, cufc_loop);",
+           region->levels.count - 1 - index);
+    c_line(code, "if (cufc_trips > 0) {");
 }
 
-static void close_level(CCode *code, const CRegion *region, int index)
+static void close_level(CCode *code, const CEdits *edits, const CCountedLoop *level)
 {
-    const char *name = region->levels.items[index].variable->name;
     c_line(code, "}");
-    if (!region->levels.items[index].variable->is_device_local)
-        c_line(code, "%s = (__typeof__(%s))cufc_c_final(cufc_call, %d);", name, name,
-               region->levels.count - 1 - index);
+    if (!level->counter.variable->is_device_local)
+        c_line(code, "%s += cufc_trips * cufc_step;", level->counter.variable->name);
+    VEC_EACH (follower, level->followers)
+        c_line(code, "%s += cufc_trips * %s;", follower->variable->name,
+               step_text(edits, follower));
 }
 
 // The configuration as written suits only the nest as written.
@@ -141,7 +149,7 @@ void c_patch_loop(CEdits *edits, const CLaunch *launch)
         open_level(&code, edits, region, i);
     c_write_launch(&code, launch);
     for (int i = region->levels.count - 1; i >= 0; i--)
-        close_level(&code, region, i);
+        close_level(&code, edits, &region->levels.items[i]);
     c_line(&code, "cufc_c_close(cufc_call);");
     c_line(&code, "}");
     c_replace(edits, span, c_finish_code(&code));

@@ -357,7 +357,7 @@ static bool is_opened_on_host(const CBody *body, const CExpr *object)
         return is_opened_on_host(body, c_operand(object, 0));
     const CSymbol *symbol = object->kind == C_EXPR_NAME ? object->symbol : NULL;
     return symbol && symbol->kind == C_SYMBOL_VARIABLE && !symbol->is_device_local &&
-           !c_is_table(symbol) && !(symbol->flags & (C_SPEC_DEVICE_DATA | C_SPEC_SHARED)) &&
+           !c_is_constant_data(symbol) && !(symbol->flags & (C_SPEC_DEVICE_DATA | C_SPEC_SHARED)) &&
            is_used_by_members(body->region, symbol);
 }
 

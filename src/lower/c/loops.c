@@ -2,26 +2,30 @@
 #include "base/text.h"
 #include "lower/c/lowering.h"
 
-// A pointer's loop is mapped by its trip number, because a copy clause moves the memory.
-static IrMappedLoop map_pointer(CBody *body, const CCountedLoop *level, IrVariable *pointer)
+static void declare_induction(CBody *body, const CInduction *induction, IrVariable *trip)
 {
-    IrVariable *trip = ir_variable("trip", pointer->at, IR_LOCAL, c_ir_long());
-    IrExpr *step = ir_cast(c_ir_long(), c_lower_value(body, level->step));
-    pointer->initial = c_operate(
-        body, level->subtracts ? C_OP_SUBTRACT : C_OP_ADD, c_lower_value(body, level->first),
-        ir_binary(IR_OP_MULTIPLY, ir_use(trip), step), level->variable->type);
-    ir_append_declare(body->out, pointer);
-    return (IrMappedLoop){trip, 1};
+    const CType *type = induction->variable->type;
+    IrExpr *step = ir_cast(trip->type, c_lower_value(body, induction->step));
+    IrExpr *first = c_lower_value(body, induction->first);
+    IrExpr *value = c_operate(body, induction->subtracts ? C_OP_SUBTRACT : C_OP_ADD,
+                              type->kind == C_TYPE_POINTER ? first : ir_cast(trip->type, first),
+                              ir_binary(IR_OP_MULTIPLY, ir_use(trip), step), type);
+    IrVariable *variable = c_new_variable(body, induction->variable, IR_LOCAL);
+    variable->initial = ir_cast(variable->type, value);
+    ir_append_declare(body->out, variable);
 }
 
 static IrMappedLoop map_level(CBody *body, const CCountedLoop *level)
 {
     body->at = level->loop->span.first->at;
-    IrVariable *variable = c_new_variable(body, level->variable, IR_LOCAL);
-    variable->is_volatile = false;
-    if (level->variable->type->kind == C_TYPE_POINTER)
-        return map_pointer(body, level, variable);
-    return (IrMappedLoop){variable, c_constant_step(level)};
+    if (!c_is_numbered(level))
+        return (IrMappedLoop){c_new_variable(body, level->counter.variable, IR_LOCAL),
+                              c_constant_step(level)};
+    IrVariable *trip = ir_variable("trip", body->at, IR_LOCAL, c_ir_long());
+    declare_induction(body, &level->counter, trip);
+    VEC_EACH (follower, level->followers)
+        declare_induction(body, follower, trip);
+    return (IrMappedLoop){trip, 1};
 }
 
 static bool names_grid(const CChevrons *chevrons)

@@ -75,7 +75,7 @@ IrVariable *c_new_variable(CBody *body, const CSymbol *symbol, IrStorage storage
 // A new local, declared and assigned in the current block. `value` may be NULL.
 IrExpr *c_temporary(CBody *body, const char *name, const IrType *type, IrExpr *value);
 // Whether the symbol is const with an initialiser that device code can have a copy of.
-bool c_is_table(const CSymbol *symbol);
+bool c_is_constant_data(const CSymbol *symbol);
 
 // ---- initials.c ----
 

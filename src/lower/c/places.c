@@ -97,12 +97,20 @@ static IrExpr *address_at(Position position)
     return position.offset ? ir_binary(IR_OP_ADD, position.base, position.offset) : position.base;
 }
 
-static IrExpr *lower_axis(CBody *body, const CExpr *member, CAxes axes)
+static IrExpr *lower_axis(CBody *body, const CSymbol *axes, int axis)
 {
-    IrExpr *value = ir_expr(AXES[axes], ir_scalar_type(IR_INT, 4));
-    value->integer = member->field->position;
+    IrExpr *value = ir_expr(AXES[axes->value], ir_scalar_type(IR_INT, 4));
+    value->integer = axis;
     body->uses_cuda = true;
-    return ir_cast(c_ir_type(body, member->type), value);
+    return ir_cast(ir_scalar_type(IR_UNSIGNED, 4), value);
+}
+
+static IrExpr *lower_axes(CBody *body, const CExpr *name)
+{
+    IrExpr *whole = ir_expr(IR_AGGREGATE, c_ir_type(body, name->type));
+    whole->operands = IR_LIST(lower_axis(body, name->symbol, 0), lower_axis(body, name->symbol, 1),
+                              lower_axis(body, name->symbol, 2));
+    return whole;
 }
 
 // The IR marks whole objects as volatile, so a volatile member is reached through its address.
@@ -111,7 +119,7 @@ static IrExpr *lower_member(CBody *body, const CExpr *expr)
     const CExpr *object = c_operand(expr, 0);
     const CSymbol *symbol = c_named_symbol(object);
     if (symbol && symbol->kind == C_SYMBOL_AXES)
-        return lower_axis(body, expr, (CAxes)symbol->value);
+        return lower_axis(body, symbol, expr->field->position);
     IrExpr *captured = c_capture_member(body, expr);
     if (captured)
         return captured;
@@ -141,11 +149,8 @@ static IrExpr *lower_whole(CBody *body, const CExpr *expr)
                          intern(expr->op == C_OP_REAL_PART ? "re" : "im"),
                          c_ir_type(body, expr->type));
     default:
-        if (expr->symbol->kind == C_SYMBOL_VARIABLE)
-            return c_lower_name(body, expr);
-        c_reject(body->lowering, expr->token->at, "only the members x, y and z of '%s' can be used",
-                 expr->symbol->name);
-        return ir_expr(IR_AGGREGATE, c_ir_type(body, expr->type));
+        return expr->symbol->kind == C_SYMBOL_AXES ? lower_axes(body, expr)
+                                                   : c_lower_name(body, expr);
     }
 }
 

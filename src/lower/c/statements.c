@@ -56,14 +56,14 @@ static bool is_fixed_during(const CExpr *expr)
 // Whether the loop's values all fit a signed counter, which C's own comparison agrees with.
 static bool suits_counter(const CCountedLoop *counted)
 {
-    const CSymbol *variable = counted->variable;
+    const CSymbol *variable = counted->counter.variable;
     const CType *type = variable->type, *compared = counted->tested->type;
     int64_t step = c_constant_step(counted);
     if (type->kind != C_TYPE_INTEGER || type->bytes < 4 || type->qualifiers || step == 0 ||
-        !counted->limit || counted->relation == C_OP_NOT_EQUAL || counted->loop->has_entry ||
-        c_named_symbol(counted->tested) != variable || !is_fixed_during(counted->limit) ||
-        c_has_address_taken(variable) || (variable->flags & (C_SPEC_SHARED | C_SPEC_DEVICE_DATA)) ||
-        !c_is_integer(compared))
+        counted->followers.count > 0 || !counted->limit || counted->relation == C_OP_NOT_EQUAL ||
+        counted->loop->has_entry || c_named_symbol(counted->tested) != variable ||
+        !is_fixed_during(counted->limit) || c_has_address_taken(variable) ||
+        (variable->flags & (C_SPEC_SHARED | C_SPEC_DEVICE_DATA)) || !c_is_integer(compared))
         return false;
     if (!compared->is_unsigned)
         return compared->bytes == type->bytes && !type->is_unsigned;
@@ -95,7 +95,8 @@ static void lower_counted(CBody *body, const CCountedLoop *counted, IrExpr *vari
 static bool starts_only_variable(const CCountedLoop *counted)
 {
     const CStmt *start = counted->loop->start;
-    return counted->first && !c_is_used_in(counted->variable, counted->first->span) &&
+    return counted->counter.first &&
+           !c_is_used_in(counted->counter.variable, counted->counter.first->span) &&
            (start->declaration ? start->declaration->declarators.count == 1
                                : c_ungrouped(start->value)->kind == C_EXPR_ASSIGN);
 }
@@ -104,11 +105,11 @@ static bool try_counted(CBody *body, const CStmt *loop)
 {
     CCountedLoop counted;
     if (c_recognise_counted((CStmt *)loop, &counted) || !suits_counter(&counted) ||
-        !starts_only_variable(&counted) || c_has_effects(counted.first))
+        !starts_only_variable(&counted) || c_has_effects(counted.counter.first))
         return false;
     IrExpr *variable = NULL;
     if (loop->start->declaration) {
-        variable = ir_use(c_new_variable(body, counted.variable, IR_LOCAL));
+        variable = ir_use(c_new_variable(body, counted.counter.variable, IR_LOCAL));
         if (variable->type->kind != IR_UNSIGNED)
             ir_append_declare(body->out, variable->variable);
     } else {
@@ -116,7 +117,7 @@ static bool try_counted(CBody *body, const CStmt *loop)
     }
     if (variable->variable->by_reference)
         return false;
-    lower_counted(body, &counted, variable, c_lower_value(body, counted.first));
+    lower_counted(body, &counted, variable, c_lower_value(body, counted.counter.first));
     return true;
 }
 

@@ -63,10 +63,22 @@ IrExpr *c_temporary(CBody *body, const char *name, const IrType *type, IrExpr *v
 
 // ---- Constant data ----
 
-bool c_is_table(const CSymbol *symbol)
+static bool is_table(const CSymbol *symbol)
 {
     unsigned qualifiers = symbol->type->qualifiers & (C_SPEC_CONST | C_SPEC_VOLATILE);
     return qualifiers == C_SPEC_CONST && symbol->initial && c_is_constant_initial(symbol->initial);
+}
+
+// Constant data that holds addresses, or a union's later member, cannot be a table.
+static bool is_built_by_each_thread(const CSymbol *symbol)
+{
+    return c_is_static(symbol) && symbol->initial && !(symbol->flags & C_SPEC_DEVICE_DATA) &&
+           (symbol->type->qualifiers & (C_SPEC_CONST | C_SPEC_VOLATILE)) == C_SPEC_CONST;
+}
+
+bool c_is_constant_data(const CSymbol *symbol)
+{
+    return is_table(symbol) || is_built_by_each_thread(symbol);
 }
 
 static IrExpr *use_table(CBody *body, const CSymbol *symbol)
@@ -128,7 +140,7 @@ static void declare_variable(CBody *body, const CSymbol *symbol)
     bool is_hoisted = body->may_be_entered && !c_has_variable_size(symbol->type);
     if (symbol->flags & C_SPEC_SHARED)
         declare_shared(body, symbol, is_hoisted ? &body->hoisted : body->out);
-    else if (symbol->at_file_scope || c_is_table(symbol))
+    else if (symbol->at_file_scope || c_is_constant_data(symbol))
         return;
     else if (symbol->flags & C_SPEC_STATIC)
         c_reject(body->lowering, symbol->token->at,
@@ -161,14 +173,28 @@ IrExpr *c_lower_compound_literal(CBody *body, const CExpr *literal)
     return ir_use(g_hash_table_lookup(body->variables, symbol));
 }
 
+static IrExpr *build_constant(CBody *body, const CExpr *name)
+{
+    if (!body->launch && c_is_aggregate(name->type) && body->function->result->kind == IR_POINTER)
+        c_reject(body->lowering, name->token->at,
+                 "the initialiser of '%s' is not supported in a function that returns a pointer",
+                 name->symbol->name);
+    IrStmtList *out = c_redirect(body, &body->hoisted);
+    declare_local(body, name->symbol, true);
+    c_redirect(body, out);
+    return ir_use(g_hash_table_lookup(body->variables, name->symbol));
+}
+
 IrExpr *c_lower_name(CBody *body, const CExpr *name)
 {
     const CSymbol *symbol = name->symbol;
     IrVariable *variable = g_hash_table_lookup(body->variables, symbol);
     if (variable)
         return ir_use(variable);
-    if (c_is_table(symbol))
+    if (is_table(symbol))
         return use_table(body, symbol);
+    if (is_built_by_each_thread(symbol))
+        return build_constant(body, name);
     if (!(symbol->flags & C_SPEC_SHARED))
         return c_capture_name(body, name);
     if (body->region)

@@ -8,20 +8,36 @@ static bool is_variable(const CExpr *expr, const CSymbol *variable)
 }
 
 // Reads `v++`, `v -= s`, `v = v + s`, `v = s + v` and their relatives.
-static bool read_step(const CExpr *step, CCountedLoop *counted)
+static bool read_step(const CExpr *step, CInduction *induction)
 {
     step = c_bare(step);
     if (step->kind != C_EXPR_ASSIGN && step->kind != C_EXPR_POST_ASSIGN)
         return false;
-    CSymbol *variable = counted->variable = c_named_symbol(c_operand(step, 0));
+    CSymbol *variable = induction->variable = c_named_symbol(c_operand(step, 0));
     const CExpr *sum = step->op ? step : c_bare(c_operand(step, 1));
     if (!variable || (sum != step && sum->kind != C_EXPR_BINARY) ||
         (sum->op != C_OP_ADD && sum->op != C_OP_SUBTRACT))
         return false;
     bool is_left = is_variable(c_operand(sum, 0), variable);
-    counted->subtracts = sum->op == C_OP_SUBTRACT;
-    counted->step = c_bare(c_operand(sum, is_left));
-    return is_left || (!counted->subtracts && is_variable(c_operand(sum, 1), variable));
+    induction->subtracts = sum->op == C_OP_SUBTRACT;
+    induction->step = c_bare(c_operand(sum, is_left));
+    return is_left || (!induction->subtracts && is_variable(c_operand(sum, 1), variable));
+}
+
+// The counter is the first of the stepped variables that the condition mentions.
+static bool read_steps(const CExpr *steps, CCountedLoop *counted)
+{
+    steps = c_ungrouped(steps);
+    if (steps->kind == C_EXPR_COMMA)
+        return read_steps(c_operand(steps, 0), counted) && read_steps(c_operand(steps, 1), counted);
+    CInduction induction = {0};
+    if (!read_step(steps, &induction))
+        return false;
+    if (!counted->counter.variable && c_is_used_in(induction.variable, counted->loop->value->span))
+        counted->counter = induction;
+    else
+        VEC_PUSH(counted->followers, induction);
+    return true;
 }
 
 static COperator mirrored(COperator relation)
@@ -59,12 +75,11 @@ static bool follows_variable(const CExpr *expr, const CSymbol *variable)
 static bool is_tested_side(const CExpr *side, CCountedLoop *counted)
 {
     if (counted->loop->step)
-        return follows_variable(side, counted->variable);
+        return counted->counter.variable && follows_variable(side, counted->counter.variable);
     counted->steps_in_test = true;
-    return read_step(side, counted);
+    return read_step(side, &counted->counter);
 }
 
-// A bare `i` or `i--` is compared with a zero that is not written, and has no limit.
 static bool read_test(CExpr *test, CCountedLoop *counted)
 {
     test = c_ungrouped(test);
@@ -106,8 +121,8 @@ static CExpr *first_value(const CStmt *start, const CSymbol *variable)
 
 int64_t c_constant_step(const CCountedLoop *counted)
 {
-    int64_t step = counted->step->is_constant ? counted->step->integer : 0;
-    return counted->subtracts && step != INT64_MIN ? -step : step;
+    int64_t step = counted->counter.step->is_constant ? counted->counter.step->integer : 0;
+    return counted->counter.subtracts && step != INT64_MIN ? -step : step;
 }
 
 static const char *why_endless(const CCountedLoop *counted)
@@ -116,7 +131,7 @@ static const char *why_endless(const CCountedLoop *counted)
     COperator relation = counted->relation;
     bool is_unsigned = counted->tested->type->is_unsigned && c_is_integer(counted->tested->type);
     bool is_upper_limit = relation == C_OP_LESS || relation == C_OP_LESS_EQUAL;
-    if (counted->step->is_constant && step == 0)
+    if (counted->counter.step->is_constant && step == 0)
         return "its step is zero";
     if (relation == C_OP_GREATER_EQUAL && is_unsigned && counted->limit->is_constant &&
         counted->limit->integer == 0)
@@ -135,25 +150,39 @@ static bool assigns(const CExpr *expr)
     return found;
 }
 
-static const char *why_varying(const CCountedLoop *counted)
+static int count_changes(const CSymbol *variable, CSpan span)
 {
-    const CStmt *loop = counted->loop;
-    const CSymbol *variable = counted->variable;
+    int count = 0;
+    VEC_EACH (name, variable->references)
+        count += c_modifies((*name)->access) && c_span_holds(span, (*name)->token);
+    return count;
+}
+
+// `own` is the one stepped variable that `part` may mention.
+static const char *why_varying(const CStmt *loop, const CExpr *part, const CSymbol *own)
+{
+    const CExpr *changed = part ? c_find_varying(part, loop->body->span, NULL) : NULL;
+    if (changed)
+        return text_format("its body changes '%s', which the count depends on",
+                           c_span_text(changed->span));
+    CSpan header = {loop->value->span.first, loop->body->span.first - 1};
+    bool moves = part && (assigns(part) || c_find_varying(part, header, own));
+    return moves ? "its limit or step changes as it runs" : NULL;
+}
+
+static const char *complete_induction(const CStmt *loop, CInduction *induction)
+{
+    const CSymbol *variable = induction->variable;
+    induction->first = first_value(loop->start, variable);
+    if ((variable->type->kind != C_TYPE_INTEGER && variable->type->kind != C_TYPE_POINTER) ||
+        !c_is_integer(induction->step->type))
+        return text_format("'%s' must be an integer or a pointer, with an integer step",
+                           variable->name);
     if (c_find_change(variable, loop->body->span))
         return text_format("its body changes '%s'", variable->name);
-    const CExpr *parts[] = {counted->limit, counted->step,
-                            counted->steps_in_test ? NULL : counted->tested};
-    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-        const CExpr *part = parts[i],
-                    *name = part ? c_find_varying(part, loop->body->span, NULL) : NULL;
-        if (name)
-            return text_format("its body changes '%s', which the count depends on",
-                               c_span_text(name->span));
-        if (part &&
-            (assigns(part) || (part != counted->tested && c_is_used_in(variable, part->span))))
-            return "its limit or step changes as it runs";
-    }
-    return NULL;
+    if (loop->step && count_changes(variable, loop->step->span) > 1)
+        return text_format("it steps '%s' twice", variable->name);
+    return why_varying(loop, induction->step, NULL);
 }
 
 const char *c_recognise_counted(CStmt *loop, CCountedLoop *counted)
@@ -163,15 +192,20 @@ const char *c_recognise_counted(CStmt *loop, CCountedLoop *counted)
         return "it is not a for loop";
     if (!loop->value)
         return "it has no condition";
-    if (loop->step && !read_step(loop->step, counted))
-        return "its step must add to one variable, or subtract from it";
+    if (loop->step && !read_steps(loop->step, counted))
+        return "its step must add to a variable, or subtract from it";
     if (!read_test(loop->value, counted))
         return "its condition must compare the loop variable with a limit, by <, <=, >, >= or !=";
-    const CType *type = counted->variable->type;
-    if ((type->kind != C_TYPE_INTEGER && type->kind != C_TYPE_POINTER) ||
-        !c_is_integer(counted->step->type))
-        return "its variable must be an integer or a pointer, and its step an integer";
-    counted->first = first_value(loop->start, counted->variable);
-    const char *reason = why_endless(counted);
-    return reason ? reason : why_varying(counted);
+    const char *reason = complete_induction(loop, &counted->counter);
+    VEC_EACH (follower, counted->followers)
+        reason = reason ? reason : complete_induction(loop, follower);
+    reason = reason ? reason : why_endless(counted);
+    if (!reason && !counted->steps_in_test)
+        reason = why_varying(loop, counted->tested, counted->counter.variable);
+    return reason ? reason : why_varying(loop, counted->limit, NULL);
+}
+
+bool c_is_numbered(const CCountedLoop *counted)
+{
+    return counted->followers.count > 0 || counted->counter.variable->type->kind == C_TYPE_POINTER;
 }

@@ -28,8 +28,12 @@ CExpr *c_make_constant(CExpr *expr, const CType *type, int64_t value)
 
 // ---- Names ----
 
-static const CType *axes_type(void)
+// CUDA's own type, where its header has been included.
+static const CType *axes_type(const CSema *sema, CAxes axes)
 {
+    const CSymbol *declared = c_look_up(sema, intern(axes >= C_BLOCK_SIZE ? "dim3" : "uint3"));
+    if (declared && declared->token->is_system && declared->type->record)
+        return c_qualified(declared->type, C_SPEC_CONST);
     CRecord *record = NEW(CRecord);
     record->name = "uint3";
     for (const char *axis = "xyz"; *axis; axis++)
@@ -38,7 +42,7 @@ static const CType *axes_type(void)
     return c_copy_type(&(CType){C_TYPE_RECORD, .qualifiers = C_SPEC_CONST, .record = record});
 }
 
-static CSymbol *predefined_symbol(const CToken *name)
+static CSymbol *predefined_symbol(const CSema *sema, const CToken *name)
 {
     CSymbol *symbol = NULL;
     if (c_token_is(name, "warpSize")) {
@@ -47,7 +51,7 @@ static CSymbol *predefined_symbol(const CToken *name)
     }
     for (CAxes axes = C_THREAD_INDEX; axes <= C_GRID_SIZE; axes++) {
         if (c_token_is(name, AXES_NAMES[axes])) {
-            symbol = c_new_symbol(C_SYMBOL_AXES, name, axes_type());
+            symbol = c_new_symbol(C_SYMBOL_AXES, name, axes_type(sema, axes));
             symbol->value = axes;
         }
     }
@@ -100,7 +104,7 @@ static const CType *name_type(CSema *sema, CExpr *expr)
         return function_name_type(sema, expr);
     // CUDA's device_launch_parameters.h declares the predefined names as variables.
     bool may_be_predefined = sema->in_device_code && (!symbol || symbol->token->is_system);
-    CSymbol *predefined = may_be_predefined ? predefined_symbol(expr->token) : NULL;
+    CSymbol *predefined = may_be_predefined ? predefined_symbol(sema, expr->token) : NULL;
     symbol = predefined ? predefined : symbol;
     if (!symbol)
         return c_refuse(sema, expr->token, "'%s' is not declared", expr->token->text);

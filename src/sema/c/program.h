@@ -53,15 +53,22 @@ struct CInitial {
     VEC(CInitial *) parts; // by element or field; those that are NULL or missing are zero
 };
 
-// `for (variable = first; tested RELATION limit; variable += step)`
+// A variable that a loop's third clause moves by the same amount on each trip.
+typedef struct {
+    CSymbol *variable;
+    CExpr *first; // NULL where the loop starts from the variable's current value
+    CExpr *step;
+    bool subtracts;
+} CInduction;
+
+// `for (...; tested RELATION limit; counter += step, followers...)`
 typedef struct {
     CStmt *loop;
-    CSymbol *variable;
-    CExpr *first;  // NULL where the loop starts from the variable's current value
-    CExpr *tested; // the variable, perhaps offset or stepped, converted as the comparison does
+    CInduction counter;
+    VEC(CInduction) followers;
+    CExpr *tested; // the counter, perhaps offset or stepped, converted as the comparison does
     COperator relation;
-    CExpr *limit, *step;
-    bool subtracts;     // the step is taken away
+    CExpr *limit;       // NULL for the zero that a bare `i--` is compared with
     bool steps_in_test; // as in `i-- > 0`
 } CCountedLoop;
 
@@ -133,5 +140,8 @@ bool c_is_true(const CExpr *constant);
 const char *c_recognise_counted(CStmt *loop, CCountedLoop *counted);
 // The signed step, or 0 if it is not constant.
 int64_t c_constant_step(const CCountedLoop *counted);
+// Whether a mapped loop's variables are worked out from the number of the trip. A pointer must be,
+// because a copy clause moves the memory that it points to.
+bool c_is_numbered(const CCountedLoop *counted);
 
 #endif

@@ -200,7 +200,7 @@ static bool is_known_outside(const CExpr *expr, const CStmt *outer, const CSymbo
 static bool sets_only_variable(const CCountedLoop *level)
 {
     const CStmt *start = level->loop->start;
-    if (!level->first)
+    if (!level->counter.first || level->followers.count > 0)
         return false;
     return start->declaration ? start->declaration->declarators.count == 1
                               : c_ungrouped(start->value)->kind != C_EXPR_COMMA;
@@ -213,23 +213,36 @@ static const char *why_in_order(const CRegion *region, CStmtList items, const CC
     for (int i = 0; i < items.count - 1; i++)
         if (!may_repeat(items.items[i], level->loop))
             return "the statements before it must run only once";
-    const CExpr *parts[] = {level->first, level->tested, level->limit, level->step};
+    const CExpr *parts[] = {level->counter.first, level->tested, level->limit, level->counter.step};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
-        if (parts[i] && (!is_known_outside(parts[i], outer, level->variable) ||
-                         c_find_varying(parts[i], outer->span, level->variable)))
+        if (parts[i] && (!is_known_outside(parts[i], outer, level->counter.variable) ||
+                         c_find_varying(parts[i], outer->span, level->counter.variable)))
             return "its bounds change from one outer iteration to the next";
-    if (!sets_only_variable(level) || c_is_used_in(level->variable, level->first->span))
+    if (!sets_only_variable(level) ||
+        c_is_used_in(level->counter.variable, level->counter.first->span))
         return "it must start by setting its variable, and nothing else";
     return NULL;
+}
+
+// Each iteration of a numbered loop evaluates the first value and the step again.
+static const char *why_not_repeatable(const CStmt *loop, const CInduction *induction)
+{
+    const CExpr *first = induction->first;
+    if (first && !c_has_effects(first) && !c_has_effects(induction->step) &&
+        !c_find_varying(first, loop->span, NULL))
+        return NULL;
+    return text_format("'%s' must start from an expression that the loop does not change",
+                       induction->variable->name);
 }
 
 static bool check_level(CStmt *loop, CCountedLoop *level)
 {
     const char *reason = c_recognise_counted(loop, level);
-    if (!reason && level->variable->type->kind == C_TYPE_POINTER &&
-        (!level->first || c_has_effects(level->first) || level->steps_in_test ||
-         c_is_used_in(level->variable, level->first->span) || c_has_effects(level->step)))
-        reason = "a pointer must start from an expression without side effects";
+    if (!reason && c_is_numbered(level))
+        reason = level->steps_in_test ? "a pointer must be stepped in the third clause"
+                                      : why_not_repeatable(loop, &level->counter);
+    VEC_EACH (follower, level->followers)
+        reason = reason ? reason : why_not_repeatable(loop, follower);
     if (reason)
         error_at(loop->span.first->at, "a mapped loop must be counted, but %s", reason);
     VEC_EACH (jump, loop->jumps)

@@ -83,7 +83,9 @@ __global__ void sized(int n)
         results[2] = first[n - 1] + second[n - 1] + sizeof first;
 }
 
-__global__ void stamp(void) { results[3] += gridDim.x * gridDim.y * blockDim.z; }
+static __device__ unsigned volume(dim3 size) { return size.x * size.y * size.z; }
+
+__global__ void stamp(void) { results[3] += volume(gridDim) * blockDim.z; }
 
 static void check_transpose(void)
 {

@@ -2,6 +2,7 @@
 // flags: -lm -O2 -D_GNU_SOURCE -Wno-unknown-pragmas
 #include "twins.h"
 
+#include <ctype.h>
 #include <float.h>
 #include <stdatomic.h>
 #include <stdint.h>
@@ -46,6 +47,13 @@ static void bytes(int i, double *r)
     r[0] = __builtin_popcount(word) + 100 * __builtin_popcountll(wide) + 1e4 * __builtin_parity(word);
     r[1] = __builtin_clz(word) + 100 * __builtin_ctzl(wide) + 1e4 * __builtin_ffs(i);
     r[2] = __builtin_bswap32(word) + __builtin_bswap16(word) + (__builtin_bswap64(wide) >> 20);
+    for (int k = i; k < 256; k += CASES) {
+        const int tests[] = {isalnum(k), isalpha(k), isblank(k), iscntrl(k), isdigit(k), isgraph(k),
+                             islower(k), isprint(k), ispunct(k), isspace(k), isupper(k), isxdigit(k)};
+        for (int test = 0; test < 12; test++)
+            r[10 + test] = 2 * r[10 + test] + !!tests[test];
+        r[5] += toupper(k) + 1000 * tolower(k);
+    }
     char text[12], copy[8];
     strcpy(text, "abcdefgh");
     memmove(text + i % 3, text + 1, 4);

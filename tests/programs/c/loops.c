@@ -50,6 +50,7 @@ static void single(int n, int step)
     LOOP(i, i, for (i = n; --i >= 0;));
     LOOP(i, i + ORIGIN, for (i = -1; i < size; i++));
     LOOP(i, i, for (i = 0; i <= sqrt(n); i++));
+    LOOP(i + 1000 * u, u, for (u = 2 * size, i = 0; i < n; u -= 2, i++));
     LOOP(u, u, for (u = size; u-- > 0;));
     LOOP(u, u, for (u = size - 1; u != (size_t)-1; u--));
     LOOP(w, w, for (w = n - 1; w < n; w--));

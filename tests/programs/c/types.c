@@ -76,6 +76,10 @@ struct series {
 static const double WEIGHTS[][3] = {{1, 2}, [2] = {[1] = 0.5, 1.0 / 3}, 7, 8};
 static const struct shape SQUARE = {'s', .width = 3, 4, {1, 2, 3, 4}, .name = "four"};
 static const char *const NAMES[] = {"zero", "one", "two"};
+static const struct rule {
+    const double *weights, *extra;
+    Word scale;
+} RULES[] = {{WEIGHTS[2], (const double[]){5, 6}, {.real = 2}}, {&WEIGHTS[3][0], WEIGHTS[0]}};
 static const int LEVELS = 4;
 static const double complex TURN = 0.6 + 0.8 * I;
 static const float LIMITS[] = {INFINITY, -0.0f, [3 ... 5] = 2.5f};
@@ -174,6 +178,7 @@ static void tables(int i, double *r)
     r[0] = WEIGHTS[i % 4][i % 3] + PRIMES[i % 4] + *levels + column[3];
     r[1] = strlen(NAMES[i % 3]) + NAMES[i % 3][1] + text[2] + sizeof text;
     r[2] = LIMITS[i % 6];
+    r[4] = RULES[i % 2].weights[1] + RULES[i % 2].extra[1] * RULES[i % 2].scale.real;
     r[3] = gravity * settings.sides + settings.lengths[i % 2];
 }
 
