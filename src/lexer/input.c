@@ -53,6 +53,8 @@ void input_open_text(Input *input, const char *path, const char *text, size_t le
     file->next = text_copy(text, length);
     if (g_str_has_prefix(file->next, BYTE_ORDER_MARK))
         file->next += strlen(BYTE_ORDER_MARK);
+    if (!strchr(file->next, '\n')) // lines that end in a carriage return alone
+        g_strdelimit(file->next, "\r", '\n');
     input->file = file;
 }
 
