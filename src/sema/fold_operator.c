@@ -84,7 +84,9 @@ bool scalar_arithmetic(Operator op, Type type, Scalar left, Scalar right, Scalar
         int64_t exact = 0;
         bool is_defined = integer_arithmetic(op, exact_integer(left), exact_integer(right), &exact);
         *result = wrapped_integer(exact, type.kind);
-        return is_defined;
+        // gfortran and nvfortran disagree about a power that overflows by more than one.
+        return is_defined && (op != OP_POWER || result->excess == 0 ||
+                              (exact > 0 && integer_fits(exact - 1, type.kind)));
     }
     if (type.class == TYPE_COMPLEX)
         return complex_arithmetic(op, type.kind, left, right, result);
