@@ -99,8 +99,41 @@ static const char *prepare_target(Patcher *patcher, Value *target, Value *source
     return operand;
 }
 
+static bool is_number_or_logical(Type type)
+{
+    return type_is_numeric(type) || type.class == TYPE_LOGICAL;
+}
+
+static bool have_same_shape(const Value *target, const Value *source)
+{
+    for (int axis = 0; axis < target->rank && target->extents && source->extents; axis++)
+        if (target->extents[axis] != NOT_CONSTANT && source->extents[axis] != NOT_CONSTANT &&
+            target->extents[axis] != source->extents[axis])
+            return false;
+    return true;
+}
+
+// gfortran sees only a call, so it cannot check a transfer as an assignment.
+static void check_transfer(const Value *target, const Value *source)
+{
+    const char *to = expr_text(target->syntax);
+    if (type_is_known(target->type) && type_is_known(source->type) &&
+        !(is_number_or_logical(target->type) && is_number_or_logical(source->type)) &&
+        (target->type.class != source->type.class ||
+         (target->type.derived && !type_equal(target->type, source->type) &&
+          !source->type.polymorphic)))
+        error_at(source->at, "cannot convert %s to %s, the type of '%s'",
+                 type_spelling(source->type), type_spelling(target->type), to);
+    else if (source->rank > 0 && target->rank >= 0 && source->rank != target->rank)
+        error_at(source->at, "cannot assign a value of rank %d to '%s', which has rank %d",
+                 source->rank, to, target->rank);
+    else if (source->rank > 0 && !have_same_shape(target, source))
+        error_at(source->at, "the shape of this value differs from that of '%s'", to);
+}
+
 static void transfer(Patcher *patcher, Stmt *stmt, Value *target, Value *source)
 {
+    check_transfer(target, source);
     patch_address(patcher, target);
     if (is_in_place(source))
         patch_address(patcher, source);

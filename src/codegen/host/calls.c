@@ -39,6 +39,7 @@ bool is_unchecked(const Symbol *dummy, const Symbol *procedure)
 
 static const char *pack_on_host(Patcher *patcher, const Value *actual, Intent intent)
 {
+    use_runtime(patcher);
     const char *name = fresh_name(patcher, "packed");
     const char *text = text_of(patcher, actual);
     const Symbol *root = value_root(actual);
@@ -46,7 +47,7 @@ static const char *pack_on_host(Patcher *patcher, const Value *actual, Intent in
                           !symbol_has(root, ATTR_PROTECTED) && !value_has_vector_subscript(actual);
     add_layer(patcher,
               text_format("block\n%s\nallocate (%s%s, source=%s)",
-                          declare_allocatable_like(patcher, actual, name), name,
+                          declare_empty_like(patcher, actual, name), name,
                           bounds_like(actual, text), text),
               join_lines(is_copied_back ? text_format("%s = %s", text, name) : NULL, "end block"));
     return name;
@@ -251,7 +252,7 @@ static void pass_temporary(Patcher *patcher, Value *actual, const Symbol *dummy)
     const char *to = object_operand(data->type, name);
     add_layer(
         patcher,
-        text_format("block\n%s\n%s\n%s", declare_allocatable_like(patcher, data, name),
+        text_format("block\n%s\n%s\n%s", declare_empty_like(patcher, data, name),
                     allocate_in(patcher, runtime_space(dummy->space, data->type), what, data->at),
                     copy_call(patcher, data->type, to != name, to, from)),
         "end block");

@@ -50,6 +50,7 @@ static const char *allocate_locals(Patcher *patcher, Scope *scope)
     VEC_EACH (local, scope->symbols)
         if (storage_of(*local) == STORAGE_LOCAL) {
             VEC_PUSH(names, (*local)->name);
+            allocations = join_lines(allocations, release_saved((*local)->name));
             allocations = join_lines(allocations, allocate_local(patcher, *local));
             defer_shape(patcher, *local);
         }

@@ -204,7 +204,7 @@ static StandIn *make_host_copy(Patcher *patcher, Value *part, const char *origin
                             ? text_format(", mold=%s", original)
                             : bounds_like(part, original);
     const char *lines = text_format("block\n%s\nallocate (%s%s)\n%s",
-                                    declare_allocatable_like(patcher, part, name), name, shape,
+                                    declare_empty_like(patcher, part, name), name, shape,
                                     copy_call(patcher, part->type, type_needs_view(part->type),
                                               object_operand(part->type, name), operand));
     int layer = add_layer(patcher, lines, "end block");
@@ -370,7 +370,7 @@ static void read_constructor(Patcher *patcher, Value *value)
         Value *operand = value->operands.items[i];
         // Default values stand in another statement, perhaps in another file.
         if (!operand ||
-            (operand->syntax && value->syntax && operand->syntax->source != value->syntax->source))
+            (operand->syntax && operand->syntax->source != patcher->frame->stmt->source))
             continue;
         if (symbol_has(value->type.derived->components.items[i], ATTR_POINTER))
             patch_address(patcher, operand);

@@ -7,8 +7,14 @@
 
 // What nvfortran forgives and a flag of gfortran's can forgive too.
 static const char *const lenient_flags[] = {
-    "-ffree-line-length-none", "-fcray-pointer", "-fallow-argument-mismatch", "-fallow-invalid-boz",
-    "-fdec-format-defaults",   "-fdollar-ok",    "-fno-range-check",
+    "-ffree-line-length-none",
+    "-fcray-pointer",
+    "-fallow-argument-mismatch",
+    "-fallow-invalid-boz",
+    "-fdec-format-defaults",
+    "-fdollar-ok",
+    "-fdec-static",
+    "-fno-range-check",
 };
 
 static const char *const cuda_flags[] = {

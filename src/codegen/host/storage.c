@@ -153,6 +153,16 @@ const char *declare_allocatable_like(Patcher *patcher, const Value *value, const
     return text_format("%s, allocatable :: %s%s", type, name, deferred_shape(value->rank));
 }
 
+const char *release_saved(const char *name)
+{
+    return text_format("if (cufc_allocated(%s)) deallocate (%s)", name, name);
+}
+
+const char *declare_empty_like(Patcher *patcher, const Value *value, const char *name)
+{
+    return join_lines(declare_allocatable_like(patcher, value, name), release_saved(name));
+}
+
 const char *bounds_like(const Value *value, const char *text)
 {
     StringList bounds = {0};

@@ -51,6 +51,12 @@ const char *converted(const char *expression, Type type);
 // Declares an allocatable that can hold `value`.
 const char *declare_allocatable_like(Patcher *patcher, const Value *value, const char *name);
 
+// The same, followed by a statement that leaves it unallocated.
+const char *declare_empty_like(Patcher *patcher, const Value *value, const char *name);
+
+// Deallocates a local that -fno-automatic has kept from an earlier call.
+const char *release_saved(const char *name);
+
 // The parenthesised bounds with which an allocatable takes `value`, written as `text`; "" for a
 // scalar.
 const char *bounds_like(const Value *value, const char *text);
