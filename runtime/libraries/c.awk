@@ -96,7 +96,7 @@ function write_classic_body(by_reference,    i, list, argument) {
 function write_classic(routine, by_reference,    i, list, type) {
     for (i = first_classic(); i <= last_classic(); i++) {
         type = is_letter_choice(types[i]) ? "char" : base_type(i)
-        list = join(list, type (by_reference || modes[i] == "[]" ? " *" : " ") names[i])
+        list = join(list, type (by_reference || modes[i] !~ /^&?$/ ? " *" : " ") names[i])
     }
     print (last_classic() < count ? base_type(count) : "void") " " routine "(" list ")"
     write_classic_body(by_reference)

@@ -83,8 +83,8 @@ function declare_plain(i,    mode) {
     } else if (mode == "[]") {
         declare(i, type_of(i), ", device", "(*)")
     } else {
-        declare(i, type_of(i))
-        if (mode == "&")
+        declare(i, type_of(i), "", mode == "()" ? "(*)" : "")
+        if (mode != "*")
             ignore("d", i)
     }
 }
@@ -137,6 +137,8 @@ function write_blas_interface(routine, attributes,    kind, i) {
         if (modes[i] == "[]") {
             declare(i, type_of(i), attributes, "(*)")
             ignore("r", i)
+        } else if (modes[i] == "()" || modes[i] == "!") {
+            declare(i, type_of(i), "", modes[i] == "()" ? "(*)" : "")
         } else {
             declare(i, is_letter_choice(types[i]) ? "character" : type_of(i), ", intent(in)")
         }
@@ -149,9 +151,13 @@ function write_rename() {
     print "use cublas, only: " name ", " classic_name() " => " name
 }
 
-function write_classic() {
-    print "interface " blas_name()
-    write_blas_interface(blas_name(), "")
+# Without an array, nothing would tell the host's routine from cuBLAS's.
+function write_classic(    i, has_array) {
+    for (i = 1; i <= count; i++)
+        has_array = has_array || modes[i] == "[]"
+    print "interface " (has_array ? blas_name() : "")
+    if (has_array)
+        write_blas_interface(blas_name(), "")
     write_blas_interface(classic_name(), ", device")
     print "end interface"
 }

@@ -1,7 +1,6 @@
-// The generators of the curand_device module: Marsaglia's XORWOW and Salmon's Philox4x32-10, seeded
-// so that they give cuRAND's sequences. A state is an array of words, laid out in
-// curand_device.CUF. Everything is a template, so that only kernels that draw numbers pay for
-// compiling it.
+// The generators of the curand_device module: Marsaglia's XORWOW, Salmon's Philox4x32-10 and
+// L'Ecuyer's MRG32k3a, seeded so that they give cuRAND's sequences. A state is an array of words,
+// laid out in curand_device.CUF. They are templates, so only kernels that use them compile them.
 #ifndef CUFC_BUILTINS_RANDOM_CUH
 #define CUFC_BUILTINS_RANDOM_CUH
 
@@ -15,8 +14,24 @@ using Wide = unsigned long long;
 // Normal numbers come in pairs, and every state starts with the unused ones.
 enum { HAS_FLOAT, SPARE_FLOAT, HAS_DOUBLE, SPARE_DOUBLE, OWN_WORDS = SPARE_DOUBLE + 2 };
 
+// Uniform numbers in (0, 1], for a generator of 32 bits at a time.
+template <class Generator> struct FromBits {
+    static CUFC_INLINE float uniform(unsigned *state, float)
+    {
+        return (float)Generator::next(state) * 0x1p-32f + 0x1p-33f;
+    }
+
+    static CUFC_INLINE double uniform(unsigned *state, double)
+    {
+        const Wide low = Generator::next(state), high = Generator::next(state);
+        return (double)(low ^ high << 21) * 0x1p-53 + 0x1p-54;
+    }
+
+    static CUFC_INLINE double uniform_double(unsigned *state) { return uniform(state, 0.0); }
+};
+
 // XORWOW: five words of shift register, and a counter.
-template <class State> struct Xorwow {
+template <class State> struct Xorwow : FromBits<Xorwow<State>> {
     static constexpr int N = 5, COUNTER = 5;
     static constexpr unsigned INCREMENT = 362437;
 
@@ -80,12 +95,10 @@ template <class State> struct Xorwow {
         shift(state);
         return state[N - 1] + (state[COUNTER] += INCREMENT);
     }
-
-    static constexpr bool WIDE_UNIFORM = true;
 };
 
 // Philox: a 128-bit counter, a key, the counter's four outputs, and how many have been used.
-template <class State> struct Philox {
+template <class State> struct Philox : FromBits<Philox<State>> {
     static constexpr int KEY = 4, OUTPUT = 6, USED = 10;
 
     static CUFC_INLINE void encrypt(unsigned *state)
@@ -127,31 +140,111 @@ template <class State> struct Philox {
         return value;
     }
 
-    static constexpr bool WIDE_UNIFORM = false;
+    static CUFC_INLINE double uniform_double(unsigned *state)
+    {
+        return (next(state) + 1.0) * 0x1p-32;
+    }
+};
+
+// MRG32k3a: two recurrences of three terms each, and a spare word that makes its size unique.
+template <class State> struct Mrg {
+    static constexpr Wide M1 = 4294967087, M2 = 4294944443;
+
+    // A step is a polynomial here too: x, modulo x^3 - (c[2] x^2 + c[1] x + c[0]).
+    struct Terms {
+        Wide c[3];
+    };
+
+    template <Wide m> static CUFC_INLINE Terms recurrence()
+    {
+        return m == M1 ? Terms{{M1 - 810728, 1403580, 0}} : Terms{{M2 - 1370589, 0, 527612}};
+    }
+
+    template <Wide m> static CUFC_INLINE Wide dot(Terms a, const unsigned *v)
+    {
+        return (a.c[0] * v[0] % m + a.c[1] * v[1] % m + a.c[2] * v[2] % m) % m;
+    }
+
+    template <Wide m> static CUFC_INLINE Wide step(unsigned *v)
+    {
+        const Wide next = dot<m>(recurrence<m>(), v);
+        v[0] = v[1], v[1] = v[2], v[2] = (unsigned)next;
+        return next;
+    }
+
+    template <Wide m> static __device__ __noinline__ Terms times(Terms a, Terms b)
+    {
+        const Terms r = recurrence<m>();
+        Terms sum = {};
+        for (int i = 2; i >= 0; i--) {
+            const Terms shifted = {{0, sum.c[0], sum.c[1]}};
+            const Wide overflow = sum.c[2];
+            for (int k = 0; k < 3; k++)
+                sum.c[k] = (shifted.c[k] + overflow * r.c[k] % m + a.c[i] * b.c[k] % m) % m;
+        }
+        return sum;
+    }
+
+    // Sequences are 2^76 steps apart.
+    template <Wide m> static CUFC_INLINE void skip(unsigned *v, Wide sequence, Wide offset)
+    {
+        Terms power = {{0, 1, 0}}, total = {{1, 0, 0}};
+        for (int bit = 0; offset || sequence; bit++, power = times<m>(power, power)) {
+            Wide &bits = bit < 76 ? offset : sequence;
+            if (bits & 1)
+                total = times<m>(total, power);
+            bits >>= 1;
+        }
+        unsigned moved[3];
+        for (unsigned &term : moved) {
+            term = (unsigned)dot<m>(total, v);
+            step<m>(v);
+        }
+        memcpy(v, moved, sizeof moved);
+    }
+
+    static CUFC_INLINE void start(unsigned *state, Wide seed, Wide sequence, Wide offset)
+    {
+        const unsigned halves[] = {(unsigned)seed ^ 0x55555555,
+                                   (unsigned)(seed >> 32) ^ 0xaaaaaaaa};
+        for (int i = 0; i < 6; i++)
+            state[i] = (unsigned)(Wide(12345) * (seed ? halves[i % 2] : 1) % (i < 3 ? M1 : M2));
+        skip<M1>(state, sequence, offset);
+        skip<M2>(state + 3, sequence, offset);
+    }
+
+    // From 1 to M1.
+    static CUFC_INLINE double draw(unsigned *state)
+    {
+        const Wide first = step<M1>(state), second = step<M2>(state + 3);
+        return (double)(first - second + (first > second ? 0 : M1));
+    }
+
+    static CUFC_INLINE unsigned next(unsigned *state)
+    {
+        return (unsigned)(draw(state) * 1.000000048662);
+    }
+
+    template <class T> static CUFC_INLINE T uniform(unsigned *state, T)
+    {
+        return (T)(draw(state) * (1.0 / M1));
+    }
+
+    static CUFC_INLINE double uniform_double(unsigned *state) { return uniform(state, 0.0); }
 };
 
 // A state's size tells its generator.
-template <class State, bool = sizeof(State) == (OWN_WORDS + 6) * sizeof(unsigned)>
-struct Of : Xorwow<State> {
+template <class State, int words = sizeof(State) / sizeof(unsigned) - OWN_WORDS>
+struct Of : Philox<State> {
 };
-template <class State> struct Of<State, false> : Philox<State> {
+template <class State> struct Of<State, 6> : Xorwow<State> {
+};
+template <class State> struct Of<State, 7> : Mrg<State> {
 };
 
-template <class State> CUFC_INLINE unsigned next(State *state)
+CUFC_INLINE unsigned *own_words(void *state)
 {
-    return Of<State>::next((unsigned *)state + OWN_WORDS);
-}
-
-// Uniform numbers lie in (0, 1].
-template <class State> CUFC_INLINE float uniform(State *state, float)
-{
-    return (float)next(state) * 0x1p-32f + 0x1p-33f;
-}
-
-template <class State> CUFC_INLINE double uniform(State *state, double)
-{
-    const Wide low = next(state), high = next(state);
-    return (double)(low ^ high << 21) * 0x1p-53 + 0x1p-54;
+    return (unsigned *)state + OWN_WORDS;
 }
 
 // Box and Muller's method.
@@ -163,11 +256,11 @@ template <class T, class State> CUFC_INLINE T normal(State *state)
         memcpy(&cosine, has_spare + 1, sizeof cosine);
         return cosine;
     }
-    const T radius = ::sqrt(-2 * ::log(uniform(state, T())));
+    const T radius = ::sqrt(-2 * ::log(Of<State>::uniform(own_words(state), T())));
     if constexpr (sizeof(T) == 4)
-        sincospif(2 * uniform(state, T()), &sine, &cosine);
+        sincospif(2 * Of<State>::uniform(own_words(state), T()), &sine, &cosine);
     else
-        sincospi(2 * uniform(state, T()), &sine, &cosine);
+        sincospi(2 * Of<State>::uniform(own_words(state), T()), &sine, &cosine);
     cosine *= radius;
     memcpy(has_spare + 1, &cosine, sizeof cosine);
     return sine * radius;
@@ -187,11 +280,11 @@ CUFC_INLINE void cufc_curand_init(long long seed, long long sequence, long long 
 
 template <class State> CUFC_INLINE int cufc_curand(State *state)
 {
-    return cufc::generator::next(state);
+    return cufc::generator::Of<State>::next(cufc::generator::own_words(state));
 }
 template <class State> CUFC_INLINE float cufc_curand_uniform(State *state)
 {
-    return cufc::generator::uniform(state, 0.0f);
+    return cufc::generator::Of<State>::uniform(cufc::generator::own_words(state), 0.0f);
 }
 template <class State> CUFC_INLINE float cufc_curand_normal(State *state)
 {
@@ -204,8 +297,7 @@ template <class State> CUFC_INLINE double cufc_curand_normal_double(State *state
 
 template <class State> CUFC_INLINE double cufc_curand_uniform_double(State *state)
 {
-    using namespace cufc::generator;
-    return Of<State>::WIDE_UNIFORM ? uniform(state, 0.0) : (next(state) + 1.0) * 0x1p-32;
+    return cufc::generator::Of<State>::uniform_double(cufc::generator::own_words(state));
 }
 
 template <class State, class T>

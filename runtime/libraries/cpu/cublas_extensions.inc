@@ -78,7 +78,7 @@ int UPPER(cublas, gemmBatched)(void *handle, int transa, int transb, int m, int 
     ENTER_BLAS(handle);
     for (int i = 0; i < count; i++)
         UPPER(cublas, gemm_v2)
-        (handle, transa, transb, m, n, k, alpha, A[i], lda, B[i], ldb, beta, C[i], ldc);
+    (handle, transa, transb, m, n, k, alpha, A[i], lda, B[i], ldb, beta, C[i], ldc);
     return cufc_cpu_leave_blas();
 }
 
@@ -90,8 +90,29 @@ int UPPER(cublas, gemmStridedBatched)(void *handle, int transa, int transb, int 
     ENTER_BLAS(handle);
     for (int i = 0; i < count; i++)
         UPPER(cublas, gemm_v2)
-        (handle, transa, transb, m, n, k, alpha, A + i * strideA, lda, B + i * strideB, ldb, beta,
-         C + i * strideC, ldc);
+    (handle, transa, transb, m, n, k, alpha, A + i * strideA, lda, B + i * strideB, ldb, beta,
+     C + i * strideC, ldc);
+    return cufc_cpu_leave_blas();
+}
+
+int UPPER(cublas, gemvBatched)(void *handle, int trans, int m, int n, T *alpha, void **A, int lda,
+                               void **x, int incx, T *beta, void **y, int incy, int count)
+{
+    ENTER_BLAS(handle);
+    for (int i = 0; i < count; i++)
+        UPPER(cublas, gemv_v2)(handle, trans, m, n, alpha, A[i], lda, x[i], incx, beta, y[i], incy);
+    return cufc_cpu_leave_blas();
+}
+
+int UPPER(cublas, gemvStridedBatched)(void *handle, int trans, int m, int n, T *alpha, T *A,
+                                      int lda, int64_t strideA, T *x, int incx, int64_t stridex,
+                                      T *beta, T *y, int incy, int64_t stridey, int count)
+{
+    ENTER_BLAS(handle);
+    for (int i = 0; i < count; i++)
+        UPPER(cublas, gemv_v2)
+        (handle, trans, m, n, alpha, A + i * strideA, lda, x + i * stridex, incx, beta,
+         y + i * stridey, incy);
     return cufc_cpu_leave_blas();
 }
 
@@ -110,7 +131,7 @@ int UPPER(cublas, getrfBatched)(void *handle, int n, void **A, int lda, int *piv
     ENTER_BLAS(handle);
     for (int i = 0; i < count; i++)
         UPPER(cusolverDn, getrf)
-        (handle, n, n, A[i], lda, NULL, pivots ? &AT(pivots, n, 0, i) : NULL, &info[i]);
+    (handle, n, n, A[i], lda, NULL, pivots ? &AT(pivots, n, 0, i) : NULL, &info[i]);
     return cufc_cpu_leave_blas();
 }
 
@@ -121,7 +142,7 @@ int UPPER(cublas, getrsBatched)(void *handle, int trans, int n, int nrhs, void *
     *(int *)info = 0;
     for (int i = 0; i < count; i++)
         UPPER(cusolverDn, getrs)
-        (handle, trans, n, nrhs, A[i], lda, pivots ? &AT(pivots, n, 0, i) : NULL, B[i], ldb, info);
+    (handle, trans, n, nrhs, A[i], lda, pivots ? &AT(pivots, n, 0, i) : NULL, B[i], ldb, info);
     return cufc_cpu_leave_blas();
 }
 
@@ -142,8 +163,8 @@ int UPPER(cublas, getriBatched)(void *handle, int n, void **A, int lda, int *piv
         }
         if (info[k] == 0)
             UPPER(cusolverDn, getrs)
-            (handle, CUBLAS_OP_N, n, n, factors, lda, pivots ? &AT(pivots, n, 0, k) : NULL, inverse,
-             ldc, &info[k]);
+        (handle, CUBLAS_OP_N, n, n, factors, lda, pivots ? &AT(pivots, n, 0, k) : NULL, inverse,
+         ldc, &info[k]);
     }
     return cufc_cpu_leave_blas();
 }

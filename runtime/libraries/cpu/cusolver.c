@@ -130,6 +130,38 @@ int cusolverDnXpotrs(void *handle, void *params, int uplo, int64_t n, int64_t nr
                    (int)lda, B, (int)ldb, info);
 }
 
+int cusolverDnXgetrf(void *handle, void *params, int64_t m, int64_t n, int type, void *A,
+                     int64_t lda, int64_t *pivots, int compute_type, void *on_device,
+                     int64_t device_bytes, void *on_host, int64_t host_bytes, int *info)
+{
+    ENTER_BLAS(handle);
+    int *narrow = workspace((int)MIN(m, n), sizeof(int));
+    int status = BY_TYPE(type, m | n | lda, getrf, getrf, handle, (int)m, (int)n, A, (int)lda, NULL,
+                         pivots ? narrow : NULL, info);
+    for (int i = 0; status == CUSOLVER_STATUS_SUCCESS && pivots && i < MIN(m, n); i++)
+        pivots[i] = narrow[i];
+    free(narrow);
+    leave();
+    return status;
+}
+
+int cusolverDnXgetrs(void *handle, void *params, int trans, int64_t n, int64_t nrhs, int type,
+                     void *A, int64_t lda, int64_t *pivots, int type_of_b, void *B, int64_t ldb,
+                     int *info)
+{
+    if (type_of_b != type)
+        return CUSOLVER_STATUS_INVALID_VALUE;
+    ENTER_BLAS(handle);
+    int *narrow = workspace((int)n, sizeof(int));
+    for (int i = 0; pivots && i < (int)n; i++)
+        narrow[i] = (int)pivots[i];
+    int status = BY_TYPE(type, n | nrhs | lda | ldb, getrs, getrs, handle, trans, (int)n, (int)nrhs,
+                         A, (int)lda, pivots ? narrow : NULL, B, (int)ldb, info);
+    free(narrow);
+    leave();
+    return status;
+}
+
 int cusolverDnXsyevd(void *handle, void *params, int jobz, int uplo, int64_t n, int type, void *A,
                      int64_t lda, int type_of_w, void *W, int compute_type, void *on_device,
                      int64_t device_bytes, void *on_host, int64_t host_bytes, int *info)
