@@ -12,11 +12,12 @@
 // A tail call through the GOT costs what the caller's own call through the PLT would have.
 #ifndef __clang__
 __attribute__((noplt)) void *malloc(size_t);
+__attribute__((noplt)) void *realloc(void *, size_t);
 __attribute__((noplt)) void free(void *);
 __attribute__((noplt)) void *memcpy(void *, const void *, size_t);
 #endif
 
-#define RARELY __attribute__((noinline))
+#define RARELY __attribute__((noinline, cold))
 
 // What this thread's next allocation is to be.
 static _Thread_local struct {
@@ -174,7 +175,7 @@ static void *reallocate_block(const cufc_block *block, void *address, size_t byt
     return moved;
 }
 
-void *cufc_realloc(void *address, size_t bytes)
+RARELY static void *watched_realloc(void *address, size_t bytes)
 {
     if (!address)
         return cufc_malloc(bytes);
@@ -185,12 +186,17 @@ void *cufc_realloc(void *address, size_t bytes)
         if (cufc_unhold(address))
             cufc_stop(NULL, "an array that c_f_pointer bound to memory cannot change its size");
     }
-    if (!cufc_may_know(address) && !watched())
-        return realloc(address, bytes);
     announce_free(address);
     void *moved = realloc(address, bytes);
     cufc_deep_copy_allocated(moved, bytes);
     return moved;
+}
+
+void *cufc_realloc(void *address, size_t bytes)
+{
+    if (cufc_may_know(address) || watched())
+        return watched_realloc(address, bytes);
+    return realloc(address, bytes);
 }
 
 RARELY static void *watched_memcpy(void *to, const void *from, size_t bytes)

@@ -69,9 +69,31 @@ static int copy_strided(cufc_any dst, cufc_any src, cufc_any count, cudaStream_t
     return cudaSuccess;
 }
 
+static bool lies_in_device_block(const char *address, size_t bytes)
+{
+    cufc_block block;
+    return cufc_find_block(address, &block) && block.space == CUFC_DEVICE &&
+           bytes <= (size_t)(block.address + block.bytes - address);
+}
+
+// An assignment does these faster. It has no status to return, so they must be sure to succeed.
+static bool is_large_pageable_copy(ends between, size_t bytes)
+{
+    return between.to && between.from && cufc_stages_pageable(bytes) &&
+           lies_in_device_block(between.to, bytes) != lies_in_device_block(between.from, bytes) &&
+           cufc_is_device_memory(between.to) != cufc_is_device_memory(between.from) &&
+           cudaStreamSynchronize(cufc_default_stream()) == cudaSuccess;
+}
+
 static int copy(ends between, cufc_any count)
 {
     size_t bytes = bytes_of(between.unit, count);
+    if (is_large_pageable_copy(between, bytes)) {
+        cufc_section to = cufc_section_of_bytes(between.to, bytes);
+        cufc_section from = cufc_section_of_bytes(between.from, bytes);
+        cufc_copy_on_stream("cudaMemcpy", &to, &from, cufc_default_stream());
+        return cudaSuccess;
+    }
     cufc_trace("cudaMemcpy: copy of %zu bytes", bytes);
     cudaError_t status = wait_for_default_stream();
     if (status == cudaSuccess)
@@ -230,7 +252,7 @@ static int fill(cufc_section rows, cufc_any given, cudaStream_t stream, bool wai
     cudaError_t status = cudaPointerGetAttributes(&attributes, rows.base);
     if (status != cudaSuccess || attributes.type == cudaMemoryTypeUnregistered)
         return cufc_status(status == cudaSuccess ? cudaErrorInvalidValue : status);
-    cufc_transfer transfer = {"cudaMemset", stream, ""};
+    cufc_transfer transfer = {"cudaMemset", stream, "", false};
     cufc_constant_changed(rows.base);
     cufc_fill(&transfer, &rows, &value);
     cufc_trace("cudaMemset: fill of %zu bytes by %s", cufc_bytes(&rows), transfer.method);

@@ -108,7 +108,8 @@ static void copy_alike(const char *site, const cufc_section *to_section,
     cufc_gpu_in_use = true;
     side to = locate(site, to_section);
     side from = locate(site, from_section);
-    cufc_transfer transfer = {site, stream, "the host"};
+    cufc_transfer transfer = {site, stream, "the host",
+                              to.space == CUFC_HOST || from.space == CUFC_HOST};
     route_on_owner(&transfer, to, from);
     if (to.space == CUFC_MANAGED || from.space == CUFC_MANAGED)
         cufc_finish(&transfer); // the next statement may touch it

@@ -50,6 +50,25 @@ template <class T> CUFC_KERNEL move(CUFC_ARGUMENTS(Arguments) a)
             *places[k] = values[k];
 }
 
+// A small copy of at most two dimensions, such as a face, is over so soon that the general
+// kernel's longer code and arguments would show.
+struct Rows {
+    char *to;
+    const char *from;
+    unsigned count, width;
+    int64_t to_strides[2], from_strides[2];
+};
+
+template <class T> CUFC_KERNEL move_rows(CUFC_ARGUMENTS(Rows) a)
+{
+    unsigned position = blockIdx.x * THREADS + threadIdx.x;
+    if (position >= a.count)
+        return;
+    unsigned column = position % a.width, row = position / a.width;
+    *reinterpret_cast<T *>(a.to + column * a.to_strides[0] + row * a.to_strides[1]) =
+        *reinterpret_cast<const T *>(a.from + column * a.from_strides[0] + row * a.from_strides[1]);
+}
+
 template <class T> CUFC_KERNEL fill(CUFC_ARGUMENTS(Arguments) a)
 {
     T value = *reinterpret_cast<const T *>(&a.value);
@@ -63,13 +82,18 @@ CUFC_KERNEL convert(CUFC_ARGUMENTS(Arguments) a)
     });
 }
 
-template <size_t BYTES = CUFC_WIDEST_UNIT> const void *entry_for(size_t unit, bool fills)
+struct Kernels {
+    const void *move, *move_rows, *fill;
+};
+
+template <size_t BYTES = CUFC_WIDEST_UNIT> Kernels kernels_for(size_t unit)
 {
     if constexpr (BYTES > 1)
         if (unit < BYTES)
-            return entry_for<BYTES / 2>(unit, fills);
-    return fills ? CUFC_ENTRY(fill<Unit<BYTES>>, Arguments, false)
-                 : CUFC_ENTRY(move<Unit<BYTES>>, Arguments, false);
+            return kernels_for<BYTES / 2>(unit);
+    return {CUFC_ENTRY(move<Unit<BYTES>>, Arguments, false),
+            CUFC_ENTRY(move_rows<Unit<BYTES>>, Rows, false),
+            CUFC_ENTRY(fill<Unit<BYTES>>, Arguments, false)};
 }
 
 cudaError_t run(const void *entry, Arguments a, cudaStream_t stream)
@@ -104,7 +128,17 @@ cudaError_t cufc_launch_move(cufc_walk walk, size_t element_bytes, cudaStream_t 
     size_t run_bytes = cufc_walk_in_runs(&walk, element_bytes);
     size_t unit = widest_unit(walk, run_bytes);
     split_runs(walk, run_bytes, unit, unit);
-    return run(entry_for(unit, false), {walk, 1, {}, {}, {}}, stream);
+    if (walk.rank == 0 || walk.rank > 2 || walk.count >= ENOUGH_TO_FILL_A_CARD)
+        return run(kernels_for(unit).move, {walk, 1, {}, {}, {}}, stream);
+    const auto *d = walk.dimensions;
+    Rows rows = {walk.left,
+                 walk.right,
+                 unsigned(walk.count),
+                 unsigned(d[0].extent),
+                 {d[0].left, d[1].left},
+                 {d[0].right, d[1].right}};
+    int64_t blocks = (walk.count + THREADS - 1) / THREADS;
+    return cufc_launch_own(kernels_for(unit).move_rows, blocks, THREADS, &rows, stream);
 }
 
 cudaError_t cufc_launch_convert(cufc_walk walk, cufc_element to, cufc_element from,
@@ -125,7 +159,7 @@ cudaError_t cufc_launch_fill(cufc_walk walk, size_t element_bytes, cudaStream_t 
     size_t unit = widest_unit(a.walk, run_bytes);
     if (unit >= element_bytes) {
         split_runs(a.walk, run_bytes, unit, 0);
-        return run(entry_for(unit, true), a, stream);
+        return run(kernels_for(unit).fill, a, stream);
     }
     // The element is aligned to less than its size: each of its pieces gets a pass.
     cudaError_t status = cudaSuccess;

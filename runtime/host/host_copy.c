@@ -1,5 +1,6 @@
 // Strided and converting copies within host memory.
 #include "host/copy.h"
+#include "host/helpers.h"
 #include "host/stop.h"
 #include "host/transfer.h"
 
@@ -122,10 +123,32 @@ static void copy_apart(const cufc_section *to, const cufc_section *from)
     }
 }
 
+enum { HALVINGS = 4, SMALLEST_SHARED_COPY = 1 << 21 };
+
+// The bits of `part` choose a half at each cut.
+static void copy_part(void *sides, int part)
+{
+    cufc_section to = ((const cufc_section *)sides)[0];
+    cufc_section from = ((const cufc_section *)sides)[1];
+    for (int cut = 0; cut < HALVINGS && cufc_count(&to) > 1; cut++, part /= 2) {
+        cufc_section to_upper = cufc_split(&to);
+        cufc_section from_upper = from.rank ? cufc_split(&from) : from;
+        if (part % 2) {
+            to = to_upper;
+            from = from_upper;
+        }
+    }
+    if (part == 0)
+        copy_apart(&to, &from);
+}
+
 void cufc_copy_in_host(const char *site, const cufc_section *to, const cufc_section *from)
 {
     if (!cufc_may_overlap(to, from)) {
-        copy_apart(to, from);
+        if (cufc_bytes(to) >= SMALLEST_SHARED_COPY)
+            cufc_share_work(copy_part, (cufc_section[]){*to, *from}, 1 << HALVINGS);
+        else
+            copy_apart(to, from);
         return;
     }
     cufc_section temporary =

@@ -276,6 +276,11 @@ size_t cufc_largest_allocation(void)
 
 cufc_space cufc_space_of(const char *site, const void *address, int *device)
 {
+    cufc_block block;
+    if (cufc_find_block(address, &block)) {
+        *device = block.device;
+        return block.space;
+    }
     struct cudaPointerAttributes attributes;
     cufc_check(cudaPointerGetAttributes(&attributes, address), site, "locating the data");
     *device = attributes.device;

@@ -50,7 +50,7 @@ void cufc_forget_blocks(int device);
 // Notes that the program has used memory from another allocator.
 void cufc_note_foreign_memory(void);
 
-// Asks CUDA, so it knows other allocators' memory too, and needs a GPU.
+// This knows other allocators' memory too, by asking CUDA, so it needs a GPU.
 cufc_space cufc_space_of(const char *site, const void *address, int *device);
 // Whether host code must not touch this address. Starts no GPU that the program has not used yet.
 bool cufc_is_device_memory(const void *address);

@@ -89,6 +89,18 @@ cufc_section cufc_section_of_bytes(void *base, size_t bytes)
     return (cufc_section){base, {CUFC_INTEGER, 1}, 1, {(int64_t)bytes}, {1}};
 }
 
+cufc_section cufc_split(cufc_section *section)
+{
+    int d = section->rank - 1;
+    while (section->extent[d] == 1)
+        d--;
+    cufc_section upper = *section;
+    section->extent[d] /= 2;
+    upper.extent[d] -= section->extent[d];
+    upper.base += section->extent[d] * section->stride[d];
+    return upper;
+}
+
 int64_t cufc_count(const cufc_section *section)
 {
     int64_t count = 1;

@@ -75,6 +75,10 @@ cufc_section cufc_section_of_object(const cufc_polymorphic *object);
 cufc_section cufc_packed_like(const cufc_section *model, cufc_element element, void *base);
 cufc_section cufc_section_of_bytes(void *base, size_t bytes);
 
+// Cuts a section of several elements across its last dimension that has room; returns the upper
+// half.
+cufc_section cufc_split(cufc_section *section);
+
 int64_t cufc_count(const cufc_section *section);
 size_t cufc_bytes(const cufc_section *section);
 bool cufc_is_contiguous(const cufc_section *section);

@@ -1,8 +1,9 @@
 // Copies that involve the device. Contiguous data and wide rows go through the copy engines;
-// anything else is packed on the side where it is strided, and crosses the bus in one piece.
+// anything else is packed on the side where it is strided, and crosses the bus in large pieces.
 #include "host/transfer.h"
 
 #include "host/copy.h"
+#include "host/helpers.h"
 #include "host/memory.h"
 #include "host/stop.h"
 
@@ -12,7 +13,7 @@
 enum {
     NARROWEST_ROW = 1 << 10,  // below which a pack kernel beats cudaMemcpy2D
     SMALLEST_PLANE = 1 << 20, // that is worth a cudaMemcpy2D of its own
-    LARGEST_STAGE = 1 << 25,
+    LARGEST_PIECE = 1 << 23,
 };
 
 static void check(const cufc_transfer *transfer, cudaError_t status)
@@ -146,65 +147,96 @@ static bool needs_stage(const cufc_section *section, cufc_element wire)
     return !cufc_is_contiguous(section) || cufc_converts(section, &(cufc_section){.element = wire});
 }
 
-static void copy_staged(cufc_transfer *transfer, const cufc_section *device,
-                        const cufc_section *host, bool to_device)
+// Part of a staged copy, as it lies on the device (far) and on the host (near) while it crosses.
+typedef struct {
+    cufc_section host, far, near;
+    bool far_is_stage, near_is_stage;
+} piece;
+
+// The host packs or unpacks one piece while the one before or after it crosses.
+typedef struct {
+    cufc_transfer *transfer;
+    bool to_device, stages_host;
+    piece crossing; // none at first
+} pipeline;
+
+static piece plan_piece(const pipeline *p, const cufc_section *device, const cufc_section *host)
 {
     // The device converts, unless the host's kind is one that it lacks.
     cufc_element wire = cufc_is_number(host->element) ? host->element : device->element;
-    bool on_device = needs_stage(device, wire);
-    bool on_host = needs_stage(host, wire);
-    cufc_section far = on_device ? stage(transfer, CUFC_DEVICE, device, wire) : *device;
-    cufc_section near = on_host ? stage(transfer, CUFC_PINNED, host, wire) : *host;
-    if (to_device) {
-        if (on_host) {
-            cufc_finish(transfer); // earlier work may be writing to pinned data
-            cufc_copy_in_host(transfer->site, &near, host);
-        }
-        check(transfer, cudaMemcpyAsync(far.base, near.base, cufc_bytes(&far), cudaMemcpyDefault,
-                                        transfer->stream));
-        if (on_device)
-            copy_apart(transfer, device, &far);
-        cufc_finish(transfer);
-    } else {
-        if (on_device)
-            copy_apart(transfer, &far, device);
-        copy_bytes(transfer, near.base, far.base, cufc_bytes(&far));
-        if (on_host)
-            cufc_copy_in_host(transfer->site, host, &near);
-    }
-    if (on_device)
-        cufc_recycle(far.base);
-    if (on_host)
-        cufc_recycle(near.base);
-    transfer->method = on_device ? "packing on the device" : "packing on the host";
+    piece planned = {*host, *device, *host, needs_stage(device, wire),
+                     p->stages_host || needs_stage(host, wire)};
+    if (planned.far_is_stage)
+        planned.far = stage(p->transfer, CUFC_DEVICE, device, wire);
+    if (planned.near_is_stage)
+        planned.near = stage(p->transfer, CUFC_PINNED, host, wire);
+    return planned;
 }
 
-// Cuts a section in two across its last dimension that has room, and returns the upper part.
-static cufc_section split(cufc_section *section)
+static void retire(const pipeline *p, const piece *crossed)
 {
-    int d = section->rank - 1;
-    while (section->extent[d] == 1)
-        d--;
-    cufc_section upper = *section;
-    section->extent[d] /= 2;
-    upper.extent[d] -= section->extent[d];
-    upper.base += section->extent[d] * section->stride[d];
-    return upper;
+    if (crossed->near_is_stage && !p->to_device)
+        cufc_copy_in_host(p->transfer->site, &crossed->host, &crossed->near);
+    if (crossed->near_is_stage)
+        cufc_recycle(crossed->near.base);
+    if (crossed->far_is_stage)
+        cufc_recycle(crossed->far.base);
+}
+
+static void send_piece(pipeline *p, const cufc_section *device, const cufc_section *host)
+{
+    cufc_transfer *transfer = p->transfer;
+    piece next = plan_piece(p, device, host);
+    if (next.near_is_stage && p->to_device)
+        cufc_copy_in_host(transfer->site, &next.near, host);
+    if (p->crossing.far.base)
+        cufc_finish(transfer);
+    if (next.far_is_stage && !p->to_device)
+        copy_apart(transfer, &next.far, device);
+    check(transfer, cudaMemcpyAsync(p->to_device ? next.far.base : next.near.base,
+                                    p->to_device ? next.near.base : next.far.base,
+                                    cufc_bytes(&next.far), cudaMemcpyDefault, transfer->stream));
+    if (next.far_is_stage && p->to_device)
+        copy_apart(transfer, device, &next.far);
+    retire(p, &p->crossing);
+    p->crossing = next;
+}
+
+static void send_pieces(pipeline *p, cufc_section device, cufc_section host)
+{
+    while (cufc_bytes(&host) > LARGEST_PIECE && cufc_count(&host) > 1) {
+        cufc_section device_upper = cufc_split(&device);
+        cufc_section host_upper = cufc_split(&host);
+        send_pieces(p, device, host);
+        device = device_upper;
+        host = host_upper;
+    }
+    send_piece(p, &device, &host);
+}
+
+// CUDA stages pageable data with a single core.
+bool cufc_stages_pageable(size_t bytes)
+{
+#ifdef CUFC_BACKEND_CPU
+    (void)bytes;
+    return false;
+#else
+    enum { FEWEST_HELPERS = 3 };
+    return bytes >= LARGEST_PIECE && cufc_helper_count() >= FEWEST_HELPERS;
+#endif
 }
 
 void cufc_copy_across(cufc_transfer *transfer, const cufc_section *to, const cufc_section *from,
                       bool to_device)
 {
-    if (copy_directly(transfer, to, from))
+    bool stages_host = transfer->host_is_pageable && cufc_stages_pageable(cufc_bytes(to));
+    if (!stages_host && copy_directly(transfer, to, from))
         return;
-    if (cufc_bytes(to) <= LARGEST_STAGE || cufc_count(to) == 1) {
-        copy_staged(transfer, to_device ? to : from, to_device ? from : to, to_device);
-        return;
-    }
-    cufc_section to_lower = *to;
-    cufc_section from_lower = *from;
-    cufc_section to_upper = split(&to_lower);
-    cufc_section from_upper = split(&from_lower);
-    cufc_copy_across(transfer, &to_lower, &from_lower, to_device);
-    cufc_copy_across(transfer, &to_upper, &from_upper, to_device);
+    if (to_device && (stages_host || !cufc_is_contiguous(from)))
+        cufc_finish(transfer); // earlier work may be writing what the host is about to pack
+    pipeline p = {.transfer = transfer, .to_device = to_device, .stages_host = stages_host};
+    send_pieces(&p, to_device ? *to : *from, to_device ? *from : *to);
+    cufc_finish(transfer);
+    retire(&p, &p.crossing);
+    transfer->method = p.crossing.far_is_stage ? "packing on the device" : "staging on the host";
 }

@@ -9,6 +9,7 @@ typedef struct {
     const char *site;
     cudaStream_t stream;
     const char *method; // how it went, for the trace
+    bool host_is_pageable;
 } cufc_transfer;
 
 static inline bool cufc_converts(const cufc_section *to, const cufc_section *from)
@@ -29,6 +30,9 @@ void cufc_fill(cufc_transfer *transfer, const cufc_section *to, const cufc_secti
 // Between host and device, in either direction. The host's side is finished with on return.
 void cufc_copy_across(cufc_transfer *transfer, const cufc_section *to, const cufc_section *from,
                       bool to_device);
+
+// Whether pageable data of this size crosses faster through the runtime's own pinned buffers.
+bool cufc_stages_pageable(size_t bytes);
 
 void cufc_finish(const cufc_transfer *transfer);
 
