@@ -3,9 +3,11 @@
 #include "codegen/host/calls.h"
 
 #include "codegen/host/allocation.h"
+#include "codegen/host/c_interfaces.h"
 #include "codegen/host/expressions.h"
 #include "codegen/host/generics.h"
 #include "codegen/host/launch.h"
+#include "codegen/host/leniency.h"
 #include "codegen/host/storage.h"
 #include "codegen/host/twins.h"
 
@@ -23,7 +25,8 @@ bool is_runtime_procedure(const Symbol *procedure)
 
 static bool is_sequence(const Symbol *dummy)
 {
-    return dummy->shape == SHAPE_EXPLICIT || dummy->shape == SHAPE_ASSUMED_SIZE;
+    return dummy->shape == SHAPE_EXPLICIT || dummy->shape == SHAPE_ASSUMED_SIZE ||
+           takes_bare_address(dummy, dummy->scope->procedure);
 }
 
 bool is_unchecked(const Symbol *dummy, const Symbol *procedure)
@@ -32,7 +35,8 @@ bool is_unchecked(const Symbol *dummy, const Symbol *procedure)
     return (dummy->ignored & (IGNORE_TYPE | IGNORE_KIND | IGNORE_RANK)) && unit &&
            unit->interface && !symbol_has(procedure, ATTR_MODULE) &&
            procedure->runs == RUNS_ON_HOST && dummy->type.class != TYPE_CHARACTER &&
-           (dummy->shape == SHAPE_SCALAR || dummy->shape == SHAPE_ASSUMED_SIZE) &&
+           (dummy->shape == SHAPE_SCALAR || dummy->shape == SHAPE_ASSUMED_SIZE ||
+            takes_bare_address(dummy, procedure)) &&
            dummy->intent != INTENT_OUT && !symbol_has(dummy, ATTR_VALUE) &&
            !symbol_has(dummy, ATTR_POINTER) && !symbol_has(dummy, ATTR_ALLOCATABLE);
 }
@@ -360,4 +364,6 @@ void patch_call_statement(Patcher *patcher, Stmt *stmt)
     }
     if (stmt->call.chevrons)
         patch_launch(patcher, stmt);
+    else
+        forgive_called_function(patcher, stmt);
 }

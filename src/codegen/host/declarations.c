@@ -123,3 +123,19 @@ void patch_heading(Patcher *patcher, const Unit *unit)
                          text_format("!GCC$ ATTRIBUTES NO_ARG_CHECK :: %s", dummy->name), NULL);
     }
 }
+
+// An entity's own shape overrides a dimension attribute, which its neighbours may still need.
+void redeclare_shape(Patcher *patcher, const Symbol *array, const char *shape)
+{
+    for (int i = 0; i < array->mentions.count; i++) {
+        const Mention *mention = &array->mentions.items[i];
+        const Entity *entity = mention->entity;
+        const SourceStatement *source = mention->stmt->source;
+        if (entity->shape.count > 0)
+            edit_span(patcher->edits, source, entity->shape_span, shape);
+        else if (mention->stmt->kind == STMT_DECLARATION &&
+                 (mention->stmt->declaration.attributes.set & ATTR_BIT(ATTR_DIMENSION)))
+            edit_span(patcher->edits, source, entity->name_span,
+                      text_format("%s%s", source_text(source, entity->name_span), shape));
+    }
+}

@@ -10,4 +10,7 @@ void patch_declaration(Patcher *patcher, Stmt *stmt);
 // Takes the CUDA prefixes off a procedure that stays on the host.
 void patch_heading(Patcher *patcher, const Unit *unit);
 
+// Gives an array another shape, which is in parentheses.
+void redeclare_shape(Patcher *patcher, const Symbol *array, const char *shape);
+
 #endif

@@ -4,28 +4,12 @@
 
 #include "base/arena.h"
 #include "codegen/host/allocation.h"
+#include "codegen/host/declarations.h"
 #include "codegen/host/storage.h"
 #include "codegen/host/twins.h"
 #include "parser/walk.h"
 
 // ---- Local device data ----
-
-// An entity's own shape overrides a dimension attribute, which its neighbours may still need.
-static void defer_shape(Patcher *patcher, const Symbol *local)
-{
-    const char *shape = deferred_shape(local->rank);
-    for (int i = 0; i < local->mentions.count; i++) {
-        const Mention *mention = &local->mentions.items[i];
-        const Entity *entity = mention->entity;
-        const SourceStatement *source = mention->stmt->source;
-        if (entity->shape.count > 0)
-            edit_span(patcher->edits, source, entity->shape_span, shape);
-        else if (mention->stmt->kind == STMT_DECLARATION &&
-                 (mention->stmt->declaration.attributes.set & ATTR_BIT(ATTR_DIMENSION)))
-            edit_span(patcher->edits, source, entity->name_span,
-                      text_format("%s%s", source_text(source, entity->name_span), shape));
-    }
-}
 
 static const char *allocate_local(Patcher *patcher, const Symbol *local)
 {
@@ -52,7 +36,7 @@ static const char *allocate_locals(Patcher *patcher, Scope *scope)
             VEC_PUSH(names, (*local)->name);
             allocations = join_lines(allocations, release_saved((*local)->name));
             allocations = join_lines(allocations, allocate_local(patcher, *local));
-            defer_shape(patcher, *local);
+            redeclare_shape(patcher, *local, deferred_shape((*local)->rank));
         }
     if (names.count == 0)
         return NULL;

@@ -1,6 +1,7 @@
 // The table of forgiven expressions.
 #include "codegen/host/leniency.h"
 
+#include "codegen/host/calls.h"
 #include "codegen/host/storage.h"
 
 #include <inttypes.h>
@@ -263,14 +264,36 @@ void forgive_condition(Patcher *patcher, const Value *condition)
         rewrite(patcher, condition, text_format("(%s) /= 0", text_of(patcher, condition)));
 }
 
+// The function with an interface that a name means, or the first of a generic's; or NULL.
+static const Symbol *function_named(Scope *scope, const Expr *name)
+{
+    const Symbol *symbol = name->kind == EXPR_NAME ? scope_find(scope, name->name) : NULL;
+    if (symbol && symbol->kind == SYMBOL_GENERIC && symbol->specifics.count > 0)
+        symbol = symbol->specifics.items[0];
+    return symbol && symbol->kind == SYMBOL_PROCEDURE && symbol->is_function &&
+                   symbol->has_interface
+               ? symbol
+               : NULL;
+}
+
 void forgive_bare_function(Patcher *patcher, const Expr *value)
 {
     Scope *scope = patcher->frame->scope;
-    const Symbol *symbol = value->kind == EXPR_NAME ? scope_find(scope, value->name) : NULL;
-    if (symbol && symbol->kind == SYMBOL_GENERIC && symbol->specifics.count > 0)
-        symbol = symbol->specifics.items[0];
-    if (symbol && symbol->kind == SYMBOL_PROCEDURE && symbol->is_function &&
-        symbol->has_interface &&
-        !(symbol->unit && scope_contains(symbol->unit->info->scope, scope)))
+    const Symbol *function = function_named(scope, value);
+    if (function && !(function->unit && scope_contains(function->unit->info->scope, scope)))
         edit_expr(patcher->edits, value, text_format("%s()", expr_text(value)));
+}
+
+void forgive_called_function(Patcher *patcher, const Stmt *call)
+{
+    const Expr *name = call->call.procedure;
+    if (!is_runtime_procedure(function_named(patcher->frame->scope, name)))
+        return;
+    const char *reference =
+        edited_span(patcher->edits, call->source, (Span){name->span.begin, call->span.end});
+    bool has_parentheses = call->call.arguments_span.end > call->call.arguments_span.begin;
+    use_runtime(patcher);
+    edit_replace(patcher->edits, call,
+                 text_format("block\ninteger :: cufc_status\ncufc_status = %s%s\nend block",
+                             reference, has_parentheses ? "" : "()"));
 }

@@ -16,4 +16,7 @@ void forgive_bare_function(Patcher *patcher, const Expr *value);
 // Applies to a patched bound or launch size, which may be real. Accepts NULL.
 void forgive_real_number(Patcher *patcher, const Value *number);
 
+// Applies to a patched call statement, which may name one of cudafor's functions.
+void forgive_called_function(Patcher *patcher, const Stmt *call);
+
 #endif

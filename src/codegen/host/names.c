@@ -96,6 +96,22 @@ static void rename_clashes(Patcher *patcher, const Stmt *stmt, Scope *module)
                      text_format("%s%s", edited_stmt(patcher->edits, stmt), renames));
 }
 
+// NVIDIA's modules also hold the device's built-in names and overloads of intrinsics, which cufc
+// knows without a module.
+static void drop_built_in_names(Patcher *patcher, const Stmt *stmt, Scope *module)
+{
+    if (!text_equal(module->name, "cudafor") && !text_equal(module->name, "cudadevice"))
+        return;
+    StringList kept = {0};
+    VEC_EACH (item, stmt->use.items)
+        if (item->local != item->remote || exports(module, item->remote) ||
+            strchr(item->remote, '('))
+            VEC_PUSH(kept, edited_span(patcher->edits, stmt->source, item->span));
+    if (kept.count < stmt->use.items.count)
+        edit_span(patcher->edits, stmt->source,
+                  (Span){stmt->use.items.items[0].span.begin, stmt->span.end}, comma_list(kept));
+}
+
 void respell_use(Patcher *patcher, const Stmt *use)
 {
     Scope *module = scope_used_module(use->info->scope, use);
@@ -104,6 +120,7 @@ void respell_use(Patcher *patcher, const Stmt *use)
     if (module_spelling(module) != module->name)
         edit_span(patcher->edits, use->source, use->use.module.span, module_spelling(module));
     rename_clashes(patcher, use, module);
+    drop_built_in_names(patcher, use, module);
 }
 
 typedef struct {

@@ -3,6 +3,7 @@
 
 #include "codegen/host/allocation.h"
 #include "codegen/host/assignment.h"
+#include "codegen/host/c_interfaces.h"
 #include "codegen/host/calls.h"
 #include "codegen/host/declarations.h"
 #include "codegen/host/entry.h"
@@ -219,6 +220,7 @@ static void patch_host_unit(Patcher *patcher, Unit *unit)
     if (scope->needs_dim3)
         add_use(patcher, "cufc_types, only: dim3");
     patch_statements(patcher, unit->body);
+    patch_c_interface(patcher, unit);
     patch_entry(patcher, scope, unit->body, unit->contains ? unit->contains : unit->end);
     VEC_EACH (inner, unit->contained)
         patch_unit(patcher, *inner);

@@ -139,6 +139,11 @@ const char *converted(const char *expression, Type type)
                        type.kind);
 }
 
+const char *sequence_shape(int rank, const char *last)
+{
+    return text_format("(%s%s%s)", repeated("1", rank - 1), rank > 1 ? ", " : "", last);
+}
+
 const char *deferred_shape(int rank)
 {
     return rank > 0 ? text_format("(%s)", repeated(":", rank)) : "";

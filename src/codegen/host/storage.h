@@ -67,4 +67,7 @@ const char *constant_bounds(const Symbol *symbol);
 // "(:, :)", or "" for a scalar.
 const char *deferred_shape(int rank);
 
+// "(1, 1, last)".
+const char *sequence_shape(int rank, const char *last);
+
 #endif

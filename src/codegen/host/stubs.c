@@ -27,8 +27,7 @@ static const char *stub_shape(const Symbol *variable)
         return "(..)";
     if (variable->shape != SHAPE_EXPLICIT && variable->shape != SHAPE_ASSUMED_SIZE)
         return deferred_shape(variable->rank);
-    return text_format("(%s%s%s)", repeated("1", variable->rank - 1),
-                       variable->rank > 1 ? ", " : "", variable->is_result ? "1" : "*");
+    return sequence_shape(variable->rank, variable->is_result ? "1" : "*");
 }
 
 static const char *passing_attributes(const Symbol *procedure, const Symbol *dummy)
