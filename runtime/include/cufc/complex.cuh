@@ -122,8 +122,9 @@ template <typename T> CUFC_INLINE complex<T> sqrt(complex<T> z)
 
 template <typename T> CUFC_INLINE complex<T> exp(complex<T> z)
 {
-    T size = exp(z.re);
-    return {size * cos(z.im), z.im == 0 ? z.im : size * sin(z.im)};
+    T size = exp(z.re), sine, cosine;
+    sine_and_cosine(z.im, &sine, &cosine);
+    return {size * cosine, z.im == 0 ? z.im : size * sine};
 }
 
 template <typename T> CUFC_INLINE complex<T> log(complex<T> z)

@@ -94,10 +94,19 @@ template <typename T, typename Power> CUFC_INLINE T power(T x, Power n)
     return n < 0 ? T(1) / product : product;
 }
 
+// The power `halves`/2, where that is odd.
+template <typename T> CUFC_INLINE T half_power(T x, int halves)
+{
+    T product = repeated_product(x, integer_abs(halves) / 2) * sqrt(x);
+    return halves < 0 ? T(1) / product : product;
+}
+
 template <typename T> CUFC_INLINE T integer_power(T x, T n)
 {
-    if (n < 0)
-        return x == 1 || x == -1 ? (n & 1 ? x : T(1)) : T(0);
+    if (x == 1 || x == -1)
+        return n & 1 ? x : T(1);
+    if (x == 2 || n < 0)
+        return n < 0 || n >= bit_size<T> ? T(0) : T(bits_of<T>(1) << n);
     return T(repeated_product<decltype(bits_of<T>() + 0u)>(x, n));
 }
 

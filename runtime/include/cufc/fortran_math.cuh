@@ -39,6 +39,8 @@ CUFC_INLINE float scale(float x, int power) { return ::ldexpf(x, power); }
 CUFC_INLINE double scale(double x, int power) { return ::ldexp(x, power); }
 CUFC_INLINE float split_exponent(float x, int *power) { return ::frexpf(x, power); }
 CUFC_INLINE double split_exponent(double x, int *power) { return ::frexp(x, power); }
+CUFC_INLINE void sine_and_cosine(float x, float *s, float *c) { ::sincosf(x, s, c); }
+CUFC_INLINE void sine_and_cosine(double x, double *s, double *c) { ::sincos(x, s, c); }
 // clang-format on
 
 template <typename T> CUFC_INLINE bool is_nan(T x)

@@ -114,7 +114,7 @@ static IrExprList sequence_parts(Routine *r, const Association *a, bool is_adjac
 
 static bool callee_needs_adjacent(const Association *a)
 {
-    GHashTable *bindings = a->call->instance->bindings;
+    GHashTable *bindings = a->call->instance ? a->call->instance->bindings : NULL;
     const Operand *seen = bindings ? g_hash_table_lookup(bindings, a->dummy) : NULL;
     return !bindings || (seen && seen->view->needs_adjacent);
 }
@@ -213,8 +213,8 @@ IrExprList pass_argument(Routine *r, Call *call, const Symbol *dummy, const Valu
     Convention convention = convention_of(r, call->procedure, dummy);
     if (convention == AS_PROCEDURE)
         return (IrExprList){0};
-    bool is_generic =
-        !call->instance && actual && (dummy->ignored || dummy->type.class == TYPE_ANY);
+    bool is_generic = is_library_procedure(call->procedure) && actual &&
+                      (dummy->ignored || dummy->type.class == TYPE_ANY);
     Association a = {call, dummy, value, actual ? as_ancestor(r, actual, dummy->type) : NULL, NULL};
     a.type = is_generic                      ? lower_type(r, actual->type, r->at)
              : dummy->type.class == TYPE_ANY ? byte_type()

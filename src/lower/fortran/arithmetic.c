@@ -123,7 +123,12 @@ static IrExpr *with_part(IrExpr *total, IrExpr *part, bool is_negative)
 static IrExpr *spell_sum(const Sum *sum, const IrType *type)
 {
     IrExpr *total = NULL;
+    int64_t constant = sum->constant;
     for (int sign = 1; sign >= -1; sign -= 2) {
+        if (sign < 0 && !total && constant > 0) { // 9 - k reads better than -k + 9
+            total = ir_integer(type, constant);
+            constant = 0;
+        }
         VEC_EACH (term, sum->terms) {
             if (term->coefficient * sign <= 0)
                 continue;
@@ -133,8 +138,8 @@ static IrExpr *spell_sum(const Sum *sum, const IrType *type)
         }
     }
     if (!total)
-        return number(sum->constant);
-    return with_part(total, ir_integer(type, ABS(sum->constant)), sum->constant < 0);
+        return number(constant);
+    return with_part(total, ir_integer(type, ABS(constant)), constant < 0);
 }
 
 static IrExpr *linear(IrExpr *left, IrExpr *right, int sign)

@@ -88,6 +88,7 @@ static Operand *result_array(Routine *r, const Symbol *callee, GHashTable *argum
 {
     Routine *view = routine_new(r->lowering, r->function, r->out);
     view->procedure = callee;
+    view->host = is_internal_procedure(callee) ? r : NULL;
     view->arguments = arguments;
     view->effects = r->effects;
     view->recovery = r->recovery;
@@ -120,62 +121,89 @@ static void append_all(IrExprList *list, IrExprList more)
         VEC_PUSH(*list, *expr);
 }
 
-// Sets `*result` if the callee writes it through an argument.
-static IrExprList pass_arguments(Routine *r, Call *call, const Value *value, OperandList actuals,
-                                 Operand **result)
+// A call whose actuals are being split into parts.
+typedef struct {
+    Call call;
+    IrExprList arguments;
+    GHashTable *by_dummy; // the same, where the callee's own expressions are evaluated here
+    Operand *result;      // if the callee writes it through an argument
+} Invocation;
+
+static IrExprList pass(Routine *r, Invocation *invocation, const Symbol *dummy, const Value *value,
+                       Operand *actual)
 {
-    const Symbol *callee = call->procedure;
-    GHashTable *by_dummy = has_result_argument(callee) ? arena_table() : NULL;
+    IrExprList *parts = NEW(IrExprList);
+    *parts = pass_argument(r, &invocation->call, dummy, value, actual);
+    if (invocation->by_dummy && parts->count > 0) {
+        parts->items[0] = once(r, parts->items[0]);
+        g_hash_table_insert(invocation->by_dummy, (void *)dummy, parts);
+    }
+    return *parts;
+}
+
+static void pass_arguments(Routine *r, Invocation *invocation, const Value *value,
+                           OperandList actuals)
+{
+    const Symbol *callee = invocation->call.procedure;
+    if (has_result_argument(callee) || is_internal_procedure(callee))
+        invocation->by_dummy = arena_table();
     IrExprList arguments = {0};
     for (int k = 0; k < callee->dummies.count; k++) {
         bool is_given = k < actuals.count;
-        IrExprList *parts = NEW(IrExprList);
-        *parts = pass_argument(r, call, callee->dummies.items[k],
-                               is_given ? value->operands.items[k] : NULL,
-                               is_given ? actuals.items[k] : NULL);
-        if (by_dummy && parts->count > 0) {
-            parts->items[0] = once(r, parts->items[0]);
-            g_hash_table_insert(by_dummy, callee->dummies.items[k], parts);
-        }
-        append_all(&arguments, *parts);
+        append_all(&arguments, pass(r, invocation, callee->dummies.items[k],
+                                    is_given ? value->operands.items[k] : NULL,
+                                    is_given ? actuals.items[k] : NULL));
     }
-    if (!by_dummy)
-        return arguments;
-    *result = result_array(r, callee, by_dummy);
-    IrExprList all = pass_argument(r, call, callee->result, value, *result);
-    append_all(&all, arguments);
-    return all;
+    if (has_result_argument(callee)) {
+        invocation->result = result_array(r, callee, invocation->by_dummy);
+        invocation->arguments = pass(r, invocation, callee->result, value, invocation->result);
+    }
+    append_all(&invocation->arguments, arguments);
+}
+
+// The call as an expression; NULL if it has been emitted and has no value.
+static IrExpr *call_expression(Routine *r, Invocation *invocation, const Value *value,
+                               OperandList actuals)
+{
+    const Symbol *callee = invocation->call.procedure;
+    const void **variants = variants_of(r, callee, value);
+    const IrType *type = returned_type(r, callee);
+    if (!is_library_procedure(callee) && !is_internal_procedure(callee))
+        invocation->call.instance = instance_of(r, callee, variants);
+    pass_arguments(r, invocation, value, actuals);
+    if (is_internal_procedure(callee))
+        return expand_internal(r, callee, invocation->by_dummy, variants);
+    IrExpr *call = invocation->call.instance
+                       ? ir_call(invocation->call.instance->function, invocation->arguments)
+                       : ir_library_call(library_name(callee),
+                                         invocation->result ? ir_scalar_type(IR_VOID, 0) : type,
+                                         invocation->arguments);
+    if (call->type->kind != IR_VOID)
+        return call;
+    emit_evaluate(r, call);
+    return NULL;
 }
 
 // NULL for a subroutine.
 static Operand *invoke(Routine *r, const Value *value, OperandList actuals)
 {
     const Symbol *callee = callee_of(r, value);
-    if (!callee) { // an absent dummy procedure, which the program must not reach
+    if (!callee) {
         emit(r, IR_STOP)->text = "an absent dummy procedure was called";
-        return temporary_like(
-            r, value->type.class == TYPE_NONE ? type_make(TYPE_INTEGER, 4) : value->type,
-            scalar_operand(value->type, NULL));
+        Operand *shape = array_operand(value->type, value->rank, NULL, NULL);
+        for (int k = 0; k < shape->rank; k++)
+            shape->axes[k].extent = number(1);
+        return value->type.class == TYPE_NONE ? NULL : temporary_like(r, value->type, shape);
     }
-    Call call = {.procedure = callee};
-    if (!is_library_procedure(callee))
-        call.instance = instance_of(r, callee, variants_of(r, callee, value));
-    Operand *result = NULL;
-    IrExprList arguments = pass_arguments(r, &call, value, actuals, &result);
-    Type type = callee->result && !result ? callee->result->type : type_make(TYPE_NONE, 0);
-    IrExpr *invocation = call.instance ? ir_call(call.instance->function, arguments)
-                                       : ir_library_call(library_name(callee),
-                                                         lower_type(r, type, r->at), arguments);
-
-    bool is_pointer = callee->result && symbol_has(callee->result, ATTR_POINTER);
-    if (type.class == TYPE_NONE)
-        emit_evaluate(r, invocation);
-    else if (is_pointer)
-        result =
-            holder_operand(callee->result, temporary(r, "pointer", invocation->type, invocation));
-    else
-        result = scalar_operand(type, call.copies.count > 0 ? once(r, invocation) : invocation);
-    VEC_EACH (copy, call.copies) {
+    Invocation invocation = {.call.procedure = callee};
+    IrExpr *call = call_expression(r, &invocation, value, actuals);
+    Operand *result = invocation.result;
+    if (call && symbol_has(callee->result, ATTR_POINTER))
+        result = holder_operand(callee->result, temporary(r, "pointer", call->type, call));
+    else if (call)
+        result = scalar_operand(callee->result->type,
+                                invocation.call.copies.count > 0 ? once(r, call) : call);
+    VEC_EACH (copy, invocation.call.copies) {
         IrStmtList *outer = enter_if(r, copy->condition);
         assign_elements(r, copy->actual, copy->copy);
         r->out = outer;

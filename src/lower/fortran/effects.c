@@ -23,6 +23,12 @@ bool is_library_procedure(const Symbol *procedure)
     return procedure->bind_name && g_str_has_prefix(procedure->bind_name, "cufc_");
 }
 
+bool is_internal_procedure(const Symbol *procedure)
+{
+    const Unit *unit = procedure->unit;
+    return unit && !unit->interface && unit->parent && unit->parent->info->scope->is_device_code;
+}
+
 static void visit_expr(Expr *expr, void *context)
 {
     const Visit *visit = context;
@@ -164,6 +170,8 @@ static void scan_call(Scan *scan, const Value *call)
     else
         scan->effects->synchronises |= !effects || effects->synchronises;
     scan->effects->repoints_dummy |= effects && effects->repoints_dummy;
+    for (int k = 0; effects && is_internal_procedure(callee) && k < effects->definitions.count; k++)
+        note_definition(scan, effects->definitions.items[k]);
     for (int k = 0; k < call->operands.count; k++) {
         const Symbol *dummy = k < callee->dummies.count ? callee->dummies.items[k] : NULL;
         Value *actual = call->operands.items[k];

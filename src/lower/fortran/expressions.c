@@ -45,11 +45,13 @@ static IrExpr *power(Routine *r, Operand *left, Operand *right)
     IrExpr *base = convert(r, left->scalar, left->type, type), *exponent = right->scalar;
     if (right->type.class == TYPE_INTEGER)
         return whole_power(base, exponent);
-    if (exponent->kind == IR_REAL_LITERAL && exponent->real == 0.5)
-        return header_call("sqrt", base->type, IR_LIST(base));
-    if (exponent->kind == IR_REAL_LITERAL && exponent->real == floor(exponent->real) &&
+    double halves = 2 * exponent->real;
+    if (exponent->kind == IR_REAL_LITERAL && halves == floor(halves) &&
         fabs(exponent->real) <= LARGEST_MULTIPLIED_POWER)
-        return whole_power(base, number((int64_t)exponent->real));
+        return (int)halves % 2 == 0 ? whole_power(base, number((int)halves / 2))
+               : halves == 1
+                   ? header_call("sqrt", base->type, IR_LIST(base))
+                   : header_call("half_power", base->type, IR_LIST(base, number((int)halves)));
     return header_call("pow", base->type, IR_LIST(base, convert(r, exponent, right->type, type)));
 }
 
@@ -142,7 +144,7 @@ Operand *lower_value(Routine *r, const Value *value)
 {
     // A constant array that has a name keeps its bounds, and its one table.
     if (value->constant && !(value->rank > 0 && value_is_designator(value)))
-        return constant_operand(r, value->constant, "table");
+        return constant_operand(r, value->constant, "list");
     switch (value->kind) {
     case VALUE_SYMBOL:
     case VALUE_COMPONENT:

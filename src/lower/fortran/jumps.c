@@ -3,9 +3,9 @@
 #include "lower/fortran/statements.h"
 #include "lower/fortran/usage.h"
 
-static const char *label_name(int label)
+static const char *label_name(const Routine *r, int label)
 {
-    return text_format("label_%d", label);
+    return text_format("%slabel_%d", r->label_prefix, label);
 }
 
 void emit_named_label(Routine *r, const char *name)
@@ -17,7 +17,7 @@ void emit_named_label(Routine *r, const char *name)
 void emit_label(Routine *r, const Stmt *stmt)
 {
     if (stmt && g_hash_table_contains(r->effects->targets, GINT_TO_POINTER(stmt->label)))
-        emit_named_label(r, label_name(stmt->label));
+        emit_named_label(r, label_name(r, stmt->label));
 }
 
 static _Noreturn void refuse_escape(Routine *r)
@@ -33,7 +33,7 @@ static void jump_if(Routine *r, IrExpr *condition, int label)
     if (!is_known)
         refuse(r, r->at, "no statement has the label %d", label);
     IrStmtList *outer = enter_if(r, condition);
-    emit(r, IR_GOTO)->text = label_name(label);
+    emit(r, IR_GOTO)->text = label_name(r, label);
     r->out = outer;
 }
 
@@ -75,7 +75,8 @@ static void lower_exit_or_cycle(Routine *r, const Stmt *stmt)
     } else {
         const char **label = is_exit ? &construct->exit_label : &construct->cycle_label;
         if (!*label)
-            *label = text_format("%s_%d", is_exit ? "exit" : "cycle", ++r->label_count);
+            *label = text_format("%s%s_%d", r->label_prefix, is_exit ? "exit" : "cycle",
+                                 ++r->label_count);
         emit(r, IR_GOTO)->text = *label;
     }
 }

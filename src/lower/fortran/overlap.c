@@ -264,8 +264,9 @@ static void compare(Value *value, void *context)
             constructor_is_lazy(value) && reads_storage_of(value, inner.target);
     } else if (value->kind != VALUE_CALL || symbol_is_elemental(value->symbol)) {
         const Symbol *root = path_of(inner.target, true).links.items[0].symbol;
-        dependence->needs_copy |= value->kind == VALUE_CALL && symbol_is_module_entity(root) &&
-                                  !is_library_procedure(value->symbol);
+        dependence->needs_copy |=
+            value->kind == VALUE_CALL && !is_library_procedure(value->symbol) &&
+            (symbol_is_module_entity(root) || is_internal_procedure(value->symbol));
         inner.is_aligned &= value->kind != VALUE_INTRINSIC ||
                             intrinsic_row(value->intrinsic)->class == CLASS_ELEMENTAL;
         value_each_child(value, compare, &inner);

@@ -66,10 +66,6 @@ static void check_dummy(Routine *r, const Symbol *dummy, Convention convention)
                dummy->name);
     if (dummy->rank > 0 && symbol_has(dummy, ATTR_VALUE))
         refuse(r, dummy->at, "value array '%s' is not supported in device code", dummy->name);
-    if (dummy->is_result && dummy->rank > 0 && symbol_has(dummy, ATTR_ALLOCATABLE))
-        refuse(r, dummy->at,
-               "an allocatable result is not supported in device code; give '%s' an explicit shape",
-               dummy->name);
 }
 
 static void add_parameters(Routine *r, const Symbol *dummy)
@@ -151,26 +147,47 @@ Operand *dummy_operand(Routine *r, const Symbol *dummy)
     return operand;
 }
 
-IrExpr *returned_value(Routine *r)
+const IrType *returned_type(Routine *r, const Symbol *procedure)
 {
-    if (r->function->result->kind == IR_VOID)
+    const Symbol *result = procedure->result;
+    if (result && result->type.class == TYPE_CHARACTER && result->type.length == NOT_CONSTANT)
+        refuse(r, result->at,
+               "a character result is not supported in device code without a constant length");
+    if (result && symbol_has(result, ATTR_POINTER))
+        return holder_type(lower_type(r, result->type, result->at), result->rank);
+    if (result && result->rank > 0 && symbol_has(result, ATTR_ALLOCATABLE))
+        refuse(r, result->at,
+               "an allocatable result is not supported in device code; give '%s' an explicit shape",
+               result->name);
+    return result && result->rank == 0 ? lower_type(r, result->type, result->at)
+                                       : ir_scalar_type(IR_VOID, 0);
+}
+
+static IrExpr *returned_value(Routine *r)
+{
+    if (returned_type(r, r->procedure)->kind == IR_VOID)
         return NULL;
     Operand *result = variable_operand(r, r->procedure->result);
     return result->holder ? result->holder : result->scalar;
 }
 
+void emit_return(Routine *r)
+{
+    IrExpr *value = returned_value(r);
+    if (!r->caller) {
+        emit(r, IR_RETURN)->value = value;
+        return;
+    }
+    if (value)
+        emit_assign(r, r->inlined_result, value);
+    emit(r, IR_GOTO)->text = text_format("%sreturn", r->label_prefix);
+}
+
 static void lower_signature(Routine *r)
 {
-    const Symbol *result = r->procedure->result;
-    if (result && result->type.class == TYPE_CHARACTER && result->type.length == NOT_CONSTANT)
-        refuse(r, result->at,
-               "a character result is not supported in device code without a constant length");
-    if (result && symbol_has(result, ATTR_POINTER))
-        r->function->result = holder_type(lower_type(r, result->type, result->at), result->rank);
-    else if (result && result->rank > 0)
-        add_parameters(r, result);
-    else if (result)
-        r->function->result = lower_type(r, result->type, result->at);
+    r->function->result = returned_type(r, r->procedure);
+    if (r->procedure->result && r->function->result->kind == IR_VOID)
+        add_parameters(r, r->procedure->result);
     VEC_EACH (dummy, r->procedure->dummies) {
         if (!*dummy)
             refuse(r, r->procedure->at, "alternate returns are not supported in device code");
@@ -178,7 +195,7 @@ static void lower_signature(Routine *r)
     }
 }
 
-static void lower_body(Routine *r)
+void lower_body(Routine *r)
 {
     const Unit *unit = r->procedure->unit;
     IrStmtList statements = {0};
@@ -187,9 +204,9 @@ static void lower_body(Routine *r)
     declare_scope(r, unit->info->scope);
     lower_statements(r, unit->body);
     emit_label(r, unit->end);
-    IrExpr *result = returned_value(r);
-    if (result && (statements.count == 0 || VEC_LAST(statements)->kind != IR_RETURN))
-        emit(r, IR_RETURN)->value = result;
+    bool has_returned = statements.count > 0 && VEC_LAST(statements)->kind == IR_RETURN;
+    if (!has_returned && (r->caller || returned_value(r)))
+        emit_return(r);
     r->out = r->prologue;
     emit_all(r, statements);
 }

@@ -37,8 +37,12 @@ const Instance *instance_of(Routine *r, const Symbol *procedure, const void **va
 // Binds a dummy to the parts in `r->arguments`.
 Operand *dummy_operand(Routine *r, const Symbol *dummy);
 
-// The value that a RETURN statement gives back, or NULL.
-IrExpr *returned_value(Routine *r);
+// What a call evaluates to: void for a subroutine, and for a function that fills in an array.
+const IrType *returned_type(Routine *r, const Symbol *procedure);
+
+// Appends the statements of `r->procedure` to its prologue.
+void lower_body(Routine *r);
+void emit_return(Routine *r);
 
 IrFunction *lower_kernel(Lowering *lowering, const Symbol *kernel);
 IrFunction *lower_linkable_procedure(Lowering *lowering, const Symbol *procedure);
@@ -61,13 +65,19 @@ typedef struct {
 
 typedef struct {
     const Symbol *procedure;
-    const Instance *instance; // NULL for a function of the device header
+    const Instance *instance; // NULL for a function of the device header, or an internal one
     VEC(CopyBack) copies;
 } Call;
 
 // `actual` is NULL when absent. `value` is its expression.
 IrExprList pass_argument(Routine *r, Call *call, const Symbol *dummy, const Value *value,
                          Operand *actual);
+
+// ---- internal.c ----
+
+// `arguments` is as in a Routine. Returns the result, or NULL where the returned type is void.
+IrExpr *expand_internal(Routine *r, const Symbol *callee, GHashTable *arguments,
+                        const void **variants);
 
 // ---- link_names.c ----
 

@@ -8,6 +8,7 @@ Routine *routine_new(Lowering *lowering, IrFunction *function, IrStmtList *prolo
     Routine *r = NEW(Routine);
     *r = (Routine){.lowering = lowering,
                    .function = function,
+                   .label_prefix = "",
                    .out = prologue,
                    .prologue = prologue,
                    .at = function->at,

@@ -30,8 +30,9 @@ typedef struct Captures Captures;
 typedef struct Construct Construct;
 typedef struct Effects Effects;
 
-// One kernel, procedure or directive loop.
-typedef struct {
+// One kernel, procedure or directive loop, or one call of an internal procedure.
+typedef struct Routine Routine;
+struct Routine {
     Lowering *lowering;
     IrFunction *function;
     const Symbol *procedure; // NULL for a loop
@@ -53,7 +54,12 @@ typedef struct {
     Construct *construct;         // the innermost one that an exit or cycle may name
     int label_count;
     jmp_buf *recovery;
-} Routine;
+
+    // Internal procedures.
+    Routine *caller, *host;
+    const char *label_prefix;
+    IrExpr *inlined_result;
+};
 
 Routine *routine_new(Lowering *lowering, IrFunction *function, IrStmtList *prologue);
 

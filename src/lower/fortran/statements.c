@@ -142,8 +142,7 @@ static void lower_return(Routine *r, const Stmt *stmt)
         refuse(r, r->at, "'return' would leave a loop whose iterations run at the same time");
     if (stmt->action.items.count > 0)
         refuse(r, r->at, "alternate returns are not supported in device code");
-    IrExpr *value = returned_value(r);
-    emit(r, IR_RETURN)->value = value;
+    emit_return(r);
 }
 
 static _Noreturn void refuse_statement(Routine *r, const Stmt *stmt)

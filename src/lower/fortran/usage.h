@@ -40,6 +40,9 @@ bool value_mentions(const Value *value, const Symbol *symbol);
 // Whether it calls a function that is not declared pure.
 bool value_has_side_effect(const Value *value);
 
+// Whether it is contained in a kernel or a device procedure.
+bool is_internal_procedure(const Symbol *procedure);
+
 // Whether it is a function of the device header.
 bool is_library_procedure(const Symbol *procedure);
 

@@ -267,11 +267,21 @@ static Operand *new_operand(Routine *r, const Symbol *symbol)
     return symbol->cray_pointer ? pointee_operand(r, symbol) : local_operand(r, symbol);
 }
 
+static Operand *host_operand(Routine *r, const Symbol *symbol)
+{
+    Routine host = *r->host;
+    host.recovery = r->recovery;
+    host.at = r->at;
+    return variable_operand(&host, symbol);
+}
+
 Operand *variable_operand(Routine *r, const Symbol *symbol)
 {
     Operand *operand = g_hash_table_lookup(r->bindings, symbol);
     if (operand)
         return operand;
+    if (r->host && !scope_contains(r->procedure->unit->info->scope, symbol->scope))
+        return host_operand(r, symbol);
     IrStmtList *block = g_hash_table_lookup(r->declarations, symbol->scope);
     IrStmtList *outer = enter(r, block ? block : r->prologue);
     bool was_freezing = r->is_freezing;
