@@ -9,7 +9,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_VERSIONS = 16 };
+enum {
+    MOST_VERSIONS = 16,
+    CROWDING_BYTES = 256, // of scratch on the chip for each thread, past which few threads fit
+    ALL_REGISTERS_BYTES = 640,
+    PREFETCHED_TRIPS = 4,
+};
 
 bool cufc_may_specialise(const cufc_launch *launch)
 {
@@ -17,14 +22,16 @@ bool cufc_may_specialise(const cufc_launch *launch)
     return CUFC_HAS_GPU && launch->kernel->source && !(setting && strcmp(setting, "0") == 0);
 }
 
-static void print_keys(FILE *text, const cufc_launch *launch, bool is_special)
+// A constant size makes the compiler unroll loops by itself, which only helps arrays in registers.
+static void print_keys(FILE *text, const cufc_launch *launch, uint64_t unrolled)
 {
     const cufc_kernel *kernel = launch->kernel;
     fputs("#define CUFC_SPECIAL_KEYS ", text);
     for (int number = 0; number < kernel->source->key_count; number++) {
         int64_t value = CUFC_KEY_VARIES;
-        for (int position = 0; is_special && position < kernel->key_count; position++)
-            if (kernel->keys[position] == number)
+        for (int position = 0; position < kernel->key_count; position++)
+            if (kernel->keys[position].number == number &&
+                (kernel->keys[position].steers & unrolled))
                 value = launch->request->keys[position];
         fprintf(text, "{%d, %" PRId64 "}, ", value != CUFC_KEY_VARIES,
                 value == CUFC_KEY_VARIES ? 0 : value);
@@ -34,8 +41,6 @@ static void print_keys(FILE *text, const cufc_launch *launch, bool is_special)
 
 static void print_arrays(FILE *text, const cufc_kernel *kernel, const cufc_choice *choices)
 {
-    uint64_t unrolled = 0;
-    bool uses_pool = !choices;
     fputs("#define CUFC_SPECIAL_ARRAYS ", text);
     for (int number = 0; number < kernel->source->scratch_count; number++) {
         cufc_choice choice = {CUFC_PLACE_AUTO, false, 0, NULL};
@@ -44,11 +49,40 @@ static void print_arrays(FILE *text, const cufc_kernel *kernel, const cufc_choic
                 choice = choices[position];
         fprintf(text, "{cufc_placement(%d), %" PRId64 "}, ", choice.placement,
                 choice.placement == CUFC_PLACE_FIXED ? choice.capacity : 0);
-        unrolled |= (uint64_t)choice.unrolled << number % 63;
-        uses_pool |= choice.placement == CUFC_PLACE_POOL;
     }
-    fprintf(text, "{}\n#define CUFC_SPECIAL_UNROLLED %#" PRIx64 "\n#define CUFC_SPECIAL_POOL %d\n",
-            unrolled, uses_pool);
+    fputs("{}\n", text);
+}
+
+typedef struct {
+    uint64_t unrolled;
+    int64_t register_bytes, shared_bytes;
+    bool uses_pool;
+} Totals;
+
+static Totals totals_of(const cufc_kernel *kernel, const cufc_choice *choices)
+{
+    Totals totals = {.uses_pool = !choices};
+    for (int position = 0; choices && position < kernel->array_count; position++) {
+        const cufc_choice *choice = &choices[position];
+        int64_t bytes = choice->capacity * kernel->arrays[position].element_bytes;
+        totals.unrolled |= (uint64_t)choice->unrolled << kernel->arrays[position].number % 63;
+        totals.register_bytes += choice->unrolled ? bytes : 0;
+        totals.shared_bytes += choice->placement == CUFC_PLACE_SHARED ? bytes : 0;
+        totals.uses_pool |= choice->placement == CUFC_PLACE_POOL;
+    }
+    return totals;
+}
+
+// Left to itself, the assembler answers heavy spilling by using few registers for many blocks.
+static void print_tuning(FILE *text, const cufc_launch *launch, Totals totals)
+{
+    bool limits_occupancy = totals.register_bytes + totals.shared_bytes >= CROWDING_BYTES;
+    fprintf(text, "#define CUFC_SPECIAL_BOUNDS %" PRId64 "%s\n",
+            cufc_round_up(cufc_volume(launch->block), CUFC_WARP),
+            totals.register_bytes >= ALL_REGISTERS_BYTES ? ", 1" : "");
+    fprintf(text, "#define CUFC_SPECIAL_UNROLLED %#" PRIx64 "\n", totals.unrolled);
+    fprintf(text, "#define CUFC_SPECIAL_POOL %d\n", totals.uses_pool);
+    fprintf(text, "#define CUFC_SPECIAL_PREFETCH %d\n", limits_occupancy ? PREFETCHED_TRIPS : 0);
 }
 
 static char *macros_for(const cufc_launch *launch, const cufc_choice *choices)
@@ -59,11 +93,11 @@ static char *macros_for(const cufc_launch *launch, const cufc_choice *choices)
     if (!text)
         cufc_stop(NULL, "the host is out of memory");
     fprintf(text, "#define CUFC_SPECIAL_KERNEL %d\n", launch->kernel->number);
-    fprintf(text, "#define CUFC_SPECIAL_THREADS %" PRId64 "\n",
-            cufc_round_up(cufc_volume(launch->block), CUFC_WARP));
     if (launch->wide_index)
         fputs("#define CUFC_WIDE_INDEX 1\n", text);
-    print_keys(text, launch, choices != NULL);
+    Totals totals = totals_of(launch->kernel, choices);
+    print_tuning(text, launch, totals);
+    print_keys(text, launch, totals.unrolled);
     print_arrays(text, launch->kernel, choices);
     fclose(text);
     return macros;

@@ -73,6 +73,11 @@ typedef struct {
 } IrInputUse;
 
 typedef struct {
+    int number;
+    const IrVariable *input; // NULL for an axis of the block size
+} IrKey;
+
+typedef struct {
     IrVariable *variable;
     IrReduction operation;
 } IrReductionUse;
@@ -88,7 +93,7 @@ struct IrFunctionFacts {
     unsigned effects;
     VEC(IrInputUse) inputs;
     IrScratchList scratch; // enclosing arrays first
-    VEC(int) keys;
+    VEC(IrKey) keys;
 
     bool result_surveyed, result_sizes_scratch;
 
@@ -160,6 +165,8 @@ void ir_find_unrolling(IrUnit *unit);
 void ir_find_reuse(IrUnit *unit);
 // Adds what the unrolled loops' bounds and the kernels' array sizes depend on (survey.c).
 void ir_finish_survey(IrUnit *unit);
+// The elements that a counted loop over scratch should fetch some trips ahead (prefetch.c).
+IrExprList ir_loads_to_prefetch(const IrStmt *loop);
 // The launcher's interval function for a library call, or NULL.
 const char *ir_range_function(const IrExpr *call);
 // The operands from whose intervals the launcher computes that of `expr`.

@@ -158,11 +158,11 @@ static void list_keys(IrUnitFacts *unit, IrFunctionFacts *kernel)
         if (input->key < 0 && can_be_key(use->variable))
             input->key = unit->key_count++;
         if (input->key >= 0)
-            VEC_PUSH(kernel->keys, input->key);
+            VEC_PUSH(kernel->keys, (IrKey){input->key, use->variable});
     }
     for (int axis = 0; axis < 3; axis++)
         if (unit->block_size_keys[axis] >= 0)
-            VEC_PUSH(kernel->keys, unit->block_size_keys[axis]);
+            VEC_PUSH(kernel->keys, (IrKey){unit->block_size_keys[axis], NULL});
 }
 
 void ir_find_keys(IrUnit *unit)

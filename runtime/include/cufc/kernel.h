@@ -48,6 +48,12 @@ typedef enum {
     CUFC_KERNEL_BOUNDED = 16,      // the user gave launch_bounds
 } cufc_kernel_trait;
 
+// A value that extents depend on, for which the kernel may be compiled.
+typedef struct {
+    int number;      // within the source
+    uint64_t steers; // bit (number % 63) of each array whose subscripts depend on it
+} cufc_key;
+
 typedef struct cufc_kernel {
     const char *name, *site;
     const void *entry;
@@ -59,7 +65,7 @@ typedef struct cufc_kernel {
     int depth, work, reduction_count; // of a directive loop
     const cufc_scratch_array *arrays;
     int array_count;
-    const int *keys; // numbers of the values that the arrays' extents depend on
+    const cufc_key *keys;
     int key_count;
     struct cufc_kernel_state *state; // the runtime's
 } cufc_kernel;

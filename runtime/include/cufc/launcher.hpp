@@ -104,7 +104,7 @@ class survey
     range key(int number, range value) const
     {
         for (int position = 0; position < kernel.key_count; position++)
-            if (kernel.keys[position] == number && value.is_bounded() &&
+            if (kernel.keys[position].number == number && value.is_bounded() &&
                 value.lowest == value.highest)
                 request.keys[position] = value.lowest;
         return value;

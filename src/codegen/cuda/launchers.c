@@ -89,9 +89,10 @@ static void print_description(Printer *printer, const IrFunction *kernel, int nu
         kernel->kind != IR_FOREIGN_KERNEL && !(facts->effects & IR_EFFECT_EXTERNAL);
     GString *keys = text_buffer();
     VEC_EACH (key, facts->keys)
-        cuda_append_item(keys, cuda_integer(*key));
+        cuda_append_item(keys, text_format("{%d, %#" PRIx64 "}", key->number,
+                                           key->input ? key->input->facts->steers : UINT64_MAX));
     if (keys->len)
-        cuda_line(printer, "static const int cufc_%s_keys[] = {%s};", name, keys->str);
+        cuda_line(printer, "static const cufc_key cufc_%s_keys[] = {%s};", name, keys->str);
     if (facts->scratch.count)
         print_array_table(printer, name, facts->scratch);
     cuda_open(printer, "static cufc_kernel cufc_%s_kernel = ", name);

@@ -72,6 +72,20 @@ static const char *evaluated_once(Printer *printer, const IrStmt *loop, const Ir
     return name;
 }
 
+static void print_prefetches(Printer *printer, const IrStmt *loop, const char *last, int64_t step)
+{
+    IrExprList loads = ir_loads_to_prefetch(loop);
+    if (loads.count == 0 || !is_steady(loop->first) || printer->options->check_bounds)
+        return;
+    const char *name = cuda_name(printer, loop->variable);
+    GString *addresses = text_buffer();
+    VEC_EACH (load, loads)
+        cuda_append_item(addresses, text_format("&%s", cuda_place(printer, *load)));
+    cuda_line(printer, "cufc::look_ahead(%s, %s, %s, %s, [&](%s) { cufc::prefetch(%s); });", name,
+              cuda_argument(printer, loop->first), last, cuda_integer(step),
+              cuda_declaration(printer, loop->variable->type, name), addresses->str);
+}
+
 static void print_fixed_step_header(Printer *printer, const IrStmt *loop, int64_t step)
 {
     const char *name = cuda_name(printer, loop->variable);
@@ -82,6 +96,7 @@ static void print_fixed_step_header(Printer *printer, const IrStmt *loop, int64_
     print_unroll_request(printer, loop);
     cuda_open(printer, "for (%s = %s; %s %s %s; %s%s) ", name, cuda_argument(printer, loop->first),
               name, step > 0 ? "<=" : ">=", last, name, advance);
+    print_prefetches(printer, loop, last, step);
 }
 
 // Counts down the distance left, which needs no division and cannot overflow.

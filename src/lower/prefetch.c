@@ -1,0 +1,84 @@
+// Scratch on the chip leaves few threads to hide the latency of device memory. The compiler moves
+// loads ahead to make up for that, but not past a division or a function, whose slow paths are
+// branches. This finds the loads of such a loop that can be prefetched some trips ahead instead.
+#include "lower/facts.h"
+
+#include "lower/ir_build.h"
+
+static bool branches(const IrExpr *expr)
+{
+    bool is_real = expr->type->kind == IR_REAL || expr->type->kind == IR_COMPLEX;
+    return expr->kind == IR_CALL ||
+           (is_real && (expr->kind == IR_LIBRARY_CALL || expr->op == IR_OP_DIVIDE));
+}
+
+// Whether `expr` can be evaluated for a later trip: integer arithmetic on what the body leaves
+// alone.
+static bool is_predictable(const IrExpr *expr, GHashTable *changing)
+{
+    const IrVariable *variable = ir_plain_variable(expr);
+    if (variable)
+        return !g_hash_table_contains(changing, variable) && !variable->facts->changed_unseen;
+    bool is_arithmetic =
+        expr->kind == IR_CAST || (expr->kind == IR_BINARY && expr->op <= IR_OP_MULTIPLY);
+    if (!is_arithmetic)
+        return expr->kind == IR_INTEGER_LITERAL;
+    VEC_EACH (operand, expr->operands)
+        if (!is_predictable(*operand, changing))
+            return false;
+    return true;
+}
+
+static bool is_stream(const IrExpr *expr, const IrStmt *loop, GHashTable *changing)
+{
+    const IrVariable *view =
+        expr->kind == IR_ELEMENT ? ir_plain_variable(ir_operand(expr, 0)) : NULL;
+    if (!view || !view->base || view->facts->reaches || !ir_count_uses(expr, loop->variable))
+        return false;
+    VEC_EACH (operand, expr->operands)
+        if (!is_predictable(*operand, changing))
+            return false;
+    return true;
+}
+
+static void add_once(IrExprList *streams, IrExpr *element)
+{
+    VEC_EACH (earlier, *streams)
+        if (ir_same_expression(*earlier, element))
+            return;
+    VEC_PUSH(*streams, element);
+}
+
+static void find_streams(IrExpr *expr, const IrStmt *loop, GHashTable *changing,
+                         IrExprList *streams)
+{
+    if (is_stream(expr, loop, changing))
+        add_once(streams, expr);
+    bool only_stores = expr->kind == IR_ASSIGN && expr->op == IR_OP_NONE;
+    for (int k = only_stores; expr->kind != IR_ADDRESS && k < expr->operands.count; k++)
+        find_streams(ir_operand(expr, k), loop, changing, streams);
+}
+
+IrExprList ir_loads_to_prefetch(const IrStmt *loop)
+{
+    IrExprList streams = {0};
+    IrStmtList inside = {0};
+    if (!loop->indexed_scratch || (loop->step && !ir_constant(loop->step, NULL)))
+        return streams;
+    g_autoptr(GHashTable) changing = g_hash_table_new(NULL, NULL);
+    bool has_branches = false;
+    ir_flatten_statements(loop->body, &inside);
+    VEC_EACH (statement, inside) {
+        g_hash_table_add(changing, (*statement)->variable);
+        IrExprList own = ir_all_own_expressions(*statement);
+        VEC_EACH (expr, own) {
+            has_branches |= branches(*expr);
+            if ((*expr)->kind == IR_ASSIGN || (*expr)->kind == IR_POST_ASSIGN)
+                g_hash_table_add(changing, ir_enclosing_scalar(ir_operand(*expr, 0)));
+        }
+    }
+    VEC_EACH (statement, loop->body)
+        if (has_branches && (*statement)->kind == IR_EVALUATE)
+            find_streams((*statement)->value, loop, changing, &streams);
+    return streams;
+}
