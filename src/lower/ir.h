@@ -121,6 +121,7 @@ struct IrVariable {
     const IrType *type; // of an element, for an array
     bool by_reference;  // an input, a parameter or a local (bound to the lvalue `initial`)
     bool is_volatile;
+    int alignment;   // of its own storage; 0 unless raised above its type's
     bool may_alias;  // an address that is, or may be reached through, a pointer or a target
     IrExpr *initial; // of a scalar, or of a table or constant-size local array as an IR_AGGREGATE
     IrSource source;

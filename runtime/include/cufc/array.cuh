@@ -110,6 +110,14 @@ template <class T, int Rank, class Index, int... K> struct array<T, Rank, Index,
 
 template <class T> using same = T;
 
+template <bool IsWide> struct unsigned_of_width {
+    using type = unsigned;
+};
+template <> struct unsigned_of_width<true> {
+    using type = unsigned long long;
+};
+template <class T> using unsigned_for = typename unsigned_of_width<(sizeof(T) > 4)>::type;
+
 // The IR has no const: what is read-only is simply never assigned.
 template <class T> CUFC_INLINE T &unconst(const T &object)
 {
@@ -131,7 +139,7 @@ template <class Step> struct distance {
 
     template <class T> CUFC_INLINE void advance(T &variable)
     {
-        using Unsigned = decltype(0U + variable);
+        using Unsigned = unsigned_for<T>;
         left -= step < 0 ? -(long long)step : step;
         variable = T(Unsigned(variable) + Unsigned(step));
     }

@@ -25,6 +25,12 @@ template <int Rank> struct bounds {
     range lower[Rank], extent[Rank], stride[Rank];
 };
 
+// One dimension of an array. Without a stride, it follows on from the dimension before.
+struct spaced {
+    range extent, stride;
+    explicit spaced(range count, range step = range()) : extent(count), stride(step) {}
+};
+
 // Multiplies a count for as long as it lives.
 struct repeated {
     double &count, before;
@@ -110,11 +116,9 @@ class survey
         return value;
     }
 
-    template <int Rank> void declare(int array, const range (&extents)[Rank]) const
+    template <class... Range> void declare(int array, Range... extents) const
     {
-        range elements = 1;
-        for (range extent : extents)
-            elements = elements * greatest(extent, 0);
+        range elements = (greatest(extents, 0) * ...);
         int position = 0;
         while (kernel.arrays[position].number != array)
             position++;
@@ -133,19 +137,15 @@ class survey
             }
     }
 
-    struct extent_and_stride {
-        range extent, stride; // a stride without values follows on from the dimension before
-    };
-
     // Asks for wide offsets if those into the array at `base` may pass 2^31.
-    template <class T, int Rank>
-    void spans(const T *base, const extent_and_stride (&shape)[Rank]) const
+    template <class T, class... Shape> void spans(const T *base, Shape... dimensions) const
     {
         if (sizeof(index) == sizeof(int64_t) || !base)
             return;
+        const spaced shape[] = {dimensions...};
         double span = 0, following = 1;
         bool is_known = true;
-        for (const extent_and_stride &each : shape) {
+        for (const spaced &each : shape) {
             bool follows_on = each.stride.lowest > each.stride.highest;
             is_known =
                 is_known && each.extent.is_bounded() && (follows_on || each.stride.is_bounded());

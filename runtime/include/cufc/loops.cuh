@@ -12,12 +12,15 @@ namespace cufc
 template <class T, long long Step> struct axis {
     CUFC_INLINE static T step(const cufc_axis &bounds) { return Step ? T(Step) : T(bounds.step); }
 
-    // The start is found without overflow; the signed offset from it lets neighbours share work.
+    // Unsigned arithmetic cannot overflow. With a unit step neither can a signed offset, which lets
+    // the compiler see that neighbouring iterations have neighbouring addresses.
     CUFC_INLINE static T at(const cufc_axis &bounds, index position, int ahead)
     {
-        using Unsigned = decltype(0U + T());
-        T start = T(Unsigned(bounds.first) + Unsigned(position) * Unsigned(step(bounds)));
-        return T(start + ahead * step(bounds));
+        using Unsigned = unsigned_for<T>;
+        constexpr bool is_unit = Step == 1 || Step == -1;
+        Unsigned steps = Unsigned(position) + Unsigned(is_unit ? 0 : ahead);
+        T start = T(Unsigned(bounds.first) + steps * Unsigned(step(bounds)));
+        return is_unit ? T(start + ahead * int(Step)) : start;
     }
 };
 

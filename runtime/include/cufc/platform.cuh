@@ -11,6 +11,7 @@
 //   cufc::trap()                       fails the launch
 //   cufc::load_volatile(place), cufc::store_volatile(place, value)
 //                                      volatile accesses that keep a warp's threads in step
+//   cufc::Divergence                   a variable whose scope a warp's lanes leave together
 //   cufc::worker()                     on the CPU, a number that no other live block has
 //
 // A file that neither calls nor defines an external device procedure should define CUFC_CLOSED_UNIT
@@ -50,6 +51,9 @@ CUFC_INLINE void yield() {}
 
 // Only the CPU back end needs to know where a warp operation stands in the source.
 struct Site {
+};
+
+struct Divergence {
 };
 
 using Lanes = unsigned;

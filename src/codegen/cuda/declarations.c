@@ -46,6 +46,16 @@ static const char *initial_value(Printer *printer, const IrVariable *variable)
                                     : cuda_initialiser(printer, variable->initial));
 }
 
+// Shared arrays are aligned for the widest loads.
+static const char *storage_prefix(const IrVariable *variable)
+{
+    bool is_shared = variable->storage == IR_SHARED;
+    int alignment = MAX(variable->alignment, is_shared && variable->rank > 0 ? 16 : 0);
+    bool is_raised = alignment > variable->type->alignment;
+    return text_format("%s%s", is_raised ? text_format("alignas(%d) ", alignment) : "",
+                       is_shared ? "__shared__ " : "");
+}
+
 static void print_scratch(Printer *printer, const IrScratch *scratch)
 {
     const IrVariable *array = scratch->array;
@@ -78,7 +88,7 @@ static void print_array(Printer *printer, const IrVariable *array)
         cuda_line(printer, "cufc_shared.place(%s);", name);
     } else {
         const char *elements = cuda_fresh_name(printer, name, "_elements");
-        cuda_line(printer, "%s%s%s;", array->storage == IR_SHARED ? "alignas(16) __shared__ " : "",
+        cuda_line(printer, "%s%s%s;", storage_prefix(array),
                   elements_declaration(printer, array, elements), initial_value(printer, array));
         print_view(printer, array, elements);
     }
@@ -92,7 +102,7 @@ void cuda_print_declaration(Printer *printer, const IrVariable *variable)
     }
     const char *declarator =
         text_format("%s%s", variable->by_reference ? "&" : "", cuda_name(printer, variable));
-    cuda_line(printer, "%s%s%s;", variable->storage == IR_SHARED ? "__shared__ " : "",
+    cuda_line(printer, "%s%s%s;", storage_prefix(variable),
               cuda_declaration(printer, variable->type, declarator),
               initial_value(printer, variable));
 }

@@ -84,6 +84,10 @@ void cuda_print_statements(Printer *printer, IrStmtList list);
 
 // Whether this is an `if` that picks a thread to set a shared scalar.
 bool cuda_needs_lockstep(const IrStmt *statement);
+// Whether this is a branch or a loop with a warp operation that may have no mask.
+bool cuda_diverges(const Printer *printer, const IrStmt *statement);
+// Whether it is such a loop, and some lanes may skip part of an iteration.
+bool cuda_iteration_diverges(const Printer *printer, const IrStmt *loop);
 
 // ---- Functions (functions.c) ----
 

@@ -11,6 +11,19 @@ static void print_body(Printer *printer, IrStmtList body)
         printer, body.count == 1 && body.items[0]->kind == IR_BLOCK ? body.items[0]->body : body);
 }
 
+// A warp's lanes leave the scope in hand together.
+static void print_divergence(Printer *printer)
+{
+    cuda_line(printer, "[[maybe_unused]] const cufc::Divergence cufc_divergence{};");
+}
+
+static void print_loop_body(Printer *printer, const IrStmt *loop)
+{
+    if (cuda_iteration_diverges(printer, loop))
+        print_divergence(printer);
+    print_body(printer, loop->body);
+}
+
 static void print_if(Printer *printer, const IrStmt *statement)
 {
     cuda_open(printer, "if (%s) ", cuda_value(printer, statement->value));
@@ -124,7 +137,7 @@ static void print_counted_loop(Printer *printer, const IrStmt *loop)
         print_fixed_step_header(printer, loop, step);
     else
         print_any_step_header(printer, loop);
-    print_body(printer, loop->body);
+    print_loop_body(printer, loop);
     cuda_close(printer, "");
     if (declares)
         cuda_close(printer, "");
@@ -145,7 +158,7 @@ static void print_open_loop(Printer *printer, const IrStmt *loop)
     else
         cuda_open(printer, "for (;%s;%s) ", optional_value(printer, loop->value),
                   optional_value(printer, loop->step));
-    print_body(printer, loop->body);
+    print_loop_body(printer, loop);
     cuda_close(printer, loop->kind == IR_DO_WHILE
                             ? text_format(" while (%s);", cuda_value(printer, loop->value))
                             : "");
@@ -234,11 +247,18 @@ static void print_in_lockstep(Printer *printer, const IrStmt *statement)
 void cuda_print_statements(Printer *printer, IrStmtList list)
 {
     VEC_EACH (statement, list) {
+        bool diverges = cuda_diverges(printer, *statement);
+        if (diverges) {
+            cuda_open(printer, "%s", "");
+            print_divergence(printer);
+        }
         if (makes_code(*statement))
             cuda_locate(printer, (*statement)->at);
         if (!printer->in_lockstep && cuda_needs_lockstep(*statement))
             print_in_lockstep(printer, *statement);
         else
             print_statement(printer, *statement);
+        if (diverges)
+            cuda_close(printer, "");
     }
 }

@@ -104,12 +104,13 @@ static void print_span(Printer *printer, const IrVariable *view)
     GString *shape = text_buffer();
     for (int k = 0; k < view->rank; k++) {
         const IrDimension *dimension = &view->dimensions[k];
-        const char *stride =
-            dimension->stride ? range_for(printer, dimension->stride, false) : "{}";
-        cuda_append_item(
-            shape, text_format("{%s, %s}", range_for(printer, dimension->extent, false), stride));
+        const char *stride = dimension->stride
+                                 ? text_format(", %s", range_for(printer, dimension->stride, false))
+                                 : "";
+        cuda_append_item(shape, text_format("cufc::spaced(%s%s)",
+                                            range_for(printer, dimension->extent, false), stride));
     }
-    cuda_line(printer, "cufc_survey.spans(cufc_args.%s, {%s});",
+    cuda_line(printer, "cufc_survey.spans(cufc_args.%s, %s);",
               cuda_name(printer, view->base->variable), shape->str);
 }
 
@@ -143,8 +144,7 @@ static void print_array(Printer *printer, const IrVariable *array)
     GString *extents = text_buffer();
     for (int k = 0; k < array->rank; k++)
         cuda_append_item(extents, range_for(printer, array->dimensions[k].extent, true));
-    cuda_line(printer, "cufc_survey.declare(%d, {%s});", array->facts->scratch->number,
-              extents->str);
+    cuda_line(printer, "cufc_survey.declare(%d, %s);", array->facts->scratch->number, extents->str);
 }
 
 static void print_declaration(Survey *survey, const IrVariable *variable)
