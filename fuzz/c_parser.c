@@ -12,7 +12,7 @@ void fuzz(const char *text, size_t length)
     const CUnit *unit = error_count() ? NULL : c_parse(source);
     const CProgram *program = error_count() ? NULL : c_analyse(unit);
     const CLowered *lowered = error_count() ? NULL : c_lower(program, "input");
-    if (error_count())
+    if (!lowered || error_count())
         return;
     translate_kernels(lowered->unit);
     if (!error_count() && source->is_annotated)

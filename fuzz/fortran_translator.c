@@ -6,7 +6,7 @@
 
 static void translate(const Program *program)
 {
-    Lowering *lowering = program->uses_cuda ? lower_fortran(program) : NULL;
+    Lowering *lowering = program->uses_cuda ? lower_fortran(program, false) : NULL;
     AccPlans *plans = lowering && !error_count() ? lower_acc(program, lowering) : NULL;
     if (plans)
         translate_kernels(lowered_unit(lowering));

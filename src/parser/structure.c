@@ -336,8 +336,7 @@ static bool acc_end_matches(const Stmt *directive, const Stmt *end)
 static void add_acc_end(Structure *structure, Stmt *stmt)
 {
     const Frame *frame = top(structure);
-    const StmtList *body = frame ? open_body(frame) : NULL;
-    Stmt *previous = body && body->count ? VEC_LAST(*body) : NULL;
+    Stmt *previous = frame && open_body(frame)->count ? VEC_LAST(*open_body(frame)) : NULL;
     if (frame && acc_end_matches(frame->construct, stmt)) {
         frame->construct->end = stmt;
         pop(structure);

@@ -65,8 +65,7 @@ static const char *borrow_for_launch(const Patcher *patcher, const LoweredLoop *
         collect_reads(&accesses, control->step ? control->step->info : NULL);
     }
     VEC_EACH (argument, loop->arguments)
-        if (argument->passing == PASS_VALUE)
-            collect_reads(&accesses, argument->value);
+        collect_reads(&accesses, argument->value);
     return borrow_elements(patcher, &accesses);
 }
 

@@ -101,6 +101,37 @@ static bool is_atomic_target(const Access *access)
             is_read_first(directive->body, access->variable));
 }
 
+static bool is_claimed_private(const Judge *judge, const Value *variable)
+{
+    for (const Value *part = variable; part; part = part->base)
+        if (list_has_value(judge->claims->privates, part))
+            return true;
+    return false;
+}
+
+// Only whole variables can be private, so the rest of the object must be able to go along.
+static bool can_copy_object(const Judge *judge, const Value *object)
+{
+    VEC_EACH (access, judge->verdict.accesses.all)
+        if (access->is_written && value_root(access->variable) == object->symbol &&
+            (!is_plain_scalar(access->variable) ||
+             is_read_first(judge->loop->body, access->variable) ||
+             (judge->claims->keeps_scalars && is_live_after(judge->loop, access->variable))))
+            return false;
+    return !object->type.polymorphic &&
+           !type_has(object->type, HAS_ALLOCATABLE_COMPONENT | HAS_POINTER_COMPONENT);
+}
+
+static void make_private(Judge *judge, Value *scalar)
+{
+    Value *whole = scalar;
+    while (whole->base)
+        whole = whole->base;
+    if (whole != scalar && !is_claimed_private(judge, whole) && !can_copy_object(judge, whole))
+        object(judge, text_format("every iteration assigns the component '%s'", name_of(scalar)));
+    VEC_PUSH(judge->verdict.privates, whole);
+}
+
 // A scalar that each iteration sets before it reads it, if it reads it at all.
 static void classify_overwritten(Judge *judge, Value *scalar)
 {
@@ -113,14 +144,14 @@ static void classify_overwritten(Judge *judge, Value *scalar)
     else if (is_visible && !has_access(judge, scalar, is_read))
         VEC_PUSH(judge->verdict.shared_scalars, scalar);
     else
-        VEC_PUSH(judge->verdict.privates, scalar);
+        make_private(judge, scalar);
 }
 
 static void classify_scalar(Judge *judge, Value *scalar)
 {
     Verdict *verdict = &judge->verdict;
-    if (list_has_value(judge->claims->privates, scalar) || has_access(judge, scalar, is_index)) {
-        VEC_PUSH(verdict->privates, scalar);
+    if (is_claimed_private(judge, scalar) || has_access(judge, scalar, is_index)) {
+        make_private(judge, scalar);
         return;
     }
     if (has_access(judge, scalar, is_atomic_target)) {
@@ -137,7 +168,7 @@ static void classify_scalar(Judge *judge, Value *scalar)
     if (operation)
         VEC_PUSH(verdict->reductions, (ReductionRequest){scalar, operation});
     else if (judge->claims->is_independent)
-        VEC_PUSH(verdict->privates, scalar);
+        make_private(judge, scalar);
     else
         object(judge,
                text_format("'%s' carries a value from one iteration to the next", name_of(scalar)));
@@ -162,10 +193,8 @@ static void check_scalars(Judge *judge)
 
 static bool is_shared_array(const Judge *judge, const Value *variable)
 {
-    for (const Value *part = variable; part; part = part->base)
-        if (list_has_value(judge->claims->privates, part))
-            return false;
-    return !is_plain_scalar(variable) && !is_declared_in(judge->loop, value_root(variable));
+    return !is_plain_scalar(variable) && !is_claimed_private(judge, variable) &&
+           !is_declared_in(judge->loop, value_root(variable));
 }
 
 // An element that is passed to a procedure may stand for all those after it.

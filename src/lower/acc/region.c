@@ -201,7 +201,7 @@ static void add_private_arrays(const Planner *planner, const Step *step, LoopReq
         if ((*array)->rank && mentions(step, *array, true))
             VEC_PUSH(request->first_privates, *array);
     VEC_EACH (array, arrays)
-        if ((*array)->rank && !list_has_value(copied, *array))
+        if ((*array)->rank ? !list_has_value(copied, *array) : (*array)->type.class == TYPE_DERIVED)
             VEC_PUSH(request->privates, *array);
 }
 

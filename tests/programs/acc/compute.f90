@@ -9,6 +9,9 @@ module helpers
     integer :: n
     real(8), allocatable :: u(:, :)
   end type grid
+  type :: pair
+    real(8) :: first, rest(2)
+  end type pair
 contains
   subroutine check(holds, what)
     logical, intent(in) :: holds
@@ -48,6 +51,7 @@ program compute
   integer :: i, j, k, hits, bins(0:4), extent(2), order(n), slot
   logical :: found, offload
   type(grid) :: g
+  type(pair) :: p, q
 
   x = [(i, i = 1, n)]
   a = x
@@ -111,6 +115,14 @@ program compute
     a(i) = t
   end do
   call check(all(a == 10*x) .and. t == -1, 'private data')
+
+  !$acc parallel loop private(q)
+  do i = 1, n
+    p%first = i
+    q%rest(1) = 2*p%first
+    a(i) = q%rest(1)
+  end do
+  call check(all(a == 2*x), 'private objects')
 
   k = 5
   s = 0
