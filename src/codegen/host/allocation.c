@@ -155,7 +155,7 @@ static const char *allocate_object(Patcher *patcher, Expr *object, const Request
                                    model, request->options);
     const char *lines = bracket(patcher, value ? allocation_space(patcher, value) : NULL, what,
                                 expr_location(object), request);
-    if (request->is_source && owns_cuda_components(request->model->type))
+    if (request->model && request->is_source && owns_cuda_components(request->model->type))
         return as_deep_copy(patcher, lines, edited_expr(patcher->edits, variable_of(object)));
     return lines;
 }

@@ -27,6 +27,12 @@ static bool is_whole_managed_array(const Value *value)
     return is_declared_managed(value) && value_is_whole_array(value);
 }
 
+static bool has_deferred_length(const Value *value)
+{
+    return value->type.class == TYPE_CHARACTER && value->type.length == NOT_CONSTANT &&
+           value_has(value, ATTR_ALLOCATABLE);
+}
+
 static bool is_transfer(const Patcher *patcher, const Value *target, const Value *source)
 {
     if (patcher->is_dual || !is_in_place(target))
@@ -34,8 +40,7 @@ static bool is_transfer(const Patcher *patcher, const Value *target, const Value
     if (target->type.polymorphic ||
         type_has(target->type, HAS_ALLOCATABLE_COMPONENT | HAS_FINALIZER))
         return false;
-    if (target->type.class == TYPE_CHARACTER && target->type.length == NOT_CONSTANT &&
-        value_has(target, ATTR_ALLOCATABLE))
+    if (has_deferred_length(target))
         return false;
     if (on_device(patcher, target))
         return true;
@@ -190,6 +195,11 @@ static void keep_in_space(Patcher *patcher, const Value *target, const Value *so
 static void assign_on_host(Patcher *patcher, Stmt *stmt, Value *target, Value *source)
 {
     bool is_masked = patcher->frame->stages_everything;
+    if (on_device(patcher, target) && has_deferred_length(target))
+        error_at(target->at,
+                 "assignment to '%s', a device string of deferred length, is not supported; assign "
+                 "to '%s(:)'",
+                 expr_text(target->syntax), expr_text(target->syntax));
     patch_written(patcher, target, !is_masked);
     patch_read(patcher, source);
     if (is_masked || patcher->is_dual)
@@ -258,6 +268,20 @@ static bool needs_contiguity_restored(const Patcher *patcher, const Value *targe
            loses_contiguous(patcher, target->symbol) && symbol_has(target->symbol, ATTR_CONTIGUOUS);
 }
 
+static void check_target_space(const Patcher *patcher, const Value *pointer, const Value *target)
+{
+    if (!pointer || !target || !value_is_variable(pointer) || !value_is_variable(target) ||
+        patcher->is_dual)
+        return;
+    const char *name = value_last_symbol(pointer)->name;
+    if (on_device(patcher, target) && !on_device(patcher, pointer))
+        error_at(target->at,
+                 "the pointer '%s' must have the device attribute to point at device data", name);
+    else if (on_device(patcher, pointer) && target->space == SPACE_HOST &&
+             value_root(target)->kind == SYMBOL_VARIABLE)
+        warning_at(target->at, "the device pointer '%s' is given a target in host memory", name);
+}
+
 void patch_pointer_assignment(Patcher *patcher, Stmt *stmt)
 {
     Expr *pointer = stmt->assignment.target;
@@ -266,6 +290,7 @@ void patch_pointer_assignment(Patcher *patcher, Stmt *stmt)
         VEC_EACH (bound, pointer->apply.arguments)
             patch_read_syntax(patcher, bound->value);
     Value *target = stmt->assignment.value->info;
+    check_target_space(patcher, pointer->info, target);
     patch_association(patcher, target);
     if (pointer->kind == EXPR_APPLY && needs_contiguity_restored(patcher, target)) {
         const char *name = text_of(patcher, target);

@@ -130,7 +130,7 @@ void patch_entry(Patcher *patcher, Scope *scope, StmtList body, const Stmt *term
     if (scope->first_executable >= body.count)
         return;
     const char *locals = allocate_locals(patcher, scope);
-    Layer twins = managed_twins(patcher, scope, body);
+    Layer twins = patcher->uses_cuda ? managed_twins(patcher, scope, body) : (Layer){0};
     if (locals || twins.opening)
         check_entry_statements(body);
     const char *lines =

@@ -36,6 +36,7 @@ HostCode patch_host(const Program *program, const Lowering *lowering, const Host
         .options = options,
         .edits = edits_new(program->tree),
         .aliased = arena_table(),
+        .uses_cuda = program->uses_cuda,
     };
     VEC_EACH (unit, program->tree->units)
         patch_unit(&patcher, *unit);

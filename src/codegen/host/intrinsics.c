@@ -123,6 +123,18 @@ static void patch_c_f_pointer(Patcher *patcher, Value *call)
     }
 }
 
+static void patch_move_alloc(Patcher *patcher, Value *call)
+{
+    const Value *from = call->operands.items[0];
+    const Value *to = call->operands.items[1];
+    if (from->space != to->space && from->space != SPACE_MANAGED &&
+        (on_device(patcher, from) || to->space >= SPACE_MANAGED))
+        error_at(call->at, "move_alloc cannot give %s memory to the %s variable '%s'",
+                 space_spelling(from->space), space_spelling(to->space), expr_text(to->syntax));
+    VEC_EACH (operand, call->operands)
+        patch_address(patcher, *operand);
+}
+
 static const char *declared_extent(const Patcher *patcher, const Bounds *bounds)
 {
     return text_format("cufc_max(cufc_int((%s) - (%s) + 1, 8), 0_8)",
@@ -218,9 +230,11 @@ void patch_intrinsic(Patcher *patcher, Value *call)
             break;
         multiply_on_device(patcher, call);
         return;
+    case INTRINSIC_MOVE_ALLOC:
+        patch_move_alloc(patcher, call);
+        return;
     case INTRINSIC_ASSOCIATED:
     case INTRINSIC_LOC:
-    case INTRINSIC_MOVE_ALLOC:
         VEC_EACH (operand, call->operands)
             patch_address(patcher, *operand);
         return;

@@ -45,6 +45,7 @@ struct Patcher {
     Frame *frame;
     GHashTable *aliased; // the specifics that already have an alias; see generics.c
     int names_made;
+    bool uses_cuda; // as in Program
 
     // Of the program unit being patched.
     StringList uses; // the use statements to add

@@ -148,6 +148,7 @@ static bool patch_own_text(Patcher *patcher, Stmt *stmt)
     case STMT_RETURN:
     case STMT_GOTO:
     case STMT_ARITHMETIC_IF:
+    case STMT_OTHER:
         stmt_each_expr(stmt, read_part, patcher);
         break;
     default:

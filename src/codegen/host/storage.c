@@ -67,7 +67,7 @@ bool is_declared_managed(const Value *value)
 bool loses_contiguous(const Patcher *patcher, const Symbol *symbol)
 {
     return symbol && !patcher->is_dual && symbol->is_dummy && !symbol_has(symbol, ATTR_POINTER) &&
-           symbol->space != SPACE_HOST && symbol->space != SPACE_PINNED;
+           (symbol->space > SPACE_PINNED || (symbol->ignored & IGNORE_DEVICE));
 }
 
 Value *root_of(Value *value)

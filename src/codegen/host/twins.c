@@ -114,25 +114,22 @@ const char *overlay(Patcher *patcher, const char *address, Type type, int rank, 
 
 typedef struct {
     Scope *scope;
-    ValueList roots; // one for each name
+    ExprList uses; // the first of each name
 } ManagedNames;
 
+// A block sees to its own variables, and the procedure to all the others.
 static void note_managed_name(Expr *expr, void *context)
 {
     ManagedNames *names = context;
-    Value *value = expr->info;
-    if (expr->kind != EXPR_NAME || !value || value->kind != VALUE_SYMBOL ||
-        storage_of(value->symbol) != STORAGE_MANAGED_STATIC)
+    const Symbol *symbol = expr->kind == EXPR_NAME ? scope_find(names->scope, expr->name) : NULL;
+    if (storage_of(symbol) != STORAGE_MANAGED_STATIC ||
+        (names->scope->kind == SCOPE_BLOCK && symbol->scope != names->scope &&
+         scope_find(names->scope->parent, expr->name) == symbol))
         return;
-    // A block sees to its own variables, and the procedure to all the others.
-    bool is_here = value->symbol->scope == names->scope;
-    if (!is_here && (names->scope->kind == SCOPE_BLOCK ||
-                     scope_find(names->scope, expr->name) != value->symbol))
-        return;
-    VEC_EACH (known, names->roots)
-        if ((*known)->syntax->name == expr->name)
+    VEC_EACH (known, names->uses)
+        if ((*known)->name == expr->name)
             return;
-    VEC_PUSH(names->roots, value);
+    VEC_PUSH(names->uses, expr);
 }
 
 Layer managed_twins(Patcher *patcher, Scope *scope, StmtList body)
@@ -140,16 +137,17 @@ Layer managed_twins(Patcher *patcher, Scope *scope, StmtList body)
     ManagedNames names = {.scope = scope};
     for (int i = scope->first_executable; i < body.count; i++)
         stmt_walk_exprs(body.items[i], note_managed_name, &names);
-    if (names.roots.count == 0)
+    if (names.uses.count == 0)
         return (Layer){0};
 
     // The twins hide the shadows, so the addresses are found first.
     StringList addresses = {0};
     const char *declarations = NULL;
     const char *bindings = NULL;
-    VEC_EACH (root, names.roots) {
+    VEC_EACH (use, names.uses) {
+        const char *name = (*use)->name;
         Twin twin =
-            twin_of_static(patcher, scope, (*root)->symbol, (*root)->syntax->name, (*root)->at);
+            twin_of_static(patcher, scope, scope_find(scope, name), name, expr_location(*use));
         const char *address = fresh_name(patcher, "address");
         const char *helper = fresh_name(patcher, "at");
         VEC_PUSH(addresses, text_format("%s => %s", address, twin.address));
