@@ -225,8 +225,8 @@ static bool is_recognised(const Reader *reader, LineShape shape)
 {
     const SourceOptions *options = reader->options;
     const char *text = current_line(reader)->text + shape.start;
-    if (text_equal(shape.sentinel, "$cuf"))
-        return options->cuda;
+    if (text_equal(shape.sentinel, "$cuf")) // the loop needs no `!$cuf end kernel do`
+        return options->cuda && !skip_words(text, " end");
     if (text_equal(shape.sentinel, "$acc"))
         return options->openacc;
     if (text_equal(shape.sentinel, "cufc$"))
