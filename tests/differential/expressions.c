@@ -123,7 +123,7 @@ static const Rule exact_rules[] = {
     {"r", 0, PRIMARY, LARGEST, "scale({s}, -{#})"},
     {"r", 0, PRIMARY, LARGEST, "spacing(abs({s}) + 1)"},
     {"r", 0, PRIMARY, ADDED, "nearest(abs({s}) + 1, -1.0)"},
-    {"r", 0, PRIMARY, REDUCED, "set_exponent({s}, {#})"},
+    {"r", 0, PRIMARY, REDUCED, "set_exponent(abs({s}), {#})"}, // gfortran folds away a sign
     {"r", 4, PRIMARY, LARGEST, "amax1(float({4}), sngl({d}))"},
     {"r", 4, PRIMARY, LARGEST, "amin0({4}, {4})"},
     {"r", 4, PRIMARY, REDUCED, "w({#})"},
