@@ -173,12 +173,13 @@ void patch_launch(Patcher *patcher, Stmt *stmt)
     }
     if (call && call->symbol && call->symbol->definition && !call->symbol->has_interface)
         call_through_pointer(patcher, stmt->call.procedure);
-    StringList arguments = {0};
-    VEC_PUSH(arguments, config);
-    VEC_EACH (argument, stmt->call.arguments)
-        VEC_PUSH(arguments, edited_span(patcher->edits, stmt->source, argument->span));
-    edit_span(patcher->edits, stmt->source, (Span){chevrons->span.begin, stmt->span.end},
-              text_format("(%s)", comma_list(arguments)));
+    if (stmt->call.arguments.count == 0)
+        edit_span(patcher->edits, stmt->source, (Span){chevrons->span.begin, stmt->span.end},
+                  text_format("(%s)", config));
+    else
+        edit_span(patcher->edits, stmt->source,
+                  (Span){chevrons->span.begin, stmt->call.arguments.items[0].span.begin},
+                  text_format("(%s, ", config));
 }
 
 void patch_kernel_actual(Patcher *patcher, Value *actual, const Symbol *procedure)

@@ -4,6 +4,9 @@
 #include "base/arena.h"
 #include "base/text.h"
 #include "codegen/host/names.h"
+#include "lexer/characters.h"
+
+#include <string.h>
 
 typedef struct {
     Edits *edits;
@@ -162,11 +165,56 @@ static void place_units(Layout *layout, UnitList units)
         place_unit(layout, *unit);
 }
 
+// A walk along a statement's text, in search of places to break it.
+typedef struct {
+    const char *text, *scanned;
+    const Replacement *replacement, *past_replacements;
+} BreakSearch;
+
+// Whether a break would split no token and no replacement. Offsets must come in order.
+static bool may_break(BreakSearch *search, int offset)
+{
+    while (search->replacement < search->past_replacements &&
+           search->replacement->span.end <= offset)
+        search->replacement++;
+    if (search->replacement < search->past_replacements && search->replacement->span.begin < offset)
+        return false;
+    const char *at = search->text + offset;
+    while (*search->scanned && search->scanned < at)
+        search->scanned =
+            is_quote(*search->scanned) ? skip_string(search->scanned) : search->scanned + 1;
+    return search->scanned == at && offset > 0 && *at &&
+           (is_blank(at[-1]) || is_blank(*at) || at[-1] == ',');
+}
+
+// Keeps the user's line breaks, so that a message about the statement names the right line.
+static const char *with_continuations(const Edits *edits, const SourceStatement *statement,
+                                      const ReplacementList *replacements, Placement *placement)
+{
+    GString *text = text_buffer();
+    BreakSearch search = {statement->text, statement->text, replacements->items,
+                          replacements->items + replacements->count};
+    bool is_possible = !strchr(statement->text, CONTINUATION[0]);
+    Span line = {0, 0};
+    int number = source_location(statement, 0).line;
+    VEC_EACH (piece, statement->pieces) {
+        if (piece->at.line == number || !is_possible || !may_break(&search, piece->offset))
+            continue;
+        line = (Span){line.end, piece->offset};
+        number = piece->at.line;
+        g_string_append_printf(text, "%s" CONTINUATION, edited_span(edits, statement, line));
+        VEC_PUSH(placement->continuations, piece->at);
+    }
+    return g_string_append(text, edited_span(edits, statement, (Span){line.end, statement->length}))
+        ->str;
+}
+
 static void settle_text(const Edits *edits, const SourceStatement *statement, Placement *placement)
 {
     const char *text = placement->text ? placement->text : statement->text;
-    if (!placement->text && g_hash_table_contains(edits->replacements, statement))
-        text = edited_span(edits, statement, (Span){0, statement->length});
+    const ReplacementList *replacements = g_hash_table_lookup(edits->replacements, statement);
+    if (!placement->text && replacements)
+        text = with_continuations(edits, statement, replacements, placement);
     text = respell_underscores(text);
     placement->text = text == statement->text ? NULL : text;
     placement->lead = respell_underscores(placement->lead);

@@ -5,9 +5,13 @@
 
 #include "codegen/host/edits.h"
 
+// Stands in an edited statement's text where the user went on to a new line.
+#define CONTINUATION "\v"
+
 typedef struct {
     const char *lead, *before, *after; // as in StmtEdit
     const char *text;                  // its new lines, or NULL if it stays as it is
+    VEC(Location) continuations;       // where each CONTINUATION in `text` leads
     bool is_dropped; // inside something that was replaced: its label and the comments above go too
 } Placement;
 

@@ -145,8 +145,22 @@ static bool program_name_clashes(Unit *program)
     return search.is_found;
 }
 
+static void respell_ancestor(Patcher *patcher, const Unit *submodule)
+{
+    Scope *module = submodule->info->scope;
+    while (module->parent && module->parent->kind == SCOPE_MODULE)
+        module = module->parent;
+    const char *parent = submodule->heading->parent;
+    if (module->unit->kind == UNIT_MODULE && module_spelling(module) != module->name)
+        edit_replace(patcher->edits, submodule->first,
+                     text_format("submodule (%s%s%s) %s", module_spelling(module),
+                                 parent ? ":" : "", parent ? parent : "", submodule->name));
+}
+
 void respell_unit(Patcher *patcher, Unit *unit)
 {
+    if (unit->kind == UNIT_SUBMODULE)
+        respell_ancestor(patcher, unit);
     bool is_module = unit->kind == UNIT_MODULE;
     if (is_module ? module_spelling(unit->info->scope) == unit->info->scope->name
                   : unit->kind != UNIT_PROGRAM || !unit->name || !program_name_clashes(unit))

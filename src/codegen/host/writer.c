@@ -55,10 +55,8 @@ static void copy_lines(Writer *writer, int past)
 }
 
 // Fixed form may be broken anywhere, provided that each line is full.
-static void write_fixed_line(Writer *writer, int label, const char *text, int length)
+static void write_fixed_text(Writer *writer, const char *text, int length)
 {
-    g_string_append_printf(writer->out, "%-*s", FIXED_TEXT_COLUMN,
-                           label ? text_format("%d", label) : "");
     int room = writer->margin - FIXED_TEXT_COLUMN;
     for (; length > room; length -= room, text += room) {
         g_string_append_len(writer->out, text, room);
@@ -72,18 +70,28 @@ static void write_line(Writer *writer, const SourceStatement *origin, int label,
                        int length)
 {
     const SourceLine *line = &writer->source->lines.items[origin->first_line];
+    const char *number = label ? text_format("%d ", label) : "";
+    bool is_fixed = writer->source->fixed_form && text[0] != '!';
+    int indent = writer->source->fixed_form ? 0 : (int)strspn(line->text, " ");
     begin_line(writer, line->at);
-    if (text[0] == '!') {
-        g_string_append_len(writer->out, text, length);
-    } else if (writer->source->fixed_form) {
-        write_fixed_line(writer, label, text, length);
-    } else {
-        g_string_append_len(writer->out, line->text, (gssize)strspn(line->text, " "));
-        if (label)
-            g_string_append_printf(writer->out, "%d ", label);
-        g_string_append_len(writer->out, text, length);
+    g_string_append_printf(writer->out, "%*s%-*s", indent, "", is_fixed ? FIXED_TEXT_COLUMN : 0,
+                           number);
+    const Location *continuation = writer->placements[origin->index].continuations.items;
+    for (const char *end = text + length;; text++) {
+        const char *stop =
+            continuation ? memchr(text, CONTINUATION[0], (size_t)(end - text)) : NULL;
+        int part = (int)((stop ? stop : end) - text);
+        if (is_fixed)
+            write_fixed_text(writer, text, part);
+        else
+            g_string_append_len(writer->out, text, part);
+        g_string_append(writer->out, stop && !is_fixed ? "&\n" : "\n");
+        if (!stop)
+            return;
+        begin_line(writer, *continuation++);
+        g_string_append_printf(writer->out, "%*s&", is_fixed ? FIXED_TEXT_COLUMN - 1 : indent, "");
+        text = stop;
     }
-    g_string_append_c(writer->out, '\n');
 }
 
 // The label goes on the first line.
