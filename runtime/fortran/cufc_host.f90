@@ -137,6 +137,14 @@ module cufc_host
       type(*), dimension(..), intent(inout), optional :: pinned
     end subroutine cufc_end_allocate
 
+    ! Between these, which nest, this thread's other allocations are managed.
+    pure subroutine cufc_begin_managed(site)
+      character(*), intent(in) :: site
+    end subroutine cufc_begin_managed
+
+    pure subroutine cufc_end_managed()
+    end subroutine cufc_end_managed
+
     ! The address of a static variable on the current device, made at first use. The shadow is the
     ! whole host variable, and holds the first value. Managed data has one copy for all devices.
     pure function cufc_static(site, shadow, space) result(address)

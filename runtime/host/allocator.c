@@ -28,7 +28,14 @@ static _Thread_local struct {
     size_t site_length;
 } request;
 
-// Requests and deep copies under way in all threads, so that ordinary calls read no thread-local.
+// The outermost open cufc_begin_managed of this thread.
+static _Thread_local struct {
+    int depth;
+    const char *site;
+    size_t site_length;
+} managing;
+
+// Requests and brackets under way in all threads, so that ordinary calls read no thread-local.
 static atomic_int watchers;
 
 static bool watched(void)
@@ -92,6 +99,21 @@ void cufc_end_allocate_(const cufc_descriptor *pinned)
     cufc_set_integer(pinned, request.pinned);
 }
 
+void cufc_begin_managed_(const char *site, size_t site_length)
+{
+    watchers++;
+    if (managing.depth++ > 0)
+        return;
+    managing.site = site;
+    managing.site_length = site_length;
+}
+
+void cufc_end_managed_(void)
+{
+    managing.depth--;
+    watchers--;
+}
+
 static void *serve_request(size_t bytes)
 {
     if (request.space == CUFC_HOST)
@@ -110,6 +132,8 @@ RARELY static void *watched_malloc(size_t bytes)
 {
     if (take_request())
         return serve_request(bytes);
+    if (managing.depth > 0)
+        return cufc_allocate(cufc_site(managing.site, managing.site_length), CUFC_MANAGED, bytes);
     void *address = malloc(bytes);
     cufc_deep_copy_allocated(address, bytes);
     return address;

@@ -39,23 +39,45 @@ static variable *find(const char *shadow, size_t bytes, int device)
     return each;
 }
 
-static int search_bss(struct dl_phdr_info *object, size_t size, void *address)
+typedef enum { ON_STACK, IN_DATA, IN_BSS } segment_kind;
+
+static int search_segments(struct dl_phdr_info *object, size_t size, void *address)
 {
     (void)size;
     for (int i = 0; i < object->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
         uintptr_t offset = (uintptr_t)address - object->dlpi_addr - segment->p_vaddr;
-        if (segment->p_type == PT_LOAD && offset >= segment->p_filesz && offset < segment->p_memsz)
-            return 1;
+        if (segment->p_type == PT_LOAD && offset < segment->p_memsz)
+            return offset < segment->p_filesz ? IN_DATA : IN_BSS;
     }
-    return 0;
+    return ON_STACK;
+}
+
+static segment_kind segment_of(const char *shadow)
+{
+    return (segment_kind)dl_iterate_phdr(search_segments, (void *)shadow);
+}
+
+// Two shadows that overlap would get separate storage, and so not see each other's values.
+static void check_apart(const char *site, const char *shadow, size_t bytes)
+{
+    if (bytes == 0 || segment_of(shadow) == ON_STACK)
+        return;
+    for (int i = 0; i < BUCKETS; i++)
+        for (const variable *each = buckets[i]; each; each = each->next) {
+            bool meets = (uintptr_t)each->shadow < (uintptr_t)shadow + bytes &&
+                         (uintptr_t)shadow < (uintptr_t)each->shadow + each->bytes;
+            if (meets && each->bytes > 0 && (each->shadow != shadow || each->bytes != bytes))
+                cufc_stop(site, "a common block of device data that program units divide into "
+                                "different members is not supported");
+        }
 }
 
 // Reading a large shadow that has no initialiser would only page in zeros.
 static void initialise(const char *site, const variable *made, char *storage)
 {
     enum { LARGE = 1 << 16 };
-    if (made->bytes >= LARGE && dl_iterate_phdr(search_bss, (void *)made->shadow))
+    if (made->bytes >= LARGE && segment_of(made->shadow) == IN_BSS)
         cufc_check(cudaMemset(storage, 0, made->bytes), site, "clearing static data");
     else
         cufc_check(cudaMemcpy(storage, made->shadow, made->bytes, cudaMemcpyDefault), site,
@@ -67,6 +89,7 @@ static void initialise(const char *site, const variable *made, char *storage)
 
 static variable *add(const char *site, const char *shadow, size_t bytes, int device, bool constant)
 {
+    check_apart(site, shadow, bytes);
     variable *added = cufc_host_buffer(site, sizeof *added);
     *added = (variable){.shadow = shadow, .bytes = bytes, .key_device = device};
     if (constant) {
