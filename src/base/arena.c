@@ -1,9 +1,15 @@
-// A bump allocator over large zeroed chunks.
+// Bump allocators over large zeroed chunks.
 #include "base/arena.h"
 
 #include <stdalign.h>
 
-enum { CHUNK_BYTES = 256 * 1024 };
+enum { CHUNK_BYTES = 64 * 1024 };
+
+typedef struct {
+    GSList *chunks;
+    char *next;
+    size_t left;
+} Arena;
 
 typedef struct Adopted {
     void *object;
@@ -11,60 +17,68 @@ typedef struct Adopted {
     struct Adopted *next;
 } Adopted;
 
-static struct {
-    GSList *chunks;
-    char *next;
-    size_t left;
-    Adopted *adopted;
-} arena;
+static Arena lasting, passing;
+static Adopted *adopted;
 
-static char *new_chunk(size_t bytes)
+static char *new_chunk(Arena *arena, size_t bytes)
 {
     char *chunk = g_malloc0(bytes);
-    arena.chunks = g_slist_prepend(arena.chunks, chunk);
+    arena->chunks = g_slist_prepend(arena->chunks, chunk);
     return chunk;
 }
 
-static size_t round_up(size_t bytes, size_t multiple)
+static void *take(Arena *arena, size_t bytes)
 {
-    return (bytes + multiple - 1) / multiple * multiple;
+    bytes = (MAX(bytes, 1) + alignof(void *) - 1) / alignof(void *) * alignof(void *);
+    if (bytes > CHUNK_BYTES / 4)
+        return new_chunk(arena, bytes);
+    // A type's size is a multiple of its alignment, so other sizes need no more than a pointer's.
+    size_t padding = bytes % alignof(max_align_t) ? 0 : arena->left % alignof(max_align_t);
+    if (padding + bytes > arena->left) {
+        arena->next = new_chunk(arena, CHUNK_BYTES);
+        arena->left = CHUNK_BYTES;
+        padding = 0;
+    }
+    arena->next += padding + bytes;
+    arena->left -= padding + bytes;
+    return arena->next - bytes;
+}
+
+static void empty(Arena *arena)
+{
+    g_slist_free_full(arena->chunks, g_free);
+    *arena = (Arena){0};
 }
 
 void *arena_alloc(size_t bytes)
 {
-    bytes = round_up(MAX(bytes, 1), alignof(void *));
-    if (bytes > CHUNK_BYTES / 4)
-        return new_chunk(bytes);
-    // A type's size is a multiple of its alignment, so other sizes need no more than a pointer's.
-    size_t padding = bytes % alignof(max_align_t) ? 0 : arena.left % alignof(max_align_t);
-    if (padding + bytes > arena.left) {
-        arena.next = new_chunk(CHUNK_BYTES);
-        arena.left = CHUNK_BYTES;
-        padding = 0;
-    }
-    arena.next += padding;
-    arena.left -= padding;
-    arena.next += bytes;
-    arena.left -= bytes;
-    return arena.next - bytes;
+    return take(&lasting, bytes);
+}
+
+void *arena_alloc_passing(size_t bytes)
+{
+    return take(&passing, bytes);
+}
+
+void arena_release_passing(void)
+{
+    empty(&passing);
 }
 
 void *arena_adopt(void *object, GDestroyNotify release)
 {
     Adopted *entry = NEW(Adopted);
-    *entry = (Adopted){object, release, arena.adopted};
-    arena.adopted = entry;
+    *entry = (Adopted){object, release, adopted};
+    adopted = entry;
     return object;
 }
 
 void arena_release(void)
 {
-    for (const Adopted *entry = arena.adopted; entry; entry = entry->next)
-        entry->release(entry->object);
-    g_slist_free_full(arena.chunks, g_free);
-    arena.chunks = NULL;
-    arena.adopted = NULL;
-    arena.left = 0;
+    for (; adopted; adopted = adopted->next)
+        adopted->release(adopted->object);
+    empty(&lasting);
+    empty(&passing);
 }
 
 static void release_table(void *table)

@@ -1,4 +1,5 @@
-// Memory that lives until the translation ends. Nothing taken from here is freed on its own.
+// Memory that lives until the translation, or a step of it, ends. Nothing taken from here is freed
+// on its own.
 #ifndef CUFC_BASE_ARENA_H
 #define CUFC_BASE_ARENA_H
 
@@ -7,6 +8,11 @@
 
 // Zeroed, and aligned for any type of that size or for an array of them.
 void *arena_alloc(size_t bytes);
+
+// Likewise, for the bulky working data of one step of a pass, which ends the step by freeing it
+// all.
+void *arena_alloc_passing(size_t bytes);
+void arena_release_passing(void);
 
 // Hands an object that a library allocated to the arena, and returns it.
 void *arena_adopt(void *object, GDestroyNotify release);
