@@ -114,9 +114,8 @@ static IrExprList sequence_parts(Routine *r, const Association *a, bool is_adjac
 
 static bool callee_needs_adjacent(const Association *a)
 {
-    GHashTable *bindings = a->call->instance ? a->call->instance->bindings : NULL;
-    const Operand *seen = bindings ? g_hash_table_lookup(bindings, a->dummy) : NULL;
-    return !bindings || (seen && seen->view->needs_adjacent);
+    const bool *needs = a->call->instance ? a->call->instance->needs_adjacent : NULL;
+    return !needs || (!a->dummy->is_result && needs[a->dummy->index]);
 }
 
 static IrExprList pass_sequence(Routine *r, const Association *a)

@@ -8,8 +8,11 @@ typedef struct {
     int64_t coefficient;
 } Term;
 
+enum { MOST_TERMS = 16 };
+
 typedef struct {
-    VEC(Term) terms;
+    Term terms[MOST_TERMS];
+    int count; // more than MOST_TERMS once some have been lost
     int64_t constant;
 } Sum;
 
@@ -82,13 +85,14 @@ static bool same_expr(const IrExpr *left, const IrExpr *right)
 
 static void add_term(Sum *sum, IrExpr *factor, int64_t coefficient)
 {
-    VEC_EACH (term, sum->terms) {
+    for (Term *term = sum->terms; term < sum->terms + MIN(sum->count, MOST_TERMS); term++) {
         if (same_expr(term->factor, factor)) {
             term->coefficient += coefficient;
             return;
         }
     }
-    VEC_PUSH(sum->terms, (Term){factor, coefficient});
+    if (sum->count++ < MOST_TERMS)
+        sum->terms[sum->count - 1] = (Term){factor, coefficient};
 }
 
 // Only products of small numbers are multiplied out, so the sums cannot overflow.
@@ -129,7 +133,7 @@ static IrExpr *spell_sum(const Sum *sum, const IrType *type)
             total = ir_integer(type, constant);
             constant = 0;
         }
-        VEC_EACH (term, sum->terms) {
+        for (const Term *term = sum->terms; term < sum->terms + sum->count; term++) {
             if (term->coefficient * sign <= 0)
                 continue;
             IrExpr *size = ir_integer(type, term->coefficient * sign);
@@ -144,11 +148,12 @@ static IrExpr *spell_sum(const Sum *sum, const IrType *type)
 
 static IrExpr *linear(IrExpr *left, IrExpr *right, int sign)
 {
-    if (ir_constant(left, NULL) && ir_constant(right, NULL))
-        return combine(sign < 0 ? IR_OP_SUBTRACT : IR_OP_ADD, left, right);
     Sum sum = {0};
     add_scaled(&sum, left, 1);
     add_scaled(&sum, right, sign);
+    if (sum.count > MOST_TERMS || is_literal(right, 0) ||
+        (ir_constant(left, NULL) && ir_constant(right, NULL)))
+        return combine(sign < 0 ? IR_OP_SUBTRACT : IR_OP_ADD, left, right);
     return spell_sum(&sum, common_type(left, right));
 }
 

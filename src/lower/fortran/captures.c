@@ -89,7 +89,8 @@ static void note_whole_uses(Value *value, void *context)
 Captures *captures_new(Routine *r, const LoopRequest *request, LoweredLoop *loop)
 {
     Captures *captures = r->captures = NEW(Captures);
-    *captures = (Captures){request, loop, request->key->info->scope, .indivisible = arena_table()};
+    *captures =
+        (Captures){request, loop, request->key->info->scope, .indivisible = transient_table()};
     VEC_EACH (stmt, request->body)
         each_nested_value(*stmt, note_whole_uses, r);
     return captures;

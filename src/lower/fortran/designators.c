@@ -127,7 +127,7 @@ Operand *as_ancestor(Routine *r, Operand *object, Type type)
     while (type.class == TYPE_DERIVED && object->type.class == TYPE_DERIVED &&
            object->type.derived != type.derived &&
            type_extends(object->type.derived, type.derived)) {
-        Part *part = NEW(Part);
+        Part *part = transient_alloc(sizeof(Part));
         *part = (Part){.parent = object, .component = object->type.derived->components.items[0]};
         object = select_part(r, part, part->component->type);
     }
@@ -136,7 +136,7 @@ Operand *as_ancestor(Routine *r, Operand *object, Type type)
 
 static Operand *lower_part(Routine *r, const Value *value, bool is_lasting)
 {
-    Part *part = NEW(Part);
+    Part *part = transient_alloc(sizeof(Part));
     const Value *named = value->kind == VALUE_ELEMENT ? value->base : value;
     part->parent = designate(r, named->base, is_lasting);
     part->component = named->kind == VALUE_COMPONENT ? named->symbol : NULL;
@@ -227,7 +227,7 @@ static void locate_section(Routine *r, Operand *array)
 
 static Operand *lower_section(Routine *r, const Value *value, Operand *parent)
 {
-    Section *section = NEW(Section);
+    Section *section = transient_alloc(sizeof(Section));
     section->parent = parent;
     Operand *array = array_operand(parent->type, value->rank, section_element, section);
     array->length = parent->length;

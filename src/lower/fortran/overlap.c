@@ -9,9 +9,15 @@ typedef struct {
     const Subscript *subscripts;
 } Link;
 
+enum { MOST_LINKS = 16 };
+
 typedef struct {
-    VEC(Link) links;
+    struct {
+        Link items[MOST_LINKS];
+        int count;
+    } links;
     bool is_partial; // it ends in a substring or a complex part
+    bool has_more;   // it has more links, which may include a pointer
 } Path;
 
 typedef struct {
@@ -62,8 +68,11 @@ static void trace(Path *path, const Value *value, bool follows_associates)
     }
     if (value->base && value_is_designator(value->base))
         trace(path, value->base, follows_associates);
-    if (value->kind == VALUE_SYMBOL || value->kind == VALUE_COMPONENT)
-        VEC_PUSH(path->links, (Link){value->symbol, NULL});
+    bool is_name = value->kind == VALUE_SYMBOL || value->kind == VALUE_COMPONENT;
+    if (path->links.count == MOST_LINKS)
+        path->is_partial = path->has_more = true;
+    else if (is_name)
+        path->links.items[path->links.count++] = (Link){value->symbol, NULL};
     else if (value->kind == VALUE_ELEMENT && path->links.count > 0)
         VEC_LAST(path->links).subscripts = value->subscripts.items;
     else
@@ -83,7 +92,7 @@ static bool has_pointer_from(const Path *path, int first)
         if (symbol_has(path->links.items[k].symbol, ATTR_POINTER))
             return true;
     }
-    return false;
+    return path->has_more;
 }
 
 static bool is_overlaid(const Symbol *root)

@@ -232,6 +232,17 @@ static bool has_variants(const Instance *instance, const void **variants)
     return true;
 }
 
+static bool *adjacency_needs(const Routine *callee)
+{
+    SymbolList dummies = callee->procedure->dummies;
+    bool *needs = NEW_ARRAY(bool, dummies.count + 1);
+    for (int k = 0; k < dummies.count; k++) {
+        const Operand *dummy = g_hash_table_lookup(callee->bindings, dummies.items[k]);
+        needs[k] = dummy && dummy->view && dummy->view->needs_adjacent;
+    }
+    return needs;
+}
+
 const Instance *instance_of(Routine *r, const Symbol *procedure, const void **variants)
 {
     Instance *first = g_hash_table_lookup(r->lowering->instances, procedure);
@@ -254,7 +265,7 @@ const Instance *instance_of(Routine *r, const Symbol *procedure, const void **va
     g_hash_table_insert(r->lowering->instances, (void *)procedure, instance);
     if (procedure->definition)
         lower_body(callee);
-    instance->bindings = callee->bindings;
+    instance->needs_adjacent = adjacency_needs(callee);
     return instance;
 }
 
@@ -267,6 +278,7 @@ IrFunction *lower_linkable_procedure(Lowering *lowering, const Symbol *procedure
 {
     IrFunction *function = NULL;
     attempt(begin_function(lowering, procedure, IR_PROCEDURE), lower_linkable, (void *)&function);
+    transient_release();
     return function;
 }
 
@@ -321,6 +333,8 @@ IrFunction *lower_kernel(Lowering *lowering, const Symbol *kernel)
         begin_function(lowering, kernel, kernel_is_foreign(kernel) ? IR_FOREIGN_KERNEL : IR_KERNEL);
     r->function->launcher = kernel_launcher_name(lowering, kernel);
     r->function->is_cooperative = symbol_has(kernel, ATTR_GRID_GLOBAL);
+    IrFunction *function = r->function;
     attempt(r, lower_kernel_parts, (void *)kernel);
-    return r->function;
+    transient_release();
+    return function;
 }

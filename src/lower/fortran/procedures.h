@@ -22,7 +22,7 @@ struct Instance {
     const Symbol *procedure;
     const void **variants; // for each dummy, a Symbol, a DerivedType or NULL
     IrFunction *function;
-    GHashTable *bindings; // of its body, once that is complete
+    bool *needs_adjacent; // for each dummy; NULL until its body is complete
     Instance *next;       // of the same procedure
 };
 

@@ -3,20 +3,40 @@
 
 #include "lower/fortran/arithmetic.h"
 
+static GSList *transient_blocks, *transient_tables;
+
+void *transient_alloc(size_t bytes)
+{
+    transient_blocks = g_slist_prepend(transient_blocks, g_malloc0(bytes));
+    return transient_blocks->data;
+}
+
+GHashTable *transient_table(void)
+{
+    transient_tables = g_slist_prepend(transient_tables, g_hash_table_new(NULL, NULL));
+    return transient_tables->data;
+}
+
+void transient_release(void)
+{
+    g_clear_slist(&transient_blocks, g_free);
+    g_clear_slist(&transient_tables, (GDestroyNotify)g_hash_table_unref);
+}
+
 Routine *routine_new(Lowering *lowering, IrFunction *function, IrStmtList *prologue)
 {
-    Routine *r = NEW(Routine);
+    Routine *r = transient_alloc(sizeof(Routine));
     *r = (Routine){.lowering = lowering,
                    .function = function,
                    .label_prefix = "",
                    .out = prologue,
                    .prologue = prologue,
                    .at = function->at,
-                   .bindings = arena_table(),
-                   .declarations = arena_table(),
-                   .arguments = arena_table(),
-                   .variants = arena_table(),
-                   .allocation_sites = arena_table()};
+                   .bindings = transient_table(),
+                   .declarations = transient_table(),
+                   .arguments = transient_table(),
+                   .variants = transient_table(),
+                   .allocation_sites = transient_table()};
     return r;
 }
 

@@ -61,6 +61,12 @@ struct Routine {
     IrExpr *inlined_result;
 };
 
+// Routines and operands far outnumber what they produce, so they last only until the kernel or loop
+// that needed them is complete.
+void *transient_alloc(size_t bytes);
+GHashTable *transient_table(void);
+void transient_release(void);
+
 Routine *routine_new(Lowering *lowering, IrFunction *function, IrStmtList *prologue);
 
 // A declaration is met again at each use and in each instance, but is reported once.
