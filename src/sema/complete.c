@@ -95,8 +95,7 @@ static void complete_length(const Context *context, Symbol *symbol, const Pendin
         symbol->type.length = resolve_length(context, pending->length);
     Expr *length = pending->length ? pending->length : pending->type ? pending->type->length : NULL;
     symbol->assumed_length = length && length->kind == EXPR_STAR;
-    if (is_length_expression(length))
-        symbol->length = length->info;
+    symbol->length = length ? length->info : NULL;
 }
 
 static void complete_symbol_type(const Context *context, Symbol *symbol, const Pending *pending)

@@ -28,8 +28,10 @@ const Constant *fold_elementwise(const Value *value, Type result, ElementFolder 
         if (constant && constant->rank > 0)
             shape = constant;
     }
-    g_autofree Type *types = g_new0(Type, count + 1);
-    g_autofree Scalar *scalars = g_new0(Scalar, count + 1);
+    Type types[count + 1]; // the spare one lets unary operations look at a second operand
+    Scalar scalars[count + 1];
+    memset(types, 0, sizeof types);
+    memset(scalars, 0, sizeof scalars);
     Operands operands = {value, result, count, types, scalars};
     Constant *folded = constant_new(result, shape ? shape->rank : 0, shape ? shape->extents : NULL);
     for (int64_t i = 0; i < folded->count; i++) {

@@ -97,6 +97,8 @@ bool scalar_arithmetic(Operator op, Type type, Scalar left, Scalar right, Scalar
 // An integer exponent is not converted, so a negative base is fine.
 static bool raise_to_integer(Scalar base, Type type, int64_t exponent, Scalar *result)
 {
+    if (exponent == 2)
+        return scalar_arithmetic(OP_MULTIPLY, type, base, base, result);
     if (type.class == TYPE_REAL)
         return round_result(powl(base.real, (long double)exponent), 0, type.kind, result);
     long double complex power = 1, square = complex_of(base);

@@ -156,7 +156,7 @@ const IntrinsicDummyList *intrinsic_dummies(IntrinsicId id)
     IntrinsicDummyList *list = &lists[id];
     if (!list->items && id != INTRINSIC_NONE) {
         g_auto(GStrv) words = g_strsplit(rows[id].dummies, " ", -1);
-        list->items = g_new(IntrinsicDummy, g_strv_length(words) + 1);
+        list->items = g_new0(IntrinsicDummy, g_strv_length(words) + 1);
         for (char **word = words; *word; word++)
             list->items[list->count++] = parse_dummy(*word);
     }
@@ -167,7 +167,7 @@ int intrinsic_dummy_index(IntrinsicId id, const char *keyword)
 {
     const IntrinsicDummyList *dummies = intrinsic_dummies(id);
     for (int i = 0; i < dummies->count; i++)
-        if (strcmp(dummies->items[i].keyword, keyword) == 0)
+        if (g_strcmp0(dummies->items[i].keyword, keyword) == 0)
             return i;
     return -1;
 }

@@ -12,6 +12,7 @@ typedef struct {
     bool integer8;             // -i8
     bool managed;              // -gpu=managed
     bool implicit_none;        // -fimplicit-none, -Mdclchk
+    bool save_locals;          // -Msave, -fno-automatic
 } SemaOptions;
 
 // A module or submodule that the file defines.

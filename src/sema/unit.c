@@ -183,6 +183,8 @@ static void open_procedure(Scope *scope, Unit *unit)
         if ((*stmt)->kind == STMT_ENTRY)
             declare_heading(scope, *stmt, (*stmt)->info->symbol);
     scope->is_device_code = procedure->runs != RUNS_ON_HOST;
+    scope->saves_all = scope->names->analysis->options->save_locals && !scope->is_device_code &&
+                       !symbol_has(procedure, ATTR_RECURSIVE);
     scope->names->code = scope->is_device_code ? CODE_DEVICE : CODE_HOST;
 }
 
