@@ -116,6 +116,7 @@ const Flag GNU_FLAGS[] = {
     {"-fimplicit-none", EXACT, TO_FORTRAN, .sets = OPTION(implicit_none)},
     {"-fbackslash", EXACT, TO_FORTRAN, .sets = OPTION(backslash)},
     {"-fno-backslash", EXACT, TO_FORTRAN, .clears = OPTION(backslash)},
+    {"-fno-automatic", EXACT, TO_FORTRAN, .sets = OPTION(save_locals)},
     {"-fno-realloc-lhs", EXACT, TO_FORTRAN, .sets = OPTION(no_reallocation)},
     {"-frealloc-lhs", EXACT, TO_FORTRAN, .clears = OPTION(no_reallocation)},
     {"-fcheck=", PREFIX, TO_FORTRAN, .handle = set_checks},
