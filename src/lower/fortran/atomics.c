@@ -47,6 +47,18 @@ static bool is_sum(IrOperator op)
     return op == IR_OP_ADD || op == IR_OP_SUBTRACT;
 }
 
+static void strike_out(Value *reference, void *context)
+{
+    const Value **sought = context;
+    *sought = same_value(reference, *sought) ? NULL : *sought;
+}
+
+static bool contains(const Value *value, const Value *variable)
+{
+    each_reference(value, strike_out, (void *)&variable);
+    return !variable;
+}
+
 static Update update_of(Routine *r, const Value *variable, const Value *value)
 {
     IrOperator op = operator_of(value);
@@ -61,7 +73,7 @@ static Update update_of(Routine *r, const Value *variable, const Value *value)
         rest->operands.items[k] = terms[other];
         return (Update){op, rest, false};
     }
-    if (is_sum(op) && is_sum(operator_of(terms[0])) && reads_storage_of(terms[0], variable)) {
+    if (terms && is_sum(op) && is_sum(operator_of(terms[0])) && contains(terms[0], variable)) {
         Update inner = update_of(r, variable, terms[0]); // (x + a) + b is x + (a + b)
         Value *rest = copy_of(value);
         rest->operands.items[0] = (Value *)inner.operand;
@@ -69,7 +81,7 @@ static Update update_of(Routine *r, const Value *variable, const Value *value)
         if (is_sum(inner.op) && (inner.op == IR_OP_ADD || !inner.is_reversed))
             return (Update){inner.op, rest, false};
     }
-    if (reads_storage_of(value, variable) && variable->kind == VALUE_SYMBOL)
+    if (contains(value, variable))
         refuse(r, value->at, "an atomic update must have the form 'x = x op expression'");
     return (Update){IR_OP_NONE, value, false};
 }

@@ -179,6 +179,15 @@ static Operand *capture_host_data(Routine *r, const Value *value)
     return capture(r, value, PASS_ADDRESS);
 }
 
+// Whether it lies within the bytes of an array, rather than behind one of its components.
+static bool is_inside_array(const Value *value)
+{
+    while (value->kind == VALUE_COMPONENT && value->symbol->shape != SHAPE_DEFERRED &&
+           !symbol_has(value->symbol, ATTR_POINTER) && !symbol_has(value->symbol, ATTR_ALLOCATABLE))
+        value = value->base;
+    return value->kind == VALUE_ELEMENT;
+}
+
 // Whether the host can reach this component or element without reading device memory.
 static bool is_host_reachable(Routine *r, const Value *value)
 {
@@ -189,7 +198,9 @@ static bool is_host_reachable(Routine *r, const Value *value)
     if (!value->syntax || !is_on_host(base) ||
         !(is_structure || (value->kind == VALUE_COMPONENT && base->rank == 0)))
         return false;
-    if (g_hash_table_contains(r->captures->indivisible, value_root(value)))
+    // A host array has one copy on the device, so no part of it may travel separately.
+    if (g_hash_table_contains(r->captures->indivisible, value_root(value)) ||
+        (r->captures->request->takes_host_arrays && is_inside_array(value)))
         return false;
     return has_invariant_subscripts(r, value);
 }
