@@ -50,6 +50,37 @@ const char *as_deep_copy(Patcher *patcher, const char *lines, const char *target
                        site(patcher), lines, target);
 }
 
+static bool has_implicitly_managed_component(const DerivedType *type)
+{
+    VEC_EACH (each, type->components) {
+        const Symbol *component = *each;
+        if (symbol_has(component, ATTR_POINTER))
+            continue;
+        if (symbol_has(component, ATTR_ALLOCATABLE)
+                ? component->implicitly_managed && component->type.class != TYPE_CHARACTER
+                : component->type.derived &&
+                      has_implicitly_managed_component(component->type.derived))
+            return true;
+    }
+    return false;
+}
+
+// A function's result brings components that are already where its type wants them.
+const char *placing_components(Patcher *patcher, const char *lines, const Value *target,
+                               const char *text, const Value *source)
+{
+    if (!type_has(source->type, HAS_ALLOCATABLE_COMPONENT) || patcher->is_dual)
+        return lines;
+    bool is_moved = source->kind == VALUE_CALL && patcher->frame->stmt->kind == STMT_ASSIGNMENT;
+    if (owns_cuda_components(source->type))
+        return is_moved ? lines : as_deep_copy(patcher, lines, text);
+    if (on_device(patcher, target) || is_declared_managed(target) ||
+        (!is_moved && has_implicitly_managed_component(source->type.derived)))
+        return text_format("call cufc_begin_managed(%s)\n%s\ncall cufc_end_managed()",
+                           site(patcher), lines);
+    return lines;
+}
+
 // ---- The allocate statement ----
 
 static bool has_bounds(const Expr *object)
@@ -155,9 +186,10 @@ static const char *allocate_object(Patcher *patcher, Expr *object, const Request
                                    model, request->options);
     const char *lines = bracket(patcher, value ? allocation_space(patcher, value) : NULL, what,
                                 expr_location(object), request);
-    if (request->model && request->is_source && owns_cuda_components(request->model->type))
-        return as_deep_copy(patcher, lines, edited_expr(patcher->edits, variable_of(object)));
-    return lines;
+    if (!value || !request->model || !request->is_source)
+        return lines;
+    return placing_components(patcher, lines, value,
+                              edited_expr(patcher->edits, variable_of(object)), request->model);
 }
 
 static void patch_model(Patcher *patcher, Request *request, bool is_shared)

@@ -26,6 +26,11 @@ bool owns_cuda_components(Type type);
 // Makes the components that `lines` copy into `target` land in the memory of their originals.
 const char *as_deep_copy(Patcher *patcher, const char *lines, const char *target);
 
+// Makes the components that `lines` copy from `source` land where `target`, written as `text`,
+// needs them. Returns `lines` itself if that is ordinary memory.
+const char *placing_components(Patcher *patcher, const char *lines, const Value *target,
+                               const char *text, const Value *source);
+
 void patch_allocate(Patcher *patcher, Stmt *stmt);
 
 // Replaces the current statement, a c_f_pointer onto an allocatable, whose arguments are patched.

@@ -180,8 +180,7 @@ static void keep_in_space(Patcher *patcher, const Value *target, const Value *so
     const char *stray = fresh_name(patcher, "stray");
     const char *move =
         allocate_in(patcher, space, text_format("%s, source=%s", name, stray), target->at);
-    if (owns_cuda_components(target->type))
-        move = as_deep_copy(patcher, move, name);
+    move = placing_components(patcher, move, target, name, target);
     add_layer(patcher,
               text_format("block\ninteger(cufc_intptr) :: %s\n%s\n%s = 0\n"
                           "if (cufc_allocated(%s)) %s = cufc_loc(%s)",
@@ -206,10 +205,12 @@ static void assign_on_host(Patcher *patcher, Stmt *stmt, Value *target, Value *s
         return;
     if (!on_device(patcher, target) || type_needs_host_access(target->type))
         keep_in_space(patcher, target, source);
-    if (owns_cuda_components(source->type) && source->kind != VALUE_CALL)
-        edit_replace(
-            patcher->edits, stmt,
-            as_deep_copy(patcher, edited_stmt(patcher->edits, stmt), text_of(patcher, target)));
+    if (!type_has(source->type, HAS_ALLOCATABLE_COMPONENT))
+        return;
+    const char *text = edited_stmt(patcher->edits, stmt);
+    const char *lines = placing_components(patcher, text, target, text_of(patcher, target), source);
+    if (lines != text)
+        edit_replace(patcher->edits, stmt, lines);
 }
 
 static void check_statement_function_name(Expr *expr, void *context)

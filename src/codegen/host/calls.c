@@ -2,12 +2,12 @@
 // sections need nothing here: the runtime takes over gfortran's packing of them.
 #include "codegen/host/calls.h"
 
-#include "codegen/host/allocation.h"
-#include "codegen/host/c_interfaces.h"
 #include "codegen/host/expressions.h"
 #include "codegen/host/generics.h"
 #include "codegen/host/launch.h"
 #include "codegen/host/leniency.h"
+#include "codegen/host/mismatches.h"
+#include "codegen/host/packing.h"
 #include "codegen/host/storage.h"
 #include "codegen/host/twins.h"
 
@@ -15,77 +15,6 @@ static bool takes_device_data(const Symbol *dummy, const Symbol *procedure)
 {
     return !dummy || (dummy->space != SPACE_HOST && procedure->runs != RUNS_ON_BOTH) ||
            (dummy->ignored & IGNORE_DEVICE) || dummy->type.class == TYPE_ANY;
-}
-
-bool is_runtime_procedure(const Symbol *procedure)
-{
-    const Scope *module = procedure ? scope_module(procedure->scope) : NULL;
-    return module && g_str_has_prefix(module->name, "cudafor");
-}
-
-static bool is_sequence(const Symbol *dummy)
-{
-    return dummy->shape == SHAPE_EXPLICIT || dummy->shape == SHAPE_ASSUMED_SIZE ||
-           takes_bare_address(dummy, dummy->scope->procedure);
-}
-
-bool is_unchecked(const Symbol *dummy, const Symbol *procedure)
-{
-    const Unit *unit = procedure->unit;
-    return (dummy->ignored & (IGNORE_TYPE | IGNORE_KIND | IGNORE_RANK)) && unit &&
-           unit->interface && !symbol_has(procedure, ATTR_MODULE) &&
-           procedure->runs == RUNS_ON_HOST && dummy->type.class != TYPE_CHARACTER &&
-           (dummy->shape == SHAPE_SCALAR || dummy->shape == SHAPE_ASSUMED_SIZE ||
-            takes_bare_address(dummy, procedure)) &&
-           dummy->intent != INTENT_OUT && !symbol_has(dummy, ATTR_VALUE) &&
-           !symbol_has(dummy, ATTR_POINTER) && !symbol_has(dummy, ATTR_ALLOCATABLE);
-}
-
-static const char *pack_on_host(Patcher *patcher, const Value *actual, Intent intent)
-{
-    use_runtime(patcher);
-    const char *name = fresh_name(patcher, "packed");
-    const char *text = text_of(patcher, actual);
-    const Symbol *root = value_root(actual);
-    bool is_copied_back = intent != INTENT_IN && root && root->intent != INTENT_IN &&
-                          !symbol_has(root, ATTR_PROTECTED) && !value_has_vector_subscript(actual);
-    add_layer(patcher,
-              text_format("block\n%s\nallocate (%s%s, source=%s)",
-                          declare_empty_like(patcher, actual, name), name,
-                          bounds_like(actual, text), text),
-              join_lines(is_copied_back ? text_format("%s = %s", text, name) : NULL, "end block"));
-    return name;
-}
-
-// The address of contiguous data that stands for an actual argument which is already patched.
-static const char *contiguous_address(Patcher *patcher, Value *actual, const Symbol *dummy)
-{
-    if (!value_is_variable(actual))
-        return text_format("cufc_loc(%s)", hoist_value(patcher, actual));
-    if (actual->rank == 0 || value_is_contiguous(actual))
-        return text_format("cufc_loc(%s)", text_of(patcher, actual));
-    if (!require_evaluation(patcher, WHEN_BETWEEN, actual, "a contiguous copy"))
-        return "0";
-    Intent intent = dummy ? dummy->intent : INTENT_NONE;
-    if (!on_device(patcher, actual) &&
-        (actual->space != SPACE_MANAGED || !dummy || dummy->space == SPACE_HOST))
-        return text_format("cufc_loc(%s)", pack_on_host(patcher, actual, intent));
-    const char *operand = operand_text(patcher, actual);
-    const char *address = fresh_name(patcher, "packed");
-    add_layer(patcher,
-              text_format("block\ninteger(cufc_intptr) :: %s\n%s = cufc_pack(%s, %s, .true._4)",
-                          address, address, site(patcher), operand),
-              text_format("call cufc_unpack(%s, %s, %s, %s)\nend block", site(patcher), operand,
-                          address, logical_text(intent != INTENT_IN)));
-    return address;
-}
-
-const char *packed_array(Patcher *patcher, Value *actual, const Symbol *dummy)
-{
-    const Value *array = array_of_parts(actual);
-    const char *like = text_of(patcher, array ? array : actual);
-    const char *address = contiguous_address(patcher, actual, dummy);
-    return overlay(patcher, address, actual->type, actual->rank, like);
 }
 
 // Passes the actual's memory as if it had the dummy's type and rank.
@@ -102,82 +31,6 @@ static void reinterpret(Patcher *patcher, Value *actual, const Symbol *dummy)
     const char *like = keeps_shape ? text_of(patcher, actual) : NULL;
     const char *address = contiguous_address(patcher, actual, dummy);
     rewrite(patcher, actual, overlay(patcher, address, dummy->type, dummy->rank, like));
-}
-
-static bool differs_from_dummy(const Value *actual, const Symbol *dummy)
-{
-    if (!type_is_known(actual->type) || actual->rank < 0 || dummy->rank < 0)
-        return false;
-    return (dummy->type.class != TYPE_ANY && !dummy->type.polymorphic &&
-            !type_equal(actual->type, dummy->type)) ||
-           actual->rank != dummy->rank;
-}
-
-// nvfortran lets an element of any array start a sequence; gfortran wants to know it contiguous.
-static bool is_doubtful_start(const Patcher *patcher, const Value *actual, const Symbol *dummy)
-{
-    if (actual->kind != VALUE_ELEMENT || actual->rank != 0 || !is_sequence(dummy) ||
-        dummy->type.class == TYPE_ANY || dummy->type.class == TYPE_CHARACTER ||
-        !type_equal(actual->type, dummy->type))
-        return false;
-    for (const Value *part = actual->base; part; part = part->base) {
-        const Symbol *symbol = part->symbol;
-        if (!symbol)
-            continue;
-        if (symbol->shape == SHAPE_ASSUMED ||
-            (symbol->rank > 0 && symbol_has(symbol, ATTR_POINTER)))
-            return true;
-        if (storage_of(symbol) >= STORAGE_DEVICE_STATIC && twin_is_pointer(patcher, symbol))
-            return true;
-    }
-    return false;
-}
-
-// The number of elements from an actual argument to the end of its array, or NOT_CONSTANT.
-static int64_t sequence_length(const Value *actual)
-{
-    if (actual->rank != 0)
-        return value_size(actual);
-    if (actual->kind != VALUE_ELEMENT)
-        return NOT_CONSTANT;
-    const Symbol *array = actual->base->symbol;
-    int64_t length = array ? symbol_size(array) : NOT_CONSTANT;
-    int64_t stride = 1;
-    for (int axis = 0; length >= 0 && axis < actual->subscripts.count; axis++) {
-        int64_t index = 0;
-        int64_t lower = 0;
-        if (!value_integer(actual->subscripts.items[axis].index, &index) ||
-            !symbol_lower_bound(array, axis, &lower) || index < lower ||
-            index - lower >= array->extents[axis])
-            return NOT_CONSTANT;
-        length -= (index - lower) * stride;
-        stride *= array->extents[axis];
-    }
-    return length;
-}
-
-// gfortran refuses this, though the procedure may use only the elements that are there.
-static bool is_too_short(const Value *actual, const Symbol *dummy)
-{
-    int64_t length = dummy->shape == SHAPE_EXPLICIT ? sequence_length(actual) : NOT_CONSTANT;
-    return length >= 0 && length < symbol_size(dummy) && type_equal(actual->type, dummy->type) &&
-           !dummy->type.polymorphic &&
-           (actual->type.class != TYPE_CHARACTER || actual->type.length == dummy->type.length);
-}
-
-static bool needs_reinterpreting(const Patcher *patcher, const Value *actual, const Symbol *dummy,
-                                 const Symbol *procedure)
-{
-    if (!dummy || is_unchecked(dummy, procedure))
-        return false;
-    if (dummy->ignored & (IGNORE_TYPE | IGNORE_KIND | IGNORE_RANK))
-        return differs_from_dummy(actual, dummy) && !symbol_is_elemental(procedure);
-    if (procedure->runs != RUNS_AS_KERNEL && is_too_short(actual, dummy)) {
-        warning_at(actual->at, "'%s' has fewer elements than the dummy '%s'",
-                   expr_text(actual->syntax), dummy->name);
-        return true;
-    }
-    return is_doubtful_start(patcher, actual, dummy);
 }
 
 static bool takes_view(const Symbol *dummy, const Symbol *procedure)
@@ -234,35 +87,6 @@ static bool needs_temporary(const Patcher *patcher, const Value *actual, const S
            type_is_known(actual->type) && actual->intrinsic != INTRINSIC_NULL;
 }
 
-static void pass_temporary(Patcher *patcher, Value *actual, const Symbol *dummy)
-{
-    if (!require_evaluation(patcher, WHEN_ENTERING, actual, "a copy for the device"))
-        return;
-    Value *data = actual;
-    while (data->kind == VALUE_PARENTHESES)
-        data = data->operands.items[0];
-    const char *from = NULL;
-    const char *like = NULL;
-    if (value_is_variable(data) && !value_has_vector_subscript(data)) {
-        from = patch_operand(patcher, data);
-        like = text_of(patcher, array_of_parts(data) ? array_of_parts(data) : data);
-    } else {
-        patch_read(patcher, actual);
-        like = hoist_value(patcher, actual);
-        from = object_operand(actual->type, like);
-    }
-    const char *name = fresh_name(patcher, "copy");
-    const char *what = text_format("%s%s", name, bounds_like(actual, like));
-    const char *to = object_operand(data->type, name);
-    add_layer(
-        patcher,
-        text_format("block\n%s\n%s\n%s", declare_empty_like(patcher, data, name),
-                    allocate_in(patcher, runtime_space(dummy->space, data->type), what, data->at),
-                    copy_call(patcher, data->type, to != name, to, from)),
-        "end block");
-    rewrite(patcher, actual, name);
-}
-
 static bool holds_address(const Value *actual)
 {
     return actual->rank == 0 && (type_is_named(actual->type, "c_devptr") ||
@@ -294,18 +118,6 @@ static void pass_converted_value(Patcher *patcher, Value *actual, const Symbol *
     } else {
         reinterpret(patcher, actual, dummy);
     }
-}
-
-static bool needs_converted_value(const Value *actual, const Symbol *dummy, const Symbol *procedure)
-{
-    // Under -i8 a program's integers are wider than the runtime's.
-    if (dummy && is_runtime_procedure(procedure) && dummy->type.class == TYPE_INTEGER &&
-        actual->type.class == TYPE_INTEGER &&
-        (dummy->intent == INTENT_IN || symbol_has(dummy, ATTR_VALUE)))
-        return dummy->type.kind != actual->type.kind;
-    if (!dummy || !symbol_has(dummy, ATTR_VALUE) || !(dummy->ignored & (IGNORE_TYPE | IGNORE_KIND)))
-        return false;
-    return actual->kind == VALUE_PROCEDURE || differs_from_dummy(actual, dummy);
 }
 
 void patch_actual(Patcher *patcher, Value *actual, const Symbol *dummy, const Symbol *procedure)

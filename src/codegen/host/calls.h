@@ -13,14 +13,4 @@ void patch_actual(Patcher *patcher, Value *actual, const Symbol *dummy, const Sy
 
 void patch_call_statement(Patcher *patcher, Stmt *stmt);
 
-// Packs a patched device array for the length of the statement, and returns the copy's name.
-const char *packed_array(Patcher *patcher, Value *actual, const Symbol *dummy);
-
-// Whether it is one of cudafor's. Accepts NULL.
-bool is_runtime_procedure(const Symbol *procedure);
-
-// Whether `ignore_tkr` on a dummy becomes gfortran's NO_ARG_CHECK, which only an interface body can
-// have. Otherwise each call converts its actual argument.
-bool is_unchecked(const Symbol *dummy, const Symbol *procedure);
-
 #endif

@@ -1,9 +1,9 @@
 // Takes CUDA attributes out of declarations.
 #include "codegen/host/declarations.h"
 
-#include "codegen/host/calls.h"
 #include "codegen/host/expressions.h"
 #include "codegen/host/leniency.h"
+#include "codegen/host/mismatches.h"
 #include "codegen/host/storage.h"
 #include "parser/walk.h"
 

@@ -2,9 +2,10 @@
 // Loops, and kernels that have no stub, call their launcher in place.
 #include "codegen/host/launch.h"
 
-#include "codegen/host/calls.h"
 #include "codegen/host/expressions.h"
 #include "codegen/host/leniency.h"
+#include "codegen/host/mismatches.h"
+#include "codegen/host/packing.h"
 #include "codegen/host/storage.h"
 
 const char *argument_slot(int position)

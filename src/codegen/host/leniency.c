@@ -1,7 +1,7 @@
 // The table of forgiven expressions.
 #include "codegen/host/leniency.h"
 
-#include "codegen/host/calls.h"
+#include "codegen/host/mismatches.h"
 #include "codegen/host/storage.h"
 
 #include <inttypes.h>

@@ -6,14 +6,15 @@ module relax
     real, allocatable :: u(:)
   end type grid
 contains
+  attributes(global) subroutine halve_each(a)
+    real :: a(:)
+    a(threadIdx%x) = a(threadIdx%x)/2
+  end subroutine halve_each
+
   subroutine halve(a)
     use cudafor
     real, contiguous :: a(:)
-    integer :: i
-    !$cuf kernel do
-    do i = 1, size(a)
-      a(i) = a(i)/2
-    end do
+    call halve_each<<<1, size(a)>>>(a)
     if (cudaDeviceSynchronize() /= cudaSuccess) error stop 'kernel'
   end subroutine halve
 end module relax
@@ -24,7 +25,8 @@ program all_managed
   real, allocatable :: a(:), b(:)
   real, pointer :: p(:)
   character(:), allocatable :: name
-  type(grid) :: g, h
+  type(grid) :: g, h, k
+  type(grid), allocatable :: copy
 
   allocate (a(4), source=8.0)
   call halve(a)
@@ -35,6 +37,11 @@ program all_managed
   g%u = [p, 1.0]
   h = g
   call halve(h%u)
+  k = grid([6.0])
+  call halve(k%u)
+  allocate (copy, source=k)
+  call halve(copy%u)
+  if (k%u(1) /= 3 .or. copy%u(1) /= 1.5) error stop 'constructor and source='
   name = 'grid'
   if (any(g%u /= [3.0, 1.5, 1.0]) .or. any(h%u /= g%u/2) .or. len(name) /= 4) error stop 'values'
   print *, 'PASSED'
