@@ -145,7 +145,7 @@ static Scanned scan_file(const Build *build, const Input *input)
     Source *source = fortran_read(build, input);
     Scanned file = {scanned_object(build->options, input->path), .included = source->included};
     SyntaxTree *tree = error_count() ? NULL : parse_source(source);
-    if (error_count())
+    if (!tree || error_count())
         return file;
     VEC_EACH (each, tree->units) {
         const Unit *unit = *each;

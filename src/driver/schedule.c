@@ -4,6 +4,7 @@
 // starts when the one before it has written its modules, while that one's device code compiles on.
 #include "driver/schedule.h"
 
+#include "base/arena.h"
 #include "base/diagnostics.h"
 #include "base/text.h"
 #include "driver/compile.h"
@@ -74,7 +75,7 @@ static bool run_tasks(const Build *build, TaskList tasks)
 {
     if (tasks.count == 1)
         return compile_source(build, tasks.items, NULL);
-    g_autofree pid_t *workers = g_new0(pid_t, tasks.count + 1);
+    pid_t *workers = NEW_ARRAY(pid_t, tasks.count);
     int started = 0, finished = 0, most = (int)g_get_num_processors();
     bool succeeded = true;
     while (finished < started || (succeeded && started < tasks.count)) {

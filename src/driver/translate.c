@@ -144,7 +144,7 @@ static void translate_c(Translation *result, const Build *build)
     const CUnit *unit = error_count() ? NULL : c_parse(source);
     const CProgram *program = error_count() ? NULL : c_analyse(unit);
     const CLowered *lowered = error_count() ? NULL : c_lower(program, result->input->path);
-    if (error_count())
+    if (!lowered || error_count())
         return;
     translate_device_code(result, lowered->unit, build->options);
     result->host_text = c_patch_host(lowered);
