@@ -63,6 +63,7 @@ typedef struct Names {
     GHashTable *opaque_symbols;
     GHashTable *access; // name to ATTR_PUBLIC or ATTR_PRIVATE
     int serial;         // of a module, once declared; it is greater than that of any module it uses
+    bool has_directives; // of OpenACC, which may name the procedures that it contains
     bool private_by_default;
     bool implicit_none;
     TypeSpec **implicit; // for each letter

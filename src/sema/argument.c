@@ -143,6 +143,14 @@ static bool procedure_matches(const Symbol *dummy, const Value *actual)
             type_equal(dummy->type, given->type));
 }
 
+// Specifics may differ in that one dummy is allocatable and the other a pointer.
+static bool lacks_attribute(const Symbol *dummy, const Value *actual)
+{
+    return (symbol_has(dummy, ATTR_ALLOCATABLE) && value_has(actual, ATTR_POINTER)) ||
+           (symbol_has(dummy, ATTR_POINTER) && dummy->intent != INTENT_IN &&
+            value_has(actual, ATTR_ALLOCATABLE));
+}
+
 static bool actual_matches(const Symbol *procedure, const Symbol *dummy, const Value *actual,
                            bool exactly)
 {
@@ -150,6 +158,8 @@ static bool actual_matches(const Symbol *procedure, const Symbol *dummy, const V
         return true;
     if (dummy->kind == SYMBOL_PROCEDURE || actual->kind == VALUE_PROCEDURE)
         return procedure_matches(dummy, actual);
+    if (exactly && lacks_attribute(dummy, actual))
+        return false;
     return type_matches(dummy, actual) && rank_matches(procedure, dummy, actual, exactly);
 }
 

@@ -7,18 +7,24 @@ static bool is_procedure_unit(const Unit *unit)
            unit->kind == UNIT_MODULE_PROCEDURE;
 }
 
-// `!$acc routine` in its own specification part, with its own name or none.
-static bool is_acc_routine(const Unit *unit)
+// Whether a specification part has `!$acc routine(name)`, or the bare form if `name` is NULL.
+static bool has_routine_directive(const Unit *unit, const char *name)
 {
     VEC_EACH (cursor, unit->body) {
         const Stmt *stmt = *cursor;
         if (stmt->kind != STMT_ACC || !text_equal(stmt->acc.name, "routine"))
             continue;
         const Expr *named = stmt->acc.arguments.count ? stmt->acc.arguments.items[0].value : NULL;
-        if (!named || (named->kind == EXPR_NAME && named->name == unit->name))
+        if (named ? named->kind == EXPR_NAME && named->name == name : !name)
             return true;
     }
     return false;
+}
+
+static bool is_acc_routine(const Unit *unit, const Scope *host)
+{
+    return has_routine_directive(unit, NULL) || has_routine_directive(unit, unit->name) ||
+           (host->names->has_directives && has_routine_directive(host->unit, unit->name));
 }
 
 static ExecutionSpace execution_space(const Unit *unit, const Scope *host)
@@ -30,7 +36,7 @@ static ExecutionSpace execution_space(const Unit *unit, const Scope *host)
         return prefixes & ATTR_BIT(ATTR_HOST) ? RUNS_ON_BOTH : RUNS_ON_DEVICE;
     if (host->is_device_code && !unit->interface)
         return host->procedure->runs == RUNS_ON_BOTH ? RUNS_ON_BOTH : RUNS_ON_DEVICE;
-    return is_acc_routine(unit) ? RUNS_ON_BOTH : RUNS_ON_HOST;
+    return is_acc_routine(unit, host) ? RUNS_ON_BOTH : RUNS_ON_HOST;
 }
 
 static void enter_procedure(Scope *scope, Symbol *symbol)
@@ -262,6 +268,8 @@ Scope *unit_scope(Unit *unit, Scope *parent)
         open_procedure(scope, unit);
     if (unit->kind == UNIT_SUBMODULE)
         open_submodule(scope, unit);
+    VEC_EACH (stmt, unit->body)
+        scope->names->has_directives |= (*stmt)->kind == STMT_ACC;
     declare_specifications(scope, &unit->body);
     VEC_EACH (contained, unit->contained)
         declare_contained(scope, *contained);
