@@ -37,7 +37,8 @@ static bool is_pointer(const cufc_section *operand)
         return false;
     if (type != CUFC_DERIVED && type != CUFC_C_POINTER)
         return false;
-    if (memory_type(operand->base) == cudaMemoryTypeDevice)
+    enum cudaMemoryType home = memory_type(operand->base);
+    if (home == cudaMemoryTypeDevice || home == cudaMemoryTypeManaged)
         return false;
     const void *held = *(void **)operand->base;
     return type == CUFC_C_POINTER || !held || memory_type(held) != cudaMemoryTypeUnregistered;
