@@ -77,6 +77,7 @@ static Program *analyse(SyntaxTree *tree, const Build *build, const Input *input
                                               .integer8 = options->integer8,
                                               .managed = options->managed,
                                               .implicit_none = options->implicit_none,
+                                              .save_locals = options->save_locals,
                                           });
     Location start = {input->path, 1, 1, NULL};
     if (program->has_device_code && options->layout_flag)
