@@ -107,8 +107,13 @@ struct cufc_plan {
     cufc_plan *next;
 };
 
-// Whether the launch has enough threads to be worth memory that is reserved for a full card.
-bool cufc_fills_card(const cufc_launch *launch);
+typedef enum {
+    CUFC_GRID_TINY,   // not worth local memory, which is reserved for a full card
+    CUFC_GRID_SPARSE, // too few threads to hide the latency of memory
+    CUFC_GRID_FULL,
+} cufc_grid_size;
+
+cufc_grid_size cufc_size_of_grid(const cufc_launch *launch);
 // Chooses each array's placement, for a kernel that is compiled for this launch or is not.
 void cufc_choose_placements(const cufc_launch *launch, bool is_special, cufc_choice *choices);
 // The bytes per thread of the arrays in one memory. Also records their places, unless that is null.

@@ -50,10 +50,11 @@ static int64_t resident_threads(const cufc_card *card)
     return (int64_t)card->processors * card->threads_per_processor;
 }
 
-bool cufc_fills_card(const cufc_launch *launch)
+cufc_grid_size cufc_size_of_grid(const cufc_launch *launch)
 {
-    return (double)cufc_volume(launch->grid) * (double)cufc_volume(launch->block) * 16 >=
-           (double)resident_threads(launch->card);
+    double threads = (double)cufc_volume(launch->grid) * (double)cufc_volume(launch->block);
+    double share = threads / (double)resident_threads(launch->card);
+    return share < 1.0 / 16 ? CUFC_GRID_TINY : share < 1.0 / 3 ? CUFC_GRID_SPARSE : CUFC_GRID_FULL;
 }
 
 static bool uses_reserve(const Chooser *chooser, int position)
@@ -266,8 +267,9 @@ static void fill_shared(const Chooser *chooser, const int *order)
 // The card reserves local memory for every thread that it can hold, whatever the grid.
 static int64_t local_allowance(const cufc_launch *launch)
 {
-    return cufc_fills_card(launch) ? launch->card->memory_bytes / 8 / resident_threads(launch->card)
-                                   : SMALL_LOCAL_BYTES;
+    return cufc_size_of_grid(launch) != CUFC_GRID_TINY
+               ? launch->card->memory_bytes / 8 / resident_threads(launch->card)
+               : SMALL_LOCAL_BYTES;
 }
 
 void cufc_choose_placements(const cufc_launch *launch, bool is_special, cufc_choice *choices)

@@ -37,7 +37,7 @@ static void sign(const cufc_launch *launch, int64_t *word)
     *word++ = cufc_volume(launch->block);
     *word++ = launch->user_shared;
     *word++ = is_too_narrow(launch);
-    *word++ = launch->kernel->array_count && cufc_fills_card(launch);
+    *word++ = launch->kernel->array_count ? cufc_size_of_grid(launch) : CUFC_GRID_FULL;
     for (int k = 0; k < launch->kernel->key_count; k++)
         *word++ = launch->request->keys[k];
     for (int k = 0; k < launch->kernel->array_count; k++) {

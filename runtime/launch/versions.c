@@ -13,7 +13,7 @@ enum {
     MOST_VERSIONS = 16,
     CROWDING_BYTES = 256, // of scratch on the chip for each thread, past which few threads fit
     ALL_REGISTERS_BYTES = 640,
-    PREFETCHED_TRIPS = 4,
+    PREFETCHED_TRIPS = 3,
 };
 
 bool cufc_may_specialise(const cufc_launch *launch)
@@ -76,13 +76,14 @@ static Totals totals_of(const cufc_kernel *kernel, const cufc_choice *choices)
 // Left to itself, the assembler answers heavy spilling by using few registers for many blocks.
 static void print_tuning(FILE *text, const cufc_launch *launch, Totals totals)
 {
-    bool limits_occupancy = totals.register_bytes + totals.shared_bytes >= CROWDING_BYTES;
+    bool has_few_threads = totals.register_bytes + totals.shared_bytes >= CROWDING_BYTES ||
+                           cufc_size_of_grid(launch) != CUFC_GRID_FULL;
     fprintf(text, "#define CUFC_SPECIAL_BOUNDS %" PRId64 "%s\n",
             cufc_round_up(cufc_volume(launch->block), CUFC_WARP),
             totals.register_bytes >= ALL_REGISTERS_BYTES ? ", 1" : "");
     fprintf(text, "#define CUFC_SPECIAL_UNROLLED %#" PRIx64 "\n", totals.unrolled);
     fprintf(text, "#define CUFC_SPECIAL_POOL %d\n", totals.uses_pool);
-    fprintf(text, "#define CUFC_SPECIAL_PREFETCH %d\n", limits_occupancy ? PREFETCHED_TRIPS : 0);
+    fprintf(text, "#define CUFC_SPECIAL_PREFETCH %d\n", has_few_threads ? PREFETCHED_TRIPS : 0);
 }
 
 static char *macros_for(const cufc_launch *launch, const cufc_choice *choices)

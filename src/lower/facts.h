@@ -118,7 +118,7 @@ IrExprList ir_own_expressions(const IrStmt *statement);
 void ir_flatten_expression(IrExpr *expr, IrExprList *all);
 // Appends the statements and all below them, in order.
 void ir_flatten_statements(IrStmtList list, IrStmtList *all);
-// Every expression in the statement's own expressions.
+// Every expression in the statement's own expressions. The list is working data: do not keep it.
 IrExprList ir_all_own_expressions(const IrStmt *statement);
 bool ir_is_loop(const IrStmt *statement);
 bool ir_is_launched(const IrFunction *function);

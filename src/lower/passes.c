@@ -1,6 +1,7 @@
 // The list of passes over the kernel IR.
 #include "lower/passes.h"
 
+#include "base/arena.h"
 #include "lower/facts.h"
 
 void ir_run_passes(IrUnit *unit, const IrPassOptions *options)
@@ -16,6 +17,7 @@ void ir_run_passes(IrUnit *unit, const IrPassOptions *options)
     ir_find_unrolling(unit);
     ir_find_reuse(unit);
     ir_finish_survey(unit);
+    arena_release_passing();
 }
 
 bool ir_needs_device_link(const IrUnit *unit)

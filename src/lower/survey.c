@@ -179,12 +179,14 @@ void ir_find_keys(IrUnit *unit)
 bool ir_span_matters(const IrFunction *function, const IrVariable *view)
 {
     const IrVariable *base = ir_plain_variable(view->base);
-    if (!ir_is_launched(function) || !base || base->storage != IR_INPUT || view->wide_index)
+    if (!ir_is_launched(function) || !base || base->storage != IR_INPUT)
         return false;
+    bool is_passed_on = view->facts->marks.own & IR_MARK_PASSED_ON;
+    if (view->wide_index)
+        return is_passed_on;
     const IrDimension *first = &view->dimensions[0];
     bool has_wide_extent = first->extent && !ir_constant(first->extent, NULL);
-    return view->rank > 1 || first->stride || has_wide_extent ||
-           (view->facts->marks.own & IR_MARK_PASSED_ON);
+    return view->rank > 1 || first->stride || has_wide_extent || is_passed_on;
 }
 
 static void need_span(Slice *slice, const IrVariable *view)

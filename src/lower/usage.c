@@ -50,7 +50,9 @@ static void note_variable(IrFunction *function, IrVariable *variable, GHashTable
 static bool points_into_unseen_array(const IrExpr *expr)
 {
     const IrVariable *variable = ir_plain_variable(expr);
-    if ((variable && variable->wide_index) || expr->type->kind == IR_DESCRIPTOR)
+    const IrVariable *base = variable ? ir_plain_variable(variable->base) : NULL;
+    bool is_given = base && base->storage == IR_INPUT && !base->source.exporter;
+    if ((variable && variable->wide_index && !is_given) || expr->type->kind == IR_DESCRIPTOR)
         return true;
     VEC_EACH (operand, expr->operands)
         if (points_into_unseen_array(*operand))

@@ -1,6 +1,7 @@
 // Small questions about IR trees that several passes ask.
 #include "lower/facts.h"
 
+#include "base/arena.h"
 #include "base/text.h"
 #include "lower/ir_build.h"
 
@@ -46,9 +47,18 @@ void ir_flatten_statements(IrStmtList list, IrStmtList *all)
     }
 }
 
+static int count_nodes(IrExprList list)
+{
+    int count = list.count;
+    VEC_EACH (expr, list)
+        count += count_nodes((*expr)->operands);
+    return count;
+}
+
 IrExprList ir_all_own_expressions(const IrStmt *statement)
 {
-    IrExprList roots = ir_own_expressions(statement), all = {0};
+    IrExprList roots = ir_own_expressions(statement), all = {.capacity = count_nodes(roots)};
+    all.items = (IrExpr **)arena_alloc_passing(sizeof(IrExpr *) * (size_t)all.capacity);
     VEC_EACH (root, roots)
         ir_flatten_expression(*root, &all);
     return all;

@@ -159,9 +159,9 @@ class survey
     }
 
     // For arrays that the kernel finds in device memory and hands to its procedures.
-    void spans_any_allocation() const
+    void spans_any_allocation(int64_t element_bytes) const
     {
-        request.wide_index = request.wide_index || cufc_reach(nullptr) / 4 >= INT32_MAX;
+        request.wide_index = request.wide_index || cufc_reach(nullptr) / element_bytes >= INT32_MAX;
     }
 };
 

@@ -148,6 +148,16 @@ static void print_inputs(Printer *printer, const IrFunction *kernel)
     }
 }
 
+static int64_t smallest_dummy_element(const IrFunction *kernel)
+{
+    int64_t bytes = INT32_MAX;
+    VEC_EACH (callee, kernel->facts->reachable)
+        VEC_EACH (variable, (*callee)->facts->variables)
+            if ((*variable)->base && !(*variable)->wide_index && ir_constant_size(*variable) < 0)
+                bytes = MIN(bytes, MAX((*variable)->type->bytes, 1));
+    return bytes;
+}
+
 static void print_survey(Printer *printer, const IrFunction *kernel)
 {
     const IrFunctionFacts *facts = kernel->facts;
@@ -162,7 +172,8 @@ static void print_survey(Printer *printer, const IrFunction *kernel)
     if (cuda_has_survey(kernel))
         cuda_line(printer, "cufc_%s_survey(survey, args, 1);", cuda_name(printer, kernel));
     if (facts->effects & IR_EFFECT_WIDE_ACTUAL)
-        cuda_line(printer, "survey.spans_any_allocation();");
+        cuda_line(printer, "survey.spans_any_allocation(%" PRId64 ");",
+                  smallest_dummy_element(kernel));
 }
 
 static void print_loop_launch(Printer *printer, const IrFunction *loop)

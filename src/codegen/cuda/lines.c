@@ -57,8 +57,7 @@ void cuda_locate(Printer *printer, Location at)
 
 const char *cuda_quoted(const char *bytes, size_t length)
 {
-    GString *text = text_buffer();
-    g_string_append_c(text, '"');
+    GString *text = g_string_new("\"");
     for (size_t k = 0; k < length; k++) {
         unsigned char byte = (unsigned char)bytes[k];
         if (byte == '\n')
@@ -70,7 +69,7 @@ const char *cuda_quoted(const char *bytes, size_t length)
         else
             g_string_append_printf(text, "\\%03o", byte);
     }
-    return g_string_append_c(text, '"')->str;
+    return text_finish(g_string_append_c(text, '"'));
 }
 
 const char *cuda_string(const char *text)

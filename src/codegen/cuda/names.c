@@ -26,13 +26,14 @@ static const char RESERVED[] =
 // Macros with other names are upper case, or start with an underscore or with "cuda".
 static bool may_be_taken(const char *stem)
 {
-    return strstr(RESERVED, text_format(" %s ", stem)) || g_ascii_isupper(*stem) || *stem == '_' ||
+    g_autofree char *word = g_strconcat(" ", stem, " ", NULL);
+    return strstr(RESERVED, word) || g_ascii_isupper(*stem) || *stem == '_' ||
            g_str_has_prefix(stem, "cuda") || g_str_has_prefix(stem, "cufc_");
 }
 
 const char *cuda_identifier(const char *name)
 {
-    GString *legal = text_buffer();
+    g_autoptr(GString) legal = g_string_new(NULL);
     if (!name || !*name || g_ascii_isdigit(*name))
         g_string_append_c(legal, 'v');
     for (const char *each = name; each && *each; each++)
@@ -40,9 +41,9 @@ const char *cuda_identifier(const char *name)
     size_t stem_length = legal->len;
     while (stem_length > 1 && legal->str[stem_length - 1] == '_')
         stem_length--;
-    if (may_be_taken(text_copy(legal->str, stem_length)))
+    if (may_be_taken(intern_span(legal->str, stem_length)))
         g_string_append_c(legal, '_');
-    return legal->str;
+    return intern(legal->str);
 }
 
 static bool is_taken(const Printer *printer, const char *name)

@@ -1,0 +1,39 @@
+# Directive loops beside hand-written CUDA (`make run`, on a GPU), gfortran's OpenACC offload
+# (`make run-openacc`, with Debian's gcc-offload-nvptx) and its OpenMP (`make run-cpu`).
+CUFC ?= ../../build/bin/cufc
+FLAGS := -O3
+PROGRAMS := loops_by_hand loops loops_c
+
+all: $(PROGRAMS)
+
+run: all
+	for program in $(PROGRAMS); do echo "== $$program" && ./$$program || exit; done
+
+run-openacc: loops_openacc
+	./loops_openacc
+
+run-cpu: loops_cpu loops_openmp
+	./loops_cpu && ./loops_openmp
+
+loops_by_hand: loops.cu
+	$(CUFC) $(FLAGS) -o $@ $<
+
+loops: loops.F90
+	$(CUFC) $(FLAGS) -cuda -o $@ $<
+
+loops_c: loops.c
+	$(CUFC) $(FLAGS) -o $@ $< -lm
+
+loops_cpu: loops.F90
+	$(CUFC) $(FLAGS) -cuda --backend=cpu -o $@ $<
+
+loops_openmp: loops.F90
+	gfortran $(FLAGS) -fopenmp -o $@ $<
+
+loops_openacc: loops.F90
+	gfortran $(FLAGS) -fopenacc -foffload=nvptx-none -foffload-options=nvptx-none=-misa=sm_80 -no-pie -o $@ $<
+
+clean:
+	rm -f $(PROGRAMS) loops_cpu loops_openmp loops_openacc
+
+.PHONY: all run run-openacc run-cpu clean
