@@ -149,7 +149,7 @@ integer(4) function cudaStreamWaitEvent(stream, event, flags)
   GIVEN, optional :: flags
 end function
 
-! Default streams: the thread's, or with devptr that of one array. A lone first argument is a stream.
+! Default streams: the thread's, or with devptr that of one array. A lone argument is a stream.
 integer(4) function cudaforSetDefaultStream(devptr, stream)
   !dir$ ignore_tkr (d) devptr
   MEMORY, optional :: devptr

@@ -154,7 +154,7 @@ void *cufc_address(const cufc_descriptor *operand)
 {
     if (operand->type != CUFC_INTEGER) {
         cufc_section holder = cufc_section_of(operand);
-        if (holder.element.bytes == sizeof(void *))
+        if (holder.base && holder.element.bytes == sizeof(void *))
             return *(void **)holder.base;
     }
     return (void *)(intptr_t)cufc_integer(operand);
