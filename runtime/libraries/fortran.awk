@@ -94,7 +94,8 @@ function write_interface(    local, i, generics) {
     if (!(local in declared)) {
         declared[local]
         print "interface"
-        print "  integer(4) function " local dummies(1, count) " bind(c, name='" symbol "')"
+        print "  integer(4) function " local dummies(1, count) \
+              " bind(c, name='" ("glue" in option ? "cufc_" : "") symbol "')"
         print "    import"
         for (i = 1; i <= count; i++)
             declare_plain(i)
