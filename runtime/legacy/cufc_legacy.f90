@@ -2,7 +2,7 @@
 module cufc_legacy
   implicit none
   private
-  public :: cufc_digits
+  public :: cufc_digits, cufc_unchecked
 contains
   ! The value of an expression in a format, as text. It cannot use an internal file, because it is
   ! called from within input and output statements.
@@ -31,4 +31,11 @@ contains
     end do
     if (is_negative) text = '-'//text
   end function cufc_digits
+
+  ! A format that gfortran cannot see at compile time.
+  pure function cufc_unchecked(format) result(same)
+    character(*), intent(in) :: format
+    character(len(format)) :: same
+    same = format
+  end function cufc_unchecked
 end module cufc_legacy

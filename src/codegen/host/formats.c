@@ -1,7 +1,8 @@
 // A format with expressions between angle brackets, such as (<n>f8.3), becomes a character
-// expression in each statement that uses it.
+// expression in each statement that uses it. Old specifiers of `open` become standard ones.
 #include "codegen/host/formats.h"
 
+#include "lexer/characters.h"
 #include "parser/walk.h"
 
 #include <string.h>
@@ -64,6 +65,39 @@ void forgive_format(Patcher *patcher, const Stmt *stmt)
     edit_replace(patcher->edits, stmt, "format ()");
     VEC_EACH (user, stmt->info->scope->unit->body)
         stmt_walk(*user, replace_label, &format);
+}
+
+// Finds only gross faults; gfortran reports the others.
+static bool is_garbled(const char *format)
+{
+    int depth = 0;
+    for (const char *next = skip_blanks(format); *next;) {
+        if (g_ascii_isdigit(*next) && g_ascii_tolower(next[1]) == 'h')
+            return false;
+        if (*next == '*' && *skip_blanks(next + 1) != '(')
+            return true;
+        if (!g_ascii_isalnum(*next) && !is_quote(*next) && !strchr("(),/:.$*+-\\ \t", *next))
+            return true;
+        depth += (*next == '(') - (*next == ')');
+        if (depth <= 0)
+            return *next != ')';
+        next = is_quote(*next) ? skip_string(next) : next + 1;
+    }
+    return true;
+}
+
+void forgive_format_string(Patcher *patcher, const Stmt *stmt)
+{
+    VEC_EACH (specifier, stmt->action.specifiers) {
+        const Expr *format = specifier->value;
+        if (!is_format(stmt, specifier) || format->kind != EXPR_STRING ||
+            !is_garbled(format->literal.text))
+            continue;
+        warning_at(expr_location(format),
+                   "this format is not valid; the program stops if it gets here");
+        add_use(patcher, "cufc_legacy");
+        edit_expr(patcher->edits, format, text_format("cufc_unchecked(%s)", expr_text(format)));
+    }
 }
 
 static bool is_binary_form(const Argument *specifier)

@@ -7,6 +7,9 @@
 // Rewrites a format statement that has expressions in it, and the statements that use it.
 void forgive_format(Patcher *patcher, const Stmt *stmt);
 
+// Leaves a garbled format string to be judged at run time, as nvfortran does.
+void forgive_format_string(Patcher *patcher, const Stmt *stmt);
+
 // Rewrites form='binary' and DEC's specifiers.
 void forgive_open(Patcher *patcher, const Stmt *stmt);
 

@@ -87,6 +87,8 @@ void patch_io(Patcher *patcher, Stmt *stmt)
         patch_specifier(patcher, stmt, specifier);
     if (text_equal(stmt->keyword, "open"))
         forgive_open(patcher, stmt);
+    else if (!text_equal(stmt->keyword, "inquire"))
+        forgive_format_string(patcher, stmt);
     bool is_input = text_equal(stmt->keyword, "read");
     // Later items may depend on what earlier ones read, so all work on the same host copies.
     patcher->frame->stages_everything = is_input && stmt->action.items.count > 1;

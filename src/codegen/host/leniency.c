@@ -297,3 +297,19 @@ void forgive_called_function(Patcher *patcher, const Stmt *call)
                  text_format("block\ninteger :: cufc_status\ncufc_status = %s%s\nend block",
                              reference, has_parentheses ? "" : "()"));
 }
+
+bool forgive_redundant_interface(Patcher *patcher, const Unit *body)
+{
+    const Stmt *block = body->interface;
+    if (block->interface.abstract || (body->heading->prefixes.set & ATTR_BIT(ATTR_MODULE)))
+        return false;
+    VEC_EACH (definition, body->parent->contained) {
+        if ((*definition)->name != body->name)
+            continue;
+        edit_remove_unit(patcher->edits, body);
+        if (block->interface.name.name)
+            edit_enclose(patcher->edits, block->end, text_format("procedure %s", body->name), NULL);
+        return true;
+    }
+    return false;
+}

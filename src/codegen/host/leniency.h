@@ -19,4 +19,7 @@ void forgive_real_number(Patcher *patcher, const Value *number);
 // Applies to a patched call statement, which may name one of cudafor's functions.
 void forgive_called_function(Patcher *patcher, const Stmt *call);
 
+// Removes an interface body for a procedure that its own host contains, and says whether it did.
+bool forgive_redundant_interface(Patcher *patcher, const Unit *body);
+
 #endif

@@ -88,7 +88,8 @@ static bool patch_own_text(Patcher *patcher, Stmt *stmt)
         break;
     case STMT_INTERFACE:
         VEC_EACH (body, stmt->interface.bodies)
-            patch_unit(patcher, *body);
+            if (!forgive_redundant_interface(patcher, *body))
+                patch_unit(patcher, *body);
         patch_interface_block(patcher, stmt);
         return false;
     case STMT_GENERIC:

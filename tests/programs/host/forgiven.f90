@@ -11,6 +11,8 @@ module shift
       integer(c_size_t), value :: count, bytes
       type(c_funptr), value :: compare
     end subroutine qsort
+    integer function answer()
+    end function answer
     subroutine clear(x)
       real, intent(out) :: x
     end subroutine clear
@@ -81,6 +83,8 @@ program transpose
   write (line, 10) x, x
 10 format('<', <n>f<2*n>.1, "'")
   if (line /= "< 3.0 3.0'") error stop 'expressions in a format'
+  write (line, "(i0, *** garbled ***)", iostat=k) n
+  if (k == 0) error stop 'garbled format'
   open (newunit=unit, type='scratch', form='binary', buffered='yes')
   write (unit) k, n
   inquire (unit, pos=k)
