@@ -313,3 +313,11 @@ bool forgive_redundant_interface(Patcher *patcher, const Unit *body)
     }
     return false;
 }
+
+void forgive_missing_blank(Patcher *patcher, const Stmt *stmt)
+{
+    const Expr *code = stmt->action.items.count > 0 ? stmt->action.items.items[0] : NULL;
+    if (code && !patcher->edits->tree->source->fixed_form &&
+        g_ascii_isalpha(stmt->source->text[code->span.begin - 1]))
+        edit_expr(patcher->edits, code, text_format(" %s", edited_expr(patcher->edits, code)));
+}

@@ -19,6 +19,9 @@ void forgive_real_number(Patcher *patcher, const Value *number);
 // Applies to a patched call statement, which may name one of cudafor's functions.
 void forgive_called_function(Patcher *patcher, const Stmt *call);
 
+// Applies to a patched stop or return statement, whose code needs no blank before it.
+void forgive_missing_blank(Patcher *patcher, const Stmt *stmt);
+
 // Removes an interface body for a procedure that its own host contains, and says whether it did.
 bool forgive_redundant_interface(Patcher *patcher, const Unit *body);
 

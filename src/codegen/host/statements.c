@@ -143,10 +143,13 @@ static bool patch_own_text(Patcher *patcher, Stmt *stmt)
             break;
         patcher->options->patch_acc(patcher, stmt, patcher->options->acc_context);
         return false;
-    case STMT_SELECT_CASE:
-    case STMT_CASE:
     case STMT_STOP:
     case STMT_RETURN:
+        stmt_each_expr(stmt, read_part, patcher);
+        forgive_missing_blank(patcher, stmt);
+        break;
+    case STMT_SELECT_CASE:
+    case STMT_CASE:
     case STMT_GOTO:
     case STMT_ARITHMETIC_IF:
     case STMT_OTHER:

@@ -92,6 +92,6 @@ program transpose
   if (k /= 9) error stop 'binary form'
   if (iargc() /= 0 .or. etime(times) < 0) error stop 'library procedures'
   call clear(x)
-  if (x /= 0) error stop 'own interface'
+  if (x /= 0) error stop('own interface')
   print *, 'PASSED'
 end program transpose
