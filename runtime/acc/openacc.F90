@@ -119,7 +119,9 @@ module openacc
 #define DATA_ROUTINES(name) OWN(name); OWN(name##_async)
   OWN(get_device_type)
   OWN(get_property)
-  OWN(on_device)
+  ROUTINE(on_device)
+    module procedure on_host, on_device
+  end interface
   OWN(wait)
   OWN(wait_async)
   OWN(wait_all)
@@ -156,10 +158,15 @@ contains
     call cufc_acc_set_device_num(previous, acc_device_nvidia)
   end function do_get_property
 
-  logical(4) function do_on_device(devicetype)
+  logical(4) function on_host(devicetype)
     integer(4), value :: devicetype
-    do_on_device = devicetype == acc_device_host
-  end function do_on_device
+    on_host = devicetype == acc_device_host
+  end function on_host
+
+  attributes(device) pure logical(4) function on_device(devicetype)
+    integer(4), value :: devicetype
+    on_device = devicetype /= acc_device_host .and. devicetype /= acc_device_none
+  end function on_device
 
   subroutine do_wait(arg)
     ANYTHING :: arg

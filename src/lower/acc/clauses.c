@@ -185,8 +185,7 @@ static void check_variable(const Clause *clause, Takes takes, const Expr *item)
         problem = "it is not a variable";
     else if (value && value_has_vector_subscript(value))
         problem = "it has a vector subscript";
-    else if (takes == TAKES_REDUCTION && value && value->rank > 0)
-        problem = "reductions of arrays are not supported";
+
     else if (takes == TAKES_VARIABLES && item->kind == EXPR_APPLY)
         problem = "it is not a whole variable";
     else if (value && value->kind == VALUE_SYMBOL && value->symbol->shape == SHAPE_ASSUMED_SIZE &&

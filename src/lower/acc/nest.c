@@ -118,6 +118,18 @@ static bool keeps_reductions(const Nest *nest, const Verdict *inner)
     return true;
 }
 
+// Threads have no partial results for a reduction into an array or an element.
+static bool reduces_array(const LoopClaims *claims)
+{
+    VEC_EACH (reduction, claims->reductions) {
+        const Value *target = reduction->variable;
+        if (!is_plain_scalar(target) && !list_has_value(claims->privates, target) &&
+            !list_has_value(claims->privates, target->base))
+            return true;
+    }
+    return false;
+}
+
 // Returns whether the level is mapped. `directive` is its own, or the one that collapses it.
 static bool add_level(Nest *nest, const Stmt *region, Stmt *loop, const Stmt *directive,
                       bool is_written)
@@ -125,6 +137,7 @@ static bool add_level(Nest *nest, const Stmt *region, Stmt *loop, const Stmt *di
     bool is_claimed =
         is_written && (loop->kind == STMT_CONCURRENT || claims_independence(region, directive));
     LoopClaims claims = claims_for(region, loop, is_claimed);
+    claims.is_independent &= !reduces_array(&claims);
     claims.keeps_scalars = !nest->depth && (acc_roles(region) & ACC_KERNELS || !is_claimed);
     Verdict verdict = {.obstacle = "it has no count of iterations"};
     if (find_clause(directive, "seq"))
@@ -134,7 +147,7 @@ static bool add_level(Nest *nest, const Stmt *region, Stmt *loop, const Stmt *di
     if (verdict.obstacle) {
         nest->obstacle = verdict.obstacle;
         nest->obstructed = loop;
-        nest->contradicts_claim = verdict.contradicts_claim;
+        nest->contradicts_claim = verdict.contradicts_claim || is_claimed != claims.is_independent;
         return false;
     }
     if (!nest->depth) {

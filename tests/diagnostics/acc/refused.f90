@@ -11,7 +11,7 @@ subroutine refused(a, b, n)
     !$acc update self(a)
     a(i) = 0
   end do
-  !$acc kernels loop collapse(n) reduction(+:a) default(shared)
+  !$acc kernels loop collapse(n) reduction(sum:a) default(shared)
   do i = 1, n
     a(i) = 0
   end do

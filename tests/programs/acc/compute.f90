@@ -169,6 +169,12 @@ program compute
   call check(all(bins == n/5) .and. hits == n .and. sum(order) == n*(n + 1)/2, 'atomics')
   call check(found, 'a shared flag')
 
+  !$acc parallel loop reduction(+:bins)
+  do i = 1, n
+    bins(mod(i, 5)) = bins(mod(i, 5)) + 2
+  end do
+  call check(all(bins == 3*n/5), 'a reduction into an array')
+
   !$acc serial copy(s)
   s = x(3)
   do i = 1, 3

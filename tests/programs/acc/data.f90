@@ -81,6 +81,13 @@ program data_directives
   call acc_set_device_num(0, acc_device_nvidia)
   x = [(i, i = 1, n)]
 
+  a = 0
+  !$acc parallel loop
+  do i = 1, n
+    if (acc_on_device(acc_device_nvidia)) a(i) = 1
+  end do
+  call check(all(a == 1) .and. acc_on_device(acc_device_host), 'acc_on_device')
+
   a = x
   !$acc data copyout(a) copyin(a)
   a = -1
