@@ -45,6 +45,9 @@ static void remove_attributes(Patcher *patcher, Stmt *stmt)
         if ((unwanted & ATTR_BIT(attribute->kind)) && attribute->span.end > previous_end)
             edit_span(patcher->edits, stmt->source, (Span){previous_end, attribute->span.end}, "");
         previous_end = attribute->span.end;
+        // nvfortran lets an attribute be repeated.
+        if (attribute->values.count == 0 && attribute->kind != ATTR_INTENT)
+            unwanted |= ATTR_BIT(attribute->kind);
     }
 }
 

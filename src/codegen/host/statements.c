@@ -16,6 +16,7 @@
 #include "codegen/host/modules.h"
 #include "codegen/host/names.h"
 #include "codegen/host/openmp.h"
+#include "codegen/host/repeats.h"
 #include "codegen/host/storage.h"
 #include "codegen/host/stubs.h"
 #include "parser/walk.h"
@@ -227,6 +228,7 @@ static void patch_host_unit(Patcher *patcher, Unit *unit)
     patch_statements(patcher, unit->body);
     patch_c_interface(patcher, unit);
     patch_entry(patcher, scope, unit->body, unit->contains ? unit->contains : unit->end);
+    forgive_repeats(patcher, unit);
     VEC_EACH (inner, unit->contained)
         patch_unit(patcher, *inner);
     if (unit->kind == UNIT_MODULE || unit->kind == UNIT_SUBMODULE)

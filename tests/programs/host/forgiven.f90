@@ -2,7 +2,8 @@
 module shift
   implicit none
   integer, parameter :: masks(2) = [z'0F', z'80000000']
-  integer(int_ptr_kind()) :: address
+  integer(int_ptr_kind()), public, public :: address
+  public :: address, masks, masks
   interface
     subroutine qsort(base, count, bytes, compare) bind(c)
       use iso_c_binding
@@ -58,6 +59,7 @@ program transpose
   integer :: k, n, unit, order(3)
   integer(8) :: big
   logical :: flag
+  INTEGER k, last
 
   x = 1; d = 4; n = 2; flag = .true.
   call shift(x, _by=2.0)
@@ -91,7 +93,8 @@ program transpose
   close (unit)
   if (k /= 9) error stop 'binary form'
   if (iargc() /= 0 .or. etime(times) < 0) error stop 'library procedures'
+  last = 0
   call clear(x)
-  if (x /= 0) error stop('own interface')
+  if (x /= last) error stop('own interface')
   print *, 'PASSED'
 end program transpose
