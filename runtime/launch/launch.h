@@ -65,9 +65,10 @@ typedef struct cufc_plan cufc_plan;
 typedef struct {
     pthread_mutex_t lock;
     cufc_code general;
-    cufc_code *special; // a list, with a null `entry` where compiling failed
-    int versions;       // of those, the ones compiled for particular sizes
-    cufc_plan *plans;   // most recent first
+    cufc_code *special;      // a list, with a null `entry` where compiling failed
+    int versions;            // of those, the ones compiled for particular sizes
+    bool is_short_of_memory; // the card could not reserve local memory for one of them
+    cufc_plan *plans;        // most recent first
 } cufc_loaded;
 
 typedef struct {
@@ -156,7 +157,6 @@ typedef struct cufc_workspace {
 // The stream's workspace, locked, since a launch that grows it must not overtake another.
 cufc_workspace *cufc_open_workspace(const cufc_launch *launch);
 void cufc_close_workspace(cufc_workspace *workspace);
-void cufc_release_workspaces(int device);
 void cufc_provide_pool(const cufc_launch *launch, const cufc_plan *plan, cufc_workspace *workspace);
 void cufc_provide_reduction_space(const cufc_launch *launch, cufc_workspace *workspace);
 

@@ -267,9 +267,9 @@ static void fill_shared(const Chooser *chooser, const int *order)
 // The card reserves local memory for every thread that it can hold, whatever the grid.
 static int64_t local_allowance(const cufc_launch *launch)
 {
-    return cufc_size_of_grid(launch) != CUFC_GRID_TINY
-               ? launch->card->memory_bytes / 8 / resident_threads(launch->card)
-               : SMALL_LOCAL_BYTES;
+    if (cufc_size_of_grid(launch) == CUFC_GRID_TINY || launch->loaded->is_short_of_memory)
+        return SMALL_LOCAL_BYTES;
+    return launch->card->memory_bytes / 8 / resident_threads(launch->card);
 }
 
 void cufc_choose_placements(const cufc_launch *launch, bool is_special, cufc_choice *choices)

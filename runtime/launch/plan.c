@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_PLANS = 64, SHAPE_WORDS = 4 };
+enum { MOST_PLANS = 64, SHAPE_WORDS = 5 };
 
 static bool is_too_narrow(const cufc_launch *launch)
 {
@@ -37,6 +37,7 @@ static void sign(const cufc_launch *launch, int64_t *word)
     *word++ = cufc_volume(launch->block);
     *word++ = launch->user_shared;
     *word++ = is_too_narrow(launch);
+    *word++ = launch->loaded->is_short_of_memory;
     *word++ = launch->kernel->array_count ? cufc_size_of_grid(launch) : CUFC_GRID_FULL;
     for (int k = 0; k < launch->kernel->key_count; k++)
         *word++ = launch->request->keys[k];

@@ -44,13 +44,25 @@ static void hand_over_scratch(const cufc_launch *launch, const cufc_plan *plan,
         cufc_provide_pool(launch, plan, workspace);
 }
 
+static cudaError_t follow_plan(const cufc_launch *launch, const cufc_plan *plan,
+                               cufc_workspace *workspace)
+{
+    if (launch->kernel->array_count)
+        hand_over_scratch(launch, plan, workspace);
+    return enqueue(launch, plan->code->entry, plan->shared_bytes);
+}
+
+// When the card cannot reserve local memory for all its threads, the pool can make do with less.
 cudaError_t cufc_start(const cufc_launch *launch, const cufc_plan *plan, cufc_workspace *workspace)
 {
     if (!plan)
         return enqueue(launch, launch->kernel->entry, launch->user_shared);
-    if (launch->kernel->array_count)
-        hand_over_scratch(launch, plan, workspace);
-    return enqueue(launch, plan->code->entry, plan->shared_bytes);
+    cudaError_t status = follow_plan(launch, plan, workspace);
+    if (status != cudaErrorMemoryAllocation || !launch->kernel->array_count)
+        return status;
+    cudaGetLastError();
+    launch->loaded->is_short_of_memory = true;
+    return follow_plan(launch, cufc_find_plan(launch), workspace);
 }
 
 // A shape that CUDA will refuse is passed on as it is, so that the user reads CUDA's own error.

@@ -154,7 +154,7 @@ void cufc_release_device(void)
     int device = 0;
     if (cudaGetDevice(&device) != cudaSuccess || device >= CUFC_MOST_DEVICES)
         return;
-    cufc_release_workspaces(device);
+    cufc_release_pools();
     cufc_release_overflow_record(device);
     pthread_mutex_lock(&lock);
     for (struct cufc_kernel_state *state = states; state; state = state->next) {

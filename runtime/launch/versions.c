@@ -16,10 +16,13 @@ enum {
     PREFETCHED_TRIPS = 3,
 };
 
+// A cooperative grid was sized for the general kernel, whose occupancy may be higher.
 bool cufc_may_specialise(const cufc_launch *launch)
 {
     const char *setting = getenv("CUFC_SPECIALISE");
-    return CUFC_HAS_GPU && launch->kernel->source && !(setting && strcmp(setting, "0") == 0);
+    return CUFC_HAS_GPU && launch->kernel->source &&
+           !(launch->kernel->traits & CUFC_KERNEL_COOPERATIVE) &&
+           !(setting && strcmp(setting, "0") == 0);
 }
 
 // A constant size makes the compiler unroll loops by itself, which only helps arrays in registers.

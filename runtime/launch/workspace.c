@@ -89,8 +89,11 @@ void cufc_release_stream(void *stream)
     pthread_mutex_unlock(&lock);
 }
 
-void cufc_release_workspaces(int device)
+void cufc_release_pools(void)
 {
+    int device = 0;
+    if (cudaGetDevice(&device) != cudaSuccess)
+        return;
     pthread_mutex_lock(&lock);
     destroy_idle(0, device);
     pthread_mutex_unlock(&lock);

@@ -125,11 +125,19 @@ static void print_any_step_header(Printer *printer, const IrStmt *loop)
               name, last, step, left, left, name);
 }
 
+// A variable that runs to the end of its type could never be seen to pass it.
+static bool may_wrap(const IrStmt *loop)
+{
+    const IrType *type = loop->variable->type;
+    int64_t last = 0, end = type->bytes == 4 ? INT32_MAX : INT64_MAX;
+    return type->bytes < 4 || type->kind == IR_UNSIGNED ||
+           (ir_constant(loop->last, &last) && (last >= end - 1 || last <= 1 - end));
+}
+
 static void print_counted_loop(Printer *printer, const IrStmt *loop)
 {
     int64_t step = 1;
-    bool is_plain = (!loop->step || ir_constant(loop->step, &step)) &&
-                    loop->variable->type->bytes >= 4 && loop->variable->type->kind != IR_UNSIGNED;
+    bool is_plain = (!loop->step || ir_constant(loop->step, &step)) && !may_wrap(loop);
     bool declares = !is_steady(loop->last) || (loop->step && !is_steady(loop->step));
     if (declares)
         cuda_open(printer, "%s", "");
