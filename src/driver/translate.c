@@ -144,7 +144,8 @@ static void translate_c(Translation *result, const Build *build)
         c_splice_pragmas(source, c_expand_pragmas(build, pragmas));
     const CUnit *unit = error_count() ? NULL : c_parse(source);
     const CProgram *program = error_count() ? NULL : c_analyse(unit);
-    const CLowered *lowered = error_count() ? NULL : c_lower(program, result->input->path);
+    const CLowered *lowered =
+        error_count() ? NULL : c_lower(program, result->input->path, build->options->check_bounds);
     if (!lowered || error_count())
         return;
     translate_device_code(result, lowered->unit, build->options);

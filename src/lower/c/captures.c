@@ -85,6 +85,9 @@ void c_bind_kernel_parameter(CBody *body, const CSymbol *parameter)
     IrVariable *variable = new_input(body, argument, parameter->name, parameter->token->at);
     if (c_find_change(parameter, body->symbol->definition->span))
         variable = own_copy(body, variable);
+    c_bind_extents(body, parameter->type);
+    if (is_checked && variable->storage == IR_INPUT)
+        c_declare_pointer_view(body, variable, parameter->type, body->out);
     g_hash_table_insert(body->variables, (void *)parameter, variable);
 }
 
@@ -308,6 +311,8 @@ static IrExpr *capture(CBody *body, const CExpr *path)
     IrVariable *input = new_input(body, argument, variable_name(path), path->token->at);
     if (argument->passing == C_PASS_COPY)
         check_copied(body, clause, usage);
+    if (argument->passing == C_PASS_POINTER)
+        c_declare_pointer_view(body, input, path->type, &body->function->prologue);
     if (argument->passing != C_PASS_VALUE)
         return argument->value;
     input->is_private = clause && clause->kind == C_CLAUSE_PRIVATE;

@@ -27,6 +27,7 @@ CBody *c_new_body(CLowering *lowering, IrFunctionKind kind, const char *name, Lo
                     function,
                     .variables = arena_table(),
                     .extents = arena_table(),
+                    .views = arena_table(),
                     .labels = arena_table(),
                     .out = &function->body,
                     .at = at};
@@ -220,13 +221,13 @@ static const char *file_tag(const CSource *source)
     return text_copy(arena_adopt(digest, g_free), TAG_LENGTH);
 }
 
-CLowered *c_lower(const CProgram *program, const char *source_name)
+CLowered *c_lower(const CProgram *program, const char *source_name, bool checks_bounds)
 {
     CLowered *result = NEW(CLowered);
     *result = (CLowered){program, .unit = NEW(IrUnit)};
     result->unit->source_name = source_name;
-    CLowering lowering = {result, file_tag(program->unit->source), arena_table(), arena_table(),
-                          .functions = arena_table()};
+    CLowering lowering = {result,        checks_bounds, file_tag(program->unit->source),
+                          arena_table(), arena_table(), .functions = arena_table()};
     VEC_EACH (item, program->globals) {
         const CSymbol *symbol = *item;
         if (symbol->definition && (symbol->flags & C_SPEC_GLOBAL))

@@ -42,7 +42,7 @@ typedef struct {
     CSymbolList device_bound; // functions marked for the host too, which only the device can run
 } CLowered;
 
-CLowered *c_lower(const CProgram *program, const char *source_name);
+CLowered *c_lower(const CProgram *program, const char *source_name, bool checks_bounds);
 
 // The launcher of a kernel that is not static, wherever that is defined.
 const char *c_public_launcher(const CSymbol *kernel);

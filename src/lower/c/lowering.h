@@ -16,6 +16,7 @@ typedef struct {
 
 typedef struct {
     CLowered *result;
+    bool checks_bounds;
     const char *tag;                          // keeps this file's symbols apart from other files'
     GHashTable *records, *tables, *functions; // to IrType, IrVariable and CBody
     VEC(const CRecord *) unfinished;          // so far reached only through pointers
@@ -34,6 +35,7 @@ struct CBody {
     CLaunch *launch;
     GHashTable *variables; // CSymbol to IrVariable
     GHashTable *extents;   // the length of a variable-length array to its IrExpr
+    GHashTable *views;     // a pointer input to the view through which it is subscripted
     GHashTable *labels;
     IrStmtList *out;     // where statements go, also those that an expression needs first
     IrStmtList hoisted;  // declarations that must come before the whole body
@@ -72,6 +74,8 @@ IrExpr *c_lower_name(CBody *body, const CExpr *name);
 void c_lower_declaration(CBody *body, const CDeclaration *declaration);
 IrExpr *c_lower_compound_literal(CBody *body, const CExpr *literal);
 IrVariable *c_new_variable(CBody *body, const CSymbol *symbol, IrStorage storage);
+// Subscripts through a view get the passes' narrow offsets and prefetching.
+void c_declare_pointer_view(CBody *body, IrVariable *input, const CType *pointer, IrStmtList *out);
 // A new local, declared and assigned in the current block. `value` may be NULL.
 IrExpr *c_temporary(CBody *body, const char *name, const IrType *type, IrExpr *value);
 // Whether the symbol is const with an initialiser that device code can have a copy of.

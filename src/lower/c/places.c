@@ -31,8 +31,18 @@ IrExpr *c_scaled(CBody *body, IrExpr *count, const CType *type)
 
 static IrExpr *as_subscript(IrExpr *index)
 {
-    bool is_plain_int = index->type->kind == IR_INT && index->type->bytes == 4;
-    return is_plain_int ? index : ir_cast(ir_index_type(), index);
+    bool fits_int =
+        index->type->bytes < 4 || (index->type->kind == IR_INT && index->type->bytes == 4);
+    return ir_cast(fits_int ? ir_scalar_type(IR_INT, 4) : c_ir_long(), index);
+}
+
+static Position locate_target(CBody *body, const CExpr *pointer)
+{
+    IrExpr *base = c_lower_value(body, pointer);
+    IrVariable *view = base->kind == IR_VARIABLE && (pointer->kind == C_EXPR_NAME || pointer->field)
+                           ? g_hash_table_lookup(body->views, base->variable)
+                           : NULL;
+    return (Position){.base = view ? ir_use(view) : base};
 }
 
 // The place that a subscript or dereference designates.
@@ -41,8 +51,8 @@ static Position locate_element(CBody *body, const CExpr *expr)
     const CExpr *pointer = c_ungrouped(c_operand(expr, 0));
     bool is_decay = pointer->kind == C_EXPR_CAST && !pointer->type_name &&
                     c_operand(pointer, 0)->type->kind == C_TYPE_ARRAY;
-    Position position = is_decay ? locate_array(body, c_operand(pointer, 0))
-                                 : (Position){.base = c_lower_value(body, pointer)};
+    Position position =
+        is_decay ? locate_array(body, c_operand(pointer, 0)) : locate_target(body, pointer);
     IrExpr *index = expr->kind == C_EXPR_INDEX ? c_lower_value(body, c_operand(expr, 1)) : NULL;
     if (is_view(position.base)) {
         VEC_PUSH(position.subscripts, index ? as_subscript(index) : ir_index(0));
@@ -74,18 +84,7 @@ static IrExpr *view_address(Position position)
 {
     IrVariable *array = position.base->variable;
     array->needs_adjacent = true;
-    IrExpr *offset = ir_index(0);
-    for (int i = 0; position.subscripts.count > 0 && i < array->rank; i++) {
-        if (i > 0)
-            offset =
-                ir_binary(IR_OP_MULTIPLY, offset,
-                          ir_cast(offset->type, ir_bound(IR_EXTENT, array, array->rank - 1 - i)));
-        if (i < position.subscripts.count)
-            offset =
-                ir_binary(IR_OP_ADD, offset, ir_cast(offset->type, position.subscripts.items[i]));
-    }
-    return position.subscripts.count > 0 ? ir_binary(IR_OP_ADD, ir_base(array), offset)
-                                         : ir_base(array);
+    return position.subscripts.count > 0 ? ir_address(element_at(position)) : ir_base(array);
 }
 
 static IrExpr *address_at(Position position)

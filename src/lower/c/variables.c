@@ -13,19 +13,30 @@ static int rank_of(const CType *type)
 }
 
 // A view's first dimension is the one that varies fastest, which C writes last.
-static IrVariable *new_array(CBody *body, const CSymbol *symbol, IrStorage storage)
+static IrVariable *new_view(CBody *body, const char *name, Location at, const CType *type)
 {
-    const CType *type = symbol->type;
-    IrVariable *array = ir_array(symbol->name, symbol->token->at, storage,
-                                 c_ir_type(body, c_leaf_type(type)), rank_of(type));
-    for (int i = array->rank - 1; i >= 0; i--, type = type->target) {
+    IrVariable *view =
+        ir_array(name, at, IR_LOCAL, c_ir_type(body, c_leaf_type(type)), rank_of(type));
+    for (int i = view->rank - 1; i >= 0; i--, type = type->target) {
         bool is_known = type->length || type->count != C_UNKNOWN_COUNT;
         IrExpr *extent = is_known ? ir_cast(ir_index_type(), c_extent(body, type)) : NULL;
-        array->dimensions[i] = (IrDimension){ir_index(0), extent, NULL};
+        view->dimensions[i] = (IrDimension){ir_index(0), extent, NULL};
     }
-    array->placement = PLACEMENTS[symbol->placement];
-    array->max_elements = symbol->max_elements;
-    return array;
+    return view;
+}
+
+// A bounds check would refuse the negative subscripts that a pointer may have.
+void c_declare_pointer_view(CBody *body, IrVariable *input, const CType *pointer, IrStmtList *out)
+{
+    const IrType *type = input->type;
+    if (body->lowering->checks_bounds || !c_is_complete(pointer->target) || type->is_volatile ||
+        type->element->kind == IR_VOID)
+        return;
+    IrVariable *view = new_view(body, text_format("%s_at", input->name), input->at,
+                                c_array_of(pointer->target, C_UNKNOWN_COUNT));
+    view->base = ir_use(input);
+    ir_append_declare(out, view);
+    g_hash_table_insert(body->views, input, view);
 }
 
 static bool has_constant_size(const IrVariable *variable)
@@ -39,9 +50,16 @@ static bool has_constant_size(const IrVariable *variable)
 IrVariable *c_new_variable(CBody *body, const CSymbol *symbol, IrStorage storage)
 {
     const CType *type = symbol->type;
-    IrVariable *variable = type->kind == C_TYPE_ARRAY ? new_array(body, symbol, storage)
-                                                      : ir_variable(symbol->name, symbol->token->at,
-                                                                    storage, c_ir_type(body, type));
+    Location at = symbol->token->at;
+    IrVariable *variable = type->kind == C_TYPE_ARRAY
+                               ? new_view(body, symbol->name, at, type)
+                               : ir_variable(symbol->name, at, storage, c_ir_type(body, type));
+    variable->storage = storage;
+    variable->placement = PLACEMENTS[symbol->placement];
+    variable->max_elements = symbol->max_elements;
+    int64_t alignment = MAX(symbol->alignment, c_align_of(type));
+    if (storage != IR_PARAMETER && alignment > variable->type->alignment)
+        variable->alignment = (int)alignment;
     variable->is_volatile =
         storage != IR_PARAMETER && (type->qualifiers & (C_SPEC_VOLATILE | C_SPEC_ATOMIC));
     body->has_scratch |= !has_constant_size(variable) || symbol->placement > C_PLACE_FIXED;

@@ -152,6 +152,8 @@ static void pointers(int i, double *r)
     r[6] = (*++row)[1];
     r[0] = plane[1][2][3] + **row + 2[*row] + *(*(*(cube + 1) + 1) + 2);
     r[1] = (end[1] - *end) + (row - cube[1]) + (&cube + 1 > &cube) + sizeof *plane;
+    alignas(32) char bytes[3], more[5];
+    r[7] = 1 + (uintptr_t)bytes % 32 + (uintptr_t)more % 32;
     void *raw = flat;
     raw += sizeof(int);
     r[2] = *(int *)raw + ((char *)raw - (char *)cube) + ((uintptr_t)raw % sizeof(int) == 0);
