@@ -10,6 +10,7 @@ version=$("$cufc" --version)
 relocated() {
     local flags
     flags=$("$cufc" --backend="$backend" "$1")
+    flags=${flags//-Xlinker /-Wl,} # pkg-config would merge repeated words
     echo "${flags//"$prefix"/'${prefix}'}"
 }
 

@@ -75,11 +75,12 @@ static void add_cuda_runtime(StringList *flags, const Build *build)
     words_add(flags, build->options->shared_cudart ? "-lcudart" : "-lcudart_static");
 }
 
+// nvcc takes -Xlinker, but not -Wl.
 StringList runtime_link_flags(const Build *build, StringList needed)
 {
     const Toolchain *tools = build->tools;
-    StringList flags =
-        WORDS(runtime_path(tools, tools->backend, "libcufc.a"), "-Wl,--push-state,--as-needed");
+    StringList flags = WORDS(runtime_path(tools, tools->backend, "libcufc.a"), "-Xlinker",
+                             "--push-state", "-Xlinker", "--as-needed");
     StringList names = {0};
     words_add_all(&needed, build->options->cuda_libraries);
     VEC_EACH (name, needed)
@@ -92,8 +93,8 @@ StringList runtime_link_flags(const Build *build, StringList needed)
     else
         words_add_split(&flags, "-l:libboost_context.a -lgomp");
     if (tools->cuda_libs) // the runtime also opens NVRTC and cuRAND by name
-        words_add(&flags, text_format("-Wl,-rpath,%s", tools->cuda_libs));
-    words_add_split(&flags, "-lgfortran -lstdc++ -lm -ldl -lrt -lpthread -Wl,--pop-state");
+        WORDS_ADD(&flags, "-Xlinker", text_format("-rpath=%s", tools->cuda_libs));
+    words_add_split(&flags, "-lgfortran -lstdc++ -lm -ldl -lrt -lpthread -Xlinker --pop-state");
     return flags;
 }
 
