@@ -5,17 +5,18 @@ typedef enum { UNTOUCHED, READ, OVERWRITTEN } FirstUse;
 
 typedef struct {
     const Value *scalar;
+    Accesses accesses;  // of one statement at a time
     bool may_have_left; // by an exit or cycle, so that later statements need not run
 } Search;
 
 static FirstUse first_use(Search *search, StmtList statements);
 
-static FirstUse own_use(const Search *search, const Stmt *stmt)
+static FirstUse own_use(Search *search, const Stmt *stmt)
 {
-    Accesses accesses = {0};
     FirstUse use = UNTOUCHED;
-    collect_own_accesses(&accesses, stmt);
-    VEC_EACH (access, accesses.all) {
+    search->accesses.all.count = 0;
+    collect_own_accesses(&search->accesses, stmt);
+    VEC_EACH (access, search->accesses.all) {
         if (!scalars_overlap(access->variable, search->scalar))
             continue;
         if (access->is_read)
