@@ -1,15 +1,86 @@
-// Local allocatables. An allocation declares scratch that lasts to the end of the list of
-// statements that it stands in, so the device heap is never used.
+// Local allocatables, which are scratch, so that the device heap is never used. One whose bounds
+// can be foreseen is an automatic array with a flag. For any other, the allocation declares scratch
+// that lasts to the end of the list of statements that it stands in.
 #include "lower/fortran/expressions.h"
 #include "lower/fortran/statements.h"
 #include "lower/fortran/usage.h"
 #include "lower/fortran/variables.h"
+#include "parser/walk.h"
+
+typedef struct {
+    const Symbol *symbol;
+    const Expr *object;
+    int count;
+} Allocations;
+
+static void find_allocation(Stmt *stmt, void *context)
+{
+    Allocations *found = context;
+    for (int k = 0; stmt->kind == STMT_ALLOCATE && k < stmt->allocation.objects.count; k++) {
+        const Expr *object = stmt->allocation.objects.items[k];
+        if (object->info->kind == VALUE_SYMBOL && object->info->symbol == found->symbol) {
+            found->object = object;
+            found->count++;
+        }
+    }
+}
+
+typedef struct {
+    const Effects *effects;
+    const Scope *scope;
+    bool holds;
+} Foresight;
+
+static void check_name(Value *value, void *context)
+{
+    Foresight *foresight = context;
+    const Symbol *symbol = value->symbol;
+    if (value->kind == VALUE_SYMBOL && symbol->kind == SYMBOL_VARIABLE)
+        foresight->holds &= !symbol_has(symbol, ATTR_OPTIONAL) &&
+                            !symbol_has(symbol, ATTR_POINTER) &&
+                            (symbol->is_dummy || !scope_contains(foresight->scope, symbol->scope));
+}
+
+static void check_bound(Expr *bound, void *context)
+{
+    Foresight *foresight = context;
+    if (!bound->info) {
+        expr_each_child(bound, check_bound, context);
+        return;
+    }
+    value_walk(bound->info, check_name, context);
+    foresight->holds &=
+        !effects_change(foresight->effects, bound->info) && !value_has_side_effect(bound->info);
+}
+
+const Expr *foreseen_allocation(Routine *r, const Symbol *symbol)
+{
+    const Scope *scope = symbol->scope;
+    if (!symbol_has(symbol, ATTR_ALLOCATABLE) || symbol->is_dummy ||
+        symbol->kind != SYMBOL_VARIABLE || symbol->rank == 0)
+        return NULL;
+    Allocations found = {.symbol = symbol};
+    StmtList body = scope->construct ? scope->construct->body : scope->unit->body;
+    VEC_EACH (stmt, body)
+        stmt_walk(*stmt, find_allocation, &found);
+    const Expr *own = found.object;
+    VEC_EACH (contained, scope->unit->contained) {
+        VEC_EACH (stmt, (*contained)->body)
+            stmt_walk(*stmt, find_allocation, &found);
+    }
+    if (found.count != 1 || !own || own->kind != EXPR_APPLY)
+        return NULL;
+    Foresight foresight = {effects_of(r->lowering, body), scope, true};
+    VEC_EACH (bound, found.object->apply.arguments)
+        check_bound(bound->value, &foresight);
+    return foresight.holds ? found.object : NULL;
+}
 
 static bool is_local_allocatable(const Value *value)
 {
     return value->kind == VALUE_SYMBOL && symbol_has(value->symbol, ATTR_ALLOCATABLE) &&
-           value->symbol->space == SPACE_THREAD && !value->symbol->is_dummy &&
-           !value->symbol->is_result && !value->type.polymorphic;
+           !value->symbol->is_dummy && !value->type.polymorphic &&
+           (value->symbol->space == SPACE_THREAD || value->symbol->is_result);
 }
 
 static void check_object(Routine *r, const Value *object)
@@ -51,6 +122,10 @@ static void check_jumps(Routine *r, const Stmt *stmt, const Symbol *symbol)
 static Operand *allocate(Routine *r, Symbol *symbol, const IrDimension *bounds)
 {
     const Stmt *stmt = r->construct->stmt;
+    if (!scope_contains(r->captures ? symbol->scope : r->procedure->unit->info->scope,
+                        symbol->scope))
+        refuse(r, r->at, "allocating its host's '%s' is not supported in an internal procedure",
+               symbol->name);
     if (is_listed(r->allocated, symbol) &&
         g_hash_table_lookup(r->allocation_sites, symbol) != (void *)stmt->parent)
         refuse(r, r->at,
@@ -82,8 +157,9 @@ static void report_success(Routine *r, const Stmt *stmt)
         emit_assign(r, lower_scalar(r, status), number(0));
 }
 
-static IrDimension *requested_bounds(Routine *r, ArgumentList arguments)
+IrDimension *requested_bounds(Routine *r, const Expr *object)
 {
+    ArgumentList arguments = object->apply.arguments;
     IrDimension *bounds = NEW_ARRAY(IrDimension, arguments.count);
     for (int k = 0; k < arguments.count; k++) {
         const Expr *given = arguments.items[k].value;
@@ -95,20 +171,29 @@ static IrDimension *requested_bounds(Routine *r, ArgumentList arguments)
     return bounds;
 }
 
+static Operand *allocate_object(Routine *r, const Expr *object, const Operand *model)
+{
+    const Value *value = object->info;
+    check_object(r, value);
+    if (foreseen_allocation(r, value->symbol)) {
+        Operand *variable = variable_operand(r, value->symbol);
+        emit_assign(r, variable->allocated, truth(true));
+        give_default_value(r, variable);
+        return variable;
+    }
+    if (object->kind == EXPR_APPLY)
+        return allocate(r, value->symbol, requested_bounds(r, object));
+    if (value->rank > 0 && (!model || model->rank != value->rank))
+        refuse(r, value->at, "the allocation of '%s' needs bounds", value->symbol->name);
+    return allocate(r, value->symbol, model ? model->axes : NULL);
+}
+
 void lower_allocate(Routine *r, const Stmt *stmt)
 {
     const Value *source = option(stmt, "source");
     Operand *model = lower_optional(r, source ? source : option(stmt, "mold"));
     VEC_EACH (object, stmt->allocation.objects) {
-        const Value *value = (*object)->info;
-        check_object(r, value);
-        bool has_bounds = (*object)->kind == EXPR_APPLY;
-        if (!has_bounds && value->rank > 0 && (!model || model->rank != value->rank))
-            refuse(r, value->at, "the allocation of '%s' needs bounds", value->symbol->name);
-        Operand *variable = allocate(r, value->symbol,
-                                     has_bounds ? requested_bounds(r, (*object)->apply.arguments)
-                                     : model    ? model->axes
-                                                : NULL);
+        Operand *variable = allocate_object(r, *object, model);
         if (source)
             assign_elements(r, variable, held(r, model));
     }
@@ -117,20 +202,40 @@ void lower_allocate(Routine *r, const Stmt *stmt)
 
 void lower_deallocate(Routine *r, const Stmt *stmt)
 {
-    VEC_EACH (object, stmt->allocation.objects)
-        check_object(r, (*object)->info);
+    VEC_EACH (object, stmt->allocation.objects) {
+        const Value *value = (*object)->info;
+        check_object(r, value);
+        if (foreseen_allocation(r, value->symbol))
+            emit_assign(r, variable_operand(r, value->symbol)->allocated, truth(false));
+    }
     report_success(r, stmt);
+}
+
+IrExpr *allocation_flag(Routine *r, const Value *value)
+{
+    if (!is_local_allocatable(value))
+        return NULL;
+    if (!foreseen_allocation(r, value->symbol))
+        refuse(r, value->at,
+               "asking whether '%s' is allocated is supported in device code only if it has one "
+               "allocate statement, with bounds that the procedure does not change",
+               value->symbol->name);
+    return variable_operand(r, value->symbol)->allocated;
 }
 
 void allocate_on_assignment(Routine *r, const Value *target, const Operand *value)
 {
     if (!value_has(target, ATTR_ALLOCATABLE) || value->rank != target->rank)
         return;
-    if (is_local_allocatable(target) && !g_hash_table_lookup(r->bindings, target->symbol)) {
+    if (is_local_allocatable(target) && !g_hash_table_lookup(r->bindings, target->symbol) &&
+        !foreseen_allocation(r, target->symbol)) {
         allocate(r, target->symbol, value->axes);
         return;
     }
-    emit_stop_if(r, shapes_differ(lower_value(r, target), value),
+    const Operand *array = lower_value(r, target);
+    emit_stop_if(r,
+                 either(array->allocated ? negation(array->allocated) : truth(false),
+                        shapes_differ(array, value)),
                  text_format("this assignment would reallocate '%s', which device code cannot do",
                              target->symbol->name));
 }

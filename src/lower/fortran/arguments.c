@@ -153,8 +153,11 @@ static IrExpr *pass_holder(Routine *r, const Association *a)
                "association is not supported in device code");
     const IrType *type = holder_type(a->type, a->dummy->rank);
     Operand *pointer = holder_operand(a->dummy, temporary(r, "pointer", type, zero_of(type)));
+    IrStmtList *outer =
+        enter_if(r, a->actual && a->actual->allocated ? a->actual->allocated : truth(true));
     if (a->actual)
         point_at_operand(r, pointer, a->actual);
+    r->out = outer;
     return ir_address(pointer->holder);
 }
 

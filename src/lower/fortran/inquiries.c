@@ -100,9 +100,8 @@ static IrExpr *is_associated(Routine *r, const Value *call)
 
 static IrExpr *is_allocated(Routine *r, const Value *value)
 {
-    if (value->kind == VALUE_SYMBOL && value->space == SPACE_THREAD && !value->symbol->is_dummy)
-        refuse(r, value->at, "'allocated' of a local variable is not supported in device code");
-    return is_not_null(first_address(lower_value(r, value)));
+    IrExpr *flag = allocation_flag(r, value);
+    return flag ? flag : is_not_null(first_address(lower_value(r, value)));
 }
 
 static IrExpr *is_contiguous(Routine *r, Operand *array)

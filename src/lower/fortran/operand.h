@@ -30,8 +30,9 @@ struct Operand {
     bool is_contiguous; // that stride is 1 too, once `view` is told that it needs_adjacent
     IrExpr *step;       // from an array element to the next, for sequence association
 
-    IrExpr *holder;  // the address or descriptor of a pointer or allocatable, as an lvalue
-    IrExpr *present; // of an optional dummy
+    IrExpr *holder;    // the address or descriptor of a pointer or allocatable, as an lvalue
+    IrExpr *present;   // of an optional dummy
+    IrExpr *allocated; // a flag, for an allocatable whose scratch exists from the start
 };
 
 typedef VEC(Operand *) OperandList;

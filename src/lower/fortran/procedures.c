@@ -22,7 +22,8 @@ Convention convention_of(Routine *r, const Symbol *procedure, const Symbol *dumm
     bool is_linkable = procedure_link_name(procedure) != NULL;
     if (dummy->kind == SYMBOL_PROCEDURE)
         return AS_PROCEDURE;
-    if (symbol_has(dummy, ATTR_POINTER) || symbol_has(dummy, ATTR_ALLOCATABLE))
+    if (symbol_has(dummy, ATTR_POINTER) ||
+        (symbol_has(dummy, ATTR_ALLOCATABLE) && !dummy->is_result))
         return AS_HOLDER;
     if (dummy->shape == SHAPE_ASSUMED && !is_library_procedure(procedure))
         return AS_SECTION;
@@ -155,9 +156,10 @@ const IrType *returned_type(Routine *r, const Symbol *procedure)
                "a character result is not supported in device code without a constant length");
     if (result && symbol_has(result, ATTR_POINTER))
         return holder_type(lower_type(r, result->type, result->at), result->rank);
-    if (result && result->rank > 0 && symbol_has(result, ATTR_ALLOCATABLE))
+    if (result && symbol_has(result, ATTR_ALLOCATABLE) && !foreseen_allocation(r, result))
         refuse(r, result->at,
-               "an allocatable result is not supported in device code; give '%s' an explicit shape",
+               "allocatable result '%s' is supported in device code only if it has one allocate "
+               "statement, with bounds that come from the arguments",
                result->name);
     return result && result->rank == 0 ? lower_type(r, result->type, result->at)
                                        : ir_scalar_type(IR_VOID, 0);

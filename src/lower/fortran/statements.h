@@ -79,6 +79,14 @@ IrExpr *c_address(Routine *r, const Value *pointer);
 
 // ---- allocation.c ----
 
+// The object, such as `a(n)`, of a local array's only allocate statement, if its bounds have the
+// same values when the array's scope is entered; otherwise NULL.
+const Expr *foreseen_allocation(Routine *r, const Symbol *symbol);
+IrDimension *requested_bounds(Routine *r, const Expr *object);
+
+// Whether a local variable is allocated; NULL for other data.
+IrExpr *allocation_flag(Routine *r, const Value *value);
+
 void lower_allocate(Routine *r, const Stmt *stmt);
 void lower_deallocate(Routine *r, const Stmt *stmt);
 

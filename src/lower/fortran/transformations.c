@@ -6,7 +6,7 @@ typedef struct {
     const Value *call;
     Operand *source, *second, *third; // the first three arguments, or NULL
     IrExpr *dim;
-    int order[MAX_RANK]; // of reshape: the axes from the fastest to the slowest
+    IrExpr *order[MAX_RANK]; // of reshape: the axes, from 1, from the fastest to the slowest
 } Transformation;
 
 static Transformation *transformation_of(Routine *r, const Value *call)
@@ -23,6 +23,14 @@ static Transformation *transformation_of(Routine *r, const Value *call)
 static IrExpr *is_axis(const Transformation *t, int axis)
 {
     return combine(IR_OP_EQUAL, t->dim, number(axis + 1));
+}
+
+static IrExpr *position_along(IrExpr *dim, int rank, IrExpr *const *position)
+{
+    IrExpr *along = position[0];
+    for (int k = 1; k < rank; k++)
+        along = choose(combine(IR_OP_EQUAL, dim, number(k + 1)), position[k], along);
+    return along;
 }
 
 // The position without its subscript on axis `dim`.
@@ -140,10 +148,9 @@ static Operand *boundary_at(Routine *r, const Transformation *t, IrExpr *const *
 static IrExpr *shifted_element(Routine *r, const Operand *array, IrExpr *const *position)
 {
     const Transformation *t = array->data;
-    IrExpr *rest[MAX_RANK], *moved[MAX_RANK], *along = position[0];
+    IrExpr *rest[MAX_RANK], *moved[MAX_RANK],
+        *along = position_along(t->dim, array->rank, position);
     drop_axis(t, array->rank, position, rest);
-    for (int k = 1; k < array->rank; k++)
-        along = choose(is_axis(t, k), position[k], along);
     IrExpr *extent = ir_cast(int_type(), extent_along(array, t->dim));
     along = plus(along, once(r, element_at(r, t->second, rest)));
     bool is_circular = t->call->intrinsic == INTRINSIC_CSHIFT;
@@ -197,8 +204,8 @@ static IrExpr *reshaped_element(Routine *r, const Operand *array, IrExpr *const 
     const Transformation *t = array->data;
     IrExpr *offset = number(0);
     for (int k = array->rank - 1; k >= 0; k--) {
-        int axis = t->order[k];
-        offset = plus(times(offset, array->axes[axis].extent), minus(position[axis], number(1)));
+        IrExpr *along = position_along(t->order[k], array->rank, position);
+        offset = plus(times(offset, extent_along(array, t->order[k])), minus(along, number(1)));
     }
     if (!t->third)
         return element_in_order(r, t->source, offset)->scalar;
@@ -240,14 +247,10 @@ static Operand *reshape(Routine *r, const Value *call)
     t->source = lower_value(r, call->operands.items[0]);
     t->third = lower_optional(r, value_argument(call, "pad"));
     const Value *order = value_argument(call, "order");
-    if (order && !order->constant)
-        refuse(r, order->at, "an 'order' that is not constant is not supported in device code");
-    for (int k = 0; k < call->rank; k++) {
-        int64_t axis = order ? order->constant->elements[k].integer : k + 1;
-        if (axis < 1 || axis > call->rank)
-            refuse(r, call->at, "'order' must be a permutation of 1 to %d", call->rank);
-        t->order[k] = (int)axis - 1;
-    }
+    Operand *axes = order && !order->constant ? lower_value(r, order) : NULL;
+    for (int k = 0; k < call->rank; k++)
+        t->order[k] = axes ? hold(r, element_at(r, axes, (IrExpr *[]){number(k + 1)}))
+                           : number(order ? order->constant->elements[k].integer : k + 1);
     Operand *result = array_operand(call->type, call->rank, reshaped_element, t);
     read_shape(r, call->operands.items[1], result);
     return result;

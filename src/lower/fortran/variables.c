@@ -15,6 +15,9 @@ Operand *bind_symbol(Routine *r, const Symbol *symbol, Operand *operand)
 
 IrDimension *declared_bounds(Routine *r, const Symbol *symbol)
 {
+    const Expr *allocation = foreseen_allocation(r, symbol);
+    if (allocation)
+        return requested_bounds(r, allocation);
     IrDimension *dimensions = NEW_ARRAY(IrDimension, symbol->rank);
     for (int k = 0; k < symbol->rank; k++) {
         const Bounds *bounds = &symbol->bounds[k];
@@ -74,7 +77,7 @@ static void apply_scratch_directive(IrVariable *array, const ScratchDirective *d
     }
 }
 
-static void give_default_value(Routine *r, Operand *object)
+void give_default_value(Routine *r, Operand *object)
 {
     IrExpr *value = default_value(r, object->type);
     if (value)
@@ -232,7 +235,7 @@ static void check_local(Routine *r, const Symbol *symbol)
         !symbol_has(symbol, ATTR_POINTER))
         refuse(r, symbol->at, "'%s' has a final procedure, which is not supported in device code",
                symbol->name);
-    if (symbol_has(symbol, ATTR_ALLOCATABLE))
+    if (symbol_has(symbol, ATTR_ALLOCATABLE) && !foreseen_allocation(r, symbol))
         refuse(r, r->at,
                "this use of allocatable '%s' is not supported in device code: it must follow the "
                "allocation, inside the same construct",
@@ -287,6 +290,9 @@ Operand *variable_operand(Routine *r, const Symbol *symbol)
     bool was_freezing = r->is_freezing;
     r->is_freezing = false;
     operand = new_operand(r, symbol);
+    if (!variable_has_exporter(symbol) && foreseen_allocation(r, symbol))
+        operand->allocated =
+            temporary(r, text_format("%s_allocated", symbol->name), ir_bool_type(), truth(false));
     r->is_freezing = was_freezing;
     r->out = outer;
     bind_symbol(r, symbol, operand);

@@ -14,6 +14,8 @@ Operand *bind_symbol(Routine *r, const Symbol *symbol, Operand *operand);
 Operand *declare_scalar(Routine *r, const Symbol *symbol);
 Operand *declare_array(Routine *r, const Symbol *symbol, const IrDimension *bounds);
 
+void give_default_value(Routine *r, Operand *object);
+
 // Declares the variables of a scope whose declarations have effects even if they are not used.
 void declare_scope(Routine *r, const Scope *scope);
 
