@@ -86,6 +86,26 @@ static const char *mention_undeclared(Patcher *patcher, Scope *scope, StmtList b
     return text_format("if (cufc_any([%s] < 0)) continue", comma_list(names.sizes));
 }
 
+// nvfortran types a function's result by its first letter even under implicit none.
+static const char *declare_untyped_result(const Scope *scope)
+{
+    const Symbol *result = scope->kind == SCOPE_PROCEDURE ? scope->procedure->result : NULL;
+    if (!result || scope->unit->kind != UNIT_FUNCTION || scope->unit->heading->type ||
+        types_implicitly(scope->unit))
+        return NULL;
+    VEC_EACH (mention, result->mentions)
+        if (mention->stmt->kind == STMT_DECLARATION)
+            return NULL;
+    VEC_EACH (stmt, scope->unit->body)
+        if ((*stmt)->kind == STMT_UNPARSED ||
+            ((*stmt)->kind == STMT_IMPLICIT && !(*stmt)->implicit.none))
+            return NULL;
+    const char *type = result->name[0] >= 'i' && result->name[0] <= 'n' ? "integer" : "real";
+    warning_at(unit_location(scope->unit), "the result of '%s' has no type, and is taken to be %s",
+               scope->name, type);
+    return text_format("%s :: %s", type, result->name);
+}
+
 // ---- Checks ----
 
 static void check_variables(const Scope *scope)
@@ -135,6 +155,7 @@ void patch_entry(Patcher *patcher, Scope *scope, StmtList body, const Stmt *term
         check_entry_statements(body);
     const char *lines =
         join_lines(locals, join_lines(mention_undeclared(patcher, scope, body), twins.opening));
+    lines = join_lines(declare_untyped_result(scope), lines);
     if (lines)
         edit_lead(patcher->edits, body.items[scope->first_executable], lines);
     if (twins.closing)

@@ -41,6 +41,7 @@ static void read_subscripts(Patcher *patcher, Value *value, const Value *stop)
         }
         VEC_EACH (subscript, value->subscripts) {
             patch_read(patcher, subscript->index);
+            forgive_subscript(patcher, subscript->index);
             patch_read(patcher, subscript->lower);
             patch_read(patcher, subscript->upper);
             patch_read(patcher, subscript->stride);

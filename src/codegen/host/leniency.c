@@ -321,3 +321,11 @@ void forgive_missing_blank(Patcher *patcher, const Stmt *stmt)
         g_ascii_isalpha(stmt->source->text[code->span.begin - 1]))
         edit_expr(patcher->edits, code, text_format(" %s", edited_expr(patcher->edits, code)));
 }
+
+void forgive_subscript(Patcher *patcher, const Value *index)
+{
+    if (!index || index->type.class != TYPE_LOGICAL)
+        return;
+    warning_at(index->at, "this subscript is logical, so it is 0 or -1");
+    rewrite(patcher, index, text_format("merge(-1, 0, %s)", text_of(patcher, index)));
+}

@@ -13,6 +13,9 @@ void forgive_condition(Patcher *patcher, const Value *condition);
 // Applies to the right side of an assignment, where a function may be called by its name alone.
 void forgive_bare_function(Patcher *patcher, const Expr *value);
 
+// Applies to a patched subscript, which may be logical. Accepts NULL.
+void forgive_subscript(Patcher *patcher, const Value *index);
+
 // Applies to a patched bound or launch size, which may be real. Accepts NULL.
 void forgive_real_number(Patcher *patcher, const Value *number);
 

@@ -30,6 +30,11 @@ contains
     a(1:2) = -a(1:2)
   end subroutine negate_two
 
+  function half(x)
+    real, intent(in) :: x
+    half = x/2
+  end function half
+
   integer function descending(left, right)
     integer, intent(in) :: left, right
     descending = right - left
@@ -56,7 +61,7 @@ program transpose
   real :: x, times(2.0), square(2, 2)
   real(8) :: d
   complex :: z
-  integer :: k, n, unit, order(3)
+  integer :: k, n, unit, order(3), by_truth(-1:0)
   integer(8) :: big
   logical :: flag
   INTEGER k, last
@@ -80,6 +85,8 @@ program transpose
   order = [2, 7, 4]
   call qsort(order, 3, 4, descending)
   if (any(order /= [7, 4, 2])) error stop 'ignore_tkr on value dummies'
+  by_truth = [5, 6]
+  if (half(x) /= 1.5 .or. by_truth(n > 0) /= 5) error stop 'untyped result and logical subscript'
   if (sum([(k, k = 1, x)]) /= 6 .or. size(times) /= 2) error stop 'real bounds'
 
   write (line, 10) x, x
