@@ -15,7 +15,8 @@ typedef struct {
 typedef struct InputFile InputFile;
 struct InputFile {
     const char *path;
-    char *next; // its remaining text, which is cut into lines in place
+    char *next;             // its remaining text, which is cut into lines in place
+    bool closes_no_comment; // that text is known to have no `*/`
     Location at;
     VEC(Conditional) conditionals;
     InputFile *includer;

@@ -56,7 +56,10 @@ static bool blank_c_comment(Input *input, char *start)
         memset(start, ' ', (size_t)(end + 2 - start));
         return true;
     }
-    end = start[2] == '(' ? NULL : strstr(input->file->next, "*/");
+    if (start[2] == '(' || input->file->closes_no_comment)
+        return false;
+    end = strstr(input->file->next, "*/");
+    input->file->closes_no_comment = !end;
     if (!end)
         return false;
     memset(start, ' ', strlen(start));
