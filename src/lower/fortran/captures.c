@@ -134,6 +134,25 @@ static Operand *add_argument(Routine *r, const Value *value, Passing passing, Op
     return operand;
 }
 
+// Explicit-shape arrays of one scope have equal bounds where they are declared alike. Taking those
+// from one of them lets the compiler share the arithmetic of their subscripts.
+static void share_bounds(const Captures *captures, const Symbol *array, IrVariable *view)
+{
+    for (int n = 0; array->shape == SHAPE_EXPLICIT && n < captures->operands.count; n++) {
+        const Value *known = captures->loop->arguments.items[n].value;
+        const Symbol *other = known->symbol;
+        const IrVariable *model = captures->operands.items[n]->view;
+        if (!model || known->kind != VALUE_SYMBOL || other->shape != SHAPE_EXPLICIT ||
+            other->scope != array->scope || other->cray_pointer || symbol_has(other, ATTR_OPTIONAL))
+            continue;
+        for (int k = 0; k < MIN(array->rank, other->rank); k++) {
+            if (same_value(array->bounds[k].lower, other->bounds[k].lower) &&
+                same_value(array->bounds[k].upper, other->bounds[k].upper))
+                view->dimensions[k] = model->dimensions[k];
+        }
+    }
+}
+
 static Operand *capture(Routine *r, const Value *value, Passing passing)
 {
     Captures *captures = r->captures;
@@ -146,6 +165,8 @@ static Operand *capture(Routine *r, const Value *value, Passing passing)
     IrVariable *variable = import_variable(r, &import);
     variable->at = value->at;
     variable->may_alias = false;
+    if (value->kind == VALUE_SYMBOL && !value->symbol->cray_pointer)
+        share_bounds(captures, value->symbol, variable);
     IrStmtList *outer = enter(r, r->prologue);
     Operand *operand = stored_operand(r, value->type, variable);
     r->out = outer;

@@ -125,9 +125,8 @@ static Operand *select_part(Routine *r, const Part *part, Type type)
 Operand *as_ancestor(Routine *r, Operand *object, Type type)
 {
     while (type.class == TYPE_DERIVED && object->type.class == TYPE_DERIVED &&
-           object->type.derived != type.derived &&
-           type_extends(object->type.derived, type.derived)) {
-        Part *part = transient_alloc(sizeof(Part));
+           !type_equal(object->type, type) && type_extends(object->type.derived, type.derived)) {
+        Part *part = arena_alloc_passing(sizeof(Part));
         *part = (Part){.parent = object, .component = object->type.derived->components.items[0]};
         object = select_part(r, part, part->component->type);
     }
@@ -136,7 +135,7 @@ Operand *as_ancestor(Routine *r, Operand *object, Type type)
 
 static Operand *lower_part(Routine *r, const Value *value, bool is_lasting)
 {
-    Part *part = transient_alloc(sizeof(Part));
+    Part *part = arena_alloc_passing(sizeof(Part));
     const Value *named = value->kind == VALUE_ELEMENT ? value->base : value;
     part->parent = designate(r, named->base, is_lasting);
     part->component = named->kind == VALUE_COMPONENT ? named->symbol : NULL;
@@ -227,7 +226,7 @@ static void locate_section(Routine *r, Operand *array)
 
 static Operand *lower_section(Routine *r, const Value *value, Operand *parent)
 {
-    Section *section = transient_alloc(sizeof(Section));
+    Section *section = arena_alloc_passing(sizeof(Section));
     section->parent = parent;
     Operand *array = array_operand(parent->type, value->rank, section_element, section);
     array->length = parent->length;

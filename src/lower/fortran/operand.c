@@ -5,7 +5,7 @@
 
 static Operand *new_operand(Type type)
 {
-    Operand *operand = transient_alloc(sizeof(Operand));
+    Operand *operand = arena_alloc_passing(sizeof(Operand));
     operand->type = type;
     if (type.class == TYPE_CHARACTER && type.length != NOT_CONSTANT)
         operand->length = number(type.length);
@@ -25,7 +25,7 @@ Operand *array_operand(Type type, int rank, ElementRecipe *element, const void *
     array->rank = rank;
     array->element = element;
     array->data = data;
-    array->axes = transient_alloc(sizeof(IrDimension) * (size_t)rank);
+    array->axes = arena_alloc_passing(sizeof(IrDimension) * (size_t)rank);
     for (int k = 0; k < rank; k++)
         array->axes[k].lower = number(1);
     return array;
@@ -41,7 +41,7 @@ Operand *array_like(Type type, const Operand *shape, ElementRecipe *element, con
 
 Operand *copy_operand(const Operand *operand)
 {
-    Operand *copy = transient_alloc(sizeof(Operand));
+    Operand *copy = arena_alloc_passing(sizeof(Operand));
     *copy = *operand;
     return copy;
 }

@@ -3,13 +3,7 @@
 
 #include "lower/fortran/arithmetic.h"
 
-static GSList *transient_blocks, *transient_tables;
-
-void *transient_alloc(size_t bytes)
-{
-    transient_blocks = g_slist_prepend(transient_blocks, g_malloc0(bytes));
-    return transient_blocks->data;
-}
+static GSList *transient_tables;
 
 GHashTable *transient_table(void)
 {
@@ -19,13 +13,13 @@ GHashTable *transient_table(void)
 
 void transient_release(void)
 {
-    g_clear_slist(&transient_blocks, g_free);
+    arena_release_passing();
     g_clear_slist(&transient_tables, (GDestroyNotify)g_hash_table_unref);
 }
 
 Routine *routine_new(Lowering *lowering, IrFunction *function, IrStmtList *prologue)
 {
-    Routine *r = transient_alloc(sizeof(Routine));
+    Routine *r = arena_alloc_passing(sizeof(Routine));
     *r = (Routine){.lowering = lowering,
                    .function = function,
                    .label_prefix = "",

@@ -61,9 +61,8 @@ struct Routine {
     IrExpr *inlined_result;
 };
 
-// Routines and operands far outnumber what they produce, so they last only until the kernel or loop
-// that needed them is complete.
-void *transient_alloc(size_t bytes);
+// Routines and operands far outnumber what they produce, so they come from the passing arena. It is
+// released, with these tables, when the kernel or loop that needed them is complete.
 GHashTable *transient_table(void);
 void transient_release(void);
 
