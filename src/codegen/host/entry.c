@@ -45,12 +45,14 @@ static const char *allocate_locals(Patcher *patcher, Scope *scope)
 
 // ---- Implicit typing ----
 
+// The innermost unit with an implicit statement decides.
 static bool types_implicitly(const Unit *unit)
 {
     for (; unit; unit = unit->parent)
-        for (int i = 0; i < unit->body.count; i++)
-            if (unit->body.items[i]->kind == STMT_IMPLICIT && unit->body.items[i]->implicit.none)
-                return false;
+        VEC_EACH (stmt, unit->body)
+            if ((*stmt)->kind == STMT_IMPLICIT &&
+                ((*stmt)->implicit.none || (*stmt)->implicit.rules.count > 0))
+                return !(*stmt)->implicit.none;
     return true;
 }
 
@@ -90,15 +92,14 @@ static const char *mention_undeclared(Patcher *patcher, Scope *scope, StmtList b
 static const char *declare_untyped_result(const Scope *scope)
 {
     const Symbol *result = scope->kind == SCOPE_PROCEDURE ? scope->procedure->result : NULL;
-    if (!result || scope->unit->kind != UNIT_FUNCTION || scope->unit->heading->type ||
-        types_implicitly(scope->unit))
+    if (!result || result->kind != SYMBOL_VARIABLE || scope->unit->kind != UNIT_FUNCTION ||
+        scope->unit->heading->type || types_implicitly(scope->unit))
         return NULL;
     VEC_EACH (mention, result->mentions)
         if (mention->stmt->kind == STMT_DECLARATION)
             return NULL;
     VEC_EACH (stmt, scope->unit->body)
-        if ((*stmt)->kind == STMT_UNPARSED ||
-            ((*stmt)->kind == STMT_IMPLICIT && !(*stmt)->implicit.none))
+        if ((*stmt)->kind == STMT_UNPARSED)
             return NULL;
     const char *type = result->name[0] >= 'i' && result->name[0] <= 'n' ? "integer" : "real";
     warning_at(unit_location(scope->unit), "the result of '%s' has no type, and is taken to be %s",

@@ -96,16 +96,48 @@ static void rename_clashes(Patcher *patcher, const Stmt *stmt, Scope *module)
                      text_format("%s%s", edited_stmt(patcher->edits, stmt), renames));
 }
 
-// NVIDIA's modules also hold the device's built-in names and overloads of intrinsics, which cufc
-// knows without a module.
-static void drop_built_in_names(Patcher *patcher, const Stmt *stmt, Scope *module)
+typedef struct {
+    const char *name;
+    bool is_found;
+} Search;
+
+static void find_name(Expr *expr, void *context)
 {
-    if (!text_equal(module->name, "cudafor") && !text_equal(module->name, "cudadevice"))
-        return;
+    Search *search = context;
+    search->is_found |= expr->kind == EXPR_NAME && expr->name == search->name;
+}
+
+static bool is_in_expression(const Unit *unit, const char *name)
+{
+    Search search = {name, false};
+    VEC_EACH (stmt, unit->body)
+        stmt_walk_exprs(*stmt, find_name, &search);
+    VEC_EACH (inner, unit->contained)
+        search.is_found |= is_in_expression(*inner, name);
+    return search.is_found;
+}
+
+// NVIDIA's modules also hold the device's built-in names and overloads of intrinsics, which cufc
+// knows without a module. And nvfortran overlooks a name that is missing but never used.
+static bool is_dropped(const Stmt *stmt, Scope *module, const UseItem *item)
+{
+    Scope *scope = stmt->info->scope;
+    if (module->is_intrinsic || strchr(item->remote, '(') || exports(module, item->remote))
+        return false;
+    if (text_equal(module->name, "cudafor") || text_equal(module->name, "cudadevice"))
+        return item->local == item->remote;
+    if (scope_find(scope, item->local) || is_in_expression(scope->unit, item->local))
+        return false;
+    warning_at(span_location(stmt, item->span), "module '%s' has no '%s'", module->name,
+               item->remote);
+    return true;
+}
+
+static void drop_missing_names(Patcher *patcher, const Stmt *stmt, Scope *module)
+{
     StringList kept = {0};
     VEC_EACH (item, stmt->use.items)
-        if (item->local != item->remote || exports(module, item->remote) ||
-            strchr(item->remote, '('))
+        if (!is_dropped(stmt, module, item))
             VEC_PUSH(kept, edited_span(patcher->edits, stmt->source, item->span));
     if (kept.count < stmt->use.items.count)
         edit_span(patcher->edits, stmt->source,
@@ -120,29 +152,17 @@ void respell_use(Patcher *patcher, const Stmt *use)
     if (module_spelling(module) != module->name)
         edit_span(patcher->edits, use->source, use->use.module.span, module_spelling(module));
     rename_clashes(patcher, use, module);
-    drop_built_in_names(patcher, use, module);
+    if (use->use.only)
+        drop_missing_names(patcher, use, module);
 }
 
-typedef struct {
-    const char *name;
-    bool is_found;
-} Search;
-
-static void find_name(Expr *expr, void *context)
-{
-    Search *search = context;
-    search->is_found |= expr->kind == EXPR_NAME && expr->name == search->name;
-}
-
-static bool program_name_clashes(Unit *program)
+static bool program_name_clashes(const Unit *program)
 {
     const Symbol *homonym = scope_find(program->info->scope, program->name);
-    Search search = {program->name, homonym && homonym->kind != SYMBOL_OPAQUE};
-    VEC_EACH (stmt, program->body) {
-        search.is_found |= (*stmt)->kind == STMT_USE && (*stmt)->use.module.name == program->name;
-        stmt_walk_exprs(*stmt, find_name, &search);
-    }
-    return search.is_found;
+    VEC_EACH (stmt, program->body)
+        if ((*stmt)->kind == STMT_USE && (*stmt)->use.module.name == program->name)
+            return true;
+    return (homonym && homonym->kind != SYMBOL_OPAQUE) || is_in_expression(program, program->name);
 }
 
 static void respell_ancestor(Patcher *patcher, const Unit *submodule)

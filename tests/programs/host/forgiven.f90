@@ -47,6 +47,7 @@ end module shift
 
 subroutine clear(x)
   use shift
+  use shift, only: nowhere, masks
   real, intent(out) :: x
   x = answer() - 42
 end subroutine clear
