@@ -9,10 +9,20 @@
 static const struct {
     const char *library, *range;
 } RANGE_FUNCTIONS[] = {
-    {"cufc::abs", "cufc::magnitude"},    {"abs", "cufc::magnitude"},
-    {"labs", "cufc::magnitude"},         {"cufc::power", "cufc::raised"},
-    {"cufc::square", "cufc::squared"},   {"cufc::modulo", "cufc::wrapped"},
-    {"cufc::mod", "cufc::remainder_of"},
+    {"cufc::integer_abs", "cufc::magnitude"},
+    {"abs", "cufc::magnitude"},
+    {"labs", "cufc::magnitude"},
+    {"cufc::integer_power", "cufc::raised"},
+    {"cufc::integer_modulo", "cufc::wrapped"},
+    {"cufc::ishft", "cufc::shifted"},
+    // Reals are not intervals: they are exact, or NaN.
+    {"cufc::ceiling", "::ceil"},
+    {"cufc::floor", "::floor"},
+    {"cufc::anint", "::round"},
+    {"cufc::sqrt", "::sqrt"},
+    {"ceil", "::ceil"},
+    {"floor", "::floor"},
+    {"sqrt", "::sqrt"},
 };
 
 typedef struct {
@@ -29,14 +39,19 @@ const char *ir_range_function(const IrExpr *call)
     return NULL;
 }
 
+static bool is_followed(const IrType *type)
+{
+    return ir_is_integer(type) || type->kind == IR_REAL;
+}
+
 IrExprList ir_range_operands(const IrExpr *expr)
 {
     IrExprList none = {0};
-    if (!ir_is_integer(expr->type))
+    if (!is_followed(expr->type))
         return none;
     switch (expr->kind) {
     case IR_CAST:
-        return ir_is_integer(ir_operand(expr, 0)->type) ? expr->operands : none;
+        return is_followed(ir_operand(expr, 0)->type) ? expr->operands : none;
     case IR_UNARY:
         return expr->op == IR_OP_NEGATE || expr->op == IR_OP_GROUP ? expr->operands : none;
     case IR_BINARY:
@@ -69,7 +84,12 @@ static void need_parts(Slice *slice, const IrVariable *variable, uint64_t parts)
 
 static void need(Slice *slice, const IrExpr *expr)
 {
-    if (!expr || !ir_is_integer(expr->type))
+    if (!expr)
+        return;
+    IrExprList operands = ir_range_operands(expr);
+    VEC_EACH (operand, operands)
+        need(slice, *operand);
+    if (!ir_is_integer(expr->type))
         return;
     IrUnitFacts *unit = slice->unit->facts;
     if (expr->kind == IR_VARIABLE) {
@@ -85,9 +105,6 @@ static void need(Slice *slice, const IrExpr *expr)
         slice->changed |= !*result_flag(slice, expr->function);
         *result_flag(slice, expr->function) = true;
     }
-    IrExprList operands = ir_range_operands(expr);
-    VEC_EACH (operand, operands)
-        need(slice, *operand);
 }
 
 static void follow_declaration(Slice *slice, const IrVariable *variable)

@@ -91,14 +91,21 @@ static void steer_bound(Steering *steering, const IrExpr *bound, uint64_t arrays
         steer(steering, ir_declared_bound(view, bound->kind, (int)bound->integer), arrays);
 }
 
+// A procedure may have other callers: this call steers only the arrays that it hands over or makes.
 static void follow_call(Steering *steering, const IrExpr *call)
 {
+    uint64_t involved = 0;
+    VEC_EACH (own, call->function->facts->scratch)
+        involved |= ir_scratch_bit(*own);
     for (int k = 0; k < call->function->parameters.count; k++) {
         const IrVariable *parameter = call->function->parameters.items[k];
-        if (parameter->type->kind == IR_POINTER)
-            add(steering, &parameter->facts->reaches, reached_by(ir_operand(call, k)));
-        steer(steering, ir_operand(call, k), parameter->facts->steers);
+        uint64_t handed = parameter->type->kind == IR_POINTER ? reached_by(ir_operand(call, k)) : 0;
+        add(steering, &parameter->facts->reaches, handed);
+        involved |= handed;
     }
+    for (int k = 0; k < call->function->parameters.count; k++)
+        steer(steering, ir_operand(call, k),
+              call->function->parameters.items[k]->facts->steers & involved);
 }
 
 // A value that depends on the path taken is not constant.

@@ -162,6 +162,8 @@ static bool is_written(const IrVariable *input, IrMarks marks)
 static unsigned surrounding_effects(const IrFunction *function, const IrUnit *unit)
 {
     unsigned effects = function->facts->effects;
+    if (ir_is_launched(function))
+        return effects;
     VEC_EACH (root, unit->functions)
         VEC_EACH (callee, (*root)->facts->reachable)
             if (*callee == function)

@@ -2,6 +2,7 @@
 #ifndef CUFC_RANGE_HPP
 #define CUFC_RANGE_HPP
 
+#include <math.h>
 #include <stdint.h>
 
 namespace cufc
@@ -123,16 +124,6 @@ inline range raised(range base, range exponent)
     return result;
 }
 
-inline range squared(range a)
-{
-    return magnitude(a) * magnitude(a);
-}
-
-inline range remainder_of(range a, range b)
-{
-    return a % b;
-}
-
 // Fortran's modulo.
 inline range wrapped(range a, range b)
 {
@@ -147,6 +138,24 @@ inline range shifted_left(range a, range bits)
 inline range shifted_right(range a, range bits)
 {
     return a.lowest >= 0 ? a / raised(2, bits) : range::unknown();
+}
+
+// Fortran's ishft.
+inline range shifted(range a, range bits)
+{
+    return bits.lowest >= 0    ? shifted_left(a, bits)
+           : bits.highest <= 0 ? shifted_right(a, -bits)
+                               : range::unknown();
+}
+
+inline double real_of(range a)
+{
+    return a.is_bounded() && a.lowest == a.highest ? double(a.lowest) : NAN;
+}
+
+inline range truncated(double value)
+{
+    return ::fabs(value) < double(range::limit) ? range(int64_t(value)) : range::unknown();
 }
 
 // The value of a loop's variable inside the loop.

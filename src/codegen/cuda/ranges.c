@@ -130,11 +130,37 @@ const char *cuda_survey_call(Printer *printer, const IrExpr *call)
     return text_format("cufc_%s_survey(%s)", cuda_name(printer, callee), list->str);
 }
 
+// A real that is computed from exact integers, literals and value arguments; else NaN.
+static const char *real_value(Printer *printer, const IrExpr *expr)
+{
+    if (ir_is_integer(expr->type))
+        return text_format("cufc::real_of(%s)", cuda_range(printer, expr));
+    if (expr->kind == IR_REAL_LITERAL)
+        return cuda_literal(printer, expr);
+    HostPlace place = host_place(printer, expr);
+    if (place.text && !place.is_on_device)
+        return place.text;
+    IrExprList operands = ir_range_operands(expr);
+    if (operands.count == 0 || (operands.count > 1 && !OPERATORS[expr->op]))
+        return "NAN";
+    const char *type = cuda_type(printer, expr->type),
+               *left = real_value(printer, operands.items[0]);
+    if (operands.count > 1)
+        return text_format("%s(%s %s %s)", type, left, OPERATORS[expr->op],
+                           real_value(printer, operands.items[1]));
+    const char *function = expr->kind == IR_LIBRARY_CALL ? ir_range_function(expr)
+                           : expr->op == IR_OP_NEGATE    ? "-"
+                                                         : "";
+    return text_format("%s(%s(%s))", type, function, left);
+}
+
 static const char *operation_range(Printer *printer, const IrExpr *expr)
 {
     IrExprList operands = ir_range_operands(expr);
     if (operands.count == 0)
         return UNKNOWN;
+    if (operands.items[0]->type->kind == IR_REAL)
+        return text_format("cufc::truncated(%s)", real_value(printer, operands.items[0]));
     const char *left = cuda_range(printer, operands.items[0]);
     const char *right = operands.count > 1 ? cuda_range(printer, operands.items[1]) : NULL;
     if (expr->kind == IR_LIBRARY_CALL)
