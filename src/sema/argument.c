@@ -1,8 +1,6 @@
 // Matches actual arguments with dummies, and checks a call of a procedure with an interface.
 #include "sema/expression.h"
 
-#include <inttypes.h>
-
 static const Mismatch no_mismatch;
 
 // ---- Association ----
@@ -315,28 +313,6 @@ static void report_uncallable(const Call *call, const Symbol *procedure)
                  procedure->name);
 }
 
-static void check_actual(const Symbol *procedure, const Symbol *dummy, const Value *actual)
-{
-    if (dummy->kind != SYMBOL_VARIABLE || actual->type.class == TYPE_UNKNOWN)
-        return;
-    int64_t wanted = dummy->shape == SHAPE_EXPLICIT ? symbol_size(dummy) : NOT_CONSTANT;
-    if (dummy->intent >= INTENT_OUT && !value_is_variable(actual))
-        error_at(actual->at, "argument '%s' of '%s' has intent(%s), but %s is not a variable",
-                 dummy->name, procedure->name, dummy->intent == INTENT_OUT ? "out" : "inout",
-                 quote(actual));
-    else if (dummy->shape == SHAPE_ASSUMED && value_is_whole_array(actual) &&
-             actual->symbol->shape == SHAPE_ASSUMED_SIZE)
-        error_at(actual->at,
-                 "argument '%s' of '%s' has assumed shape, but the size of %s is "
-                 "not known",
-                 dummy->name, procedure->name, quote(actual));
-    else if (actual->rank > 0 && value_size(actual) >= 0 && value_size(actual) < wanted &&
-             type_equal(dummy->type, actual->type) && dummy->type.class != TYPE_CHARACTER)
-        warning_at(actual->at,
-                   "argument '%s' of '%s' has %" PRId64 " elements, but %s has only %" PRId64,
-                   dummy->name, procedure->name, wanted, quote(actual), value_size(actual));
-}
-
 static Mismatch match_call(const Call *call, Candidate *candidate, bool is_strict)
 {
     const Symbol *procedure = candidate->procedure;
@@ -352,7 +328,7 @@ static Mismatch match_call(const Call *call, Candidate *candidate, bool is_stric
                                          candidate->operands.items[wrong]);
 }
 
-static void check_actuals(const Call *call, const Candidate *candidate, bool is_strict)
+static void check_spaces(const Call *call, const Candidate *candidate)
 {
     const Symbol *procedure = candidate->procedure;
     for (int i = 0; i < candidate->operands.count; i++) {
@@ -363,8 +339,6 @@ static void check_actuals(const Call *call, const Candidate *candidate, bool is_
         adapt_boz(actual, dummy->type);
         if (space_distance(call, procedure, dummy, actual) == NO_MATCH)
             report_space(procedure, dummy, actual);
-        else if (is_strict)
-            check_actual(procedure, dummy, actual);
     }
 }
 
@@ -401,6 +375,9 @@ Value *call_candidate(const Call *call, Candidate *candidate)
             error_at(mismatch.at, "%s", mismatch.cause);
         return unknown_call(call);
     }
-    check_actuals(call, candidate, is_strict);
-    return call_value(call, candidate);
+    check_spaces(call, candidate);
+    Value *value = call_value(call, candidate);
+    if (is_strict)
+        check_actual_arguments(call->name, value);
+    return value;
 }

@@ -63,8 +63,10 @@ static const char *misplaced_attribute(const Symbol *symbol, bool in_device_code
     return NULL;
 }
 
-static const char *misplaced_shape(const Symbol *symbol)
+static const char *incomplete_declaration(const Symbol *symbol)
 {
+    if (symbol->kind == SYMBOL_CONSTANT && !symbol->initial && !symbol->constant)
+        return "a parameter needs a value";
     if (symbol->is_dummy || symbol->cray_pointer || symbol->kind != SYMBOL_VARIABLE)
         return NULL;
     if (symbol->shape == SHAPE_ASSUMED_SIZE && symbol->space != SPACE_SHARED)
@@ -94,13 +96,39 @@ static void check_device_type(const Context *context, const Symbol *symbol)
         error_at(symbol->at, "the kind of '%s' does not exist", symbol->name);
 }
 
+// An inquiry may name a local that is declared earlier; nothing else about one is known on entry.
+static void check_known_on_entry(Value *value, void *declared)
+{
+    const Symbol *symbol = declared, *used = value->kind == VALUE_SYMBOL ? value->symbol : NULL;
+    if (value->constant)
+        return;
+    bool asks_of_other = value->kind == VALUE_INTRINSIC &&
+                         intrinsic_row(value->intrinsic)->class == CLASS_INQUIRY &&
+                         value->operands.items[0] && value_root(value->operands.items[0]) != symbol;
+    if (used && used->kind == SYMBOL_VARIABLE && used->scope == symbol->scope && !used->common &&
+        (used == symbol || !used->is_dummy))
+        error_at(value->at, "the size of '%s' depends on '%s', which has no value on entry",
+                 symbol->name, used->name);
+    else if (!asks_of_other)
+        value_each_child(value, check_known_on_entry, declared);
+}
+
+static void check_size_expression(const Context *context, const Symbol *symbol, Value *value)
+{
+    check_device_value(context, value);
+    // nvfortran lets the last bound of a dummy be anything, and programs rely on that.
+    if (value && !symbol->cray_pointer && !symbol->is_dummy)
+        check_known_on_entry(value, (void *)symbol);
+}
+
 static void check_device_bounds(const Context *context, const Symbol *symbol)
 {
     for (int d = 0; symbol->bounds && d < symbol->rank; d++) {
-        check_device_value(context, symbol->bounds[d].lower);
-        check_device_value(context, symbol->bounds[d].upper);
+        check_size_expression(context, symbol, symbol->bounds[d].lower);
+        check_size_expression(context, symbol, symbol->bounds[d].upper);
     }
-    check_device_value(context, symbol->length);
+    if (expect_scalar(context, symbol->length, TYPE_INTEGER, "a character length"))
+        check_size_expression(context, symbol, symbol->length);
     if (symbol->initial && !symbol->constant && !symbol_has(symbol, ATTR_POINTER)) {
         int errors = error_count();
         check_device_value(context, symbol->initial);
@@ -116,7 +144,7 @@ static void check_data(const Context *context, const Symbol *symbol, bool has_bo
         return;
     const char *fault = misplaced_attribute(symbol, in_device_code);
     if (!fault && in_device_code)
-        fault = misplaced_shape(symbol);
+        fault = incomplete_declaration(symbol);
     if (fault) {
         error_at(symbol->at, "'%s': %s", symbol->name, fault);
     } else if (in_device_code && has_body) {

@@ -148,18 +148,59 @@ static void check_subscripts(const Context *context, const Value *designator)
             check_value((Value *)part, (void *)context);
             return;
         }
+        if (part->kind == VALUE_ELEMENT)
+            check_section(part);
         Value subscripts = {.subscripts = part->subscripts};
         value_each_child(&subscripts, check_value, (void *)context);
     }
 }
 
+// An actual argument may be a procedure, or an array of assumed size.
+static void check_actual(Value *actual, void *context)
+{
+    if (has_assumed_size(actual))
+        check_designator(context, actual, true);
+    else if (actual->kind != VALUE_PROCEDURE)
+        check_value(actual, context);
+}
+
+static void reach(const Context *context, const Symbol *procedure)
+{
+    Symbol *body = procedure->definition;
+    if (body && body->scope->is_imported)
+        VEC_PUSH(context->scope->names->analysis->reached, body);
+}
+
+// The callee may call any binding of an object that it takes as polymorphic.
+static void reach_bindings(const Context *context, const DerivedType *type)
+{
+    for (; type; type = type->parent)
+        VEC_EACH (binding, type->bindings)
+            if (complete(*binding)->interface && (*binding)->runs != RUNS_ON_HOST)
+                reach(context, (*binding)->interface);
+}
+
+static void check_passed_procedure(const Context *context, const Value *actual)
+{
+    if (actual->symbol->runs == RUNS_ON_HOST)
+        error_at(actual->at, "device code cannot pass the host procedure %s", quote(actual));
+    else
+        reach(context, actual->symbol);
+}
+
 static void check_call(const Context *context, const Value *call)
 {
-    Symbol *body = call->symbol->definition;
     if (call->symbol->body)
         check_value(call->symbol->body, (void *)context);
-    else if (body && body->scope->is_imported)
-        VEC_PUSH(context->scope->names->analysis->reached, body);
+    reach(context, call->symbol);
+    for (int i = 0; i < call->operands.count; i++) {
+        const Symbol *dummy = call->symbol->dummies.items[i];
+        const Value *actual = call->operands.items[i];
+        if (actual && actual->kind == VALUE_PROCEDURE && actual->symbol->kind == SYMBOL_PROCEDURE)
+            check_passed_procedure(context, actual);
+        else if (actual && dummy && dummy->type.polymorphic)
+            reach_bindings(context, actual->type.derived);
+    }
 }
 
 static bool check_intrinsic(const Context *context, Value *call)
@@ -170,6 +211,7 @@ static bool check_intrinsic(const Context *context, Value *call)
                          call->intrinsic == INTRINSIC_MOVE_ALLOC;
     if (row->class >= CLASS_SYSTEM && !runs_anywhere)
         error_at(call->at, "the intrinsic '%s' runs only on the host", row->name);
+    check_intrinsic_arguments(call);
     Value *subject = row->class == CLASS_INQUIRY ? call->operands.items[0] : NULL;
     if (!subject || !value_is_designator(subject))
         return false;
@@ -186,6 +228,9 @@ static void check_value(Value *value, void *context)
     if (value->constant)
         return;
     if (value_is_designator(value)) {
+        if (has_assumed_size(value))
+            error_at(value->at, "%s has assumed size, and cannot be used as a whole here",
+                     quote(value));
         check_designator(context, value, true);
         check_subscripts(context, value);
         return;
@@ -195,7 +240,9 @@ static void check_value(Value *value, void *context)
     if (value->kind == VALUE_CALL)
         check_call(context, value);
     int errors = error_count();
-    value_each_child(value, check_value, context);
+    bool takes_any = value->kind == VALUE_UNKNOWN ||
+                     (value->kind == VALUE_CALL && !symbol_is_elemental(value->symbol));
+    value_each_child(value, takes_any ? check_actual : check_value, context);
     bool is_unknown = value->kind == VALUE_UNKNOWN ||
                       (!type_is_known(value->type) && value->intrinsic != INTRINSIC_NULL);
     if (is_unknown && error_count() == errors)

@@ -334,6 +334,9 @@ static Value *select_elements(const Context *context, Value *array, const Argume
     }
     Value *section = derive(VALUE_ELEMENT, array);
     VEC_EACH (argument, *arguments) {
+        if (argument->keyword)
+            complain(context, array->at, "%s is an array, and its subscripts have no keywords",
+                     quote(array));
         Subscript subscript = analyse_subscript(context, argument->value);
         VEC_PUSH(section->subscripts, subscript);
     }

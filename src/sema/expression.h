@@ -173,4 +173,18 @@ Value *call_intrinsic(const Call *call, const char *name);
 // False, and an error, where the arguments' shapes do not fit together.
 bool shape_intrinsic(const Context *context, Value *call);
 
+// ---- check_usage.c: for device code, and for the arguments of launches ----
+
+void check_definable(const Context *context, const Value *target);
+void check_pointer_assignment(const Value *pointer, const Value *target, bool remaps);
+void check_allocation_object(const Stmt *stmt, const Value *object);
+
+// `name` is the one by which the procedure is called.
+void check_actual_arguments(const char *name, const Value *call);
+void check_intrinsic_arguments(const Value *call);
+bool has_assumed_size(const Value *value); // and is the whole array
+void check_section(const Value *section);
+void check_masked_assignment(const Stmt *stmt, const Value *target);
+void check_cases_differ(const Stmt *select);
+
 #endif

@@ -4,24 +4,6 @@
 
 // ---- Assignments and calls ----
 
-static void check_definable(const Context *context, const Value *target)
-{
-    if (target->kind == VALUE_UNKNOWN || value_has(target, ATTR_POINTER))
-        return;
-    const Symbol *root = value_root(target);
-    bool through_pointer = false;
-    for (const Value *part = target; part && value_is_designator(part); part = part->base)
-        through_pointer |= value_has(part, ATTR_POINTER) || value_has(part, ATTR_ALLOCATABLE);
-    if (!value_is_variable(target) || root->builtin)
-        complain(context, target->at, "%s is not a variable, and cannot be assigned",
-                 quote(target));
-    else if (root->intent == INTENT_IN && !through_pointer)
-        complain(context, target->at, "'%s' has intent(in), and cannot be assigned", root->name);
-    else if (target->space == SPACE_CONSTANT || symbol_has(root, ATTR_TEXTURE))
-        complain(context, target->at, "device code can only read '%s', which is %s data",
-                 root->name, target->space == SPACE_CONSTANT ? "constant" : "texture");
-}
-
 static bool is_intrinsic_assignment(const Value *target, const Value *value)
 {
     bool converts = target->type.class == value->type.class ||
@@ -41,9 +23,8 @@ static void check_intrinsic_assignment(const Context *context, const Value *targ
                  describe_type(target->type, target->rank));
     else if (mismatch)
         complain(context, value->at, "the two sides of the assignment have %s", mismatch);
-    else if (value_is_whole_array(target) && target->symbol->shape == SHAPE_ASSUMED_SIZE)
-        complain(context, target->at, "%s has assumed size, and cannot be assigned as a whole",
-                 quote(target));
+    else
+        check_masked_assignment(context->stmt, target);
 }
 
 static void analyse_assignment(const Context *context, Stmt *stmt)
@@ -89,16 +70,8 @@ static void analyse_pointer_assignment(const Context *context, const Stmt *stmt)
 {
     const Value *pointer = analyse_bounded_object(context, stmt->assignment.target);
     const Value *target = analyse_outermost(context, stmt->assignment.value);
-    if (context->code == CODE_HOST || pointer->kind == VALUE_UNKNOWN ||
-        pointer->kind == VALUE_PROCEDURE || target->type.class == TYPE_UNKNOWN)
-        return;
-    bool remaps = stmt->assignment.target->kind == EXPR_APPLY;
-    if (!value_has(pointer, ATTR_POINTER))
-        error_at(pointer->at, "%s is not a pointer", quote(pointer));
-    else if (!type_equal(pointer->type, target->type) || (!remaps && pointer->rank != target->rank))
-        error_at(target->at, "%s must point at %s, but %s is %s", quote(pointer),
-                 describe_type(pointer->type, pointer->rank), quote(target),
-                 describe_type(target->type, target->rank));
+    if (context->code != CODE_HOST)
+        check_pointer_assignment(pointer, target, stmt->assignment.target->kind == EXPR_APPLY);
 }
 
 static void analyse_call(const Context *context, Stmt *stmt)
@@ -117,8 +90,11 @@ static void analyse_allocation(const Context *context, const Stmt *stmt)
 {
     if (stmt->allocation.type)
         resolve_type(context, stmt->allocation.type, NULL);
-    VEC_EACH (object, stmt->allocation.objects)
-        analyse_bounded_object(context, *object);
+    VEC_EACH (expr, stmt->allocation.objects) {
+        const Value *object = analyse_bounded_object(context, *expr);
+        if (context->code != CODE_HOST)
+            check_allocation_object(stmt, object);
+    }
     VEC_EACH (option, stmt->allocation.options)
         analyse_any_parts(option->value, (void *)context);
 }
@@ -272,6 +248,13 @@ static void analyse_selector(const Context *context, const Stmt *stmt)
 
 // ---- Statements ----
 
+static void analyse_stop_code(const Context *context, Expr *expr)
+{
+    const Value *code = analyse_outermost(context, expr);
+    expect_scalar(context, code, code->type.class == TYPE_CHARACTER ? TYPE_CHARACTER : TYPE_INTEGER,
+                  "a stop code");
+}
+
 static void check_unparsed(const Context *context, const Stmt *stmt)
 {
     VEC_EACH (name, stmt->unparsed.names) {
@@ -326,6 +309,12 @@ static Scope *analyse_own_parts(const Context *context, Stmt *stmt)
         expect_scalar(context, analyse_outermost(context, stmt->jump.selector), TYPE_INTEGER,
                       "the selector of a go to");
         break;
+    case STMT_STOP:
+        VEC_EACH (code, stmt->action.items)
+            analyse_stop_code(context, *code);
+        VEC_EACH (quiet, stmt->action.specifiers)
+            analyse_outermost(context, quiet->value);
+        break;
     case STMT_DATA:
         analyse_data(context, stmt);
         break;
@@ -364,6 +353,8 @@ void analyse_statement(const Context *outer, Stmt *stmt)
         context.scope = analyse_own_parts(&context, stmt);
         analyse_statements(&context, &stmt->body);
         analyse_statements(&context, &stmt->branches);
+        if (stmt->kind == STMT_SELECT_CASE && context.code != CODE_HOST)
+            check_cases_differ(stmt);
     }
 }
 

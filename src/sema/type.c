@@ -205,7 +205,7 @@ const char *type_spelling(Type type)
     case TYPE_UNKNOWN:
         return "an unknown type";
     case TYPE_NONE:
-        return "no type";
+        return "a subroutine";
     case TYPE_ANY:
         return text_format("%s(*)", keyword);
     case TYPE_DERIVED:
