@@ -106,7 +106,7 @@ static void check_known_on_entry(Value *value, void *declared)
                          intrinsic_row(value->intrinsic)->class == CLASS_INQUIRY &&
                          value->operands.items[0] && value_root(value->operands.items[0]) != symbol;
     if (used && used->kind == SYMBOL_VARIABLE && used->scope == symbol->scope && !used->common &&
-        (used == symbol || !used->is_dummy))
+        !used->constant && (used == symbol || !used->is_dummy))
         error_at(value->at, "the size of '%s' depends on '%s', which has no value on entry",
                  symbol->name, used->name);
     else if (!asks_of_other)

@@ -136,7 +136,8 @@ void check_actual_arguments(const char *name, const Value *call)
     for (int i = 0; i < call->operands.count; i++) {
         const Symbol *dummy = call->symbol->dummies.items[i];
         const Value *actual = call->operands.items[i];
-        if (!dummy || dummy->kind != SYMBOL_VARIABLE || !is_known(actual))
+        if (!dummy || dummy->kind != SYMBOL_VARIABLE || symbol_has(dummy, ATTR_VALUE) ||
+            !is_known(actual))
             continue;
         const char *fault = unmet_by_actual(dummy, actual, elemental_rank);
         if (fault)
