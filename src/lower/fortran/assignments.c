@@ -47,7 +47,7 @@ static bool is_listed(const Value *target, const Value *value)
         if ((*item)->rank > 0 || (*item)->kind == VALUE_IMPLIED_DO)
             return false;
     }
-    return !reads_storage_of(value, target) && !symbol_is_module_entity(value_root(target));
+    return !reads_storage_of(value, target);
 }
 
 static void assign_list(Routine *r, Operand *target, const Value *list)

@@ -306,5 +306,7 @@ bool effects_change(const Effects *effects, const Value *value)
 {
     Search search = {effects, false};
     each_reference(value, find_changed, &search);
+    for (int k = 0; value && !value_is_designator(value) && k < effects->definitions.count; k++)
+        search.found |= calls_may_read(value, effects->definitions.items[k]);
     return search.found;
 }

@@ -27,7 +27,10 @@ static void check_reference(Value *reference, void *context)
 
 static void check_value(Value *value, void *context)
 {
-    each_reference(value, check_reference, context);
+    Hazard *hazard = context;
+    each_reference(value, check_reference, hazard);
+    VEC_EACH (definition, hazard->definitions)
+        hazard->is_found |= calls_may_read(value, *definition);
 }
 
 static bool crosses_iterations(Routine *r, const Stmt *stmt)

@@ -126,8 +126,17 @@ static bool may_hold(Type whole, Type part)
            (whole.class == TYPE_COMPLEX && part.class == TYPE_REAL);
 }
 
+static bool is_plain_variable(const Value *value)
+{
+    const Symbol *symbol = value->symbol;
+    return value->kind == VALUE_SYMBOL && !symbol->selector && !is_overlaid(symbol) &&
+           !(symbol->attributes & (ATTR_BIT(ATTR_POINTER) | ATTR_BIT(ATTR_TARGET)));
+}
+
 bool may_share_storage(const Value *left, const Value *right)
 {
+    if (is_plain_variable(left) && is_plain_variable(right))
+        return left->symbol == right->symbol;
     Path a = path_of(left, true), b = path_of(right, true);
     if (a.links.count == 0 || b.links.count == 0)
         return false;
@@ -140,6 +149,33 @@ bool may_share_storage(const Value *left, const Value *right)
     return may_reach(&a, &b, types_agree) || may_reach(&b, &a, types_agree);
 }
 
+static bool callee_may_read(const Value *call, const Value *designator)
+{
+    const Symbol *callee = call->symbol;
+    Path path = path_of(designator, true);
+    if (!callee || path.links.count == 0 || is_library_procedure(callee))
+        return false;
+    if (callee->kind == SYMBOL_STATEMENT_FUNCTION)
+        return calls_may_read(callee->body, designator);
+    const Symbol *root = path.links.items[0].symbol;
+    return is_internal_procedure(callee) || variable_has_exporter(root) ||
+           has_pointer_from(&path, 0) || symbol_has(root, ATTR_TARGET);
+}
+
+static void note_reading_call(Value *value, void *context)
+{
+    Comparison *comparison = context;
+    comparison->dependence->needs_copy |=
+        value->kind == VALUE_CALL && callee_may_read(value, comparison->target);
+}
+
+bool calls_may_read(const Value *value, const Value *designator)
+{
+    Dependence dependence = {0};
+    value_walk((Value *)value, note_reading_call, &(Comparison){designator, false, &dependence});
+    return dependence.needs_copy;
+}
+
 static void note_shared_storage(Value *reference, void *context)
 {
     Comparison *comparison = context;
@@ -150,7 +186,7 @@ bool reads_storage_of(const Value *value, const Value *designator)
 {
     Dependence dependence = {0};
     each_reference(value, note_shared_storage, &(Comparison){designator, false, &dependence});
-    return dependence.needs_copy;
+    return dependence.needs_copy || calls_may_read(value, designator);
 }
 
 // Splits a subscript into a constant and the rest, which is NULL if there is none.
@@ -272,10 +308,7 @@ static void compare(Value *value, void *context)
         dependence->needs_copy |=
             constructor_is_lazy(value) && reads_storage_of(value, inner.target);
     } else if (value->kind != VALUE_CALL || symbol_is_elemental(value->symbol)) {
-        const Symbol *root = path_of(inner.target, true).links.items[0].symbol;
-        dependence->needs_copy |=
-            value->kind == VALUE_CALL && !is_library_procedure(value->symbol) &&
-            (symbol_is_module_entity(root) || is_internal_procedure(value->symbol));
+        dependence->needs_copy |= value->kind == VALUE_CALL && callee_may_read(value, inner.target);
         inner.is_aligned &= value->kind != VALUE_INTRINSIC ||
                             intrinsic_row(value->intrinsic)->class == CLASS_ELEMENTAL;
         value_each_child(value, compare, &inner);

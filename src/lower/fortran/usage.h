@@ -54,6 +54,9 @@ bool same_value(const Value *left, const Value *right);
 // Whether two designators may have memory in common, whatever their subscripts.
 bool may_share_storage(const Value *left, const Value *right);
 
+// Whether the expression calls a function that can see the designator without its being passed.
+bool calls_may_read(const Value *value, const Value *designator);
+
 // Whether the expression reads anything that may share storage with the designator.
 bool reads_storage_of(const Value *value, const Value *designator);
 
