@@ -59,19 +59,19 @@ static bool types_implicitly(const Unit *unit)
 typedef struct {
     const Scope *scope;
     GHashTable *seen;
-    StringList sizes;
+    StringList names;
 } Undeclared;
 
 static void note_undeclared(Expr *expr, void *context)
 {
-    Undeclared *names = context;
+    Undeclared *found = context;
     const Symbol *symbol = expr->kind == EXPR_NAME && expr->info ? expr->info->symbol : NULL;
     if (!symbol || symbol->mentions.count > 0 || symbol->is_dummy || symbol->is_result)
         return;
-    bool is_implicit = symbol->kind == SYMBOL_VARIABLE && symbol->scope == names->scope;
+    bool is_implicit = symbol->kind == SYMBOL_VARIABLE && symbol->scope == found->scope;
     if ((is_implicit || symbol->kind == SYMBOL_OPAQUE) &&
-        g_hash_table_add(names->seen, (void *)expr->name))
-        VEC_PUSH(names->sizes, text_format("cufc_storage_size(%s)", expr->name));
+        g_hash_table_add(found->seen, (void *)expr->name))
+        VEC_PUSH(found->names, expr->name);
 }
 
 // gfortran makes an undeclared variable local to the block or associate construct that names it
@@ -80,12 +80,18 @@ static const char *mention_undeclared(Patcher *patcher, Scope *scope, StmtList b
 {
     if (scope->kind == SCOPE_BLOCK || !uses_runtime(patcher) || !types_implicitly(scope->unit))
         return NULL;
-    Undeclared names = {scope, arena_table(), {0}};
+    Undeclared found = {scope, arena_table(), {0}};
     for (int i = scope->first_executable; i < body.count; i++)
-        stmt_walk_exprs(body.items[i], note_undeclared, &names);
-    if (names.sizes.count == 0)
+        stmt_walk_exprs(body.items[i], note_undeclared, &found);
+    if (found.names.count == 0)
         return NULL;
-    return text_format("if (cufc_any([%s] < 0)) continue", comma_list(names.sizes));
+    // A name from a module without a summary may be a procedure, which only a call can take.
+    if (!patcher->is_pure)
+        return text_format("if (.false.) call %s(%s)", fresh_name(patcher, "never_called"),
+                           comma_list(found.names));
+    VEC_EACH (name, found.names)
+        *name = text_format("cufc_storage_size(%s)", *name);
+    return text_format("if (cufc_any([%s] < 0)) continue", comma_list(found.names));
 }
 
 // nvfortran types a function's result by its first letter even under implicit none.
