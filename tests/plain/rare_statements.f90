@@ -92,7 +92,8 @@ contains
     do 6 concurrent (i=1:2)
 6   end do
     u = 4_'ab'; s = 'abc'(1:2)//"d""e"; i = size([integer ::]) + size([character(2) :: 'a']) + size((/ real(8) :: 1 /))
-    read (*, *, end=7) (m(i, 1), i=1, 2); read *, i; read 8, i; print 8; write (*, nml=nl); rewind 5; backspace (5); end file 5; flush 6; wait (5)
+    read (*, *, end=7) (m(i, 1), i=1, 2); read *, i; read 8, i; print 8
+    write (*, nml=nl); rewind 5; backspace (5); end file 5; flush 6; wait (5)
     inquire (iolength=i) m; open (newunit=i, file='x'); close (i)
 7   go to (5, 7), i
 8   format (i5, 'a!b', /, *(1x))
