@@ -70,7 +70,7 @@ static void patch_by_reference(Patcher *patcher, Value *actual, const Symbol *du
     patch_address(patcher, actual);
     if (takes_view(dummy, procedure) && needs_view(patcher, actual))
         pass_view(patcher, actual, dummy);
-    else if (needs_reinterpreting(patcher, actual, dummy, procedure))
+    else if (dummy && needs_reinterpreting(patcher, actual, dummy, procedure))
         reinterpret(patcher, actual, dummy);
     else if (is_elsewhere && array_of_parts(actual))
         rewrite(patcher, actual, packed_array(patcher, actual, dummy));
@@ -120,26 +120,33 @@ static void pass_converted_value(Patcher *patcher, Value *actual, const Symbol *
     }
 }
 
+// A host dummy that gets device data may define it, unless it says otherwise or is called where
+// nothing could be copied back.
+static bool is_only_read(const Patcher *patcher, const Symbol *dummy)
+{
+    return dummy->intent == INTENT_IN ||
+           (dummy->intent == INTENT_NONE && patcher->frame->when != WHEN_BETWEEN);
+}
+
 void patch_actual(Patcher *patcher, Value *actual, const Symbol *dummy, const Symbol *procedure)
 {
     if (!actual)
         return;
-    if (needs_converted_value(actual, dummy, procedure)) {
+    bool needs_host_copy = on_device(patcher, actual) && !takes_device_data(dummy, procedure);
+    if (dummy && needs_converted_value(actual, dummy, procedure)) {
         pass_converted_value(patcher, actual, dummy);
     } else if (actual->kind == VALUE_PROCEDURE) {
         patch_inquired(patcher, actual->base);
         patch_kernel_actual(patcher, actual, procedure);
-    } else if (dummy && symbol_has(dummy, ATTR_VALUE)) {
+    } else if (dummy && (symbol_has(dummy, ATTR_VALUE) ||
+                         (needs_host_copy && is_only_read(patcher, dummy)))) {
         patch_read(patcher, actual);
     } else if (needs_temporary(patcher, actual, dummy, procedure)) {
         pass_temporary(patcher, actual, dummy);
-    } else if (!on_device(patcher, actual) || takes_device_data(dummy, procedure)) {
-        patch_by_reference(patcher, actual, dummy, procedure);
-    } else if (dummy->intent == INTENT_IN ||
-               (dummy->intent == INTENT_NONE && patcher->frame->when != WHEN_BETWEEN)) {
-        patch_read(patcher, actual);
-    } else {
+    } else if (needs_host_copy) {
         patch_written(patcher, actual, true);
+    } else {
+        patch_by_reference(patcher, actual, dummy, procedure);
     }
 }
 

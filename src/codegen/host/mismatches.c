@@ -93,7 +93,7 @@ static bool is_too_short(const Value *actual, const Symbol *dummy)
 bool needs_reinterpreting(const Patcher *patcher, const Value *actual, const Symbol *dummy,
                           const Symbol *procedure)
 {
-    if (!dummy || is_unchecked(dummy, procedure))
+    if (is_unchecked(dummy, procedure))
         return false;
     if (dummy->ignored & (IGNORE_TYPE | IGNORE_KIND | IGNORE_RANK))
         return differs_from_dummy(actual, dummy) && !symbol_is_elemental(procedure);
@@ -108,11 +108,11 @@ bool needs_reinterpreting(const Patcher *patcher, const Value *actual, const Sym
 bool needs_converted_value(const Value *actual, const Symbol *dummy, const Symbol *procedure)
 {
     // Under -i8 a program's integers are wider than the runtime's.
-    if (dummy && is_runtime_procedure(procedure) && dummy->type.class == TYPE_INTEGER &&
+    if (is_runtime_procedure(procedure) && dummy->type.class == TYPE_INTEGER &&
         actual->type.class == TYPE_INTEGER &&
         (dummy->intent == INTENT_IN || symbol_has(dummy, ATTR_VALUE)))
         return dummy->type.kind != actual->type.kind;
-    if (!dummy || !symbol_has(dummy, ATTR_VALUE) || !(dummy->ignored & (IGNORE_TYPE | IGNORE_KIND)))
+    if (!symbol_has(dummy, ATTR_VALUE) || !(dummy->ignored & (IGNORE_TYPE | IGNORE_KIND)))
         return false;
     return actual->kind == VALUE_PROCEDURE || differs_from_dummy(actual, dummy);
 }
