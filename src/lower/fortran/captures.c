@@ -99,7 +99,7 @@ Captures *captures_new(Routine *r, const LoopRequest *request, LoweredLoop *loop
 // `self%w` becomes self_w.
 static const char *name_of(const Value *value)
 {
-    if (value->kind == VALUE_SYMBOL)
+    if (value->kind == VALUE_SYMBOL || value->kind == VALUE_CALL)
         return value->symbol->name;
     if (value->kind == VALUE_COMPONENT)
         return text_format("%s_%s", name_of(value->base), value->symbol->name);
@@ -213,11 +213,11 @@ static bool is_inside_array(const Value *value)
 static bool is_host_reachable(Routine *r, const Value *value)
 {
     const Value *base = value->base;
-    bool is_structure = value->kind == VALUE_ELEMENT && value->rank == 0 &&
-                        value->type.class == TYPE_DERIVED &&
-                        !r->captures->request->takes_host_arrays;
+    bool is_element = value->kind == VALUE_ELEMENT && value->rank == 0 &&
+                      (value->type.class == TYPE_DERIVED || base->kind == VALUE_SYMBOL) &&
+                      !r->captures->request->takes_host_arrays;
     if (!value->syntax || !is_on_host(base) ||
-        !(is_structure || (value->kind == VALUE_COMPONENT && base->rank == 0)))
+        !(is_element || (value->kind == VALUE_COMPONENT && base->rank == 0)))
         return false;
     // A host array has one copy on the device, so no part of it may travel separately.
     if (g_hash_table_contains(r->captures->indivisible, value_root(value)) ||
@@ -254,12 +254,24 @@ static Operand *capture_inquiry(Routine *r, const Value *call)
     return capture(r, call, PASS_VALUE);
 }
 
+// The bounds of a loop that was meant to be mapped may call the host's functions.
+static Operand *capture_host_call(Routine *r, const Value *call)
+{
+    const Symbol *callee = call->symbol;
+    bool is_hosts = callee->kind == SYMBOL_PROCEDURE && callee->runs == RUNS_ON_HOST;
+    return is_hosts && call->rank == 0 && call->syntax && is_invariant(r, call)
+               ? capture(r, call, PASS_VALUE)
+               : NULL;
+}
+
 Operand *captured_operand(Routine *r, const Value *value)
 {
     if (!r->captures)
         return NULL;
     if (value->kind == VALUE_INTRINSIC)
         return capture_inquiry(r, value);
+    if (value->kind == VALUE_CALL)
+        return capture_host_call(r, value);
     const Symbol *root = value_root(value);
     if (!is_outer(r->captures, root) || g_hash_table_lookup(r->bindings, root))
         return NULL;

@@ -7,8 +7,8 @@
 // The routine's effects must be those of the whole request.
 Captures *captures_new(Routine *r, const LoopRequest *request, LoweredLoop *loop);
 
-// The operand for a designator or an inquiry that the host evaluates; NULL for one that the device
-// does, as all are outside a directive loop.
+// The operand for a designator, an inquiry or a call that the host evaluates; NULL for one that the
+// device does, as all are outside a directive loop.
 Operand *captured_operand(Routine *r, const Value *value);
 
 // An operand that has at least the bounds of a whole array, wherever that lives.

@@ -11,6 +11,7 @@ typedef struct {
 typedef struct {
     Lowering *lowering;
     Effects *effects;
+    bool is_device_code; // the present statement
 } Scan;
 
 typedef struct {
@@ -159,7 +160,9 @@ static bool needs_variable(const Symbol *callee, const Effects *effects, const S
 static void scan_call(Scan *scan, const Value *call)
 {
     const Symbol *callee = call->symbol->definition ? call->symbol->definition : call->symbol;
-    if (callee->kind == SYMBOL_STATEMENT_FUNCTION)
+    bool is_loop_bound = callee->runs == RUNS_ON_HOST && callee->is_function && !callee->is_dummy &&
+                         scan->is_device_code;
+    if (callee->kind == SYMBOL_STATEMENT_FUNCTION || is_loop_bound)
         return;
     bool is_static = !call->symbol->is_dummy && (!call->base || !call->base->type.polymorphic);
     bool has_body = call->symbol->definition && callee->runs != RUNS_ON_HOST && is_static &&
@@ -169,6 +172,9 @@ static void scan_call(Scan *scan, const Value *call)
         scan->effects->synchronises |= !callee->is_function || strstr(callee->bind_name, "barrier");
     else
         scan->effects->synchronises |= !effects || effects->synchronises;
+    scan->effects->is_observable |= is_library_procedure(callee)
+                                        ? !callee->is_function || !symbol_is_elemental(callee)
+                                        : !effects || effects->is_observable;
     scan->effects->repoints_dummy |= effects && effects->repoints_dummy;
     for (int k = 0; effects && is_internal_procedure(callee) && k < effects->definitions.count; k++)
         note_definition(scan, effects->definitions.items[k]);
@@ -220,6 +226,8 @@ static void note_assignment(Scan *scan, Value *target, const Value *value)
 static void scan_statement(Stmt *stmt, void *context)
 {
     Scan *scan = context;
+    scan->is_device_code = stmt->info && stmt->info->context != CODE_HOST;
+    scan->effects->is_observable |= stmt->kind == STMT_IO;
     each_own_value(stmt, scan_tree, scan);
     g_hash_table_add(scan->effects->labels, GINT_TO_POINTER(stmt->label));
     g_hash_table_add(scan->effects->labels, GINT_TO_POINTER(stmt->end ? stmt->end->label : 0));
@@ -268,7 +276,7 @@ static Effects *scanned(Lowering *lowering, StmtList statements)
                          .labels = arena_table(),
                          .targets = arena_table()};
     VEC_EACH (stmt, statements)
-        stmt_walk(*stmt, scan_statement, &(Scan){lowering, effects});
+        stmt_walk(*stmt, scan_statement, &(Scan){lowering, effects, false});
     return effects;
 }
 
@@ -277,16 +285,33 @@ const Effects *effects_of(Lowering *lowering, StmtList statements)
     return scanned(lowering, statements);
 }
 
+static bool is_own_storage(const Value *designator)
+{
+    const Symbol *root = value_root(designator);
+    return (designator->space == SPACE_THREAD || root->is_result) && !root->selector &&
+           !root->cray_pointer && !symbol_has(root, ATTR_POINTER) &&
+           !(root->type.class == TYPE_DERIVED &&
+             type_has(root->type, HAS_POINTER_COMPONENT | HAS_ALLOCATABLE_COMPONENT));
+}
+
 const Effects *procedure_effects(Lowering *lowering, const Symbol *procedure)
 {
     if (!g_hash_table_contains(lowering->effects, procedure)) {
         g_hash_table_insert(lowering->effects, (void *)procedure, NULL);
         Effects *effects = scanned(lowering, procedure->unit->body);
+        VEC_EACH (definition, effects->definitions)
+            effects->is_observable |= !is_own_storage(*definition);
         if (procedure->unit->end)
             g_hash_table_add(effects->labels, GINT_TO_POINTER(procedure->unit->end->label));
         g_hash_table_insert(lowering->effects, (void *)procedure, effects);
     }
     return g_hash_table_lookup(lowering->effects, procedure);
+}
+
+bool statement_is_repeatable(Lowering *lowering, const Stmt *stmt)
+{
+    const Effects *effects = scanned(lowering, (StmtList){(Stmt **)&stmt, 1, 1});
+    return !effects->is_observable && !effects->synchronises && effects->definitions.count <= 1;
 }
 
 bool effects_define(const Effects *effects, const Symbol *symbol)

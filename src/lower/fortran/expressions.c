@@ -157,10 +157,11 @@ Operand *lower_value(Routine *r, const Value *value)
     case VALUE_BINARY:
         return lower_operator(r, value);
     case VALUE_CALL:
-        return lower_call(r, value);
     case VALUE_INTRINSIC: {
         Operand *answered = captured_operand(r, value);
-        return answered ? answered : lower_intrinsic(r, value);
+        if (answered)
+            return answered;
+        return value->kind == VALUE_CALL ? lower_call(r, value) : lower_intrinsic(r, value);
     }
     case VALUE_ARRAY:
         return lower_array_constructor(r, value);

@@ -88,8 +88,8 @@ static bool may_repeat(Routine *r, const Stmt *stmt, const Stmt *outer, int inde
     const Stmt *action = stmt->kind == STMT_IF && stmt->one_line ? stmt->body.items[0] : stmt;
     StmtList rest = {outer->body.items + index, outer->body.count - index, 0};
     const Effects *later = effects_of(r->lowering, rest);
-    if (stmt->label || (action != stmt && (effects_change(later, stmt->condition->info) ||
-                                           value_has_side_effect(stmt->condition->info))))
+    if (stmt->label || !statement_is_repeatable(r->lowering, stmt) ||
+        (action != stmt && effects_change(later, stmt->condition->info)))
         return false;
     if (action->kind == STMT_CYCLE)
         return action->jump.construct == outer;
@@ -98,8 +98,7 @@ static bool may_repeat(Routine *r, const Stmt *stmt, const Stmt *outer, int inde
     const Value *target = action->assignment.target->info, *value = action->assignment.value->info;
     const Effects *inner = effects_of(r->lowering, (StmtList){&rest.items[last_index(rest)], 1, 0});
     return target->kind == VALUE_SYMBOL && target->rank == 0 && target->space == SPACE_HOST &&
-           !value_has_side_effect(value) && !effects_change(later, value) &&
-           !effects_change(inner, target);
+           !effects_change(later, value) && !effects_change(inner, target);
 }
 
 // Why the loop that ends `outer` cannot be mapped too, or NULL if it can.

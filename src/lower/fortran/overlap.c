@@ -149,6 +149,49 @@ bool may_share_storage(const Value *left, const Value *right)
     return may_reach(&a, &b, types_agree) || may_reach(&b, &a, types_agree);
 }
 
+enum { DEEPEST_CALL = 3 };
+
+typedef struct {
+    const Scope *scope;
+    int depth;
+    bool holds;
+} Containment;
+
+static bool is_self_contained(const Symbol *callee, int depth);
+
+static void check_contained(Value *value, void *context)
+{
+    Containment *check = context;
+    const Symbol *symbol = value->symbol;
+    if (!symbol || !check->holds)
+        return;
+    if (value->kind == VALUE_CALL)
+        check->holds = !value->binding && is_self_contained(symbol, check->depth + 1);
+    else if (symbol_has(symbol, ATTR_POINTER) || symbol->cray_pointer)
+        check->holds = false;
+    else if (symbol->kind == SYMBOL_VARIABLE && symbol->space != SPACE_CONSTANT && !symbol->builtin)
+        check->holds = scope_contains(check->scope, symbol->scope);
+}
+
+static void check_tree(Value *value, void *context)
+{
+    value_walk(value, check_contained, context);
+}
+
+// Whether it can see no variables but its arguments and its own.
+static bool is_self_contained(const Symbol *callee, int depth)
+{
+    if (is_library_procedure(callee))
+        return true;
+    if (!callee->definition || callee->is_dummy || depth > DEEPEST_CALL)
+        return false;
+    const Unit *unit = callee->definition->unit;
+    Containment check = {unit->info->scope, depth, true};
+    VEC_EACH (stmt, unit->body)
+        each_nested_value(*stmt, check_tree, &check);
+    return check.holds;
+}
+
 static bool callee_may_read(const Value *call, const Value *designator)
 {
     const Symbol *callee = call->symbol;
@@ -157,9 +200,12 @@ static bool callee_may_read(const Value *call, const Value *designator)
         return false;
     if (callee->kind == SYMBOL_STATEMENT_FUNCTION)
         return calls_may_read(callee->body, designator);
+    if (callee->runs == RUNS_ON_HOST)
+        return false;
     const Symbol *root = path.links.items[0].symbol;
-    return is_internal_procedure(callee) || variable_has_exporter(root) ||
-           has_pointer_from(&path, 0) || symbol_has(root, ATTR_TARGET);
+    bool is_exposed = is_internal_procedure(callee) || variable_has_exporter(root) ||
+                      has_pointer_from(&path, 0) || symbol_has(root, ATTR_TARGET);
+    return is_exposed && (call->binding || !is_self_contained(callee, 0));
 }
 
 static void note_reading_call(Value *value, void *context)

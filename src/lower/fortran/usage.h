@@ -15,12 +15,17 @@ struct Effects {
     GHashTable *targets;   // and of those that they jump to
     bool synchronises;     // a barrier or warp operation may run, so other threads' writes show
     bool repoints_dummy;
+    bool is_observable; // they print, or call what changes more than its own variables; or, of a
+                        // procedure, it does
 };
 
 const Effects *effects_of(Lowering *lowering, StmtList statements);
 
 // Of a procedure that has a body; NULL if it is being worked out, as in a recursion.
 const Effects *procedure_effects(Lowering *lowering, const Symbol *procedure);
+
+// Whether it defines at most one variable, and its calls have no effect besides their results.
+bool statement_is_repeatable(Lowering *lowering, const Stmt *stmt);
 
 bool effects_define(const Effects *effects, const Symbol *symbol);
 
