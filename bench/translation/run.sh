@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: bench/translation/run.sh [CUFC]
-# Times the translator on generated sources of 10,000 to 1,000,000 lines, beside
+# Times the translator on generated sources of about 10,000 and 100,000 lines, beside
 # `gfortran -fsyntax-only` on the same lines without their CUDA syntax. Needs GNU time.
 set -euo pipefail
 cufc=$(realpath "${1:-build/bin/cufc}")
@@ -8,7 +8,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
-# module NUMBER: 100 lines, of which about half are device code.
+# module NUMBER: 98 lines, of which about half are device code.
 module() {
     cat <<FORTRAN
 module part_$1
@@ -60,7 +60,7 @@ measure() {
 
 template=$(module @)
 printf '%9s %20s %20s\n' lines cufc gfortran
-for modules in ${MODULES:-100 1000 10000}; do
+for modules in ${MODULES:-100 1000}; do
     for ((n = 1; n <= modules; n++)); do echo "${template//_@/_$n}"; done >source.f90
     "$cufc" -cuda --backend=cpu --emit=out source.f90
     printf '%9d %20s %20s\n' "$(wc -l <source.f90)" \

@@ -120,8 +120,8 @@ block data
   equivalence (d, f), (e, g)
   data d, e /2*1.0/
 end block data
-character*(*) function ff(n)
-  implicit character*(4) (c), double precision (d), real(8) (r), integer*2 (i-j, l), type(t) (t)
+character*(8) function ff(n)
+  implicit character*(8) (c), double precision (d), real(8) (r), integer*2 (i-j, l), type(t) (t)
   type t; integer i; end type
   parameter (m = 3, pi = 3.1)
   dimension v(m, -1:m)
@@ -132,7 +132,7 @@ character*(*) function ff(n)
   integer old /3/, olds(2) /1, 2/
   sf(x) = x + 1
   data ((v(i, j), i=1, m), j=-1, m) /15*-1.0/, z /(1.0, -2.0)/ c /4habcd/
-  entry gg(n)
+  entry cg(n)
   assign 9 to k
   goto k, (9)
 9 call ext(%val(n), %ref(c), 3habc)

@@ -220,6 +220,23 @@ static void share_results(Stmt *stmt, void *context)
             VEC_PUSH(planner->shared, access->variable);
 }
 
+// The user asked for threads, so say even without -Minfo that a construct round the loop forbids
+// them.
+static void warn_if_confined(Stmt *stmt, void *context)
+{
+    const Planner *planner = context;
+    if (!(acc_roles(stmt) & ACC_FOR_LOOP) || find_clause(stmt, "seq") ||
+        acc_roles(planner->directive) & ACC_SERIAL)
+        return;
+    for (const Stmt *outer = stmt; outer != planner->directive; outer = outer->parent)
+        if (outer->kind == STMT_BLOCK || outer->kind == STMT_ASSOCIATE) {
+            warning_at(
+                stmt_location(stmt),
+                "the loop runs in order: within the region, it lies in a block or associate");
+            return;
+        }
+}
+
 static void lower_step(AccPlans *plans, Planner *planner, Step *step)
 {
     const Verdict *verdict = &step->nest.verdict;
@@ -236,8 +253,10 @@ static void lower_step(AccPlans *plans, Planner *planner, Step *step)
                 request.depth, request.depth == 1 ? "" : "s");
     } else {
         info_at(stmt_location(request.key), "OpenACC statements run on one thread of the device");
-        VEC_EACH (stmt, request.body)
+        VEC_EACH (stmt, request.body) {
             stmt_walk(*stmt, share_results, planner);
+            stmt_walk(*stmt, warn_if_confined, planner);
+        }
     }
     VEC_EACH (reduction, verdict->reductions) {
         VEC_PUSH(request.reductions, *reduction);

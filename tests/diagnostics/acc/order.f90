@@ -43,4 +43,12 @@ subroutine order(a, b, index, p, q, n, last)
     work = a(i)
     a(i) = sum(work)
   end do
+  !$acc parallel
+  associate (column => b(:, 1))
+    !$acc loop
+    do i = 1, n
+      column(i) = 0
+    end do
+  end associate
+  !$acc end parallel
 end subroutine order
