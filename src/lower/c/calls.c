@@ -85,7 +85,7 @@ static IrExpr *lower_builtin(CBody *body, const CExpr *call)
     }
     const IrType *type = c_ir_type(body, call->type);
     IrExprList arguments = lower_arguments(body, call);
-    switch (builtin->kind) {
+    switch (arguments.items ? builtin->kind : C_BUILTIN_EFFECT) {
     case C_BUILTIN_MIN:
     case C_BUILTIN_MAX:
         return lower_extreme(builtin->kind == C_BUILTIN_MIN ? IR_OP_MIN : IR_OP_MAX,

@@ -108,6 +108,38 @@ void c_capture_extents(CBody *body, const CSymbol *symbol)
     }
 }
 
+static void add_checked_pointer(CLaunch *launch, const char *text, const CType *type)
+{
+    VEC_EACH (known, launch->arguments)
+        if ((*known)->passing == C_PASS_POINTER && text_equal((*known)->text, text))
+            return;
+    CArgument *argument = new_argument(C_PASS_POINTER, NULL, type);
+    argument->text = text;
+    VEC_PUSH(launch->arguments, argument);
+}
+
+static void check_within(CLaunch *launch, const char *object, const CRecord *record,
+                         const CField *pointer)
+{
+    if (!record || record->is_union)
+        return;
+    VEC_EACH (field, record->fields) {
+        const char *member = field->name ? text_format("%s.%s", object, field->name) : object;
+        if (field == pointer && !is_function_pointer(field->type))
+            add_checked_pointer(launch, member, field->type);
+        check_within(launch, member, field->type->record, pointer);
+    }
+}
+
+void c_check_member_pointers(CLaunch *launch, const CField *pointer)
+{
+    for (int i = 0; i < launch->arguments.count; i++) {
+        const CArgument *argument = launch->arguments.items[i];
+        if (argument->value && argument->value->variable->storage == IR_INPUT)
+            check_within(launch, argument->text, argument->type->record, pointer);
+    }
+}
+
 static CArgument *find_argument(CArgumentList arguments, const CExpr *path)
 {
     VEC_EACH (argument, arguments)

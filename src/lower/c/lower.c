@@ -207,6 +207,9 @@ static void check_body(CBody *body)
     collect_reached(body, &reached);
     if (body->region)
         check_shared_globals(body, reached);
+    for (int i = 0; body->launch && i < reached.count; i++)
+        VEC_EACH (field, reached.items[i]->pointers_read)
+            c_check_member_pointers(body->launch, *field);
     if (body->function->kind != IR_PROCEDURE || !body->symbol)
         return;
     offer_to_other_files(body, reached);

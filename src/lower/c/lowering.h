@@ -42,6 +42,7 @@ struct CBody {
     bool may_be_entered; // a jump may pass the declarations of the current block
     Location at;
     VEC(CBody *) callees;
+    VEC(const CField *) pointers_read; // the members of pointer type that it reads
     CArgumentList exports;
     bool uses_cuda, has_scratch, is_called;
 };
@@ -95,6 +96,8 @@ void c_assign_initial(CBody *body, IrVariable *variable, const CInitial *initial
 IrExpr *c_capture_name(CBody *body, const CExpr *name);
 // NULL unless the member is passed on its own.
 IrExpr *c_capture_member(CBody *body, const CExpr *member);
+// Has the launch check this member wherever a struct that it passes by value holds it.
+void c_check_member_pointers(CLaunch *launch, const CField *pointer);
 void c_capture_extents(CBody *body, const CSymbol *symbol);
 void c_bind_kernel_parameter(CBody *body, const CSymbol *parameter);
 

@@ -122,6 +122,8 @@ static IrExpr *lower_member(CBody *body, const CExpr *expr)
     IrExpr *captured = c_capture_member(body, expr);
     if (captured)
         return captured;
+    if (expr->type->kind == C_TYPE_POINTER && expr->access == C_ACCESS_READ)
+        VEC_PUSH(body->pointers_read, expr->field);
     IrExpr *member = ir_member(c_lower_value(body, object), c_field_name(expr->field),
                                c_ir_type(body, expr->type));
     if (!(expr->field->type->qualifiers & (C_SPEC_VOLATILE | C_SPEC_ATOMIC)) || !expr->is_lvalue ||

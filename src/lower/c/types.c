@@ -125,7 +125,7 @@ static const IrType *translate(CLowering *lowering, const CType *type)
     case C_TYPE_POINTER:
         return translate_pointer(lowering, type->target);
     case C_TYPE_RECORD:
-        return translate_record(lowering, type->record);
+        return type->record ? translate_record(lowering, type->record) : NULL;
     case C_TYPE_ARRAY: {
         const IrType *element = translate(lowering, c_leaf_type(type));
         return element ? ir_fixed_array_type(element, c_size_of(type) / element->bytes) : NULL;

@@ -292,7 +292,7 @@ static void check_launch(CSema *sema, CExpr *call)
     bool is_function = callee && callee->kind == C_SYMBOL_FUNCTION;
     bool is_kernel = is_function && (callee->flags & C_SPEC_GLOBAL);
     Location at = call->token->at;
-    if (call->kind == C_EXPR_CALL) {
+    if (!call->chevrons) {
         if (is_kernel && !sema->is_unevaluated)
             error_at(at, "the kernel '%s' needs a launch configuration in chevrons", callee->name);
         return;

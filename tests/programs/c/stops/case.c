@@ -8,7 +8,7 @@ struct grid {
     double *cells;
 };
 
-__global__ void clear(double *target) { target[threadIdx.x] = 0; }
+__global__ void clear(struct grid target) { target.cells[threadIdx.x] = 0; }
 
 int main(int argc, char **argv)
 {
@@ -19,9 +19,9 @@ int main(int argc, char **argv)
     if (strcmp(mistake, "loop") == 0) {
 #pragma cuf kernel do
         for (int i = 0; i < n; i++)
-            grid.cells[i] = 0;
+            heap[i] = 0;
     } else if (strcmp(mistake, "kernel") == 0) {
-        clear<<<1, n>>>(heap);
+        clear<<<1, n>>>(grid);
     } else if (strcmp(mistake, "null") == 0) {
 #pragma cuf kernel do copy(nothing[0 : n])
         for (int i = 0; i < n; i++)

@@ -11,8 +11,8 @@ stops() {
     fi
 }
 
-stops loop "case.c:20: .*'grid.cells' points to host memory"
-stops kernel "case.c:24: .*'target' points to host memory"
+stops loop "case.c:20: .*'heap' points to host memory"
+stops kernel "case.c:24: .*'target.cells' points to host memory"
 stops null "case.c:26: .*'nothing', which is a null pointer"
 stops endless 'case.c:30: .*never reaches its limit of 8'
 stops assertion "the assertion 'heap && i < 7' failed"
