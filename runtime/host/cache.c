@@ -3,6 +3,8 @@
 
 #include "host/stop.h"
 
+#include <cufc/kernel.h>
+
 #include <pthread.h>
 #include <string.h>
 
@@ -81,6 +83,8 @@ cudaError_t cufc_cache_take(cufc_block *block)
     if (status != cudaErrorMemoryAllocation)
         return status;
     cufc_flush_cache();
+    if (block->space != CUFC_PINNED)
+        cufc_release_pools();
     return allocate_from_cuda(block);
 }
 
