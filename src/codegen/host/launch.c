@@ -7,6 +7,7 @@
 #include "codegen/host/mismatches.h"
 #include "codegen/host/packing.h"
 #include "codegen/host/storage.h"
+#include "lower/fortran/captures.h"
 
 const char *argument_slot(int position)
 {
@@ -263,14 +264,49 @@ static const char *loop_bounds(Patcher *patcher, const LoweredLoop *loop)
             VEC_PUSH(bounds, parts[i] ? edited_expr(patcher->edits, parts[i]) : "1");
         }
     }
-    return text_format(", [integer(8) :: %s]", bounds.count > 0 ? comma_list(bounds) : "1, 1, 1");
+    return text_format("[integer(8) :: %s]", bounds.count > 0 ? comma_list(bounds) : "1, 1, 1");
+}
+
+static bool index_is_read_after(const Patcher *patcher, const LoopControl *control)
+{
+    const Stmt *directive = patcher->frame->stmt;
+    return directive->kind == STMT_KERNEL_DO && is_read_after(directive, control->variable->info);
+}
+
+// Leaves the variables of the mapped loops as serial loops over `bounds` would.
+static const char *final_indices(const Patcher *patcher, const LoweredLoop *loop,
+                                 const char *bounds)
+{
+    const char *lines = NULL;
+    for (int level = 0; level < loop->mapped.count; level++) {
+        const LoopControl *control = &loop->mapped.items[level];
+        const char *first = text_format("%s(%d)", bounds, 3 * level + 1);
+        const char *last = text_format("%s(%d)", bounds, 3 * level + 2);
+        const char *step = text_format("%s(%d)", bounds, 3 * level + 3);
+        const char *trips =
+            text_format("cufc_max((%s - %s + %s)/%s, 0_8)", last, first, step, step);
+        if (lines)
+            lines = text_format("if (%s > 0) then\n%s\nend if", trips, lines);
+        if (index_is_read_after(patcher, control))
+            lines = join_lines(lines, text_format("%s = cufc_int(%s + %s*%s, %d)",
+                                                  expr_text(control->variable), first, trips, step,
+                                                  control->variable->info->type.kind));
+    }
+    return lines;
 }
 
 const char *loop_launch(Patcher *patcher, const LoweredLoop *loop, ArgumentPasser *passer,
                         void *context)
 {
+    const char *bounds = loop_bounds(patcher, loop);
+    const char *indices = NULL;
+    VEC_EACH (control, loop->mapped)
+        if (!indices && index_is_read_after(patcher, control)) {
+            bounds = hoist(patcher, bounds);
+            indices = final_indices(patcher, loop, bounds);
+        }
     const char *config =
-        configuration(patcher, "cufc_loop_config", &loop->chevrons, loop_bounds(patcher, loop));
+        configuration(patcher, "cufc_loop_config", &loop->chevrons, text_format(", %s", bounds));
     const char *passing = NULL;
     for (int i = 0; i < loop->arguments.count; i++) {
         const LoopArgument *argument = &loop->arguments.items[i];
@@ -278,5 +314,6 @@ const char *loop_launch(Patcher *patcher, const LoweredLoop *loop, ArgumentPasse
         const char *lines = passer ? passer(patcher, slot, argument, context) : NULL;
         passing = join_lines(passing, lines ? lines : pass_loop_argument(patcher, slot, argument));
     }
-    return launch_block(loop->launcher, loop->arguments.count, passing, config);
+    return join_lines(launch_block(loop->launcher, loop->arguments.count, passing, config),
+                      indices);
 }

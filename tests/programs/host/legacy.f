@@ -16,6 +16,12 @@ C flags: -cuda
 !$CUF KERNEL DO
       DO 10 I = 1, N
    10 D(I, J) = D(I, J) + I*J
+      IF (I .NE. N + 1) ERROR STOP 'INDEX AFTER A DIRECTIVE LOOP'
+!$CUF KERNEL DO(2)
+      DO 15 J = 5, 2, -2
+      DO 15 I = 1, 0
+   15 D(I, 1) = 0
+      IF (I .NE. 1 .OR. J .NE. 1) ERROR STOP 'INDICES OF EMPTY LOOPS'
       DO 20, J = 1, 2
    20 H(:, J) = D(:, J)
       TOTAL = HALF(H(N, 2))
