@@ -7,6 +7,7 @@
 #   run.sh --pack DIR [WORD...]  build the programs for a GPU into DIR, with this script
 #   DIR/run.sh [WORD...]         run what was packed; needs no compiler
 # CUFC names the compiler, JOBS how many tests run at once, and KEEP a folder to work in and keep.
+# After CUDA_DEADLINE, a time as from `date +%s`, programs are no longer compiled for CUDA.
 set -u
 here=$(cd "$(dirname "$0")" && pwd)
 readonly SKIPPED=77 BUILD_SECONDS=600 RUN_SECONDS=120
@@ -100,6 +101,9 @@ attempt() {
     local path=$here/$2
     export CUFC_BACKEND=cpu
     case $1 in cuda | gpu | pack) CUFC_BACKEND=cuda ;; esac
+    if [[ $1 == cuda ]] && (($(date +%s) > ${CUDA_DEADLINE:-1 << 62})); then
+        skip "there was no time left"
+    fi
     [[ $1 == cuda ]] && export CUFC_FLAGS=${CUFC_FLAGS:--gpu=cc90}
     [[ $1 == packed ]] || unpack "$path" || return
     case $1 in
@@ -198,7 +202,7 @@ mode=all packed=$here
 case ${1:-} in
 --cpu | --gpu | --update) mode=${1#--} && shift ;;
 --pack) mkdir -p "$2" && mode=pack packed=$(realpath "$2") && shift 2 ;;
--*) sed -n '2,9s/^# //p' "$0" >&2 && exit 2 ;;
+-*) sed -n '2,10s/^# //p' "$0" >&2 && exit 2 ;;
 esac
 words=("$@")
 

@@ -127,6 +127,7 @@ bool link_program(const Build *build, StringList inputs, const char *output)
         words_add(&command, "-fopenmp");
     if (options->verbose) // CMake learns the libraries of a compiler from the linker's own line
         words_add(&command, "-Wl,-v");
+    words_add(&command, "-Wl,--no-as-needed"); // makefiles for nvfortran may put -l before objects
     words_add_all(&command, link.inputs);
     words_add_all(&command, runtime_link_flags(build, link.libraries));
     return !error_count() && run_linker(command, build->tools) && file_publish(linked, output);

@@ -16,3 +16,7 @@ copy_project
 quiet "$CUFC" -cuda -fPIC -shared -o libsmoothing.so src/smoothing.f90
 gfortran -o user app/main.f90 -L. -lsmoothing -Wl,-rpath,"$PWD"
 says "$SMOOTHED" ./user
+
+# A library may come before the code that needs it.
+quiet "$CUFC" -L. -lsmoothing -R "$PWD" -o early app/main.f90
+says "$SMOOTHED" ./early
