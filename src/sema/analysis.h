@@ -17,9 +17,9 @@ typedef struct {
     GHashTable *module_units; // the file's own modules and submodules, by name
     GHashTable *modules;      // scopes by name; NULL for a module without a summary
     GHashTable *builtins;     // likewise
-    GHashTable *folders;      // where each module's summary was, or should be, found
-    GHashTable
-        *sources; // for each name that a module brings in, that module; or `file`, if several do
+    GHashTable *folders;      // where the summaries say that the modules they use were found
+    GHashTable *namesakes;    // by digest: modules whose names the search path gives to others
+    GHashTable *sources;      // by name: the one module that brings it in, or `file` for several
     GHashTable *shared_types; // the distinct sequence and bind(c) types of each name
     GHashTable *externals;    // the file's external procedures
     ScopeList used;           // by the program unit being analysed, in any of its scopes
@@ -52,8 +52,9 @@ enum { LETTER_COUNT = 26 };
 typedef struct Names {
     Analysis *analysis;
     CodeContext code;
-    bool managed;         // compiled under -gpu=managed
-    bool none_by_default; // compiled under -fimplicit-none
+    bool managed;                          // compiled under -gpu=managed
+    const struct SummaryContents *summary; // that an imported scope was read from
+    bool none_by_default;                  // compiled under -fimplicit-none
     GHashTable *own;
     GHashTable *visible; // remembers what a name means here without host association
     ImportList whole;    // modules used without `only`
@@ -179,6 +180,10 @@ void analyse_old_style_values(const Context *context, Symbol *symbol, const Expr
 
 // NULL for a module without a summary.
 Scope *find_module(Analysis *analysis, const char *name, ModuleNature nature, Location at);
+
+// Likewise, but a scope from a summary gets the very module that it was compiled with, if that
+// can still be found.
+Scope *find_used_module(const Scope *user, const char *name, ModuleNature nature, Location at);
 
 // The name of the summary of a module or submodule, without its suffix.
 const char *module_key(const Unit *unit);

@@ -85,7 +85,6 @@ Scope *builtin_module(Analysis *analysis, const char *name)
         file->is_imported = true;
         module = unit_scope(parse_text(name, modules[i].text)->units.items[0], file);
         module->is_intrinsic = true;
-        module->digest = "";
         if (modules[i].is_incomplete)
             VEC_PUSH(module->names->opaque, name);
         table_put(&analysis->builtins, name, module);

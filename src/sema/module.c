@@ -40,11 +40,11 @@ static const char *find_folder(const Analysis *analysis, const char *name)
     return NULL;
 }
 
-static void remember_places(Analysis *analysis, const SummaryContents *contents)
+static void remember_folders(Analysis *analysis, const SummaryContents *contents)
 {
-    VEC_EACH (place, contents->places)
-        if (!table_get(analysis->folders, place->module))
-            table_put(&analysis->folders, place->module, place->folder);
+    VEC_EACH (used, contents->used)
+        if (used->folder && !table_get(analysis->folders, used->name))
+            table_put(&analysis->folders, used->name, used->folder);
 }
 
 static Unit *read_module(const char *path, const char *name, Location at, SummaryContents *contents)
@@ -69,21 +69,24 @@ static Unit *read_module(const char *path, const char *name, Location at, Summar
     return NULL;
 }
 
-static Scope *import_module(Analysis *analysis, const char *name, const char *folder, Location at)
+// NULL if it cannot be read, or if `digest` is given and is not its own.
+static Scope *import_module(Analysis *analysis, const char *name, const char *folder,
+                            const char *digest, Location at)
 {
     const char *path = path_in(folder, name, SUMMARY_SUFFIX);
-    SummaryContents contents;
-    Unit *unit = read_module(path, name, at, &contents);
-    if (!unit)
+    SummaryContents *contents = NEW(SummaryContents);
+    Unit *unit = read_module(path, name, at, contents);
+    if (!unit || (digest && !text_equal(digest, contents->digest)))
         return NULL;
+    contents->folder = folder;
     VEC_PUSH(analysis->program->summaries_read, path);
-    table_put(&analysis->folders, name, folder);
-    remember_places(analysis, &contents);
-    Scope *file = scope_new_file(analysis, &contents.options);
+    remember_folders(analysis, contents);
+    Scope *file = scope_new_file(analysis, &contents->options);
     file->is_imported = true;
+    file->names->summary = contents;
     Scope *module = unit_scope(unit, file);
-    module->has_cuda = contents.has_cuda;
-    module->digest = contents.digest;
+    module->has_cuda = contents->has_cuda;
+    module->digest = contents->digest;
     return module;
 }
 
@@ -98,22 +101,54 @@ Scope *find_module(Analysis *analysis, const char *name, ModuleNature nature, Lo
     table_put(&analysis->modules, name, NULL); // stale summaries may use one another
     VEC_PUSH(analysis->program->modules_used, name);
     const char *folder = find_folder(analysis, name);
-    module = folder ? import_module(analysis, name, folder, at) : NULL;
+    module = folder ? import_module(analysis, name, folder, NULL, at) : NULL;
     table_put(&analysis->modules, name, module);
+    return module;
+}
+
+// A library and a program may each have a module called `precision`.
+static Scope *find_namesake(const Scope *user, const UsedModule *used, Location at)
+{
+    Analysis *analysis = user->names->analysis;
+    const char *digest = intern(used->digest);
+    const char *folders[] = {user->names->summary->folder, used->folder};
+    if (g_hash_table_contains(analysis->namesakes, digest))
+        return table_get(analysis->namesakes, digest);
+    table_put(&analysis->namesakes, digest, NULL);
+    Scope *module = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(folders) && !module; i++)
+        if (folders[i] && holds(folders[i], used->name, SUMMARY_SUFFIX))
+            module = import_module(analysis, used->name, folders[i], digest, at);
+    table_put(&analysis->namesakes, digest, module);
+    return module;
+}
+
+Scope *find_used_module(const Scope *user, const char *name, ModuleNature nature, Location at)
+{
+    Scope *module = find_module(user->names->analysis, name, nature, at);
+    if (!user->names->summary)
+        return module;
+    VEC_EACH (used, user->names->summary->used) {
+        if (used->name != name ||
+            (module && module->digest && text_equal(module->digest, used->digest)))
+            continue;
+        Scope *namesake = find_namesake(user, used, at);
+        return namesake ? namesake : module;
+    }
     return module;
 }
 
 // ---- The file's own modules ----
 
 // cufc's own folder is always searched, and moves with the installation.
-static void note_place(const Analysis *analysis, const Scope *used, SummaryContents *contents)
+static UsedModule describe_use(const Analysis *analysis, const Scope *module)
 {
     const StringList *searched = &analysis->options->module_folders;
-    const char *name = module_key(used->unit), *folder = table_get(analysis->folders, name);
-    if (!used->is_imported || !folder || (searched->count && folder == VEC_LAST(*searched)))
-        return;
-    VEC_PUSH(contents->places,
-             (ModulePlace){name, arena_adopt(g_canonicalize_filename(folder, NULL), g_free)});
+    const char *folder = module->names->summary ? module->names->summary->folder : NULL;
+    UsedModule used = {module_key(module->unit), module->digest, NULL};
+    if (folder && !(searched->count && folder == VEC_LAST(*searched)))
+        used.folder = arena_adopt(g_canonicalize_filename(folder, NULL), g_free);
+    return used;
 }
 
 void summarise_module(Scope *module)
@@ -131,7 +166,7 @@ void summarise_module(Scope *module)
             continue;
         g_string_append(hashed, (*used)->digest);
         module->has_cuda |= (*used)->has_cuda;
-        note_place(analysis, *used, &contents);
+        VEC_PUSH(contents.used, describe_use(analysis, *used));
     }
     contents.digest = module->digest = summary_hash(hashed->str, hashed->len);
     contents.has_cuda = module->has_cuda;

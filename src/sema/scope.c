@@ -48,6 +48,7 @@ Scope *scope_new(ScopeKind kind, Scope *parent)
     *scope->names = (Names){.analysis = parent->names->analysis,
                             .code = parent->names->code,
                             .managed = parent->names->managed,
+                            .summary = parent->names->summary,
                             .none_by_default = parent->names->none_by_default};
     return scope;
 }
@@ -155,8 +156,8 @@ static void use_item(Scope *scope, Import import, const UseItem *item)
 
 Scope *scope_used_module(Scope *scope, const Stmt *use)
 {
-    return find_module(scope->names->analysis, use->use.module.name, use->use.nature,
-                       span_location(use, use->use.module.span));
+    return find_used_module(scope, use->use.module.name, use->use.nature,
+                            span_location(use, use->use.module.span));
 }
 
 void scope_use(Scope *scope, const Stmt *stmt)

@@ -118,7 +118,10 @@ Program *sema_analyse(SyntaxTree *tree, const SemaOptions *options)
     Analysis *analysis = NEW(Analysis);
     SemaOptions *kept = NEW(SemaOptions); // later passes may still complete imported symbols
     *kept = *options;
-    *analysis = (Analysis){.options = kept, .program = NEW(Program), .modules = arena_table()};
+    *analysis = (Analysis){.options = kept,
+                           .program = NEW(Program),
+                           .modules = arena_table(),
+                           .namesakes = arena_table()};
     *analysis->program = (Program){.tree = tree, .uses_cuda = tree->has_cuda_syntax};
     analysis->file = scope_new_file(analysis, options);
     declare_global_names(analysis, tree);

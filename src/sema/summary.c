@@ -96,9 +96,12 @@ const char *summary_text(const SummaryContents *contents, const char *statements
     g_string_append_printf(out, SUMMARY_HEADING "options %d %d %d %d %d\ndigest %s\n",
                            options->real8, options->integer8, options->managed,
                            options->implicit_none, contents->has_cuda, contents->digest);
-    VEC_EACH (place, contents->places) {
-        g_string_append_printf(out, "find %s ", place->module);
-        append_escaped(out, place->folder);
+    VEC_EACH (used, contents->used) {
+        g_string_append_printf(out, "uses %s %s\n", used->name, used->digest);
+        if (used->folder) {
+            g_string_append_printf(out, "find %s ", used->name);
+            append_escaped(out, used->folder);
+        }
     }
     g_string_append(out, statements);
     g_string_append_printf(out, CHECKSUM_WORD "%s\n", summary_hash(out->str, out->len));
@@ -147,16 +150,17 @@ static void read_line(char *line, SummaryContents *contents, Location *at)
         return;
     }
     *rest++ = '\0';
-    char *folder = strchr(rest, ' ');
+    char *last = strchr(rest, ' ');
     if (text_equal(line, "options"))
         read_options(rest, contents);
     else if (text_equal(line, "digest"))
         contents->digest = rest;
     else if (text_equal(line, "file"))
         at->file = unescape(rest);
-    else if (text_equal(line, "find") && folder)
-        VEC_PUSH(contents->places,
-                 (ModulePlace){intern_span(rest, folder - rest), unescape(folder + 1)});
+    else if (text_equal(line, "uses") && last)
+        VEC_PUSH(contents->used, (UsedModule){intern_span(rest, last - rest), last + 1, NULL});
+    else if (text_equal(line, "find") && last && contents->used.count)
+        VEC_LAST(contents->used).folder = unescape(last + 1);
 }
 
 static bool has_right_checksum(const char *text, size_t length)

@@ -4,7 +4,8 @@
 //     cufc module summary VERSION
 //     options REAL8 INTEGER8 MANAGED IMPLICIT_NONE HAS_CUDA
 //     digest HASH                     of the module and those that it uses
-//     find MODULE FOLDER              where a module that it uses was found
+//     uses MODULE HASH                the digest of a module that it uses
+//     find MODULE FOLDER              where that module was found
 //     file PATH                       of the statements that follow
 //     LINE COLUMN LABEL STATEMENT     a line of 0 stands for the one before
 //     checksum HASH                   of all that precedes
@@ -19,21 +20,22 @@
 #define SUMMARY_SUFFIX ".cufmod"
 
 typedef struct {
-    const char *module, *folder;
-} ModulePlace;
+    const char *name, *digest;
+    const char *folder; // NULL for one of the same file, or of cufc's own
+} UsedModule;
 
-typedef struct {
+typedef struct SummaryContents {
     SemaOptions options;
     bool has_cuda;
     const char *digest;
-    VEC(ModulePlace) places;
+    VEC(UsedModule) used;
     Source *source;
+    const char *folder; // that it was read from
 } SummaryContents;
 
 // The statement lines for a module that has been analysed.
 const char *summary_statements(const Unit *module, const Source *source);
 
-// `contents->source` is not used.
 const char *summary_text(const SummaryContents *contents, const char *statements);
 
 // Returns what is wrong with the text, or NULL.

@@ -44,6 +44,13 @@ quiet "$CUFC" -c -Ilow physics.cuf
 quiet "$CUFC" -o main main.cuf physics.o units.o
 says '^8 2000$' ./main
 
+# Nor does another module of the same name take its place.
+mkdir namesake
+printf 'module units\ninteger, parameter :: wp = 4, metre = 1\nend module\n' >namesake/units.f90
+quiet "$CUFC" -c -module namesake namesake/units.f90 -o namesake/units.o
+quiet "$CUFC" -Inamesake -o main main.cuf physics.o units.o
+says '^8 2000$' ./main
+
 # Only the body of a device procedure matters to the module's users, and then gfortran's own
 # module file changes too, so that build tools notice.
 cp physics.cufmod first.cufmod
