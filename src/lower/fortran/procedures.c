@@ -237,7 +237,7 @@ static bool has_variants(const Instance *instance, const void **variants)
 static bool *adjacency_needs(const Routine *callee)
 {
     SymbolList dummies = callee->procedure->dummies;
-    bool *needs = NEW_ARRAY(bool, dummies.count + 1);
+    bool *needs = NEW_ARRAY(bool, dummies.count + 1); // never empty, so never NULL
     for (int k = 0; k < dummies.count; k++) {
         const Operand *dummy = g_hash_table_lookup(callee->bindings, dummies.items[k]);
         needs[k] = dummy && dummy->view && dummy->view->needs_adjacent;

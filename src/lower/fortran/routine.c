@@ -129,39 +129,41 @@ IrExpr *temporary(Routine *r, const char *hint, const IrType *type, IrExpr *init
     return ir_use(variable);
 }
 
+static bool contains(const IrExpr *value, bool (*matches)(const IrExpr *))
+{
+    VEC_EACH (operand, value->operands) {
+        if (contains(*operand, matches))
+            return true;
+    }
+    return matches(value);
+}
+
+static bool is_library_call(const IrExpr *value, const char *prefix)
+{
+    return value->kind == IR_LIBRARY_CALL && g_str_has_prefix(value->text, prefix);
+}
+
 // The device header keeps its functions without side effects in its namespace.
 static bool has_side_effect(const IrExpr *value)
 {
-    if (value->kind == IR_CALL ||
-        (value->kind == IR_LIBRARY_CALL && !g_str_has_prefix(value->text, "cufc::")))
-        return true;
-    VEC_EACH (operand, value->operands) {
-        if (has_side_effect(*operand))
-            return true;
-    }
-    return false;
+    return value->kind == IR_CALL ||
+           (value->kind == IR_LIBRARY_CALL && !is_library_call(value, "cufc::"));
 }
 
 IrExpr *once(Routine *r, IrExpr *value)
 {
-    return has_side_effect(value) ? temporary(r, "value", value->type, value) : value;
+    return contains(value, has_side_effect) ? temporary(r, "value", value->type, value) : value;
 }
 
 static bool involves_other_threads(const IrExpr *value)
 {
-    if (value->kind == IR_LIBRARY_CALL && (g_str_has_prefix(value->text, "cufc_warp_") ||
-                                           g_str_has_prefix(value->text, "cufc_barrier_")))
-        return true;
-    VEC_EACH (operand, value->operands) {
-        if (involves_other_threads(*operand))
-            return true;
-    }
-    return false;
+    return is_library_call(value, "cufc_warp_") || is_library_call(value, "cufc_barrier_");
 }
 
 IrExpr *unconditional(Routine *r, IrExpr *value)
 {
-    return involves_other_threads(value) ? temporary(r, "value", value->type, value) : value;
+    return contains(value, involves_other_threads) ? temporary(r, "value", value->type, value)
+                                                   : value;
 }
 
 static bool is_steady(const IrExpr *value, bool is_freezing)

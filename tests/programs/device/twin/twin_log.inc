@@ -1,6 +1,6 @@
-! A program in this folder defines `exercise(log, one)` for both the host and the device. It logs
-! values with the macros below, and twin_main.inc compares what gfortran's code and the kernel
-! logged. `one` is 1, but no compiler knows that.
+! A program that includes this file defines `exercise(log, one)` for both the host and the device.
+! It logs values with the macros below, and twin_main.inc compares what gfortran's code and the
+! kernel logged. `one` is 1, but no compiler knows that.
 #define SAME(...) call record(log, __LINE__, real([__VA_ARGS__], 8), 1d-13)
 #define NEAR(...) call record(log, __LINE__, real([__VA_ARGS__], 8), 2d-6)
 #define TRUTH(...) call record(log, __LINE__, merge(1d0, 0d0, [__VA_ARGS__]), 0d0)
