@@ -11,7 +11,7 @@ void fuzz(const char *text, size_t length)
     const CSource *source = c_scan(text, strnlen(text, length));
     const CUnit *unit = error_count() ? NULL : c_parse(source);
     const CProgram *program = error_count() ? NULL : c_analyse(unit);
-    const CLowered *lowered = error_count() ? NULL : c_lower(program, "input");
+    const CLowered *lowered = error_count() ? NULL : c_lower(program, "input", false);
     if (!lowered || error_count())
         return;
     translate_kernels(lowered->unit);

@@ -11,8 +11,7 @@ static void translate(const Program *program)
     if (plans)
         translate_kernels(lowered_unit(lowering));
     if (!error_count())
-        patch_host(program, lowering,
-                   &(HostOptions){.patch_acc = plans ? patch_acc : NULL, .acc_context = plans});
+        patch_host(program, lowering, &(HostOptions){.patch_acc = patch_acc, .acc_context = plans});
 }
 
 void fuzz(const char *text, size_t length)

@@ -122,7 +122,7 @@ static void translate_fortran(Translation *result, const Build *build)
                                    .openmp = options->openmp,
                                    .no_reallocation = options->no_reallocation,
                                    .fixed_margin = options->fixed_margin,
-                                   .patch_acc = plans ? patch_acc : NULL,
+                                   .patch_acc = options->openacc ? patch_acc : NULL,
                                    .acc_context = plans,
                                });
     result->host_text = host.text;

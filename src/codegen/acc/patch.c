@@ -106,8 +106,29 @@ static void patch_declare(Patcher *patcher, Stmt *directive)
               text_format("%s\n%s%%is_open = .true.", open_directive(patcher, directive), holder));
 }
 
+// A callee knows a variable of `!$acc declare` only as a dummy, so the caller puts it on the
+// device.
+static void declare_actuals(Patcher *patcher, const Stmt *call)
+{
+    const Symbol *caller = scope_unit(call->info->scope)->procedure;
+    const char *lines = NULL;
+    if (patcher->is_dual || (caller && is_pure_procedure(caller)))
+        return;
+    VEC_EACH (argument, call->call.arguments)
+        if (argument->value->info && value_is_variable(argument->value->info))
+            lines = join_lines(lines, declared_call(patcher, argument->value->info));
+    if (!lines)
+        return;
+    add_use(patcher, "cufc_acc");
+    add_layer(patcher,
+              text_format("call cufc_acc_begin(%s)\n%s\n%s", site(patcher), lines, END_REGION),
+              NULL);
+}
+
 void patch_acc(Patcher *patcher, Stmt *directive, void *plans)
 {
+    if (directive->kind == STMT_CALL)
+        declare_actuals(patcher, directive);
     const unsigned roles = patcher->is_dual ? 0 : acc_roles(directive);
     if (roles & ACC_COMPUTE) {
         patch_compute_region(patcher, directive, acc_region(plans, directive));

@@ -11,7 +11,7 @@ typedef struct {
     bool no_reallocation; // -Mallocatable=95
     bool openmp;
     // Called for each STMT_ACC in host code, whose body it must see to; see patcher.h. Without
-    // it, the directive is a comment.
+    // it, the directive is a comment. Also called before each call statement is patched.
     void (*patch_acc)(Patcher *patcher, Stmt *directive, void *context);
     void *acc_context;
 } HostOptions;

@@ -103,6 +103,8 @@ static bool patch_own_text(Patcher *patcher, Stmt *stmt)
         patch_pointer_assignment(patcher, stmt);
         break;
     case STMT_CALL:
+        if (patcher->options->patch_acc)
+            patcher->options->patch_acc(patcher, stmt, patcher->options->acc_context);
         patch_call_statement(patcher, stmt);
         break;
     case STMT_ALLOCATE:

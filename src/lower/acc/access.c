@@ -30,9 +30,8 @@ static void add(Collector *collector, Access access)
         VEC_PUSH(collector->accesses->all, access);
 }
 
-bool call_is_pure(const Value *call)
+bool is_pure_procedure(const Symbol *procedure)
 {
-    const Symbol *procedure = call->symbol;
     return procedure && !symbol_has(procedure, ATTR_IMPURE) &&
            (symbol_has(procedure, ATTR_PURE) || symbol_has(procedure, ATTR_ELEMENTAL));
 }
@@ -40,7 +39,7 @@ bool call_is_pure(const Value *call)
 static void collect_call(Collector *collector, Value *call)
 {
     const Symbol *procedure = call->symbol;
-    if (!collector->accesses->call || !call_is_pure(call))
+    if (!collector->accesses->call || !is_pure_procedure(call->symbol))
         collector->accesses->call = call;
     for (int i = 0; i < call->operands.count; i++) {
         Value *actual = call->operands.items[i];

@@ -22,7 +22,8 @@ void collect_accesses(Accesses *accesses, Stmt *stmt);
 void collect_own_accesses(Accesses *accesses, const Stmt *stmt);
 void collect_reads(Accesses *accesses, Value *value);
 
-bool call_is_pure(const Value *call);
+// Accepts NULL.
+bool is_pure_procedure(const Symbol *procedure);
 
 bool list_has_value(ValueList list, const Value *value);
 

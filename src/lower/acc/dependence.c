@@ -39,7 +39,7 @@ bool is_loop_invariant(const Verdict *verdict, Value *value)
                 (is_plain_scalar(read->variable) ||
                  value_last_symbol(access->variable) == value_last_symbol(read->variable)))
                 return false;
-    return !reads.call || call_is_pure(reads.call);
+    return !reads.call || is_pure_procedure(reads.call->symbol);
 }
 
 static void check_statement(Stmt *stmt, void *context)
@@ -61,7 +61,7 @@ static void check_control_flow(Judge *judge)
     if (find_escape(judge->loop))
         object(judge, "it may jump out");
     stmt_walk(judge->loop, check_statement, judge);
-    if (call && !call_is_pure(call) && !judge->claims->is_independent)
+    if (call && !is_pure_procedure(call->symbol) && !judge->claims->is_independent)
         object(judge, text_format("it calls '%s', which is not pure",
                                   call->symbol ? call->symbol->name : "a procedure"));
 }

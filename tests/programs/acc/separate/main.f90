@@ -20,6 +20,10 @@ program separate
     if (any(y /= x*sweeps*(sweeps + 1)/2 + 30)) error stop 'a routine from another file'
   end do
 
+  call fill(results)
+  !$acc update self(results)
+  if (any(results /= 7)) error stop 'declared data as an argument'
+
   y = 1
   !$acc data copy(y)
   call axpy(n, 2d0, x, y)

@@ -1,11 +1,11 @@
 module physics
   implicit none
   private
-  public :: set_table, column, solver
+  public :: set_table, column, fill, solver
   integer, parameter, public :: levels = 5
   real(8), allocatable :: table(:)
-  real(8), public :: bias(2) = [10, 20]
-  !$acc declare create(table) copyin(bias)
+  real(8), public :: bias(2) = [10, 20], results(levels)
+  !$acc declare create(table, results) copyin(bias)
 
   type :: solver
     integer :: n
@@ -22,6 +22,13 @@ contains
     table = values
     !$acc update device(table)
   end subroutine set_table
+
+  subroutine fill(values)
+    real(8), intent(out) :: values(:)
+    !$acc kernels present(values)
+    values = 7
+    !$acc end kernels
+  end subroutine fill
 
   subroutine column(n, x, total)
     !$acc routine vector
