@@ -125,7 +125,25 @@ void cufc_c_pointer(struct cufc_c_call *call, int position, const char *name,
                     const volatile void *pointer, unsigned long element_bytes)
 {
     call->arguments[position].address = (void *)pointer;
-    call->operands[position] = (cufc_c_operand){name, element_bytes, 0};
+    call->operands[position] = (cufc_c_operand){.name = name, .element_bytes = element_bytes};
+}
+
+void cufc_c_place(struct cufc_c_call *call, int position, int base, long offset)
+{
+    call->operands[position] = (cufc_c_operand){.base = &call->arguments[base], .offset = offset};
+}
+
+// A reduction always stores its result, even where the loop tests the pointer before each update.
+static void locate_places(struct cufc_c_call *call)
+{
+    static _Complex double discarded;
+    for (int i = 0; i < call->count; i++) {
+        const cufc_c_operand *place = &call->operands[i];
+        if (place->base)
+            call->arguments[i].address = place->base->address
+                                             ? (char *)place->base->address + place->offset
+                                             : cufc_c_storage(&discarded, sizeof discarded, false);
+    }
 }
 
 // A pointer may also lie just outside its array: past the end, or before it to count from 1.
@@ -152,6 +170,7 @@ void cufc_c_launch(struct cufc_c_call *call, cufc_c_launcher *launcher)
 {
     check_pointers(call);
     cufc_c_copy_in(call);
+    locate_places(call);
     ((cufc_launcher *)launcher)(&call->config, call->arguments);
     cufc_c_copy_out(call);
 }

@@ -36,6 +36,8 @@ typedef struct {
     const char *name; // set for a pointer that has to be checked
     size_t element_bytes;
     int64_t extent;
+    const cufc_argument *base; // set for a place
+    long offset;
 } cufc_c_operand;
 
 struct cufc_c_call {

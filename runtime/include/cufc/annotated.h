@@ -71,6 +71,8 @@ void cufc_c_extent(struct cufc_c_call *call, int position, unsigned long array_b
                    unsigned long element_bytes);
 void cufc_c_pointer(struct cufc_c_call *call, int position, const char *name,
                     const volatile void *pointer, unsigned long element_bytes);
+/* The scalar at `offset` bytes from the device address of the argument at `base`. */
+void cufc_c_place(struct cufc_c_call *call, int position, int base, long offset);
 void cufc_c_copy(struct cufc_c_call *call, int position, const char *name,
                  enum cufc_c_direction direction, const volatile void *base, long first, long count,
                  unsigned long element_bytes);

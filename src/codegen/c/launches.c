@@ -63,6 +63,10 @@ static void write_argument(CCode *code, const CArgument *argument, int position)
         c_line(code, "cufc_c_pointer(cufc_call, %d, %s, %s, %s);", position, name, text,
                element_bytes(argument));
         break;
+    case C_PASS_PLACE:
+        c_line(code, "cufc_c_place(cufc_call, %d, %d, %" G_GINT64_FORMAT ");", position,
+               argument->base, argument->offset);
+        break;
     case C_PASS_EXTENT:
         c_line(code, "cufc_c_extent(cufc_call, %d, sizeof(%s), sizeof(%s[0]));", position, text,
                text);

@@ -406,3 +406,93 @@ IrExpr *c_capture_member(CBody *body, const CExpr *member)
          (is_separate_scalar(member) && is_opened_on_host(body, c_operand(member, 0))));
     return is_passed && member->field->name ? capture(body, member) : NULL;
 }
+
+// ---- Reductions through pointers ----
+
+// The name of the pointer or array from which `lvalue` lies a constant `offset` of bytes, or NULL.
+static const CExpr *constant_base(const CExpr *lvalue, int64_t *offset)
+{
+    lvalue = c_ungrouped(lvalue);
+    if (lvalue->kind == C_EXPR_MEMBER && !lvalue->field->is_bit_field) {
+        *offset += lvalue->field->bit_offset / 8;
+        return constant_base(c_operand(lvalue, 0), offset);
+    }
+    if (lvalue->kind == C_EXPR_INDEX && c_operand(lvalue, 1)->is_constant &&
+        !c_has_variable_size(lvalue->type))
+        *offset += c_operand(lvalue, 1)->integer * c_size_of(lvalue->type);
+    else if (lvalue->kind != C_EXPR_DEREFERENCE || c_has_variable_size(lvalue->type))
+        return NULL;
+    const CExpr *base = c_bare(c_operand(lvalue, 0));
+    if (base->kind == C_EXPR_NAME)
+        return base;
+    return base->type->kind == C_TYPE_ARRAY ? constant_base(base, offset) : NULL;
+}
+
+// The smallest object at a constant offset that this mention of a base leads to, or NULL.
+static const CExpr *reached_object(const CRegion *region, const CExpr *name, int64_t *offset)
+{
+    for (int i = region->objects.count - 1; i >= 0; i--) {
+        *offset = 0;
+        if (constant_base(region->objects.items[i], offset) == name)
+            return region->objects.items[i];
+    }
+    return NULL;
+}
+
+// Whether the loop assigns the place, and cannot reach it through the base in any other way.
+static bool is_assigned_alone(const CRegion *region, const CSymbol *base, const CType *type,
+                              int64_t start)
+{
+    bool is_assigned = false;
+    VEC_EACH (name, base->references) {
+        if (!c_span_holds(iteration_span(region), (*name)->token) ||
+            (*name)->access == C_ACCESS_NONE || (*name)->is_only_tested)
+            continue;
+        int64_t offset = 0;
+        const CExpr *object = reached_object(region, *name, &offset);
+        if (!object || object->access >= C_ACCESS_ADDRESS || !c_is_complete(object->type))
+            return false;
+        bool overlaps = offset < start + type->bytes && start < offset + c_size_of(object->type);
+        if (overlaps && (offset != start || !c_compatible(object->type, type)))
+            return false;
+        is_assigned |= overlaps && c_modifies(object->access);
+    }
+    return is_assigned;
+}
+
+static bool is_fixed_base(const CBody *body, const CExpr *name)
+{
+    const CSymbol *symbol = name->symbol;
+    const CClause *clause = find_clause(body->region, name);
+    if (symbol->is_device_local || g_hash_table_contains(body->variables, symbol) ||
+        (symbol->flags & C_SPEC_DEVICE_DATA) || find_inner_clause(body->region, name))
+        return false;
+    if (clause)
+        return clause->kind >= C_CLAUSE_COPY_IN;
+    return symbol->type->kind == C_TYPE_POINTER &&
+           !c_find_change(symbol, iteration_span(body->region));
+}
+
+// The passes find reductions among the inputs, so the place becomes an input of its own.
+IrExpr *c_capture_place(CBody *body, const CExpr *lvalue)
+{
+    int64_t offset = 0;
+    const CExpr *name = body->region ? constant_base(lvalue, &offset) : NULL;
+    if (!name || !c_is_arithmetic(lvalue->type) || lvalue->type->qualifiers ||
+        !is_fixed_base(body, name) ||
+        !is_assigned_alone(body->region, name->symbol, lvalue->type, offset))
+        return NULL;
+    IrVariable *base = capture(body, name)->variable;
+    if (base->storage != IR_INPUT || base->source.part != IR_PART_ADDRESS)
+        return NULL;
+    VEC_EACH (known, body->launch->arguments)
+        if ((*known)->passing == C_PASS_PLACE && (*known)->base == base->source.argument &&
+            (*known)->offset == offset)
+            return (*known)->value;
+    CArgument *argument = new_argument(C_PASS_PLACE, lvalue, lvalue->type);
+    argument->base = base->source.argument;
+    argument->offset = offset;
+    new_input(body, argument, name->symbol->name, name->token->at);
+    base->may_alias = true;
+    return argument->value;
+}

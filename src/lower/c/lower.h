@@ -11,6 +11,7 @@ typedef enum {
     C_PASS_COPY,        // memory that the loop's copy clauses name
     C_PASS_SNAPSHOT,    // a large object that is only read, and is copied in
     C_PASS_SHARED_COPY, // an object that is updated atomically, and is copied both ways
+    C_PASS_PLACE,       // a scalar at a constant offset from where another argument points
     C_PASS_EXTENT,      // the length of a variable-length array
     C_PASS_DEVICE_DATA, // the device's copy of a __device__, __constant__ or __managed__ variable
 } CPassing;
@@ -22,6 +23,8 @@ typedef struct {
     const CExpr *path;    // the name or member that device code reaches it by
     const char *exporter; // for data that is not an argument of a launcher
     IrExpr *value;        // what stands for it in the IR; for an array, the address of its start
+    int base;             // of a place: the other argument's position
+    int64_t offset;
 } CArgument;
 
 typedef VEC(CArgument *) CArgumentList;

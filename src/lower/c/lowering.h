@@ -96,6 +96,8 @@ void c_assign_initial(CBody *body, IrVariable *variable, const CInitial *initial
 IrExpr *c_capture_name(CBody *body, const CExpr *name);
 // NULL unless the member is passed on its own.
 IrExpr *c_capture_member(CBody *body, const CExpr *member);
+// NULL unless the loop assigns this one place, such as `*total`, in all its iterations.
+IrExpr *c_capture_place(CBody *body, const CExpr *lvalue);
 // Has the launch check this member wherever a struct that it passes by value holds it.
 void c_check_member_pointers(CLaunch *launch, const CField *pointer);
 void c_capture_extents(CBody *body, const CSymbol *symbol);

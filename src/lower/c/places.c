@@ -171,6 +171,9 @@ IrExpr *c_lower_object(CBody *body, const CExpr *expr)
 {
     expr = c_ungrouped(expr);
     c_ir_type(body, expr->type);
+    IrExpr *place = c_capture_place(body, expr);
+    if (place)
+        return place;
     return is_element(expr) ? element_at(locate_element(body, expr)) : lower_whole(body, expr);
 }
 

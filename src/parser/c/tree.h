@@ -121,7 +121,9 @@ struct CExpr {
     const CBuiltin *builtin; // of a call to the device library
     CExpr *parent;           // the member, dereference or group directly round this
     bool is_lvalue, is_constant;
-    int64_t integer; // a constant integer or address
+    bool is_only_tested; // its value is a condition, or is compared
+    bool in_device_code; // of a name
+    int64_t integer;     // a constant integer or address
     long double real, imaginary;
     const char *bytes;         // of a string, without the terminator that its type counts
     CAccess access;            // of a name or member

@@ -88,6 +88,7 @@ static void note_reference(const CSema *sema, CExpr *name)
     CSymbol *symbol = name->symbol;
     c_note_mention(sema, symbol);
     name->access = sema->is_unevaluated ? C_ACCESS_NONE : C_ACCESS_READ;
+    name->in_device_code = sema->in_device_code;
     VEC_PUSH(symbol->references, name);
     bool is_device_entity = symbol->flags & (C_SPEC_DEVICE_DATA | C_SPEC_SHARED);
     if (is_device_entity && !sema->in_device_code && !sema->is_unevaluated)
@@ -306,6 +307,7 @@ static bool analyse_operands(CSema *sema, CExpr *expr)
         bool stays_object = operand == expr->operands.items && keeps_first_operand(expr->kind);
         *operand = stays_object ? c_analyse_expr(sema, *operand) : c_analyse_value(sema, *operand);
         are_valid &= (*operand)->type->kind != C_TYPE_INVALID;
+        c_bare(*operand)->is_only_tested |= expr->op == C_OP_NOT || expr->op >= C_OP_LESS;
     }
     if (expr->kind == C_EXPR_ASSIGN || expr->kind == C_EXPR_POST_ASSIGN)
         c_note_access(c_operand(expr, 0), expr->op ? C_ACCESS_UPDATE : C_ACCESS_WRITE,
@@ -387,6 +389,8 @@ CExpr *c_analyse_expr(CSema *sema, CExpr *expr)
         return same_types(sema, expr);
     expr->type = expression_type(sema, expr);
     c_fold(expr);
+    if (sema->region && expr->is_lvalue && expr->kind != C_EXPR_GROUP)
+        VEC_PUSH(sema->region->objects, expr);
     return expr;
 }
 
@@ -398,6 +402,7 @@ CExpr *c_analyse_value(CSema *sema, CExpr *expr)
 CExpr *c_analyse_condition(CSema *sema, CExpr *expr)
 {
     expr = c_analyse_value(sema, expr);
+    c_bare(expr)->is_only_tested = true;
     if (!c_is_scalar(expr->type) && expr->type->kind != C_TYPE_INVALID)
         c_refuse(sema, expr->span.first, "a condition must be a number or a pointer");
     return expr;

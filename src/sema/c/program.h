@@ -79,6 +79,7 @@ struct CRegion {
     VEC(CCountedLoop) levels; // the mapped ones, outermost first
     int written_depth;        // more than that where inner loops have to run in order
     CStmtList body;           // one iteration
+    CExprList objects;        // every lvalue in the nest, each after its parts
     CSymbolList outer_names;  // the function's own symbols that the nest mentions
 };
 
@@ -118,6 +119,7 @@ bool c_modifies(CAccess access);
 // The first name in `span` that may change the symbol, or NULL.
 const CExpr *c_find_change(const CSymbol *symbol, CSpan span);
 bool c_is_used_in(const CSymbol *symbol, CSpan span);
+// By device code.
 bool c_has_address_taken(const CSymbol *symbol);
 // Whether the first thing that happens to the symbol after `span` is that it is read.
 bool c_is_read_after(const CSymbol *symbol, CSpan span);

@@ -128,7 +128,7 @@ bool c_is_used_in(const CSymbol *symbol, CSpan span)
 bool c_has_address_taken(const CSymbol *symbol)
 {
     VEC_EACH (name, symbol->references)
-        if ((*name)->access >= C_ACCESS_ADDRESS)
+        if ((*name)->in_device_code && (*name)->access >= C_ACCESS_ADDRESS)
             return true;
     return false;
 }
@@ -181,7 +181,7 @@ bool c_reads_memory(const CExpr *expr)
         return true;
     if (symbol && symbol->kind == C_SYMBOL_VARIABLE)
         return (symbol->flags & (C_SPEC_SHARED | C_SPEC_DEVICE_DATA)) ||
-               (c_has_address_taken(symbol) && symbol->is_device_local);
+               c_has_address_taken(symbol);
     VEC_EACH (operand, expr->operands)
         if (c_reads_memory(*operand))
             return true;

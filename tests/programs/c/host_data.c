@@ -64,6 +64,28 @@ typedef struct {
     double x, y;
 } Point;
 
+static void reductions_in_memory(double *restrict device, double *absent)
+{
+    Point extent = {0, 1e9}, *found = &extent;
+    long counts[2][2] = {{1, 2}, {3, 4}};
+    double total = 0.5;
+    REQUIRE(!cudaMemcpy(device, &total, sizeof total, cudaMemcpyHostToDevice));
+#pragma cuf kernel do copy(found[0 : 1], counts)
+    for (int i = 0; i < 100 * N; i++) {
+        *device += i % 4;
+        found->x = fmax(found->x, i);
+        if (i + 5 < found->y)
+            found->y = i + 5;
+        counts[1][0]++;
+        counts[0][1] = counts[0][1] + 2;
+        if (absent)
+            *absent += 1;
+    }
+    REQUIRE(!cudaMemcpy(&total, device, sizeof total, cudaMemcpyDeviceToHost));
+    REQUIRE(total == 150 * N + 0.5 && extent.x == 100 * N - 1 && extent.y == 5);
+    REQUIRE(counts[0][0] == 1 && counts[0][1] == 200 * N + 2 && counts[1][0] == 100 * N + 3);
+}
+
 #pragma cuf device
 static void split(double value, double *whole, Point *parts)
 {
@@ -158,7 +180,14 @@ static void copies(void)
 #pragma cuf kernel do copyin(b[0 : 10]) copyout(b[900 : 10])
     for (int i = 0; i < 10; i++)
         b[900 + i] = -b[i];
-    REQUIRE(b[899] == 900 && b[903] == -4 && b[910] == 911);
+    // Only one iteration touches the first element, so this is no reduction.
+#pragma cuf kernel do copy(b, c)
+    for (int i = 0; i < 10; i++) {
+        if (i == 0)
+            b[0] += 5;
+        c[i] = b[i];
+    }
+    REQUIRE(c[0] == 6 && b[899] == 900 && b[903] == -4 && b[910] == 911);
 }
 
 static void device_pointers(double *restrict device)
@@ -190,6 +219,7 @@ int main(void)
     struct mesh mesh = {N, host, NULL, 1, {{2, 3}}};
     REQUIRE(!cudaMalloc((void **)&mesh.device, sizeof host));
     reductions();
+    reductions_in_memory(mesh.device, NULL);
     privates(5);
     members(&mesh);
     copies();

@@ -1,5 +1,4 @@
 // C's library and GCC's built-in functions in device code, against the host's; then atomics.
-// flags: -lm -O2 -D_GNU_SOURCE -Wno-unknown-pragmas
 #include "twins.h"
 
 #include <ctype.h>

@@ -1,5 +1,4 @@
 // Structs, unions, pointers, initialisers, tables and complex numbers, against the host compiler.
-// flags: -lm -Wall -Werror -Wno-missing-braces
 #include "twins.h"
 
 #include <complex.h>

@@ -1,5 +1,4 @@
 // Every statement, and the expressions that need statements of their own, against the host compiler.
-// flags: -lm
 #include "twins.h"
 
 #include <assert.h>

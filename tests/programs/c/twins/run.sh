@@ -1,0 +1,5 @@
+#!/bin/bash
+set -eu
+./types
+./library
+./case
