@@ -81,6 +81,8 @@ Stmt *make_procedure_heading(Parser *parser, Span keyword, Clause procedure, Cla
 // Statements. Their spans are set once they are whole.
 Stmt *new_stmt(Parser *parser, StmtKind kind);
 Stmt *keyword_stmt(Parser *parser, StmtKind kind, Span keyword);
+Stmt *make_end(Parser *parser, Span keyword, Name name);
+Stmt *named(Stmt *construct, Name name);
 Stmt *make_assignment(Parser *parser, StmtKind kind, Expr *target, Expr *value);
 Stmt *make_call(Parser *parser, Expr *reference);
 Stmt *make_launch(Parser *parser, Expr *kernel, Chevrons *chevrons, ArgumentList arguments,
@@ -92,7 +94,8 @@ Stmt *make_short_io(Parser *parser, Span keyword, Expr *first, ExprList items);
 Stmt *make_stop(Parser *parser, Span keyword, Expr *code);
 Stmt *make_jump(Parser *parser, StmtKind kind, Expr *selector, ExprList labels);
 Stmt *make_conditional(Parser *parser, StmtKind kind, Expr *condition);
-Stmt *make_one_line(Stmt *construct, Stmt *action, Span action_span);
+// Makes it a one-line construct.
+void set_action(Stmt *construct, Stmt *action, Span action_span);
 Stmt *make_loop(Parser *parser, StmtKind kind);
 Stmt *make_counted_loop(Parser *parser, LoopControl control);
 Stmt *make_concurrent(Parser *parser, StmtKind kind, TypedList header);

@@ -30,6 +30,22 @@ int label_at(Parser *parser, Span span)
     return (int)label;
 }
 
+Stmt *make_end(Parser *parser, Span keyword, Name name)
+{
+    keyword.begin += (int)strlen("end");
+    Stmt *stmt = keyword_stmt(parser, STMT_END, keyword);
+    stmt->end_name = name;
+    if (name.name && !*stmt->keyword)
+        reject(parser, name.span, "unknown end statement");
+    return stmt;
+}
+
+Stmt *named(Stmt *construct, Name name)
+{
+    construct->construct_name = name.name;
+    return construct;
+}
+
 Stmt *make_assignment(Parser *parser, StmtKind kind, Expr *target, Expr *value)
 {
     Stmt *stmt = new_stmt(parser, kind);
@@ -126,13 +142,12 @@ Stmt *make_conditional(Parser *parser, StmtKind kind, Expr *condition)
     return stmt;
 }
 
-Stmt *make_one_line(Stmt *construct, Stmt *action, Span action_span)
+void set_action(Stmt *construct, Stmt *action, Span action_span)
 {
     construct->one_line = true;
     action->span = action_span;
     action->parent = construct;
     VEC_PUSH(construct->body, action);
-    return construct;
 }
 
 Stmt *make_loop(Parser *parser, StmtKind kind)

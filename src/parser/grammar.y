@@ -57,7 +57,7 @@ static void yyerror(const Span *span, Parser *p, const char *message);
 
 %type <Stmt *> statement frame specification use use_items implicit_specs groups equivalences
 %type <Stmt *> cray_pointers data_sets action assignment construct loop branch directive
-%type <Stmt *> ignored_dummies
+%type <Stmt *> unnamed_branch ignored_dummies
 %type <Expr *> expr opt_expr sum signed_product product signed_power power operand primary literal
 %type <Expr *> designator group value range length data_value data_constant data_object
 %type <Expr *> opt_depth
@@ -85,8 +85,9 @@ line: statement                     { p->result = $1; $1->span = @1; };
 
 statement
   : frame | specification | action | construct | branch | directive
-  | CONSTRUCT_NAME construct        { $$ = $2; $$->construct_name = word_at(p, @1); }
-  | IF '(' expr ')' action          { $$ = make_one_line(make_conditional(p, STMT_IF, $3), $5, @5); }
+  | CONSTRUCT_NAME construct        { $$ = named($2, name_at(p, @1)); }
+  | IF '(' expr ')' action          { $$ = make_conditional(p, STMT_IF, $3);
+                                      set_action($$, $5, @5); }
   ;
 
 /* The first and last statements of units and constructs. */
@@ -110,10 +111,8 @@ frame
   | ENTRY word words                { $$ = make_procedure_heading(p, @1, $2, (ClauseList){0}, $3);
                                       $$->kind = STMT_ENTRY; }
   | CONTAINS                        { $$ = new_stmt(p, STMT_CONTAINS); }
-  | END                             { $$ = keyword_stmt(p, STMT_END, (Span){@1.begin + 3, @1.end}); }
-  | END generic_name                { $$ = keyword_stmt(p, STMT_END, (Span){@1.begin + 3, @1.end});
-                                      $$->end_name = $2;
-                                      if (!*$$->keyword) reject(p, @2, "unknown end statement"); }
+  | END                             { $$ = make_end(p, @1, (Name){0}); }
+  | END generic_name                { $$ = make_end(p, @1, $2); }
   ;
 
 /* Specification statements. */
@@ -254,7 +253,8 @@ implicit_specs
                                     { $$ = $1; add_implicit_spec(p, $$, $3); }
   | implicit_specs opt_comma NAME '*' length parenthesised
                                     { Span span = {@3.begin, @5.end};
-                                      TypeSpec *type = make_starred_type(p, word_at(p, @3), $5, span);
+                                      TypeSpec *type =
+                                          make_starred_type(p, word_at(p, @3), $5, span);
                                       $$ = $1; add_implicit_rule(p, $$, type, $6); }
   ;
 
@@ -289,11 +289,16 @@ cray_pointers
 data_sets
   : DATA                            { $$ = new_stmt(p, STMT_DATA); }
   | data_sets opt_comma data_objects '/' data_values '/'
-                                    { $$ = $1; VEC_PUSH($$->groups, (Group){
-                                          .objects = $3, .values = $5, .span = {@3.begin, @6.end}}); }
+                                    { Group group = {.objects = $3, .values = $5,
+                                                     .span = {@3.begin, @6.end}};
+                                      $$ = $1; VEC_PUSH($$->groups, group); }
   ;
 
-data_objects: data_object { SINGLE($$, $1); } | data_objects ',' data_object { APPEND($$, $1, $3); };
+data_objects
+  : data_object                     { SINGLE($$, $1); }
+  | data_objects ',' data_object    { APPEND($$, $1, $3); }
+  ;
+
 data_object: designator | group { $$ = claim(p, $1, EXPR_IMPLIED_DO); };
 data_values: data_value { SINGLE($$, $1); } | data_values ',' data_value { APPEND($$, $1, $3); };
 
@@ -330,7 +335,8 @@ action
                                       VEC_PUSH($$->jump.labels, label_at(p, @2)); }
   | GOTO '(' items ')' opt_comma expr
                                     { $$ = make_jump(p, STMT_GOTO, $6, $3); }
-  | GOTO NAME                       { $$ = make_jump(p, STMT_GOTO, make_name(p, @2), (ExprList){0}); }
+  | GOTO NAME                       { $$ = make_jump(p, STMT_GOTO, make_name(p, @2),
+                                                     (ExprList){0}); }
   | GOTO NAME opt_comma '(' items ')'
                                     { $$ = make_jump(p, STMT_GOTO, make_name(p, @2), $5); }
   | IF '(' expr ')' INTEGER ',' INTEGER ',' INTEGER
@@ -341,8 +347,10 @@ action
   | ASSIGN INTEGER NAME NAME        { $$ = keyword_stmt(p, STMT_OTHER, @1);
                                       VEC_PUSH($$->action.items, make_name(p, @4)); }
   | IMAGE_CONTROL opt_parenthesised { $$ = make_action(p, STMT_OTHER, @1, $2, (ExprList){0}); }
-  | WHERE '(' expr ')' assignment   { $$ = make_one_line(make_conditional(p, STMT_WHERE, $3), $5, @5); }
-  | FORALL typed_list assignment    { $$ = make_one_line(make_concurrent(p, STMT_FORALL, $2), $3, @3); }
+  | WHERE '(' expr ')' assignment   { $$ = make_conditional(p, STMT_WHERE, $3);
+                                      set_action($$, $5, @5); }
+  | FORALL typed_list assignment    { $$ = make_concurrent(p, STMT_FORALL, $2);
+                                      set_action($$, $3, @3); }
   ;
 
 assignment
@@ -375,7 +383,7 @@ construct
   | ASSOCIATE '(' associations ')'  { $$ = new_stmt(p, STMT_ASSOCIATE); $$->associations = $3;
                                       VEC_EACH (item, $3)
                                           if (!item->keyword)
-                                              reject(p, item->span, "expected 'name => selector'"); }
+                                              reject(p, item->span, "expected 'name => value'"); }
   | BLOCK                           { $$ = new_stmt(p, STMT_BLOCK); }
   | CRITICAL opt_parenthesised      { $$ = make_action(p, STMT_CRITICAL, @1, $2, (ExprList){0}); }
   ;
@@ -393,27 +401,27 @@ loop
                                       $$->loop->locality = $3; }
   ;
 
-associations: association { SINGLE($$, $1); } | associations ',' association { APPEND($$, $1, $3); };
+associations
+  : association                     { SINGLE($$, $1); }
+  | associations ',' association    { APPEND($$, $1, $3); }
+  ;
 
 association
   : expr                            { $$ = (Argument){NULL, $1, @$}; }
   | NAME ARROW expr                 { $$ = (Argument){word_at(p, @1), $3, @$}; }
   ;
 
-branch
-  : ELSE_IF '(' expr ')' THEN opt_name
-                                    { $$ = make_conditional(p, STMT_ELSE, $3);
-                                      $$->construct_name = $6.name; }
-  | ELSE opt_name                   { $$ = new_stmt(p, STMT_ELSE); $$->construct_name = $2.name; }
-  | ELSEWHERE '(' expr ')' opt_name { $$ = make_conditional(p, STMT_ELSEWHERE, $3);
-                                      $$->construct_name = $5.name; }
-  | ELSEWHERE opt_name              { $$ = new_stmt(p, STMT_ELSEWHERE); $$->construct_name = $2.name; }
-  | CASE parenthesised opt_name     { $$ = make_guard(p, @1, NO_SPAN, &$2);
-                                      $$->construct_name = $3.name; }
-  | CASE NAME opt_name              { $$ = make_guard(p, @1, @2, NULL); $$->construct_name = $3.name; }
-  | TYPE_GUARD NAME parenthesised opt_name
-                                    { $$ = make_guard(p, @1, @2, &$3); $$->construct_name = $4.name; }
-  | TYPE_GUARD NAME opt_name        { $$ = make_guard(p, @1, @2, NULL); $$->construct_name = $3.name; }
+branch: unnamed_branch opt_name     { $$ = named($1, $2); };
+
+unnamed_branch
+  : ELSE_IF '(' expr ')' THEN       { $$ = make_conditional(p, STMT_ELSE, $3); }
+  | ELSE                            { $$ = new_stmt(p, STMT_ELSE); }
+  | ELSEWHERE '(' expr ')'          { $$ = make_conditional(p, STMT_ELSEWHERE, $3); }
+  | ELSEWHERE                       { $$ = new_stmt(p, STMT_ELSEWHERE); }
+  | CASE parenthesised              { $$ = make_guard(p, @1, NO_SPAN, &$2); }
+  | CASE NAME                       { $$ = make_guard(p, @1, @2, NULL); }
+  | TYPE_GUARD NAME parenthesised   { $$ = make_guard(p, @1, @2, &$3); }
+  | TYPE_GUARD NAME                 { $$ = make_guard(p, @1, @2, NULL); }
   ;
 
 /* Directives. */
@@ -550,7 +558,8 @@ range
   | expr ':' opt_expr               { $$ = make_range(p, $1, $3, NULL, @$); }
   | expr ':' opt_expr ':' expr      { $$ = make_range(p, $1, $3, $5, @$); }
   | expr COLONS expr                { $$ = make_range(p, $1, NULL, $3, @$); }
-  | expr ':' '*'                    { $$ = make_range(p, $1, new_expr(p, EXPR_STAR, @3), NULL, @$); }
+  | expr ':' '*'                    { Expr *star = new_expr(p, EXPR_STAR, @3);
+                                      $$ = make_range(p, $1, star, NULL, @$); }
   ;
 
 %%
@@ -614,7 +623,8 @@ static int yyreport_syntax_error(const yypcontext_t *context, Parser *p)
     else if (yypcontext_token(context) == YYSYMBOL_INVALID && (*text == '\'' || *text == '"'))
         reject(p, span, "the string has no closing quote");
     else if (!length)
-        reject(p, span, "expected %s before the end of the statement", expected ? expected : "more");
+        reject(p, span, "expected %s before the end of the statement",
+               expected ? expected : "more");
     else if (expected)
         reject(p, span, "expected %s before '%.*s'", expected, length, text);
     else
