@@ -409,10 +409,13 @@ IrExpr *c_capture_member(CBody *body, const CExpr *member)
 
 // ---- Reductions through pointers ----
 
-// The name of the pointer or array from which `lvalue` lies a constant `offset` of bytes, or NULL.
+// The name of the pointer, array or struct from which `lvalue` lies a constant `offset` of bytes,
+// or NULL.
 static const CExpr *constant_base(const CExpr *lvalue, int64_t *offset)
 {
     lvalue = c_ungrouped(lvalue);
+    if (lvalue->kind == C_EXPR_NAME)
+        return lvalue->type->record ? lvalue : NULL;
     if (lvalue->kind == C_EXPR_MEMBER && !lvalue->field->is_bit_field) {
         *offset += lvalue->field->bit_offset / 8;
         return constant_base(c_operand(lvalue, 0), offset);

@@ -66,23 +66,25 @@ typedef struct {
 
 static void reductions_in_memory(double *restrict device, double *absent)
 {
-    Point extent = {0, 1e9}, *found = &extent;
+    Point extent = {0, 1e9}, *found = &extent, sums = {1, 2};
     long counts[2][2] = {{1, 2}, {3, 4}};
     double total = 0.5;
     REQUIRE(!cudaMemcpy(device, &total, sizeof total, cudaMemcpyHostToDevice));
-#pragma cuf kernel do copy(found[0 : 1], counts)
+#pragma cuf kernel do copy(found[0 : 1], counts, sums)
     for (int i = 0; i < 100 * N; i++) {
         *device += i % 4;
         found->x = fmax(found->x, i);
         if (i + 5 < found->y)
             found->y = i + 5;
         counts[1][0]++;
+        sums.y += sums.x;
         counts[0][1] = counts[0][1] + 2;
         if (absent)
             *absent += 1;
     }
     REQUIRE(!cudaMemcpy(&total, device, sizeof total, cudaMemcpyDeviceToHost));
     REQUIRE(total == 150 * N + 0.5 && extent.x == 100 * N - 1 && extent.y == 5);
+    REQUIRE(sums.x == 1 && sums.y == 100 * N + 2);
     REQUIRE(counts[0][0] == 1 && counts[0][1] == 200 * N + 2 && counts[1][0] == 100 * N + 3);
 }
 
