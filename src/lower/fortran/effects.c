@@ -157,9 +157,27 @@ static bool needs_variable(const Symbol *callee, const Effects *effects, const S
     return effects ? effects_define(effects, dummy) : dummy->intent != INTENT_IN;
 }
 
+// `inner` are the callee's, or NULL if they are not known.
+static void inherit_effects(Scan *scan, const Symbol *callee, const Effects *inner)
+{
+    Effects *effects = scan->effects;
+    if (is_library_procedure(callee)) {
+        effects->synchronises |=
+            !callee->is_function || g_str_has_prefix(callee->bind_name, "cufc_barrier_");
+        effects->is_observable |= !callee->is_function || !symbol_is_elemental(callee);
+        return;
+    }
+    effects->synchronises |= !inner || inner->synchronises;
+    effects->is_observable |= !inner || inner->is_observable;
+    effects->repoints_dummy |= inner && inner->repoints_dummy;
+    for (int k = 0; inner && is_internal_procedure(callee) && k < inner->definitions.count; k++)
+        note_definition(scan, inner->definitions.items[k]);
+}
+
 static void scan_call(Scan *scan, const Value *call)
 {
     const Symbol *callee = call->symbol->definition ? call->symbol->definition : call->symbol;
+    // The host evaluates the bounds of a device loop, and only they can call its functions.
     bool is_loop_bound = callee->runs == RUNS_ON_HOST && callee->is_function && !callee->is_dummy &&
                          scan->is_device_code;
     if (callee->kind == SYMBOL_STATEMENT_FUNCTION || is_loop_bound)
@@ -168,16 +186,7 @@ static void scan_call(Scan *scan, const Value *call)
     bool has_body = call->symbol->definition && callee->runs != RUNS_ON_HOST && is_static &&
                     callee->runs != RUNS_AS_KERNEL;
     const Effects *effects = has_body ? procedure_effects(scan->lowering, callee) : NULL;
-    if (is_library_procedure(callee))
-        scan->effects->synchronises |= !callee->is_function || strstr(callee->bind_name, "barrier");
-    else
-        scan->effects->synchronises |= !effects || effects->synchronises;
-    scan->effects->is_observable |= is_library_procedure(callee)
-                                        ? !callee->is_function || !symbol_is_elemental(callee)
-                                        : !effects || effects->is_observable;
-    scan->effects->repoints_dummy |= effects && effects->repoints_dummy;
-    for (int k = 0; effects && is_internal_procedure(callee) && k < effects->definitions.count; k++)
-        note_definition(scan, effects->definitions.items[k]);
+    inherit_effects(scan, callee, effects);
     for (int k = 0; k < call->operands.count; k++) {
         const Symbol *dummy = k < callee->dummies.count ? callee->dummies.items[k] : NULL;
         Value *actual = call->operands.items[k];
@@ -223,14 +232,8 @@ static void note_assignment(Scan *scan, Value *target, const Value *value)
         g_hash_table_add(scan->effects->updated, value_root(target));
 }
 
-static void scan_statement(Stmt *stmt, void *context)
+static void note_own_effects(Scan *scan, const Stmt *stmt)
 {
-    Scan *scan = context;
-    scan->is_device_code = stmt->info && stmt->info->context != CODE_HOST;
-    scan->effects->is_observable |= stmt->kind == STMT_IO;
-    each_own_value(stmt, scan_tree, scan);
-    g_hash_table_add(scan->effects->labels, GINT_TO_POINTER(stmt->label));
-    g_hash_table_add(scan->effects->labels, GINT_TO_POINTER(stmt->end ? stmt->end->label : 0));
     switch (stmt->kind) {
     case STMT_ASSIGNMENT:
         if (!stmt->info->call)
@@ -257,6 +260,9 @@ static void scan_statement(Stmt *stmt, void *context)
         VEC_EACH (control, stmt->loop->controls)
             note_definition(scan, control->variable->info);
         break;
+    case STMT_IO:
+        scan->effects->is_observable = true;
+        break;
     case STMT_GOTO:
     case STMT_ARITHMETIC_IF:
         VEC_EACH (label, stmt->jump.labels)
@@ -265,6 +271,16 @@ static void scan_statement(Stmt *stmt, void *context)
     default:
         break;
     }
+}
+
+static void scan_statement(Stmt *stmt, void *context)
+{
+    Scan *scan = context;
+    scan->is_device_code = stmt->info && stmt->info->context != CODE_HOST;
+    each_own_value(stmt, scan_tree, scan);
+    note_own_effects(scan, stmt);
+    g_hash_table_add(scan->effects->labels, GINT_TO_POINTER(stmt->label));
+    g_hash_table_add(scan->effects->labels, GINT_TO_POINTER(stmt->end ? stmt->end->label : 0));
 }
 
 static Effects *scanned(Lowering *lowering, StmtList statements)

@@ -15,8 +15,9 @@ struct Effects {
     GHashTable *targets;   // and of those that they jump to
     bool synchronises;     // a barrier or warp operation may run, so other threads' writes show
     bool repoints_dummy;
-    bool is_observable; // they print, or call what changes more than its own variables; or, of a
-                        // procedure, it does
+    // They print, or call a procedure that changes more than its own variables. Of a whole
+    // procedure, its own assignments count too.
+    bool is_observable;
 };
 
 const Effects *effects_of(Lowering *lowering, StmtList statements);
