@@ -75,9 +75,6 @@ static IrVariable *address_input(const Import *import, const IrVariable *model)
 IrVariable *import_variable(Routine *r, const Import *import)
 {
     const Symbol *symbol = import->symbol;
-    if (symbol->type.class == TYPE_CHARACTER && symbol->type.length == NOT_CONSTANT)
-        refuse(r, r->at, "'%s' is not supported in device code without a constant length",
-               import->name);
     if (symbol->type.polymorphic && symbol->rank > 0)
         refuse(r, r->at, "polymorphic array '%s' is not supported in device code", import->name);
     IrVariable *variable = variable_for(r, symbol, symbol->rank > 0 ? IR_LOCAL : IR_INPUT);

@@ -134,6 +134,9 @@ Operand *privatise(Routine *r, const Value *variable, bool copies)
     const Symbol *symbol = variable->symbol;
     if (variable->kind != VALUE_SYMBOL)
         refuse(r, variable->at, "only a whole variable can be private");
+    if (symbol->type.class == TYPE_CHARACTER && symbol->type.length == NOT_CONSTANT)
+        refuse(r, variable->at, "private '%s' is not supported without a constant length",
+               symbol->name);
     if (symbol->shape == SHAPE_ASSUMED_SIZE)
         refuse(r, variable->at, "assumed-size array '%s' cannot be private", symbol->name);
     Operand *original = copies             ? lower_value(r, variable)

@@ -34,10 +34,11 @@ IrVariable *variable_for(Routine *r, const Symbol *symbol, IrStorage storage)
 {
     if (symbol->rank < 0)
         refuse(r, symbol->at, "assumed-rank '%s' is not supported in device code", symbol->name);
-    if (symbol->rank > 0 && symbol->type.class == TYPE_CHARACTER &&
-        symbol->type.length == NOT_CONSTANT)
-        refuse(r, symbol->at,
-               "character array '%s' is not supported in device code without a constant length",
+    bool is_indirect = symbol_has(symbol, ATTR_POINTER) || symbol_has(symbol, ATTR_ALLOCATABLE);
+    if (symbol->type.class == TYPE_CHARACTER && symbol->type.length == NOT_CONSTANT &&
+        (symbol->rank > 0 || is_indirect || symbol->cray_pointer || storage == IR_SHARED ||
+         storage == IR_INPUT))
+        refuse(r, symbol->at, "'%s' is not supported in device code without a constant length",
                symbol->name);
     IrVariable *variable = ir_array(symbol->name, symbol->at, storage,
                                     lower_type(r, symbol->type, symbol->at), symbol->rank);
