@@ -32,13 +32,13 @@ static IrOperator operator_of(const Value *value)
                                             : IR_OP_NONE;
 }
 
-static Value *copy_of(const Value *value)
+static Value *with_operand(const Value *value, int index, const Value *operand)
 {
     Value *copy = NEW(Value);
     *copy = *value;
     copy->operands = (ValueList){0};
-    VEC_EACH (operand, value->operands)
-        VEC_PUSH(copy->operands, *operand);
+    for (int k = 0; k < value->operands.count; k++)
+        VEC_PUSH(copy->operands, k == index ? (Value *)operand : value->operands.items[k]);
     return copy;
 }
 
@@ -69,14 +69,11 @@ static Update update_of(Routine *r, const Value *variable, const Value *value)
         int other = k == 0 ? 1 : 0;
         if (value->operands.count == 2 || !terms[2])
             return (Update){op, terms[other], k > 0 && value->kind == VALUE_BINARY};
-        Value *rest = copy_of(value);
-        rest->operands.items[k] = terms[other];
-        return (Update){op, rest, false};
+        return (Update){op, with_operand(value, k, terms[other]), false};
     }
     if (terms && is_sum(op) && is_sum(operator_of(terms[0])) && contains(terms[0], variable)) {
         Update inner = update_of(r, variable, terms[0]); // (x + a) + b is x + (a + b)
-        Value *rest = copy_of(value);
-        rest->operands.items[0] = (Value *)inner.operand;
+        Value *rest = with_operand(value, 0, inner.operand);
         rest->op = (inner.op == op) ? OP_ADD : OP_SUBTRACT;
         if (is_sum(inner.op) && (inner.op == IR_OP_ADD || !inner.is_reversed))
             return (Update){inner.op, rest, false};
