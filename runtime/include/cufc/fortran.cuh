@@ -34,8 +34,8 @@ struct axis_bounds {
 
 // A subscript of an array that has no view, under -fcheck=bounds. An assumed size is negative.
 template <typename T>
-CUFC_INLINE T checked_between(T subscript, long long first, long long count, int dimension,
-                              const char *name, const char *site)
+CUFC_INLINE long long checked_between(T subscript, long long first, long long count, int dimension,
+                                      const char *name, const char *site)
 {
     return checked(subscript, axis_bounds{first, count}, dimension, count >= 0, name, site);
 }

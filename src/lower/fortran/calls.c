@@ -268,12 +268,14 @@ Operand *lower_call(Routine *r, const Value *call)
 
 static void move_bits(Routine *r, OperandList actuals)
 {
+    enum { FROM = 0, TO = 3, COUNT = 5 };
+    g_assert(actuals.count == COUNT);
     IrExprList arguments = {0};
-    for (int k = 0; k < actuals.count; k++) {
+    for (int k = 0; k < COUNT; k++) {
         IrExpr *value = actuals.items[k]->scalar;
-        VEC_PUSH(arguments, k == 0 || k == 3 ? value : ir_cast(int_type(), value));
+        VEC_PUSH(arguments, k == FROM || k == TO ? value : ir_cast(int_type(), value));
     }
-    IrExpr *target = arguments.items[3];
+    IrExpr *target = actuals.items[TO]->scalar;
     emit_assign(r, target, header_call("mvbits", target->type, arguments));
 }
 
@@ -301,7 +303,8 @@ void lower_call_statement(Routine *r, const Value *call, bool is_assignment)
         refuse(r, call->at, "the intrinsic '%s' is not supported in device code",
                intrinsic_row(call->intrinsic)->name);
     OperandList actuals = lower_actuals(r, call);
-    if (is_assignment && reads_storage_of(call->operands.items[1], call->operands.items[0]))
+    if (is_assignment && actuals.count == 2 &&
+        reads_storage_of(call->operands.items[1], call->operands.items[0]))
         actuals.items[1] = copied(r, actuals.items[1]);
     if (!is_intrinsic && !symbol_is_elemental(call->symbol)) {
         invoke(r, call, actuals);

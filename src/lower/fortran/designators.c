@@ -60,7 +60,7 @@ static IrExpr *checked_element(Routine *r, const Operand *array, IrExpr *const *
     IrExpr *site = text_literal(text_format("%s:%d", r->at.file, r->at.line)), *checked[MAX_RANK];
     for (int k = 0; k < array->rank; k++) {
         const IrDimension *axis = &array->axes[k];
-        checked[k] = header_call("checked_between", subscripts[k]->type,
+        checked[k] = header_call("checked_between", long_type(),
                                  IR_LIST(subscripts[k], axis->lower,
                                          axis->extent ? extent_of(array, k) : number(-1), number(k),
                                          text_literal(array->name), site));

@@ -65,14 +65,14 @@ static void read_string(Reader *reader, char quote)
     for (; *reader->next != quote || *++reader->next == quote; reader->next++) {
         if (!*reader->next)
             reject(reader, "a string in the format is not closed");
-        add_control(reader, '"', *reader->next);
+        add_control(reader, '"', (unsigned char)*reader->next);
     }
 }
 
 static void read_data_edit(Reader *reader, int code)
 {
     if (code == 'E' && (peek(reader) == 'S' || peek(reader) == 'N'))
-        code = g_ascii_toupper(*reader->next++);
+        code = (unsigned char)g_ascii_toupper(*reader->next++);
     Edit edit = {code, read_number(reader), ABSENT, ABSENT};
     if (skips(reader, '.'))
         edit.digits = read_number(reader);

@@ -146,6 +146,8 @@ static IrExpr *is_present(Routine *r, const Value *value)
 static IrExpr *scalar_inquiry(Routine *r, const Value *call)
 {
     const Value *subject = call->operands.count > 0 ? call->operands.items[0] : NULL;
+    if (!subject)
+        return NULL;
     switch (call->intrinsic) {
     case INTRINSIC_PRESENT:
         return is_present(r, subject);

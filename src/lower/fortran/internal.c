@@ -36,7 +36,7 @@ static void freeze_parts(Routine *r, const Symbol *callee, const Symbol *dummy, 
 
 static Routine *inner_routine(Routine *r, const Symbol *callee, IrStmtList *prologue)
 {
-    for (const Routine *outer = r; outer; outer = outer->caller) {
+    for (const Routine *outer = r; outer->caller; outer = outer->caller) {
         if (outer->procedure == callee)
             refuse(r, r->at, "recursive internal procedure '%s' is not supported in device code",
                    callee->name);

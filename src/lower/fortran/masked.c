@@ -10,7 +10,7 @@ typedef struct {
     ValueList values; // masks, targets and right sides, in order
     ValueList targets;
     GHashTable *operands;
-    IrExpr *const *position;
+    Sweep sweep;
 } Fusion;
 
 // The two sides, as the operands of a defined assignment if it is one.
@@ -85,7 +85,7 @@ static void emit_fused(Routine *r, const Fusion *fusion, const Stmt *stmt)
     r->at = stmt_location(stmt);
     if (stmt->kind == STMT_ASSIGNMENT) {
         assign_one(r, stmt, g_hash_table_lookup(fusion->operands, side_of(stmt, 0)),
-                   g_hash_table_lookup(fusion->operands, side_of(stmt, 1)), fusion->position);
+                   g_hash_table_lookup(fusion->operands, side_of(stmt, 1)), fusion->sweep.position);
         return;
     }
     IrStmtList *outer = r->out;
@@ -95,7 +95,7 @@ static void emit_fused(Routine *r, const Fusion *fusion, const Stmt *stmt)
         if (branch->condition) {
             IrExpr *mask =
                 element_at(r, g_hash_table_lookup(fusion->operands, branch->condition->info),
-                           fusion->position);
+                           fusion->sweep.position);
             test = emit(r, IR_IF);
             test->value = mask;
             r->out = &test->body;
@@ -115,10 +115,9 @@ static void lower_fused(Routine *r, Fusion *fusion, const Stmt *stmt)
         VEC_PUSH(operands, held(r, lower_value(r, *value)));
         g_hash_table_insert(fusion->operands, *value, VEC_LAST(operands));
     }
-    Sweep sweep = begin_sweep(r, common_shape(r, operands));
-    fusion->position = sweep.position;
+    fusion->sweep = begin_sweep(r, common_shape(r, operands));
     emit_fused(r, fusion, stmt);
-    r->out = sweep.outer;
+    r->out = fusion->sweep.outer;
 }
 
 // The state of each element: the number of the branch that has taken it, or 0 while none has.

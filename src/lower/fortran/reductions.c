@@ -138,8 +138,8 @@ static IrExprList search(Routine *r, const Reduction *reduction, IrExpr *const *
 {
     const IrType *type = lower_type(r, reduction->call->type, r->at);
     const Operand *array = reduction->array;
-    IrExprList found = {0};
-    for (int k = 0; k < (reduction->dim ? 1 : array->rank); k++)
+    IrExprList found = IR_LIST(temporary(r, "found", type, number(0)));
+    for (int k = 1; !reduction->dim && k < array->rank; k++)
         VEC_PUSH(found, temporary(r, "found", type, number(0)));
     Operand *best = NULL;
     if (!reduction->other) {
@@ -207,10 +207,11 @@ Operand *lower_reduction(Routine *r, const Value *call)
                intrinsic_row(call->intrinsic)->name);
     Reduction *reduction = reduction_of(r, call);
     Operand *result = array_operand(call->type, call->rank, reduced_element, reduction);
+    IrExpr *nowhere[MAX_RANK] = {0};
     if (call->rank == 0)
-        return scalar_operand(call->type, reduced_element(r, result, NULL));
+        return scalar_operand(call->type, reduced_element(r, result, nowhere));
     if (!reduction->dim)
-        return vector_of(r, call->type, search(r, reduction, NULL));
+        return vector_of(r, call->type, search(r, reduction, nowhere));
     const IrDimension *axes = reduction->array->axes;
     for (int k = 0; k < call->rank; k++)
         result->axes[k].extent = choose(combine(IR_OP_GREATER, reduction->dim, number(k + 1)),
