@@ -132,6 +132,8 @@ int64_t cufc_reserve_bytes(void);
 // The kernel compiled for this launch, or null. Without `choices`, only for its block size and
 // index width.
 cufc_code *cufc_special_code(const cufc_launch *launch, const cufc_choice *choices);
+// The user's -gpu=maxregcount, or 0.
+int64_t cufc_register_limit(const cufc_kernel *kernel);
 bool cufc_may_specialise(const cufc_launch *launch);
 // Compiles and loads the kernel with the macro definitions in `choices`; null if that fails.
 const void *cufc_compile(const cufc_launch *launch, const char *choices);

@@ -1,5 +1,5 @@
 // Chooses where each scratch array goes. The choice depends only on the kernel, its sizes, the
-// launch shape and the card. docs/scratch.md has the measurements behind the thresholds.
+// launch shape and the card. The thresholds come from bench/scratch on an H100.
 #include "launch/launch.h"
 
 #include "host/stop.h"
@@ -204,6 +204,8 @@ static void fill_registers(const Chooser *chooser, const int *order)
     const cufc_launch *launch = chooser->launch;
     int64_t registers = cufc_least(MOST_REGISTERS, launch->card->registers_per_processor /
                                                        cufc_volume(launch->block));
+    if (cufc_register_limit(launch->kernel))
+        registers = cufc_least(registers, cufc_register_limit(launch->kernel));
     int64_t room = 4 * (registers - cufc_least(WORKING_REGISTERS, registers / 2)), used = 0;
     int64_t limit = is_worth_spilling(chooser) ? LARGEST_SPILLING_BYTES : room;
     for (int rank = 0; rank < chooser->kernel->array_count; rank++) {
@@ -269,7 +271,7 @@ static int64_t local_allowance(const cufc_launch *launch)
 {
     if (cufc_size_of_grid(launch) == CUFC_GRID_TINY || launch->loaded->is_short_of_memory)
         return SMALL_LOCAL_BYTES;
-    return launch->card->memory_bytes / 8 / resident_threads(launch->card);
+    return launch->card->memory_bytes / 6 / resident_threads(launch->card);
 }
 
 void cufc_choose_placements(const cufc_launch *launch, bool is_special, cufc_choice *choices)

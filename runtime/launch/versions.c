@@ -13,6 +13,7 @@ enum {
     MOST_VERSIONS = 16,
     CROWDING_BYTES = 256, // of scratch on the chip for each thread, past which few threads fit
     ALL_REGISTERS_BYTES = 640,
+    MANY_REGISTERS = 128,
     PREFETCHED_TRIPS = 3,
 };
 
@@ -25,8 +26,19 @@ bool cufc_may_specialise(const cufc_launch *launch)
            !(setting && strcmp(setting, "0") == 0);
 }
 
+int64_t cufc_register_limit(const cufc_kernel *kernel)
+{
+    static const char FLAG[] = "--maxrregcount=";
+    for (const char *const *flag = kernel->source->flags; *flag; flag++)
+        if (strncmp(*flag, FLAG, strlen(FLAG)) == 0)
+            return strtol(*flag + strlen(FLAG), NULL, 10);
+    return 0;
+}
+
 // A constant size makes the compiler unroll loops by itself, which only helps arrays in registers.
-static void print_keys(FILE *text, const cufc_launch *launch, uint64_t unrolled)
+// But a kernel that is short of registers has loops too large for that, and gains from every
+// constant.
+static void print_keys(FILE *text, const cufc_launch *launch, uint64_t unrolled, bool wants_all)
 {
     const cufc_kernel *kernel = launch->kernel;
     fputs("#define CUFC_SPECIAL_KEYS ", text);
@@ -34,7 +46,7 @@ static void print_keys(FILE *text, const cufc_launch *launch, uint64_t unrolled)
         int64_t value = CUFC_KEY_VARIES;
         for (int position = 0; position < kernel->key_count; position++)
             if (kernel->keys[position].number == number &&
-                (kernel->keys[position].steers & unrolled))
+                (wants_all || (kernel->keys[position].steers & unrolled)))
                 value = launch->request->keys[position];
         fprintf(text, "{%d, %" PRId64 "}, ", value != CUFC_KEY_VARIES,
                 value == CUFC_KEY_VARIES ? 0 : value);
@@ -46,7 +58,7 @@ static void print_arrays(FILE *text, const cufc_kernel *kernel, const cufc_choic
 {
     fputs("#define CUFC_SPECIAL_ARRAYS ", text);
     for (int number = 0; number < kernel->source->scratch_count; number++) {
-        cufc_choice choice = {CUFC_PLACE_AUTO, false, 0, NULL};
+        cufc_choice choice = {.placement = CUFC_PLACE_AUTO};
         for (int position = 0; choices && position < kernel->array_count; position++)
             if (kernel->arrays[position].number == number)
                 choice = choices[position];
@@ -81,9 +93,12 @@ static void print_tuning(FILE *text, const cufc_launch *launch, Totals totals)
 {
     bool has_few_threads = totals.register_bytes + totals.shared_bytes >= CROWDING_BYTES ||
                            cufc_size_of_grid(launch) != CUFC_GRID_FULL;
-    fprintf(text, "#define CUFC_SPECIAL_BOUNDS %" PRId64 "%s\n",
-            cufc_round_up(cufc_volume(launch->block), CUFC_WARP),
-            totals.register_bytes >= ALL_REGISTERS_BYTES ? ", 1" : "");
+    if (cufc_register_limit(launch->kernel)) // bounds would override it
+        fputs("#define CUFC_DEFAULT_BOUNDS\n", text);
+    else
+        fprintf(text, "#define CUFC_DEFAULT_BOUNDS __launch_bounds__(%" PRId64 "%s)\n",
+                cufc_round_up(cufc_volume(launch->block), CUFC_WARP),
+                totals.register_bytes >= ALL_REGISTERS_BYTES ? ", 1" : "");
     fprintf(text, "#define CUFC_SPECIAL_UNROLLED %#" PRIx64 "\n", totals.unrolled);
     fprintf(text, "#define CUFC_SPECIAL_POOL %d\n", totals.uses_pool);
     fprintf(text, "#define CUFC_SPECIAL_PREFETCH %d\n", has_few_threads ? PREFETCHED_TRIPS : 0);
@@ -101,7 +116,8 @@ static char *macros_for(const cufc_launch *launch, const cufc_choice *choices)
         fputs("#define CUFC_WIDE_INDEX 1\n", text);
     Totals totals = totals_of(launch->kernel, choices);
     print_tuning(text, launch, totals);
-    print_keys(text, launch, totals.unrolled);
+    print_keys(text, launch, totals.unrolled,
+               choices && launch->loaded->general.registers >= MANY_REGISTERS);
     print_arrays(text, launch->kernel, choices);
     fclose(text);
     return macros;

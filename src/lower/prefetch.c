@@ -59,6 +59,18 @@ static void find_streams(IrExpr *expr, const IrStmt *loop, GHashTable *changing,
         find_streams(ir_operand(expr, k), loop, changing, streams);
 }
 
+static void find_in_every_trip(IrStmtList list, const IrStmt *loop, GHashTable *changing,
+                               IrExprList *streams)
+{
+    VEC_EACH (statement, list) {
+        IrExprList own = ir_own_expressions(*statement);
+        VEC_EACH (expr, own)
+            find_streams(*expr, loop, changing, streams);
+        if ((*statement)->kind == IR_BLOCK)
+            find_in_every_trip((*statement)->body, loop, changing, streams);
+    }
+}
+
 IrExprList ir_loads_to_prefetch(const IrStmt *loop)
 {
     IrExprList streams = {0};
@@ -77,8 +89,7 @@ IrExprList ir_loads_to_prefetch(const IrStmt *loop)
                 g_hash_table_add(changing, ir_enclosing_scalar(ir_operand(*expr, 0)));
         }
     }
-    VEC_EACH (statement, loop->body)
-        if (has_branches && (*statement)->kind == IR_EVALUATE)
-            find_streams((*statement)->value, loop, changing, &streams);
+    if (has_branches)
+        find_in_every_trip(loop->body, loop, changing, &streams);
     return streams;
 }

@@ -127,7 +127,9 @@ inline range raised(range base, range exponent)
 // Fortran's modulo.
 inline range wrapped(range a, range b)
 {
-    return a.lowest >= 0 && b.lowest > 0 ? a % b : either(b, 0);
+    if (a.is_bounded() && a.lowest == a.highest && b.lowest == b.highest)
+        return (a % b + b) % b;
+    return b.lowest > 0 ? either(b - 1, 0) : either(b, 0);
 }
 
 inline range shifted_left(range a, range bits)

@@ -1,5 +1,5 @@
 // A generated file is compiled once as the general kernels, and again at run time with the
-// CUFC_SPECIAL_ macros, which describe one launch of one kernel.
+// CUFC_SPECIAL_ macros and CUFC_DEFAULT_BOUNDS, which describe one launch of one kernel.
 #ifndef CUFC_SPECIAL_CUH
 #define CUFC_SPECIAL_CUH
 
@@ -9,7 +9,6 @@
 #ifdef CUFC_SPECIAL_KERNEL
 #define CUFC_COMPILES(kernel) ((kernel) == CUFC_SPECIAL_KERNEL)
 #define CUFC_UNROLLS(arrays) (((arrays)&CUFC_SPECIAL_UNROLLED) != 0)
-#define CUFC_DEFAULT_BOUNDS __launch_bounds__(CUFC_SPECIAL_BOUNDS)
 #else
 #define CUFC_COMPILES(kernel) 1
 #define CUFC_UNROLLS(arrays) 0
@@ -18,8 +17,11 @@
 
 #if CUFC_ON_GPU
 #define CUFC_BOUNDS(...) __launch_bounds__(__VA_ARGS__)
+// Only inlining puts the arguments in the constant bank, and scratch in registers.
+#define CUFC_PROCEDURE CUFC_INLINE
 #else
 #define CUFC_BOUNDS(...)
+#define CUFC_PROCEDURE inline
 #endif
 
 namespace cufc

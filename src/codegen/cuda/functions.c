@@ -45,7 +45,7 @@ static const char *signature(const Printer *printer, const IrFunction *procedure
     const char *prefix =
         !needs_arguments ? (procedure->symbol ? "extern \"C\" __device__" : "inline __device__")
         : procedure->facts->is_recursive ? "template <class Arguments> __device__"
-                                         : "template <class Arguments> CUFC_INLINE";
+                                         : "template <class Arguments> CUFC_PROCEDURE";
     const char *declarator = text_format("%s(%s)", cuda_name(printer, procedure), parameters);
     return text_format("%s %s", prefix, cuda_declaration(printer, procedure->result, declarator));
 }

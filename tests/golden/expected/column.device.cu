@@ -7,7 +7,7 @@ CUFC_EMBED_SOURCE(__FILE__);
 namespace cufc_bd26a2ed {
 
 #line 6 "column.cuf"
-template <class Arguments> CUFC_INLINE void accumulate(const Arguments &cufc_args, int n, double *w_data, cufc::index w_step) {
+template <class Arguments> CUFC_PROCEDURE void accumulate(const Arguments &cufc_args, int n, double *w_data, cufc::index w_step) {
     double decay = cufc_args.decay;
     int k;
     cufc::array<double, 1> w(w_data, {{0, n + 1, w_step}});
