@@ -21,9 +21,10 @@ enum {
 bool cufc_may_specialise(const cufc_launch *launch)
 {
     const char *setting = getenv("CUFC_SPECIALISE");
+    if (setting && strcmp(setting, "0") == 0)
+        return false;
     return CUFC_HAS_GPU && launch->kernel->source &&
-           !(launch->kernel->traits & CUFC_KERNEL_COOPERATIVE) &&
-           !(setting && strcmp(setting, "0") == 0);
+           !(launch->kernel->traits & CUFC_KERNEL_COOPERATIVE);
 }
 
 int64_t cufc_register_limit(const cufc_kernel *kernel)
