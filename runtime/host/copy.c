@@ -193,12 +193,28 @@ void cufc_copy(const char *site, const cufc_section *to, const cufc_section *fro
         cufc_check(cudaStreamSynchronize(stream), site, "the copy");
 }
 
+// Programs written for nvfortran assign to arrays whose last dimension is longer than the source's.
+static void fit_to_shorter_source(const char *site, cufc_section *to, const cufc_section *from)
+{
+    int last = to->rank - 1;
+    if (last < 0 || from->rank != to->rank || !from->base || from->extent[last] >= to->extent[last])
+        return;
+    cufc_section leading = *to;
+    leading.extent[last] = from->extent[last];
+    if (!cufc_conforms(&leading, from))
+        return;
+    cufc_warn(site, "an array of shape (%s) fills only the start of one of shape (%s)",
+              shape_of(from).text, shape_of(to).text);
+    *to = leading;
+}
+
 void cufc_load_(const char *site, const cufc_descriptor *to, const cufc_descriptor *from,
                 const cufc_descriptor *shadow, const int *space, size_t site_length)
 {
     site = cufc_site(site, site_length);
     cufc_section to_section = cufc_section_of(to);
     cufc_section from_section = cufc_static_part(site, from, shadow, space);
+    fit_to_shorter_source(site, &to_section, &from_section);
     cufc_copy(site, &to_section, &from_section);
 }
 

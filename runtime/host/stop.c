@@ -4,6 +4,7 @@
 #include <cufc/kernel.h>
 
 #include <pthread.h>
+#include <search.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,6 +25,36 @@ void cufc_stop(const char *site, const char *format, ...)
     fflush(stdout);
     fprintf(stderr, "%s: error: %s\n", site && *site ? site : "cufc", message);
     exit(EXIT_FAILURE); // libgfortran's destructor flushes the units, even from within a print
+}
+
+static int compare_sites(const void *left, const void *right)
+{
+    return strcmp(left, right);
+}
+
+static bool is_first_warning(const char *site)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static void *warned;
+    pthread_mutex_lock(&lock);
+    bool is_first = !tfind(site, &warned, compare_sites);
+    char *kept = is_first ? strdup(site) : NULL;
+    if (kept)
+        tsearch(kept, &warned, compare_sites);
+    pthread_mutex_unlock(&lock); // NOLINT(clang-analyzer-unix.Malloc): the tree keeps it
+    return is_first;
+}
+
+void cufc_warn(const char *site, const char *format, ...)
+{
+    if (!is_first_warning(site))
+        return;
+    char message[LINE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "%s: warning: %s\n", site, message);
 }
 
 static bool means_no_gpu(cudaError_t status)

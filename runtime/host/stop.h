@@ -15,6 +15,9 @@ extern "C" {
 __attribute__((noreturn, format(printf, 2, 3))) void cufc_stop(const char *site, const char *format,
                                                                ...);
 
+// Prints "site: warning: message" the first time that this site has something to warn of.
+__attribute__((format(printf, 2, 3))) void cufc_warn(const char *site, const char *format, ...);
+
 // Stops unless status is cudaSuccess. `what` completes "... failed", as in "the copy".
 void cufc_check(cudaError_t status, const char *site, const char *what);
 
