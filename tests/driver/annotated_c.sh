@@ -50,3 +50,17 @@ cc -o serial "$CUFC_SOURCE/samples/c/plate.c" -lm
 
 "$CUFC" -o median "$CUFC_SOURCE/samples/c/median.c"
 [ "$(./median 3)" = '2000 spikes before the filter, 0 after' ]
+
+# The translator's own C front end parses, with GLib's headers behind it.
+read -ra glib < <(pkg-config --cflags glib-2.0)
+for source in "$CUFC_SOURCE"/src/sema/c/{calls,library,type}.c; do
+    cat "$source" - >own.c <<'END'
+void appended(int n, double *a) {
+#pragma cuf kernel do
+    for (int i = 0; i < n; i++) a[i] = i;
+}
+END
+    rm -rf emitted
+    "$CUFC" --emit=emitted -O2 -D_GNU_SOURCE -I"$CUFC_SOURCE/src" "${glib[@]}" own.c
+    grep -q appended emitted/own.device.cu
+done
