@@ -11,9 +11,9 @@ include mk/translator.mk
 RUNTIME_MAKE = $(MAKE) --no-print-directory -f mk/runtime.mk
 .PHONY: runtime-cpu runtime-cuda native-cpu native-cuda headers
 runtime-cpu runtime-cuda: runtime-%: $(CUFC) headers
-	@$(RUNTIME_MAKE) BACKEND=$* library
+	+@$(RUNTIME_MAKE) BACKEND=$* library
 native-cpu native-cuda: native-%: headers
-	@$(RUNTIME_MAKE) BACKEND=$* native
+	+@$(RUNTIME_MAKE) BACKEND=$* native
 
 headers: $(patsubst runtime/%,$(BUILD)/%,$(call find,runtime/include,*.h *.hpp *.cuh))
 $(BUILD)/include/%: runtime/include/%

@@ -24,4 +24,4 @@ $(filter-out tidy/runtime/%,$(TIDY_TARGETS)): tidy/%: $(GENERATED_HEADERS)
 	@$(TIDY) $* -- $(TRANSLATOR_FLAGS) -fno-caret-diagnostics
 
 $(filter tidy/runtime/%,$(TIDY_TARGETS)): tidy/%:
-	@$(RUNTIME_MAKE) BACKEND=$(if $(findstring /cuda/,$*),cuda,cpu) TIDY='$(TIDY)' $@
+	+@$(RUNTIME_MAKE) BACKEND=$(if $(findstring /cuda/,$*),cuda,cpu) TIDY='$(TIDY)' $@

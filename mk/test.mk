@@ -9,12 +9,12 @@ BUILD_ALL = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(sh
 .PHONY: test demo golden pack
 test:
 	@packaging/require.sh build test
-	@$(BUILD_ALL)
+	+@$(BUILD_ALL)
 	@$(RUN_TESTS) $(TESTS)
 
 demo:
 	@packaging/require.sh build
-	@$(BUILD_ALL)
+	+@$(BUILD_ALL)
 	@backend=cpu; \
 	if $(CUFC) --backend=cuda --libs >/dev/null 2>&1 && nvidia-smi -L >/dev/null 2>&1; then \
 	    backend=cuda; fi; set -ex; \
