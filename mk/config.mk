@@ -9,7 +9,7 @@ BUILD ?= build
 PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= $(CFLAGS)
-WERROR ?= -Werror
+WERROR ?=
 WARNINGS := -Wall -Wextra $(WERROR)
 CUFC := $(BUILD)/bin/cufc
 
