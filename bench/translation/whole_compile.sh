@@ -2,6 +2,7 @@
 # Times `cufc -c` beside the two compilers that it runs, run in turn on the same generated code.
 # Usage: whole_compile.sh SOURCE [FLAG...]
 set -euo pipefail
+shopt -s inherit_errexit
 cufc=$(realpath "${CUFC:-$(dirname "$0")/../../build/bin/cufc}")
 source=$(realpath "$1")
 shift
@@ -14,7 +15,8 @@ cd "$work"
 
 # The command that compiled the file with this suffix, turned to the emitted copy.
 command_for() {
-    grep -E " -c [^ ]*\.$1 " commands | sed -E "s| -c [^ ]* -o [^ ]*| -c generated/*.$1 -o $1.o|"
+    grep -E " -c [^ ]*\.$1 " commands |
+        sed -E "s| -fpreprocessed||; s| -c [^ ]* -o [^ ]*| -c generated/*.$1 -o $1.o|"
 }
 
 # The shortest of several runs, in milliseconds.
