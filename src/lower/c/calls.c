@@ -63,12 +63,24 @@ static IrExpr *library_call(const char *name, const IrType *type, IrExprList arg
     return cast;
 }
 
+// CUDA's printf lacks the length modifiers z, j and t, whose types are all as wide as long.
+static IrExpr *device_format(const char *format)
+{
+    char *text = text_copy(format, strlen(format));
+    for (char *cursor = text; (cursor = strchr(cursor, '%')); cursor += *cursor != '\0') {
+        cursor += 1 + strspn(cursor + 1, "-+ #'0123456789.*");
+        if (*cursor && strchr("zjt", *cursor))
+            *cursor = 'l';
+    }
+    return ir_string(text, (int64_t)strlen(text));
+}
+
 static IrExpr *lower_print(const CExpr *call, const IrType *type, IrExprList arguments)
 {
     const CExpr *format = c_bare(c_operand(call, 1));
     if (!format->bytes)
         return ir_library_call(call->builtin->device_name, type, arguments);
-    arguments.items[0] = ir_string(format->bytes, (int64_t)strlen(format->bytes));
+    arguments.items[0] = device_format(format->bytes);
     return ir_library_call("printf", type, arguments);
 }
 

@@ -16,5 +16,6 @@ stops kernel "case.c:24: .*'target.cells' points to host memory"
 stops null "case.c:26: .*'nothing', which is a null pointer"
 stops endless 'case.c:30: .*never reaches its limit of 8'
 stops assertion "the assertion 'heap && i < 7' failed"
-[ "$(./case)" = 'printed 5   5.0 48' ]
+./case | tee output
+[ "$(cat output)" = 'printed 5   5.0 48' ]
 echo PASSED
