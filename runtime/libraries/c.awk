@@ -3,7 +3,8 @@
 #   awk [-v library=NAME] -v part=PART -f table.awk -f c.awk bindings.txt
 #
 #   header    constants and prototypes, in plain C types
-#   classic   cuBLAS's classic names for Fortran, on top of the handle forms
+#   classic   cuBLAS's classic names for Fortran, on top of the handle forms, and the handle forms
+#             that set the pointer mode
 #   cpu       the CPU back end's routines that only pass their arguments on
 #   check     assertions that the table agrees with the toolkit's headers
 
@@ -34,6 +35,8 @@ function on_routine() {
         print prototype() ";"
     else if (part == "check")
         print "CHECK(" symbol ", " parameters(1, count, "") ");"
+    else if (part == "classic" && moded_scalar())
+        write_mode_switch()
     else if (part == "cpu")
         write_for_cpu()
 }
@@ -65,6 +68,14 @@ function arguments(    i, list) {
     for (i = 1; i <= count; i++)
         list = join(list, names[i])
     return list
+}
+
+# Fortran callers leave the pointer mode to follow from where their scalars live.
+function write_mode_switch() {
+    print "int cufc_" symbol "(" parameters(1, count, "named") ")\n{"
+    print "    int chosen_mode = follow_scalar(" names[1] ", " names[moded_scalar()] ");"
+    print "    int outcome = " symbol "(" arguments() ");"
+    print "    cublasSetPointerMode_v2(" names[1] ", chosen_mode);\n    return outcome;\n}"
 }
 
 # The body of a classic routine, whose scalars are passed by reference or by value.

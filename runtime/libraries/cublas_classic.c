@@ -1,5 +1,6 @@
 // cuBLAS's classic Fortran names, such as cublasDgemm and dgemm on device arrays. They share a
-// handle, which cublasGetHandle reveals so that a program can choose its stream.
+// handle, which cublasGetHandle reveals so that a program can choose its stream. The forms with a
+// handle pass through here too, for their pointer mode.
 #include "host/stop.h"
 #include "libraries/api.h"
 
@@ -58,6 +59,21 @@ int cufc_cublas_choice(const char *letters, char letter)
 {
     const char *found = letter ? strchr(letters, toupper((unsigned char)letter)) : NULL;
     return found ? (int)(found - letters) : -1;
+}
+
+// Sets the pointer mode that suits `scalar`, and returns the earlier one. Managed and pinned
+// memory suit either.
+static int follow_scalar(void *handle, const void *scalar)
+{
+    int mode = CUBLAS_POINTER_MODE_HOST;
+    struct cudaPointerAttributes attributes = {0};
+    cublasGetPointerMode_v2(handle, &mode);
+    cudaPointerGetAttributes(&attributes, scalar);
+    if (attributes.type == cudaMemoryTypeDevice)
+        cublasSetPointerMode_v2(handle, CUBLAS_POINTER_MODE_DEVICE);
+    else if (attributes.type == cudaMemoryTypeUnregistered)
+        cublasSetPointerMode_v2(handle, CUBLAS_POINTER_MODE_HOST);
+    return mode;
 }
 
 #include "libraries/cublas_classic.inc"

@@ -128,3 +128,11 @@ function classic_name(    text) {
 function blas_name() {
     return tolower(substr(classic_name(), length("cublas") + 1))
 }
+
+# The first scalar that cuBLAS reads or writes according to the handle's pointer mode, or 0.
+function moded_scalar(    i) {
+    for (i = 1; i <= count && types[1] == "cublasHandle"; i++)
+        if (modes[i] == "&" || modes[i] == "!")
+            return i
+    return 0
+}
