@@ -18,7 +18,7 @@
 #define LIST_13(X) LIST_12(X), X(12)
 #define LIST_14(X) LIST_13(X), X(13)
 // clang-format on
-#define PARAMETER(n) void *a##n
+#define PARAMETER(n) void *a##n // NOLINT(bugprone-macro-parentheses): a declaration
 #define ARGUMENT(n) a##n
 #define SLOT(n) call->arguments[n]
 
