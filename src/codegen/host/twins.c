@@ -122,7 +122,7 @@ static void note_managed_name(Expr *expr, void *context)
 {
     ManagedNames *names = context;
     const Symbol *symbol = expr->kind == EXPR_NAME ? scope_find(names->scope, expr->name) : NULL;
-    if (storage_of(symbol) != STORAGE_MANAGED_STATIC ||
+    if (!symbol || storage_of(symbol) != STORAGE_MANAGED_STATIC ||
         (names->scope->kind == SCOPE_BLOCK && symbol->scope != names->scope &&
          scope_find(names->scope->parent, expr->name) == symbol))
         return;
