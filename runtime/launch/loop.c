@@ -200,9 +200,11 @@ static void start_once(cufc_launch *launch, const cufc_plan *plan, cufc_workspac
 {
     const cufc_kernel *kernel = launch->kernel;
     if (CUFC_HAS_GPU && !(kernel->traits & CUFC_KERNEL_EXPLICIT_GRID)) {
-        int64_t resident = (int64_t)plan->resident_blocks * launch->card->processors;
-        launch->grid = (dim3){
-            (unsigned)cufc_least((int64_t)launch->request->loop->tile_count, resident), 1, 1};
+        // Every block gets about as many tiles, so that no short last round leaves the card idle.
+        int64_t tiles = (int64_t)launch->request->loop->tile_count;
+        int64_t rounds =
+            cufc_ceiling_ratio(tiles, (int64_t)plan->resident_blocks * launch->card->processors);
+        launch->grid = (dim3){(unsigned)cufc_ceiling_ratio(tiles, rounds), 1, 1};
     }
     if (kernel->reduction_count)
         cufc_provide_reduction_space(launch, workspace);

@@ -90,9 +90,11 @@ template <class Reduction, class T> CUFC_INLINE T over_block(T value)
     if (lane == 0)
         of_warp[thread / 32] = value;
     __syncthreads();
-    if (thread == 0)
+    if (thread == 0) {
+#pragma unroll 8
         for (unsigned warp = 1; warp * 32 < threads; warp++)
             value = Reduction::combine(value, of_warp[warp]);
+    }
     return value;
 }
 
@@ -119,6 +121,7 @@ template <class Reduction, class T>
 CUFC_INLINE void reduce_grid(const cufc_loop_plan &plan, int reduction, const T &earlier, T &target)
 {
     T value = Reduction::identity();
+#pragma unroll 4
     for (unsigned block = thread_rank(); block < blocks_per_grid(); block += threads_per_block())
         value = Reduction::combine(value, partial<T>(plan, reduction, block));
     value = over_block<Reduction>(value);
