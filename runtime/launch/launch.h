@@ -125,7 +125,6 @@ bool cufc_needs_plan(const cufc_launch *launch);
 // The plan for this launch, made if it is new. Call it, and use the plan, under the kernel's lock.
 const cufc_plan *cufc_find_plan(const cufc_launch *launch);
 void cufc_free_plans(cufc_plan *plans);
-int64_t cufc_reserve_bytes(void);
 
 // ---- Run-time compilation (versions.c, and each back end's compile.c) ----
 

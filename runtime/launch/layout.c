@@ -3,7 +3,7 @@
 // procedures, and each must keep to its own column of the interleaved rows.
 #include "launch/launch.h"
 
-enum { ALIGNMENT = 16, STACK_HEADER_BYTES = 16 };
+enum { ALIGNMENT = 16 };
 
 // Arrays of one group share a region; a stacked array has a group to itself.
 static int64_t group_of(const cufc_kernel *kernel, int position)
@@ -19,7 +19,7 @@ static int64_t bytes_of(const cufc_kernel *kernel, const cufc_choice *choices, i
     int64_t group = group_of(kernel, position);
     int64_t bytes = choices[position].capacity * kernel->arrays[position].element_bytes;
     return group > 0 ? bytes
-                     : cufc_round_up(bytes, ALIGNMENT) + (group < 0 ? STACK_HEADER_BYTES : 0);
+                     : cufc_round_up(bytes, ALIGNMENT) + (group < 0 ? CUFC_STACK_HEADER_BYTES : 0);
 }
 
 // Sets `starts` for the members of the group of the array at `first`, and returns its bytes.

@@ -32,7 +32,7 @@ typedef struct {
     cufc_choice *choices;
 } Chooser;
 
-int64_t cufc_reserve_bytes(void)
+static int64_t reserve_bytes(void)
 {
     const char *text = getenv("CUFC_SCRATCH_RESERVE");
     if (!text || !*text)
@@ -144,7 +144,7 @@ static void fit_forced_shared(const Chooser *chooser, int64_t reserve)
 
 static void take_requests(const Chooser *chooser, bool is_special)
 {
-    int64_t reserve = cufc_reserve_bytes();
+    int64_t reserve = reserve_bytes();
     for (int position = 0; position < chooser->kernel->array_count; position++) {
         const cufc_scratch_array *array = &chooser->kernel->arrays[position];
         cufc_choice choice = {array->placement, false, capacity_of(chooser, position, reserve),

@@ -30,6 +30,9 @@ typedef enum {
     CUFC_PLACE_POOL,
 } cufc_placement;
 
+// The instances of a recursive procedure's array follow a header that counts their elements.
+enum { CUFC_STACK_HEADER_BYTES = 16 };
+
 // Where one scratch array lies in its warp's share of the pool or of shared memory.
 typedef struct {
     long long start, lane_bytes; // lane k's first element is at start + k * lane_bytes

@@ -163,8 +163,6 @@ template <class T, int Array, bool Adjacent = false, long long Bound = 0> struct
 
 // An array of a recursive procedure. Its instances are stacked in the thread's reserve, behind a
 // header that counts the elements in use.
-constexpr int stack_header_bytes = 16;
-
 CUFC_INLINE void empty_stack(const cufc_scratch_frame &frame, const cufc_scratch_place &place)
 {
     *(long long *)in_pool(frame, place) = 0;
@@ -180,7 +178,7 @@ template <class T> struct stacked_scratch {
     {
         if (before + view.size() > place.capacity)
             overflow(frame, place, before + view.size(), place.capacity);
-        view.base = (T *)((char *)used + stack_header_bytes) + before;
+        view.base = (T *)((char *)used + CUFC_STACK_HEADER_BYTES) + before;
         *used = before + view.size();
     }
 
