@@ -27,7 +27,7 @@ clean:
 help:
 	@echo 'make                 the translator and the runtime for: $(BACKENDS)'
 	@echo 'make translator      only $(CUFC)'
-	@echo 'make src/FOLDER      only the objects of one folder of the translator'
+	@echo 'make FOLDER          only the objects of one folder of the translator'
 	@echo 'make runtime-cpu     the translator and the CPU runtime (also runtime-cuda)'
 	@echo 'make native-cpu      the runtime without its Fortran modules (also native-cuda)'
 	@echo 'make demo            build and run a sample'

@@ -1,5 +1,5 @@
 // Fuzzes the C scanner and parser, and the passes after them, on text that is already preprocessed.
-#include "codegen/c/patch.h"
+#include "codegen/host_c/patch.h"
 #include "harness.h"
 #include "lower/c/lower.h"
 #include "parser/c/parse.h"

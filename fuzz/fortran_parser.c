@@ -1,7 +1,7 @@
 // Fuzzes the Fortran scanner and parser, and checks the spans that host patching relies on.
 #include "harness.h"
-#include "parser/parse.h"
-#include "parser/walk.h"
+#include "parser/fortran/parse.h"
+#include "parser/fortran/walk.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 // Fuzzes every pass from Fortran text to generated code. The runtime's modules are at hand.
-#include "codegen/acc/patch.h"
+#include "codegen/host_fortran/regions/patch.h"
 #include "harness.h"
-#include "lower/acc/acc.h"
-#include "parser/parse.h"
+#include "lower/fortran/acc/acc.h"
+#include "parser/fortran/parse.h"
 
 static void translate(const Program *program)
 {

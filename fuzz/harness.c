@@ -3,8 +3,8 @@
 
 #include "base/arena.h"
 #include "base/text.h"
-#include "codegen/cuda/print.h"
-#include "lower/passes.h"
+#include "codegen/device/print.h"
+#include "ir/passes/passes.h"
 
 #include <string.h>
 

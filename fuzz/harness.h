@@ -2,8 +2,8 @@
 #ifndef CUFC_FUZZ_HARNESS_H
 #define CUFC_FUZZ_HARNESS_H
 
-#include "lexer/source.h"
-#include "lower/ir.h"
+#include "ir/ir.h"
+#include "lexer/fortran/source.h"
 
 // `text` is terminated, and may hold other zero bytes too.
 void fuzz(const char *text, size_t length);

@@ -1,9 +1,9 @@
 // Fuzzes the reader of module summaries. Each input is also tried with its checksum repaired,
 // since hardly any would otherwise get past it.
-#include "sema/summary.h"
+#include "sema/fortran/modules/summary.h"
 #include "base/text.h"
 #include "harness.h"
-#include "parser/parse.h"
+#include "parser/fortran/parse.h"
 
 #include <string.h>
 

@@ -12,8 +12,10 @@ CXXFLAGS ?= $(CFLAGS)
 WERROR ?=
 WARNINGS := -Wall -Wextra $(WERROR)
 CUFC := $(BUILD)/bin/cufc
+# The translator's folders. Each uses only those before it.
+STAGES := base lexer parser sema ir lower codegen driver
 
-# The same search as the driver's, in src/driver/toolchain.c.
+# The same search as the driver's, in driver/tools/toolchain.c.
 ifeq ($(origin NVCC),undefined)
 NVCC := $(firstword $(CUFC_NVCC) $(if $(CUDA_HOME),$(wildcard $(CUDA_HOME)/bin/nvcc)) \
                     $(shell command -v nvcc))

@@ -5,7 +5,7 @@ PKG_CONFIG_FILES := $(BACKENDS:%=$(BUILD)/lib/pkgconfig/cufc-%.pc)
 DESTINATION = $(DESTDIR)$(PREFIX)
 DIST_NAME := cufc-$(VERSION)
 DIST_CONTENTS := $(wildcard Makefile README.md LICENSE .ci .clang-* .gitignore bench docs fuzz mk packaging \
-                            runtime samples src tests)
+                            runtime samples tests $(STAGES))
 
 all: $(VENDOR_NAMES) $(BUILD)/lib/pkgconfig/cufc.pc $(BUILD)/include/cufc.mk
 

@@ -1,5 +1,5 @@
-# `make lint` checks all code; `make lint FILES='src/sema runtime/host/copy.c'` checks only that.
-FILES ?= src runtime tests samples bench fuzz mk packaging .ci/run
+# `make lint` checks all code; `make lint FILES='sema runtime/host/copy.c'` checks only that.
+FILES ?= $(STAGES) runtime tests samples bench fuzz mk packaging .ci/run
 SUFFIXES_LINTED := *.c *.h *.hpp *.cpp *.cu *.cuh *.sh
 # Generated files, programs that are wrong on purpose, and Fortran that is named like a C header.
 NOT_C := tests/golden/% tests/driver/format-1/% tests/diagnostics/% \
@@ -30,7 +30,7 @@ lint-format:
 lint-shell:
 	$(if $(SCRIPTS),@shellcheck --shell=bash --external-sources $(SCRIPTS))
 
-TRANSLATOR_TIDY := $(filter tidy/src/% tidy/fuzz/% tidy/tests/differential/%,$(TIDY_TARGETS))
+TRANSLATOR_TIDY := $(filter $(STAGES:%=tidy/%/%) tidy/fuzz/% tidy/tests/differential/%,$(TIDY_TARGETS))
 $(TRANSLATOR_TIDY): tidy/%: $(GENERATED_HEADERS)
 	@$(TIDY) $* -- $(TRANSLATOR_FLAGS)
 

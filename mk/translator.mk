@@ -1,16 +1,16 @@
-# The translator: every C file, scanner and grammar under src/.
+# The translator: every C file, scanner and grammar of its stages.
 GEN := $(BUILD)/gen
-GRAMMARS := $(call find,src,*.y)
-SCANNERS := $(call find,src,*.l)
-TRANSLATOR_SOURCES := $(call find,src,*.c)
-GENERATED_SOURCES := $(GRAMMARS:src/%.y=$(GEN)/%.tab.c) $(SCANNERS:src/%.l=$(GEN)/%.lex.c)
+GRAMMARS := $(call find,$(STAGES),*.y)
+SCANNERS := $(call find,$(STAGES),*.l)
+TRANSLATOR_SOURCES := $(call find,$(STAGES),*.c)
+GENERATED_SOURCES := $(GRAMMARS:%.y=$(GEN)/%.tab.c) $(SCANNERS:%.l=$(GEN)/%.lex.c)
 GENERATED_HEADERS := $(GENERATED_SOURCES:.c=.h)
-TRANSLATOR_OBJECTS := $(TRANSLATOR_SOURCES:src/%.c=$(BUILD)/obj/%.o) \
+TRANSLATOR_OBJECTS := $(TRANSLATOR_SOURCES:%.c=$(BUILD)/obj/%.o) \
                       $(GENERATED_SOURCES:$(GEN)/%.c=$(BUILD)/obj/%.o)
 
 GLIB_CFLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags glib-2.0))
 TRANSLATOR_LIBS = $(shell pkg-config --libs glib-2.0) -lm
-TRANSLATOR_FLAGS := -std=c11 -D_GNU_SOURCE -Isrc -I$(GEN) $(GLIB_CFLAGS) \
+TRANSLATOR_FLAGS := -std=c11 -D_GNU_SOURCE -iquote . -I$(GEN) $(GLIB_CFLAGS) \
                     -DCUFC_VERSION='"$(VERSION)"' $(WARNINGS)
 
 # Only the translator is instrumented: users' programs link the runtime without a sanitizer.
@@ -22,7 +22,7 @@ $(CUFC): $(TRANSLATOR_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -o $@ $^ $(TRANSLATOR_LIBS)
 
-$(BUILD)/obj/%.o: src/%.c | $(GENERATED_HEADERS)
+$(BUILD)/obj/%.o: %.c | $(GENERATED_HEADERS)
 	@mkdir -p $(@D)
 	$(CC) $(TRANSLATOR_FLAGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZERS) -MMD -MP -c $< -o $@
 
@@ -32,11 +32,11 @@ $(BUILD)/obj/%.o: $(GEN)/%.c | $(GENERATED_HEADERS)
 	@mkdir -p $(@D)
 	$(CC) $(TRANSLATOR_FLAGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZERS) -MMD -MP -c $< -o $@
 
-$(GEN)/%.tab.c $(GEN)/%.tab.h: src/%.y
+$(GEN)/%.tab.c $(GEN)/%.tab.h: %.y
 	@mkdir -p $(@D)
 	bison -Wall $(WERROR) --defines=$(GEN)/$*.tab.h -o $(GEN)/$*.tab.c $<
 
-$(GEN)/%.lex.c $(GEN)/%.lex.h: src/%.l
+$(GEN)/%.lex.c $(GEN)/%.lex.h: %.l
 	@mkdir -p $(@D)
 	flex --header-file=$(GEN)/$*.lex.h -o $(GEN)/$*.lex.c $<
 
@@ -48,11 +48,11 @@ $(BUILD)/requirements-found:
 
 .SECONDARY: $(GENERATED_SOURCES) $(GENERATED_HEADERS)
 
-FOLDERS := $(patsubst %/,%,$(sort $(dir $(TRANSLATOR_SOURCES) $(GRAMMARS) $(SCANNERS))))
+FOLDERS := $(sort $(STAGES) $(patsubst %/,%,$(dir $(TRANSLATOR_SOURCES))))
 .PHONY: $(FOLDERS)
 $(foreach folder,$(FOLDERS),$(eval $(folder): \
     $(foreach object,$(TRANSLATOR_OBJECTS), \
-        $(if $(filter $(folder:src%=$(BUILD)/obj%/),$(dir $(object))),$(object)))))
+        $(if $(filter $(BUILD)/obj/$(folder)/%,$(object)),$(object)))))
 
 -include $(TRANSLATOR_OBJECTS:.o=.d)
 

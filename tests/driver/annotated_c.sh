@@ -53,7 +53,7 @@ cc -o serial "$CUFC_SOURCE/samples/c/plate.c" -lm
 
 # The translator's own C front end parses, with GLib's headers behind it.
 read -ra glib < <(pkg-config --cflags glib-2.0)
-for source in "$CUFC_SOURCE"/src/sema/c/{calls,library,type}.c; do
+for source in "$CUFC_SOURCE"/sema/c/{calls,library,type}.c; do
     cat "$source" - >own.c <<'END'
 void appended(int n, double *a) {
 #pragma cuf kernel do
@@ -61,6 +61,6 @@ void appended(int n, double *a) {
 }
 END
     rm -rf emitted
-    "$CUFC" --emit=emitted -O2 -D_GNU_SOURCE -I"$CUFC_SOURCE/src" "${glib[@]}" own.c
+    "$CUFC" --emit=emitted -O2 -D_GNU_SOURCE -I"$CUFC_SOURCE" "${glib[@]}" own.c
     grep -q appended emitted/own.device.cu
 done

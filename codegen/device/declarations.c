@@ -1,0 +1,189 @@
+// Declares variables: scalars, array views with their storage, tables and a kernel's inputs.
+#include "codegen/device/printer.h"
+
+#include "ir/build.h"
+
+#include <inttypes.h>
+
+static const char *shape_of(Printer *printer, const IrVariable *array)
+{
+    GString *shape = text_buffer();
+    for (int k = 0; k < array->rank; k++) {
+        const IrDimension *dimension = &array->dimensions[k];
+        GString *parts = text_buffer();
+        cuda_append_item(parts, cuda_argument(printer, dimension->lower));
+        cuda_append_item(parts,
+                         dimension->extent ? cuda_argument(printer, dimension->extent) : "0");
+        if (dimension->stride)
+            cuda_append_item(parts, cuda_argument(printer, dimension->stride));
+        cuda_append_item(shape, text_format("{%s}", parts->str));
+    }
+    return shape->str;
+}
+
+static void print_view(Printer *printer, const IrVariable *array, const char *base)
+{
+    bool is_wide = array->wide_index || ir_constant_size(array) >= INT32_MAX;
+    cuda_line(printer, "cufc::array<%s, %d%s> %s(%s, {%s});", cuda_type(printer, array->type),
+              array->rank, is_wide ? ", long long" : "", cuda_name(printer, array), base,
+              shape_of(printer, array));
+}
+
+static const char *elements_declaration(const Printer *printer, const IrVariable *variable,
+                                        const char *name)
+{
+    if (variable->rank > 0)
+        name = text_format("%s[%" PRId64 "]", name, MAX(ir_constant_size(variable), 1));
+    return cuda_declaration(printer, variable->type, name);
+}
+
+static const char *initial_value(Printer *printer, const IrVariable *variable)
+{
+    if (!variable->initial)
+        return "";
+    return text_format(" = %s", variable->by_reference
+                                    ? cuda_place(printer, variable->initial)
+                                    : cuda_initialiser(printer, variable->initial));
+}
+
+// Shared arrays are aligned for the widest loads.
+static const char *storage_prefix(const IrVariable *variable)
+{
+    bool is_shared = variable->storage == IR_SHARED;
+    int alignment = MAX(variable->alignment, is_shared && variable->rank > 0 ? 16 : 0);
+    bool is_raised = alignment > variable->type->alignment;
+    return text_format("%s%s", is_raised ? text_format("alignas(%d) ", alignment) : "",
+                       is_shared ? "__shared__ " : "");
+}
+
+static void print_scratch(Printer *printer, const IrScratch *scratch)
+{
+    const IrVariable *array = scratch->array;
+    const char *name = cuda_name(printer, array), *element = cuda_type(printer, array->type);
+    bool is_adjacent = array->facts->marks.own & IR_MARK_ADJACENT;
+    const char *type =
+        scratch->is_recursive
+            ? text_format("stacked_scratch<%s>", element)
+            : text_format("scratch<%s, %d, %s, %" PRId64 ">", element, scratch->number,
+                          is_adjacent ? "true" : "false", scratch->compiled_bound);
+    print_view(printer, array, "nullptr");
+    cuda_line(printer,
+              "cufc::%s %s(%s, cufc_args.cufc_frame, cufc_args.cufc_places[cufc_args.%s]);", type,
+              cuda_fresh_name(printer, name, "_space"), name, cuda_name(printer, scratch));
+}
+
+static void print_array(Printer *printer, const IrVariable *array)
+{
+    const char *name = cuda_name(printer, array);
+    if (array->base) {
+        print_view(printer, array, cuda_argument(printer, array->base));
+    } else if (array->facts->scratch) {
+        print_scratch(printer, array->facts->scratch);
+    } else if (array->storage == IR_SHARED_ASSUMED) {
+        print_view(printer, array,
+                   text_format("(%s)cufc::dynamic_shared()",
+                               cuda_type(printer, ir_pointer_type(array->type))));
+    } else if (array->storage == IR_SHARED_SIZED) {
+        print_view(printer, array, "nullptr");
+        cuda_line(printer, "cufc_shared.place(%s);", name);
+    } else {
+        const char *elements = cuda_fresh_name(printer, name, "_elements");
+        cuda_line(printer, "%s%s%s;", storage_prefix(array),
+                  elements_declaration(printer, array, elements), initial_value(printer, array));
+        print_view(printer, array, elements);
+    }
+}
+
+void cuda_print_declaration(Printer *printer, const IrVariable *variable)
+{
+    if (variable->rank > 0) {
+        print_array(printer, variable);
+        return;
+    }
+    const char *declarator =
+        text_format("%s%s", variable->by_reference ? "&" : "", cuda_name(printer, variable));
+    cuda_line(printer, "%s%s%s;", storage_prefix(variable),
+              cuda_declaration(printer, variable->type, declarator),
+              initial_value(printer, variable));
+}
+
+void cuda_print_tables(Printer *printer)
+{
+    VEC_EACH (each, printer->tables) {
+        const IrVariable *table = *each;
+        cuda_line(printer, "static __device__ const cufc::same<%s> %s%s;",
+                  elements_declaration(printer, table, ""), cuda_name(printer, &table->initial),
+                  initial_value(printer, table));
+    }
+}
+
+static void bind_table(Printer *printer, const IrVariable *table)
+{
+    const char *data = cuda_name(printer, &table->initial);
+    if (table->rank > 0)
+        print_view(printer, table, text_format("cufc::unconst(%s)", data));
+    else
+        cuda_line(printer, "auto &%s = cufc::unconst(%s);", cuda_name(printer, table), data);
+}
+
+static void bind_reference(Printer *printer, const IrVariable *input, const char *qualifier)
+{
+    const char *name = cuda_name(printer, input),
+               *address = cuda_fresh_name(printer, name, "_address");
+    cuda_line(printer, "%s = cufc_args.%s;",
+              cuda_declaration(printer, input->type, text_format("*%s%s", qualifier, address)),
+              name);
+    cuda_line(printer, "auto &%s = *%s;", name, address);
+}
+
+// A large value that is only read stays where it is, in the constant bank.
+static void bind_aggregate(Printer *printer, const IrInputUse *use)
+{
+    const char *name = cuda_name(printer, use->variable);
+    if (!(use->marks.own & IR_MARK_WRITTEN) || use->variable->source.exporter) {
+        cuda_line(printer, "auto &%s = cufc::unconst(cufc_args.%s);", name, name);
+        return;
+    }
+    cuda_line(printer, "%s;", cuda_declaration(printer, use->variable->type, name));
+    cuda_line(printer, "memcpy(&%s, &cufc_args.%s, sizeof %s);", name, name, name);
+}
+
+void cuda_print_input(Printer *printer, const IrInputUse *use)
+{
+    const IrVariable *input = use->variable;
+    const char *name = cuda_name(printer, input),
+               *declared = cuda_declaration(printer, input->type, name);
+    const char *qualifier =
+        ir_is_unaliased(printer->function, use, printer->unit) ? "__restrict__ " : "";
+    if (input->facts->key >= 0)
+        cuda_line(printer, "%s = cufc::known<%d>(%scufc_args.%s);", declared, input->facts->key,
+                  input->by_reference ? "*" : "", name);
+    else if (input->by_reference && input->facts->is_per_iteration)
+        cuda_line(printer, "%s = *cufc_args.%s;", declared, name);
+    else if (input->by_reference)
+        bind_reference(printer, input, qualifier);
+    else if (input->type->kind == IR_POINTER && input->source.part == IR_PART_ADDRESS)
+        cuda_line(printer, "%s = cufc_args.%s;",
+                  cuda_declaration(printer, input->type, text_format("%s%s", qualifier, name)),
+                  name);
+    else if (input->type->kind > IR_POINTER)
+        bind_aggregate(printer, use);
+    else
+        cuda_line(printer, "%s = cufc_args.%s;", declared, name);
+}
+
+void cuda_print_bindings(Printer *printer)
+{
+    const IrFunction *function = printer->function;
+    VEC_EACH (use, function->facts->inputs)
+        if (use->is_direct && !ir_reduction_of(function, use->variable))
+            cuda_print_input(printer, use);
+    bool has_sized_shared = false;
+    VEC_EACH (variable, function->facts->variables) {
+        has_sized_shared |= (*variable)->storage == IR_SHARED_SIZED;
+        if ((*variable)->storage == IR_TABLE)
+            bind_table(printer, *variable);
+    }
+    if (has_sized_shared)
+        cuda_line(printer, "cufc::shared_cursor cufc_shared;");
+}

@@ -1,0 +1,295 @@
+// Prints the host side of a kernel: its description for the runtime, and the launcher that fills
+// in its arguments.
+#include "codegen/device/printer.h"
+
+#include "lower/c/lower.h"
+
+#include <inttypes.h>
+
+// Threads that may wait for one another need a fiber each on the CPU.
+static const unsigned WAITING = IR_EFFECT_BARRIER | IR_EFFECT_WARP | IR_EFFECT_FENCE |
+                                IR_EFFECT_LOCK | IR_EFFECT_VOLATILE | IR_EFFECT_EXTERNAL;
+
+static bool synchronises(const IrFunction *kernel)
+{
+    return kernel->kind == IR_KERNEL && (kernel->facts->effects & WAITING);
+}
+
+static void add_trait(GString *traits, bool holds, const char *name)
+{
+    if (holds)
+        g_string_append_printf(traits, "%s%s", traits->len ? " | " : "", name);
+}
+
+static const char *array_traits(const IrScratch *scratch)
+{
+    GString *traits = text_buffer();
+    add_trait(traits, scratch->array->facts->marks.own & IR_MARK_ADJACENT, "CUFC_ARRAY_ADJACENT");
+    add_trait(traits, scratch->is_unrollable, "CUFC_ARRAY_UNROLLABLE");
+    add_trait(traits, scratch->is_busy, "CUFC_ARRAY_BUSY");
+    add_trait(traits, scratch->is_recursive, "CUFC_ARRAY_RECURSIVE");
+    add_trait(traits, scratch->is_unconditional, "CUFC_ARRAY_ALWAYS");
+    add_trait(traits, scratch->compiled_bound, "CUFC_ARRAY_COMPILED_IN");
+    return traits->len ? traits->str : "0";
+}
+
+static const char *kernel_traits(const IrFunction *kernel)
+{
+    GString *traits = text_buffer();
+    add_trait(traits, kernel->is_cooperative || (kernel->facts->effects & IR_EFFECT_GRID),
+              "CUFC_KERNEL_COOPERATIVE");
+    add_trait(traits, synchronises(kernel), "CUFC_KERNEL_SYNCHRONISES");
+    add_trait(traits, kernel->facts->effects & IR_EFFECT_RECURSION, "CUFC_KERNEL_RECURSES");
+    add_trait(traits, kernel->explicit_grid, "CUFC_KERNEL_EXPLICIT_GRID");
+    add_trait(traits, kernel->max_threads, "CUFC_KERNEL_BOUNDED");
+    return traits->len ? traits->str : "0";
+}
+
+static const char *enclosing_positions(IrScratchList arrays, const IrScratch *inner)
+{
+    GString *list = text_buffer();
+    for (int position = 0; arrays.items[position] != inner; position++)
+        VEC_EACH (outer, inner->enclosing)
+            if (*outer == arrays.items[position])
+                cuda_append_item(list, cuda_integer(position));
+    cuda_append_item(list, "-1");
+    return list->str;
+}
+
+static void print_array_table(Printer *printer, const char *name, IrScratchList arrays)
+{
+    static const char *const PLACEMENTS[] = {"AUTO", "FIXED", "SHARED", "POOL"};
+    for (int k = 0; k < arrays.count; k++)
+        cuda_line(printer, "static const int cufc_%s_around_%d[] = {%s};", name, k,
+                  enclosing_positions(arrays, arrays.items[k]));
+    cuda_open(printer, "static const cufc_scratch_array cufc_%s_arrays[] = ", name);
+    for (int k = 0; k < arrays.count; k++) {
+        const IrScratch *scratch = arrays.items[k];
+        const IrVariable *array = scratch->array;
+        cuda_line(printer,
+                  "{%s, %s, %d, sizeof(%s), %" PRId64 ", CUFC_PLACE_%s, %s, cufc_%s_around_%d},",
+                  cuda_string(array->name), cuda_site(array->at), scratch->number,
+                  cuda_type(printer, array->type), array->max_elements,
+                  PLACEMENTS[scratch->placement], array_traits(scratch), name, k);
+    }
+    cuda_close(printer, ";");
+}
+
+static const char *entry_of(const IrFunction *kernel, const char *name)
+{
+    if (kernel->kind == IR_FOREIGN_KERNEL)
+        return text_format("(const void *)%s", name);
+    return text_format("CUFC_ENTRY(%s, cufc_%s_arguments, %s)", name, name,
+                       synchronises(kernel) ? "true" : "false");
+}
+
+static void print_description(Printer *printer, const IrFunction *kernel, int number)
+{
+    const IrFunctionFacts *facts = kernel->facts;
+    const char *name = cuda_name(printer, kernel);
+    bool can_recompile =
+        kernel->kind != IR_FOREIGN_KERNEL && !(facts->effects & IR_EFFECT_EXTERNAL);
+    GString *keys = text_buffer();
+    VEC_EACH (key, facts->keys)
+        cuda_append_item(keys, text_format("{%d, %#" PRIx64 "}", key->number,
+                                           key->input ? key->input->facts->steers : UINT64_MAX));
+    if (keys->len)
+        cuda_line(printer, "static const cufc_key cufc_%s_keys[] = {%s};", name, keys->str);
+    if (facts->scratch.count)
+        print_array_table(printer, name, facts->scratch);
+    cuda_open(printer, "static cufc_kernel cufc_%s_kernel = ", name);
+    cuda_line(printer, "%s, %s, %s,", cuda_string(kernel->name), cuda_site(kernel->at),
+              entry_of(kernel, name));
+    cuda_line(printer, "%s, \"%s::%s\", %d, %s, {%d, %d, %d},",
+              can_recompile ? "&cufc_this_source" : "nullptr", printer->name_space, name, number,
+              kernel_traits(kernel), kernel->cluster[0], kernel->cluster[1], kernel->cluster[2]);
+    cuda_line(printer, "%d, %d, %d, %s, %d, %s, %d, nullptr,", kernel->mapped.count, facts->work,
+              facts->reductions.count,
+              facts->scratch.count ? text_format("cufc_%s_arrays", name) : "nullptr",
+              facts->scratch.count, keys->len ? text_format("cufc_%s_keys", name) : "nullptr",
+              facts->keys.count);
+    cuda_close(printer, ";");
+}
+
+static void print_input(Printer *printer, const IrVariable *input, const char *argument)
+{
+    static const char *const BOUNDS[] = {
+        [IR_PART_LOWER] = "lower", [IR_PART_EXTENT] = "extent", [IR_PART_STRIDE] = "stride"};
+    const char *name = cuda_name(printer, input);
+    if (input->source.part == IR_PART_VALUE)
+        cuda_line(printer, "cufc::read_value(args.%s, %s);", name, argument);
+    else if (input->source.part == IR_PART_ADDRESS)
+        cuda_line(printer, "cufc::read_address(args.%s, %s, %s, kernel);", name, argument,
+                  cuda_string(input->name));
+    else
+        cuda_line(printer, "args.%s = %s.dimensions[%d].%s;", name, argument,
+                  input->source.dimension, BOUNDS[input->source.part]);
+}
+
+static bool comes_earlier(const IrFunction *kernel, const IrInputUse *use)
+{
+    for (const IrInputUse *earlier = kernel->facts->inputs.items; earlier < use; earlier++)
+        if (text_equal(earlier->variable->source.exporter, use->variable->source.exporter))
+            return true;
+    return false;
+}
+
+static void print_inputs(Printer *printer, const IrFunction *kernel)
+{
+    VEC_EACH (use, kernel->facts->inputs) {
+        const char *exporter = use->variable->source.exporter;
+        if (!exporter) {
+            print_input(printer, use->variable,
+                        text_format("arguments[%d]", use->variable->source.argument));
+        } else if (!comes_earlier(kernel, use)) {
+            cuda_line(printer, "cufc::export_to(module_variable, %s);", exporter);
+            VEC_EACH (part, kernel->facts->inputs)
+                if (text_equal(part->variable->source.exporter, exporter))
+                    print_input(printer, part->variable, "module_variable");
+        }
+    }
+}
+
+static int64_t smallest_dummy_element(const IrFunction *kernel)
+{
+    int64_t bytes = INT32_MAX;
+    VEC_EACH (callee, kernel->facts->reachable)
+        VEC_EACH (variable, (*callee)->facts->variables)
+            if ((*variable)->base && !(*variable)->wide_index && ir_constant_size(*variable) < 0)
+                bytes = MIN(bytes, MAX((*variable)->type->bytes, 1));
+    return bytes;
+}
+
+static void print_survey(Printer *printer, const IrFunction *kernel)
+{
+    const IrFunctionFacts *facts = kernel->facts;
+    if (facts->scratch.count) {
+        cuda_line(
+            printer,
+            "cufc::survey_results<%d, %d> results(request, args.cufc_frame, args.cufc_places);",
+            facts->scratch.count, facts->keys.count);
+    }
+    if (cuda_has_survey(kernel) || (facts->effects & IR_EFFECT_WIDE_ACTUAL))
+        cuda_line(printer, "cufc::survey survey(kernel, request);");
+    if (cuda_has_survey(kernel))
+        cuda_line(printer, "cufc_%s_survey(survey, args, 1);", cuda_name(printer, kernel));
+    if (facts->effects & IR_EFFECT_WIDE_ACTUAL)
+        cuda_line(printer, "survey.spans_any_allocation(%" PRId64 ");",
+                  smallest_dummy_element(kernel));
+}
+
+static void print_loop_launch(Printer *printer, const IrFunction *loop)
+{
+    GString *targets = text_buffer();
+    VEC_EACH (reduction, loop->facts->reductions) {
+        const IrVariable *variable = reduction->variable;
+        cuda_append_item(targets, variable->by_reference
+                                      ? "{}"
+                                      : text_format("{arguments[%d].value, sizeof args.%s}",
+                                                    variable->source.argument,
+                                                    cuda_name(printer, variable)));
+    }
+    if (targets->len) {
+        cuda_line(printer, "const cufc_target targets[] = {%s};", targets->str);
+        cuda_line(printer, "request.targets = targets;");
+    }
+    cuda_line(printer, "request.loop = &args.cufc_loop;");
+    cuda_line(printer, "request.axes = args.cufc_axes;");
+    cuda_line(printer, "cufc_launch_loop(&kernel, &request);");
+}
+
+static const char *parameter_addresses(const Printer *printer, const IrFunction *kernel)
+{
+    if (kernel->kind != IR_FOREIGN_KERNEL)
+        return "&args";
+    GString *list = text_buffer();
+    VEC_EACH (parameter, kernel->parameters)
+        cuda_append_item(list, text_format("&args.%s", cuda_name(printer, *parameter)));
+    return list->len ? list->str : "nullptr";
+}
+
+// A foreign kernel may be one of annotated C, whose symbol is only a stub for the host. Its file
+// then defines a launcher and a handle, and takes a c_ptr's value as an address.
+static void print_handover(Printer *printer, const IrFunction *kernel)
+{
+    const char *own = c_public_launcher(kernel->symbol);
+    cuda_open(printer, "if (%s) ", own);
+    cuda_line(printer, "cufc_argument given[%d];", MAX(kernel->parameters.count, 1));
+    for (int k = 0; k < kernel->parameters.count; k++) {
+        const IrVariable *parameter = kernel->parameters.items[k];
+        cuda_line(printer, "given[%d] = arguments[%d];", k, k);
+        if (parameter->source.part == IR_PART_VALUE && parameter->type->bytes == sizeof(void *))
+            cuda_line(printer, "memcpy(&given[%d].address, given[%d].value, sizeof(void *));", k,
+                      k);
+    }
+    cuda_line(printer, "return %s(config, given);", own);
+    cuda_close(printer, "");
+}
+
+static void print_handle(Printer *printer, const IrFunction *kernel, const char *linkage)
+{
+    const char *handle = text_format("&cufc_%s_kernel", cuda_name(printer, kernel));
+    if (kernel->kind == IR_FOREIGN_KERNEL) {
+        const char *own = c_public_launcher(kernel->symbol);
+        cuda_line(printer, "%s cufc_launcher %s;", linkage, own);
+        cuda_line(printer, "%s cufc_handle_getter %s_handle;", linkage, own);
+        handle = text_format("%s ? %s_handle() : %s", own, own, handle);
+    }
+    cuda_line(printer, "%s cufc_kernel *%s_handle() { return %s; }", linkage, kernel->launcher,
+              handle);
+}
+
+// SYMBOL_launch(grid, block, shared bytes, stream, arguments...) starts a bind(C) kernel from C.
+static void print_c_launcher(Printer *printer, const IrFunction *kernel)
+{
+    const char *parameters = cuda_parameters(printer, kernel);
+    int count = 1;
+    VEC_EACH (parameter, kernel->parameters)
+        count = MAX(count, (*parameter)->source.argument + 1);
+    cuda_open(printer,
+              "extern \"C\" void %s_launch(dim3 cufc_grid, dim3 cufc_block, size_t cufc_bytes, "
+              "cudaStream_t cufc_stream%s%s) ",
+              kernel->symbol, *parameters ? ", " : "", parameters);
+    cuda_line(printer, "cufc_argument cufc_arguments[%d] = {};", count);
+    VEC_EACH (parameter, kernel->parameters) {
+        bool is_value = (*parameter)->source.part == IR_PART_VALUE;
+        cuda_line(printer, "cufc_arguments[%d].%s%s;", (*parameter)->source.argument,
+                  is_value ? "value = &" : "address = ", cuda_name(printer, *parameter));
+    }
+    cuda_line(printer, "cufc_config cufc_shape = cufc::config_of(cufc_grid, cufc_block, "
+                       "cufc_bytes, cufc_stream);");
+    cuda_line(printer, "%s(&cufc_shape, cufc_arguments);", kernel->launcher);
+    cuda_close(printer, "");
+}
+
+// Any file that launches a CUDA C kernel may define its launcher, so that one is weak.
+void cuda_print_launcher(Printer *printer, const IrFunction *kernel, int number)
+{
+    const char *name = cuda_name(printer, kernel);
+    const char *linkage =
+        kernel->kind == IR_FOREIGN_KERNEL ? "extern \"C\" __attribute__((weak))" : "extern \"C\"";
+    print_description(printer, kernel, number);
+    print_handle(printer, kernel, linkage);
+    cuda_open(printer, "%s void %s(const cufc_config *config, const cufc_argument *arguments) ",
+              linkage, kernel->launcher);
+    if (kernel->kind == IR_FOREIGN_KERNEL)
+        print_handover(printer, kernel);
+    cuda_line(printer, "cufc_kernel &kernel = cufc_%s_kernel;", name);
+    cuda_line(printer, "cufc_%s_arguments args;", name);
+    cuda_line(printer, "cufc_argument module_variable;");
+    print_inputs(printer, kernel);
+    cuda_line(printer, "void *parameters[] = {%s};", parameter_addresses(printer, kernel));
+    if (kernel->facts->swapped_level)
+        cuda_line(printer, "cufc_config swapped = cufc::with_innermost(*config, %d);",
+                  kernel->facts->swapped_level);
+    cuda_line(printer, "cufc_launch_request request = {%s, parameters};",
+              kernel->facts->swapped_level ? "&swapped" : "config");
+    print_survey(printer, kernel);
+    if (kernel->kind == IR_LOOP)
+        print_loop_launch(printer, kernel);
+    else
+        cuda_line(printer, "cufc_launch_kernel(&kernel, &request);");
+    cuda_close(printer, "");
+    if (kernel->kind == IR_KERNEL && kernel->symbol)
+        print_c_launcher(printer, kernel);
+}

@@ -1,0 +1,113 @@
+// The state and the parts of the CUDA printer.
+#ifndef CUFC_CODEGEN_DEVICE_PRINTER_H
+#define CUFC_CODEGEN_DEVICE_PRINTER_H
+
+#include "base/text.h"
+#include "codegen/device/print.h"
+#include "ir/facts.h"
+
+typedef struct {
+    const IrUnit *unit;
+    const CudaOptions *options;
+    const char *name_space; // keeps this file's names apart from all others
+    GString *out;
+    int indent;
+    Location at;        // of the statement in hand
+    Location next_line; // what the C++ compiler will take the next line of output for
+    const IrFunction *function;
+    bool in_lockstep; // inside a statement for which cuda_needs_lockstep holds
+    bool may_peek;    // in a survey: the expression in hand may read device memory
+
+    GHashTable *names;       // of variables, functions and types
+    GHashTable *unit_names;  // those taken at file level, each with the last number tried after it
+    GHashTable *local_names; // likewise, in the function in hand
+    GHashTable *scopes;      // each function's local_names
+    VEC(const IrType *) structs;
+    IrVariableList tables;
+} Printer;
+
+// ---- Lines (lines.c) ----
+
+void cuda_line(Printer *printer, const char *format, ...) G_GNUC_PRINTF(2, 3);
+// A line that ends with an opening brace, and the line that closes it.
+void cuda_open(Printer *printer, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void cuda_close(Printer *printer, const char *after_brace);
+void cuda_directive(Printer *printer, const char *format, ...) G_GNUC_PRINTF(2, 3);
+// Makes the next line count as `at`, for the compiler and the profilers.
+void cuda_locate(Printer *printer, Location at);
+// A C string literal.
+const char *cuda_quoted(const char *bytes, size_t length);
+const char *cuda_string(const char *text);
+const char *cuda_site(Location at);
+// Adds `item` to a comma-separated list.
+void cuda_append_item(GString *list, const char *item);
+
+// ---- Names (names.c) ----
+
+// Names everything in the unit, and lists its structs and tables.
+void cuda_name_unit(Printer *printer);
+void cuda_enter(Printer *printer, const IrFunction *function);
+const char *cuda_name(const Printer *printer, const void *node);
+// An unused name in the function in hand.
+const char *cuda_fresh_name(Printer *printer, const char *stem, const char *suffix);
+// The user's name, made legal in CUDA C++.
+const char *cuda_identifier(const char *name);
+
+// ---- Types (types.c) ----
+
+const char *cuda_declaration(const Printer *printer, const IrType *type, const char *declarator);
+const char *cuda_type(const Printer *printer, const IrType *type);
+void cuda_print_structs(Printer *printer);
+
+// ---- Expressions (expressions.c, literals.c) ----
+
+const char *cuda_value(Printer *printer, const IrExpr *expr);
+// Likewise, parenthesised where it could not stand as an argument or as an operand.
+const char *cuda_argument(Printer *printer, const IrExpr *expr);
+const char *cuda_operand(Printer *printer, const IrExpr *expr);
+const char *cuda_place(Printer *printer, const IrExpr *expr);
+const char *cuda_initialiser(Printer *printer, const IrExpr *expr);
+const char *cuda_bound_name(IrExprKind kind);
+const char *cuda_integer(int64_t value);
+const char *cuda_literal(const Printer *printer, const IrExpr *literal);
+
+// ---- Declarations and statements (declarations.c, statements.c) ----
+
+void cuda_print_declaration(Printer *printer, const IrVariable *variable);
+void cuda_print_tables(Printer *printer);
+// Binds the inputs and tables that the function in hand names.
+void cuda_print_bindings(Printer *printer);
+void cuda_print_input(Printer *printer, const IrInputUse *use);
+void cuda_print_statements(Printer *printer, IrStmtList list);
+
+// ---- Warps in step (lockstep.c) ----
+
+// Whether this is an `if` that picks a thread to set a shared scalar.
+bool cuda_needs_lockstep(const IrStmt *statement);
+// Whether this is a branch or a loop with a warp operation that may have no mask.
+bool cuda_diverges(const Printer *printer, const IrStmt *statement);
+// Whether it is such a loop, and some lanes may skip part of an iteration.
+bool cuda_iteration_diverges(const Printer *printer, const IrStmt *loop);
+
+// ---- Functions (functions.c) ----
+
+// Whether the function reads the launch's arguments, for module data or for scratch.
+bool cuda_needs_arguments(const IrFunction *function);
+const char *cuda_parameters(const Printer *printer, const IrFunction *function);
+void cuda_print_prototype(Printer *printer, const IrFunction *procedure);
+void cuda_print_procedure(Printer *printer, const IrFunction *procedure);
+void cuda_print_arguments_struct(Printer *printer, const IrFunction *kernel);
+void cuda_print_kernel(Printer *printer, const IrFunction *kernel, int number);
+void cuda_print_c_entry(Printer *printer, const IrFunction *kernel);
+
+// ---- The host side (ranges.c, surveys.c, launchers.c) ----
+
+// The interval that an integer expression lies in, as C++.
+const char *cuda_range(Printer *printer, const IrExpr *expr);
+const char *cuda_survey_call(Printer *printer, const IrExpr *call);
+bool cuda_has_survey(const IrFunction *function);
+void cuda_print_survey_prototype(Printer *printer, const IrFunction *function);
+void cuda_print_survey(Printer *printer, const IrFunction *function);
+void cuda_print_launcher(Printer *printer, const IrFunction *kernel, int number);
+
+#endif

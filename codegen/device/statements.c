@@ -1,0 +1,272 @@
+// Prints statements.
+#include "codegen/device/printer.h"
+
+#include "ir/build.h"
+
+#include <inttypes.h>
+
+static void print_body(Printer *printer, IrStmtList body)
+{
+    cuda_print_statements(
+        printer, body.count == 1 && body.items[0]->kind == IR_BLOCK ? body.items[0]->body : body);
+}
+
+// A warp's lanes leave the scope in hand together.
+static void print_divergence(Printer *printer)
+{
+    cuda_line(printer, "[[maybe_unused]] const cufc::Divergence cufc_divergence{};");
+}
+
+static void print_loop_body(Printer *printer, const IrStmt *loop)
+{
+    if (cuda_iteration_diverges(printer, loop))
+        print_divergence(printer);
+    print_body(printer, loop->body);
+}
+
+static void print_if(Printer *printer, const IrStmt *statement)
+{
+    cuda_open(printer, "if (%s) ", cuda_value(printer, statement->value));
+    print_body(printer, statement->body);
+    while (statement->otherwise.count == 1 && statement->otherwise.items[0]->kind == IR_IF) {
+        statement = statement->otherwise.items[0];
+        cuda_locate(printer, statement->at);
+        printer->indent--;
+        cuda_open(printer, "} else if (%s) ", cuda_value(printer, statement->value));
+        print_body(printer, statement->body);
+    }
+    if (statement->otherwise.count) {
+        printer->indent--;
+        cuda_open(printer, "} else ");
+        print_body(printer, statement->otherwise);
+    }
+    cuda_close(printer, "");
+}
+
+static void print_unroll_request(Printer *printer, const IrStmt *loop)
+{
+    if (loop->unroll < 0) {
+        cuda_directive(printer, "#pragma unroll");
+    } else if (loop->unroll > 0) {
+        cuda_directive(printer, "#pragma unroll %d", loop->unroll);
+    } else if (loop->indexed_scratch) {
+        cuda_directive(printer, "#if CUFC_UNROLLS(%#" PRIx64 ")", loop->indexed_scratch);
+        cuda_directive(printer, "#pragma unroll");
+        cuda_directive(printer, "#endif");
+        printer->next_line.file = NULL;
+    }
+    cuda_locate(printer, loop->at);
+}
+
+// Whether evaluating `expr` on every trip is as good as evaluating it once.
+static bool is_steady(const IrExpr *expr)
+{
+    const IrVariable *variable = ir_plain_variable(expr);
+    if (variable)
+        return !variable->by_reference && !variable->is_volatile &&
+               variable->storage != IR_SHARED && !(variable->facts->marks.own & IR_MARK_WRITTEN);
+    if (expr->kind != IR_BINARY && expr->kind != IR_CAST && expr->kind != IR_UNARY)
+        return expr->kind == IR_INTEGER_LITERAL || expr->kind == IR_LOWER ||
+               expr->kind == IR_EXTENT || expr->kind >= IR_THREAD_INDEX;
+    VEC_EACH (operand, expr->operands)
+        if (!is_steady(*operand))
+            return false;
+    return true;
+}
+
+static const char *evaluated_once(Printer *printer, const IrStmt *loop, const IrExpr *expr,
+                                  const char *suffix)
+{
+    if (is_steady(expr))
+        return cuda_operand(printer, expr);
+    const char *name = cuda_fresh_name(printer, cuda_name(printer, loop->variable), suffix);
+    cuda_line(printer, "const %s = %s;", cuda_declaration(printer, loop->variable->type, name),
+              cuda_argument(printer, expr));
+    return name;
+}
+
+static void print_prefetches(Printer *printer, const IrStmt *loop, const char *last, int64_t step)
+{
+    IrExprList loads = ir_loads_to_prefetch(loop);
+    if (loads.count == 0 || !is_steady(loop->first) || printer->options->check_bounds)
+        return;
+    const char *name = cuda_name(printer, loop->variable);
+    GString *addresses = text_buffer();
+    VEC_EACH (load, loads)
+        cuda_append_item(addresses, text_format("&%s", cuda_place(printer, *load)));
+    cuda_line(printer, "cufc::look_ahead(%s, %s, %s, %s, [&](%s) { cufc::prefetch(%s); });", name,
+              cuda_argument(printer, loop->first), last, cuda_integer(step),
+              cuda_declaration(printer, loop->variable->type, name), addresses->str);
+}
+
+static void print_fixed_step_header(Printer *printer, const IrStmt *loop, int64_t step)
+{
+    const char *name = cuda_name(printer, loop->variable);
+    const char *last = evaluated_once(printer, loop, loop->last, "_last");
+    const char *advance = step == 1    ? "++"
+                          : step == -1 ? "--"
+                                       : text_format(" += %s", cuda_integer(step));
+    print_unroll_request(printer, loop);
+    cuda_open(printer, "for (%s = %s; %s %s %s; %s%s) ", name, cuda_argument(printer, loop->first),
+              name, step > 0 ? "<=" : ">=", last, name, advance);
+    print_prefetches(printer, loop, last, step);
+}
+
+// Counts down the distance left, which needs no division and cannot overflow.
+static void print_any_step_header(Printer *printer, const IrStmt *loop)
+{
+    const char *name = cuda_name(printer, loop->variable),
+               *left = cuda_fresh_name(printer, name, "_left");
+    const char *last = evaluated_once(printer, loop, loop->last, "_last");
+    const char *step = loop->step ? evaluated_once(printer, loop, loop->step, "_step") : "1";
+    cuda_line(printer, "%s = %s;", name, cuda_argument(printer, loop->first));
+    print_unroll_request(printer, loop);
+    cuda_open(printer, "for (cufc::distance %s(%s, %s, %s); %s.remains(); %s.advance(%s)) ", left,
+              name, last, step, left, left, name);
+}
+
+// A variable that runs to the end of its type could never be seen to pass it.
+static bool may_wrap(const IrStmt *loop)
+{
+    const IrType *type = loop->variable->type;
+    int64_t last = 0, end = type->bytes == 4 ? INT32_MAX : INT64_MAX;
+    return type->bytes < 4 || type->kind == IR_UNSIGNED ||
+           (ir_constant(loop->last, &last) && (last >= end - 1 || last <= 1 - end));
+}
+
+static void print_counted_loop(Printer *printer, const IrStmt *loop)
+{
+    int64_t step = 1;
+    bool is_plain = (!loop->step || ir_constant(loop->step, &step)) && !may_wrap(loop);
+    bool declares = !is_steady(loop->last) || (loop->step && !is_steady(loop->step));
+    if (declares)
+        cuda_open(printer, "%s", "");
+    if (is_plain)
+        print_fixed_step_header(printer, loop, step);
+    else
+        print_any_step_header(printer, loop);
+    print_loop_body(printer, loop);
+    cuda_close(printer, "");
+    if (declares)
+        cuda_close(printer, "");
+}
+
+static const char *optional_value(Printer *printer, const IrExpr *expr)
+{
+    return expr ? text_format(" %s", cuda_value(printer, expr)) : "";
+}
+
+static void print_open_loop(Printer *printer, const IrStmt *loop)
+{
+    print_unroll_request(printer, loop);
+    if (loop->kind == IR_DO_WHILE)
+        cuda_open(printer, "do ");
+    else if (loop->value && !loop->step)
+        cuda_open(printer, "while (%s) ", cuda_value(printer, loop->value));
+    else
+        cuda_open(printer, "for (;%s;%s) ", optional_value(printer, loop->value),
+                  optional_value(printer, loop->step));
+    print_loop_body(printer, loop);
+    cuda_close(printer, loop->kind == IR_DO_WHILE
+                            ? text_format(" while (%s);", cuda_value(printer, loop->value))
+                            : "");
+}
+
+static void print_stop(Printer *printer, const IrStmt *stop)
+{
+    const char *site = cuda_site(stop->at), *message = cuda_string(stop->text ? stop->text : "");
+    if (stop->value)
+        cuda_line(printer, "cufc::stop(%s, \"%%s %%lld\\n\", %s, (long long)(%s));", site, message,
+                  cuda_value(printer, stop->value));
+    else
+        cuda_line(printer, "cufc::stop(%s, \"%%s\\n\", %s);", site, message);
+}
+
+static void print_statement(Printer *printer, const IrStmt *statement)
+{
+    switch (statement->kind) {
+    case IR_BLOCK:
+    case IR_SWITCH:
+        cuda_open(printer, "%s",
+                  statement->value
+                      ? text_format("switch (%s) ", cuda_value(printer, statement->value))
+                      : "");
+        print_body(printer, statement->body);
+        cuda_close(printer, "");
+        break;
+    case IR_DECLARE:
+        cuda_print_declaration(printer, statement->variable);
+        break;
+    case IR_EVALUATE:
+        cuda_line(printer, "%s;", cuda_value(printer, statement->value));
+        break;
+    case IR_IF:
+        print_if(printer, statement);
+        break;
+    case IR_DO:
+        print_counted_loop(printer, statement);
+        break;
+    case IR_WHILE:
+    case IR_DO_WHILE:
+        print_open_loop(printer, statement);
+        break;
+    case IR_CASE:
+        cuda_line(printer, "%s%s:;", statement->value ? "case" : "default",
+                  optional_value(printer, statement->value));
+        break;
+    case IR_BREAK:
+    case IR_CONTINUE:
+        cuda_line(printer, "%s;", statement->kind == IR_BREAK ? "break" : "continue");
+        break;
+    case IR_LABEL:
+        cuda_line(printer, "%s:;", cuda_identifier(statement->text));
+        break;
+    case IR_GOTO:
+        cuda_line(printer, "goto %s;", cuda_identifier(statement->text));
+        break;
+    case IR_RETURN:
+        cuda_line(printer, "return%s;", optional_value(printer, statement->value));
+        break;
+    case IR_STOP:
+        print_stop(printer, statement);
+        break;
+    }
+}
+
+// Blocks, labels and bare declarations make no code, so they need no line of their own.
+static bool makes_code(const IrStmt *statement)
+{
+    if (statement->kind == IR_DECLARE)
+        return statement->variable->initial || statement->variable->facts->scratch;
+    return statement->kind != IR_BLOCK && statement->kind != IR_LABEL &&
+           statement->kind != IR_CASE && !ir_is_loop(statement);
+}
+
+static void print_in_lockstep(Printer *printer, const IrStmt *statement)
+{
+    printer->in_lockstep = true;
+    cuda_line(printer, "cufc::yield();");
+    cuda_locate(printer, statement->at);
+    print_statement(printer, statement);
+    cuda_line(printer, "cufc::yield();");
+    printer->in_lockstep = false;
+}
+
+void cuda_print_statements(Printer *printer, IrStmtList list)
+{
+    VEC_EACH (statement, list) {
+        bool diverges = cuda_diverges(printer, *statement);
+        if (diverges) {
+            cuda_open(printer, "%s", "");
+            print_divergence(printer);
+        }
+        if (makes_code(*statement))
+            cuda_locate(printer, (*statement)->at);
+        if (!printer->in_lockstep && cuda_needs_lockstep(*statement))
+            print_in_lockstep(printer, *statement);
+        else
+            print_statement(printer, *statement);
+        if (diverges)
+            cuda_close(printer, "");
+    }
+}

@@ -1,0 +1,148 @@
+// Takes the annotations and the device code out of the host's text, and puts launches in.
+#include "codegen/host_c/patch.h"
+
+#include "base/text.h"
+#include "codegen/host_c/edits.h"
+
+#include <string.h>
+
+static const char *const CUDA_SPECIFIERS[] = {
+    "__global__", "__device__", "__host__", "__shared__", "__constant__", "__managed__", NULL,
+};
+
+static CSpan single(const CToken *token)
+{
+    return (CSpan){token, token};
+}
+
+static CSpan annotation_at(const CToken *token)
+{
+    CSpan span = single(token);
+    if (c_token_is(token, "__launch_bounds__"))
+        span.last = c_closing(token);
+    else if (token->kind != C_TOKEN_PRAGMA && token->kind != C_TOKEN_DEFINITION &&
+             !(token->kind == C_TOKEN_WORD && g_strv_contains(CUDA_SPECIFIERS, token->text)))
+        return (CSpan){0};
+    return span;
+}
+
+// A pragma's first token stands for its whole line.
+static void remove_annotations(CEdits *edits)
+{
+    VEC_EACH (token, edits->source->tokens) {
+        CSpan span = annotation_at(token);
+        if (span.first)
+            c_replace(edits, span, "");
+    }
+}
+
+// Launches take the addresses of variables.
+static void remove_register(CEdits *edits, const CSymbol *function)
+{
+    CSpan span = function->definition->span;
+    for (const CToken *token = span.first; token <= span.last; token++)
+        if (c_token_is(token, "register"))
+            c_replace(edits, single(token), "");
+}
+
+static void remove_registers(CEdits *edits, const CLowered *lowered)
+{
+    const CSymbol *previous = NULL;
+    VEC_EACH (launch, lowered->launches) {
+        const CSymbol *function =
+            (*launch)->kernel ? (*launch)->kernel : (*launch)->region->function;
+        if (function != previous)
+            remove_register(edits, function);
+        previous = function;
+    }
+}
+
+// A loop that other compilers share out by OpenMP or OpenACC is no longer there to take a
+// directive.
+static void remove_loop_directives(CEdits *edits, const CToken *pragma)
+{
+    for (const CToken *line = pragma - 1; c_is_whole_line(line); line--)
+        if (line->kind != C_TOKEN_DIRECTIVE)
+            c_replace(edits, single(line), "");
+}
+
+static bool is_only_on_device(const CSymbol *symbol)
+{
+    return symbol->kind == C_SYMBOL_FUNCTION ? c_is_device_only(symbol)
+                                             : (symbol->flags & C_SPEC_SHARED) != 0;
+}
+
+static void remove_device_declarations(CEdits *edits, const CProgram *program)
+{
+    VEC_EACH (declaration, program->annotated)
+        if ((*declaration)->declarators.count > 0 &&
+            is_only_on_device((*declaration)->declarators.items[0]->symbol))
+            c_replace(edits, (*declaration)->span, "");
+    VEC_EACH (symbol, program->globals)
+        if ((*symbol)->definition && is_only_on_device(*symbol))
+            c_replace(edits, (*symbol)->definition->span, "");
+}
+
+static void replace_body_by_stop(CEdits *edits, const CSymbol *function)
+{
+    CSpan body = function->definition->body->span;
+    CCode code = c_new_code(body.first);
+    c_line(&code, "{");
+    VEC_EACH (parameter, function->parameters)
+        if (!(*parameter)->is_unnamed)
+            c_line(&code, "(void)%s;", (*parameter)->name);
+    c_line(&code, "cufc_c_device_only(%s, %s);", c_quoted_site(function->token),
+           c_quoted(function->name));
+    c_line(&code, "}");
+    c_replace(edits, body, c_finish_code(&code));
+}
+
+// Exporters; and a mention of each static name, which may have had no other use than in device
+// code.
+static const char *closing_code(const CLowered *lowered)
+{
+    CCode code = c_new_code(&VEC_LAST(lowered->program->unit->source->tokens));
+    VEC_EACH (argument, lowered->exports)
+        c_write_exporter(&code, *argument);
+    c_line(&code, "static __inline__ __attribute__((__unused__)) void cufc_mentions(void) {");
+    VEC_EACH (item, lowered->program->globals) {
+        const CSymbol *symbol = *item;
+        if ((symbol->flags & C_SPEC_STATIC) && symbol->references.count > 0 &&
+            !symbol->token->is_system && !is_only_on_device(symbol))
+            c_line(&code, "(void)&%s;", symbol->name);
+    }
+    c_line(&code, "}");
+    return c_finish_code(&code);
+}
+
+// Of all the pieces of text that go into a launch, only the finished code is kept.
+static void patch_launch(CEdits *edits, const CLaunch *launch)
+{
+    CSpan span =
+        launch->kernel ? launch->kernel->definition->body->span : launch->region->statement->span;
+    if (!launch->kernel)
+        remove_loop_directives(edits, span.first);
+    text_set_passing(true);
+    const char *code = launch->kernel ? c_kernel_stub(launch) : c_loop_code(edits, launch);
+    text_set_passing(false);
+    c_replace(edits, span, text_copy(code, strlen(code)));
+    arena_release_passing();
+}
+
+// Smaller edits come first, because larger ones quote or overwrite them.
+const char *c_patch_host(const CLowered *lowered)
+{
+    const CProgram *program = lowered->program;
+    CEdits edits = c_new_edits(program->unit->source);
+    remove_annotations(&edits);
+    remove_registers(&edits, lowered);
+    c_patch_entities(&edits, lowered);
+    VEC_EACH (launch, program->launches)
+        c_patch_chevrons(&edits, *launch);
+    VEC_EACH (launch, lowered->launches)
+        patch_launch(&edits, *launch);
+    VEC_EACH (function, lowered->device_bound)
+        replace_body_by_stop(&edits, *function);
+    remove_device_declarations(&edits, program);
+    return g_string_append(c_apply_edits(&edits), closing_code(lowered))->str;
+}

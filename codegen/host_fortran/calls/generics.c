@@ -1,0 +1,240 @@
+// Specifics that gfortran cannot tell apart are rivals. One of them stays in the generic, so that
+// its name still exists, and every call of a rival names the specific. For private ones the module
+// provides aliases: public generics of one specific each.
+#include "codegen/host_fortran/calls/generics.h"
+
+#include "base/arena.h"
+#include "codegen/host_fortran/lenient/names.h"
+
+static bool look_alike(const Symbol *left, const Symbol *right)
+{
+    if (!left || !right || left->kind != right->kind)
+        return left == right;
+    bool is_any = left->type.class == TYPE_ANY || right->type.class == TYPE_ANY;
+    return (is_any || type_equal(left->type, right->type)) &&
+           (left->rank == right->rank || left->rank == RANK_ASSUMED || right->rank == RANK_ASSUMED);
+}
+
+static bool is_optional_from(const Symbol *procedure, int first)
+{
+    for (int i = first; i < procedure->dummies.count; i++)
+        if (!procedure->dummies.items[i] || !symbol_has(procedure->dummies.items[i], ATTR_OPTIONAL))
+            return false;
+    return true;
+}
+
+static bool are_rivals(const Symbol *left, const Symbol *right)
+{
+    if (left == right || (left->runs == RUNS_AS_KERNEL) != (right->runs == RUNS_AS_KERNEL))
+        return false;
+    int count = MIN(left->dummies.count, right->dummies.count);
+    bool differs = left->runs != right->runs;
+    for (int i = 0; i < count && !(is_optional_from(left, i) && is_optional_from(right, i)); i++) {
+        const Symbol *one = left->dummies.items[i];
+        const Symbol *other = right->dummies.items[i];
+        if (!look_alike(one, other))
+            return false;
+        differs |= one && one->space != other->space;
+    }
+    return differs && is_optional_from(left, count) && is_optional_from(right, count);
+}
+
+static bool has_rival(const Symbol *generic, const Symbol *specific)
+{
+    for (int i = 0; generic && i < generic->specifics.count; i++)
+        if (are_rivals(generic->specifics.items[i], specific))
+            return true;
+    return false;
+}
+
+// Lower is better: what this scope cannot take out, then what plain host code would call.
+static int claim_to_stay(const Symbol *generic, const Symbol *specific, const Scope *scope)
+{
+    if (specific->name == generic->name || specific->scope != scope)
+        return 0;
+    int claim = specific->runs == RUNS_ON_DEVICE ? 3 : 1;
+    for (int i = 0; i < specific->dummies.count; i++)
+        if (specific->dummies.items[i] && specific->dummies.items[i]->space != SPACE_HOST)
+            return claim + 1;
+    return claim;
+}
+
+static bool is_taken_out(const Symbol *generic, const Symbol *specific, const Scope *scope)
+{
+    int claim = claim_to_stay(generic, specific, scope);
+    bool is_earlier = true;
+    for (int i = 0; i < generic->specifics.count; i++) {
+        const Symbol *other = generic->specifics.items[i];
+        is_earlier &= other != specific;
+        int other_claim = claim_to_stay(generic, other, scope);
+        if (are_rivals(other, specific) &&
+            (other_claim < claim || (other_claim == claim && is_earlier)))
+            return true;
+    }
+    return false;
+}
+
+// Names are limited to 63 characters.
+static const char *alias_of(const Symbol *specific)
+{
+    const char *key = text_format("%s %s", specific->scope->name, specific->name);
+    const char *hash = arena_adopt(g_compute_checksum_for_string(G_CHECKSUM_SHA1, key, -1), g_free);
+    return text_format("cufc_%.40s_%.12s", specific->name, hash);
+}
+
+static const Symbol *specific_named(const Symbol *generic, Scope *scope, const char *name)
+{
+    const Symbol *symbol = scope_find(scope, name);
+    for (int i = 0; i < generic->specifics.count; i++) {
+        const Symbol *specific = generic->specifics.items[i];
+        if (specific == symbol ||
+            (specific->name == name && (specific->owner || symbol == generic)))
+            return specific;
+    }
+    return NULL;
+}
+
+static bool needs_alias(const Symbol *generic, const Symbol *specific)
+{
+    return has_rival(generic, specific) && specific->runs != RUNS_ON_DEVICE &&
+           symbol_is_module_entity(specific) && specific->scope->unit->kind == UNIT_MODULE &&
+           !symbol_is_public(specific);
+}
+
+// Returns whether the specific stays in the block.
+static bool patch_specific(Patcher *patcher, Stmt *block, const Symbol *generic, const char *name)
+{
+    Scope *scope = block->info->scope;
+    const Symbol *specific = specific_named(generic, scope, name);
+    if (!specific)
+        return true;
+    if (needs_alias(generic, specific) && g_hash_table_add(patcher->file->noted, (void *)specific))
+        edit_enclose(patcher->edits, block, NULL,
+                     text_format("interface %s\nprocedure %s\nend interface\npublic :: %s",
+                                 alias_of(specific), name, alias_of(specific)));
+    return !is_taken_out(generic, specific, scope);
+}
+
+static void patch_procedure_list(Patcher *patcher, Stmt *block, const Symbol *generic, Stmt *list)
+{
+    StringList kept = {0};
+    VEC_EACH (name, list->names)
+        if (patch_specific(patcher, block, generic, name->name))
+            VEC_PUSH(kept, name->name);
+    if (kept.count < list->names.count)
+        edit_replace(patcher->edits, list,
+                     kept.count > 0 ? text_format("procedure %s", comma_list(kept)) : "");
+}
+
+void patch_interface_block(Patcher *patcher, Stmt *block)
+{
+    const char *name = block->interface.name.name;
+    const Symbol *generic = name ? scope_find(block->info->scope, name) : NULL;
+    if (!generic || generic->kind != SYMBOL_GENERIC)
+        return;
+    VEC_EACH (list, block->body)
+        if ((*list)->kind == STMT_MODULE_PROCEDURE)
+            patch_procedure_list(patcher, block, generic, *list);
+    VEC_EACH (body, block->interface.bodies)
+        if (!patch_specific(patcher, block, generic, (*body)->name)) {
+            edit_enclose(patcher->edits, (*body)->first, "end interface\ninterface", NULL);
+            edit_enclose(patcher->edits, (*body)->end, NULL,
+                         text_format("end interface\ninterface %s", name));
+        }
+}
+
+void patch_generic_binding(Patcher *patcher, Stmt *stmt)
+{
+    const Symbol *type = stmt->parent && stmt->parent->info ? stmt->parent->info->symbol : NULL;
+    const Symbol *generic =
+        type && type->derived && type->derived->members
+            ? g_hash_table_lookup(type->derived->members, stmt->generic.name.name)
+            : NULL;
+    if (!generic)
+        return;
+    StringList kept = {0};
+    VEC_EACH (name, stmt->generic.specifics) {
+        const Symbol *binding = specific_named(generic, type->scope, name->name);
+        if (binding && has_rival(generic, binding) &&
+            g_hash_table_add(patcher->file->noted, (void *)binding))
+            edit_enclose(
+                patcher->edits, stmt, NULL,
+                text_format("generic, public :: cufc_%.58s => %s", name->name, name->name));
+        if (!binding || !is_taken_out(generic, binding, binding->scope))
+            VEC_PUSH(kept, name->name);
+    }
+    Span names = {stmt->generic.specifics.items[0].span.begin, stmt->span.end};
+    if (kept.count == 0)
+        edit_replace(patcher->edits, stmt, "");
+    else if (kept.count < stmt->generic.specifics.count)
+        edit_span(patcher->edits, stmt->source, names, comma_list(kept));
+}
+
+// ---- Calls ----
+
+static const char *callable_name(Patcher *patcher, const Value *call)
+{
+    const Symbol *specific = call->symbol;
+    const char *name = scope_name_of(patcher->frame->scope, specific);
+    if (name && specific->name != call->generic->name)
+        return name;
+    if (!symbol_is_module_entity(specific))
+        return specific->name;
+    // A private specific without an alias has no rival in the generic of its own module.
+    const char *remote = symbol_is_public(specific) ? specific->name : call->generic->name;
+    if (needs_alias(scope_find(specific->scope, call->generic->name), specific))
+        remote = alias_of(specific);
+    name = alias_of(specific);
+    add_use(patcher,
+            text_format("%s, only: %s => %s", module_spelling(specific->scope), name, remote));
+    return name;
+}
+
+static const char *operand_list(const Patcher *patcher, const Value *call)
+{
+    StringList operands = {0};
+    for (int i = 0; i < call->operands.count; i++) {
+        const Value *operand = call->operands.items[i];
+        if (operand && !(call->binding && call->base && operand->syntax == call->base->syntax))
+            VEC_PUSH(operands, text_of(patcher, operand));
+    }
+    return comma_list(operands);
+}
+
+void name_specific(Patcher *patcher, Value *call)
+{
+    if (!call->generic || !call->symbol ||
+        !has_rival(call->generic, call->binding ? call->binding : call->symbol))
+        return;
+    const char *name =
+        call->binding && call->base
+            ? text_format("%s%%cufc_%.58s", text_of(patcher, call->base), call->binding->name)
+            : callable_name(patcher, call);
+    const Stmt *stmt = patcher->frame->stmt;
+    if (call == stmt->info->call && stmt->kind == STMT_CALL)
+        edit_expr(patcher->edits, stmt->call.procedure, name);
+    else if (call == stmt->info->call)
+        edit_replace(patcher->edits, stmt,
+                     text_format("call %s(%s)", name, operand_list(patcher, call)));
+    else if (call->syntax->kind == EXPR_APPLY)
+        edit_expr(patcher->edits, call->syntax->apply.base, name);
+    else
+        rewrite(patcher, call, text_format("%s(%s)", name, operand_list(patcher, call)));
+}
+
+void check_unresolved(const Value *call)
+{
+    if (!call || !call->generic)
+        return;
+    bool has_cuda_actual = false;
+    VEC_EACH (operand, call->operands)
+        has_cuda_actual |= *operand && (*operand)->space != SPACE_HOST;
+    VEC_EACH (specific, call->generic->specifics)
+        if (has_cuda_actual && has_rival(call->generic, *specific)) {
+            error_at(call->at,
+                     "cannot choose a specific of '%s', because the type of an argument is not "
+                     "known; rebuild the module that defines it with cufc",
+                     call->generic->name);
+            return;
+        }
+}

@@ -1,0 +1,307 @@
+// Chevron launches call the kernel's stub with the configuration as an extra first argument.
+// Loops, and kernels that have no stub, call their launcher in place.
+#include "codegen/host_fortran/calls/launch.h"
+
+#include "codegen/host_fortran/calls/mismatches.h"
+#include "codegen/host_fortran/calls/packing.h"
+#include "codegen/host_fortran/data/storage.h"
+#include "codegen/host_fortran/lenient/lenient.h"
+#include "codegen/host_fortran/statements/expressions.h"
+#include "lower/fortran/regions/captures.h"
+
+const char *argument_slot(int position)
+{
+    return text_format("cufc_arguments(%d)", position + 1);
+}
+
+const char *declare_launch(const char *launcher, int argument_count)
+{
+    return text_format("procedure(cufc_launcher), bind(c, name='%s') :: cufc_start\n"
+                       "type(cufc_argument) :: cufc_arguments(%d)",
+                       launcher, MAX(argument_count, 1));
+}
+
+// The test for there being any data, or NULL if there always is.
+static const char *existence_test(Passed variable)
+{
+    const Symbol *symbol = variable.symbol;
+    if (symbol && symbol_has(symbol, ATTR_ALLOCATABLE))
+        return text_format("cufc_allocated(%s)", variable.text);
+    if (symbol && symbol_has(symbol, ATTR_POINTER))
+        return text_format("cufc_associated(%s)", variable.text);
+    return NULL;
+}
+
+static const char *pass_with(const char *procedure, const char *argument, Passed variable)
+{
+    const Symbol *symbol = variable.symbol;
+    const char *lower =
+        variable.rank > 0 && symbol ? text_format(", cufc_lbound(%s, kind=8)", variable.text) : "";
+    const char *lines = text_format("call %s(%s, %s%s)", procedure, argument,
+                                    object_operand(variable.type, variable.text), lower);
+    const char *tests[] = {
+        existence_test(variable),
+        symbol && symbol_has(symbol, ATTR_OPTIONAL) ? text_format("cufc_present(%s)", variable.text)
+                                                    : NULL,
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(tests); i++)
+        if (tests[i])
+            lines = text_format("if (%s) then\n%s\nelse\ncall %s(%s)\nend if", tests[i], lines,
+                                procedure, argument);
+    return lines;
+}
+
+const char *pass_value(const char *argument, Passed variable)
+{
+    const char *lines = pass_with("cufc_pass_value", argument, variable);
+    if (!variable.symbol || !symbol_has(variable.symbol, ATTR_OPTIONAL) || variable.rank > 0)
+        return lines;
+    // The first extent says whether a value is present.
+    return text_format("%s\nif (cufc_present(%s)) %s%%dimensions(2, 1) = 1", lines, variable.text,
+                       argument);
+}
+
+const char *pass_address(const char *argument, Passed variable)
+{
+    bool is_assumed_size = variable.symbol && variable.symbol->shape == SHAPE_ASSUMED_SIZE;
+    return pass_with(is_assumed_size ? "cufc_pass_assumed_size" : "cufc_pass", argument, variable);
+}
+
+const char *pass_variable(Patcher *patcher, const char *argument, Passed variable, Location at)
+{
+    const Symbol *symbol = variable.symbol;
+    if (storage_of(symbol) < STORAGE_DEVICE_STATIC)
+        return pass_address(argument, variable);
+    return text_format(
+        "call cufc_pass_static(%s, %s, %s, %s%s)", site_at(patcher, at), argument,
+        object_operand(variable.type, variable.text), runtime_space(symbol->space, symbol->type),
+        variable.rank > 0 ? text_format(", cufc_lbound(%s, kind=8)", variable.text) : "");
+}
+
+// ---- Configurations ----
+
+static const char *launch_size(Patcher *patcher, Expr *size)
+{
+    if (!size || size->kind == EXPR_STAR)
+        return "cufc_star";
+    if (size->kind != EXPR_LIST) {
+        patch_read_syntax(patcher, size);
+        forgive_real_number(patcher, size->info);
+        return size->info ? operand_text(patcher, size->info) : edited_expr(patcher->edits, size);
+    }
+    StringList sizes = {0};
+    VEC_EACH (item, size->array.items) {
+        const char *text = launch_size(patcher, *item);
+        VEC_PUSH(sizes, text);
+    }
+    return text_format("[integer(8) :: %s]", comma_list(sizes));
+}
+
+// `middle` is whatever goes between the sizes and the optional arguments.
+static const char *configuration(Patcher *patcher, const char *function, const Chevrons *chevrons,
+                                 const char *middle)
+{
+    use_runtime(patcher);
+    GString *text = g_string_new(NULL);
+    g_string_append_printf(text, "%s(%s", function, launch_size(patcher, chevrons->grid));
+    g_string_append_printf(text, ", %s%s", launch_size(patcher, chevrons->block), middle);
+    if (chevrons->bytes)
+        g_string_append_printf(text, ", shared_bytes=%s", launch_size(patcher, chevrons->bytes));
+    if (chevrons->stream)
+        g_string_append_printf(text, ", stream=%s", launch_size(patcher, chevrons->stream));
+    g_string_append_c(text, ')');
+    return text_finish(text);
+}
+
+static const char *launch_block(const char *launcher, int count, const char *passing,
+                                const char *config)
+{
+    return join_lines(text_format("block\n%s", declare_launch(launcher, count)),
+                      join_lines(passing, text_format("call cufc_start(%s, cufc_arguments)\n"
+                                                      "end block",
+                                                      config)));
+}
+
+// ---- Kernels ----
+
+static const char *pass_foreign(Patcher *patcher, const char *slot, Value *actual,
+                                const Symbol *dummy)
+{
+    if (!actual)
+        return text_format("call cufc_pass(%s)", slot);
+    const char *text = text_of(patcher, actual);
+    if (symbol_has(dummy, ATTR_VALUE)) {
+        text = hoist_value(patcher, actual);
+        return pass_value(slot, (Passed){text, actual->type, actual->rank, NULL});
+    }
+    if (actual->rank > 0 && !value_is_contiguous(actual))
+        text = packed_array(patcher, actual, dummy);
+    return pass_address(slot, (Passed){text, actual->type, actual->rank, NULL});
+}
+
+static void launch_foreign(Patcher *patcher, Stmt *stmt, const char *config)
+{
+    const Value *call = stmt->info->call;
+    const char *passing = NULL;
+    for (int i = 0; i < call->operands.count; i++)
+        passing =
+            join_lines(passing, pass_foreign(patcher, argument_slot(i), call->operands.items[i],
+                                             call->symbol->dummies.items[i]));
+    edit_replace(patcher->edits, stmt,
+                 launch_block(kernel_launcher_name(patcher->lowering, call->symbol),
+                              call->operands.count, passing, config));
+}
+
+void patch_launch(Patcher *patcher, Stmt *stmt)
+{
+    const Chevrons *chevrons = stmt->call.chevrons;
+    const char *config = configuration(patcher, "cufc_chevrons", chevrons, "");
+    const Value *call = stmt->info->call;
+    info_at(stmt_location(stmt), "kernel '%s' is launched", expr_text(stmt->call.procedure));
+    if (call && call->symbol && kernel_is_foreign(call->symbol)) {
+        launch_foreign(patcher, stmt, config);
+        return;
+    }
+    if (stmt->call.arguments.count == 0)
+        edit_span(patcher->edits, stmt->source, (Span){chevrons->span.begin, stmt->span.end},
+                  text_format("(%s)", config));
+    else
+        edit_span(patcher->edits, stmt->source,
+                  (Span){chevrons->span.begin, stmt->call.arguments.items[0].span.begin},
+                  text_format("(%s, ", config));
+}
+
+void patch_kernel_actual(Patcher *patcher, Value *actual, const Symbol *procedure)
+{
+    const Symbol *kernel = actual->symbol;
+    if (!kernel || kernel->runs != RUNS_AS_KERNEL)
+        return;
+    if (!is_runtime_procedure(procedure)) {
+        if (kernel_is_foreign(kernel))
+            error_at(actual->at, "passing the bind(c) kernel '%s' to a procedure is not supported",
+                     kernel->name);
+        return;
+    }
+    if (kernel->is_dummy || symbol_has(kernel, ATTR_POINTER)) {
+        error_at(actual->at, "passing '%s' to '%s' is not supported; name the kernel itself",
+                 kernel->name, procedure->name);
+        return;
+    }
+    const char *getter = fresh_name(patcher, "handle");
+    use_runtime(patcher);
+    add_layer(patcher,
+              text_format("block\nprocedure(cufc_launcher), bind(c, name='%s_handle') :: %s",
+                          kernel_launcher_name(patcher->lowering, kernel), getter),
+              "end block");
+    rewrite(patcher, actual, getter);
+}
+
+// ---- Loops ----
+
+static Passed passed_value(const Patcher *patcher, const Value *value)
+{
+    bool is_whole = value->kind == VALUE_SYMBOL || value->kind == VALUE_COMPONENT;
+    return (Passed){text_of(patcher, value), value->type, value->rank,
+                    is_whole ? value->symbol : NULL};
+}
+
+static const char *pass_loop_value(Patcher *patcher, const char *slot, Value *value)
+{
+    if (value_is_variable(value) && !on_device(patcher, value)) {
+        patch_address(patcher, value);
+        return pass_value(slot, passed_value(patcher, value));
+    }
+    patch_read(patcher, value);
+    const char *copy = hoist_value(patcher, value);
+    return pass_value(slot, (Passed){copy, value->type, value->rank, NULL});
+}
+
+static const char *pass_loop_argument(Patcher *patcher, const char *slot,
+                                      const LoopArgument *argument)
+{
+    Value *value = argument->value;
+    if (argument->passing == PASS_VALUE)
+        return pass_loop_value(patcher, slot, value);
+    if (argument->passing == PASS_BOUNDS) {
+        patch_inquired(patcher, value);
+        return pass_address(slot, passed_value(patcher, value));
+    }
+    if (shadow_of(patcher, value) == value)
+        return pass_variable(patcher, slot, passed_value(patcher, value), value->at);
+    patch_address(patcher, value);
+    Passed passed = passed_value(patcher, value);
+    if (argument->passing == PASS_ADDRESS)
+        return pass_address(slot, passed);
+    // Constant data that is reached by its address has no value on the host.
+    add_use(patcher, "cufc_values");
+    const char *bytes = hoist(patcher, text_format("cufc_fetch_bytes(%s, %s)", site(patcher),
+                                                   operand_text(patcher, value)));
+    return join_lines(pass_address(slot, passed),
+                      text_format("%s%%value = cufc_loc(%s)", slot, bytes));
+}
+
+static const char *loop_bounds(Patcher *patcher, const LoweredLoop *loop)
+{
+    StringList bounds = {0};
+    for (int level = 0; level < loop->mapped.count; level++) {
+        const LoopControl *control = &loop->mapped.items[level];
+        Expr *parts[] = {control->first, control->last, control->step};
+        for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+            patch_read_syntax(patcher, parts[i]);
+            VEC_PUSH(bounds, parts[i] ? edited_expr(patcher->edits, parts[i]) : "1");
+        }
+    }
+    return text_format("[integer(8) :: %s]", bounds.count > 0 ? comma_list(bounds) : "1, 1, 1");
+}
+
+static bool index_is_read_after(const Patcher *patcher, const LoopControl *control)
+{
+    const Stmt *directive = patcher->frame->stmt;
+    return directive->kind == STMT_KERNEL_DO && is_read_after(directive, control->variable->info);
+}
+
+// Leaves the variables of the mapped loops as serial loops over `bounds` would.
+static const char *final_indices(const Patcher *patcher, const LoweredLoop *loop,
+                                 const char *bounds)
+{
+    const char *lines = NULL;
+    for (int level = 0; level < loop->mapped.count; level++) {
+        const LoopControl *control = &loop->mapped.items[level];
+        const char *first = text_format("%s(%d)", bounds, 3 * level + 1);
+        const char *last = text_format("%s(%d)", bounds, 3 * level + 2);
+        const char *step = text_format("%s(%d)", bounds, 3 * level + 3);
+        const char *trips =
+            text_format("cufc_max((%s - %s + %s)/%s, 0_8)", last, first, step, step);
+        if (lines)
+            lines = text_format("if (%s > 0) then\n%s\nend if", trips, lines);
+        if (index_is_read_after(patcher, control))
+            lines = join_lines(lines, text_format("%s = cufc_int(%s + %s*%s, %d)",
+                                                  expr_text(control->variable), first, trips, step,
+                                                  control->variable->info->type.kind));
+    }
+    return lines;
+}
+
+const char *loop_launch(Patcher *patcher, const LoweredLoop *loop, const LaunchHooks *hooks)
+{
+    const char *bounds = loop_bounds(patcher, loop);
+    const char *indices = NULL;
+    VEC_EACH (control, loop->mapped)
+        if (!indices && index_is_read_after(patcher, control)) {
+            bounds = hoist(patcher, bounds);
+            indices = final_indices(patcher, loop, bounds);
+        }
+    const char *config =
+        configuration(patcher, "cufc_loop_config", &loop->chevrons, text_format(", %s", bounds));
+    if (hooks && hooks->adjust)
+        config = hooks->adjust(config, hooks->context);
+    const char *passing = NULL;
+    for (int i = 0; i < loop->arguments.count; i++) {
+        const LoopArgument *argument = &loop->arguments.items[i];
+        const char *slot = argument_slot(i);
+        const char *lines = hooks ? hooks->pass(patcher, slot, argument, hooks->context) : NULL;
+        passing = join_lines(passing, lines ? lines : pass_loop_argument(patcher, slot, argument));
+    }
+    return join_lines(launch_block(loop->launcher, loop->arguments.count, passing, config),
+                      indices);
+}

@@ -1,0 +1,177 @@
+// Takes CUDA attributes out of declarations.
+#include "codegen/host_fortran/data/declarations.h"
+
+#include "base/arena.h"
+#include "codegen/host_fortran/calls/mismatches.h"
+#include "codegen/host_fortran/data/storage.h"
+#include "codegen/host_fortran/lenient/lenient.h"
+#include "codegen/host_fortran/statements/expressions.h"
+#include "parser/fortran/walk.h"
+
+#include <string.h>
+
+static const AttrSet cuda_attributes =
+    ATTR_BIT(ATTR_CONSTANT) | ATTR_BIT(ATTR_DEVICE) | ATTR_BIT(ATTR_MANAGED) |
+    ATTR_BIT(ATTR_PINNED) | ATTR_BIT(ATTR_SHARED) | ATTR_BIT(ATTR_TEXTURE) |
+    ATTR_BIT(ATTR_UNIFIED) | ATTR_BIT(ATTR_HOST) | ATTR_BIT(ATTR_GLOBAL) |
+    ATTR_BIT(ATTR_GRID_GLOBAL) | ATTR_BIT(ATTR_LAUNCH_BOUNDS) | ATTR_BIT(ATTR_CLUSTER_DIMS);
+
+static const Symbol *declared_symbol(const Patcher *patcher, const Entity *entity)
+{
+    const Stmt *parent = patcher->frame->stmt->parent;
+    bool is_component = parent && parent->kind == STMT_TYPE_DEFINITION;
+    return is_component || !patcher->frame->scope ? NULL
+                                                  : scope_find(patcher->frame->scope, entity->name);
+}
+
+bool is_cuda_attribute(AttrKind kind)
+{
+    return cuda_attributes & ATTR_BIT(kind);
+}
+
+void remove_attribute(Patcher *patcher, const Stmt *stmt, const AttrSpec *attribute)
+{
+    const Declaration *declaration = &stmt->declaration;
+    int previous_end = attribute == declaration->attributes.list.items ? declaration->type->span.end
+                                                                       : attribute[-1].span.end;
+    if (attribute->span.end > previous_end)
+        edit_span(patcher->edits, stmt->source, (Span){previous_end, attribute->span.end}, "");
+}
+
+void remove_entities(Patcher *patcher, const Stmt *stmt, const bool *is_removed)
+{
+    const EntityList *entities = &stmt->declaration.entities;
+    if (!memchr(is_removed, true, (size_t)entities->count))
+        return;
+    StringList kept = {0};
+    for (int i = 0; i < entities->count; i++)
+        if (!is_removed[i])
+            VEC_PUSH(kept, edited_span(patcher->edits, stmt->source, entities->items[i].span));
+    if (kept.count == 0)
+        edit_replace(patcher->edits, stmt, "");
+    else
+        edit_span(patcher->edits, stmt->source,
+                  (Span){entities->items[0].span.begin, VEC_LAST(*entities).span.end},
+                  comma_list(kept));
+}
+
+static void patch_contiguous_statement(Patcher *patcher, Stmt *stmt)
+{
+    const EntityList *entities = &stmt->declaration.entities;
+    bool *is_removed = NEW_ARRAY(bool, entities->count);
+    for (int i = 0; i < entities->count; i++)
+        is_removed[i] = loses_contiguous(patcher, declared_symbol(patcher, &entities->items[i]));
+    remove_entities(patcher, stmt, is_removed);
+}
+
+static void remove_attributes(Patcher *patcher, Stmt *stmt)
+{
+    Declaration *declaration = &stmt->declaration;
+    AttrSet unwanted = cuda_attributes;
+    if (declaration->attributes.set & ATTR_BIT(ATTR_CONTIGUOUS))
+        VEC_EACH (entity, declaration->entities)
+            if (loses_contiguous(patcher, declared_symbol(patcher, entity)))
+                unwanted |= ATTR_BIT(ATTR_CONTIGUOUS);
+    VEC_EACH (attribute, declaration->attributes.list) {
+        if (unwanted & ATTR_BIT(attribute->kind))
+            remove_attribute(patcher, stmt, attribute);
+        // nvfortran lets an attribute be repeated.
+        if (attribute->values.count == 0 && attribute->kind != ATTR_INTENT)
+            unwanted |= ATTR_BIT(attribute->kind);
+    }
+}
+
+static void patch_bound(Expr *bound, void *patcher)
+{
+    if (bound->kind == EXPR_RANGE) {
+        expr_each_child(bound, patch_bound, patcher);
+        return;
+    }
+    patch_read_syntax(patcher, bound);
+    forgive_real_number(patcher, bound->info);
+}
+
+static void patch_bounds(Patcher *patcher, ArraySpec bounds)
+{
+    VEC_EACH (bound, bounds)
+        patch_bound(*bound, patcher);
+}
+
+static void patch_initial_value(Patcher *patcher, const Entity *entity)
+{
+    const Value *initial = entity->initial ? entity->initial->info : NULL;
+    if (!entity->pointer_initial)
+        patch_read_syntax(patcher, entity->initial);
+    else if (initial && storage_of(value_root(initial)) >= STORAGE_DEVICE_STATIC)
+        error_at(initial->at,
+                 "initialising a pointer with %s data is not supported; "
+                 "use a pointer assignment",
+                 space_spelling(initial->space));
+}
+
+static void patch_expressions(Patcher *patcher, Declaration *declaration)
+{
+    bool all_deferred = true;
+    VEC_EACH (entity, declaration->entities) {
+        patcher->frame->is_deferred = storage_of(declared_symbol(patcher, entity)) == STORAGE_LOCAL;
+        all_deferred &= patcher->frame->is_deferred;
+        patch_bounds(patcher, entity->shape);
+        patcher->frame->is_deferred = false;
+        patch_read_syntax(patcher, entity->length);
+        patch_initial_value(patcher, entity);
+    }
+    if (declaration->type) {
+        patch_read_syntax(patcher, declaration->type->kind_value);
+        patch_read_syntax(patcher, declaration->type->length);
+    }
+    const AttrSpec *dimension = attribute_find(&declaration->attributes, ATTR_DIMENSION);
+    patcher->frame->is_deferred = all_deferred;
+    if (dimension)
+        patch_bounds(patcher, dimension->values);
+}
+
+void patch_declaration(Patcher *patcher, Stmt *stmt)
+{
+    Declaration *declaration = &stmt->declaration;
+    AttrSet attributes = declaration->attributes.set;
+    patch_expressions(patcher, declaration);
+    forgive_punctuation(patcher, stmt);
+    if (declaration->type)
+        remove_attributes(patcher, stmt);
+    else if (attributes & cuda_attributes)
+        edit_replace(patcher->edits, stmt, "");
+    else if (attributes == ATTR_BIT(ATTR_CONTIGUOUS))
+        patch_contiguous_statement(patcher, stmt);
+}
+
+void patch_heading(Patcher *patcher, const Unit *unit)
+{
+    VEC_EACH (prefix, unit->heading->prefixes.list)
+        if (cuda_attributes & ATTR_BIT(prefix->kind))
+            edit_span(patcher->edits, unit->first->source, prefix->span, "");
+    if (unit->kind == UNIT_FUNCTION)
+        forgive_punctuation(patcher, unit->first);
+    const Symbol *procedure = unit->info->symbol;
+    for (int i = 0; procedure && i < procedure->dummies.count; i++) {
+        const Symbol *dummy = procedure->dummies.items[i];
+        if (dummy && is_unchecked(dummy, procedure))
+            edit_enclose(patcher->edits, unit->end,
+                         text_format("!GCC$ ATTRIBUTES NO_ARG_CHECK :: %s", dummy->name), NULL);
+    }
+}
+
+// An entity's own shape overrides a dimension attribute, which its neighbours may still need.
+void redeclare_shape(Patcher *patcher, const Symbol *array, const char *shape)
+{
+    for (int i = 0; i < array->mentions.count; i++) {
+        const Mention *mention = &array->mentions.items[i];
+        const Entity *entity = mention->entity;
+        const SourceStatement *source = mention->stmt->source;
+        if (entity->shape.count > 0)
+            edit_span(patcher->edits, source, entity->shape_span, shape);
+        else if (mention->stmt->kind == STMT_DECLARATION &&
+                 (mention->stmt->declaration.attributes.set & ATTR_BIT(ATTR_DIMENSION)))
+            edit_span(patcher->edits, source, entity->name_span,
+                      text_format("%s%s", source_text(source, entity->name_span), shape));
+    }
+}

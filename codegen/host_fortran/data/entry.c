@@ -1,0 +1,156 @@
+// Local device data is made allocatable and allocated on entry, so that gfortran releases it on
+// every way out. Static managed data gets its twins.
+#include "codegen/host_fortran/data/entry.h"
+
+#include "base/arena.h"
+#include "codegen/host_fortran/data/allocation.h"
+#include "codegen/host_fortran/data/declarations.h"
+#include "codegen/host_fortran/data/storage.h"
+#include "codegen/host_fortran/data/twins.h"
+#include "codegen/host_fortran/lenient/lenient.h"
+#include "parser/fortran/walk.h"
+
+// ---- Local device data ----
+
+static const char *allocate_local(Patcher *patcher, const Symbol *local)
+{
+    EarlyBounds early = {0};
+    StringList bounds = {0};
+    for (int axis = 0; axis < local->rank; axis++) {
+        const Bounds *pair = &local->bounds[axis];
+        const char *lower = pair->lower ? early_bound(patcher, &early, pair->lower) : "1";
+        const char *upper = early_bound(patcher, &early, pair->upper);
+        VEC_PUSH(bounds, text_format("%s:%s", lower, upper));
+    }
+    const char *what =
+        local->rank > 0 ? text_format("%s(%s)", local->name, comma_list(bounds)) : local->name;
+    return with_early_bounds(
+        &early, allocate_in(patcher, runtime_space(local->space, local->type), what, local->at));
+}
+
+static const char *allocate_locals(Patcher *patcher, Scope *scope)
+{
+    StringList names = {0};
+    const char *allocations = NULL;
+    VEC_EACH (local, scope->symbols)
+        if (storage_of(*local) == STORAGE_LOCAL) {
+            VEC_PUSH(names, (*local)->name);
+            allocations = join_lines(allocations, release_saved((*local)->name));
+            allocations = join_lines(allocations, allocate_local(patcher, *local));
+            redeclare_shape(patcher, *local, deferred_shape((*local)->rank));
+        }
+    if (names.count == 0)
+        return NULL;
+    return text_format("allocatable :: %s\n%s", comma_list(names), allocations);
+}
+
+// ---- Implicit typing ----
+
+typedef struct {
+    const Scope *scope;
+    GHashTable *seen;
+    StringList names;
+} Undeclared;
+
+static void note_undeclared(Expr *expr, void *context)
+{
+    Undeclared *found = context;
+    const Symbol *symbol = expr->kind == EXPR_NAME && expr->info ? expr->info->symbol : NULL;
+    if (!symbol || symbol->mentions.count > 0 || symbol->is_dummy || symbol->is_result)
+        return;
+    bool is_implicit = symbol->kind == SYMBOL_VARIABLE && symbol->scope == found->scope;
+    if ((is_implicit || symbol->kind == SYMBOL_OPAQUE) &&
+        g_hash_table_add(found->seen, (void *)expr->name))
+        VEC_PUSH(found->names, expr->name);
+}
+
+// gfortran makes an undeclared variable local to the block or associate construct that names it
+// first. So that none of the generated ones does, this names them all beforehand.
+static const char *mention_undeclared(Patcher *patcher, Scope *scope, StmtList body)
+{
+    if (scope->kind == SCOPE_BLOCK || !(uses_runtime(patcher) || patcher->file->has_layers) ||
+        !types_implicitly(scope->unit))
+        return NULL;
+    Undeclared found = {scope, arena_table(), {0}};
+    for (int i = scope->first_executable; i < body.count; i++)
+        stmt_walk_exprs(body.items[i], note_undeclared, &found);
+    if (found.names.count == 0)
+        return NULL;
+    // A name from a module without a summary may be a procedure, which only a call can take.
+    if (!patcher->is_pure)
+        return text_format("if (.false.) call %s(%s)", fresh_name(patcher, "never_called"),
+                           comma_list(found.names));
+    use_runtime(patcher);
+    VEC_EACH (name, found.names)
+        *name = text_format("cufc_storage_size(%s)", *name);
+    return text_format("if (cufc_any([%s] < 0)) continue", comma_list(found.names));
+}
+
+// ---- Checks ----
+
+static bool has_full_shape(const Symbol *variable)
+{
+    for (int axis = 0; axis < variable->rank; axis++)
+        if (!variable->bounds || !variable->bounds[axis].upper)
+            return false;
+    return variable->rank >= 0;
+}
+
+static void check_variables(const Scope *scope)
+{
+    for (int i = 0; i < scope->symbols.count; i++) {
+        const Symbol *symbol = scope->symbols.items[i];
+        if (symbol->kind != SYMBOL_VARIABLE || symbol->space == SPACE_HOST ||
+            symbol->space == SPACE_PINNED || symbol->implicitly_managed)
+            continue;
+        const char *space = space_spelling(symbol->space);
+        if (storage_of(symbol) != STORAGE_DIRECT && !has_full_shape(symbol))
+            error_at(symbol->at,
+                     "the %s array '%s' needs all its bounds, unless it is allocatable, a pointer "
+                     "or a dummy",
+                     space, symbol->name);
+        if (symbol->is_equivalenced)
+            error_at(symbol->at, "the %s variable '%s' cannot be in an equivalence", space,
+                     symbol->name);
+        if (symbol->bind_name && storage_of(symbol) >= STORAGE_DEVICE_STATIC)
+            error_at(
+                symbol->at,
+                "bind(c) on the %s variable '%s' is not supported; pass it to C as an argument",
+                space, symbol->name);
+        if (symbol->is_result && !symbol_has(symbol, ATTR_ALLOCATABLE) &&
+            !symbol_has(symbol, ATTR_POINTER))
+            error_at(symbol->at,
+                     "a %s result of a host function is supported only if it is "
+                     "allocatable or a pointer",
+                     space);
+    }
+}
+
+static void check_entry_statements(StmtList body)
+{
+    VEC_EACH (stmt, body)
+        if ((*stmt)->kind == STMT_ENTRY)
+            error_at(stmt_location(*stmt),
+                     "an entry statement is not supported in a procedure that has local device "
+                     "data or uses static managed data");
+}
+
+void patch_entry(Patcher *patcher, Scope *scope, StmtList body, const Stmt *terminator)
+{
+    if (patcher->is_dual)
+        return;
+    check_variables(scope);
+    if (scope->first_executable >= body.count || error_count())
+        return;
+    const char *locals = allocate_locals(patcher, scope);
+    Layer twins = patcher->uses_cuda ? managed_twins(patcher, scope, body) : (Layer){0};
+    if (locals || twins.opening)
+        check_entry_statements(body);
+    const char *lines = join_lines(mention_undeclared(patcher, scope, body), twins.opening);
+    lines = join_lines(locals, join_lines(clear_scalars(patcher, scope), lines));
+    lines = join_lines(declare_untyped_result(scope), lines);
+    if (lines)
+        edit_lead(patcher->edits, body.items[scope->first_executable], lines);
+    if (twins.closing)
+        edit_enclose(patcher->edits, terminator, twins.closing, NULL);
+}

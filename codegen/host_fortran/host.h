@@ -1,0 +1,56 @@
+// Turns a CUDA Fortran source file into plain Fortran that calls the runtime.
+#ifndef CUFC_CODEGEN_HOST_FORTRAN_HOST_H
+#define CUFC_CODEGEN_HOST_FORTRAN_HOST_H
+
+#include "lower/fortran/lower.h"
+
+typedef struct Patcher Patcher;
+
+typedef struct {
+    int fixed_margin;     // as in SourceOptions
+    bool no_reallocation; // -Mallocatable=95
+    bool unix_logicals;   // -Munixlogical: true is 1, not -1
+    bool openmp;
+    // Called for each STMT_ACC in host code, whose body it must see to; see patcher.h. Without
+    // it, the directive is a comment. Also called before each call or kernel do is patched.
+    void (*patch_acc)(Patcher *patcher, Stmt *directive, void *context);
+    void *acc_context;
+} HostOptions;
+
+// What a procedure receives, a machine word at a time.
+enum {
+    WORD_ADDRESS = 'a', // or an integer
+    WORD_DESCRIPTOR = 'd',
+    WORD_REAL = 'f',
+    WORD_HIDDEN = 'h', // a length, a result or a launch configuration
+    WORD_OTHER = 'x',
+};
+
+typedef enum {
+    LINK_DEFINES = 'D',
+    LINK_CALLS = 'C',    // through an interface in `module`, if that is not ""
+    LINK_CORRECTS = 'R', // the interface in `module` has been made to match the definition
+    LINK_OFFERS = 'O',   // `module` has a procedure that will do if the program has no external one
+} LinkRole;
+
+// What a file says of an external procedure.
+typedef struct {
+    LinkRole role;
+    const char *name, *words, *module;
+    Location at;
+} Linkage;
+
+typedef VEC(Linkage) LinkageList;
+
+typedef struct {
+    const char *text; // in the source's own form, preprocessed, with line markers
+    StringList flags; // that gfortran needs for it
+    LinkageList linkages;
+    StringList renames; // of symbols in the object, as "old=new"
+} HostCode;
+
+// `lowering` may be NULL unless the program uses CUDA. Reports what it cannot translate; see
+// error_count().
+HostCode patch_host(const Program *program, const Lowering *lowering, const HostOptions *options);
+
+#endif

@@ -1,0 +1,49 @@
+// The pieces of the runtime calls that stand for OpenACC directives.
+#ifndef CUFC_CODEGEN_HOST_FORTRAN_REGIONS_CALLS_H
+#define CUFC_CODEGEN_HOST_FORTRAN_REGIONS_CALLS_H
+
+#include "codegen/host_fortran/patcher.h"
+#include "lower/fortran/acc/acc.h"
+
+#define END_REGION "call cufc_acc_end()"
+
+// Like join_lines(), for long lists. Accepts NULL.
+void append_lines(GString *lines, const char *more);
+
+// DataActions as a sum of the runtime's constants.
+const char *actions_text(unsigned actions);
+
+// The user's spelling of a variable, quoted, for the runtime's messages.
+const char *quoted_name(const Value *variable);
+
+// Guards lines that name part of an optional dummy.
+const char *if_present(const Value *variable, const char *lines);
+
+// Whether kernels may be unable to reach it without a copy.
+bool needs_device_copy(const Value *variable);
+
+// Makes sure that a module's or allocatable variable of `!$acc declare` is on the device.
+const char *declared_call(Patcher *patcher, const Value *variable);
+
+// Opens the directive's region and applies its wait and data clauses.
+const char *open_directive(Patcher *patcher, const Stmt *directive);
+
+// The calls that make the host, or the directive's queue, wait for the listed queues or for all.
+const char *wait_calls(Patcher *patcher, ArgumentList queues, const char *async);
+
+// The argument of one of its clauses, patched; NULL without one. Ask only once.
+const char *async_text(Patcher *patcher, const Stmt *directive);
+const char *clause_text(Patcher *patcher, const Stmt *directive, const char *name);
+
+// ---- addresses.c ----
+
+void patch_host_data(Patcher *patcher, Stmt *directive);
+
+// For a call or a kernel do that names data of OpenACC's.
+void patch_statement_data(Patcher *patcher, Stmt *stmt);
+
+// ---- compute.c ----
+
+void patch_compute_region(Patcher *patcher, Stmt *directive, const AccRegion *region);
+
+#endif

@@ -1,0 +1,424 @@
+// Device data in host expressions. Most reads become calls in place, which work wherever an
+// expression may stand. The rest go through a host copy that is made round the statement.
+#include "codegen/host_fortran/statements/expressions.h"
+
+#include "codegen/host_fortran/calls/calls.h"
+#include "codegen/host_fortran/calls/generics.h"
+#include "codegen/host_fortran/data/allocation.h"
+#include "codegen/host_fortran/data/storage.h"
+#include "codegen/host_fortran/data/twins.h"
+#include "codegen/host_fortran/lenient/imports.h"
+#include "codegen/host_fortran/lenient/lenient.h"
+#include "codegen/host_fortran/statements/intrinsics.h"
+#include "parser/fortran/walk.h"
+
+enum { MAX_FETCH_RANK = 7, MAX_FETCH_KIND = 8 };
+
+static void read_child(Value *value, void *patcher)
+{
+    patch_read(patcher, value);
+}
+
+static void read_syntax_child(Expr *expr, void *patcher)
+{
+    patch_read_syntax(patcher, expr);
+}
+
+void patch_read_syntax(Patcher *patcher, Expr *expr)
+{
+    if (expr && expr->info)
+        patch_read(patcher, expr->info);
+    else if (expr)
+        expr_each_child(expr, read_syntax_child, patcher);
+}
+
+// Reads the subscripts of a designator, down to but not including its part `stop`.
+static void read_subscripts(Patcher *patcher, Value *value, const Value *stop)
+{
+    for (const Value *outer = NULL; value && value != stop; outer = value, value = value->base) {
+        if (!value_is_designator(value)) {
+            patch_read(patcher, value);
+            return;
+        }
+        if (value->kind == VALUE_SYMBOL)
+            forgive_ambiguity(patcher, value, outer && outer->kind == VALUE_ELEMENT);
+        VEC_EACH (subscript, value->subscripts) {
+            patch_read(patcher, subscript->index);
+            forgive_integer(patcher, subscript->index);
+            patch_read(patcher, subscript->lower);
+            patch_read(patcher, subscript->upper);
+            patch_read(patcher, subscript->stride);
+            if (value->kind == VALUE_SUBSTRING) {
+                forgive_real_number(patcher, subscript->lower);
+                forgive_real_number(patcher, subscript->upper);
+            }
+        }
+    }
+}
+
+void patch_inquired(Patcher *patcher, Value *value)
+{
+    read_subscripts(patcher, value, NULL);
+}
+
+void patch_address(Patcher *patcher, Value *value)
+{
+    if (!value)
+        return;
+    if (value->kind == VALUE_CALL) {
+        patch_call(patcher, value);
+        forgive_value(patcher, value);
+        return;
+    }
+    read_subscripts(patcher, value, NULL);
+    Value *shadow = shadow_of(patcher, value);
+    if (shadow)
+        redirect_to_twin(patcher, shadow);
+}
+
+// ---- Operands of the runtime ----
+
+static bool has_bindings(const DerivedType *type)
+{
+    for (; type; type = type->parent)
+        if (type->bindings.count > 0 || type->has_finalizer || type->is_partial)
+            return true;
+    return false;
+}
+
+// gfortran refuses to pass these to an assumed-type dummy, or passes a C pointer's value as its
+// address.
+static bool type_needs_view(Type type)
+{
+    return type.polymorphic || type_is_named(type, "c_ptr") || type_is_named(type, "c_funptr") ||
+           (type.class == TYPE_DERIVED && has_bindings(type.derived));
+}
+
+const char *object_operand(Type type, const char *text)
+{
+    return type_needs_view(type) ? text_format("cufc_view(%s)", text) : text;
+}
+
+bool needs_view(const Patcher *patcher, Value *value)
+{
+    bool is_elsewhere = on_device(patcher, value) || value->space == SPACE_MANAGED;
+    return type_needs_view(value->type) || (is_elsewhere && array_of_parts(value));
+}
+
+const char *first_element(Patcher *patcher, const Value *array)
+{
+    use_runtime(patcher);
+    const Value *whole = array->kind == VALUE_ELEMENT ? array->base : array;
+    const char *name = text_of(patcher, whole);
+    StringList subscripts = {0};
+    for (int axis = 0; axis < whole->rank; axis++) {
+        const Subscript *subscript = array == whole ? NULL : &array->subscripts.items[axis];
+        const Value *first = !subscript         ? NULL
+                             : subscript->index ? subscript->index
+                                                : subscript->lower;
+        VEC_PUSH(subscripts, first ? text_of(patcher, first)
+                                   : text_format("cufc_lbound(%s, %d, 8)", name, axis + 1));
+    }
+    return text_format("%s(%s)", name, comma_list(subscripts));
+}
+
+// `a(1)%x` for `a(:)%x`.
+static const char *first_part(Patcher *patcher, const Value *value, const Value *array)
+{
+    Span tail = {array->syntax->span.end, value->syntax->span.end};
+    return text_format("%s%s", first_element(patcher, array),
+                       edited_span(patcher->edits, value->syntax->source, tail));
+}
+
+const char *operand_text(Patcher *patcher, Value *value)
+{
+    const char *text = text_of(patcher, value);
+    if (!needs_view(patcher, value))
+        return text;
+    if (type_is_named(value->type, "c_ptr") && !value_is_variable(value) && value->rank == 0)
+        text = text_format("cufc_same_pointer(%s)", text);
+    const Value *array = array_of_parts(value);
+    if (!array || type_needs_view(value->type))
+        return text_format("cufc_view(%s)", text);
+    return text_format("cufc_view(%s, %s)", text_of(patcher, array),
+                       first_part(patcher, value, array));
+}
+
+const char *patch_operand(Patcher *patcher, Value *value)
+{
+    patch_address(patcher, value);
+    return operand_text(patcher, value);
+}
+
+const char *copy_call(Patcher *patcher, Type type, bool to_view, const char *to, const char *from)
+{
+    const char *variant = to_view ? "_to_view" : type.class == TYPE_CHARACTER ? "_text" : "";
+    return text_format("call cufc_copy%s(%s, %s, %s)", variant, site(patcher), to, from);
+}
+
+const char *hoist_variable(Patcher *patcher, const Value *value)
+{
+    const char *text = text_of(patcher, value);
+    const char *name = fresh_name(patcher, "value");
+    const char *lines = text_format("%s = %s", name, text);
+    if (owns_cuda_components(value->type))
+        lines = as_deep_copy(patcher, lines, name);
+    add_layer(patcher,
+              text_format("block\n%s\n%s", declare_allocatable_like(patcher, value, name), lines),
+              "end block");
+    return name;
+}
+
+// gfortran mishandles an associate name for a string or an object that owns memory.
+const char *hoist_value(Patcher *patcher, const Value *value)
+{
+    if (value->type.class == TYPE_CHARACTER || value->type.polymorphic ||
+        type_has(value->type, HAS_ALLOCATABLE_COMPONENT | HAS_FINALIZER))
+        return hoist_variable(patcher, value);
+    return hoist(patcher, text_format("(%s)", text_of(patcher, value)));
+}
+
+// ---- Host copies ----
+
+// The variable or component with which a designator enters device memory for the last time.
+static Value *whole_variable(Value *value)
+{
+    while (value->base && space_is_device(value->base->space) &&
+           !value_has(value, ATTR_ALLOCATABLE) && !value_has(value, ATTR_POINTER))
+        value = value->base;
+    return value;
+}
+
+static void find_index(Value *value, void *found)
+{
+    if (value->kind == VALUE_SYMBOL && value->symbol->is_index)
+        *(bool *)found = true;
+}
+
+static bool can_stage(Patcher *patcher, Value *part, bool is_written)
+{
+    bool has_index = false;
+    value_walk(part, find_index, &has_index);
+    bool is_assumed_size = part->kind == VALUE_SYMBOL && part->symbol->shape == SHAPE_ASSUMED_SIZE;
+    if (has_index || is_assumed_size || part->rank < 0) {
+        error_at(part->at,
+                 "this statement needs a host copy of all of '%s', which is not supported %s",
+                 expr_text(part->syntax),
+                 has_index ? "when it depends on the statement's index" : "without its full shape");
+        return false;
+    }
+    return require_evaluation(patcher, is_written ? WHEN_BETWEEN : WHEN_ENTERING, part,
+                              "a host copy");
+}
+
+static StandIn *make_host_copy(Patcher *patcher, Value *part, const char *original)
+{
+    const char *name = fresh_name(patcher, "copy");
+    const char *operand = operand_text(patcher, part);
+    const char *shape = part->type.class == TYPE_CHARACTER && part->type.length == NOT_CONSTANT
+                            ? text_format(", mold=%s", original)
+                            : bounds_like(part, original);
+    const char *lines = text_format("block\n%s\nallocate (%s%s)\n%s",
+                                    declare_empty_like(patcher, part, name), name, shape,
+                                    copy_call(patcher, part->type, type_needs_view(part->type),
+                                              object_operand(part->type, name), operand));
+    int layer = add_layer(patcher, lines, "end block");
+    info_at(part->at, "'%s' is copied to the host for this statement", expr_text(part->syntax));
+    VEC_PUSH(patcher->frame->stand_ins, (StandIn){original, name, layer, false});
+    return &VEC_LAST(patcher->frame->stand_ins);
+}
+
+// Replaces `part`, which the designator `value` starts with, by a host copy.
+static void stage(Patcher *patcher, Value *value, Value *part, bool is_written)
+{
+    if (!can_stage(patcher, part, is_written))
+        return;
+    read_subscripts(patcher, value, part);
+    patch_address(patcher, part);
+    const char *original = text_of(patcher, part);
+    StandIn *copy = NULL;
+    VEC_EACH (known, patcher->frame->stand_ins)
+        if (g_ascii_strcasecmp(known->original, original) == 0)
+            copy = known;
+    if (!copy)
+        copy = make_host_copy(patcher, part, original);
+    if (is_written && !copy->is_copied_back) {
+        Layer *layer = &patcher->frame->layers.items[copy->layer];
+        layer->closing = join_lines(copy_call(patcher, part->type, needs_view(patcher, part),
+                                              operand_text(patcher, part),
+                                              object_operand(part->type, copy->name)),
+                                    layer->closing);
+        copy->is_copied_back = true;
+    }
+    rewrite(patcher, part, copy->name);
+}
+
+void wait_for_device(Patcher *patcher)
+{
+    if (patcher->frame->when != WHEN_DECLARED)
+        add_layer(patcher, text_format("call cufc_wait(%s)", site(patcher)), NULL);
+}
+
+// Objects that gfortran must touch are in managed memory, unless they are constant.
+static bool is_reachable(const Value *value)
+{
+    return value->space == SPACE_DEVICE && type_needs_host_access(value->type);
+}
+
+void patch_written(Patcher *patcher, Value *value, bool has_settled_subscripts)
+{
+    if (!value || !value_is_variable(value) || !on_device(patcher, value)) {
+        patch_address(patcher, value);
+    } else if (is_reachable(value)) {
+        patch_address(patcher, value);
+        wait_for_device(patcher);
+    } else {
+        bool is_exact = has_settled_subscripts && !value_has_vector_subscript(value);
+        stage(patcher, value, is_exact ? value : whole_variable(value), true);
+    }
+}
+
+// ---- Reading in place ----
+
+const char *shadow_arguments(Patcher *patcher, Value *value)
+{
+    const Value *shadow = shadow_of(patcher, value);
+    if (!shadow)
+        return "";
+    return text_format(", shadow=%s, space=%s",
+                       object_operand(shadow->type, expr_text(shadow->syntax)),
+                       runtime_space(shadow->space, shadow->type));
+}
+
+// For what cufc_fetch has no specific for.
+static const char *fetch_as_bytes(Patcher *patcher, Value *value, const char *arguments)
+{
+    const Value *array = array_of_parts(value);
+    const char *mold = array ? first_part(patcher, value, array) : text_of(patcher, value);
+    if (value->rank == 0)
+        return text_format("cufc_transfer(cufc_fetch_bytes(%s), %s)", arguments, mold);
+    const char *like = text_of(patcher, array ? array : value);
+    return text_format("cufc_reshape(cufc_transfer(cufc_fetch_bytes(%s), %s, cufc_size(%s, "
+                       "kind=8)), cufc_shape(%s, 8))",
+                       arguments, mold, like, like);
+}
+
+static void fetch(Patcher *patcher, Value *value)
+{
+    add_use(patcher, "cufc_values");
+    const char *arguments = text_format("%s, %s%s", site(patcher), operand_text(patcher, value),
+                                        shadow_arguments(patcher, value));
+    bool has_specific = value->type.class != TYPE_DERIVED && value->type.kind <= MAX_FETCH_KIND &&
+                        value->rank <= MAX_FETCH_RANK && !array_of_parts(value);
+    info_at(value->at, "'%s' is copied to the host", expr_text(value->syntax));
+    rewrite(patcher, value,
+            has_specific ? text_format("cufc_fetch(%s)", arguments)
+                         : fetch_as_bytes(patcher, value, arguments));
+}
+
+// A specification expression sees a managed variable's shadow, and so must fetch its value.
+static void read_in_declaration(Patcher *patcher, Value *value)
+{
+    const Value *root = root_of(value);
+    if (type_has(root->type, HAS_ALLOCATABLE_COMPONENT | HAS_POINTER_COMPONENT)) {
+        require_evaluation(patcher, WHEN_LATER, value, "its address in managed memory");
+        return;
+    }
+    add_use(patcher, "cufc_values");
+    rewrite(patcher, value,
+            text_format("cufc_fetch(%s, %s, shadow=%s, space=cufc_managed)", site(patcher),
+                        text_of(patcher, value),
+                        object_operand(root->type, expr_text(root->syntax))));
+}
+
+static void read_designator(Patcher *patcher, Value *value)
+{
+    const Frame *frame = patcher->frame;
+    bool is_fetched = on_device(patcher, value) && !is_reachable(value);
+    if (is_fetched && (frame->stages_everything || value_has_vector_subscript(value))) {
+        stage(patcher, value, whole_variable(value), false);
+        return;
+    }
+    read_subscripts(patcher, value, NULL);
+    if (frame->when == WHEN_DECLARED && storage_of(value_root(value)) == STORAGE_MANAGED_STATIC)
+        read_in_declaration(patcher, value);
+    else if (is_fetched)
+        fetch(patcher, value);
+    else if (on_device(patcher, value))
+        wait_for_device(patcher);
+}
+
+// Nothing says whether `name(a_d)` is a call or an array element, but only integers are subscripts.
+static void read_unknown(Patcher *patcher, Value *value)
+{
+    check_unresolved(value);
+    bool may_be_call = value->syntax && value->syntax->kind == EXPR_APPLY;
+    VEC_EACH (operand, value->operands) {
+        if (!*operand)
+            continue;
+        bool may_be_subscript = (*operand)->type.class == TYPE_INTEGER && (*operand)->rank == 0;
+        if (may_be_call && !may_be_subscript)
+            patch_actual(patcher, *operand, NULL, NULL);
+        else
+            patch_read(patcher, *operand);
+    }
+}
+
+static void check_constructor(const Value *value)
+{
+    for (int i = 0; i < value->operands.count; i++) {
+        const Symbol *component = value->type.derived->components.items[i];
+        const Value *operand = value->operands.items[i];
+        if (operand && component->space != SPACE_HOST && !component->implicitly_managed &&
+            symbol_has(component, ATTR_ALLOCATABLE) && operand->intrinsic != INTRINSIC_NULL)
+            error_at(operand->at,
+                     "a constructor that gives a value to the %s component '%s' is not supported; "
+                     "assign to the component",
+                     space_spelling(component->space), component->name);
+    }
+}
+
+static void read_constructor(Patcher *patcher, Value *value)
+{
+    check_constructor(value);
+    for (int i = 0; i < value->operands.count; i++) {
+        Value *operand = value->operands.items[i];
+        // Default values stand in another statement, perhaps in another file.
+        if (!operand ||
+            (operand->syntax && operand->syntax->source != patcher->frame->stmt->source))
+            continue;
+        if (symbol_has(value->type.derived->components.items[i], ATTR_POINTER))
+            patch_address(patcher, operand);
+        else
+            patch_read(patcher, operand);
+    }
+}
+
+void patch_read(Patcher *patcher, Value *value)
+{
+    if (!value)
+        return;
+    if (value_is_designator(value)) {
+        read_designator(patcher, value);
+        return;
+    }
+    switch (value->kind) {
+    case VALUE_CALL:
+        patch_call(patcher, value);
+        if (on_device(patcher, value) && !is_reachable(value))
+            fetch(patcher, value);
+        break;
+    case VALUE_INTRINSIC:
+        patch_intrinsic(patcher, value);
+        break;
+    case VALUE_STRUCTURE:
+        read_constructor(patcher, value);
+        break;
+    case VALUE_UNKNOWN:
+        read_unknown(patcher, value);
+        break;
+    default:
+        value_each_child(value, read_child, patcher);
+    }
+    forgive_value(patcher, value);
+}

@@ -1,0 +1,260 @@
+// Inquiries leave device data where it is, reductions run on the device, and other intrinsics get
+// host copies.
+#include "codegen/host_fortran/statements/intrinsics.h"
+
+#include "codegen/host_fortran/data/allocation.h"
+#include "codegen/host_fortran/data/storage.h"
+#include "codegen/host_fortran/lenient/lenient.h"
+#include "codegen/host_fortran/statements/expressions.h"
+
+#include <inttypes.h>
+
+enum { MAX_REDUCED_KIND = 8 };
+
+// A whole managed array is reduced on the device too, so that the result follows earlier kernels.
+static bool is_reducible(const Patcher *patcher, Value *array)
+{
+    if (!array || !is_in_place(array) || array->rank <= 0 || !type_is_numeric(array->type) ||
+        array->type.kind > MAX_REDUCED_KIND || array_of_parts(array))
+        return false;
+    return on_device(patcher, array) ||
+           (is_declared_managed(array) && value_is_whole_array(array) &&
+            patcher->frame->when != WHEN_DECLARED);
+}
+
+static const char *stream_argument(Patcher *patcher, const Value *call)
+{
+    VEC_EACH (argument, call->syntax->apply.arguments)
+        if (text_equal(argument->keyword ? argument->keyword : "", "stream")) {
+            patch_read_syntax(patcher, argument->value);
+            return text_format(", stream=%s", edited_expr(patcher->edits, argument->value));
+        }
+    return "";
+}
+
+static bool can_reduce(const Patcher *patcher, const Value *call)
+{
+    Value *array = call->operands.items[0];
+    Value *mask = value_argument(call, "mask");
+    if (!is_reducible(patcher, array) || value_argument(call, "back"))
+        return false;
+    if (value_argument(call, "dim") && array->rank != 1)
+        return false;
+    return !mask || (is_in_place(mask) && on_device(patcher, mask) && mask->rank > 0 &&
+                     !array_of_parts(mask) &&
+                     (!shadow_of(patcher, mask) || patcher->frame->when <= WHEN_LATER));
+}
+
+static void reduce_on_device(Patcher *patcher, Value *call)
+{
+    const Intrinsic *row = intrinsic_row(call->intrinsic);
+    Value *array = call->operands.items[0];
+    Value *mask = value_argument(call, "mask");
+    patch_inquired(patcher, array);
+    const char *masked = mask ? text_format(", mask=%s", patch_operand(patcher, mask)) : "";
+    const char *text =
+        text_format("cufc_%s(%s, %s%s%s%s)", row->name, site(patcher), text_of(patcher, array),
+                    masked, stream_argument(patcher, call), shadow_arguments(patcher, array));
+    if (row->form == FORM_LOCATION) {
+        if (call->rank == 0)
+            text = text_format("cufc_transfer(%s, 0_8)", text);
+        text = text_format("cufc_int(%s, %d)", text, call->type.kind);
+    }
+    add_use(patcher, "cufc_values");
+    info_at(call->at, "%s of '%s' is computed on the device", row->name, expr_text(array->syntax));
+    rewrite(patcher, call, text);
+}
+
+static bool can_multiply(const Patcher *patcher, const Value *call)
+{
+    Value *left = call->operands.items[0];
+    Value *right = call->operands.items[1];
+    return is_reducible(patcher, left) && is_reducible(patcher, right) &&
+           type_equal(left->type, right->type) && patcher->frame->when <= WHEN_LATER;
+}
+
+static void multiply_on_device(Patcher *patcher, Value *call)
+{
+    const char *left = patch_operand(patcher, call->operands.items[0]);
+    const char *right = patch_operand(patcher, call->operands.items[1]);
+    add_use(patcher, "cufc_values");
+    info_at(call->at, "dot_product is computed on the device");
+    rewrite(patcher, call,
+            text_format("cufc_dot_product(%s, %s, %s%s)", site(patcher), left, right,
+                        stream_argument(patcher, call)));
+}
+
+static bool is_target(const Value *value)
+{
+    for (; value; value = value->base) {
+        const Symbol *symbol = value->symbol;
+        if (symbol && (symbol_has(symbol, ATTR_TARGET) || symbol_has(symbol, ATTR_POINTER)))
+            return true;
+        if (symbol && symbol->selector)
+            return is_target(symbol->selector);
+    }
+    return false;
+}
+
+// nvfortran does not insist on the target attribute.
+static void patch_c_loc(Patcher *patcher, Value *call)
+{
+    Value *variable = call->operands.items[0];
+    patch_address(patcher, variable);
+    if (!value_is_variable(variable) || is_target(variable))
+        return;
+    use_runtime(patcher);
+    rewrite(patcher, call, text_format("cufc_pointer(cufc_loc(%s))", text_of(patcher, variable)));
+}
+
+static void patch_c_f_pointer(Patcher *patcher, Value *call)
+{
+    Value *address = call->operands.items[0];
+    Value *target = call->operands.items[1];
+    Value *shape = value_argument(call, "shape");
+    patch_read(patcher, address);
+    patch_inquired(patcher, target);
+    patch_read(patcher, shape);
+    if (shape && shape->rank == 0)
+        rewrite(patcher, shape, text_format("[%s]", text_of(patcher, shape)));
+    if (value_has(target, ATTR_ALLOCATABLE)) {
+        adopt_memory(patcher, address, target, shape);
+    } else if (type_is_named(address->type, "c_devptr")) {
+        use_runtime(patcher);
+        rewrite(patcher, address, text_format("cufc_pointer(%s)", text_of(patcher, address)));
+    }
+}
+
+static void patch_move_alloc(Patcher *patcher, Value *call)
+{
+    const Value *from = call->operands.items[0];
+    const Value *to = call->operands.items[1];
+    if (!patcher->is_dual && from->space != to->space && from->space != SPACE_MANAGED &&
+        (on_device(patcher, from) || to->space >= SPACE_MANAGED))
+        error_at(call->at, "move_alloc cannot give %s memory to the %s variable '%s'",
+                 space_spelling(from->space), space_spelling(to->space), expr_text(to->syntax));
+    VEC_EACH (operand, call->operands)
+        patch_address(patcher, *operand);
+}
+
+static const char *declared_extent(const Patcher *patcher, const Bounds *bounds)
+{
+    return text_format("cufc_max(cufc_int((%s) - (%s) + 1, 8), 0_8)",
+                       text_of(patcher, bounds->upper),
+                       bounds->lower ? text_of(patcher, bounds->lower) : "1");
+}
+
+// The size or one bound of a whole local array in terms of its declaration; NULL for other
+// inquiries.
+static const char *from_declaration(const Patcher *patcher, const Value *call, const Symbol *array)
+{
+    const Value *dim = value_argument(call, "dim");
+    int64_t axis = 1;
+    if (dim && (!value_integer(dim, &axis) || axis < 1 || axis > array->rank))
+        return NULL;
+    const Bounds *bounds = &array->bounds[axis - 1];
+    if (call->intrinsic == INTRINSIC_LBOUND && dim)
+        return bounds->lower ? text_of(patcher, bounds->lower) : "1";
+    if (call->intrinsic == INTRINSIC_UBOUND && dim)
+        return text_of(patcher, bounds->upper);
+    if (call->intrinsic != INTRINSIC_SIZE)
+        return NULL;
+    const char *size = declared_extent(patcher, bounds);
+    for (int i = 1; !dim && i < array->rank; i++)
+        size = text_format("%s*%s", size, declared_extent(patcher, &array->bounds[i]));
+    return size;
+}
+
+static void inquire_of_local(Patcher *patcher, Value *call, const Value *array)
+{
+    int64_t number = 0;
+    if (value_integer(call, &number)) {
+        rewrite(patcher, call, text_format("(%" PRId64 "_%d)", number, call->type.kind));
+        return;
+    }
+    if (patcher->frame->is_deferred || array->rank == 0 || call->constant)
+        return;
+    const char *text =
+        array->kind == VALUE_SYMBOL ? from_declaration(patcher, call, array->symbol) : NULL;
+    use_runtime(patcher);
+    if (text)
+        rewrite(patcher, call, text_format("cufc_int(%s, %d)", text, call->type.kind));
+    else
+        require_evaluation(patcher, WHEN_LATER, call, "a local array on the device");
+}
+
+// In a declaration, a local device array is not yet allocated and a managed one has no twin.
+static void patch_early_inquiry(Patcher *patcher, Value *call)
+{
+    const Value *array = call->operands.items[0];
+    if (patcher->frame->when != WHEN_DECLARED || patcher->is_dual || !array)
+        return;
+    const Symbol *root = value_root(array);
+    if (storage_of(root) == STORAGE_LOCAL && root->scope == patcher->frame->scope)
+        inquire_of_local(patcher, call, array);
+    else if (storage_of(root) == STORAGE_MANAGED_STATIC && !call->constant)
+        require_evaluation(patcher, WHEN_LATER, call, "an object in managed memory");
+}
+
+static bool converts_boz(IntrinsicId id)
+{
+    return id == INTRINSIC_INT || id == INTRINSIC_REAL || id == INTRINSIC_CMPLX;
+}
+
+static void patch_operands(Patcher *patcher, Value *call)
+{
+    IntrinsicClass class = intrinsic_row(call->intrinsic)->class;
+    for (int i = 0; i < call->operands.count; i++) {
+        Value *operand = call->operands.items[i];
+        if (operand && operand->is_boz && converts_boz(call->intrinsic))
+            continue;
+        if (call->intrinsic == INTRINSIC_RANDOM_NUMBER || call->intrinsic == INTRINSIC_CPU_TIME)
+            note_definition(patcher, operand);
+        if (class == CLASS_SUBROUTINE)
+            patch_written(patcher, operand, true);
+        else if (class == CLASS_INQUIRY && i == 0)
+            patch_inquired(patcher, operand);
+        else
+            patch_read(patcher, operand);
+    }
+    if (class == CLASS_INQUIRY && call->operands.count > 0)
+        patch_early_inquiry(patcher, call);
+}
+
+void patch_intrinsic(Patcher *patcher, Value *call)
+{
+    switch (call->intrinsic) {
+    case INTRINSIC_SUM:
+    case INTRINSIC_PRODUCT:
+    case INTRINSIC_MAXVAL:
+    case INTRINSIC_MINVAL:
+    case INTRINSIC_MAXLOC:
+    case INTRINSIC_MINLOC:
+        if (!can_reduce(patcher, call) || patcher->frame->stages_everything)
+            break;
+        reduce_on_device(patcher, call);
+        return;
+    case INTRINSIC_DOT_PRODUCT:
+        if (!can_multiply(patcher, call) || patcher->frame->stages_everything)
+            break;
+        multiply_on_device(patcher, call);
+        return;
+    case INTRINSIC_MOVE_ALLOC:
+        patch_move_alloc(patcher, call);
+        return;
+    case INTRINSIC_ASSOCIATED:
+    case INTRINSIC_LOC:
+        VEC_EACH (operand, call->operands)
+            patch_address(patcher, *operand);
+        return;
+    case INTRINSIC_C_LOC:
+        patch_c_loc(patcher, call);
+        return;
+    case INTRINSIC_C_F_POINTER:
+        patch_c_f_pointer(patcher, call);
+        return;
+    default:
+        break;
+    }
+    patch_operands(patcher, call);
+}

@@ -1,0 +1,109 @@
+// Output fetches device data, and input goes through host copies.
+#include "codegen/host_fortran/statements/io.h"
+
+#include "codegen/host_fortran/data/storage.h"
+#include "codegen/host_fortran/lenient/lenient.h"
+#include "codegen/host_fortran/statements/expressions.h"
+
+// The specifiers that a statement other than inquire defines.
+static const char *const result_keywords[] = {"iostat", "iomsg", "size", "newunit", "id", NULL};
+
+static ExprList patch_items(Patcher *patcher, const Stmt *stmt, ExprList given, bool is_outermost);
+
+static void patch_item(Patcher *patcher, const Stmt *stmt, Expr *item, bool is_alone)
+{
+    if (item->kind == EXPR_IMPLIED_DO) {
+        const LoopControl *control = item->implied_do.control;
+        Expr *limits[] = {control->first, control->last, control->step};
+        patch_items(patcher, stmt, item->implied_do.items, false);
+        for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
+            patch_read_syntax(patcher, limits[i]);
+            forgive_real_number(patcher, limits[i] ? limits[i]->info : NULL);
+        }
+    } else if (text_equal(stmt->keyword, "read")) {
+        note_definition(patcher, item->info);
+        patch_written(patcher, item->info, is_alone);
+    } else {
+        patch_read_syntax(patcher, item);
+    }
+}
+
+static ExprList patch_items(Patcher *patcher, const Stmt *stmt, ExprList given, bool is_outermost)
+{
+    ExprList items = ungroup_items(patcher, stmt, given);
+    bool is_input = text_equal(stmt->keyword, "read");
+    // Later items may depend on what earlier ones read, so all work on the same host copies.
+    patcher->frame->stages_everything |= is_input && is_outermost && items.count > 1;
+    VEC_EACH (item, items) {
+        if (is_outermost)
+            forgive_recursive_output(patcher, stmt, *item);
+        patch_item(patcher, stmt, *item, is_outermost && items.count == 1);
+    }
+    return items;
+}
+
+// A namelist group holds a static variable's shadow, which therefore serves as the host copy.
+static void patch_member(Patcher *patcher, const Symbol *member, bool is_input)
+{
+    const Frame *frame = patcher->frame;
+    Storage storage = storage_of(member);
+    if (!space_is_device(member->space) && storage != STORAGE_MANAGED_STATIC)
+        return;
+    const char *name = scope_name_of(frame->scope, member);
+    if (storage < STORAGE_DEVICE_STATIC || !name) {
+        error_at(stmt_location(frame->stmt),
+                 "the %s variable '%s' in a namelist is not supported; it must be of fixed size, "
+                 "saved, and accessible here",
+                 space_spelling(member->space), member->name);
+        return;
+    }
+    const char *call =
+        text_format("call cufc_mirror_static(%s, %s, %s", site(patcher),
+                    object_operand(member->type, name), runtime_space(member->space, member->type));
+    add_layer(patcher, text_format("%s, %s)", call, logical_text(true)),
+              is_input ? text_format("%s, %s)", call, logical_text(false)) : NULL);
+}
+
+static void patch_namelist(Patcher *patcher, const Symbol *namelist, bool is_input)
+{
+    VEC_EACH (stmt, namelist->scope->unit->body) {
+        if ((*stmt)->kind != STMT_NAMELIST)
+            continue;
+        VEC_EACH (group, (*stmt)->groups)
+            for (int i = 0; group->name == namelist->name && i < group->entities.count; i++) {
+                const Symbol *member = scope_find(namelist->scope, group->entities.items[i].name);
+                if (member)
+                    patch_member(patcher, member, is_input);
+            }
+    }
+}
+
+static void patch_specifier(Patcher *patcher, const Stmt *stmt, const Argument *specifier)
+{
+    Expr *expr = specifier->value;
+    const char *keyword = specifier->keyword ? specifier->keyword : "";
+    const Symbol *symbol =
+        expr->kind == EXPR_NAME ? scope_find(patcher->frame->scope, expr->name) : NULL;
+    if (symbol && symbol->kind == SYMBOL_NAMELIST) {
+        if (!patcher->is_dual)
+            patch_namelist(patcher, symbol, text_equal(stmt->keyword, "read"));
+        return;
+    }
+    bool is_internal_file = text_equal(stmt->keyword, "write") && expr->info &&
+                            specifier == stmt->action.specifiers.items &&
+                            expr->info->type.class == TYPE_CHARACTER;
+    if (expr->info && (is_internal_file || text_equal(stmt->keyword, "inquire") ||
+                       g_strv_contains(result_keywords, keyword)))
+        patch_written(patcher, expr->info, true);
+    else
+        patch_read_syntax(patcher, expr);
+}
+
+void patch_io(Patcher *patcher, Stmt *stmt)
+{
+    VEC_EACH (specifier, stmt->action.specifiers)
+        patch_specifier(patcher, stmt, specifier);
+    forgive_format(patcher, stmt, patch_items(patcher, stmt, stmt->action.items, true));
+    forgive_specifiers(patcher, stmt);
+    note_effects(patcher, stmt);
+}

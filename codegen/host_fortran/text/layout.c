@@ -1,0 +1,233 @@
+// Walks the syntax tree and places each edit at the statements where its lines belong.
+#include "codegen/host_fortran/text/layout.h"
+
+#include "base/arena.h"
+#include "base/text.h"
+#include "codegen/host_fortran/lenient/names.h"
+#include "lexer/fortran/characters.h"
+
+#include <string.h>
+
+typedef struct {
+    Edits *edits;
+    Placement *placements;
+} Layout;
+
+static void place_units(Layout *layout, UnitList units);
+static void place_list(Layout *layout, StmtList list);
+
+static Placement *placement_of(const Layout *layout, const Stmt *stmt)
+{
+    return &layout->placements[stmt->source->index];
+}
+
+static void drop_statements(Layout *layout, int first, int last)
+{
+    for (int index = first; index <= last; index++)
+        layout->placements[index] = (Placement){.text = "", .is_dropped = true};
+}
+
+static bool ends_on_label(const Stmt *stmt)
+{
+    return stmt && (stmt->kind == STMT_DO || stmt->kind == STMT_CONCURRENT) && !stmt->end;
+}
+
+// Whether `stmt` supplies the last statement of the labelled loop round it.
+static bool ends_parent(const Stmt *stmt)
+{
+    return ends_on_label(stmt->parent) && VEC_LAST(stmt->parent->body) == stmt;
+}
+
+static void place_replaced_construct(Layout *layout, const Stmt *stmt, const char *lines)
+{
+    const Stmt *last = last_statement(stmt);
+    drop_statements(layout, stmt->source->index + 1, last->source->index);
+    // A directive has no label of its own, but a jump to its loop means the directive too.
+    bool is_directive = stmt->kind == STMT_KERNEL_DO || stmt->kind == STMT_ACC;
+    if (is_directive && stmt->body.count > 0 && stmt->body.items[0]->label) {
+        Placement *first = placement_of(layout, stmt);
+        first->before =
+            join_lines(text_format("%d continue", stmt->body.items[0]->label), first->before);
+    }
+    placement_of(layout, stmt)->text = lines;
+}
+
+// Whether lines are added at the last statement of a labelled loop, or of one that shares it.
+static bool end_is_edited(const Layout *layout, const Stmt *loop)
+{
+    while (ends_parent(loop))
+        loop = loop->parent;
+    while (!loop->end && loop->body.count > 0) {
+        loop = VEC_LAST(loop->body);
+        if (edit_of(layout->edits, loop))
+            return true;
+    }
+    return false;
+}
+
+// `do 10 i = ...` becomes `do i = ...`, closed by an `end do`.
+static void close_with_end_do(Layout *layout, const Stmt *loop)
+{
+    const char *text = loop->source->text;
+    int begin = loop->span.begin;
+    while (loop->construct_name && text[begin] != ':')
+        begin++;
+    while (!g_ascii_isdigit(text[begin]))
+        begin++;
+    int end = begin;
+    while (g_ascii_isdigit(text[end]) || text[end] == ' ' || text[end] == ',')
+        end++;
+    edit_span(layout->edits, loop->source, (Span){begin, end}, " ");
+    Placement *last = placement_of(layout, last_statement(loop));
+    const char *name = loop->construct_name ? loop->construct_name : "";
+    last->after = join_lines(last->after, text_format("end do %s", name));
+}
+
+static void place_action(Layout *layout, const Stmt *stmt)
+{
+    const Stmt *action = stmt->body.items[0];
+    const StmtEdit *edit = edit_of(layout->edits, action);
+    if (!edit)
+        return;
+    const char *lines = edit->instead ? edit->instead : edited_stmt(layout->edits, action);
+    lines = join_lines(edit->before, join_lines(lines, edit->after));
+    const char *test =
+        edited_span(layout->edits, stmt->source, (Span){stmt->span.begin, action->span.begin});
+    placement_of(layout, stmt)->text =
+        join_lines(text_format("%s then", test), join_lines(lines, "end if"));
+}
+
+static void place_stmt(Layout *layout, const Stmt *stmt);
+
+static void place_parts(Layout *layout, const Stmt *stmt)
+{
+    if (stmt->one_line) {
+        place_action(layout, stmt);
+        return;
+    }
+    if (stmt->kind == STMT_INTERFACE)
+        place_units(layout, stmt->interface.bodies);
+    place_list(layout, stmt->body);
+    place_list(layout, stmt->branches);
+    place_stmt(layout, stmt->end);
+    if (ends_on_label(stmt) && end_is_edited(layout, stmt))
+        close_with_end_do(layout, stmt);
+}
+
+static void place_stmt(Layout *layout, const Stmt *stmt)
+{
+    if (!stmt)
+        return;
+    const StmtEdit *edit = edit_of(layout->edits, stmt);
+    if (!edit) {
+        place_parts(layout, stmt);
+        return;
+    }
+    if (edit->is_removed) {
+        drop_statements(layout, stmt->source->index, last_statement(stmt)->source->index);
+        return;
+    }
+    Placement *first = placement_of(layout, stmt);
+    first->lead = edit->lead;
+    first->before = edit->before;
+    if (edit->instead && !edit->only_first)
+        place_replaced_construct(layout, stmt, edit->instead);
+    else
+        place_parts(layout, stmt);
+    if (edit->only_first)
+        first->text = edit->instead;
+    Placement *last = placement_of(layout, last_statement(stmt));
+    last->after = join_lines(last->after, edit->after);
+}
+
+static void place_list(Layout *layout, StmtList list)
+{
+    VEC_EACH (stmt, list)
+        place_stmt(layout, *stmt);
+}
+
+static void place_unit(Layout *layout, const Unit *unit)
+{
+    if (g_hash_table_contains(layout->edits->removed_units, unit)) {
+        drop_statements(layout, unit->first->source->index, unit->end->source->index);
+        return;
+    }
+    place_list(layout, unit->body);
+    place_stmt(layout, unit->contains);
+    place_units(layout, unit->contained);
+    place_stmt(layout, unit->first);
+    place_stmt(layout, unit->end);
+}
+
+static void place_units(Layout *layout, UnitList units)
+{
+    VEC_EACH (unit, units)
+        place_unit(layout, *unit);
+}
+
+// A walk along a statement's text, in search of places to break it.
+typedef struct {
+    const char *text, *scanned;
+    const Replacement *replacement, *past_replacements;
+} BreakSearch;
+
+// Whether a break would split no token and no replacement. Offsets must come in order.
+static bool may_break(BreakSearch *search, int offset)
+{
+    while (search->replacement < search->past_replacements &&
+           search->replacement->span.end <= offset)
+        search->replacement++;
+    if (search->replacement < search->past_replacements && search->replacement->span.begin < offset)
+        return false;
+    const char *at = search->text + offset;
+    while (*search->scanned && search->scanned < at)
+        search->scanned =
+            is_quote(*search->scanned) ? skip_string(search->scanned) : search->scanned + 1;
+    return search->scanned == at && offset > 0 && *at &&
+           (is_blank(at[-1]) || is_blank(*at) || at[-1] == ',');
+}
+
+// Keeps the user's line breaks, so that a message about the statement names the right line.
+static const char *with_continuations(const Edits *edits, const SourceStatement *statement,
+                                      const ReplacementList *replacements, Placement *placement)
+{
+    GString *text = text_buffer();
+    BreakSearch search = {statement->text, statement->text, replacements->items,
+                          replacements->items + replacements->count};
+    bool is_possible = !strchr(statement->text, CONTINUATION[0]);
+    Span line = {0, 0};
+    int number = source_location(statement, 0).line;
+    VEC_EACH (piece, statement->pieces) {
+        if (piece->at.line == number || !is_possible || !may_break(&search, piece->offset))
+            continue;
+        line = (Span){line.end, piece->offset};
+        number = piece->at.line;
+        g_string_append_printf(text, "%s" CONTINUATION, edited_span(edits, statement, line));
+        VEC_PUSH(placement->continuations, piece->at);
+    }
+    return g_string_append(text, edited_span(edits, statement, (Span){line.end, statement->length}))
+        ->str;
+}
+
+static void settle_text(const Edits *edits, const SourceStatement *statement, Placement *placement)
+{
+    const char *text = placement->text ? placement->text : statement->text;
+    const ReplacementList *replacements = g_hash_table_lookup(edits->replacements, statement);
+    if (!placement->text && replacements)
+        text = with_continuations(edits, statement, replacements, placement);
+    text = respell_underscores(text);
+    placement->text = text == statement->text ? NULL : text;
+    placement->lead = respell_underscores(placement->lead);
+    placement->before = respell_underscores(placement->before);
+    placement->after = respell_underscores(placement->after);
+}
+
+Placement *lay_out(Edits *edits)
+{
+    const Source *source = edits->tree->source;
+    Layout layout = {edits, NEW_ARRAY(Placement, source->statements.count + 1)};
+    place_units(&layout, edits->tree->units);
+    VEC_EACH (statement, source->statements)
+        settle_text(edits, *statement, &layout.placements[(*statement)->index]);
+    return layout.placements;
+}

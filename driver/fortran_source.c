@@ -1,0 +1,59 @@
+// Turns flags into the form, macros and search paths of a Fortran source.
+#include "driver/fortran_source.h"
+
+#include "driver/flags/identity.h"
+#include "driver/tools/files.h"
+#include "driver/tools/process.h"
+#include "driver/tools/words.h"
+
+// omp_lib.h lies in a folder of gfortran's own.
+static StringList include_folders(const Build *build)
+{
+    StringList folders = {0};
+    words_add_all(&folders, build->options->include_folders);
+    words_add(&folders, module_output_folder(build->options));
+    if (!build->options->openmp)
+        return folders;
+    const char *own = process_query_line(WORDS(build->tools->fortran, "-print-file-name=finclude"));
+    if (own)
+        words_add(&folders, own);
+    return folders;
+}
+
+Source *fortran_read(const Build *build, const Input *input)
+{
+    const Options *options = build->options;
+    SourceOptions reading = {
+        .fixed_form = choose(options->fixed_form, input->fixed_form),
+        .fixed_margin = options->fixed_margin,
+        .preprocess = choose(options->preprocess, input->preprocess || options->preprocess_only),
+        .cuda = input->cuda || options->cuda,
+        .openmp = options->openmp,
+        .openacc = options->openacc,
+        .include_folders = include_folders(build),
+    };
+    if (reading.preprocess) {
+        reading.macros = identity_macros(build);
+        words_add_all(&reading.macros, options->macros);
+    }
+    return source_read_file(input->path, &reading);
+}
+
+const char *module_output_folder(const Options *options)
+{
+    if (options->module_folder)
+        return options->module_folder;
+    return options->emit_folder ? options->emit_folder : ".";
+}
+
+StringList module_folders(const Build *build, const Input *input)
+{
+    const Options *options = build->options;
+    StringList folders = options->emit_folder ? WORDS(options->emit_folder, ".") : WORDS(".");
+    words_add_once(&folders, path_folder(input->path));
+    VEC_EACH (folder, options->include_folders)
+        words_add_once(&folders, *folder);
+    words_add_once(&folders, module_output_folder(options));
+    words_add(&folders, runtime_path(build->tools, build->tools->backend, "modules"));
+    return folders;
+}

@@ -1,0 +1,63 @@
+// Marks, renames and joins objects, with objcopy and ld -r.
+#include "driver/link/object.h"
+
+#include "base/text.h"
+#include "driver/flags/architectures.h"
+#include "driver/link/externals.h"
+#include "driver/link/libraries.h"
+#include "driver/link/mark.h"
+#include "driver/tools/files.h"
+#include "driver/tools/process.h"
+#include "driver/tools/words.h"
+#include "driver/tools/workspace.h"
+
+#include <string.h>
+
+static const char *mark_of(const Build *build, const Translation *translation)
+{
+    Mark mark = {OBJECT_FORMAT, translation->uses_cuda ? build->tools->backend : "any",
+                 .libraries = libraries_of_modules(translation->modules_used)};
+    if (translation->needs_device_link)
+        mark.architectures = build_architectures(build);
+    return text_format("%s%s", mark_text(mark), externals_text(translation->linkages));
+}
+
+bool object_adapt(const Build *build, const Translation *translation, const char *host)
+{
+    const char *mark = workspace_path("mark");
+    StringList command =
+        WORDS(build->tools->objcopy, "--add-section", text_format(MARK_SECTION "=%s", mark), host);
+    words_add_prefixed(&command, "--redefine-sym=", translation->renames);
+    if (translation->input->kind == INPUT_FORTRAN)
+        WORDS_ADD(&command, "--redefine-syms", path_join(build->tools->prefix, "lib/cufc/renames"));
+    return file_write(mark, mark_of(build, translation)) && process_run(command);
+}
+
+// The runtime's MPI wrappers refer to the library weakly, so the object must still ask for it.
+static StringList wrapped_mpi_calls(const char *object)
+{
+    static const char OWN[] = "cufc_", WRAPPER[] = "cufc_mpi_";
+    StringList calls = {0};
+    size_t length = 0;
+    const char *at = file_read(object, &length), *end = at ? at + length : NULL;
+    while (at && (at = memmem(at, (size_t)(end - at), WRAPPER, strlen(WRAPPER)))) {
+        at += strlen(OWN);
+        if (!at[strspn(at, G_CSET_a_2_z G_CSET_DIGITS "_")])
+            words_add_once(&calls, at);
+    }
+    return calls;
+}
+
+const char *object_join(const Build *build, const char *host, const char *device)
+{
+    StringList calls = build->options->building_runtime ? (StringList){0} : wrapped_mpi_calls(host);
+    if (!device && !calls.count)
+        return host;
+    const char *joined = workspace_path("joined.o");
+    StringList command = WORDS(build->tools->linker, "-r", "-o", joined, host);
+    if (device)
+        words_add(&command, device);
+    words_add_prefixed(&command, "--undefined=", calls);
+    process_run(command);
+    return joined;
+}

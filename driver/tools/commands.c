@@ -1,0 +1,156 @@
+// Builds the command lines of gfortran, gcc, g++ and nvcc.
+#include "driver/tools/commands.h"
+
+#include "base/text.h"
+#include "driver/flags/architectures.h"
+#include "driver/fortran_source.h"
+#include "driver/tools/files.h"
+#include "driver/tools/words.h"
+#include "driver/translate.h"
+
+// One line a message, which messages.c reads.
+static const char PLAIN_MESSAGES[] = "-fno-diagnostics-show-caret -fdiagnostics-color=never";
+
+// Flags that would hold generated statements, or what nvfortran forgives, against the user.
+static bool is_too_strict(const char *flag)
+{
+    return (g_str_has_prefix(flag, "-std=f") || g_str_has_prefix(flag, "-pedantic") ||
+            text_equal(flag, "-Wpedantic"));
+}
+
+StringList openmp_flags(const Options *options)
+{
+    if (!options->openmp)
+        return (StringList){0};
+    VEC_EACH (flag, options->link_flags)
+        if (g_str_has_prefix(*flag, "-foffload"))
+            return WORDS("-fopenmp");
+    return WORDS("-fopenmp", "-foffload=disable");
+}
+
+// Makefiles for nvfortran count on its first level of optimisation, unless they ask for -O or -g.
+static bool leaves_optimisation_open(const Options *options)
+{
+    VEC_EACH (flag, options->fortran_flags)
+        if (g_str_has_prefix(*flag, "-O") || g_str_has_prefix(*flag, "-g"))
+            return false;
+    return true;
+}
+
+static void add_source_form(StringList *command, const Options *options, const char *suffix)
+{
+    bool fixed = text_equal(suffix, ".f");
+    WORDS_ADD(command, "-fpreprocessed", fixed ? "-ffixed-form" : "-ffree-form");
+    if (fixed && options->fixed_margin)
+        words_add(command, text_format("-ffixed-line-length-%d", MAX(options->fixed_margin, 0)));
+}
+
+static void add_folders(StringList *command, const Build *build, const Input *input,
+                        const char *working_folder)
+{
+    StringList folders = module_folders(build, input);
+    VEC_EACH (folder, folders)
+        if (g_file_test(*folder, G_FILE_TEST_IS_DIR))
+            WORDS_ADD(command, "-I", path_absolute(*folder));
+    words_add(command, text_format("-fdebug-prefix-map=%s=%s", working_folder, path_absolute(".")));
+}
+
+StringList fortran_command(const Build *build, const Translation *translation, const char *folder)
+{
+    const Options *options = build->options;
+    StringList command = WORDS(build->tools->fortran);
+    words_add_split(&command, PLAIN_MESSAGES);
+    words_add_all(&command, translation->host_flags);
+    words_add_all(&command, openmp_flags(options));
+    if (leaves_optimisation_open(options))
+        words_add(&command, "-O1");
+#ifdef __x86_64__
+    // The shadows of static device arrays may, across all objects, pass the default limit of 2 GB.
+    if (translation->uses_cuda)
+        words_add(&command, "-mcmodel=medium");
+#endif
+    VEC_EACH (flag, options->fortran_flags)
+        if (!translation->uses_cuda || !is_too_strict(*flag))
+            words_add(&command, *flag);
+    add_source_form(&command, options, translation->host_suffix);
+    add_folders(&command, build, translation->input, folder);
+    return command;
+}
+
+static void add_headers(StringList *command, const Toolchain *tools)
+{
+    StringList folders = toolchain_header_folders(tools);
+    VEC_EACH (folder, folders)
+        WORDS_ADD(command, "-isystem", *folder);
+    WORDS_ADD(command, "-D", toolchain_backend_macro(tools));
+}
+
+static void add_preprocessor_flags(StringList *command, const Build *build)
+{
+    words_add_prefixed(command, "-", build->options->macros);
+    words_add_prefixed(command, "-I", build->options->include_folders);
+    add_headers(command, build->tools);
+}
+
+StringList c_command(const Build *build, const Input *input)
+{
+    const Toolchain *tools = build->tools;
+    StringList command = WORDS(input->kind == INPUT_C ? tools->c : tools->cxx, "-D__CUFC__");
+    if (input->kind == INPUT_C) // -x may have overruled the suffix
+        WORDS_ADD(&command, "-x", "c");
+    words_add_split(&command, PLAIN_MESSAGES);
+    words_add_all(&command, openmp_flags(build->options));
+    words_add_all(&command, build->options->c_flags);
+    add_preprocessor_flags(&command, build);
+    return command;
+}
+
+static StringList nvcc_command(const Build *build, bool relocatable)
+{
+    StringList command = WORDS(build->tools->nvcc, "-x", "cu", "-O3", "-Xcompiler=-fPIC");
+    if (g_getenv("CUFC_CXX"))
+        WORDS_ADD(&command, "-ccbin", build->tools->cxx);
+    if (relocatable)
+        words_add(&command, "-rdc=true");
+    words_add_all(&command, architectures_flags(build_architectures(build)));
+    words_add_all(&command, device_code_flags(build->options));
+    words_add_all(&command, build->options->nvcc_flags);
+    return command;
+}
+
+static StringList cpu_command(const Build *build)
+{
+    const Options *options = build->options;
+    StringList command = WORDS(build->tools->cxx, "-x", "c++", "-fPIC");
+    words_add_split(&command, PLAIN_MESSAGES);
+    words_add_split(&command, options->device_debug ? "-O0 -g" : "-O3");
+    words_add_split(&command, "-fopenmp-simd -fno-math-errno -fno-strict-aliasing "
+                              "-fno-semantic-interposition -fstack-clash-protection");
+    // g++ 12 drops the rounding from a pair of double-float-double conversions that it packs.
+    words_add(&command, "-fno-tree-slp-vectorize");
+    if (options->fused_multiply_add == CHOICE_OFF)
+        words_add(&command, "-ffp-contract=off");
+    words_add_all(&command, options->cpu_kernel_flags);
+    return command;
+}
+
+StringList kernel_command(const Build *build, bool relocatable)
+{
+    bool on_gpu = build->tools->on_gpu;
+    StringList command = on_gpu ? nvcc_command(build, relocatable) : cpu_command(build);
+    WORDS_ADD(&command, "-std=c++17", "-w");
+    if (!on_gpu)
+        words_add(&command, "-fno-exceptions");
+    add_headers(&command, build->tools);
+    return command;
+}
+
+StringList cuda_c_command(const Build *build, bool relocatable)
+{
+    bool on_gpu = build->tools->on_gpu;
+    StringList command = on_gpu ? nvcc_command(build, relocatable) : cpu_command(build);
+    if (!on_gpu)
+        WORDS_ADD(&command, "-std=c++17", "-include", "cufc/platform.cuh");
+    add_preprocessor_flags(&command, build);
+    return command;
+}

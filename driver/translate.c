@@ -1,0 +1,217 @@
+// The translator's passes, in order, for each language.
+#include "driver/translate.h"
+
+#include "base/arena.h"
+#include "base/text.h"
+#include "codegen/device/print.h"
+#include "codegen/host_c/patch.h"
+#include "codegen/host_fortran/host.h"
+#include "codegen/host_fortran/regions/patch.h"
+#include "driver/c_source.h"
+#include "driver/depend.h"
+#include "driver/faults.h"
+#include "driver/fortran_source.h"
+#include "driver/tools/files.h"
+#include "driver/tools/messages.h"
+#include "driver/tools/words.h"
+#include "ir/passes/passes.h"
+#include "lower/fortran/acc/acc.h"
+#include "lower/fortran/lower.h"
+#include "parser/c/parse.h"
+#include "parser/directives/implied.h"
+#include "parser/fortran/parse.h"
+#include "sema/fortran/sema.h"
+
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+StringList device_code_flags(const Options *options)
+{
+    StringList flags = {0};
+    if (options->fast_math == CHOICE_ON)
+        words_add(&flags, "--use_fast_math");
+    if (options->fused_multiply_add == CHOICE_OFF)
+        words_add(&flags, "--fmad=false");
+    if (options->flush_to_zero)
+        words_add(&flags, "--ftz=true");
+    if (options->max_registers)
+        words_add(&flags, text_format("--maxrregcount=%s", options->max_registers));
+    if (options->device_debug)
+        words_add(&flags, "-G");
+    else if (options->line_info != CHOICE_OFF)
+        words_add(&flags, "-lineinfo");
+    return flags;
+}
+
+// The half of the way that both languages share.
+static void translate_device_code(Translation *result, IrUnit *unit, const Options *options)
+{
+    if (error_count() || !unit->functions.count)
+        return;
+    ir_run_passes(unit, &(IrPassOptions){.placement = placement_named(options->scratch)});
+    if (error_count())
+        return;
+    result->needs_device_link = ir_needs_device_link(unit);
+    result->device_text = print_cuda(unit, &(CudaOptions){
+                                               .check_bounds = options->check_bounds,
+                                               .wide_index = options->large_arrays,
+                                               .device_flags = device_code_flags(options),
+                                           });
+}
+
+static Program *analyse(SyntaxTree *tree, const Build *build, const Input *input)
+{
+    const Options *options = build->options;
+    Program *program = sema_analyse(tree, &(SemaOptions){
+                                              .module_folders = module_folders(build, input),
+                                              .output_folder = module_output_folder(options),
+                                              .real8 = options->real8,
+                                              .integer8 = options->integer8,
+                                              .managed = options->managed,
+                                              .implicit_none = options->implicit_none,
+                                              .save_locals = options->save_locals,
+                                              .unix_logicals = options->unix_logicals,
+                                          });
+    Location start = {input->path, 1, 1, NULL};
+    if (program->has_device_code && options->layout_flag)
+        error_at(start, "'%s' is not supported in a file with device code", options->layout_flag);
+    if (program->has_device_code && options->real8 && !options->double8)
+        error_at(start, "'-fdefault-real-8' widens double precision to 16 bytes, which device code "
+                        "lacks; add '-fdefault-double-8', or use '-r8'");
+    return program;
+}
+
+static void describe_program(Translation *result, const Program *program, const Build *build)
+{
+    result->uses_cuda = program->uses_cuda;
+    result->modules_used = program->modules_used;
+    result->host_suffix = program->tree->source->fixed_form ? ".f" : ".f90";
+    result->prerequisites = fortran_prerequisites(program, module_folders(build, result->input));
+    VEC_EACH (summary, program->summaries)
+        VEC_PUSH(result->summaries, (SideFile){summary->path, summary->text});
+}
+
+static void translate_fortran(Translation *result, const Build *build)
+{
+    const Options *options = build->options;
+    Source *source = fortran_read(build, result->input);
+    if (error_count())
+        return;
+    SyntaxTree *tree = parse_source(source);
+    if (error_count())
+        return;
+    if (options->openacc && options->stdpar)
+        tree = imply_acc_loops(tree, source);
+    if (options->openacc)
+        imply_acc_routines(tree);
+    Program *program = analyse(tree, build, result->input);
+    if (error_count())
+        return;
+    Lowering *lowering = program->uses_cuda ? lower_fortran(program, options->check_bounds) : NULL;
+    AccPlans *plans =
+        lowering && options->openacc && !error_count() ? lower_acc(program, lowering) : NULL;
+    if (lowering)
+        translate_device_code(result, lowered_unit(lowering), options);
+    if (error_count())
+        return;
+    HostCode host = patch_host(program, lowering,
+                               &(HostOptions){
+                                   .openmp = options->openmp,
+                                   .no_reallocation = options->no_reallocation,
+                                   .unix_logicals = options->unix_logicals,
+                                   .fixed_margin = options->fixed_margin,
+                                   .patch_acc = options->openacc ? patch_acc : NULL,
+                                   .acc_context = plans,
+                               });
+    result->host_text = host.text;
+    result->host_flags = host.flags;
+    result->linkages = host.linkages;
+    result->renames = host.renames;
+    describe_program(result, program, build);
+}
+
+static bool translates_without_error(const Build *build, const Input *input)
+{
+    pid_t trial = fork();
+    if (trial == 0) {
+        diagnostics_configure((DiagnosticOptions){.silent = true});
+        translate_fortran(&(Translation){.input = input}, build);
+        _exit(error_count() > 0);
+    }
+    int status = 0;
+    return trial < 0 || waitpid(trial, &status, 0) < 0 || status == 0;
+}
+
+// -stdpar only asks for speed, so a file whose loops the device cannot run keeps them on the host.
+static void translate_with_stdpar(Translation *result, const Build *build)
+{
+    Options options = *build->options;
+    Build chosen = *build;
+    chosen.options = &options;
+    options.stdpar = translates_without_error(build, result->input);
+    translate_fortran(result, &chosen);
+    if (!options.stdpar && !error_count())
+        warning_at(
+            (Location){result->input->path, 1, 1, NULL},
+            "a do concurrent of this file cannot run on the device, so all stay on the host; "
+            "'!$acc parallel loop' above one shows why");
+}
+
+// A file without annotations, or one that does not preprocess, goes to the host compiler as it is.
+static void translate_c(Translation *result, const Build *build)
+{
+    const char *messages = NULL;
+    const char *text = c_preprocess_for_translation(build, result->input, &messages);
+    CSource *source = text ? c_scan(text, strlen(text)) : NULL;
+    if (!source || !source->is_annotated)
+        return;
+    compiler_report(messages);
+    const char *pragmas = c_pragma_input(source);
+    if (pragmas)
+        c_splice_pragmas(source, c_expand_pragmas(build, pragmas));
+    const CUnit *unit = error_count() ? NULL : c_parse(source);
+    const CProgram *program = error_count() ? NULL : c_analyse(unit);
+    const CLowered *lowered =
+        error_count() ? NULL : c_lower(program, result->input->path, build->options->check_bounds);
+    if (!lowered || error_count())
+        return;
+    translate_device_code(result, lowered->unit, build->options);
+    result->host_text = c_patch_host(lowered);
+    result->host_suffix = ".i";
+    result->uses_cuda = true;
+}
+
+// Device functions that other files can call by name need relocatable code, which costs the others
+// a device link. Only a file with both of these words can export or import one.
+static void describe_cuda_c(Translation *result, const Build *build)
+{
+    const char *text = file_read(result->input->path, NULL);
+    Choice choice = build->options->relocatable;
+    bool may_export = text && strstr(text, "__device__") && strstr(text, "extern");
+    result->uses_cuda = true;
+    result->needs_device_link = choice == CHOICE_DEFAULT ? may_export : choice == CHOICE_ON;
+    if (!build->tools->on_gpu && text && strstr(text, "<<<"))
+        error_at((Location){0},
+                 "'%s' launches kernels from CUDA C++, which only --backend=cuda "
+                 "can compile",
+                 result->input->path);
+}
+
+Translation *translate(const Build *build, const Input *input)
+{
+    Translation *result = NEW(Translation);
+    result->input = input;
+    faults_blame(input->path);
+    if (input->kind == INPUT_FORTRAN && build->options->stdpar)
+        translate_with_stdpar(result, build);
+    else if (input->kind == INPUT_FORTRAN)
+        translate_fortran(result, build);
+    else if (build->options->write_dependencies || build->options->dependencies_only)
+        result->prerequisites = c_included_files(build, c_preprocess(build, input), input);
+    if (input->kind == INPUT_C)
+        translate_c(result, build);
+    if (input->kind == INPUT_CUDA_C)
+        describe_cuda_c(result, build);
+    return error_count() ? NULL : result;
+}

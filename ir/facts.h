@@ -1,0 +1,184 @@
+// What the passes find out about a unit, for one another and for the printer.
+#ifndef CUFC_IR_FACTS_H
+#define CUFC_IR_FACTS_H
+
+#include "ir/ir.h"
+#include "ir/passes/passes.h"
+
+// What may happen to a piece of memory.
+typedef enum {
+    IR_MARK_WRITTEN = 1,
+    IR_MARK_ADJACENT = 2,  // something relies on its elements being adjacent
+    IR_MARK_PASSED_ON = 4, // a procedure or another view indexes it
+    IR_MARK_ESCAPES = 8,   // its address goes where the passes cannot follow
+} IrMark;
+
+typedef struct {
+    unsigned own;    // the variable itself, what it refers to, or an array's elements
+    unsigned target; // what a pointer points at
+} IrMarks;
+
+typedef enum {
+    IR_EFFECT_BARRIER = 1,
+    IR_EFFECT_WARP = 2,
+    IR_EFFECT_FENCE = 4,
+    IR_EFFECT_ATOMIC = 8,
+    IR_EFFECT_LOCK = 16, // an atomic that a thread may spin on
+    IR_EFFECT_GRID = 32,
+    IR_EFFECT_CLUSTER = 64,
+    IR_EFFECT_VOLATILE = 128,
+    IR_EFFECT_RECURSION = 256,
+    IR_EFFECT_EXTERNAL = 512,
+    IR_EFFECT_WIDE_ACTUAL = 1024, // hands on an array whose size the launcher cannot see
+} IrEffect;
+
+// An array whose memory is chosen at launch.
+typedef struct IrScratch IrScratch;
+typedef VEC(IrScratch *) IrScratchList;
+struct IrScratch {
+    IrVariable *array;
+    int number;
+    IrPlacement placement;
+    int64_t compiled_bound; // the elements of a local array in the general kernel, or 0
+    bool is_recursive, is_unconditional, is_unrollable, is_busy;
+    IrScratchList enclosing; // the arrays that may be live where it is declared
+};
+
+// The bits of `surveyed` and `sizes_scratch`: a scalar's value, or the IR_LOWER, IR_EXTENT or
+// IR_STRIDE of one dimension.
+#define IR_SURVEY_VALUE UINT64_C(1)
+#define IR_SURVEY_BOUND(kind, dimension) (UINT64_C(1) << (16 * ((kind)-IR_LOWER) + (dimension)))
+
+struct IrVariableFacts {
+    IrMarks marks;
+    int assignments;       // statements that assign it by name, counting its `initial`
+    bool changed_unseen;   // it may also be written through its address
+    bool is_per_iteration; // an input of a directive loop that iterations assign
+    IrScratch *scratch;
+
+    uint64_t surveyed;      // the parts that the launcher bounds before a launch
+    uint64_t sizes_scratch; // those that a scratch extent depends on
+    int key;                // its number, where a kernel may be compiled for its value; else -1
+
+    // Sets of scratch arrays, by ir_scratch_bit.
+    uint64_t reaches;     // whose memory it views or points into
+    uint64_t steers;      // whose subscripts depend on it
+    IrStmt *current_loop; // while a pass is inside the IR_DO over it
+};
+
+typedef struct {
+    IrVariable *variable;
+    IrMarks marks; // by the function and its callees
+    bool is_direct, used_by_callee;
+} IrInputUse;
+
+typedef struct {
+    int number;
+    const IrVariable *input; // NULL for an axis of the block size
+} IrKey;
+
+typedef struct {
+    IrVariable *variable;
+    IrReduction operation;
+} IrReductionUse;
+
+struct IrFunctionFacts {
+    IrStmtList statements; // every one, in order
+    IrExprList expressions;
+    IrVariableList variables; // that it declares or names
+    IrFunctionList reachable; // through calls, at any depth
+    bool is_recursive;
+
+    // These include the callees'.
+    unsigned effects;
+    VEC(IrInputUse) inputs;
+    IrScratchList scratch; // enclosing arrays first
+    VEC(IrKey) keys;
+
+    bool result_surveyed, result_sizes_scratch;
+
+    // Of a directive loop.
+    VEC(IrReductionUse) reductions;
+    bool reads_before_storing; // no iteration can read what it has stored in device memory
+    int swapped_level;         // the mapped loop that has changed places with the innermost, or 0
+    int work;                  // iterations that a thread does at a time
+};
+
+struct IrUnitFacts {
+    IrFunctionList functions; // all that are reachable, callees first
+    IrScratchList scratch;
+    int key_count;
+    int block_size_keys[3]; // -1 where no extent depends on that axis
+};
+
+// ---- Walking (walk.c) ----
+
+// The expressions that belong to the statement itself, a declared variable's included.
+IrExprList ir_own_expressions(const IrStmt *statement);
+// Appends `expr` and all below it, parents first.
+void ir_flatten_expression(IrExpr *expr, IrExprList *all);
+// Appends the statements and all below them, in order.
+void ir_flatten_statements(IrStmtList list, IrStmtList *all);
+// Every expression in the statement's own expressions. The list is working data: do not keep it.
+IrExprList ir_all_own_expressions(const IrStmt *statement);
+// Likewise for several statements, as a list that lasts.
+IrExprList ir_all_expressions(IrStmtList statements);
+bool ir_is_loop(const IrStmt *statement);
+bool ir_is_launched(const IrFunction *function);
+IrExpr *ir_operand(const IrExpr *expr, int position);
+// The variable that `expr` is, or NULL.
+IrVariable *ir_plain_variable(const IrExpr *expr);
+// The scalar variable that a place is, or is a member of; else NULL.
+IrVariable *ir_enclosing_scalar(const IrExpr *place);
+int ir_count_uses(const IrExpr *expr, const IrVariable *variable);
+bool ir_same_expression(const IrExpr *left, const IrExpr *right);
+// The expression declared for an IR_LOWER, IR_EXTENT or IR_STRIDE; it may be NULL.
+const IrExpr *ir_declared_bound(const IrVariable *array, IrExprKind kind, int dimension);
+// The number of elements, or -1 where an extent is not constant.
+int64_t ir_constant_size(const IrVariable *array);
+
+// ---- The passes, in order ----
+
+// Functions, effects, inputs and marks (usage.c, marks.c).
+void ir_find_usage(IrUnit *unit);
+void ir_find_marks(IrUnit *unit);
+IrInputUse *ir_input_use(const IrFunction *function, const IrVariable *input);
+// Whether `function` may promise that nothing else reaches the memory behind an input.
+bool ir_is_unaliased(const IrFunction *function, const IrInputUse *use, const IrUnit *unit);
+
+// Sorts a directive loop's scalars into read-only, private and reductions (loop_scalars.c).
+void ir_classify_scalars(IrFunction *loop);
+// The reduction that every use of `variable` in the loop is part of (reduction_forms.c).
+IrReduction ir_infer_reduction(const IrFunction *loop, const IrVariable *variable);
+// As in messages, and after `cufc::reduce_` in the device header.
+const char *ir_reduction_name(IrReduction operation);
+// The operation by which the loop reduces `variable`, once its scalars are sorted.
+IrReduction ir_reduction_of(const IrFunction *loop, const IrVariable *variable);
+// Puts first the mapped loop that runs along memory (loop_order.c).
+void ir_order_loops(IrFunction *loop);
+// Chooses the work per thread (loop_shape.c).
+void ir_shape_loop(IrFunction *loop);
+
+// Lists the scratch arrays and how they nest (scratch.c).
+void ir_find_scratch(IrUnit *unit, const IrPassOptions *options);
+// Arrays whose numbers are 63 apart share a bit, which only makes unrolling less exact.
+uint64_t ir_scratch_bit(const IrScratch *scratch);
+
+// Finds what extents depend on, and makes keys of the inputs among it (survey.c).
+void ir_find_keys(IrUnit *unit);
+// Finds the loops to unroll so that scratch can live in registers (unrolling.c).
+void ir_find_unrolling(IrUnit *unit);
+// Finds the arrays that inner loops work over many times (reuse.c).
+void ir_find_reuse(IrUnit *unit);
+// Adds what the unrolled loops' bounds and the kernels' array sizes depend on (survey.c).
+void ir_finish_survey(IrUnit *unit);
+// The elements that a counted loop over scratch should fetch some trips ahead (prefetch.c).
+IrExprList ir_loads_to_prefetch(const IrStmt *loop);
+// The launcher's interval function for a library call, or NULL.
+const char *ir_range_function(const IrExpr *call);
+// The operands from whose intervals the launcher computes that of `expr`.
+IrExprList ir_range_operands(const IrExpr *expr);
+// Whether the launcher must know how far offsets into this view of a kernel's can reach.
+bool ir_span_matters(const IrFunction *function, const IrVariable *view);
+
+#endif

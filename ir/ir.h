@@ -1,0 +1,312 @@
+// The kernel IR: typed, structured and close to C. Both front ends lower device code to it, and
+// the passes and the CUDA printer see nothing else. Conversions are explicit, so operators mean
+// what they mean in C. Arrays are views: a base address and, for each dimension, a lower bound,
+// an extent and a stride. Nodes live in the arena; expressions and types may be shared.
+#ifndef CUFC_IR_IR_H
+#define CUFC_IR_IR_H
+
+#include "base/diagnostics.h"
+#include "base/vector.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct IrType IrType;
+typedef struct IrVariable IrVariable;
+typedef struct IrExpr IrExpr;
+typedef struct IrStmt IrStmt;
+typedef struct IrFunction IrFunction;
+// What the passes find out; see ir/facts.h.
+typedef struct IrVariableFacts IrVariableFacts;
+typedef struct IrFunctionFacts IrFunctionFacts;
+typedef struct IrUnitFacts IrUnitFacts;
+typedef VEC(IrExpr *) IrExprList;
+typedef VEC(IrStmt *) IrStmtList;
+typedef VEC(IrVariable *) IrVariableList;
+typedef VEC(IrFunction *) IrFunctionList;
+
+// ---- Types ----
+
+typedef enum {
+    IR_VOID,
+    IR_BOOL,
+    IR_INT, // Fortran's logicals too, holding 0 or 1
+    IR_UNSIGNED,
+    IR_INDEX, // cufc::index: 32 bits, or 64 in a launch that has an array of 2^31 elements
+    IR_REAL,
+    IR_COMPLEX,     // cufc::complex<part>; `bytes` counts both parts
+    IR_POINTER,     // to `element`
+    IR_FIXED_ARRAY, // `count` of `element`, as in C
+    IR_STRUCT,
+    IR_DESCRIPTOR, // cufc::descriptor<element, count>: gfortran's, for an array of rank `count`
+    IR_NAMED,      // a type that the device header defines; `name` is its spelling
+} IrTypeKind;
+
+typedef struct {
+    const char *name;
+    const IrType *type;
+    int bit_width;     // 0 unless a bit field
+    int64_t alignment; // 0 unless raised above the type's own
+} IrField;
+
+struct IrType {
+    IrTypeKind kind;
+    int64_t bytes, alignment;
+    const IrType *element;
+    int64_t count;
+    bool is_volatile; // of a pointer's target
+    const char *name; // the user's; the printer makes it unique
+    VEC(IrField) fields;
+    bool is_union, is_packed;
+};
+
+// ---- Variables ----
+
+typedef enum {
+    IR_LOCAL,          // declared by IR_DECLARE; an array without `base` is scratch
+    IR_PARAMETER,      // of a device procedure; never an array, which travels as its parts
+    IR_INPUT,          // filled in by the launcher from `source`; never an array; not declared
+    IR_SHARED,         // declared by IR_DECLARE, with constant extents
+    IR_SHARED_SIZED,   // arrays that follow one another in the launch's dynamic shared memory
+    IR_SHARED_ASSUMED, // an array at the start of the dynamic shared memory
+    IR_TABLE,          // read-only, with a constant `initial`; not declared
+} IrStorage;
+
+typedef enum { IR_PLACE_AUTO, IR_PLACE_FIXED, IR_PLACE_SHARED, IR_PLACE_POOL } IrPlacement;
+
+// The members of a cufc_argument (runtime/include/cufc/launch.h).
+typedef enum {
+    IR_PART_VALUE,   // the bytes at `value`
+    IR_PART_ADDRESS, // for a pointer, or a variable that is `by_reference`
+    IR_PART_LOWER,
+    IR_PART_EXTENT,
+    IR_PART_STRIDE,
+} IrPart;
+
+// Where the launcher finds an input. Inputs with an exporter (module data) may be used by any
+// function; the others only by their kernel. Unused inputs cost nothing.
+typedef struct {
+    const char *exporter; // symbol of the cufc_exporter to call, or NULL
+    int argument;         // otherwise, the position in the launcher's arguments
+    IrPart part;
+    int dimension; // from 0
+} IrSource;
+
+typedef struct {
+    IrExpr *lower;
+    IrExpr *extent; // the view counts a negative one as zero; NULL for the last of an assumed size
+    IrExpr *stride; // in elements; NULL follows on from the previous dimension, or is 1
+} IrDimension;
+
+typedef enum {
+    IR_REDUCE_NONE,
+    IR_REDUCE_SUM,
+    IR_REDUCE_PRODUCT,
+    IR_REDUCE_MAX,
+    IR_REDUCE_MIN,
+    IR_REDUCE_BIT_AND,
+    IR_REDUCE_BIT_OR,
+    IR_REDUCE_BIT_XOR,
+    IR_REDUCE_AND,
+    IR_REDUCE_OR,
+    IR_REDUCE_EQV,
+    IR_REDUCE_NEQV,
+} IrReduction;
+
+struct IrVariable {
+    const char *name; // the user's, or a hint; the printer makes it legal and unique
+    Location at;
+    IrStorage storage;
+    const IrType *type; // of an element, for an array
+    bool by_reference;  // an input, a parameter or a local (bound to the lvalue `initial`)
+    bool is_volatile;
+    int alignment;   // of its own storage; 0 unless raised above its type's
+    bool may_alias;  // an address that is, or may be reached through, a pointer or a target
+    IrExpr *initial; // of a scalar, or of a table or constant-size local array as an IR_AGGREGATE
+    IrSource source;
+
+    // Arrays. Their expressions are evaluated once, at the IR_DECLARE.
+    int rank;
+    IrDimension *dimensions;
+    IrExpr *base;    // the address of the first element of existing memory
+    bool wide_index; // 64-bit offsets in every launch, because the launcher cannot see its size
+    // Scratch is interleaved between threads, so its first stride is not known to be 1: read it
+    // with IR_STRIDE. Set this on any array whose elements must be adjacent; a pass carries it
+    // back, through views and calls, to the scratch behind.
+    bool needs_adjacent;
+    IrPlacement placement; // from the scratch directive
+    int64_t max_elements;  // likewise; 0 for no bound
+    bool is_temporary;     // scratch that the user did not declare
+
+    // Inputs of a directive loop.
+    IrReduction reduction; // from a clause, or inferred by a pass
+    bool is_private;       // from a clause: each iteration starts from the host's value
+    bool read_after_loop;  // the host goes on to use the value that the loop leaves
+
+    IrExpr *use; // the node that ir_use() hands out
+    IrVariableFacts *facts;
+};
+
+// ---- Expressions ----
+
+typedef enum {
+    IR_INTEGER_LITERAL, // `integer`; of any integer, boolean or pointer type
+    IR_REAL_LITERAL,    // `real`, already rounded to the type
+    IR_STRING_LITERAL,  // `text` holds `integer` bytes, not yet escaped
+    IR_VARIABLE,        // `variable`; an array appears only as operand 0 of the next five
+    IR_ELEMENT,         // operand 0 (an array or a descriptor) at the subscripts that follow
+    IR_BASE,            // the address of an array's first element
+    IR_LOWER,           // of an array in dimension `integer`, from 0
+    IR_EXTENT,
+    IR_STRIDE,
+    IR_SUBSCRIPT, // operand 0 (a pointer or a fixed array) [operand 1]
+    IR_MEMBER,    // field `text` of operand 0
+    IR_ADDRESS,
+    IR_DEREFERENCE,
+    IR_CAST, // to `type`; constructs, where that is complex
+    IR_UNARY,
+    IR_BINARY,
+    IR_ASSIGN,      // `op` is IR_OP_NONE, or makes it compound; its value is the new one
+    IR_POST_ASSIGN, // operand 0 += operand 1 (1 or -1); its value is the old one
+    IR_CONDITIONAL,
+    IR_AGGREGATE, // `type` built from its members or elements in order; the rest are zero
+    IR_CALL,      // `function`; a by-reference parameter takes an lvalue
+    // The device header's function `text`. Addresses among the operands count as written. Names
+    // that start with cufc_barrier_, cufc_warp_, cufc_fence_, cufc_atomic_, cufc_grid_ or
+    // cufc_cluster_ tell the passes how threads interact.
+    IR_LIBRARY_CALL,
+    IR_THREAD_INDEX, // these four are CUDA C's, from 0, as int, on axis `integer`
+    IR_BLOCK_INDEX,
+    IR_BLOCK_SIZE,
+    IR_GRID_SIZE,
+} IrExprKind;
+
+typedef enum {
+    IR_OP_NONE,
+    IR_OP_NEGATE,
+    IR_OP_NOT,
+    IR_OP_COMPLEMENT,
+    IR_OP_GROUP, // parentheses that the user wrote
+    IR_OP_ADD,
+    IR_OP_SUBTRACT,
+    IR_OP_MULTIPLY,
+    IR_OP_DIVIDE,
+    IR_OP_REMAINDER,
+    IR_OP_MIN, // of integers or reals; with a NaN operand, the other one
+    IR_OP_MAX,
+    IR_OP_SHIFT_LEFT,
+    IR_OP_SHIFT_RIGHT,
+    IR_OP_BIT_AND,
+    IR_OP_BIT_OR,
+    IR_OP_BIT_XOR,
+    IR_OP_EQUAL,
+    IR_OP_NOT_EQUAL,
+    IR_OP_LESS,
+    IR_OP_LESS_EQUAL,
+    IR_OP_GREATER,
+    IR_OP_GREATER_EQUAL,
+    IR_OP_AND, // the logical operators take any integer as a truth value
+    IR_OP_OR,
+    IR_OP_EQV,
+    IR_OP_NEQV,
+    IR_OP_COMMA,
+} IrOperator;
+
+struct IrExpr {
+    IrExprKind kind;
+    IrOperator op;
+    const IrType *type;
+    IrExprList operands;
+    const char *text;
+    union {
+        int64_t integer;
+        double real;
+    };
+    union {
+        IrVariable *variable;
+        IrFunction *function;
+    };
+};
+
+// ---- Statements ----
+
+typedef enum {
+    IR_BLOCK,    // `body`, which is a scope, like every `body` and `otherwise`
+    IR_DECLARE,  // `variable`; no jump may pass one that has `initial` or is an array
+    IR_EVALUATE, // `value`
+    IR_IF,       // `value`, `body`, `otherwise`
+    // A counted loop as in Fortran: `first`, `last` and `step` are evaluated once, the body does
+    // not assign `variable`, and `variable` is left one step past the last iteration.
+    IR_DO,
+    IR_WHILE,    // for (; `value`; `step`) `body`; either may be NULL
+    IR_DO_WHILE, // do `body` while (`value`)
+    IR_SWITCH,   // `value`; `body` holds IR_CASE labels
+    IR_CASE,     // `value`, or NULL for the default
+    IR_BREAK,
+    IR_CONTINUE,
+    IR_LABEL,  // `text`, unique in the function and made of letters, digits and underscores
+    IR_GOTO,   // `text`
+    IR_RETURN, // `value` or NULL; in a directive loop, ends the iteration
+    IR_STOP,   // fails the launch with the message `text`, followed by the integer `value` if any
+} IrStmtKind;
+
+struct IrStmt {
+    IrStmtKind kind;
+    Location at;
+    IrVariable *variable;
+    IrExpr *value, *first, *last, *step;
+    IrStmtList body, otherwise;
+    const char *text;
+    int unroll;               // of a loop, from a directive: a factor, -1 for all, 0 for no request
+    uint64_t indexed_scratch; // found by a pass: the arrays whose subscripts this loop steers
+};
+
+// ---- Functions ----
+
+typedef enum {
+    IR_KERNEL,
+    IR_LOOP,           // a directive loop; `body` is one iteration
+    IR_PROCEDURE,      // compiled into each file that calls it
+    IR_EXTERNAL,       // only declared, under `symbol`; needs relocatable device code
+    IR_FOREIGN_KERNEL, // a CUDA C kernel `symbol`; `parameters` lists its inputs in order
+} IrFunctionKind;
+
+// The host evaluates the bounds of a mapped loop and hands them over in the cufc_config.
+typedef struct {
+    IrVariable *variable;  // a local that is not declared in the body
+    int64_t constant_step; // 0 where it is known only at run time
+} IrMappedLoop;
+
+struct IrFunction {
+    IrFunctionKind kind;
+    const char *name; // the user's, as profilers should show it
+    Location at;
+    // The extern "C" name that other files may link to. A procedure that has one gets a
+    // relocatable definition too; a kernel gets a CUDA C entry that takes `parameters` (inputs).
+    const char *symbol;
+    // Of a kernel or loop: the cufc_launcher to define. `LAUNCHER_handle` is defined with it.
+    const char *launcher;
+    const IrType *result;
+    IrVariableList parameters;
+    IrStmtList body;
+
+    VEC(IrMappedLoop) mapped; // innermost first
+    bool explicit_grid;       // the directive gives a grid extent, or asks for serial execution
+    IrStmtList prologue;      // of a loop: runs once in each thread, and declares its array views
+
+    bool is_cooperative;
+    int max_threads, min_blocks; // launch_bounds; 0 where absent
+    int cluster[3];              // 0 where absent
+
+    IrFunctionFacts *facts;
+};
+
+// One source file's device code. Procedures are found through calls, so only kernels, loops and
+// procedures with a `symbol` need be listed.
+typedef struct {
+    const char *source_name;
+    IrFunctionList functions;
+    IrUnitFacts *facts;
+} IrUnit;
+
+#endif

@@ -1,0 +1,17 @@
+// The passes over the kernel IR, which both front ends share.
+#ifndef CUFC_IR_PASSES_PASSES_H
+#define CUFC_IR_PASSES_PASSES_H
+
+#include "ir/ir.h"
+
+typedef struct {
+    IrPlacement placement; // --scratch
+} IrPassOptions;
+
+// Analyses `unit` for the printer, reporting errors and -Minfo lines.
+void ir_run_passes(IrUnit *unit, const IrPassOptions *options);
+
+// After the passes: whether the unit defines or calls a device function that is linked by name.
+bool ir_needs_device_link(const IrUnit *unit);
+
+#endif

@@ -1,0 +1,155 @@
+// Small questions about IR trees that several passes ask.
+#include "ir/facts.h"
+
+#include "base/arena.h"
+#include "base/text.h"
+#include "ir/build.h"
+
+static void push_present(IrExprList *list, IrExpr *expr)
+{
+    if (expr)
+        VEC_PUSH(*list, expr);
+}
+
+IrExprList ir_own_expressions(const IrStmt *statement)
+{
+    IrExprList list = {0};
+    push_present(&list, statement->value);
+    push_present(&list, statement->first);
+    push_present(&list, statement->last);
+    push_present(&list, statement->step);
+    if (statement->kind != IR_DECLARE)
+        return list;
+    const IrVariable *variable = statement->variable;
+    push_present(&list, variable->initial);
+    push_present(&list, variable->base);
+    for (int k = 0; k < variable->rank; k++) {
+        push_present(&list, variable->dimensions[k].lower);
+        push_present(&list, variable->dimensions[k].extent);
+        push_present(&list, variable->dimensions[k].stride);
+    }
+    return list;
+}
+
+void ir_flatten_expression(IrExpr *expr, IrExprList *all)
+{
+    VEC_PUSH(*all, expr);
+    VEC_EACH (operand, expr->operands)
+        ir_flatten_expression(*operand, all);
+}
+
+void ir_flatten_statements(IrStmtList list, IrStmtList *all)
+{
+    VEC_EACH (statement, list) {
+        VEC_PUSH(*all, *statement);
+        ir_flatten_statements((*statement)->body, all);
+        ir_flatten_statements((*statement)->otherwise, all);
+    }
+}
+
+static int count_nodes(IrExprList list)
+{
+    int count = list.count;
+    VEC_EACH (expr, list)
+        count += count_nodes((*expr)->operands);
+    return count;
+}
+
+IrExprList ir_all_own_expressions(const IrStmt *statement)
+{
+    IrExprList roots = ir_own_expressions(statement), all = {.capacity = count_nodes(roots)};
+    all.items = (IrExpr **)arena_alloc_passing(sizeof(IrExpr *) * (size_t)all.capacity);
+    VEC_EACH (root, roots)
+        ir_flatten_expression(*root, &all);
+    VEC_RECYCLE(roots);
+    return all;
+}
+
+// It is counted first, since a list that grows takes up to four times the memory.
+IrExprList ir_all_expressions(IrStmtList statements)
+{
+    IrExprList all = {0};
+    VEC_EACH (statement, statements) {
+        IrExprList roots = ir_own_expressions(*statement);
+        all.capacity += count_nodes(roots);
+        VEC_RECYCLE(roots);
+    }
+    all.items = NEW_ARRAY(IrExpr *, all.capacity);
+    VEC_EACH (statement, statements) {
+        IrExprList roots = ir_own_expressions(*statement);
+        VEC_EACH (root, roots)
+            ir_flatten_expression(*root, &all);
+        VEC_RECYCLE(roots);
+    }
+    return all;
+}
+
+bool ir_is_loop(const IrStmt *statement)
+{
+    return statement->kind == IR_DO || statement->kind == IR_WHILE ||
+           statement->kind == IR_DO_WHILE;
+}
+
+bool ir_is_launched(const IrFunction *function)
+{
+    return function->kind == IR_KERNEL || function->kind == IR_LOOP ||
+           function->kind == IR_FOREIGN_KERNEL;
+}
+
+IrExpr *ir_operand(const IrExpr *expr, int position)
+{
+    return expr->operands.items[position];
+}
+
+IrVariable *ir_plain_variable(const IrExpr *expr)
+{
+    return expr && expr->kind == IR_VARIABLE ? expr->variable : NULL;
+}
+
+IrVariable *ir_enclosing_scalar(const IrExpr *place)
+{
+    while (place->kind == IR_MEMBER ||
+           (place->kind == IR_SUBSCRIPT && ir_operand(place, 0)->type->kind == IR_FIXED_ARRAY))
+        place = ir_operand(place, 0);
+    return ir_plain_variable(place);
+}
+
+int ir_count_uses(const IrExpr *expr, const IrVariable *variable)
+{
+    int uses = ir_plain_variable(expr) == variable;
+    VEC_EACH (operand, expr->operands)
+        uses += ir_count_uses(*operand, variable);
+    return uses;
+}
+
+bool ir_same_expression(const IrExpr *left, const IrExpr *right)
+{
+    if (left->kind != right->kind || left->op != right->op || left->integer != right->integer ||
+        left->variable != right->variable || !text_equal(left->text, right->text) ||
+        left->operands.count != right->operands.count)
+        return false;
+    for (int k = 0; k < left->operands.count; k++)
+        if (!ir_same_expression(ir_operand(left, k), ir_operand(right, k)))
+            return false;
+    return true;
+}
+
+const IrExpr *ir_declared_bound(const IrVariable *array, IrExprKind kind, int dimension)
+{
+    const IrDimension *declared = &array->dimensions[dimension];
+    return kind == IR_LOWER    ? declared->lower
+           : kind == IR_EXTENT ? declared->extent
+                               : declared->stride;
+}
+
+int64_t ir_constant_size(const IrVariable *array)
+{
+    int64_t size = 1, extent = 0;
+    for (int k = 0; k < array->rank; k++) {
+        if (!ir_constant(array->dimensions[k].extent, &extent))
+            return -1;
+        if (__builtin_mul_overflow(size, MAX(extent, 0), &size))
+            size = INT64_MAX;
+    }
+    return size;
+}

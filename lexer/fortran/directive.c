@@ -1,0 +1,240 @@
+// The `#` directives of the preprocessor.
+#include "base/text.h"
+#include "lexer/fortran/characters.h"
+#include "lexer/fortran/input.h"
+
+#include <string.h>
+
+enum { LAST_LINE_NUMBER = 1000000000 };
+
+typedef struct {
+    Input *input;
+    const char *name;
+    const char *operand;
+    Location at;
+} Directive;
+
+bool input_is_active(const Input *input)
+{
+    return !input->file->conditionals.count || VEC_LAST(input->file->conditionals).active;
+}
+
+// Appends the next physical line. Returns false at the end of the file.
+static bool append_line(Input *input, GString *text)
+{
+    Location at;
+    const char *line = input_raw_line(input, &at);
+    if (line)
+        g_string_append(text, line);
+    return line;
+}
+
+void input_splice_lines(Input *input, GString *text)
+{
+    for (;;) {
+        size_t length = text->len;
+        while (length && is_blank(text->str[length - 1]))
+            length--;
+        if (!length || text->str[length - 1] != '\\')
+            return;
+        g_string_truncate(text, length - 1);
+        if (!append_line(input, text))
+            return;
+    }
+}
+
+// Reads on to the end of a C comment, in later lines if need be, and returns what follows it.
+static const char *skip_comment(Input *input, GString *text, const char *inside, Location at)
+{
+    const char *end;
+    while (!(end = strstr(inside, "*/"))) {
+        if (!append_line(input, g_string_truncate(text, 0))) {
+            error_at(at, "this comment has no closing '*/'");
+            return "";
+        }
+        input_splice_lines(input, text);
+        inside = text->str;
+    }
+    return end + 2;
+}
+
+// The whole directive, without line splices and C comments. An empty comment between two names
+// pastes them, as it does in traditional preprocessors.
+static const char *read_whole(Input *input, const char *first_line, Location at)
+{
+    g_autoptr(GString) text = g_string_new(first_line), out = g_string_new(NULL);
+    input_splice_lines(input, text);
+    for (const char *next = text->str; *next;) {
+        const char *word = next;
+        if (!g_str_has_prefix(word, "/*")) {
+            next = skip_macro_word(word);
+            g_string_append_len(out, word, next - word);
+            continue;
+        }
+        bool pastes = g_str_has_prefix(word, "/**/") && is_name_character(word[4]) && out->len &&
+                      is_name_character(out->str[out->len - 1]);
+        g_string_append(out, pastes ? "##" : " ");
+        next = skip_comment(input, text, word + 2, at);
+    }
+    return g_strstrip(text_copy(out->str, out->len));
+}
+
+static const char *expanded_operand(const Directive *directive)
+{
+    const char *text =
+        macros_expand_directive(directive->input->macros, directive->operand, directive->at);
+    if (!text)
+        directive->input->file = NULL;
+    return text;
+}
+
+static size_t macro_name_length(const Directive *directive)
+{
+    size_t length = (size_t)(skip_name(directive->operand) - directive->operand);
+    if (!length)
+        error_at(directive->at, "#%s needs the name of a macro", directive->name);
+    return length;
+}
+
+// The test of #if, #ifdef, #ifndef and their #elif forms.
+static bool test(const Directive *directive)
+{
+    if (g_str_has_suffix(directive->name, "def")) {
+        bool defined =
+            macros_find(directive->input->macros, directive->operand, macro_name_length(directive));
+        return defined != g_str_has_suffix(directive->name, "ndef");
+    }
+    const char *text = expanded_operand(directive);
+    return text && condition_holds(text, directive->at);
+}
+
+static void obey_if(const Directive *directive)
+{
+    InputFile *file = directive->input->file;
+    bool reached = input_is_active(directive->input), holds = reached && test(directive);
+    VEC_PUSH(file->conditionals,
+             (Conditional){.at = directive->at, .active = holds, .decided = holds || !reached});
+}
+
+static Conditional *open_conditional(const Directive *directive)
+{
+    if (directive->input->file->conditionals.count)
+        return &VEC_LAST(directive->input->file->conditionals);
+    error_at(directive->at, "#%s without #if", directive->name);
+    return NULL;
+}
+
+static void obey_else(const Directive *directive)
+{
+    Conditional *conditional = open_conditional(directive);
+    if (!conditional)
+        return;
+    if (conditional->in_else)
+        error_at(directive->at, "#%s after #else", directive->name);
+    conditional->in_else = text_equal(directive->name, "else");
+    conditional->active = !conditional->decided && (conditional->in_else || test(directive));
+    conditional->decided |= conditional->active;
+}
+
+static void obey_endif(const Directive *directive)
+{
+    if (open_conditional(directive))
+        directive->input->file->conditionals.count--;
+}
+
+static void obey_define(const Directive *directive)
+{
+    macros_define(directive->input->macros, directive->operand, directive->at);
+}
+
+static void obey_undef(const Directive *directive)
+{
+    macros_undefine(directive->input->macros, directive->operand, macro_name_length(directive));
+}
+
+static void obey_include(const Directive *directive)
+{
+    const char *text =
+        is_name_start(*directive->operand) ? expanded_operand(directive) : directive->operand;
+    if (!text)
+        return;
+    const char *end =
+        *text == '<' || is_quote(*text) ? strchr(text + 1, *text == '<' ? '>' : *text) : NULL;
+    if (end)
+        input_include(directive->input, text_copy(text + 1, (size_t)(end - text - 1)),
+                      directive->at);
+    else
+        error_at(directive->at, "#include needs a file name in quotes or angle brackets");
+}
+
+// `#line 12 "file"`, and the marker `# 12 "file" 1` that another preprocessor left.
+static void obey_line(const Directive *directive)
+{
+    const char *text = *directive->name ? expanded_operand(directive) : directive->operand;
+    if (!text || !*text)
+        return;
+    char *rest;
+    guint64 line = g_ascii_strtoull(text, &rest, 10);
+    if (rest == text || line > LAST_LINE_NUMBER) {
+        error_at(directive->at, "a line marker needs a line number");
+        return;
+    }
+    directive->input->file->at.line = (int)line;
+    const char *open = strchr(rest, '"'), *close = strrchr(rest, '"');
+    if (open != close) {
+        g_autofree char *path = g_strcompress(text_copy(open + 1, (size_t)(close - open - 1)));
+        directive->input->file->at.file = intern(path);
+    }
+}
+
+static void obey_error(const Directive *directive)
+{
+    error_at(directive->at, "#error %s", directive->operand);
+}
+
+static void obey_warning(const Directive *directive)
+{
+    warning_at(directive->at, "#warning %s", directive->operand);
+}
+
+static void obey_pragma(const Directive *directive)
+{
+    if (text_equal(directive->operand, "once"))
+        input_include_once(directive->input);
+}
+
+static const struct {
+    const char *name;
+    void (*obey)(const Directive *directive);
+    bool conditional; // obeyed in skipped lines too
+} DIRECTIVES[] = {
+    {"if", obey_if, true},          {"ifdef", obey_if, true},
+    {"ifndef", obey_if, true},      {"elif", obey_else, true},
+    {"elifdef", obey_else, true},   {"elifndef", obey_else, true},
+    {"else", obey_else, true},      {"endif", obey_endif, true},
+    {"define", obey_define, false}, {"undef", obey_undef, false},
+    {"line", obey_line, false},     {"include", obey_include, false},
+    {"", obey_line, false},         {"warning", obey_warning, false},
+    {"error", obey_error, false},   {"pragma", obey_pragma, false},
+    {"ident", obey_pragma, false},
+};
+
+void input_directive(Input *input, char *text, Location at)
+{
+    const char *whole = read_whole(input, text, at), *name_end = skip_name(whole);
+    g_autofree char *name = g_ascii_strdown(whole, name_end - whole);
+    Directive directive = {input, name, skip_blanks(name_end), at};
+    if (!input->options->preprocess && *name && !text_equal(name, "line")) {
+        warning_at(at, "#%s is ignored: this file is not preprocessed without -cpp", name);
+        return;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(DIRECTIVES); i++) {
+        if (!text_equal(DIRECTIVES[i].name, name))
+            continue;
+        if (DIRECTIVES[i].conditional || input_is_active(input))
+            DIRECTIVES[i].obey(&directive);
+        return;
+    }
+    if (input_is_active(input))
+        error_at(at, "unknown preprocessor directive #%s", name);
+}

@@ -1,0 +1,88 @@
+// Reads a Fortran source, and answers questions about its text.
+#include "lexer/fortran/source.h"
+
+#include "base/arena.h"
+#include "base/text.h"
+#include "lexer/fortran/preprocess.h"
+#include "lexer/fortran/reader.h"
+
+#include <string.h>
+
+static Input begin(const char *path, const SourceOptions *options)
+{
+    Source *source = NEW(Source);
+    source->path = intern(path);
+    source->fixed_form = options->fixed_form;
+    return preprocess_begin(source, options);
+}
+
+static Source *read_opened(Input *input)
+{
+    int earlier_errors = error_count();
+    preprocess(input);
+    if (error_count() == earlier_errors)
+        read_statements(input->source, input->options);
+    return input->source;
+}
+
+Source *source_read_file(const char *path, const SourceOptions *options)
+{
+    Input input = begin(path, options);
+    input_open_file(&input, path, (Location){0});
+    return read_opened(&input);
+}
+
+Source *source_read_text(const char *path, const char *text, size_t length,
+                         const SourceOptions *options)
+{
+    Input input = begin(path, options);
+    input_open_text(&input, path, text, length, (Location){0});
+    return read_opened(&input);
+}
+
+static void print_marker(Location at, GString *out)
+{
+    g_string_append_printf(out, "# %d \"", at.line);
+    for (const char *c = at.file; *c; c++)
+        if (*c == '\n')
+            g_string_append(out, "\\n");
+        else
+            g_string_append_printf(out, *c == '"' || *c == '\\' ? "\\%c" : "%c", *c);
+    g_string_append(out, "\"\n");
+}
+
+void source_print(const Source *source, GString *out)
+{
+    Location next = {source->path, 1, 1, NULL};
+    print_marker(next, out);
+    VEC_EACH (line, source->lines) {
+        if (line->at.file != next.file || line->at.line != next.line)
+            print_marker(line->at, out);
+        g_string_append_len(out, line->text, line->length);
+        g_string_append_c(out, '\n');
+        next = line->at;
+        next.line++;
+    }
+}
+
+void source_add_statement(Source *source, int label, const char *text, Location at)
+{
+    SourceStatement *statement = NEW(SourceStatement);
+    size_t length = strlen(text);
+    *statement = (SourceStatement){.text = text_copy(text, length),
+                                   .length = (int)length,
+                                   .label = label,
+                                   .index = source->statements.count};
+    VEC_PUSH(statement->pieces, (Piece){.from_macro = true, .at = at});
+    VEC_PUSH(source->statements, statement);
+}
+
+Location source_location(const SourceStatement *statement, int offset)
+{
+    return line_location(&(SourceLine){.pieces = statement->pieces}, offset);
+}
+
+const char *source_text(const SourceStatement *statement, Span span)
+{
+    return text_copy(statement->text + span.begin, (size_t)(span.end - span.begin));
+}

@@ -1,0 +1,53 @@
+// Lowers a C file's device code to the kernel IR, and lists what its host code must pass.
+#ifndef CUFC_LOWER_C_LOWER_H
+#define CUFC_LOWER_C_LOWER_H
+
+#include "ir/ir.h"
+#include "sema/c/program.h"
+
+typedef enum {
+    C_PASS_VALUE,       // the bytes of a host variable
+    C_PASS_POINTER,     // a pointer that must not be to host memory
+    C_PASS_COPY,        // memory that the loop's copy clauses name
+    C_PASS_SNAPSHOT,    // a large object that is only read, and is copied in
+    C_PASS_SHARED_COPY, // an object that is updated atomically, and is copied both ways
+    C_PASS_PLACE,       // a scalar at a constant offset from where another argument points
+    C_PASS_EXTENT,      // the length of a variable-length array
+    C_PASS_DEVICE_DATA, // the device's copy of a __device__, __constant__ or __managed__ variable
+} CPassing;
+
+typedef struct {
+    CPassing passing;
+    const char *text; // a host expression for the object, or for the array with the extent
+    const CType *type;
+    const CExpr *path;    // the name or member that device code reaches it by
+    const char *exporter; // for data that is not an argument of a launcher
+    IrExpr *value;        // what stands for it in the IR; for an array, the address of its start
+    int base;             // of a place: the other argument's position
+    int64_t offset;
+} CArgument;
+
+typedef VEC(CArgument *) CArgumentList;
+
+// A kernel or a mapped loop.
+typedef struct {
+    const CSymbol *kernel;
+    const CRegion *region;
+    const char *launcher;
+    CArgumentList arguments;
+} CLaunch;
+
+typedef struct {
+    const CProgram *program;
+    IrUnit *unit;
+    VEC(CLaunch *) launches;
+    CArgumentList exports;
+    CSymbolList device_bound; // functions marked for the host too, which only the device can run
+} CLowered;
+
+CLowered *c_lower(const CProgram *program, const char *source_name, bool checks_bounds);
+
+// The launcher of a kernel that is not static, wherever that is defined.
+const char *c_public_launcher(const char *kernel);
+
+#endif

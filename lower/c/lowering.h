@@ -1,0 +1,152 @@
+// The state of lowering, and what its parts ask of one another. An array of any rank is lowered
+// flat: a pointer to one is a pointer to its innermost element.
+#ifndef CUFC_LOWER_C_LOWERING_H
+#define CUFC_LOWER_C_LOWERING_H
+
+#include "ir/build.h"
+#include "lower/c/lower.h"
+
+typedef struct CBody CBody;
+
+// Calls one of the functions of this type whose addresses device code takes.
+typedef struct {
+    const CType *type;
+    CBody *body;
+} CDispatcher;
+
+typedef struct {
+    CLowered *result;
+    bool checks_bounds;
+    const char *tag;                          // keeps this file's symbols apart from other files'
+    GHashTable *records, *tables, *functions; // to IrType, IrVariable and CBody
+    GHashTable *exports;                      // CSymbol to CArgument
+    VEC(const CRecord *) unfinished;          // so far reached only through pointers
+    VEC(CBody *) bodies;
+    CSymbolList pointed_to; // a function pointer is a position in this list, from 1
+    VEC(CDispatcher) dispatchers;
+    Location last_refusal;
+} CLowering;
+
+// One kernel, mapped loop or device function.
+struct CBody {
+    CLowering *lowering;
+    IrFunction *function;
+    const CSymbol *symbol; // NULL for a loop or a dispatcher
+    const CRegion *region;
+    CLaunch *launch;
+    GHashTable *variables; // CSymbol to IrVariable
+    GHashTable *extents;   // the length of a variable-length array to its IrExpr
+    GHashTable *views;     // a pointer input to the view through which it is subscripted
+    GHashTable *labels;
+    IrStmtList *out;     // where statements go, also those that an expression needs first
+    IrStmtList hoisted;  // declarations that must come before the whole body
+    bool may_be_entered; // a jump may pass the declarations of the current block
+    Location at;
+    VEC(CBody *) callees;
+    VEC(const CField *) pointers_read; // the members of pointer type that it reads
+    CArgumentList exports;
+    bool uses_cuda, has_scratch, is_called;
+};
+
+// ---- lower.c ----
+
+// At most one for each line, since one fault tends to show in several operands.
+void c_reject(CLowering *lowering, Location at, const char *format, ...) G_GNUC_PRINTF(3, 4);
+// NULL, after an error, if the function does not run on the device.
+IrFunction *c_device_function(CBody *caller, const CSymbol *function, const CToken *at);
+CBody *c_new_body(CLowering *lowering, IrFunctionKind kind, const char *name, Location at);
+void c_finish_body(CBody *body);
+
+// ---- types.c ----
+
+// Reports a type that the device lacks, at the body's current statement.
+const IrType *c_ir_type(CBody *body, const CType *type);
+const IrType *c_ir_long(void);
+const char *c_field_name(const CField *field);
+// The innermost elements in an object of this type.
+IrExpr *c_leaf_count(CBody *body, const CType *type);
+IrExpr *c_extent(CBody *body, const CType *array);
+// Evaluates the lengths in `type` that have not been yet.
+void c_bind_extents(CBody *body, const CType *type);
+
+// ---- variables.c ----
+
+// An array view, a pointer to the start of an array, or a scalar or struct.
+IrExpr *c_lower_name(CBody *body, const CExpr *name);
+void c_lower_declaration(CBody *body, const CDeclaration *declaration);
+IrExpr *c_lower_compound_literal(CBody *body, const CExpr *literal);
+IrVariable *c_new_variable(CBody *body, const CSymbol *symbol, IrStorage storage);
+// Subscripts through a view get the passes' narrow offsets and prefetching.
+void c_declare_pointer_view(CBody *body, IrVariable *input, const CType *pointer, IrStmtList *out);
+// A new local, declared and assigned in the current block. `value` may be NULL.
+IrExpr *c_temporary(CBody *body, const char *name, const IrType *type, IrExpr *value);
+// Whether the symbol is const with an initialiser that device code can have a copy of.
+bool c_is_constant_data(const CSymbol *symbol);
+
+// ---- initials.c ----
+
+bool c_is_constant_initial(const CInitial *initial);
+// Whether only c_assign_initial can give the object its value.
+bool c_needs_assignments(const CInitial *initial);
+IrExpr *c_initial_value(CBody *body, const CInitial *initial);
+void c_assign_initial(CBody *body, IrVariable *variable, const CInitial *initial);
+
+// ---- captures.c ----
+
+// Each gives what stands for host data in device code.
+IrExpr *c_capture_name(CBody *body, const CExpr *name);
+// NULL unless the member is passed on its own.
+IrExpr *c_capture_member(CBody *body, const CExpr *member);
+// NULL unless the loop assigns this one place, such as `*total`, in all its iterations.
+IrExpr *c_capture_place(CBody *body, const CExpr *lvalue);
+// Has the launch check this member wherever a struct that it passes by value holds it.
+void c_check_member_pointers(CLaunch *launch, const CField *pointer);
+void c_capture_extents(CBody *body, const CSymbol *symbol);
+void c_bind_kernel_parameter(CBody *body, const CSymbol *parameter);
+
+// ---- loops.c ----
+
+void c_lower_region(CLowering *lowering, const CRegion *region);
+
+// ---- places.c ----
+
+// An object that is not an array.
+IrExpr *c_lower_object(CBody *body, const CExpr *expr);
+IrExpr *c_lower_address(CBody *body, const CExpr *lvalue);
+// `count` objects of `type`, in innermost elements.
+IrExpr *c_scaled(CBody *body, IrExpr *count, const CType *type);
+
+// ---- expressions.c ----
+
+IrExpr *c_lower_value(CBody *body, const CExpr *expr);
+IrExpr *c_lower_condition(CBody *body, const CExpr *expr);
+void c_lower_effects(CBody *body, const CExpr *expr);
+IrExpr *c_convert_value(CBody *body, IrExpr *value, const CType *type);
+// The operands are converted already, as by sema.
+IrExpr *c_operate(CBody *body, COperator op, IrExpr *left, IrExpr *right, const CType *left_type);
+IrOperator c_ir_operator(COperator op);
+// `statements` and then `value`, which may be NULL, as one expression; NULL if there is no such.
+IrExpr *c_as_expression(IrStmtList statements, IrExpr *value);
+
+// ---- assignments.c ----
+
+// `is_used` says whether the value matters. The result is NULL if nothing is left to evaluate.
+IrExpr *c_lower_assignment(CBody *body, const CExpr *assignment, bool is_used);
+
+// ---- calls.c ----
+
+// NULL if the call has become a statement.
+IrExpr *c_lower_call(CBody *body, const CExpr *call);
+IrExpr *c_function_pointer(CBody *body, const CExpr *name);
+void c_finish_dispatchers(CLowering *lowering);
+
+// ---- statements.c ----
+
+void c_lower_statement(CBody *body, const CStmt *statement);
+// The statements of `block` but for the last `left_out`, in the current list.
+void c_lower_items(CBody *body, const CStmt *block, int left_out);
+// Sends statements to `list`, and returns where they went before.
+IrStmtList *c_redirect(CBody *body, IrStmtList *list);
+void c_evaluate(CBody *body, IrExpr *value);
+
+#endif

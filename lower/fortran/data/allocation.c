@@ -1,0 +1,205 @@
+// Allocate and deallocate statements, and allocation by assignment. See allocation.h.
+#include "lower/fortran/data/allocation.h"
+
+#include "lower/fortran/data/variables.h"
+#include "lower/fortran/expressions/expressions.h"
+#include "lower/fortran/statements/statements.h"
+#include "lower/fortran/usage.h"
+
+static bool is_local_allocatable(const Value *value)
+{
+    return value->kind == VALUE_SYMBOL && symbol_has(value->symbol, ATTR_ALLOCATABLE) &&
+           !value->symbol->is_dummy && !value->type.polymorphic &&
+           (value->symbol->space == SPACE_THREAD || value->symbol->is_result);
+}
+
+static void check_object(Routine *r, const Value *object)
+{
+    if (!is_local_allocatable(object) && !uses_heap(r, object))
+        refuse(r, object->at,
+               "allocating or freeing '%s' is not supported in device code, which can do that only "
+               "to its own allocatable variables and pointers",
+               value_last_symbol(object)->name);
+}
+
+// C++ lets no jump pass the declaration, and one from before it would leave the variable without
+// scratch anyway.
+static void check_jumps(Routine *r, const Stmt *stmt, const Symbol *symbol)
+{
+    StmtList siblings = stmt->parent ? stmt->parent->body : r->procedure->unit->body;
+    int index = 0;
+    while (index < siblings.count && siblings.items[index] != stmt)
+        index++;
+    const Effects *before = effects_of(r->lowering, (StmtList){siblings.items, index, index});
+    for (int k = index + 1; k <= siblings.count; k++) {
+        const Stmt *end = stmt->parent ? stmt->parent->end : r->procedure->unit->end;
+        const Stmt *later = k < siblings.count ? siblings.items[k] : end;
+        if (later && g_hash_table_contains(before->targets, GINT_TO_POINTER(later->label)))
+            refuse(r, r->at, "a goto past the allocation of '%s' is not supported in device code",
+                   symbol->name);
+    }
+}
+
+static Operand *allocate(Routine *r, Symbol *symbol, const IrDimension *bounds)
+{
+    const Stmt *stmt = r->construct->stmt;
+    check_jumps(r, stmt, symbol);
+    VEC_PUSH(r->allocated, symbol);
+    if (symbol->rank > 0)
+        return declare_array(r, symbol, bounds);
+    Operand *scalar = declare_scalar(r, symbol);
+    scalar->scalar->variable->initial = default_value(r, symbol->type);
+    return scalar;
+}
+
+const Value *allocation_option(const Stmt *stmt, const char *keyword)
+{
+    VEC_EACH (given, stmt->allocation.options) {
+        if (g_strcmp0(given->keyword, keyword) == 0)
+            return given->value->info;
+    }
+    return NULL;
+}
+
+// The `stat=` variable, set to zero; NULL without one.
+static IrExpr *cleared_status(Routine *r, const Stmt *stmt)
+{
+    const Value *given = allocation_option(stmt, "stat");
+    if (allocation_option(stmt, "errmsg"))
+        warning_at(r->at, "'errmsg' is not set in device code; test 'stat'");
+    IrExpr *status = given ? lower_frozen(r, given)->scalar : NULL;
+    if (status)
+        emit_assign(r, status, number(0));
+    return status;
+}
+
+IrDimension *requested_bounds(Routine *r, const Expr *object)
+{
+    ArgumentList arguments = object->apply.arguments;
+    IrDimension *bounds = NEW_ARRAY(IrDimension, arguments.count);
+    for (int k = 0; k < arguments.count; k++) {
+        const Expr *given = arguments.items[k].value;
+        bool has_lower = given->kind == EXPR_RANGE;
+        bounds[k].lower = lower_index(r, has_lower ? given->range.lower->info : NULL, 1);
+        IrExpr *upper = lower_index(r, (has_lower ? given->range.upper : given)->info, 0);
+        bounds[k].extent = trip_count(bounds[k].lower, upper, number(1));
+    }
+    return bounds;
+}
+
+static IrExpr *has_memory(const Operand *object)
+{
+    return is_not_null(object->rank > 0 ? object->base : object->holder);
+}
+
+static void note_failure(Routine *r, IrExpr *status, IrExpr *has_failed)
+{
+    if (status)
+        emit_assign(r, status, either(status, has_failed));
+}
+
+static Operand *allocate_object(Routine *r, const Expr *object, const Operand *model,
+                                IrExpr *status)
+{
+    const Value *value = object->info;
+    check_object(r, value);
+    if (allocation_plan(r, value->symbol).foreseen) {
+        Operand *variable = variable_operand(r, value->symbol);
+        emit_assign(r, variable->allocated, truth(true));
+        give_default_value(r, variable);
+        return variable;
+    }
+    bool has_bounds = object->kind == EXPR_APPLY;
+    if (has_bounds ? object->apply.arguments.count != value->rank
+                   : value->rank > 0 && (!model || model->rank != value->rank))
+        refuse(r, value->at, "the allocation of '%s' needs bounds for %d dimensions",
+               value->symbol->name, value->rank);
+    const IrDimension *bounds = has_bounds ? requested_bounds(r, object)
+                                : model    ? model->axes
+                                           : NULL;
+    if (!uses_heap(r, value))
+        return allocate(r, value->symbol, bounds);
+    IrStmtList *outer = r->out;
+    if (status && value_has(value, ATTR_ALLOCATABLE)) {
+        IrExpr *is_taken = has_memory(lower_value(r, value));
+        note_failure(r, status, is_taken);
+        enter_if(r, negation(is_taken));
+    }
+    heap_allocate(r, value, bounds, status);
+    r->out = outer;
+    return lower_value(r, value);
+}
+
+void lower_allocate(Routine *r, const Stmt *stmt)
+{
+    const Value *source = allocation_option(stmt, "source");
+    Operand *model = lower_optional(r, source ? source : allocation_option(stmt, "mold"));
+    IrExpr *status = cleared_status(r, stmt);
+    VEC_EACH (object, stmt->allocation.objects) {
+        Operand *variable = allocate_object(r, *object, model, status);
+        IrStmtList *outer = enter_if(r, status && source ? negation(status) : truth(true));
+        if (source)
+            assign_elements(r, variable, held(r, model));
+        r->out = outer;
+    }
+}
+
+void lower_deallocate(Routine *r, const Stmt *stmt)
+{
+    IrExpr *status = cleared_status(r, stmt);
+    VEC_EACH (object, stmt->allocation.objects) {
+        const Value *value = (*object)->info;
+        check_object(r, value);
+        if (uses_heap(r, value)) {
+            Operand *operand = lower_frozen(r, value);
+            note_failure(r, status, negation(has_memory(operand)));
+            heap_free(r, operand);
+        } else if (allocation_plan(r, value->symbol).foreseen) {
+            IrExpr *allocated = variable_operand(r, value->symbol)->allocated;
+            note_failure(r, status, negation(allocated));
+            emit_assign(r, allocated, truth(false));
+        }
+    }
+}
+
+IrExpr *allocation_flag(Routine *r, const Value *value)
+{
+    if (!is_local_allocatable(value) || uses_heap(r, value))
+        return NULL;
+    return variable_operand(r, value->symbol)->allocated;
+}
+
+// The old memory is freed before the value is read, so a value that needs it is copied first.
+static Operand *reallocate(Routine *r, const Value *target, const Value *value, Operand *source)
+{
+    if (reads_storage_of(value, target))
+        source = copied(r, source);
+    Operand *array = lower_value(r, target);
+    IrStmtList *outer =
+        enter_if(r, either(negation(has_memory(array)), shapes_differ(array, source)));
+    heap_free(r, array);
+    heap_allocate(r, target, source->axes, NULL);
+    r->out = outer;
+    return source;
+}
+
+Operand *allocate_on_assignment(Routine *r, const Value *target, const Value *value,
+                                Operand *source)
+{
+    if (!value_has(target, ATTR_ALLOCATABLE) || source->rank != target->rank)
+        return source;
+    if ((is_local_allocatable(target) || is_freed_on_entry(target->symbol)) && uses_heap(r, target))
+        return reallocate(r, target, value, source);
+    if (is_local_allocatable(target) && !g_hash_table_lookup(r->bindings, target->symbol) &&
+        !allocation_plan(r, target->symbol).foreseen) {
+        allocate(r, target->symbol, source->axes);
+        return source;
+    }
+    const Operand *array = lower_value(r, target);
+    emit_stop_if(r,
+                 either(array->allocated ? negation(array->allocated) : truth(false),
+                        shapes_differ(array, source)),
+                 text_format("this assignment would reallocate '%s', which device code cannot do",
+                             target->symbol->name));
+    return source;
+}

@@ -1,0 +1,361 @@
+// The intrinsics that rearrange arrays. Most only redirect subscripts, and copy nothing.
+#include "lower/fortran/expressions/expressions.h"
+#include "lower/fortran/statements/statements.h"
+
+typedef struct {
+    const Value *call;
+    Operand *source, *second, *third; // the first three arguments, or NULL
+    IrExpr *dim;
+    IrExpr *order[MAX_RANK]; // of reshape: the axes, from 1, from the fastest to the slowest
+} Transformation;
+
+static Transformation *transformation_of(Routine *r, const Value *call)
+{
+    Transformation *t = NEW(Transformation);
+    Operand **arguments[] = {&t->source, &t->second, &t->third};
+    t->call = call;
+    for (int k = 0; k < MIN(call->operands.count, 3); k++)
+        *arguments[k] =
+            call->operands.items[k] ? held(r, lower_value(r, call->operands.items[k])) : NULL;
+    return t;
+}
+
+static IrExpr *is_axis(const Transformation *t, int axis)
+{
+    return combine(IR_OP_EQUAL, t->dim, number(axis + 1));
+}
+
+static IrExpr *position_along(IrExpr *dim, int rank, IrExpr *const *position)
+{
+    IrExpr *along = position[0];
+    for (int k = 1; k < rank; k++)
+        along = choose(combine(IR_OP_EQUAL, dim, number(k + 1)), position[k], along);
+    return along;
+}
+
+// The position without its subscript on axis `dim`.
+static void drop_axis(const Transformation *t, int rank, IrExpr *const *position, IrExpr **rest)
+{
+    for (int k = 0; k < rank - 1; k++)
+        rest[k] =
+            choose(combine(IR_OP_GREATER, t->dim, number(k + 1)), position[k], position[k + 1]);
+}
+
+// Declares a result for the two sides of a branch to assign, and enters the first side.
+static IrExpr *begin_choice(Routine *r, IrExpr *condition, Type type, IrStmt **branch)
+{
+    IrExpr *result = temporary(r, "value", lower_type(r, type, r->at), NULL);
+    *branch = emit(r, IR_IF);
+    (*branch)->value = condition;
+    r->out = &(*branch)->body;
+    return result;
+}
+
+static void store(Routine *r, IrExpr *target, Type type, Operand *value)
+{
+    assign_scalar(r, scalar_operand(type, target), value);
+}
+
+// ---- transpose, spread and matmul ----
+
+static IrExpr *transposed_element(Routine *r, const Operand *array, IrExpr *const *position)
+{
+    return element_at(r, array->data, (IrExpr *[]){position[1], position[0]});
+}
+
+static Operand *transpose(Operand *matrix)
+{
+    Operand *result = array_operand(matrix->type, 2, transposed_element, matrix);
+    for (int k = 0; k < 2; k++)
+        result->axes[k].extent = matrix->axes[1 - k].extent;
+    return result;
+}
+
+static IrExpr *spread_element(Routine *r, const Operand *array, IrExpr *const *position)
+{
+    const Transformation *t = array->data;
+    IrExpr *rest[MAX_RANK];
+    drop_axis(t, array->rank, position, rest);
+    return element_at(r, t->source, rest);
+}
+
+static Operand *spread(Transformation *t)
+{
+    int rank = t->source->rank;
+    t->dim = t->second->scalar;
+    Operand *result = array_operand(t->source->type, rank + 1, spread_element, t);
+    for (int k = 0; k <= rank; k++) {
+        IrExpr *kept = t->third->scalar;
+        if (rank > 0)
+            kept = choose(combine(IR_OP_GREATER, t->dim, number(k + 1)),
+                          t->source->axes[MIN(k, rank - 1)].extent,
+                          t->source->axes[MAX(k - 1, 0)].extent);
+        result->axes[k].extent = choose(is_axis(t, k), t->third->scalar, kept);
+    }
+    return result;
+}
+
+static IrExpr *product_element(Routine *r, const Operand *array, IrExpr *const *position)
+{
+    const Transformation *t = array->data;
+    const IrType *type = lower_type(r, array->type, r->at);
+    bool is_logical = array->type.class == TYPE_LOGICAL;
+    IrExpr *total = temporary(r, "total", type, zero_of(type));
+    IrStmtList *outer = r->out;
+    IrExpr *k = enter_count(r, t->second->axes[0].extent, false);
+    IrExpr *row[] = {position[0], k}, *column[] = {k, position[array->rank - 1]};
+    Operand *left = operand_at(r, t->source, t->source->rank == 2 ? row : row + 1);
+    IrExpr *term = lower_operation(r, is_logical ? OP_AND : OP_MULTIPLY, left,
+                                   operand_at(r, t->second, column));
+    emit_assign(r, total, ir_binary(is_logical ? IR_OP_OR : IR_OP_ADD, total, term));
+    r->out = outer;
+    return total;
+}
+
+// An operand whose elements cost no more than a load, since each is read many times.
+static Operand *reusable(Routine *r, Operand *array)
+{
+    const Operand *source = array->element == transposed_element ? array->data : array;
+    return source->is_stored ? array : copied(r, array);
+}
+
+static Operand *matmul(Routine *r, Transformation *t)
+{
+    if (t->second->rank == 2)
+        t->source = reusable(r, t->source);
+    if (t->source->rank == 2)
+        t->second = reusable(r, t->second);
+    Operand *result = array_operand(t->call->type, t->call->rank, product_element, t);
+    if (t->source->rank == 2)
+        result->axes[0].extent = t->source->axes[0].extent;
+    if (t->second->rank == 2)
+        result->axes[result->rank - 1].extent = t->second->axes[1].extent;
+    return result;
+}
+
+// ---- cshift and eoshift ----
+
+static Operand *boundary_at(Routine *r, const Transformation *t, IrExpr *const *rest)
+{
+    Type type = t->source->type;
+    if (t->third)
+        return operand_at(r, t->third, rest);
+    if (type.class == TYPE_CHARACTER)
+        return string_at(r, ir_string("", 0), number(0));
+    return scalar_operand(type, zero_of(lower_type(r, type, r->at)));
+}
+
+static IrExpr *shifted_element(Routine *r, const Operand *array, IrExpr *const *position)
+{
+    const Transformation *t = array->data;
+    IrExpr *rest[MAX_RANK], *moved[MAX_RANK],
+        *along = position_along(t->dim, array->rank, position);
+    drop_axis(t, array->rank, position, rest);
+    IrExpr *extent = ir_cast(int_type(), extent_along(array, t->dim));
+    along = plus(along, once(r, element_at(r, t->second, rest)));
+    bool is_circular = t->call->intrinsic == INTRINSIC_CSHIFT;
+    if (is_circular) {
+        IrExprList arguments = IR_LIST(ir_cast(int_type(), minus(along, number(1))), extent);
+        along = plus(hold(r, header_call("integer_modulo", int_type(), arguments)), number(1));
+    }
+    for (int k = 0; k < array->rank; k++)
+        moved[k] = choose(is_axis(t, k), along, position[k]);
+    if (is_circular)
+        return element_at(r, t->source, moved);
+
+    IrStmtList *outer = r->out;
+    IrStmt *branch = NULL;
+    IrExpr *is_inside = both(combine(IR_OP_GREATER_EQUAL, along, number(1)),
+                             combine(IR_OP_LESS_EQUAL, along, extent));
+    IrExpr *result = begin_choice(r, is_inside, array->type, &branch);
+    store(r, result, array->type, operand_at(r, t->source, moved));
+    r->out = &branch->otherwise;
+    store(r, result, array->type, boundary_at(r, t, rest));
+    r->out = outer;
+    return result;
+}
+
+static Operand *shift(Routine *r, Transformation *t)
+{
+    if (t->call->intrinsic == INTRINSIC_CSHIFT)
+        t->dim = t->third ? t->third->scalar : number(1);
+    else
+        t->dim = hold(r, lower_index(r, value_argument(t->call, "dim"), 1));
+    return array_like(t->source->type, t->source, shifted_element, t);
+}
+
+// ---- reshape ----
+
+// The element that has `offset` others before it in array element order.
+static Operand *element_in_order(Routine *r, const Operand *array, IrExpr *offset)
+{
+    IrExpr *position[MAX_RANK];
+    for (int k = 0; k < array->rank; k++) {
+        IrExpr *extent = array->axes[k].extent;
+        bool is_last = k == array->rank - 1;
+        position[k] = plus(is_last ? offset : combine(IR_OP_REMAINDER, offset, extent), number(1));
+        offset = combine(IR_OP_DIVIDE, offset, extent);
+    }
+    return operand_at(r, array, position);
+}
+
+static IrExpr *reshaped_element(Routine *r, const Operand *array, IrExpr *const *position)
+{
+    const Transformation *t = array->data;
+    IrExpr *offset = number(0);
+    for (int k = array->rank - 1; k >= 0; k--) {
+        IrExpr *along = position_along(t->order[k], array->rank, position);
+        offset = plus(times(offset, extent_along(array, t->order[k])), minus(along, number(1)));
+    }
+    if (!t->third)
+        return element_in_order(r, t->source, offset)->scalar;
+
+    IrStmtList *outer = r->out;
+    IrStmt *branch = NULL;
+    IrExpr *size = size_of(t->source);
+    IrExpr *result = begin_choice(r, combine(IR_OP_LESS, offset, size), array->type, &branch);
+    store(r, result, array->type, element_in_order(r, t->source, offset));
+    r->out = &branch->otherwise;
+    offset = combine(IR_OP_REMAINDER, minus(offset, size), size_of(t->third));
+    store(r, result, array->type, element_in_order(r, t->third, offset));
+    r->out = outer;
+    return result;
+}
+
+// Reads the extents from the source text where it can, so that the launcher can follow them.
+static void read_shape(Routine *r, const Value *shape, Operand *result)
+{
+    bool is_listed = shape->kind == VALUE_ARRAY && shape->operands.count == result->rank;
+    for (int k = 0; is_listed && k < result->rank; k++)
+        is_listed = shape->operands.items[k]->rank == 0 &&
+                    shape->operands.items[k]->kind != VALUE_IMPLIED_DO;
+    bool is_inquiry = shape->kind == VALUE_INTRINSIC && shape->intrinsic == INTRINSIC_SHAPE;
+    Operand *given = shape->constant || is_listed
+                         ? NULL
+                         : lower_value(r, is_inquiry ? shape->operands.items[0] : shape);
+    for (int k = 0; k < result->rank; k++)
+        result->axes[k].extent =
+            hold(r, shape->constant ? number(shape->constant->elements[k].integer)
+                    : is_listed     ? lower_index(r, shape->operands.items[k], 0)
+                    : is_inquiry    ? given->axes[k].extent
+                                    : element_at(r, given, (IrExpr *[]){number(k + 1)}));
+}
+
+static Operand *reshape(Routine *r, const Value *call)
+{
+    Transformation *t = NEW(Transformation);
+    t->source = lower_value(r, call->operands.items[0]);
+    t->third = lower_optional(r, value_argument(call, "pad"));
+    const Value *order = value_argument(call, "order");
+    Operand *axes = order && !order->constant ? lower_value(r, order) : NULL;
+    for (int k = 0; k < call->rank; k++)
+        t->order[k] = axes ? hold(r, element_at(r, axes, (IrExpr *[]){number(k + 1)}))
+                           : number(order ? order->constant->elements[k].integer : k + 1);
+    Operand *result = array_operand(call->type, call->rank, reshaped_element, t);
+    read_shape(r, call->operands.items[1], result);
+    return result;
+}
+
+// ---- pack, unpack and transfer, which are evaluated at once ----
+
+static IrExpr *first_elements(Routine *r, const Operand *array, IrExpr *const *position)
+{
+    return element_at(r, array->data, position);
+}
+
+static Operand *pack(Routine *r, Transformation *t)
+{
+    IrExpr *room = size_of(t->third ? t->third : t->source);
+    Operand *packed = t->third ? copied(r, t->third) : temporary_vector(r, t->call->type, room);
+    IrExpr *count = temporary(r, "count", int_type(), number(0));
+    Sweep sweep = begin_sweep(r, t->source);
+    enter_if(r, element_at(r, t->second, sweep.position));
+    emit_assign(r, count, plus(count, number(1)));
+    assign_scalar(r, operand_at(r, packed, &count), operand_at(r, t->source, sweep.position));
+    r->out = sweep.outer;
+    Operand *result = array_operand(t->call->type, 1, first_elements, packed);
+    result->axes[0].extent = t->third ? room : combine(IR_OP_MIN, count, room);
+    return result;
+}
+
+static Operand *unpack(Routine *r, Transformation *t)
+{
+    Operand *result =
+        temporary_like(r, t->call->type, array_like(t->call->type, t->second, NULL, NULL));
+    assign_elements(r, result, t->third);
+    IrExpr *count = temporary(r, "count", int_type(), number(0));
+    Sweep sweep = begin_sweep(r, result);
+    enter_if(r, element_at(r, t->second, sweep.position));
+    emit_assign(r, count, plus(count, number(1)));
+    assign_scalar(r, operand_at(r, result, sweep.position), operand_at(r, t->source, &count));
+    r->out = sweep.outer;
+    return result;
+}
+
+static Operand *transfer(Routine *r, const Value *call)
+{
+    Operand *source = lower_value(r, call->operands.items[0]);
+    if (source->rank > 0 ? !source->is_contiguous : !source->length)
+        source = copied(r, source);
+    IrExpr *each =
+        source->length ? source->length : number(lower_type(r, source->type, call->at)->bytes);
+    IrExpr *bytes = times(size_of(source), each), *count = number(1);
+    IrExpr *width = number(MAX(lower_type(r, call->type, call->at)->bytes, 1));
+    if (call->operands.items[2])
+        count = at_least_zero(hold(r, lower_index(r, call->operands.items[2], 0)));
+    else if (call->rank > 0)
+        count = combine(IR_OP_DIVIDE, plus(bytes, minus(width, number(1))), width);
+    Operand *result = call->rank > 0
+                          ? temporary_vector(r, call->type, count)
+                          : temporary_like(r, call->type, scalar_operand(call->type, NULL));
+    IrExprList arguments = IR_LIST(raw_address(r, result), raw_address(r, source),
+                                   combine(IR_OP_MIN, bytes, times(count, width)));
+    emit_evaluate(r, header_call("copy_bytes", ir_scalar_type(IR_VOID, 0), arguments));
+    return result;
+}
+
+static IrExpr *bessel_element(Routine *r, const Operand *array, IrExpr *const *position)
+{
+    (void)r;
+    const Transformation *t = array->data;
+    IrExpr *order = ir_cast(int_type(), plus(t->source->scalar, minus(*position, number(1))));
+    return header_call(intrinsic_row(t->call->intrinsic)->name, t->third->scalar->type,
+                       IR_LIST(order, t->third->scalar));
+}
+
+static Operand *bessel_range(Transformation *t)
+{
+    Operand *result = array_operand(t->call->type, 1, bessel_element, t);
+    result->axes[0].extent = trip_count(t->source->scalar, t->second->scalar, number(1));
+    return result;
+}
+
+Operand *lower_transformation(Routine *r, const Value *call)
+{
+    if (call->type.class == TYPE_CHARACTER && call->type.length == NOT_CONSTANT)
+        return NULL;
+    switch (call->intrinsic) {
+    case INTRINSIC_TRANSPOSE:
+        return transpose(lower_value(r, call->operands.items[0]));
+    case INTRINSIC_SPREAD:
+        return spread(transformation_of(r, call));
+    case INTRINSIC_MATMUL:
+        return matmul(r, transformation_of(r, call));
+    case INTRINSIC_CSHIFT:
+    case INTRINSIC_EOSHIFT:
+        return shift(r, transformation_of(r, call));
+    case INTRINSIC_RESHAPE:
+        return reshape(r, call);
+    case INTRINSIC_PACK:
+        return pack(r, transformation_of(r, call));
+    case INTRINSIC_UNPACK:
+        return unpack(r, transformation_of(r, call));
+    case INTRINSIC_TRANSFER:
+        return transfer(r, call);
+    case INTRINSIC_BESSEL_JN_RANGE:
+    case INTRINSIC_BESSEL_YN_RANGE:
+        return bessel_range(transformation_of(r, call));
+    default:
+        return NULL;
+    }
+}

@@ -1,0 +1,101 @@
+// Finds the device code of a file.
+#include "lower/fortran/procedures.h"
+#include "lower/fortran/usage.h"
+#include "parser/fortran/walk.h"
+#include "sema/fortran/recall.h"
+
+static void add_function(Lowering *lowering, IrFunction *function)
+{
+    if (function)
+        VEC_PUSH(lowering->unit.functions, function);
+}
+
+static void lower_directive_loop(Lowering *lowering, const Stmt *directive)
+{
+    LoopRequest request = {.key = directive,
+                           .body = directive->body,
+                           .depth = directive->info->depth,
+                           .chevrons = directive->kernel_do->chevrons};
+    VEC_EACH (clause, directive->kernel_do->clauses) {
+        VEC_EACH (argument, clause->arguments) {
+            Value *variable = argument->value->info;
+            if (text_equal(clause->name, "private"))
+                VEC_PUSH(request.privates, variable);
+            else
+                VEC_PUSH(request.reductions,
+                         (ReductionRequest){variable, reduction_named(clause->modifier)});
+        }
+    }
+    lower_loop(lowering, &request);
+}
+
+// Several interface bodies may describe one kernel.
+static void add_foreign_kernels(Lowering *lowering)
+{
+    GHashTable *launchers = arena_table();
+    VEC_EACH (kernel, lowering->program->c_kernels) {
+        if (kernel_is_foreign(*kernel) &&
+            g_hash_table_add(launchers, (void *)intern(kernel_launcher_name(lowering, *kernel))))
+            add_function(lowering, lower_kernel(lowering, *kernel));
+    }
+}
+
+static void visit_host_statement(Stmt *stmt, void *context)
+{
+    if (stmt->kind == STMT_KERNEL_DO)
+        lower_directive_loop(context, stmt);
+    else
+        stmt_each_child(stmt, visit_host_statement, context);
+}
+
+static void visit_unit(Lowering *lowering, const Unit *unit)
+{
+    const Symbol *procedure = unit->info->symbol;
+    ExecutionSpace runs = procedure ? procedure->runs : RUNS_ON_HOST;
+    if (runs == RUNS_AS_KERNEL) {
+        add_function(lowering, lower_kernel(lowering, procedure));
+    } else if (runs != RUNS_ON_HOST && procedure_link_name(procedure)) {
+        add_function(lowering, lower_linkable_procedure(lowering, procedure));
+    } else if (runs == RUNS_ON_HOST) {
+        VEC_EACH (stmt, unit->body)
+            visit_host_statement(*stmt, lowering);
+    }
+    VEC_EACH (contained, unit->contained)
+        visit_unit(lowering, *contained);
+    sema_release_recalled(unit);
+    if (runs == RUNS_AS_KERNEL &&
+        !procedure->is_launched_by_device) // its memory will hold the next kernel's IR
+        sema_discard_released(unit);
+}
+
+Lowering *lower_fortran(const Program *program, bool checks_bounds)
+{
+    Lowering *lowering = NEW(Lowering);
+    *lowering = (Lowering){.program = program,
+                           .checks_bounds = checks_bounds,
+                           .unit.source_name = program->tree->source->path,
+                           .structs = arena_table(),
+                           .strings = arena_table(),
+                           .tables = arena_table(),
+                           .module_data = arena_table(),
+                           .instances = arena_table(),
+                           .calls = arena_table(),
+                           .bodies = arena_table(),
+                           .plans = arena_table(),
+                           .loops = arena_table(),
+                           .complaints = arena_table()};
+    VEC_EACH (unit, program->tree->units)
+        visit_unit(lowering, *unit);
+    add_foreign_kernels(lowering);
+    return lowering;
+}
+
+IrUnit *lowered_unit(Lowering *lowering)
+{
+    return &lowering->unit;
+}
+
+const LoweredLoop *lowered_loop(const Lowering *lowering, const Stmt *directive)
+{
+    return g_hash_table_lookup(lowering->loops, directive);
+}

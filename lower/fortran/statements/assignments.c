@@ -1,0 +1,87 @@
+// Intrinsic assignment of scalars and arrays.
+#include "lower/fortran/data/allocation.h"
+#include "lower/fortran/expressions/expressions.h"
+#include "lower/fortran/procedures.h"
+#include "lower/fortran/statements/statements.h"
+#include "lower/fortran/usage.h"
+
+void assign_scalar(Routine *r, Operand *target, Operand *value)
+{
+    if (target->type.class == TYPE_CHARACTER)
+        assign_string(r, target, value);
+    else
+        emit_assign(r, target->scalar, convert(r, value->scalar, value->type, target->type));
+}
+
+static void assign_directed(Routine *r, Operand *target, Operand *value, unsigned backward_axes)
+{
+    Operand *shape = common_shape(r, (OperandList){(Operand *[]){target, value}, 2, 2});
+    Sweep sweep = begin_directed_sweep(r, shape, backward_axes);
+    Operand *element = operand_at(r, value, sweep.position);
+    assign_scalar(r, operand_at(r, target, sweep.position), element);
+    r->out = sweep.outer;
+}
+
+void assign_elements(Routine *r, Operand *target, Operand *value)
+{
+    assign_directed(r, target, value, 0);
+}
+
+Operand *lower_target(Routine *r, const Value *target)
+{
+    for (const Value *part = target; part; part = part->base) {
+        VEC_EACH (subscript, part->subscripts) {
+            if (subscript->kind == SUBSCRIPT_VECTOR && reads_storage_of(subscript->index, target))
+                return lower_frozen(r, target);
+        }
+    }
+    return lower_value(r, target);
+}
+
+// `v = [x, y, z]` needs neither a loop nor a temporary.
+static bool is_listed(const Value *target, const Value *value)
+{
+    if (value->kind != VALUE_ARRAY || value->constant || value->type.class == TYPE_CHARACTER ||
+        value_has(target, ATTR_ALLOCATABLE) || value_has_side_effect(value))
+        return false;
+    VEC_EACH (item, value->operands) {
+        if ((*item)->rank > 0 || (*item)->kind == VALUE_IMPLIED_DO)
+            return false;
+    }
+    return !reads_storage_of(value, target);
+}
+
+static void assign_list(Routine *r, Operand *target, const Value *list)
+{
+    for (int k = 0; k < list->operands.count; k++) {
+        Operand *item =
+            scalar_operand(list->type, lower_as(r, list->operands.items[k], list->type));
+        assign_scalar(r, operand_at(r, target, (IrExpr *[]){number(k + 1)}), item);
+    }
+}
+
+void lower_assignment(Routine *r, const Stmt *stmt)
+{
+    if (stmt->info->call) {
+        lower_call_statement(r, stmt->info->call, true);
+        return;
+    }
+    const Value *target = stmt->assignment.target->info, *value = stmt->assignment.value->info;
+    if (!is_copied_by_bits(target->type)) {
+        assign_structures(r, target, value);
+        return;
+    }
+    if (is_listed(target, value)) {
+        assign_list(r, lower_target(r, target), value);
+        return;
+    }
+    Operand *source = allocate_on_assignment(r, target, value, lower_value(r, value));
+    if (target->rank == 0) {
+        assign_scalar(r, lower_value(r, target), source);
+        return;
+    }
+    Dependence dependence = dependence_of(target, value);
+    source = dependence.needs_copy ? copied(r, source) : held(r, source);
+    assign_directed(r, lower_target(r, target), source,
+                    dependence.needs_copy ? 0 : dependence.backward_axes);
+}

@@ -1,0 +1,235 @@
+// Builds the trees of chevrons and directives.
+#include "base/arena.h"
+#include "base/text.h"
+#include "parser/fortran/build.h"
+
+#include <string.h>
+
+// A name comes before the shorter ones that it starts with.
+static const struct {
+    const char *name;
+    AccReach reach;
+} ACC_DIRECTIVES[] = {
+    {"atomic capture", ACC_REGION},
+    {"atomic read", ACC_STATEMENT},
+    {"atomic update", ACC_STATEMENT},
+    {"atomic write", ACC_STATEMENT},
+    {"atomic", ACC_STATEMENT},
+    {"data region", ACC_REGION},
+    {"data", ACC_REGION},
+    {"declare", ACC_DECLARES},
+    {"do", ACC_LOOP},
+    {"enter data", ACC_ALONE},
+    {"exit data", ACC_ALONE},
+    {"host_data", ACC_REGION},
+    {"kernels do", ACC_LOOP},
+    {"kernels loop", ACC_LOOP},
+    {"kernels", ACC_REGION},
+    {"loop", ACC_LOOP},
+    {"parallel do", ACC_LOOP},
+    {"parallel loop", ACC_LOOP},
+    {"parallel", ACC_REGION},
+    {"region do", ACC_LOOP},
+    {"region loop", ACC_LOOP},
+    {"region", ACC_REGION},
+    {"routine", ACC_DECLARES},
+    {"serial loop", ACC_LOOP},
+    {"serial", ACC_REGION},
+};
+
+static const char *const REDUCTION_OPERATORS[] = {"+",    "*",     "max",  "min",   "iand",   "ior",
+                                                  "ieor", ".and.", ".or.", ".eqv.", ".neqv.", NULL};
+static const char *const SCRATCH_PLACES[] = {"fixed", "shared", "pool", NULL};
+
+Chevrons *make_chevrons(Parser *parser, ArgumentList arguments, Span span)
+{
+    Chevrons *chevrons = NEW(Chevrons);
+    Expr **slots[] = {&chevrons->grid, &chevrons->block, &chevrons->bytes, &chevrons->stream};
+    chevrons->span = span;
+    parser->has_cuda_syntax = true;
+    for (int i = 0; i < arguments.count && i < (int)G_N_ELEMENTS(slots); i++) {
+        const Argument *argument = &arguments.items[i];
+        bool is_stream = i >= 2 && text_equal(argument->keyword, "stream");
+        Expr **slot = is_stream ? &chevrons->stream : slots[i];
+        if (*slot || (argument->keyword && !is_stream))
+            reject(parser, argument->span, "expected <<<grid, block, bytes, stream>>>");
+        *slot = argument->value;
+    }
+    if (arguments.count < 2 || arguments.count > (int)G_N_ELEMENTS(slots)) {
+        reject(parser, span, "a launch takes two to four values: <<<grid, block, bytes, stream>>>");
+        chevrons->block = chevrons->grid;
+    }
+    return chevrons;
+}
+
+Chevrons *make_loop_chevrons(Parser *parser, ArgumentList arguments, Span span)
+{
+    if (arguments.count == 1 && !arguments.items[0].value)
+        return NULL;
+    for (int i = 0; i < MIN(arguments.count, 2); i++)
+        if (!arguments.items[i].value)
+            arguments.items[i].value = new_expr(parser, EXPR_STAR, span);
+    return make_chevrons(parser, arguments, span);
+}
+
+// `(16, 8)` was taken for a complex constant.
+static Expr *launch_size(Parser *parser, Expr *size)
+{
+    if (size->kind != EXPR_COMPLEX)
+        return claim(parser, size, EXPR_LIST);
+    Expr *list = new_expr(parser, EXPR_LIST, size->span);
+    list->depth = size->depth;
+    VEC_PUSH(list->array.items, size->operation.left);
+    VEC_PUSH(list->array.items, size->operation.right);
+    return list;
+}
+
+static bool has_prefix_word(const Expr *expr)
+{
+    return expr->kind == EXPR_RANGE && expr->range.lower && expr->range.lower->kind == EXPR_NAME &&
+           expr->range.upper && !expr->range.stride;
+}
+
+Clause with_modifier(Clause clause)
+{
+    static const char *const WITH_KEYWORDS[] = {"gang", "worker", "vector", "wait", NULL};
+    VEC_EACH (argument, clause.arguments) {
+        if (!has_prefix_word(argument->value))
+            continue;
+        const char *word = argument->value->range.lower->name;
+        if (g_strv_contains(WITH_KEYWORDS, clause.name))
+            argument->keyword = word;
+        else if (argument == clause.arguments.items)
+            clause.modifier = word;
+        else
+            continue;
+        argument->value = argument->value->range.upper;
+    }
+    return clause;
+}
+
+static void check_loop_clause(Parser *parser, Clause *clause)
+{
+    if (text_equal(clause->name, "reduction"))
+        clause->name = intern("reduce");
+    bool reduces = text_equal(clause->name, "reduce");
+    if (!reduces && !text_equal(clause->name, "private"))
+        reject(parser, clause->span, "unknown clause '%s'; expected 'reduce' or 'private'",
+               clause->name);
+    else if (reduces &&
+             !(clause->modifier && g_strv_contains(REDUCTION_OPERATORS, clause->modifier)))
+        reject(parser, clause->span,
+               "expected a reduction operator and ':' (+, *, max, min, iand, ior, ieor, .and., "
+               ".or., .eqv. or .neqv.)");
+    else if (!names_of(parser, clause->arguments).count || (!reduces && clause->modifier))
+        reject(parser, clause->span, "expected a list of variables in parentheses");
+}
+
+Stmt *make_kernel_do(Parser *parser, Expr *depth, const Chevrons *chevrons, ClauseList clauses)
+{
+    Stmt *stmt = new_stmt(parser, STMT_KERNEL_DO);
+    KernelDo *directive = stmt->kernel_do = NEW(KernelDo);
+    *directive = (KernelDo){.depth = depth, .clauses = clauses};
+    if (chevrons) {
+        directive->chevrons = *chevrons;
+        directive->chevrons.block = launch_size(parser, chevrons->block);
+        directive->chevrons.grid = launch_size(parser, chevrons->grid);
+    }
+    VEC_EACH (clause, clauses)
+        check_loop_clause(parser, clause);
+    parser->has_cuda_syntax = true;
+    return stmt;
+}
+
+static void read_scratch_clause(Parser *parser, ScratchDirective *scratch, const Clause *clause)
+{
+    ExprList values = positional(parser, clause->arguments);
+    if (values.count == 1 && text_equal(clause->name, "max") && !scratch->max) {
+        scratch->max = values.items[0];
+    } else if (values.count == 1 && text_equal(clause->name, "place") && !scratch->place.name) {
+        scratch->place = name_of(parser, values.items[0]);
+        if (!g_strv_contains(SCRATCH_PLACES, scratch->place.name))
+            reject(parser, scratch->place.span, "expected the place 'fixed', 'shared' or 'pool'");
+    } else {
+        reject(parser, clause->span, "expected 'max(elements)' or 'place(where)', each once");
+    }
+}
+
+Stmt *make_scratch(Parser *parser, ClauseList clauses)
+{
+    Stmt *stmt = new_stmt(parser, STMT_SCRATCH);
+    if (clauses.count && text_equal(clauses.items[0].name, "scratch"))
+        stmt->scratch.arrays = names_of(parser, clauses.items[0].arguments);
+    if (!stmt->scratch.arrays.count)
+        reject(parser, (Span){0}, "expected '!cufc$ scratch(arrays)'");
+    for (int i = 1; i < clauses.count; i++)
+        read_scratch_clause(parser, &stmt->scratch, &clauses.items[i]);
+    return stmt;
+}
+
+// The result never enters the tree: it lends its settings to the next loop.
+Stmt *make_unroll(Parser *parser, Span keyword, Expr *count)
+{
+    Stmt *stmt = make_loop(parser, STMT_DO);
+    stmt->loop->unroll = true;
+    stmt->loop->unroll_count = count;
+    if (strstr(word_at(parser, keyword), "nounroll")) {
+        stmt->loop->unroll_count = new_expr(parser, EXPR_INTEGER, keyword);
+        stmt->loop->unroll_count->literal.text = "1";
+        stmt->loop->unroll_count->literal.length = 1;
+    }
+    return stmt;
+}
+
+AccReach acc_reach(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(ACC_DIRECTIVES); i++)
+        if (text_equal(name, ACC_DIRECTIVES[i].name))
+            return ACC_DIRECTIVES[i].reach;
+    return g_str_has_prefix(name, "end ") ? ACC_END : ACC_ALONE;
+}
+
+// How many of the first words spell `name`, whose blanks are optional; 0 if they do not.
+static int words_spelling(ClauseList words, const char *name)
+{
+    for (int i = 0; i < words.count; i++) {
+        for (const char *letter = words.items[i].name; *letter; letter++) {
+            name += *name == ' ';
+            if (*name++ != *letter)
+                return 0;
+        }
+        if (!*name)
+            return i + 1;
+    }
+    return 0;
+}
+
+// Returns how many words make up the name. An unknown directive is named by its first word.
+static int read_acc_name(AccDirective *directive, ClauseList words)
+{
+    const char *prefix = g_str_has_prefix(words.items[0].name, "end") ? "end " : "";
+    for (size_t i = 0; i < G_N_ELEMENTS(ACC_DIRECTIVES); i++) {
+        g_autofree char *name = g_strconcat(prefix, ACC_DIRECTIVES[i].name, NULL);
+        int count = words_spelling(words, name);
+        if (count) {
+            directive->name = intern(name);
+            return count;
+        }
+    }
+    directive->name = words.items[0].name;
+    return 1;
+}
+
+Stmt *make_acc(Parser *parser, ClauseList words)
+{
+    Stmt *stmt = new_stmt(parser, STMT_ACC);
+    parser->has_cuda_syntax = true;
+    if (!words.count) {
+        reject(parser, (Span){0}, "expected the name of an OpenACC directive");
+        return stmt;
+    }
+    int count = read_acc_name(&stmt->acc, words);
+    stmt->acc.arguments = words.items[count - 1].arguments;
+    stmt->acc.clauses = (ClauseList){words.items + count, words.count - count, 0};
+    return stmt;
+}

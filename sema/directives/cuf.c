@@ -1,0 +1,166 @@
+// Launch configurations, clauses, and `!$cuf kernel do`.
+#include "sema/fortran/expressions/expression.h"
+
+enum { MAX_LOOP_DEPTH = 15 };
+
+// ---- Launch configurations ----
+
+static void check_launch_value(const Value *value, const char *what, bool may_be_dim3)
+{
+    bool suits = value->type.class == TYPE_INTEGER || value->type.class == TYPE_UNKNOWN ||
+                 (may_be_dim3 && type_is_named(value->type, "dim3"));
+    if (value->type.class == TYPE_REAL && value->rank == 0)
+        warning_at(value->at, "the %s of a launch is a real, and is truncated to an integer", what);
+    else if (!suits || value->rank > 0)
+        error_at(value->at, "the %s of a launch must be an integer%s, but %s is %s", what,
+                 may_be_dim3 ? " or a type(dim3)" : "", quote(value),
+                 describe_type(value->type, value->rank));
+}
+
+static void analyse_launch_part(const Context *context, Expr *expr, const char *what,
+                                bool may_be_dim3)
+{
+    ValueList values = {0};
+    analyse_parts(context, expr, &values);
+    VEC_EACH (value, values) {
+        check_launch_value(*value, what, may_be_dim3 && expr->kind != EXPR_LIST);
+        check_device_value(context, *value);
+    }
+}
+
+void analyse_chevrons(const Context *context, const Chevrons *chevrons)
+{
+    analyse_launch_part(context, chevrons->grid, "grid", true);
+    analyse_launch_part(context, chevrons->block, "block", true);
+    analyse_launch_part(context, chevrons->bytes, "shared memory size", false);
+    analyse_launch_part(context, chevrons->stream, "stream", false);
+}
+
+// ---- Clauses ----
+
+static bool is_keyword_clause(const Clause *clause)
+{
+    return text_equal(clause->name, "default") || text_equal(clause->name, "device_type") ||
+           text_equal(clause->name, "dtype") || text_equal(clause->name, "bind");
+}
+
+static void analyse_clause_arguments(const Context *context, const ArgumentList *arguments)
+{
+    VEC_EACH (argument, *arguments) {
+        Expr *expr = argument->value;
+        if (expr->kind == EXPR_NAME && expr->name[0] == '/')
+            expr->info = value_unknown(expr_location(expr));
+        else
+            analyse_parts(context, expr, NULL);
+    }
+}
+
+void analyse_clauses(const Context *context, const ClauseList *clauses)
+{
+    VEC_EACH (clause, *clauses)
+        if (!is_keyword_clause(clause))
+            analyse_clause_arguments(context, &clause->arguments);
+}
+
+static bool clause_names(const ClauseList *clauses, const char *clause_name, const Symbol *symbol)
+{
+    VEC_EACH (clause, *clauses) {
+        if (!text_equal(clause->name, clause_name))
+            continue;
+        VEC_EACH (argument, clause->arguments) {
+            const Value *value = argument->value->info;
+            if (value && value->kind != VALUE_COMPONENT && value_root(value) == symbol)
+                return true;
+        }
+    }
+    return false;
+}
+
+bool is_private_in_loop(const Context *context, const Symbol *symbol)
+{
+    for (const Stmt *stmt = context->stmt; stmt; stmt = stmt->parent) {
+        if (stmt->kind == STMT_KERNEL_DO)
+            return clause_names(&stmt->kernel_do->clauses, "private", symbol);
+        if (stmt->kind == STMT_CONCURRENT &&
+            (clause_names(&stmt->loop->locality, "local", symbol) ||
+             clause_names(&stmt->loop->locality, "local_init", symbol)))
+            return true;
+    }
+    return false;
+}
+
+// ---- kernel do ----
+
+static bool is_counted_loop(const Stmt *stmt)
+{
+    return (stmt->kind == STMT_DO || stmt->kind == STMT_CONCURRENT) && stmt->loop->controls.count;
+}
+
+// The bounds of the mapped loops are host code, and all else is the device's.
+static void analyse_mapped_loop(const Context *host, Stmt *loop, int levels)
+{
+    Context header = *host, body = *host;
+    header.stmt = body.stmt = loop;
+    body.code = CODE_LOOP;
+    annotate_statement(&body, loop);
+    body.scope = analyse_loop_header(&header, loop, CODE_LOOP);
+    header.scope = body.scope;
+    levels -= loop->loop->controls.count;
+    Stmt *inner = NULL;
+    VEC_EACH (stmt, loop->body) {
+        if (levels > 0 && !inner && is_counted_loop(*stmt)) {
+            inner = *stmt;
+            analyse_mapped_loop(&header, inner, levels);
+        } else {
+            analyse_statement(&body, *stmt);
+        }
+    }
+    if (levels > 0 && !inner)
+        error_at(stmt_location(loop),
+                 "the directive maps %d more loop%s, but this one holds no "
+                 "counted do loop",
+                 levels, levels == 1 ? "" : "s");
+}
+
+static int analyse_depth(const Context *strict, Expr *expr)
+{
+    int64_t depth = 1;
+    if (expr && analyse_integer_constant(strict, expr, &depth) &&
+        (depth < 1 || depth > MAX_LOOP_DEPTH)) {
+        error_at(expr_location(expr), "the depth of a kernel do must be from 1 to %d",
+                 MAX_LOOP_DEPTH);
+        depth = 1;
+    }
+    return (int)depth;
+}
+
+static void check_clause_variables(const ClauseList *clauses)
+{
+    VEC_EACH (clause, *clauses)
+        VEC_EACH (argument, clause->arguments) {
+            const Value *value = argument->value->info;
+            if (value && value->kind != VALUE_UNKNOWN && !value_is_variable(value))
+                error_at(value->at, "%s in the %s clause is not a variable", quote(value),
+                         clause->name);
+        }
+}
+
+void analyse_kernel_do(const Context *context, Stmt *stmt)
+{
+    const KernelDo *directive = stmt->kernel_do;
+    if (context->code != CODE_HOST)
+        error_at(stmt_location(stmt), "a kernel do directive cannot stand in device code");
+    context->scope->names->analysis->program->has_device_code = true;
+    Context strict = *context;
+    strict.code = CODE_LOOP;
+    stmt->info->depth = analyse_depth(&strict, directive->depth);
+    analyse_chevrons(context, &directive->chevrons);
+    analyse_clauses(&strict, &directive->clauses);
+    check_clause_variables(&directive->clauses);
+    VEC_EACH (loop, stmt->body) {
+        if (is_counted_loop(*loop))
+            analyse_mapped_loop(context, *loop, stmt->info->depth);
+        else
+            error_at(stmt_location(*loop), "a kernel do directive needs a counted do loop");
+    }
+}

@@ -1,0 +1,20 @@
+// OpenACC directives, and the names that they make stand for a variable's copy on the device.
+#ifndef CUFC_SEMA_DIRECTIVES_OPENACC_H
+#define CUFC_SEMA_DIRECTIVES_OPENACC_H
+
+#include "sema/fortran/expressions/expression.h"
+
+void analyse_acc(const Context *context, Stmt *stmt);
+
+// Whether a whole host variable or component means its copy here: in host_data, or as an array of a
+// data region in a `!$cuf kernel do` loop.
+bool means_device_copy(const Context *context, const Value *whole);
+
+// Whether the actual has an address on either side, so that it can suit the dummy. That of
+// host_data may go to a host dummy, and one of a data region to a device dummy.
+bool can_change_sides(const Context *context, const Value *actual, const Symbol *dummy);
+
+// Gives such an actual the memory space that the dummy expects.
+void change_sides(Value *actual);
+
+#endif

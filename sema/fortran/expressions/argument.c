@@ -1,0 +1,409 @@
+// Matches actual arguments with dummies, and checks a call of a procedure with an interface.
+#include "sema/directives/openacc.h"
+#include "sema/fortran/expressions/expression.h"
+
+static const Mismatch no_mismatch;
+
+// ---- Association ----
+
+static int dummy_position(const Symbol *procedure, const char *name)
+{
+    for (int i = 0; i < procedure->dummies.count; i++)
+        if (procedure->dummies.items[i] && procedure->dummies.items[i]->name == name)
+            return i;
+    return -1;
+}
+
+// -1 where no object is passed.
+static int passed_position(const Candidate *candidate)
+{
+    const Symbol *binding = candidate->binding;
+    if (!binding || symbol_has(binding, ATTR_NOPASS) || candidate->procedure->dummies.count == 0)
+        return -1;
+    const AttrSpec *pass =
+        attribute_find(&binding->mentions.items[0].stmt->declaration.attributes, ATTR_PASS);
+    return pass && pass->name ? dummy_position(candidate->procedure, pass->name) : 0;
+}
+
+static Mismatch find_missing(const Call *call, const Candidate *candidate)
+{
+    for (int i = 0; i < candidate->operands.count; i++) {
+        const Symbol *dummy = candidate->procedure->dummies.items[i];
+        if (!candidate->operands.items[i] && dummy && !symbol_has(dummy, ATTR_OPTIONAL))
+            return (Mismatch){
+                text_format("the call of '%s' has no argument for '%s'", call->name, dummy->name),
+                call->at};
+    }
+    return no_mismatch;
+}
+
+static Mismatch place_actual(const Call *call, Candidate *candidate, const Actual *actual,
+                             int position)
+{
+    int count = candidate->operands.count;
+    Location at = actual->value->at;
+    if (position < 0)
+        return (Mismatch){
+            text_format("'%s' has no dummy argument '%s'", call->name, actual->keyword), at};
+    if (position >= count)
+        return (Mismatch){text_format("too many arguments: '%s' takes %d", call->name, count), at};
+    if (candidate->operands.items[position])
+        return (Mismatch){
+            text_format("argument %d of '%s' is given twice", position + 1, call->name), at};
+    candidate->operands.items[position] = actual->value;
+    return no_mismatch;
+}
+
+Mismatch associate_actuals(const Call *call, Candidate *candidate)
+{
+    int count = candidate->procedure->dummies.count;
+    candidate->operands = (ValueList){NEW_ARRAY(Value *, count), count, count};
+    int passed = call->is_operation ? -1 : passed_position(candidate), next = 0;
+    if (passed >= 0)
+        candidate->operands.items[passed] = call->object;
+    VEC_EACH (actual, call->actuals) {
+        next += next == passed;
+        int position =
+            actual->keyword ? dummy_position(candidate->procedure, actual->keyword) : next++;
+        Mismatch mismatch = place_actual(call, candidate, actual, position);
+        if (mismatch.cause)
+            return mismatch;
+    }
+    return find_missing(call, candidate);
+}
+
+// ---- Types and ranks ----
+
+// The device library takes integer values of any kind, as -i8 needs. An exact match still wins.
+static bool is_library_count(const Symbol *dummy)
+{
+    const Symbol *procedure = dummy->scope->procedure;
+    return dummy->type.class == TYPE_INTEGER && symbol_has(dummy, ATTR_VALUE) && procedure &&
+           procedure->runs == RUNS_ON_DEVICE && procedure->bind_name &&
+           g_str_has_prefix(procedure->bind_name, "cufc_");
+}
+
+static bool type_matches(const Symbol *dummy, const Value *actual)
+{
+    Type wanted = dummy->type, given = actual->type;
+    if ((dummy->ignored & IGNORE_TYPE) || wanted.class == TYPE_ANY || given.class == TYPE_UNKNOWN)
+        return true;
+    if (wanted.class == TYPE_UNKNOWN) // a derived type from a module without a summary
+        return given.class == TYPE_DERIVED || dummy->implicitly_typed;
+    if (actual->is_boz)
+        return wanted.class == TYPE_INTEGER;
+    if (is_library_count(dummy) && given.class == TYPE_INTEGER)
+        return true;
+    if (wanted.class != given.class)
+        return false;
+    if (wanted.class != TYPE_DERIVED)
+        return (dummy->ignored & IGNORE_KIND) || !wanted.kind || !given.kind ||
+               wanted.kind == given.kind;
+    return wanted.polymorphic
+               ? given.derived->is_partial || type_extends(given.derived, wanted.derived)
+               : type_equal(wanted, given);
+}
+
+bool starts_a_sequence(const Value *actual)
+{
+    return actual->rank != 0 || actual->kind == VALUE_ELEMENT ||
+           actual->type.class == TYPE_CHARACTER;
+}
+
+static bool rank_matches(const Symbol *procedure, const Symbol *dummy, const Value *actual,
+                         bool exactly)
+{
+    if ((dummy->ignored & IGNORE_RANK) || dummy->rank < 0 || actual->rank == RANK_UNKNOWN ||
+        dummy->rank == actual->rank || symbol_is_elemental(procedure))
+        return true;
+    if (dummy->type.class == TYPE_ANY && dummy->shape == SHAPE_ASSUMED_SIZE)
+        return true;
+    bool is_sequence = dummy->shape == SHAPE_EXPLICIT || dummy->shape == SHAPE_ASSUMED_SIZE;
+    return !exactly && is_sequence;
+}
+
+static bool is_plain_null(const Value *value)
+{
+    return value->intrinsic == INTRINSIC_NULL && !value->operands.items[0];
+}
+
+// A dummy that is only called, and so looks like data in a summary, may take a procedure.
+static bool procedure_matches(const Symbol *dummy, const Value *actual)
+{
+    if (actual->kind != VALUE_PROCEDURE)
+        return actual->type.class == TYPE_UNKNOWN || actual->kind == VALUE_CALL;
+    if (dummy->kind != SYMBOL_PROCEDURE)
+        return dummy->rank == 0 && dummy->intent == INTENT_NONE && !symbol_has(dummy, ATTR_VALUE);
+    const Symbol *given = actual->symbol;
+    if (!dummy->has_interface || !given->has_interface)
+        return true;
+    return dummy->is_function == given->is_function &&
+           (!type_is_known(dummy->type) || !type_is_known(given->type) ||
+            type_equal(dummy->type, given->type));
+}
+
+// Specifics may differ in that one dummy is allocatable and the other a pointer.
+static bool lacks_attribute(const Symbol *dummy, const Value *actual)
+{
+    return (symbol_has(dummy, ATTR_ALLOCATABLE) && value_has(actual, ATTR_POINTER)) ||
+           (symbol_has(dummy, ATTR_POINTER) && dummy->intent != INTENT_IN &&
+            value_has(actual, ATTR_ALLOCATABLE));
+}
+
+static bool actual_matches(const Symbol *procedure, const Symbol *dummy, const Value *actual,
+                           bool exactly)
+{
+    if (is_plain_null(actual))
+        return true;
+    if (dummy->kind == SYMBOL_PROCEDURE || actual->kind == VALUE_PROCEDURE)
+        return procedure_matches(dummy, actual);
+    if (exactly && lacks_attribute(dummy, actual))
+        return false;
+    return type_matches(dummy, actual) && rank_matches(procedure, dummy, actual, exactly);
+}
+
+static Mismatch describe_mismatch(const Symbol *procedure, const Symbol *dummy, const Value *actual)
+{
+    const char *wanted =
+        dummy->kind == SYMBOL_PROCEDURE ? "a procedure" : describe_type(dummy->type, dummy->rank);
+    const char *given =
+        actual->kind == VALUE_PROCEDURE ? "a procedure" : describe_type(actual->type, actual->rank);
+    return (Mismatch){text_format("argument '%s' of '%s' must be %s, but %s is %s", dummy->name,
+                                  procedure->name, wanted, quote(actual), given),
+                      actual->at};
+}
+
+int first_type_mismatch(const Candidate *candidate, bool exactly)
+{
+    const Symbol *procedure = candidate->procedure;
+    for (int i = 0; i < candidate->operands.count; i++) {
+        const Symbol *dummy = procedure->dummies.items[i];
+        const Value *actual = candidate->operands.items[i];
+        if (dummy && actual && !actual_matches(procedure, dummy, actual, exactly))
+            return i;
+    }
+    return -1;
+}
+
+// ---- Memory spaces ----
+
+// Those of CUDA Fortran's rules for generics, then what cufc accepts beyond them.
+enum { EXACT = 0, MANAGED_AS_DEVICE = 2, MANAGED_AS_HOST = 3, TOLERATED = 4 };
+
+static bool is_implicitly_managed(const Value *value)
+{
+    for (; value && value_is_designator(value); value = value->base)
+        if (value->symbol && value->symbol->space == SPACE_MANAGED)
+            return value->symbol->implicitly_managed;
+    return false;
+}
+
+// Under -gpu=managed a dummy array may or may not be managed, so the host is the safer guess.
+static bool is_perhaps_managed(const Value *actual)
+{
+    const Symbol *symbol = value_last_symbol(actual);
+    return symbol && symbol->implicitly_managed && !symbol_has(symbol, ATTR_ALLOCATABLE);
+}
+
+// Host code reads these itself, and fetches them from the device if need be.
+static bool is_passed_as_copy(const Call *call, const Symbol *procedure, const Symbol *dummy)
+{
+    return symbol_has(dummy, ATTR_VALUE) || procedure->kind == SYMBOL_STATEMENT_FUNCTION ||
+           (call->wants_function && (symbol_is_elemental(procedure) || call->is_operation));
+}
+
+static int distance_to_host(const Call *call, const Symbol *procedure, const Symbol *dummy,
+                            const Value *actual)
+{
+    if (actual->space == SPACE_MANAGED)
+        return is_perhaps_managed(actual) || (dummy->ignored & IGNORE_MANAGED) ? EXACT
+                                                                               : MANAGED_AS_HOST;
+    if (!space_is_device(actual->space))
+        return EXACT;
+    return is_passed_as_copy(call, procedure, dummy) || dummy->type.class == TYPE_ANY ? TOLERATED
+                                                                                      : NO_MATCH;
+}
+
+static void find_device_operand(Value *value, void *found)
+{
+    *(bool *)found |= value->rank > 0 && value->space >= SPACE_MANAGED;
+}
+
+// Host code evaluates an expression into a temporary where the dummy wants it. For a device dummy
+// that is done only if the expression reads a device array, so that literals stay errors.
+static bool may_go_in_temporary(const Symbol *procedure, const Symbol *dummy, const Value *actual)
+{
+    if (value_is_variable(actual) || procedure->runs == RUNS_AS_KERNEL)
+        return false;
+    bool found = dummy->space == SPACE_MANAGED;
+    value_walk((Value *)actual, find_device_operand, &found);
+    return found;
+}
+
+static int distance_to_device(const Symbol *procedure, const Symbol *dummy, const Value *actual)
+{
+    const Value *data = actual;
+    while (data->kind == VALUE_PARENTHESES)
+        data = data->operands.items[0];
+    if (data->space == SPACE_MANAGED)
+        return dummy->space == SPACE_MANAGED ? EXACT : MANAGED_AS_DEVICE;
+    if (dummy->space != SPACE_MANAGED && space_is_device(data->space))
+        return EXACT;
+    bool is_ignored = dummy->space == SPACE_MANAGED && (dummy->ignored & IGNORE_MANAGED);
+    return is_ignored || may_go_in_temporary(procedure, dummy, actual) ? TOLERATED : NO_MATCH;
+}
+
+int space_distance(const Call *call, const Symbol *procedure, const Symbol *dummy,
+                   const Value *actual)
+{
+    if (!dummy || !actual || call->context.code != CODE_HOST || procedure->runs == RUNS_ON_BOTH ||
+        dummy->kind != SYMBOL_VARIABLE || actual->kind == VALUE_PROCEDURE || is_plain_null(actual))
+        return EXACT;
+    bool wants_host =
+        dummy->space <= SPACE_PINNED || dummy->implicitly_managed || symbol_has(dummy, ATTR_VALUE);
+    int distance = wants_host ? distance_to_host(call, procedure, dummy, actual)
+                              : distance_to_device(procedure, dummy, actual);
+    bool is_uncertain = actual->kind == VALUE_UNKNOWN ||
+                        (value_root(actual) && value_root(actual)->kind == SYMBOL_OPAQUE);
+    is_uncertain |= distance == NO_MATCH && can_change_sides(&call->context, actual, dummy);
+    return (dummy->ignored & IGNORE_DEVICE) || is_uncertain ? MIN(distance, TOLERATED) : distance;
+}
+
+static void report_space(const Symbol *procedure, const Symbol *dummy, const Value *actual)
+{
+    const char *given = is_implicitly_managed(actual) ? "host" : space_spelling(actual->space);
+    const char *wanted = dummy->implicitly_managed ? "host" : space_spelling(dummy->space);
+    bool lacks_value =
+        procedure->runs == RUNS_AS_KERNEL && dummy->rank == 0 && !space_is_device(actual->space);
+    error_at(actual->at, "argument '%s' of '%s' must be %s data, but %s is %s data%s", dummy->name,
+             procedure->name, wanted, quote(actual), given,
+             lacks_value ? "; a kernel takes a host scalar through a dummy with the value attribute"
+                         : "");
+}
+
+// ---- The call as a whole ----
+
+bool is_callable(const Call *call, const Symbol *procedure)
+{
+    if (call->is_launch)
+        return procedure->runs == RUNS_AS_KERNEL;
+    return procedure->runs == RUNS_ON_BOTH ||
+           procedure->runs == (call->context.code == CODE_HOST ? RUNS_ON_HOST : RUNS_ON_DEVICE);
+}
+
+static void report_uncallable(const Call *call, const Symbol *procedure)
+{
+    if (call->is_launch)
+        error_at(call->at, "'%s' is not a kernel: it lacks attributes(global)", procedure->name);
+    else if (procedure->runs == RUNS_AS_KERNEL)
+        error_at(call->at, "'%s' is a kernel, and needs a launch configuration <<<grid, block>>>",
+                 procedure->name);
+    else if (procedure->runs == RUNS_ON_DEVICE)
+        error_at(call->at,
+                 "host code cannot call the device procedure '%s'; give it "
+                 "attributes(host,device)",
+                 procedure->name);
+    else if (call->context.code == CODE_ACC)
+        error_at(call->at,
+                 "device code cannot call the host procedure '%s'; give it "
+                 "'!$acc routine seq'",
+                 procedure->name);
+    else
+        error_at(call->at,
+                 "device code cannot call the host procedure '%s'; give it "
+                 "attributes(device) or attributes(host,device)",
+                 procedure->name);
+}
+
+// Old programs pass complex arrays for real ones, and real workspace for integers.
+static bool may_reinterpret(const Candidate *candidate)
+{
+    for (int i = 0; i < candidate->operands.count; i++) {
+        const Symbol *dummy = candidate->procedure->dummies.items[i];
+        const Value *actual = candidate->operands.items[i];
+        if (!dummy || !actual || actual_matches(candidate->procedure, dummy, actual, false))
+            continue;
+        if (dummy->kind != SYMBOL_VARIABLE || !type_is_numeric(dummy->type) ||
+            !type_is_numeric(actual->type) || !starts_a_sequence(actual) ||
+            (dummy->shape != SHAPE_EXPLICIT && dummy->shape != SHAPE_ASSUMED_SIZE))
+            return false;
+    }
+    return true;
+}
+
+static Mismatch match_call(const Call *call, Candidate *candidate, bool is_strict)
+{
+    const Symbol *procedure = candidate->procedure;
+    if (procedure->is_function != call->wants_function)
+        return (Mismatch){text_format("'%s' is a %s", call->name,
+                                      procedure->is_function ? "function, not a subroutine"
+                                                             : "subroutine, not a function"),
+                          call->at};
+    Mismatch mismatch = associate_actuals(call, candidate);
+    int wrong = mismatch.cause || !is_strict ? -1 : first_type_mismatch(candidate, false);
+    if (wrong < 0)
+        return mismatch;
+    mismatch = describe_mismatch(procedure, procedure->dummies.items[wrong],
+                                 candidate->operands.items[wrong]);
+    if (!call->lacks_interface || !may_reinterpret(candidate))
+        return mismatch;
+    warning_at(mismatch.at, "%s", mismatch.cause);
+    return no_mismatch;
+}
+
+static void check_spaces(const Call *call, const Candidate *candidate)
+{
+    const Symbol *procedure = candidate->procedure;
+    for (int i = 0; i < candidate->operands.count; i++) {
+        const Symbol *dummy = procedure->dummies.items[i];
+        Value *actual = candidate->operands.items[i];
+        if (!dummy || !actual)
+            continue;
+        adapt_boz(actual, dummy->type);
+        if (procedure->runs != RUNS_ON_BOTH && can_change_sides(&call->context, actual, dummy))
+            change_sides(actual);
+        if (space_distance(call, procedure, dummy, actual) == NO_MATCH)
+            report_space(procedure, dummy, actual);
+    }
+}
+
+static Value *call_value(const Call *call, const Candidate *candidate)
+{
+    Symbol *procedure = candidate->procedure;
+    const Symbol *result = procedure->result;
+    Value *value = value_new(VALUE_CALL, call->at);
+    note_kernel(&call->context, procedure);
+    value->symbol = procedure;
+    value->binding = candidate->binding;
+    value->base = candidate->binding ? call->object : NULL;
+    value->operands = candidate->operands;
+    value->type = result ? result->type : procedure->type;
+    if (symbol_is_elemental(procedure)) {
+        value_conform(&call->context, value);
+    } else if (result) {
+        value->rank = result->rank;
+        value->extents = result->extents;
+        value->space = procedure->runs == RUNS_ON_HOST ? result->space : SPACE_HOST;
+    }
+    return value;
+}
+
+Value *call_candidate(const Call *call, Candidate *candidate)
+{
+    if (!is_callable(call, candidate->procedure)) {
+        report_uncallable(call, candidate->procedure);
+        return unknown_call(call);
+    }
+    bool is_strict = call->context.code != CODE_HOST || call->is_launch;
+    Mismatch mismatch = match_call(call, candidate, is_strict);
+    if (mismatch.cause) {
+        if (is_strict)
+            error_at(mismatch.at, "%s", mismatch.cause);
+        return unknown_call(call);
+    }
+    check_spaces(call, candidate);
+    Value *value = call_value(call, candidate);
+    if (is_strict)
+        check_actual_arguments(call->name, value);
+    return value;
+}

@@ -1,0 +1,277 @@
+// Array constructors, implied dos and structure constructors.
+#include "sema/fortran/expressions/expression.h"
+#include "sema/fortran/fold/fold.h"
+
+// ---- Implied dos ----
+
+static Value *analyse_loop_limit(const Context *context, Expr *expr)
+{
+    Value *value = lenient_integer(context, analyse_expr(context, expr));
+    expect_scalar(context, value, TYPE_INTEGER, "a bound of an implied do");
+    return value;
+}
+
+static int64_t items_size(const ValueList *items)
+{
+    int64_t total = 0;
+    VEC_EACH (item, *items) {
+        int64_t size = value_size(*item);
+        if (size < 0 || __builtin_add_overflow(total, size, &total))
+            return NOT_CONSTANT;
+    }
+    return total;
+}
+
+static int64_t implied_do_size(const Value *loop)
+{
+    const Subscript *range = &loop->subscripts.items[0];
+    int64_t first, last, step = 1;
+    if (!value_integer(range->lower, &first) || !value_integer(range->upper, &last) ||
+        (range->stride && !value_integer(range->stride, &step)))
+        return NOT_CONSTANT;
+    return extents_size(
+        2, (int64_t[]){constant_trips(first, last, step), items_size(&loop->operands)});
+}
+
+static Subscript analyse_progression(const Context *context, Expr *first, Expr *last, Expr *step)
+{
+    Subscript range = {.kind = SUBSCRIPT_TRIPLET};
+    range.lower = analyse_loop_limit(context, first);
+    range.upper = analyse_loop_limit(context, last);
+    range.stride = analyse_loop_limit(context, step);
+    return range;
+}
+
+static Value *finish_implied_do(Value *loop)
+{
+    if (loop->operands.count)
+        loop->type = loop->operands.items[0]->type;
+    value_set_shape(loop, 1, &(int64_t){implied_do_size(loop)});
+    return loop;
+}
+
+// nvfortran reads `[1:n]` as `[(i, i = 1, n)]`.
+static Value *analyse_triplet_item(const Context *context, Expr *item)
+{
+    Value *loop = item->info = value_new(VALUE_IMPLIED_DO, expr_location(item));
+    loop->syntax = item;
+    Subscript range =
+        analyse_progression(context, item->range.lower, item->range.upper, item->range.stride);
+    VEC_PUSH(loop->subscripts, range);
+    Scope *scope = scope_new(SCOPE_CONSTRUCT, context->scope);
+    scope->names->code = context->code;
+    loop->symbol = index_new(scope, intern("item"), loop->at);
+    loop->symbol->type = type_make(TYPE_INTEGER, context->scope->kinds.integer);
+    VEC_PUSH(loop->operands, value_of_symbol(context, loop->symbol, loop->at));
+    return finish_implied_do(loop);
+}
+
+// It also lets parentheses group the items of a list.
+static void analyse_items(const Context *context, ExprList items, bool has_local_index, Value *list)
+{
+    VEC_EACH (cursor, items) {
+        Expr *item = *cursor;
+        if (item->kind == EXPR_LIST) {
+            analyse_items(context, item->array.items, has_local_index, list);
+            continue;
+        }
+        Value *operand = item->kind == EXPR_IMPLIED_DO
+                             ? analyse_implied_do(context, item, has_local_index)
+                         : item->kind == EXPR_RANGE ? analyse_triplet_item(context, item)
+                                                    : analyse_expr(context, item);
+        VEC_PUSH(list->operands, operand);
+    }
+}
+
+Value *analyse_implied_do(const Context *context, Expr *expr, bool has_local_index)
+{
+    const LoopControl *control = expr->implied_do.control;
+    Value *loop = expr->info = value_new(VALUE_IMPLIED_DO, expr_location(expr));
+    loop->syntax = expr;
+    Subscript range = analyse_progression(context, control->first, control->last, control->step);
+    VEC_PUSH(loop->subscripts, range);
+
+    Context inner = *context;
+    if (has_local_index && control->variable->kind == EXPR_NAME) {
+        inner.scope = scope_new(SCOPE_CONSTRUCT, context->scope);
+        inner.scope->names->code = context->code;
+        loop->symbol = declare_index(context, inner.scope, control->variable, NULL);
+    } else {
+        declare_if_implicit(context, control->variable);
+        loop->symbol = analyse_expr(context, control->variable)->symbol;
+    }
+    expect_scalar(context, control->variable->info, TYPE_INTEGER, "the index of an implied do");
+    analyse_items(&inner, expr->implied_do.items, has_local_index, loop);
+    return finish_implied_do(loop);
+}
+
+// ---- Arrays ----
+
+// nvfortran accepts items of mixed kinds and lengths, so the widest is taken.
+static void widen_to_item(Type *type, const Value *item)
+{
+    if (item->kind == VALUE_IMPLIED_DO) {
+        VEC_EACH (inner, item->operands)
+            widen_to_item(type, *inner);
+    } else if (type_is_numeric(*type) && type->class == item->type.class) {
+        *type = type_common(*type, item->type);
+    } else if (type->class == TYPE_CHARACTER && item->type.class == TYPE_CHARACTER) {
+        type->length = MAX(type->length, item->type.length);
+    }
+}
+
+static Type type_from_items(const ValueList *items)
+{
+    Type type = items->count ? items->items[0]->type : (Type){0};
+    VEC_EACH (item, *items)
+        widen_to_item(&type, *item);
+    type.polymorphic = false;
+    return type;
+}
+
+static bool check_item(const Context *context, Type type, bool is_stated, Value *item)
+{
+    if (item->kind == VALUE_IMPLIED_DO) {
+        VEC_EACH (inner, item->operands)
+            if (!check_item(context, type, is_stated, *inner))
+                return false;
+        return true;
+    }
+    adapt_boz(item, type);
+    bool is_widened = item->type.class == TYPE_INTEGER || item->type.class == type.class ||
+                      item->type.class == TYPE_UNKNOWN;
+    bool is_narrowed = !is_stated && !is_widened;
+    if (is_assignable(type, item->type) && (!is_narrowed || type_is_numeric(item->type))) {
+        if (is_narrowed && context->code != CODE_HOST)
+            warning_at(item->at, "%s is converted to %s, the type of the constructor's first item",
+                       quote(item), type_spelling(type));
+        return true;
+    }
+    complain(context, item->at, "%s is %s, but the array constructor holds %s", quote(item),
+             type_spelling(item->type), type_spelling(type));
+    return false;
+}
+
+Value *analyse_array(const Context *context, Expr *expr)
+{
+    Value *array = value_new(VALUE_ARRAY, expr_location(expr));
+    array->syntax = expr;
+    analyse_items(context, expr->array.items, true, array);
+    const TypeSpec *spec = expr->array.type;
+    array->type = spec ? resolve_type(context, spec, NULL) : type_from_items(&array->operands);
+    value_set_shape(array, 1, &(int64_t){items_size(&array->operands)});
+    VEC_EACH (item, array->operands)
+        if (!check_item(context, array->type, spec != NULL, *item))
+            return array;
+    return value_finish(context, array);
+}
+
+// ---- Structures ----
+
+typedef struct {
+    const Call *call;
+    int next_positional;
+    int used;
+    bool failed;
+} Construction;
+
+static Value *take_keyword(Construction *construction, const char *name)
+{
+    VEC_EACH (actual, construction->call->actuals)
+        if (actual->keyword == name) {
+            construction->used++;
+            return actual->value;
+        }
+    return NULL;
+}
+
+static Value *next_positional(const Construction *construction)
+{
+    const ActualList *actuals = &construction->call->actuals;
+    int next = construction->next_positional;
+    return next < actuals->count && !actuals->items[next].keyword ? actuals->items[next].value
+                                                                  : NULL;
+}
+
+static Value *take_positional(Construction *construction)
+{
+    Value *value = next_positional(construction);
+    construction->next_positional += value != NULL;
+    construction->used += value != NULL;
+    return value;
+}
+
+static void check_component_value(Construction *construction, const Symbol *component, Value *value)
+{
+    const Context *context = &construction->call->context;
+    adapt_boz(value, component->type);
+    if (component->kind == SYMBOL_PROCEDURE || value->intrinsic == INTRINSIC_NULL)
+        return;
+    const Value declared = {.rank = component->rank, .extents = component->extents};
+    if (is_assignable(component->type, value->type) && !shape_mismatch(&declared, value) &&
+        (component->rank != 0 || value->rank <= 0))
+        return;
+    construction->failed = true;
+    complain(context, value->at, "component '%s' is %s, and cannot take %s, which is %s",
+             component->name, describe_type(component->type, component->rank), quote(value),
+             describe_type(value->type, value->rank));
+}
+
+static Value *build_structure(Construction *construction, DerivedType *type);
+
+// gfortran and nvfortran also take a whole parent by position.
+static Value *parent_value(Construction *construction, const Symbol *component)
+{
+    Value *value = take_keyword(construction, component->name);
+    const Value *next = next_positional(construction);
+    if (!value && next && type_equal(next->type, component->type))
+        value = take_positional(construction);
+    return value ? value : build_structure(construction, component->type.derived);
+}
+
+static Value *component_value(Construction *construction, const Symbol *component)
+{
+    Value *value = take_positional(construction);
+    if (!value)
+        value = take_keyword(construction, component->name);
+    if (value)
+        check_component_value(construction, component, value);
+    else if (!component->initial && !symbol_has(component, ATTR_ALLOCATABLE) &&
+             !construction->failed) {
+        construction->failed = true;
+        complain(&construction->call->context, construction->call->at,
+                 "the constructor of '%s' has no value for component '%s'",
+                 construction->call->name, component->name);
+    }
+    return value ? value : component->initial;
+}
+
+static Value *build_structure(Construction *construction, DerivedType *type)
+{
+    Value *structure = value_new(VALUE_STRUCTURE, construction->call->at);
+    structure->type = type_derived(type);
+    VEC_EACH (component, type->components) {
+        Value *operand = type->parent && (*component)->index == 0
+                             ? parent_value(construction, *component)
+                             : component_value(construction, *component);
+        VEC_PUSH(structure->operands, operand);
+    }
+    return construction->failed ? structure : value_finish(&construction->call->context, structure);
+}
+
+Value *construct_structure(const Call *call, DerivedType *type)
+{
+    Construction construction = {.call = call};
+    Value *structure = type->is_partial ? NULL : build_structure(&construction, type);
+    if (structure && !construction.failed && construction.used < call->actuals.count) {
+        construction.failed = true;
+        complain(&call->context, call->at,
+                 "a value in this constructor matches no component of '%s'", type->name);
+    }
+    if (structure && !construction.failed)
+        return structure;
+    Value *unknown = unknown_call(call);
+    unknown->type = type_derived(type);
+    unknown->rank = 0;
+    return unknown;
+}

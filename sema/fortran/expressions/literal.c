@@ -1,0 +1,189 @@
+// Literal constants and kind parameters.
+#include "sema/fortran/expressions/expression.h"
+#include "sema/fortran/fold/fold.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool kind_exists(TypeClass class, int64_t kind)
+{
+    if (class == TYPE_REAL || class == TYPE_COMPLEX)
+        return kind <= 16 && real_model((int)kind);
+    if (class == TYPE_CHARACTER)
+        return kind == 1 || kind == 4;
+    return kind == 1 || kind == 2 || kind == 4 || kind == 8 || kind == 16;
+}
+
+int kind_from_value(const Context *context, TypeClass class, Value *value)
+{
+    int64_t kind;
+    if (value_integer(value, &kind)) {
+        if (kind_exists(class, kind))
+            return (int)kind;
+        if (kind == 2 && class != TYPE_CHARACTER)
+            complain(context, value->at, "half precision is not supported");
+        else
+            complain(context, value->at, "%" PRId64 " is not a kind of %s", kind,
+                     class == TYPE_CHARACTER ? "character" : type_spelling(type_make(class, 0)));
+        return 0;
+    }
+    const char *module = value_opaque_module(value);
+    if (module && context->code != CODE_HOST)
+        report_opaque(context, value->at, text_format("the kind %s", quote(value)), module);
+    else if (value->kind != VALUE_UNKNOWN)
+        complain(context, value->at, "the kind %s is not an integer constant", quote(value));
+    return 0;
+}
+
+static Type literal_type(const Context *context, Expr *expr, TypeClass class, int default_kind)
+{
+    Value *kind = analyse_expr(context, expr->literal.kind);
+    return type_make(class, kind ? kind_from_value(context, class, kind) : default_kind);
+}
+
+// As in nvfortran, a literal without a kind that is too large for the default has kind 8.
+static void read_integer(const Context *context, Expr *expr, Value *value)
+{
+    errno = 0;
+    int64_t integer = strtoll(expr->literal.text, NULL, 10);
+    bool readable = errno == 0;
+    if (!expr->literal.kind && !integer_fits(integer, value->type.kind))
+        value->type.kind = 8;
+    value->constant = readable ? constant_integer(integer, value->type.kind) : NULL;
+    if (!value->constant && value->type.kind)
+        complain(context, value->at, "%s is too large for %s", expr->literal.text,
+                 type_spelling(value->type));
+}
+
+static int exponent_kind(const Context *context, const Expr *real)
+{
+    const char *exponent = strpbrk(real->literal.text, "dq");
+    const DefaultKinds *kinds = &context->scope->kinds;
+    return !exponent ? kinds->real : *exponent == 'd' ? kinds->double_precision : 16;
+}
+
+static void read_real(const Context *context, Expr *expr, Value *value)
+{
+    g_autofree char *text = g_strdelimit(g_strdup(expr->literal.text), "dq", 'e');
+    long double real = value->type.kind == 4   ? strtof(text, NULL)
+                       : value->type.kind == 8 ? strtod(text, NULL)
+                                               : strtold(text, NULL);
+    if (isinf(real) && context->code != CODE_HOST)
+        warning_at(value->at, "%s is too large for %s, and counts as infinite", expr->literal.text,
+                   type_spelling(value->type));
+    if (value->type.kind)
+        value->constant = constant_scalar(value->type, (Scalar){.real = real});
+}
+
+static void read_logical(const Context *context, Expr *expr, Value *value)
+{
+    value->type = literal_type(context, expr, TYPE_LOGICAL, context->scope->kinds.integer);
+    if (value->type.kind)
+        value->constant =
+            constant_scalar(value->type, (Scalar){.integer = expr->literal.text[0] == 't'});
+}
+
+static void read_string(const Context *context, Expr *expr, Value *value)
+{
+    value->type = literal_type(context, expr, TYPE_CHARACTER, 1);
+    value->type.length = expr->literal.length;
+    if (value->type.kind == 1)
+        value->constant = constant_scalar(value->type, (Scalar){.text = expr->literal.text});
+}
+
+static uint64_t boz_bits(const Expr *expr)
+{
+    const char *text = expr->literal.text;
+    return strtoull(text + 1, NULL, text[0] == 'b' ? 2 : text[0] == 'o' ? 8 : 16);
+}
+
+static void set_boz_type(Value *value, uint64_t bits, Type type)
+{
+    Constant *constant = constant_new(type, 0, NULL);
+    value->type = type;
+    value->constant = constant_load(constant, (const unsigned char *)&bits) ? constant : NULL;
+}
+
+static void read_boz(const Context *context, const Expr *expr, Value *value)
+{
+    uint64_t bits = boz_bits(expr);
+    value->is_boz = true;
+    set_boz_type(value, bits,
+                 type_make(TYPE_INTEGER, bits > UINT32_MAX ? 8 : context->scope->kinds.integer));
+}
+
+void adapt_boz(Value *value, Type type)
+{
+    if (value && value->is_boz && (type.class == TYPE_INTEGER || type.class == TYPE_REAL) &&
+        type.kind > 0 && type.kind <= 8)
+        set_boz_type(value, boz_bits(value->syntax), type);
+}
+
+// A few numbers make up most of a program's, so they share their constants.
+static void read_number(const Context *context, Expr *expr, Value *value)
+{
+    bool is_integer = expr->kind == EXPR_INTEGER;
+    value->type = is_integer
+                      ? literal_type(context, expr, TYPE_INTEGER, context->scope->kinds.integer)
+                      : literal_type(context, expr, TYPE_REAL, exponent_kind(context, expr));
+    GHashTable **known = &context->scope->names->analysis->literals;
+    value->constant = table_get(*known, expr->literal.text);
+    if (value->constant && type_equal(value->constant->type, value->type))
+        return;
+    value->constant = NULL;
+    (is_integer ? read_integer : read_real)(context, expr, value);
+    table_put(known, expr->literal.text, value->constant);
+}
+
+Value *analyse_literal(const Context *context, Expr *expr)
+{
+    Value *value = value_new(VALUE_LITERAL, expr_location(expr));
+    switch (expr->kind) {
+    case EXPR_INTEGER:
+    case EXPR_REAL:
+        read_number(context, expr, value);
+        break;
+    case EXPR_LOGICAL:
+        read_logical(context, expr, value);
+        break;
+    case EXPR_STRING:
+        read_string(context, expr, value);
+        break;
+    default:
+        read_boz(context, expr, value);
+    }
+    return value;
+}
+
+static bool is_complex_part(const Value *part)
+{
+    return part->rank == 0 && (part->type.class == TYPE_INTEGER || part->type.class == TYPE_REAL);
+}
+
+// nvfortran lets the parts be variables, so this is a call of cmplx until it is folded.
+Value *analyse_complex_literal(const Context *context, Expr *expr)
+{
+    Value *real = analyse_expr(context, expr->operation.left);
+    Value *imaginary = analyse_expr(context, expr->operation.right);
+    Location at = expr_location(expr);
+    if (real->type.class == TYPE_UNKNOWN || imaginary->type.class == TYPE_UNKNOWN)
+        return value_unknown(at);
+    if (!is_complex_part(real) || !is_complex_part(imaginary))
+        return complain(context, at, "the parts of a complex constant must be integer or real");
+    Type common = type_common(real->type, imaginary->type);
+    Value *value = value_new(VALUE_INTRINSIC, at);
+    value->intrinsic = INTRINSIC_CMPLX;
+    value->type = type_make(TYPE_COMPLEX,
+                            common.class == TYPE_REAL ? common.kind : context->scope->kinds.real);
+    VEC_PUSH(value->operands, real);
+    VEC_PUSH(value->operands, imaginary);
+    VEC_PUSH(value->operands, NULL);
+    if (value_finish(context, value)->constant) {
+        value->kind = VALUE_LITERAL;
+        value->operands.count = 0;
+    }
+    return value;
+}

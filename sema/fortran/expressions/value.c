@@ -1,0 +1,174 @@
+// Questions about analysed expressions, and walks over them.
+#include "sema/fortran/expressions/value.h"
+
+#include "sema/fortran/fold/fold.h"
+
+bool value_integer(const Value *value, int64_t *integer)
+{
+    const Constant *constant = value ? value->constant : NULL;
+    if (!constant || constant->rank != 0 || constant->type.class != TYPE_INTEGER)
+        return false;
+    *integer = constant->elements[0].integer;
+    return true;
+}
+
+Symbol *value_root(const Value *value)
+{
+    while (value->kind >= VALUE_COMPONENT && value->kind <= VALUE_PART)
+        value = value->base;
+    return value->kind == VALUE_SYMBOL ? value->symbol : NULL;
+}
+
+bool value_is_designator(const Value *value)
+{
+    return value->kind >= VALUE_SYMBOL && value->kind <= VALUE_PART;
+}
+
+bool value_is_variable(const Value *value)
+{
+    const Symbol *root = value_root(value);
+    return root && root->kind != SYMBOL_CONSTANT;
+}
+
+Symbol *value_last_symbol(const Value *value)
+{
+    while (value->kind >= VALUE_ELEMENT && value->kind <= VALUE_PART)
+        value = value->base;
+    return value_is_designator(value) ? value->symbol : NULL;
+}
+
+static bool is_whole(const Value *value)
+{
+    return value->kind == VALUE_SYMBOL || value->kind == VALUE_COMPONENT;
+}
+
+bool value_has(const Value *value, AttrKind attribute)
+{
+    return is_whole(value) && symbol_has(value->symbol, attribute);
+}
+
+bool value_is_whole_array(const Value *value)
+{
+    return is_whole(value) && value->symbol->rank != 0 && value->symbol->rank != RANK_UNKNOWN;
+}
+
+static bool has_unit_stride(const Subscript *subscript)
+{
+    int64_t stride = 1;
+    return subscript->kind == SUBSCRIPT_TRIPLET &&
+           (!subscript->stride || (value_integer(subscript->stride, &stride) && stride == 1));
+}
+
+static bool covers_dimension(const Value *section, int dimension, int result_dimension)
+{
+    const Subscript *subscript = &section->subscripts.items[dimension];
+    int64_t whole = section->base->rank > dimension ? section->base->extents[dimension] : -1;
+    return (!subscript->lower && !subscript->upper) ||
+           (whole >= 0 && whole == section->extents[result_dimension]);
+}
+
+// Whole dimensions, then at most one range, then scalars.
+static bool section_is_contiguous(const Value *section)
+{
+    bool whole_so_far = true;
+    int result_dimension = 0;
+    for (int d = 0; d < section->subscripts.count; d++) {
+        const Subscript *subscript = &section->subscripts.items[d];
+        if (subscript->kind == SUBSCRIPT_SCALAR) {
+            whole_so_far = false;
+            continue;
+        }
+        if (!whole_so_far || !has_unit_stride(subscript))
+            return false;
+        whole_so_far = covers_dimension(section, d, result_dimension++);
+    }
+    return result_dimension > 0 && value_is_contiguous(section->base);
+}
+
+bool value_is_contiguous(const Value *value)
+{
+    if (value->rank == 0)
+        return true;
+    switch (value->kind) {
+    case VALUE_SYMBOL:
+        return value->rank != RANK_UNKNOWN && symbol_is_contiguous(value->symbol);
+    case VALUE_COMPONENT:
+        return value->base->rank == 0 && symbol_is_contiguous(value->symbol);
+    case VALUE_ELEMENT:
+        return value->rank > 0 && section_is_contiguous(value);
+    case VALUE_CALL:
+        return !value->symbol->result || symbol_is_contiguous(value->symbol->result);
+    case VALUE_SUBSTRING:
+    case VALUE_PART:
+    case VALUE_UNKNOWN:
+        return false;
+    default:
+        return true;
+    }
+}
+
+bool value_has_vector_subscript(const Value *value)
+{
+    for (; value && value_is_designator(value); value = value->base)
+        VEC_EACH (subscript, value->subscripts)
+            if (subscript->kind == SUBSCRIPT_VECTOR)
+                return true;
+    return false;
+}
+
+int64_t value_size(const Value *value)
+{
+    return extents_size(value->rank, value->extents);
+}
+
+Value *value_argument(const Value *call, const char *keyword)
+{
+    int index = intrinsic_dummy_index(call->intrinsic, keyword);
+    return index >= 0 && index < call->operands.count ? call->operands.items[index] : NULL;
+}
+
+static void visit_present(Value *value, ValueVisitor *visit, void *context)
+{
+    if (value)
+        visit(value, context);
+}
+
+// A passed object is both the base of a call and an operand, and is visited once.
+static bool base_is_operand(const Value *value)
+{
+    VEC_EACH (operand, value->operands)
+        if (*operand == value->base)
+            return true;
+    return false;
+}
+
+void value_each_child(const Value *value, ValueVisitor *visit, void *context)
+{
+    if (value->base && !base_is_operand(value))
+        visit(value->base, context);
+    VEC_EACH (subscript, value->subscripts) {
+        visit_present(subscript->index, visit, context);
+        visit_present(subscript->lower, visit, context);
+        visit_present(subscript->upper, visit, context);
+        visit_present(subscript->stride, visit, context);
+    }
+    VEC_EACH (operand, value->operands)
+        visit_present(*operand, visit, context);
+}
+
+typedef struct {
+    ValueVisitor *visit;
+    void *context;
+} Walk;
+
+static void walk_below(Value *value, void *context)
+{
+    const Walk *walk = context;
+    walk->visit(value, walk->context);
+    value_each_child(value, walk_below, context);
+}
+
+void value_walk(Value *value, ValueVisitor *visit, void *context)
+{
+    walk_below(value, &(Walk){visit, context});
+}

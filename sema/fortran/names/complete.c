@@ -1,0 +1,456 @@
+// Works out a symbol's type, shape, memory space and value from what its declarations said.
+#include "sema/fortran/expressions/expression.h"
+#include "sema/fortran/fold/fold.h"
+#include "sema/fortran/intrinsics/intrinsic_table.h"
+
+static void blame(const char **opaque_module, Value *value)
+{
+    if (opaque_module && !*opaque_module && value)
+        *opaque_module = value_opaque_module(value);
+}
+
+// ---- Types ----
+
+static bool is_length_expression(const Expr *length)
+{
+    return length && length->kind != EXPR_STAR && length->kind != EXPR_RANGE;
+}
+
+static int64_t resolve_length(const Context *context, Expr *length)
+{
+    int64_t characters = 1;
+    if (length && (!is_length_expression(length) ||
+                   !value_integer(analyse_expr(context, length), &characters)))
+        return NOT_CONSTANT;
+    return MAX(characters, 0);
+}
+
+static Type default_type(const Scope *scope, TypeSpecKind kind)
+{
+    switch (kind) {
+    case SPEC_INTEGER:
+        return type_make(TYPE_INTEGER, scope->kinds.integer);
+    case SPEC_LOGICAL:
+        return type_make(TYPE_LOGICAL, scope->kinds.integer);
+    case SPEC_REAL:
+        return type_make(TYPE_REAL, scope->kinds.real);
+    case SPEC_COMPLEX:
+        return type_make(TYPE_COMPLEX, scope->kinds.real);
+    case SPEC_DOUBLE_PRECISION:
+        return type_make(TYPE_REAL, scope->kinds.double_precision);
+    case SPEC_DOUBLE_COMPLEX:
+        return type_make(TYPE_COMPLEX, scope->kinds.double_precision);
+    default:
+        return type_character(1);
+    }
+}
+
+static Type resolve_derived(const Context *context, const TypeSpec *spec,
+                            const char **opaque_module)
+{
+    Type type = type_make(TYPE_ANY, 0);
+    VEC_EACH (parameter, spec->parameters)
+        analyse_parts(context, parameter->value, NULL);
+    if (spec->name) {
+        const Symbol *symbol = find_type(context, spec->name);
+        if (symbol && opaque_module && symbol->kind == SYMBOL_OPAQUE)
+            *opaque_module = symbol->opaque_module;
+        if (!symbol || symbol->kind == SYMBOL_OPAQUE)
+            return (Type){0};
+        type = type_derived(symbol->derived);
+    }
+    type.polymorphic = spec->kind == SPEC_CLASS;
+    return type;
+}
+
+Type resolve_type(const Context *context, const TypeSpec *spec, const char **opaque_module)
+{
+    if (spec->kind == SPEC_TYPE || spec->kind == SPEC_CLASS)
+        return resolve_derived(context, spec, opaque_module);
+    if (spec->kind == SPEC_PROCEDURE)
+        return spec->result ? resolve_type(context, spec->result, opaque_module) : (Type){0};
+    Type type = default_type(context->scope, spec->kind);
+    if (spec->bytes && type.class != TYPE_CHARACTER) {
+        type.kind = type.class == TYPE_COMPLEX ? spec->bytes / 2 : spec->bytes;
+        type.kind = kind_exists(type.class, type.kind) ? type.kind : 0;
+    }
+    if (spec->kind_value) {
+        // The entities of one statement share its kind, which is worked out and faulted once.
+        Context quiet = *context;
+        quiet.code = spec->kind_value->info ? CODE_HOST : context->code;
+        Value *kind = spec->kind_value->info ? spec->kind_value->info
+                                             : analyse_expr(context, spec->kind_value);
+        type.kind = kind_from_value(&quiet, type.class, kind);
+        if (!type.kind)
+            blame(opaque_module, kind);
+    }
+    if (type.class == TYPE_CHARACTER)
+        type.length = spec->bytes ? spec->bytes : resolve_length(context, spec->length);
+    return type;
+}
+
+static void complete_length(const Context *context, Symbol *symbol, const Pending *pending)
+{
+    if (pending->length)
+        symbol->type.length = resolve_length(context, pending->length);
+    Expr *length = pending->length ? pending->length : pending->type ? pending->type->length : NULL;
+    symbol->assumed_length = length && length->kind == EXPR_STAR;
+    symbol->length = length ? length->info : NULL;
+}
+
+static void complete_symbol_type(const Context *context, Symbol *symbol, const Pending *pending)
+{
+    if (pending->type) {
+        symbol->type = resolve_type(context, pending->type, &symbol->opaque_module);
+    } else if (symbol->type.class == TYPE_UNKNOWN) { // a Cray pointer has its type already
+        symbol->type = scope_implicit_type(symbol->scope, symbol->name);
+        symbol->implicitly_typed = true;
+    }
+    if (symbol->type.class == TYPE_CHARACTER)
+        complete_length(context, symbol, pending);
+}
+
+// ---- Shapes ----
+
+static Value *analyse_bound(const Context *context, Symbol *symbol, Expr *expr)
+{
+    if (!expr || expr->kind == EXPR_STAR)
+        return NULL;
+    if (expr->info) // of a dimension attribute, which several entities share
+        return expr->info;
+    Value *bound = lenient_integer(context, analyse_expr(context, expr));
+    expect_scalar(context, bound, TYPE_INTEGER, "an array bound");
+    if (!bound->constant)
+        blame(&symbol->opaque_module, bound);
+    return bound;
+}
+
+static int64_t constant_extent(Bounds bounds)
+{
+    int64_t lower = 1, upper;
+    if ((bounds.lower && !value_integer(bounds.lower, &lower)) ||
+        !value_integer(bounds.upper, &upper))
+        return NOT_CONSTANT;
+    return constant_trips(lower, upper, 1);
+}
+
+static ShapeKind shape_kind(const Symbol *symbol, const Expr *last)
+{
+    const Expr *upper = last->kind == EXPR_RANGE ? last->range.upper : last;
+    if (last->kind == EXPR_ANY_RANK)
+        return SHAPE_ASSUMED_RANK;
+    if (upper)
+        return upper->kind == EXPR_STAR ? SHAPE_ASSUMED_SIZE : SHAPE_EXPLICIT;
+    bool deferred = symbol_has(symbol, ATTR_ALLOCATABLE) || symbol_has(symbol, ATTR_POINTER);
+    return deferred ? SHAPE_DEFERRED : SHAPE_ASSUMED;
+}
+
+static void complete_shape(const Context *context, Symbol *symbol, const ArraySpec *shape)
+{
+    if (shape->count == 0)
+        return;
+    symbol->shape = shape_kind(symbol, VEC_LAST(*shape));
+    if (symbol->shape == SHAPE_ASSUMED_RANK || shape->count > MAX_RANK) {
+        symbol->rank = shape->count > MAX_RANK ? RANK_UNKNOWN : RANK_ASSUMED;
+        return;
+    }
+    int64_t *extents = NEW_ARRAY(int64_t, shape->count);
+    for (int d = 0; d < shape->count; d++)
+        extents[d] = NOT_CONSTANT;
+    symbol->rank = shape->count;
+    symbol->extents = extents;
+    symbol->bounds = NEW_ARRAY(Bounds, shape->count);
+    for (int d = 0; d < shape->count; d++) {
+        Expr *spec = shape->items[d];
+        bool is_range = spec->kind == EXPR_RANGE;
+        symbol->bounds[d].lower =
+            analyse_bound(context, symbol, is_range ? spec->range.lower : NULL);
+        symbol->bounds[d].upper =
+            analyse_bound(context, symbol, is_range ? spec->range.upper : spec);
+        extents[d] = constant_extent(symbol->bounds[d]);
+    }
+    // No subscript needs the last bound, so nvfortran lets it be one that only the host knows.
+    Bounds *last = &symbol->bounds[symbol->rank - 1];
+    if (symbol->is_dummy && context->code == CODE_DEVICE &&
+        symbol->scope->procedure->runs != RUNS_ON_BOTH && reads_host_module(last->upper)) {
+        last->upper = NULL;
+        symbol->shape = SHAPE_ASSUMED_SIZE;
+    }
+}
+
+// A parameter declared with `(*)` takes its shape from its value.
+static void imply_shape(Symbol *symbol, const Constant *constant)
+{
+    if (!constant || constant->rank != symbol->rank)
+        return;
+    symbol->shape = SHAPE_EXPLICIT;
+    symbol->extents = constant->extents;
+    for (int d = 0; d < symbol->rank; d++) {
+        int64_t lower = 1;
+        value_integer(symbol->bounds[d].lower, &lower);
+        Value *upper = symbol->bounds[d].upper = value_new(VALUE_LITERAL, symbol->at);
+        upper->type = type_make(TYPE_INTEGER, 8);
+        upper->constant = constant_integer(lower + constant->extents[d] - 1, 8);
+    }
+}
+
+// ---- Memory spaces ----
+
+static MemorySpace declared_space(const Symbol *symbol)
+{
+    static const struct {
+        AttrKind attribute;
+        MemorySpace space;
+    } spaces[] = {
+        {ATTR_SHARED, SPACE_SHARED},   {ATTR_CONSTANT, SPACE_CONSTANT},
+        {ATTR_DEVICE, SPACE_DEVICE},   {ATTR_TEXTURE, SPACE_DEVICE},
+        {ATTR_MANAGED, SPACE_MANAGED}, {ATTR_UNIFIED, SPACE_MANAGED},
+        {ATTR_PINNED, SPACE_PINNED},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(spaces); i++)
+        if (symbol_has(symbol, spaces[i].attribute))
+            return spaces[i].space;
+    return SPACE_HOST;
+}
+
+static MemorySpace space_in_device_code(const Symbol *symbol, MemorySpace declared)
+{
+    if (declared != SPACE_HOST && declared != SPACE_DEVICE)
+        return declared;
+    if (symbol->common)
+        return declared;
+    bool is_elsewhere = symbol->is_dummy ? !symbol_has(symbol, ATTR_VALUE) : !!symbol->cray_pointer;
+    return is_elsewhere ? SPACE_DEVICE : SPACE_THREAD;
+}
+
+static void complete_space(const Context *context, Symbol *symbol, bool is_array)
+{
+    symbol->space = declared_space(symbol);
+    if (context->code != CODE_HOST && symbol->kind == SYMBOL_VARIABLE) {
+        symbol->space = space_in_device_code(symbol, symbol->space);
+    } else if (symbol->space == SPACE_HOST && symbol->scope->names->managed &&
+               (symbol_has(symbol, ATTR_ALLOCATABLE) || symbol_has(symbol, ATTR_POINTER) ||
+                (symbol->is_dummy && is_array))) {
+        symbol->space = SPACE_MANAGED;
+        symbol->implicitly_managed = true;
+    }
+}
+
+// ---- Values ----
+
+static void check_initial(const Context *context, const Symbol *symbol)
+{
+    const Value *initial = symbol->initial;
+    if (!is_assignable(symbol->type, initial->type))
+        complain(context, initial->at, "'%s' is %s, and cannot be given a value of %s",
+                 symbol->name, type_spelling(symbol->type), type_spelling(initial->type));
+    else if (initial->constant &&
+             !constant_conform(initial->constant, symbol->rank, symbol->extents))
+        complain(context, initial->at, "the value of '%s' does not have its shape", symbol->name);
+}
+
+static void complete_initial(const Context *context, Symbol *symbol, Expr *expr)
+{
+    bool device_may_need_it = symbol->kind != SYMBOL_VARIABLE || context->code != CODE_HOST;
+    Context constant_context = *context;
+    constant_context.wants_constant = device_may_need_it;
+    symbol->initial = analyse_expr(&constant_context, expr);
+    if (symbol_has(symbol, ATTR_POINTER))
+        return;
+    adapt_boz(symbol->initial, symbol->type);
+    const Constant *constant = constant_convert(symbol->initial->constant, symbol->type);
+    if (symbol->kind == SYMBOL_CONSTANT && symbol->shape == SHAPE_ASSUMED_SIZE)
+        imply_shape(symbol, constant);
+    if (constant && symbol->kind == SYMBOL_CONSTANT)
+        symbol->type.length = constant->type.length;
+    if (symbol->kind == SYMBOL_CONSTANT || symbol_size(symbol) <= OPTIONAL_CONSTANT_LIMIT ||
+        context->code != CODE_HOST)
+        symbol->constant = constant_conform(constant, symbol->rank, symbol->extents);
+    if (!symbol->constant && context->code != CODE_HOST)
+        check_initial(context, symbol);
+    if (!constant)
+        blame(&symbol->opaque_module, symbol->initial);
+}
+
+// Each enumerator follows from the one before, so all of them are completed together.
+static void complete_enumeration(const Context *context, const Stmt *enumeration)
+{
+    int64_t next = 0;
+    bool known = true;
+    VEC_EACH (line, enumeration->body) {
+        if ((*line)->kind != STMT_ENUMERATOR)
+            continue;
+        VEC_EACH (entity, (*line)->declaration.entities) {
+            Symbol *symbol = scope_own(context->scope, entity->name);
+            symbol->pending = NULL;
+            symbol->type = type_make(TYPE_INTEGER, 4);
+            symbol->initial = analyse_expr(context, entity->initial);
+            if (symbol->initial)
+                known = value_integer(symbol->initial, &next) && integer_fits(next, 4);
+            symbol->constant = known ? constant_integer(next++, 4) : NULL;
+        }
+    }
+}
+
+static const char *binding_label(const Context *context, const Symbol *symbol, Expr *name)
+{
+    const Constant *constant = NULL;
+    if (name)
+        constant = (name->info ? name->info : analyse_expr(context, name))->constant;
+    if (!constant || constant->type.class != TYPE_CHARACTER)
+        return symbol->name;
+    return g_strstrip(text_copy(constant->elements[0].text, constant->type.length));
+}
+
+static void complete_data(const Context *context, Symbol *symbol, const Pending *pending)
+{
+    complete_symbol_type(context, symbol, pending);
+    if (symbol->kind != SYMBOL_CONSTANT)
+        complete_space(context, symbol, pending->shape.count > 0);
+    complete_shape(context, symbol, &pending->shape);
+    if (pending->initial)
+        complete_initial(context, symbol, pending->initial);
+    VEC_EACH (mention, symbol->mentions)
+        if (mention->entity->data.count)
+            analyse_old_style_values(context, symbol, &mention->entity->data);
+}
+
+// ---- Procedures ----
+
+static void complete_declared_procedure(const Context *context, Symbol *symbol,
+                                        const Pending *pending)
+{
+    const TypeSpec *spec = pending->type;
+    if (spec && spec->kind == SPEC_PROCEDURE && spec->name) {
+        Symbol *interface = complete(find_specific(symbol->scope, spec->name));
+        if (interface)
+            adopt_interface(symbol, interface);
+    } else {
+        complete_symbol_type(context, symbol, pending);
+        symbol->is_function = spec && (spec->kind != SPEC_PROCEDURE || spec->result);
+    }
+    symbol->initial = analyse_expr(context, pending->initial);
+}
+
+static bool is_external(const Symbol *procedure)
+{
+    if (procedure->is_dummy || procedure->owner || symbol_has(procedure, ATTR_POINTER) ||
+        symbol_has(procedure, ATTR_MODULE))
+        return false;
+    const Stmt *interface = procedure->unit ? procedure->unit->interface : NULL;
+    return !procedure->unit || (interface && !interface->interface.abstract);
+}
+
+// An interface with a binding label of its own is not for the file's procedure of the same name.
+static bool is_bound_elsewhere(const Symbol *symbol)
+{
+    const Symbol *namesake = symbol->kind == SYMBOL_PROCEDURE ? symbol->definition : NULL;
+    const char *label = symbol->bind_name;
+    return namesake && label && *label && is_external(symbol) &&
+           !text_equal(label, namesake->bind_name) && !text_equal(label, symbol->name) &&
+           !text_equal(label, text_format("%s_", symbol->name));
+}
+
+static void complete_any_procedure(const Context *context, Symbol *symbol, Pending *pending)
+{
+    if (symbol->unit) {
+        complete_procedure(symbol, pending);
+        const Heading *heading = pending->stmt ? pending->stmt->heading : symbol->unit->heading;
+        const AttrSpec *bind = attribute_find(&heading->prefixes, ATTR_BIND);
+        if (bind && bind->values.count)
+            pending->bind_name = bind->values.items[0];
+    } else {
+        complete_declared_procedure(context, symbol, pending);
+    }
+    if (is_external(symbol))
+        symbol->definition = table_get(symbol->scope->names->analysis->externals, symbol->name);
+    complete(symbol->definition);
+}
+
+static void complete_statement_function(const Context *context, Symbol *function,
+                                        const Pending *pending)
+{
+    complete_symbol_type(context, function, pending);
+    function->has_interface = function->is_function = true;
+    function->runs = RUNS_ON_BOTH;
+    Context inner = *context;
+    inner.scope = scope_new(SCOPE_CONSTRUCT, function->scope);
+    VEC_EACH (argument, pending->stmt->assignment.target->apply.arguments) {
+        Symbol *dummy = declare_index(context, inner.scope, argument->value, NULL);
+        dummy->is_index = false;
+        dummy->is_dummy = true;
+        dummy->attributes = ATTR_BIT(ATTR_VALUE);
+        dummy->index = function->dummies.count;
+        VEC_PUSH(function->dummies, dummy);
+    }
+    function->body = analyse_expr(&inner, pending->stmt->assignment.value);
+}
+
+static void complete_generic(Symbol *generic, const Pending *pending)
+{
+    VEC_EACH (name, pending->specifics) {
+        Symbol *specific = generic->owner ? find_member(generic->owner, *name)
+                                          : find_specific(generic->scope, *name);
+        if (specific) {
+            VEC_PUSH(generic->specifics, specific);
+        } else {
+            const Symbol *opaque = scope_find(generic->scope, *name);
+            opaque = opaque ? opaque : scope_find_opaque(generic->scope, *name);
+            generic->opaque_module = opaque ? opaque->opaque_module : NULL;
+        }
+    }
+}
+
+static void complete_binding(Symbol *binding, const Pending *pending)
+{
+    Symbol *procedure = complete(find_specific(binding->scope, pending->interface));
+    if (procedure)
+        adopt_interface(binding, procedure);
+}
+
+Symbol *complete(Symbol *symbol)
+{
+    if (!symbol || !symbol->pending)
+        return symbol;
+    Pending *pending = symbol->pending;
+    symbol->pending = NULL;
+    Context context = scope_context(symbol->scope);
+    const IntrinsicName *intrinsic = NULL;
+    switch (symbol->kind) {
+    case SYMBOL_CONSTANT:
+    case SYMBOL_VARIABLE:
+    case SYMBOL_COMPONENT:
+        if (pending->stmt)
+            complete_enumeration(&context, pending->stmt);
+        else
+            complete_data(&context, symbol, pending);
+        break;
+    case SYMBOL_PROCEDURE:
+        complete_any_procedure(&context, symbol, pending);
+        break;
+    case SYMBOL_STATEMENT_FUNCTION:
+        complete_statement_function(&context, symbol, pending);
+        break;
+    case SYMBOL_INTRINSIC:
+        intrinsic = intrinsic_named(symbol->name);
+        symbol->intrinsic = intrinsic ? intrinsic->id : INTRINSIC_NONE;
+        break;
+    case SYMBOL_GENERIC:
+        complete_generic(symbol, pending);
+        break;
+    case SYMBOL_BINDING:
+        complete_binding(symbol, pending);
+        break;
+    case SYMBOL_TYPE:
+        complete_type(symbol);
+        break;
+    default:
+        break;
+    }
+    if (symbol_has(symbol, ATTR_BIND))
+        symbol->bind_name = binding_label(&context, symbol, pending->bind_name);
+    if (is_bound_elsewhere(symbol))
+        symbol->definition = NULL;
+    RECYCLE(pending);
+    return symbol;
+}

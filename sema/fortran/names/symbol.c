@@ -1,0 +1,108 @@
+// Questions about symbols and about how scopes nest.
+#include "sema/fortran/names/symbol.h"
+
+#include "sema/fortran/fold/fold.h"
+
+bool symbol_has(const Symbol *symbol, AttrKind attribute)
+{
+    return symbol->attributes & ATTR_BIT(attribute);
+}
+
+bool symbol_is_module_entity(const Symbol *symbol)
+{
+    return symbol->scope->kind == SCOPE_MODULE && !symbol->owner;
+}
+
+bool symbol_is_saved(const Symbol *symbol)
+{
+    if (symbol->kind != SYMBOL_VARIABLE || symbol->is_dummy || symbol->is_result ||
+        symbol->cray_pointer || symbol->scope->kind == SCOPE_CONSTRUCT)
+        return false;
+    if (symbol->scope->kind == SCOPE_MODULE || symbol->scope->kind == SCOPE_PROGRAM)
+        return true;
+    return symbol_has(symbol, ATTR_SAVE) || symbol_has(symbol, ATTR_STATIC) || symbol->initial ||
+           symbol->in_data || symbol->common ||
+           (symbol->scope->saves_all && !symbol_is_automatic(symbol));
+}
+
+bool symbol_is_automatic(const Symbol *symbol)
+{
+    if (symbol->kind != SYMBOL_VARIABLE || symbol->shape != SHAPE_EXPLICIT || symbol->is_dummy ||
+        symbol->cray_pointer || symbol->common)
+        return false;
+    // Bounds in these scopes are constant even where they come from a module without a summary.
+    if (symbol->scope->kind == SCOPE_MODULE || symbol->scope->kind == SCOPE_PROGRAM)
+        return false;
+    return symbol_size(symbol) == NOT_CONSTANT;
+}
+
+int64_t symbol_size(const Symbol *symbol)
+{
+    return extents_size(symbol->rank, symbol->extents);
+}
+
+bool symbol_lower_bound(const Symbol *symbol, int dimension, int64_t *bound)
+{
+    if (symbol->shape == SHAPE_ASSOCIATED)
+        return value_lower_bound(symbol->selector, dimension, bound);
+    if (symbol->shape == SHAPE_DEFERRED || dimension >= symbol->rank)
+        return false;
+    *bound = 1;
+    const Value *lower = symbol->bounds[dimension].lower;
+    return !lower || value_integer(lower, bound);
+}
+
+bool symbol_is_contiguous(const Symbol *symbol)
+{
+    switch (symbol->shape) {
+    case SHAPE_ASSOCIATED:
+        return value_is_contiguous(symbol->selector);
+    case SHAPE_ASSUMED:
+    case SHAPE_DEFERRED:
+    case SHAPE_ASSUMED_RANK:
+        return symbol_has(symbol, ATTR_ALLOCATABLE) || symbol_has(symbol, ATTR_CONTIGUOUS);
+    default:
+        return true;
+    }
+}
+
+bool symbol_is_elemental(const Symbol *procedure)
+{
+    return symbol_has(procedure, ATTR_ELEMENTAL);
+}
+
+bool space_is_device(MemorySpace space)
+{
+    return space >= SPACE_DEVICE;
+}
+
+const char *space_spelling(MemorySpace space)
+{
+    static const char *const names[] = {
+        [SPACE_HOST] = "host",     [SPACE_PINNED] = "pinned",     [SPACE_MANAGED] = "managed",
+        [SPACE_DEVICE] = "device", [SPACE_CONSTANT] = "constant", [SPACE_SHARED] = "shared",
+        [SPACE_THREAD] = "device",
+    };
+    return names[space];
+}
+
+Scope *scope_unit(const Scope *scope)
+{
+    while (scope->kind == SCOPE_BLOCK || scope->kind == SCOPE_CONSTRUCT)
+        scope = scope->parent;
+    return (Scope *)scope;
+}
+
+Scope *scope_module(const Scope *scope)
+{
+    while (scope && scope->kind != SCOPE_MODULE)
+        scope = scope->parent;
+    return (Scope *)scope;
+}
+
+bool scope_contains(const Scope *outer, const Scope *inner)
+{
+    while (inner && inner != outer)
+        inner = inner->parent;
+    return inner != NULL;
+}

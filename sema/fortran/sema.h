@@ -1,0 +1,46 @@
+// Semantic analysis of Fortran: annotates a syntax tree (see value.h and symbol.h) and checks it.
+// Host code is treated leniently, since gfortran judges it; device code is checked in full.
+#ifndef CUFC_SEMA_FORTRAN_SEMA_H
+#define CUFC_SEMA_FORTRAN_SEMA_H
+
+#include "sema/fortran/expressions/value.h"
+
+typedef struct {
+    StringList module_folders; // searched for summaries, in order; cufc's own folder last
+    const char *output_folder; // for the summaries of this file's modules; NULL is "."
+    bool real8;                // -r8; double precision stays at 8 bytes
+    bool integer8;             // -i8
+    bool managed;              // -gpu=managed
+    bool implicit_none;        // -fimplicit-none, -Mdclchk
+    bool save_locals;          // -Msave, -fno-automatic
+    bool unix_logicals;        // -Munixlogical
+} SemaOptions;
+
+// A module or submodule that the file defines.
+typedef struct {
+    const char *name; // "parent@child" for a submodule
+    const char *path; // of its summary
+    const char *text;
+} Summary;
+
+typedef struct {
+    SyntaxTree *tree;
+    bool has_device_code; // it defines a kernel, a device procedure or a device loop
+    // It has CUDA syntax, or names device, managed, pinned or constant data, a type that holds
+    // some, or a procedure that takes some.
+    bool uses_cuda;
+    int true_value;       // as an integer: -1 as in nvfortran, or 1 under -Munixlogical
+    SymbolList c_kernels; // the bind(c) kernels that it launches or passes on
+    VEC(Summary) summaries;
+    StringList summaries_read; // paths, for dependency lists
+    StringList modules_used;   // the names of all that it uses, directly or not, opaque ones too
+} Program;
+
+// Reports its errors and always returns a program, which later passes may use only if there were
+// none. The bodies of all the device procedures that its device code can reach are analysed too.
+Program *sema_analyse(SyntaxTree *tree, const SemaOptions *options);
+
+// Analyses an executable statement that a later pass made, as if it stood beside another.
+void sema_analyse_added(Stmt *stmt, const Stmt *beside);
+
+#endif
