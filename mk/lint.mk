@@ -1,4 +1,4 @@
-# `make lint` checks all code; `make lint FILES='sema runtime/host/copy.c'` checks only that.
+# `make lint` checks all code; `make lint FILES='sema runtime/copy/copy.c'` checks only that.
 FILES ?= $(STAGES) runtime tests samples bench fuzz mk packaging .ci/run
 SUFFIXES_LINTED := *.c *.h *.hpp *.cpp *.cu *.cuh *.sh
 # Generated files, programs that are wrong on purpose, and Fortran that is named like a C header.

@@ -1,8 +1,8 @@
 // Fills in a launch's configuration and arguments for C host code, and checks its pointers.
 #include "annotated/call.h"
 
-#include "host/copy.h"
-#include "host/memory.h"
+#include "copy/copy.h"
+#include "memory/memory.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef CUFC_ANNOTATED_CALL_H
 #define CUFC_ANNOTATED_CALL_H
 
-#include "host/stop.h"
+#include "core/stop.h"
 
 #include <cufc/kernel.h>
 

@@ -1,8 +1,8 @@
 // Carries out a loop's copy clauses. Ranges that overlap share one device buffer, so that two
 // pointers to the same memory still see each other's stores.
 #include "annotated/call.h"
-#include "host/copy.h"
-#include "host/memory.h"
+#include "copy/copy.h"
+#include "memory/memory.h"
 
 // A buffer keeps the host's address modulo this, so that every object stays aligned.
 enum { ALIGNMENT = 16 };

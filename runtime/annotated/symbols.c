@@ -1,6 +1,6 @@
 // CUDA's calls that take a device variable or a kernel, for those that cufc has translated from C.
 #include "annotated/call.h"
-#include "host/statics.h"
+#include "memory/statics.h"
 
 void *cufc_c_storage(const volatile void *shadow, unsigned long bytes, int is_managed)
 {

@@ -1,4 +1,4 @@
-! What translated host code calls; runtime/host implements it in C.
+! What translated host code calls; the runtime implements it in C.
 !
 ! Operands are `type(*), dimension(..)`, so they arrive as gfortran's own descriptors with their
 ! type, kind and strides, and gfortran never reads them. The runtime tells host from device memory
@@ -18,7 +18,7 @@ module cufc_host
     cufc_storage_size => storage_size, cufc_transfer => transfer, cufc_ubound => ubound
   implicit none
 
-  ! Memory spaces, as in runtime/host/memory.h.
+  ! Memory spaces, as in runtime/memory/memory.h.
   integer(4), parameter :: cufc_device = 1, cufc_managed = 2, cufc_pinned = 3, cufc_constant = 4
 
   ! A star in a launch configuration.

@@ -13,7 +13,7 @@
 module cufc_value_calls
   implicit none
 
-  ! As in runtime/host/kernels.h.
+  ! As in runtime/copy/kernels.h.
   integer(4), parameter :: op_sum = 0, op_product = 1, op_dot = 2, op_max = 3, op_min = 4
 
   interface

@@ -1,7 +1,7 @@
 // Starts directive loops: chooses the block, the grid and the work per thread from the bounds.
 #include "launch/launch.h"
 
-#include "host/stop.h"
+#include "core/stop.h"
 
 #include <string.h>
 

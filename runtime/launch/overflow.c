@@ -2,7 +2,7 @@
 // memory, which stays readable after the kernel has trapped.
 #include "launch/launch.h"
 
-#include "host/stop.h"
+#include "core/stop.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>

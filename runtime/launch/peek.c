@@ -1,7 +1,7 @@
 // Reads an integer from device memory, for an extent that depends on it.
 #include <cufc/kernel.h>
 
-#include "host/stop.h"
+#include "core/stop.h"
 
 // The caller narrows the result to its type, which on a little-endian host restores the sign.
 int64_t cufc_peek(const cufc_config *config, const void *address, size_t bytes)

@@ -2,7 +2,7 @@
 // launch shape and the card. The thresholds come from bench/scratch on an H100.
 #include "launch/launch.h"
 
-#include "host/stop.h"
+#include "core/stop.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // Makes and remembers plans, so that a launch with sizes seen before decides nothing.
 #include "launch/launch.h"
 
-#include "host/stop.h"
+#include "core/stop.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

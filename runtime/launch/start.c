@@ -1,7 +1,7 @@
 // Starts kernels.
 #include "launch/launch.h"
 
-#include "host/stop.h"
+#include "core/stop.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 // Remembers the properties of each card, and of each kernel on each card.
 #include "launch/launch.h"
 
-#include "host/stop.h"
+#include "core/stop.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

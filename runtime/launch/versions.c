@@ -2,7 +2,7 @@
 // cufc/special.cuh reads.
 #include "launch/launch.h"
 
-#include "host/stop.h"
+#include "core/stop.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -2,8 +2,8 @@
 // A stream runs its kernels in turn, so they can share it with no further synchronisation.
 #include "launch/launch.h"
 
-#include "host/memory.h"
-#include "host/stop.h"
+#include "core/stop.h"
+#include "memory/memory.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

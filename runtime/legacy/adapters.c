@@ -1,6 +1,6 @@
 // What the link's adapters call, where a caller and a definition disagree about an array dummy.
-#include "host/section.h"
-#include "host/stop.h"
+#include "core/section.h"
+#include "core/stop.h"
 
 void *cufc_bare_address(const cufc_descriptor *array, const char *procedure)
 {

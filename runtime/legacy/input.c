@@ -1,9 +1,9 @@
 // nvfortran's list-directed input takes "1e5" for an integer, and "1" for a logical. Fortran
 // objects call these in place of libgfortran's routines. A statement that looks for errors itself
 // keeps the strict rule.
-#include "host/number.h"
-#include "host/section.h"
-#include "host/stop.h"
+#include "copy/number.h"
+#include "core/section.h"
+#include "core/stop.h"
 
 #include <ctype.h>
 #include <float.h>

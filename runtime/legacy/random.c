@@ -1,6 +1,6 @@
 // nvfortran's older random number routines. Only ran gives nvfortran's own sequence. They are weak,
 // so a program's own come first.
-#include "host/section.h"
+#include "core/section.h"
 
 #include <stdlib.h>
 

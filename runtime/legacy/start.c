@@ -1,5 +1,5 @@
 // Gives a main program the stack and the seeds that one written for nvfortran expects.
-#include "host/section.h"
+#include "core/section.h"
 
 #include <sys/resource.h>
 

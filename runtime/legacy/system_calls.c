@@ -1,6 +1,6 @@
 // The Unix procedures that nvfortran has in a library. gfortran has most of them as intrinsics,
 // which a program loses by declaring them external. They are weak, so a program's own come first.
-#include "host/section.h"
+#include "core/section.h"
 
 #include <stdio.h>
 #include <stdlib.h>

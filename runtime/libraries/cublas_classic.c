@@ -1,7 +1,7 @@
 // cuBLAS's classic Fortran names, such as cublasDgemm and dgemm on device arrays. They share a
 // handle, which cublasGetHandle reveals so that a program can choose its stream. The forms with a
 // handle pass through here too, for their pointer mode.
-#include "host/stop.h"
+#include "core/stop.h"
 #include "libraries/api.h"
 
 #include <ctype.h>

@@ -1,6 +1,6 @@
 // Routines that older programs call and cuSPARSE has withdrawn, written with their successors.
 // Like the originals, they find their own workspace, and so wait for the device.
-#include "host/stop.h"
+#include "core/stop.h"
 #include "libraries/api.h"
 
 #include <stdlib.h>

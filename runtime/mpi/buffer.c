@@ -2,9 +2,9 @@
 // may belong to another unfinished receive.
 #include "mpi/buffer.h"
 
-#include "host/copy.h"
-#include "host/memory.h"
-#include "host/stop.h"
+#include "copy/copy.h"
+#include "core/stop.h"
+#include "memory/memory.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef CUFC_MPI_BUFFER_H
 #define CUFC_MPI_BUFFER_H
 
-#include "host/section.h"
+#include "core/section.h"
 #include "mpi/layout.h"
 
 // Consecutive elements of the datatype, counted from the buffer's address.

@@ -1,6 +1,6 @@
 // The kernel that packs and unpacks datatypes with holes.
 #define CUFC_CLOSED_UNIT
-#include "host/kernels.h"
+#include "copy/kernels.h"
 #include "mpi/layout.h"
 
 #include <cufc/platform.cuh>

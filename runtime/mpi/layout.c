@@ -2,9 +2,9 @@
 // the bytes that it covers, and MPI_Pack of their offsets, a byte at a time, gives their order.
 #include "mpi/layout.h"
 
-#include "host/copy.h"
-#include "host/memory.h"
-#include "host/stop.h"
+#include "copy/copy.h"
+#include "core/stop.h"
+#include "memory/memory.h"
 #include "mpi/call.h"
 #include "mpi/library.h"
 

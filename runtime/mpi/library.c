@@ -1,7 +1,7 @@
 // Finds the MPI library's routines and special addresses by name, once it is first needed.
 #include "mpi/library.h"
 
-#include "host/stop.h"
+#include "core/stop.h"
 
 #include <dlfcn.h>
 #include <pthread.h>

@@ -1,10 +1,10 @@
 // Reads a call's signature, stages its device buffers, and forwards it with their stand-ins.
 #include "mpi/message.h"
 
-#include "host/copy.h"
-#include "host/memory.h"
-#include "host/statics.h"
-#include "host/stop.h"
+#include "copy/copy.h"
+#include "core/stop.h"
+#include "memory/memory.h"
+#include "memory/statics.h"
 #include "mpi/call.h"
 #include "mpi/library.h"
 

@@ -1,8 +1,8 @@
 // Staged messages that outlive their call: they are copied back when the program sees them finish.
-#include "host/copy.h"
-#include "host/memory.h"
-#include "host/pack.h"
-#include "host/stop.h"
+#include "copy/copy.h"
+#include "copy/pack.h"
+#include "core/stop.h"
+#include "memory/memory.h"
 #include "mpi/call.h"
 #include "mpi/library.h"
 #include "mpi/message.h"

@@ -1,6 +1,6 @@
 // What Fortran objects call in place of MPI's routines, in each of their bindings. The
 // references to the library are weak, since no library has them all.
-#include "host/stop.h"
+#include "core/stop.h"
 #include "mpi/call.h"
 
 // clang-format off

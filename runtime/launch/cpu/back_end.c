@@ -1,7 +1,7 @@
 // What launches need of the CPU back end, whose general kernels serve every size.
 #include "launch/launch.h"
 
-#include "host/stop.h"
+#include "core/stop.h"
 
 const void *cufc_compile(const cufc_launch *launch, const char *choices)
 {

@@ -1,6 +1,6 @@
 // Compiles one kernel of a generated file with NVRTC, unless the disk cache has the result.
 // NVRTC is loaded only then: it is large, and a program runs without it.
-#include "host/stop.h"
+#include "core/stop.h"
 #include "launch/cache.h"
 #include "launch/cuda/driver.h"
 #include "launch/launch.h"

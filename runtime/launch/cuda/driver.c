@@ -1,9 +1,9 @@
 // Calls into the CUDA driver.
 #include "launch/cuda/driver.h"
 
-#include "host/memory.h"
-#include "host/stop.h"
+#include "core/stop.h"
 #include "launch/launch.h"
+#include "memory/memory.h"
 
 #include <cuda.h>
 #include <dlfcn.h>

@@ -1,7 +1,7 @@
 // Lets the host's BLAS at device memory, and turns its complaints into statuses.
 #include "libraries/cpu/blas.h"
 
-#include "host/stop.h"
+#include "core/stop.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 // cuRAND for the CPU back end: the real library's host generators, which need no GPU and give the
 // same numbers. The library is opened at run time, since its routines have the names defined here.
-#include "host/stop.h"
+#include "core/stop.h"
 #include "libraries/api.h"
 
 #include <dlfcn.h>

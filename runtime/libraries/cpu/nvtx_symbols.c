@@ -1,5 +1,5 @@
 // NVTX for the CPU back end, where no profiler listens: ranges and marks go to CUFC_TRACE.
-#include "host/stop.h"
+#include "core/stop.h"
 
 #include <stdint.h>
 

@@ -1,0 +1,21 @@
+// Assignment between sections in any memory.
+#ifndef CUFC_COPY_COPY_H
+#define CUFC_COPY_COPY_H
+
+#include "core/section.h"
+
+#include <cuda_runtime.h>
+
+// to = from, as Fortran defines it, after the earlier work of the default stream. Only a copy
+// within one device's own memory, or a fill of it, may be unfinished on return.
+void cufc_copy(const char *site, const cufc_section *to, const cufc_section *from);
+void cufc_copy_on_stream(const char *site, const cufc_section *to, const cufc_section *from,
+                         cudaStream_t stream);
+
+// Whether `other` is a scalar or has the array's shape.
+bool cufc_conforms(const cufc_section *array, const cufc_section *other);
+
+// malloc, which stops the program where it fails.
+void *cufc_host_buffer(const char *site, size_t bytes);
+
+#endif

@@ -1,0 +1,100 @@
+// Packs strided device data for dummies that need it contiguous. gfortran's own calls for this
+// are renamed to come here, and host data is passed on to libgfortran.
+#include "copy/pack.h"
+
+#include "copy/copy.h"
+#include "core/stop.h"
+#include "memory/memory.h"
+
+void *_gfortran_internal_pack(const cufc_descriptor *actual);
+void _gfortran_internal_unpack(const cufc_descriptor *actual, const void *packed);
+
+cufc_unpack_hook *_Atomic cufc_defer_unpack;
+
+// Host code may be the callee, so managed data stays managed.
+static cufc_space packing_space(const cufc_section *actual)
+{
+    int device = 0;
+    cufc_space space = cufc_gpu_in_use ? cufc_space_of(NULL, actual->base, &device) : CUFC_HOST;
+    return space == CUFC_PINNED ? CUFC_HOST : space;
+}
+
+// The callee may use any stream, so both directions wait for the whole device.
+static void copy_and_wait(const char *site, const cufc_section *to, const cufc_section *from)
+{
+    cufc_check(cudaDeviceSynchronize(), site, "packing an argument");
+    cufc_copy(site, to, from);
+    cufc_check(cudaStreamSynchronize(cufc_default_stream()), site, "packing an argument");
+}
+
+static void *pack(const char *site, const cufc_section *actual, cufc_space space, bool copy_in)
+{
+    void *buffer = cufc_allocate(site, space, cufc_bytes(actual));
+    cufc_section packed = cufc_packed_like(actual, actual->element, buffer);
+    if (copy_in)
+        copy_and_wait(site, &packed, actual);
+    return buffer;
+}
+
+static void unpack(const char *site, const cufc_section *actual, void *buffer)
+{
+    cufc_unpack_hook *defer = cufc_defer_unpack;
+    cufc_section packed = cufc_packed_like(actual, actual->element, buffer);
+    if (!defer || !defer(buffer, actual))
+        copy_and_wait(site, actual, &packed);
+}
+
+// libgfortran ignores the span too: gfortran packs components by itself.
+static cufc_section strided_section(const cufc_descriptor *actual)
+{
+    cufc_section section = cufc_section_of(actual);
+    for (int d = 0; d < section.rank; d++)
+        section.stride[d] = actual->dimensions[d].stride * (int64_t)actual->element_bytes;
+    return section;
+}
+
+void *cufc_internal_pack(const cufc_descriptor *actual)
+{
+    if (!cufc_gpu_in_use || !actual->base)
+        return _gfortran_internal_pack(actual);
+    cufc_section section = strided_section(actual);
+    if (cufc_is_contiguous(&section))
+        return actual->base;
+    cufc_space space = packing_space(&section);
+    return space == CUFC_HOST ? _gfortran_internal_pack(actual) : pack(NULL, &section, space, true);
+}
+
+void cufc_internal_unpack(const cufc_descriptor *actual, void *packed)
+{
+    cufc_block block;
+    if (!cufc_may_know(packed) || !cufc_find_block(packed, &block)) {
+        _gfortran_internal_unpack(actual, packed);
+        return;
+    }
+    cufc_section section = strided_section(actual);
+    unpack(NULL, &section, packed);
+}
+
+void *cufc_pack_(const char *site, const cufc_descriptor *actual, int copy_in, size_t site_length)
+{
+    if (!cufc_present(actual))
+        return NULL;
+    cufc_section section = cufc_section_of(actual);
+    if (cufc_is_contiguous(&section))
+        return section.base;
+    cufc_space space = packing_space(&section) == CUFC_MANAGED ? CUFC_MANAGED : CUFC_DEVICE;
+    return pack(cufc_site(site, site_length), &section, space, copy_in);
+}
+
+void cufc_unpack_(const char *site, const cufc_descriptor *actual, void *packed, int copy_out,
+                  size_t site_length)
+{
+    if (!cufc_present(actual))
+        return;
+    cufc_section section = cufc_section_of(actual);
+    if (packed == section.base)
+        return;
+    if (copy_out)
+        unpack(cufc_site(site, site_length), &section, packed);
+    cufc_release(packed);
+}

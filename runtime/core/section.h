@@ -1,0 +1,100 @@
+// Arrays as the runtime sees them: gfortran's descriptors, and sections with strides in bytes.
+#ifndef CUFC_CORE_SECTION_H
+#define CUFC_CORE_SECTION_H
+
+#include <cufc/launch.h>
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// gfortran's type codes.
+typedef enum {
+    CUFC_INTEGER = 1,
+    CUFC_LOGICAL,
+    CUFC_REAL,
+    CUFC_COMPLEX,
+    CUFC_DERIVED,
+    CUFC_CHARACTER,
+    CUFC_C_POINTER = 10
+} cufc_type;
+
+// What gfortran passes for `dimension(..)`. Only `rank` dimensions exist. An absent argument is
+// a null pointer, or has a null base.
+typedef struct {
+    void *base;
+    ptrdiff_t offset;
+    size_t element_bytes;
+    int version;
+    signed char rank, type;
+    short attribute;
+    ptrdiff_t span;
+    struct {
+        ptrdiff_t stride, lower, upper;
+    } dimensions[CUFC_MAX_RANK];
+} cufc_descriptor;
+
+// What gfortran passes for `class(*), dimension(..)`.
+typedef struct {
+    cufc_descriptor data;
+    const struct {
+        int hash;
+        size_t bytes;
+    } * dynamic_type;
+    size_t length; // of character data
+} cufc_polymorphic;
+
+typedef struct {
+    cufc_type type;
+    size_t bytes;
+} cufc_element;
+
+typedef struct {
+    char *base;
+    cufc_element element;
+    int rank;
+    int64_t extent[CUFC_MAX_RANK], stride[CUFC_MAX_RANK];
+} cufc_section;
+
+static inline bool cufc_present(const cufc_descriptor *operand)
+{
+    return operand && operand->base;
+}
+
+// The size of type(cufc_described), which no user's type is likely to share.
+enum { CUFC_VIEW_BYTES = 461 };
+
+// An operand may be the result of cufc_view. An assumed size counts as empty.
+cufc_section cufc_section_of(const cufc_descriptor *operand);
+cufc_section cufc_section_of_object(const cufc_polymorphic *object);
+// Contiguous elements at `base`, in the shape of `model`.
+cufc_section cufc_packed_like(const cufc_section *model, cufc_element element, void *base);
+cufc_section cufc_section_of_bytes(void *base, size_t bytes);
+
+// Cuts a section of several elements across its last dimension that has room; returns the upper
+// half.
+cufc_section cufc_split(cufc_section *section);
+
+int64_t cufc_count(const cufc_section *section);
+size_t cufc_bytes(const cufc_section *section);
+bool cufc_is_contiguous(const cufc_section *section);
+
+// The integer of any kind at a position of a scalar or a list. Any other type stops the program.
+int64_t cufc_integer_at(const cufc_descriptor *operand, int position);
+int64_t cufc_integer(const cufc_descriptor *operand);
+int64_t cufc_integer_or(const cufc_descriptor *operand, int64_t absent);
+// The address held by an integer, a c_ptr, a c_devptr or a handle type.
+void *cufc_address(const cufc_descriptor *operand);
+// These store into a scalar of any kind, if it is present.
+void cufc_set_integer(const cufc_descriptor *operand, int64_t value);
+void cufc_set_real(const cufc_descriptor *operand, double value);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

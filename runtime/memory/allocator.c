@@ -1,0 +1,247 @@
+// Device allocatables stay allocatable: gfortran's code calls these in place of malloc and free.
+// Translated code announces an allocation that is to be special, and release goes by address.
+#include "memory/allocator.h"
+
+#include "copy/deep_copy.h"
+#include "core/section.h"
+#include "core/stop.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// A tail call through the GOT costs what the caller's own call through the PLT would have.
+#ifndef __clang__
+__attribute__((noplt)) void *malloc(size_t);
+__attribute__((noplt)) void *realloc(void *, size_t);
+__attribute__((noplt)) void free(void *);
+__attribute__((noplt)) void *memcpy(void *, const void *, size_t);
+#endif
+
+#define RARELY __attribute__((noinline, cold))
+
+// What this thread's next allocation is to be.
+static _Thread_local struct {
+    bool pending, has_stat, pinned;
+    cufc_space space; // CUFC_HOST yields `address`
+    void *address;
+    const char *site;
+    size_t site_length;
+} request;
+
+// The outermost open cufc_begin_managed of this thread.
+static _Thread_local struct {
+    int depth;
+    const char *site;
+    size_t site_length;
+} managing;
+
+// Requests and brackets under way in all threads, so that ordinary calls read no thread-local.
+static atomic_int watchers;
+
+static bool watched(void)
+{
+    return atomic_load_explicit(&watchers, memory_order_relaxed) != 0;
+}
+
+static void begin_request(cufc_space space)
+{
+    if (!request.pending)
+        watchers++;
+    request.pending = true;
+    request.pinned = false;
+    request.space = space;
+}
+
+static bool take_request(void)
+{
+    if (!request.pending)
+        return false;
+    request.pending = false;
+    watchers--;
+    return true;
+}
+
+void cufc_begin_allocate_(const char *site, int space, int has_stat, size_t site_length)
+{
+    begin_request(space == CUFC_CONSTANT ? CUFC_DEVICE : (cufc_space)space);
+    request.has_stat = has_stat;
+    request.site = site;
+    request.site_length = site_length;
+}
+
+void cufc_supply_next(void *address)
+{
+    begin_request(CUFC_HOST);
+    request.address = address;
+}
+
+void *cufc_pointer_(const cufc_descriptor *given)
+{
+    void *address = cufc_address(given);
+    cufc_block block;
+    if (address && !cufc_find_block(address, &block))
+        cufc_note_foreign_memory();
+    return address;
+}
+
+void cufc_begin_allocate_at_(const cufc_descriptor *given)
+{
+    void *address = cufc_pointer_(given);
+    if (!address)
+        cufc_stop(NULL, "c_f_pointer cannot give an allocatable array a null address");
+    cufc_hold(address);
+    cufc_supply_next(address);
+}
+
+void cufc_end_allocate_(const cufc_descriptor *pinned)
+{
+    take_request();
+    cufc_set_integer(pinned, request.pinned);
+}
+
+void cufc_begin_managed_(const char *site, size_t site_length)
+{
+    watchers++;
+    if (managing.depth++ > 0)
+        return;
+    managing.site = site;
+    managing.site_length = site_length;
+}
+
+void cufc_end_managed_(void)
+{
+    managing.depth--;
+    watchers--;
+}
+
+static void *serve_request(size_t bytes)
+{
+    if (request.space == CUFC_HOST)
+        return request.address;
+    if (request.space != CUFC_PINNED && !request.has_stat)
+        return cufc_allocate(cufc_site(request.site, request.site_length), request.space, bytes);
+    void *address = NULL;
+    bool served = cufc_try_allocate(request.space, bytes, &address) == cudaSuccess;
+    if (request.space != CUFC_PINNED)
+        return address;
+    request.pinned = served;
+    return served ? address : malloc(bytes);
+}
+
+RARELY static void *watched_malloc(size_t bytes)
+{
+    if (take_request())
+        return serve_request(bytes);
+    if (managing.depth > 0)
+        return cufc_allocate(cufc_site(managing.site, managing.site_length), CUFC_MANAGED, bytes);
+    void *address = malloc(bytes);
+    cufc_deep_copy_allocated(address, bytes);
+    return address;
+}
+
+void *cufc_malloc(size_t bytes)
+{
+    return watched() ? watched_malloc(bytes) : malloc(bytes);
+}
+
+void *cufc_calloc(size_t count, size_t bytes)
+{
+    size_t total = 0;
+    if (!watched() || __builtin_mul_overflow(count, bytes, &total))
+        return calloc(count, bytes);
+    bool on_device = request.pending && request.space == CUFC_DEVICE;
+    void *address = watched_malloc(total);
+    if (address && on_device) {
+        cufc_check(cudaMemset(address, 0, total), NULL, "clearing an allocation");
+        cufc_check(cudaStreamSynchronize(NULL), NULL, "clearing an allocation");
+    } else if (address) {
+        memset(address, 0, total);
+    }
+    return address;
+}
+
+void (*_Atomic cufc_free_observer)(void *address);
+
+static void announce_free(void *address)
+{
+    void (*observer)(void *) = cufc_free_observer;
+    if (observer && cufc_may_know(address))
+        observer(address);
+    cufc_deep_copy_freed(address);
+}
+
+RARELY static void watched_free(void *address)
+{
+    if (cufc_may_know(address) && cufc_release(address))
+        return;
+    announce_free(address);
+    free(address);
+}
+
+void cufc_free(void *address)
+{
+    if (cufc_may_know(address) || watched())
+        watched_free(address);
+    else
+        free(address);
+}
+
+// Pinned and managed arrays keep their space when an assignment in host code resizes them.
+static void *reallocate_block(const cufc_block *block, void *address, size_t bytes)
+{
+    void *moved = take_request() ? serve_request(bytes) : cufc_allocate(NULL, block->space, bytes);
+    if (!moved)
+        return NULL;
+    size_t held = block->bytes - (size_t)((char *)address - block->address);
+    cufc_check(cudaMemcpy(moved, address, held < bytes ? held : bytes, cudaMemcpyDefault), NULL,
+               "a reallocation");
+    cufc_release(address);
+    return moved;
+}
+
+RARELY static void *watched_realloc(void *address, size_t bytes)
+{
+    if (!address)
+        return cufc_malloc(bytes);
+    if (cufc_may_know(address)) {
+        cufc_block block;
+        if (cufc_find_block(address, &block))
+            return reallocate_block(&block, address, bytes);
+        if (cufc_unhold(address))
+            cufc_stop(NULL, "an array that c_f_pointer bound to memory cannot change its size");
+    }
+    announce_free(address);
+    void *moved = realloc(address, bytes);
+    cufc_deep_copy_allocated(moved, bytes);
+    return moved;
+}
+
+void *cufc_realloc(void *address, size_t bytes)
+{
+    if (cufc_may_know(address) || watched())
+        return watched_realloc(address, bytes);
+    return realloc(address, bytes);
+}
+
+RARELY static void *watched_memcpy(void *to, const void *from, size_t bytes)
+{
+    return cufc_deep_copy_intercept(to, from, bytes) ? to : memcpy(to, from, bytes);
+}
+
+void *cufc_memcpy(void *to, const void *from, size_t bytes)
+{
+    return watched() ? watched_memcpy(to, from, bytes) : memcpy(to, from, bytes);
+}
+
+void cufc_begin_deep_copy_(const char *site, size_t site_length)
+{
+    watchers++;
+    cufc_deep_copy_begin(cufc_site(site, site_length));
+}
+
+void cufc_end_deep_copy_(const cufc_polymorphic *to)
+{
+    cufc_section objects = cufc_section_of_object(to);
+    cufc_deep_copy_end(&objects);
+    watchers--;
+}

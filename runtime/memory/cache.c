@@ -1,0 +1,121 @@
+// The cache of released blocks, and the only calls of CUDA's allocators.
+#include "memory/cache.h"
+
+#include "core/stop.h"
+
+#include <cufc/kernel.h>
+
+#include <pthread.h>
+#include <string.h>
+
+enum { MOST_BLOCKS = 128, GRANULE = 512 };
+
+// Pinning is the slowest, and takes nothing from the card.
+static const size_t most_bytes[] = {
+    [CUFC_DEVICE] = 512 << 20, [CUFC_MANAGED] = 256 << 20, [CUFC_PINNED] = 1024 << 20};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static cufc_block kept[MOST_BLOCKS]; // oldest first
+static int kept_count;
+static size_t kept_bytes[CUFC_PINNED + 1];
+
+static cudaError_t allocate_from_cuda(cufc_block *block)
+{
+    void *address = NULL;
+    size_t bytes = block->capacity;
+    cudaError_t status = block->space == CUFC_DEVICE ? cudaMalloc(&address, bytes)
+                         : block->space == CUFC_MANAGED
+                             ? cudaMallocManaged(&address, bytes, cudaMemAttachGlobal)
+                             : cudaHostAlloc(&address, bytes, cudaHostAllocPortable);
+    if (status != cudaSuccess)
+        cudaGetLastError();
+    block->address = address;
+    return status;
+}
+
+static void return_to_cuda(cufc_block block)
+{
+    if (block.space == CUFC_PINNED)
+        cudaFreeHost(block.address);
+    else
+        cudaFree(block.address);
+}
+
+static cufc_block remove_kept(int position)
+{
+    cufc_block block = kept[position];
+    kept_bytes[block.space] -= block.capacity;
+    kept_count--;
+    memmove(&kept[position], &kept[position + 1], (size_t)(kept_count - position) * sizeof *kept);
+    return block;
+}
+
+static bool suits(const cufc_block *candidate, const cufc_block *wanted)
+{
+    return candidate->space == wanted->space && candidate->device == wanted->device &&
+           candidate->capacity >= wanted->capacity &&
+           candidate->capacity - wanted->capacity <= wanted->capacity / 4;
+}
+
+static bool take_kept(cufc_block *block)
+{
+    pthread_mutex_lock(&lock);
+    int position = kept_count - 1;
+    while (position >= 0 && !suits(&kept[position], block))
+        position--;
+    if (position >= 0) {
+        cufc_block found = remove_kept(position);
+        block->address = found.address;
+        block->capacity = found.capacity;
+    }
+    pthread_mutex_unlock(&lock);
+    return position >= 0;
+}
+
+cudaError_t cufc_cache_take(cufc_block *block)
+{
+    if (block->bytes > PTRDIFF_MAX)
+        return cudaErrorMemoryAllocation;
+    block->capacity = (block->bytes + GRANULE - 1) / GRANULE * GRANULE;
+    if (take_kept(block))
+        return cudaSuccess;
+    cudaError_t status = allocate_from_cuda(block);
+    if (status != cudaErrorMemoryAllocation)
+        return status;
+    cufc_flush_cache();
+    if (block->space != CUFC_PINNED)
+        cufc_release_pools();
+    return allocate_from_cuda(block);
+}
+
+static void make_room(const cufc_block *block)
+{
+    for (int i = 0; kept_bytes[block->space] + block->capacity > most_bytes[block->space];)
+        if (kept[i].space == block->space)
+            return_to_cuda(remove_kept(i));
+        else
+            i++;
+    if (kept_count == MOST_BLOCKS)
+        return_to_cuda(remove_kept(0));
+}
+
+void cufc_cache_put(const cufc_block *block)
+{
+    if (block->capacity > most_bytes[block->space]) {
+        return_to_cuda(*block);
+        return;
+    }
+    pthread_mutex_lock(&lock);
+    make_room(block);
+    kept[kept_count++] = *block;
+    kept_bytes[block->space] += block->capacity;
+    pthread_mutex_unlock(&lock);
+}
+
+void cufc_flush_cache(void)
+{
+    pthread_mutex_lock(&lock);
+    while (kept_count > 0)
+        return_to_cuda(remove_kept(kept_count - 1));
+    pthread_mutex_unlock(&lock);
+}

@@ -1,0 +1,329 @@
+// The register of live blocks, and of addresses that more than one variable holds.
+#include "memory/memory.h"
+
+#include "core/stop.h"
+#include "memory/cache.h"
+
+#include <pthread.h>
+#include <search.h>
+#include <stdlib.h>
+#include <utlist.h>
+
+typedef struct record {
+    cufc_block block;
+    int holds;
+    bool is_shared, has_lost_owner; // of a live block that objects share
+    struct record *prev, *next;     // among live blocks
+} record;
+
+atomic_uint cufc_filter[1 << CUFC_FILTER_BITS];
+atomic_bool cufc_gpu_in_use;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static void *live_tree, *held_tree;
+static record *live_list;
+static atomic_bool has_foreign_memory;
+static size_t largest;
+static bool largest_is_stale;
+
+const char *cufc_space_name(cufc_space space)
+{
+    static const char *const names[] = {"host", "device", "managed", "pinned", "constant"};
+    return names[space];
+}
+
+int cufc_current_device(const char *site)
+{
+    int device = 0;
+    cufc_check(cudaGetDevice(&device), site, "finding the device");
+    return device;
+}
+
+// Ranges that meet are equal, so a one-byte key finds the block round it.
+static int compare_ranges(const void *left, const void *right)
+{
+    const cufc_block *a = left;
+    const cufc_block *b = right;
+    if ((uintptr_t)a->address + a->bytes <= (uintptr_t)b->address)
+        return -1;
+    return (uintptr_t)b->address + b->bytes <= (uintptr_t)a->address;
+}
+
+static record *find(void **tree, const void *address)
+{
+    cufc_block key = {.address = (char *)address, .bytes = 1};
+    record **node = tfind(&key, tree, compare_ranges);
+    return node ? *node : NULL;
+}
+
+static record *insert(void **tree, const cufc_block *block)
+{
+    record *added = calloc(1, sizeof *added);
+    if (added)
+        added->block = *block;
+    if (!added || !tsearch(added, tree, compare_ranges))
+        cufc_stop(NULL, "out of host memory");
+    ++*cufc_filter_slot(block->address);
+    return added;
+}
+
+static void erase(void **tree, record *erased)
+{
+    --*cufc_filter_slot(erased->block.address);
+    tdelete(erased, tree, compare_ranges);
+    free(erased);
+}
+
+static void erase_live(record *erased)
+{
+    largest_is_stale |= erased->block.bytes == largest;
+    DL_DELETE(live_list, erased);
+    erase(&live_tree, erased);
+}
+
+static void note_size(const cufc_block *block)
+{
+    if (block->space != CUFC_PINNED && block->bytes > largest)
+        largest = block->bytes;
+}
+
+static void insert_live(const cufc_block *block)
+{
+    pthread_mutex_lock(&lock);
+    // CUDA can only have reused a live block's address if C code freed it or reset the device.
+    for (record **stale; (stale = tfind(block, &live_tree, compare_ranges));)
+        erase_live(*stale);
+    record *added = insert(&live_tree, block);
+    DL_APPEND(live_list, added);
+    note_size(block);
+    pthread_mutex_unlock(&lock);
+}
+
+cudaError_t cufc_try_allocate(cufc_space space, size_t bytes, void **address)
+{
+    cufc_block block = {.bytes = bytes ? bytes : 1, .space = space};
+    cudaError_t status = cudaGetDevice(&block.device);
+    if (status == cudaSuccess)
+        status = cufc_cache_take(&block);
+    *address = block.address;
+    if (status != cudaSuccess)
+        return status;
+    cufc_gpu_in_use = true;
+    insert_live(&block);
+    return cudaSuccess;
+}
+
+void *cufc_allocate(const char *site, cufc_space space, size_t bytes)
+{
+    void *address = NULL;
+    cudaError_t status = cufc_try_allocate(space, bytes, &address);
+    if (status == cudaErrorMemoryAllocation)
+        cufc_stop(site, "out of %s memory: cannot allocate %zu bytes", cufc_space_name(space),
+                  bytes);
+    cufc_check(status, site, "the allocation");
+    return address;
+}
+
+void *cufc_allocate_staging(const char *site, cufc_space space, size_t bytes)
+{
+    enum { SMALLEST = 1 << 16, LARGEST_ROUNDED = 1 << 25 };
+    size_t rounded = SMALLEST;
+    while (rounded < bytes && rounded < LARGEST_ROUNDED)
+        rounded *= 2;
+    return cufc_allocate(site, space, rounded < bytes ? bytes : rounded);
+}
+
+static bool take_live(void *address, cufc_block *block)
+{
+    pthread_mutex_lock(&lock);
+    record *found = find(&live_tree, address);
+    bool known = found && found->block.address == address;
+    if (known) {
+        *block = found->block;
+        erase_live(found);
+    }
+    pthread_mutex_unlock(&lock);
+    return known;
+}
+
+// A kernel on the current device may be using a peer's block.
+static void wait_for_users(const cufc_block *block)
+{
+    int current = block->device;
+    cudaGetDevice(&current);
+    cudaError_t status = cudaDeviceSynchronize();
+    if (status == cudaSuccess && current != block->device) {
+        cudaSetDevice(block->device);
+        status = cudaDeviceSynchronize();
+        cudaSetDevice(current);
+    }
+    if (status != cudaErrorCudartUnloading)
+        cufc_check(status, NULL, "a deallocation");
+}
+
+// Returns whether the block that starts there has lost an owner since it was first shared.
+static bool note_sharing(void *address, bool is_shared, bool loses_owner)
+{
+    pthread_mutex_lock(&lock);
+    record *found = find(&live_tree, address);
+    bool has_lost_owner = false;
+    if (found && found->block.address == address) {
+        found->is_shared |= is_shared;
+        has_lost_owner = found->has_lost_owner |= found->is_shared && loses_owner;
+    }
+    pthread_mutex_unlock(&lock);
+    return has_lost_owner;
+}
+
+static bool release(void *address, bool waits)
+{
+    if (cufc_unhold(address)) {
+        note_sharing(address, false, true);
+        return true;
+    }
+    cufc_block block;
+    if (!take_live(address, &block))
+        return false;
+    if (waits)
+        wait_for_users(&block);
+    cufc_cache_put(&block);
+    return true;
+}
+
+bool cufc_release(void *address)
+{
+    return release(address, true);
+}
+
+void cufc_recycle(void *address)
+{
+    release(address, false);
+}
+
+static void hold(void *address)
+{
+    record *held = find(&held_tree, address);
+    if (!held)
+        held = insert(&held_tree, &(cufc_block){.address = address, .bytes = 1});
+    held->holds++;
+}
+
+void cufc_hold(void *address)
+{
+    pthread_mutex_lock(&lock);
+    hold(address);
+    pthread_mutex_unlock(&lock);
+}
+
+bool cufc_unhold(void *address)
+{
+    pthread_mutex_lock(&lock);
+    record *held = find(&held_tree, address);
+    bool was_held = held != NULL;
+    if (was_held && --held->holds == 0)
+        erase(&held_tree, held);
+    pthread_mutex_unlock(&lock);
+    return was_held;
+}
+
+void cufc_share(void *address)
+{
+    cufc_hold(address);
+    note_sharing(address, true, false);
+}
+
+// Without a hold or a lost owner, the object may only have pointed at the block.
+void cufc_unshare(void *address)
+{
+    if (!cufc_unhold(address) && note_sharing(address, false, false))
+        cufc_release(address);
+}
+
+bool cufc_find_block(const void *address, cufc_block *block)
+{
+    pthread_mutex_lock(&lock);
+    record *found = find(&live_tree, address);
+    if (found)
+        *block = found->block;
+    pthread_mutex_unlock(&lock);
+    return found != NULL;
+}
+
+bool cufc_set_block_stream(const void *address, cudaStream_t stream)
+{
+    pthread_mutex_lock(&lock);
+    record *found = find(&live_tree, address);
+    if (found) {
+        found->block.has_stream = true;
+        found->block.stream = stream;
+    }
+    pthread_mutex_unlock(&lock);
+    return found != NULL;
+}
+
+void cufc_forget_block_stream(cudaStream_t stream)
+{
+    pthread_mutex_lock(&lock);
+    for (record *each = live_list; each; each = each->next)
+        if (each->block.stream == stream)
+            each->block.has_stream = false;
+    pthread_mutex_unlock(&lock);
+}
+
+void cufc_forget_blocks(int device)
+{
+    cufc_flush_cache();
+    pthread_mutex_lock(&lock);
+    for (record *each = live_list, *next; each; each = next) {
+        next = each->next;
+        if (each->block.device == device) {
+            hold(each->block.address);
+            erase_live(each);
+        }
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+void cufc_note_foreign_memory(void)
+{
+    has_foreign_memory = true;
+    cufc_gpu_in_use = true;
+}
+
+size_t cufc_largest_allocation(void)
+{
+    pthread_mutex_lock(&lock);
+    if (largest_is_stale) {
+        largest = 0;
+        largest_is_stale = false;
+        for (record *each = live_list; each; each = each->next)
+            note_size(&each->block);
+    }
+    size_t bytes = has_foreign_memory ? SIZE_MAX : largest;
+    pthread_mutex_unlock(&lock);
+    return bytes;
+}
+
+cufc_space cufc_space_of(const char *site, const void *address, int *device)
+{
+    cufc_block block;
+    if (cufc_find_block(address, &block)) {
+        *device = block.device;
+        return block.space;
+    }
+    struct cudaPointerAttributes attributes;
+    cufc_check(cudaPointerGetAttributes(&attributes, address), site, "locating the data");
+    *device = attributes.device;
+    return attributes.type == cudaMemoryTypeDevice    ? CUFC_DEVICE
+           : attributes.type == cudaMemoryTypeManaged ? CUFC_MANAGED
+           : attributes.type == cudaMemoryTypeHost    ? CUFC_PINNED
+                                                      : CUFC_HOST;
+}
+
+bool cufc_is_device_memory(const void *address)
+{
+    struct cudaPointerAttributes attributes;
+    return atomic_load_explicit(&cufc_gpu_in_use, memory_order_relaxed) &&
+           cudaPointerGetAttributes(&attributes, address) == cudaSuccess &&
+           attributes.type == cudaMemoryTypeDevice;
+}

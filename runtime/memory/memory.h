@@ -1,0 +1,86 @@
+// Device, managed and pinned memory that the runtime hands out. All of it is thread-safe.
+#ifndef CUFC_MEMORY_MEMORY_H
+#define CUFC_MEMORY_MEMORY_H
+
+#include <cuda_runtime.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// As in cufc_host. Constant data lives in device memory.
+typedef enum { CUFC_HOST, CUFC_DEVICE, CUFC_MANAGED, CUFC_PINNED, CUFC_CONSTANT } cufc_space;
+
+typedef struct {
+    char *address;
+    size_t bytes, capacity;
+    cufc_space space;
+    int device;
+    bool has_stream; // from cudaforSetDefaultStream(array, stream)
+    cudaStream_t stream;
+} cufc_block;
+
+const char *cufc_space_name(cufc_space space);
+int cufc_current_device(const char *site);
+
+// Even zero bytes get an address of their own. A failure leaves no error for cudaGetLastError.
+cudaError_t cufc_try_allocate(cufc_space space, size_t bytes, void **address);
+// Stops the program where that fails.
+void *cufc_allocate(const char *site, cufc_space space, size_t bytes);
+// The same for a buffer that will soon be recycled: its size is rounded up to favour reuse.
+void *cufc_allocate_staging(const char *site, cufc_space space, size_t bytes);
+
+// Like cudaFree, this first waits for the device. False if the runtime does not know the address.
+bool cufc_release(void *address);
+// The same without waiting, for memory that no unfinished work can be using.
+void cufc_recycle(void *address);
+
+// Makes the next release of this address do nothing, because a second variable now holds it. The
+// address may be anybody's.
+void cufc_hold(void *address);
+// Undoes one cufc_hold, if there is one.
+bool cufc_unhold(void *address);
+
+// One more object has the block as a component, or one has been overwritten that had. The block is
+// released with the last of them.
+void cufc_share(void *address);
+void cufc_unshare(void *address);
+
+// The live block that contains an address.
+bool cufc_find_block(const void *address, cufc_block *block);
+bool cufc_set_block_stream(const void *address, cudaStream_t stream);
+void cufc_forget_block_stream(cudaStream_t stream);
+// For a device that is about to be reset. Its blocks may still be released, to no effect.
+void cufc_forget_blocks(int device);
+// Notes that the program has used memory from another allocator.
+void cufc_note_foreign_memory(void);
+
+// The bytes in the largest live device or managed allocation that the runtime made, or SIZE_MAX
+// once it has been handed memory from another allocator through c_f_pointer.
+size_t cufc_largest_allocation(void);
+
+// Returns freed blocks that the runtime kept for reuse; worth a call when cudaMalloc fails.
+void cufc_flush_cache(void);
+
+// This knows other allocators' memory too, by asking CUDA, so it needs a GPU.
+cufc_space cufc_space_of(const char *site, const void *address, int *device);
+// Whether host code must not touch this address. Starts no GPU that the program has not used yet.
+bool cufc_is_device_memory(const void *address);
+extern atomic_bool cufc_gpu_in_use;
+
+// Every free in the program asks whether its address may be the runtime's. This table counts the
+// known addresses by hash, so that the usual answer takes one load and no lock.
+enum { CUFC_FILTER_BITS = 14 };
+extern __attribute__((visibility("hidden"))) atomic_uint cufc_filter[1 << CUFC_FILTER_BITS];
+
+static inline atomic_uint *cufc_filter_slot(const void *address)
+{
+    return &cufc_filter[(uintptr_t)address * 0x9e3779b97f4a7c15U >> (64 - CUFC_FILTER_BITS)];
+}
+
+static inline bool cufc_may_know(const void *address)
+{
+    return atomic_load_explicit(cufc_filter_slot(address), memory_order_relaxed) != 0;
+}
+
+#endif

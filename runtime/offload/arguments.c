@@ -1,0 +1,237 @@
+// Gives the kernels of a compute region the device's copies of host data.
+//
+// Arrays are found in the present table, or copied for the length of the region. Scalars travel
+// with each launch, from the host variable. One that is present on the device is therefore
+// borrowed: the host variable holds the device's value until the region ends.
+#include "copy/copy.h"
+#include "core/stop.h"
+#include "memory/memory.h"
+#include "offload/actions.h"
+#include "offload/region.h"
+
+#include <string.h>
+
+// Sets only the dimensions that it has, since this runs for every array of every launch.
+static void describe(cufc_section *section, const cufc_argument *argument, int rank, int64_t bytes)
+{
+    section->base = argument->address;
+    section->element = (cufc_element){CUFC_DERIVED, (size_t)bytes};
+    section->rank = rank;
+    for (int d = 0; d < rank; d++) {
+        section->extent[d] = argument->dimensions[d].extent;
+        section->stride[d] = argument->dimensions[d].stride * bytes;
+    }
+}
+
+static bool same_section(const cufc_section *a, const cufc_section *b)
+{
+    size_t bytes = (size_t)a->rank * sizeof *a->extent;
+    return a->base == b->base && a->rank == b->rank && a->element.bytes == b->element.bytes &&
+           memcmp(a->extent, b->extent, bytes) == 0 && memcmp(a->stride, b->stride, bytes) == 0;
+}
+
+static cufc_acc_duty *find_duty(cufc_acc_duty_kind kind, const cufc_section *host)
+{
+    cufc_acc_duty *duty = cufc_acc_current()->duties;
+    while (duty && (duty->kind != kind || !same_section(&duty->host, host)))
+        duty = duty->earlier;
+    return duty;
+}
+
+// A copy outside the present table, so that interleaved sections of one array stay apart.
+static void use_temporary(cufc_acc_duty_kind kind, cufc_argument *argument,
+                          const cufc_section *host, int actions)
+{
+    const cufc_acc_region *region = cufc_acc_current();
+    cufc_acc_duty *duty = find_duty(kind, host);
+    char *device = duty ? duty->device : cufc_allocate(region->site, CUFC_DEVICE, cufc_bytes(host));
+    cufc_section packed = cufc_packed_like(host, host->element, device);
+    if (!duty) {
+        duty = cufc_acc_add_duty(kind, host);
+        duty->device = device;
+        cufc_copy_on_stream(region->site, &packed, host, region->stream);
+    }
+    duty->copies_back |= (actions & CUFC_ACC_OUT) != 0;
+    argument->address = device;
+    for (int d = 0; d < host->rank; d++)
+        argument->dimensions[d].stride = packed.stride[d] / (int64_t)host->element.bytes;
+}
+
+static void use_entry(cufc_acc_entry *entry, cufc_argument *argument, const cufc_section *host,
+                      int actions)
+{
+    if (entry->is_implicit && actions & CUFC_ACC_OUT) {
+        cufc_acc_duty *duty = find_duty(CUFC_ACC_REFERENCE, host);
+        if (duty)
+            duty->copies_back = true;
+        else
+            cufc_acc_refer(entry, host, CUFC_ACC_OUT);
+    }
+    entry->is_mirrored &= !(actions & CUFC_ACC_OUT);
+    argument->address = cufc_acc_on_device(entry, host->base);
+}
+
+static void use_absent(cufc_acc_name name, cufc_argument *argument, const cufc_section *host,
+                       int actions)
+{
+    if (cufc_acc_reachable(host->base))
+        return;
+    if (actions & CUFC_ACC_PRESENT)
+        cufc_acc_fail(name, "is not present on the device");
+    if (host->rank && host->extent[host->rank - 1] < 0)
+        cufc_acc_fail(name, "has an assumed size, so a data clause must give its bounds");
+    if (!cufc_is_contiguous(host)) {
+        use_temporary(CUFC_ACC_PACKED, argument, host, actions);
+        return;
+    }
+    cufc_acc_entry *entry =
+        cufc_acc_insert(cufc_acc_current()->site, cufc_acc_range_of(host), NULL);
+    entry->creator = cufc_acc_current();
+    entry->is_implicit = true;
+    cufc_acc_refer(entry, host, actions | CUFC_ACC_IN);
+    use_entry(entry, argument, host, actions);
+}
+
+// The entry that holds the array, or the section of it that a data clause named.
+static cufc_acc_entry *find_array(cufc_acc_name name, const cufc_section *host)
+{
+    if (host->rank && host->extent[host->rank - 1] < 0) {
+        cufc_acc_entry *entry = cufc_acc_find((cufc_acc_range){host->base, 1});
+        return entry ? entry : cufc_acc_find_section_of(host->base);
+    }
+    cufc_acc_range range = cufc_acc_range_of(host);
+    cufc_acc_entry *entry = cufc_acc_find(range);
+    if (!entry || cufc_acc_interleaves(entry, host))
+        return NULL;
+    if (cufc_acc_covers(entry, range))
+        return entry;
+    char *next = entry->host.start + entry->host.bytes, *end = range.start + range.bytes;
+    if (entry->is_implicit)
+        cufc_acc_fail(name, "overlaps another array of this region; name the larger in a clause");
+    if (next < end && cufc_acc_find((cufc_acc_range){next, (size_t)(end - next)}))
+        cufc_acc_fail(name, "is on the device in separate sections; name one that spans them");
+    return entry;
+}
+
+void cufc_acc_use_(const char *text, cufc_argument *argument, int rank, int64_t bytes, int actions,
+                   size_t length)
+{
+    cufc_acc_name name = {text, (int)length};
+    cufc_section host;
+    describe(&host, argument, rank, bytes);
+    if (!host.base || !cufc_count(&host) || !bytes) {
+        argument->address = NULL;
+        return;
+    }
+    cufc_acc_lock();
+    cufc_acc_entry *entry = find_array(name, &host);
+    if (actions & CUFC_ACC_DEEP &&
+        !(entry ? entry->components != NULL : cufc_acc_reachable(host.base)))
+        cufc_acc_fail(name, "has allocatable or pointer components that the region uses; put it on "
+                            "the device with a data clause, and then each of them");
+    if (entry)
+        use_entry(entry, argument, &host, actions);
+    else
+        use_absent(name, argument, &host, actions);
+    cufc_acc_unlock();
+}
+
+void cufc_acc_use_scalar_(cufc_argument *argument, int64_t bytes, int actions)
+{
+    cufc_section host;
+    describe(&host, argument, 0, bytes);
+    if (host.base)
+        use_temporary(CUFC_ACC_SCALAR, argument, &host, actions);
+}
+
+void cufc_acc_routines_only_read_(void)
+{
+    cufc_acc_current()->routines_only_read = true;
+}
+
+// A routine reads the device's copy, so that must have what the region has assigned so far.
+static void prepare_for_routine(cufc_acc_entry *entry)
+{
+    const cufc_acc_region *region = cufc_acc_current();
+    for (const cufc_acc_duty *duty = region ? region->duties : NULL; duty; duty = duty->earlier)
+        if (duty->kind == CUFC_ACC_BORROWED && duty->entry == entry && duty->copies_back)
+            cufc_acc_transfer(entry, &duty->host, CUFC_ACC_IN);
+    entry->is_mirrored &= region && region->routines_only_read;
+}
+
+// Module data with `!$acc declare` gets its copy when a kernel first needs it.
+void cufc_acc_export_(cufc_argument *variable, int rank, int64_t bytes)
+{
+    cufc_section host;
+    describe(&host, variable, rank, bytes);
+    cufc_acc_range range = cufc_acc_range_of(&host);
+    if (!host.base || !range.bytes)
+        return;
+    cufc_acc_lock();
+    cufc_acc_entry *entry = cufc_acc_find(range);
+    if (!entry && !cufc_acc_reachable(host.base)) {
+        entry = cufc_acc_insert(NULL, range, NULL);
+        cufc_acc_keep(entry);
+        cufc_check(cudaMemcpy(entry->device, range.start, range.bytes, cudaMemcpyHostToDevice),
+                   NULL, "copying a variable of '!$acc declare'");
+    }
+    if (entry) {
+        prepare_for_routine(entry);
+        variable->address = cufc_acc_on_device(entry, host.base);
+    }
+    cufc_acc_unlock();
+}
+
+static void read_device_value(cufc_acc_entry *entry, const cufc_section *host, char *value)
+{
+    const cufc_acc_region *region = cufc_acc_current();
+    size_t bytes = host->element.bytes;
+    if (entry->is_mirrored) {
+        memcpy(value, entry->mirror + (host->base - entry->host.start), bytes);
+        return;
+    }
+    cufc_section to = cufc_section_of_bytes(value, bytes);
+    cufc_section from = cufc_section_of_bytes(cufc_acc_on_device(entry, host->base), bytes);
+    cufc_trace("%s: OpenACC fetches a scalar of %zu bytes", region->site, bytes);
+    cufc_copy_on_stream(region->site, &to, &from, region->stream);
+    entry->is_mirrored =
+        bytes == entry->host.bytes && bytes <= CUFC_ACC_MIRROR_BYTES && !entry->is_exposed;
+    if (entry->is_mirrored)
+        memcpy(entry->mirror, value, bytes);
+}
+
+static void borrow(cufc_acc_entry *entry, const cufc_section *host, int actions)
+{
+    char value[host->element.bytes];
+    read_device_value(entry, host, value);
+    bool differs = memcmp(value, host->base, sizeof value) != 0;
+    if (!differs && !(actions & CUFC_ACC_OUT))
+        return;
+    cufc_acc_duty *duty = find_duty(CUFC_ACC_BORROWED, host);
+    duty = duty ? duty : cufc_acc_add_duty(CUFC_ACC_BORROWED, host);
+    duty->entry = entry;
+    duty->copies_back |= (actions & CUFC_ACC_OUT) != 0;
+    if (differs)
+        memcpy(host->base, value, sizeof value);
+}
+
+void cufc_acc_borrow_(const cufc_descriptor *variable, int actions)
+{
+    if (!cufc_acc_current()->is_active || !cufc_present(variable))
+        return;
+    cufc_section host = cufc_section_of(variable);
+    cufc_acc_range range = cufc_acc_range_of(&host);
+    cufc_acc_lock();
+    cufc_acc_entry *entry = range.bytes ? cufc_acc_find(range) : NULL;
+    if (entry && cufc_acc_covers(entry, range))
+        borrow(entry, &host, actions);
+    cufc_acc_unlock();
+}
+
+void cufc_acc_protect_(const cufc_descriptor *variable)
+{
+    if (!cufc_acc_current()->is_active || !cufc_present(variable))
+        return;
+    cufc_section host = cufc_section_of(variable);
+    cufc_acc_add_duty(CUFC_ACC_PROTECTED, &host);
+}

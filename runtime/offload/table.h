@@ -1,0 +1,63 @@
+// The present table: which ranges of host memory have a copy on which device. Its users hold the
+// lock for the whole of an operation, and see only the current device's entries.
+#ifndef CUFC_OFFLOAD_TABLE_H
+#define CUFC_OFFLOAD_TABLE_H
+
+#include "core/section.h"
+
+typedef struct {
+    char *start;
+    size_t bytes;
+} cufc_acc_range;
+
+enum { CUFC_ACC_MIRROR_BYTES = 32 * 1024 };
+
+typedef struct {
+    cufc_acc_range host;
+    cufc_section strided; // the section that it was made for, if that has gaps; else of rank 0
+    char *device;
+    int gpu;
+    int structured, dynamic; // references from open regions, and from `enter data`
+    const void *array;       // the start of the assumed-size array that it is a section of
+    const void *creator;     // the region that made it, while that is open
+    struct cufc_acc_attachment *components, *users; // the addresses in it, and those of it
+    bool is_implicit;                               // made for a compute region without a clause
+    bool is_declared;                               // lasts until its host memory is freed
+    bool is_foreign;                                // its device memory belongs to the program
+    bool is_exposed;                                // the program may write to it at any time
+    // A small entry keeps the device's bytes here while they are known, so that a region can
+    // read the scalars among them without waiting for the device.
+    bool is_mirrored;
+    char mirror[];
+} cufc_acc_entry;
+
+void cufc_acc_lock(void);
+void cufc_acc_unlock(void);
+
+// From the lowest to the highest byte of a section.
+cufc_acc_range cufc_acc_range_of(const cufc_section *section);
+
+// The first entry that overlaps the range, or null.
+cufc_acc_entry *cufc_acc_find(cufc_acc_range range);
+cufc_acc_entry *cufc_acc_find_section_of(const void *array);
+cufc_acc_entry *cufc_acc_find_device(const void *device);
+
+bool cufc_acc_covers(const cufc_acc_entry *entry, cufc_acc_range range);
+
+// Whether a section with gaps lies in the gaps of the one that the entry was made for.
+bool cufc_acc_interleaves(const cufc_acc_entry *entry, const cufc_section *section);
+
+// Where a host address would lie in the entry's copy, even if outside it.
+char *cufc_acc_on_device(const cufc_acc_entry *entry, const void *host);
+
+// Allocates the device's memory unless `device` supplies it.
+cufc_acc_entry *cufc_acc_insert(const char *site, cufc_acc_range host, void *device);
+void cufc_acc_remove(cufc_acc_entry *entry);
+
+// Notes that the device may write to it unseen from now on.
+void cufc_acc_expose(cufc_acc_entry *entry);
+
+// Makes an entry last until its host memory is freed.
+void cufc_acc_keep(cufc_acc_entry *entry);
+
+#endif
