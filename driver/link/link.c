@@ -38,7 +38,7 @@ static bool mark_fits(const Mark *mark, const char *path, const Toolchain *tools
     if (mark->format != OBJECT_FORMAT)
         error_at((Location){0},
                  "'%s' was compiled by an incompatible version of cufc (object format %d, not %d); "
-                 "compile it again",
+                 "rebuild it",
                  path, mark->format, OBJECT_FORMAT);
     else if (!text_equal(mark->backend, "any") && !text_equal(mark->backend, tools->backend))
         error_at((Location){0},

@@ -71,8 +71,8 @@ head -c 100 good >physics.cufmod
 refuses "$damaged" -c main.cuf
 : >physics.cufmod
 refuses "$damaged" -c main.cuf
-sed '1s/[0-9]*$/999/' good >physics.cufmod
-refuses 'was written by another version of cufc' -c main.cuf
+sed '1s/[0-9]*$/1/' good >physics.cufmod
+refuses 'physics.cufmod.* was written by another version of cufc.*rebuild' -c main.cuf
 cp low/units.cufmod physics.cufmod
 refuses 'describes something else' -c main.cuf
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #define SUMMARY_TITLE "cufc module summary "
-#define SUMMARY_HEADING SUMMARY_TITLE "1\n"
+#define SUMMARY_HEADING SUMMARY_TITLE "2\n"
 #define CHECKSUM_WORD "checksum "
 
 enum { HASH_DIGITS = 16, CHECKSUM_LINE_BYTES = sizeof CHECKSUM_WORD - 1 + HASH_DIGITS + 1 };
