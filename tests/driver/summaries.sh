@@ -64,7 +64,7 @@ quiet "$CUFC" -c -Ilow physics.cuf
 ! cmp -s first.mod physics.mod || fail "a device procedure's body left the module file alone"
 
 cp physics.cufmod good
-damaged="^main.cuf:1:5: error: the summary '.*physics.cufmod' is damaged; compile module 'physics'"
+damaged="^main.cuf:1:5: error: the summary '.*physics.cufmod' is damaged; rebuild module 'physics'"
 sed 's/3\*x/4*x/' good >physics.cufmod
 refuses "$damaged" -c main.cuf
 head -c 100 good >physics.cufmod

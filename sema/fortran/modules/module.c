@@ -74,7 +74,7 @@ static Unit *read_module(const char *path, const char *name, Location at, Summar
             return units->items[0];
         fault = "describes something else";
     }
-    error_at(at, "the summary '%s' %s; compile module '%s' again", path, fault, name);
+    error_at(at, "the summary '%s' %s; rebuild module '%s'", path, fault, name);
     return NULL;
 }
 
