@@ -2,12 +2,8 @@
 #include "base/arena.h"
 
 #include <stdalign.h>
-#include <string.h>
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/asan_interface.h>
-#endif
 
-enum { CHUNK_BYTES = 64 * 1024, GRAIN = alignof(void *), MOST_RECYCLED_GRAINS = 32 };
+enum { CHUNK_BYTES = 64 * 1024, GRAIN = alignof(void *) };
 
 typedef struct Adopted {
     void *object;
@@ -23,12 +19,6 @@ typedef struct {
 } Arena;
 
 static Arena lasting, passing;
-static void *recycled[MOST_RECYCLED_GRAINS + 1]; // by size; each block starts with the next one
-
-static size_t grains_of(size_t bytes)
-{
-    return (MAX(bytes, 1) + GRAIN - 1) / GRAIN;
-}
 
 static char *new_chunk(Arena *arena, size_t bytes)
 {
@@ -39,7 +29,7 @@ static char *new_chunk(Arena *arena, size_t bytes)
 
 static void *take(Arena *arena, size_t bytes)
 {
-    bytes = grains_of(bytes) * GRAIN;
+    bytes = (MAX(bytes, 1) + GRAIN - 1) / GRAIN * GRAIN;
     if (bytes > CHUNK_BYTES / 4)
         return new_chunk(arena, bytes);
     // A type's size is a multiple of its alignment, so other sizes need no more than a pointer's.
@@ -72,25 +62,7 @@ static void empty(Arena *arena)
 
 void *arena_alloc(size_t bytes)
 {
-    size_t grains = grains_of(bytes);
-    void *block = grains <= MOST_RECYCLED_GRAINS ? recycled[grains] : NULL;
-    if (!block)
-        return take(&lasting, bytes);
-    recycled[grains] = *(void **)block;
-    return memset(block, 0, grains * GRAIN);
-}
-
-void arena_recycle(void *block, size_t bytes)
-{
-    size_t grains = grains_of(bytes);
-    if (!block || grains > MOST_RECYCLED_GRAINS)
-        return;
-#ifdef __SANITIZE_ADDRESS__
-    ASAN_POISON_MEMORY_REGION(block, grains * GRAIN); // and never reused, so that any use shows
-#else
-    *(void **)block = recycled[grains];
-    recycled[grains] = block;
-#endif
+    return take(&lasting, bytes);
 }
 
 void *arena_alloc_passing(size_t bytes)
@@ -115,7 +87,6 @@ void *arena_adopt_passing(void *object, GDestroyNotify release)
 
 void arena_release(void)
 {
-    memset((void *)recycled, 0, sizeof recycled);
     empty(&lasting);
     empty(&passing);
 }

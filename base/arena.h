@@ -8,9 +8,6 @@
 // Zeroed, and aligned for any type of that size or for an array of them.
 void *arena_alloc(size_t bytes);
 
-// Offers a block from arena_alloc() to a later request of the same size. Accepts NULL.
-void arena_recycle(void *block, size_t bytes);
-
 // Like arena_alloc(), for the bulky working data of one step of a pass, which ends the step by
 // freeing it all.
 void *arena_alloc_passing(size_t bytes);
@@ -24,7 +21,6 @@ void *arena_adopt_passing(void *object, GDestroyNotify release);
 void arena_release(void);
 
 #define NEW(Type) ((Type *)arena_alloc(sizeof(Type)))
-#define RECYCLE(object) arena_recycle(object, sizeof *(object))
 #define NEW_ARRAY(Type, count) ((Type *)arena_alloc(sizeof(Type) * (size_t)(count)))
 
 // An empty table whose keys are compared by address, as interned names and tree nodes are.

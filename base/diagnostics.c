@@ -123,13 +123,6 @@ int error_count(void)
     return errors;
 }
 
-bool diagnostics_allow_warnings(bool allowed)
-{
-    bool before = !options.no_warnings;
-    options.no_warnings = !allowed;
-    return before;
-}
-
 void diagnostics_configure(DiagnosticOptions chosen)
 {
     options = chosen;

@@ -30,9 +30,6 @@ void info_at(Location at, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 int error_count(void);
 
-// Returns whether they were allowed before.
-bool diagnostics_allow_warnings(bool allowed);
-
 typedef struct {
     bool info;        // -Minfo
     bool no_warnings; // -w

@@ -11,16 +11,3 @@ void *vector_reserve(void *items, int count, int *capacity, size_t item_bytes)
     void *larger = arena_alloc((size_t)*capacity * item_bytes);
     return count ? memcpy(larger, items, (size_t)count * item_bytes) : larger;
 }
-
-void *vector_reserve_unshared(void *items, int count, int *capacity, size_t item_bytes)
-{
-    if (*capacity == 0 && count == 0) {
-        *capacity = 1;
-        return arena_alloc(item_bytes);
-    }
-    size_t bytes = (size_t)*capacity * item_bytes;
-    void *roomy = vector_reserve(items, count, capacity, item_bytes);
-    if (roomy != items && bytes)
-        arena_recycle(items, bytes);
-    return roomy;
-}

@@ -13,24 +13,11 @@
 // Returns `items`, or a larger copy of it, with room for one more than `count`.
 void *vector_reserve(void *items, int count, int *capacity, size_t item_bytes);
 
-// Likewise, but it starts with room for one, and recycles what it outgrows.
-void *vector_reserve_unshared(void *items, int count, int *capacity, size_t item_bytes);
-
-#define VEC_PUSH_WITH(reserve, vector, ...)                                                        \
-    ((vector).items = reserve((vector).items, (vector).count, &(vector).capacity,                  \
-                              sizeof(__typeof__(*(vector).items))),                                \
-     (vector).items[(vector).count] = (__VA_ARGS__), (void)(vector).count++)
-
 // Evaluates `vector` several times; the new item must not itself push onto the same vector.
-#define VEC_PUSH(vector, ...) VEC_PUSH_WITH(vector_reserve, vector, __VA_ARGS__)
-
-// For a vector of which there is no copy, and into which nothing points.
-#define VEC_PUSH_UNSHARED(vector, ...) VEC_PUSH_WITH(vector_reserve_unshared, vector, __VA_ARGS__)
-
-// For a vector whose items nothing refers to any more.
-#define VEC_RECYCLE(vector)                                                                        \
-    arena_recycle((void *)(vector).items,                                                          \
-                  (size_t)(vector).capacity * sizeof(__typeof__(*(vector).items)))
+#define VEC_PUSH(vector, ...)                                                                      \
+    ((vector).items = vector_reserve((vector).items, (vector).count, &(vector).capacity,           \
+                                     sizeof(__typeof__(*(vector).items))),                         \
+     (vector).items[(vector).count] = (__VA_ARGS__), (void)(vector).count++)
 
 #define VEC_LAST(vector) ((vector).items[(vector).count - 1])
 

@@ -61,7 +61,6 @@ IrExprList ir_all_own_expressions(const IrStmt *statement)
     all.items = (IrExpr **)arena_alloc_passing(sizeof(IrExpr *) * (size_t)all.capacity);
     VEC_EACH (root, roots)
         ir_flatten_expression(*root, &all);
-    VEC_RECYCLE(roots);
     return all;
 }
 
@@ -72,14 +71,12 @@ IrExprList ir_all_expressions(IrStmtList statements)
     VEC_EACH (statement, statements) {
         IrExprList roots = ir_own_expressions(*statement);
         all.capacity += count_nodes(roots);
-        VEC_RECYCLE(roots);
     }
     all.items = NEW_ARRAY(IrExpr *, all.capacity);
     VEC_EACH (statement, statements) {
         IrExprList roots = ir_own_expressions(*statement);
         VEC_EACH (root, roots)
             ir_flatten_expression(*root, &all);
-        VEC_RECYCLE(roots);
     }
     return all;
 }

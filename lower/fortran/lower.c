@@ -2,7 +2,6 @@
 #include "lower/fortran/procedures.h"
 #include "lower/fortran/usage.h"
 #include "parser/fortran/walk.h"
-#include "sema/fortran/recall.h"
 
 static void add_function(Lowering *lowering, IrFunction *function)
 {
@@ -62,10 +61,6 @@ static void visit_unit(Lowering *lowering, const Unit *unit)
     }
     VEC_EACH (contained, unit->contained)
         visit_unit(lowering, *contained);
-    sema_release_recalled(unit);
-    if (runs == RUNS_AS_KERNEL &&
-        !procedure->is_launched_by_device) // its memory will hold the next kernel's IR
-        sema_discard_released(unit);
 }
 
 Lowering *lower_fortran(const Program *program, bool checks_bounds)

@@ -2,7 +2,6 @@
 #include "lower/fortran/usage.h"
 
 #include "parser/fortran/walk.h"
-#include "sema/fortran/recall.h"
 
 typedef struct {
     ValueVisitor *visit;
@@ -25,7 +24,6 @@ static void visit_expr(Expr *expr, void *context)
 
 void each_own_value(const Stmt *stmt, ValueVisitor *visit, void *context)
 {
-    sema_recall(stmt);
     if (stmt->info && stmt->info->call)
         visit(stmt->info->call, context);
     else if (!stmt->info || !stmt->info->is_statement_function)

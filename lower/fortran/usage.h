@@ -6,7 +6,7 @@
 
 // ---- references.c ----
 
-// Visits the outermost values of one statement, or of it and all those within it. Recalls them.
+// Visits the outermost values of one statement, or of it and all those within it.
 void each_own_value(const Stmt *stmt, ValueVisitor *visit, void *context);
 void each_nested_value(const Stmt *stmt, ValueVisitor *visit, void *context);
 
@@ -43,7 +43,7 @@ struct Effects {
     bool is_observable;
 };
 
-// Recalls the statements' Values. The result lasts until transient_release().
+// The result lasts until transient_release().
 Effects *effects_of(Lowering *lowering, StmtList statements);
 
 // Of a procedure that has a body; NULL if it is being worked out, as in a recursion.

@@ -263,9 +263,6 @@ Location unit_location(const Unit *unit);
 // False for what may stand in a specification part, which statement functions aside is exact.
 bool stmt_is_executable(const Stmt *stmt);
 
-// Frees the expressions of an assignment that no pass will read again, and leaves a `continue`.
-void stmt_discard_assignment(Stmt *assignment);
-
 // Whether its prefixes say global, grid_global or device.
 bool unit_is_device_code(const Unit *unit);
 

@@ -30,8 +30,8 @@
 
 #define NO_SPAN ((Span){0})
 #define EMPTY(list) memset(&(list), 0, sizeof(list))
-#define SINGLE(list, item) (EMPTY(list), VEC_PUSH_UNSHARED(list, item))
-#define APPEND(result, list, item) ((result) = (list), VEC_PUSH_UNSHARED(result, item))
+#define SINGLE(list, item) (EMPTY(list), VEC_PUSH(list, item))
+#define APPEND(result, list, item) ((result) = (list), VEC_PUSH(result, item))
 
 static int yylex(YYSTYPE *value, Span *span, Parser *p);
 static void yyerror(const Span *span, Parser *p, const char *message);
@@ -182,8 +182,8 @@ word
   ;
 
 entities
-  : entity                          { SINGLE($$, *$1); RECYCLE($1); }
-  | entities ',' entity             { APPEND($$, $1, *$3); RECYCLE($3); }
+  : entity                          { SINGLE($$, *$1); }
+  | entities ',' entity             { APPEND($$, $1, *$3); }
   ;
 
 entity
@@ -209,9 +209,9 @@ shaped_entity
   ;
 
 attribute_entities
-  : attribute_entity                { SINGLE($$, *$1); RECYCLE($1); }
+  : attribute_entity                { SINGLE($$, *$1); }
   | attribute_entities ',' attribute_entity
-                                    { APPEND($$, $1, *$3); RECYCLE($3); }
+                                    { APPEND($$, $1, *$3); }
   ;
 
 attribute_entity

@@ -80,20 +80,6 @@ bool stmt_is_executable(const Stmt *stmt)
     return stmt->kind >= STMT_ASSIGNMENT;
 }
 
-static void recycle_expr(Expr *expr, void *context)
-{
-    expr_each_child(expr, recycle_expr, context);
-    if (expr->kind == EXPR_APPLY)
-        VEC_RECYCLE(expr->apply.arguments);
-    RECYCLE(expr);
-}
-
-void stmt_discard_assignment(Stmt *assignment)
-{
-    stmt_each_expr(assignment, recycle_expr, NULL);
-    assignment->kind = STMT_CONTINUE;
-}
-
 bool unit_is_device_code(const Unit *unit)
 {
     return unit->heading->prefixes.set &

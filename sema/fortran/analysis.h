@@ -27,9 +27,7 @@ typedef struct {
     GHashTable *reported;  // host variables and opaque modules, with where they were last reported
     GHashTable *literals;  // the text of a number to its latest Constant
     GHashTable *c_kernels; // those that the program lists
-    StmtList recalled;
     int modules_declared;
-
 } Analysis;
 
 // Where an expression stands.
@@ -207,9 +205,6 @@ Symbol *find_device_library(Analysis *analysis, const char *name);
 // Completes the scope's symbols and analyses the statements of its unit or block.
 void analyse_body(Scope *scope, const StmtList *body);
 void annotate_statement(const Context *context, Stmt *stmt);
-
-// Analyses the statement's own expressions, and returns the scope of its body.
-Scope *analyse_own_parts(const Context *context, Stmt *stmt);
 void analyse_statement(const Context *outer, Stmt *stmt);
 void analyse_statements(const Context *context, const StmtList *list);
 
@@ -222,11 +217,6 @@ void analyse_clauses(const Context *context, const ClauseList *clauses);
 
 // Whether a directive around the context's statement names the variable in a private clause.
 bool is_private_in_loop(const Context *context, const Symbol *symbol);
-
-// ---- recall.c ----
-
-// Releases what can be recalled of the unit's own statements.
-void release_values(const Unit *unit);
 
 // ---- check_declarations.c, check_device.c ----
 

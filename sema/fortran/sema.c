@@ -100,7 +100,6 @@ static void analyse_unit(Unit *unit, Scope *parent)
         analyse_unit(*contained, scope);
     if (!scope->is_imported)
         note_cuda_use(unit, scope);
-    release_values(unit);
 }
 
 static void declare_global_names(Analysis *analysis, const SyntaxTree *tree)

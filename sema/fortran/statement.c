@@ -54,7 +54,6 @@ static void analyse_any_parts(Expr *expr, void *context)
     analyse_parts(context, expr, &parts);
     VEC_EACH (part, parts)
         check_device_value(context, *part);
-    VEC_RECYCLE(parts);
 }
 
 // The object of an allocate statement or a pointer assignment, perhaps followed by bounds.
@@ -85,7 +84,6 @@ static void analyse_call(const Context *context, Stmt *stmt)
         analyse_chevrons(context, stmt->call.chevrons);
     call.actuals = analyse_actuals(context, &stmt->call.arguments);
     stmt->info->call = resolve_call(&call, callee);
-    VEC_RECYCLE(call.actuals);
     check_device_value(context, stmt->info->call);
 }
 
@@ -272,7 +270,8 @@ static void check_unparsed(const Context *context, const Stmt *stmt)
     }
 }
 
-Scope *analyse_own_parts(const Context *context, Stmt *stmt)
+// Analyses the statement's own expressions, and returns the scope of its body.
+static Scope *analyse_own_parts(const Context *context, Stmt *stmt)
 {
     switch (stmt->kind) {
     case STMT_ASSIGNMENT:

@@ -20,7 +20,6 @@
 #include "codegen/host_fortran/statements/expressions.h"
 #include "codegen/host_fortran/statements/io.h"
 #include "parser/fortran/walk.h"
-#include "sema/fortran/recall.h"
 
 static void read_part(Expr *expr, void *patcher)
 {
@@ -287,7 +286,6 @@ static void add_declarations(Patcher *patcher, const Unit *unit)
 static void patch_host_unit(Patcher *patcher, Unit *unit)
 {
     Scope *scope = unit->info->scope;
-    sema_recall_unit(unit);
     read_openmp_clauses(patcher, unit);
     if (unit->first)
         patch_heading(patcher, unit);
@@ -325,5 +323,4 @@ void patch_unit(Patcher *patcher, Unit *unit)
     add_uses(patcher, unit, patcher->uses);
     note_external_unit(patcher, unit);
     *patcher = outer;
-    sema_release_recalled(unit);
 }

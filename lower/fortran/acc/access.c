@@ -2,7 +2,6 @@
 #include "lower/fortran/acc/access.h"
 
 #include "parser/fortran/walk.h"
-#include "sema/fortran/recall.h"
 
 #include <string.h>
 
@@ -197,7 +196,6 @@ void collect_own_accesses(Accesses *accesses, const Stmt *stmt)
     Collector collector = {accesses, stmt};
     if (!stmt->info || stmt->kind == STMT_ACC || stmt->info->is_statement_function)
         return;
-    sema_recall(stmt);
     if (stmt->info->call) {
         collect_value(stmt->info->call, &collector);
     } else if (stmt->kind == STMT_ASSIGNMENT && stmt->assignment.target->info) {

@@ -6,7 +6,6 @@
 #include "lower/fortran/acc/steering.h"
 #include "lower/fortran/acc/steps.h"
 #include "parser/fortran/walk.h"
-#include "sema/fortran/recall.h"
 
 struct AccPlans {
     Teams teams;
@@ -176,7 +175,6 @@ static void add_scalar(const Planner *planner, AccRegion *region, const Access *
             return;
         scalar.is_defined |= other->is_written;
     }
-    value_keep(scalar.value);
     scalar.is_shared = is_shared(planner, scalar.value);
     if (!follows_components(planner->directive->body, scalar.value))
         VEC_PUSH(region->scalars, scalar);
@@ -189,10 +187,8 @@ static void list_variables(const Planner *planner, AccRegion *region)
         if (is_declared_in(planner->directive, root->symbol) ||
             access->variable->space > SPACE_PINNED)
             continue;
-        if (root->symbol->acc_declared && !list_has_value(region->declared, root)) {
-            value_keep(root);
+        if (root->symbol->acc_declared && !list_has_value(region->declared, root))
             VEC_PUSH(region->declared, root);
-        }
         if (is_plain_scalar(access->variable))
             add_scalar(planner, region, access);
     }
@@ -244,22 +240,14 @@ static void check_units(UnitList units)
     }
 }
 
-static void recall_statement(Stmt *stmt, void *context)
-{
-    (void)context;
-    sema_recall(stmt);
-}
-
 static void plan_statement(Stmt *stmt, void *context)
 {
     AccPlans *plans = context;
     if (!(acc_roles(stmt) & ACC_COMPUTE))
         return;
-    stmt_walk(stmt, recall_statement, NULL);
     g_hash_table_insert(plans->regions, stmt, plan_region(&plans->teams, stmt));
 }
 
-// What was found out about one procedure refers to Values that are released after it.
 static void plan_units(AccPlans *plans, UnitList units)
 {
     VEC_EACH (unit, units) {
@@ -268,7 +256,6 @@ static void plan_units(AccPlans *plans, UnitList units)
         plan_units(plans, (*unit)->contained);
         liveness_clear(plans->teams.liveness);
         g_hash_table_remove_all(plans->teams.routines);
-        sema_release_recalled(*unit);
     }
 }
 

@@ -167,7 +167,7 @@ static bool plan_on_host(Planner *planner, Stmt *construct)
 static Step step_for(Stmt *stmt)
 {
     Step step = {0};
-    VEC_PUSH_UNSHARED(step.launch.body, stmt);
+    VEC_PUSH(step.launch.body, stmt);
     return step;
 }
 
@@ -181,7 +181,7 @@ static bool plan_sequential(Planner *planner, Step step)
     const StepList inside = {steps->items + earlier, steps->count - earlier, 0};
     if (interchange(planner->around, loop, inside, &step.nest)) {
         steps->count = earlier;
-        VEC_PUSH_UNSHARED(*steps, step);
+        VEC_PUSH(*steps, step);
     }
     return true;
 }
@@ -200,7 +200,7 @@ static bool plan_loop(Planner *planner, Stmt *loop)
         VEC_PUSH(planner->ordered,
                  (Order){nest->obstructed, nest->obstacle, nest->contradicts_claim});
     if (nest->depth)
-        VEC_PUSH_UNSHARED(planner->steps, step);
+        VEC_PUSH(planner->steps, step);
     return nest->depth || plan_sequential(planner, step);
 }
 
@@ -222,7 +222,7 @@ static bool plan_expansion(Planner *planner, Stmt *stmt, Expansion expansion)
             return false;
         }
         if (loop_of(*part) || !touches_only_host_scalars(*part))
-            VEC_PUSH_UNSHARED(planner->steps, step);
+            VEC_PUSH(planner->steps, step);
         else
             add_host_line(planner, (*part)->source->text);
     }
@@ -266,7 +266,7 @@ static bool plan_statement(Planner *planner, Stmt *stmt, bool continues)
 static void add_serial(Planner *planner, Stmt *stmt, bool continues)
 {
     if (!continues)
-        VEC_PUSH_UNSHARED(planner->steps, (Step){0});
+        VEC_PUSH(planner->steps, (Step){0});
     AccLaunch *launch = &VEC_LAST(planner->steps).launch;
     VEC_PUSH(launch->body, stmt);
     launch->replaced = launch->body;

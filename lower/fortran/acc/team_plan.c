@@ -6,7 +6,6 @@
 #include "lower/fortran/acc/team.h"
 #include "lower/fortran/statements/statements.h"
 #include "parser/fortran/walk.h"
-#include "sema/fortran/recall.h"
 
 typedef struct {
     Teams *teams;
@@ -293,7 +292,6 @@ static Team *team_of_routine(Teams *teams, const Symbol *procedure)
     if (!g_hash_table_contains(teams->routines, procedure)) {
         Planner planner = {.teams = teams, .around = {NULL, teams->liveness, .is_in_team = true}};
         g_hash_table_insert(teams->routines, (void *)procedure, NULL);
-        sema_recall_unit(procedure->unit);
         g_hash_table_insert(teams->routines, (void *)procedure,
                             plan_statements(&planner, procedure->unit->body));
     }

@@ -5,7 +5,6 @@
 #include "lower/fortran/data/variables.h"
 #include "lower/fortran/expressions/expressions.h"
 #include "lower/fortran/usage.h"
-#include "sema/fortran/recall.h"
 
 struct Captures {
     const LoopRequest *request;
@@ -130,7 +129,6 @@ static Import import_of(Routine *r, const Value *value, Passing passing)
 static Operand *add_argument(Routine *r, const Value *value, Passing passing, Operand *operand)
 {
     bool is_changed = passing != PASS_BOUNDS && value_is_variable(value) && is_defined(r, value);
-    value_keep((Value *)value);
     VEC_PUSH(r->captures->loop->arguments, (LoopArgument){(Value *)value, passing, is_changed});
     VEC_PUSH(r->captures->operands, operand);
     return operand;

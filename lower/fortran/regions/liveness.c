@@ -1,7 +1,6 @@
 // Looks at the host code after a directive loop, for a use of a value that the loop would lose.
 #include "lower/fortran/regions/captures.h"
 #include "lower/fortran/usage.h"
-#include "sema/fortran/recall.h"
 
 typedef enum { UNTOUCHED, READ, DEFINED } Fate;
 
@@ -71,7 +70,6 @@ static Fate fate_in(StmtList statements, int first, const Value *variable)
 {
     for (int k = first; k < statements.count; k++) {
         const Stmt *stmt = statements.items[k];
-        sema_recall(stmt);
         Watch watch = {variable, defined_by(stmt), UNTOUCHED};
         each_own_value(stmt, watch_value, &watch);
         if (watch.fate != UNTOUCHED)

@@ -184,7 +184,7 @@ static void check_substring(const Context *context, const Value *substring)
 
 void check_constant_operands(const Context *context, const Value *value)
 {
-    if (context->scope->is_imported || (context->stmt && context->stmt->info->is_released))
+    if (context->scope->is_imported)
         return;
     if (value->kind == VALUE_BINARY)
         check_operation(context, value);

@@ -400,7 +400,6 @@ static Value *call_function(const Context *context, Expr *expr, Value *object)
     call.object = object;
     call.actuals = analyse_actuals(context, &expr->apply.arguments);
     Value *value = resolve_call(&call, expr->apply.base);
-    VEC_RECYCLE(call.actuals);
     return value;
 }
 

@@ -3,7 +3,6 @@
 // `Expr.info` is a Value: the expression resolved and typed, in a tree of its own. Every
 // expression of an executable statement or a declaration has one, except for ranges, stars, launch
 // lists (whose parts have one) and the names of things called. Conversions are left implicit.
-// Those of most executable statements exist only while a pass needs them: see recall.h.
 #ifndef CUFC_SEMA_FORTRAN_EXPRESSIONS_VALUE_H
 #define CUFC_SEMA_FORTRAN_EXPRESSIONS_VALUE_H
 
@@ -54,7 +53,6 @@ struct ExprInfo {
     bool is_imaginary : 1;
     bool is_boz : 1;
     bool chosen_by_space : 1; // another specific of `generic` fits but for memory attributes
-    bool is_kept : 1;         // see value_keep()
     signed int rank : 8;      // 0 for a scalar; perhaps RANK_ASSUMED, or RANK_UNKNOWN in host code
     Type type;
     const int64_t *extents; // `rank` of them, each perhaps NOT_CONSTANT
@@ -91,7 +89,6 @@ struct StmtInfo {
     Value *call;                // of a call statement or a defined assignment
     bool is_statement_function; // an assignment that defines one; its expressions have no Values
     bool changes_counter;       // of a do loop of device code: its body assigns its variable
-    bool is_released;           // see recall.h
     int depth;                  // of a kernel do: the number of mapped loops
     Symbol *symbol;             // the procedure of an entry statement, or the type being defined
 };

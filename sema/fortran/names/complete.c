@@ -451,6 +451,5 @@ Symbol *complete(Symbol *symbol)
         symbol->bind_name = binding_label(&context, symbol, pending->bind_name);
     if (is_bound_elsewhere(symbol))
         symbol->definition = NULL;
-    RECYCLE(pending);
     return symbol;
 }
