@@ -58,6 +58,6 @@ $(foreach folder,$(FOLDERS),$(eval $(folder): \
 
 # The symbols that cufc renames in each Fortran object, in objcopy's format.
 $(CUFC): | $(BUILD)/lib/cufc/renames
-$(BUILD)/lib/cufc/renames: runtime/memory/renames.in $(wildcard runtime/mpi/*.def)
+$(BUILD)/lib/cufc/renames: runtime/interpose/renames.in $(wildcard runtime/mpi/*.def)
 	@mkdir -p $(@D)
 	$(CC) -E -P -x c -Iruntime $< | tr ';' '\n' >$@

@@ -257,3 +257,13 @@ void cufc_load_bytes_(const char *site, void *bytes, const cufc_descriptor *from
     cufc_section to_section = cufc_packed_like(&from_section, from_section.element, bytes);
     cufc_copy(site, &to_section, &from_section);
 }
+
+void cufc_mirror_static_(const char *site, const cufc_descriptor *given, int space, int to_shadow,
+                         size_t site_length)
+{
+    site = cufc_site(site, site_length);
+    cufc_section shadow = cufc_section_of(given), data = shadow;
+    shadow.base = cufc_shadow_behind(shadow.base);
+    data.base = cufc_static_storage(site, &shadow, (cufc_space)space, NULL);
+    cufc_copy(site, to_shadow ? &shadow : &data, to_shadow ? &data : &shadow);
+}

@@ -15,7 +15,4 @@ void cufc_copy_on_stream(const char *site, const cufc_section *to, const cufc_se
 // Whether `other` is a scalar or has the array's shape.
 bool cufc_conforms(const cufc_section *array, const cufc_section *other);
 
-// malloc, which stops the program where it fails.
-void *cufc_host_buffer(const char *site, size_t bytes);
-
 #endif

@@ -7,14 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-void *cufc_host_buffer(const char *site, size_t bytes)
-{
-    void *buffer = malloc(bytes ? bytes : 1);
-    if (!buffer)
-        cufc_stop(site, "out of host memory: cannot allocate %zu bytes", bytes);
-    return buffer;
-}
-
 static void bounds_of(const cufc_section *section, intptr_t *low, intptr_t *high)
 {
     *low = (intptr_t)section->base;

@@ -2,7 +2,7 @@
 #ifndef CUFC_COPY_KERNELS_H
 #define CUFC_COPY_KERNELS_H
 
-#include "copy/number.h"
+#include "core/number.h"
 
 #include <cuda_runtime.h>
 

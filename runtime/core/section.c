@@ -1,7 +1,7 @@
 // Reads gfortran's descriptors.
 #include "core/section.h"
 
-#include "copy/number.h"
+#include "core/number.h"
 #include "core/stop.h"
 
 #include <string.h>
@@ -23,8 +23,7 @@ static bool is_view(const cufc_descriptor *operand)
 static void append_dimensions(cufc_section *section, const cufc_descriptor *from, int64_t span)
 {
     for (int d = 0; d < from->rank; d++) {
-        int64_t extent = from->dimensions[d].upper - from->dimensions[d].lower + 1;
-        section->extent[section->rank] = extent > 0 && from->base ? extent : 0;
+        section->extent[section->rank] = from->base ? cufc_extent(from, d) : 0;
         section->stride[section->rank++] = from->dimensions[d].stride * span;
     }
 }
@@ -129,15 +128,6 @@ bool cufc_is_contiguous(const cufc_section *section)
         stride *= section->extent[d];
     }
     return true;
-}
-
-int64_t cufc_integer_at(const cufc_descriptor *operand, int position)
-{
-    if (operand->type != CUFC_INTEGER)
-        cufc_stop(NULL, "a count, flag, device number or stream must be an integer");
-    ptrdiff_t index = operand->rank ? position * operand->dimensions[0].stride : 0;
-    ptrdiff_t bytes = (ptrdiff_t)operand->element_bytes;
-    return cufc_load_integer((char *)operand->base + index * bytes, operand->element_bytes);
 }
 
 int64_t cufc_integer(const cufc_descriptor *operand)

@@ -2,11 +2,19 @@
 #ifndef CUFC_CORE_SECTION_H
 #define CUFC_CORE_SECTION_H
 
+#include "core/stop.h"
+
 #include <cufc/launch.h>
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#ifdef __CUDACC__
+#define CUFC_EVERYWHERE __host__ __device__ inline
+#else
+#define CUFC_EVERYWHERE static inline
+#endif
 
 #ifdef __cplusplus
 extern "C" {
@@ -65,6 +73,12 @@ static inline bool cufc_present(const cufc_descriptor *operand)
     return operand && operand->base;
 }
 
+static inline int64_t cufc_extent(const cufc_descriptor *array, int d)
+{
+    int64_t extent = array->dimensions[d].upper - array->dimensions[d].lower + 1;
+    return extent > 0 ? extent : 0;
+}
+
 // The size of type(cufc_described), which no user's type is likely to share.
 enum { CUFC_VIEW_BYTES = 461 };
 
@@ -83,8 +97,24 @@ int64_t cufc_count(const cufc_section *section);
 size_t cufc_bytes(const cufc_section *section);
 bool cufc_is_contiguous(const cufc_section *section);
 
+CUFC_EVERYWHERE int64_t cufc_load_integer(const void *place, size_t bytes)
+{
+    return bytes == 1   ? *(const int8_t *)place
+           : bytes == 2 ? *(const int16_t *)place
+           : bytes == 4 ? *(const int32_t *)place
+                        : *(const int64_t *)place;
+}
+
 // The integer of any kind at a position of a scalar or a list. Any other type stops the program.
-int64_t cufc_integer_at(const cufc_descriptor *operand, int position);
+static inline int64_t cufc_integer_at(const cufc_descriptor *operand, int position)
+{
+    if (operand->type != CUFC_INTEGER)
+        cufc_stop(NULL, "a count, flag, device number or stream must be an integer");
+    ptrdiff_t index = operand->rank ? position * operand->dimensions[0].stride : 0;
+    ptrdiff_t bytes = (ptrdiff_t)operand->element_bytes;
+    return cufc_load_integer((char *)operand->base + index * bytes, operand->element_bytes);
+}
+
 int64_t cufc_integer(const cufc_descriptor *operand);
 int64_t cufc_integer_or(const cufc_descriptor *operand, int64_t absent);
 // The address held by an integer, a c_ptr, a c_devptr or a handle type.

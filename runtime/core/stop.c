@@ -1,7 +1,7 @@
 // Stops, error checks and tracing.
 #include "core/stop.h"
 
-#include <cufc/kernel.h>
+#include "core/events.h"
 
 #include <pthread.h>
 #include <search.h>
@@ -79,7 +79,7 @@ void cufc_check(cudaError_t status, const char *site, const char *what)
 {
     if (status == cudaSuccess)
         return;
-    cufc_report_overflow();
+    cufc_announce(CUFC_CALL_FAILED);
     const char *advice = "";
     if (means_no_gpu(status))
         advice = "; no usable GPU was found: build with --backend=cpu to run without one";
@@ -116,4 +116,12 @@ const char *cufc_site(const char *text, size_t length)
     memcpy(site, text + (length - kept), kept); // the end holds the file's name and the line
     site[kept] = '\0';
     return site;
+}
+
+void *cufc_host_buffer(const char *site, size_t bytes)
+{
+    void *buffer = malloc(bytes ? bytes : 1);
+    if (!buffer)
+        cufc_stop(site, "out of host memory: cannot allocate %zu bytes", bytes);
+    return buffer;
 }

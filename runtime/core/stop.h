@@ -21,6 +21,9 @@ __attribute__((format(printf, 2, 3))) void cufc_warn(const char *site, const cha
 // Stops unless status is cudaSuccess. `what` completes "... failed", as in "the copy".
 void cufc_check(cudaError_t status, const char *site, const char *what);
 
+// malloc, which stops the program where it fails.
+void *cufc_host_buffer(const char *site, size_t bytes);
+
 // Whether CUFC_TRACE is set.
 bool cufc_tracing(void);
 

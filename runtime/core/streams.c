@@ -1,11 +1,12 @@
-// Default streams, of host threads and of arrays.
+// The default streams of host threads.
 #include "core/streams.h"
 
 #include "core/stop.h"
-#include "memory/memory.h"
+
+#include <stdatomic.h>
 
 static _Thread_local cudaStream_t default_stream, reduction_stream;
-static atomic_bool arrays_have_streams, has_unordered_streams;
+static atomic_bool has_unordered_streams;
 
 cudaStream_t cufc_default_stream(void)
 {
@@ -32,21 +33,6 @@ cudaStream_t cufc_stream_or_default(const cufc_descriptor *stream)
     return cufc_present(stream) ? cufc_address(stream) : default_stream;
 }
 
-bool cufc_array_stream(const void *address, cudaStream_t *stream)
-{
-    cufc_block block;
-    if (!arrays_have_streams || !cufc_find_block(address, &block) || !block.has_stream)
-        return false;
-    *stream = block.stream;
-    return true;
-}
-
-bool cufc_set_array_stream(const void *address, cudaStream_t stream)
-{
-    arrays_have_streams = true;
-    return cufc_set_block_stream(address, stream);
-}
-
 void cufc_note_stream(unsigned flags)
 {
     if (flags & cudaStreamNonBlocking)
@@ -64,8 +50,6 @@ void cufc_forget_stream(cudaStream_t stream)
         default_stream = NULL;
     if (reduction_stream == stream)
         reduction_stream = NULL;
-    if (arrays_have_streams)
-        cufc_forget_block_stream(stream);
 }
 
 void cufc_wait_(const char *site, size_t site_length)

@@ -7,14 +7,11 @@
 #include <cuda_runtime.h>
 
 cudaStream_t cufc_stream_or_default(const cufc_descriptor *stream);
-// The stream that cudaforSetDefaultStream gave the array at this address, if it gave one.
-bool cufc_array_stream(const void *address, cudaStream_t *stream);
 
 void cufc_set_default_stream(cudaStream_t stream);
 // Reductions take the default stream unless the thread has given them one of their own.
 cudaStream_t cufc_reduction_stream(void);
 void cufc_set_reduction_stream(cudaStream_t stream);
-bool cufc_set_array_stream(const void *address, cudaStream_t stream);
 // Notes the flags of a stream that the program has created.
 void cufc_note_stream(unsigned flags);
 // Whether it has created one that does not wait for the null stream.

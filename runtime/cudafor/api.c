@@ -1,16 +1,15 @@
 // cudafor: errors, and the reading of operands.
 #include "cudafor/api.h"
 
+#include "core/events.h"
 #include "memory/memory.h"
-
-#include <cufc/kernel.h>
 
 #include <string.h>
 
 int cufc_status(cudaError_t status)
 {
     if (status != cudaSuccess)
-        cufc_report_overflow();
+        cufc_announce(CUFC_CALL_FAILED);
     return (int)status;
 }
 

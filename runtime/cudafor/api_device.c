@@ -1,9 +1,8 @@
 // cudafor: devices, their properties and their peers.
+#include "core/events.h"
 #include "core/streams.h"
 #include "cudafor/api.h"
 #include "memory/statics.h"
-
-#include <cufc/kernel.h>
 
 #include <cuda_profiler_api.h>
 #include <string.h>
@@ -92,7 +91,8 @@ int cudadevicereset_(void)
     if (status != cudaSuccess)
         return cufc_status(status);
     cufc_status(cudaDeviceSynchronize());
-    cufc_release_device();
+    cufc_announce(CUFC_DEVICE_RESETS);
+    cufc_announce(CUFC_MEMORY_IS_SHORT);
     cufc_forget_statics(device);
     cufc_forget_blocks(device);
     cufc_set_default_stream(NULL);

@@ -2,7 +2,7 @@
 #include "core/stop.h"
 #include "core/streams.h"
 #include "cudafor/api.h"
-#include "memory/allocator.h"
+#include "interpose/allocator.h"
 
 #include <limits.h>
 

@@ -2,6 +2,7 @@
 #include "core/stop.h"
 #include "core/streams.h"
 #include "cudafor/api.h"
+#include "memory/memory.h"
 
 #include <cufc/kernel.h>
 
@@ -28,6 +29,7 @@ int cudastreamdestroy_(cufc_any given)
     cudaStream_t stream = cufc_address(given);
     if (stream) {
         cufc_forget_stream(stream);
+        cufc_forget_array_stream(stream);
         cufc_release_stream(stream);
     }
     return cufc_status(cudaStreamDestroy(stream));

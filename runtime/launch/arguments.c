@@ -1,27 +1,11 @@
 // Fills in a launch's configuration and arguments from Fortran's descriptors.
 #include "launch/arguments.h"
 
-#include "copy/number.h"
 #include "core/stop.h"
 #include "core/streams.h"
 #include "memory/statics.h"
 
 #include <string.h>
-
-// As cufc_integer_at, without a call for each of a launch's many small integers.
-static inline int64_t integer_at(const cufc_descriptor *list, int position)
-{
-    if (list->type != CUFC_INTEGER || (list->rank && list->dimensions[0].stride != 1))
-        return cufc_integer_at(list, position);
-    return cufc_load_integer((char *)list->base + position * list->element_bytes,
-                             list->element_bytes);
-}
-
-static int64_t extent_of(const cufc_descriptor *array, int d)
-{
-    int64_t extent = array->dimensions[d].upper - array->dimensions[d].lower + 1;
-    return extent > 0 ? extent : 0;
-}
 
 // A size that 32 bits cannot hold becomes 0, which no launch accepts.
 static int32_t axis_size(int64_t size)
@@ -34,11 +18,11 @@ static inline void read_axes(int32_t axes[3], const cufc_descriptor *given)
     if (given->type == CUFC_DERIVED && given->element_bytes == 3 * sizeof *axes) {
         memcpy(axes, given->base, 3 * sizeof *axes);
     } else if (given->rank == 0) {
-        axes[0] = axis_size(integer_at(given, 0));
+        axes[0] = axis_size(cufc_integer_at(given, 0));
         axes[1] = axes[2] = axes[0] == CUFC_STAR ? CUFC_STAR : 1;
     } else {
         for (int axis = 0; axis < 3; axis++)
-            axes[axis] = axis < extent_of(given, 0) ? axis_size(integer_at(given, axis)) : 1;
+            axes[axis] = axis < cufc_extent(given, 0) ? axis_size(cufc_integer_at(given, axis)) : 1;
     }
 }
 
@@ -48,10 +32,10 @@ void cufc_configure(cufc_config *config, const cufc_descriptor *grid, const cufc
 {
     read_axes(config->grid, grid);
     read_axes(config->block, block);
-    config->shared_bytes = cufc_present(shared_bytes) ? integer_at(shared_bytes, 0) : 0;
+    config->shared_bytes = cufc_present(shared_bytes) ? cufc_integer_at(shared_bytes, 0) : 0;
     config->stream = cufc_stream_or_default(stream);
     // Generated code lists the bounds in an array constructor, which is contiguous.
-    int64_t depth = bounds ? extent_of(bounds, 0) / 3 : 0;
+    int64_t depth = bounds ? cufc_extent(bounds, 0) / 3 : 0;
     for (int level = 0; level < depth; level++) {
         const int64_t *three = (const int64_t *)bounds->base + 3 * (ptrdiff_t)level;
         config->loops[level] = (cufc_loop_bounds){three[0], three[1], three[2]};
@@ -95,8 +79,9 @@ static inline void *pass(cufc_argument *argument, const cufc_descriptor *data,
         (data->rank && data->span > (ptrdiff_t)data->element_bytes))
         return pass_section(argument, data, lower);
     for (int d = 0; d < data->rank; d++)
-        argument->dimensions[d] = (cufc_dimension){cufc_present(lower) ? integer_at(lower, d) : 1,
-                                                   extent_of(data, d), data->dimensions[d].stride};
+        argument->dimensions[d] =
+            (cufc_dimension){cufc_present(lower) ? cufc_integer_at(lower, d) : 1,
+                             cufc_extent(data, d), data->dimensions[d].stride};
     return data->base;
 }
 

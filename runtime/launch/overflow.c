@@ -2,6 +2,7 @@
 // memory, which stays readable after the kernel has trapped.
 #include "launch/launch.h"
 
+#include "core/events.h"
 #include "core/stop.h"
 
 #include <inttypes.h>
@@ -39,6 +40,8 @@ void cufc_report_overflow(void)
                                    record->capacity);
     }
 }
+
+CUFC_OBSERVE(CUFC_CALL_FAILED, cufc_report_overflow);
 
 cufc_overflow *cufc_overflow_record(const cufc_launch *launch)
 {

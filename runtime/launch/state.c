@@ -1,6 +1,7 @@
 // Remembers the properties of each card, and of each kernel on each card.
 #include "launch/launch.h"
 
+#include "core/events.h"
 #include "core/stop.h"
 
 #include <stdatomic.h>
@@ -146,12 +147,11 @@ static void unload(cufc_loaded *loaded)
     free(loaded);
 }
 
-void cufc_release_device(void)
+static void forget_device(void)
 {
     int device = 0;
     if (cudaGetDevice(&device) != cudaSuccess || device >= CUFC_MOST_DEVICES)
         return;
-    cufc_release_pools();
     cufc_release_overflow_record(device);
     pthread_mutex_lock(&lock);
     for (struct cufc_kernel_state *state = states; state; state = state->next) {
@@ -161,6 +161,8 @@ void cufc_release_device(void)
     }
     pthread_mutex_unlock(&lock);
 }
+
+CUFC_OBSERVE(CUFC_DEVICE_RESETS, forget_device);
 
 void *cufc_zeroed(size_t count, size_t bytes)
 {

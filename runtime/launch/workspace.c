@@ -2,6 +2,7 @@
 // A stream runs its kernels in turn, so they can share it with no further synchronisation.
 #include "launch/launch.h"
 
+#include "core/events.h"
 #include "core/stop.h"
 #include "memory/memory.h"
 
@@ -114,7 +115,7 @@ void cufc_release_stream(void *stream)
     pthread_mutex_unlock(&lock);
 }
 
-void cufc_release_pools(void)
+static void release_pools(void)
 {
     int device = 0;
     if (cudaGetDevice(&device) != cudaSuccess)
@@ -123,6 +124,8 @@ void cufc_release_pools(void)
     destroy_idle(0, device);
     pthread_mutex_unlock(&lock);
 }
+
+CUFC_OBSERVE(CUFC_MEMORY_IS_SHORT, release_pools);
 
 // cudaFree waits for the kernels that still use the old memory.
 static cudaError_t grow(cufc_buffer *buffer, int64_t bytes)

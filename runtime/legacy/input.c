@@ -1,7 +1,7 @@
 // nvfortran's list-directed input takes "1e5" for an integer, and "1" for a logical. Fortran
 // objects call these in place of libgfortran's routines. A statement that looks for errors itself
 // keeps the strict rule.
-#include "copy/number.h"
+#include "core/number.h"
 #include "core/section.h"
 #include "core/stop.h"
 

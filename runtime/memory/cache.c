@@ -1,9 +1,7 @@
 // The cache of released blocks, and the only calls of CUDA's allocators.
 #include "memory/cache.h"
 
-#include "core/stop.h"
-
-#include <cufc/kernel.h>
+#include "core/events.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -84,7 +82,7 @@ cudaError_t cufc_cache_take(cufc_block *block)
         return status;
     cufc_flush_cache();
     if (block->space != CUFC_PINNED)
-        cufc_release_pools();
+        cufc_announce(CUFC_MEMORY_IS_SHORT);
     return allocate_from_cuda(block);
 }
 

@@ -22,7 +22,7 @@ atomic_bool cufc_gpu_in_use;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *live_tree, *held_tree;
 static record *live_list;
-static atomic_bool has_foreign_memory;
+static atomic_bool has_foreign_memory, arrays_have_streams;
 static size_t largest;
 static bool largest_is_stale;
 
@@ -249,8 +249,18 @@ bool cufc_find_block(const void *address, cufc_block *block)
     return found != NULL;
 }
 
-bool cufc_set_block_stream(const void *address, cudaStream_t stream)
+bool cufc_array_stream(const void *address, cudaStream_t *stream)
 {
+    cufc_block block;
+    if (!arrays_have_streams || !cufc_find_block(address, &block) || !block.has_stream)
+        return false;
+    *stream = block.stream;
+    return true;
+}
+
+bool cufc_set_array_stream(const void *address, cudaStream_t stream)
+{
+    arrays_have_streams = true;
     pthread_mutex_lock(&lock);
     record *found = find(&live_tree, address);
     if (found) {
@@ -261,8 +271,10 @@ bool cufc_set_block_stream(const void *address, cudaStream_t stream)
     return found != NULL;
 }
 
-void cufc_forget_block_stream(cudaStream_t stream)
+void cufc_forget_array_stream(cudaStream_t stream)
 {
+    if (!arrays_have_streams)
+        return;
     pthread_mutex_lock(&lock);
     for (record *each = live_list; each; each = each->next)
         if (each->block.stream == stream)

@@ -48,8 +48,11 @@ void cufc_unshare(void *address);
 
 // The live block that contains an address.
 bool cufc_find_block(const void *address, cufc_block *block);
-bool cufc_set_block_stream(const void *address, cudaStream_t stream);
-void cufc_forget_block_stream(cudaStream_t stream);
+// The stream that cudaforSetDefaultStream gave the array at this address, if it gave one.
+bool cufc_array_stream(const void *address, cudaStream_t *stream);
+bool cufc_set_array_stream(const void *address, cudaStream_t stream);
+// For a stream that is about to be destroyed.
+void cufc_forget_array_stream(cudaStream_t stream);
 // For a device that is about to be reset. Its blocks may still be released, to no effect.
 void cufc_forget_blocks(int device);
 // Notes that the program has used memory from another allocator.

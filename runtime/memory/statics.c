@@ -2,7 +2,6 @@
 // and readers take no lock.
 #include "memory/statics.h"
 
-#include "copy/copy.h"
 #include "core/stop.h"
 
 #include <link.h>
@@ -167,23 +166,13 @@ cufc_section cufc_static_part(const char *site, const cufc_descriptor *part,
     return section;
 }
 
-static char *shadow_behind(char *address)
+char *cufc_shadow_behind(char *address)
 {
     for (int i = 0; i < BUCKETS; i++)
         for (const variable *each = buckets[i]; each; each = each->next)
             if (each->storage == address)
                 return (char *)each->shadow;
     return address;
-}
-
-void cufc_mirror_static_(const char *site, const cufc_descriptor *given, int space, int to_shadow,
-                         size_t site_length)
-{
-    site = cufc_site(site, site_length);
-    cufc_section shadow = cufc_section_of(given), data = shadow;
-    shadow.base = shadow_behind(shadow.base);
-    data.base = cufc_static_storage(site, &shadow, (cufc_space)space, NULL);
-    cufc_copy(site, to_shadow ? &shadow : &data, to_shadow ? &data : &shadow);
 }
 
 static variable *constant_written_at(const void *address)

@@ -16,6 +16,9 @@ char *cufc_static_storage(const char *site, const cufc_section *shadow, cufc_spa
 cufc_section cufc_static_part(const char *site, const cufc_descriptor *part,
                               const cufc_descriptor *shadow, const int *space);
 
+// The shadow whose storage starts at this address; failing that, the address itself.
+char *cufc_shadow_behind(char *address);
+
 // Whatever writes to device memory must tell one of these two, in case it is constant data.
 // The first gives the place in the host copy that the writer must update likewise, or null.
 char *cufc_constant_mirror(const void *address);

@@ -1,7 +1,7 @@
 // Staged messages that outlive their call: they are copied back when the program sees them finish.
 #include "copy/copy.h"
-#include "copy/pack.h"
 #include "core/stop.h"
+#include "interpose/pack.h"
 #include "memory/memory.h"
 #include "mpi/call.h"
 #include "mpi/library.h"

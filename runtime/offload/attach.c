@@ -1,7 +1,6 @@
 // Keeps the list of attached components, and the addresses in their owners.
 #include "offload/attach.h"
 
-#include "copy/copy.h"
 #include "core/stop.h"
 #include "offload/actions.h"
 #include "offload/region.h"

@@ -1,7 +1,6 @@
 // Creates the streams behind `async`, and waits for them.
 #include "offload/queues.h"
 
-#include "copy/copy.h"
 #include "core/stop.h"
 #include "memory/memory.h"
 #include "offload/table.h"

@@ -1,9 +1,8 @@
 // The present table, as one array sorted by device and host address.
 #include "offload/table.h"
 
-#include "copy/copy.h"
 #include "core/stop.h"
-#include "memory/allocator.h"
+#include "interpose/allocator.h"
 #include "memory/memory.h"
 #include "offload/attach.h"
 

@@ -119,10 +119,6 @@ cudaError_t cufc_kernel_set_attribute(cufc_kernel *kernel, int attribute, int va
 
 // Frees the pool and work space of a stream that is about to be destroyed.
 void cufc_release_stream(void *stream);
-// Frees the pools of the current device, for an allocation that would otherwise fail.
-void cufc_release_pools(void);
-// Forgets all that belongs to the current device, which is about to be reset.
-void cufc_release_device(void);
 
 // Stops the program if a launch has failed because a scratch array did not fit.
 void cufc_report_overflow(void);

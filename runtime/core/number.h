@@ -1,14 +1,8 @@
 // Conversion between Fortran's numeric and logical kinds, for both C and kernels.
-#ifndef CUFC_COPY_NUMBER_H
-#define CUFC_COPY_NUMBER_H
+#ifndef CUFC_CORE_NUMBER_H
+#define CUFC_CORE_NUMBER_H
 
 #include "core/section.h"
-
-#ifdef __CUDACC__
-#define CUFC_EVERYWHERE __host__ __device__ inline
-#else
-#define CUFC_EVERYWHERE static inline
-#endif
 
 // An integer is kept apart so that it is rounded only once on its way to a real.
 typedef struct {
@@ -16,14 +10,6 @@ typedef struct {
     int64_t integer;
     double re, im;
 } cufc_number;
-
-CUFC_EVERYWHERE int64_t cufc_load_integer(const void *place, size_t bytes)
-{
-    return bytes == 1   ? *(const int8_t *)place
-           : bytes == 2 ? *(const int16_t *)place
-           : bytes == 4 ? *(const int32_t *)place
-                        : *(const int64_t *)place;
-}
 
 CUFC_EVERYWHERE void cufc_store_integer(void *place, size_t bytes, int64_t value)
 {

@@ -1,6 +1,6 @@
 // Packs strided device data for dummies that need it contiguous. gfortran's own calls for this
 // are renamed to come here, and host data is passed on to libgfortran.
-#include "copy/pack.h"
+#include "interpose/pack.h"
 
 #include "copy/copy.h"
 #include "core/stop.h"

@@ -1,6 +1,6 @@
 // What the allocator tells a deep copy about gfortran's work on it.
-#ifndef CUFC_COPY_DEEP_COPY_H
-#define CUFC_COPY_DEEP_COPY_H
+#ifndef CUFC_INTERPOSE_DEEP_COPY_H
+#define CUFC_INTERPOSE_DEEP_COPY_H
 
 #include "core/section.h"
 

@@ -1,6 +1,6 @@
 // Contiguous device copies of strided actual arguments.
-#ifndef CUFC_COPY_PACK_H
-#define CUFC_COPY_PACK_H
+#ifndef CUFC_INTERPOSE_PACK_H
+#define CUFC_INTERPOSE_PACK_H
 
 #include "core/section.h"
 

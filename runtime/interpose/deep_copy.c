@@ -4,7 +4,7 @@
 // once it has the wrong memory. That host block becomes a placeholder for one in the right space,
 // and at the end of the statement each pointer to a placeholder is replaced. Such pointers can only
 // be in the assigned object or in blocks allocated since the statement began.
-#include "copy/deep_copy.h"
+#include "interpose/deep_copy.h"
 
 #include "copy/copy.h"
 #include "core/stop.h"

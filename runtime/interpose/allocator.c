@@ -1,10 +1,10 @@
 // Device allocatables stay allocatable: gfortran's code calls these in place of malloc and free.
 // Translated code announces an allocation that is to be special, and release goes by address.
-#include "memory/allocator.h"
+#include "interpose/allocator.h"
 
-#include "copy/deep_copy.h"
 #include "core/section.h"
 #include "core/stop.h"
+#include "interpose/deep_copy.h"
 
 #include <stdlib.h>
 #include <string.h>

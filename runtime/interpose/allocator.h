@@ -1,6 +1,6 @@
 // What Fortran objects call in place of the C library's allocator (see renames.in).
-#ifndef CUFC_MEMORY_ALLOCATOR_H
-#define CUFC_MEMORY_ALLOCATOR_H
+#ifndef CUFC_INTERPOSE_ALLOCATOR_H
+#define CUFC_INTERPOSE_ALLOCATOR_H
 
 #include "memory/memory.h"
 
