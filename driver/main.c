@@ -35,6 +35,7 @@ static const char USAGE[] =
     "  --backend=cuda|cpu     run device code on the GPU or on host threads\n"
     "  --scratch=PLACE        put automatic arrays in auto, fixed, shared or pool\n"
     "  --emit=DIR             write the generated sources to DIR, and compile nothing\n"
+    "  --dump-ir[=PASS]       print the device code's IR after the last pass, or after PASS\n"
     "  --scan                 print make rules that order the sources by their modules\n"
     "  --cflags, --libs       print what another compiler needs to use the runtime\n"
     "  --doctor               report the compilers, GPU and libraries found\n"

@@ -49,7 +49,12 @@ static void translate_device_code(Translation *result, IrUnit *unit, const Optio
 {
     if (error_count() || !unit->functions.count)
         return;
-    ir_run_passes(unit, &(IrPassOptions){.placement = placement_named(options->scratch)});
+    ir_run_passes(unit, &(IrPassOptions){
+                            .placement = placement_named(options->scratch),
+                            .dump_after = options->dump_after,
+                            .left_out = getenv("CUFC_TEST_WITHOUT_PASS"),
+                            .verify = getenv("CUFC_TEST_VERIFY"),
+                        });
     if (error_count())
         return;
     result->needs_device_link = ir_needs_device_link(unit);

@@ -31,7 +31,7 @@ Source *read_fortran(const char *text, size_t length)
 void translate_kernels(IrUnit *unit)
 {
     if (!error_count() && unit->functions.count)
-        ir_run_passes(unit, &(IrPassOptions){0});
+        ir_run_passes(unit, &(IrPassOptions){.verify = true});
     if (!error_count() && unit->functions.count)
         print_cuda(unit, &(CudaOptions){0});
 }

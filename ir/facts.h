@@ -136,6 +136,16 @@ bool ir_same_expression(const IrExpr *left, const IrExpr *right);
 const IrExpr *ir_declared_bound(const IrVariable *array, IrExprKind kind, int dimension);
 // The number of elements, or -1 where an extent is not constant.
 int64_t ir_constant_size(const IrVariable *array);
+// These two need no facts. The listed functions, then those that they call.
+IrFunctionList ir_all_functions(const IrUnit *unit);
+// What a function names without declaring: parameters, inputs, tables and mapped variables.
+IrVariableList ir_given_variables(const IrFunction *function);
+
+// ---- Between passes (dump.c, verify.c) ----
+
+const char *ir_dump(const IrUnit *unit);
+// Reports each breach of the rules of ir.h as an internal error of `pass`.
+void ir_verify(const IrUnit *unit, const char *pass);
 
 // ---- The passes, in order ----
 
@@ -160,7 +170,7 @@ void ir_order_loops(IrFunction *loop);
 void ir_shape_loop(IrFunction *loop);
 
 // Lists the scratch arrays and how they nest (scratch.c).
-void ir_find_scratch(IrUnit *unit, const IrPassOptions *options);
+void ir_find_scratch(IrUnit *unit);
 // Arrays whose numbers are 63 apart share a bit, which only makes unrolling less exact.
 uint64_t ir_scratch_bit(const IrScratch *scratch);
 
@@ -172,8 +182,10 @@ void ir_find_unrolling(IrUnit *unit);
 void ir_find_reuse(IrUnit *unit);
 // Adds what the unrolled loops' bounds and the kernels' array sizes depend on (survey.c).
 void ir_finish_survey(IrUnit *unit);
-// The elements that a counted loop over scratch should fetch some trips ahead (prefetch.c).
-IrExprList ir_loads_to_prefetch(const IrStmt *loop);
+// Finds the elements that counted loops should fetch some trips ahead (prefetch.c).
+void ir_find_prefetches(IrFunction *function);
+// Finds where the CPU back end must keep a warp's threads together (lockstep.c).
+void ir_find_lockstep(IrFunction *function);
 // The launcher's interval function for a library call, or NULL.
 const char *ir_range_function(const IrExpr *call);
 // The operands from whose intervals the launcher computes that of `expr`.

@@ -257,8 +257,14 @@ struct IrStmt {
     IrExpr *value, *first, *last, *step;
     IrStmtList body, otherwise;
     const char *text;
-    int unroll;               // of a loop, from a directive: a factor, -1 for all, 0 for no request
-    uint64_t indexed_scratch; // found by a pass: the arrays whose subscripts this loop steers
+    int unroll; // of a loop, from a directive: a factor, -1 for all, 0 for no request
+
+    // Found by the passes.
+    bool in_lockstep;         // an `if` that picks a thread to set a shared scalar
+    bool diverges;            // a branch or a loop with a warp operation that may have no mask
+    bool iteration_diverges;  // such a loop, in which some lanes may skip part of an iteration
+    uint64_t indexed_scratch; // the arrays whose subscripts this loop steers
+    IrExprList prefetches;    // the elements that this loop should fetch some trips ahead
 };
 
 // ---- Functions ----
@@ -306,6 +312,7 @@ struct IrFunction {
 typedef struct {
     const char *source_name;
     IrFunctionList functions;
+    IrPlacement placement; // of scratch that has no directive
     IrUnitFacts *facts;
 } IrUnit;
 

@@ -150,3 +150,50 @@ int64_t ir_constant_size(const IrVariable *array)
     }
     return size;
 }
+
+static IrExprList function_expressions(const IrFunction *function)
+{
+    IrStmtList statements = {0};
+    ir_flatten_statements(function->prologue, &statements);
+    ir_flatten_statements(function->body, &statements);
+    IrExprList all = ir_all_expressions(statements);
+    VEC_EACH (statement, statements)
+        if ((*statement)->kind == IR_DO)
+            VEC_PUSH(all, ir_use((*statement)->variable));
+    return all;
+}
+
+IrFunctionList ir_all_functions(const IrUnit *unit)
+{
+    IrFunctionList all = {0};
+    GHashTable *seen = arena_table_passing();
+    VEC_EACH (function, unit->functions)
+        if (g_hash_table_add(seen, *function))
+            VEC_PUSH(all, *function);
+    for (int k = 0; k < all.count; k++) {
+        IrExprList expressions = function_expressions(all.items[k]);
+        VEC_EACH (expr, expressions)
+            if ((*expr)->kind == IR_CALL && g_hash_table_add(seen, (*expr)->function))
+                VEC_PUSH(all, (*expr)->function);
+    }
+    return all;
+}
+
+IrVariableList ir_given_variables(const IrFunction *function)
+{
+    IrVariableList given = {0};
+    GHashTable *seen = arena_table_passing();
+    VEC_EACH (parameter, function->parameters)
+        if (g_hash_table_add(seen, *parameter))
+            VEC_PUSH(given, *parameter);
+    IrExprList expressions = function_expressions(function);
+    VEC_EACH (expr, expressions) {
+        IrVariable *used = ir_plain_variable(*expr);
+        if (used && (used->storage == IR_INPUT || used->storage == IR_TABLE) &&
+            g_hash_table_add(seen, used))
+            VEC_PUSH(given, used);
+    }
+    VEC_EACH (mapped, function->mapped)
+        VEC_PUSH(given, mapped->variable);
+    return given;
+}

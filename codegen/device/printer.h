@@ -15,8 +15,7 @@ typedef struct {
     Location at;        // of the statement in hand
     Location next_line; // what the C++ compiler will take the next line of output for
     const IrFunction *function;
-    bool in_lockstep; // inside a statement for which cuda_needs_lockstep holds
-    bool may_peek;    // in a survey: the expression in hand may read device memory
+    bool may_peek; // in a survey: the expression in hand may read device memory
 
     GHashTable *names;       // of variables, functions and types
     GHashTable *unit_names;  // those taken at file level, each with the last number tried after it
@@ -79,15 +78,6 @@ void cuda_print_tables(Printer *printer);
 void cuda_print_bindings(Printer *printer);
 void cuda_print_input(Printer *printer, const IrInputUse *use);
 void cuda_print_statements(Printer *printer, IrStmtList list);
-
-// ---- Warps in step (lockstep.c) ----
-
-// Whether this is an `if` that picks a thread to set a shared scalar.
-bool cuda_needs_lockstep(const IrStmt *statement);
-// Whether this is a branch or a loop with a warp operation that may have no mask.
-bool cuda_diverges(const Printer *printer, const IrStmt *statement);
-// Whether it is such a loop, and some lanes may skip part of an iteration.
-bool cuda_iteration_diverges(const Printer *printer, const IrStmt *loop);
 
 // ---- Functions (functions.c) ----
 

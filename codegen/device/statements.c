@@ -19,7 +19,7 @@ static void print_divergence(Printer *printer)
 
 static void print_loop_body(Printer *printer, const IrStmt *loop)
 {
-    if (cuda_iteration_diverges(printer, loop))
+    if (loop->iteration_diverges)
         print_divergence(printer);
     print_body(printer, loop->body);
 }
@@ -87,12 +87,11 @@ static const char *evaluated_once(Printer *printer, const IrStmt *loop, const Ir
 
 static void print_prefetches(Printer *printer, const IrStmt *loop, const char *last, int64_t step)
 {
-    IrExprList loads = ir_loads_to_prefetch(loop);
-    if (loads.count == 0 || !is_steady(loop->first) || printer->options->check_bounds)
+    if (!loop->prefetches.count || !is_steady(loop->first) || printer->options->check_bounds)
         return;
     const char *name = cuda_name(printer, loop->variable);
     GString *addresses = text_buffer();
-    VEC_EACH (load, loads)
+    VEC_EACH (load, loop->prefetches)
         cuda_append_item(addresses, text_format("&%s", cuda_place(printer, *load)));
     cuda_line(printer, "cufc::look_ahead(%s, %s, %s, %s, [&](%s) { cufc::prefetch(%s); });", name,
               cuda_argument(printer, loop->first), last, cuda_integer(step),
@@ -244,25 +243,23 @@ static bool makes_code(const IrStmt *statement)
 
 static void print_in_lockstep(Printer *printer, const IrStmt *statement)
 {
-    printer->in_lockstep = true;
     cuda_line(printer, "cufc::yield();");
     cuda_locate(printer, statement->at);
     print_statement(printer, statement);
     cuda_line(printer, "cufc::yield();");
-    printer->in_lockstep = false;
 }
 
 void cuda_print_statements(Printer *printer, IrStmtList list)
 {
     VEC_EACH (statement, list) {
-        bool diverges = cuda_diverges(printer, *statement);
+        bool diverges = (*statement)->diverges;
         if (diverges) {
             cuda_open(printer, "%s", "");
             print_divergence(printer);
         }
         if (makes_code(*statement))
             cuda_locate(printer, (*statement)->at);
-        if (!printer->in_lockstep && cuda_needs_lockstep(*statement))
+        if ((*statement)->in_lockstep)
             print_in_lockstep(printer, *statement);
         else
             print_statement(printer, *statement);

@@ -4,6 +4,7 @@
 #include "base/diagnostics.h"
 #include "base/text.h"
 #include "driver/tools/words.h"
+#include "ir/passes/passes.h"
 
 static void set_scratch(Options *options, const char *place)
 {
@@ -12,9 +13,19 @@ static void set_scratch(Options *options, const char *place)
     options->scratch = place;
 }
 
+static void set_dump(Options *options, const char *pass)
+{
+    StringList passes = ir_pass_names();
+    options->dump_after = *pass ? pass : VEC_LAST(passes);
+    if (!words_contain(passes, options->dump_after))
+        error_at((Location){0}, "'--dump-ir=%s': the passes are %s", pass,
+                 words_join(passes, ", "));
+}
+
 const Flag CUFC_FLAGS[] = {
     {"--backend", EQUALS, .stores = OPTION(backend)},
     {"--emit", EQUALS, .stores = OPTION(emit_folder)},
+    {"--dump-ir", OPTIONAL, .handle = set_dump},
     {"--scratch", EQUALS, .handle = set_scratch},
     {"--scan", EXACT, .sets = OPTION(scan)},
     {"--cudart=shared", EXACT, .on = OPTION(shared_cudart)},

@@ -35,6 +35,7 @@ typedef struct {
     // Where to stop. Without any of these, the inputs are compiled and linked.
     bool compile_only, preprocess_only, syntax_only, dependencies_only, scan;
     const char *emit_folder;
+    const char *dump_after; // the name of a pass
 
     // Questions, which need no input.
     bool help, version, doctor, print_cflags, print_libs, print_macros;

@@ -21,7 +21,6 @@ static const char *const PLACEMENT_NAMES[] = {
 
 typedef struct {
     IrUnit *unit;
-    const IrPassOptions *options;
     IrFunction *function;
 } Search;
 
@@ -77,7 +76,7 @@ static void consider(const Search *search, IrVariable *array)
     int64_t size = ir_constant_size(array);
     bool is_small = size >= 0 && size <= elements_within(LARGEST_PLAIN_BYTES, array);
     IrPlacement placement =
-        array->placement || is_small ? array->placement : search->options->placement;
+        array->placement || is_small ? array->placement : search->unit->placement;
     check_directive(array, placement, size);
     if (array->initial || (size >= 0 && placement == IR_PLACE_FIXED) || (is_small && !placement)) {
         if (!array->is_temporary)
@@ -167,11 +166,11 @@ static void inherit_arrays(IrFunction *function)
             add_once(&function->facts->scratch, (*callee)->facts->scratch.items[k]);
 }
 
-void ir_find_scratch(IrUnit *unit, const IrPassOptions *options)
+void ir_find_scratch(IrUnit *unit)
 {
     IrFunctionList functions = unit->facts->functions;
     VEC_EACH (function, functions)
-        list_own_arrays(&(Search){unit, options, *function});
+        list_own_arrays(&(Search){unit, *function});
     VEC_EACH (function, functions)
         inherit_arrays(*function);
     VEC_EACH (function, functions) {

@@ -1,24 +1,66 @@
 // The list of passes over the kernel IR.
 #include "ir/passes/passes.h"
 
-#include "base/arena.h"
+#include "base/text.h"
 #include "ir/facts.h"
+
+#include <stdio.h>
+
+// A pass works on the whole unit, on each function, or on each directive loop.
+static const struct {
+    const char *name;
+    void (*on_unit)(IrUnit *unit);
+    void (*on_function)(IrFunction *function);
+    void (*on_loop)(IrFunction *loop);
+} PASSES[] = {
+    {.name = "lower"}, // the IR as it arrives
+    {"usage", .on_unit = ir_find_usage},
+    {"scratch", .on_unit = ir_find_scratch},
+    {"scalars", .on_loop = ir_classify_scalars},
+    {"loop-order", .on_loop = ir_order_loops},
+    {"loop-shape", .on_loop = ir_shape_loop},
+    {"keys", .on_unit = ir_find_keys},
+    {"unrolling", .on_unit = ir_find_unrolling},
+    {"reuse", .on_unit = ir_find_reuse},
+    {"survey", .on_unit = ir_finish_survey},
+    {"prefetch", .on_function = ir_find_prefetches},
+    {"lockstep", .on_function = ir_find_lockstep},
+};
+
+StringList ir_pass_names(void)
+{
+    StringList names = {0};
+    for (size_t k = 0; k < G_N_ELEMENTS(PASSES); k++)
+        VEC_PUSH(names, PASSES[k].name);
+    return names;
+}
+
+static void run_pass(size_t k, IrUnit *unit)
+{
+    if (PASSES[k].on_unit)
+        PASSES[k].on_unit(unit);
+    if (PASSES[k].on_function || PASSES[k].on_loop)
+        VEC_EACH (function, unit->facts->functions) {
+            if (PASSES[k].on_function)
+                PASSES[k].on_function(*function);
+            else if ((*function)->kind == IR_LOOP)
+                PASSES[k].on_loop(*function);
+            arena_release_passing();
+        }
+}
 
 void ir_run_passes(IrUnit *unit, const IrPassOptions *options)
 {
-    ir_find_usage(unit);
-    ir_find_scratch(unit, options);
-    VEC_EACH (function, unit->functions)
-        if ((*function)->kind == IR_LOOP) {
-            ir_classify_scalars(*function);
-            ir_order_loops(*function);
-            ir_shape_loop(*function);
-        }
-    ir_find_keys(unit);
-    ir_find_unrolling(unit);
-    ir_find_reuse(unit);
-    ir_finish_survey(unit);
-    arena_release_passing();
+    unit->placement = options->placement;
+    for (size_t k = 0; k < G_N_ELEMENTS(PASSES); k++) {
+        if (!text_equal(PASSES[k].name, options->left_out))
+            run_pass(k, unit);
+        if (text_equal(PASSES[k].name, options->dump_after))
+            fputs(ir_dump(unit), stdout);
+        if (options->verify && !error_count())
+            ir_verify(unit, PASSES[k].name);
+        arena_release_passing();
+    }
 }
 
 bool ir_needs_device_link(const IrUnit *unit)

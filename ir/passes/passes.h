@@ -5,8 +5,13 @@
 #include "ir/ir.h"
 
 typedef struct {
-    IrPlacement placement; // --scratch
+    IrPlacement placement;             // --scratch
+    const char *dump_after, *left_out; // names of passes, or NULL
+    bool verify;                       // after each pass
 } IrPassOptions;
+
+// In order.
+StringList ir_pass_names(void);
 
 // Analyses `unit` for the printer, reporting errors and -Minfo lines.
 void ir_run_passes(IrUnit *unit, const IrPassOptions *options);

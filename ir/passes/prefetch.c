@@ -121,7 +121,7 @@ static bool is_short(const IrStmt *loop)
            ABS((double)last - (double)first) < FEWEST_TRIPS;
 }
 
-IrExprList ir_loads_to_prefetch(const IrStmt *loop)
+static IrExprList loads_to_prefetch(const IrStmt *loop)
 {
     IrExprList streams = {0};
     IrStmtList inside = {0};
@@ -143,4 +143,11 @@ IrExprList ir_loads_to_prefetch(const IrStmt *loop)
     if (has_branches)
         find_in_most_trips(loop->body, loop, changing, &streams);
     return streams;
+}
+
+void ir_find_prefetches(IrFunction *function)
+{
+    VEC_EACH (statement, function->facts->statements)
+        if ((*statement)->kind == IR_DO)
+            (*statement)->prefetches = loads_to_prefetch(*statement);
 }
