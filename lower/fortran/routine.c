@@ -1,7 +1,7 @@
 // Emits statements and temporaries, and recovers from refusals.
 #include "lower/fortran/routine.h"
 
-#include "lower/fortran/expressions/arithmetic.h"
+#include "ir/arithmetic.h"
 
 void transient_release(Lowering *lowering)
 {

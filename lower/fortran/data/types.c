@@ -1,7 +1,7 @@
 // Maps Fortran's types to the IR's, and converts values between them.
 #include "lower/fortran/data/types.h"
 
-#include "lower/fortran/expressions/arithmetic.h"
+#include "ir/arithmetic.h"
 
 typedef VEC(DerivedType *) DerivedTypeList;
 

@@ -1,6 +1,6 @@
 // Literals, constant tables and default values.
+#include "ir/arithmetic.h"
 #include "lower/fortran/data/types.h"
-#include "lower/fortran/expressions/arithmetic.h"
 
 static IrExpr *string_aggregate(const IrType *type, const char *text, int64_t length)
 {

@@ -3,8 +3,8 @@
 #ifndef CUFC_LOWER_FORTRAN_EXPRESSIONS_OPERAND_H
 #define CUFC_LOWER_FORTRAN_EXPRESSIONS_OPERAND_H
 
+#include "ir/arithmetic.h"
 #include "lower/fortran/data/types.h"
-#include "lower/fortran/expressions/arithmetic.h"
 
 typedef struct Operand Operand;
 

@@ -1,7 +1,7 @@
 // Arithmetic on subscripts, bounds and lengths. Operands may be integers of any type, and are free
 // of side effects. Whatever is known at compile time is folded, so that `x(i-1:i+1)` has extent 3.
-#ifndef CUFC_LOWER_FORTRAN_EXPRESSIONS_ARITHMETIC_H
-#define CUFC_LOWER_FORTRAN_EXPRESSIONS_ARITHMETIC_H
+#ifndef CUFC_IR_ARITHMETIC_H
+#define CUFC_IR_ARITHMETIC_H
 
 #include "ir/build.h"
 

@@ -1,5 +1,5 @@
 // Folds index arithmetic by keeping sums as lists of terms.
-#include "lower/fortran/expressions/arithmetic.h"
+#include "ir/arithmetic.h"
 
 #include "base/text.h"
 
