@@ -20,6 +20,7 @@
 #include "parser/c/parse.h"
 #include "parser/directives/implied.h"
 #include "parser/fortran/parse.h"
+#include "sema/directives/openacc.h"
 #include "sema/fortran/sema.h"
 
 #include <string.h>
@@ -106,10 +107,12 @@ static void translate_fortran(Translation *result, const Build *build)
     SyntaxTree *tree = parse_source(source);
     if (error_count())
         return;
-    if (options->openacc && options->stdpar)
+    if (options->openacc && options->stdpar) {
+        find_implied_routines(tree);
         tree = imply_acc_loops(tree, source);
+    }
     if (options->openacc)
-        imply_acc_routines(tree);
+        find_implied_routines(tree);
     Program *program = analyse(tree, build, result->input);
     if (error_count())
         return;

@@ -79,7 +79,7 @@ typedef struct {
 
 typedef struct {
     IrVariable *variable;
-    IrReduction operation;
+    ReductionKind operation;
 } IrReductionUse;
 
 struct IrFunctionFacts {
@@ -159,11 +159,11 @@ bool ir_is_unaliased(const IrFunction *function, const IrInputUse *use, const Ir
 // Sorts a directive loop's scalars into read-only, private and reductions (loop_scalars.c).
 void ir_classify_scalars(IrFunction *loop);
 // The reduction that every use of `variable` in the loop is part of (reduction_forms.c).
-IrReduction ir_infer_reduction(const IrFunction *loop, const IrVariable *variable);
+ReductionKind ir_infer_reduction(const IrFunction *loop, const IrVariable *variable);
 // As in messages, and after `cufc::reduce_` in the device header.
-const char *ir_reduction_name(IrReduction operation);
+const char *ir_reduction_name(ReductionKind operation);
 // The operation by which the loop reduces `variable`, once its scalars are sorted.
-IrReduction ir_reduction_of(const IrFunction *loop, const IrVariable *variable);
+ReductionKind ir_reduction_of(const IrFunction *loop, const IrVariable *variable);
 // Puts first the mapped loop that runs along memory (loop_order.c).
 void ir_order_loops(IrFunction *loop);
 // Chooses the work per thread (loop_shape.c).

@@ -7,6 +7,7 @@
 
 #include "base/diagnostics.h"
 #include "base/vector.h"
+#include "parser/directives/vocabulary.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -98,21 +99,6 @@ typedef struct {
     IrExpr *stride; // in elements; NULL follows on from the previous dimension, or is 1
 } IrDimension;
 
-typedef enum {
-    IR_REDUCE_NONE,
-    IR_REDUCE_SUM,
-    IR_REDUCE_PRODUCT,
-    IR_REDUCE_MAX,
-    IR_REDUCE_MIN,
-    IR_REDUCE_BIT_AND,
-    IR_REDUCE_BIT_OR,
-    IR_REDUCE_BIT_XOR,
-    IR_REDUCE_AND,
-    IR_REDUCE_OR,
-    IR_REDUCE_EQV,
-    IR_REDUCE_NEQV,
-} IrReduction;
-
 struct IrVariable {
     const char *name; // the user's, or a hint; the printer makes it legal and unique
     Location at;
@@ -139,9 +125,9 @@ struct IrVariable {
     bool is_temporary;     // scratch that the user did not declare
 
     // Inputs of a directive loop.
-    IrReduction reduction; // from a clause, or inferred by a pass
-    bool is_private;       // from a clause: each iteration starts from the host's value
-    bool read_after_loop;  // the host goes on to use the value that the loop leaves
+    ReductionKind reduction; // from a clause, or inferred by a pass
+    bool is_private;         // from a clause: each iteration starts from the host's value
+    bool read_after_loop;    // the host goes on to use the value that the loop leaves
 
     IrExpr *use; // the node that ir_use() hands out
     IrVariableFacts *facts;

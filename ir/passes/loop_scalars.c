@@ -222,7 +222,7 @@ void ir_classify_scalars(IrFunction *loop)
         bool is_assigned = use->is_direct && (use->marks.own & IR_MARK_WRITTEN);
         if (!is_assigned)
             continue;
-        IrReduction reduction = input->reduction;
+        ReductionKind reduction = input->reduction;
         if (!reduction && !input->is_private && !use->used_by_callee)
             reduction = ir_infer_reduction(loop, input);
         if (reduction) {
@@ -236,10 +236,10 @@ void ir_classify_scalars(IrFunction *loop)
     }
 }
 
-IrReduction ir_reduction_of(const IrFunction *loop, const IrVariable *variable)
+ReductionKind ir_reduction_of(const IrFunction *loop, const IrVariable *variable)
 {
     VEC_EACH (reduction, loop->facts->reductions)
         if (reduction->variable == variable)
             return reduction->operation;
-    return IR_REDUCE_NONE;
+    return REDUCE_NONE;
 }

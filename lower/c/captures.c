@@ -6,14 +6,6 @@
 
 enum { LARGEST_VALUE_BYTES = 2048 };
 
-static const IrReduction REDUCTIONS[] = {
-    [C_REDUCE_NONE] = IR_REDUCE_NONE,       [C_REDUCE_SUM] = IR_REDUCE_SUM,
-    [C_REDUCE_PRODUCT] = IR_REDUCE_PRODUCT, [C_REDUCE_MAX] = IR_REDUCE_MAX,
-    [C_REDUCE_MIN] = IR_REDUCE_MIN,         [C_REDUCE_AND] = IR_REDUCE_AND,
-    [C_REDUCE_OR] = IR_REDUCE_OR,           [C_REDUCE_BIT_AND] = IR_REDUCE_BIT_AND,
-    [C_REDUCE_BIT_OR] = IR_REDUCE_BIT_OR,   [C_REDUCE_BIT_XOR] = IR_REDUCE_BIT_XOR,
-};
-
 // The first mention of each sort, in the loop.
 typedef struct {
     const CExpr *change, *escape, *atomic;
@@ -350,7 +342,7 @@ static IrExpr *capture(CBody *body, const CExpr *path)
     if (argument->passing != C_PASS_VALUE)
         return argument->value;
     input->is_private = clause && clause->kind == C_CLAUSE_PRIVATE;
-    input->reduction = clause ? REDUCTIONS[clause->reduction] : IR_REDUCE_NONE;
+    input->reduction = clause ? clause->reduction : REDUCE_NONE;
     input->read_after_loop = outlives_loop(body->region, path);
     if (usage.escape || (usage.change && path->type->record))
         privatise(body, argument, usage.escape ? usage.escape : usage.change);

@@ -18,11 +18,10 @@ static void lower_directive_loop(Lowering *lowering, const Stmt *directive)
     VEC_EACH (clause, directive->kernel_do->clauses) {
         VEC_EACH (argument, clause->arguments) {
             Value *variable = argument->value->info;
-            if (text_equal(clause->name, "private"))
+            if (clause->kind == CLAUSE_PRIVATE)
                 VEC_PUSH(request.privates, variable);
             else
-                VEC_PUSH(request.reductions,
-                         (ReductionRequest){variable, reduction_named(clause->modifier)});
+                VEC_PUSH(request.reductions, (ReductionRequest){variable, clause->operation});
         }
     }
     lower_loop(lowering, &request);

@@ -68,7 +68,7 @@ IrPlacement placement_named(const char *name);
 
 typedef struct {
     Value *variable;
-    IrReduction operation;
+    ReductionKind operation;
 } ReductionRequest;
 
 typedef struct {
@@ -89,8 +89,5 @@ typedef struct {
 // Adds a loop to the unit; call it before the passes run. In the body, a STMT_ACC that governs a
 // loop runs it in order, with its private clause, and one named "atomic..." is made atomic.
 const LoweredLoop *lower_loop(Lowering *lowering, const LoopRequest *request);
-
-// The operation that a reduction clause spells as "+", "max" or ".and."; IR_REDUCE_NONE if none.
-IrReduction reduction_named(const char *modifier);
 
 #endif

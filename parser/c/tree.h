@@ -3,6 +3,7 @@
 #define CUFC_PARSER_C_TREE_H
 
 #include "lexer/c/source.h"
+#include "parser/directives/vocabulary.h"
 
 #include <stdint.h>
 
@@ -273,19 +274,6 @@ typedef enum {
     C_CLAUSE_COPY,
 } CClauseKind;
 
-typedef enum {
-    C_REDUCE_NONE,
-    C_REDUCE_SUM,
-    C_REDUCE_PRODUCT,
-    C_REDUCE_MAX,
-    C_REDUCE_MIN,
-    C_REDUCE_AND,
-    C_REDUCE_OR,
-    C_REDUCE_BIT_AND,
-    C_REDUCE_BIT_OR,
-    C_REDUCE_BIT_XOR,
-} CReduction;
-
 // One item of a clause's list.
 typedef struct {
     CClauseKind kind;
@@ -293,7 +281,7 @@ typedef struct {
     CExpr *object, *first, *count;
 
     // Analysis
-    CReduction reduction;
+    ReductionKind reduction;
 } CClause;
 
 typedef VEC(CClause) CClauseList;

@@ -4,9 +4,6 @@
 
 #include "parser/fortran/ast.h"
 
-// Sets `is_called_in_region` on the file's procedures that compute regions call, at any depth.
-void imply_acc_routines(SyntaxTree *tree);
-
 // For -stdpar: puts `!$acc parallel loop` above each outermost do concurrent of host code, in the
 // source too. Returns the tree of the result.
 SyntaxTree *imply_acc_loops(SyntaxTree *tree, Source *source);

@@ -57,7 +57,6 @@ static void add_directive(Source *source, const SourceStatement *loop)
 SyntaxTree *imply_acc_loops(SyntaxTree *tree, Source *source)
 {
     GHashTable *loops = arena_table();
-    imply_acc_routines(tree);
     search_units(tree->units, loops);
     if (!g_hash_table_size(loops))
         return tree;

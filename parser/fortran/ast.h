@@ -2,6 +2,7 @@
 #ifndef CUFC_PARSER_FORTRAN_AST_H
 #define CUFC_PARSER_FORTRAN_AST_H
 
+#include "parser/directives/vocabulary.h"
 #include "parser/fortran/declaration.h"
 
 typedef struct Stmt Stmt;
@@ -96,6 +97,10 @@ typedef struct {
     const char *name, *modifier;
     ArgumentList arguments; // gang(num:4, static:*) has keywords
     Span span;
+    // What sema makes of it.
+    ClauseKind kind;
+    unsigned actions; // DataActions
+    ReductionKind operation;
 } Clause;
 
 typedef VEC(Clause) ClauseList;
@@ -113,11 +118,12 @@ typedef struct {
 typedef struct {
     Expr *depth; // NULL means 1
     Chevrons chevrons;
-    ClauseList clauses; // "reduce" (for either spelling) and "private", of EXPR_NAMEs
+    ClauseList clauses;
 } KernelDo;
 
 typedef struct {
     const char *name;       // "parallel loop", "enter data", "atomic capture", "end kernels"
+    unsigned roles;         // DirectiveRoles; 0 if the name is unknown
     ArgumentList arguments; // wait(1), routine(name), cache(a)
     ClauseList clauses;
 } AccDirective;

@@ -115,9 +115,4 @@ Stmt *make_scratch(Parser *parser, ClauseList clauses);
 Stmt *make_unroll(Parser *parser, Span keyword, Expr *count);
 Stmt *make_acc(Parser *parser, ClauseList words);
 
-// What an OpenACC directive applies to.
-typedef enum { ACC_ALONE, ACC_DECLARES, ACC_REGION, ACC_LOOP, ACC_STATEMENT, ACC_END } AccReach;
-
-AccReach acc_reach(const char *name);
-
 #endif

@@ -8,37 +8,41 @@
 // A name comes before the shorter ones that it starts with.
 static const struct {
     const char *name;
-    AccReach reach;
+    unsigned roles;
 } ACC_DIRECTIVES[] = {
-    {"atomic capture", ACC_REGION},
-    {"atomic read", ACC_STATEMENT},
-    {"atomic update", ACC_STATEMENT},
-    {"atomic write", ACC_STATEMENT},
-    {"atomic", ACC_STATEMENT},
-    {"data region", ACC_REGION},
-    {"data", ACC_REGION},
-    {"declare", ACC_DECLARES},
+    {"atomic capture", ACC_ATOMIC | ACC_CAPTURE},
+    {"atomic read", ACC_ATOMIC | ACC_READ},
+    {"atomic update", ACC_ATOMIC},
+    {"atomic write", ACC_ATOMIC},
+    {"atomic", ACC_ATOMIC},
+    {"cache", ACC_CACHE},
+    {"data region", ACC_DATA},
+    {"data", ACC_DATA},
+    {"declare", ACC_DECLARE},
     {"do", ACC_LOOP},
-    {"enter data", ACC_ALONE},
-    {"exit data", ACC_ALONE},
-    {"host_data", ACC_REGION},
-    {"kernels do", ACC_LOOP},
-    {"kernels loop", ACC_LOOP},
-    {"kernels", ACC_REGION},
+    {"enter data", ACC_ENTER},
+    {"exit data", ACC_EXIT},
+    {"host_data", ACC_HOST_DATA},
+    {"init", ACC_INIT},
+    {"kernels do", ACC_KERNELS | ACC_LOOP},
+    {"kernels loop", ACC_KERNELS | ACC_LOOP},
+    {"kernels", ACC_KERNELS},
     {"loop", ACC_LOOP},
-    {"parallel do", ACC_LOOP},
-    {"parallel loop", ACC_LOOP},
-    {"parallel", ACC_REGION},
-    {"region do", ACC_LOOP},
-    {"region loop", ACC_LOOP},
-    {"region", ACC_REGION},
-    {"routine", ACC_DECLARES},
-    {"serial loop", ACC_LOOP},
-    {"serial", ACC_REGION},
+    {"parallel do", ACC_PARALLEL | ACC_LOOP},
+    {"parallel loop", ACC_PARALLEL | ACC_LOOP},
+    {"parallel", ACC_PARALLEL},
+    {"region do", ACC_KERNELS | ACC_LOOP},
+    {"region loop", ACC_KERNELS | ACC_LOOP},
+    {"region", ACC_KERNELS},
+    {"routine", ACC_ROUTINE},
+    {"serial loop", ACC_SERIAL | ACC_LOOP},
+    {"serial", ACC_SERIAL},
+    {"set", ACC_SET},
+    {"shutdown", ACC_SHUTDOWN},
+    {"update", ACC_UPDATE},
+    {"wait", ACC_WAIT},
 };
 
-static const char *const REDUCTION_OPERATORS[] = {"+",    "*",     "max",  "min",   "iand",   "ior",
-                                                  "ieor", ".and.", ".or.", ".eqv.", ".neqv.", NULL};
 static const char *const SCRATCH_PLACES[] = {"fixed", "shared", "pool", NULL};
 
 Chevrons *make_chevrons(Parser *parser, ArgumentList arguments, Span span)
@@ -108,23 +112,6 @@ Clause with_modifier(Clause clause)
     return clause;
 }
 
-static void check_loop_clause(Parser *parser, Clause *clause)
-{
-    if (text_equal(clause->name, "reduction"))
-        clause->name = intern("reduce");
-    bool reduces = text_equal(clause->name, "reduce");
-    if (!reduces && !text_equal(clause->name, "private"))
-        reject(parser, clause->span, "unknown clause '%s'; expected 'reduce' or 'private'",
-               clause->name);
-    else if (reduces &&
-             !(clause->modifier && g_strv_contains(REDUCTION_OPERATORS, clause->modifier)))
-        reject(parser, clause->span,
-               "expected a reduction operator and ':' (+, *, max, min, iand, ior, ieor, .and., "
-               ".or., .eqv. or .neqv.)");
-    else if (!names_of(parser, clause->arguments).count || (!reduces && clause->modifier))
-        reject(parser, clause->span, "expected a list of variables in parentheses");
-}
-
 Stmt *make_kernel_do(Parser *parser, Expr *depth, const Chevrons *chevrons, ClauseList clauses)
 {
     Stmt *stmt = new_stmt(parser, STMT_KERNEL_DO);
@@ -135,8 +122,6 @@ Stmt *make_kernel_do(Parser *parser, Expr *depth, const Chevrons *chevrons, Clau
         directive->chevrons.block = launch_size(parser, chevrons->block);
         directive->chevrons.grid = launch_size(parser, chevrons->grid);
     }
-    VEC_EACH (clause, clauses)
-        check_loop_clause(parser, clause);
     parser->has_cuda_syntax = true;
     return stmt;
 }
@@ -181,14 +166,6 @@ Stmt *make_unroll(Parser *parser, Span keyword, Expr *count)
     return stmt;
 }
 
-AccReach acc_reach(const char *name)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(ACC_DIRECTIVES); i++)
-        if (text_equal(name, ACC_DIRECTIVES[i].name))
-            return ACC_DIRECTIVES[i].reach;
-    return g_str_has_prefix(name, "end ") ? ACC_END : ACC_ALONE;
-}
-
 // How many of the first words spell `name`, whose blanks are optional; 0 if they do not.
 static int words_spelling(ClauseList words, const char *name)
 {
@@ -213,6 +190,7 @@ static int read_acc_name(AccDirective *directive, ClauseList words)
         int count = words_spelling(words, name);
         if (count) {
             directive->name = intern(name);
+            directive->roles = *prefix ? ACC_END : ACC_DIRECTIVES[i].roles;
             return count;
         }
     }

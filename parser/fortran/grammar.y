@@ -122,12 +122,12 @@ specification
   : type attributes opt_colons entities
                                     { $$ = make_declaration(p, $1, $2, $3, $4); }
   | ATTRIBUTE opt_parenthesised     { $$ = make_attribute_statement(
-                                          p, (Clause){word_at(p, @1), NULL, $2, @$}, NO_SPAN,
+                                          p, (Clause){word_at(p, @1), .arguments = $2, .span = @$}, NO_SPAN,
                                           (EntityList){0}); }
   | ATTRIBUTE opt_parenthesised opt_colons attribute_entities
                                     { Span span = {@1.begin, @2.end};
                                       $$ = make_attribute_statement(
-                                          p, (Clause){word_at(p, @1), NULL, $2, span}, $3, $4); }
+                                          p, (Clause){word_at(p, @1), .arguments = $2, .span = span}, $3, $4); }
   | PARAMETER parenthesised         { $$ = make_parameter_statement(p, $2); }
   | use | implicit_specs | groups | equivalences | cray_pointers | data_sets
   | use ',' NAME ':'                { $$ = $1; $$->use.only = true; expect_word(p, @3, "only"); }
@@ -176,8 +176,8 @@ words: %empty { EMPTY($$); } | words word { APPEND($$, $1, $2); };
 opt_colons: %empty { $$ = NO_SPAN; } | COLONS { $$ = @1; };
 
 word
-  : NAME opt_parenthesised          { $$ = (Clause){word_at(p, @1), NULL, $2, @$}; }
-  | NAME '[' arguments ']'          { $$ = (Clause){word_at(p, @1), NULL, $3, @$};
+  : NAME opt_parenthesised          { $$ = (Clause){word_at(p, @1), .arguments = $2, .span = @$}; }
+  | NAME '[' arguments ']'          { $$ = (Clause){word_at(p, @1), .arguments = $3, .span = @$};
                                       expect_word(p, @1, "codimension"); }
   ;
 
@@ -471,7 +471,7 @@ clauses: %empty { EMPTY($$); } | clauses opt_comma clause { APPEND($$, $1, $3); 
 clause
   : word                            { $$ = with_modifier($1); }
   | NAME '(' reduction_operator ':' arguments ')'
-                                    { $$ = (Clause){word_at(p, @1), word_at(p, @3), $5, @$}; }
+                                    { $$ = (Clause){word_at(p, @1), word_at(p, @3), $5, .span = @$}; }
   ;
 
 reduction_operator: '+' | '-' | '*' | AND | OR | EQV | NEQV;

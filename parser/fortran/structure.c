@@ -57,9 +57,14 @@ static bool is_loop(const Stmt *stmt)
     return stmt && (stmt->kind == STMT_DO || stmt->kind == STMT_CONCURRENT);
 }
 
-static bool is_acc(const Stmt *stmt, AccReach reach)
+static bool is_acc(const Stmt *stmt, unsigned roles)
 {
-    return stmt && stmt->kind == STMT_ACC && acc_reach(stmt->acc.name) == reach;
+    return stmt && stmt->kind == STMT_ACC && stmt->acc.roles & roles;
+}
+
+static bool governs_statement(const Stmt *stmt)
+{
+    return is_acc(stmt, ACC_ATOMIC) && !is_acc(stmt, ACC_CAPTURE);
 }
 
 static bool governs_loop(const Stmt *stmt)
@@ -167,7 +172,7 @@ static void push(Structure *structure, Frame frame, const Stmt *opener)
 static void close_governors(Structure *structure)
 {
     while (top(structure) && (governs_loop(top(structure)->construct) ||
-                              is_acc(top(structure)->construct, ACC_STATEMENT)))
+                              governs_statement(top(structure)->construct)))
         structure->frames.count--;
 }
 
@@ -423,13 +428,13 @@ static bool check_position(Structure *structure, const Stmt *stmt)
 static bool runs_on_device(const Stmt *construct)
 {
     return construct->kind == STMT_KERNEL_DO ||
-           (construct->kind == STMT_ACC && !strstr(construct->acc.name, "data"));
+           is_acc(construct, ACC_COMPUTE | ACC_LOOP | ACC_ATOMIC);
 }
 
 static bool opens_construct(const Stmt *stmt)
 {
     if (stmt->kind == STMT_ACC)
-        return !is_acc(stmt, ACC_ALONE) && !is_acc(stmt, ACC_DECLARES);
+        return is_acc(stmt, ACC_COMPUTE | ACC_LOOP | ACC_DATA | ACC_HOST_DATA | ACC_ATOMIC);
     return CONSTRUCTS[stmt->kind].name && !stmt->one_line;
 }
 
@@ -463,7 +468,7 @@ static bool satisfies_directive(const Stmt *directive, const Stmt *stmt)
 {
     if (governs_loop(directive))
         return is_loop(stmt);
-    return !is_acc(directive, ACC_STATEMENT) || stmt->kind == STMT_ASSIGNMENT;
+    return !governs_statement(directive) || stmt->kind == STMT_ASSIGNMENT;
 }
 
 // nvfortran lets assignments stand between `!$cuf kernel do` and its loop, and runs them on the
@@ -532,7 +537,7 @@ void structure_finish(Structure *structure)
     const Frame *frame = top(structure);
     if (!frame || structure->broken)
         return;
-    if (governs_loop(frame->construct) || is_acc(frame->construct, ACC_STATEMENT))
+    if (governs_loop(frame->construct) || governs_statement(frame->construct))
         fail_lone_directive(structure);
     else
         fail(structure, frame_location(frame),

@@ -76,7 +76,7 @@ Location unit_location(const Unit *unit)
 bool stmt_is_executable(const Stmt *stmt)
 {
     if (stmt->kind == STMT_ACC)
-        return acc_reach(stmt->acc.name) != ACC_DECLARES;
+        return !(stmt->acc.roles & (ACC_DECLARE | ACC_ROUTINE));
     return stmt->kind >= STMT_ASSIGNMENT;
 }
 

@@ -34,21 +34,20 @@ static void check_reduction(CClause *clause)
 {
     static const struct {
         const char *spelling;
-        CReduction reduction;
+        ReductionKind reduction;
     } OPERATORS[] = {
-        {"+", C_REDUCE_SUM},    {"*", C_REDUCE_PRODUCT}, {"max", C_REDUCE_MAX},
-        {"fmax", C_REDUCE_MAX}, {"min", C_REDUCE_MIN},   {"fmin", C_REDUCE_MIN},
-        {"&&", C_REDUCE_AND},   {"||", C_REDUCE_OR},     {"&", C_REDUCE_BIT_AND},
-        {"|", C_REDUCE_BIT_OR}, {"^", C_REDUCE_BIT_XOR},
+        {"+", REDUCE_SUM},     {"*", REDUCE_PRODUCT}, {"max", REDUCE_MAX},   {"fmax", REDUCE_MAX},
+        {"min", REDUCE_MIN},   {"fmin", REDUCE_MIN},  {"&&", REDUCE_AND},    {"||", REDUCE_OR},
+        {"&", REDUCE_BIT_AND}, {"|", REDUCE_BIT_OR},  {"^", REDUCE_BIT_XOR},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(OPERATORS); i++)
         if (c_token_is(clause->operator_token, OPERATORS[i].spelling))
             clause->reduction = OPERATORS[i].reduction;
     const CType *type = clause->object->type;
     bool suits = c_is_integer(type) ||
-                 (type->kind == C_TYPE_REAL && clause->reduction <= C_REDUCE_MIN) ||
-                 (type->kind == C_TYPE_COMPLEX && clause->reduction <= C_REDUCE_PRODUCT);
-    if (clause->reduction == C_REDUCE_NONE)
+                 (type->kind == C_TYPE_REAL && clause->reduction <= REDUCE_MIN) ||
+                 (type->kind == C_TYPE_COMPLEX && clause->reduction <= REDUCE_PRODUCT);
+    if (clause->reduction == REDUCE_NONE)
         error_at(clause->operator_token->at,
                  "'%s' is not a reduction; use +, *, max, min, &, |, ^, && or ||",
                  clause->operator_token->text);

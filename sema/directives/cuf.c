@@ -1,4 +1,5 @@
-// Launch configurations, clauses, and `!$cuf kernel do`.
+// Launch configurations, and `!$cuf kernel do`.
+#include "sema/directives/clauses.h"
 #include "sema/fortran/expressions/expression.h"
 
 enum { MAX_LOOP_DEPTH = 15 };
@@ -36,60 +37,16 @@ void analyse_chevrons(const Context *context, const Chevrons *chevrons)
     analyse_launch_part(context, chevrons->stream, "stream", false);
 }
 
-// ---- Clauses ----
-
-static bool is_keyword_clause(const Clause *clause)
-{
-    return text_equal(clause->name, "default") || text_equal(clause->name, "device_type") ||
-           text_equal(clause->name, "dtype") || text_equal(clause->name, "bind");
-}
-
-static void analyse_clause_arguments(const Context *context, const ArgumentList *arguments)
-{
-    VEC_EACH (argument, *arguments) {
-        Expr *expr = argument->value;
-        if (expr->kind == EXPR_NAME && expr->name[0] == '/')
-            expr->info = value_unknown(expr_location(expr));
-        else
-            analyse_parts(context, expr, NULL);
-    }
-}
-
-void analyse_clauses(const Context *context, const ClauseList *clauses)
-{
-    VEC_EACH (clause, *clauses)
-        if (!is_keyword_clause(clause))
-            analyse_clause_arguments(context, &clause->arguments);
-}
-
-static bool clause_names(const ClauseList *clauses, const char *clause_name, const Symbol *symbol)
-{
-    VEC_EACH (clause, *clauses) {
-        if (!text_equal(clause->name, clause_name))
-            continue;
-        VEC_EACH (argument, clause->arguments) {
-            const Value *value = argument->value->info;
-            if (value && value->kind != VALUE_COMPONENT && value_root(value) == symbol)
-                return true;
-        }
-    }
-    return false;
-}
+// ---- kernel do ----
 
 bool is_private_in_loop(const Context *context, const Symbol *symbol)
 {
-    for (const Stmt *stmt = context->stmt; stmt; stmt = stmt->parent) {
-        if (stmt->kind == STMT_KERNEL_DO)
-            return clause_names(&stmt->kernel_do->clauses, "private", symbol);
-        if (stmt->kind == STMT_CONCURRENT &&
-            (clause_names(&stmt->loop->locality, "local", symbol) ||
-             clause_names(&stmt->loop->locality, "local_init", symbol)))
+    for (const Stmt *stmt = context->stmt; stmt; stmt = stmt->parent)
+        if (clause_names(stmt, CLAUSE_PRIVATE, symbol) ||
+            clause_names(stmt, CLAUSE_FIRST_PRIVATE, symbol))
             return true;
-    }
     return false;
 }
-
-// ---- kernel do ----
 
 static bool is_counted_loop(const Stmt *stmt)
 {
@@ -134,20 +91,9 @@ static int analyse_depth(const Context *strict, Expr *expr)
     return (int)depth;
 }
 
-static void check_clause_variables(const ClauseList *clauses)
-{
-    VEC_EACH (clause, *clauses)
-        VEC_EACH (argument, clause->arguments) {
-            const Value *value = argument->value->info;
-            if (value && value->kind != VALUE_UNKNOWN && !value_is_variable(value))
-                error_at(value->at, "%s in the %s clause is not a variable", quote(value),
-                         clause->name);
-        }
-}
-
 void analyse_kernel_do(const Context *context, Stmt *stmt)
 {
-    const KernelDo *directive = stmt->kernel_do;
+    KernelDo *directive = stmt->kernel_do;
     if (context->code != CODE_HOST)
         error_at(stmt_location(stmt), "a kernel do directive cannot stand in device code");
     context->scope->names->analysis->program->has_device_code = true;
@@ -155,8 +101,7 @@ void analyse_kernel_do(const Context *context, Stmt *stmt)
     strict.code = CODE_LOOP;
     stmt->info->depth = analyse_depth(&strict, directive->depth);
     analyse_chevrons(context, &directive->chevrons);
-    analyse_clauses(&strict, &directive->clauses);
-    check_clause_variables(&directive->clauses);
+    analyse_clauses(&strict, &directive->clauses, CUF_LOOP);
     VEC_EACH (loop, stmt->body) {
         if (is_counted_loop(*loop))
             analyse_mapped_loop(context, *loop, stmt->info->depth);

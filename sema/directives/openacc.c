@@ -1,19 +1,70 @@
-// Analyses OpenACC directives. What their clauses may be is checked later, in lower/acc.
+// Analyses and checks OpenACC directives.
 #include "sema/directives/openacc.h"
 
-#include "parser/directives/implied.h"
+#include "parser/fortran/walk.h"
+#include "sema/directives/clauses.h"
+
+typedef struct {
+    const Stmt *region;
+    GHashTable *labels;
+} Enclosure;
+
+static void note_labels(Stmt *stmt, void *labels)
+{
+    g_hash_table_add(labels, GINT_TO_POINTER(stmt->label));
+    g_hash_table_add(labels, GINT_TO_POINTER(stmt->end ? stmt->end->label : 0));
+}
+
+static void check_jump(Stmt *stmt, void *context)
+{
+    const Enclosure *enclosure = context;
+    bool leaves = stmt->kind == STMT_RETURN;
+    if (stmt->kind == STMT_EXIT || stmt->kind == STMT_CYCLE)
+        leaves = !stmt_contains(enclosure->region, stmt->jump.construct);
+    if (stmt->kind == STMT_GOTO || stmt->kind == STMT_ARITHMETIC_IF)
+        VEC_EACH (label, stmt->jump.labels)
+            leaves |= !g_hash_table_contains(enclosure->labels, GINT_TO_POINTER(*label));
+    if (leaves)
+        error_at(stmt_location(stmt), "this statement jumps out of the region of '!$acc %s'",
+                 enclosure->region->acc.name);
+}
+
+// In a routine, a data region can only say what is true there already.
+static void check_directive(const Context *context, Stmt *stmt)
+{
+    const AccDirective *directive = &stmt->acc;
+    unsigned on_device = ACC_LOOP | ACC_ATOMIC | ACC_READ | ACC_CAPTURE | ACC_ROUTINE |
+                         ACC_DECLARE | ACC_CACHE | (context->scope->is_device_code ? ACC_DATA : 0);
+    Location at = stmt_location(stmt);
+    if (context->code != CODE_HOST && directive->roles & ~on_device)
+        error_at(at, "'!$acc %s' cannot stand in code that runs on the device", directive->name);
+    if (directive->arguments.count && !(directive->roles & (ACC_WAIT | ACC_ROUTINE | ACC_CACHE)))
+        error_at(at, "'!$acc %s' takes no arguments", directive->name);
+    if (directive->roles & ACC_WAIT)
+        check_queues(directive->arguments);
+    if (directive->roles & (ACC_COMPUTE | ACC_DATA | ACC_HOST_DATA)) {
+        Enclosure enclosure = {stmt, arena_table()};
+        stmt_walk(stmt, note_labels, enclosure.labels);
+        stmt_walk(stmt, check_jump, &enclosure);
+    }
+}
 
 void analyse_acc(const Context *context, Stmt *stmt)
 {
-    Analysis *analysis = context->scope->names->analysis;
     Context body = *context;
-    if (!text_equal(stmt->acc.name, "routine"))
+    if (!stmt->acc.roles) {
+        error_at(stmt_location(stmt), "the OpenACC directive '%s' is not supported",
+                 stmt->acc.name);
+        return;
+    }
+    check_directive(context, stmt);
+    if (stmt->acc.roles != ACC_ROUTINE)
         VEC_EACH (argument, stmt->acc.arguments)
             analyse_parts(context, argument->value, NULL);
-    analyse_clauses(context, &stmt->acc.clauses);
-    if (context->code == CODE_HOST && is_acc_compute(stmt)) {
+    analyse_clauses(context, &stmt->acc.clauses, stmt->acc.roles);
+    if (context->code == CODE_HOST && stmt->acc.roles & ACC_COMPUTE) {
         body.code = CODE_ACC;
-        analysis->program->has_device_code = true;
+        context->scope->names->analysis->program->has_device_code = true;
     }
     analyse_statements(&body, &stmt->body);
 }
@@ -37,34 +88,32 @@ static bool has_same_names(const Value *left, const Value *right)
 static bool names(const Stmt *directive, const Value *variable)
 {
     VEC_EACH (clause, directive->acc.clauses)
-        if (!text_equal(clause->name, "if") && !text_equal(clause->name, "async") &&
-            !text_equal(clause->name, "wait"))
+        if (clause->kind == CLAUSE_DATA || clause->kind == CLAUSE_USE_DEVICE)
             VEC_EACH (argument, clause->arguments)
                 if (argument->value->info && has_same_names(argument->value->info, variable))
                     return true;
     return false;
 }
 
-static bool is_named_by(const char *directive, const Context *context, const Value *variable)
+static bool is_named_by(DirectiveRole role, const Context *context, const Value *variable)
 {
     for (const Stmt *outer = context->stmt ? context->stmt->parent : NULL; outer;
          outer = outer->parent)
-        if (outer->kind == STMT_ACC && g_str_has_prefix(outer->acc.name, directive) &&
-            names(outer, variable))
+        if (acc_roles(outer) & role && names(outer, variable))
             return true;
     return false;
 }
 
 static bool has_device_copy(const Context *context, const Value *variable)
 {
-    return value_root(variable)->acc_declared || is_named_by("data", context, variable);
+    return value_root(variable)->acc_declared || is_named_by(ACC_DATA, context, variable);
 }
 
 bool means_device_copy(const Context *context, const Value *whole)
 {
     if (space_is_device(whole->space) || !value_is_variable(whole) || context->code == CODE_ACC)
         return false;
-    return is_named_by("host_data", context, whole) ||
+    return is_named_by(ACC_HOST_DATA, context, whole) ||
            (context->code == CODE_LOOP && whole->rank > 0 && whole->space <= SPACE_PINNED &&
             has_device_copy(context, whole) && !is_private_in_loop(context, whole->symbol));
 }
@@ -80,7 +129,7 @@ bool can_change_sides(const Context *context, const Value *actual, const Symbol 
                has_device_copy(context, actual);
     return actual->space == SPACE_DEVICE && dummy->type.class != TYPE_ANY &&
            !space_is_device(value_last_symbol(actual)->space) &&
-           is_named_by("host_data", context, actual);
+           is_named_by(ACC_HOST_DATA, context, actual);
 }
 
 void change_sides(Value *actual)

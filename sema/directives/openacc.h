@@ -4,6 +4,9 @@
 
 #include "sema/fortran/expressions/expression.h"
 
+// Sets `is_called_in_region` on the file's procedures that compute regions call, at any depth.
+void find_implied_routines(SyntaxTree *tree);
+
 void analyse_acc(const Context *context, Stmt *stmt);
 
 // Whether a whole host variable or component means its copy here: in host_data, or as an array of a

@@ -213,7 +213,9 @@ void analyse_statements(const Context *context, const StmtList *list);
 Scope *analyse_loop_header(const Context *context, Stmt *loop, CodeContext body_code);
 void analyse_kernel_do(const Context *context, Stmt *stmt);
 void analyse_chevrons(const Context *context, const Chevrons *chevrons);
-void analyse_clauses(const Context *context, const ClauseList *clauses);
+// Gives the clauses of the context's statement their kinds, and drops those for other devices.
+void analyse_clauses(const Context *context, ClauseList *clauses, unsigned roles);
+void check_queues(ArgumentList queues);
 
 // Whether a directive around the context's statement names the variable in a private clause.
 bool is_private_in_loop(const Context *context, const Symbol *symbol);

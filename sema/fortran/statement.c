@@ -159,7 +159,7 @@ Scope *analyse_loop_header(const Context *context, Stmt *loop, CodeContext body_
     }
     analyse_condition(&inside, loop->loop->condition, "the condition of a loop");
     analyse_expr(context, loop->loop->unroll_count);
-    analyse_clauses(context, &loop->loop->locality);
+    analyse_clauses(context, &loop->loop->locality, CONCURRENT_LOOP);
     return inside.scope;
 }
 

@@ -46,10 +46,12 @@ void forgive_concurrent(Patcher *patcher, const Stmt *loop)
     if (clauses->count == 0)
         return;
     VEC_EACH (clause, *clauses)
-        for (int i = 0; g_str_has_prefix(clause->name, "local") && i < clause->arguments.count; i++)
+        for (int i = 0; (clause->kind == CLAUSE_PRIVATE || clause->kind == CLAUSE_FIRST_PRIVATE) &&
+                        i < clause->arguments.count;
+             i++)
             if (clause->arguments.items[i].value->kind == EXPR_NAME)
                 localise(patcher, loop, clause->arguments.items[i].value,
-                         strchr(clause->name, '_'));
+                         clause->kind == CLAUSE_FIRST_PRIVATE);
     edit_span(patcher->edits, loop->source, (Span){clauses->items[0].span.begin, loop->span.end},
               "");
 }

@@ -50,7 +50,7 @@ static void use_device(Patcher *patcher, Stmt *stmt, Value *variable)
     const char *address =
         text_format("cufc_acc_use_device(%s, %s, %s)", quoted_name(variable),
                     object_operand(variable->type, text),
-                    actions_text(find_clause(directive, "if_present") ? 0 : DATA_PRESENT));
+                    actions_text(find_clause(directive, CLAUSE_IF_PRESENT) ? 0 : DATA_PRESENT));
     GString *lines = text_buffer();
     g_string_printf(lines, "block\n%s, pointer%s :: %s%s\n",
                     type_text(patcher, patcher->frame->scope, variable->type, variable->at),
@@ -74,7 +74,7 @@ static void use_device(Patcher *patcher, Stmt *stmt, Value *variable)
 void patch_host_data(Patcher *patcher, Stmt *directive)
 {
     VEC_EACH (clause, directive->acc.clauses) {
-        if (!text_equal(clause->name, "use_device"))
+        if (clause->kind != CLAUSE_USE_DEVICE)
             continue;
         VEC_EACH (argument, clause->arguments) {
             Value *variable = argument->value->info;
@@ -100,7 +100,7 @@ static bool is_in_host_data(const Stmt *stmt, const Value *variable)
     ValueList named = {0};
     for (; stmt; stmt = stmt->parent)
         if (acc_roles(stmt) & ACC_HOST_DATA)
-            add_clause_variables(&named, stmt, "use_device");
+            add_clause_variables(&named, stmt, CLAUSE_USE_DEVICE);
     return list_has_value(named, variable);
 }
 

@@ -28,7 +28,7 @@ const char *actions_text(unsigned actions)
         {DATA_DEEP, "deep"},
         {DATA_ZERO, "zero"},
     };
-    if (!(actions & ~(unsigned)DATA_LISTED))
+    if (!actions)
         return "cufc_acc_none";
     GString *text = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(NAMES); i++)
@@ -95,16 +95,16 @@ static const char *scalar_text(Patcher *patcher, Expr *expr)
 
 const char *async_text(Patcher *patcher, const Stmt *directive)
 {
-    const Clause *clause = find_clause(directive, "async");
+    const Clause *clause = find_clause(directive, CLAUSE_ASYNC);
     if (!clause)
         return NULL;
     return clause->arguments.count ? scalar_text(patcher, clause->arguments.items[0].value)
                                    : DEFAULT_QUEUE;
 }
 
-const char *clause_text(Patcher *patcher, const Stmt *directive, const char *name)
+const char *clause_text(Patcher *patcher, const Stmt *directive, ClauseKind kind)
 {
-    const Clause *clause = find_clause(directive, name);
+    const Clause *clause = find_clause(directive, kind);
     return clause ? scalar_text(patcher, clause->arguments.items[0].value) : NULL;
 }
 
@@ -112,13 +112,9 @@ const char *wait_calls(Patcher *patcher, ArgumentList queues, const char *async)
 {
     const char *waiter = async ? text_format(", async=%s", async) : "";
     const char *lines = NULL;
-    VEC_EACH (queue, queues) {
-        if (queue->keyword && !text_equal(queue->keyword, "queues"))
-            error_at(expr_location(queue->value), "the OpenACC modifier '%s' is not supported",
-                     queue->keyword);
+    VEC_EACH (queue, queues)
         lines = join_lines(lines, text_format("call cufc_acc_wait(%s, %s%s)", site(patcher),
                                               scalar_text(patcher, queue->value), waiter));
-    }
     return lines ? lines : text_format("call cufc_acc_wait(%s%s)", site(patcher), waiter);
 }
 
@@ -131,9 +127,9 @@ static const char *data_call(Patcher *patcher, const Stmt *directive, unsigned a
                             : roles & ACC_UPDATE ? "update"
                                                  : "map";
     if (roles & ACC_EXIT)
-        actions |= DATA_OPTIONAL | (find_clause(directive, "finalize") ? DATA_FINALIZE : 0);
+        actions |= DATA_OPTIONAL | (find_clause(directive, CLAUSE_FINALIZE) ? DATA_FINALIZE : 0);
     if (roles & ACC_UPDATE)
-        actions |= find_clause(directive, "if_present") ? DATA_OPTIONAL : DATA_PRESENT;
+        actions |= find_clause(directive, CLAUSE_IF_PRESENT) ? DATA_OPTIONAL : DATA_PRESENT;
     const Value *whole = variable->kind == VALUE_ELEMENT ? variable->base : NULL;
     bool has_assumed_size =
         whole && whole->kind == VALUE_SYMBOL && whole->symbol->shape == SHAPE_ASSUMED_SIZE;
@@ -146,18 +142,18 @@ static const char *data_call(Patcher *patcher, const Stmt *directive, unsigned a
 
 static const char *data_calls(Patcher *patcher, const Stmt *directive, const Clause *clause)
 {
-    const bool is_use = text_equal(clause->name, "use_device");
+    const bool is_use = clause->kind == CLAUSE_USE_DEVICE;
     const char *lines = NULL;
     VEC_EACH (argument, clause->arguments) {
         Value *variable = argument->value->info;
-        if (!variable || (!is_use && !clause_actions(clause)))
+        if (!variable || (!is_use && clause->kind != CLAUSE_DATA))
             continue;
         const char *declared = declared_call(patcher, variable);
         lines = join_lines(lines, declared);
-        if (is_use || !needs_device_copy(variable) || clause_actions(clause) & DATA_ATTACH ||
+        if (is_use || !needs_device_copy(variable) || clause->actions & DATA_ATTACH ||
             (declared && acc_roles(directive) & ACC_DECLARE))
             continue;
-        lines = join_lines(lines, data_call(patcher, directive, clause_actions(clause), variable));
+        lines = join_lines(lines, data_call(patcher, directive, clause->actions, variable));
     }
     return lines;
 }
@@ -166,7 +162,7 @@ static const char *attach_calls(const Patcher *patcher, const Clause *clause, co
 {
     const char *lines = NULL;
     VEC_EACH (argument, clause->arguments) {
-        const Value *part = clause_actions(clause) ? argument->value->info : NULL;
+        const Value *part = clause->kind == CLAUSE_DATA ? argument->value->info : NULL;
         part = part && part->kind == VALUE_ELEMENT ? part->base : part;
         if (!part || !is_indirect_component(part) || !needs_device_copy(part) || !part->syntax)
             continue;
@@ -185,7 +181,7 @@ static const char *attach_calls(const Patcher *patcher, const Clause *clause, co
 const char *open_directive(Patcher *patcher, const Stmt *directive)
 {
     const char *async = async_text(patcher, directive);
-    const char *condition = clause_text(patcher, directive, "if");
+    const char *condition = clause_text(patcher, directive, CLAUSE_IF);
     const char *lines =
         text_format("call cufc_acc_begin(%s%s%s%s)", site(patcher),
                     acc_roles(directive) & ACC_COMPUTE ? ", compute=.true._4" : "",
@@ -193,13 +189,13 @@ const char *open_directive(Patcher *patcher, const Stmt *directive)
                     condition ? text_format(", condition=cufc_logical(%s, 4)", condition) : "");
     add_use(patcher, "cufc_acc");
     VEC_EACH (clause, directive->acc.clauses)
-        if (text_equal(clause->name, "wait"))
+        if (clause->kind == CLAUSE_WAIT)
             lines = join_lines(lines, wait_calls(patcher, clause->arguments, async));
     const char *data = NULL;
     VEC_EACH (clause, directive->acc.clauses)
         data = join_lines(data, data_calls(patcher, directive, clause));
     VEC_EACH (clause, directive->acc.clauses)
-        if (text_equal(clause->name, "detach"))
+        if (acc_roles(directive) & ACC_EXIT && clause->actions & DATA_ATTACH)
             data = join_lines(attach_calls(patcher, clause, "detach"), data);
         else if (!(acc_roles(directive) & (ACC_EXIT | ACC_UPDATE)))
             data = join_lines(data, attach_calls(patcher, clause, "attach"));

@@ -33,7 +33,7 @@ const char *wait_calls(Patcher *patcher, ArgumentList queues, const char *async)
 
 // The argument of one of its clauses, patched; NULL without one. Ask only once.
 const char *async_text(Patcher *patcher, const Stmt *directive);
-const char *clause_text(Patcher *patcher, const Stmt *directive, const char *name);
+const char *clause_text(Patcher *patcher, const Stmt *directive, ClauseKind kind);
 
 // ---- addresses.c ----
 

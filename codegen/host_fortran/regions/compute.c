@@ -100,8 +100,8 @@ static const char *pass_host_data(Patcher *patcher, const char *slot, const Loop
         return join_lines(lines, text_format("call cufc_acc_use_scalar(%s, %lld_8, %s)", slot,
                                              bytes, actions_text(actions)));
     }
-    if (has_default(compute->directive, "present") &&
-        !find_clause(compute->directive, "firstprivate"))
+    if (defaults_to_present(compute->directive) &&
+        !find_clause(compute->directive, CLAUSE_FIRST_PRIVATE))
         actions |= DATA_PRESENT;
     return join_lines(lines,
                       text_format("call cufc_acc_use(%s, %s, %d_4, %lld_8, %s)", quoted_name(value),
@@ -149,7 +149,7 @@ static void patch_launch_statements(Compute *compute, const AccLaunch *launch)
     const char *lines = NULL;
     for (const AccLaunch *part = launch; part; part = part->next)
         lines = join_lines(lines, launch_lines(compute, part));
-    if (!find_clause(compute->directive, "if")) {
+    if (!find_clause(compute->directive, CLAUSE_IF)) {
         VEC_EACH (stmt, launch->replaced)
             edit_replace(edits, *stmt, stmt == launch->replaced.items ? lines : "");
         return;

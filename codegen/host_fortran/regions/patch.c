@@ -8,7 +8,7 @@
 // For the directives that open no region.
 static void add_calls(Patcher *patcher, const Stmt *directive, const char *lines)
 {
-    const char *condition = clause_text(patcher, directive, "if");
+    const char *condition = clause_text(patcher, directive, CLAUSE_IF);
     add_use(patcher, "cufc_acc");
     if (lines)
         add_layer(patcher,
@@ -20,8 +20,8 @@ static void add_calls(Patcher *patcher, const Stmt *directive, const char *lines
 static const char *device_calls(Patcher *patcher, const Stmt *directive)
 {
     const unsigned roles = acc_roles(directive);
-    const char *number = clause_text(patcher, directive, "device_num");
-    const char *queue = clause_text(patcher, directive, "default_async");
+    const char *number = clause_text(patcher, directive, CLAUSE_DEVICE_NUM);
+    const char *queue = clause_text(patcher, directive, CLAUSE_DEFAULT_ASYNC);
     const char *lines = NULL;
     if (number && !(roles & ACC_SHUTDOWN))
         lines = text_format("call cufc_acc_choose_device(%s)", number);

@@ -2,24 +2,25 @@
 #include "base/arena.h"
 #include "lower/fortran/acc/dependence.h"
 
-static IrReduction operation_of(const Value *value)
+static ReductionKind operation_of(const Value *value)
 {
-    static const IrReduction OPERATORS[OP_DEFINED + 1] = {
-        [OP_ADD] = IR_REDUCE_SUM,
-        [OP_SUBTRACT] = IR_REDUCE_SUM,
-        [OP_MULTIPLY] = IR_REDUCE_PRODUCT,
-        [OP_AND] = IR_REDUCE_AND,
-        [OP_OR] = IR_REDUCE_OR,
-        [OP_EQV] = IR_REDUCE_EQV,
-        [OP_NEQV] = IR_REDUCE_NEQV,
+    static const ReductionKind OPERATORS[OP_DEFINED + 1] = {
+        [OP_ADD] = REDUCE_SUM,   [OP_SUBTRACT] = REDUCE_SUM, [OP_MULTIPLY] = REDUCE_PRODUCT,
+        [OP_AND] = REDUCE_AND,   [OP_OR] = REDUCE_OR,        [OP_EQV] = REDUCE_EQV,
+        [OP_NEQV] = REDUCE_NEQV,
+    };
+    static const ReductionKind INTRINSICS[INTRINSIC_COUNT_OF] = {
+        [INTRINSIC_MAX] = REDUCE_MAX,      [INTRINSIC_MIN] = REDUCE_MIN,
+        [INTRINSIC_IAND] = REDUCE_BIT_AND, [INTRINSIC_IOR] = REDUCE_BIT_OR,
+        [INTRINSIC_IEOR] = REDUCE_BIT_XOR,
     };
     if (value->kind == VALUE_INTRINSIC)
-        return reduction_named(intrinsic_row(value->intrinsic)->name);
-    return value->kind == VALUE_BINARY ? OPERATORS[value->op] : IR_REDUCE_NONE;
+        return INTRINSICS[value->intrinsic];
+    return value->kind == VALUE_BINARY ? OPERATORS[value->op] : REDUCE_NONE;
 }
 
 // Whether the scalar is reached through operations of one kind only, and is not subtracted.
-static bool is_accumulated(const Value *value, const Value *scalar, IrReduction operation)
+static bool is_accumulated(const Value *value, const Value *scalar, ReductionKind operation)
 {
     if (!value || same_value(value, scalar))
         return value;
@@ -33,40 +34,40 @@ static bool is_accumulated(const Value *value, const Value *scalar, IrReduction 
 }
 
 // `if (x < m) m = x`, and its mirror images.
-static IrReduction compared_update(const Stmt *assignment, const Value *scalar)
+static ReductionKind compared_update(const Stmt *assignment, const Value *scalar)
 {
     const Stmt *choice = assignment->parent;
     if (!choice || choice->kind != STMT_IF || choice->body.count != 1 || choice->branches.count)
-        return IR_REDUCE_NONE;
+        return REDUCE_NONE;
     const Value *test = choice->condition->info, *candidate = assignment->assignment.value->info;
     if (test->kind != VALUE_BINARY || test->op < OP_LT || test->op > OP_GE)
-        return IR_REDUCE_NONE;
+        return REDUCE_NONE;
     const bool less = test->op == OP_LT || test->op == OP_LE;
     for (int side = 0; side < 2; side++)
         if (same_value(test->operands.items[side], candidate) &&
             same_value(test->operands.items[1 - side], scalar))
-            return less == (side == 0) ? IR_REDUCE_MIN : IR_REDUCE_MAX;
-    return IR_REDUCE_NONE;
+            return less == (side == 0) ? REDUCE_MIN : REDUCE_MAX;
+    return REDUCE_NONE;
 }
 
-static IrReduction update_by(const Stmt *stmt, const Value *scalar)
+static ReductionKind update_by(const Stmt *stmt, const Value *scalar)
 {
     if (stmt->kind != STMT_ASSIGNMENT || !same_value(stmt->assignment.target->info, scalar))
-        return IR_REDUCE_NONE;
+        return REDUCE_NONE;
     const Value *value = stmt->assignment.value->info;
     while (value->kind == VALUE_PARENTHESES)
         value = value->operands.items[0];
     if (value->type.class != scalar->type.class && scalar->type.class == TYPE_INTEGER)
-        return IR_REDUCE_NONE;
-    IrReduction operation = operation_of(value);
+        return REDUCE_NONE;
+    ReductionKind operation = operation_of(value);
     return operation && is_accumulated(value, scalar, operation) ? operation
                                                                  : compared_update(stmt, scalar);
 }
 
 // Each update reads the scalar once, so any further read is a use of a partial result.
-IrReduction find_reduction(const Accesses *accesses, const Value *scalar)
+ReductionKind find_reduction(const Accesses *accesses, const Value *scalar)
 {
-    IrReduction found = IR_REDUCE_NONE;
+    ReductionKind found = REDUCE_NONE;
     int other_reads = 0;
     VEC_EACH (access, accesses->all) {
         if (!scalars_overlap(access->variable, scalar))
@@ -74,18 +75,18 @@ IrReduction find_reduction(const Accesses *accesses, const Value *scalar)
         other_reads += access->is_read - access->is_written;
         if (!access->is_written)
             continue;
-        IrReduction operation = update_by(access->stmt, scalar);
+        ReductionKind operation = update_by(access->stmt, scalar);
         if (!operation || (found && operation != found))
-            return IR_REDUCE_NONE;
+            return REDUCE_NONE;
         found = operation;
     }
-    return other_reads ? IR_REDUCE_NONE : found;
+    return other_reads ? REDUCE_NONE : found;
 }
 
-static bool has_atomics(Type type, IrReduction operation)
+static bool has_atomics(Type type, ReductionKind operation)
 {
     if (type.class == TYPE_COMPLEX)
-        return operation == IR_REDUCE_SUM;
+        return operation == REDUCE_SUM;
     return type.class != TYPE_DERIVED && type.class != TYPE_CHARACTER && type.kind >= 4;
 }
 
@@ -113,16 +114,16 @@ bool find_accumulations(AccumulationList *found, const Accesses *accesses,
     return false;
 }
 
-IrReduction accumulation_by(AccumulationList list, const Stmt *stmt)
+ReductionKind accumulation_by(AccumulationList list, const Stmt *stmt)
 {
     VEC_EACH (accumulation, list)
         if (accumulation->stmt == stmt)
             return accumulation->operation;
-    return IR_REDUCE_NONE;
+    return REDUCE_NONE;
 }
 
 // The expression without the target, which is_accumulated() in it; NULL if nothing is left.
-static Value *without_target(Value *value, const Value *target, IrReduction operation)
+static Value *without_target(Value *value, const Value *target, ReductionKind operation)
 {
     if (same_value(value, target))
         return NULL;
@@ -150,7 +151,7 @@ Value *contribution_of(const Stmt *assignment)
 {
     const Value *target = assignment->assignment.target->info;
     Value *value = assignment->assignment.value->info;
-    const IrReduction operation = update_by(assignment, target);
+    const ReductionKind operation = update_by(assignment, target);
     return is_accumulated(value, target, operation) ? without_target(value, target, operation)
                                                     : value;
 }

@@ -64,12 +64,12 @@ static void check_control_flow(Judge *judge)
                                   call->symbol ? call->symbol->name : "a procedure"));
 }
 
-static IrReduction claimed_reduction(const Judge *judge, const Value *scalar)
+static ReductionKind claimed_reduction(const Judge *judge, const Value *scalar)
 {
     VEC_EACH (reduction, judge->claims->reductions)
         if (same_value(reduction->variable, scalar))
             return reduction->operation;
-    return IR_REDUCE_NONE;
+    return REDUCE_NONE;
 }
 
 static bool has_access(const Judge *judge, const Value *scalar, bool (*test)(const Access *))
@@ -182,13 +182,13 @@ static void classify_scalar(Judge *judge, Value *scalar)
         VEC_PUSH(verdict->shared_scalars, scalar);
         return;
     }
-    IrReduction claimed = claimed_reduction(judge, scalar);
+    ReductionKind claimed = claimed_reduction(judge, scalar);
     if (!is_read_first(judge->loop->body, scalar) &&
         (!claimed || has_access(judge, scalar, is_read))) {
         classify_overwritten(judge, scalar);
         return;
     }
-    IrReduction operation =
+    ReductionKind operation =
         claimed ? claimed : find_reduction(accesses_near(&verdict->accesses, scalar), scalar);
     if (operation)
         VEC_PUSH(verdict->reductions, (ReductionRequest){scalar, operation});

@@ -11,7 +11,7 @@ typedef VEC(ReductionRequest) ReductionList;
 // A statement of an array reduction, which threads carry out with atomics.
 typedef struct {
     const Stmt *stmt;
-    IrReduction operation;
+    ReductionKind operation;
 } Accumulation;
 
 typedef VEC(Accumulation) AccumulationList;
@@ -52,15 +52,15 @@ bool may_conflict(const Verdict *verdict, const Value *left, const Value *right)
 
 // ---- accumulation.c ----
 
-// The operation by which all the accesses to a scalar accumulate into it; IR_REDUCE_NONE if none.
-IrReduction find_reduction(const Accesses *accesses, const Value *scalar);
+// The operation by which all the accesses to a scalar accumulate into it; REDUCE_NONE if none.
+ReductionKind find_reduction(const Accesses *accesses, const Value *scalar);
 
 // Adds the statements that reduce into an array or an element, if nothing else touches it.
 bool find_accumulations(AccumulationList *found, const Accesses *accesses,
                         const ReductionRequest *claim);
 
-// IR_REDUCE_NONE unless the statement is in the list.
-IrReduction accumulation_by(AccumulationList list, const Stmt *stmt);
+// REDUCE_NONE unless the statement is in the list.
+ReductionKind accumulation_by(AccumulationList list, const Stmt *stmt);
 
 // What an accumulating assignment combines with its target.
 Value *contribution_of(const Stmt *assignment);

@@ -5,14 +5,14 @@
 #include "lower/fortran/acc/access.h"
 
 static const WholeReduction REDUCTIONS[] = {
-    {INTRINSIC_SUM, IR_REDUCE_SUM, 1, "$ = 0", "$ = $ + #"},
-    {INTRINSIC_DOT_PRODUCT, IR_REDUCE_SUM, 2, "$ = 0", "$ = $ + #"},
-    {INTRINSIC_PRODUCT, IR_REDUCE_PRODUCT, 1, "$ = 1", "$ = $ * #"},
-    {INTRINSIC_COUNT, IR_REDUCE_SUM, 1, "$ = 0", "if (#) $ = $ + 1"},
-    {INTRINSIC_ANY, IR_REDUCE_OR, 1, "$ = .false.", "$ = $ .or. #"},
-    {INTRINSIC_ALL, IR_REDUCE_AND, 1, "$ = .true.", "$ = $ .and. #"},
-    {INTRINSIC_MAXVAL, IR_REDUCE_MAX, 1, "$ = -huge($)", "$ = max($, #)"},
-    {INTRINSIC_MINVAL, IR_REDUCE_MIN, 1, "$ = huge($)", "$ = min($, #)"},
+    {INTRINSIC_SUM, REDUCE_SUM, 1, "$ = 0", "$ = $ + #"},
+    {INTRINSIC_DOT_PRODUCT, REDUCE_SUM, 2, "$ = 0", "$ = $ + #"},
+    {INTRINSIC_PRODUCT, REDUCE_PRODUCT, 1, "$ = 1", "$ = $ * #"},
+    {INTRINSIC_COUNT, REDUCE_SUM, 1, "$ = 0", "if (#) $ = $ + 1"},
+    {INTRINSIC_ANY, REDUCE_OR, 1, "$ = .false.", "$ = $ .or. #"},
+    {INTRINSIC_ALL, REDUCE_AND, 1, "$ = .true.", "$ = $ .and. #"},
+    {INTRINSIC_MAXVAL, REDUCE_MAX, 1, "$ = -huge($)", "$ = max($, #)"},
+    {INTRINSIC_MINVAL, REDUCE_MIN, 1, "$ = huge($)", "$ = min($, #)"},
 };
 
 static const char *element(ElementWriter *writer, Value *value, const Position *at);

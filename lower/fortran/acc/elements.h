@@ -26,7 +26,7 @@ const char *element_text(ElementWriter *writer, Value *value);
 // An intrinsic that reduces all of an array, or of the product of two, to a scalar.
 typedef struct {
     IntrinsicId intrinsic;
-    IrReduction operation;
+    ReductionKind operation;
     int arrays;
     const char *identity, *update; // `$` stands for the scalar, and `#` for an element
 } WholeReduction;

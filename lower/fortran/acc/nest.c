@@ -10,29 +10,29 @@ enum { DEEPEST_NEST = MAX_RANK - 1 }; // which leaves an axis for the lanes of a
 
 Stmt *loop_of(Stmt *stmt)
 {
-    if (acc_roles(stmt) & ACC_FOR_LOOP)
+    if (acc_roles(stmt) & ACC_LOOP)
         stmt = stmt->body.items[0];
     return stmt->kind == STMT_DO || stmt->kind == STMT_CONCURRENT ? stmt : NULL;
 }
 
 const Stmt *directive_of(const Stmt *loop)
 {
-    return acc_roles(loop->parent) & ACC_FOR_LOOP ? loop->parent : NULL;
+    return acc_roles(loop->parent) & ACC_LOOP ? loop->parent : NULL;
 }
 
 static void add_reductions(LoopClaims *claims, ClauseList clauses)
 {
     VEC_EACH (clause, clauses)
-        if (g_str_has_prefix(clause->name, "reduc"))
+        if (clause->kind == CLAUSE_REDUCTION)
             VEC_EACH (argument, clause->arguments)
                 VEC_PUSH(claims->reductions,
-                         (ReductionRequest){argument->value->info, clause_operation(clause)});
+                         (ReductionRequest){argument->value->info, clause->operation});
 }
 
 static void add_locals(LoopClaims *claims, ClauseList locality)
 {
     VEC_EACH (clause, locality)
-        if (g_str_has_prefix(clause->name, "local"))
+        if (clause->kind == CLAUSE_PRIVATE || clause->kind == CLAUSE_FIRST_PRIVATE)
             VEC_EACH (argument, clause->arguments)
                 VEC_PUSH(claims->privates, argument->value->info);
 }
@@ -51,8 +51,9 @@ static void add_claims(Stmt *stmt, void *context)
 
 static bool claims_independence(const Stmt *region, const Stmt *directive)
 {
-    return directive && !find_clause(directive, "auto") &&
-           (!region || acc_roles(region) & ACC_PARALLEL || find_clause(directive, "independent"));
+    return directive && !find_clause(directive, CLAUSE_AUTO) &&
+           (!region || acc_roles(region) & ACC_PARALLEL ||
+            find_clause(directive, CLAUSE_INDEPENDENT));
 }
 
 // Returns false if one that the loop itself is said to have cannot be done with atomics.
@@ -106,16 +107,6 @@ static LoopClaims claims_for(const Surroundings *around, const Nest *nest, Stmt 
         (acc_roles(around->region) & ACC_KERNELS || !is_independent))
         claims.liveness = around->liveness;
     return claims;
-}
-
-static int collapse_count(const Stmt *directive)
-{
-    const Clause *clause = find_clause(directive, "collapse");
-    const Clause *tile = find_clause(directive, "tile");
-    int64_t count = tile ? tile->arguments.count : 1;
-    if (clause)
-        value_integer(clause->arguments.items[0].value->info, &count);
-    return (int)MIN(count, DEEPEST_NEST);
 }
 
 // Whether anything after the assignment in the loop's body changes what it reads or sets.
@@ -179,7 +170,7 @@ static bool add_level(Nest *nest, const Surroundings *around, Stmt *loop, const 
                                            claims_independence(around->region, directive));
     const LoopClaims claims = claims_for(around, nest, loop, is_claimed);
     Verdict verdict = {.obstacle = "it has no count of iterations"};
-    if (find_clause(directive, "seq"))
+    if (find_clause(directive, CLAUSE_SEQ))
         verdict.obstacle = "it is marked seq";
     else if (loop->loop->controls.count > 1 && !claims.is_independent)
         verdict.obstacle = "it does more with a reduction's array than update it";
@@ -201,7 +192,7 @@ static bool add_level(Nest *nest, const Surroundings *around, Stmt *loop, const 
     VEC_PUSH(nest->levels, loop);
     nest->depth += loop->loop->controls.count;
     nest->accumulations = claims.accumulations;
-    nest->is_vector |= find_clause(directive, "vector") != NULL;
+    nest->is_vector |= find_clause(directive, CLAUSE_VECTOR) != NULL;
     return true;
 }
 
@@ -212,14 +203,14 @@ static bool shares_array_below(const Stmt *directive)
     if (directive)
         add_private_variables(&privates, directive);
     VEC_EACH (variable, privates)
-        if ((*variable)->rank && !find_clause(directive, "vector"))
+        if ((*variable)->rank && !find_clause(directive, CLAUSE_VECTOR))
             return true;
     return false;
 }
 
 static bool is_marked_vector(const Stmt *loop)
 {
-    return find_clause(directive_of(loop), "vector");
+    return find_clause(directive_of(loop), CLAUSE_VECTOR);
 }
 
 Nest choose_nest(const Surroundings *around, Stmt *loop, bool is_written)

@@ -24,9 +24,9 @@ static void add_private_arrays(const Planner *planner, const Step *step, LoopReq
 {
     ValueList arrays = step->nest.privates, copied = {0};
     if (!step->nest.depth &&
-        (planner->steps.count == 1 || !(acc_roles(planner->directive) & ACC_FOR_LOOP)))
-        add_clause_variables(&arrays, planner->directive, "private");
-    add_clause_variables(&copied, planner->directive, "firstprivate");
+        (planner->steps.count == 1 || !(acc_roles(planner->directive) & ACC_LOOP)))
+        add_clause_variables(&arrays, planner->directive, CLAUSE_PRIVATE);
+    add_clause_variables(&copied, planner->directive, CLAUSE_FIRST_PRIVATE);
     VEC_EACH (array, copied)
         if ((*array)->rank && step_writes(step, *array))
             VEC_PUSH(request->first_privates, *array);
@@ -41,7 +41,7 @@ static void share_results(Stmt *stmt, void *context)
     Planner *planner = context;
     Accesses accesses = {0};
     if (stmt->kind == STMT_ACC)
-        add_clause_variables(&planner->shared, stmt, "reduction");
+        add_clause_variables(&planner->shared, stmt, CLAUSE_REDUCTION);
     if (stmt->kind == STMT_DO || acc_roles(stmt) & ACC_ATOMIC)
         collect_accesses(&accesses, stmt);
     VEC_EACH (access, accesses.all)
@@ -60,8 +60,8 @@ static void warn_if_confined(Stmt *stmt, void *context)
         warning_at(stmt_location(stmt),
                    "the loops of '%s' run in order: the call is in no gang loop",
                    call->symbol->name);
-    if (!(acc_roles(stmt) & ACC_FOR_LOOP) || find_clause(stmt, "seq") ||
-        !(find_clause(stmt, "independent") || acc_roles(planner->directive) & ACC_PARALLEL))
+    if (!(acc_roles(stmt) & ACC_LOOP) || find_clause(stmt, CLAUSE_SEQ) ||
+        !(find_clause(stmt, CLAUSE_INDEPENDENT) || acc_roles(planner->directive) & ACC_PARALLEL))
         stmt_each_child(stmt, warn_if_confined, context);
     else if (planner->serial_parent != stmt->parent)
         warning_at(stmt_location(stmt),
@@ -202,7 +202,7 @@ static AccRegion *plan_region(Teams *teams, Stmt *directive)
     sort_by_root(&planner.accesses);
     planner.steps =
         cut_into_steps(&(Surroundings){directive, .liveness = teams->liveness}, &planner.accesses);
-    add_clause_variables(&planner.shared, directive, "reduction");
+    add_clause_variables(&planner.shared, directive, CLAUSE_REDUCTION);
     VEC_EACH (step, planner.steps) {
         lower_step(teams, &planner, step);
         if (step->launch.replaced.count)
@@ -214,30 +214,6 @@ static AccRegion *plan_region(Teams *teams, Stmt *directive)
     region->routines_only_read = planner.accesses.call && !routines_change_declared(directive);
     release_accesses();
     return region;
-}
-
-static void check_statement(Stmt *stmt, void *context)
-{
-    (void)context;
-    if (stmt->kind != STMT_ACC)
-        return;
-    check_directive(stmt);
-    const Stmt *escape =
-        acc_roles(stmt) & (ACC_COMPUTE | ACC_DATA | ACC_HOST_DATA) && !error_count()
-            ? find_escape(stmt)
-            : NULL;
-    if (escape)
-        error_at(stmt_location(escape), "this statement jumps out of the region of '!$acc %s'",
-                 stmt->acc.name);
-}
-
-static void check_units(UnitList units)
-{
-    VEC_EACH (unit, units) {
-        VEC_EACH (stmt, (*unit)->body)
-            stmt_walk(*stmt, check_statement, NULL);
-        check_units((*unit)->contained);
-    }
 }
 
 static void plan_statement(Stmt *stmt, void *context)
@@ -264,9 +240,7 @@ AccPlans *lower_acc(const Program *program, Lowering *lowering)
     AccPlans *plans = NEW(AccPlans);
     *plans = (AccPlans){{lowering, liveness_new(), arena_table(), arena_table()}, arena_table()};
     consult_procedures(lowering);
-    check_units(program->tree->units);
-    if (!error_count())
-        plan_units(plans, program->tree->units);
+    plan_units(plans, program->tree->units);
     return plans;
 }
 

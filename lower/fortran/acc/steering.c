@@ -11,7 +11,7 @@ const Steersman *steersman_of(const Routine *r)
     return (const Steersman *)r->steering;
 }
 
-IrExpr *reducing(const char *function, IrReduction operation, const IrType *result,
+IrExpr *reducing(const char *function, ReductionKind operation, const IrType *result,
                  IrExprList arguments)
 {
     return ir_library_call(
@@ -19,7 +19,7 @@ IrExpr *reducing(const char *function, IrReduction operation, const IrType *resu
         arguments);
 }
 
-static void lower_accumulation(Routine *r, const Stmt *stmt, IrReduction operation)
+static void lower_accumulation(Routine *r, const Stmt *stmt, ReductionKind operation)
 {
     IrStmtList *outer = enter(r, &emit(r, IR_BLOCK)->body);
     Operand *term = held(r, lower_value(r, contribution_of(stmt)));
@@ -59,7 +59,7 @@ static void lower_steered(Routine *r, void *subject)
     Stmt *stmt = subject;
     const Steersman *steersman = steersman_of(r);
     const Task *task = steersman->team ? g_hash_table_lookup(steersman->team->tasks, stmt) : NULL;
-    const IrReduction operation = accumulation_by(steersman->accumulations, stmt);
+    const ReductionKind operation = accumulation_by(steersman->accumulations, stmt);
     r->at = stmt_location(stmt);
     if (task)
         lower_task(r, stmt, task);

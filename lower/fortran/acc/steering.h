@@ -19,7 +19,7 @@ Steering *new_steering(Steersman orders);
 const Steersman *steersman_of(const Routine *r);
 
 // A call of one of the device header's templates on a reduction.
-IrExpr *reducing(const char *function, IrReduction operation, const IrType *result,
+IrExpr *reducing(const char *function, ReductionKind operation, const IrType *result,
                  IrExprList arguments);
 
 // ---- team_lowering.c ----

@@ -168,7 +168,7 @@ static void find_long_loop(Stmt *stmt, void *found)
 static void tally_loop(Tally *tally, const Nest *nest)
 {
     const Stmt *directive = directive_of(nest->loop);
-    tally->is_asked_for |= nest->is_vector || find_clause(directive, "worker");
+    tally->is_asked_for |= nest->is_vector || find_clause(directive, CLAUSE_WORKER);
     tally->is_offered |= directive != NULL;
     tally_accesses(tally, &nest->verdict.accesses, nest);
     if (!tally->team->shape.trips)
@@ -206,7 +206,7 @@ static bool has_private_array(const Nest *gang)
 // Programs choose it to suit their vector loops.
 static const char *vector_length_text(const Stmt *region)
 {
-    const Clause *clause = find_clause(region, "vector_length");
+    const Clause *clause = find_clause(region, CLAUSE_VECTOR_LENGTH);
     const Expr *length =
         clause && clause->arguments.count ? clause->arguments.items[0].value : NULL;
     return length && length->info && is_harmless(length->info)

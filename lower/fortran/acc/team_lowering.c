@@ -180,13 +180,13 @@ static void lower_shared_nest(Routine *r, void *subject)
 
 // ---- Reductions over the lanes ----
 
-static void start_partial(IrExpr *partial, IrReduction operation)
+static void start_partial(IrExpr *partial, ReductionKind operation)
 {
     partial->variable->initial =
         reducing("cufc::identity_like", operation, partial->type, IR_LIST(zero_of(partial->type)));
 }
 
-static IrExpr *over_team(Routine *r, IrExpr *partial, IrReduction operation)
+static IrExpr *over_team(Routine *r, IrExpr *partial, ReductionKind operation)
 {
     return temporary(
         r, "total", partial->type,
@@ -203,7 +203,7 @@ static void lower_shared_loop(Routine *r, const Task *task)
     }
     within_lane(r, task->nest->accumulations, lower_shared_nest, task->nest);
     for (int k = 0; k < targets.count; k++) {
-        const IrReduction operation = task->reductions.items[k].operation;
+        const ReductionKind operation = task->reductions.items[k].operation;
         const Symbol *name = task->reductions.items[k].variable->symbol;
         IrExpr *target = targets.items[k]->scalar;
         IrExpr *total = over_team(r, bind_symbol(r, name, targets.items[k])->scalar, operation);
@@ -235,9 +235,9 @@ static Value *divide_total(Routine *r, const Value *call)
     name->scope->kind = SCOPE_CONSTRUCT;
     IrExpr *partial = declare_scalar(r, name)->scalar;
     start_partial(partial, form->operation);
-    if (call->type.class == TYPE_REAL && form->operation == IR_REDUCE_MIN) // of no elements
+    if (call->type.class == TYPE_REAL && form->operation == REDUCE_MIN) // of no elements
         partial->variable->initial = huge_of(partial->type);
-    if (call->type.class == TYPE_REAL && form->operation == IR_REDUCE_MAX)
+    if (call->type.class == TYPE_REAL && form->operation == REDUCE_MAX)
         partial->variable->initial = ir_unary(IR_OP_NEGATE, huge_of(partial->type));
     IrStmtList *outer = enter_block(r, ROLE_ONE_LANE);
     const OperandList arrays = lower_values(r, (ValueList){call->operands.items, form->arrays, 0});

@@ -176,7 +176,7 @@ static bool divides_loop(const Planner *planner, Stmt *stmt, Task *task)
     Nest *nest = task->nest = NEW(Nest);
     *nest = choose_nest(&planner->around, loop_of(stmt), true);
     const char *obstacle = obstacle_to_dividing(planner, nest);
-    if (obstacle && find_clause(directive_of(nest->loop), "vector"))
+    if (obstacle && find_clause(directive_of(nest->loop), CLAUSE_VECTOR))
         warning_at(stmt_location(nest->loop), "the loop runs in order: %s", obstacle);
     if (obstacle || is_short(nest_size(nest)))
         return false;
@@ -223,11 +223,11 @@ static void find_totals(Value *value, void *totals)
 
 static void find_vector_clause(Stmt *stmt, void *found)
 {
-    if (acc_roles(stmt) & ACC_FOR_LOOP)
-        *(bool *)found |= !find_clause(stmt, "seq");
+    if (acc_roles(stmt) & ACC_LOOP)
+        *(bool *)found |= !find_clause(stmt, CLAUSE_SEQ);
     else if (acc_roles(stmt) & ACC_ROUTINE && !stmt->acc.arguments.count)
-        *(bool *)found |=
-            find_clause(stmt, "vector") || find_clause(stmt, "worker") || find_clause(stmt, "gang");
+        *(bool *)found |= find_clause(stmt, CLAUSE_VECTOR) || find_clause(stmt, CLAUSE_WORKER) ||
+                          find_clause(stmt, CLAUSE_GANG);
 }
 
 bool is_vector_routine(const Symbol *procedure)

@@ -21,20 +21,6 @@ typedef struct {
     bool escapes;
 } Escape;
 
-IrReduction reduction_named(const char *modifier)
-{
-    static const char *const names[] = {
-        [IR_REDUCE_SUM] = "+",        [IR_REDUCE_PRODUCT] = "*",    [IR_REDUCE_MAX] = "max",
-        [IR_REDUCE_MIN] = "min",      [IR_REDUCE_BIT_AND] = "iand", [IR_REDUCE_BIT_OR] = "ior",
-        [IR_REDUCE_BIT_XOR] = "ieor", [IR_REDUCE_AND] = ".and.",    [IR_REDUCE_OR] = ".or.",
-        [IR_REDUCE_EQV] = ".eqv.",    [IR_REDUCE_NEQV] = ".neqv."};
-    for (IrReduction reduction = IR_REDUCE_SUM; reduction <= IR_REDUCE_NEQV; reduction++) {
-        if (g_strcmp0(modifier, names[reduction]) == 0)
-            return reduction;
-    }
-    return IR_REDUCE_NONE;
-}
-
 // ---- Choosing the levels ----
 
 static bool is_counted(const Stmt *stmt)
@@ -185,9 +171,9 @@ static void map_levels(Routine *r, Nest *nest)
 
 // ---- One iteration ----
 
-static void mark_reduction(Routine *r, const Value *variable, IrReduction operation)
+static void mark_reduction(Routine *r, const Value *variable, ReductionKind operation)
 {
-    if (operation == IR_REDUCE_NONE)
+    if (operation == REDUCE_NONE)
         refuse(r, variable->at, "this operator cannot be used in a reduction");
     Operand *target = variable->rank == 0 ? captured_operand(r, variable) : NULL;
     if (!target && variable->rank == 0 && !effects_change(r->effects, variable))
@@ -244,9 +230,8 @@ static void lower_level(Routine *r, const Nest *nest, int depth)
     r->construct = &construct;
     r->at = stmt_location(level);
     VEC_EACH (clause, level->loop->locality) {
-        for (int k = 0; text_equal(clause->name, "reduce") && k < clause->arguments.count; k++)
-            mark_reduction(r, clause->arguments.items[k].value->info,
-                           reduction_named(clause->modifier));
+        for (int k = 0; clause->kind == CLAUSE_REDUCTION && k < clause->arguments.count; k++)
+            mark_reduction(r, clause->arguments.items[k].value->info, clause->operation);
     }
     if (level->loop->condition)
         enter_if(r, lower_scalar(r, level->loop->condition->info));

@@ -139,7 +139,7 @@ void lower_atomic(Routine *r, const Stmt *directive)
         if ((*stmt)->kind != STMT_ASSIGNMENT || (*stmt)->info->call || body.count > 2)
             refuse(r, stmt_location(*stmt), "an atomic directive governs one or two assignments");
     }
-    if (g_str_has_suffix(directive->acc.name, "read")) {
+    if (directive->acc.roles & ACC_READ) {
         lower_statements(r, body);
         return;
     }

@@ -178,9 +178,8 @@ void with_private_variables(Routine *r, ClauseList clauses, Work *work, void *su
     SymbolList symbols = {0};
     OperandList previous = {0};
     VEC_EACH (clause, clauses) {
-        bool copies =
-            text_equal(clause->name, "local_init") || text_equal(clause->name, "firstprivate");
-        if (!copies && !text_equal(clause->name, "local") && !text_equal(clause->name, "private"))
+        bool copies = clause->kind == CLAUSE_FIRST_PRIVATE;
+        if (!copies && clause->kind != CLAUSE_PRIVATE)
             continue;
         VEC_EACH (argument, clause->arguments) {
             const Value *named = argument->value->info;

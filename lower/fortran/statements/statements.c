@@ -131,7 +131,7 @@ static void lower_governed(Routine *r, void *subject)
 
 static void lower_directive(Routine *r, const Stmt *stmt)
 {
-    if (g_str_has_prefix(stmt->acc.name, "atomic"))
+    if (stmt->acc.roles & ACC_ATOMIC)
         lower_atomic(r, stmt);
     else
         with_private_variables(r, stmt->acc.clauses, lower_governed, (void *)stmt);

@@ -264,7 +264,7 @@ static void declare_scratch(Scope *scope, const Stmt *stmt)
 
 static void declare_acc(Scope *scope, const AccDirective *directive)
 {
-    if (!text_equal(directive->name, "declare"))
+    if (directive->roles != ACC_DECLARE)
         return;
     VEC_EACH (clause, directive->clauses)
         VEC_EACH (argument, clause->arguments) {

@@ -12,7 +12,7 @@ static bool has_routine_directive(const Unit *unit, const char *name)
 {
     VEC_EACH (cursor, unit->body) {
         const Stmt *stmt = *cursor;
-        if (stmt->kind != STMT_ACC || !text_equal(stmt->acc.name, "routine"))
+        if (stmt->kind != STMT_ACC || stmt->acc.roles != ACC_ROUTINE)
             continue;
         const Expr *named = stmt->acc.arguments.count ? stmt->acc.arguments.items[0].value : NULL;
         if (named ? named->kind == EXPR_NAME && named->name == name : !name)

@@ -1,9 +1,11 @@
-// Finds the procedures of a file that its compute regions call. Semantic analysis must know that
-// before it reads them, so names are looked up here in the syntax alone.
+// Finds the procedures of a file that its compute regions call. They are analysed as device
+// code, which must be known before their scopes are made, so names are looked up here in the syntax
+// alone.
 #include "base/arena.h"
 #include "base/text.h"
-#include "parser/directives/implied.h"
 #include "parser/fortran/walk.h"
+#include "sema/directives/clauses.h"
+#include "sema/directives/openacc.h"
 
 // What a name stands for: a procedure, the specifics of a generic, or neither for an array or
 // dummy.
@@ -168,9 +170,9 @@ static void follow_calls(File *file, Unit *routine)
 static void search_statement(Stmt *stmt, void *context)
 {
     Caller *caller = context;
-    if (is_acc_compute(stmt)) {
+    if (acc_roles(stmt) & ACC_COMPUTE) {
         stmt_walk(stmt, mark_callees, caller);
-    } else if (stmt->kind != STMT_ACC || !text_equal(stmt->acc.name, "routine")) {
+    } else if (acc_roles(stmt) != ACC_ROUTINE) {
         stmt_each_child(stmt, search_statement, caller);
     } else if (!stmt->acc.arguments.count) {
         follow_calls(caller->file, (Unit *)caller->unit);
@@ -188,7 +190,7 @@ static void search_units(File *file, UnitList units)
     }
 }
 
-void imply_acc_routines(SyntaxTree *tree)
+void find_implied_routines(SyntaxTree *tree)
 {
     File file = {arena_table(), arena_table(), arena_table()};
     VEC_EACH (unit, tree->units)
