@@ -77,6 +77,7 @@ static Program *analyse(SyntaxTree *tree, const Build *build, const Input *input
                                               .managed = options->managed,
                                               .implicit_none = options->implicit_none,
                                               .save_locals = options->save_locals,
+                                              .openmp = options->openmp,
                                               .unix_logicals = options->unix_logicals,
                                           });
     Location start = {input->path, 1, 1, NULL};

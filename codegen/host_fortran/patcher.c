@@ -3,13 +3,14 @@
 
 static const char runtime_module[] = "cufc_host";
 
-void frame_begin(Patcher *patcher, Frame *frame, const Stmt *stmt, Evaluation when)
+void frame_begin(Patcher *patcher, Frame *frame, const Stmt *stmt)
 {
     *frame = (Frame){
         .stmt = stmt,
-        .anchor = stmt->kind == STMT_ELSE ? stmt->parent : stmt,
+        .anchor = stmt,
         .scope = stmt->info ? stmt->info->scope : NULL,
-        .when = when,
+        .is_specification =
+            !stmt_is_executable(stmt) || (stmt->info && stmt->info->is_statement_function),
         .outer = patcher->frame,
     };
     patcher->frame = frame;
@@ -30,17 +31,6 @@ int add_layer(Patcher *patcher, const char *opening, const char *closing)
     patcher->file->has_layers = true;
     VEC_PUSH(patcher->frame->layers, (Layer){opening, closing});
     return patcher->frame->layers.count - 1;
-}
-
-bool require_evaluation(Patcher *patcher, Evaluation latest, const Value *value, const char *what)
-{
-    Evaluation when = patcher->frame->when;
-    if (when <= latest)
-        return true;
-    error_at(value->at, "'%s' needs %s, which is not supported in %s; use a statement of its own",
-             expr_text(value->syntax), what,
-             when == WHEN_DECLARED ? "a declaration" : "a condition or the head of a construct");
-    return false;
 }
 
 const char *hoist(Patcher *patcher, const char *expression)
@@ -126,12 +116,6 @@ const char *text_of(const Patcher *patcher, const Value *value)
 void rewrite(Patcher *patcher, const Value *value, const char *text)
 {
     edit_expr(patcher->edits, value->syntax, text);
-}
-
-bool is_declared_pure(const Symbol *procedure)
-{
-    return !symbol_has(procedure, ATTR_IMPURE) &&
-           (symbol_has(procedure, ATTR_PURE) || symbol_has(procedure, ATTR_ELEMENTAL));
 }
 
 bool has_unparsed(const Unit *unit)

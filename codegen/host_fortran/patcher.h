@@ -5,14 +5,7 @@
 #include "base/text.h"
 #include "codegen/host_fortran/host.h"
 #include "codegen/host_fortran/text/edits.h"
-
-// When a statement's expressions are evaluated, which limits the code that may go round them.
-typedef enum {
-    WHEN_BETWEEN,  // between the lines added before it and those added after
-    WHEN_ENTERING, // right after the lines before it; those after follow a whole construct
-    WHEN_LATER,    // at some time within the construct: `else if`, `do while`
-    WHEN_DECLARED, // in a specification part, which takes no code
-} Evaluation;
+#include "sema/fortran/host/host.h"
 
 typedef struct {
     const char *opening, *closing;
@@ -28,9 +21,10 @@ typedef struct {
 // What is being added round one statement.
 typedef struct Frame {
     const Stmt *stmt;
-    const Stmt *anchor; // what the layers enclose: the statement, or its construct
+    const Stmt *anchor; // what the layers enclose: the statement, or its where or forall
     Scope *scope;
-    Evaluation when;
+    bool is_specification;  // so no code can go round it
+    bool in_implied_do;     // where code round the statement would not see the index
     bool is_deferred;       // these bounds of a local device array move to its allocation
     bool stages_everything; // in where and forall, which work on host copies of device arrays
     VEC(Layer) layers;      // outermost first
@@ -67,15 +61,11 @@ struct Patcher {
 };
 
 // Starts on a statement's expressions; frame_end() then adds the layers that they asked for.
-void frame_begin(Patcher *patcher, Frame *frame, const Stmt *stmt, Evaluation when);
+void frame_begin(Patcher *patcher, Frame *frame, const Stmt *stmt);
 void frame_end(Patcher *patcher);
 
 // Adds lines round the statement, inside those added earlier. Returns the layer's position.
 int add_layer(Patcher *patcher, const char *opening, const char *closing);
-
-// Whether the statement's expressions are evaluated no later than `latest`. If not, it reports
-// that `what`, which `value` needs, cannot be done here.
-bool require_evaluation(Patcher *patcher, Evaluation latest, const Value *value, const char *what);
 
 // Evaluates an expression once, ahead of the statement, and returns a name for the result.
 const char *hoist(Patcher *patcher, const char *expression);
@@ -105,8 +95,6 @@ bool uses_runtime(const Patcher *patcher);
 // A value's text with the edits made so far, and a replacement for it.
 const char *text_of(const Patcher *patcher, const Value *value);
 void rewrite(Patcher *patcher, const Value *value, const char *text);
-
-bool is_declared_pure(const Symbol *procedure);
 
 // Whether the unit has statements that only gfortran understands, which may declare anything.
 bool has_unparsed(const Unit *unit);

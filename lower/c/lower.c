@@ -213,8 +213,14 @@ static void check_body(CBody *body)
     if (body->function->kind != IR_PROCEDURE || !body->symbol)
         return;
     offer_to_other_files(body, reached);
-    if (body->uses_cuda && !c_is_device_only(body->symbol))
-        VEC_PUSH(body->lowering->result->device_bound, (CSymbol *)body->symbol);
+    if (!body->uses_cuda || c_is_device_only(body->symbol))
+        return;
+    VEC_PUSH(body->lowering->result->device_bound, (CSymbol *)body->symbol);
+    VEC_EACH (name, body->lowering->result->program->host_uses)
+        if ((*name)->symbol == body->symbol)
+            error_at((*name)->token->at,
+                     "'%s' uses CUDA's built-in functions or data, so host code cannot call it",
+                     body->symbol->name);
 }
 
 static const char *file_tag(const CSource *source)

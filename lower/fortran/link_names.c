@@ -26,23 +26,18 @@ static bool is_separate(const Symbol *procedure)
            (procedure->unit && procedure->unit->kind == UNIT_MODULE_PROCEDURE);
 }
 
-static bool is_external(const Symbol *procedure)
-{
-    const Unit *unit = procedure->unit;
-    return !is_separate(procedure) && (!unit || unit->interface || !unit->parent);
-}
-
 static const char *qualified_name(const Symbol *procedure)
 {
     const Scope *scope = procedure->scope;
     while (is_separate(procedure) && scope->parent && scope->parent->kind == SCOPE_MODULE)
         scope = scope->parent;
-    return text_format("%s%s", is_external(procedure) ? "" : scope_prefix(scope), procedure->name);
+    return text_format("%s%s", symbol_is_external(procedure) ? "" : scope_prefix(scope),
+                       procedure->name);
 }
 
 bool kernel_is_foreign(const Symbol *kernel)
 {
-    return kernel->bind_name && !kernel->definition && is_external(kernel);
+    return kernel->bind_name && !kernel->definition && symbol_is_external(kernel);
 }
 
 const char *kernel_launcher_name(const Lowering *lowering, const Symbol *kernel)
@@ -73,7 +68,7 @@ const char *procedure_link_name(const Symbol *procedure)
         return NULL;
     if (procedure->bind_name && *procedure->bind_name)
         return procedure->bind_name;
-    if (is_external(procedure) || is_separate(procedure))
+    if (symbol_is_external(procedure) || is_separate(procedure))
         return text_format("cufc_device_%s", qualified_name(procedure));
     return NULL;
 }

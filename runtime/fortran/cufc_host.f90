@@ -155,7 +155,7 @@ module cufc_host
       integer(cufc_intptr) :: address
     end function cufc_static
 
-    ! Copies a static variable to its shadow, or back. `variable` is the shadow or a twin.
+    ! Copies a static variable to its shadow, or back. `variable` is the shadow or an overlay.
     subroutine cufc_mirror_static(site, variable, space, to_shadow)
       character(*), intent(in) :: site
       type(*), dimension(..), target :: variable
@@ -225,15 +225,14 @@ module cufc_host
     ! ---- Calls ----
 
     ! gfortran's own packing of strided actuals is redirected to the device; these are for views.
-    ! The address of contiguous device data that stands for `actual`: its own if it is contiguous,
+    ! The address of contiguous data that stands for `actual`: its own if it is contiguous,
     ! and 0 if it is absent.
-    function cufc_pack(site, actual, copy_in) result(address)
+    pure subroutine cufc_pack(site, actual, address)
       import
       character(*), intent(in) :: site
       type(*), dimension(..), intent(in), target, optional :: actual
-      logical(4), value :: copy_in
-      integer(cufc_intptr) :: address
-    end function cufc_pack
+      integer(cufc_intptr), intent(out) :: address
+    end subroutine cufc_pack
 
     pure subroutine cufc_unpack(site, actual, address, copy_out)
       import

@@ -3,7 +3,9 @@
 #include "interpose/pack.h"
 
 #include "copy/copy.h"
+#include "copy/transfer.h"
 #include "core/stop.h"
+#include "interpose/allocator.h"
 #include "memory/memory.h"
 
 void *_gfortran_internal_pack(const cufc_descriptor *actual);
@@ -27,12 +29,13 @@ static void copy_and_wait(const char *site, const cufc_section *to, const cufc_s
     cufc_check(cudaStreamSynchronize(cufc_default_stream()), site, "packing an argument");
 }
 
-static void *pack(const char *site, const cufc_section *actual, cufc_space space, bool copy_in)
+static void *pack(const char *site, const cufc_section *actual, cufc_space space)
 {
-    void *buffer = cufc_allocate(site, space, cufc_bytes(actual));
+    size_t bytes = cufc_bytes(actual);
+    void *buffer =
+        space == CUFC_HOST ? cufc_host_buffer(site, bytes) : cufc_allocate(site, space, bytes);
     cufc_section packed = cufc_packed_like(actual, actual->element, buffer);
-    if (copy_in)
-        copy_and_wait(site, &packed, actual);
+    (space == CUFC_HOST ? cufc_copy_in_host : copy_and_wait)(site, &packed, actual);
     return buffer;
 }
 
@@ -61,7 +64,7 @@ void *cufc_internal_pack(const cufc_descriptor *actual)
     if (cufc_is_contiguous(&section))
         return actual->base;
     cufc_space space = packing_space(&section);
-    return space == CUFC_HOST ? _gfortran_internal_pack(actual) : pack(NULL, &section, space, true);
+    return space == CUFC_HOST ? _gfortran_internal_pack(actual) : pack(NULL, &section, space);
 }
 
 void cufc_internal_unpack(const cufc_descriptor *actual, void *packed)
@@ -75,15 +78,15 @@ void cufc_internal_unpack(const cufc_descriptor *actual, void *packed)
     unpack(NULL, &section, packed);
 }
 
-void *cufc_pack_(const char *site, const cufc_descriptor *actual, int copy_in, size_t site_length)
+void cufc_pack_(const char *site, const cufc_descriptor *actual, void **packed, size_t site_length)
 {
+    *packed = NULL;
     if (!cufc_present(actual))
-        return NULL;
+        return;
     cufc_section section = cufc_section_of(actual);
-    if (cufc_is_contiguous(&section))
-        return section.base;
-    cufc_space space = packing_space(&section) == CUFC_MANAGED ? CUFC_MANAGED : CUFC_DEVICE;
-    return pack(cufc_site(site, site_length), &section, space, copy_in);
+    *packed = section.base;
+    if (!cufc_is_contiguous(&section))
+        *packed = pack(cufc_site(site, site_length), &section, packing_space(&section));
 }
 
 void cufc_unpack_(const char *site, const cufc_descriptor *actual, void *packed, int copy_out,
@@ -94,7 +97,11 @@ void cufc_unpack_(const char *site, const cufc_descriptor *actual, void *packed,
     cufc_section section = cufc_section_of(actual);
     if (packed == section.base)
         return;
-    if (copy_out)
-        unpack(cufc_site(site, site_length), &section, packed);
-    cufc_release(packed);
+    site = cufc_site(site, site_length);
+    cufc_section copy = cufc_packed_like(&section, section.element, packed);
+    if (copy_out && packing_space(&section) == CUFC_HOST)
+        cufc_copy_in_host(site, &section, &copy);
+    else if (copy_out)
+        unpack(site, &section, packed);
+    cufc_free(packed);
 }

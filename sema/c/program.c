@@ -65,5 +65,6 @@ CProgram *c_analyse(const CUnit *unit)
         VEC_EACH (name, (*symbol)->references)
             (*symbol)->has_address_taken |=
                 (*name)->in_device_code && (*name)->access >= C_ACCESS_ADDRESS;
+    c_check_host_code(sema.program);
     return sema.program;
 }

@@ -133,6 +133,13 @@ bool c_is_stored_through(const CExpr *pointer, CSpan span);
 // The first object that `expr` reads and `span` may change, other than `ignored`; or NULL.
 const CExpr *c_find_varying(const CExpr *expr, CSpan span, const CSymbol *ignored);
 
+// ---- Host code (host.c) ----
+
+// The argument that names a device variable in a call of cudaMemcpyToSymbol or its kin, or NULL.
+// Stores how many arguments the function has with all its defaults given.
+CExpr *c_symbol_argument(const CExpr *call, int *arguments);
+void c_check_host_code(const CProgram *program);
+
 // ---- Constants (constants.c) ----
 
 bool c_is_true(const CExpr *constant);

@@ -4,6 +4,7 @@
 
 #include "parser/fortran/walk.h"
 #include "sema/fortran/analysis.h"
+#include "sema/fortran/host/host.h"
 
 // ---- Whether CUDA is involved ----
 
@@ -135,6 +136,9 @@ Program *sema_analyse(SyntaxTree *tree, const SemaOptions *options)
     }
     for (int i = 0; i < analysis->reached.count; i++)
         analyse_unit(analysis->reached.items[i]->unit, analysis->reached.items[i]->scope);
+    if (!error_count())
+        VEC_EACH (unit, tree->units)
+            check_host_code(*unit);
     return analysis->program;
 }
 

@@ -13,7 +13,8 @@ typedef struct {
     bool managed;              // -gpu=managed
     bool implicit_none;        // -fimplicit-none, -Mdclchk
     bool save_locals;          // -Msave, -fno-automatic
-    bool unix_logicals;        // -Munixlogical
+    bool openmp;
+    bool unix_logicals; // -Munixlogical
 } SemaOptions;
 
 // A module or submodule that the file defines.

@@ -2,37 +2,8 @@
 // interoperable. Only where nothing points to CUDA do the standard's descriptors stay.
 #include "codegen/host_fortran/calls/c_interfaces.h"
 
-#include "codegen/host_fortran/calls/externals.h"
-#include "codegen/host_fortran/data/declarations.h"
-#include "codegen/host_fortran/data/storage.h"
-
-static const char *const library_prefixes[] = {"cublas",   "cuda",     "cufft", "curand",
-                                               "cusolver", "cusparse", "nccl",  "nvtx"};
-
-static bool is_c_interface(const Symbol *procedure)
-{
-    return procedure && procedure->bind_name && procedure->runs == RUNS_ON_HOST &&
-           procedure->unit && procedure->unit->interface && !procedure->definition;
-}
-
-static bool wants_addresses(const Symbol *procedure)
-{
-    if (!is_c_interface(procedure))
-        return false;
-    for (size_t i = 0; i < G_N_ELEMENTS(library_prefixes); i++)
-        if (g_str_has_prefix(procedure->bind_name, library_prefixes[i]))
-            return true;
-    VEC_EACH (dummy, procedure->dummies)
-        if (*dummy && (*dummy)->space >= SPACE_MANAGED && !(*dummy)->implicitly_managed)
-            return true;
-    return false;
-}
-
-bool takes_bare_address(const Symbol *dummy, const Symbol *procedure)
-{
-    return (dummy->shape == SHAPE_ASSUMED && wants_addresses(procedure)) ||
-           is_defined_as_sequence(dummy, procedure);
-}
+#include "codegen/host_fortran/calls/calls.h"
+#include "codegen/host_fortran/data/data.h"
 
 // ---- Types that are not interoperable ----
 

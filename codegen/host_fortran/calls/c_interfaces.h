@@ -5,9 +5,6 @@
 
 #include "codegen/host_fortran/patcher.h"
 
-// Whether an assumed-shape dummy is declared assumed-size instead.
-bool takes_bare_address(const Symbol *dummy, const Symbol *procedure);
-
 // Whether an interface must do without bind(c). The objects that use it then get the C name by a
 // renaming of the symbol.
 bool loses_binding(const Symbol *procedure);

@@ -1,34 +1,13 @@
-// nvfortran passes an array's address first and any descriptor last, so a wrong interface that says
-// assumed-shape does no harm there. gfortran passes the descriptor in the address's place.
-#include "codegen/host_fortran/calls/externals.h"
+// Records what each external procedure receives from this file, a machine word at a time.
+#include "codegen/host_fortran/calls/calls.h"
 
 #include "codegen/host_fortran/calls/c_interfaces.h"
-#include "codegen/host_fortran/calls/mismatches.h"
-#include "codegen/host_fortran/data/storage.h"
+#include "codegen/host_fortran/data/data.h"
 #include "codegen/host_fortran/lenient/imports.h"
 #include "codegen/host_fortran/lenient/lenient.h"
 #include "codegen/host_fortran/lenient/names.h"
 
 #include <string.h>
-
-static bool is_external(const Symbol *procedure)
-{
-    if (!procedure || procedure->kind != SYMBOL_PROCEDURE || procedure->is_dummy ||
-        procedure->owner || procedure->bind_name || procedure->runs == RUNS_ON_DEVICE ||
-        symbol_has(procedure, ATTR_POINTER) || symbol_has(procedure, ATTR_MODULE))
-        return false;
-    const Unit *unit = procedure->interface ? NULL : procedure->unit;
-    return !unit || !unit->parent || (unit->interface && !unit->interface->interface.abstract);
-}
-
-bool is_defined_as_sequence(const Symbol *dummy, const Symbol *procedure)
-{
-    const Symbol *definition = is_external(procedure) ? procedure->definition : NULL;
-    if (dummy->shape != SHAPE_ASSUMED || !definition || dummy->index >= definition->dummies.count)
-        return false;
-    const Symbol *defined = definition->dummies.items[dummy->index];
-    return defined && (defined->shape == SHAPE_EXPLICIT || defined->shape == SHAPE_ASSUMED_SIZE);
-}
 
 static char word_of(const Symbol *dummy, const Symbol *procedure)
 {
@@ -99,7 +78,7 @@ static const char *module_of(const Symbol *procedure)
 void note_external_unit(Patcher *patcher, const Unit *unit)
 {
     const Symbol *procedure = unit->info->symbol;
-    if (!is_external(procedure))
+    if (!has_fortran_linkage(procedure))
         return;
     Linkage linkage = {LINK_DEFINES, procedure->name, words_of_interface(procedure), "",
                        unit_location(unit)};
@@ -110,45 +89,8 @@ void note_external_unit(Patcher *patcher, const Unit *unit)
     linkage.role = LINK_CORRECTS;
     linkage.module = module_of(procedure);
     VEC_EACH (dummy, procedure->dummies)
-        if (*dummy && is_defined_as_sequence(*dummy, procedure) && note(patcher, linkage))
-            warning_at((*dummy)->at,
-                       "'%s' is assumed-shape here but not in the definition of '%s', which is "
-                       "followed",
-                       (*dummy)->name, procedure->name);
-}
-
-static void check_against_definition(const Value *call, const Symbol *definition)
-{
-    const Symbol *procedure = call->symbol;
-    VEC_EACH (each, definition->dummies) {
-        const Symbol *dummy = *each;
-        if (!dummy || word_of(dummy, definition) != WORD_DESCRIPTOR)
-            continue;
-        const Symbol *declared =
-            dummy->index < procedure->dummies.count ? procedure->dummies.items[dummy->index] : NULL;
-        if (!declared || word_of(declared, procedure) != WORD_DESCRIPTOR) {
-            error_at(call->at,
-                     "'%s' takes the shape of '%s' from its caller, so this call needs %s",
-                     procedure->name, dummy->name,
-                     declared ? "an interface that says so" : "its interface");
-            return;
-        }
-    }
-}
-
-// The procedure may only hand the address on, so this is no error.
-static void check_device_scalars(const Value *call, const Symbol *definition)
-{
-    for (int i = 0; i < call->operands.count && i < definition->dummies.count; i++) {
-        const Value *actual = call->operands.items[i];
-        const Symbol *dummy = definition->dummies.items[i];
-        if (actual && dummy && value_is_variable(actual) && space_is_device(actual->space) &&
-            dummy->rank == 0 && dummy->space == SPACE_HOST && !dummy->ignored)
-            warning_at(actual->at,
-                       "this passes a device address to the host scalar '%s' of '%s'; copy the "
-                       "value to the host first",
-                       dummy->name, definition->name);
-    }
+        if (*dummy && is_defined_as_sequence(*dummy, procedure))
+            note(patcher, linkage);
 }
 
 static bool needs_no_interface(const Symbol *procedure, const Value *call)
@@ -168,7 +110,7 @@ static bool needs_no_interface(const Symbol *procedure, const Value *call)
 static void offer_module_procedure(Patcher *patcher, const Value *call)
 {
     const Symbol *found = find_in_any_module(patcher, call->symbol->name);
-    if (found && found->kind == SYMBOL_PROCEDURE && !is_external(found) && found->unit &&
+    if (found && found->kind == SYMBOL_PROCEDURE && !has_fortran_linkage(found) && found->unit &&
         !found->unit->interface && !found->bind_name && found->runs != RUNS_ON_DEVICE &&
         found->name == call->symbol->name && needs_no_interface(found, call))
         note(patcher,
@@ -185,15 +127,11 @@ void note_external_call(Patcher *patcher, const Value *call)
 {
     const Symbol *procedure = call->symbol;
     note_external_reference(patcher, procedure);
-    if (call->binding || !is_external(procedure) || procedure == procedure->definition)
+    if (call->binding || !has_fortran_linkage(procedure) || procedure == procedure->definition)
         return;
     hide_definition(patcher, call);
-    if (procedure->definition) {
-        check_against_definition(call, procedure->definition);
-        if (!procedure->has_interface && procedure->definition->runs != RUNS_AS_KERNEL)
-            check_device_scalars(call, procedure->definition);
+    if (procedure->definition)
         return;
-    }
     Linkage linkage = {LINK_CALLS, procedure->name, words_of_call(call), module_of(procedure),
                        call->at};
     if (note(patcher, linkage) && !procedure->has_interface)

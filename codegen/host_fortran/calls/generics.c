@@ -1,78 +1,10 @@
-// Specifics that gfortran cannot tell apart are rivals. One of them stays in the generic, so that
-// its name still exists, and every call of a rival names the specific. For private ones the module
-// provides aliases: public generics of one specific each.
-#include "codegen/host_fortran/calls/generics.h"
+// Of specifics that are ambiguous to gfortran, one stays in the generic, so that its name still
+// exists, and every call of one names the specific. For private ones the module provides aliases:
+// public generics of one specific each.
+#include "codegen/host_fortran/calls/calls.h"
 
 #include "base/arena.h"
 #include "codegen/host_fortran/lenient/names.h"
-
-static bool look_alike(const Symbol *left, const Symbol *right)
-{
-    if (!left || !right || left->kind != right->kind)
-        return left == right;
-    bool is_any = left->type.class == TYPE_ANY || right->type.class == TYPE_ANY;
-    return (is_any || type_equal(left->type, right->type)) &&
-           (left->rank == right->rank || left->rank == RANK_ASSUMED || right->rank == RANK_ASSUMED);
-}
-
-static bool is_optional_from(const Symbol *procedure, int first)
-{
-    for (int i = first; i < procedure->dummies.count; i++)
-        if (!procedure->dummies.items[i] || !symbol_has(procedure->dummies.items[i], ATTR_OPTIONAL))
-            return false;
-    return true;
-}
-
-static bool are_rivals(const Symbol *left, const Symbol *right)
-{
-    if (left == right || (left->runs == RUNS_AS_KERNEL) != (right->runs == RUNS_AS_KERNEL))
-        return false;
-    int count = MIN(left->dummies.count, right->dummies.count);
-    bool differs = left->runs != right->runs;
-    for (int i = 0; i < count && !(is_optional_from(left, i) && is_optional_from(right, i)); i++) {
-        const Symbol *one = left->dummies.items[i];
-        const Symbol *other = right->dummies.items[i];
-        if (!look_alike(one, other))
-            return false;
-        differs |= one && one->space != other->space;
-    }
-    return differs && is_optional_from(left, count) && is_optional_from(right, count);
-}
-
-static bool has_rival(const Symbol *generic, const Symbol *specific)
-{
-    for (int i = 0; generic && i < generic->specifics.count; i++)
-        if (are_rivals(generic->specifics.items[i], specific))
-            return true;
-    return false;
-}
-
-// Lower is better: what this scope cannot take out, then what plain host code would call.
-static int claim_to_stay(const Symbol *generic, const Symbol *specific, const Scope *scope)
-{
-    if (specific->name == generic->name || specific->scope != scope)
-        return 0;
-    int claim = specific->runs == RUNS_ON_DEVICE ? 3 : 1;
-    for (int i = 0; i < specific->dummies.count; i++)
-        if (specific->dummies.items[i] && specific->dummies.items[i]->space != SPACE_HOST)
-            return claim + 1;
-    return claim;
-}
-
-static bool is_taken_out(const Symbol *generic, const Symbol *specific, const Scope *scope)
-{
-    int claim = claim_to_stay(generic, specific, scope);
-    bool is_earlier = true;
-    for (int i = 0; i < generic->specifics.count; i++) {
-        const Symbol *other = generic->specifics.items[i];
-        is_earlier &= other != specific;
-        int other_claim = claim_to_stay(generic, other, scope);
-        if (are_rivals(other, specific) &&
-            (other_claim < claim || (other_claim == claim && is_earlier)))
-            return true;
-    }
-    return false;
-}
 
 // Names are limited to 63 characters.
 static const char *alias_of(const Symbol *specific)
@@ -96,7 +28,7 @@ static const Symbol *specific_named(const Symbol *generic, Scope *scope, const c
 
 static bool needs_alias(const Symbol *generic, const Symbol *specific)
 {
-    return has_rival(generic, specific) && specific->runs != RUNS_ON_DEVICE &&
+    return specific_is_ambiguous(generic, specific) && specific->runs != RUNS_ON_DEVICE &&
            symbol_is_module_entity(specific) && specific->scope->unit->kind == UNIT_MODULE &&
            !symbol_is_public(specific);
 }
@@ -112,7 +44,7 @@ static bool patch_specific(Patcher *patcher, Stmt *block, const Symbol *generic,
         edit_enclose(patcher->edits, block, NULL,
                      text_format("interface %s\nprocedure %s\nend interface\npublic :: %s",
                                  alias_of(specific), name, alias_of(specific)));
-    return !is_taken_out(generic, specific, scope);
+    return !specific_leaves_generic(generic, specific, scope);
 }
 
 static void patch_procedure_list(Patcher *patcher, Stmt *block, const Symbol *generic, Stmt *list)
@@ -155,12 +87,12 @@ void patch_generic_binding(Patcher *patcher, Stmt *stmt)
     StringList kept = {0};
     VEC_EACH (name, stmt->generic.specifics) {
         const Symbol *binding = specific_named(generic, type->scope, name->name);
-        if (binding && has_rival(generic, binding) &&
+        if (binding && specific_is_ambiguous(generic, binding) &&
             g_hash_table_add(patcher->file->noted, (void *)binding))
             edit_enclose(
                 patcher->edits, stmt, NULL,
                 text_format("generic, public :: cufc_%.58s => %s", name->name, name->name));
-        if (!binding || !is_taken_out(generic, binding, binding->scope))
+        if (!binding || !specific_leaves_generic(generic, binding, binding->scope))
             VEC_PUSH(kept, name->name);
     }
     Span names = {stmt->generic.specifics.items[0].span.begin, stmt->span.end};
@@ -180,7 +112,7 @@ static const char *callable_name(Patcher *patcher, const Value *call)
         return name;
     if (!symbol_is_module_entity(specific))
         return specific->name;
-    // A private specific without an alias has no rival in the generic of its own module.
+    // A private specific without an alias is not ambiguous in the generic of its own module.
     const char *remote = symbol_is_public(specific) ? specific->name : call->generic->name;
     if (needs_alias(scope_find(specific->scope, call->generic->name), specific))
         remote = alias_of(specific);
@@ -204,7 +136,7 @@ static const char *operand_list(const Patcher *patcher, const Value *call)
 void name_specific(Patcher *patcher, Value *call)
 {
     if (!call->generic || !call->symbol ||
-        !has_rival(call->generic, call->binding ? call->binding : call->symbol))
+        !specific_is_ambiguous(call->generic, call->binding ? call->binding : call->symbol))
         return;
     const char *name =
         call->binding && call->base
@@ -220,21 +152,4 @@ void name_specific(Patcher *patcher, Value *call)
         edit_expr(patcher->edits, call->syntax->apply.base, name);
     else
         rewrite(patcher, call, text_format("%s(%s)", name, operand_list(patcher, call)));
-}
-
-void check_unresolved(const Value *call)
-{
-    if (!call || !call->generic)
-        return;
-    bool has_cuda_actual = false;
-    VEC_EACH (operand, call->operands)
-        has_cuda_actual |= *operand && (*operand)->space != SPACE_HOST;
-    VEC_EACH (specific, call->generic->specifics)
-        if (has_cuda_actual && has_rival(call->generic, *specific)) {
-            error_at(call->at,
-                     "cannot choose a specific of '%s', because the type of an argument is not "
-                     "known; rebuild the module that defines it with cufc",
-                     call->generic->name);
-            return;
-        }
 }

@@ -2,11 +2,10 @@
 // Loops, and kernels that have no stub, call their launcher in place.
 #include "codegen/host_fortran/calls/launch.h"
 
-#include "codegen/host_fortran/calls/mismatches.h"
-#include "codegen/host_fortran/calls/packing.h"
-#include "codegen/host_fortran/data/storage.h"
+#include "codegen/host_fortran/calls/calls.h"
+#include "codegen/host_fortran/data/data.h"
 #include "codegen/host_fortran/lenient/lenient.h"
-#include "codegen/host_fortran/statements/expressions.h"
+#include "codegen/host_fortran/statements/statements.h"
 #include "lower/fortran/regions/captures.h"
 
 const char *argument_slot(int position)

@@ -4,12 +4,11 @@
 //
 // Dummies are declared afresh, since the user's bounds may read device data. A kernel's are all
 // passed by reference, which lets it be launched without an interface.
-#include "codegen/host_fortran/calls/stubs.h"
+#include "codegen/host_fortran/calls/calls.h"
 
 #include "base/arena.h"
 #include "codegen/host_fortran/calls/launch.h"
-#include "codegen/host_fortran/calls/mismatches.h"
-#include "codegen/host_fortran/data/storage.h"
+#include "codegen/host_fortran/data/data.h"
 #include "codegen/host_fortran/lenient/imports.h"
 
 static const AttrKind kept_prefixes[] = {ATTR_MODULE, ATTR_IMPURE, ATTR_PURE, ATTR_ELEMENTAL};
@@ -53,7 +52,7 @@ static const char *declare(Patcher *patcher, const Unit *unit, const Symbol *var
     if (variable->is_result && type.class == TYPE_CHARACTER && type.length == NOT_CONSTANT)
         type.length = 1;
     GString *line = g_string_new(NULL);
-    g_string_append(line, type_text(patcher, unit->info->scope, type, variable->at));
+    g_string_append(line, type_text(patcher, unit->info->scope, type));
     g_string_append(line, passing_attributes(unit->info->symbol, variable));
     for (size_t i = 0; i < G_N_ELEMENTS(kept_attributes); i++)
         if (symbol_has(variable, kept_attributes[i]))

@@ -1,10 +1,9 @@
 // The runtime redirects only the next allocation, so an allocate statement is split into one for
 // each object, and anything in it that might allocate is evaluated first.
-#include "codegen/host_fortran/data/allocation.h"
+#include "codegen/host_fortran/data/data.h"
 
-#include "codegen/host_fortran/data/storage.h"
 #include "codegen/host_fortran/lenient/lenient.h"
-#include "codegen/host_fortran/statements/expressions.h"
+#include "codegen/host_fortran/statements/statements.h"
 
 typedef struct {
     const char *type;    // "real(8) :: " or ""

@@ -1,11 +1,10 @@
 // Takes CUDA attributes out of declarations.
-#include "codegen/host_fortran/data/declarations.h"
+#include "codegen/host_fortran/data/data.h"
 
 #include "base/arena.h"
-#include "codegen/host_fortran/calls/mismatches.h"
-#include "codegen/host_fortran/data/storage.h"
+#include "codegen/host_fortran/calls/calls.h"
 #include "codegen/host_fortran/lenient/lenient.h"
-#include "codegen/host_fortran/statements/expressions.h"
+#include "codegen/host_fortran/statements/statements.h"
 #include "parser/fortran/walk.h"
 
 #include <string.h>
@@ -60,7 +59,7 @@ static void patch_contiguous_statement(Patcher *patcher, Stmt *stmt)
     const EntityList *entities = &stmt->declaration.entities;
     bool *is_removed = NEW_ARRAY(bool, entities->count);
     for (int i = 0; i < entities->count; i++)
-        is_removed[i] = loses_contiguous(patcher, declared_symbol(patcher, &entities->items[i]));
+        is_removed[i] = loses_contiguous(declared_symbol(patcher, &entities->items[i]));
     remove_entities(patcher, stmt, is_removed);
 }
 
@@ -70,7 +69,7 @@ static void remove_attributes(Patcher *patcher, Stmt *stmt)
     AttrSet unwanted = cuda_attributes;
     if (declaration->attributes.set & ATTR_BIT(ATTR_CONTIGUOUS))
         VEC_EACH (entity, declaration->entities)
-            if (loses_contiguous(patcher, declared_symbol(patcher, entity)))
+            if (loses_contiguous(declared_symbol(patcher, entity)))
                 unwanted |= ATTR_BIT(ATTR_CONTIGUOUS);
     VEC_EACH (attribute, declaration->attributes.list) {
         if (unwanted & ATTR_BIT(attribute->kind))
@@ -97,18 +96,6 @@ static void patch_bounds(Patcher *patcher, ArraySpec bounds)
         patch_bound(*bound, patcher);
 }
 
-static void patch_initial_value(Patcher *patcher, const Entity *entity)
-{
-    const Value *initial = entity->initial ? entity->initial->info : NULL;
-    if (!entity->pointer_initial)
-        patch_read_syntax(patcher, entity->initial);
-    else if (initial && storage_of(value_root(initial)) >= STORAGE_DEVICE_STATIC)
-        error_at(initial->at,
-                 "initialising a pointer with %s data is not supported; "
-                 "use a pointer assignment",
-                 space_spelling(initial->space));
-}
-
 static void patch_expressions(Patcher *patcher, Declaration *declaration)
 {
     bool all_deferred = true;
@@ -118,7 +105,8 @@ static void patch_expressions(Patcher *patcher, Declaration *declaration)
         patch_bounds(patcher, entity->shape);
         patcher->frame->is_deferred = false;
         patch_read_syntax(patcher, entity->length);
-        patch_initial_value(patcher, entity);
+        if (!entity->pointer_initial)
+            patch_read_syntax(patcher, entity->initial);
     }
     if (declaration->type) {
         patch_read_syntax(patcher, declaration->type->kind_value);

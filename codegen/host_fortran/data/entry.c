@@ -1,12 +1,8 @@
 // Local device data is made allocatable and allocated on entry, so that gfortran releases it on
-// every way out. Static managed data gets its twins.
-#include "codegen/host_fortran/data/entry.h"
+// every way out. Static managed data gets its overlays.
+#include "codegen/host_fortran/data/data.h"
 
 #include "base/arena.h"
-#include "codegen/host_fortran/data/allocation.h"
-#include "codegen/host_fortran/data/declarations.h"
-#include "codegen/host_fortran/data/storage.h"
-#include "codegen/host_fortran/data/twins.h"
 #include "codegen/host_fortran/lenient/lenient.h"
 #include "parser/fortran/walk.h"
 
@@ -86,71 +82,17 @@ static const char *mention_undeclared(Patcher *patcher, Scope *scope, StmtList b
     return text_format("if (cufc_any([%s] < 0)) continue", comma_list(found.names));
 }
 
-// ---- Checks ----
-
-static bool has_full_shape(const Symbol *variable)
-{
-    for (int axis = 0; axis < variable->rank; axis++)
-        if (!variable->bounds || !variable->bounds[axis].upper)
-            return false;
-    return variable->rank >= 0;
-}
-
-static void check_variables(const Scope *scope)
-{
-    for (int i = 0; i < scope->symbols.count; i++) {
-        const Symbol *symbol = scope->symbols.items[i];
-        if (symbol->kind != SYMBOL_VARIABLE || symbol->space == SPACE_HOST ||
-            symbol->space == SPACE_PINNED || symbol->implicitly_managed)
-            continue;
-        const char *space = space_spelling(symbol->space);
-        if (storage_of(symbol) != STORAGE_DIRECT && !has_full_shape(symbol))
-            error_at(symbol->at,
-                     "the %s array '%s' needs all its bounds, unless it is allocatable, a pointer "
-                     "or a dummy",
-                     space, symbol->name);
-        if (symbol->is_equivalenced)
-            error_at(symbol->at, "the %s variable '%s' cannot be in an equivalence", space,
-                     symbol->name);
-        if (symbol->bind_name && storage_of(symbol) >= STORAGE_DEVICE_STATIC)
-            error_at(
-                symbol->at,
-                "bind(c) on the %s variable '%s' is not supported; pass it to C as an argument",
-                space, symbol->name);
-        if (symbol->is_result && !symbol_has(symbol, ATTR_ALLOCATABLE) &&
-            !symbol_has(symbol, ATTR_POINTER))
-            error_at(symbol->at,
-                     "a %s result of a host function is supported only if it is "
-                     "allocatable or a pointer",
-                     space);
-    }
-}
-
-static void check_entry_statements(StmtList body)
-{
-    VEC_EACH (stmt, body)
-        if ((*stmt)->kind == STMT_ENTRY)
-            error_at(stmt_location(*stmt),
-                     "an entry statement is not supported in a procedure that has local device "
-                     "data or uses static managed data");
-}
-
 void patch_entry(Patcher *patcher, Scope *scope, StmtList body, const Stmt *terminator)
 {
-    if (patcher->is_dual)
-        return;
-    check_variables(scope);
-    if (scope->first_executable >= body.count || error_count())
+    if (patcher->is_dual || scope->first_executable >= body.count)
         return;
     const char *locals = allocate_locals(patcher, scope);
-    Layer twins = patcher->uses_cuda ? managed_twins(patcher, scope, body) : (Layer){0};
-    if (locals || twins.opening)
-        check_entry_statements(body);
-    const char *lines = join_lines(mention_undeclared(patcher, scope, body), twins.opening);
+    Layer overlays = patcher->uses_cuda ? managed_overlays(patcher, scope, body) : (Layer){0};
+    const char *lines = join_lines(mention_undeclared(patcher, scope, body), overlays.opening);
     lines = join_lines(locals, join_lines(clear_scalars(patcher, scope), lines));
     lines = join_lines(declare_untyped_result(scope), lines);
     if (lines)
         edit_lead(patcher->edits, body.items[scope->first_executable], lines);
-    if (twins.closing)
-        edit_enclose(patcher->edits, terminator, twins.closing, NULL);
+    if (overlays.closing)
+        edit_enclose(patcher->edits, terminator, overlays.closing, NULL);
 }

@@ -1,5 +1,5 @@
 // Kernels get module data through exporters, which can reach private variables too.
-#include "codegen/host_fortran/data/modules.h"
+#include "codegen/host_fortran/data/data.h"
 
 #include "codegen/host_fortran/calls/launch.h"
 

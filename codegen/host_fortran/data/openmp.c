@@ -1,8 +1,7 @@
 // OpenMP directives are comments to the parser, so the few clauses that matter are read here.
-#include "codegen/host_fortran/data/openmp.h"
+#include "codegen/host_fortran/data/data.h"
 
 #include "base/arena.h"
-#include "codegen/host_fortran/data/storage.h"
 #include "lexer/fortran/characters.h"
 #include "parser/fortran/walk.h"
 

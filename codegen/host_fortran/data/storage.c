@@ -1,35 +1,9 @@
-// Classifies variables and designators, and spells their types and bounds.
-#include "codegen/host_fortran/data/storage.h"
+// Spells the memory spaces, types and bounds of data in generated code.
+#include "codegen/host_fortran/data/data.h"
 
 #include "codegen/host_fortran/lenient/names.h"
 
 #include <inttypes.h>
-
-bool type_needs_host_access(Type type)
-{
-    return type.polymorphic || type_has(type, HAS_ALLOCATABLE_COMPONENT | HAS_POINTER_COMPONENT |
-                                                  HAS_DEFAULT_VALUE | HAS_FINALIZER);
-}
-
-static bool has_own_address(const Symbol *symbol)
-{
-    return symbol->is_dummy || symbol->is_result || symbol->selector || symbol->cray_pointer ||
-           symbol_has(symbol, ATTR_ALLOCATABLE) || symbol_has(symbol, ATTR_POINTER);
-}
-
-Storage storage_of(const Symbol *symbol)
-{
-    if (!symbol || symbol->kind != SYMBOL_VARIABLE || has_own_address(symbol))
-        return STORAGE_DIRECT;
-    if (symbol->space == SPACE_CONSTANT)
-        return STORAGE_DEVICE_STATIC;
-    if (symbol->space != SPACE_DEVICE && symbol->space != SPACE_MANAGED)
-        return STORAGE_DIRECT;
-    if (!symbol_is_saved(symbol))
-        return STORAGE_LOCAL;
-    bool is_managed = symbol->space == SPACE_MANAGED || type_needs_host_access(symbol->type);
-    return is_managed ? STORAGE_MANAGED_STATIC : STORAGE_DEVICE_STATIC;
-}
 
 const char *runtime_space(MemorySpace space, Type type)
 {
@@ -49,30 +23,7 @@ const char *runtime_space(MemorySpace space, Type type)
 
 bool on_device(const Patcher *patcher, const Value *value)
 {
-    const Symbol *root = value_root(value);
-    return !patcher->is_dual && !(root && root->kind == SYMBOL_CONSTANT) &&
-           (value->space == SPACE_DEVICE || value->space == SPACE_CONSTANT);
-}
-
-bool is_declared_managed(const Value *value)
-{
-    if (value->space != SPACE_MANAGED)
-        return false;
-    for (; value; value = value->base)
-        if (value->symbol && value->symbol->implicitly_managed)
-            return false;
-    return true;
-}
-
-bool loses_contiguous(const Patcher *patcher, const Symbol *symbol)
-{
-    return symbol && !patcher->is_dual && symbol->is_dummy && !symbol_has(symbol, ATTR_POINTER) &&
-           (symbol->space > SPACE_PINNED || (symbol->ignored & IGNORE_DEVICE));
-}
-
-bool is_in_place(const Value *value)
-{
-    return value_is_variable(value) && !value_has_vector_subscript(value);
+    return !patcher->is_dual && value_on_device(value);
 }
 
 Value *root_of(Value *value)
@@ -88,32 +39,14 @@ Value *shadow_of(const Patcher *patcher, Value *value)
     return root && storage_of(root->symbol) == STORAGE_DEVICE_STATIC ? root : NULL;
 }
 
-Value *array_of_parts(Value *value)
+static const char *derived_type_name(Patcher *patcher, Scope *scope, const DerivedType *type)
 {
-    Value *array = NULL;
-    for (; value_is_designator(value) && value->base; value = value->base)
-        if (value->kind != VALUE_ELEMENT && value->base->rank > 0)
-            array = value->base;
-    return array;
-}
-
-static const char *derived_type_name(Patcher *patcher, Scope *scope, const DerivedType *type,
-                                     Location at)
-{
-    const Symbol *symbol = scope_find(type->scope, type->name);
-    if (symbol && symbol->kind == SYMBOL_GENERIC)
-        symbol = symbol->homonym;
-    const char *name = symbol ? scope_name_of(scope, symbol) : NULL;
+    const char *name = type_local_name(scope, type);
     if (name && !(text_equal(name, "dim3") && type->scope->is_intrinsic))
         return name;
     if (text_equal(type->name, "dim3")) {
         use_runtime(patcher);
         return "cufc_dim3";
-    }
-    if (!symbol || !symbol_is_module_entity(symbol) || !symbol_is_public(symbol)) {
-        error_at(at, "this use of CUDA data is supported only where its type '%s' is accessible",
-                 type->name);
-        return type->name;
     }
     name = text_format("cufc_%.28s_%.28s", type->scope->name, type->name);
     add_use(patcher,
@@ -121,20 +54,13 @@ static const char *derived_type_name(Patcher *patcher, Scope *scope, const Deriv
     return name;
 }
 
-const char *type_text(Patcher *patcher, Scope *scope, Type type, Location at)
+const char *type_text(Patcher *patcher, Scope *scope, Type type)
 {
     if (type.class == TYPE_ANY)
         return type.polymorphic ? "class(*)" : "type(*)";
     if (type.class == TYPE_DERIVED && type.derived)
         return text_format("%s(%s)", type.polymorphic ? "class" : "type",
-                           derived_type_name(patcher, scope, type.derived, at));
-    if (!type_is_known(type)) {
-        error_at(at, "the type or kind of this CUDA data is not known; "
-                     "rebuild the module that defines it with cufc");
-        return "real";
-    }
-    if (type.class == TYPE_CHARACTER && type.length != NOT_CONSTANT)
-        return text_format("character(len=%" PRId64 ")", type.length);
+                           derived_type_name(patcher, scope, type.derived));
     return type_spelling(type);
 }
 
@@ -165,9 +91,8 @@ const char *deferred_shape(int rank)
 const char *declare_allocatable_like(Patcher *patcher, const Value *value, const char *name)
 {
     bool has_free_length = value->type.class == TYPE_CHARACTER && value->type.length < 0;
-    const char *type = has_free_length
-                           ? "character(len=:)"
-                           : type_text(patcher, patcher->frame->scope, value->type, value->at);
+    const char *type = has_free_length ? "character(len=:)"
+                                       : type_text(patcher, patcher->frame->scope, value->type);
     return text_format("%s, allocatable :: %s%s", type, name, deferred_shape(value->rank));
 }
 
@@ -202,9 +127,7 @@ const char *constant_bounds(const Symbol *symbol)
     StringList bounds = {0};
     for (int axis = 0; axis < symbol->rank; axis++) {
         int64_t lower = 1;
-        if (!symbol_lower_bound(symbol, axis, &lower) || symbol->extents[axis] == NOT_CONSTANT)
-            error_at(symbol->at, "the bounds of '%s' are not constants that cufc knows",
-                     symbol->name);
+        symbol_lower_bound(symbol, axis, &lower);
         int64_t upper = lower + symbol->extents[axis] - 1;
         VEC_PUSH(bounds, text_format("%s:%s", bound_text(lower), bound_text(upper)));
     }

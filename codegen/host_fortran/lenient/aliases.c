@@ -2,8 +2,8 @@
 // under an alias, which is renamed in the object.
 #include "codegen/host_fortran/lenient/lenient.h"
 
-#include "codegen/host_fortran/calls/mismatches.h"
-#include "codegen/host_fortran/data/storage.h"
+#include "codegen/host_fortran/calls/calls.h"
+#include "codegen/host_fortran/data/data.h"
 
 // gfortran adds an underscore to a name, unless it is told not to.
 void rename_symbol(Patcher *patcher, const char *name, const char *symbol, bool is_fortran)

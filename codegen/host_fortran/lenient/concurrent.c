@@ -1,7 +1,7 @@
 // Typed indices are declared in a block round the loop, and local variables in one inside it.
 #include "codegen/host_fortran/lenient/lenient.h"
 
-#include "codegen/host_fortran/data/storage.h"
+#include "codegen/host_fortran/data/data.h"
 
 #include <string.h>
 
@@ -29,7 +29,7 @@ static void localise(Patcher *patcher, const Stmt *loop, const Expr *name, bool 
     const char *alias = fresh_name(patcher, "outer");
     const char *lines = text_format(
         "associate (%s => %s)\nblock\n%s :: %s%s", alias, name->name,
-        type_text(patcher, scope, outer->type, expr_location(name)), name->name,
+        type_text(patcher, scope, outer->type), name->name,
         bounds_like(&(Value){.kind = VALUE_SYMBOL, .rank = outer->rank, .symbol = (Symbol *)outer},
                     alias));
     if (is_initialised)

@@ -2,7 +2,7 @@
 #include "codegen/host_fortran/lenient/lenient.h"
 
 #include "base/arena.h"
-#include "codegen/host_fortran/data/storage.h"
+#include "codegen/host_fortran/data/data.h"
 
 static bool is_logical(const Value *value)
 {

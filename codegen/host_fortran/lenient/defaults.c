@@ -1,7 +1,7 @@
 // Values and types that nvfortran supplies where a program gives none.
 #include "codegen/host_fortran/lenient/lenient.h"
 
-#include "codegen/host_fortran/data/storage.h"
+#include "codegen/host_fortran/data/data.h"
 
 static bool is_unset_scalar(const Symbol *symbol)
 {

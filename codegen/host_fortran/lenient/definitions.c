@@ -11,7 +11,7 @@ static bool is_noted(const Patcher *patcher, const Symbol *symbol)
 static void note_impurity(Patcher *patcher, Location at)
 {
     for (const Scope *scope = patcher->frame->scope; scope; scope = scope->parent)
-        if (scope->kind == SCOPE_PROCEDURE && is_declared_pure(scope->procedure) &&
+        if (scope->kind == SCOPE_PROCEDURE && symbol_is_pure(scope->procedure) &&
             g_hash_table_add(patcher->file->overstepping, scope->procedure))
             warning_at(at, "because of this, '%s' is not pure", scope->name);
 }
@@ -102,21 +102,9 @@ void note_callee(Patcher *patcher, const Symbol *procedure)
     if (!patcher->is_pure || !procedure || procedure->kind != SYMBOL_PROCEDURE ||
         procedure->interface)
         return;
-    if (procedure->has_interface ? !is_declared_pure(procedure) || is_noted(patcher, procedure)
+    if (procedure->has_interface ? !symbol_is_pure(procedure) || is_noted(patcher, procedure)
                                  : procedure->definition || procedure->mentions.count > 0)
         note_impurity(patcher, stmt_location(patcher->frame->stmt));
-}
-
-bool is_undefinable(const Value *actual, const Symbol *dummy)
-{
-    if (!dummy || dummy->intent < INTENT_OUT || dummy->space != SPACE_HOST ||
-        symbol_has(dummy, ATTR_VALUE) || !type_is_known(actual->type) || actual->rank < 0 ||
-        actual->type.class == TYPE_DERIVED || actual->intrinsic == INTRINSIC_NULL)
-        return false;
-    if (actual->kind == VALUE_CALL)
-        return !actual->symbol->result || !symbol_has(actual->symbol->result, ATTR_POINTER);
-    return !value_is_variable(actual) ||
-           (actual->space == SPACE_HOST && value_has_vector_subscript(actual));
 }
 
 static void remove_purity(Patcher *patcher, const Unit *unit)
@@ -138,8 +126,8 @@ void forgive_impurity(Patcher *patcher, const Unit *unit)
     const Symbol *procedure = unit->info->symbol;
     if (!procedure || unit->kind == UNIT_MODULE_PROCEDURE)
         return;
-    bool stays_pure = is_declared_pure(procedure) && !is_noted(patcher, procedure);
-    if (is_declared_pure(procedure) && !stays_pure)
+    bool stays_pure = symbol_is_pure(procedure) && !is_noted(patcher, procedure);
+    if (symbol_is_pure(procedure) && !stays_pure)
         remove_purity(patcher, unit);
     if (!stays_pure && !symbol_has(procedure, ATTR_ELEMENTAL))
         return;

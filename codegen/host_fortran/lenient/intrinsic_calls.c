@@ -1,7 +1,7 @@
 // References to intrinsic functions that gfortran refuses.
 #include "codegen/host_fortran/lenient/lenient.h"
 
-#include "codegen/host_fortran/data/storage.h"
+#include "codegen/host_fortran/data/data.h"
 
 #include <inttypes.h>
 #include <string.h>

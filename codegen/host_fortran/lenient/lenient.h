@@ -60,9 +60,6 @@ void note_definition(Patcher *patcher, const Value *variable);
 void note_effects(Patcher *patcher, const Stmt *stmt);
 void note_callee(Patcher *patcher, const Symbol *procedure);
 
-// Whether a dummy that may be defined is given something that cannot be.
-bool is_undefinable(const Value *actual, const Symbol *dummy);
-
 // Call it once the unit, and all that it contains, is patched.
 void forgive_impurity(Patcher *patcher, const Unit *unit);
 

@@ -1,8 +1,8 @@
 // Calls of nvfortran's library routines that gfortran refuses or takes otherwise.
 #include "codegen/host_fortran/lenient/lenient.h"
 
-#include "codegen/host_fortran/calls/mismatches.h"
-#include "codegen/host_fortran/data/storage.h"
+#include "codegen/host_fortran/calls/calls.h"
+#include "codegen/host_fortran/data/data.h"
 
 // Intrinsics of gfortran's that are ordinary names to nvfortran.
 static const char *const gnu_names[] = {

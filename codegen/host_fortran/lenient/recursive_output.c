@@ -1,7 +1,7 @@
 // gfortran's library waits for ever if a function in an output list writes to the same unit.
 #include "codegen/host_fortran/lenient/lenient.h"
 
-#include "codegen/host_fortran/statements/expressions.h"
+#include "codegen/host_fortran/statements/statements.h"
 #include "parser/fortran/walk.h"
 
 static bool uses_standard_output(const Stmt *stmt)

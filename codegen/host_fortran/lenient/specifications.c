@@ -2,8 +2,7 @@
 #include "codegen/host_fortran/lenient/lenient.h"
 
 #include "base/arena.h"
-#include "codegen/host_fortran/data/declarations.h"
-#include "codegen/host_fortran/data/storage.h"
+#include "codegen/host_fortran/data/data.h"
 #include "codegen/host_fortran/lenient/imports.h"
 #include "lexer/fortran/characters.h"
 #include "parser/fortran/walk.h"

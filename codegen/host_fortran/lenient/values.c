@@ -1,7 +1,7 @@
 // Constants, constructors and operators in forms that gfortran refuses.
 #include "codegen/host_fortran/lenient/lenient.h"
 
-#include "codegen/host_fortran/data/storage.h"
+#include "codegen/host_fortran/data/data.h"
 
 #include <inttypes.h>
 
@@ -71,8 +71,7 @@ static const char *mixed_constructor(Patcher *patcher, const Value *value)
         is_mixed |= has_other_type(*item, type);
     for (int i = 0; is_mixed && i < value->operands.count; i++)
         VEC_PUSH(items, text_of(patcher, value->operands.items[i]));
-    return is_mixed ? text_format("[%s :: %s]", type_text(patcher, NULL, type, value->at),
-                                  comma_list(items))
+    return is_mixed ? text_format("[%s :: %s]", type_text(patcher, NULL, type), comma_list(items))
                     : NULL;
 }
 

@@ -1,8 +1,8 @@
 // Hands the device's copies of host variables to host code: in host_data, and where CUDA Fortran
 // within a data region needs them.
-#include "codegen/host_fortran/data/storage.h"
+#include "codegen/host_fortran/data/data.h"
 #include "codegen/host_fortran/regions/calls.h"
-#include "codegen/host_fortran/statements/expressions.h"
+#include "codegen/host_fortran/statements/statements.h"
 #include "lower/fortran/acc/access.h"
 #include "lower/fortran/acc/clauses.h"
 #include "parser/fortran/walk.h"
@@ -53,7 +53,7 @@ static void use_device(Patcher *patcher, Stmt *stmt, Value *variable)
                     actions_text(find_clause(directive, CLAUSE_IF_PRESENT) ? 0 : DATA_PRESENT));
     GString *lines = text_buffer();
     g_string_printf(lines, "block\n%s, pointer%s :: %s%s\n",
-                    type_text(patcher, patcher->frame->scope, variable->type, variable->at),
+                    type_text(patcher, patcher->frame->scope, variable->type),
                     variable->rank ? ", contiguous" : "", pointer, deferred_shape(variable->rank));
     if (variable->rank)
         g_string_append_printf(lines,

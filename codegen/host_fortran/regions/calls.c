@@ -1,7 +1,7 @@
 // Writes the calls that open a directive's region and apply its clauses.
 #include "codegen/host_fortran/regions/calls.h"
 
-#include "codegen/host_fortran/statements/expressions.h"
+#include "codegen/host_fortran/statements/statements.h"
 #include "lower/fortran/acc/access.h"
 #include "lower/fortran/acc/clauses.h"
 #include "lower/fortran/acc/reach.h"

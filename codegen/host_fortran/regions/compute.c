@@ -1,8 +1,6 @@
 // Writes the host code of a compute region: its launches, and the statements left between them.
 #include "codegen/host_fortran/calls/launch.h"
 #include "codegen/host_fortran/regions/calls.h"
-#include "codegen/host_fortran/statements/assignment.h"
-#include "codegen/host_fortran/statements/expressions.h"
 #include "codegen/host_fortran/statements/statements.h"
 #include "lower/fortran/acc/access.h"
 #include "lower/fortran/acc/clauses.h"
@@ -127,7 +125,7 @@ static const char *launch_lines(Compute *compute, const AccLaunch *launch)
 {
     Patcher *patcher = compute->patcher;
     Frame frame;
-    frame_begin(patcher, &frame, launch->body.items[0], WHEN_BETWEEN);
+    frame_begin(patcher, &frame, launch->body.items[0]);
     const char *borrowing = borrow_for_launch(patcher, launch->loop);
     compute->launch = launch;
     compute->has_scalar_copies = false;
@@ -178,7 +176,7 @@ static void create_block_arrays(Patcher *patcher, const Stmt *block)
 static void patch_selectors(Patcher *patcher, const Stmt *associate)
 {
     Frame frame;
-    frame_begin(patcher, &frame, associate, WHEN_ENTERING);
+    frame_begin(patcher, &frame, associate);
     VEC_EACH (association, associate->associations)
         patch_association(patcher, association->value->info);
     frame_end(patcher);

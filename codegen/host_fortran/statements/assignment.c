@@ -1,48 +1,15 @@
 // An assignment that involves the device becomes a transfer by the runtime. What Fortran does
 // beyond copying, which is to allocate the left side and its components, is spelt out round it.
-#include "codegen/host_fortran/statements/assignment.h"
+#include "codegen/host_fortran/statements/statements.h"
 
 #include "codegen/host_fortran/calls/calls.h"
-#include "codegen/host_fortran/data/allocation.h"
-#include "codegen/host_fortran/data/storage.h"
-#include "codegen/host_fortran/data/twins.h"
+#include "codegen/host_fortran/data/data.h"
 #include "codegen/host_fortran/lenient/lenient.h"
-#include "codegen/host_fortran/statements/expressions.h"
 
 static bool may_reallocate(const Patcher *patcher, const Value *target, const Value *source)
 {
     return !patcher->options->no_reallocation && value_has(target, ATTR_ALLOCATABLE) &&
            source->rank == target->rank;
-}
-
-static bool is_whole_managed_array(const Value *value)
-{
-    return is_declared_managed(value) && value_is_whole_array(value);
-}
-
-static bool has_deferred_length(const Value *value)
-{
-    return value->type.class == TYPE_CHARACTER && value->type.length == NOT_CONSTANT &&
-           value_has(value, ATTR_ALLOCATABLE);
-}
-
-static bool is_transfer(const Patcher *patcher, const Value *target, const Value *source)
-{
-    if (patcher->is_dual || !(is_in_place(target) || target->kind == VALUE_CALL))
-        return false;
-    if (target->type.polymorphic ||
-        type_has(target->type, HAS_ALLOCATABLE_COMPONENT | HAS_FINALIZER))
-        return false;
-    if (has_deferred_length(target))
-        return false;
-    if (on_device(patcher, target))
-        return true;
-    if (target->rank == 0)
-        return false;
-    if (on_device(patcher, source))
-        return is_in_place(source);
-    return (is_whole_managed_array(target) && (is_in_place(source) || source->rank == 0)) ||
-           is_whole_managed_array(source);
 }
 
 static bool may_overlap(const Value *target, const Value *source)
@@ -97,41 +64,8 @@ static const char *prepare_target(Patcher *patcher, Value *target, Value *source
     return operand;
 }
 
-static bool is_number_or_logical(Type type)
-{
-    return type_is_numeric(type) || type.class == TYPE_LOGICAL;
-}
-
-static bool have_same_shape(const Value *target, const Value *source)
-{
-    for (int axis = 0; axis < target->rank && target->extents && source->extents; axis++)
-        if (target->extents[axis] != NOT_CONSTANT && source->extents[axis] != NOT_CONSTANT &&
-            target->extents[axis] != source->extents[axis])
-            return false;
-    return true;
-}
-
-// gfortran sees only a call, so it cannot check a transfer as an assignment.
-static void check_transfer(const Value *target, const Value *source)
-{
-    const char *to = expr_text(target->syntax);
-    if (type_is_known(target->type) && type_is_known(source->type) &&
-        !(is_number_or_logical(target->type) && is_number_or_logical(source->type)) &&
-        (target->type.class != source->type.class ||
-         (target->type.derived && !type_equal(target->type, source->type) &&
-          !source->type.polymorphic)))
-        error_at(source->at, "cannot convert %s to %s, the type of '%s'",
-                 type_spelling(source->type), type_spelling(target->type), to);
-    else if (source->rank > 0 && target->rank >= 0 && source->rank != target->rank)
-        error_at(source->at, "cannot assign a value of rank %d to '%s', which has rank %d",
-                 source->rank, to, target->rank);
-    else if (source->rank > 0 && !have_same_shape(target, source))
-        error_at(source->at, "the shape of this value differs from that of '%s'", to);
-}
-
 static void transfer(Patcher *patcher, Stmt *stmt, Value *target, Value *source)
 {
-    check_transfer(target, source);
     patch_address(patcher, target);
     if (is_in_place(source))
         patch_address(patcher, source);
@@ -184,11 +118,6 @@ static void keep_in_space(Patcher *patcher, const Value *target, const Value *so
 static void assign_on_host(Patcher *patcher, Stmt *stmt, Value *target, Value *source)
 {
     bool is_masked = patcher->frame->stages_everything;
-    if (on_device(patcher, target) && has_deferred_length(target))
-        error_at(target->at,
-                 "assignment to '%s', a device string of deferred length, is not supported; assign "
-                 "to '%s(:)'",
-                 expr_text(target->syntax), expr_text(target->syntax));
     patch_written(patcher, target, !is_masked);
     patch_read(patcher, source);
     if (is_masked || patcher->is_dual)
@@ -208,7 +137,6 @@ static void patch_statement_function(Patcher *patcher, const Stmt *stmt)
 {
     const Symbol *function =
         scope_find(stmt->info->scope, stmt->assignment.target->apply.base->name);
-    patcher->frame->when = WHEN_DECLARED;
     if (function)
         patch_read(patcher, function->body);
 }
@@ -228,7 +156,7 @@ void patch_assignment(Patcher *patcher, Stmt *stmt)
         source = with_conversion(source, target->type);
     if (stmt->info->call)
         patch_call(patcher, stmt->info->call);
-    else if (!is_masked && is_transfer(patcher, target, source))
+    else if (!is_masked && !patcher->is_dual && is_transfer(target, source))
         transfer(patcher, stmt, target, source);
     else if (!is_masked && shares_components(patcher, target, source))
         share_components(patcher, stmt, target, source);
@@ -238,39 +166,10 @@ void patch_assignment(Patcher *patcher, Stmt *stmt)
 
 void patch_association(Patcher *patcher, Value *selector)
 {
-    if (!selector)
-        return;
-    if (on_device(patcher, selector) && array_of_parts(selector))
-        error_at(
-            selector->at,
-            "another name for '%s', a part of each element of a device array, is not supported",
-            expr_text(selector->syntax));
-    else if (value_is_variable(selector) && value_has_vector_subscript(selector))
+    if (selector && value_is_variable(selector) && value_has_vector_subscript(selector))
         patch_read(patcher, selector);
     else
         patch_address(patcher, selector);
-}
-
-// gfortran remaps the rank only of what it knows to be contiguous, and a device dummy has lost
-// that attribute.
-static bool needs_contiguity_restored(const Patcher *patcher, const Value *target)
-{
-    return target && target->kind == VALUE_SYMBOL && target->rank > 1 &&
-           loses_contiguous(patcher, target->symbol) && symbol_has(target->symbol, ATTR_CONTIGUOUS);
-}
-
-static void check_target_space(const Patcher *patcher, const Value *pointer, const Value *target)
-{
-    if (!pointer || !target || !value_is_variable(pointer) || !value_is_variable(target) ||
-        patcher->is_dual)
-        return;
-    const char *name = value_last_symbol(pointer)->name;
-    if (on_device(patcher, target) && !on_device(patcher, pointer))
-        error_at(target->at,
-                 "the pointer '%s' must have the device attribute to point at device data", name);
-    else if (on_device(patcher, pointer) && target->space == SPACE_HOST &&
-             value_root(target)->kind == SYMBOL_VARIABLE)
-        warning_at(target->at, "the device pointer '%s' is given a target in host memory", name);
 }
 
 void patch_pointer_assignment(Patcher *patcher, Stmt *stmt)
@@ -281,12 +180,13 @@ void patch_pointer_assignment(Patcher *patcher, Stmt *stmt)
         VEC_EACH (bound, pointer->apply.arguments)
             patch_read_syntax(patcher, bound->value);
     Value *target = stmt->assignment.value->info;
-    check_target_space(patcher, pointer->info, target);
     patch_association(patcher, target);
-    if (pointer->kind == EXPR_APPLY && needs_contiguity_restored(patcher, target)) {
+    // gfortran remaps the rank only of what it knows to be contiguous.
+    if (pointer->kind == EXPR_APPLY && target && target->kind == VALUE_SYMBOL && target->rank > 1 &&
+        loses_contiguous(target->symbol)) {
         const char *name = text_of(patcher, target);
-        rewrite(
-            patcher, target,
-            overlay(patcher, text_format("cufc_loc(%s)", name), target->type, target->rank, name));
+        rewrite(patcher, target,
+                add_overlay(patcher, text_format("cufc_loc(%s)", name), target->type, target->rank,
+                            name));
     }
 }

@@ -1,15 +1,11 @@
 // Device data in host expressions. Most reads become calls in place, which work wherever an
 // expression may stand. The rest go through a host copy that is made round the statement.
-#include "codegen/host_fortran/statements/expressions.h"
+#include "codegen/host_fortran/statements/statements.h"
 
 #include "codegen/host_fortran/calls/calls.h"
-#include "codegen/host_fortran/calls/generics.h"
-#include "codegen/host_fortran/data/allocation.h"
-#include "codegen/host_fortran/data/storage.h"
-#include "codegen/host_fortran/data/twins.h"
+#include "codegen/host_fortran/data/data.h"
 #include "codegen/host_fortran/lenient/imports.h"
 #include "codegen/host_fortran/lenient/lenient.h"
-#include "codegen/host_fortran/statements/intrinsics.h"
 #include "parser/fortran/walk.h"
 
 enum { MAX_FETCH_RANK = 7, MAX_FETCH_KIND = 8 };
@@ -73,7 +69,7 @@ void patch_address(Patcher *patcher, Value *value)
     read_subscripts(patcher, value, NULL);
     Value *shadow = shadow_of(patcher, value);
     if (shadow)
-        redirect_to_twin(patcher, shadow);
+        redirect_to_overlay(patcher, shadow);
 }
 
 // ---- Operands of the runtime ----
@@ -180,37 +176,6 @@ const char *hoist_value(Patcher *patcher, const Value *value)
 
 // ---- Host copies ----
 
-// The variable or component with which a designator enters device memory for the last time.
-static Value *whole_variable(Value *value)
-{
-    while (value->base && space_is_device(value->base->space) &&
-           !value_has(value, ATTR_ALLOCATABLE) && !value_has(value, ATTR_POINTER))
-        value = value->base;
-    return value;
-}
-
-static void find_index(Value *value, void *found)
-{
-    if (value->kind == VALUE_SYMBOL && value->symbol->is_index)
-        *(bool *)found = true;
-}
-
-static bool can_stage(Patcher *patcher, Value *part, bool is_written)
-{
-    bool has_index = false;
-    value_walk(part, find_index, &has_index);
-    bool is_assumed_size = part->kind == VALUE_SYMBOL && part->symbol->shape == SHAPE_ASSUMED_SIZE;
-    if (has_index || is_assumed_size || part->rank < 0) {
-        error_at(part->at,
-                 "this statement needs a host copy of all of '%s', which is not supported %s",
-                 expr_text(part->syntax),
-                 has_index ? "when it depends on the statement's index" : "without its full shape");
-        return false;
-    }
-    return require_evaluation(patcher, is_written ? WHEN_BETWEEN : WHEN_ENTERING, part,
-                              "a host copy");
-}
-
 static StandIn *make_host_copy(Patcher *patcher, Value *part, const char *original)
 {
     const char *name = fresh_name(patcher, "copy");
@@ -231,8 +196,6 @@ static StandIn *make_host_copy(Patcher *patcher, Value *part, const char *origin
 // Replaces `part`, which the designator `value` starts with, by a host copy.
 static void stage(Patcher *patcher, Value *value, Value *part, bool is_written)
 {
-    if (!can_stage(patcher, part, is_written))
-        return;
     read_subscripts(patcher, value, part);
     patch_address(patcher, part);
     const char *original = text_of(patcher, part);
@@ -255,26 +218,20 @@ static void stage(Patcher *patcher, Value *value, Value *part, bool is_written)
 
 void wait_for_device(Patcher *patcher)
 {
-    if (patcher->frame->when != WHEN_DECLARED)
+    if (!patcher->frame->is_specification)
         add_layer(patcher, text_format("call cufc_wait(%s)", site(patcher)), NULL);
-}
-
-// Objects that gfortran must touch are in managed memory, unless they are constant.
-static bool is_reachable(const Value *value)
-{
-    return value->space == SPACE_DEVICE && type_needs_host_access(value->type);
 }
 
 void patch_written(Patcher *patcher, Value *value, bool has_settled_subscripts)
 {
     if (!value || !value_is_variable(value) || !on_device(patcher, value)) {
         patch_address(patcher, value);
-    } else if (is_reachable(value)) {
+    } else if (!is_out_of_reach(value)) {
         patch_address(patcher, value);
         wait_for_device(patcher);
     } else {
         bool is_exact = has_settled_subscripts && !value_has_vector_subscript(value);
-        stage(patcher, value, is_exact ? value : whole_variable(value), true);
+        stage(patcher, value, is_exact ? value : staged_whole(value), true);
     }
 }
 
@@ -320,10 +277,6 @@ static void fetch(Patcher *patcher, Value *value)
 static void read_in_declaration(Patcher *patcher, Value *value)
 {
     const Value *root = root_of(value);
-    if (type_has(root->type, HAS_ALLOCATABLE_COMPONENT | HAS_POINTER_COMPONENT)) {
-        require_evaluation(patcher, WHEN_LATER, value, "its address in managed memory");
-        return;
-    }
     add_use(patcher, "cufc_values");
     rewrite(patcher, value,
             text_format("cufc_fetch(%s, %s, shadow=%s, space=cufc_managed)", site(patcher),
@@ -334,13 +287,13 @@ static void read_in_declaration(Patcher *patcher, Value *value)
 static void read_designator(Patcher *patcher, Value *value)
 {
     const Frame *frame = patcher->frame;
-    bool is_fetched = on_device(patcher, value) && !is_reachable(value);
+    bool is_fetched = on_device(patcher, value) && is_out_of_reach(value);
     if (is_fetched && (frame->stages_everything || value_has_vector_subscript(value))) {
-        stage(patcher, value, whole_variable(value), false);
+        stage(patcher, value, staged_whole(value), false);
         return;
     }
     read_subscripts(patcher, value, NULL);
-    if (frame->when == WHEN_DECLARED && storage_of(value_root(value)) == STORAGE_MANAGED_STATIC)
+    if (frame->is_specification && storage_of(value_root(value)) == STORAGE_MANAGED_STATIC)
         read_in_declaration(patcher, value);
     else if (is_fetched)
         fetch(patcher, value);
@@ -351,7 +304,6 @@ static void read_designator(Patcher *patcher, Value *value)
 // Nothing says whether `name(a_d)` is a call or an array element, but only integers are subscripts.
 static void read_unknown(Patcher *patcher, Value *value)
 {
-    check_unresolved(value);
     bool may_be_call = value->syntax && value->syntax->kind == EXPR_APPLY;
     VEC_EACH (operand, value->operands) {
         if (!*operand)
@@ -364,23 +316,8 @@ static void read_unknown(Patcher *patcher, Value *value)
     }
 }
 
-static void check_constructor(const Value *value)
-{
-    for (int i = 0; i < value->operands.count; i++) {
-        const Symbol *component = value->type.derived->components.items[i];
-        const Value *operand = value->operands.items[i];
-        if (operand && component->space != SPACE_HOST && !component->implicitly_managed &&
-            symbol_has(component, ATTR_ALLOCATABLE) && operand->intrinsic != INTRINSIC_NULL)
-            error_at(operand->at,
-                     "a constructor that gives a value to the %s component '%s' is not supported; "
-                     "assign to the component",
-                     space_spelling(component->space), component->name);
-    }
-}
-
 static void read_constructor(Patcher *patcher, Value *value)
 {
-    check_constructor(value);
     for (int i = 0; i < value->operands.count; i++) {
         Value *operand = value->operands.items[i];
         // Default values stand in another statement, perhaps in another file.
@@ -405,7 +342,7 @@ void patch_read(Patcher *patcher, Value *value)
     switch (value->kind) {
     case VALUE_CALL:
         patch_call(patcher, value);
-        if (on_device(patcher, value) && !is_reachable(value))
+        if (on_device(patcher, value) && is_out_of_reach(value))
             fetch(patcher, value);
         break;
     case VALUE_INTRINSIC:
@@ -417,6 +354,13 @@ void patch_read(Patcher *patcher, Value *value)
     case VALUE_UNKNOWN:
         read_unknown(patcher, value);
         break;
+    case VALUE_IMPLIED_DO: {
+        bool was_inside = patcher->frame->in_implied_do;
+        patcher->frame->in_implied_do = true;
+        value_each_child(value, read_child, patcher);
+        patcher->frame->in_implied_do = was_inside;
+        break;
+    }
     default:
         value_each_child(value, read_child, patcher);
     }

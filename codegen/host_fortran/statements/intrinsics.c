@@ -1,11 +1,9 @@
 // Inquiries leave device data where it is, reductions run on the device, and other intrinsics get
 // host copies.
-#include "codegen/host_fortran/statements/intrinsics.h"
+#include "codegen/host_fortran/statements/statements.h"
 
-#include "codegen/host_fortran/data/allocation.h"
-#include "codegen/host_fortran/data/storage.h"
+#include "codegen/host_fortran/data/data.h"
 #include "codegen/host_fortran/lenient/lenient.h"
-#include "codegen/host_fortran/statements/expressions.h"
 
 #include <inttypes.h>
 
@@ -19,7 +17,7 @@ static bool is_reducible(const Patcher *patcher, Value *array)
         return false;
     return on_device(patcher, array) ||
            (is_declared_managed(array) && value_is_whole_array(array) &&
-            patcher->frame->when != WHEN_DECLARED);
+            !patcher->frame->is_specification);
 }
 
 static const char *stream_argument(Patcher *patcher, const Value *call)
@@ -42,7 +40,7 @@ static bool can_reduce(const Patcher *patcher, const Value *call)
         return false;
     return !mask || (is_in_place(mask) && on_device(patcher, mask) && mask->rank > 0 &&
                      !array_of_parts(mask) &&
-                     (!shadow_of(patcher, mask) || patcher->frame->when <= WHEN_LATER));
+                     (!shadow_of(patcher, mask) || !patcher->frame->is_specification));
 }
 
 static void reduce_on_device(Patcher *patcher, Value *call)
@@ -70,7 +68,7 @@ static bool can_multiply(const Patcher *patcher, const Value *call)
     Value *left = call->operands.items[0];
     Value *right = call->operands.items[1];
     return is_reducible(patcher, left) && is_reducible(patcher, right) &&
-           type_equal(left->type, right->type) && patcher->frame->when <= WHEN_LATER;
+           type_equal(left->type, right->type) && !patcher->frame->is_specification;
 }
 
 static void multiply_on_device(Patcher *patcher, Value *call)
@@ -84,24 +82,12 @@ static void multiply_on_device(Patcher *patcher, Value *call)
                         stream_argument(patcher, call)));
 }
 
-static bool is_target(const Value *value)
-{
-    for (; value; value = value->base) {
-        const Symbol *symbol = value->symbol;
-        if (symbol && (symbol_has(symbol, ATTR_TARGET) || symbol_has(symbol, ATTR_POINTER)))
-            return true;
-        if (symbol && symbol->selector)
-            return is_target(symbol->selector);
-    }
-    return false;
-}
-
 // nvfortran does not insist on the target attribute.
 static void patch_c_loc(Patcher *patcher, Value *call)
 {
     Value *variable = call->operands.items[0];
     patch_address(patcher, variable);
-    if (!value_is_variable(variable) || is_target(variable))
+    if (!value_is_variable(variable) || value_is_target(variable))
         return;
     use_runtime(patcher);
     rewrite(patcher, call, text_format("cufc_pointer(cufc_loc(%s))", text_of(patcher, variable)));
@@ -123,18 +109,6 @@ static void patch_c_f_pointer(Patcher *patcher, Value *call)
         use_runtime(patcher);
         rewrite(patcher, address, text_format("cufc_pointer(%s)", text_of(patcher, address)));
     }
-}
-
-static void patch_move_alloc(Patcher *patcher, Value *call)
-{
-    const Value *from = call->operands.items[0];
-    const Value *to = call->operands.items[1];
-    if (!patcher->is_dual && from->space != to->space && from->space != SPACE_MANAGED &&
-        (on_device(patcher, from) || to->space >= SPACE_MANAGED))
-        error_at(call->at, "move_alloc cannot give %s memory to the %s variable '%s'",
-                 space_spelling(from->space), space_spelling(to->space), expr_text(to->syntax));
-    VEC_EACH (operand, call->operands)
-        patch_address(patcher, *operand);
 }
 
 static const char *declared_extent(const Patcher *patcher, const Bounds *bounds)
@@ -179,21 +153,6 @@ static void inquire_of_local(Patcher *patcher, Value *call, const Value *array)
     use_runtime(patcher);
     if (text)
         rewrite(patcher, call, text_format("cufc_int(%s, %d)", text, call->type.kind));
-    else
-        require_evaluation(patcher, WHEN_LATER, call, "a local array on the device");
-}
-
-// In a declaration, a local device array is not yet allocated and a managed one has no twin.
-static void patch_early_inquiry(Patcher *patcher, Value *call)
-{
-    const Value *array = call->operands.items[0];
-    if (patcher->frame->when != WHEN_DECLARED || patcher->is_dual || !array)
-        return;
-    const Symbol *root = value_root(array);
-    if (storage_of(root) == STORAGE_LOCAL && root->scope == patcher->frame->scope)
-        inquire_of_local(patcher, call, array);
-    else if (storage_of(root) == STORAGE_MANAGED_STATIC && !call->constant)
-        require_evaluation(patcher, WHEN_LATER, call, "an object in managed memory");
 }
 
 static bool converts_boz(IntrinsicId id)
@@ -217,8 +176,13 @@ static void patch_operands(Patcher *patcher, Value *call)
         else
             patch_read(patcher, operand);
     }
-    if (class == CLASS_INQUIRY && call->operands.count > 0)
-        patch_early_inquiry(patcher, call);
+    // In a declaration, a local device array is not yet allocated.
+    const Value *array =
+        class == CLASS_INQUIRY && call->operands.count > 0 ? call->operands.items[0] : NULL;
+    const Symbol *root = array && !patcher->is_dual ? value_root(array) : NULL;
+    if (patcher->frame->is_specification && storage_of(root) == STORAGE_LOCAL &&
+        root->scope == patcher->frame->scope)
+        inquire_of_local(patcher, call, array);
 }
 
 void patch_intrinsic(Patcher *patcher, Value *call)
@@ -240,8 +204,6 @@ void patch_intrinsic(Patcher *patcher, Value *call)
         multiply_on_device(patcher, call);
         return;
     case INTRINSIC_MOVE_ALLOC:
-        patch_move_alloc(patcher, call);
-        return;
     case INTRINSIC_ASSOCIATED:
     case INTRINSIC_LOC:
         VEC_EACH (operand, call->operands)

@@ -1,9 +1,8 @@
 // Output fetches device data, and input goes through host copies.
-#include "codegen/host_fortran/statements/io.h"
+#include "codegen/host_fortran/statements/statements.h"
 
-#include "codegen/host_fortran/data/storage.h"
+#include "codegen/host_fortran/data/data.h"
 #include "codegen/host_fortran/lenient/lenient.h"
-#include "codegen/host_fortran/statements/expressions.h"
 
 // The specifiers that a statement other than inquire defines.
 static const char *const result_keywords[] = {"iostat", "iomsg", "size", "newunit", "id", NULL};
@@ -15,7 +14,10 @@ static void patch_item(Patcher *patcher, const Stmt *stmt, Expr *item, bool is_a
     if (item->kind == EXPR_IMPLIED_DO) {
         const LoopControl *control = item->implied_do.control;
         Expr *limits[] = {control->first, control->last, control->step};
+        bool was_inside = patcher->frame->in_implied_do;
+        patcher->frame->in_implied_do = true;
         patch_items(patcher, stmt, item->implied_do.items, false);
+        patcher->frame->in_implied_do = was_inside;
         for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
             patch_read_syntax(patcher, limits[i]);
             forgive_real_number(patcher, limits[i] ? limits[i]->info : NULL);
@@ -43,38 +45,19 @@ static ExprList patch_items(Patcher *patcher, const Stmt *stmt, ExprList given, 
 }
 
 // A namelist group holds a static variable's shadow, which therefore serves as the host copy.
-static void patch_member(Patcher *patcher, const Symbol *member, bool is_input)
-{
-    const Frame *frame = patcher->frame;
-    Storage storage = storage_of(member);
-    if (!space_is_device(member->space) && storage != STORAGE_MANAGED_STATIC)
-        return;
-    const char *name = scope_name_of(frame->scope, member);
-    if (storage < STORAGE_DEVICE_STATIC || !name) {
-        error_at(stmt_location(frame->stmt),
-                 "the %s variable '%s' in a namelist is not supported; it must be of fixed size, "
-                 "saved, and accessible here",
-                 space_spelling(member->space), member->name);
-        return;
-    }
-    const char *call =
-        text_format("call cufc_mirror_static(%s, %s, %s", site(patcher),
-                    object_operand(member->type, name), runtime_space(member->space, member->type));
-    add_layer(patcher, text_format("%s, %s)", call, logical_text(true)),
-              is_input ? text_format("%s, %s)", call, logical_text(false)) : NULL);
-}
-
 static void patch_namelist(Patcher *patcher, const Symbol *namelist, bool is_input)
 {
-    VEC_EACH (stmt, namelist->scope->unit->body) {
-        if ((*stmt)->kind != STMT_NAMELIST)
+    SymbolList members = namelist_members(namelist);
+    VEC_EACH (each, members) {
+        const Symbol *member = *each;
+        if (storage_of(member) < STORAGE_DEVICE_STATIC)
             continue;
-        VEC_EACH (group, (*stmt)->groups)
-            for (int i = 0; group->name == namelist->name && i < group->entities.count; i++) {
-                const Symbol *member = scope_find(namelist->scope, group->entities.items[i].name);
-                if (member)
-                    patch_member(patcher, member, is_input);
-            }
+        const char *call =
+            text_format("call cufc_mirror_static(%s, %s, %s", site(patcher),
+                        object_operand(member->type, scope_name_of(patcher->frame->scope, member)),
+                        runtime_space(member->space, member->type));
+        add_layer(patcher, text_format("%s, %s)", call, logical_text(true)),
+                  is_input ? text_format("%s, %s)", call, logical_text(false)) : NULL);
     }
 }
 

@@ -3,22 +3,11 @@
 
 #include "codegen/host_fortran/calls/c_interfaces.h"
 #include "codegen/host_fortran/calls/calls.h"
-#include "codegen/host_fortran/calls/externals.h"
-#include "codegen/host_fortran/calls/generics.h"
 #include "codegen/host_fortran/calls/launch.h"
-#include "codegen/host_fortran/calls/stubs.h"
-#include "codegen/host_fortran/data/allocation.h"
-#include "codegen/host_fortran/data/declarations.h"
-#include "codegen/host_fortran/data/entry.h"
-#include "codegen/host_fortran/data/modules.h"
-#include "codegen/host_fortran/data/openmp.h"
-#include "codegen/host_fortran/data/storage.h"
+#include "codegen/host_fortran/data/data.h"
 #include "codegen/host_fortran/lenient/imports.h"
 #include "codegen/host_fortran/lenient/lenient.h"
 #include "codegen/host_fortran/lenient/names.h"
-#include "codegen/host_fortran/statements/assignment.h"
-#include "codegen/host_fortran/statements/expressions.h"
-#include "codegen/host_fortran/statements/io.h"
 #include "parser/fortran/walk.h"
 
 static void read_part(Expr *expr, void *patcher)
@@ -26,26 +15,85 @@ static void read_part(Expr *expr, void *patcher)
     patch_read_syntax(patcher, expr);
 }
 
-static void patch_condition(Patcher *patcher, Expr *condition)
+// ---- The heads of constructs ----
+
+// Patches a scalar that steers a construct or a jump. Code that has to follow its evaluation cannot
+// wait for the end of the statement, so the value then goes to a variable first. Returns the lines
+// that open a block and set that variable, or NULL.
+static const char *evaluate_apart(Patcher *patcher, Expr *expr, bool is_condition)
 {
-    patch_read_syntax(patcher, condition);
-    forgive_condition(patcher, condition ? condition->info : NULL);
+    Frame frame;
+    frame_begin(patcher, &frame, patcher->frame->stmt);
+    patch_read_syntax(patcher, expr);
+    const Value *value = expr ? expr->info : NULL;
+    if (is_condition)
+        forgive_condition(patcher, expr ? expr->info : NULL);
+    patcher->frame = frame.outer;
+    if (!value || frame.layers.count == 0)
+        return NULL;
+    const char *name = fresh_name(patcher, "value");
+    const char *lines = text_format("%s = %s", name, edited_expr(patcher->edits, expr));
+    for (int i = frame.layers.count - 1; i >= 0; i--)
+        lines = join_lines(frame.layers.items[i].opening,
+                           join_lines(lines, frame.layers.items[i].closing));
+    edit_expr(patcher->edits, expr, name);
+    return text_format("block\n%s\n%s",
+                       is_condition                 ? text_format("logical :: %s", name)
+                       : type_is_known(value->type) ? declare_allocatable_like(patcher, value, name)
+                                                    : text_format("integer(8) :: %s", name),
+                       lines);
 }
 
-static void patch_loop_head(Patcher *patcher, Loop *loop)
+static void patch_head(Expr *expr, void *context)
 {
-    VEC_EACH (control, loop->controls) {
-        const Value *index = control->variable->info;
-        note_definition(patcher, index);
-        if (index && on_device(patcher, index))
-            error_at(index->at, "the variable of a host loop cannot be the %s variable '%s'",
-                     space_spelling(index->space), expr_text(index->syntax));
-        patch_read_syntax(patcher, control->first);
-        patch_read_syntax(patcher, control->last);
-        patch_read_syntax(patcher, control->step);
-    }
-    patch_condition(patcher, loop->condition);
+    Patcher *patcher = context;
+    const char *lines = evaluate_apart(patcher, expr, patcher->frame->stmt->kind == STMT_IF);
+    if (lines)
+        add_layer(patcher, lines, "end block");
 }
+
+// It may become an if construct within an else, whose branches cannot have the construct's name.
+static void patch_else(Patcher *patcher, const Stmt *branch)
+{
+    const char *lines = evaluate_apart(patcher, branch->condition, true);
+    const Stmt *construct = branch->parent;
+    const char *head =
+        branch->condition
+            ? text_format("if (%s) then", edited_expr(patcher->edits, branch->condition))
+            : "";
+    if (lines) {
+        edit_replace_first(patcher->edits, branch, text_format("else\n%s\n%s", lines, head));
+        edit_lead(patcher->edits, construct->end, "end if\nend block");
+    } else if (construct->construct_name && edit_of(patcher->edits, construct->end)) {
+        edit_replace_first(patcher->edits, branch, text_format("else %s", head));
+    }
+}
+
+static void patch_do(Patcher *patcher, const Stmt *stmt)
+{
+    VEC_EACH (control, stmt->loop->controls) {
+        note_definition(patcher, control->variable->info);
+        patch_head(control->first, patcher);
+        patch_head(control->last, patcher);
+        patch_head(control->step, patcher);
+    }
+    Expr *condition = stmt->loop->condition;
+    if (stmt->kind == STMT_CONCURRENT) {
+        patcher->frame->in_implied_do = true;
+        patch_read_syntax(patcher, condition);
+        forgive_condition(patcher, condition ? condition->info : NULL);
+        return;
+    }
+    const char *lines = evaluate_apart(patcher, condition, true);
+    if (!lines)
+        return;
+    edit_lead(patcher->edits, stmt->body.count > 0 ? stmt->body.items[0] : stmt->end,
+              text_format("%s\nif (.not. %s) exit\nend block", lines,
+                          edited_expr(patcher->edits, condition)));
+    edit_expr(patcher->edits, condition, ".true.");
+}
+
+// ---- Statements ----
 
 // gfortran has no two-byte reals, so no object can take such a branch.
 static bool drop_impossible_guard(Patcher *patcher, const Stmt *branch)
@@ -149,12 +197,17 @@ static bool patch_own_text(Patcher *patcher, Stmt *stmt)
         forgive_format_statement(patcher, stmt);
         break;
     case STMT_IF:
+    case STMT_SELECT_CASE:
+    case STMT_GOTO:
+    case STMT_ARITHMETIC_IF:
+        stmt_each_expr(stmt, patch_head, patcher);
+        break;
     case STMT_ELSE:
-        patch_condition(patcher, stmt->condition);
+        patch_else(patcher, stmt);
         break;
     case STMT_DO:
     case STMT_CONCURRENT:
-        patch_loop_head(patcher, stmt->loop);
+        patch_do(patcher, stmt);
         forgive_concurrent(patcher, stmt);
         break;
     case STMT_WHERE:
@@ -191,9 +244,6 @@ static bool patch_own_text(Patcher *patcher, Stmt *stmt)
         stmt_each_expr(stmt, read_part, patcher);
         forgive_type_spec(patcher, stmt->guard.type);
         break;
-    case STMT_SELECT_CASE:
-    case STMT_GOTO:
-    case STMT_ARITHMETIC_IF:
     case STMT_OTHER:
         stmt_each_expr(stmt, read_part, patcher);
         break;
@@ -203,32 +253,10 @@ static bool patch_own_text(Patcher *patcher, Stmt *stmt)
     return true;
 }
 
-static Evaluation evaluation_of(const Stmt *stmt)
-{
-    switch (stmt->kind) {
-    case STMT_ELSE:
-        return WHEN_LATER;
-    case STMT_DO:
-    case STMT_CONCURRENT:
-        return stmt->loop->condition ? WHEN_LATER : WHEN_ENTERING;
-    case STMT_IF:
-    case STMT_SELECT_CASE:
-    case STMT_SELECT_TYPE:
-    case STMT_SELECT_RANK:
-    case STMT_ASSOCIATE:
-    case STMT_GOTO:
-    case STMT_ARITHMETIC_IF:
-    case STMT_RETURN:
-        return WHEN_ENTERING;
-    default:
-        return stmt_is_executable(stmt) ? WHEN_BETWEEN : WHEN_DECLARED;
-    }
-}
-
 static void patch_statement(Patcher *patcher, Stmt *stmt)
 {
     Frame frame;
-    frame_begin(patcher, &frame, stmt, evaluation_of(stmt));
+    frame_begin(patcher, &frame, stmt);
     bool has_more = patch_own_text(patcher, stmt);
     frame_end(patcher);
     if (!has_more)
@@ -315,7 +343,7 @@ void patch_unit(Patcher *patcher, Unit *unit)
     patcher->uses = patcher->declarations = (StringList){0};
     patcher->formats = NULL;
     patcher->is_dual = unit->info->scope->is_device_code;
-    patcher->is_pure = procedure && is_declared_pure(procedure);
+    patcher->is_pure = procedure && symbol_is_pure(procedure);
     if (runs == RUNS_AS_KERNEL || runs == RUNS_ON_DEVICE)
         write_stub(patcher, unit);
     else

@@ -1,12 +1,82 @@
-// The walk over program units and their statements.
+// The walk over program units, and the rewrites of statements and expressions.
 #ifndef CUFC_CODEGEN_HOST_FORTRAN_STATEMENTS_STATEMENTS_H
 #define CUFC_CODEGEN_HOST_FORTRAN_STATEMENTS_STATEMENTS_H
 
 #include "codegen/host_fortran/patcher.h"
 
+// ---- statements.c ----
+
 void patch_unit(Patcher *patcher, Unit *unit);
 
 // Patches statements of host code, with everything inside them.
 void patch_statements(Patcher *patcher, StmtList statements);
+
+// ---- assignment.c ----
+
+void patch_assignment(Patcher *patcher, Stmt *stmt);
+void patch_pointer_assignment(Patcher *patcher, Stmt *stmt);
+
+// Patches the target of a pointer or the selector of an associate name.
+void patch_association(Patcher *patcher, Value *selector);
+
+// ---- expressions.c ----
+// Rewrites the expressions of host code, according to what the statement does with each. All
+// accept NULL, and each value must be patched only once.
+
+// The host needs its value: device data is fetched.
+void patch_read(Patcher *patcher, Value *value);
+
+// The same for any part of a statement, ranges and lists included.
+void patch_read_syntax(Patcher *patcher, Expr *expr);
+
+// The host defines it: device data is replaced by a host copy, which is then copied back. The copy
+// is of the whole array if the subscripts may change while the statement runs.
+void patch_written(Patcher *patcher, Value *value, bool has_settled_subscripts);
+
+// Only its address is needed. Anything but a variable is read.
+void patch_address(Patcher *patcher, Value *value);
+
+// Only its type and shape are needed. Anything but a variable is read.
+void patch_inquired(Patcher *patcher, Value *value);
+
+// Patches it as for its address, and returns it as an operand of the runtime's procedures.
+const char *patch_operand(Patcher *patcher, Value *value);
+
+// The same for a value that is already patched.
+const char *operand_text(Patcher *patcher, Value *value);
+
+// The first element of a patched array or section.
+const char *first_element(Patcher *patcher, const Value *array);
+
+// Whether the runtime can take it as an operand only through cufc_view.
+bool needs_view(const Patcher *patcher, Value *value);
+
+// `text`, of the given type, as an operand.
+const char *object_operand(Type type, const char *text);
+
+// The further arguments with which the runtime finds part of a static variable from its shadow,
+// with a comma before them; "" for any other value.
+const char *shadow_arguments(Patcher *patcher, Value *value);
+
+// Evaluates a patched expression once, ahead of the statement, and returns a name for a copy.
+const char *hoist_value(Patcher *patcher, const Value *value);
+
+// The same, with a copy that may be defined.
+const char *hoist_variable(Patcher *patcher, const Value *value);
+
+// A call that copies between two operands.
+const char *copy_call(Patcher *patcher, Type type, bool to_view, const char *to, const char *from);
+
+// Makes the statement wait for earlier work on the device.
+void wait_for_device(Patcher *patcher);
+
+// ---- intrinsics.c ----
+
+// Patches a VALUE_INTRINSIC, which may be a subroutine's.
+void patch_intrinsic(Patcher *patcher, Value *call);
+
+// ---- io.c ----
+
+void patch_io(Patcher *patcher, Stmt *stmt);
 
 #endif

@@ -78,18 +78,6 @@ static bool is_pointer(const Value *value)
            value->intrinsic == INTRINSIC_NULL;
 }
 
-// Shared data cannot be declared a target, so it passes for one.
-static bool is_target(const Value *value)
-{
-    for (const Value *part = value; part && value_is_designator(part); part = part->base) {
-        if (value_has(part, ATTR_POINTER) || value_has(part, ATTR_TARGET))
-            return true;
-        if (part->kind == VALUE_SYMBOL && part->symbol->selector)
-            return is_target(part->symbol->selector);
-    }
-    return is_pointer(value) || value->space == SPACE_SHARED;
-}
-
 void check_pointer_assignment(const Value *pointer, const Value *target, bool remaps)
 {
     if (!is_known(pointer) || !is_known(target))
@@ -102,7 +90,8 @@ void check_pointer_assignment(const Value *pointer, const Value *target, bool re
     else if (!remaps && pointer->rank != target->rank)
         error_at(target->at, "%s has rank %d, but %s has rank %d", quote(pointer), pointer->rank,
                  quote(target), target->rank);
-    else if (!is_target(target))
+    // Shared data cannot be declared a target, so it passes for one.
+    else if (!value_is_target(target) && !is_pointer(target) && target->space != SPACE_SHARED)
         error_at(target->at, "%s is neither a target nor a pointer", quote(target));
 }
 

@@ -47,6 +47,17 @@ bool value_has(const Value *value, AttrKind attribute)
     return is_whole(value) && symbol_has(value->symbol, attribute);
 }
 
+bool value_is_target(const Value *value)
+{
+    for (; value && value_is_designator(value); value = value->base) {
+        if (value_has(value, ATTR_POINTER) || value_has(value, ATTR_TARGET))
+            return true;
+        if (value->kind == VALUE_SYMBOL && value->symbol->selector)
+            return value_is_target(value->symbol->selector);
+    }
+    return false;
+}
+
 bool value_is_whole_array(const Value *value)
 {
     return is_whole(value) && value->symbol->rank != 0 && value->symbol->rank != RANK_UNKNOWN;

@@ -110,6 +110,9 @@ Symbol *value_last_symbol(const Value *value);
 // Whether it is all of a variable or component that has the attribute, such as ATTR_POINTER.
 bool value_has(const Value *value, AttrKind attribute);
 
+// Whether it is part of a target, or is reached through a pointer.
+bool value_is_target(const Value *value);
+
 // An array without subscripts of its own, which keeps its declared bounds.
 bool value_is_whole_array(const Value *value);
 

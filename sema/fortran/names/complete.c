@@ -332,21 +332,12 @@ static void complete_declared_procedure(const Context *context, Symbol *symbol,
     symbol->initial = analyse_expr(context, pending->initial);
 }
 
-static bool is_external(const Symbol *procedure)
-{
-    if (procedure->is_dummy || procedure->owner || symbol_has(procedure, ATTR_POINTER) ||
-        symbol_has(procedure, ATTR_MODULE))
-        return false;
-    const Stmt *interface = procedure->unit ? procedure->unit->interface : NULL;
-    return !procedure->unit || (interface && !interface->interface.abstract);
-}
-
 // An interface with a binding label of its own is not for the file's procedure of the same name.
 static bool is_bound_elsewhere(const Symbol *symbol)
 {
     const Symbol *namesake = symbol->kind == SYMBOL_PROCEDURE ? symbol->definition : NULL;
     const char *label = symbol->bind_name;
-    return namesake && label && *label && is_external(symbol) &&
+    return namesake && label && *label && symbol_is_external(symbol) &&
            !text_equal(label, namesake->bind_name) && !text_equal(label, symbol->name) &&
            !text_equal(label, text_format("%s_", symbol->name));
 }
@@ -362,7 +353,7 @@ static void complete_any_procedure(const Context *context, Symbol *symbol, Pendi
     } else {
         complete_declared_procedure(context, symbol, pending);
     }
-    if (is_external(symbol))
+    if (symbol_is_external(symbol) && symbol->scope->kind != SCOPE_FILE)
         symbol->definition = table_get(symbol->scope->names->analysis->externals, symbol->name);
     complete(symbol->definition);
 }

@@ -71,6 +71,26 @@ bool symbol_is_elemental(const Symbol *procedure)
     return symbol_has(procedure, ATTR_ELEMENTAL);
 }
 
+bool symbol_is_pure(const Symbol *procedure)
+{
+    return !symbol_has(procedure, ATTR_IMPURE) &&
+           (symbol_has(procedure, ATTR_PURE) || symbol_is_elemental(procedure));
+}
+
+bool symbol_is_external(const Symbol *symbol)
+{
+    if (!symbol || symbol->kind != SYMBOL_PROCEDURE || symbol->is_dummy || symbol->owner ||
+        symbol_has(symbol, ATTR_POINTER) || symbol_has(symbol, ATTR_MODULE))
+        return false;
+    const Unit *unit = symbol->interface ? NULL : symbol->unit;
+    return !unit || !unit->parent || (unit->interface && !unit->interface->interface.abstract);
+}
+
+bool has_fortran_linkage(const Symbol *symbol)
+{
+    return symbol_is_external(symbol) && !symbol->bind_name && symbol->runs != RUNS_ON_DEVICE;
+}
+
 bool space_is_device(MemorySpace space)
 {
     return space >= SPACE_DEVICE;

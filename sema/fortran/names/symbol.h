@@ -109,8 +109,9 @@ struct Symbol {
     bool is_dummy, is_result;
     bool is_index; // of an implied do, a forall or a do concurrent, and local to it
     bool is_equivalenced;
-    bool has_namesake; // some scope gets its name from another module too
-    bool acc_declared; // named by `!$acc declare`
+    bool is_host_scalar; // a scalar dummy whose value its host procedure reads or defines
+    bool has_namesake;   // some scope gets its name from another module too
+    bool acc_declared;   // named by `!$acc declare`
     Intent intent;
     unsigned ignored;     // IgnoreFlags
     const char *common;   // its block: "" for blank common, NULL for none
@@ -220,6 +221,16 @@ bool symbol_is_contiguous(const Symbol *symbol);
 
 // Whether calls of it apply to arrays element by element.
 bool symbol_is_elemental(const Symbol *procedure);
+
+// Whether it is declared pure, or elemental and not impure.
+bool symbol_is_pure(const Symbol *procedure);
+
+// Whether it is an external procedure: its definition, an interface body or a mere declaration.
+// Accepts NULL.
+bool symbol_is_external(const Symbol *symbol);
+
+// Whether it is one that host objects know by its Fortran name.
+bool has_fortran_linkage(const Symbol *symbol);
 
 // Whether host code cannot touch it: device, constant, shared or thread memory.
 bool space_is_device(MemorySpace space);

@@ -11,5 +11,5 @@ int refused(int n, int *a)
     for (int i = 0; i < n; i++)
         for (int j = 0; j < i; j++)
             a[i * n + j] = lane() + only_there();
-    return counter + only_there() + lane();
+    return counter + only_there();
 }

@@ -1,0 +1,146 @@
+// Declarations, storage and allocation of the user's data in host code.
+#ifndef CUFC_CODEGEN_HOST_FORTRAN_DATA_DATA_H
+#define CUFC_CODEGEN_HOST_FORTRAN_DATA_DATA_H
+
+#include "codegen/host_fortran/patcher.h"
+
+// ---- storage.c ----
+
+// The runtime's name for the memory that data of this space and type is given, or NULL for the
+// ordinary heap.
+const char *runtime_space(MemorySpace space, Type type);
+
+// Whether it is declared to be in device or constant memory.
+bool on_device(const Patcher *patcher, const Value *value);
+
+// The name at the start of a designator, or NULL.
+Value *root_of(Value *value);
+
+// The static device variable of which a designator is part, or NULL.
+Value *shadow_of(const Patcher *patcher, Value *value);
+
+// A type as in a declaration in `scope`.
+const char *type_text(Patcher *patcher, Scope *scope, Type type);
+
+// Whether both are known, numeric and different.
+bool needs_numeric_conversion(Type to, Type from);
+
+// An expression converted to a numeric type.
+const char *converted(Patcher *patcher, const char *expression, Type type);
+
+// Declares an allocatable that can hold `value`.
+const char *declare_allocatable_like(Patcher *patcher, const Value *value, const char *name);
+
+// The same, followed by a statement that leaves it unallocated.
+const char *declare_empty_like(Patcher *patcher, const Value *value, const char *name);
+
+// Deallocates a local that -fno-automatic has kept from an earlier call.
+const char *release_saved(const char *name);
+
+// The parenthesised bounds with which an allocatable takes `value`, written as `text`; "" for a
+// scalar.
+const char *bounds_like(const Value *value, const char *text);
+
+// The declared bounds of a variable whose shape is constant, as in "(0:9, 1:3)"; "" for a scalar.
+const char *constant_bounds(const Symbol *symbol);
+
+// "(:, :)", or "" for a scalar.
+const char *deferred_shape(int rank);
+
+// "(1, 1, last)".
+const char *sequence_shape(int rank, const char *last);
+
+// ---- overlays.c ----
+// An overlay is a generated variable that lies at a given address. That of a static variable has
+// the shape of its shadow and the address of its real data.
+
+// Replaces the name of a static device variable by that of its overlay.
+void redirect_to_overlay(Patcher *patcher, Value *root);
+
+// Gives the static managed variables that a scope's statements name overlays of the same names.
+// The layer must enclose all those statements.
+Layer managed_overlays(Patcher *patcher, Scope *scope, StmtList body);
+
+// Puts an overlay of any type round the statement and returns its name. Its shape is that of the
+// array expression `like`; without one, it has an assumed size.
+const char *add_overlay(Patcher *patcher, const char *address, Type type, int rank,
+                        const char *like);
+
+// ---- declarations.c ----
+
+// Patches a type declaration, attribute or parameter statement.
+void patch_declaration(Patcher *patcher, Stmt *stmt);
+
+// Takes the CUDA prefixes off a procedure that stays on the host.
+void patch_heading(Patcher *patcher, const Unit *unit);
+
+bool is_cuda_attribute(AttrKind kind);
+
+// Takes one attribute out of a type declaration.
+void remove_attribute(Patcher *patcher, const Stmt *stmt, const AttrSpec *attribute);
+
+// Takes out the entities whose flags are set, and the statement if that leaves none.
+void remove_entities(Patcher *patcher, const Stmt *stmt, const bool *is_removed);
+
+// Gives an array another shape, which is in parentheses.
+void redeclare_shape(Patcher *patcher, const Symbol *array, const char *shape);
+
+// ---- entry.c ----
+
+// Call it once `body` is patched. `terminator` is the statement that follows the body.
+void patch_entry(Patcher *patcher, Scope *scope, StmtList body, const Stmt *terminator);
+
+// ---- allocation.c ----
+// Allocation in device, managed and pinned memory. gfortran does the allocating; the runtime is
+// told beforehand where the memory must come from.
+
+// `allocate (what)` in a runtime_space(), which may be NULL.
+const char *allocate_in(Patcher *patcher, const char *space, const char *what, Location at);
+
+// Bounds that are evaluated ahead of an allocation, because doing so might itself allocate.
+typedef struct {
+    StringList associations;
+} EarlyBounds;
+
+// The text to use for a patched bound, in lines that then go through with_early_bounds().
+const char *early_bound(Patcher *patcher, EarlyBounds *early, Value *bound);
+const char *with_early_bounds(const EarlyBounds *early, const char *lines);
+
+// The runtime_space() that an allocatable or pointer is allocated in.
+const char *allocation_space(const Patcher *patcher, const Value *object);
+
+// Whether copying an object of the type allocates components outside ordinary memory.
+bool owns_cuda_components(Type type);
+
+// An object and its copy on the device have the same components.
+bool shares_components(const Patcher *patcher, const Value *target, const Value *source);
+const char *sharing_call(Patcher *patcher, const char *to, const char *from);
+
+// Makes the components that `lines` copy into `target` land in the memory of their originals.
+const char *as_deep_copy(Patcher *patcher, const char *lines, const char *target);
+
+// Makes the components that `lines` copy from `source` land where `target`, written as `text`,
+// needs them. Returns `lines` itself if that is ordinary memory.
+const char *placing_components(Patcher *patcher, const char *lines, const Value *target,
+                               const char *text, const Value *source);
+
+void patch_allocate(Patcher *patcher, Stmt *stmt);
+
+// For deallocate and nullify.
+void patch_release(Patcher *patcher, Stmt *stmt);
+
+// Replaces the current statement, a c_f_pointer onto an allocatable, whose arguments are patched.
+void adopt_memory(Patcher *patcher, const Value *address, const Value *target, const Value *shape);
+
+// ---- modules.c ----
+
+// Adds the exporters of a module's or submodule's device data, and the digest of its summary.
+void complete_module(Patcher *patcher, Unit *module);
+
+// ---- openmp.c ----
+
+// Reports the clauses that would make gfortran copy such data on the host. Call it before the unit
+// is patched, since a private clause may change where a variable lives.
+void read_openmp_clauses(const Patcher *patcher, const Unit *unit);
+
+#endif
