@@ -126,18 +126,22 @@ static uint64_t next_share(cufc_cpu_launch *launch)
 }
 
 // Blocks with fibers start strictly in order, one by one, because a block may wait for an earlier
-// one.
+// one. Others may be asked to run last first, which shows up those that depend on each other.
 static void take_shares(cufc_cpu_launch *launch, int number, uint64_t share)
 {
     uint64_t blocks = cufc_cpu_volume(launch->call.grid);
-    uint64_t size =
-        launch->kernel->run_thread ? 1 : MAX(blocks / (launch->team_size * SHARES_PER_WORKER), 1);
+    bool reverses = !launch->kernel->run_thread && getenv("CUFC_CPU_REVERSE");
+    uint64_t size = launch->kernel->run_thread || reverses
+                        ? 1
+                        : MAX(blocks / (launch->team_size * SHARES_PER_WORKER), 1);
     if (share * size >= blocks)
         return;
     cufc_cpu_worker *worker = cufc_cpu_begin_work(launch, number);
     for (; share * size < blocks && launch->error == cudaSuccess; share = next_share(launch))
-        cufc_cpu_run_blocks(worker, cufc_cpu_position(share * size, launch->call.grid),
-                            MIN(size, blocks - share * size));
+        cufc_cpu_run_blocks(
+            worker,
+            cufc_cpu_position(reverses ? blocks - 1 - share : share * size, launch->call.grid),
+            MIN(size, blocks - share * size));
     cufc_cpu_end_work(worker);
 }
 

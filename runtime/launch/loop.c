@@ -3,6 +3,7 @@
 
 #include "core/stop.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -163,8 +164,8 @@ static dim3 given_grid(const cufc_launch *launch)
 
 static void share_among_cores(cufc_launch *launch, int64_t iterations)
 {
-    int64_t shares =
-        launch->kernel->work > 1 ? cufc_ceiling_ratio(iterations, CPU_LIGHT_SHARE) : iterations;
+    bool is_light = launch->kernel->work > 1 && !getenv("CUFC_CPU_REVERSE");
+    int64_t shares = is_light ? cufc_ceiling_ratio(iterations, CPU_LIGHT_SHARE) : iterations;
     launch->request->loop->tile_count = iterations;
     launch->block = (dim3){1, 1, 1};
     launch->grid = (dim3){at_most(shares, CPU_BLOCKS), 1, 1};

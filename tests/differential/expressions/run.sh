@@ -3,7 +3,7 @@
 # program. It stops at the first difference and keeps the folder, where generated.f90 has the case.
 set -eu
 here=$(dirname "$(realpath "$0")")
-CUFC=$(realpath "${CUFC:-$here/../../build/bin/cufc}")
+CUFC=$(realpath "${CUFC:-$here/../../../build/bin/cufc}")
 export CUFC
 programs=${1:-10}
 first=${2:-1}
