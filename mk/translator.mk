@@ -60,4 +60,4 @@ $(foreach folder,$(FOLDERS),$(eval $(folder): \
 $(CUFC): | $(BUILD)/lib/cufc/renames
 $(BUILD)/lib/cufc/renames: runtime/interpose/renames.in $(wildcard runtime/mpi/*.def)
 	@mkdir -p $(@D)
-	$(CC) -E -P -x c -Iruntime $< | tr ';' '\n' >$@
+	$(CC) -E -P -x c -Iruntime $< | tr ';' '\n' | sed -n 's/^ *\(.\)/\1/; /[^ ]/p' >$@

@@ -1,7 +1,5 @@
 // Packs strided device data for dummies that need it contiguous. gfortran's own calls for this
 // are renamed to come here, and host data is passed on to libgfortran.
-#include "interpose/pack.h"
-
 #include "copy/copy.h"
 #include "copy/transfer.h"
 #include "core/stop.h"
@@ -10,8 +8,6 @@
 
 void *_gfortran_internal_pack(const cufc_descriptor *actual);
 void _gfortran_internal_unpack(const cufc_descriptor *actual, const void *packed);
-
-cufc_unpack_hook *_Atomic cufc_defer_unpack;
 
 // Host code may be the callee, so managed data stays managed.
 static cufc_space packing_space(const cufc_section *actual)
@@ -35,16 +31,16 @@ static void *pack(const char *site, const cufc_section *actual, cufc_space space
     void *buffer =
         space == CUFC_HOST ? cufc_host_buffer(site, bytes) : cufc_allocate(site, space, bytes);
     cufc_section packed = cufc_packed_like(actual, actual->element, buffer);
+    if (space != CUFC_HOST)
+        cufc_set_origin(buffer, actual);
     (space == CUFC_HOST ? cufc_copy_in_host : copy_and_wait)(site, &packed, actual);
     return buffer;
 }
 
 static void unpack(const char *site, const cufc_section *actual, void *buffer)
 {
-    cufc_unpack_hook *defer = cufc_defer_unpack;
     cufc_section packed = cufc_packed_like(actual, actual->element, buffer);
-    if (!defer || !defer(buffer, actual))
-        copy_and_wait(site, actual, &packed);
+    copy_and_wait(site, actual, &packed);
 }
 
 // libgfortran ignores the span too: gfortran packs components by itself.

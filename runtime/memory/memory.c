@@ -11,6 +11,7 @@
 
 typedef struct record {
     cufc_block block;
+    cufc_section *origin; // owned, or null
     int holds;
     bool is_shared, has_lost_owner; // of a live block that objects share
     struct record *prev, *next;     // among live blocks
@@ -71,6 +72,7 @@ static void erase(void **tree, record *erased)
 {
     --*cufc_filter_slot(erased->block.address);
     tdelete(erased, tree, compare_ranges);
+    free(erased->origin);
     free(erased);
 }
 
@@ -280,6 +282,26 @@ void cufc_forget_array_stream(cudaStream_t stream)
         if (each->block.stream == stream)
             each->block.has_stream = false;
     pthread_mutex_unlock(&lock);
+}
+
+void cufc_set_origin(const void *packed, const cufc_section *origin)
+{
+    cufc_section *kept = cufc_host_buffer(NULL, sizeof *kept);
+    *kept = *origin;
+    pthread_mutex_lock(&lock);
+    find(&live_tree, packed)->origin = kept;
+    pthread_mutex_unlock(&lock);
+}
+
+char *cufc_find_origin(const void *address, cufc_section *origin)
+{
+    pthread_mutex_lock(&lock);
+    const record *found = find(&live_tree, address);
+    char *packed = found && found->origin ? found->block.address : NULL;
+    if (packed)
+        *origin = *found->origin;
+    pthread_mutex_unlock(&lock);
+    return packed;
 }
 
 void cufc_forget_blocks(int device)

@@ -2,6 +2,8 @@
 #ifndef CUFC_MEMORY_MEMORY_H
 #define CUFC_MEMORY_MEMORY_H
 
+#include "core/section.h"
+
 #include <cuda_runtime.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -53,6 +55,10 @@ bool cufc_array_stream(const void *address, cudaStream_t *stream);
 bool cufc_set_array_stream(const void *address, cudaStream_t stream);
 // For a stream that is about to be destroyed.
 void cufc_forget_array_stream(cudaStream_t stream);
+// A block may be the packed copy of a strided argument, its origin, which a non-blocking MPI call
+// must still reach once the copy is gone. The second gives the start of such a copy, or null.
+void cufc_set_origin(const void *packed, const cufc_section *origin);
+char *cufc_find_origin(const void *address, cufc_section *origin);
 // For a device that is about to be reset. Its blocks may still be released, to no effect.
 void cufc_forget_blocks(int device);
 // Notes that the program has used memory from another allocator.

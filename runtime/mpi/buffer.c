@@ -1,116 +1,121 @@
-// Moves a message's bytes, and no others, between the device and pinned memory. Bytes in between
-// may belong to another unfinished receive.
+// Moves a message's bytes, and no others, between the program's data and the stand-in. Bytes in
+// between may belong to another unfinished receive.
 #include "mpi/buffer.h"
 
 #include "copy/copy.h"
-#include "core/stop.h"
-#include "memory/memory.h"
+#include "memory/statics.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-// The distance between elements in the stand-in, and the offset of the first byte of one.
-static int64_t staged_extent(const cufc_mpi_buffer *buffer)
+static bool is_packed(const cufc_mpi_buffer *buffer, const cufc_mpi_piece *piece)
 {
-    return buffer->layout ? buffer->shape.bytes : buffer->shape.extent;
+    return piece->type.layout && !buffer->keeps_holes;
 }
 
-static int64_t staged_first(const cufc_mpi_buffer *buffer)
+int64_t cufc_mpi_staged_extent(const cufc_mpi_buffer *buffer, const cufc_mpi_piece *piece)
 {
-    return buffer->layout ? 0 : buffer->shape.first;
-}
-
-static int64_t staged_bytes(const cufc_mpi_buffer *buffer, int64_t count)
-{
-    int64_t last = buffer->layout ? buffer->shape.bytes : buffer->shape.reach;
-    return (count - 1) * staged_extent(buffer) + last;
+    return is_packed(buffer, piece) ? piece->type.shape.bytes : piece->type.shape.extent;
 }
 
 void cufc_mpi_open(cufc_mpi_buffer *buffer)
 {
-    int64_t low = INT64_MAX;
-    int64_t high = INT64_MIN;
-    for (int i = 0; i < buffer->piece_count; i++) {
-        cufc_mpi_piece piece = buffer->pieces[i];
-        low = piece.first < low ? piece.first : low;
-        high = piece.first + piece.count > high ? piece.first + piece.count : high;
+    enum { ALIGNMENT = 16 };
+    int64_t low = INT64_MAX, high = INT64_MIN;
+    for (const cufc_mpi_piece *p = buffer->pieces; p < buffer->pieces + buffer->piece_count; p++) {
+        cufc_mpi_shape shape = p->type.shape;
+        int64_t first = p->staged_offset + (is_packed(buffer, p) ? 0 : shape.first);
+        int64_t to_last = (p->count - 1) * cufc_mpi_staged_extent(buffer, p);
+        int64_t start = first + (to_last < 0 ? to_last : 0);
+        int64_t end = start + llabs(to_last) + (is_packed(buffer, p) ? shape.bytes : shape.reach);
+        low = start < low ? start : low;
+        high = end > high ? end : high;
     }
-    size_t bytes = (size_t)staged_bytes(buffer, high - low);
-    buffer->pinned = cufc_allocate_staging(buffer->site, CUFC_PINNED, bytes);
-    buffer->stand_in = buffer->pinned - low * staged_extent(buffer) - staged_first(buffer);
+    low &= -ALIGNMENT;
+    buffer->block = cufc_allocate_staging(buffer->site, buffer->space, (size_t)(high - low));
+    buffer->stand_in = buffer->block - low;
 }
 
-static void finish(const cufc_mpi_buffer *buffer)
+static void copy(const cufc_mpi_buffer *buffer, const cufc_section *data,
+                 const cufc_section *stand_in, bool stores)
 {
-    cufc_check(cudaStreamSynchronize(cufc_default_stream()), buffer->site, "staging");
+    cufc_copy(buffer->site, stores ? data : stand_in, stores ? stand_in : data);
+    if (buffer->space == CUFC_DEVICE || !cufc_is_contiguous(data))
+        cufc_check(cudaStreamSynchronize(cufc_default_stream()), buffer->site, "staging");
 }
 
-static void copy_bytes(const char *site, char *device, char *host, int64_t bytes, bool to_device)
+static void move_pieces(const cufc_mpi_buffer *buffer, char *address, int64_t most, bool stores)
 {
-    cufc_section far = cufc_section_of_bytes(device, (size_t)bytes);
-    cufc_section near = cufc_section_of_bytes(host, (size_t)bytes);
-    cufc_copy(site, to_device ? &far : &near, to_device ? &near : &far);
-}
-
-static void copy_packed(const cufc_mpi_buffer *buffer, char *device, char *host, int64_t bytes,
-                        bool to_device)
-{
-    char *packed = cufc_allocate_staging(buffer->site, CUFC_DEVICE, (size_t)bytes);
-    if (to_device)
-        copy_bytes(buffer->site, packed, host, bytes, true);
-    cufc_check(cufc_mpi_launch_gather(buffer->layout, packed, device, bytes, to_device,
-                                      cufc_default_stream()),
-               buffer->site, "staging");
-    if (!to_device)
-        copy_bytes(buffer->site, packed, host, bytes, false);
-    finish(buffer);
-    cufc_recycle(packed);
-}
-
-static void copy_pieces(const cufc_mpi_buffer *buffer, int64_t most_bytes, bool to_device)
-{
-    for (int i = 0; i < buffer->piece_count && most_bytes > 0; i++) {
-        cufc_mpi_piece piece = buffer->pieces[i];
-        int64_t bytes = staged_bytes(buffer, piece.count);
-        bytes = bytes < most_bytes ? bytes : most_bytes;
-        char *device = buffer->device + piece.first * buffer->shape.extent + staged_first(buffer);
-        char *host = buffer->stand_in + piece.first * staged_extent(buffer) + staged_first(buffer);
-        if (buffer->layout)
-            copy_packed(buffer, device, host, bytes, to_device);
-        else
-            copy_bytes(buffer->site, device, host, bytes, to_device);
+    for (const cufc_mpi_piece *p = buffer->pieces; p < buffer->pieces + buffer->piece_count; p++) {
+        int64_t bytes = p->count * p->type.shape.bytes;
+        cufc_mpi_move move = {address + p->offset, buffer->stand_in + p->staged_offset,
+                              bytes < most ? bytes : most, is_packed(buffer, p), stores};
+        int64_t first = p->type.shape.first;
+        if (p->type.layout) {
+            cufc_mpi_move_elements(buffer->site, &p->type, move);
+            if (stores)
+                cufc_constant_changed(move.spread + first);
+        } else {
+            cufc_section data = cufc_section_of_bytes(move.spread + first, (size_t)move.bytes);
+            cufc_section stand_in = cufc_section_of_bytes(move.copy + first, (size_t)move.bytes);
+            copy(buffer, &data, &stand_in, stores);
+        }
     }
+}
+
+// While the compiler's packed copy lives it is the data, since it will be copied back.
+static bool has_lost_packed_copy(const cufc_mpi_buffer *buffer)
+{
+    cufc_section now;
+    const cufc_section *then = &buffer->origin;
+    if (!buffer->has_origin || !buffer->packed)
+        return buffer->has_origin;
+    return cufc_find_origin(buffer->packed, &now) != buffer->packed || now.base != then->base ||
+           now.rank != then->rank || !cufc_conforms(&now, then) ||
+           memcmp(now.stride, then->stride, (size_t)now.rank * sizeof *now.stride) != 0;
+}
+
+static void transfer(const cufc_mpi_buffer *buffer, int64_t most, bool stores)
+{
+    if (!has_lost_packed_copy(buffer)) {
+        move_pieces(buffer, buffer->address, most, stores);
+        return;
+    }
+    const cufc_section *origin = &buffer->origin;
+    const cufc_mpi_piece *first = buffer->pieces;
+    int64_t bytes = (int64_t)cufc_bytes(origin);
+    if (buffer->piece_count == 1 && !first->type.layout && most >= bytes &&
+        first->count * first->type.shape.bytes == bytes) {
+        char *whole = buffer->stand_in + first->staged_offset + first->type.shape.first;
+        cufc_section stand_in = cufc_packed_like(origin, origin->element, whole);
+        copy(buffer, origin, &stand_in, stores);
+        return;
+    }
+    char *temporary = cufc_allocate_staging(buffer->site, CUFC_DEVICE, (size_t)bytes);
+    cufc_section packed = cufc_packed_like(origin, origin->element, temporary);
+    copy(buffer, origin, &packed, false);
+    move_pieces(buffer, temporary + (buffer->address - buffer->packed), most, stores);
+    if (stores)
+        copy(buffer, origin, &packed, true);
+    cufc_recycle(temporary);
 }
 
 void cufc_mpi_load(const cufc_mpi_buffer *buffer)
 {
-    if (buffer->refreshes_copy) {
-        cufc_section packed =
-            cufc_packed_like(&buffer->actual, buffer->actual.element, buffer->device);
-        cufc_copy(buffer->site, &packed, &buffer->actual);
-    }
     if (buffer->is_read)
-        copy_pieces(buffer, INT64_MAX, false);
+        transfer(buffer, INT64_MAX, false);
 }
 
 void cufc_mpi_store(const cufc_mpi_buffer *buffer, int64_t bytes)
 {
-    if (!buffer->is_written)
-        return;
-    copy_pieces(buffer, bytes, true);
-    if (buffer->has_actual) {
-        cufc_section packed =
-            cufc_packed_like(&buffer->actual, buffer->actual.element, buffer->device);
-        cufc_copy(buffer->site, &buffer->actual, &packed);
-        finish(buffer);
-    }
+    if (buffer->is_written && bytes > 0)
+        transfer(buffer, bytes, true);
 }
 
 void cufc_mpi_close(cufc_mpi_buffer *buffer)
 {
-    if (buffer->has_actual)
-        cufc_recycle(buffer->device);
-    if (buffer->layout)
-        cufc_mpi_drop_layout(buffer->layout);
-    cufc_recycle(buffer->pinned);
+    for (int i = 0; i < buffer->piece_count; i++)
+        cufc_mpi_drop_type(&buffer->pieces[i].type);
+    cufc_recycle(buffer->block);
     free(buffer->pieces);
 }

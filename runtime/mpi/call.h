@@ -15,31 +15,42 @@ typedef struct {
     const char *name, *signature; // as in calls.def
     cufc_mpi_routine *routine;
     bool has_descriptors; // as its buffers, in MPICH's mpi_f08
-    bool has_wide_counts; // likewise
+    bool has_wide_counts;
+} cufc_mpi_binding;
+
+typedef struct {
+    cufc_mpi_binding is;
     void *arguments[CUFC_MPI_MOST_ARGUMENTS];
 } cufc_mpi_call;
 
-// The place of the argument with this letter, or null.
-static inline void **cufc_mpi_slot(cufc_mpi_call *call, char letter)
+// Whether the signature has any of these letters.
+static inline bool cufc_mpi_has(const cufc_mpi_call *call, const char *letters)
 {
-    const char *found = strchr(call->signature, letter);
-    return found ? &call->arguments[found - call->signature] : NULL;
+    return strpbrk(call->is.signature, letters) != NULL;
 }
 
-static inline int *cufc_mpi_argument(cufc_mpi_call *call, char letter)
+// The place of the first argument that has one of these letters, or null.
+static inline void **cufc_mpi_slot(cufc_mpi_call *call, const char *letters)
 {
-    void **slot = cufc_mpi_slot(call, letter);
+    const char *found = strpbrk(call->is.signature, letters);
+    return found ? &call->arguments[found - call->is.signature] : NULL;
+}
+
+static inline int *cufc_mpi_argument(cufc_mpi_call *call, const char *letters)
+{
+    void **slot = cufc_mpi_slot(call, letters);
     return slot ? *slot : NULL;
 }
 
-// Calls the library. False if that reported an error.
-bool cufc_mpi_forward(const cufc_mpi_call *call);
+// Calls the library, and returns its error code.
+int cufc_mpi_forward(const cufc_mpi_call *call);
 
 // The handlers, each of which forwards its call.
 void cufc_mpi_communicate(cufc_mpi_call *call);
 void cufc_mpi_complete(cufc_mpi_call *call);
 void cufc_mpi_start(cufc_mpi_call *call);
 void cufc_mpi_free_request(cufc_mpi_call *call);
-void cufc_mpi_free_type(cufc_mpi_call *call);
+void cufc_mpi_synchronise(cufc_mpi_call *call);
+void cufc_mpi_end_split(cufc_mpi_call *call);
 
 #endif

@@ -1,172 +1,199 @@
-// Learns a datatype's layout by experiment, which serves every constructor alike: MPI_Unpack marks
-// the bytes that it covers, and MPI_Pack of their offsets, a byte at a time, gives their order.
+// Keeps each datatype's runs as an attribute of it, so that they go when it does, whoever frees it.
 #include "mpi/layout.h"
 
-#include "copy/copy.h"
+#include "core/events.h"
 #include "core/stop.h"
 #include "memory/memory.h"
-#include "mpi/call.h"
 #include "mpi/library.h"
 
-#include <limits.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
-typedef struct known_layout {
-    cufc_mpi_layout layout;
-    int type, device;
-    cufc_mpi_shape shape;
-    int users; // the datatype itself, and unfinished messages
-    struct known_layout *next;
-} known_layout;
+struct cufc_mpi_layout {
+    cufc_mpi_type type;
+    cufc_mpi_runs runs;
+    int64_t alignment_bits;
+    char *on_device; // an address that a datatype of addresses holds
+    bool has_host_part;
+    atomic_int users;    // the datatype itself, and unfinished messages
+    cufc_mpi_run *table; // the runs on one device, or null
+    int table_device, table_resets;
+};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static known_layout *known;
+static int keys[2]; // by whether the datatype holds addresses
+static atomic_int resets;
 
-cufc_mpi_shape cufc_mpi_shape_of(int type)
+static void count_reset(void)
 {
-    int error = 0;
-    intptr_t lower = 0, extent = 0, first = 0, reach = 0;
-    int64_t bytes = 0;
-    cufc_mpi()->type_size_x(&type, &bytes, &error);
-    cufc_mpi()->type_get_extent(&type, &lower, &extent, &error);
-    cufc_mpi()->type_get_true_extent(&type, &first, &reach, &error);
-    return (cufc_mpi_shape){bytes, extent, first, reach};
+    resets++;
 }
 
-typedef struct {
-    int type, bytes;
-    cufc_mpi_shape shape;
-    unsigned char *spread, *packed; // an element; only the pages that it covers are ever written
-    int64_t *covered, covered_count;
-} experiment;
+CUFC_OBSERVE(CUFC_DEVICE_RESETS, count_reset);
 
-static void find_covered(experiment *e)
+static void drop(cufc_mpi_layout *layout)
 {
-    const int one = 1;
-    int position = 0, error = 0;
-    memset(e->packed, 1, (size_t)e->bytes);
-    cufc_mpi()->unpack(e->packed, &e->bytes, &position, e->spread - e->shape.first, &one, &e->type,
-                       &cufc_mpi()->self, &error);
-    const unsigned char *end = e->spread + e->shape.reach;
-    for (const unsigned char *at = e->spread; (at = memchr(at, 1, (size_t)(end - at))); at++)
-        e->covered[e->covered_count++] = at - e->spread;
+    if (!layout || --layout->users > 0)
+        return;
+    if (layout->type.layout)
+        CUFC_MPI(type_free, &layout->type.packed_type);
+    cufc_recycle(layout->table);
+    free(layout->runs.items);
+    free(layout);
 }
 
-static void add_offset_digit(const experiment *e, int shift, int64_t *offsets)
+static void forget(const int *handle, const int *key, const intptr_t *value, const intptr_t *state,
+                   int *error)
 {
-    const int one = 1;
-    int position = 0, error = 0;
-    for (int64_t i = 0; i < e->covered_count; i++)
-        e->spread[e->covered[i]] = (unsigned char)(e->covered[i] >> shift);
-    cufc_mpi()->pack(e->spread - e->shape.first, &one, &e->type, e->packed, &e->bytes, &position,
-                     &cufc_mpi()->self, &error);
-    for (int i = 0; i < e->bytes; i++)
-        offsets[i] += (int64_t)e->packed[i] << shift;
+    (void)handle, (void)key, (void)state;
+    drop((cufc_mpi_layout *)*value);
+    *error = 0;
 }
 
-// The offset of each packed byte.
-static int64_t *trace_bytes(const char *site, int type, cufc_mpi_shape shape)
+static void make_keys(void)
 {
-    const int64_t furthest = (int64_t)1 << 37; // beyond this, the parts are in different arrays
-    experiment e = {type, (int)shape.bytes, shape, NULL, NULL, NULL, 0};
-    if (shape.bytes <= INT_MAX && shape.reach <= furthest)
-        e.spread = calloc((size_t)shape.reach, 1);
-    if (!e.spread)
-        cufc_stop(site, "device data cannot be staged with a datatype that spans %lld bytes",
-                  (long long)shape.reach);
-    e.packed = cufc_host_buffer(site, (size_t)e.bytes);
-    e.covered = cufc_host_buffer(site, (size_t)e.bytes * sizeof *e.covered);
-    int64_t *offsets = cufc_host_buffer(site, (size_t)e.bytes * sizeof *offsets);
-    for (int i = 0; i < e.bytes; i++)
-        offsets[i] = shape.first;
-    find_covered(&e);
-    for (int shift = 0; (shape.reach - 1) >> shift; shift += CHAR_BIT)
-        add_offset_digit(&e, shift, offsets);
-    free(e.spread);
-    free(e.packed);
-    free(e.covered);
-    return offsets;
+    for (int i = 0; i < 2; i++)
+        CUFC_MPI(type_create_keyval, cufc_mpi_copy_no_attribute, forget, &keys[i], &(intptr_t){0});
 }
 
-// The widest aligned unit that no break in the offsets divides.
-static int64_t widest_unit(const int64_t *offsets, cufc_mpi_shape shape)
+// Each block of a datatype that holds addresses may lie on either side.
+static void locate_blocks(cufc_mpi_layout *layout)
 {
-    int64_t bits = (int64_t)sizeof(int64_t) | shape.bytes | shape.extent;
-    for (int64_t i = 0; i < shape.bytes; i++)
-        if (i == 0 || offsets[i] != offsets[i - 1] + 1)
-            bits |= i | offsets[i];
-    return bits & -bits;
+    cufc_mpi_runs all = layout->runs;
+    layout->runs = (cufc_mpi_runs){0};
+    for (const cufc_mpi_run *run = all.items; run < all.items + all.count; run++)
+        for (int64_t i = 0; i < run->count; i++) {
+            cufc_mpi_run block = {
+                .offset = run->offset + i * run->stride, .bytes = run->bytes, .count = 1};
+            block.is_on_host = !cufc_is_device_memory((char *)block.offset);
+            layout->has_host_part |= block.is_on_host;
+            layout->on_device = block.is_on_host ? layout->on_device : (char *)block.offset;
+            cufc_mpi_add_run(&layout->runs, block);
+        }
+    free(all.items);
 }
 
-static cufc_mpi_layout learn(const char *site, int type, cufc_mpi_shape shape)
+static cufc_mpi_layout *learn(const char *site, int handle, bool holds_addresses)
 {
-    int64_t *offsets = trace_bytes(site, type, shape);
-    cufc_mpi_layout layout = {.unit_bytes = widest_unit(offsets, shape), .extent = shape.extent};
-    layout.unit_count = shape.bytes / layout.unit_bytes;
-    for (int64_t i = 0; i < layout.unit_count; i++)
-        offsets[i] = offsets[i * layout.unit_bytes];
-    size_t table_bytes = (size_t)layout.unit_count * sizeof *offsets;
-    layout.offsets = cufc_allocate(site, CUFC_DEVICE, table_bytes);
-    cufc_check(cudaMemcpy(layout.offsets, offsets, table_bytes, cudaMemcpyDefault), site,
-               "staging");
-    cufc_check(cudaStreamSynchronize(NULL), site, "staging");
-    free(offsets);
-    int bytes = (int)shape.bytes, error = 0;
-    cufc_mpi()->type_contiguous(&bytes, &cufc_mpi()->byte_type, &layout.packed_type, &error);
-    cufc_mpi()->type_commit(&layout.packed_type, &error);
+    cufc_mpi_layout *layout = cufc_host_buffer(site, sizeof *layout);
+    *layout = (cufc_mpi_layout){.type.shape = cufc_mpi_shape_of(handle), .users = 1};
+    cufc_mpi_shape shape = layout->type.shape;
+    int packed_type = 0;
+    layout->runs = cufc_mpi_decode(site, handle, &packed_type);
+    if (holds_addresses)
+        locate_blocks(layout);
+    const cufc_mpi_run *runs = layout->runs.items;
+    bool is_plain = !runs || (runs->bytes == shape.bytes && shape.extent == shape.bytes);
+    if (is_plain) {
+        CUFC_MPI(type_free, &packed_type);
+        return layout;
+    }
+    CUFC_MPI(type_commit, &packed_type);
+    layout->type.layout = layout;
+    layout->type.packed_type = packed_type;
+    layout->alignment_bits = shape.extent;
+    for (int64_t i = 0; i < layout->runs.count; i++)
+        layout->alignment_bits |=
+            runs[i].offset | runs[i].bytes | (runs[i].count > 1 ? runs[i].stride : 0);
     return layout;
 }
 
-const cufc_mpi_layout *cufc_mpi_take_layout(const char *site, int type, cufc_mpi_shape shape)
+cufc_mpi_type cufc_mpi_take_type(const char *site, int handle, bool holds_addresses)
 {
-    int device = cufc_current_device(site);
-    pthread_mutex_lock(&lock);
-    known_layout *found = known;
-    while (found && (found->type != type || found->device != device ||
-                     memcmp(&found->shape, &shape, sizeof shape) != 0))
-        found = found->next;
-    if (!found) {
-        found = cufc_host_buffer(site, sizeof *found);
-        *found = (known_layout){learn(site, type, shape), type, device, shape, 1, known};
-        known = found;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (cufc_mpi_is_predefined(handle)) {
+        cufc_mpi_shape shape = cufc_mpi_shape_of(handle);
+        if (shape.bytes == shape.extent)
+            return (cufc_mpi_type){.shape = shape};
     }
-    found->users++;
+    pthread_once(&once, make_keys);
+    intptr_t value = 0;
+    int is_known = 0;
+    pthread_mutex_lock(&lock);
+    CUFC_MPI(type_get_attr, &handle, &keys[holds_addresses], &value, &is_known);
+    if (!is_known) {
+        value = (intptr_t)learn(site, handle, holds_addresses);
+        CUFC_MPI(type_set_attr, &handle, &keys[holds_addresses], &value);
+    }
+    cufc_mpi_type type = ((cufc_mpi_layout *)value)->type;
+    if (type.layout)
+        type.layout->users++;
     pthread_mutex_unlock(&lock);
-    return &found->layout;
+    return type;
 }
 
-static void drop(known_layout *dropped)
+void cufc_mpi_drop_type(const cufc_mpi_type *type)
 {
-    if (--dropped->users > 0)
+    drop(type->layout);
+}
+
+const char *cufc_mpi_sample(const cufc_mpi_type *type, const char *spread)
+{
+    return type->layout && type->layout->on_device ? type->layout->on_device
+                                                   : spread + type->shape.first;
+}
+
+static void move_on_host(const cufc_mpi_layout *layout, cufc_mpi_move move, bool takes_all)
+{
+    cufc_mpi_shape shape = layout->type.shape;
+    const cufc_mpi_run *end = layout->runs.items + layout->runs.count;
+    for (int64_t element = 0; element * shape.bytes < move.bytes; element++)
+        for (const cufc_mpi_run *run = layout->runs.items; run < end; run++)
+            for (int64_t i = 0; (takes_all || run->is_on_host) && i < run->count; i++) {
+                int64_t packed = element * shape.bytes + run->packed + i * run->bytes;
+                int64_t offset = element * shape.extent + run->offset + i * run->stride;
+                int64_t bytes = move.bytes - packed < run->bytes ? move.bytes - packed : run->bytes;
+                char *spread = move.spread + offset,
+                     *copy = move.copy + (move.is_packed ? packed : offset);
+                if (bytes > 0)
+                    memcpy(move.scatters ? spread : copy, move.scatters ? copy : spread,
+                           (size_t)bytes);
+            }
+}
+
+static const cufc_mpi_run *table_on(const char *site, cufc_mpi_layout *layout, int device)
+{
+    if (layout->table && layout->table_device == device && layout->table_resets == resets)
+        return layout->table;
+    size_t bytes = (size_t)layout->runs.count * sizeof *layout->table;
+    cufc_recycle(layout->table);
+    layout->table = cufc_allocate(site, CUFC_DEVICE, bytes);
+    layout->table_device = device;
+    layout->table_resets = resets;
+    cufc_check(cudaMemcpy(layout->table, layout->runs.items, bytes, cudaMemcpyDefault), site,
+               "staging");
+    cufc_check(cudaStreamSynchronize(NULL), site, "staging");
+    return layout->table;
+}
+
+// The kernel runs on the device that has the data, and reaches pinned memory by itself.
+void cufc_mpi_move_elements(const char *site, const cufc_mpi_type *type, cufc_mpi_move move)
+{
+    enum { WIDEST_UNIT = 8 };
+    cufc_mpi_layout *layout = type->layout;
+    cudaStream_t stream = cufc_default_stream();
+    int current = cufc_current_device(site), owner = current;
+    cufc_space space = cufc_space_of(site, cufc_mpi_sample(type, move.spread), &owner);
+    if (space == CUFC_HOST || layout->has_host_part)
+        move_on_host(layout, move, space == CUFC_HOST);
+    if (space == CUFC_HOST)
         return;
-    int error = 0;
-    cufc_mpi()->type_free(&dropped->layout.packed_type, &error);
-    cufc_recycle(dropped->layout.offsets);
-    free(dropped);
-}
-
-void cufc_mpi_drop_layout(const cufc_mpi_layout *layout)
-{
-    pthread_mutex_lock(&lock);
-    drop((known_layout *)layout);
-    pthread_mutex_unlock(&lock);
-}
-
-// The library may give the handle to another datatype.
-void cufc_mpi_free_type(cufc_mpi_call *call)
-{
-    int type = *(const int *)call->arguments[0];
-    pthread_mutex_lock(&lock);
-    for (known_layout **link = &known; *link;) {
-        known_layout *each = *link;
-        if (each->type == type) {
-            *link = each->next;
-            drop(each);
-        } else {
-            link = &each->next;
-        }
+    if (space != CUFC_DEVICE)
+        owner = current;
+    if (owner != current) {
+        cufc_check(cudaStreamSynchronize(stream), site, "staging");
+        cufc_check(cudaSetDevice(owner), site, "staging");
+        stream = NULL;
     }
+    int64_t bits = WIDEST_UNIT | layout->alignment_bits | move.bytes | (intptr_t)move.spread |
+                   (intptr_t)move.copy;
+    pthread_mutex_lock(&lock);
+    cufc_check(cufc_mpi_launch_gather(move, type->shape, table_on(site, layout, owner),
+                                      layout->runs.count, bits & -bits, stream),
+               site, "staging");
+    cufc_check(cudaStreamSynchronize(stream), site, "staging");
     pthread_mutex_unlock(&lock);
-    cufc_mpi_forward(call);
+    if (owner != current)
+        cufc_check(cudaSetDevice(current), site, "staging");
 }

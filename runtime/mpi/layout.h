@@ -1,41 +1,46 @@
-// Where the bytes of an MPI datatype lie.
+// What is known of an MPI datatype, and the moving of its bytes.
 #ifndef CUFC_MPI_LAYOUT_H
 #define CUFC_MPI_LAYOUT_H
 
+#include "mpi/datatype.h"
+
 #include <cuda_runtime.h>
-#include <stdbool.h>
-#include <stdint.h>
+
+typedef struct cufc_mpi_layout cufc_mpi_layout;
 
 typedef struct {
-    int64_t bytes, extent; // of one element
-    int64_t first, reach;  // its lowest byte, and how far the highest is from that
-} cufc_mpi_shape;
-
-// A datatype with holes travels packed, as `packed_type`: a kernel gathers it unit by unit.
-typedef struct {
+    cufc_mpi_shape shape;
+    // Both are zero where the elements are plain bytes in the order of a message. Otherwise a
+    // kernel moves them, and they may travel packed, as `packed_type`.
+    cufc_mpi_layout *layout;
     int packed_type;
-    int64_t unit_bytes, unit_count, extent;
-    int64_t *offsets; // of each unit in an element, in device memory
-} cufc_mpi_layout;
+} cufc_mpi_type;
 
-cufc_mpi_shape cufc_mpi_shape_of(int type);
-
-static inline bool cufc_mpi_has_holes(cufc_mpi_shape shape)
-{
-    return shape.bytes != shape.reach || shape.bytes != shape.extent;
-}
+// Some elements of a datatype and their copy, which is packed or has the same layout.
+typedef struct {
+    char *spread, *copy;
+    int64_t bytes; // of data, from the start; the last element may be incomplete
+    bool is_packed, scatters;
+} cufc_mpi_move;
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-// The result outlives the datatype until it is dropped.
-const cufc_mpi_layout *cufc_mpi_take_layout(const char *site, int type, cufc_mpi_shape shape);
-void cufc_mpi_drop_layout(const cufc_mpi_layout *layout);
+// The result outlives the handle until it is dropped. `holds_addresses` goes with MPI_BOTTOM.
+cufc_mpi_type cufc_mpi_take_type(const char *site, int handle, bool holds_addresses);
+void cufc_mpi_drop_type(const cufc_mpi_type *type);
 
-// Moves the first `bytes` of packed data to or from the elements that start at `spread`.
-cudaError_t cufc_mpi_launch_gather(const cufc_mpi_layout *layout, char *packed, char *spread,
-                                   int64_t bytes, bool scatters, cudaStream_t stream);
+// The address of some byte of an element at `spread`: one on the device, if it has any there.
+const char *cufc_mpi_sample(const cufc_mpi_type *type, const char *spread);
+
+// For a type with a layout. The work is finished on return.
+void cufc_mpi_move_elements(const char *site, const cufc_mpi_type *type, cufc_mpi_move move);
+
+// The device's part of that. `runs` is in its memory, and `unit` divides every size and address.
+cudaError_t cufc_mpi_launch_gather(cufc_mpi_move move, cufc_mpi_shape shape,
+                                   const cufc_mpi_run *runs, int64_t run_count, int64_t unit,
+                                   cudaStream_t stream);
 
 #ifdef __cplusplus
 }

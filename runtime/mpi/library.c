@@ -29,10 +29,41 @@ static marker status_ignore[] = {{"MPI_F_STATUS_IGNORE", true, NULL},
                                  {"MPIR_F08_MPI_STATUSES_IGNORE_OBJ", false, NULL},
                                  {0}};
 
+// From each library's mpif.h.
 static const cufc_mpi_library open_mpi = {
-    .status_length = 6, .byte_type = 1, .no_process = -2, .self = 1};
+    .status_length = 6,
+    .error_field = 2,
+    .byte_type = 1,
+    .self = 1,
+    .null_request = 0,
+    .no_process = -2,
+    .root = -4,
+    .error_in_status = 18,
+    .error_pending = 19,
+    .cartesian = 1,
+    .graph = 2,
+    .first_combiner = 0,
+    .c_order = 0,
+    .block_distribution = 0,
+    .no_distribution = 2,
+};
 static const cufc_mpi_library mpich = {
-    .status_length = 5, .byte_type = 0x4c00010d, .no_process = -1, .self = 0x44000001};
+    .status_length = 5,
+    .error_field = 4,
+    .byte_type = 0x4c00010d,
+    .self = 0x44000001,
+    .null_request = 0x2c000000,
+    .no_process = -1,
+    .root = -3,
+    .error_in_status = 17,
+    .error_pending = 18,
+    .cartesian = 2,
+    .graph = 1,
+    .first_combiner = 1,
+    .c_order = 56,
+    .block_distribution = 121,
+    .no_distribution = 123,
+};
 
 static cufc_mpi_library library;
 
@@ -71,21 +102,19 @@ static void find_markers(marker *markers)
 
 static void find_library(void)
 {
-    library = dlsym(RTLD_DEFAULT, "ompi_mpi_comm_world") ? open_mpi : mpich;
+    bool is_open_mpi = dlsym(RTLD_DEFAULT, "ompi_mpi_comm_world") != NULL;
+    library = is_open_mpi ? open_mpi : mpich;
     library.takes_device_data = takes_device_data();
-#define FIND(name) library.name = (__typeof__(library.name))required("pmpi_" #name "_")
-    FIND(comm_size);
-    FIND(comm_rank);
-    FIND(comm_test_inter);
-    FIND(get_count);
-    FIND(type_size_x);
-    FIND(type_get_extent);
-    FIND(type_get_true_extent);
-    FIND(type_contiguous);
-    FIND(type_commit);
-    FIND(type_free);
-    FIND(pack);
-    FIND(unpack);
+    library.computes_on_host = is_open_mpi && !getenv("CUFC_MPI_STAGING");
+#define SET(member, symbol) library.member = (__typeof__(library.member))(symbol)
+#define FIND(name, ...) SET(name, required("pmpi_" #name "_"));
+    CUFC_MPI_ROUTINES(FIND)
+    if (is_open_mpi) {
+        SET(live_request, required("PMPI_Request_f2c"));
+    } else {
+        SET(get_large_envelope, dlsym(RTLD_DEFAULT, "PMPI_Type_get_envelope_c"));
+        SET(get_large_contents, dlsym(RTLD_DEFAULT, "PMPI_Type_get_contents_c"));
+    }
     find_markers(in_place);
     find_markers(bottom);
     find_markers(status_ignore);
@@ -96,6 +125,13 @@ const cufc_mpi_library *cufc_mpi(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, find_library);
     return &library;
+}
+
+void cufc_mpi_copy_no_attribute(const int *object, const int *key, const intptr_t *state,
+                                const intptr_t *value, intptr_t *copy, int *is_copied, int *error)
+{
+    (void)object, (void)key, (void)state, (void)value, (void)copy;
+    *is_copied = *error = 0;
 }
 
 static bool is_marked(const marker *markers, const void *address)

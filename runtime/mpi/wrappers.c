@@ -1,53 +1,49 @@
-// What Fortran objects call in place of MPI's routines, in each of their bindings. The
-// references to the library are weak, since no library has them all.
+// What Fortran objects call in place of MPI's routines, in each of their bindings. The references
+// to the library are weak, since no library has them all; so are the wrappers, since a program may
+// define routines of these names itself.
 #include "core/stop.h"
 #include "mpi/call.h"
 
-// clang-format off
-#define LIST_2(X) X(0), X(1)
-#define LIST_3(X) LIST_2(X), X(2)
-#define LIST_4(X) LIST_3(X), X(3)
-#define LIST_5(X) LIST_4(X), X(4)
-#define LIST_6(X) LIST_5(X), X(5)
-#define LIST_7(X) LIST_6(X), X(6)
-#define LIST_8(X) LIST_7(X), X(7)
-#define LIST_9(X) LIST_8(X), X(8)
-#define LIST_10(X) LIST_9(X), X(9)
-#define LIST_11(X) LIST_10(X), X(10)
-#define LIST_12(X) LIST_11(X), X(11)
-#define LIST_13(X) LIST_12(X), X(12)
-#define LIST_14(X) LIST_13(X), X(13)
-// clang-format on
-#define PARAMETER(n) void *a##n // NOLINT(bugprone-macro-parentheses): a declaration
-#define ARGUMENT(n) a##n
-#define SLOT(n) call->arguments[n]
+#include <stdarg.h>
 
-#define WRAPPER(name, symbol, count, handler, signature, descriptors, wide)                        \
-    extern __attribute__((weak)) cufc_mpi_routine symbol;                                          \
-    void cufc_##symbol(LIST_##count(PARAMETER))                                                    \
-    {                                                                                              \
-        _Static_assert(sizeof(signature) == (count), "one letter for each argument");              \
-        cufc_mpi_call call = {"MPI_" #name, signature, symbol,                                     \
-                              descriptors,  wide,      {LIST_##count(ARGUMENT)}};                  \
-        cufc_mpi_##handler(&call);                                                                 \
-    }
+typedef void handler(cufc_mpi_call *call);
 
-#define FOLLOW(name, count, handler, signature)                                                    \
-    WRAPPER(name, mpi_##name##_, count, handler, signature, false, false)                          \
-    WRAPPER(name, mpi_##name##_f08_, count, handler, signature, false, false)
-
-#define CALL(name, count, signature)                                                               \
-    FOLLOW(name, count, communicate, signature)                                                    \
-    WRAPPER(name, mpi_##name##_f08ts_, count, communicate, signature, true, false)                 \
-    WRAPPER(name, mpi_##name##_f08ts_large_, count, communicate, signature, true, true)
-
-#include "mpi/calls.def"
-
-bool cufc_mpi_forward(const cufc_mpi_call *call)
+// Reads the arguments after the first: those of the signature, ierror, and a string's length.
+static __attribute__((noinline)) void enter(const cufc_mpi_binding *binding, handler *handle,
+                                            void *first, va_list rest)
 {
-    if (!call->routine)
-        cufc_stop(call->name, "the program is not linked with MPI's shared Fortran library");
-    call->routine(LIST_14(SLOT)); // a callee ignores arguments beyond its own
-    const int *error = call->arguments[strlen(call->signature)];
-    return !error || *error == 0;
+    cufc_mpi_call call = {*binding, {first}};
+    size_t last = strlen(binding->signature);
+    for (size_t i = 1; i <= last + (binding->signature[0] == 'x'); i++)
+        call.arguments[i] = va_arg(rest, void *);
+    int error = 0;
+    if (!call.arguments[last])
+        call.arguments[last] = &error;
+    handle(&call);
+}
+
+// On Linux, a call passes pointers alike whether or not the callee is variadic.
+#define BINDING(symbol, has_descriptors, has_wide_counts, name, handle, signature)                 \
+    extern __attribute__((weak)) cufc_mpi_routine symbol;                                          \
+    __attribute__((weak)) void cufc_##symbol(void *first, ...)                                     \
+    {                                                                                              \
+        _Static_assert(sizeof(signature) <= CUFC_MPI_MOST_ARGUMENTS, "too many arguments");        \
+        static const cufc_mpi_binding binding = {"MPI_" #name, signature, symbol, has_descriptors, \
+                                                 has_wide_counts};                                 \
+        va_list rest;                                                                              \
+        va_start(rest, first);                                                                     \
+        enter(&binding, cufc_mpi_##handle, first, rest);                                           \
+        va_end(rest);                                                                              \
+    }
+#include "mpi/bindings.def"
+
+int cufc_mpi_forward(const cufc_mpi_call *call)
+{
+    void *const *a = call->arguments;
+    if (!call->is.routine)
+        cufc_stop(call->is.name, "the program is not linked with MPI's shared Fortran library");
+    // A callee ignores arguments beyond its own.
+    call->is.routine(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11],
+                     a[12], a[13]);
+    return *(const int *)a[strlen(call->is.signature)];
 }
