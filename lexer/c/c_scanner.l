@@ -54,7 +54,7 @@ OPERATOR    [-+*/%&|^<>=!]"="?|"<<"[=<]?|">>"[=>]?|"++"|"--"|"&&"|"||"|"->"|"...
 {ENCODING}\"([^"\\\n]|\\.)*\"               ADD(C_TOKEN_STRING, yytext);
 {ENCODING}'([^'\\\n]|\\.)+'                 ADD(C_TOKEN_CHARACTER, yytext);
 {LETTER}({LETTER}|[0-9])*                   ADD(C_TOKEN_WORD, yytext);
-"."?[0-9]([0-9A-Za-z_.]|[eEpP][-+])*        ADD(C_TOKEN_NUMBER, yytext);
+"."?[0-9]([0-9A-Za-z_.]|[eEpP][-+]|'[0-9A-Fa-f])* ADD(C_TOKEN_NUMBER, yytext);
 {OPERATOR}|[][(){}.,;:?~]                   ADD(C_TOKEN_PUNCTUATOR, yytext);
 "<:"                                        ADD(C_TOKEN_PUNCTUATOR, "[");
 ":>"                                        ADD(C_TOKEN_PUNCTUATOR, "]");

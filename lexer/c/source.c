@@ -112,6 +112,8 @@ void c_scan_definition(CScan *scan, const char *line)
     const char *word = line + strspn(line, "# \t"), *name = word + strcspn(word, BLANKS);
     name += strspn(name, BLANKS);
     g_hash_table_add(scan->source->macros, (void *)intern_span(name, strcspn(name, "( \t")));
+    if (g_str_has_prefix(name, "__STDC_VERSION__ "))
+        scan->source->is_c23 = strtol(strchr(name, ' '), NULL, 10) >= 202000;
     c_scan_add(scan, C_TOKEN_DEFINITION, "");
 }
 

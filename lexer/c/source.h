@@ -50,6 +50,7 @@ typedef struct {
     size_t length;
     CTokenList tokens;  // the last is C_TOKEN_END
     GHashTable *macros; // every name that was defined
+    bool is_c23;        // or later
     bool is_annotated;  // has a cuf pragma, or CUDA syntax outside system headers
 } CSource;
 

@@ -10,11 +10,13 @@
 // Tokens that the grammar never sees.
 enum { ATTRIBUTE = -1, EXTENSION = -2 };
 
-static const struct {
+typedef struct {
     const char *spelling;
     int token;
     const char *unless_defined; // it is an ordinary name for compilers that define this macro
-} OTHER_KEYWORDS[] = {
+} Keyword;
+
+static const Keyword OTHER_KEYWORDS[] = {
     {"void", C_YY_TYPE_WORD, NULL},
     {"_Bool", C_YY_TYPE_WORD, NULL},
     {"char", C_YY_TYPE_WORD, NULL},
@@ -66,6 +68,19 @@ static const struct {
     {"__attribute", ATTRIBUTE, NULL},
     {"__attribute__", ATTRIBUTE, NULL},
     {"__extension__", EXTENSION, NULL},
+};
+
+static const Keyword C23_KEYWORDS[] = {
+    {"bool", C_YY_TYPE_WORD, NULL},
+    {"true", C_YY_NUMBER, NULL},
+    {"false", C_YY_NUMBER, NULL},
+    {"nullptr", C_YY_NUMBER, NULL},
+    {"alignas", C_YY_ALIGNAS, NULL},
+    {"alignof", C_YY_ALIGNOF, NULL},
+    {"constexpr", C_YY_CONST, NULL},
+    {"static_assert", C_YY_STATIC_ASSERT, NULL},
+    {"thread_local", C_YY_THREAD_LOCAL, NULL},
+    {"typeof", C_YY_TYPEOF, NULL},
 };
 
 static const int LITERAL_TOKENS[] = {
@@ -132,6 +147,9 @@ static int word_token(const CParser *parser, CSpan *span)
     int keyword = look_up(names->keywords, word);
     if (keyword == C_YY_ASM)
         span->last = c_closing(word);
+    if (keyword == C_YY_AUTO && names->unit->source->is_c23 && next->kind == C_TOKEN_WORD &&
+        c_token_is(next + 1, "="))
+        return C_YY_AUTO_TYPE;
     if (keyword == C_YY_ATOMIC && c_token_is(next, "(")) {
         span->last = next;
         return C_YY_ATOMIC_TYPE;
@@ -284,6 +302,8 @@ CUnit *c_parse(const CSource *source)
         if (!macro || !c_is_defined(source, macro))
             c_define_token(&names, OTHER_KEYWORDS[i].spelling, OTHER_KEYWORDS[i].token);
     }
+    for (size_t i = 0; source->is_c23 && i < G_N_ELEMENTS(C23_KEYWORDS); i++)
+        c_define_token(&names, C23_KEYWORDS[i].spelling, C23_KEYWORDS[i].token);
     CParser parser = {&names, source->tokens.items, .start_token = C_YY_START_UNIT};
     c_yyparse(&parser);
     return unit;

@@ -35,9 +35,8 @@ static long double read_real(const char *text, const CType *type)
     return type->bytes == 8 ? strtod(text, NULL) : strtold(text, NULL);
 }
 
-static const CType *real_type(const CSema *sema, CExpr *literal)
+static const CType *real_type(const CSema *sema, CExpr *literal, const char *text)
 {
-    const char *text = literal->token->text;
     char *end = NULL;
     (void)strtold(text, &end);
     bool is_imaginary = false;
@@ -70,10 +69,9 @@ static const CType *fitting_type(uint64_t value, const char *suffix, bool is_dec
     return c_basic(type);
 }
 
-static const CType *integer_type(const CSema *sema, CExpr *literal)
+static const CType *integer_type(const CSema *sema, CExpr *literal, const char *text)
 {
     static const char *const SUFFIXES[] = {"", "u", "l", "ul", "lu", "ll", "ull", "llu", NULL};
-    const char *text = literal->token->text;
     bool is_binary = g_ascii_strncasecmp(text, "0b", 2) == 0, is_imaginary = false;
     char *end = NULL;
     errno = 0;
@@ -90,10 +88,18 @@ static const CType *integer_type(const CSema *sema, CExpr *literal)
 
 const CType *c_number_type(const CSema *sema, CExpr *literal)
 {
-    const char *text = literal->token->text;
+    if (literal->token->kind == C_TOKEN_WORD) { // true, false or nullptr
+        literal->is_constant = true;
+        literal->integer = c_token_is(literal->token, "true");
+        return c_token_is(literal->token, "nullptr") ? c_pointer_to(c_basic(C_VOID))
+                                                     : c_basic(C_BOOL);
+    }
+    GString *digits = g_string_append(text_buffer(), literal->token->text);
+    g_string_replace(digits, "'", "", 0);
+    const char *text = digits->str;
     bool is_hexadecimal = g_ascii_strncasecmp(text, "0x", 2) == 0;
-    return strpbrk(text, is_hexadecimal ? ".pP" : ".eE") ? real_type(sema, literal)
-                                                         : integer_type(sema, literal);
+    return strpbrk(text, is_hexadecimal ? ".pP" : ".eE") ? real_type(sema, literal, text)
+                                                         : integer_type(sema, literal, text);
 }
 
 static uint32_t read_digits(const char **cursor, int base, int most)

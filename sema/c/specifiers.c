@@ -6,19 +6,13 @@ static const struct {
     const char *word;
     CBasicType type;
 } TYPE_WORDS[] = {
-    {"void", C_VOID},
-    {"_Bool", C_BOOL},
-    {"char", C_SIGNED_CHAR},
-    {"int", C_INT},
-    {"float", C_FLOAT},
-    {"double", C_DOUBLE},
-    {"__int128", C_INT128},
-    {"__int128_t", C_INT128},
-    {"__uint128_t", C_UNSIGNED_INT128},
-    {"_Float32", C_FLOAT},
-    {"_Float32x", C_DOUBLE},
-    {"_Float64", C_DOUBLE},
-    {"_Float64x", C_LONG_DOUBLE},
+    {"void", C_VOID},         {"_Bool", C_BOOL},
+    {"bool", C_BOOL},         {"char", C_SIGNED_CHAR},
+    {"int", C_INT},           {"float", C_FLOAT},
+    {"double", C_DOUBLE},     {"__int128", C_INT128},
+    {"__int128_t", C_INT128}, {"__uint128_t", C_UNSIGNED_INT128},
+    {"_Float32", C_FLOAT},    {"_Float32x", C_DOUBLE},
+    {"_Float64", C_DOUBLE},   {"_Float64x", C_LONG_DOUBLE},
 };
 
 static const struct {
