@@ -2,8 +2,9 @@
 #include "ir/build.h"
 
 #include "base/arena.h"
+#include "sema/fortran/types/descriptor.h"
 
-enum { POINTER_BYTES = 8, LARGEST_SCALAR = 16, DESCRIPTOR_HEAD = 40, DESCRIPTOR_DIMENSION = 24 };
+enum { POINTER_BYTES = 8, LARGEST_SCALAR = 16 };
 enum { SHARED_INTEGERS = 64 };
 
 const IrType *ir_scalar_type(IrTypeKind kind, int bytes)
@@ -51,8 +52,8 @@ const IrType *ir_fixed_array_type(const IrType *element, int64_t count)
 
 const IrType *ir_descriptor_type(const IrType *element, int rank)
 {
-    return new_type((IrType){IR_DESCRIPTOR, DESCRIPTOR_HEAD + (int64_t)DESCRIPTOR_DIMENSION * rank,
-                             POINTER_BYTES, .element = element, .count = rank});
+    return new_type((IrType){IR_DESCRIPTOR, DESCRIPTOR_BYTES(rank), POINTER_BYTES,
+                             .element = element, .count = rank});
 }
 
 IrType *ir_struct_type(const char *name)

@@ -176,11 +176,13 @@ void cufc_copy_on_stream(const char *site, const cufc_section *to, const cufc_se
 {
     if (cufc_count(to) == 0 && cufc_count(from) == 0)
         return;
-    check_operands(site, to, from);
-    if (to->element.type == CUFC_CHARACTER)
-        copy_strings(site, *to, *from, stream);
+    cufc_section target = *to, source = *from;
+    cufc_share_type(&target.element, &source.element);
+    check_operands(site, &target, &source);
+    if (target.element.type == CUFC_CHARACTER)
+        copy_strings(site, target, source, stream);
     else
-        copy_alike(site, to, from, stream);
+        copy_alike(site, &target, &source, stream);
 }
 
 void cufc_copy(const char *site, const cufc_section *to, const cufc_section *from)

@@ -155,6 +155,8 @@ static void set_number(const cufc_descriptor *operand, cufc_number number)
     if (!cufc_present(operand))
         return;
     cufc_element element = {(cufc_type)operand->type, operand->element_bytes};
+    if (element.type == CUFC_UNTYPED)
+        element.type = number.is_integer ? CUFC_INTEGER : CUFC_REAL;
     if (!cufc_is_number(element))
         cufc_stop(NULL, "a variable that receives a result from CUDA must be a number");
     cufc_store_number(operand->base, element, number);

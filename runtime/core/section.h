@@ -4,6 +4,7 @@
 
 #include "core/stop.h"
 
+#include <cufc/descriptor.h>
 #include <cufc/launch.h>
 
 #include <stdbool.h>
@@ -20,30 +21,11 @@
 extern "C" {
 #endif
 
-// gfortran's type codes.
-typedef enum {
-    CUFC_INTEGER = 1,
-    CUFC_LOGICAL,
-    CUFC_REAL,
-    CUFC_COMPLEX,
-    CUFC_DERIVED,
-    CUFC_CHARACTER,
-    CUFC_C_POINTER = 10
-} cufc_type;
-
 // What gfortran passes for `dimension(..)`. Only `rank` dimensions exist. An absent argument is
 // a null pointer, or has a null base.
 typedef struct {
     void *base;
-    ptrdiff_t offset;
-    size_t element_bytes;
-    int version;
-    signed char rank, type;
-    short attribute;
-    ptrdiff_t span;
-    struct {
-        ptrdiff_t stride, lower, upper;
-    } dimensions[CUFC_MAX_RANK];
+    CUFC_DESCRIPTOR_MEMBERS(CUFC_MAX_RANK);
 } cufc_descriptor;
 
 // What gfortran passes for `class(*), dimension(..)`.
@@ -89,6 +71,15 @@ cufc_section cufc_section_of_object(const cufc_polymorphic *object);
 cufc_section cufc_packed_like(const cufc_section *model, cufc_element element, void *base);
 cufc_section cufc_section_of_bytes(void *base, size_t bytes);
 
+// Gives an untyped side of an assignment the type of the other.
+static inline void cufc_share_type(cufc_element *to, cufc_element *from)
+{
+    if (to->type == CUFC_UNTYPED)
+        to->type = from->type;
+    else if (from->type == CUFC_UNTYPED)
+        from->type = to->type;
+}
+
 // Cuts a section of several elements across its last dimension that has room; returns the upper
 // half.
 cufc_section cufc_split(cufc_section *section);
@@ -108,7 +99,7 @@ CUFC_EVERYWHERE int64_t cufc_load_integer(const void *place, size_t bytes)
 // The integer of any kind at a position of a scalar or a list. Any other type stops the program.
 static inline int64_t cufc_integer_at(const cufc_descriptor *operand, int position)
 {
-    if (operand->type != CUFC_INTEGER)
+    if (operand->type != CUFC_INTEGER && operand->type != CUFC_UNTYPED)
         cufc_stop(NULL, "a count, flag, device number or stream must be an integer");
     ptrdiff_t index = operand->rank ? position * operand->dimensions[0].stride : 0;
     ptrdiff_t bytes = (ptrdiff_t)operand->element_bytes;

@@ -34,13 +34,15 @@ static bool is_pointer(const cufc_section *operand)
     cufc_type type = operand->element.type;
     if (operand->rank != 0 || operand->element.bytes != sizeof(void *) || !operand->base)
         return false;
-    if (type != CUFC_DERIVED && type != CUFC_C_POINTER)
+    if (type != CUFC_DERIVED && type != CUFC_C_POINTER && type != CUFC_UNTYPED)
         return false;
     enum cudaMemoryType home = memory_type(operand->base);
     if (home == cudaMemoryTypeDevice || home == cudaMemoryTypeManaged)
         return false;
     const void *held = *(void **)operand->base;
-    return type == CUFC_C_POINTER || !held || memory_type(held) != cudaMemoryTypeUnregistered;
+    if (!held)
+        return type != CUFC_UNTYPED;
+    return type == CUFC_C_POINTER || memory_type(held) != cudaMemoryTypeUnregistered;
 }
 
 cufc_memory cufc_memory_of(cufc_any operand)

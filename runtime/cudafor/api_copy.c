@@ -244,6 +244,7 @@ static bool can_fill(const cufc_section *rows, const cufc_section *value)
 static int fill(cufc_section rows, cufc_any given, cudaStream_t stream, bool waits)
 {
     cufc_section value = cufc_section_of(given);
+    cufc_share_type(&rows.element, &value.element);
     if (!can_fill(&rows, &value))
         return cudaErrorInvalidValue;
     if (cufc_count(&rows) == 0)

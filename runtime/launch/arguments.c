@@ -15,7 +15,7 @@ static int32_t axis_size(int64_t size)
 
 static inline void read_axes(int32_t axes[3], const cufc_descriptor *given)
 {
-    if (given->type == CUFC_DERIVED && given->element_bytes == 3 * sizeof *axes) {
+    if (given->element_bytes == 3 * sizeof *axes) { // a dim3
         memcpy(axes, given->base, 3 * sizeof *axes);
     } else if (given->rank == 0) {
         axes[0] = axis_size(cufc_integer_at(given, 0));

@@ -2,11 +2,6 @@
 #include "lower/fortran/expressions/expressions.h"
 #include "lower/fortran/statements/statements.h"
 
-// As gfortran's descriptors number the types.
-static const int type_codes[TYPE_NONE] = {
-    [TYPE_INTEGER] = 1, [TYPE_LOGICAL] = 2, [TYPE_REAL] = 3,
-    [TYPE_COMPLEX] = 4, [TYPE_DERIVED] = 5, [TYPE_CHARACTER] = 6};
-
 static Operand *lower_pointer(Routine *r, const Value *value)
 {
     if (value->kind == VALUE_PROCEDURE)
@@ -27,7 +22,7 @@ void describe(Routine *r, Operand *pointer, IrExpr *first, const IrDimension *ax
         return;
     }
     IrExprList arguments =
-        IR_LIST(ir_address(pointer->holder), number(type_codes[pointer->type.class]), first);
+        IR_LIST(ir_address(pointer->holder), number(type_code(pointer->type)), first);
     for (int k = 0; k < pointer->rank; k++) {
         VEC_PUSH(arguments, axes[k].lower);
         VEC_PUSH(arguments, axes[k].extent);

@@ -3,6 +3,8 @@
 #ifndef CUFC_DESCRIPTOR_CUH
 #define CUFC_DESCRIPTOR_CUH
 
+#include "cufc/descriptor.h"
+
 #ifndef __CUDACC_RTC__
 #include <stdlib.h>
 #endif
@@ -41,15 +43,7 @@ CUFC_INLINE heap_owner own(const void *address)
 
 template <typename T, int Rank> struct descriptor {
     T *data; // the first element, or null
-    long long offset;
-    unsigned long long element_bytes;
-    int version;
-    signed char rank, type_code;
-    short attribute;
-    long long span; // of a pointer, the bytes that a stride of one covers
-    struct {
-        long long stride, lower, upper;
-    } dimensions[Rank];
+    CUFC_DESCRIPTOR_MEMBERS(Rank);
 
     CUFC_INLINE long long lower(int dimension) const { return dimensions[dimension].lower; }
 

@@ -6,8 +6,7 @@
 
 #include <inttypes.h>
 
-// gfortran's array descriptor.
-enum { ADDRESS_BYTES = 8, DESCRIPTOR_BYTES = 40, DESCRIPTOR_DIMENSION_BYTES = 24 };
+enum { ADDRESS_BYTES = 8 };
 
 // Marks DerivedType.traits as computed.
 enum { TRAITS_KNOWN = 1 << 30 };
@@ -15,6 +14,16 @@ enum { TRAITS_KNOWN = 1 << 30 };
 Type type_make(TypeClass class, int kind)
 {
     return (Type){.class = class, .kind = kind};
+}
+
+DescriptorType type_code(Type type)
+{
+    static const DescriptorType CODES[TYPE_NONE + 1] = {
+        [TYPE_INTEGER] = DESCRIPTOR_INTEGER, [TYPE_LOGICAL] = DESCRIPTOR_LOGICAL,
+        [TYPE_REAL] = DESCRIPTOR_REAL,       [TYPE_COMPLEX] = DESCRIPTOR_COMPLEX,
+        [TYPE_DERIVED] = DESCRIPTOR_DERIVED, [TYPE_CHARACTER] = DESCRIPTOR_CHARACTER,
+    };
+    return CODES[type.class];
 }
 
 Type type_character(int64_t length)
@@ -139,9 +148,7 @@ static int64_t component_bytes(const Symbol *component)
     if (component->type.polymorphic || component->type.length == NOT_CONSTANT)
         return NOT_CONSTANT;
     if (is_indirect(component))
-        return component->rank == 0
-                   ? ADDRESS_BYTES
-                   : DESCRIPTOR_BYTES + DESCRIPTOR_DIMENSION_BYTES * component->rank;
+        return component->rank == 0 ? ADDRESS_BYTES : DESCRIPTOR_BYTES(component->rank);
     int64_t element = type_bytes(component->type), count = symbol_size(component), bytes;
     if (element < 0 || count < 0 || __builtin_mul_overflow(element, count, &bytes))
         return NOT_CONSTANT;

@@ -3,6 +3,7 @@
 #define CUFC_SEMA_FORTRAN_TYPES_TYPE_H
 
 #include "parser/fortran/ast.h"
+#include "sema/fortran/types/descriptor.h"
 
 typedef struct Symbol Symbol;
 typedef struct Scope Scope;
@@ -74,6 +75,9 @@ bool type_has(Type type, unsigned traits);
 
 Type type_make(TypeClass class, int kind);
 Type type_character(int64_t length);
+
+// As in gfortran's descriptors; 0 for a type that is not known.
+DescriptorType type_code(Type type);
 Type type_derived(DerivedType *derived);
 
 bool type_is_numeric(Type type);
