@@ -100,14 +100,16 @@ static cufc_acc_entry *find_array(cufc_acc_name name, const cufc_section *host)
         return entry ? entry : cufc_acc_find_section_of(host->base);
     }
     cufc_acc_range range = cufc_acc_range_of(host);
-    cufc_acc_entry *entry = cufc_acc_find(range);
-    if (!entry || cufc_acc_interleaves(entry, host))
+    cufc_acc_entry *entry = cufc_acc_find_elements(host);
+    if (!entry)
         return NULL;
     if (cufc_acc_covers(entry, range))
         return entry;
     char *next = entry->host.start + entry->host.bytes, *end = range.start + range.bytes;
     if (entry->is_implicit)
         cufc_acc_fail(name, "overlaps another array of this region; name the larger in a clause");
+    if (entry->span)
+        next = entry->span->host.start + entry->span->host.bytes;
     if (next < end && cufc_acc_find((cufc_acc_range){next, (size_t)(end - next)}))
         cufc_acc_fail(name, "is on the device in separate sections; name one that spans them");
     return entry;
@@ -194,8 +196,8 @@ static void read_device_value(cufc_acc_entry *entry, const cufc_section *host, c
     cufc_section from = cufc_section_of_bytes(cufc_acc_on_device(entry, host->base), bytes);
     cufc_trace("%s: OpenACC fetches a scalar of %zu bytes", region->site, bytes);
     cufc_copy_on_stream(region->site, &to, &from, region->stream);
-    entry->is_mirrored =
-        bytes == entry->host.bytes && bytes <= CUFC_ACC_MIRROR_BYTES && !entry->is_exposed;
+    entry->is_mirrored = bytes == entry->host.bytes && bytes <= CUFC_ACC_MIRROR_BYTES &&
+                         !entry->is_exposed && !entry->span;
     if (entry->is_mirrored)
         memcpy(entry->mirror, value, bytes);
 }

@@ -1,7 +1,11 @@
 // The data clauses of OpenACC directives, each applied to one variable or section.
+#include "copy/copy.h"
 #include "core/stop.h"
 #include "offload/actions.h"
 #include "offload/region.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     cufc_acc_name name;
@@ -18,8 +22,12 @@ static void create(item *it)
     it->entry->array = it->array;
     if (it->actions & CUFC_ACC_ZERO) {
         const cufc_acc_region *region = cufc_acc_current();
-        cufc_check(cudaMemsetAsync(it->entry->device, 0, it->range.bytes, region->stream),
-                   region->site, "zeroing new data");
+        cufc_section device = *it->data, zero = {.element = device.element};
+        device.base = cufc_acc_on_device(it->entry, device.base);
+        zero.base =
+            memset(cufc_host_buffer(region->site, zero.element.bytes), 0, zero.element.bytes);
+        cufc_copy_on_stream(region->site, &device, &zero, region->stream);
+        free(zero.base);
         it->entry->is_mirrored = false;
     }
     if (!cufc_is_contiguous(it->data))
@@ -31,9 +39,6 @@ static void check_presence(const item *it)
 {
     if (!it->entry && it->actions & CUFC_ACC_PRESENT)
         cufc_acc_fail(it->name, "is not present on the device");
-    if (it->entry && cufc_acc_interleaves(it->entry, it->data))
-        cufc_acc_fail(it->name,
-                      "is interleaved with a section on the device; name one that spans both");
     if (it->entry && it->actions != CUFC_ACC_PRESENT && !cufc_acc_covers(it->entry, it->range))
         cufc_acc_fail(it->name, "is only partly present on the device");
 }
@@ -52,7 +57,7 @@ static void apply(void (*operation)(item *), item it, const cufc_descriptor *dat
     if (!it.range.bytes)
         return;
     cufc_acc_lock();
-    it.entry = cufc_acc_find(it.range);
+    it.entry = cufc_acc_find_elements(it.data);
     if (it.entry || !cufc_acc_reachable(it.range.start)) {
         check_presence(&it);
         if (it.entry || !(it.actions & CUFC_ACC_OPTIONAL))

@@ -1,6 +1,7 @@
 // Creates the streams behind `async`, and waits for them.
 #include "offload/queues.h"
 
+#include "core/events.h"
 #include "core/stop.h"
 #include "memory/memory.h"
 #include "offload/table.h"
@@ -45,6 +46,16 @@ static queue *find_queue(const char *site, int64_t number)
     cufc_acc_unlock();
     return found;
 }
+
+// The streams are about to be destroyed. The queues stay in the list, as no device's.
+static void forget_queues(void)
+{
+    for (queue *each = queues; each; each = each->next)
+        if (each->gpu == cufc_current_device(NULL))
+            each->gpu = -1;
+}
+
+CUFC_OBSERVE(CUFC_DEVICE_RESETS, forget_queues);
 
 cudaStream_t cufc_acc_stream(const char *site, int64_t number)
 {

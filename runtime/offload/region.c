@@ -65,7 +65,7 @@ static void update_mirror(cufc_acc_entry *entry, const cufc_section *host)
 {
     cufc_acc_range range = cufc_acc_range_of(host);
     entry->is_mirrored = entry->host.bytes <= CUFC_ACC_MIRROR_BYTES && !entry->is_exposed &&
-                         cufc_is_contiguous(host) &&
+                         !entry->span && cufc_is_contiguous(host) &&
                          (entry->is_mirrored || range.bytes == entry->host.bytes);
     if (entry->is_mirrored)
         memcpy(entry->mirror + (range.start - entry->host.start), range.start, range.bytes);

@@ -12,7 +12,7 @@ typedef struct {
 
 enum { CUFC_ACC_MIRROR_BYTES = 32 * 1024 };
 
-typedef struct {
+typedef struct cufc_acc_entry {
     cufc_acc_range host;
     cufc_section strided; // the section that it was made for, if that has gaps; else of rank 0
     char *device;
@@ -25,6 +25,11 @@ typedef struct {
     bool is_declared;                               // lasts until its host memory is freed
     bool is_foreign;                                // its device memory belongs to the program
     bool is_exposed;                                // the program may write to it at any time
+    // Sections that lie in one another's gaps come and go apart, but share device memory. An entry
+    // that spans them owns it, and stands for these parts in the table.
+    struct cufc_acc_entry *span;
+    int part_count;
+    struct cufc_acc_entry *prev, *next; // among all entries but the spans
     // A small entry keeps the device's bytes here while they are known, so that a region can
     // read the scalars among them without waiting for the device.
     bool is_mirrored;
@@ -39,18 +44,18 @@ cufc_acc_range cufc_acc_range_of(const cufc_section *section);
 
 // The first entry that overlaps the range, or null.
 cufc_acc_entry *cufc_acc_find(cufc_acc_range range);
+// The same, passing over entries whose gaps the section lies in.
+cufc_acc_entry *cufc_acc_find_elements(const cufc_section *section);
 cufc_acc_entry *cufc_acc_find_section_of(const void *array);
 cufc_acc_entry *cufc_acc_find_device(const void *device);
 
 bool cufc_acc_covers(const cufc_acc_entry *entry, cufc_acc_range range);
 
-// Whether a section with gaps lies in the gaps of the one that the entry was made for.
-bool cufc_acc_interleaves(const cufc_acc_entry *entry, const cufc_section *section);
-
 // Where a host address would lie in the entry's copy, even if outside it.
 char *cufc_acc_on_device(const cufc_acc_entry *entry, const void *host);
 
-// Allocates the device's memory unless `device` supplies it.
+// Allocates the device's memory unless `device` supplies it. The range may overlap other entries
+// only where their elements are interleaved.
 cufc_acc_entry *cufc_acc_insert(const char *site, cufc_acc_range host, void *device);
 void cufc_acc_remove(cufc_acc_entry *entry);
 
