@@ -19,7 +19,9 @@ typedef struct {
     const char *file;    // of a library that comes with nvfortran, but not with the toolkit
 } Library;
 
-#define LAPACK .on_cpu = "-llapack -lblas", .package = "libopenblas-dev"
+// The runtime loads LAPACK by itself, and hears of a bad argument through its own xerbla.
+#define LAPACK                                                                                     \
+    .on_cpu = "-llapack -lblas -Wl,--export-dynamic-symbol=xerbla_", .package = "libopenblas-dev"
 #define FFTW .on_cpu = "-lfftw3 -lfftw3f", .package = "libfftw3-dev"
 
 static const Library LIBRARIES[] = {

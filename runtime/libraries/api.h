@@ -3,6 +3,7 @@
 #define CUFC_LIBRARIES_API_H
 
 #include <cuda_runtime_api.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef float _Complex cufc_c4;
@@ -27,7 +28,18 @@ int cufc_cublas_shut_down(void);
 // The classic names return no status, so a failure stops the program.
 void cufc_cublas_check(int status, const char *routine);
 
-// The pointer mode that suits `scalar`. Managed and pinned memory suit the `present` one.
-int cufc_pointer_mode_for(const void *scalar, int present);
+// An argument that the library reads or writes on the host or the device, by its pointer mode.
+typedef struct {
+    void **argument;
+    size_t bytes; // 0 where another argument gives the type
+    bool is_changed;
+    void *on_device; // where it came from, if it has been fetched
+    _Alignas(16) char copy[5 * sizeof(double)];
+} cufc_scalar;
+
+// Returns the pointer mode that suits all the scalars, fetching those on the device if others are
+// on the host. `chosen` is the program's own mode. The second stores what was fetched and changed.
+int cufc_begin_scalars(cufc_scalar *scalars, int count, int chosen, cudaStream_t stream);
+void cufc_end_scalars(const cufc_scalar *scalars, int count, cudaStream_t stream);
 
 #endif

@@ -1,6 +1,7 @@
 // cuBLAS's classic Fortran names, such as cublasDgemm and dgemm on device arrays. They share a
 // handle, which cublasGetHandle reveals so that a program can choose its stream. The forms with a
 // handle pass through here too, for their pointer mode.
+#include "core/events.h"
 #include "core/stop.h"
 #include "libraries/api.h"
 
@@ -40,6 +41,13 @@ int cufc_cublas_shut_down(void)
     pthread_mutex_unlock(&lock);
     return status;
 }
+
+static void forget_handle(void)
+{
+    cufc_cublas_shut_down();
+}
+
+CUFC_OBSERVE(CUFC_DEVICE_RESETS, forget_handle);
 
 void *cufc_cublas_handle(void)
 {

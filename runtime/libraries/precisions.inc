@@ -8,7 +8,7 @@
 //   EITHER(a, b)  a for real types and b for complex ones
 #define PASTE_NOW(a, b, c) a##b##c
 #define PASTE(a, b, c) PASTE_NOW(a, b, c)
-#define LAPACK(name) PASTE(LOWER(, ), name, _)
+#define LAPACK(name) HOST_BLAS(void, PASTE(LOWER(, ), name, _))
 #define DATA_TYPE \
     _Generic((T)0, float: CUDA_R_32F, double: CUDA_R_64F, cufc_c4: CUDA_C_32F, cufc_c8: CUDA_C_64F)
 #define CONJUGATE(x)                                                                               \

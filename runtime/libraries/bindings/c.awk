@@ -89,14 +89,26 @@ function arguments(    i, list) {
 }
 
 # Fortran callers leave the pointer mode to follow from where their scalars live.
-function write_mode_switch(    pointer_mode) {
-    pointer_mode = library_name() "%setPointerMode" (library_name() == "cublas" ? "_v2" : "") "(handle, %s);\n"
-    print "#if " availability() "\n" prototype("cufc_") "\n{\n    int chosen_mode = 0;"
-    printf "    " pointer_mode, "G", "&chosen_mode"
-    printf "    " pointer_mode, "S", "cufc_pointer_mode_for(" names[moded_scalar()] ", chosen_mode)"
+function write_mode_switch(    version, set_mode, i, moded) {
+    version = library_name() == "cublas" ? "_v2" : ""
+    set_mode = "    " library_name() "SetPointerMode" version "(handle, %s);\n"
+    print "#if " availability() "\n" prototype("cufc_") "\n{\n    cufc_scalar scalars[] = {"
+    for (i = 1; i <= count; i++)
+        if (is_moded(i) && ++moded)
+            print "        {.argument = (void **)&" names[i] ", .bytes = " scalar_bytes(i) \
+                  ", .is_changed = " (modes[i] != "&" || names[i] ~ /^res/) "},"
+    print "    };\n    int chosen_mode = 0;\n    cudaStream_t its_stream = 0;"
+    print "    " library_name() "GetPointerMode" version "(handle, &chosen_mode);"
+    print "    " library_name() "GetStream" version "(handle, &its_stream);"
+    printf set_mode, "cufc_begin_scalars(scalars, " moded ", chosen_mode, its_stream)"
     print "    int outcome = " symbol "(" arguments() ");"
-    printf "    " pointer_mode, "S", "chosen_mode"
-    print "    return outcome;\n}\n#endif"
+    printf set_mode, "chosen_mode"
+    print "    cufc_end_scalars(scalars, " moded ", its_stream);\n    return outcome;\n}\n#endif"
+}
+
+# The only array among them holds the five parameters of a modified rotation.
+function scalar_bytes(i) {
+    return types[i] == "any" ? 0 : (modes[i] == "()" ? "5 * " : "") "sizeof *" names[i]
 }
 
 function library_name() {
@@ -158,9 +170,9 @@ function write_blas_call(    i, list, lengths, result) {
         }
     }
     result = last_classic() < count
-    print "    extern " (result ? base_type(count) : "void") " " blas_name() "_(const void *, ...);"
     print "    ENTER_BLAS(handle);"
-    print "    " (result ? "*res = " : "") blas_name() "_(" list lengths ");"
+    print "    " (result ? "*res = " : "") "HOST_BLAS(" (result ? base_type(count) : "void") ", " blas_name() "_)(" \
+          list lengths ");"
     print "    return cufc_cpu_leave_blas();"
 }
 

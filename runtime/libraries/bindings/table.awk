@@ -165,10 +165,14 @@ function blas_name() {
     return tolower(substr(classic_name(), length("cublas") + 1))
 }
 
-# The first scalar that the library reads or writes according to the handle's pointer mode, or 0.
+# Whether the library reads or writes this parameter according to the handle's pointer mode.
+function is_moded(i) {
+    return types[1] ~ /^(cublas|cusparse)Handle$/ && modes[i] ~ /^(&|!|\(\))$/
+}
+
 function moded_scalar(    i) {
-    for (i = 1; i <= count && types[1] ~ /^(cublas|cusparse)Handle$/; i++)
-        if (modes[i] == "&" || modes[i] == "!")
+    for (i = 1; i <= count; i++)
+        if (is_moded(i))
             return i
     return 0
 }

@@ -4,6 +4,7 @@
 #include "core/stop.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,23 +17,35 @@ const char *cufc_cpu_letter(const char *letters, int choice)
     return (size_t)choice < strlen(letters) ? letters + choice : "?";
 }
 
-// OpenBLAS's own threads cannot pass the guard.
-static void stop_openblas_threads(void)
+static void *lapack; // and the BLAS that it needs
+
+static void load_lapack(void)
 {
-    void (*set_threads)(int) = (void (*)(int))dlsym(RTLD_DEFAULT, "openblas_set_num_threads");
-    if (set_threads)
+    lapack = dlopen("liblapack.so.3", RTLD_LAZY);
+    if (!lapack)
+        cufc_stop(NULL, "the CPU back end needs LAPACK for CUDA's libraries: %s", dlerror());
+    // OpenBLAS's own threads cannot pass the guard.
+    void (*set_threads)(int) = (void (*)(int))dlsym(lapack, "openblas_set_num_threads");
+    if (set_threads && cufc_cpu_guarded())
         set_threads(1);
+}
+
+void *cufc_cpu_find_blas(const char *symbol)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_lapack);
+    void *routine = dlsym(lapack, symbol);
+    if (!routine)
+        cufc_stop(NULL, "the host's BLAS and LAPACK lack %s", symbol);
+    return routine;
 }
 
 void cufc_cpu_enter_blas(void)
 {
     cufc_cpu_stop_if_capturing("cuBLAS, cuSOLVER or cuSPARSE");
     cufc_cpu_open_device_memory();
-    if (depth++ > 0)
-        return;
-    rejected = false;
-    if (cufc_cpu_guarded())
-        stop_openblas_threads();
+    if (depth++ == 0)
+        rejected = false;
 }
 
 int cufc_cpu_leave_blas(void)

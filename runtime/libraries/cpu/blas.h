@@ -11,6 +11,12 @@
 // Fortran's hidden argument: the length of a one-letter string.
 #define LETTER ((size_t)1)
 
+// A routine of the host's BLAS or LAPACK. The linker would prefer a procedure of the program's own
+// that has the same name, so it is looked up in the library.
+#define HOST_BLAS(Result, symbol) HOST_BLAS_NAMED(Result, symbol)
+#define HOST_BLAS_NAMED(Result, symbol) ((Result(*)(const void *, ...))cufc_cpu_find_blas(#symbol))
+void *cufc_cpu_find_blas(const char *symbol);
+
 // The letter for a value of an enumeration, or one that BLAS rejects.
 const char *cufc_cpu_letter(const char *letters, int choice);
 

@@ -1,7 +1,5 @@
 // The body of cublas_extensions.c, for one precision.
 
-void LAPACK(trmm)(const void *, ...);
-
 int LOWER(cublasI, amin_v2)(void *handle, int n, T *x, int incx, int *res)
 {
     ENTER_BLAS(handle);

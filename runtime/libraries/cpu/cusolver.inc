@@ -2,30 +2,8 @@
 // NOLINTBEGIN(misc-unused-parameters): the workspace arguments
 
 #define SOLVER(name) UPPER(cusolverDn, name)
-#define DECLARE(name) void LAPACK(name)(const void *, ...)
 #define UNITARY(ending) PASTE(EITHER(or, un), ending, )
 #define EIGEN(ending) PASTE(EITHER(sy, he), ending, )
-
-DECLARE(potrf);
-DECLARE(potri);
-DECLARE(potrs);
-DECLARE(getrf);
-DECLARE(getrs);
-DECLARE(geqrf);
-DECLARE(UNITARY(gqr));
-DECLARE(UNITARY(mqr));
-DECLARE(trtri);
-DECLARE(lauum);
-DECLARE(laswp);
-DECLARE(sytrf);
-DECLARE(gebrd);
-DECLARE(gesvd);
-DECLARE(UNITARY(gbr));
-DECLARE(UNITARY(gtr));
-DECLARE(UNITARY(mtr));
-DECLARE(EIGEN(trd));
-DECLARE(EIGEN(evd));
-DECLARE(EIGEN(gvd));
 
 int SOLVER(potrf)(void *handle, int uplo, int n, T *A, int lda, T *work, int lwork, int *info)
 {

@@ -395,8 +395,6 @@ int cufc_sparse_factorise(const cufc_sparse *a, bool cholesky)
 
 // ---- Banded systems ----
 
-void zgbsv_(const void *, ...);
-
 // Lays out one matrix as LAPACK wants it, below the rows that pivoting fills.
 static void load_band(Number *band, const cufc_banded *problem, int system)
 {
@@ -423,7 +421,7 @@ int cufc_banded_solve(const cufc_banded *problem)
         load_band(band, problem, system);
         for (int i = 0; i < n; i++)
             x[i] = load(given, i * problem->step + system * problem->x_step);
-        zgbsv_(&n, &half, &half, &one, band, &height, pivots, x, &n, &info);
+        HOST_BLAS(void, zgbsv_)(&n, &half, &half, &one, band, &height, pivots, x, &n, &info);
         for (int i = 0; i < n; i++)
             store(given, i * problem->step + system * problem->x_step, info ? NAN : x[i]);
     }
