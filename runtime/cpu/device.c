@@ -2,7 +2,9 @@
 #include "cpu/device.h"
 
 #include "cpu/errors.h"
+#include "cpu/graphs.h"
 #include "cpu/memory.h"
+#include "cpu/streams.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -268,12 +270,14 @@ cudaError_t cudaDeviceSetSharedMemConfig(enum cudaSharedMemConfig config)
 
 cudaError_t cudaDeviceSynchronize(void)
 {
+    TRY(cufc_cpu_forbid_any_capture());
     return cufc_cpu_status();
 }
 
 cudaError_t cudaDeviceReset(void)
 {
     cufc_cpu_free_all(current_device);
+    cufc_cpu_destroy_streams(current_device);
     *settings() = default_settings;
     cufc_cpu_set_sticky_error(cudaSuccess);
     cudaGetLastError();

@@ -164,6 +164,18 @@ cudaError_t cufc_cpu_forbid_capture(cudaStream_t stream)
     return cudaSuccess;
 }
 
+cudaError_t cufc_cpu_forbid_any_capture(void)
+{
+    if (!open_captures)
+        return cudaSuccess;
+    pthread_mutex_lock(&lock);
+    for (Member *member = members; member; member = member->next)
+        if (member->graph)
+            member->graph->is_spoilt = true;
+    pthread_mutex_unlock(&lock);
+    return cufc_cpu_report(cudaErrorStreamCaptureUnsupported);
+}
+
 void cufc_cpu_stop_if_capturing(const char *library)
 {
     if (open_captures)

@@ -25,5 +25,7 @@ void cufc_cpu_capture_wait(cudaStream_t stream, cudaEvent_t event);
 
 // Fails, and spoils the capture, if the stream is being captured.
 cudaError_t cufc_cpu_forbid_capture(cudaStream_t stream);
+// The same for every stream.
+cudaError_t cufc_cpu_forbid_any_capture(void);
 
 #endif

@@ -70,6 +70,20 @@ static cudaError_t destroy(Object *object)
     return cudaSuccess;
 }
 
+void cufc_cpu_destroy_streams(int device)
+{
+    pthread_mutex_lock(&lock);
+    for (Object *each = objects, *next; each; each = next) {
+        next = each->hh.next;
+        if (each->device == device) {
+            HASH_DEL(objects,
+                     each); // NOLINT(clang-analyzer-unix.Malloc): it loses track of the head
+            free(each);
+        }
+    }
+    pthread_mutex_unlock(&lock);
+}
+
 // Describes a stream, the built-in ones included.
 static cudaError_t describe(cudaStream_t stream, Object *description)
 {

@@ -10,4 +10,7 @@ cudaError_t cufc_cpu_check_stream(cudaStream_t stream);
 // Also reports a stream of another device than the current one, as launches must.
 cudaError_t cufc_cpu_check_local_stream(cudaStream_t stream);
 
+// Its events too, for a reset.
+void cufc_cpu_destroy_streams(int device);
+
 #endif

@@ -28,7 +28,8 @@ static enum cudaMemoryType memory_type(const void *address)
                : cudaMemoryTypeUnregistered;
 }
 
-// A descriptor names no derived type. A c_devptr is a host scalar that holds a CUDA address.
+// A descriptor names no derived type. A c_devptr is a scalar within the host's reach that holds a
+// CUDA address.
 static bool is_pointer(const cufc_section *operand)
 {
     cufc_type type = operand->element.type;
@@ -37,11 +38,11 @@ static bool is_pointer(const cufc_section *operand)
     if (type != CUFC_DERIVED && type != CUFC_C_POINTER && type != CUFC_UNTYPED)
         return false;
     enum cudaMemoryType home = memory_type(operand->base);
-    if (home == cudaMemoryTypeDevice || home == cudaMemoryTypeManaged)
+    if (home == cudaMemoryTypeDevice)
         return false;
     const void *held = *(void **)operand->base;
     if (!held)
-        return type != CUFC_UNTYPED;
+        return type != CUFC_UNTYPED && home != cudaMemoryTypeManaged;
     return type == CUFC_C_POINTER || memory_type(held) != cudaMemoryTypeUnregistered;
 }
 

@@ -8,7 +8,8 @@
 
 enum { PITCH_BYTES = 512 }; // what cudaMallocPitch rounds to
 
-int cufc_reserve_(int space, int element_bits, cufc_any count, cufc_any rows, int64_t extents[2])
+int cufc_reserve_(int space, int element_bits, cufc_any count, cufc_any rows, int64_t extents[2],
+                  cufc_any stream)
 {
     int64_t element_bytes = element_bits / CHAR_BIT;
     int64_t multiple = rows ? PITCH_BYTES / element_bytes : 1;
@@ -21,10 +22,20 @@ int cufc_reserve_(int space, int element_bits, cufc_any count, cufc_any rows, in
         __builtin_mul_overflow(bytes, element_bytes, &bytes))
         return cudaErrorMemoryAllocation;
     void *address = NULL;
-    cudaError_t status = cufc_try_allocate((cufc_space)space, bytes, &address);
+    cudaError_t status = cufc_present(stream)
+                             ? cufc_allocate_in_order(bytes, cufc_address(stream), &address)
+                             : cufc_try_allocate((cufc_space)space, bytes, &address);
     if (status == cudaSuccess)
         cufc_supply_next(address);
     return cufc_status(status);
+}
+
+int cufc_free_in_order_(cufc_any array, cufc_any stream)
+{
+    if (!cufc_disown(array->base))
+        return cudaSuccess;
+    cufc_hold(array->base);
+    return cufc_status(cudaFreeAsync(array->base, cufc_address(stream)));
 }
 
 void cufc_report_pitch_(cufc_any pitch, int64_t elements)
@@ -72,7 +83,7 @@ int cudamalloc3d_(struct cudaPitchedPtr *pointer, const struct cudaExtent *exten
 int cufc_free_bytes_(void *const *pointer, cufc_any stream)
 {
     cufc_block block;
-    if (cufc_find_block(*pointer, &block))
+    if (!(stream && cufc_disown(*pointer)) && cufc_find_block(*pointer, &block))
         return cufc_release(*pointer) ? cudaSuccess : cudaErrorInvalidValue;
     return cufc_status(stream ? cudaFreeAsync(*pointer, cufc_address(stream)) : cudaFree(*pointer));
 }

@@ -5,7 +5,7 @@
     GIVEN :: count
     GIVEN, optional :: stream
     integer(8) :: extents(2)
-    status = cufc_reserve(on_device, storage_size(devptr), count, extents=extents)
+    status = cufc_reserve(on_device, storage_size(devptr), count, extents=extents, stream=stream)
     if (status == 0) allocate(devptr(extents(1)))
   end function
 
@@ -32,9 +32,15 @@
 
   integer(4) function TAGGED(release, TAG)(devptr, stream) result(status)
     !dir$ ignore_tkr (d) devptr
-    ELEMENT, allocatable, intent(out) :: devptr(..)
+    ELEMENT, allocatable :: devptr(..)
     GIVEN, optional :: stream
     status = 0
+    if (present(stream) .and. allocated(devptr)) status = cufc_free_in_order(devptr, stream)
+    call drop(devptr)
+  contains
+    subroutine drop(array)
+      ELEMENT, allocatable, intent(out) :: array(..)
+    end subroutine
   end function
 #undef TAG
 #undef ELEMENT

@@ -99,7 +99,7 @@ static void make_room(const cufc_block *block)
 
 void cufc_cache_put(const cufc_block *block)
 {
-    if (block->capacity > most_bytes[block->space]) {
+    if (block->is_ordered || block->capacity > most_bytes[block->space]) {
         return_to_cuda(*block);
         return;
     }

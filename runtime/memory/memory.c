@@ -135,6 +135,32 @@ void *cufc_allocate_staging(const char *site, cufc_space space, size_t bytes)
     return cufc_allocate(site, space, rounded < bytes ? bytes : rounded);
 }
 
+cudaError_t cufc_allocate_in_order(size_t bytes, cudaStream_t stream, void **address)
+{
+    cufc_block block = {.bytes = bytes ? bytes : 1, .space = CUFC_DEVICE, .is_ordered = true};
+    cudaError_t status = cudaMallocAsync(address, block.bytes, stream);
+    if (status != cudaSuccess)
+        return status;
+    block.address = *address;
+    block.capacity = block.bytes;
+    block.device = cufc_current_device(NULL);
+    cufc_gpu_in_use = true;
+    insert_live(&block);
+    return cudaSuccess;
+}
+
+bool cufc_disown(void *address)
+{
+    pthread_mutex_lock(&lock);
+    record *found = find(&live_tree, address);
+    bool disowns = found && found->block.address == address && found->block.is_ordered &&
+                   !find(&held_tree, address);
+    if (disowns)
+        erase_live(found);
+    pthread_mutex_unlock(&lock);
+    return disowns;
+}
+
 static bool take_live(void *address, cufc_block *block)
 {
     pthread_mutex_lock(&lock);

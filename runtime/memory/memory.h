@@ -16,6 +16,7 @@ typedef enum { CUFC_HOST, CUFC_DEVICE, CUFC_MANAGED, CUFC_PINNED, CUFC_CONSTANT 
 typedef struct {
     char *address;
     size_t bytes, capacity;
+    bool is_ordered; // from cudaMallocAsync
     cufc_space space;
     int device;
     bool has_stream; // from cudaforSetDefaultStream(array, stream)
@@ -31,6 +32,11 @@ cudaError_t cufc_try_allocate(cufc_space space, size_t bytes, void **address);
 void *cufc_allocate(const char *site, cufc_space space, size_t bytes);
 // The same for a buffer that will soon be recycled: its size is rounded up to favour reuse.
 void *cufc_allocate_staging(const char *site, cufc_space space, size_t bytes);
+
+// Device memory from cudaMallocAsync, which is released like any other.
+cudaError_t cufc_allocate_in_order(size_t bytes, cudaStream_t stream, void **address);
+// Forgets such a block, for the caller to free. False for any other, or one that is held.
+bool cufc_disown(void *address);
 
 // Like cudaFree, this first waits for the device. False if the runtime does not know the address.
 bool cufc_release(void *address);
