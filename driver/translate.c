@@ -126,7 +126,6 @@ static void translate_fortran(Translation *result, const Build *build)
         return;
     HostCode host = patch_host(program, lowering,
                                &(HostOptions){
-                                   .openmp = options->openmp,
                                    .no_reallocation = options->no_reallocation,
                                    .unix_logicals = options->unix_logicals,
                                    .fixed_margin = options->fixed_margin,

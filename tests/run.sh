@@ -20,7 +20,7 @@ unpack() {
     if [[ -d $1 ]]; then
         cp -R "$1/." . && head -n 12 build.sh >header
     else
-        cp "$1" . && head -n 12 "$1" >header
+        cp "$1" "$here"/include/* . && head -n 12 "$1" >header
     fi
 }
 

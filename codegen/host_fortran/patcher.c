@@ -28,6 +28,8 @@ void frame_end(Patcher *patcher)
 
 int add_layer(Patcher *patcher, const char *opening, const char *closing)
 {
+    if (!opening && !closing)
+        return -1;
     patcher->file->has_layers = true;
     VEC_PUSH(patcher->frame->layers, (Layer){opening, closing});
     return patcher->frame->layers.count - 1;

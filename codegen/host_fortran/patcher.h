@@ -24,6 +24,7 @@ typedef struct Frame {
     const Stmt *anchor; // what the layers enclose: the statement, or its where or forall
     Scope *scope;
     bool is_specification;  // so no code can go round it
+    bool repeats_operands;  // generated code names them more than once
     bool in_implied_do;     // where code round the statement would not see the index
     bool is_deferred;       // these bounds of a local device array move to its allocation
     bool stages_everything; // in where and forall, which work on host copies of device arrays

@@ -219,6 +219,10 @@ void cufc_load_(const char *site, const cufc_descriptor *to, const cufc_descript
     site = cufc_site(site, site_length);
     cufc_section to_section = cufc_section_of(to);
     cufc_section from_section = cufc_static_part(site, from, shadow, space);
+    // A polymorphic source gives only the part that has its declared type.
+    if (from_section.element.type != CUFC_CHARACTER && to_section.element.type == CUFC_DERIVED &&
+        from_section.element.bytes > to_section.element.bytes)
+        from_section.element = to_section.element;
     fit_to_shorter(site, &to_section, &from_section);
     // nvfortran copies as much as the source holds.
     if (!from_section.base && from_section.rank > 0 && cufc_count(&to_section) > 0)

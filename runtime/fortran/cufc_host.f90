@@ -21,6 +21,13 @@ module cufc_host
   ! Memory spaces, as in runtime/memory/memory.h.
   integer(4), parameter :: cufc_device = 1, cufc_managed = 2, cufc_pinned = 3, cufc_constant = 4
 
+  ! Managed memory, for a scalar component: gfortran's own code copies those.
+  integer(4), parameter :: cufc_scalar_component = 5
+
+  ! Copies of objects: that may turn out to have CUDA components, that need following in any case,
+  ! and whose components all go to managed memory.
+  integer(4), parameter :: cufc_copy_any = 0, cufc_copy_cuda = 1, cufc_copy_managed = 2
+
   ! A star in a launch configuration.
   integer(4), parameter :: cufc_star = -1
 
@@ -43,7 +50,7 @@ module cufc_host
   end type cufc_described
 
   abstract interface
-    subroutine cufc_launcher(config, arguments) bind(c)
+    pure subroutine cufc_launcher(config, arguments) bind(c)
       import
       type(cufc_config), intent(in) :: config
       type(cufc_argument), intent(in) :: arguments(*)
@@ -137,14 +144,6 @@ module cufc_host
       type(*), dimension(..), intent(inout), optional :: pinned
     end subroutine cufc_end_allocate
 
-    ! Between these, which nest, this thread's other allocations are managed.
-    pure subroutine cufc_begin_managed(site)
-      character(*), intent(in) :: site
-    end subroutine cufc_begin_managed
-
-    pure subroutine cufc_end_managed()
-    end subroutine cufc_end_managed
-
     ! The address of a static variable on the current device, made at first use. The shadow is the
     ! whole host variable, and holds the first value. Managed data has one copy for all devices.
     pure function cufc_static(site, shadow, space) result(address)
@@ -212,15 +211,55 @@ module cufc_host
       character(*), intent(in) :: site
     end subroutine cufc_wait
 
-    ! These bracket an assignment or a sourced allocation of host objects with device, managed or
-    ! pinned components, so that each copied component lands in the space of its original.
-    pure subroutine cufc_begin_deep_copy(site)
-      character(*), intent(in) :: site
-    end subroutine cufc_begin_deep_copy
+    ! ---- Objects ----
 
-    pure subroutine cufc_end_deep_copy(to)
+    ! Between this and one of the next two, which nest, each component that gfortran copies lands in
+    ! the space of its original.
+    pure subroutine cufc_begin_copy(kind)
+      integer(4), value :: kind
+    end subroutine cufc_begin_copy
+
+    ! A layout is as in runtime/interpose/components.c.
+    pure subroutine cufc_end_copy(site, to, layout)
+      character(*), intent(in) :: site
       class(*), dimension(..), intent(in), target :: to
-    end subroutine cufc_end_deep_copy
+      integer(8), intent(in), optional :: layout(*)
+    end subroutine cufc_end_copy
+
+    ! For objects of any type. The bytes are those of the target that may not be newly allocated.
+    pure subroutine cufc_end_copy_at(address, bytes)
+      integer(8), value :: address, bytes
+    end subroutine cufc_end_copy_at
+
+    ! Keeps the optimiser from knowing the sizes of components, and so from copying them in line.
+    pure subroutine cufc_expose(source)
+      class(*), dimension(..), intent(in), target :: source
+    end subroutine cufc_expose
+
+    ! These go round an OpenMP construct, whose private copies are then placed by the next two.
+    pure subroutine cufc_begin_private()
+    end subroutine cufc_begin_private
+
+    pure subroutine cufc_end_private()
+    end subroutine cufc_end_private
+
+    ! Finishes the copy that has made these objects, if one has.
+    pure subroutine cufc_place_components(site, objects, layout)
+      character(*), intent(in) :: site
+      class(*), dimension(..), intent(in), target :: objects
+      integer(8), intent(in), optional :: layout(*)
+    end subroutine cufc_place_components
+
+    ! Moves the one allocatable component of `box` from the heap, if that is where it is.
+    pure subroutine cufc_place(site, box, space)
+      character(*), intent(in) :: site
+      type(*), dimension(..), intent(inout), target :: box
+      integer(4), value :: space
+    end subroutine cufc_place
+
+    pure logical(4) function cufc_is_on_heap(address)
+      integer(8), value :: address
+    end function cufc_is_on_heap
 
     ! ---- Calls ----
 

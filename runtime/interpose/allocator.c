@@ -21,34 +21,26 @@ __attribute__((noplt)) void *memcpy(void *, const void *, size_t);
 
 // What this thread's next allocation is to be.
 static _Thread_local struct {
-    bool pending, has_stat, pinned;
+    bool pending, has_stat, pinned, is_scalar_component;
     cufc_space space; // CUFC_HOST yields `address`
     void *address;
     const char *site;
     size_t site_length;
 } request;
 
-// The outermost open cufc_begin_managed of this thread.
-static _Thread_local struct {
-    int depth;
-    const char *site;
-    size_t site_length;
-} managing;
-
-// Requests and brackets under way in all threads, so that ordinary calls read no thread-local.
-static atomic_int watchers;
+atomic_int cufc_allocator_watchers;
 
 static bool watched(void)
 {
-    return atomic_load_explicit(&watchers, memory_order_relaxed) != 0;
+    return atomic_load_explicit(&cufc_allocator_watchers, memory_order_relaxed) != 0;
 }
 
 static void begin_request(cufc_space space)
 {
     if (!request.pending)
-        watchers++;
+        cufc_allocator_watchers++;
     request.pending = true;
-    request.pinned = false;
+    request.pinned = request.is_scalar_component = false;
     request.space = space;
 }
 
@@ -57,13 +49,18 @@ static bool take_request(void)
     if (!request.pending)
         return false;
     request.pending = false;
-    watchers--;
+    cufc_allocator_watchers--;
     return true;
 }
 
 void cufc_begin_allocate_(const char *site, int space, int has_stat, size_t site_length)
 {
-    begin_request(space == CUFC_CONSTANT ? CUFC_DEVICE : (cufc_space)space);
+    enum { SCALAR_COMPONENT = CUFC_CONSTANT + 1 }; // as in cufc_host
+    cufc_copy_expect_cuda();
+    begin_request(space == CUFC_CONSTANT      ? CUFC_DEVICE
+                  : space == SCALAR_COMPONENT ? CUFC_MANAGED
+                                              : (cufc_space)space);
+    request.is_scalar_component = space == SCALAR_COMPONENT;
     request.has_stat = has_stat;
     request.site = site;
     request.site_length = site_length;
@@ -99,25 +96,12 @@ void cufc_end_allocate_(const cufc_descriptor *pinned)
     cufc_set_integer(pinned, request.pinned);
 }
 
-void cufc_begin_managed_(const char *site, size_t site_length)
-{
-    watchers++;
-    if (managing.depth++ > 0)
-        return;
-    managing.site = site;
-    managing.site_length = site_length;
-}
-
-void cufc_end_managed_(void)
-{
-    managing.depth--;
-    watchers--;
-}
-
 static void *serve_request(size_t bytes)
 {
     if (request.space == CUFC_HOST)
         return request.address;
+    if (request.is_scalar_component)
+        cufc_copy_expect_scalar(bytes);
     if (request.space != CUFC_PINNED && !request.has_stat)
         return cufc_allocate(cufc_site(request.site, request.site_length), request.space, bytes);
     void *address = NULL;
@@ -130,12 +114,15 @@ static void *serve_request(size_t bytes)
 
 RARELY static void *watched_malloc(size_t bytes)
 {
-    if (take_request())
-        return serve_request(bytes);
-    if (managing.depth > 0)
-        return cufc_allocate(cufc_site(managing.site, managing.site_length), CUFC_MANAGED, bytes);
-    void *address = malloc(bytes);
-    cufc_deep_copy_allocated(address, bytes);
+    if (take_request()) {
+        void *served = serve_request(bytes);
+        cufc_copy_allocated(served, request.space == CUFC_MANAGED ? bytes : 0);
+        return served;
+    }
+    void *address = cufc_copy_allocate_managed(bytes);
+    if (!address)
+        address = malloc(bytes);
+    cufc_copy_allocated(address, bytes);
     return address;
 }
 
@@ -167,11 +154,11 @@ static void announce_free(void *address)
     void (*observer)(void *) = cufc_free_observer;
     if (observer && cufc_may_know(address))
         observer(address);
-    cufc_deep_copy_freed(address);
 }
 
 RARELY static void watched_free(void *address)
 {
+    cufc_copy_freed(address);
     if (cufc_may_know(address) && cufc_release(address))
         return;
     announce_free(address);
@@ -203,6 +190,7 @@ RARELY static void *watched_realloc(void *address, size_t bytes)
 {
     if (!address)
         return cufc_malloc(bytes);
+    cufc_copy_freed(address);
     if (cufc_may_know(address)) {
         cufc_block block;
         if (cufc_find_block(address, &block))
@@ -212,7 +200,7 @@ RARELY static void *watched_realloc(void *address, size_t bytes)
     }
     announce_free(address);
     void *moved = realloc(address, bytes);
-    cufc_deep_copy_allocated(moved, bytes);
+    cufc_copy_allocated(moved, bytes);
     return moved;
 }
 
@@ -225,23 +213,11 @@ void *cufc_realloc(void *address, size_t bytes)
 
 RARELY static void *watched_memcpy(void *to, const void *from, size_t bytes)
 {
-    return cufc_deep_copy_intercept(to, from, bytes) ? to : memcpy(to, from, bytes);
+    return cufc_copy_intercept(to, from, bytes) ? to : memcpy(to, from, bytes);
 }
 
 void *cufc_memcpy(void *to, const void *from, size_t bytes)
 {
-    return watched() ? watched_memcpy(to, from, bytes) : memcpy(to, from, bytes);
-}
-
-void cufc_begin_deep_copy_(const char *site, size_t site_length)
-{
-    watchers++;
-    cufc_deep_copy_begin(cufc_site(site, site_length));
-}
-
-void cufc_end_deep_copy_(const cufc_polymorphic *to)
-{
-    cufc_section objects = cufc_section_of_object(to);
-    cufc_deep_copy_end(&objects);
-    watchers--;
+    return watched() || cufc_may_know(from) ? watched_memcpy(to, from, bytes)
+                                            : memcpy(to, from, bytes);
 }

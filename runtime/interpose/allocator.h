@@ -10,6 +10,10 @@ void *cufc_realloc(void *address, size_t bytes);
 void cufc_free(void *address);
 void *cufc_memcpy(void *to, const void *from, size_t bytes);
 
+// Counts the requests and copies under way in all threads, so that ordinary calls read no
+// thread-local.
+extern __attribute__((visibility("hidden"))) atomic_int cufc_allocator_watchers;
+
 // Makes this thread's next cufc_malloc yield a block that the caller has allocated.
 void cufc_supply_next(void *address);
 

@@ -1,15 +1,17 @@
-// Assignment of objects with device components.
-//
 // gfortran copies an allocatable component with malloc and then memcpy, so its space is known only
 // once it has the wrong memory. That host block becomes a placeholder for one in the right space,
-// and at the end of the statement each pointer to a placeholder is replaced. Such pointers can only
-// be in the assigned object or in blocks allocated since the statement began.
+// and when the copy ends each pointer to a placeholder is replaced. Such pointers can only be in
+// the new object or in fresh blocks: those allocated since the copy began.
+//
+// A statement's copy is the affair of one thread. OpenMP makes its copies in any thread, and a
+// task's may be used by another, so those are followed in a table that all share.
 #include "interpose/deep_copy.h"
 
 #include "copy/copy.h"
 #include "core/stop.h"
-#include "memory/memory.h"
+#include "interpose/allocator.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,197 +21,368 @@
 typedef struct {
     void *address;
     size_t bytes;
-    cufc_space space;
-    void *replacement; // of a placeholder
+    int depth;         // of the copy that it belongs to
+    cufc_space space;  // CUFC_HOST unless it is a placeholder
+    void *replacement; // a device placeholder has one from the start; others hold their data
+    bool is_replaced;
+    unsigned search; // the last that met it
     UT_hash_handle hh;
 } fresh_block;
 
-static _Thread_local struct {
-    int depth;
-    char *site;
-    fresh_block *fresh;
-} copying;
+typedef struct {
+    fresh_block *blocks; // oldest first
+    int placeholders;    // not yet replaced
+    unsigned search;
+} fresh_table;
 
-static fresh_block *find_fresh(const void *address)
+// As in cufc_host.
+enum { COPY_ANY, COPY_CUDA, COPY_MANAGED };
+
+static _Thread_local struct {
+    int depth, managed_depth; // the latter is that of the outermost COPY_MANAGED, or 0
+    bool is_followed;
+    fresh_table fresh;
+} own;
+
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static fresh_table shared;
+static int open_constructs;
+static atomic_bool is_sharing; // constructs are open, or tasks have placeholders
+
+// gfortran copies a scalar without memcpy, so only the size of its new block gives it away.
+enum { MOST_SCALAR_SIZES = 256 };
+static _Atomic size_t scalar_sizes[MOST_SCALAR_SIZES];
+
+static fresh_block *find(const fresh_table *table, const void *address)
 {
     fresh_block *found = NULL;
-    HASH_FIND_PTR(copying.fresh, &address, found);
+    HASH_FIND_PTR(table->blocks, &address, found);
     return found;
 }
 
-void cufc_deep_copy_begin(const char *site)
+static void forget(fresh_table *table, fresh_block *block)
 {
-    if (copying.depth++ == 0)
-        copying.site = strdup(site);
+    if (!block)
+        return;
+    if (block->space != CUFC_HOST && !block->is_replaced) {
+        table->placeholders--;
+        if (block->replacement)
+            cufc_release(block->replacement);
+    }
+    HASH_DEL(table->blocks, block);
+    free(block);
 }
 
-void cufc_deep_copy_allocated(void *address, size_t bytes)
+static fresh_block *add(fresh_table *table, void *address, size_t bytes)
 {
-    if (copying.depth == 0 || !address)
-        return;
-    cufc_deep_copy_freed(address); // libgfortran may have freed it unseen
-    fresh_block *added = calloc(1, sizeof *added);
-    if (!added)
-        cufc_stop(copying.site, "out of host memory");
-    added->address = address;
-    added->bytes = bytes;
-    HASH_ADD_PTR(copying.fresh, address, added);
+    forget(table, find(table, address)); // libgfortran may have freed it unseen
+    fresh_block *added = cufc_host_buffer(NULL, sizeof *added);
+    *added = (fresh_block){.address = address, .bytes = bytes, .depth = own.depth};
+    HASH_ADD_PTR(table->blocks, address, added);
+    return added;
 }
 
-void cufc_deep_copy_freed(const void *address)
+// The table that this thread's allocations go to, or NULL. leave() must follow.
+static fresh_table *enter(void)
 {
-    fresh_block *freed = find_fresh(address);
-    if (!freed)
+    if (own.is_followed)
+        return &own.fresh;
+    if (!is_sharing)
+        return NULL;
+    pthread_mutex_lock(&lock);
+    return &shared;
+}
+
+static void leave(const fresh_table *table)
+{
+    if (table != &shared)
         return;
-    if (freed->replacement)
-        cufc_release(freed->replacement);
-    HASH_DEL(copying.fresh, freed);
-    free(freed);
+    if (is_sharing && open_constructs == 0 && shared.placeholders == 0) {
+        while (shared.blocks)
+            forget(&shared, shared.blocks);
+        is_sharing = false;
+        cufc_allocator_watchers--;
+    }
+    pthread_mutex_unlock(&lock);
 }
 
 static void copy_bytes(void *to, const void *from, size_t bytes)
 {
     cufc_section to_bytes = cufc_section_of_bytes(to, bytes);
     cufc_section from_bytes = cufc_section_of_bytes((void *)from, bytes);
-    cufc_copy(copying.site, &to_bytes, &from_bytes);
+    cufc_copy(NULL, &to_bytes, &from_bytes);
 }
 
-static cufc_space space_of_original(const void **from)
+// ---- What the allocator sees ----
+
+void cufc_copy_expect_cuda(void)
 {
-    const fresh_block *placeholder = find_fresh(*from);
-    if (placeholder && placeholder->space == CUFC_DEVICE)
-        *from = placeholder->replacement;
-    if (placeholder)
-        return placeholder->space;
-    cufc_block block;
-    if (cufc_may_know(*from) && cufc_find_block(*from, &block) && block.address == *from)
-        return block.space;
-    return CUFC_HOST;
+    if (own.depth == 0 || own.is_followed)
+        return;
+    own.is_followed = true;
+    cufc_allocator_watchers++;
 }
 
-bool cufc_deep_copy_intercept(void *to, const void *from, size_t bytes)
+void cufc_copy_expect_scalar(size_t bytes)
 {
-    if (copying.depth == 0)
-        return false;
-    cufc_space space = space_of_original(&from);
-    if (space == CUFC_HOST)
-        return false;
-    fresh_block *copy = find_fresh(to);
-    if (copy && !copy->replacement) {
-        copy->space = space;
-        copy->replacement = cufc_allocate(copying.site, space, copy->bytes);
+    for (int i = 0; i < MOST_SCALAR_SIZES; i++) {
+        size_t found = 0;
+        if (atomic_compare_exchange_strong(&scalar_sizes[i], &found, bytes) || found == bytes)
+            return;
     }
-    // Managed and pinned data go through the placeholder: it may have components of its own.
-    copy_bytes(copy && space == CUFC_DEVICE ? copy->replacement : to, from, bytes);
+    cufc_stop(NULL, "scalar device components have more than %d sizes", MOST_SCALAR_SIZES);
+}
+
+void *cufc_copy_allocate_managed(size_t bytes)
+{
+    bool is_managed = own.managed_depth > 0;
+    for (int i = 0; (own.is_followed || is_sharing) && i < MOST_SCALAR_SIZES && scalar_sizes[i];
+         i++)
+        is_managed |= scalar_sizes[i] == bytes;
+    return is_managed ? cufc_allocate(NULL, CUFC_MANAGED, bytes) : NULL;
+}
+
+void cufc_copy_allocated(void *address, size_t bytes)
+{
+    fresh_table *table = enter();
+    if (table && address)
+        add(table, address, bytes);
+    leave(table);
+}
+
+void cufc_copy_freed(const void *address)
+{
+    forget(&own.fresh, find(&own.fresh, address));
+    if (!is_sharing)
+        return;
+    pthread_mutex_lock(&lock);
+    forget(&shared, find(&shared, address));
+    leave(&shared);
+}
+
+bool cufc_copy_is_fresh(const void *address)
+{
+    return find(&own.fresh, address);
+}
+
+static cufc_space space_of_block(const void *address)
+{
+    cufc_block block;
+    return cufc_may_know(address) && cufc_find_block(address, &block) && block.address == address
+               ? block.space
+               : CUFC_HOST;
+}
+
+bool cufc_copy_intercept(void *to, const void *from, size_t bytes)
+{
+    fresh_table *table = enter();
+    const fresh_block *original = table ? find(table, from) : NULL;
+    if (original && original->replacement)
+        from = original->replacement;
+    cufc_space space =
+        original && original->space != CUFC_HOST ? original->space : space_of_block(from);
+    fresh_block *copy = table && space != CUFC_HOST ? find(table, to) : NULL;
+    if (copy && copy->space == CUFC_HOST && copy->bytes >= bytes && space != space_of_block(to)) {
+        copy->space = space;
+        table->placeholders++;
+        // Managed and pinned data go through the placeholder: it may have components of its own.
+        if (space == CUFC_DEVICE)
+            copy->replacement = cufc_allocate(NULL, space, copy->bytes);
+    }
+    if (copy && copy->replacement)
+        to = copy->replacement;
+    leave(table);
+    if (space == CUFC_HOST || (!table && space != CUFC_DEVICE))
+        return false;
+    if (!table)
+        cufc_stop(
+            NULL,
+            "an object with a device component is copied where cufc cannot follow: by code "
+            "that another compiler built, or into a temporary. Assign it to a variable first");
+    copy_bytes(to, from, bytes);
     return true;
 }
 
-typedef void word_visitor(void **word);
+// ---- Replacing placeholders ----
 
-static void visit_words(char *start, size_t bytes, word_visitor *visit)
+static void replace_in(fresh_table *table, char *start, size_t bytes, int depth)
 {
-    for (size_t at = 0; at + sizeof(void *) <= bytes; at += sizeof(void *))
-        visit((void **)(start + at));
-}
-
-static void visit_objects(const cufc_section *objects, word_visitor *visit)
-{
-    int64_t count = objects->base ? cufc_count(objects) : 0;
-    for (int64_t i = 0; i < count; i++) {
-        char *object = objects->base;
-        int64_t rest = i;
-        for (int d = 0; d < objects->rank; rest /= objects->extent[d++])
-            object += rest % objects->extent[d] * objects->stride[d];
-        visit_words(object, objects->element.bytes, visit);
+    for (size_t at = 0; at + sizeof(void *) <= bytes; at += sizeof(void *)) {
+        void **word = (void **)(start + at);
+        fresh_block *block = *word ? find(table, *word) : NULL;
+        if (!block || block->depth < depth)
+            continue;
+        if (block->search != table->search && !block->replacement) {
+            block->search = table->search;
+            replace_in(table, block->address, block->bytes, depth);
+        }
+        if (block->space == CUFC_HOST)
+            continue;
+        if (!block->replacement)
+            block->replacement = memcpy(cufc_allocate(NULL, block->space, block->bytes),
+                                        block->address, block->bytes);
+        table->placeholders -= !block->is_replaced;
+        block->is_replaced = true;
+        *word = block->replacement;
     }
 }
 
-static void replace_placeholder(void **word)
+static char *element_at(const cufc_section *objects, int64_t position)
 {
-    const fresh_block *placeholder = find_fresh(*word);
-    if (placeholder && placeholder->replacement)
-        *word = placeholder->replacement;
+    char *element = objects->base;
+    for (int d = 0; d < objects->rank; position /= objects->extent[d++])
+        element += position % objects->extent[d] * objects->stride[d];
+    return element;
 }
 
-static void retire(fresh_block *block)
+// Only placeholders of this depth or deeper are replaced.
+static void replace_in_objects(fresh_table *table, const cufc_section *objects, int depth)
 {
-    if (block->replacement && block->space != CUFC_DEVICE)
-        memcpy(block->replacement, block->address, block->bytes);
-    if (block->replacement)
-        free(block->address);
-    free(block);
+    table->search++;
+    int64_t count = objects->base && table->placeholders > 0 ? cufc_count(objects) : 0;
+    for (int64_t i = 0; i < count; i++)
+        replace_in(table, element_at(objects, i), objects->element.bytes, depth);
 }
 
-void cufc_deep_copy_end(const cufc_section *to)
+// The replacement takes its place among the fresh blocks.
+static void retire(fresh_table *table, fresh_block *placeholder)
 {
-    visit_objects(to, replace_placeholder);
-    if (--copying.depth > 0)
-        return;
-    fresh_block *first = copying.fresh;
-    for (fresh_block *each = first; each; each = each->hh.next)
-        if (each->space != CUFC_DEVICE)
-            visit_words(each->address, each->bytes, replace_placeholder);
-    HASH_CLEAR(hh, copying.fresh);
-    for (fresh_block *each = first, *next; each; each = next) {
+    void *address = placeholder->address;
+    if (table == &own.fresh)
+        add(table, placeholder->replacement,
+            placeholder->space == CUFC_DEVICE ? 0 : placeholder->bytes);
+    forget(table, placeholder);
+    if (!cufc_may_know(address) || !cufc_release(address))
+        free(address);
+}
+
+static fresh_block *oldest_at_depth(const fresh_table *table, int depth)
+{
+    fresh_block *oldest = NULL;
+    if (table->blocks)
+        for (fresh_block *each = ELMT_FROM_HH(table->blocks->hh.tbl, table->blocks->hh.tbl->tail);
+             each && each->depth >= depth; each = each->hh.prev)
+            oldest = each;
+    return oldest;
+}
+
+static void follow_layout(const char *site, const cufc_section *objects, const int64_t *layout,
+                          bool is_copy)
+{
+    int64_t count = layout && objects->base ? cufc_count(objects) : 0;
+    for (int64_t i = 0; i < count; i++)
+        cufc_follow_layout(site, element_at(objects, i), objects->element.bytes, layout, is_copy);
+}
+
+// ---- Statements ----
+
+void cufc_begin_copy_(int kind)
+{
+    own.depth++;
+    if (kind == COPY_MANAGED && own.managed_depth == 0)
+        own.managed_depth = own.depth;
+    if (kind != COPY_ANY || cufc_gpu_in_use)
+        cufc_copy_expect_cuda();
+}
+
+static void end_copy(const char *site, const cufc_section *to, const int64_t *layout)
+{
+    fresh_table *table = &own.fresh;
+    bool has_placeholders = table->placeholders > 0;
+    replace_in_objects(table, to, own.depth);
+    for (fresh_block *each = oldest_at_depth(table, own.depth); each; each = each->hh.next)
+        if (has_placeholders && each->space == CUFC_HOST && each->search != table->search)
+            replace_in(table, each->address, each->bytes, own.depth);
+    for (fresh_block *each = oldest_at_depth(table, own.depth), *next; each; each = next) {
         next = each->hh.next;
-        retire(each);
+        if (each->is_replaced) {
+            retire(table, each);
+        } else if (each->space != CUFC_HOST) {
+            if (each->replacement) // gfortran has leaked a temporary, or holds one still
+                copy_bytes(each->address, each->replacement, each->bytes);
+            forget(table, each);
+        }
     }
-    free(copying.site);
+    follow_layout(site, to, layout, true);
+
+    if (own.managed_depth == own.depth)
+        own.managed_depth = 0;
+    for (fresh_block *each = oldest_at_depth(table, own.depth); each; each = each->hh.next)
+        each->depth--;
+    if (--own.depth > 0)
+        return;
+    while (table->blocks)
+        forget(table, table->blocks);
+    own.is_followed = false;
+    cufc_allocator_watchers--;
 }
 
-static void hold_component(void **word)
+void cufc_end_copy_(const char *site, const cufc_polymorphic *to, const int64_t *layout,
+                    size_t site_length)
 {
-    cufc_block block;
-    if (cufc_may_know(*word) && cufc_find_block(*word, &block) && block.address == *word)
-        cufc_share(*word);
+    cufc_section objects = cufc_section_of_object(to);
+    cufc_copy_expect_cuda();
+    end_copy(cufc_site(site, site_length), &objects, layout);
 }
 
-static void unhold_component(void **word)
+void cufc_end_copy_at_(void *address, size_t bytes)
 {
-    if (cufc_may_know(*word))
-        cufc_unshare(*word);
+    if (own.is_followed)
+        end_copy(NULL, &(cufc_section){.base = address, .element.bytes = bytes}, NULL);
+    else
+        own.depth--;
 }
 
-// Visits a host copy, since the objects may be in device memory.
-static void visit_copies(const char *site, const cufc_section *objects, word_visitor *visit)
+void cufc_expose_(const cufc_polymorphic *source)
 {
-    char *bytes = cufc_host_buffer(site, cufc_bytes(objects));
-    cufc_section copies = cufc_packed_like(objects, objects->element, bytes);
-    cufc_copy(site, &copies, objects);
-    visit_words(bytes, cufc_bytes(objects), visit);
-    free(bytes);
+    (void)source;
 }
 
-void cufc_share_components_(const char *site, const cufc_polymorphic *to_objects,
-                            const cufc_polymorphic *from_objects, size_t site_length)
+// ---- Copies that the program meets before they end ----
+
+void cufc_begin_private_(void)
 {
-    site = cufc_site(site, site_length);
-    cufc_section to = cufc_section_of_object(to_objects);
-    cufc_section from = cufc_section_of_object(from_objects);
-    cufc_section each_from = from;
-    // A scalar is shared once for each element that it fills.
-    if (from.rank < to.rank) {
-        each_from = cufc_packed_like(&to, from.element, from.base);
-        memset(each_from.stride, 0, sizeof each_from.stride);
-    }
-    visit_copies(site, &each_from, hold_component);
-    visit_copies(site, &to, unhold_component);
-    cufc_copy(site, &to, &from);
+    pthread_mutex_lock(&lock);
+    open_constructs++;
+    if (!is_sharing)
+        cufc_allocator_watchers++;
+    is_sharing = true;
+    pthread_mutex_unlock(&lock);
 }
 
-static void visit_sequence(const char *site, const cufc_descriptor *first, int64_t count,
-                           word_visitor *visit)
+void cufc_end_private_(void)
 {
-    cufc_section objects = cufc_section_of(first);
-    objects = cufc_section_of_bytes(objects.base, (size_t)count * objects.element.bytes);
-    if (objects.base && count > 0)
-        visit_copies(site, &objects, visit);
+    pthread_mutex_lock(&lock);
+    open_constructs--;
+    leave(&shared);
 }
 
-void cufc_expect_sharing_(const char *site, const cufc_descriptor *to, const cufc_descriptor *from,
-                          const cufc_descriptor *count, size_t site_length)
+static void place(const cufc_section *objects)
 {
-    site = cufc_site(site, site_length);
-    visit_sequence(site, from, cufc_integer(count), hold_component);
-    visit_sequence(site, to, cufc_integer(count), unhold_component);
+    fresh_table *table = enter();
+    int waiting = table ? table->placeholders : 0;
+    if (waiting > 0)
+        replace_in_objects(table, objects, 0);
+    if (table == &shared && shared.placeholders < waiting)
+        for (fresh_block *each = shared.blocks, *next; each; each = next) {
+            next = each->hh.next;
+            if (each->is_replaced)
+                retire(table, each);
+        }
+    leave(table);
+}
+
+void cufc_place_components_(const char *site, const cufc_polymorphic *given, const int64_t *layout,
+                            size_t site_length)
+{
+    cufc_section objects = cufc_section_of_object(given);
+    place(&objects);
+    follow_layout(cufc_site(site, site_length), &objects, layout, false);
+}
+
+void cufc_place_(const char *site, const cufc_descriptor *box, int space, size_t site_length)
+{
+    void **address = box->base;
+    place(&(cufc_section){.base = box->base, .element.bytes = sizeof *address});
+    *address = cufc_relocate(cufc_site(site, site_length), *address, (cufc_space)space);
 }

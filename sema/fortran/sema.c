@@ -3,6 +3,7 @@
 #include "sema/fortran/sema.h"
 
 #include "parser/fortran/walk.h"
+#include "sema/directives/openmp.h"
 #include "sema/fortran/analysis.h"
 #include "sema/fortran/host/host.h"
 
@@ -136,9 +137,12 @@ Program *sema_analyse(SyntaxTree *tree, const SemaOptions *options)
     }
     for (int i = 0; i < analysis->reached.count; i++)
         analyse_unit(analysis->reached.items[i]->unit, analysis->reached.items[i]->scope);
-    if (!error_count())
-        VEC_EACH (unit, tree->units)
-            check_host_code(*unit);
+    if (error_count())
+        return analysis->program;
+    VEC_EACH (unit, tree->units)
+        check_host_code(*unit);
+    if (options->openmp)
+        analyse_openmp(analysis->program);
     return analysis->program;
 }
 

@@ -81,7 +81,7 @@ void patch_actual(Patcher *patcher, Value *actual, const Symbol *dummy, const Sy
     case ACTUAL_ADDRESS:
         patch_address(patcher, actual);
         if (dummy && dummy->type.class == TYPE_ANY && dummy->rank == RANK_ASSUMED &&
-            is_runtime_procedure(procedure) && needs_view(patcher, actual))
+            is_runtime_procedure(procedure) && needs_view(actual))
             pass_view(patcher, actual, dummy);
         break;
     case ACTUAL_PROCEDURE:
@@ -102,6 +102,9 @@ void patch_actual(Patcher *patcher, Value *actual, const Symbol *dummy, const Sy
     case ACTUAL_DEFINABLE:
         patch_read(patcher, actual);
         rewrite(patcher, actual, hoist_variable(patcher, actual));
+        break;
+    case ACTUAL_OBJECT:
+        patch_temporary_object(patcher, actual);
         break;
     case ACTUAL_ON_HOST:
         if (patcher->frame->is_specification || patcher->frame->in_implied_do)

@@ -34,13 +34,14 @@ const char *allocation_space(const Patcher *patcher, const Value *object)
 {
     bool is_plain_text = object->type.class == TYPE_CHARACTER && object->space == SPACE_MANAGED &&
                          !is_declared_managed(object);
-    return patcher->is_dual || is_plain_text ? NULL : runtime_space(object->space, object->type);
-}
-
-bool owns_cuda_components(Type type)
-{
-    return type_has(type, HAS_ALLOCATABLE_COMPONENT) &&
-           type_has(type, HAS_DEVICE_COMPONENT | HAS_MANAGED_COMPONENT | HAS_PINNED_COMPONENT);
+    if (patcher->is_dual || is_plain_text)
+        return NULL;
+    bool is_scalar_component =
+        object->kind == VALUE_COMPONENT && object->rank == 0 &&
+        value_has(object, ATTR_ALLOCATABLE) &&
+        (object->symbol->space == SPACE_DEVICE || is_declared_managed(object));
+    return is_scalar_component ? "cufc_scalar_component"
+                               : runtime_space(object->space, object->type);
 }
 
 bool shares_components(const Patcher *patcher, const Value *target, const Value *source)
@@ -52,43 +53,6 @@ bool shares_components(const Patcher *patcher, const Value *target, const Value 
 const char *sharing_call(Patcher *patcher, const char *to, const char *from)
 {
     return text_format("call cufc_share_components(%s, %s, %s)", site(patcher), to, from);
-}
-
-const char *as_deep_copy(Patcher *patcher, const char *lines, const char *target)
-{
-    return text_format("call cufc_begin_deep_copy(%s)\n%s\ncall cufc_end_deep_copy(%s)",
-                       site(patcher), lines, target);
-}
-
-static bool has_implicitly_managed_component(const DerivedType *type)
-{
-    VEC_EACH (each, type->components) {
-        const Symbol *component = *each;
-        if (symbol_has(component, ATTR_POINTER))
-            continue;
-        if (symbol_has(component, ATTR_ALLOCATABLE)
-                ? component->implicitly_managed && component->type.class != TYPE_CHARACTER
-                : component->type.derived &&
-                      has_implicitly_managed_component(component->type.derived))
-            return true;
-    }
-    return false;
-}
-
-// A function's result brings components that are already where its type wants them.
-const char *placing_components(Patcher *patcher, const char *lines, const Value *target,
-                               const char *text, const Value *source)
-{
-    if (!type_has(source->type, HAS_ALLOCATABLE_COMPONENT) || patcher->is_dual)
-        return lines;
-    bool is_moved = source->kind == VALUE_CALL && patcher->frame->stmt->kind == STMT_ASSIGNMENT;
-    if (owns_cuda_components(source->type))
-        return is_moved ? lines : as_deep_copy(patcher, lines, text);
-    if (on_device(patcher, target) || is_declared_managed(target) ||
-        (!is_moved && has_implicitly_managed_component(source->type.derived)))
-        return text_format("call cufc_begin_managed(%s)\n%s\ncall cufc_end_managed()",
-                           site(patcher), lines);
-    return lines;
 }
 
 // ---- The allocate statement ----
@@ -214,12 +178,8 @@ static const char *allocate_object(Patcher *patcher, Expr *object, const Request
     }
     const char *what = text_format("%s%s%s%s%s", request->type, edited_expr(patcher->edits, object),
                                    bounds, model, request->options);
-    const char *lines = bracket(patcher, value ? allocation_space(patcher, value) : NULL, what,
-                                expr_location(object), request);
-    if (!value || !request->model || !request->is_source)
-        return lines;
-    return placing_components(patcher, lines, value,
-                              edited_expr(patcher->edits, variable_of(object)), request->model);
+    return bracket(patcher, value ? allocation_space(patcher, value) : NULL, what,
+                   expr_location(object), request);
 }
 
 static void patch_model(Patcher *patcher, Request *request, bool is_shared)
@@ -293,8 +253,7 @@ static bool needs_splitting(const Patcher *patcher, const Stmt *stmt)
         const Value *value = option->value->info;
         if (text_equal(option->keyword, "pinned") || text_equal(option->keyword, "stream"))
             return true;
-        if (text_equal(option->keyword, "source") &&
-            (on_device(patcher, value) || owns_cuda_components(value->type)))
+        if (text_equal(option->keyword, "source") && on_device(patcher, value))
             return true;
         VEC_EACH (object, stmt->allocation.objects)
             if (is_model(option) && needs_conversion((*object)->info, value))
@@ -306,11 +265,19 @@ static bool needs_splitting(const Patcher *patcher, const Stmt *stmt)
 void patch_allocate(Patcher *patcher, Stmt *stmt)
 {
     bool is_split = needs_splitting(patcher, stmt);
+    patcher->frame->repeats_operands = is_split;
     Request request = patch_options(patcher, stmt, is_split);
     const char *lines = request.pinned ? text_format("%s = .false.", request.pinned) : NULL;
     VEC_EACH (object, stmt->allocation.objects) {
         EarlyBounds early = {0};
         patch_object(patcher, *object, &early);
+        const Value *value = (*object)->info;
+        if (value && request.is_source && !needs_transfer(patcher, value, &request)) {
+            Layer copying =
+                follow_copy(patcher, value, edited_expr(patcher->edits, variable_of(*object)),
+                            request.model, true);
+            add_layer(patcher, copying.opening, copying.closing);
+        }
         if (!is_split)
             continue;
         const char *one = with_early_bounds(&early, allocate_object(patcher, *object, &request));
@@ -353,7 +320,7 @@ void adopt_memory(Patcher *patcher, const Value *address, const Value *target, c
     use_runtime(patcher);
     const char *name = text_of(patcher, target);
     const char *pointer =
-        hoist(patcher, text_format("cufc_transfer(%s, 0_8)", text_of(patcher, address)));
+        hoist(patcher, text_format("(cufc_transfer(%s, 0_8))", text_of(patcher, address)));
     const char *bounds = "";
     if (shape) {
         const char *extents =

@@ -109,20 +109,9 @@ const char *with_early_bounds(const EarlyBounds *early, const char *lines);
 // The runtime_space() that an allocatable or pointer is allocated in.
 const char *allocation_space(const Patcher *patcher, const Value *object);
 
-// Whether copying an object of the type allocates components outside ordinary memory.
-bool owns_cuda_components(Type type);
-
 // An object and its copy on the device have the same components.
 bool shares_components(const Patcher *patcher, const Value *target, const Value *source);
 const char *sharing_call(Patcher *patcher, const char *to, const char *from);
-
-// Makes the components that `lines` copy into `target` land in the memory of their originals.
-const char *as_deep_copy(Patcher *patcher, const char *lines, const char *target);
-
-// Makes the components that `lines` copy from `source` land where `target`, written as `text`,
-// needs them. Returns `lines` itself if that is ordinary memory.
-const char *placing_components(Patcher *patcher, const char *lines, const Value *target,
-                               const char *text, const Value *source);
 
 void patch_allocate(Patcher *patcher, Stmt *stmt);
 
@@ -132,6 +121,21 @@ void patch_release(Patcher *patcher, Stmt *stmt);
 // Replaces the current statement, a c_f_pointer onto an allocatable, whose arguments are patched.
 void adopt_memory(Patcher *patcher, const Value *address, const Value *target, const Value *shape);
 
+// ---- objects.c ----
+
+// What goes round a statement that copies a patched `source` to `target`, which is written as
+// `name`. It is empty where no component can need more than the heap.
+Layer follow_copy(Patcher *patcher, const Value *target, const char *name, Value *source,
+                  bool is_allocated_anew);
+
+// Lines that finish a copy which gfortran has made by itself: of an object's components, and of an
+// allocatable's own data.
+const char *place_components(Patcher *patcher, Type type, const char *name);
+const char *move_to_own_space(Patcher *patcher, const Value *variable, const char *name);
+
+// What goes round the statements of a procedure, so that its dummies have their own components.
+Layer own_dummies(Patcher *patcher, Scope *scope);
+
 // ---- modules.c ----
 
 // Adds the exporters of a module's or submodule's device data, and the digest of its summary.
@@ -139,8 +143,7 @@ void complete_module(Patcher *patcher, Unit *module);
 
 // ---- openmp.c ----
 
-// Reports the clauses that would make gfortran copy such data on the host. Call it before the unit
-// is patched, since a private clause may change where a variable lives.
-void read_openmp_clauses(const Patcher *patcher, const Unit *unit);
+// Call it once the unit's statements are patched.
+void patch_openmp(Patcher *patcher, const Scope *scope);
 
 #endif

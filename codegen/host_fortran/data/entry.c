@@ -88,6 +88,12 @@ void patch_entry(Patcher *patcher, Scope *scope, StmtList body, const Stmt *term
         return;
     const char *locals = allocate_locals(patcher, scope);
     Layer overlays = patcher->uses_cuda ? managed_overlays(patcher, scope, body) : (Layer){0};
+    Frame frame;
+    frame_begin(patcher, &frame, body.items[scope->first_executable]);
+    Layer dummies = own_dummies(patcher, scope);
+    frame_end(patcher);
+    overlays = (Layer){join_lines(overlays.opening, dummies.opening),
+                       join_lines(dummies.closing, overlays.closing)};
     const char *lines = join_lines(mention_undeclared(patcher, scope, body), overlays.opening);
     lines = join_lines(locals, join_lines(clear_scalars(patcher, scope), lines));
     lines = join_lines(declare_untyped_result(scope), lines);

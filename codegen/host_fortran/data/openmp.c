@@ -1,91 +1,110 @@
-// OpenMP directives are comments to the parser, so the few clauses that matter are read here.
-#include "codegen/host_fortran/data/data.h"
+// gfortran makes OpenMP's private copies on the heap, so each thread first moves them to their own
+// memory. A workshare construct takes no calls, so one thread runs any that has gained some.
+#include "sema/directives/openmp.h"
 
-#include "base/arena.h"
-#include "lexer/fortran/characters.h"
+#include "codegen/host_fortran/data/data.h"
 #include "parser/fortran/walk.h"
 
 #include <string.h>
 
-static const char sentinel[] = "$omp";
-
-static const char *const copying_clauses[] = {"firstprivate", "lastprivate", "reduction",
-                                              "copyin",       "copyprivate", NULL};
-
-// A directive's clauses may go on over several lines.
-typedef struct {
-    Scope *scope;
-    const char *clause;
-    int depth; // of parentheses
-} ClauseReader;
-
-// Each thread's shadow has an address of its own, and so its own data on the device. A local of
-// fixed size is therefore given a shadow too.
-static bool make_private(Symbol *variable, const Scope *scope)
+static const char *place_variable(Patcher *patcher, const OmpVariable *variable)
 {
-    if (storage_of(variable) == STORAGE_LOCAL && variable->space == SPACE_DEVICE &&
-        !symbol_is_automatic(variable) && scope_unit(variable->scope) == scope_unit(scope))
-        variable->attributes |= ATTR_BIT(ATTR_SAVE);
-    Storage storage = storage_of(variable);
-    return storage == STORAGE_DIRECT || storage == STORAGE_DEVICE_STATIC;
+    Symbol *symbol = variable->symbol;
+    const char *name = variable->name, *lines = NULL;
+    const Value value = {VALUE_SYMBOL, symbol->space, .rank = symbol->rank, .type = symbol->type,
+                         .symbol = symbol};
+    bool is_allocatable =
+        symbol_has(symbol, ATTR_ALLOCATABLE) || storage_of(symbol) == STORAGE_LOCAL;
+    // A task's variable may turn out to be shared, and must then be left alone.
+    if (is_allocatable && allocation_space(patcher, &value))
+        lines = text_format("if (cufc_is_on_heap(cufc_loc(%s))) then\n%s\nend if", name,
+                            move_to_own_space(patcher, &value, name));
+    if (may_own_cuda_components(symbol->type))
+        lines = join_lines(lines, place_components(patcher, symbol->type, name));
+    if (lines && is_allocatable)
+        lines = text_format("if (cufc_allocated(%s)) then\n%s\nend if", name, lines);
+    if (lines && symbol_has(symbol, ATTR_OPTIONAL))
+        lines = text_format("if (cufc_present(%s)) then\n%s\nend if", name, lines);
+    return lines;
 }
 
-static bool can_be_copied(const Symbol *variable)
+static void place_copies(Patcher *patcher, const OmpRegion *region)
 {
-    return symbol_has(variable, ATTR_POINTER) ||
-           (storage_of(variable) == STORAGE_DIRECT && !space_is_device(variable->space));
-}
-
-static void check_name(const ClauseReader *reader, const char *name, Location at)
-{
-    Symbol *variable = scope_find(reader->scope, name);
-    if (!variable || variable->kind != SYMBOL_VARIABLE || !reader->clause)
+    const OmpConstruct *construct = region->construct;
+    const Stmt *first = region->statements.items[0];
+    const char *inside = NULL, *after = NULL;
+    Frame frame;
+    frame_begin(patcher, &frame, first);
+    VEC_EACH (variable, region->variables) {
+        inside = join_lines(inside, place_variable(patcher, variable));
+        if (variable->is_copied_out)
+            after = join_lines(after, place_variable(patcher, variable));
+    }
+    frame_end(patcher);
+    if (!inside)
         return;
-    if ((text_equal(reader->clause, "private") && !make_private(variable, reader->scope)) ||
-        (g_strv_contains(copying_clauses, reader->clause) && !can_be_copied(variable)))
-        error_at(at,
-                 "the %s variable '%s' in a %s clause is not supported; declare it in a block "
-                 "inside the region",
-                 space_spelling(variable->space), name, reader->clause);
+    edit_comment(patcher->edits, construct->first_line)->before = "call cufc_begin_private()";
+    after = join_lines(after, "call cufc_end_private()");
+    if (construct->end_last_line)
+        edit_comment(patcher->edits, construct->end_last_line)->after = after;
+    else
+        edit_enclose(patcher->edits, first, NULL, after);
+    while (construct->has_nest && first->body.count > 0 && first->body.items[0]->kind == STMT_DO &&
+           first->body.count <= 1 + !first->end)
+        first = first->body.items[0];
+    if (!(construct->leaves & OMP_LOOP))
+        edit_comment(patcher->edits, construct->last_line)->after = inside;
+    else if (first->body.count > 0)
+        edit_lead(patcher->edits, first->body.items[0], inside);
+    VEC_EACH (line, construct->sections)
+        edit_comment(patcher->edits, *line)->after = inside;
 }
 
-static void read_line(ClauseReader *reader, const SourceLine *line)
+// The new word is padded, so that the rest of the line keeps its columns.
+static void replace_workshare(Edits *edits, int first_line, int last_line, const char *word)
 {
-    const char *next = skip_blanks(line->text);
-    if (!*next || g_ascii_strncasecmp(next + 1, sentinel, strlen(sentinel)) != 0)
-        return;
-    for (next += 1 + strlen(sentinel); *next && *next != '!';) {
-        if (!is_name_start(*next)) {
-            reader->depth += (*next == '(') - (*next == ')');
-            next++;
-            continue;
+    for (int line = first_line; line <= last_line; line++) {
+        const char *text = edits->tree->source->lines.items[line].text;
+        const char *found = strcasestr(text, "workshare");
+        if (found) {
+            edit_comment(edits, line)->instead =
+                text_format("%.*s%-9s%s", (int)(found - text), text, word, found + 9);
+            return;
         }
-        const char *end = skip_name(next);
-        const char *name = intern(arena_adopt(g_ascii_strdown(next, end - next), g_free));
-        Location at = line->at;
-        at.column = (int)(next - line->text) + 1;
-        if (reader->depth == 0)
-            reader->clause = name;
-        else
-            check_name(reader, name, at);
-        next = end;
     }
 }
 
-static void read_above(Stmt *stmt, void *context)
+static void find_edit(Stmt *stmt, void *edits)
 {
-    const Source *source = context;
-    int index = stmt->source->index;
-    if (!stmt->info || index == 0 || (stmt->parent && stmt->parent->one_line))
-        return;
-    ClauseReader reader = {.scope = stmt->info->scope};
-    for (int line = source->statements.items[index - 1]->last_line + 1;
-         line < stmt->source->first_line; line++)
-        read_line(&reader, &source->lines.items[line]);
+    if (*(Edits **)edits && edit_of(*(Edits **)edits, stmt))
+        *(Edits **)edits = NULL;
 }
 
-void read_openmp_clauses(const Patcher *patcher, const Unit *unit)
+static void serialise_workshare(Edits *edits, const OmpRegion *region)
 {
-    for (int i = 0; patcher->options->openmp && !patcher->is_dual && i < unit->body.count; i++)
-        stmt_walk(unit->body.items[i], read_above, (void *)patcher->edits->tree->source);
+    const OmpConstruct *construct = region->construct;
+    Edits *unless_edited = edits;
+    VEC_EACH (stmt, region->statements)
+        stmt_walk(*stmt, find_edit, (void *)&unless_edited);
+    if (unless_edited && region->variables.count == 0)
+        return;
+    bool is_parallel = construct->leaves & OMP_PARALLEL;
+    replace_workshare(edits, construct->first_line, construct->last_line,
+                      is_parallel ? "" : "single");
+    replace_workshare(edits, construct->end_first_line, construct->end_last_line,
+                      is_parallel ? "" : "single");
+    if (!is_parallel)
+        return;
+    StmtEdit *start = edit_comment(edits, construct->last_line);
+    start->after = join_lines("!$omp single", start->after);
+    edit_comment(edits, construct->end_first_line)->before = "!$omp end single";
+}
+
+void patch_openmp(Patcher *patcher, const Scope *scope)
+{
+    VEC_EACH (region, scope->openmp) {
+        place_copies(patcher, *region);
+        if ((*region)->construct->leaves & OMP_WORKSHARE)
+            serialise_workshare(patcher->edits, *region);
+    }
 }

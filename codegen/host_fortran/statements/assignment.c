@@ -12,6 +12,12 @@ static bool may_reallocate(const Patcher *patcher, const Value *target, const Va
            source->rank == target->rank;
 }
 
+static bool has_deferred_length(const Value *target)
+{
+    return target->type.length == NOT_CONSTANT && !target->symbol->length &&
+           !target->symbol->assumed_length;
+}
+
 static bool may_overlap(const Value *target, const Value *source)
 {
     if (!value_is_variable(source))
@@ -27,17 +33,25 @@ static const char *reallocation(Patcher *patcher, const Value *target, const Val
                                 const char *text, const char *keeper)
 {
     const char *name = text_of(patcher, target);
+    const char *what = text_format("%s%s", name, bounds_like(source, text));
+    const char *differs =
+        target->rank > 0
+            ? text_format("cufc_any(cufc_shape(%s, 8) /= cufc_shape(%s, 8))", name, text)
+            : NULL;
+    if (has_deferred_length(target)) {
+        what = text_format("character(len=cufc_len(%s)) :: %s", text, what);
+        differs = text_format("cufc_len(%s) /= cufc_len(%s)%s%s", name, text,
+                              differs ? " .or. " : "", differs ? differs : "");
+    }
     const char *allocation =
         text_format("if (.not. cufc_allocated(%s)) then\n%s\nend if", name,
-                    allocate_in(patcher, allocation_space(patcher, target),
-                                text_format("%s%s", name, bounds_like(source, text)), target->at));
-    if (target->rank == 0)
+                    allocate_in(patcher, allocation_space(patcher, target), what, target->at));
+    if (!differs)
         return allocation;
     const char *release = keeper ? text_format("call cufc_move_alloc(%s, %s)", name, keeper)
                                  : text_format("deallocate (%s)", name);
-    return text_format("if (cufc_allocated(%s)) then\n"
-                       "if (cufc_any(cufc_shape(%s, 8) /= cufc_shape(%s, 8))) %s\nend if\n%s",
-                       name, name, text, release, allocation);
+    return text_format("if (cufc_allocated(%s)) then\nif (%s) %s\nend if\n%s", name, differs,
+                       release, allocation);
 }
 
 // Returns the source as an operand, after adding the code that allocates the target to fit it.
@@ -49,7 +63,9 @@ static const char *prepare_target(Patcher *patcher, Value *target, Value *source
         return operand;
     // The source is evaluated once, and before the target loses its memory.
     bool overlaps = target->rank > 0 && may_overlap(target, source);
-    if (is_in_place(source) && array_of_parts(source)) {
+    if (has_deferred_length(target)) {
+        text = operand = hoist_value(patcher, source);
+    } else if (is_in_place(source) && array_of_parts(source)) {
         text = text_of(patcher, array_of_parts(source));
     } else if (target->rank > 0 && !value_is_whole_array(source)) {
         text = is_in_place(source) ? hoist(patcher, text) : hoist_value(patcher, source);
@@ -66,8 +82,10 @@ static const char *prepare_target(Patcher *patcher, Value *target, Value *source
 
 static void transfer(Patcher *patcher, Stmt *stmt, Value *target, Value *source)
 {
+    patcher->frame->repeats_operands = true;
     patch_address(patcher, target);
-    if (is_in_place(source))
+    if (is_in_place(source) &&
+        !(may_reallocate(patcher, target, source) && has_deferred_length(target)))
         patch_address(patcher, source);
     else
         patch_read(patcher, source);
@@ -75,13 +93,14 @@ static void transfer(Patcher *patcher, Stmt *stmt, Value *target, Value *source)
     bool is_fill = source->rank == 0 && target->rank != 0;
     info_at(stmt_location(stmt), "%s %s memory to %s memory", is_fill ? "fill from" : "copy from",
             space_spelling(source->space), space_spelling(target->space));
-    edit_replace(patcher->edits, stmt,
-                 copy_call(patcher, target->type, needs_view(patcher, target),
-                           operand_text(patcher, target), from));
+    edit_replace(
+        patcher->edits, stmt,
+        copy_call(patcher, target->type, needs_view(target), operand_text(patcher, target), from));
 }
 
 static void share_components(Patcher *patcher, Stmt *stmt, Value *target, Value *source)
 {
+    patcher->frame->repeats_operands = true;
     patch_address(patcher, target);
     patch_address(patcher, source);
     const char *from = text_of(patcher, source);
@@ -101,35 +120,51 @@ static void keep_in_space(Patcher *patcher, const Value *target, const Value *so
         return;
     const char *name = text_of(patcher, target);
     const char *before = fresh_name(patcher, "before");
-    const char *stray = fresh_name(patcher, "stray");
-    const char *move =
-        allocate_in(patcher, space, text_format("%s, source=%s", name, stray), target->at);
-    move = placing_components(patcher, move, target, name, target);
-    add_layer(patcher,
-              text_format("block\ninteger(cufc_intptr) :: %s\n%s\n%s = 0\n"
-                          "if (cufc_allocated(%s)) %s = cufc_loc(%s)",
-                          before, declare_allocatable_like(patcher, target, stray), before, name,
-                          before, name),
-              text_format("if (cufc_loc(%s) /= %s) then\ncall cufc_move_alloc(%s, %s)\n%s\n"
-                          "end if\nend block",
-                          name, before, name, stray, move));
+    const char *move = move_to_own_space(patcher, target, name);
+    if (patcher->is_pure) // which cannot ask for an address
+        add_layer(patcher, NULL, move);
+    else
+        add_layer(
+            patcher,
+            text_format("block\ninteger(cufc_intptr) :: %s\n%s = 0\nif (cufc_allocated(%s)) %s = "
+                        "cufc_loc(%s)",
+                        before, before, name, before, name),
+            text_format("if (cufc_loc(%s) /= %s) then\n%s\nend if\nend block", name, before, move));
 }
 
-static void assign_on_host(Patcher *patcher, Stmt *stmt, Value *target, Value *source)
+static void find_root(Value *value, void *root)
+{
+    if (value->kind == VALUE_SYMBOL && value->symbol == *(Symbol **)root)
+        *(Symbol **)root = NULL;
+}
+
+static void assign_on_host(Patcher *patcher, Value *target, Value *source)
 {
     bool is_masked = patcher->frame->stages_everything;
+    patcher->frame->repeats_operands = may_own_cuda_components(source->type);
     patch_written(patcher, target, !is_masked);
+    patcher->frame->repeats_operands = false;
     patch_read(patcher, source);
-    if (is_masked || patcher->is_dual)
-        return;
-    if (!on_device(patcher, target) || type_needs_host_access(target->type))
+    // gfortran releases the target's components while the source still shares them.
+    Symbol *unless_read = value_root(target);
+    if (!is_masked && type_has(source->type, HAS_RECURSIVE_COMPONENT | HAS_POLYMORPHIC_COMPONENT) &&
+        copy_needs_layout(source)) {
+        value_walk(source, find_root, (void *)&unless_read);
+        if (!unless_read)
+            rewrite(patcher, source, hoist_variable(patcher, source));
+    }
+    if (!is_masked && !is_out_of_reach(target))
         keep_in_space(patcher, target, source);
-    if (!type_has(source->type, HAS_ALLOCATABLE_COMPONENT))
+    const Value *whole = target;
+    while (whole->kind == VALUE_ELEMENT && (is_masked || value_has_vector_subscript(whole)))
+        whole = whole->base;
+    if (is_masked && whole->base && whole->base->kind == VALUE_ELEMENT)
+        whole = root_of(target);
+    if (!value_is_variable(target) ||
+        (value_is_whole_array(whole) && whole->symbol->shape == SHAPE_ASSUMED_SIZE))
         return;
-    const char *text = edited_stmt(patcher->edits, stmt);
-    const char *lines = placing_components(patcher, text, target, text_of(patcher, target), source);
-    if (lines != text)
-        edit_replace(patcher->edits, stmt, lines);
+    Layer copying = follow_copy(patcher, target, text_of(patcher, whole), source, false);
+    add_layer(patcher, copying.opening, copying.closing);
 }
 
 // It stands among the declarations, so whatever it reads is fetched in place.
@@ -161,12 +196,14 @@ void patch_assignment(Patcher *patcher, Stmt *stmt)
     else if (!is_masked && shares_components(patcher, target, source))
         share_components(patcher, stmt, target, source);
     else
-        assign_on_host(patcher, stmt, target, source);
+        assign_on_host(patcher, target, source);
 }
 
 void patch_association(Patcher *patcher, Value *selector)
 {
-    if (selector && value_is_variable(selector) && value_has_vector_subscript(selector))
+    if (selector && is_temporary_object(selector) && owns_cuda_components(selector->type))
+        patch_temporary_object(patcher, selector);
+    else if (selector && value_is_variable(selector) && value_has_vector_subscript(selector))
         patch_read(patcher, selector);
     else
         patch_address(patcher, selector);

@@ -28,9 +28,30 @@ void patch_read_syntax(Patcher *patcher, Expr *expr)
         expr_each_child(expr, read_syntax_child, patcher);
 }
 
+static void find_impure_call(Value *value, void *found)
+{
+    *(bool *)found |= (value->kind == VALUE_CALL && !symbol_is_pure(value->symbol) &&
+                       value->symbol->kind == SYMBOL_PROCEDURE) ||
+                      (value->kind == VALUE_UNKNOWN && value->operands.count > 0);
+}
+
+// Generated code may name a designator several times, but a function must be called only once.
+static void read_subscript(Patcher *patcher, Value *subscript, bool may_be_repeated)
+{
+    const Frame *frame = patcher->frame;
+    bool has_effects = false;
+    patch_read(patcher, subscript);
+    if (subscript && (may_be_repeated || frame->repeats_operands) && !frame->is_specification &&
+        !frame->in_implied_do && !frame->stages_everything)
+        value_walk(subscript, find_impure_call, &has_effects);
+    if (has_effects)
+        rewrite(patcher, subscript, hoist_value(patcher, subscript));
+}
+
 // Reads the subscripts of a designator, down to but not including its part `stop`.
 static void read_subscripts(Patcher *patcher, Value *value, const Value *stop)
 {
+    bool may_be_repeated = value && (on_device(patcher, value) || is_declared_managed(value));
     for (const Value *outer = NULL; value && value != stop; outer = value, value = value->base) {
         if (!value_is_designator(value)) {
             patch_read(patcher, value);
@@ -39,11 +60,11 @@ static void read_subscripts(Patcher *patcher, Value *value, const Value *stop)
         if (value->kind == VALUE_SYMBOL)
             forgive_ambiguity(patcher, value, outer && outer->kind == VALUE_ELEMENT);
         VEC_EACH (subscript, value->subscripts) {
-            patch_read(patcher, subscript->index);
+            read_subscript(patcher, subscript->index, may_be_repeated);
             forgive_integer(patcher, subscript->index);
-            patch_read(patcher, subscript->lower);
-            patch_read(patcher, subscript->upper);
-            patch_read(patcher, subscript->stride);
+            read_subscript(patcher, subscript->lower, may_be_repeated);
+            read_subscript(patcher, subscript->upper, may_be_repeated);
+            read_subscript(patcher, subscript->stride, may_be_repeated);
             if (value->kind == VALUE_SUBSTRING) {
                 forgive_real_number(patcher, subscript->lower);
                 forgive_real_number(patcher, subscript->upper);
@@ -95,10 +116,9 @@ const char *object_operand(Type type, const char *text)
     return type_needs_view(type) ? text_format("cufc_view(%s)", text) : text;
 }
 
-bool needs_view(const Patcher *patcher, Value *value)
+bool needs_view(Value *value)
 {
-    bool is_elsewhere = on_device(patcher, value) || value->space == SPACE_MANAGED;
-    return type_needs_view(value->type) || (is_elsewhere && array_of_parts(value));
+    return type_needs_view(value->type) || (is_in_place(value) && array_of_parts(value));
 }
 
 const char *first_element(Patcher *patcher, const Value *array)
@@ -129,7 +149,7 @@ static const char *first_part(Patcher *patcher, const Value *value, const Value 
 const char *operand_text(Patcher *patcher, Value *value)
 {
     const char *text = text_of(patcher, value);
-    if (!needs_view(patcher, value))
+    if (!needs_view(value))
         return text;
     if (type_is_named(value->type, "c_ptr") && !value_is_variable(value) && value->rank == 0)
         text = text_format("cufc_same_pointer(%s)", text);
@@ -152,26 +172,39 @@ const char *copy_call(Patcher *patcher, Type type, bool to_view, const char *to,
     return text_format("call cufc_copy%s(%s, %s, %s)", variant, site(patcher), to, from);
 }
 
-const char *hoist_variable(Patcher *patcher, const Value *value)
+static const char *hoist_as(Patcher *patcher, Value *value, Type type)
 {
-    const char *text = text_of(patcher, value);
     const char *name = fresh_name(patcher, "value");
-    const char *lines = text_format("%s = %s", name, text);
-    if (owns_cuda_components(value->type))
-        lines = as_deep_copy(patcher, lines, name);
+    const Value variable = {.type = type, .rank = value->rank};
+    Layer copying = follow_copy(patcher, &variable, name, value, false);
+    const char *lines = text_format("%s = %s", name, text_of(patcher, value));
     add_layer(patcher,
-              text_format("block\n%s\n%s", declare_allocatable_like(patcher, value, name), lines),
+              text_format("block\n%s\n%s", declare_allocatable_like(patcher, &variable, name),
+                          join_lines(copying.opening, join_lines(lines, copying.closing))),
               "end block");
     return name;
 }
 
+const char *hoist_variable(Patcher *patcher, Value *value)
+{
+    return hoist_as(patcher, value, value->type);
+}
+
 // gfortran mishandles an associate name for a string or an object that owns memory.
-const char *hoist_value(Patcher *patcher, const Value *value)
+const char *hoist_value(Patcher *patcher, Value *value)
 {
     if (value->type.class == TYPE_CHARACTER || value->type.polymorphic ||
         type_has(value->type, HAS_ALLOCATABLE_COMPONENT | HAS_FINALIZER))
         return hoist_variable(patcher, value);
     return hoist(patcher, text_format("(%s)", text_of(patcher, value)));
+}
+
+void patch_temporary_object(Patcher *patcher, Value *value)
+{
+    const Frame *frame = patcher->frame;
+    patch_read(patcher, value);
+    if (!frame->is_specification && (!frame->in_implied_do || owns_cuda_components(value->type)))
+        rewrite(patcher, value, hoist_variable(patcher, value));
 }
 
 // ---- Host copies ----
@@ -183,11 +216,14 @@ static StandIn *make_host_copy(Patcher *patcher, Value *part, const char *origin
     const char *shape = part->type.class == TYPE_CHARACTER && part->type.length == NOT_CONSTANT
                             ? text_format(", mold=%s", original)
                             : bounds_like(part, original);
-    const char *lines = text_format("block\n%s\nallocate (%s%s)\n%s",
-                                    declare_empty_like(patcher, part, name), name, shape,
+    const char *lines = text_format("allocate (%s%s)\n%s", name, shape,
                                     copy_call(patcher, part->type, type_needs_view(part->type),
                                               object_operand(part->type, name), operand));
-    int layer = add_layer(patcher, lines, "end block");
+    if (value_has(part, ATTR_ALLOCATABLE))
+        lines = text_format("if (cufc_allocated(%s)) then\n%s\nend if", original, lines);
+    int layer = add_layer(
+        patcher, text_format("block\n%s\n%s", declare_empty_like(patcher, part, name), lines),
+        "end block");
     info_at(part->at, "'%s' is copied to the host for this statement", expr_text(part->syntax));
     VEC_PUSH(patcher->frame->stand_ins, (StandIn){original, name, layer, false});
     return &VEC_LAST(patcher->frame->stand_ins);
@@ -207,10 +243,10 @@ static void stage(Patcher *patcher, Value *value, Value *part, bool is_written)
         copy = make_host_copy(patcher, part, original);
     if (is_written && !copy->is_copied_back) {
         Layer *layer = &patcher->frame->layers.items[copy->layer];
-        layer->closing = join_lines(copy_call(patcher, part->type, needs_view(patcher, part),
-                                              operand_text(patcher, part),
-                                              object_operand(part->type, copy->name)),
-                                    layer->closing);
+        layer->closing =
+            join_lines(copy_call(patcher, part->type, needs_view(part), operand_text(patcher, part),
+                                 object_operand(part->type, copy->name)),
+                       layer->closing);
         copy->is_copied_back = true;
     }
     rewrite(patcher, part, copy->name);
@@ -324,10 +360,21 @@ static void read_constructor(Patcher *patcher, Value *value)
         if (!operand ||
             (operand->syntax && operand->syntax->source != patcher->frame->stmt->source))
             continue;
-        if (symbol_has(value->type.derived->components.items[i], ATTR_POINTER))
+        const Symbol *component = value->type.derived->components.items[i];
+        const Frame *frame = patcher->frame;
+        bool may_precede = !frame->is_specification && !frame->in_implied_do && !patcher->is_dual;
+        if (symbol_has(component, ATTR_POINTER))
             patch_address(patcher, operand);
+        else if (may_precede && symbol_has(component, ATTR_ALLOCATABLE) &&
+                 value_is_whole_array(operand) && is_out_of_reach(operand))
+            stage(patcher, operand, operand, false); // which keeps its bounds
         else
             patch_read(patcher, operand);
+        // The layout of the whole does not reach into a polymorphic component, and gfortran 12
+        // fails unless the value is polymorphic too.
+        if (may_precede && component->type.polymorphic && symbol_has(component, ATTR_ALLOCATABLE) &&
+            owns_cuda_components(operand->type) && !operand->type.polymorphic)
+            rewrite(patcher, operand, hoist_as(patcher, operand, component->type));
     }
 }
 

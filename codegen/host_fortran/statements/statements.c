@@ -122,6 +122,7 @@ static void patch_masked(Stmt *stmt, void *context)
 {
     Patcher *patcher = context;
     patcher->frame->stages_everything = true;
+    patcher->frame->in_implied_do |= stmt->kind == STMT_FORALL;
     patcher->frame->stmt = stmt;
     if (stmt->kind == STMT_ASSIGNMENT)
         patch_assignment(patcher, stmt);
@@ -314,7 +315,6 @@ static void add_declarations(Patcher *patcher, const Unit *unit)
 static void patch_host_unit(Patcher *patcher, Unit *unit)
 {
     Scope *scope = unit->info->scope;
-    read_openmp_clauses(patcher, unit);
     if (unit->first)
         patch_heading(patcher, unit);
     respell_unit(patcher, unit);
@@ -323,6 +323,7 @@ static void patch_host_unit(Patcher *patcher, Unit *unit)
     if (scope->needs_dim3)
         add_use(patcher, "cufc_types, only: dim3");
     patch_statements(patcher, unit->body);
+    patch_openmp(patcher, scope);
     patch_interface_body(patcher, unit);
     patch_entry(patcher, scope, unit->body, unit->contains ? unit->contains : unit->end);
     VEC_EACH (inner, unit->contained)

@@ -49,7 +49,7 @@ const char *operand_text(Patcher *patcher, Value *value);
 const char *first_element(Patcher *patcher, const Value *array);
 
 // Whether the runtime can take it as an operand only through cufc_view.
-bool needs_view(const Patcher *patcher, Value *value);
+bool needs_view(Value *value);
 
 // `text`, of the given type, as an operand.
 const char *object_operand(Type type, const char *text);
@@ -59,10 +59,13 @@ const char *object_operand(Type type, const char *text);
 const char *shadow_arguments(Patcher *patcher, Value *value);
 
 // Evaluates a patched expression once, ahead of the statement, and returns a name for a copy.
-const char *hoist_value(Patcher *patcher, const Value *value);
+const char *hoist_value(Patcher *patcher, Value *value);
 
 // The same, with a copy that may be defined.
-const char *hoist_variable(Patcher *patcher, const Value *value);
+const char *hoist_variable(Patcher *patcher, Value *value);
+
+// Reads an is_temporary_object() into a variable, whose components the runtime can then place.
+void patch_temporary_object(Patcher *patcher, Value *value);
 
 // A call that copies between two operands.
 const char *copy_call(Patcher *patcher, Type type, bool to_view, const char *to, const char *from);

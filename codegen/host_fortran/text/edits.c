@@ -9,7 +9,7 @@
 Edits *edits_new(const SyntaxTree *tree)
 {
     Edits *edits = NEW(Edits);
-    *edits = (Edits){tree, arena_table(), arena_table(), arena_table()};
+    *edits = (Edits){tree, arena_table(), arena_table(), arena_table(), arena_table()};
     return edits;
 }
 
@@ -85,14 +85,19 @@ const StmtEdit *edit_of(const Edits *edits, const Stmt *stmt)
     return g_hash_table_lookup(edits->statements, stmt);
 }
 
-static StmtEdit *record(Edits *edits, const Stmt *stmt)
+static StmtEdit *record(GHashTable *table, const void *key)
 {
-    StmtEdit *edit = g_hash_table_lookup(edits->statements, stmt);
+    StmtEdit *edit = g_hash_table_lookup(table, key);
     if (!edit) {
         edit = NEW(StmtEdit);
-        g_hash_table_insert(edits->statements, (void *)stmt, edit);
+        g_hash_table_insert(table, (void *)key, edit);
     }
     return edit;
+}
+
+StmtEdit *edit_comment(Edits *edits, int line)
+{
+    return record(edits->comments, &edits->tree->source->lines.items[line]);
 }
 
 const char *join_lines(const char *first, const char *second)
@@ -106,39 +111,39 @@ const char *join_lines(const char *first, const char *second)
 
 void edit_enclose(Edits *edits, const Stmt *stmt, const char *before, const char *after)
 {
-    StmtEdit *edit = record(edits, stmt);
+    StmtEdit *edit = record(edits->statements, stmt);
     edit->before = join_lines(before, edit->before);
     edit->after = join_lines(edit->after, after);
 }
 
 void edit_enclose_closely(Edits *edits, const Stmt *stmt, const char *before, const char *after)
 {
-    StmtEdit *edit = record(edits, stmt);
+    StmtEdit *edit = record(edits->statements, stmt);
     edit->before = join_lines(edit->before, before);
     edit->after = join_lines(after, edit->after);
 }
 
 void edit_lead(Edits *edits, const Stmt *stmt, const char *lines)
 {
-    StmtEdit *edit = record(edits, stmt);
+    StmtEdit *edit = record(edits->statements, stmt);
     edit->lead = join_lines(lines, edit->lead);
 }
 
 void edit_replace(Edits *edits, const Stmt *stmt, const char *lines)
 {
-    record(edits, stmt)->instead = lines;
+    record(edits->statements, stmt)->instead = lines;
 }
 
 void edit_replace_first(Edits *edits, const Stmt *stmt, const char *lines)
 {
-    StmtEdit *edit = record(edits, stmt);
+    StmtEdit *edit = record(edits->statements, stmt);
     edit->instead = lines;
     edit->only_first = true;
 }
 
 void edit_remove(Edits *edits, const Stmt *stmt)
 {
-    record(edits, stmt)->is_removed = true;
+    record(edits->statements, stmt)->is_removed = true;
 }
 
 void edit_remove_unit(Edits *edits, const Unit *unit)

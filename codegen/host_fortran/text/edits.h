@@ -26,6 +26,7 @@ typedef struct {
     const SyntaxTree *tree;
     GHashTable *replacements; // SourceStatement -> ReplacementList
     GHashTable *statements;   // Stmt -> StmtEdit
+    GHashTable *comments;     // SourceLine -> StmtEdit
     GHashTable *removed_units;
 } Edits;
 
@@ -60,6 +61,9 @@ void edit_replace_first(Edits *edits, const Stmt *stmt, const char *lines);
 // Removes a statement or a whole construct, with its label and the comments above it.
 void edit_remove(Edits *edits, const Stmt *stmt);
 void edit_remove_unit(Edits *edits, const Unit *unit);
+
+// The edit of the comment at a position in Source.lines, to be filled in.
+StmtEdit *edit_comment(Edits *edits, int line);
 
 // NULL where nothing was recorded.
 const StmtEdit *edit_of(const Edits *edits, const Stmt *stmt);

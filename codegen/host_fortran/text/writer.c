@@ -12,6 +12,7 @@ enum { FIXED_TEXT_COLUMN = 6, DEFAULT_FIXED_MARGIN = 72 };
 typedef struct {
     const Source *source;
     const Placement *placements;
+    GHashTable *comments; // as in Edits
     int margin;
     GString *out;
     Location expected; // what the host compiler will take the next line to be
@@ -42,16 +43,6 @@ static void begin_line(Writer *writer, Location at)
         append_marker(writer->out, at);
     writer->expected = at;
     writer->expected.line++;
-}
-
-static void copy_lines(Writer *writer, int past)
-{
-    for (; writer->next_line < past; writer->next_line++) {
-        const SourceLine *line = &writer->source->lines.items[writer->next_line];
-        begin_line(writer, line->at);
-        g_string_append_len(writer->out, line->text, line->length);
-        g_string_append_c(writer->out, '\n');
-    }
 }
 
 // Fixed form may be broken anywhere, provided that each line is full.
@@ -103,6 +94,24 @@ static void write_lines(Writer *writer, const SourceStatement *origin, int label
             write_line(writer, origin, label, lines, length);
         label = 0;
         lines += length + (lines[length] == '\n');
+    }
+}
+
+static void copy_lines(Writer *writer, int past)
+{
+    for (; writer->next_line < past; writer->next_line++) {
+        const SourceLine *line = &writer->source->lines.items[writer->next_line];
+        const StmtEdit *edit = g_hash_table_lookup(writer->comments, line);
+        const SourceStatement origin = {.first_line = writer->next_line,
+                                        .index = writer->source->statements.count};
+        write_lines(writer, &origin, 0, edit ? edit->before : NULL);
+        begin_line(writer, line->at);
+        if (edit && edit->instead)
+            g_string_append(writer->out, edit->instead);
+        else
+            g_string_append_len(writer->out, line->text, line->length);
+        g_string_append_c(writer->out, '\n');
+        write_lines(writer, &origin, 0, edit ? edit->after : NULL);
     }
 }
 
@@ -225,7 +234,8 @@ const char *write_source(Edits *edits, int fixed_margin)
 {
     const Source *source = edits->tree->source;
     int margin = fixed_margin < 0 ? INT_MAX : fixed_margin ? fixed_margin : DEFAULT_FIXED_MARGIN;
-    Writer writer = {source, lay_out(edits), margin, text_buffer(), {.file = ""}, 0};
+    Writer writer = {source, lay_out(edits), edits->comments, margin, text_buffer(), {.file = ""},
+                     0};
     // The first marker names the file for the debugger, even if an included one comes first.
     append_marker(writer.out, (Location){.file = source->path, .line = 1});
     writer.expected = (Location){.file = source->path, .line = 1};

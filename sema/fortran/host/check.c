@@ -56,6 +56,15 @@ static void check_ahead(const Site *site, Value *value, const char *what)
         check_type_has_name(site->scope, value->type, value->at);
 }
 
+void check_layout_is_known(Type type, Location at)
+{
+    if (owns_cuda_components(type) && object_layout(type).count == 0)
+        error_at(at,
+                 "this copy needs the layout of type '%s', which depends on a module without a "
+                 "summary; rebuild that module with cufc",
+                 type.derived->name);
+}
+
 // ---- Expressions ----
 
 static void check_read(Value *value, void *site)
@@ -109,6 +118,11 @@ static void check_actual(const Site *site, Value *actual, const Symbol *dummy,
         warning_at(actual->at, "the dummy '%s' may be changed, so it gets a copy of this",
                    dummy->name);
         check_ahead(site, actual, "a copy");
+        need = NEEDS_VALUE;
+        break;
+    case ACTUAL_OBJECT:
+        if (owns_cuda_components(actual->type))
+            check_ahead(site, actual, "a copy of its components");
         need = NEEDS_VALUE;
         break;
     case ACTUAL_ON_HOST:
@@ -218,6 +232,8 @@ static void check_value(const Site *site, Value *value, Need need)
 {
     if (!value || value->constant)
         return;
+    if (value->kind == VALUE_STRUCTURE && copy_needs_layout(value))
+        check_layout_is_known(value->type, value->at);
     if (value_is_designator(value)) {
         check_designator(site, value, need);
     } else if (value->kind == VALUE_INTRINSIC) {
@@ -263,6 +279,12 @@ static void check_assignment(const Site *site, Value *target, Value *source)
     check_value(site, source,
                 is_copy && value_on_device(source) && is_in_place(source) ? NEEDS_ADDRESS
                                                                           : NEEDS_VALUE);
+    if (value_is_variable(source) && copy_needs_layout(source))
+        check_layout_is_known(source->type, source->at);
+    if (site->stages_arrays && owns_cuda_components(source->type) && copy_needs_layout(source))
+        error_at(
+            source->at,
+            "this copy of device components is not supported in where or forall; use a do loop");
     if (!is_copy)
         return;
     // gfortran sees only a call.

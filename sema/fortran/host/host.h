@@ -62,6 +62,7 @@ typedef enum {
     ACTUAL_VALUE,         // the host reads it
     ACTUAL_CONVERTED,     // likewise, and gives it the dummy's type
     ACTUAL_DEFINABLE,     // a copy of an expression that the procedure may change
+    ACTUAL_OBJECT,        // a variable that is assigned a temporary object
     ACTUAL_ON_HOST,       // a host copy of device data, which is then copied back
     ACTUAL_ON_DEVICE,     // a copy of an expression in the dummy's memory
     ACTUAL_PACKED,        // a contiguous copy in its own memory, if its elements are not adjacent
@@ -105,6 +106,31 @@ bool is_defined_as_sequence(const Symbol *dummy, const Symbol *procedure);
 // Whether an actual is known to have fewer elements than its dummy, which gfortran refuses.
 bool is_too_short(const Value *actual, const Symbol *dummy);
 
+// ---- objects.c ----
+
+// Whether copying an object of the type allocates components outside ordinary memory.
+bool owns_cuda_components(Type type);
+
+// Whether it might, once dynamic types are known.
+bool may_own_cuda_components(Type type);
+
+// Whether -gpu=managed applies to any of its allocatable components.
+bool has_implicitly_managed_component(Type type);
+
+// Whether it is such an object that gfortran would build in a temporary without a name.
+bool is_temporary_object(const Value *value);
+
+// Whether a copy of it has components that the runtime can find only by their layout.
+bool copy_needs_layout(Value *source);
+
+// Whether the procedure may be the defined assignment of a dummy's derived type.
+bool may_be_assigned_in_copy(const Symbol *dummy, const Symbol *procedure);
+
+typedef VEC(int64_t) ObjectLayout;
+
+// Where a type has its allocatable components, at any depth. Empty if that is not known.
+ObjectLayout object_layout(Type type);
+
 // ---- generics.c ----
 
 // Whether the generic has another specific that differs only in CUDA attributes, so that gfortran
@@ -115,6 +141,8 @@ bool specific_is_ambiguous(const Symbol *generic, const Symbol *specific);
 bool specific_leaves_generic(const Symbol *generic, const Symbol *specific, const Scope *scope);
 
 // ---- check.c ----
+
+void check_layout_is_known(Type type, Location at);
 
 // Checks the host code of a unit and of those within it, once the whole file is analysed.
 void check_host_code(const Unit *unit);

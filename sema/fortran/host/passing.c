@@ -1,6 +1,6 @@
 // Decides how host code passes each actual argument, so that gfortran neither reads device memory
 // nor refuses what nvfortran accepts.
-#include "base/text.h"
+#include "sema/fortran/analysis.h"
 #include "sema/fortran/host/host.h"
 
 // ---- Dummies ----
@@ -221,6 +221,8 @@ ActualPassing actual_passing(const Scope *scope, Value *actual, const Symbol *du
         return ACTUAL_CONVERTED;
     if (actual->kind == VALUE_PROCEDURE)
         return ACTUAL_PROCEDURE;
+    if (!is_dual && is_temporary_object(actual) && scope->names->analysis->program->uses_cuda)
+        return ACTUAL_OBJECT;
     if (dummy && symbol_has(dummy, ATTR_VALUE))
         return ACTUAL_VALUE;
     if (dummy && procedure->runs != RUNS_AS_KERNEL && is_undefinable(actual, dummy))

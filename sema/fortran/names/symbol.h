@@ -12,6 +12,7 @@
 typedef struct ExprInfo Value; // see value.h
 typedef VEC(Value *) ValueList;
 typedef VEC(Scope *) ScopeList;
+typedef struct OmpRegion OmpRegion; // see openmp.h
 
 typedef enum {
     SPACE_HOST, // also the result of any operation
@@ -123,7 +124,8 @@ struct Symbol {
 
     // Components and bindings.
     DerivedType *owner;
-    int index; // in owner->components, or of a dummy in its procedure's list
+    int64_t offset; // see type_stored_bytes()
+    int index;      // in owner->components, or of a dummy in its procedure's list
 
     // Procedures. `procedure(name)` and bindings repeat the characteristics of their interface.
     ExecutionSpace runs;
@@ -180,6 +182,7 @@ struct Scope {
     bool saves_all;       // a `save` statement without a list
     bool needs_dim3;      // host code here uses type dim3 with no module that provides it
     DefaultKinds kinds;
+    VEC(OmpRegion *) openmp; // of a unit, outermost first
 
     // Modules.
     bool is_imported;   // from a summary, or built in

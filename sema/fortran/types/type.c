@@ -103,6 +103,8 @@ static unsigned own_traits(const Symbol *component)
         traits |= HAS_DEFAULT_VALUE;
     if (component->type.polymorphic)
         traits |= HAS_POLYMORPHIC_COMPONENT;
+    else if (component->type.derived == component->owner && symbol_has(component, ATTR_ALLOCATABLE))
+        traits |= HAS_RECURSIVE_COMPONENT;
     return traits;
 }
 
@@ -145,11 +147,11 @@ static int64_t component_bytes(const Symbol *component)
 {
     if (component->kind == SYMBOL_PROCEDURE)
         return ADDRESS_BYTES;
-    if (component->type.polymorphic || component->type.length == NOT_CONSTANT)
-        return NOT_CONSTANT;
+    // A polymorphic one is followed by its dynamic type and, if unlimited, by a length.
     if (is_indirect(component))
-        return component->rank == 0 ? ADDRESS_BYTES : DESCRIPTOR_BYTES(component->rank);
-    int64_t element = type_bytes(component->type), count = symbol_size(component), bytes;
+        return (component->rank == 0 ? ADDRESS_BYTES : DESCRIPTOR_BYTES(component->rank)) +
+               ADDRESS_BYTES * (component->type.polymorphic + (component->type.class == TYPE_ANY));
+    int64_t element = type_stored_bytes(component->type), count = symbol_size(component), bytes;
     if (element < 0 || count < 0 || __builtin_mul_overflow(element, count, &bytes))
         return NOT_CONSTANT;
     return bytes;
@@ -165,18 +167,26 @@ static void lay_out(DerivedType *type)
     if (type->alignment)
         return;
     type->alignment = 1;
-    type->bytes = NOT_CONSTANT; // stands if the type contains itself
-    int64_t offset = 0;
+    type->bytes = NOT_CONSTANT;      // stands if the type contains itself
+    int64_t offset = 0, lengths = 0; // deferred lengths follow all the components
     VEC_EACH (cursor, type->components) {
         int64_t bytes = component_bytes(*cursor);
         if (bytes < 0 || bytes > INT64_MAX / 2 - offset)
             return;
         int64_t alignment = is_indirect(*cursor) ? ADDRESS_BYTES : type_alignment((*cursor)->type);
-        offset = round_up(offset, alignment) + bytes;
+        Type held = (*cursor)->type;
+        bool has_deferred_length =
+            held.length == NOT_CONSTANT && (*cursor)->kind != SYMBOL_PROCEDURE;
+        lengths += has_deferred_length ? ADDRESS_BYTES : 0;
+        type->is_host_only |= has_deferred_length ||
+                              (held.polymorphic && (*cursor)->kind != SYMBOL_PROCEDURE) ||
+                              (held.derived && !is_indirect(*cursor) && held.derived->is_host_only);
+        (*cursor)->offset = round_up(offset, alignment);
+        offset = (*cursor)->offset + bytes;
         type->alignment = MAX(type->alignment, alignment);
     }
     if (!type->is_partial)
-        type->bytes = round_up(offset, type->alignment);
+        type->bytes = round_up(offset, type->alignment) + lengths;
 }
 
 int64_t type_alignment(Type type)
@@ -188,17 +198,23 @@ int64_t type_alignment(Type type)
     return type.kind == 10 ? 16 : MAX(type.kind, 1);
 }
 
-int64_t type_bytes(Type type)
+int64_t type_stored_bytes(Type type)
 {
     if (type.class == TYPE_DERIVED) {
         lay_out(type.derived);
-        return type.polymorphic ? NOT_CONSTANT : type.derived->bytes;
+        return type.derived->bytes;
     }
     if (type.kind == 0)
         return NOT_CONSTANT;
     if (type.class == TYPE_CHARACTER)
         return type.length < 0 ? NOT_CONSTANT : type.length * type.kind;
     return type_alignment(type) * (type.class == TYPE_COMPLEX ? 2 : 1);
+}
+
+int64_t type_bytes(Type type)
+{
+    int64_t bytes = type_stored_bytes(type);
+    return type.polymorphic || (type.derived && type.derived->is_host_only) ? NOT_CONSTANT : bytes;
 }
 
 const char *type_spelling(Type type)

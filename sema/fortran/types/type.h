@@ -54,6 +54,7 @@ struct DerivedType {
     bool has_finalizer;       // of its own
     GHashTable *members;      // components and bindings by name
     unsigned traits;          // cached; see type_has()
+    bool is_host_only;        // cached: a component is polymorphic or has a deferred length
     int64_t bytes, alignment; // cached; see type_bytes()
 };
 
@@ -68,6 +69,7 @@ typedef enum {
     HAS_DEFAULT_VALUE = 1 << 5,
     HAS_FINALIZER = 1 << 6,
     HAS_POLYMORPHIC_COMPONENT = 1 << 7,
+    HAS_RECURSIVE_COMPONENT = 1 << 8, // allocatable, of its own type and not polymorphic
 } TypeTrait;
 
 // Whether it has any of the traits, which may be joined by `|`.
@@ -96,6 +98,9 @@ bool type_is_named(Type type, const char *name);
 // NOT_CONSTANT when the size is not known.
 int64_t type_bytes(Type type);
 int64_t type_alignment(Type type);
+
+// Likewise for the declared type, even if only the host can hold it. Sets the components' offsets.
+int64_t type_stored_bytes(Type type);
 
 // As in a declaration: "real(8)", "type(cell)", "character(len=*)".
 const char *type_spelling(Type type);

@@ -1,0 +1,50 @@
+// OpenMP's host constructs. The host compiler implements them, so they are comments to the
+// grammar; this reads only where they lie and which variables their clauses name.
+#ifndef CUFC_PARSER_FORTRAN_OPENMP_H
+#define CUFC_PARSER_FORTRAN_OPENMP_H
+
+#include "lexer/fortran/source.h"
+
+// A construct's name is a set of these.
+typedef enum {
+    OMP_PARALLEL = 1 << 0,
+    OMP_LOOP = 1 << 1, // do, simd, loop or taskloop
+    OMP_TASK = 1 << 2, // task or taskloop
+    OMP_SECTIONS = 1 << 3,
+    OMP_WORKSHARE = 1 << 4,
+    OMP_SINGLE = 1 << 5, // also scope
+} OmpLeaf;
+
+typedef enum {
+    OMP_OTHER_CLAUSE,
+    OMP_PRIVATE,
+    OMP_COPY_IN,  // firstprivate, copyin
+    OMP_COPY_OUT, // lastprivate, copyprivate
+    OMP_REDUCTION,
+    OMP_DEFAULT,
+    OMP_COLLAPSE, // also ordered
+} OmpClause;
+
+// A name between the parentheses of a clause.
+typedef struct {
+    OmpClause clause;
+    const char *name;
+    Location at;
+} OmpItem;
+
+// Lines are positions in Source.lines.
+typedef struct {
+    unsigned leaves;
+    int first_line, last_line;         // of its directive
+    int end_first_line, end_last_line; // of its end directive; 0 without one
+    VEC(int) sections;                 // the lines of its section directives
+    VEC(OmpItem) items;
+    bool has_nest; // it applies to more loops than one
+} OmpConstruct;
+
+typedef VEC(OmpConstruct *) OmpConstructList;
+
+// In the order of their directives.
+OmpConstructList parse_openmp(const Source *source);
+
+#endif

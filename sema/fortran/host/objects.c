@@ -1,0 +1,131 @@
+// Finds which copies of objects involve CUDA memory, and describes their types for the runtime.
+#include "sema/fortran/analysis.h"
+#include "sema/fortran/host/host.h"
+
+bool owns_cuda_components(Type type)
+{
+    return type_has(type, HAS_ALLOCATABLE_COMPONENT) &&
+           type_has(type, HAS_DEVICE_COMPONENT | HAS_MANAGED_COMPONENT | HAS_PINNED_COMPONENT);
+}
+
+bool may_own_cuda_components(Type type)
+{
+    return type.polymorphic || owns_cuda_components(type) ||
+           (type_has(type, HAS_POLYMORPHIC_COMPONENT) && type_has(type, HAS_ALLOCATABLE_COMPONENT));
+}
+
+bool has_implicitly_managed_component(Type type)
+{
+    if (type.class != TYPE_DERIVED)
+        return false;
+    VEC_EACH (each, type.derived->components) {
+        const Symbol *component = *each;
+        if (symbol_has(component, ATTR_POINTER))
+            continue;
+        if (symbol_has(component, ATTR_ALLOCATABLE)
+                ? component->implicitly_managed && component->type.class != TYPE_CHARACTER
+                : has_implicitly_managed_component(component->type))
+            return true;
+    }
+    return false;
+}
+
+static bool is_cuda_allocatable(const Symbol *component)
+{
+    return symbol_has(component, ATTR_ALLOCATABLE) && component->space != SPACE_HOST &&
+           !component->implicitly_managed;
+}
+
+// gfortran's constructors fill a CUDA component on the heap and may share a polymorphic one, and
+// its intrinsics and parentheses may share any.
+static void find_unseen_component(Value *value, void *found)
+{
+    *(bool *)found |= (value->kind == VALUE_INTRINSIC || value->kind == VALUE_PARENTHESES) &&
+                      owns_cuda_components(value->type);
+    for (int i = 0; value->kind == VALUE_STRUCTURE && i < value->operands.count; i++) {
+        const Symbol *component = value->type.derived->components.items[i];
+        const Value *given = value->operands.items[i];
+        *(bool *)found |= given && given->intrinsic != INTRINSIC_NULL &&
+                          symbol_has(component, ATTR_ALLOCATABLE) &&
+                          (is_cuda_allocatable(component) ||
+                           (component->type.polymorphic &&
+                            component->scope->names->analysis->program->uses_cuda));
+    }
+}
+
+bool copy_needs_layout(Value *source)
+{
+    bool found = type_has(source->type, HAS_RECURSIVE_COMPONENT);
+    if (may_own_cuda_components(source->type))
+        value_walk(source, find_unseen_component, &found);
+    return found && (source->kind != VALUE_CALL || source->type.polymorphic);
+}
+
+bool is_temporary_object(const Value *value)
+{
+    return !value_is_variable(value) && value->kind != VALUE_CALL && value->rank >= 0 &&
+           value->intrinsic != INTRINSIC_NULL && value->type.class == TYPE_DERIVED &&
+           may_own_cuda_components(value->type);
+}
+
+bool may_be_assigned_in_copy(const Symbol *dummy, const Symbol *procedure)
+{
+    return procedure->is_subroutine && procedure->dummies.count == 2 && dummy->rank == 0 &&
+           !symbol_has(dummy, ATTR_OPTIONAL) && !symbol_has(dummy, ATTR_POINTER) &&
+           !symbol_has(dummy, ATTR_ALLOCATABLE) &&
+           find_member(dummy->type.derived, intern("assignment(=)"));
+}
+
+// As in runtime/interpose/components.c.
+enum { FORM_STORED, FORM_ALLOCATABLE, FORM_CLASS, FORM_UNLIMITED, FIELDS = 5 };
+enum { HEAP, DEVICE, MANAGED, PINNED };
+
+// Returns where the type starts in the layout, or -1 if its size is not known.
+static int describe(ObjectLayout *layout, GHashTable *starts, DerivedType *type)
+{
+    if (g_hash_table_contains(starts, type))
+        return GPOINTER_TO_INT(g_hash_table_lookup(starts, type));
+    int start = layout->count;
+    g_hash_table_insert(starts, type, GINT_TO_POINTER(start));
+    SymbolList walked = {0};
+    VEC_EACH (each, type->components)
+        if (symbol_has(*each, ATTR_ALLOCATABLE) ||
+            (!symbol_has(*each, ATTR_POINTER) &&
+             type_has((*each)->type, HAS_ALLOCATABLE_COMPONENT)))
+            VEC_PUSH(walked, *each);
+    VEC_PUSH(*layout, type_stored_bytes(type_derived(type)));
+    for (int i = 0; i <= FIELDS * walked.count; i++)
+        VEC_PUSH(*layout, walked.count);
+    for (int i = 0; i < walked.count; i++) {
+        const Symbol *part = walked.items[i];
+        bool is_stored = !symbol_has(part, ATTR_ALLOCATABLE);
+        bool has_parts = !part->type.polymorphic && type_has(part->type, HAS_ALLOCATABLE_COMPONENT);
+        int inner = has_parts ? describe(layout, starts, part->type.derived) : -1;
+        if ((has_parts && inner < 0) || part->type.class == TYPE_UNKNOWN)
+            return -1;
+        int64_t *fields = &layout->items[start + 2 + FIELDS * i];
+        fields[0] = part->offset;
+        fields[1] = is_stored                      ? FORM_STORED
+                    : part->type.class == TYPE_ANY ? FORM_UNLIMITED
+                    : part->type.polymorphic       ? FORM_CLASS
+                                                   : FORM_ALLOCATABLE;
+        fields[2] = is_stored ? symbol_size(part) : part->rank;
+        fields[3] =
+            !is_cuda_allocatable(part)    ? HEAP
+            : part->space == SPACE_PINNED ? PINNED
+            : part->space == SPACE_DEVICE && part->rank > 0 && !type_needs_host_access(part->type)
+                ? DEVICE
+                : MANAGED;
+        fields[4] = inner;
+    }
+    return layout->items[start] < 0 ? -1 : start;
+}
+
+ObjectLayout object_layout(Type type)
+{
+    ObjectLayout layout = {0};
+    g_autoptr(GHashTable) starts = g_hash_table_new(NULL, NULL);
+    return type.class == TYPE_DERIVED && describe(&layout, starts, type.derived) == 0
+               ? layout
+               : (ObjectLayout){0};
+}
