@@ -86,11 +86,6 @@ void cufc_cpu_wait_for_blocks(const cufc_cpu_worker *worker, cufc_cpu_scope scop
         cufc_cpu_fail(launch->error, NULL);
 }
 
-static char *shared_anchor(const cufc_cpu_entry *kernel)
-{
-    return kernel->early_shared_anchor ? kernel->early_shared_anchor() : kernel->shared_anchor();
-}
-
 void *cufc_cpu_cluster_address(const void *shared, unsigned rank)
 {
     const cufc_cpu_worker *worker = cufc_cpu_current_worker;
@@ -102,7 +97,7 @@ void *cufc_cpu_cluster_address(const void *shared, unsigned rank)
     uintptr_t offset = (uintptr_t)shared - (uintptr_t)worker->dynamic_shared;
     if (offset < CUFC_CPU_MAX_SHARED)
         return owner->dynamic_shared + offset;
-    return owner->static_shared + ((const char *)shared - shared_anchor(worker->launch->kernel));
+    return owner->static_shared + ((const char *)shared - worker->launch->kernel->shared_anchor());
 }
 
 static uint3 block_position(const cufc_cpu_launch *launch, uint64_t cluster_rank,
@@ -143,7 +138,7 @@ static void *work(void *data)
     int number = (int)(member - gang->members);
     cufc_cpu_worker *worker = cufc_cpu_begin_work(gang->launch, number);
     member->dynamic_shared = worker->dynamic_shared;
-    member->static_shared = shared_anchor(gang->launch->kernel);
+    member->static_shared = gang->launch->kernel->shared_anchor();
     run_clusters(gang, worker, (uint64_t)number);
     cufc_cpu_end_work(worker);
     return NULL;

@@ -12,14 +12,18 @@
 enum { ARGUMENT_ALIGNMENT = 64 };
 
 typedef struct Node {
-    cufc_cpu_work *work; // null if the node only holds memory
-    void *data, *device_memory;
+    cufc_cpu_work *work; // null if the node only holds something
+    void *data;
+    cudaHostFn_t destroy; // called with `object` when the graph goes
+    void *object;
     struct Node *prev, *next;
 } Node;
 
 // A captured graph never changes, so it serves as its own executable form.
 struct CUgraph_st {
     Node *nodes;
+    cudaGraphNode_t last; // that does work
+    unsigned long long capture_id;
     _Atomic int references;
     const void *origin; // the stream on which the capture began
     bool blocks_default_stream, is_spoilt;
@@ -113,6 +117,7 @@ static void *append(cudaGraph_t graph, Node contents, const void *data, size_t b
     node->data = memcpy(allocated(aligned_alloc(ARGUMENT_ALIGNMENT, room)), data, bytes);
     pthread_mutex_lock(&lock);
     DL_APPEND(graph->nodes, node);
+    graph->last = node->work ? (cudaGraphNode_t)node : graph->last;
     pthread_mutex_unlock(&lock);
     return node->data;
 }
@@ -137,9 +142,40 @@ void *cufc_cpu_copy_into_graph(cudaStream_t stream, const void *data, size_t byt
     return append(capture_of(stream), (Node){0}, data, bytes);
 }
 
+void *cufc_cpu_data_of(cudaGraphNode_t node, cufc_cpu_work *work)
+{
+    return node && ((Node *)node)->work == work ? ((Node *)node)->data : NULL;
+}
+
+static void free_on_device(void *memory)
+{
+    cudaFree(memory);
+}
+
 void cufc_cpu_free_with_graph(cudaStream_t stream, void *memory)
 {
-    append(capture_of(stream), (Node){.device_memory = memory}, "", 0);
+    append(capture_of(stream), (Node){.destroy = free_on_device, .object = memory}, "", 0);
+}
+
+cudaError_t cudaUserObjectCreate(cudaUserObject_t *object, void *data, cudaHostFn_t destroy,
+                                 unsigned references, unsigned flags)
+{
+    REQUIRE(object && destroy && references == 1 && flags == cudaUserObjectNoDestructorSync,
+            cudaErrorInvalidValue);
+    Node *node = allocated(malloc(sizeof *node));
+    *node = (Node){.destroy = destroy, .object = data};
+    *object = (cudaUserObject_t)node;
+    return cudaSuccess;
+}
+
+cudaError_t cudaGraphRetainUserObject(cudaGraph_t graph, cudaUserObject_t object, unsigned count,
+                                      unsigned flags)
+{
+    REQUIRE(graph && object && count == 1 && flags == cudaGraphUserObjectMove,
+            cudaErrorInvalidValue);
+    append(graph, *(Node *)object, "", 0);
+    free(object);
+    return cudaSuccess;
 }
 
 void cufc_cpu_capture_record(cudaEvent_t event, cudaStream_t stream)
@@ -197,7 +233,8 @@ cudaError_t cudaGraphDestroy(cudaGraph_t graph)
         return cudaSuccess;
     for (Node *node = graph->nodes, *next; node; node = next) {
         next = node->next;
-        cudaFree(node->device_memory);
+        if (node->destroy)
+            node->destroy(node->object);
         free(node->data);
         free(node);
     }
@@ -214,6 +251,8 @@ cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMo
     REQUIRE(stream && stream != cudaStreamLegacy, cudaErrorStreamCaptureUnsupported);
     REQUIRE(!capture_of(stream), cudaErrorIllegalState);
     TRY(cudaGraphCreate(&graph, 0));
+    static _Atomic unsigned long long captures;
+    graph->capture_id = ++captures;
     graph->origin = key_of(stream);
     graph->blocks_default_stream = flags != cudaStreamNonBlocking;
     open_captures++;
@@ -243,6 +282,25 @@ cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureSta
               : graph->is_spoilt ? cudaStreamCaptureStatusInvalidated
                                  : cudaStreamCaptureStatusActive;
     return cufc_cpu_check_stream(stream);
+}
+
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, enum cudaStreamCaptureStatus *status,
+                                     unsigned long long *id, cudaGraph_t *result,
+                                     const cudaGraphNode_t **last, const cudaGraphEdgeData **edges,
+                                     size_t *count)
+{
+    cudaGraph_t graph = capture_of(stream);
+    if (graph && id)
+        *id = graph->capture_id;
+    if (graph && result)
+        *result = graph;
+    if (graph && last)
+        *last = &graph->last;
+    if (graph && edges)
+        *edges = NULL;
+    if (graph && count)
+        *count = graph->last != NULL;
+    return cudaStreamIsCapturing(stream, status);
 }
 
 cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *count)

@@ -15,6 +15,9 @@ bool cufc_cpu_is_captured(cudaStream_t stream);
 // The stream's graph takes a copy of these bytes. Returns the copy.
 void *cufc_cpu_copy_into_graph(cudaStream_t stream, const void *data, size_t bytes);
 
+// The copy of `data` that a node keeps, or null unless it does this work.
+void *cufc_cpu_data_of(cudaGraphNode_t node, cufc_cpu_work *work);
+
 // The stream's graph takes the memory, and frees it with cudaFree when it is destroyed.
 void cufc_cpu_free_with_graph(cudaStream_t stream, void *memory);
 

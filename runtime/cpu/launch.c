@@ -4,11 +4,13 @@
 #include "cpu/device.h"
 #include "cpu/errors.h"
 #include "cpu/graphs.h"
+#include "cpu/regions.h"
 #include "cpu/streams.h"
 
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 #include <uthash.h>
 
@@ -249,13 +251,24 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *ke
         .call = {size_of(config->gridDim), size_of(config->blockDim), arguments[0]}};
     read_launch_attributes(&launch, config, &attributes);
     TRY(cufc_cpu_report(check_shape(&launch, config, &attributes)));
-    if (cufc_cpu_is_captured(config->stream)) {
-        if (launch.kernel->early_shared_anchor)
-            cufc_cpu_stop("a kernel in this graph is from an earlier cufc; compile it again");
+    // Arguments in device memory are read there at each replay, as by a kernel that takes a
+    // reference.
+    if (cufc_cpu_is_captured(config->stream) &&
+        cufc_cpu_find_region(arguments[0]).type != cudaMemoryTypeDevice)
         launch.call.arguments =
             cufc_cpu_copy_into_graph(config->stream, arguments[0], launch.kernel->argument_bytes);
-    }
     return cufc_cpu_submit(config->stream, run, &launch, sizeof launch);
+}
+
+cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
+                                             const struct cudaKernelNodeParams *parameters)
+{
+    const cufc_cpu_launch *launch = cufc_cpu_data_of(node, run);
+    REQUIRE(executable && launch && parameters && parameters->func == launch->kernel,
+            cudaErrorInvalidValue);
+    memcpy((void *)launch->call.arguments, parameters->kernelParams[0],
+           launch->kernel->argument_bytes);
+    return cudaSuccess;
 }
 
 cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,

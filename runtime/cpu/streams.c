@@ -72,16 +72,12 @@ static cudaError_t destroy(Object *object)
 
 void cufc_cpu_destroy_streams(int device)
 {
-    pthread_mutex_lock(&lock);
-    for (Object *each = objects, *next; each; each = next) {
-        next = each->hh.next;
-        if (each->device == device) {
-            HASH_DEL(objects,
-                     each); // NOLINT(clang-analyzer-unix.Malloc): it loses track of the head
-            free(each);
-        }
+    for (uintptr_t handle = FIRST_HANDLE; handle < next_handle; handle++) {
+        Object *object = find((void *)handle, false);
+        object = object ? object : find((void *)handle, true);
+        if (object && object->device == device)
+            destroy(object);
     }
-    pthread_mutex_unlock(&lock);
 }
 
 // Describes a stream, the built-in ones included.

@@ -2,6 +2,7 @@
 #include "core/stop.h"
 #include "core/streams.h"
 #include "cudafor/api.h"
+#include "launch/graphs.h"
 #include "memory/statics.h"
 
 // A first launch may allocate and load code, which only the relaxed mode allows.
@@ -33,7 +34,9 @@ int cudagraphcreate_(cudaGraph_t *graph, cufc_any flags)
 
 int cudagraphdestroy_(const cudaGraph_t *graph)
 {
-    return cufc_status(cudaGraphDestroy(*graph));
+    cudaError_t status = cudaGraphDestroy(*graph);
+    cufc_collect_graphs();
+    return cufc_status(status);
 }
 
 // A scalar node, or a count of zero, asks only for the count.
@@ -69,5 +72,7 @@ int cudagraphlaunch_(const cudaGraphExec_t *executable, cufc_any stream)
 
 int cudagraphexecdestroy_(const cudaGraphExec_t *executable)
 {
-    return cufc_status(cudaGraphExecDestroy(*executable));
+    cudaError_t status = cudaGraphExecDestroy(*executable);
+    cufc_collect_graphs();
+    return cufc_status(status);
 }

@@ -3,6 +3,7 @@
 #include "core/streams.h"
 #include "cudafor/api.h"
 #include "interpose/allocator.h"
+#include "launch/graphs.h"
 
 #include <limits.h>
 
@@ -91,6 +92,7 @@ int cufc_free_bytes_(void *const *pointer, cufc_any stream)
 int cudamemgetinfo_(cufc_any available_result, cufc_any total_result)
 {
     cufc_flush_cache();
+    cufc_collect_graphs();
     size_t available = 0;
     size_t total = 0;
     cudaError_t status = cudaMemGetInfo(&available, &total);

@@ -1,9 +1,11 @@
 // The memory that launches on one stream reuse: the scratch pool and the space for reductions.
-// A stream runs its kernels in turn, so they can share it with no further synchronisation.
+// A stream runs its kernels in turn, so they can share it with no further synchronisation. While
+// it is being captured it has another workspace, whose memory belongs to the graph.
 #include "launch/launch.h"
 
 #include "core/events.h"
 #include "core/stop.h"
+#include "launch/graphs.h"
 #include "memory/memory.h"
 
 #include <inttypes.h>
@@ -19,18 +21,21 @@ static void destroy(cufc_workspace **link)
 {
     cufc_workspace *workspace = *link;
     *link = workspace->next;
-    cudaFree(workspace->pool.memory);
-    cudaFree(workspace->partials.memory);
-    cudaFree(workspace->flags.memory);
-    cudaFreeHost(workspace->results.memory);
+    if (!workspace->is_captured) {
+        cudaFree(workspace->pool.memory);
+        cudaFree(workspace->partials.memory);
+        cudaFree(workspace->flags.memory);
+        cudaFreeHost(workspace->results.memory);
+    }
     pthread_mutex_destroy(&workspace->lock);
     free(workspace);
 }
 
-static cufc_workspace **find(int device, unsigned long long stream_id)
+static cufc_workspace **find(int device, unsigned long long stream_id, bool is_captured)
 {
     cufc_workspace **link = &workspaces;
-    while (*link && ((*link)->device != device || (*link)->stream_id != stream_id))
+    while (*link && ((*link)->device != device || (*link)->stream_id != stream_id ||
+                     (*link)->is_captured != is_captured))
         link = &(*link)->next;
     return link;
 }
@@ -45,39 +50,35 @@ static void destroy_idle(int kept, int device)
             link = &(*link)->next;
 }
 
-static cufc_workspace *create(int device)
+// CUDA will not name a stream during a capture, whose own number and the handle serve instead.
+static unsigned long long id_of(const cufc_launch *launch, cufc_capture capture)
 {
-    cufc_workspace *workspace = cufc_zeroed(1, sizeof *workspace);
-    workspace->device = device;
-    pthread_mutex_init(&workspace->lock, NULL);
-    return workspace;
-}
-
-static bool is_being_captured(cudaStream_t stream)
-{
-    enum cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-    return stream && cudaStreamIsCapturing(stream, &status) == cudaSuccess &&
-           status != cudaStreamCaptureStatusNone;
+    enum { ADDRESS_BITS = 40 }; // enough to tell the streams of one capture apart
+    unsigned long long id =
+        (capture.id << ADDRESS_BITS) ^ ((uintptr_t)launch->stream & ((1ULL << ADDRESS_BITS) - 1));
+    if (!capture.id)
+        cufc_check(cudaStreamGetId(launch->stream, &id), launch->kernel->site,
+                   "finding the launch's stream");
+    return id;
 }
 
 cufc_workspace *cufc_open_workspace(const cufc_launch *launch)
 {
-    if (is_being_captured(launch->stream)) {
-        cufc_workspace *workspace = create(launch->card->device);
-        workspace->is_captured = true;
-        return workspace;
-    }
-    unsigned long long stream_id = 0;
-    cufc_check(cudaStreamGetId(launch->stream, &stream_id), launch->kernel->site,
-               "finding the launch's stream");
+    cufc_capture capture = cufc_capture_of(launch->stream);
+    unsigned long long stream_id = id_of(launch, capture);
+    int device = launch->card->device;
     pthread_mutex_lock(&lock);
-    cufc_workspace **link = find(launch->card->device, stream_id), *workspace = *link;
+    cufc_workspace **link = find(device, stream_id, capture.id), *workspace = *link;
     if (workspace) {
         *link = workspace->next;
     } else {
-        destroy_idle(MOST_WORKSPACES, launch->card->device);
-        workspace = create(launch->card->device);
+        cufc_collect_graphs();
+        destroy_idle(MOST_WORKSPACES, device);
+        workspace = cufc_zeroed(1, sizeof *workspace);
+        workspace->device = device;
         workspace->stream_id = stream_id;
+        workspace->is_captured = capture.id;
+        pthread_mutex_init(&workspace->lock, NULL);
     }
     workspace->next = workspaces;
     workspaces = workspace;
@@ -89,12 +90,6 @@ cufc_workspace *cufc_open_workspace(const cufc_launch *launch)
 
 void cufc_close_workspace(cufc_workspace *workspace)
 {
-    // A graph may be replayed at any time and on any stream, so its memory is never given back.
-    if (workspace->is_captured) {
-        pthread_mutex_destroy(&workspace->lock);
-        free(workspace);
-        return;
-    }
     pthread_mutex_unlock(&workspace->lock);
     pthread_mutex_lock(&lock);
     workspace->users--;
@@ -108,7 +103,7 @@ void cufc_release_stream(void *stream)
     pthread_mutex_lock(&lock);
     if (workspaces && cudaGetDevice(&device) == cudaSuccess &&
         cudaStreamGetId(stream, &stream_id) == cudaSuccess) {
-        cufc_workspace **link = find(device, stream_id);
+        cufc_workspace **link = find(device, stream_id, false);
         if (*link && !(*link)->users)
             destroy(link);
     }
@@ -127,16 +122,23 @@ static void release_pools(void)
 
 CUFC_OBSERVE(CUFC_MEMORY_IS_SHORT, release_pools);
 
-// cudaFree waits for the kernels that still use the old memory.
-static cudaError_t grow(cufc_buffer *buffer, int64_t bytes)
+// cudaFree waits for the kernels that still use the old memory. A graph keeps that instead.
+static cudaError_t grow(const cufc_launch *launch, cufc_workspace *workspace, cufc_buffer *buffer,
+                        int64_t bytes)
 {
     if (bytes <= buffer->bytes)
         return cudaSuccess;
-    cudaError_t status = buffer->memory ? cudaFree(buffer->memory) : cudaSuccess;
-    *buffer = (cufc_buffer){0};
+    bool is_pinned = buffer == &workspace->results;
+    cudaError_t status = cudaSuccess;
+    if (buffer->memory && !workspace->is_captured)
+        status = is_pinned ? cudaFreeHost(buffer->memory) : cudaFree(buffer->memory);
+    void *memory = NULL;
     if (status == cudaSuccess)
-        status = cudaMalloc((void **)&buffer->memory, (size_t)bytes);
-    *buffer = status == cudaSuccess ? (cufc_buffer){buffer->memory, bytes} : (cufc_buffer){0};
+        status = is_pinned ? cudaHostAlloc(&memory, (size_t)bytes, cudaHostAllocMapped)
+                           : cudaMalloc(&memory, (size_t)bytes);
+    *buffer = status == cudaSuccess ? (cufc_buffer){memory, bytes} : (cufc_buffer){0};
+    if (buffer->memory && workspace->is_captured)
+        cufc_give_to_graph(launch->stream, memory);
     return status;
 }
 
@@ -146,7 +148,7 @@ static unsigned *zeroed_flags(const cufc_launch *launch, cufc_workspace *workspa
     int64_t bytes = (int64_t)sizeof(unsigned) *
                     (1 + (int64_t)card->processors * card->threads_per_processor / CUFC_WARP);
     if (!workspace->flags.memory) {
-        cufc_check(grow(&workspace->flags, bytes), launch->kernel->site,
+        cufc_check(grow(launch, workspace, &workspace->flags, bytes), launch->kernel->site,
                    "allocating the launch's counters");
         cufc_check(cudaMemsetAsync(workspace->flags.memory, 0, (size_t)bytes, launch->stream),
                    launch->kernel->site, "clearing the launch's counters");
@@ -179,13 +181,13 @@ static int64_t obtain_slots(const cufc_launch *launch, cufc_workspace *workspace
     int64_t limit =
         workspace->pool_limit ? workspace->pool_limit : launch->card->memory_bytes / POOL_FRACTION;
     int64_t slots = cufc_greatest(fewest, cufc_least(wanted, limit / slot_bytes));
-    cudaError_t status = grow(&workspace->pool, slots * slot_bytes);
+    cudaError_t status = grow(launch, workspace, &workspace->pool, slots * slot_bytes);
     while (status == cudaErrorMemoryAllocation) {
         cudaGetLastError();
         cufc_flush_cache();
         slots = cufc_greatest(fewest, slots / 2);
         workspace->pool_limit = slots * slot_bytes;
-        status = grow(&workspace->pool, slots * slot_bytes);
+        status = grow(launch, workspace, &workspace->pool, slots * slot_bytes);
         if (status == cudaErrorMemoryAllocation && slots == fewest)
             cufc_stop(
                 launch->kernel->site,
@@ -222,18 +224,11 @@ void cufc_provide_reduction_space(const cufc_launch *launch, cufc_workspace *wor
 {
     const char *site = launch->kernel->site;
     int64_t cells = (int64_t)launch->kernel->reduction_count * CUFC_PARTIAL_BYTES;
-    int64_t granule = workspace->is_captured ? 1 : 1 << 18;
-    cufc_check(
-        grow(&workspace->partials, cufc_round_up(cells * cufc_volume(launch->grid), granule)), site,
-        "allocating space for a reduction");
-    if (cells > workspace->results.bytes) {
-        if (workspace->results.memory)
-            cudaFreeHost(workspace->results.memory);
-        workspace->results.bytes = cufc_round_up(cells, 4096);
-        cufc_check(cudaHostAlloc((void **)&workspace->results.memory,
-                                 (size_t)workspace->results.bytes, cudaHostAllocMapped),
-                   site, "allocating space for a reduction's result");
-    }
+    cufc_check(grow(launch, workspace, &workspace->partials,
+                    cufc_round_up(cells * cufc_volume(launch->grid), 1 << 18)),
+               site, "allocating space for a reduction");
+    cufc_check(grow(launch, workspace, &workspace->results, cufc_round_up(cells, 4096)), site,
+               "allocating space for a reduction's result");
     cufc_loop_plan *plan = launch->request->loop;
     plan->partials = workspace->partials.memory;
     plan->results = workspace->results.memory;

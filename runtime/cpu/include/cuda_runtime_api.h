@@ -83,6 +83,20 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *executable, cudaGraph
 cudaError_t cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t stream);
 cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream);
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable);
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, enum cudaStreamCaptureStatus *status,
+                                     unsigned long long *id CUFC_CPU_DEFAULT(0),
+                                     cudaGraph_t *graph CUFC_CPU_DEFAULT(0),
+                                     const cudaGraphNode_t **last CUFC_CPU_DEFAULT(0),
+                                     const cudaGraphEdgeData **edges CUFC_CPU_DEFAULT(0),
+                                     size_t *count CUFC_CPU_DEFAULT(0));
+// Only the arguments may change, and they do for every executable of the graph.
+cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
+                                             const struct cudaKernelNodeParams *parameters);
+// An object has one reference, which must be moved to a graph.
+cudaError_t cudaUserObjectCreate(cudaUserObject_t *object, void *data, cudaHostFn_t destroy,
+                                 unsigned references, unsigned flags);
+cudaError_t cudaGraphRetainUserObject(cudaGraph_t graph, cudaUserObject_t object, unsigned count,
+                                      unsigned flags);
 
 // Events
 cudaError_t cudaEventCreate(cudaEvent_t *event);

@@ -22,8 +22,6 @@ typedef struct {
     void (*run_blocks)(const cufc_cpu_call *call, uint3 first, uint64_t count);
     void (*run_thread)(const cufc_cpu_call *call, uint3 block, uint3 thread);
     // A thread-local address that lies at a fixed distance from the kernel's __shared__ variables.
-    // The earliest objects have it here, and end here. Later ones leave this null.
-    char *(*early_shared_anchor)(void);
     char *(*shared_anchor)(void);
     uint64_t argument_bytes;
 } cufc_cpu_entry;

@@ -101,9 +101,9 @@ template <class Arguments, void (*kernel)(const Arguments &), bool needs_fibers>
     static constexpr cufc_cpu_entry describe()
     {
         if constexpr (needs_fibers)
-            return {nullptr, run_thread, nullptr, shared_anchor, sizeof(Arguments)};
+            return {nullptr, run_thread, shared_anchor, sizeof(Arguments)};
         else
-            return {run_blocks, nullptr, nullptr, shared_anchor, sizeof(Arguments)};
+            return {run_blocks, nullptr, shared_anchor, sizeof(Arguments)};
     }
 
     static const cufc_cpu_entry value;

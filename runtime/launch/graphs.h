@@ -1,0 +1,22 @@
+// What the runtime keeps for a graph: the memory that its launches use (graphs.c), and the
+// constant data that they took by value (replay.c).
+#ifndef CUFC_LAUNCH_GRAPHS_H
+#define CUFC_LAUNCH_GRAPHS_H
+
+#include <cuda_runtime_api.h>
+
+typedef struct {
+    unsigned long long id; // 0 if the stream is not being captured
+    cudaGraph_t graph;
+    cudaGraphNode_t last; // the node that the stream's next work will follow, if there is just one
+} cufc_capture;
+
+cufc_capture cufc_capture_of(cudaStream_t stream);
+
+// The stream's graph takes this device or pinned memory, which is freed once the graph and all its
+// executables have been destroyed.
+void cufc_give_to_graph(cudaStream_t stream, void *memory);
+// CUDA reports that in a callback which may not free anything, so this does.
+void cufc_collect_graphs(void);
+
+#endif
