@@ -2,6 +2,7 @@
 // pointers to the same memory still see each other's stores.
 #include "annotated/call.h"
 #include "copy/copy.h"
+#include "copy/transfer.h"
 #include "memory/memory.h"
 
 // A buffer keeps the host's address modulo this, so that every object stays aligned.
@@ -66,6 +67,13 @@ static void transfer(const struct cufc_c_call *call, cufc_range *range, enum cuf
     bool is_in = way == CUFC_C_IN;
     cufc_trace("%s: copy %s of '%s', %zu bytes", call->site, is_in ? "in" : "out", range->name,
                bytes);
+    if (cufc_stages_pageable(bytes)) {
+        cufc_section near = cufc_section_of_bytes(host, bytes),
+                     far = cufc_section_of_bytes(device, bytes);
+        cufc_copy_on_stream(call->site, is_in ? &far : &near, is_in ? &near : &far,
+                            call->config.stream);
+        return;
+    }
     cufc_check(cudaMemcpyAsync(is_in ? device : host, is_in ? host : device, bytes,
                                cudaMemcpyDefault, call->config.stream),
                call->site, is_in ? "the copy to the device" : "the copy to the host");

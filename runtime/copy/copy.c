@@ -1,6 +1,7 @@
 // Assignment: checks the operands, finds where they live, and picks the route and the stream.
 #include "copy/copy.h"
 
+#include "copy/queued.h"
 #include "copy/transfer.h"
 #include "core/stop.h"
 #include "core/streams.h"
@@ -110,6 +111,8 @@ static void copy_alike(const char *site, const cufc_section *to_section,
     side from = locate(site, from_section);
     cufc_transfer transfer = {site, stream, "the host",
                               to.space == CUFC_HOST || from.space == CUFC_HOST};
+    if (from.space == CUFC_HOST)
+        cufc_await_queued_writes(site, from_section->base, cufc_bytes(from_section));
     route_on_owner(&transfer, to, from);
     if (to.space == CUFC_MANAGED || from.space == CUFC_MANAGED)
         cufc_finish(&transfer); // the next statement may touch it

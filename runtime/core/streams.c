@@ -57,3 +57,10 @@ void cufc_wait_(const char *site, size_t site_length)
     cufc_check(cudaStreamSynchronize(default_stream), cufc_site(site, site_length),
                "waiting for the device");
 }
+
+bool cufc_is_being_captured(cudaStream_t stream)
+{
+    enum cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+    return stream && cudaStreamIsCapturing(stream, &status) == cudaSuccess &&
+           status != cudaStreamCaptureStatusNone;
+}

@@ -17,6 +17,8 @@ void cufc_note_stream(unsigned flags);
 // Whether it has created one that does not wait for the null stream.
 bool cufc_has_unordered_streams(void);
 
+bool cufc_is_being_captured(cudaStream_t stream);
+
 // For a stream that is about to be destroyed.
 void cufc_forget_stream(cudaStream_t stream);
 

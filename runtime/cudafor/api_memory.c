@@ -102,11 +102,13 @@ int cudamemgetinfo_(cufc_any available_result, cufc_any total_result)
 
 int cudamallochost_(void **pointer, cufc_any bytes)
 {
+    cufc_note_shared_memory();
     return cufc_status(cudaMallocHost(pointer, (size_t)cufc_integer(bytes)));
 }
 
 int cudahostalloc_(void **pointer, cufc_any bytes, cufc_any flags)
 {
+    cufc_note_shared_memory();
     return cufc_status(
         cudaHostAlloc(pointer, (size_t)cufc_integer(bytes), (unsigned)cufc_int(flags)));
 }
@@ -123,6 +125,7 @@ static size_t bytes_of(cufc_memory memory, cufc_any count)
 
 int cudahostregister_(cufc_any data, cufc_any count, cufc_any flags)
 {
+    cufc_note_shared_memory();
     cufc_memory memory = cufc_memory_of(data);
     return cufc_status(cudaHostRegister(memory.address, bytes_of(memory, count),
                                         (unsigned)cufc_integer_or(flags, 0)));

@@ -1,6 +1,6 @@
 // cuBLAS and cuSPARSE must be told where their scalars live. Fortran callers leave that to cufc.
 // The two libraries number their modes alike.
-#include "core/stop.h"
+#include "core/streams.h"
 #include "libraries/api.h"
 
 static enum cudaMemoryType place_of(const cufc_scalar *scalar)
@@ -8,13 +8,6 @@ static enum cudaMemoryType place_of(const cufc_scalar *scalar)
     struct cudaPointerAttributes attributes = {0};
     cudaPointerGetAttributes(&attributes, *scalar->argument);
     return attributes.type;
-}
-
-static bool is_being_captured(cudaStream_t stream)
-{
-    enum cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-    return stream && cudaStreamIsCapturing(stream, &status) == cudaSuccess &&
-           status != cudaStreamCaptureStatusNone;
 }
 
 static void copy(void *to, const void *from, size_t bytes, cudaStream_t stream)
@@ -35,7 +28,7 @@ int cufc_begin_scalars(cufc_scalar *scalars, int count, int chosen, cudaStream_t
         chosen == CUBLAS_POINTER_MODE_DEVICE ||
         (in[cudaMemoryTypeDevice] && !in[cudaMemoryTypeManaged] && !in[cudaMemoryTypeHost]);
     if (!in[cudaMemoryTypeUnregistered] &&
-        (prefers_device || (!in[cudaMemoryTypeHost] && is_being_captured(stream))))
+        (prefers_device || (!in[cudaMemoryTypeHost] && cufc_is_being_captured(stream))))
         return CUBLAS_POINTER_MODE_DEVICE;
     if (in[cudaMemoryTypeManaged])
         cufc_check(cudaStreamSynchronize(stream), NULL, "waiting for a scalar");

@@ -17,6 +17,17 @@ static cufc_block kept[MOST_BLOCKS]; // oldest first
 static int kept_count;
 static size_t kept_bytes[CUFC_PINNED + 1];
 
+// A program that keeps asking for device blocks that did not fit earns more room, up to a share of
+// the card. These are the sizes last turned away, and how often one has been asked for again.
+enum { REMEMBERED = 16, MISSES_TO_EARN = 2, CARD_SHARE = 4 };
+static size_t turned_away[REMEMBERED], turned_away_count, earned_bytes;
+static int misses;
+
+static size_t room_for(cufc_space space)
+{
+    return most_bytes[space] + (space == CUFC_DEVICE ? earned_bytes : 0);
+}
+
 static cudaError_t allocate_from_cuda(cufc_block *block)
 {
     void *address = NULL;
@@ -55,6 +66,27 @@ static bool suits(const cufc_block *candidate, const cufc_block *wanted)
            candidate->capacity - wanted->capacity <= wanted->capacity / 4;
 }
 
+static void turn_away(cufc_block block)
+{
+    if (block.space == CUFC_DEVICE)
+        turned_away[turned_away_count++ % REMEMBERED] = block.capacity;
+    return_to_cuda(block);
+}
+
+static void note_miss(const cufc_block *block)
+{
+    int i = 0;
+    while (i < REMEMBERED && turned_away[i] != block->capacity)
+        i++;
+    if (i == REMEMBERED || block->space != CUFC_DEVICE)
+        return;
+    turned_away[i] = 0;
+    size_t available = 0, total = 0;
+    if (++misses >= MISSES_TO_EARN && cudaMemGetInfo(&available, &total) == cudaSuccess &&
+        earned_bytes + block->capacity <= total / CARD_SHARE)
+        earned_bytes += block->capacity;
+}
+
 static bool take_kept(cufc_block *block)
 {
     pthread_mutex_lock(&lock);
@@ -65,6 +97,8 @@ static bool take_kept(cufc_block *block)
         cufc_block found = remove_kept(position);
         block->address = found.address;
         block->capacity = found.capacity;
+    } else {
+        note_miss(block);
     }
     pthread_mutex_unlock(&lock);
     return position >= 0;
@@ -88,9 +122,9 @@ cudaError_t cufc_cache_take(cufc_block *block)
 
 static void make_room(const cufc_block *block)
 {
-    for (int i = 0; kept_bytes[block->space] + block->capacity > most_bytes[block->space];)
+    for (int i = 0; kept_bytes[block->space] + block->capacity > room_for(block->space);)
         if (kept[i].space == block->space)
-            return_to_cuda(remove_kept(i));
+            turn_away(remove_kept(i));
         else
             i++;
     if (kept_count == MOST_BLOCKS)
@@ -99,14 +133,17 @@ static void make_room(const cufc_block *block)
 
 void cufc_cache_put(const cufc_block *block)
 {
-    if (block->is_ordered || block->capacity > most_bytes[block->space]) {
-        return_to_cuda(*block);
-        return;
-    }
     pthread_mutex_lock(&lock);
-    make_room(block);
-    kept[kept_count++] = *block;
-    kept_bytes[block->space] += block->capacity;
+    if (block->is_ordered) {
+        cudaDeviceSynchronize(); // which cudaFree leaves out for these
+        return_to_cuda(*block);
+    } else if (block->capacity > room_for(block->space)) {
+        turn_away(*block);
+    } else {
+        make_room(block);
+        kept[kept_count++] = *block;
+        kept_bytes[block->space] += block->capacity;
+    }
     pthread_mutex_unlock(&lock);
 }
 
@@ -115,5 +152,7 @@ void cufc_flush_cache(void)
     pthread_mutex_lock(&lock);
     while (kept_count > 0)
         return_to_cuda(remove_kept(kept_count - 1));
+    earned_bytes = 0;
+    misses = 0;
     pthread_mutex_unlock(&lock);
 }

@@ -1,9 +1,12 @@
 // The register of live blocks, and of addresses that more than one variable holds.
 #include "memory/memory.h"
 
+#include "core/events.h"
 #include "core/stop.h"
+#include "memory/barrier.h"
 #include "memory/cache.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
@@ -23,7 +26,7 @@ atomic_bool cufc_gpu_in_use;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *live_tree, *held_tree;
 static record *live_list;
-static atomic_bool has_foreign_memory, arrays_have_streams;
+static atomic_bool has_foreign_memory, has_shared_memory, arrays_have_streams;
 static size_t largest;
 static bool largest_is_stale;
 
@@ -101,7 +104,7 @@ static void insert_live(const cufc_block *block)
     pthread_mutex_unlock(&lock);
 }
 
-cudaError_t cufc_try_allocate(cufc_space space, size_t bytes, void **address)
+static cudaError_t try_allocate(cufc_space space, size_t bytes, void **address)
 {
     cufc_block block = {.bytes = bytes ? bytes : 1, .space = space};
     cudaError_t status = cudaGetDevice(&block.device);
@@ -115,15 +118,29 @@ cudaError_t cufc_try_allocate(cufc_space space, size_t bytes, void **address)
     return cudaSuccess;
 }
 
-void *cufc_allocate(const char *site, cufc_space space, size_t bytes)
+cudaError_t cufc_try_allocate(cufc_space space, size_t bytes, void **address)
+{
+    if (space != CUFC_DEVICE)
+        cufc_note_shared_memory();
+    return try_allocate(space, bytes, address);
+}
+
+static void *allocate(const char *site, cufc_space space, size_t bytes)
 {
     void *address = NULL;
-    cudaError_t status = cufc_try_allocate(space, bytes, &address);
+    cudaError_t status = try_allocate(space, bytes, &address);
     if (status == cudaErrorMemoryAllocation)
         cufc_stop(site, "out of %s memory: cannot allocate %zu bytes", cufc_space_name(space),
                   bytes);
     cufc_check(status, site, "the allocation");
     return address;
+}
+
+void *cufc_allocate(const char *site, cufc_space space, size_t bytes)
+{
+    if (space != CUFC_DEVICE)
+        cufc_note_shared_memory();
+    return allocate(site, space, bytes);
 }
 
 void *cufc_allocate_staging(const char *site, cufc_space space, size_t bytes)
@@ -132,7 +149,7 @@ void *cufc_allocate_staging(const char *site, cufc_space space, size_t bytes)
     size_t rounded = SMALLEST;
     while (rounded < bytes && rounded < LARGEST_ROUNDED)
         rounded *= 2;
-    return cufc_allocate(site, space, rounded < bytes ? bytes : rounded);
+    return allocate(site, space, rounded < bytes ? bytes : rounded);
 }
 
 cudaError_t cufc_allocate_in_order(size_t bytes, cudaStream_t stream, void **address)
@@ -174,11 +191,47 @@ static bool take_live(void *address, cufc_block *block)
     return known;
 }
 
+static atomic_bool has_mpi, has_seen_failure;
+
+static void note_failure(void)
+{
+    has_seen_failure = true;
+}
+
+CUFC_OBSERVE(CUFC_CALL_FAILED, note_failure);
+
+// The last kernels may still have something to print, or a fault that nothing has reported.
+static void wait_at_exit(void)
+{
+    cudaError_t status = has_seen_failure ? cudaSuccess : cudaDeviceSynchronize();
+    if (status != cudaErrorCudartUnloading)
+        cufc_check(status, NULL, "waiting for the device");
+}
+
+static void prepare_to_go_on(void)
+{
+    has_mpi = dlsym(RTLD_DEFAULT, "PMPI_Init") != NULL;
+    atexit(wait_at_exit);
+}
+
+// The host need not wait for a block's users if the device holds back its later work instead. Not
+// so where the host could see what that work writes, or MPI could write to the block unordered.
+static bool goes_on_at_once(const cufc_block *block)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (block->space != CUFC_DEVICE || has_shared_memory || has_foreign_memory)
+        return false;
+    pthread_once(&once, prepare_to_go_on);
+    return !has_mpi && cufc_device_barrier();
+}
+
 // A kernel on the current device may be using a peer's block.
 static void wait_for_users(const cufc_block *block)
 {
     int current = block->device;
     cudaGetDevice(&current);
+    if (current == block->device && goes_on_at_once(block))
+        return;
     cudaError_t status = cudaDeviceSynchronize();
     if (status == cudaSuccess && current != block->device) {
         cudaSetDevice(block->device);
@@ -342,6 +395,11 @@ void cufc_forget_blocks(int device)
         }
     }
     pthread_mutex_unlock(&lock);
+}
+
+void cufc_note_shared_memory(void)
+{
+    has_shared_memory = true;
 }
 
 void cufc_note_foreign_memory(void)

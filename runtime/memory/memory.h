@@ -38,7 +38,8 @@ cudaError_t cufc_allocate_in_order(size_t bytes, cudaStream_t stream, void **add
 // Forgets such a block, for the caller to free. False for any other, or one that is held.
 bool cufc_disown(void *address);
 
-// Like cudaFree, this first waits for the device. False if the runtime does not know the address.
+// As after cudaFree, all later work follows all earlier work on the device, and the host has waited
+// for it if it could tell. False if the runtime does not know the address.
 bool cufc_release(void *address);
 // The same without waiting, for memory that no unfinished work can be using.
 void cufc_recycle(void *address);
@@ -67,6 +68,8 @@ void cufc_set_origin(const void *packed, const cufc_section *origin);
 char *cufc_find_origin(const void *address, cufc_section *origin);
 // For a device that is about to be reset. Its blocks may still be released, to no effect.
 void cufc_forget_blocks(int device);
+// Notes that it has memory which both the host and the device can reach, or peers.
+void cufc_note_shared_memory(void);
 // Notes that the program has used memory from another allocator.
 void cufc_note_foreign_memory(void);
 

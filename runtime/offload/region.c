@@ -2,6 +2,7 @@
 #include "offload/region.h"
 
 #include "copy/copy.h"
+#include "copy/queued.h"
 #include "core/stop.h"
 #include "core/streams.h"
 #include "memory/memory.h"
@@ -80,18 +81,18 @@ void cufc_acc_transfer(cufc_acc_entry *entry, const cufc_section *host, int dire
     const char *site = current->site;
     cufc_trace("%s: OpenACC copies %zu bytes to the %s", site, cufc_bytes(host),
                in ? "device" : "host");
-    if (in)
+    cufc_acc_range range = cufc_acc_range_of(host);
+    if (in) {
+        cufc_await_queued_writes(site, range.start, range.bytes);
         update_mirror(entry, host);
-    if (cufc_is_contiguous(host))
-        cufc_check(cudaMemcpyAsync(to->base, from->base, cufc_bytes(host),
-                                   in ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost,
-                                   current->stream),
-                   site, "the copy");
+    }
+    if (cufc_is_contiguous(host) && (current->is_async || range.bytes < CUFC_SMALLEST_QUEUED))
+        cufc_queue_copy(site, device.base, host->base, range.bytes, in, current->stream);
     else
         cufc_copy_on_stream(site, to, from, current->stream);
     if (!current->is_async || entry->components)
         cufc_check(cudaStreamSynchronize(current->stream), site, "the copy");
-    cufc_acc_repair_addresses(entry, cufc_acc_range_of(host), direction);
+    cufc_acc_repair_addresses(entry, range, direction);
 }
 
 bool cufc_acc_reachable(const void *address)

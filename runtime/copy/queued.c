@@ -1,0 +1,116 @@
+// Each piece crosses through pinned memory. On its way back, a host function in the stream copies
+// it out of that, so any kind of wait for the stream finds it in place.
+#include "copy/queued.h"
+
+#include "copy/transfer.h"
+#include "core/events.h"
+#include "core/streams.h"
+#include "memory/memory.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <utlist.h>
+
+enum { LARGEST_PIECE = 1 << 24, MOST_BYTES_UNDER_WAY = 1 << 28 };
+
+typedef struct piece {
+    char *host, *pinned;
+    size_t bytes;
+    bool to_device;
+    cudaEvent_t finished;
+    struct piece *prev, *next;
+} piece;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static piece *pieces; // oldest first
+static atomic_size_t bytes_under_way;
+
+// The helper threads serve one caller at a time, and are worth waiting for.
+static void copy_on_host(void *given)
+{
+    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+    const piece *p = given;
+    cufc_section host = cufc_section_of_bytes(p->host, p->bytes),
+                 pinned = cufc_section_of_bytes(p->pinned, p->bytes);
+    pthread_mutex_lock(&turn);
+    cufc_copy_in_host(NULL, p->to_device ? &pinned : &host, p->to_device ? &host : &pinned);
+    pthread_mutex_unlock(&turn);
+}
+
+static void retire(const char *site, piece *p)
+{
+    cufc_check(cudaEventSynchronize(p->finished), site, "the copy");
+    cufc_check(cudaEventDestroy(p->finished), site, "the copy");
+    DL_DELETE(pieces, p);
+    bytes_under_way -= p->bytes;
+    cufc_recycle(p->pinned);
+    free(p);
+}
+
+// Retires the oldest pieces, as far as they have finished or hold more than `most` bytes.
+static void make_room(const char *site, size_t most)
+{
+    pthread_mutex_lock(&lock);
+    while (pieces && (bytes_under_way > most || cudaEventQuery(pieces->finished) == cudaSuccess))
+        retire(site, pieces);
+    pthread_mutex_unlock(&lock);
+}
+
+static void finish_all(void)
+{
+    make_room(NULL, 0);
+}
+
+CUFC_OBSERVE(CUFC_DEVICE_RESETS, finish_all);
+
+static void queue_piece(const char *site, char *device, piece *p, cudaStream_t stream)
+{
+    make_room(site, MOST_BYTES_UNDER_WAY);
+    p->pinned = cufc_allocate_staging(site, CUFC_PINNED, p->bytes);
+    if (p->to_device)
+        copy_on_host(p);
+    cufc_check(cudaMemcpyAsync(p->to_device ? device : p->pinned, p->to_device ? p->pinned : device,
+                               p->bytes, cudaMemcpyDefault, stream),
+               site, "the copy");
+    if (!p->to_device)
+        cufc_check(cudaLaunchHostFunc(stream, copy_on_host, p), site, "the copy");
+    cufc_check(cudaEventCreateWithFlags(&p->finished, cudaEventDisableTiming), site, "the copy");
+    cufc_check(cudaEventRecord(p->finished, stream), site, "the copy");
+    pthread_mutex_lock(&lock);
+    DL_APPEND(pieces, p);
+    bytes_under_way += p->bytes;
+    pthread_mutex_unlock(&lock);
+}
+
+void cufc_queue_copy(const char *site, char *device, char *host, size_t bytes, bool to_device,
+                     cudaStream_t stream)
+{
+    int gpu = 0;
+    if (bytes < CUFC_SMALLEST_QUEUED || cufc_space_of(site, host, &gpu) != CUFC_HOST ||
+        cufc_is_being_captured(stream)) {
+        cufc_check(cudaMemcpyAsync(to_device ? device : host, to_device ? host : device, bytes,
+                                   cudaMemcpyDefault, stream),
+                   site, "the copy");
+        return;
+    }
+    for (size_t done = 0; done < bytes; done += LARGEST_PIECE) {
+        piece *p = cufc_host_buffer(site, sizeof *p);
+        *p = (piece){.host = host + done,
+                     .bytes = bytes - done < LARGEST_PIECE ? bytes - done : LARGEST_PIECE,
+                     .to_device = to_device};
+        queue_piece(site, device + done, p, stream);
+    }
+}
+
+void cufc_await_queued_writes(const char *site, const char *host, size_t bytes)
+{
+    if (bytes_under_way == 0)
+        return;
+    pthread_mutex_lock(&lock);
+    for (piece *p = pieces, *next; p; p = next) {
+        next = p->next;
+        if (!p->to_device && p->host < host + bytes && host < p->host + p->bytes)
+            retire(site, p);
+    }
+    pthread_mutex_unlock(&lock);
+}
