@@ -1,0 +1,45 @@
+#!/bin/bash
+# Compares cufc with the serial compilers on random regions.
+#   run.sh [--pack] FOLDER SEEDS [FIRST [LANGUAGE...]]
+# The seeds are dealt among cuf, c, acc (two shares) and stdpar, and each has 1.25 regions on
+# average. One that fails is printed, and left as a program of its own in FOLDER/failed.
+# --pack only builds, for the GPU; `FOLDER/compare.sh FOLDER/*-*` runs that, and prints what fails.
+set -eu
+here=$(dirname "$(realpath "$0")")
+CUFC=$(realpath "${CUFC:-$here/../../../build/bin/cufc}")
+export CUFC CUFC_BACKEND=${CUFC_BACKEND:-cpu} CUFC_GUARD=1 CUFC_TEST_VERIFY=1 OMP_WAIT_POLICY=passive
+packs=false
+[[ ${1:-} == --pack ]] && packs=true CUFC_BACKEND=cuda && shift
+(($# >= 2)) || { sed -n '2,6s/^# //p' "$0" >&2 && exit 2; }
+mkdir -p "$1/failed" && cd "$1"
+next=${3:-1} languages=("${@:4}")
+((${#languages[@]} > 0)) || languages=(cuf acc c acc stdpar)
+end=$((next + $2))
+batch=$((($2 + ${#languages[@]} - 1) / ${#languages[@]}))
+((batch <= 200)) || batch=200
+
+read -ra glib <<<"$(pkg-config --cflags --libs glib-2.0)"
+cc -o generate "$here"/*.c "${glib[@]}"
+regions=0 left_out=0
+: >failures
+for ((turn = 0; next < end; turn++, next += batch)); do
+    language=${languages[turn % ${#languages[@]}]}
+    folder=$language-$next
+    mapfile -t seeds < <(seq $next $((next + batch < end ? next + batch - 1 : end - 1)))
+    mkdir -p "$folder"
+    (cd "$folder" && "$here/build.sh" ../generate "$language" "${seeds[@]}") | tee -a failures
+    $packs || "$here/compare.sh" "$folder" | tee -a failures
+    regions=$((regions + $(awk '{ sum += $2 } END { print sum }' "$folder/seeds")))
+    left_out=$((left_out + ${#seeds[@]} - $(wc -l <"$folder/expected")))
+    $packs || rm -r "$folder"
+done
+
+while IFS=' :' read -r language seed _; do
+    support=support.F90 suffix=F90
+    [[ $language == c ]] && support=support.h suffix=c
+    ./generate "$language" "$seed" | cat "$here/$support" - >"failed/${language}_$seed.$suffix"
+done <failures
+rm generate
+$packs && cp "$here/compare.sh" .
+echo "$regions regions from $2 seeds: $left_out seeds refused, $(wc -l <failures) failed"
+[[ ! -s failures ]]
