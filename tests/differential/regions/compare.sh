@@ -7,7 +7,7 @@ set -u
 # A procedure that stops the program gets the message as its line, and the rest run afterwards.
 run_all() {
     local last=0
-    until timeout 300 ./case $last >output 2>errors; do
+    until timeout 300 ./case "$last" >output 2>errors; do
         grep ' end$' output
         last=$(awk '{ seed = $1 + 0 } END { print seed + 0 }' output)
         echo "$last stopped: $(grep -m 1 . errors)"
@@ -21,7 +21,7 @@ compare() {
         FILENAME == "seeds" { kind[$1] = $3; next }
         FILENAME == "-" { found[$1] = $0; next }
         found[$1] == $0 { next }
-        kind[$1] == "carried" && found[$1] ~ /stopped: .*error.*\047(o[%.])?(s|t|global)[0-9]\047/ { next }
+        kind[$1] == "carried" && found[$1] ~ /stopped: .*error.*\047(o[%._])?(s|t|global)[0-9]\047/ { next }
         found[$1] ~ /stopped/ { print language, $1 ":", substr(found[$1], length($1) + 2) order; next }
         {
             split(found[$1], words)

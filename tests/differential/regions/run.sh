@@ -25,7 +25,7 @@ regions=0 left_out=0
 for ((turn = 0; next < end; turn++, next += batch)); do
     language=${languages[turn % ${#languages[@]}]}
     folder=$language-$next
-    mapfile -t seeds < <(seq $next $((next + batch < end ? next + batch - 1 : end - 1)))
+    mapfile -t seeds < <(seq "$next" $((next + batch < end ? next + batch - 1 : end - 1)))
     mkdir -p "$folder"
     (cd "$folder" && "$here/build.sh" ../generate "$language" "${seeds[@]}") | tee -a failures
     $packs || "$here/compare.sh" "$folder" | tee -a failures
