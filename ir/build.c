@@ -2,6 +2,7 @@
 #include "ir/build.h"
 
 #include "base/arena.h"
+#include "ir/facts.h"
 #include "sema/fortran/types/descriptor.h"
 
 enum { POINTER_BYTES = 8, LARGEST_SCALAR = 16 };
@@ -206,11 +207,13 @@ IrExpr *ir_bound(IrExprKind kind, IrVariable *array, int dimension)
 {
     const IrDimension *declared = &array->dimensions[dimension];
     int64_t value = 0;
-    if (kind == IR_LOWER && ir_constant(declared->lower, &value))
-        return ir_index(value);
-    if (kind == IR_EXTENT && ir_constant(declared->extent, &value))
-        return ir_index(MAX(value, 0));
-    const IrType *type = array->wide_index ? ir_scalar_type(IR_INT, 8) : ir_index_type();
+    const IrType *type = ir_has_wide_bounds(array) ? ir_scalar_type(IR_INT, 8) : ir_index_type();
+    if (kind != IR_STRIDE &&
+        ir_constant(kind == IR_LOWER ? declared->lower : declared->extent, &value)) {
+        value = kind == IR_EXTENT ? MAX(value, 0) : value;
+        return value < INT32_MIN / 2 || value > INT32_MAX / 2 ? ir_integer(type, value)
+                                                              : ir_index(value);
+    }
     IrExpr *expr = node(kind, type, IR_LIST(ir_use(array)));
     expr->integer = dimension;
     return expr;

@@ -20,9 +20,9 @@ static const char *const STATEMENTS[] = {"block",    "",         "",       "if",
                                          "continue", "label",    "goto",   "return", "stop"};
 static const char *const FUNCTIONS[] = {"kernel", "loop", "procedure", "external", "foreign"};
 static const char *const MARKS[] = {"written", "adjacent", "passed-on", "escapes"};
-static const char *const EFFECTS[] = {"barrier",   "warp",     "fence",      "atomic",
-                                      "lock",      "grid",     "cluster",    "volatile",
-                                      "recursion", "external", "wide-actual"};
+static const char *const EFFECTS[] = {"barrier",   "warp",     "fence",       "atomic",
+                                      "lock",      "grid",     "cluster",     "volatile",
+                                      "recursion", "external", "wide-actual", "heap"};
 
 typedef struct {
     GString *out;
@@ -165,7 +165,9 @@ static void put_variable_facts(Dump *dump, const IrVariableFacts *facts)
         PUT_IF(scratch->is_unconditional, " unconditional");
         PUT_IF(scratch->is_unrollable, " unrollable");
         PUT_IF(scratch->is_busy, " busy");
+        PUT_IF(scratch->is_unforeseen, " unforeseen");
     }
+    PUT_IF(facts->is_lent, " lent");
     PUT_IF(facts->sizes_scratch, " sizes-scratch");
     PUT_IF(facts->key >= 0, " key=%d", facts->key);
     PUT_IF(facts->surveyed, " surveyed");

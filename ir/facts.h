@@ -11,6 +11,7 @@ typedef enum {
     IR_MARK_ADJACENT = 2,  // something relies on its elements being adjacent
     IR_MARK_PASSED_ON = 4, // a procedure or another view indexes it
     IR_MARK_ESCAPES = 8,   // its address goes where the passes cannot follow
+    IR_MARK_LENT = 16,     // its address goes to a procedure that `is_in_recursion`
 } IrMark;
 
 typedef struct {
@@ -30,6 +31,7 @@ typedef enum {
     IR_EFFECT_RECURSION = 256,
     IR_EFFECT_EXTERNAL = 512,
     IR_EFFECT_WIDE_ACTUAL = 1024, // hands on an array whose size the launcher cannot see
+    IR_EFFECT_HEAP = 2048,
 } IrEffect;
 
 // An array whose memory is chosen at launch.
@@ -41,6 +43,7 @@ struct IrScratch {
     IrPlacement placement;
     int64_t compiled_bound; // the elements of a local array in the general kernel, or 0
     bool is_recursive, is_unconditional, is_unrollable, is_busy;
+    bool is_unforeseen;      // its size may be known only inside the kernel
     IrScratchList enclosing; // the arrays that may be live where it is declared
 };
 
@@ -54,6 +57,7 @@ struct IrVariableFacts {
     int assignments;       // statements that assign it by name, counting its `initial`
     bool changed_unseen;   // it may also be written through its address
     bool is_per_iteration; // an input of a directive loop that iterations assign
+    bool is_lent;          // it must stay in place while its frame is set aside
     IrScratch *scratch;
 
     uint64_t surveyed;      // the parts that the launcher bounds before a launch
@@ -88,6 +92,8 @@ struct IrFunctionFacts {
     IrVariableList variables; // that it declares or names
     IrFunctionList reachable; // through calls, at any depth
     bool is_recursive;
+    bool is_in_recursion;             // its frame may lie between two of a recursion's
+    int64_t frame_bytes, stack_bytes; // of a procedure's variables; of one call of each it reaches
 
     // These include the callees'.
     unsigned effects;
@@ -96,6 +102,8 @@ struct IrFunctionFacts {
     VEC(IrKey) keys;
 
     bool result_surveyed, result_sizes_scratch;
+    IrFunction *survey; // NULL if it needs none
+    bool is_survey;     // then its inputs are those of the launch's arguments, on the host
 
     // Of a directive loop.
     VEC(IrReductionUse) reductions;
@@ -134,6 +142,8 @@ int ir_count_uses(const IrExpr *expr, const IrVariable *variable);
 bool ir_same_expression(const IrExpr *left, const IrExpr *right);
 // The expression declared for an IR_LOWER, IR_EXTENT or IR_STRIDE; it may be NULL.
 const IrExpr *ir_declared_bound(const IrVariable *array, IrExprKind kind, int dimension);
+// Whether a view's bounds and offsets have 64 bits in every launch.
+bool ir_has_wide_bounds(const IrVariable *array);
 // The number of elements, or -1 where an extent is not constant.
 int64_t ir_constant_size(const IrVariable *array);
 // These two need no facts. The listed functions, then those that they call.
@@ -174,23 +184,19 @@ void ir_find_scratch(IrUnit *unit);
 // Arrays whose numbers are 63 apart share a bit, which only makes unrolling less exact.
 uint64_t ir_scratch_bit(const IrScratch *scratch);
 
-// Finds what extents depend on, and makes keys of the inputs among it (survey.c).
+// Finds what extents depend on, and makes keys of the inputs among it (survey/slice.c).
 void ir_find_keys(IrUnit *unit);
 // Finds the loops to unroll so that scratch can live in registers (unrolling.c).
 void ir_find_unrolling(IrUnit *unit);
 // Finds the arrays that inner loops work over many times (reuse.c).
 void ir_find_reuse(IrUnit *unit);
-// Adds what the unrolled loops' bounds and the kernels' array sizes depend on (survey.c).
-void ir_finish_survey(IrUnit *unit);
+// Builds the surveys, with which launchers bound the sizes of arrays (ir/survey).
+void ir_build_surveys(IrUnit *unit);
+void ir_find_lent_variables(IrUnit *unit); // recursion.c
+void ir_check_limits(IrFunction *function);
 // Finds the elements that counted loops should fetch some trips ahead (prefetch.c).
 void ir_find_prefetches(IrFunction *function);
 // Finds where the CPU back end must keep a warp's threads together (lockstep.c).
 void ir_find_lockstep(IrFunction *function);
-// The launcher's interval function for a library call, or NULL.
-const char *ir_range_function(const IrExpr *call);
-// The operands from whose intervals the launcher computes that of `expr`.
-IrExprList ir_range_operands(const IrExpr *expr);
-// Whether the launcher must know how far offsets into this view of a kernel's can reach.
-bool ir_span_matters(const IrFunction *function, const IrVariable *view);
 
 #endif

@@ -139,6 +139,24 @@ const IrExpr *ir_declared_bound(const IrVariable *array, IrExprKind kind, int di
                                : declared->stride;
 }
 
+static bool is_long(const IrExpr *bound)
+{
+    return bound && bound->type->kind != IR_INDEX && bound->type->bytes >= 8;
+}
+
+// A small array may lie far out, and a launcher checks only the bounds that it supplies itself.
+bool ir_has_wide_bounds(const IrVariable *array)
+{
+    bool is_wide = array->wide_index;
+    for (const IrDimension *axis = array->dimensions; axis < array->dimensions + array->rank;
+         axis++) {
+        int64_t lower = 0;
+        is_wide |= ir_constant(axis->lower, &lower) ? lower < INT32_MIN / 2 || lower > INT32_MAX / 2
+                                                    : is_long(axis->lower) || is_long(axis->extent);
+    }
+    return is_wide || ir_constant_size(array) >= INT32_MAX;
+}
+
 int64_t ir_constant_size(const IrVariable *array)
 {
     int64_t size = 1, extent = 0;

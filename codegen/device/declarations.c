@@ -23,10 +23,9 @@ static const char *shape_of(Printer *printer, const IrVariable *array)
 
 static void print_view(Printer *printer, const IrVariable *array, const char *base)
 {
-    bool is_wide = array->wide_index || ir_constant_size(array) >= INT32_MAX;
     cuda_line(printer, "cufc::array<%s, %d%s> %s(%s, {%s});", cuda_type(printer, array->type),
-              array->rank, is_wide ? ", long long" : "", cuda_name(printer, array), base,
-              shape_of(printer, array));
+              array->rank, ir_has_wide_bounds(array) ? ", long long" : "",
+              cuda_name(printer, array), base, shape_of(printer, array));
 }
 
 static const char *elements_declaration(const Printer *printer, const IrVariable *variable,
@@ -56,20 +55,62 @@ static const char *storage_prefix(const IrVariable *variable)
                        is_shared ? "__shared__ " : "");
 }
 
+static const char *user_of_heap(const IrVariable *variable)
+{
+    return text_format("{%s, %s}", cuda_site(variable->at), cuda_string(variable->name));
+}
+
 static void print_scratch(Printer *printer, const IrScratch *scratch)
 {
     const IrVariable *array = scratch->array;
     const char *name = cuda_name(printer, array), *element = cuda_type(printer, array->type);
     bool is_adjacent = array->facts->marks.own & IR_MARK_ADJACENT;
-    const char *type =
-        scratch->is_recursive
-            ? text_format("stacked_scratch<%s>", element)
-            : text_format("scratch<%s, %d, %s, %" PRId64 ">", element, scratch->number,
-                          is_adjacent ? "true" : "false", scratch->compiled_bound);
+    const char *size = array->max_elements      ? "bounded"
+                       : scratch->is_unforeseen ? "unforeseen"
+                                                : "foreseen";
+    const char *type = scratch->is_recursive
+                           ? text_format("stacked_scratch<%s>", element)
+                           : text_format("scratch<%s, %d, cufc::sizing::%s, %s, %" PRId64 ">",
+                                         element, scratch->number, size,
+                                         is_adjacent ? "true" : "false", scratch->compiled_bound);
     print_view(printer, array, "nullptr");
-    cuda_line(printer,
-              "cufc::%s %s(%s, cufc_args.cufc_frame, cufc_args.cufc_places[cufc_args.%s]);", type,
-              cuda_fresh_name(printer, name, "_space"), name, cuda_name(printer, scratch));
+    cuda_line(printer, "cufc::%s %s(%s, cufc_args, cufc_args.%s, %s);", type,
+              cuda_fresh_name(printer, name, "_space"), name, cuda_name(printer, scratch),
+              user_of_heap(array));
+}
+
+bool cuda_open_homes(Printer *printer)
+{
+    IrVariableList lent = {0};
+    VEC_EACH (variable, printer->function->facts->variables)
+        if ((*variable)->facts->is_lent)
+            VEC_PUSH(lent, *variable);
+    VEC_EACH (each, lent) {
+        const IrVariable *variable = *each;
+        const char *home = cuda_name(printer, &variable->initial);
+        cuda_line(printer, "cufc::home<%s> %s(cufc_stack, %s);",
+                  elements_declaration(printer, variable, ""), home, user_of_heap(variable));
+        if (variable->storage == IR_PARAMETER)
+            cuda_line(printer, "%s.set(%s);", home, cuda_name(printer, variable));
+    }
+    if (lent.count)
+        cuda_open(printer, "%s", "");
+    VEC_EACH (variable, lent)
+        if ((*variable)->rank == 0)
+            cuda_line(printer, "auto &%s = *%s;", cuda_name(printer, *variable),
+                      cuda_name(printer, &(*variable)->initial));
+    return lent.count > 0;
+}
+
+static void print_lent(Printer *printer, const IrVariable *variable)
+{
+    const char *home = cuda_name(printer, &variable->initial);
+    if (variable->initial)
+        cuda_line(printer, "{ %s%s; %s.set(cufc_initial); }",
+                  elements_declaration(printer, variable, "cufc_initial"),
+                  initial_value(printer, variable), home);
+    if (variable->rank > 0)
+        print_view(printer, variable, text_format("*%s", home));
 }
 
 static void print_array(Printer *printer, const IrVariable *array)
@@ -96,8 +137,8 @@ static void print_array(Printer *printer, const IrVariable *array)
 
 void cuda_print_declaration(Printer *printer, const IrVariable *variable)
 {
-    if (variable->rank > 0) {
-        print_array(printer, variable);
+    if (variable->facts->is_lent || variable->rank > 0) {
+        (variable->facts->is_lent ? print_lent : print_array)(printer, variable);
         return;
     }
     const char *declarator =

@@ -141,6 +141,8 @@ static Code place_code(Printer *printer, const IrExpr *expr, bool is_accessed)
 {
     switch (expr->kind) {
     case IR_VARIABLE:
+        if (expr->variable->storage == IR_INPUT && printer->function->facts->is_survey)
+            return postfix(text_format("cufc_args.%s", cuda_name(printer, expr->variable)));
         return postfix(cuda_name(printer, expr->variable));
     case IR_ELEMENT: {
         const char *array = bound(place_code(printer, ir_operand(expr, 0), true), BINDS_POSTFIX);
@@ -283,7 +285,10 @@ static Code call_code(Printer *printer, const IrExpr *call)
     const IrFunction *callee = call->function;
     GString *list = text_buffer();
     if (callee && cuda_needs_arguments(callee))
-        cuda_append_item(list, "cufc_args");
+        cuda_append_item(list, callee->facts->is_survey ? "cufc_args, cufc_survey" : "cufc_args");
+    if (callee && callee->facts->is_in_recursion)
+        cuda_append_item(list, printer->function->facts->is_in_recursion ? "cufc_stack"
+                                                                         : "cufc::stack::here()");
     for (int k = 0; k < call->operands.count; k++) {
         const IrExpr *actual = ir_operand(call, k);
         cuda_append_item(list, !callee ? library_argument(printer, actual)
@@ -305,18 +310,14 @@ static Code cast_code(Printer *printer, const IrExpr *cast)
     return postfix(text_format("%s(%s)", cuda_type(printer, cast->type), parts->str));
 }
 
-const char *cuda_bound_name(IrExprKind kind)
-{
-    return kind == IR_LOWER ? "lower" : kind == IR_EXTENT ? "extent" : "stride";
-}
-
 static Code view_part_code(const Printer *printer, const IrExpr *expr)
 {
+    static const char *const BOUNDS[] = {"lower", "extent", "stride"};
     const char *view = cuda_name(printer, ir_operand(expr, 0)->variable);
     if (expr->kind == IR_BASE)
         return postfix(text_format("%s.base", view));
     return postfix(
-        text_format("%s.%s(%" PRId64 ")", view, cuda_bound_name(expr->kind), expr->integer));
+        text_format("%s.%s(%" PRId64 ")", view, BOUNDS[expr->kind - IR_LOWER], expr->integer));
 }
 
 static Code geometry_code(const Printer *printer, const IrExpr *expr)

@@ -1,16 +1,20 @@
-// Prints device procedures and kernels. A procedure that needs module data or scratch is a
-// template on the arguments of the kernel that calls it, where it finds them by name.
+// Prints device procedures, kernels and their surveys. A procedure that needs module data or
+// scratch is a template on the arguments of the kernel that calls it, where it finds them by name.
 #include "codegen/device/printer.h"
 
 #include "ir/build.h"
 
 #include <inttypes.h>
 
-enum { MOST_ARGUMENT_BYTES = 32000 }; // CUDA's limit of 32,764, less room for the plans
-
 bool cuda_needs_arguments(const IrFunction *function)
 {
-    return function->facts->inputs.count || function->facts->scratch.count;
+    return function->facts->inputs.count || function->facts->scratch.count ||
+           function->facts->is_survey;
+}
+
+bool cuda_needs_heap(const IrFunction *kernel)
+{
+    return kernel->facts->effects & (IR_EFFECT_HEAP | IR_EFFECT_RECURSION | IR_EFFECT_EXTERNAL);
 }
 
 const char *cuda_parameters(const Printer *printer, const IrFunction *function)
@@ -30,16 +34,22 @@ const char *cuda_parameters(const Printer *printer, const IrFunction *function)
 
 static const char *signature(const Printer *printer, const IrFunction *procedure)
 {
-    bool needs_arguments = cuda_needs_arguments(procedure);
-    const char *parameters = cuda_parameters(printer, procedure);
-    if (needs_arguments)
-        parameters =
-            text_format("const Arguments &cufc_args%s%s", *parameters ? ", " : "", parameters);
-    const char *prefix =
-        !needs_arguments ? (procedure->symbol ? "extern \"C\" __device__" : "inline __device__")
-        : procedure->facts->is_recursive ? "template <class Arguments> __device__"
-                                         : "template <class Arguments> CUFC_PROCEDURE";
-    const char *declarator = text_format("%s(%s)", cuda_name(printer, procedure), parameters);
+    const IrFunctionFacts *facts = procedure->facts;
+    GString *parameters = text_buffer();
+    if (cuda_needs_arguments(procedure))
+        cuda_append_item(parameters, "const Arguments &cufc_args");
+    if (facts->is_survey || facts->is_in_recursion)
+        cuda_append_item(parameters,
+                         facts->is_survey ? "cufc::survey &cufc_survey" : "cufc::stack cufc_stack");
+    bool is_linked = procedure->symbol && !parameters->len;
+    if (procedure->parameters.count)
+        cuda_append_item(parameters, cuda_parameters(printer, procedure));
+    const char *prefix = is_linked                          ? "extern \"C\" __device__"
+                         : !cuda_needs_arguments(procedure) ? "inline __device__"
+                         : facts->is_survey                 ? "template <class Arguments> static"
+                         : facts->is_recursive ? "template <class Arguments> __device__"
+                                               : "template <class Arguments> CUFC_PROCEDURE";
+    const char *declarator = text_format("%s(%s)", cuda_name(printer, procedure), parameters->str);
     return text_format("%s %s", prefix, cuda_declaration(printer, procedure->result, declarator));
 }
 
@@ -48,19 +58,72 @@ void cuda_print_prototype(Printer *printer, const IrFunction *procedure)
     cuda_line(printer, "%s;", signature(printer, procedure));
 }
 
+// A call of the procedure with its own parameters.
+static const char *own_call(const Printer *printer, const IrFunction *procedure, const char *stack)
+{
+    GString *list = text_buffer();
+    if (cuda_needs_arguments(procedure))
+        cuda_append_item(list, "cufc_args");
+    if (procedure->facts->is_in_recursion)
+        cuda_append_item(list, stack);
+    VEC_EACH (parameter, procedure->parameters)
+        cuda_append_item(list, cuda_name(printer, *parameter));
+    return text_format("%s(%s)", cuda_name(printer, procedure), list->str);
+}
+
+static void print_stack_check(Printer *printer, const IrFunction *procedure)
+{
+    GString *captures = text_buffer();
+    cuda_append_item(captures, cuda_needs_arguments(procedure) ? "=, &cufc_args" : "=");
+    VEC_EACH (parameter, procedure->parameters)
+        if ((*parameter)->by_reference)
+            cuda_append_item(captures, text_format("&%s", cuda_name(printer, *parameter)));
+    cuda_line(printer,
+              "if (cufc_stack.is_full()) return cufc_stack.descend({%s, %s}, [%s](cufc::stack "
+              "cufc_emptied) mutable { return %s; });",
+              cuda_site(procedure->at), cuda_string(procedure->name), captures->str,
+              own_call(printer, procedure, "cufc_emptied"));
+}
+
+static const char *place_names(const Printer *printer, IrScratchList arrays)
+{
+    GString *names = text_buffer();
+    VEC_EACH (scratch, arrays)
+        cuda_append_item(names, cuda_name(printer, *scratch));
+    return names->str;
+}
+
+// The way in for other files, whose launchers know nothing of its scratch or its recursion.
+static void print_linked_entry(Printer *printer, const IrFunction *procedure)
+{
+    const IrFunctionFacts *facts = procedure->facts;
+    const char *declarator =
+        text_format("%s(%s)", procedure->symbol, cuda_parameters(printer, procedure));
+    cuda_open(printer, "extern \"C\" __device__ %s ",
+              cuda_declaration(printer, procedure->result, declarator));
+    if (facts->scratch.count)
+        cuda_line(printer, "struct : cufc::unplanned<%d> { enum { %s }; } cufc_args;",
+                  facts->scratch.count, place_names(printer, facts->scratch));
+    cuda_line(printer, "return %s;", own_call(printer, procedure, "cufc::stack::here()"));
+    cuda_close(printer, "");
+}
+
 void cuda_print_procedure(Printer *printer, const IrFunction *procedure)
 {
-    if (procedure->symbol && cuda_needs_arguments(procedure))
-        warning_at(
-            procedure->at,
-            "'%s' uses module data or automatic arrays, so only kernels in this file can call "
-            "it; put it in a module to call it from other files",
-            procedure->name);
+    const IrFunctionFacts *facts = procedure->facts;
     cuda_locate(printer, procedure->at);
     cuda_open(printer, "%s ", signature(printer, procedure));
+    if (facts->is_in_recursion)
+        print_stack_check(printer, procedure);
     cuda_print_bindings(printer);
+    bool has_homes = cuda_open_homes(printer);
     cuda_print_statements(printer, procedure->body);
+    if (has_homes)
+        cuda_close(printer, "");
     cuda_close(printer, "");
+    if (procedure->symbol && !facts->inputs.count &&
+        (facts->scratch.count || facts->is_in_recursion))
+        print_linked_entry(printer, procedure);
 }
 
 // An index is stored at full width, so that the layout does not depend on how a kernel is compiled.
@@ -72,36 +135,24 @@ static void print_input_member(Printer *printer, const IrVariable *input)
     cuda_line(printer, "%s;", cuda_declaration(printer, type, cuda_name(printer, input)));
 }
 
-static void print_scratch_members(Printer *printer, IrScratchList arrays)
-{
-    GString *positions = text_buffer();
-    VEC_EACH (scratch, arrays)
-        cuda_append_item(positions, cuda_name(printer, *scratch));
-    cuda_line(printer, "enum { %s };", positions->str);
-    cuda_line(printer, "cufc_scratch_place cufc_places[%d];", arrays.count);
-    cuda_line(printer, "cufc_scratch_frame cufc_frame;");
-}
-
 void cuda_print_arguments_struct(Printer *printer, const IrFunction *kernel)
 {
-    int64_t bytes = 0;
+    IrScratchList arrays = kernel->facts->scratch;
     cuda_open(printer, "struct cufc_%s_arguments ", cuda_name(printer, kernel));
-    VEC_EACH (use, kernel->facts->inputs) {
+    VEC_EACH (use, kernel->facts->inputs)
         print_input_member(printer, use->variable);
-        bytes += use->variable->by_reference ? 8 : MAX(use->variable->type->bytes, 8);
+    if (arrays.count) {
+        cuda_line(printer, "enum { %s };", place_names(printer, arrays));
+        cuda_line(printer, "cufc_scratch_place cufc_places[%d];", arrays.count);
+        cuda_line(printer, "cufc_scratch_frame cufc_frame;");
     }
-    if (kernel->facts->scratch.count)
-        print_scratch_members(printer, kernel->facts->scratch);
     if (kernel->kind == IR_LOOP) {
         cuda_line(printer, "cufc_axis cufc_axes[%d];", kernel->mapped.count);
         cuda_line(printer, "cufc_loop_plan cufc_loop;");
     }
+    if (arrays.count || cuda_needs_heap(kernel))
+        cuda_line(printer, "cufc_heap *cufc_device_heap;");
     cuda_close(printer, ";");
-    if (bytes + 32 * (int64_t)kernel->facts->scratch.count > MOST_ARGUMENT_BYTES)
-        error_at(kernel->at,
-                 "'%s' needs %" PRId64 " bytes of value arguments and constant data, and a "
-                 "launch can carry %d; make the largest of them 'device'",
-                 kernel->name, bytes, MOST_ARGUMENT_BYTES);
 }
 
 static const char *reduction_type(const Printer *printer, const IrReductionUse *reduction)
@@ -171,6 +222,8 @@ static void print_loop_body(Printer *printer, const IrFunction *loop)
 
 static void print_kernel_body(Printer *printer, const IrFunction *kernel)
 {
+    if (cuda_needs_heap(kernel))
+        cuda_line(printer, "cufc::use_heap(cufc_args.cufc_device_heap);");
     if (kernel->facts->scratch.count)
         cuda_line(printer, "cufc::pool_lease cufc_lease(cufc_args.cufc_frame);");
     VEC_EACH (scratch, kernel->facts->scratch)
@@ -217,7 +270,7 @@ void cuda_print_c_entry(Printer *printer, const IrFunction *kernel)
     cuda_directive(printer, "#if CUFC_ON_GPU");
     cuda_open(printer, "extern \"C\" __global__ void %s %s(%s) ", launch_bounds(kernel),
               kernel->symbol, cuda_parameters(printer, kernel));
-    cuda_line(printer, "cufc_%s_arguments cufc_args;", cuda_name(printer, kernel));
+    cuda_line(printer, "cufc_%s_arguments cufc_args = {};", cuda_name(printer, kernel));
     VEC_EACH (parameter, kernel->parameters)
         cuda_line(printer, "cufc_args.%s = %s;", cuda_name(printer, *parameter),
                   cuda_name(printer, *parameter));

@@ -29,6 +29,7 @@ static const char *array_traits(const IrScratch *scratch)
     add_trait(traits, scratch->is_busy, "CUFC_ARRAY_BUSY");
     add_trait(traits, scratch->is_recursive, "CUFC_ARRAY_RECURSIVE");
     add_trait(traits, scratch->is_unconditional, "CUFC_ARRAY_ALWAYS");
+    add_trait(traits, scratch->is_unforeseen, "CUFC_ARRAY_UNFORESEEN");
     add_trait(traits, scratch->compiled_bound, "CUFC_ARRAY_COMPILED_IN");
     return traits->len ? traits->str : "0";
 }
@@ -40,6 +41,8 @@ static const char *kernel_traits(const IrFunction *kernel)
               "CUFC_KERNEL_COOPERATIVE");
     add_trait(traits, synchronises(kernel), "CUFC_KERNEL_SYNCHRONISES");
     add_trait(traits, kernel->facts->effects & IR_EFFECT_RECURSION, "CUFC_KERNEL_RECURSES");
+    add_trait(traits, kernel->facts->effects & IR_EFFECT_EXTERNAL, "CUFC_KERNEL_CALLS_OUT");
+    add_trait(traits, cuda_needs_heap(kernel), "CUFC_KERNEL_USES_HEAP");
     add_trait(traits, kernel->explicit_grid, "CUFC_KERNEL_EXPLICIT_GRID");
     add_trait(traits, kernel->max_threads, "CUFC_KERNEL_BOUNDED");
     return traits->len ? traits->str : "0";
@@ -67,20 +70,14 @@ static void print_array_table(Printer *printer, const char *name, IrScratchList 
         const IrScratch *scratch = arrays.items[k];
         const IrVariable *array = scratch->array;
         cuda_line(printer,
-                  "{%s, %s, %d, sizeof(%s), %" PRId64 ", CUFC_PLACE_%s, %s, cufc_%s_around_%d},",
+                  "{.name = %s, .site = %s, .number = %d, .element_bytes = sizeof(%s), "
+                  ".max_elements = %" PRId64 ", .placement = CUFC_PLACE_%s, .traits = %s, "
+                  ".enclosing = cufc_%s_around_%d},",
                   cuda_string(array->name), cuda_site(array->at), scratch->number,
                   cuda_type(printer, array->type), array->max_elements,
                   PLACEMENTS[scratch->placement], array_traits(scratch), name, k);
     }
     cuda_close(printer, ";");
-}
-
-static const char *entry_of(const IrFunction *kernel, const char *name)
-{
-    if (kernel->kind == IR_FOREIGN_KERNEL)
-        return text_format("(const void *)%s", name);
-    return text_format("CUFC_ENTRY(%s, cufc_%s_arguments, %s)", name, name,
-                       synchronises(kernel) ? "true" : "false");
 }
 
 static void print_description(Printer *printer, const IrFunction *kernel, int number)
@@ -91,23 +88,40 @@ static void print_description(Printer *printer, const IrFunction *kernel, int nu
         kernel->kind != IR_FOREIGN_KERNEL && !(facts->effects & IR_EFFECT_EXTERNAL);
     GString *keys = text_buffer();
     VEC_EACH (key, facts->keys)
-        cuda_append_item(keys, text_format("{%d, %#" PRIx64 "}", key->number,
+        cuda_append_item(keys, text_format("{.number = %d, .steers = %#" PRIx64 "}", key->number,
                                            key->input ? key->input->facts->steers : UINT64_MAX));
     if (keys->len)
         cuda_line(printer, "static const cufc_key cufc_%s_keys[] = {%s};", name, keys->str);
     if (facts->scratch.count)
         print_array_table(printer, name, facts->scratch);
     cuda_open(printer, "static cufc_kernel cufc_%s_kernel = ", name);
-    cuda_line(printer, "%s, %s, %s,", cuda_string(kernel->name), cuda_site(kernel->at),
-              entry_of(kernel, name));
-    cuda_line(printer, "%s, \"%s::%s\", %d, %s, {%d, %d, %d},",
-              can_recompile ? "&cufc_this_source" : "nullptr", printer->name_space, name, number,
-              kernel_traits(kernel), kernel->cluster[0], kernel->cluster[1], kernel->cluster[2]);
-    cuda_line(printer, "%d, %d, %d, %s, %d, %s, %d, nullptr,", kernel->mapped.count, facts->work,
-              facts->reductions.count,
-              facts->scratch.count ? text_format("cufc_%s_arrays", name) : "nullptr",
-              facts->scratch.count, keys->len ? text_format("cufc_%s_keys", name) : "nullptr",
-              facts->keys.count);
+    cuda_line(printer, ".name = %s, .site = %s,", cuda_string(kernel->name), cuda_site(kernel->at));
+    const char *entry =
+        text_format("%s::%s, %s::cufc_%s_arguments, %s", printer->name_space, name,
+                    printer->name_space, name, synchronises(kernel) ? "true" : "false");
+    if (kernel->kind == IR_FOREIGN_KERNEL)
+        cuda_line(printer, ".entry = (const void *)%s,", name);
+    else
+        cuda_line(printer, ".entry = CUFC_ENTRY(%s),", entry);
+    if (can_recompile && facts->survey)
+        cuda_line(printer, ".wide_entry = CUFC_WIDE_ENTRY(%s),", entry);
+    if (can_recompile)
+        cuda_line(printer, ".source = &cufc_this_source, .source_name = \"%s::%s\", .number = %d,",
+                  printer->name_space, name, number);
+    cuda_line(printer, ".traits = %s,", kernel_traits(kernel));
+    if (facts->effects & IR_EFFECT_RECURSION)
+        cuda_line(printer, ".stack_bytes = %" PRId64 ",", facts->stack_bytes);
+    if (kernel->cluster[0])
+        cuda_line(printer, ".cluster = {%d, %d, %d},", kernel->cluster[0], kernel->cluster[1],
+                  kernel->cluster[2]);
+    if (kernel->kind == IR_LOOP)
+        cuda_line(printer, ".depth = %d, .work = %d, .reduction_count = %d,", kernel->mapped.count,
+                  facts->work, facts->reductions.count);
+    if (facts->scratch.count)
+        cuda_line(printer, ".arrays = cufc_%s_arrays, .array_count = %d,", name,
+                  facts->scratch.count);
+    if (keys->len)
+        cuda_line(printer, ".keys = cufc_%s_keys, .key_count = %d,", name, facts->keys.count);
     cuda_close(printer, ";");
 }
 
@@ -150,16 +164,6 @@ static void print_inputs(Printer *printer, const IrFunction *kernel)
     }
 }
 
-static int64_t smallest_dummy_element(const IrFunction *kernel)
-{
-    int64_t bytes = INT32_MAX;
-    VEC_EACH (callee, kernel->facts->reachable)
-        VEC_EACH (variable, (*callee)->facts->variables)
-            if ((*variable)->base && !(*variable)->wide_index && ir_constant_size(*variable) < 0)
-                bytes = MIN(bytes, MAX((*variable)->type->bytes, 1));
-    return bytes;
-}
-
 static void print_survey(Printer *printer, const IrFunction *kernel)
 {
     const IrFunctionFacts *facts = kernel->facts;
@@ -169,13 +173,12 @@ static void print_survey(Printer *printer, const IrFunction *kernel)
             "cufc::survey_results<%d, %d> results(request, args.cufc_frame, args.cufc_places);",
             facts->scratch.count, facts->keys.count);
     }
-    if (cuda_has_survey(kernel) || (facts->effects & IR_EFFECT_WIDE_ACTUAL))
+    if (facts->scratch.count || cuda_needs_heap(kernel))
+        cuda_line(printer, "request.heap = &args.cufc_device_heap;");
+    if (facts->survey) {
         cuda_line(printer, "cufc::survey survey(kernel, request);");
-    if (cuda_has_survey(kernel))
-        cuda_line(printer, "cufc_%s_survey(survey, args, 1);", cuda_name(printer, kernel));
-    if (facts->effects & IR_EFFECT_WIDE_ACTUAL)
-        cuda_line(printer, "survey.spans_any_allocation(%" PRId64 ");",
-                  smallest_dummy_element(kernel));
+        cuda_line(printer, "%s(args, survey);", cuda_name(printer, facts->survey));
+    }
 }
 
 static void print_loop_launch(Printer *printer, const IrFunction *loop)
@@ -183,11 +186,11 @@ static void print_loop_launch(Printer *printer, const IrFunction *loop)
     GString *targets = text_buffer();
     VEC_EACH (reduction, loop->facts->reductions) {
         const IrVariable *variable = reduction->variable;
-        cuda_append_item(targets, variable->by_reference
-                                      ? "{}"
-                                      : text_format("{arguments[%d].value, sizeof args.%s}",
-                                                    variable->source.argument,
-                                                    cuda_name(printer, variable)));
+        cuda_append_item(
+            targets, variable->by_reference
+                         ? "{}"
+                         : text_format("{.address = arguments[%d].value, .bytes = sizeof args.%s}",
+                                       variable->source.argument, cuda_name(printer, variable)));
     }
     if (targets->len) {
         cuda_line(printer, "const cufc_target targets[] = {%s};", targets->str);
@@ -282,7 +285,7 @@ void cuda_print_launcher(Printer *printer, const IrFunction *kernel, int number)
     if (kernel->facts->swapped_level)
         cuda_line(printer, "cufc_config swapped = cufc::with_innermost(*config, %d);",
                   kernel->facts->swapped_level);
-    cuda_line(printer, "cufc_launch_request request = {%s, parameters};",
+    cuda_line(printer, "cufc_launch_request request = {.config = %s, .parameters = parameters};",
               kernel->facts->swapped_level ? "&swapped" : "config");
     print_survey(printer, kernel);
     if (kernel->kind == IR_LOOP)

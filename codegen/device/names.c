@@ -120,6 +120,9 @@ static void name_expression_types(Printer *printer, const IrExpr *expr)
 static void name_shared_things(Printer *printer, const IrFunction *function)
 {
     name_once(printer, function, cuda_identifier(function->name));
+    if (function->facts->survey)
+        name_once(printer, function->facts->survey,
+                  text_format("cufc_%s_survey", cuda_name(printer, function)));
     name_type(printer, function->result);
     VEC_EACH (expr, function->facts->expressions)
         name_type(printer, (*expr)->type);
@@ -149,6 +152,12 @@ static void name_locals(Printer *printer, const IrFunction *function)
             name_once(printer, *variable, cuda_identifier((*variable)->name));
     VEC_EACH (variable, function->facts->variables)
         name_once(printer, *variable, cuda_identifier((*variable)->name));
+    VEC_EACH (variable, function->facts->variables)
+        if ((*variable)->facts->is_lent)
+            name_once(printer, &(*variable)->initial,
+                      text_format("%s_home", cuda_name(printer, *variable)));
+    if (function->facts->survey)
+        name_locals(printer, function->facts->survey);
 }
 
 void cuda_name_unit(Printer *printer)

@@ -4,6 +4,8 @@
 
 #include "base/arena.h"
 
+#include <inttypes.h>
+
 enum { DIGEST_DIGITS = 8 };
 
 // Launchers and symbols are unique in a program, so a digest of them is too.
@@ -45,6 +47,7 @@ static void print_head(Printer *printer)
     cuda_line(printer, "CUFC_EMBED_SOURCE(__FILE__);");
     blank_line(printer);
     cuda_line(printer, "namespace %s {", printer->name_space);
+    cuda_line(printer, "CUFC_CHOOSE_OFFSETS");
 }
 
 static void print_procedures(Printer *printer)
@@ -77,10 +80,7 @@ static void for_each_kernel(Printer *printer, void (*print)(Printer *, const IrF
 static void print_device_side(Printer *printer, const IrFunction *kernel, int number)
 {
     cuda_print_arguments_struct(printer, kernel);
-    if (kernel->kind == IR_FOREIGN_KERNEL)
-        cuda_line(printer, "extern \"C\" __global__ void %s(%s);", kernel->symbol,
-                  cuda_parameters(printer, kernel));
-    else
+    if (kernel->kind != IR_FOREIGN_KERNEL)
         cuda_print_kernel(printer, kernel, number);
 }
 
@@ -91,10 +91,11 @@ static void print_source_description(Printer *printer)
         cuda_append_item(flags, cuda_string(*flag));
     cuda_append_item(flags, "nullptr");
     cuda_line(printer, "static const char *const cufc_flags[] = {%s};", flags->str);
-    cuda_line(printer,
-              "static const cufc_source cufc_this_source = {cufc_source_text, cufc_flags, %d, %d, "
-              "sizeof(cufc::index)};",
-              printer->unit->facts->scratch.count, printer->unit->facts->key_count);
+    cuda_line(
+        printer,
+        "static const cufc_source cufc_this_source = {.text = cufc_source_text, .flags = "
+        "cufc_flags, .scratch_count = %d, .key_count = %d, .index_bytes = sizeof(cufc::index)};",
+        printer->unit->facts->scratch.count, printer->unit->facts->key_count);
 }
 
 static void print_exporters(Printer *printer)
@@ -112,19 +113,31 @@ static void print_surveys(Printer *printer)
 {
     IrFunctionList functions = printer->unit->facts->functions;
     VEC_EACH (function, functions)
-        if ((*function)->facts->is_recursive && cuda_has_survey(*function))
-            cuda_print_survey_prototype(printer, *function);
+        if ((*function)->facts->is_recursive && (*function)->facts->survey)
+            cuda_print_prototype(printer, (*function)->facts->survey);
     VEC_EACH (function, functions)
-        if (cuda_has_survey(*function)) {
+        if ((*function)->facts->survey) {
             blank_line(printer);
-            cuda_enter(printer, *function);
-            cuda_print_survey(printer, *function);
+            cuda_enter(printer, (*function)->facts->survey);
+            cuda_print_procedure(printer, (*function)->facts->survey);
         }
+}
+
+static void print_linked_recursions(Printer *printer)
+{
+    VEC_EACH (function, printer->unit->functions)
+        if ((*function)->kind == IR_PROCEDURE &&
+            ((*function)->facts->effects & IR_EFFECT_RECURSION))
+            cuda_line(printer, "static const cufc::linked_recursion cufc_%s_stack(%" PRId64 ");",
+                      (*function)->symbol, (*function)->facts->stack_bytes);
 }
 
 static void print_entries(Printer *printer, const IrFunction *kernel, int number)
 {
     cuda_locate(printer, kernel->at);
+    if (kernel->kind == IR_FOREIGN_KERNEL)
+        cuda_line(printer, "extern \"C\" __global__ void %s(%s);", kernel->symbol,
+                  cuda_parameters(printer, kernel));
     cuda_print_launcher(printer, kernel, number);
     if (kernel->kind == IR_KERNEL && kernel->symbol)
         cuda_print_c_entry(printer, kernel);
@@ -133,9 +146,10 @@ static void print_entries(Printer *printer, const IrFunction *kernel, int number
 static void print_host_side(Printer *printer)
 {
     blank_line(printer);
-    cuda_directive(printer, "#ifndef __CUDACC_RTC__");
+    cuda_directive(printer, "#if CUFC_HOST_SIDE");
     print_source_description(printer);
     print_exporters(printer);
+    print_linked_recursions(printer);
     print_surveys(printer);
     for_each_kernel(printer, print_entries);
     cuda_directive(printer, "#endif");

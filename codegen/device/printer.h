@@ -15,7 +15,6 @@ typedef struct {
     Location at;        // of the statement in hand
     Location next_line; // what the C++ compiler will take the next line of output for
     const IrFunction *function;
-    bool may_peek; // in a survey: the expression in hand may read device memory
 
     GHashTable *names;       // of variables, functions and types
     GHashTable *unit_names;  // those taken at file level, each with the last number tried after it
@@ -66,13 +65,14 @@ const char *cuda_argument(Printer *printer, const IrExpr *expr);
 const char *cuda_operand(Printer *printer, const IrExpr *expr);
 const char *cuda_place(Printer *printer, const IrExpr *expr);
 const char *cuda_initialiser(Printer *printer, const IrExpr *expr);
-const char *cuda_bound_name(IrExprKind kind);
 const char *cuda_integer(int64_t value);
 const char *cuda_literal(const Printer *printer, const IrExpr *literal);
 
 // ---- Declarations and statements (declarations.c, statements.c) ----
 
 void cuda_print_declaration(Printer *printer, const IrVariable *variable);
+// Gives each variable that `is_lent` its home, and opens the block in which they go by their names.
+bool cuda_open_homes(Printer *printer);
 void cuda_print_tables(Printer *printer);
 // Binds the inputs and tables that the function in hand names.
 void cuda_print_bindings(Printer *printer);
@@ -83,6 +83,8 @@ void cuda_print_statements(Printer *printer, IrStmtList list);
 
 // Whether the function reads the launch's arguments, for module data or for scratch.
 bool cuda_needs_arguments(const IrFunction *function);
+// Whether a thread of the kernel may take memory from the heap.
+bool cuda_needs_heap(const IrFunction *kernel);
 const char *cuda_parameters(const Printer *printer, const IrFunction *function);
 void cuda_print_prototype(Printer *printer, const IrFunction *procedure);
 void cuda_print_procedure(Printer *printer, const IrFunction *procedure);
@@ -90,14 +92,8 @@ void cuda_print_arguments_struct(Printer *printer, const IrFunction *kernel);
 void cuda_print_kernel(Printer *printer, const IrFunction *kernel, int number);
 void cuda_print_c_entry(Printer *printer, const IrFunction *kernel);
 
-// ---- The host side (ranges.c, surveys.c, launchers.c) ----
+// ---- The host side (launchers.c) ----
 
-// The interval that an integer expression lies in, as C++.
-const char *cuda_range(Printer *printer, const IrExpr *expr);
-const char *cuda_survey_call(Printer *printer, const IrExpr *call);
-bool cuda_has_survey(const IrFunction *function);
-void cuda_print_survey_prototype(Printer *printer, const IrFunction *function);
-void cuda_print_survey(Printer *printer, const IrFunction *function);
 void cuda_print_launcher(Printer *printer, const IrFunction *kernel, int number);
 
 #endif

@@ -83,14 +83,16 @@ static void mark_reference(Marking *marking, const IrExpr *place, unsigned marks
 static void mark_actuals(Marking *marking, const IrExpr *call)
 {
     const IrFunction *callee = call->function;
-    unsigned foreign = callee->kind == IR_EXTERNAL ? UNSEEN | IR_MARK_ADJACENT : 0;
+    unsigned by_call = callee->kind == IR_EXTERNAL      ? UNSEEN | IR_MARK_ADJACENT
+                       : callee->facts->is_in_recursion ? IR_MARK_LENT
+                                                        : 0;
     for (int k = 0; k < MIN(call->operands.count, callee->parameters.count); k++) {
         const IrVariable *parameter = callee->parameters.items[k];
         IrMarks marks = parameter->facts->marks;
         if (parameter->by_reference)
-            mark_reference(marking, ir_operand(call, k), marks.own | foreign);
+            mark_reference(marking, ir_operand(call, k), marks.own | by_call);
         if (parameter->type->kind == IR_POINTER)
-            mark_target(marking, ir_operand(call, k), marks.target | foreign | IR_MARK_PASSED_ON);
+            mark_target(marking, ir_operand(call, k), marks.target | by_call | IR_MARK_PASSED_ON);
     }
 }
 

@@ -62,7 +62,7 @@ static void explain(const IrScratch *scratch)
     const char *bound = array->max_elements
                             ? text_format(", of at most %" PRId64 " elements", array->max_elements)
                             : "";
-    const char *why = scratch->is_recursive ? ", stacked in the reserve for recursion"
+    const char *why = scratch->is_recursive ? ", stacked for recursion"
                       : array->placement    ? ", as its directive asks"
                       : scratch->placement  ? ", as --scratch asks"
                                             : "";
@@ -86,10 +86,10 @@ static void consider(const Search *search, IrVariable *array)
     }
     IrScratch *scratch = NEW(IrScratch);
     *scratch = (IrScratch){array, search->unit->facts->scratch.count, .placement = placement};
-    scratch->compiled_bound = placement == IR_PLACE_FIXED ? array->max_elements : 0;
-    scratch->is_recursive = search->function->facts->is_recursive && !scratch->compiled_bound;
+    scratch->is_recursive = search->function->facts->is_in_recursion;
     if (scratch->is_recursive)
         scratch->placement = IR_PLACE_POOL;
+    scratch->compiled_bound = scratch->placement == IR_PLACE_FIXED ? array->max_elements : 0;
     array->facts->scratch = scratch;
     VEC_PUSH(search->unit->facts->scratch, scratch);
     VEC_PUSH(search->function->facts->scratch, scratch);

@@ -8,6 +8,7 @@ static const struct {
     unsigned effects;
 } LIBRARY_EFFECTS[] = {
     {"cufc_barrier_", IR_EFFECT_BARRIER},
+    {"cufc_heap_", IR_EFFECT_HEAP},
     {"cufc_warp_", IR_EFFECT_WARP},
     {"cufc_fence_", IR_EFFECT_FENCE},
     {"cufc_atomic_", IR_EFFECT_ATOMIC},
@@ -125,6 +126,13 @@ static void find_reachable(IrFunction *function)
         function->facts->effects |= IR_EFFECT_RECURSION;
 }
 
+static void find_recursion_path(const IrFunction *recursive)
+{
+    VEC_EACH (between, recursive->facts->reachable)
+        VEC_EACH (callee, (*between)->facts->reachable)
+            (*between)->facts->is_in_recursion |= (*callee)->facts->is_recursive;
+}
+
 static void inherit(IrFunction *caller, const IrFunction *callee)
 {
     caller->facts->effects |= callee->facts->effects;
@@ -144,6 +152,9 @@ void ir_find_usage(IrUnit *unit)
         visit(*function, unit->facts);
     VEC_EACH (function, unit->facts->functions)
         find_reachable(*function);
+    VEC_EACH (function, unit->facts->functions)
+        if ((*function)->facts->is_recursive)
+            find_recursion_path(*function);
     ir_find_marks(unit);
     VEC_EACH (function, unit->facts->functions)
         VEC_EACH (callee, (*function)->facts->reachable)

@@ -22,7 +22,9 @@ static const struct {
     {"keys", .on_unit = ir_find_keys},
     {"unrolling", .on_unit = ir_find_unrolling},
     {"reuse", .on_unit = ir_find_reuse},
-    {"survey", .on_unit = ir_finish_survey},
+    {"survey", .on_unit = ir_build_surveys},
+    {"recursion", .on_unit = ir_find_lent_variables},
+    {"limits", .on_function = ir_check_limits},
     {"prefetch", .on_function = ir_find_prefetches},
     {"lockstep", .on_function = ir_find_lockstep},
 };

@@ -5,9 +5,10 @@
 #include <stddef.h>
 
 typedef enum {
-    CUFC_CALL_FAILED,     // a kernel may have left word of the cause
-    CUFC_MEMORY_IS_SHORT, // on the current device: free what can be made again
-    CUFC_DEVICE_RESETS,   // the current device is idle, and about to lose all that it holds
+    CUFC_CALL_FAILED,        // a kernel may have left word of the cause
+    CUFC_MEMORY_IS_SHORT,    // on the current device: free what can be made again
+    CUFC_MEMORY_IS_MEASURED, // likewise, the program is about to ask how much is free
+    CUFC_DEVICE_RESETS,      // the current device is idle, and about to lose all that it holds
 } cufc_event;
 
 typedef struct cufc_observer {

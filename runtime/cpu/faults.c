@@ -12,7 +12,7 @@
 
 enum { HANDLER_STACK_BYTES = 256 * 1024 };
 
-static struct sigaction earlier_action;
+static struct sigaction earlier_actions[2]; // for SIGSEGV and SIGBUS
 static pthread_key_t stack_owner;
 
 // Prints the call stack with files and lines, in a program that has gfortran's library.
@@ -38,6 +38,7 @@ static void on_fault(int signal, siginfo_t *fault, void *context)
     cufc_cpu_region region = cufc_cpu_find_region(fault->si_addr);
     if (region.type == cudaMemoryTypeDevice)
         stop_host_access(fault->si_addr, &region);
+    struct sigaction earlier_action = earlier_actions[signal == SIGBUS];
     if (earlier_action.sa_flags & SA_SIGINFO) {
         earlier_action.sa_sigaction(signal, fault, context);
     } else {
@@ -71,7 +72,8 @@ static void install_handler(void)
     struct sigaction action = {.sa_sigaction = on_fault,
                                .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
     pthread_key_create(&stack_owner, remove_handler_stack);
-    sigaction(SIGSEGV, &action, &earlier_action);
+    sigaction(SIGSEGV, &action, &earlier_actions[0]);
+    sigaction(SIGBUS, &action, &earlier_actions[1]); // a wild address, in some registers
 }
 
 void cufc_cpu_catch_faults(void)

@@ -224,3 +224,19 @@ cufc_cpu_turn cufc_cpu_yield(void)
 {
     return suspend(running_fibers(), FIBER_POLLING);
 }
+
+typedef struct {
+    void (*function)(void *), *argument;
+} Call;
+
+static void start_call(cufc_cpu_turn from)
+{
+    Call call = *(Call *)from.home;
+    call.function(call.argument);
+    jump_fcontext(from.context, NULL);
+}
+
+void cufc_cpu_run_at(char *top, void (*function)(void *), void *argument)
+{
+    jump_fcontext(make_fcontext(top, 0, start_call), (void **)&(Call){function, argument});
+}

@@ -1,4 +1,5 @@
 // cudafor: allocation, host registration and managed memory.
+#include "core/events.h"
 #include "core/stop.h"
 #include "core/streams.h"
 #include "cudafor/api.h"
@@ -93,6 +94,7 @@ int cudamemgetinfo_(cufc_any available_result, cufc_any total_result)
 {
     cufc_flush_cache();
     cufc_collect_graphs();
+    cufc_announce(CUFC_MEMORY_IS_MEASURED);
     size_t available = 0;
     size_t total = 0;
     cudaError_t status = cudaMemGetInfo(&available, &total);

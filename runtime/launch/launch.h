@@ -70,7 +70,7 @@ typedef struct {
     cufc_code general;
     cufc_code *special;      // a list, with a null `entry` where compiling failed
     int versions;            // of those, the ones compiled for particular sizes
-    bool is_short_of_memory; // the card could not reserve local memory for one of them
+    bool is_short_of_memory; // the card has had no room for its local memory or its pool
     cufc_plan *plans;        // most recent first
 } cufc_loaded;
 
@@ -89,6 +89,7 @@ typedef struct {
 void cufc_begin_launch(cufc_launch *launch, cufc_kernel *kernel,
                        const cufc_launch_request *request);
 cudaError_t cufc_describe_code(cufc_code *code);
+void cufc_make_room_for_recursion(const cufc_kernel *kernel, const cufc_code *code);
 // calloc that stops the program when it fails.
 void *cufc_zeroed(size_t count, size_t bytes);
 
@@ -108,6 +109,7 @@ struct cufc_plan {
     int64_t shared_start, shared_bytes; // in the dynamic shared memory
     int64_t shared_thread_bytes, pool_thread_bytes;
     int resident_blocks; // on one processor
+    bool may_spill;
     int64_t *signature;
     cufc_plan *next;
 };
@@ -124,6 +126,10 @@ void cufc_choose_placements(const cufc_launch *launch, bool is_special, cufc_cho
 // The bytes per thread of the arrays in one memory. Also records their places, unless that is null.
 int64_t cufc_lay_out(const cufc_kernel *kernel, const cufc_choice *choices, cufc_placement memory,
                      cufc_scratch_place *places);
+// Whether the array may outgrow the room chosen for it, and then go to the heap.
+bool cufc_may_spill(const cufc_launch *launch, const cufc_choice *choices, int position);
+// Whether an array may have more elements than 32-bit offsets reach.
+bool cufc_has_vast_scratch(const cufc_launch *launch);
 // Whether the general kernel cannot simply be launched as it is.
 bool cufc_needs_plan(const cufc_launch *launch);
 // The plan for this launch, made if it is new. Call it, and use the plan, under the kernel's lock.
@@ -163,13 +169,28 @@ typedef struct cufc_workspace {
 // The stream's workspace, locked, since a launch that grows it must not overtake another.
 cufc_workspace *cufc_open_workspace(const cufc_launch *launch);
 void cufc_close_workspace(cufc_workspace *workspace);
-void cufc_provide_pool(const cufc_launch *launch, const cufc_plan *plan, cufc_workspace *workspace);
+// False if the card has no room for it.
+bool cufc_provide_pool(const cufc_launch *launch, const cufc_plan *plan, cufc_workspace *workspace);
 void cufc_provide_reduction_space(const cufc_launch *launch, cufc_workspace *workspace);
 
 cufc_overflow *cufc_overflow_record(const cufc_launch *launch);
 void cufc_release_overflow_record(int device);
 __attribute__((noreturn)) void cufc_stop_for_overflow(const cufc_scratch_array *array,
                                                       int64_t elements, int64_t capacity);
+
+// ---- The device's heap (heap.c, and each back end's mapping) ----
+
+// The heap of the launch's device, which keeps its memory until it is closed after the launch.
+cufc_heap *cufc_open_heap(const cufc_launch *launch);
+void cufc_close_heap(void);
+// Waits for the current device, and gives back all of its heap that is not in use.
+void cufc_trim_heap(void);
+
+// These work while a kernel runs, whatever other threads are waiting for. Sizes are multiples of
+// 2 MB. Mapping fails unless `spare` more bytes would be left free.
+char *cufc_reserve_addresses(int64_t bytes);
+bool cufc_map_memory(const cufc_card *card, char *address, int64_t bytes, int64_t spare);
+void cufc_unmap_memory(char *address, int64_t bytes);
 
 // ---- Starting (start.c) ----
 

@@ -1,5 +1,5 @@
-// Reports a scratch array that did not fit. A kernel that finds one writes a record in pinned host
-// memory, which stays readable after the kernel has trapped.
+// Reports a scratch array that passed its bound. A kernel that finds one writes a record in pinned
+// host memory, which stays readable after the kernel has trapped.
 #include "launch/launch.h"
 
 #include "core/events.h"
@@ -14,21 +14,16 @@ static _Atomic(cufc_overflow *) records[CUFC_MOST_DEVICES];
 
 void cufc_stop_for_overflow(const cufc_scratch_array *array, int64_t elements, int64_t capacity)
 {
-    if (array->max_elements && elements > array->max_elements &&
-        !(array->traits & CUFC_ARRAY_RECURSIVE))
+    if (array->max_elements && elements > array->max_elements)
         cufc_stop(array->site,
                   "the automatic array '%s' has %" PRId64
                   " elements, more than its bound of %" PRId64
                   "; raise max in its scratch directive",
                   array->name, elements, array->max_elements);
     cufc_stop(array->site,
-              "the automatic array '%s' needs %" PRId64 " elements%s and its reserve holds %" PRId64
-              "; set "
-              "CUFC_SCRATCH_RESERVE to at least %" PRId64
-              " (bytes), or bound it with a scratch directive's max",
-              array->name, elements,
-              array->traits & CUFC_ARRAY_RECURSIVE ? " over all levels of recursion," : ",",
-              capacity, elements * array->element_bytes);
+              "the automatic array '%s' has %" PRId64 " elements, where its launch foresaw %" PRId64
+              ": the data that sizes it was changed under another name while the kernel ran",
+              array->name, elements, capacity);
 }
 
 void cufc_report_overflow(void)

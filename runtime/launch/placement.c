@@ -12,9 +12,11 @@ enum {
     DEFAULT_RESERVE_BYTES = 8 * 1024,
     LARGEST_GUESS_BYTES = 1024 * 1024, // for an extent that is only known to lie in an interval
     LARGEST_CAPACITY = INT32_MAX / 32, // so that interleaved offsets fit 32 bits
-    LARGEST_LOCAL_BYTES = 500 * 1024,  // CUDA's limit on a thread's stack
-    SMALL_LOCAL_BYTES = 1024,          // within the stack that every thread has anyway
-    SHARED_KEPT_BY_CUDA = 1024,        // for each block
+    LARGEST_SLOT_FRACTION = 8,         // of the card, for one array of each thread in a block
+    LARGEST_SLOT_WHEN_SHORT = 16 << 20,
+    LARGEST_LOCAL_BYTES = 500 * 1024, // CUDA's limit on a thread's stack
+    SMALL_LOCAL_BYTES = 1024,         // within the stack that every thread has anyway
+    SHARED_KEPT_BY_CUDA = 1024,       // for each block
     MOST_REGISTERS = 255,
     WORKING_REGISTERS = 64,        // left for everything other than scratch
     UNROLLED_SIZE_BUDGET = 16000,  // for one array
@@ -58,11 +60,25 @@ cufc_grid_size cufc_size_of_grid(const cufc_launch *launch)
     return share < 1.0 / 16 ? CUFC_GRID_TINY : share < 1.0 / 3 ? CUFC_GRID_SPARSE : CUFC_GRID_FULL;
 }
 
+// The pool gives every thread of a block the room that the neediest may want. The heap does not.
+static bool is_too_large_for_pool(const Chooser *chooser, int position)
+{
+    const cufc_launch *launch = chooser->launch;
+    int64_t elements = chooser->needs[position].fewest;
+    int64_t threads = cufc_round_up(cufc_volume(launch->block), CUFC_LANES);
+    int64_t slot = launch->loaded->is_short_of_memory
+                       ? LARGEST_SLOT_WHEN_SHORT
+                       : launch->card->memory_bytes / LARGEST_SLOT_FRACTION;
+    return elements > LARGEST_CAPACITY ||
+           elements * chooser->kernel->arrays[position].element_bytes > slot / threads;
+}
+
 static bool uses_reserve(const Chooser *chooser, int position)
 {
     const cufc_scratch_array *array = &chooser->kernel->arrays[position];
     return (array->traits & CUFC_ARRAY_RECURSIVE) ||
-           (chooser->needs[position].most == INT64_MAX && !array->max_elements);
+           (!array->max_elements && (chooser->needs[position].most == INT64_MAX ||
+                                     is_too_large_for_pool(chooser, position)));
 }
 
 static int64_t capacity_of(const Chooser *chooser, int position, int64_t reserve)
@@ -71,17 +87,32 @@ static int64_t capacity_of(const Chooser *chooser, int position, int64_t reserve
     const cufc_scratch_need *need = &chooser->needs[position];
     int64_t element_bytes = cufc_greatest(array->element_bytes, 1), capacity = need->most;
     if (uses_reserve(chooser, position))
-        capacity = cufc_greatest(reserve / element_bytes, need->fewest);
+        capacity = cufc_greatest(reserve / element_bytes,
+                                 is_too_large_for_pool(chooser, position) ? 0 : need->fewest);
     else if (array->max_elements)
         capacity = cufc_least(capacity, array->max_elements);
     else if (need->fewest < need->most)
         capacity = cufc_least(
             capacity, cufc_greatest(need->fewest,
                                     cufc_greatest(reserve, LARGEST_GUESS_BYTES) / element_bytes));
-    capacity = cufc_least(capacity, LARGEST_CAPACITY);
-    if ((array->traits & CUFC_ARRAY_ALWAYS) && need->fewest > capacity)
+    if ((array->traits & CUFC_ARRAY_ALWAYS) && array->max_elements && need->fewest > capacity)
         cufc_stop_for_overflow(array, need->fewest, capacity);
-    return capacity;
+    return cufc_least(capacity, LARGEST_CAPACITY);
+}
+
+bool cufc_may_spill(const cufc_launch *launch, const cufc_choice *choices, int position)
+{
+    return !launch->kernel->arrays[position].max_elements &&
+           launch->request->needs[position].most > choices[position].capacity;
+}
+
+bool cufc_has_vast_scratch(const cufc_launch *launch)
+{
+    for (int position = 0; position < launch->kernel->array_count; position++)
+        if (launch->request->needs[position].may_be_vast &&
+            !launch->kernel->arrays[position].max_elements)
+            return true;
+    return false;
 }
 
 static int64_t bytes_of(const Chooser *chooser, int position)
@@ -148,8 +179,9 @@ static void take_requests(const Chooser *chooser, bool is_special)
     int64_t reserve = reserve_bytes();
     for (int position = 0; position < chooser->kernel->array_count; position++) {
         const cufc_scratch_array *array = &chooser->kernel->arrays[position];
-        cufc_choice choice = {array->placement, false, capacity_of(chooser, position, reserve),
-                              "as asked"};
+        cufc_choice choice = {.placement = array->placement,
+                              .capacity = capacity_of(chooser, position, reserve),
+                              .reason = "as asked"};
         if (array->traits & CUFC_ARRAY_RECURSIVE)
             choice.reason = "recursion stacks it in the reserve";
         if (array->placement == CUFC_PLACE_FIXED && !is_special &&
@@ -158,7 +190,7 @@ static void take_requests(const Chooser *chooser, bool is_special)
                                    "the general kernel has no bound for it"};
         if (array->placement == CUFC_PLACE_AUTO && uses_reserve(chooser, position))
             choice = (cufc_choice){CUFC_PLACE_POOL, false, choice.capacity,
-                                   "its size is not known at launch, so it has the reserve"};
+                                   "its size is unknown or vast, so it has the reserve"};
         chooser->choices[position] = choice;
     }
     fit_forced_shared(chooser, reserve);

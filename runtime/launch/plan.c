@@ -47,16 +47,24 @@ static void sign(const cufc_launch *launch, int64_t *word)
     }
 }
 
-static cufc_code *general_code(const cufc_launch *launch)
+// The kernel as it was built, unless this launch needs something of it that was left out.
+static cufc_code *general_code(const cufc_launch *launch, const cufc_choice *choices)
 {
-    cufc_code *code = is_too_narrow(launch) || has_too_many_registers(launch)
-                          ? cufc_special_code(launch, NULL)
-                          : NULL;
-    if (!code && is_too_narrow(launch))
-        cufc_stop(launch->kernel->site,
-                  "'%s' needs 64-bit indices for this launch, and NVRTC could not compile them in; "
-                  "build it with -Mlarge_arrays",
-                  launch->kernel->name);
+    const cufc_kernel *kernel = launch->kernel;
+    bool is_narrow = kernel->source && kernel->source->index_bytes < sizeof(int64_t);
+    bool lacks = is_too_narrow(launch);
+    for (int k = 0; CUFC_HAS_GPU && is_narrow && k < kernel->array_count; k++)
+        lacks |= cufc_may_spill(launch, choices, k) &&
+                 !(kernel->arrays[k].traits & (CUFC_ARRAY_UNFORESEEN | CUFC_ARRAY_RECURSIVE));
+    cufc_code *code =
+        lacks || has_too_many_registers(launch) || (is_narrow && cufc_has_vast_scratch(launch))
+            ? cufc_special_code(launch, NULL)
+            : NULL;
+    if (!code && lacks)
+        cufc_stop(kernel->site,
+                  "'%s' has arrays too large for the kernel as it was built, and NVRTC could not "
+                  "compile it again; build it with -Mlarge_arrays",
+                  kernel->name);
     return code ? code : &launch->loaded->general;
 }
 
@@ -78,7 +86,7 @@ static cufc_code *choose(const cufc_launch *launch, cufc_choice *choices)
     }
     if (launch->kernel->array_count && !code)
         cufc_choose_placements(launch, false, choices);
-    return code ? code : general_code(launch);
+    return code ? code : general_code(launch, choices);
 }
 
 static void trace_choices(const cufc_launch *launch, const cufc_plan *plan,
@@ -141,6 +149,8 @@ static cufc_plan *make_plan(const cufc_launch *launch)
     plan->signature = cufc_zeroed(signature_words(launch->kernel), sizeof(int64_t));
     sign(launch, plan->signature);
     plan->code = choose(launch, choices);
+    for (int k = 0; k < launch->kernel->array_count; k++)
+        plan->may_spill |= !CUFC_HAS_GPU || cufc_may_spill(launch, choices, k);
     place_arrays(launch, choices, plan);
     prepare_code(launch, plan);
     if (cufc_tracing() && launch->kernel->array_count)

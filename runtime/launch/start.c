@@ -7,9 +7,10 @@
 
 enum { MOST_BLOCK_THREADS = 1024 };
 
-static cudaError_t enqueue(const cufc_launch *launch, const void *entry, int64_t shared_bytes)
+static cudaError_t enqueue(const cufc_launch *launch, const cufc_plan *plan)
 {
     const cufc_kernel *kernel = launch->kernel;
+    int64_t shared_bytes = plan ? plan->shared_bytes : launch->user_shared;
     cudaLaunchAttribute attributes[2];
     cudaLaunchConfig_t config = {launch->grid,   launch->block, (size_t)shared_bytes,
                                  launch->stream, attributes,    0};
@@ -25,10 +26,17 @@ static cudaError_t enqueue(const cufc_launch *launch, const void *entry, int64_t
         cufc_trace("%s: launch of %s, grid (%u,%u,%u), block (%u,%u,%u), %" PRId64 " shared bytes",
                    kernel->site, kernel->name, config.gridDim.x, config.gridDim.y, config.gridDim.z,
                    config.blockDim.x, config.blockDim.y, config.blockDim.z, shared_bytes);
-    return cudaLaunchKernelExC(&config, entry, launch->request->parameters);
+    bool uses_heap = (kernel->traits & CUFC_KERNEL_USES_HEAP) || (plan && plan->may_spill);
+    if (launch->request->heap)
+        *launch->request->heap = uses_heap ? cufc_open_heap(launch) : NULL;
+    cudaError_t status = cudaLaunchKernelExC(&config, plan ? plan->code->entry : kernel->entry,
+                                             launch->request->parameters);
+    if (uses_heap)
+        cufc_close_heap();
+    return status;
 }
 
-static void hand_over_scratch(const cufc_launch *launch, const cufc_plan *plan,
+static bool hand_over_scratch(const cufc_launch *launch, const cufc_plan *plan,
                               cufc_workspace *workspace)
 {
     const cufc_launch_request *request = launch->request;
@@ -40,29 +48,33 @@ static void hand_over_scratch(const cufc_launch *launch, const cufc_plan *plan,
         .kernel = launch->kernel,
         .overflow = cufc_overflow_record(launch),
     };
-    if (plan->pool_thread_bytes)
-        cufc_provide_pool(launch, plan, workspace);
+    return !plan->pool_thread_bytes || cufc_provide_pool(launch, plan, workspace);
 }
 
-static cudaError_t follow_plan(const cufc_launch *launch, const cufc_plan *plan,
-                               cufc_workspace *workspace)
-{
-    if (launch->kernel->array_count)
-        hand_over_scratch(launch, plan, workspace);
-    return enqueue(launch, plan->code->entry, plan->shared_bytes);
-}
-
-// When the card cannot reserve local memory for all its threads, the pool can make do with less.
+// When the card cannot reserve local memory for all its threads, the pool can make do with less,
+// and the heap with less still.
 cudaError_t cufc_start(const cufc_launch *launch, const cufc_plan *plan, cufc_workspace *workspace)
 {
-    if (!plan)
-        return enqueue(launch, launch->kernel->entry, launch->user_shared);
-    cudaError_t status = follow_plan(launch, plan, workspace);
-    if (status != cudaErrorMemoryAllocation || !launch->kernel->array_count)
+    const cufc_kernel *kernel = launch->kernel;
+    if (!plan || !kernel->array_count)
+        return enqueue(launch, plan);
+    cudaError_t status = hand_over_scratch(launch, plan, workspace) ? enqueue(launch, plan)
+                                                                    : cudaErrorMemoryAllocation;
+    if (status != cudaErrorMemoryAllocation)
         return status;
     cudaGetLastError();
     launch->loaded->is_short_of_memory = true;
-    return follow_plan(launch, cufc_find_plan(launch), workspace);
+    plan = cufc_find_plan(launch);
+    if (hand_over_scratch(launch, plan, workspace))
+        return enqueue(launch, plan);
+    int largest = 0;
+    for (int k = 1; k < kernel->array_count; k++)
+        if (plan->places[k].capacity > plan->places[largest].capacity)
+            largest = k;
+    cufc_stop(kernel->arrays[largest].site,
+              "the device is out of memory: each thread needs %" PRId64 " bytes for '%s' and the "
+              "other scratch of '%s'",
+              plan->pool_thread_bytes, kernel->arrays[largest].name, kernel->name);
 }
 
 // A shape that CUDA will refuse is passed on as it is, so that the user reads CUDA's own error.

@@ -7,8 +7,6 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { RECURSION_STACK_BYTES = 16 * 1024 };
-
 struct cufc_kernel_state {
     _Atomic(cufc_loaded *) on_device[CUFC_MOST_DEVICES];
     struct cufc_kernel_state *next;
@@ -17,6 +15,7 @@ struct cufc_kernel_state {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static cufc_card cards[CUFC_MOST_DEVICES];
 static struct cufc_kernel_state *states;
+static int64_t linked_stack_bytes; // for the recursions that other files may enter
 
 static int attribute(enum cudaDeviceAttr which, int device)
 {
@@ -55,10 +54,27 @@ cudaError_t cufc_describe_code(cufc_code *code)
     return status;
 }
 
-// CUDA cannot size the stack of a recursive kernel, and its default of 1 KB is soon used up.
-static void make_room_for_recursion(const cufc_kernel *kernel, const cufc_code *code)
+// The frame that finds the window full overhangs it, and so does the one before.
+static int64_t room_for_recursion(int64_t variable_bytes)
 {
-    size_t bytes = 0, wanted = (size_t)code->local_bytes + RECURSION_STACK_BYTES;
+    return CUFC_STACK_KEPT_BYTES + CUFC_STACK_WINDOW_BYTES + CUFC_STACK_MARGIN_BYTES +
+           2 * variable_bytes;
+}
+
+void cufc_note_linked_recursion(int64_t stack_bytes)
+{
+    linked_stack_bytes = cufc_greatest(linked_stack_bytes, room_for_recursion(stack_bytes));
+}
+
+// CUDA cannot size the stack of a recursive kernel, and its default of 1 KB is soon used up.
+void cufc_make_room_for_recursion(const cufc_kernel *kernel, const cufc_code *code)
+{
+    int64_t room =
+        (kernel->traits & CUFC_KERNEL_RECURSES ? room_for_recursion(kernel->stack_bytes) : 0) +
+        (kernel->traits & CUFC_KERNEL_CALLS_OUT ? linked_stack_bytes : 0);
+    if (!room)
+        return;
+    size_t bytes = 0, wanted = (size_t)(code->local_bytes + room);
     cufc_check(cudaDeviceGetLimit(&bytes, cudaLimitStackSize), kernel->site,
                "reading the stack size");
     if (bytes < wanted)
@@ -82,8 +98,7 @@ static cufc_loaded *load(cufc_kernel *kernel, int device)
     pthread_mutex_init(&loaded->lock, NULL);
     loaded->general.entry = kernel->entry;
     cufc_check(cufc_describe_code(&loaded->general), kernel->site, "loading the kernel");
-    if (kernel->traits & CUFC_KERNEL_RECURSES)
-        make_room_for_recursion(kernel, &loaded->general);
+    cufc_make_room_for_recursion(kernel, &loaded->general);
     kernel->state->on_device[device] = loaded;
     return loaded;
 }

@@ -54,16 +54,20 @@ static void print_keys(FILE *text, const cufc_launch *launch, uint64_t unrolled,
     fputs("{}\n", text);
 }
 
-static void print_arrays(FILE *text, const cufc_kernel *kernel, const cufc_choice *choices)
+static void print_arrays(FILE *text, const cufc_launch *launch, const cufc_choice *choices)
 {
+    const cufc_kernel *kernel = launch->kernel;
     fputs("#define CUFC_SPECIAL_ARRAYS ", text);
     for (int number = 0; number < kernel->source->scratch_count; number++) {
         cufc_choice choice = {.placement = CUFC_PLACE_AUTO};
+        bool may_spill = true;
         for (int position = 0; choices && position < kernel->array_count; position++)
-            if (kernel->arrays[position].number == number)
+            if (kernel->arrays[position].number == number) {
                 choice = choices[position];
-        fprintf(text, "{cufc_placement(%d), %" PRId64 "}, ", choice.placement,
-                choice.placement == CUFC_PLACE_FIXED ? choice.capacity : 0);
+                may_spill = cufc_may_spill(launch, choices, position);
+            }
+        fprintf(text, "{cufc_placement(%d), %" PRId64 ", %d}, ", choice.placement,
+                choice.placement == CUFC_PLACE_FIXED ? choice.capacity : 0, may_spill);
     }
     fputs("{}\n", text);
 }
@@ -112,13 +116,13 @@ static char *macros_for(const cufc_launch *launch, const cufc_choice *choices)
     if (!text)
         cufc_stop(NULL, "the host is out of memory");
     fprintf(text, "#define CUFC_SPECIAL_KERNEL %d\n", launch->kernel->number);
-    if (launch->wide_index)
+    if (launch->wide_index || cufc_has_vast_scratch(launch))
         fputs("#define CUFC_WIDE_INDEX 1\n", text);
     Totals totals = totals_of(launch->kernel, choices);
     print_tuning(text, launch, totals);
     print_keys(text, launch, totals.unrolled,
                choices && launch->loaded->general.registers >= MANY_REGISTERS);
-    print_arrays(text, launch->kernel, choices);
+    print_arrays(text, launch, choices);
     fclose(text);
     return macros;
 }
@@ -139,8 +143,9 @@ cufc_code *cufc_special_code(const cufc_launch *launch, const cufc_choice *choic
         .entry = cufc_compile(launch, macros), .choices = macros, .next = loaded->special};
     loaded->special = code;
     loaded->versions += choices != NULL;
-    if (code->entry)
-        cufc_check(cufc_describe_code(code), launch->kernel->site,
-                   "loading the specialised kernel");
-    return code->entry ? code : NULL;
+    if (!code->entry)
+        return NULL;
+    cufc_check(cufc_describe_code(code), launch->kernel->site, "loading the specialised kernel");
+    cufc_make_room_for_recursion(launch->kernel, code);
+    return code;
 }

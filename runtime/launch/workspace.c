@@ -173,7 +173,8 @@ static int64_t slots_wanted(const cufc_launch *launch, const cufc_plan *plan)
 #endif
 }
 
-// When memory is short the pool has fewer slots, and fewer blocks run at once.
+// When memory is short the pool has fewer slots, and fewer blocks run at once. Zero if
+// there is no room even for those.
 static int64_t obtain_slots(const cufc_launch *launch, cufc_workspace *workspace, int64_t wanted,
                             int64_t slot_bytes)
 {
@@ -185,22 +186,23 @@ static int64_t obtain_slots(const cufc_launch *launch, cufc_workspace *workspace
     while (status == cudaErrorMemoryAllocation) {
         cudaGetLastError();
         cufc_flush_cache();
+        if (!cufc_capture_of(launch->stream).id)
+            cufc_trim_heap();
         slots = cufc_greatest(fewest, slots / 2);
         workspace->pool_limit = slots * slot_bytes;
         status = grow(launch, workspace, &workspace->pool, slots * slot_bytes);
-        if (status == cudaErrorMemoryAllocation && slots == fewest)
-            cufc_stop(
-                launch->kernel->site,
-                "the device is out of memory: the automatic arrays of '%s' need at least %" PRId64
-                " bytes",
-                launch->kernel->name, slots * slot_bytes);
+        if (status == cudaErrorMemoryAllocation && slots == fewest) {
+            cudaGetLastError();
+            workspace->pool_limit = 0;
+            return 0;
+        }
     }
     cufc_check(status, launch->kernel->site, "allocating the scratch pool");
     return slots;
 }
 
 // On the CPU, threads that never wait run one after another, and so reuse the same bytes.
-void cufc_provide_pool(const cufc_launch *launch, const cufc_plan *plan, cufc_workspace *workspace)
+bool cufc_provide_pool(const cufc_launch *launch, const cufc_plan *plan, cufc_workspace *workspace)
 {
     cufc_scratch_frame *frame = launch->request->frame;
     bool run_in_turn = !CUFC_HAS_GPU && !(launch->kernel->traits & CUFC_KERNEL_SYNCHRONISES);
@@ -209,6 +211,8 @@ void cufc_provide_pool(const cufc_launch *launch, const cufc_plan *plan, cufc_wo
     frame->slot_bytes = cufc_round_up(plan->pool_thread_bytes * threads, 256);
     int64_t before = workspace->pool.bytes,
             slots = obtain_slots(launch, workspace, slots_wanted(launch, plan), frame->slot_bytes);
+    if (!slots)
+        return false;
     if (workspace->pool.bytes != before)
         cufc_trace("%s: the scratch pool now has %" PRId64 " bytes, for %" PRId64 " blocks",
                    launch->kernel->site, workspace->pool.bytes, slots);
@@ -217,6 +221,7 @@ void cufc_provide_pool(const cufc_launch *launch, const cufc_plan *plan, cufc_wo
     frame->slots_per_processor = (unsigned)plan->resident_blocks;
     if (CUFC_HAS_GPU && slots < cufc_volume(launch->grid))
         frame->slot_taken = zeroed_flags(launch, workspace) + 1;
+    return true;
 }
 
 // The results are in pinned host memory, which the kernel writes directly.

@@ -22,28 +22,8 @@ static void check_object(Routine *r, const Value *object)
                value_last_symbol(object)->name);
 }
 
-// C++ lets no jump pass the declaration, and one from before it would leave the variable without
-// scratch anyway.
-static void check_jumps(Routine *r, const Stmt *stmt, const Symbol *symbol)
-{
-    StmtList siblings = stmt->parent ? stmt->parent->body : r->procedure->unit->body;
-    int index = 0;
-    while (index < siblings.count && siblings.items[index] != stmt)
-        index++;
-    const Effects *before = effects_of(r->lowering, (StmtList){siblings.items, index, index});
-    for (int k = index + 1; k <= siblings.count; k++) {
-        const Stmt *end = stmt->parent ? stmt->parent->end : r->procedure->unit->end;
-        const Stmt *later = k < siblings.count ? siblings.items[k] : end;
-        if (later && g_hash_table_contains(before->targets, GINT_TO_POINTER(later->label)))
-            refuse(r, r->at, "a goto past the allocation of '%s' is not supported in device code",
-                   symbol->name);
-    }
-}
-
 static Operand *allocate(Routine *r, Symbol *symbol, const IrDimension *bounds)
 {
-    const Stmt *stmt = r->construct->stmt;
-    check_jumps(r, stmt, symbol);
     VEC_PUSH(r->allocated, symbol);
     if (symbol->rank > 0)
         return declare_array(r, symbol, bounds);

@@ -4,16 +4,20 @@
 #include "lower/fortran/usage.h"
 #include "parser/fortran/walk.h"
 
+static AllocationPlan plan_of(Lowering *lowering, const Symbol *symbol);
+
 // What a scope's statements do with one allocatable.
 typedef struct {
     Lowering *lowering;
     const Symbol *symbol;
-    const Expr *object; // of an allocate statement
+    const Effects *effects; // of the scope
+    const Expr *object;     // of an allocate statement
     int allocations;
     bool is_mentioned;  // by the statement in hand
     bool is_named;      // by any statement since this was cleared
     bool is_questioned; // by allocated(), or by the `stat=` of a second allocation
     bool is_freed;      // by the last statement that allocated or freed it
+    bool is_assigned;   // an assignment may be what allocates it
     bool is_moved;      // something other than an allocate statement may give it new bounds
     bool is_scattered;  // it is used outside the list of statements that allocates it
 } Survey;
@@ -51,11 +55,110 @@ static void survey_tree(Value *value, void *context)
     value_walk(value, survey_value, context);
 }
 
-// As in `a = [a, x]` or `a = pack(a, mask)`.
-static bool is_reshaping(const Value *value, const Symbol *symbol)
+// The bounds of one axis; a lower bound of NULL is 1.
+typedef struct {
+    const Value *lower, *upper;
+} Limits;
+
+static Limits requested_limits(const Expr *object, int axis)
 {
-    return (value->kind == VALUE_ARRAY || value->intrinsic == INTRINSIC_PACK) &&
-           value_mentions(value, symbol);
+    const Expr *given = object->apply.arguments.items[axis].value;
+    return given->kind == EXPR_RANGE ? (Limits){given->range.lower->info, given->range.upper->info}
+                                     : (Limits){NULL, given->info};
+}
+
+static bool is_one(const Value *bound)
+{
+    int64_t known = 0;
+    return !bound || (value_integer(bound, &known) && known == 1);
+}
+
+static bool same_limits(Limits left, Limits right)
+{
+    return (same_value(left.lower, right.lower) || (is_one(left.lower) && is_one(right.lower))) &&
+           left.upper && same_value(left.upper, right.upper);
+}
+
+// Whether an axis of the array certainly has as many elements as `wanted`, whose bounds stay fixed.
+static bool has_extent(const Survey *survey, const Value *array, int axis, Limits wanted)
+{
+    int64_t lower = 1, upper = 0, dim = 1;
+    if ((!wanted.lower || value_integer(wanted.lower, &lower)) &&
+        value_integer(wanted.upper, &upper) && array->extents &&
+        array->extents[axis] != NOT_CONSTANT)
+        return array->extents[axis] == upper - lower + 1;
+    if (is_one(wanted.lower) && wanted.upper && wanted.upper->intrinsic == INTRINSIC_SIZE &&
+        same_value(wanted.upper->operands.items[0], array))
+        return (array->rank == 1 || value_integer(value_argument(wanted.upper, "dim"), &dim)) &&
+               dim == axis + 1 && (array->rank == 1 || value_argument(wanted.upper, "dim"));
+    if (is_symbol(array, survey->symbol))
+        return true;
+    if (array->kind == VALUE_SYMBOL) {
+        const Symbol *symbol = array->symbol;
+        const Expr *object = plan_of(survey->lowering, symbol).foreseen;
+        return object ? same_limits(requested_limits(object, axis), wanted)
+                      : symbol->bounds && same_limits((Limits){symbol->bounds[axis].lower,
+                                                               symbol->bounds[axis].upper},
+                                                      wanted);
+    }
+    for (int k = 0, seen = 0; array->kind == VALUE_ELEMENT && k < array->subscripts.count; k++) {
+        const Subscript *range = &array->subscripts.items[k];
+        if (range->kind == SUBSCRIPT_SCALAR || seen++ != axis)
+            continue;
+        if (range->kind == SUBSCRIPT_VECTOR || !is_one(range->stride))
+            return false;
+        return range->lower ? same_limits((Limits){range->lower, range->upper}, wanted)
+                            : !range->upper && array->base->kind == VALUE_SYMBOL &&
+                                  !is_symbol(array->base, survey->symbol) &&
+                                  has_extent(survey, array->base, k, wanted);
+    }
+    const Value *loop =
+        array->kind == VALUE_ARRAY && array->operands.count == 1 ? array->operands.items[0] : NULL;
+    if (loop && loop->kind == VALUE_IMPLIED_DO) {
+        const Subscript *range = &loop->subscripts.items[0];
+        const Value *item = loop->operands.items[0];
+        return loop->operands.count == 1 && item->rank == 0 && item->kind != VALUE_IMPLIED_DO &&
+               is_one(range->stride) && same_limits((Limits){range->lower, range->upper}, wanted);
+    }
+    bool is_elemental = array->kind == VALUE_INTRINSIC
+                            ? intrinsic_row(array->intrinsic)->class == CLASS_ELEMENTAL
+                        : array->kind == VALUE_CALL
+                            ? symbol_is_elemental(array->symbol)
+                            : array->kind >= VALUE_PARENTHESES && array->kind <= VALUE_BINARY;
+    VEC_EACH (operand, array->operands)
+        if (is_elemental && *operand && (*operand)->rank > 0 &&
+            has_extent(survey, *operand, axis, wanted))
+            return true;
+    return false;
+}
+
+// Whether assigning the value certainly leaves the allocated variable's shape as it is.
+static bool conforms(const Survey *survey, const Value *value)
+{
+    const Expr *object = survey->allocations == 1 ? survey->object : NULL;
+    for (int axis = 0; axis < value->rank; axis++) {
+        Limits wanted = object && object->kind == EXPR_APPLY && axis < object->apply.arguments.count
+                            ? requested_limits(object, axis)
+                            : (Limits){0};
+        if (effects_change(survey->effects, wanted.lower) ||
+            effects_change(survey->effects, wanted.upper))
+            wanted = (Limits){0};
+        if (!has_extent(survey, value, axis, wanted))
+            return false;
+    }
+    return true;
+}
+
+// C++ lets no jump pass the declaration of scratch, which would be missing afterwards anyway.
+static bool is_jumped_over(Lowering *lowering, StmtList list, int index, const Stmt *end)
+{
+    const Effects *before = effects_of(lowering, (StmtList){list.items, index, index});
+    for (int k = index + 1; k <= list.count; k++) {
+        const Stmt *later = k < list.count ? list.items[k] : end;
+        if (later && g_hash_table_contains(before->targets, GINT_TO_POINTER(later->label)))
+            return true;
+    }
+    return false;
 }
 
 // Returns whether the statement allocates the variable. `holder` identifies, by its items, the
@@ -79,10 +182,13 @@ static bool survey_statement(Survey *survey, const Stmt *stmt, StmtList list, St
     }
     if (stmt->kind == STMT_ASSIGNMENT && is_symbol(stmt->assignment.target->info, symbol)) {
         const Value *value = stmt->assignment.value->info;
-        survey->is_moved |=
-            is_reshaping(value, symbol) || (survey->is_freed && value->rank == symbol->rank);
-        if (!holder && value->rank == symbol->rank && !value_mentions(value, symbol))
+        if (!holder && value->rank == symbol->rank && !value_mentions(value, symbol)) {
+            survey->is_moved |= survey->is_freed;
+            survey->is_assigned = true;
             return true;
+        }
+        survey->is_moved |=
+            value->rank == symbol->rank && (survey->is_freed || !conforms(survey, value));
     }
     survey->is_freed |= survey->is_mentioned && stmt->kind == STMT_DEALLOCATE;
     survey->is_scattered |= survey->is_mentioned && !holder && stmt->kind != STMT_DEALLOCATE;
@@ -92,8 +198,13 @@ static bool survey_statement(Survey *survey, const Stmt *stmt, StmtList list, St
 static void survey_list(Survey *survey, StmtList list, Stmt **holder)
 {
     VEC_EACH (stmt, list) {
-        if (survey_statement(survey, *stmt, list, holder))
+        if (survey_statement(survey, *stmt, list, holder)) {
+            const Stmt *end =
+                (*stmt)->parent ? (*stmt)->parent->end : survey->symbol->scope->unit->end;
+            survey->is_scattered |=
+                is_jumped_over(survey->lowering, list, (int)(stmt - list.items), end);
             holder = list.items;
+        }
         survey_list(survey, (*stmt)->body, holder);
         survey_list(survey, (*stmt)->branches, holder);
     }
@@ -127,11 +238,11 @@ static void check_bound(Expr *bound, void *context)
         !effects_change(foresight->effects, bound->info) && !value_has_side_effect(bound->info);
 }
 
-static bool can_foresee(Lowering *lowering, const Expr *object, const Scope *scope, StmtList body)
+static bool can_foresee(const Effects *effects, const Expr *object, const Scope *scope)
 {
     if (object->kind != EXPR_APPLY)
         return false;
-    Foresight foresight = {effects_of(lowering, body), scope, true};
+    Foresight foresight = {effects, scope, true};
     VEC_EACH (bound, object->apply.arguments)
         check_bound(bound->value, &foresight);
     return foresight.holds;
@@ -141,32 +252,39 @@ static AllocationPlan make_plan(Lowering *lowering, const Symbol *symbol)
 {
     const Scope *scope = symbol->scope;
     StmtList body = scope->construct ? scope->construct->body : scope->unit->body;
-    Survey survey = {.lowering = lowering, .symbol = symbol};
+    Survey survey = {.lowering = lowering, .symbol = symbol, .effects = effects_of(lowering, body)};
     survey_list(&survey, body, NULL);
     const Expr *own = survey.object;
     survey.is_named = false;
     VEC_EACH (contained, scope->unit->contained)
         survey_list(&survey, (*contained)->body, NULL);
+    survey.is_moved |= survey.is_assigned && survey.allocations > 0;
     // Callers in other files cannot see how a result is allocated.
     bool is_hidden = symbol->is_result && procedure_link_name(scope->procedure);
     if (!is_hidden && !survey.is_moved && survey.allocations == 1 && own &&
-        can_foresee(lowering, own, scope, body))
+        can_foresee(survey.effects, own, scope))
         return (AllocationPlan){.foreseen = own};
     return (AllocationPlan){.is_on_heap = symbol->is_result || survey.is_moved ||
                                           survey.is_questioned || survey.is_scattered ||
                                           survey.is_named};
 }
 
-AllocationPlan allocation_plan(Routine *r, const Symbol *symbol)
+// While a plan is being made, other variables see an empty one.
+static AllocationPlan plan_of(Lowering *lowering, const Symbol *symbol)
 {
     if (!symbol_has(symbol, ATTR_ALLOCATABLE) || symbol->is_dummy ||
         symbol->kind != SYMBOL_VARIABLE || (symbol->space != SPACE_THREAD && !symbol->is_result))
         return (AllocationPlan){0};
-    AllocationPlan *plan = g_hash_table_lookup(r->lowering->plans, symbol);
+    AllocationPlan *plan = g_hash_table_lookup(lowering->plans, symbol);
     if (!plan) {
         plan = NEW(AllocationPlan);
-        *plan = make_plan(r->lowering, symbol);
-        g_hash_table_insert(r->lowering->plans, (void *)symbol, plan);
+        g_hash_table_insert(lowering->plans, (void *)symbol, plan);
+        *plan = make_plan(lowering, symbol);
     }
     return *plan;
+}
+
+AllocationPlan allocation_plan(Routine *r, const Symbol *symbol)
+{
+    return plan_of(r->lowering, symbol);
 }

@@ -26,7 +26,7 @@ void free_at_exit(Routine *r, const Operand *variable)
     static const IrType owner = {
         .kind = IR_NAMED, .bytes = 8, .alignment = 8, .name = "cufc::heap_owner"};
     temporary(r, "owner", &owner,
-              header_call("own", &owner, IR_LIST(ir_address(memory_of(variable)))));
+              ir_library_call("cufc_heap_owner", &owner, IR_LIST(ir_address(memory_of(variable)))));
 }
 
 void heap_allocate(Routine *r, const Value *object, const IrDimension *bounds, IrExpr *status)
@@ -43,17 +43,17 @@ void heap_allocate(Routine *r, const Value *object, const IrDimension *bounds, I
     }
     const IrType *type = memory_of(target)->type;
     IrExpr *bytes = ir_cast(long_type(), times(count, number(type->element->bytes)));
-    IrExpr *memory = temporary(
-        r, "memory", type,
-        ir_library_call("cufc_heap_allocate", ir_pointer_type(byte_type()), IR_LIST(bytes)));
-    IrExpr *has_failed = negation(is_not_null(memory));
+    IrExprList arguments = IR_LIST(bytes, truth(value_has(object, ATTR_POINTER)));
+    const char *site = text_format("%s:%d", r->at.file, r->at.line);
+    if (!status) { // it then stops the program itself
+        VEC_PUSH(arguments, ir_string(site, (int64_t)strlen(site)));
+        VEC_PUSH(arguments, ir_string(name, (int64_t)strlen(name)));
+    }
+    IrExpr *memory =
+        temporary(r, "memory", type,
+                  ir_library_call("cufc_heap_allocate", ir_pointer_type(byte_type()), arguments));
     if (status)
-        emit_assign(r, status, either(status, has_failed));
-    else
-        emit_stop_if(r, has_failed,
-                     text_format("the device's heap has no room for '%s'; raise "
-                                 "cudaLimitMallocHeapSize, or use an automatic array",
-                                 name));
+        emit_assign(r, status, either(status, negation(is_not_null(memory))));
     describe(r, target, memory, axes);
     IrStmtList *outer = r->out;
     if (default_value(r, target->type))

@@ -81,6 +81,9 @@ static inline uint64_t cufc_cpu_resume(cufc_cpu_turn turn)
 // The address of the same shared variable in the block of this 0-based rank in the cluster.
 void *cufc_cpu_cluster_address(const void *shared, unsigned rank);
 
+// Calls a function with the stack pointer at `top`.
+void cufc_cpu_run_at(char *top, void (*function)(void *), void *argument);
+
 __attribute__((noreturn)) void cufc_cpu_trap(void);
 __attribute__((noreturn)) void cufc_cpu_lack_worker_number(void);
 uint64_t cufc_cpu_nanoseconds(void);

@@ -8,7 +8,7 @@ namespace cufc
 {
 
 // 32-bit offsets save a GPU instructions and registers. A launch whose arrays need more is
-// compiled again at run time.
+// compiled again at run time. For the CPU, see offsets.cuh.
 #if defined(CUFC_WIDE_INDEX) || !CUFC_ON_GPU
 using index = long long;
 #else

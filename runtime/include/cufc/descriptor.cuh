@@ -1,45 +1,12 @@
 // gfortran's array descriptor, as device code meets it in allocatable and pointer components and
-// keeps it for pointer variables; and the heap that their memory may come from.
+// keeps it for pointer variables.
 #ifndef CUFC_DESCRIPTOR_CUH
 #define CUFC_DESCRIPTOR_CUH
 
 #include "cufc/descriptor.h"
 
-#ifndef __CUDACC_RTC__
-#include <stdlib.h>
-#endif
-
-// An empty array is allocated too.
-CUFC_INLINE signed char *cufc_heap_allocate(long long bytes)
-{
-    return (signed char *)malloc(bytes > 0 ? bytes : 1);
-}
-
-CUFC_INLINE void cufc_heap_free(void *memory)
-{
-    free(memory);
-}
-
 namespace cufc
 {
-
-// Frees what a local allocatable holds when its scope ends.
-struct heap_owner {
-    const void *address; // of the allocatable's pointer
-
-    CUFC_INLINE ~heap_owner()
-    {
-        void *memory;
-        memcpy(&memory, address, sizeof memory);
-        if (memory)
-            free(memory);
-    }
-};
-
-CUFC_INLINE heap_owner own(const void *address)
-{
-    return {address};
-}
 
 template <typename T, int Rank> struct descriptor {
     T *data; // the first element, or null

@@ -9,8 +9,10 @@
 #include "cufc/c_library.cuh"
 #include "cufc/division.cuh"
 #include "cufc/fortran.cuh"
+#include "cufc/heap.cuh"
 #include "cufc/loops.cuh"
 #include "cufc/prefetch.cuh"
+#include "cufc/recursion.cuh"
 #include "cufc/reductions.cuh"
 #include "cufc/scratch.cuh"
 #include "cufc/special.cuh"
@@ -22,5 +24,7 @@
 #else
 #define CUFC_EMBED_SOURCE(path)
 #endif
+
+#include "cufc/offsets.cuh"
 
 #endif

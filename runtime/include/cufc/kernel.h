@@ -2,6 +2,7 @@
 #ifndef CUFC_KERNEL_H
 #define CUFC_KERNEL_H
 
+#include "cufc/heap.h"
 #include "cufc/launch.h"
 #include "cufc/plan.h"
 
@@ -28,6 +29,7 @@ typedef enum {
     CUFC_ARRAY_ALWAYS = 8,       // every thread declares it
     CUFC_ARRAY_COMPILED_IN = 16, // a local array of `max_elements` in the general kernel too
     CUFC_ARRAY_BUSY = 32,        // an inner loop works over it many times
+    CUFC_ARRAY_UNFORESEEN = 64,  // even the general kernel can spill it to the heap
 } cufc_array_trait;
 
 typedef struct {
@@ -46,6 +48,8 @@ typedef enum {
     CUFC_KERNEL_RECURSES = 4,
     CUFC_KERNEL_EXPLICIT_GRID = 8, // a directive loop that strides over the grid it is given
     CUFC_KERNEL_BOUNDED = 16,      // the user gave launch_bounds
+    CUFC_KERNEL_CALLS_OUT = 32,    // to procedures of other files
+    CUFC_KERNEL_USES_HEAP = 64,    // whatever the sizes of its scratch
 } cufc_kernel_trait;
 
 // A value that extents depend on, for which the kernel may be compiled.
@@ -57,10 +61,12 @@ typedef struct {
 typedef struct cufc_kernel {
     const char *name, *site;
     const void *entry;
+    const void *wide_entry;    // with 64-bit offsets, where they are compiled ahead of time
     const cufc_source *source; // null where the kernel cannot be compiled again
     const char *source_name;   // its C++ name
     int number;                // within the source
     unsigned traits;
+    int64_t stack_bytes; // that the variables of its procedures take, if it recurses
     int cluster[3];
     int depth, work, reduction_count; // of a directive loop
     const cufc_scratch_array *arrays;
@@ -75,6 +81,7 @@ typedef struct {
     int64_t fewest, most; // elements; `most` is INT64_MAX where nothing bounds them
     double unrolled_size; // operations in its loops, were they unrolled
     double accesses;      // to its elements, by one thread
+    bool may_be_vast;     // it may have 2^31 elements
 } cufc_scratch_need;
 
 // The host variable that receives a reduction; zeros where the target is on the device.
@@ -95,6 +102,7 @@ typedef struct {
     // These lie among the kernel's arguments, and are filled in by the runtime.
     cufc_scratch_frame *frame;
     cufc_scratch_place *places;
+    cufc_heap **heap;
     cufc_loop_plan *loop;
     cufc_axis *axes;
     const cufc_target *targets; // one for each reduction
@@ -105,8 +113,9 @@ void cufc_launch_kernel(cufc_kernel *kernel, const cufc_launch_request *request)
 // A directive loop, whose error stops the program.
 void cufc_launch_loop(cufc_kernel *kernel, const cufc_launch_request *request);
 
-// The bytes of the integer at a device address, once the stream's earlier work is done.
-int64_t cufc_peek(const cufc_config *config, const void *address, size_t bytes);
+// Reads an integer from the device, once the stream's earlier work is done. False if a graph is
+// recording the launch.
+bool cufc_peek(const cufc_config *config, const void *address, size_t bytes, int64_t *value);
 // The bytes from a device address to the end of its allocation; for null, the largest allocation.
 int64_t cufc_reach(const void *address);
 
@@ -120,8 +129,12 @@ cudaError_t cufc_kernel_set_attribute(cufc_kernel *kernel, int attribute, int va
 // Frees the pool and work space of a stream that is about to be destroyed.
 void cufc_release_stream(void *stream);
 
-// Stops the program if a launch has failed because a scratch array did not fit.
+// Stops the program if a launch has failed because a scratch array passed its bound.
 void cufc_report_overflow(void);
+// On the CPU back end, acts at once on what a kernel has left in the heap's mailbox.
+void cufc_serve_heap(cufc_heap *asking);
+// Tells of a recursion that kernels of other files may enter; see `stack_bytes`.
+void cufc_note_linked_recursion(int64_t stack_bytes);
 
 #ifdef __cplusplus
 }

@@ -19,6 +19,10 @@
 namespace cufc
 {
 
+struct linked_recursion {
+    explicit linked_recursion(int64_t stack_bytes) { cufc_note_linked_recursion(stack_bytes); }
+};
+
 inline void export_to(cufc_argument &variable, cufc_exporter *exporter)
 {
     variable.address = variable.value = nullptr;

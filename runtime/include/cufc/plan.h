@@ -33,6 +33,14 @@ typedef enum {
 // The instances of a recursive procedure's array follow a header that counts their elements.
 enum { CUFC_STACK_HEADER_BYTES = 16 };
 
+// A recursion's share of a thread's stack: see recursion.cuh. The margin is for the frames that
+// overhang the window, and for the heap's own.
+enum {
+    CUFC_STACK_KEPT_BYTES = 6 * 1024,
+    CUFC_STACK_WINDOW_BYTES = 4 * 1024,
+    CUFC_STACK_MARGIN_BYTES = 6 * 1024,
+};
+
 // Where one scratch array lies in its warp's share of the pool or of shared memory.
 typedef struct {
     long long start, lane_bytes; // lane k's first element is at start + k * lane_bytes
@@ -41,7 +49,7 @@ typedef struct {
     int position; // in the kernel's table of arrays
 } cufc_scratch_place;
 
-// Written by a thread whose array does not fit, just before it fails the launch.
+// Written by a thread whose array passes its bound, just before it fails the launch.
 typedef struct {
     const struct cufc_kernel *kernel;
     long long elements, capacity;

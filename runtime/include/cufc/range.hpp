@@ -171,6 +171,12 @@ inline range iterating(range first, range last, range step)
     return either(first, last);
 }
 
+// Its value afterwards, which is seldom a size.
+inline range after_loop()
+{
+    return range::unknown();
+}
+
 // The mean of the fewest and the most iterations, which suits triangular nests.
 inline double trips(range first, range last, range step)
 {

@@ -1,9 +1,11 @@
 // Storage for automatic arrays. In the pool and in shared memory the threads of a warp
-// interleave their elements, so that a warp's access is one transaction at a constant offset.
+// interleave their elements, so that a warp's access is one transaction at a constant offset. An
+// array that outgrows the place that its launch gave it spills to the heap.
 #ifndef CUFC_SCRATCH_CUH
 #define CUFC_SCRATCH_CUH
 
 #include "cufc/array.cuh"
+#include "cufc/heap.cuh"
 #include "cufc/plan.h"
 #include "cufc/special.cuh"
 #include "cufc/stop.cuh"
@@ -124,21 +126,70 @@ CUFC_INLINE void overflow(const cufc_scratch_frame &frame, const cufc_scratch_pl
     trap();
 }
 
+// The arguments of a procedure that is called from another file: all its arrays spill.
+template <int Arrays> struct unplanned {
+    cufc_scratch_place cufc_places[Arrays];
+    cufc_scratch_frame cufc_frame = {};
+    cufc_heap *cufc_device_heap = heap::current();
+
+    CUFC_INLINE unplanned()
+    {
+        for (cufc_scratch_place &place : cufc_places)
+            place = {0, 0, -1};
+    }
+};
+
+template <bool IsPossible> struct spill {
+};
+
+template <> struct spill<true> {
+    void *memory = nullptr;
+
+    template <class T, int Rank, class Index>
+    CUFC_INLINE void take(array<T, Rank, Index> &view, cufc_heap *from, purpose what)
+    {
+        if (sizeof(Index) < 8 && view.size() > 0x7fffffff)
+            stop(what.site, "'%s' needs 64-bit offsets; build with -Mlarge_arrays\n", what.name);
+        view.base = (T *)(memory = heap::allocate(from, view.size() * sizeof(T), false, what));
+    }
+
+    CUFC_INLINE ~spill()
+    {
+        if (memory)
+            heap::release(memory);
+    }
+};
+
+// What the translator knows of an array's size.
+enum class sizing { foreseen, unforeseen, bounded };
+
+template <int Array, sizing Size>
+constexpr bool may_spill = choice_of<Array>.may_spill ||
+                           (Size == sizing::unforeseen && !is_special);
+
 // Gives `view` its memory. Bound is the size that even the general kernel compiles in, or 0.
-template <class T, int Array, bool Adjacent = false, long long Bound = 0> struct scratch {
+template <class T, int Array, sizing Size, bool Adjacent, long long Bound>
+struct scratch : spill<may_spill<Array, Size>> {
     static constexpr cufc_placement placement =
         cufc_placement(Bound ? CUFC_PLACE_FIXED : choice_of<Array>.placement);
     static constexpr long long fixed_capacity =
         choice_of<Array>.placement == CUFC_PLACE_FIXED ? choice_of<Array>.capacity : Bound;
     T elements[fixed_capacity ? fixed_capacity : 1];
 
-    template <class View>
-    CUFC_INLINE scratch(View &view, const cufc_scratch_frame &frame,
-                        const cufc_scratch_place &place)
+    template <class View, class Arguments>
+    CUFC_INLINE scratch(View &view, const Arguments &arguments, int position, purpose what)
     {
+        const cufc_scratch_frame &frame = arguments.cufc_frame;
+        const cufc_scratch_place &place = arguments.cufc_places[position];
         long long capacity = placement == CUFC_PLACE_FIXED ? fixed_capacity : place.capacity;
-        if (view.size() > capacity)
+        if (view.size() > capacity) {
+            if constexpr (may_spill<Array, Size>)
+                if (Size != sizing::bounded || capacity < 0) {
+                    this->take(view, arguments.cufc_device_heap, what);
+                    return;
+                }
             overflow(frame, place, view.size(), capacity);
+        }
         if constexpr (placement == CUFC_PLACE_FIXED) {
             view.base = elements;
         } else {
@@ -157,21 +208,28 @@ CUFC_INLINE void empty_stack(const cufc_scratch_frame &frame, const cufc_scratch
     *(long long *)in_pool(frame, place) = 0;
 }
 
-template <class T> struct stacked_scratch {
-    long long *used, before;
+template <class T> struct stacked_scratch : spill<true> {
+    long long *used = nullptr, before;
 
-    template <class View>
-    CUFC_INLINE stacked_scratch(View &view, const cufc_scratch_frame &frame,
-                                const cufc_scratch_place &place)
-        : used((long long *)in_pool(frame, place)), before(*used)
+    template <class View, class Arguments>
+    CUFC_INLINE stacked_scratch(View &view, const Arguments &arguments, int position, purpose what)
     {
-        if (before + view.size() > place.capacity)
-            overflow(frame, place, before + view.size(), place.capacity);
-        view.base = (T *)((char *)used + CUFC_STACK_HEADER_BYTES) + before;
-        *used = before + view.size();
+        const cufc_scratch_place &place = arguments.cufc_places[position];
+        long long *header =
+            place.capacity < 0 ? nullptr : (long long *)in_pool(arguments.cufc_frame, place);
+        if (!header || (before = *header) + view.size() > place.capacity) {
+            take(view, arguments.cufc_device_heap, what);
+            return;
+        }
+        view.base = (T *)((char *)header + CUFC_STACK_HEADER_BYTES) + before;
+        *(used = header) = before + view.size();
     }
 
-    CUFC_INLINE ~stacked_scratch() { *used = before; }
+    CUFC_INLINE ~stacked_scratch()
+    {
+        if (used)
+            *used = before;
+    }
 };
 
 } // namespace cufc

@@ -3,8 +3,8 @@
 #ifndef CUFC_SPECIAL_CUH
 #define CUFC_SPECIAL_CUH
 
+#include "cufc/basics.cuh"
 #include "cufc/plan.h"
-#include "cufc/platform.cuh"
 
 #ifdef CUFC_SPECIAL_KERNEL
 #define CUFC_COMPILES(kernel) ((kernel) == CUFC_SPECIAL_KERNEL)
@@ -35,6 +35,7 @@ struct key_choice {
 struct array_choice {
     cufc_placement placement; // CUFC_PLACE_AUTO leaves it to the launch
     long long capacity;       // of a fixed array
+    bool may_spill;           // to the heap, when it outgrows its place
 };
 
 #ifdef CUFC_SPECIAL_KERNEL
@@ -42,11 +43,11 @@ constexpr key_choice special_keys[] = {CUFC_SPECIAL_KEYS};
 constexpr array_choice special_arrays[] = {CUFC_SPECIAL_ARRAYS};
 template <int Key> constexpr key_choice key_of = special_keys[Key];
 template <int Array> constexpr array_choice choice_of = special_arrays[Array];
-constexpr bool may_use_pool = CUFC_SPECIAL_POOL;
+constexpr bool may_use_pool = CUFC_SPECIAL_POOL, is_special = true;
 #else
 template <int Key> constexpr key_choice key_of = {false, 0};
-template <int Array> constexpr array_choice choice_of = {CUFC_PLACE_AUTO, 0};
-constexpr bool may_use_pool = true;
+template <int Array> constexpr array_choice choice_of = {CUFC_PLACE_AUTO, 0, sizeof(index) == 8};
+constexpr bool may_use_pool = true, is_special = false;
 #endif
 
 // A value that scratch extents depend on: a constant, in a kernel compiled for this launch.

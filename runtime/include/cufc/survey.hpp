@@ -10,10 +10,6 @@
 namespace cufc
 {
 
-template <int Rank> struct bounds {
-    range lower[Rank], extent[Rank], stride[Rank];
-};
-
 // One dimension of an array. Without a stride, it follows on from the dimension before.
 struct spaced {
     range extent, stride;
@@ -44,6 +40,21 @@ template <int Arrays, int Keys> struct survey_results {
     }
 };
 
+// What a survey has charged for unrolled code.
+struct charges {
+    double operations, accesses;
+    uint64_t arrays;
+};
+
+// What one survey has learnt of a procedure.
+template <int Parameters> struct visits {
+    uint64_t survey;
+    int count;
+    bool is_open;
+    range seen[Parameters + 1], result; // over all visits
+    charges for_each_copy;              // in the last
+};
+
 class survey
 {
     const cufc_kernel &kernel;
@@ -53,6 +64,15 @@ class survey
     const void *peeked_at[most_peeks];
     int64_t peeked[most_peeks];
     int peeks = 0;
+    double copies = 1; // of the code in hand, were the loops round it unrolled
+    charges charged = {};
+    uint64_t serial = 0;
+
+    static uint64_t next_serial()
+    {
+        static thread_local uint64_t count;
+        return ++count;
+    }
 
     static range size_on(const int32_t *sizes, int axis, int64_t most)
     {
@@ -88,9 +108,10 @@ class survey
         for (int k = 0; k < peeks; k++)
             if (peeked_at[k] == device_address)
                 return peeked[k];
-        if (!device_address)
+        int64_t value = 0;
+        if (!device_address || !cufc_peek(request.config, device_address, sizeof(T), &value))
             return range::unknown();
-        int64_t value = T(cufc_peek(request.config, device_address, sizeof(T)));
+        value = T(value);
         if (peeks < most_peeks)
             peeked_at[peeks] = device_address, peeked[peeks++] = value;
         return value;
@@ -105,7 +126,8 @@ class survey
         return value;
     }
 
-    template <class... Range> void declare(int array, Range... extents) const
+    // `is_plain` says that 32 bits hold the size, whatever it is.
+    template <class... Range> void declare(int array, bool is_plain, Range... extents) const
     {
         range elements = (greatest(extents, 0) * ...);
         int position = 0;
@@ -114,11 +136,20 @@ class survey
         cufc_scratch_need &need = request.needs[position];
         need.fewest = need.most ? lesser(need.fewest, elements.lowest) : elements.lowest;
         need.most = greater(need.most, elements.is_bounded() ? elements.highest : INT64_MAX);
+        need.may_be_vast = !is_plain && need.most >= INT32_MAX;
+    }
+
+    repeated repeat(range first, range last, range step)
+    {
+        return {copies, trips(first, last, step)};
     }
 
     // Charges a stretch of code, which unrolling would copy, to the arrays whose bits are set.
-    void unroll(uint64_t arrays, double operations, double accesses) const
+    void unroll(uint64_t arrays, double operations, double accesses)
     {
+        operations *= copies, accesses *= copies;
+        charged = {charged.operations + operations, charged.accesses + accesses,
+                   charged.arrays | arrays};
         for (int position = 0; position < kernel.array_count; position++)
             if (arrays >> kernel.arrays[position].number % 63 & 1) {
                 request.needs[position].unrolled_size += operations;
@@ -126,10 +157,82 @@ class survey
             }
     }
 
+    // One call of a procedure's survey. The first few are followed as they come. Later ones are
+    // followed only if an argument lies outside all that came before, and then for the whole span,
+    // and in the end without bounds. So a launch takes time in proportion to its code.
+    template <int Parameters> struct visit {
+        static constexpr int exact_visits = 16, bounded_visits = 32;
+        survey &whole;
+        visits<Parameters> &known;
+        charges outside = whole.charged;
+        bool is_needless;
+        range result;
+
+        template <class... Range>
+        visit(survey &in, visits<Parameters> &earlier, Range &...arguments)
+            : whole(in), known(earlier)
+        {
+            bool is_new = known.count <= exact_visits;
+            range *seen = known.seen;
+            auto admit = [&](range &argument) {
+                range before = *seen;
+                *seen = either(before, argument.or_unknown());
+                if (known.count >= bounded_visits)
+                    *seen = {seen->lowest < before.lowest ? -range::limit : before.lowest,
+                             seen->highest > before.highest ? range::limit : before.highest};
+                is_new = is_new || seen->lowest < before.lowest || seen->highest > before.highest;
+                argument = known.count < exact_visits ? argument : *seen;
+                seen++;
+            };
+            (admit(arguments), ...);
+            is_needless = known.is_open || !is_new;
+            const charges &each = known.for_each_copy;
+            if (known.is_open) {
+                result = range::unknown();
+            } else if (is_needless) {
+                result = known.result;
+                whole.unroll(each.arrays, each.operations, each.accesses);
+            } else {
+                known.count++, known.is_open = true;
+                whole.charged = {};
+            }
+        }
+
+        ~visit()
+        {
+            if (is_needless)
+                return;
+            const charges own = whole.charged;
+            double copies = whole.copies > 0 ? whole.copies : 1;
+            known.is_open = false;
+            known.result = either(known.result, result);
+            known.for_each_copy = {own.operations / copies, own.accesses / copies, own.arrays};
+            whole.charged = {outside.operations + own.operations, outside.accesses + own.accesses,
+                             outside.arrays | own.arrays};
+        }
+    };
+
+    template <int Procedure, class... Range> visit<sizeof...(Range)> enter(Range &...arguments)
+    {
+        static thread_local visits<sizeof...(Range)> known;
+        serial = serial ? serial : next_serial();
+        if (known.survey != serial)
+            known = {serial};
+        return {*this, known, arguments...};
+    }
+
+    // Asks for wide offsets if a small array lies far out.
+    void starts_at(range lower, range extent) const
+    {
+        range last = lower + extent;
+        if (last.is_bounded() && (lower.lowest <= INT32_MIN || last.highest >= INT32_MAX))
+            request.wide_index = true;
+    }
+
     // Asks for wide offsets if those into the array at `base` may pass 2^31.
     template <class T, class... Shape> void spans(const T *base, Shape... dimensions) const
     {
-        if (sizeof(index) == sizeof(int64_t) || !base)
+        if (!base || !kernel.source || kernel.source->index_bytes == sizeof(int64_t))
             return;
         const spaced shape[] = {dimensions...};
         double span = 0, following = 1;

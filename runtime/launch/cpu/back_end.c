@@ -1,20 +1,53 @@
-// What launches need of the CPU back end, whose general kernels serve every size.
+// What launches need of the CPU back end.
 #include "launch/launch.h"
 
 #include "core/stop.h"
+#include "cpu/regions.h"
+#include "memory/memory.h"
 
+#include <stdatomic.h>
+#include <sys/mman.h>
+
+static _Atomic int64_t mapped_bytes;
+
+// The only other version of a kernel here was compiled ahead of time.
 const void *cufc_compile(const cufc_launch *launch, const char *choices)
 {
-    (void)launch;
     (void)choices;
-    return NULL;
+    return launch->kernel->wide_entry;
 }
 
-// Offsets are always 64 bits wide here, so no size matters.
 int64_t cufc_reach(const void *address)
 {
-    (void)address;
-    return 0;
+    cufc_cpu_region region = cufc_cpu_find_region(address);
+    if (address && region.type != cudaMemoryTypeUnregistered)
+        return region.start + region.bytes - (const char *)address;
+    size_t largest = cufc_largest_allocation();
+    return largest > INT64_MAX ? INT64_MAX : (int64_t)largest;
+}
+
+char *cufc_reserve_addresses(int64_t bytes)
+{
+    char *start = mmap(NULL, (size_t)bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return start == MAP_FAILED ? NULL : start;
+}
+
+// The device's memory is the host's, so the heap leaves half: a recursion that never ends then
+// stops with a message before the system does.
+bool cufc_map_memory(const cufc_card *card, char *address, int64_t bytes, int64_t spare)
+{
+    if (mapped_bytes + bytes + spare > (int64_t)cufc_cpu_free_bytes(card->device) / 2 ||
+        mprotect(address, (size_t)bytes, PROT_READ | PROT_WRITE) != 0)
+        return false;
+    mapped_bytes += bytes;
+    return true;
+}
+
+void cufc_unmap_memory(char *address, int64_t bytes)
+{
+    madvise(address, (size_t)bytes, MADV_DONTNEED);
+    mprotect(address, (size_t)bytes, PROT_NONE);
+    mapped_bytes -= bytes;
 }
 
 static bool is_plain_host_memory(const char *address)

@@ -8,27 +8,28 @@
 #include <cuda.h>
 #include <dlfcn.h>
 
+#define DRIVER_FUNCTIONS(each)                                                                     \
+    each(LibraryLoadData) each(LibraryGetKernel) each(MemGetAddressRange_v2)                       \
+        each(MemAddressReserve) each(MemCreate) each(MemMap) each(MemSetAccess) each(MemRelease)   \
+            each(MemUnmap)
+
 static struct {
-    __typeof__(cuLibraryLoadData) *load_library;
-    __typeof__(cuLibraryGetKernel) *get_kernel;
-    __typeof__(cuMemGetAddressRange) *address_range;
+#define DECLARE(name) __typeof__(cu##name) *name; // NOLINT(bugprone-macro-parentheses): a member
+    DRIVER_FUNCTIONS(DECLARE)
 } driver;
 
 static void find_driver(void)
 {
     void *library = dlopen("libcuda.so.1", RTLD_NOW);
-    if (!library)
-        return;
-    *(void **)&driver.load_library = dlsym(library, "cuLibraryLoadData");
-    *(void **)&driver.get_kernel = dlsym(library, "cuLibraryGetKernel");
-    *(void **)&driver.address_range = dlsym(library, "cuMemGetAddressRange_v2");
+#define FIND(name) *(void **)&driver.name = library ? dlsym(library, "cu" #name) : NULL;
+    DRIVER_FUNCTIONS(FIND)
 }
 
 static bool has_driver(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, find_driver);
-    return driver.load_library && driver.get_kernel && driver.address_range;
+    return driver.LibraryLoadData != NULL; // the latest of them
 }
 
 const void *cufc_load_kernel(const void *cubin, const char *name)
@@ -36,8 +37,8 @@ const void *cufc_load_kernel(const void *cubin, const char *name)
     CUlibrary library = NULL;
     CUkernel kernel = NULL;
     if (!has_driver() ||
-        driver.load_library(&library, cubin, NULL, NULL, 0, NULL, NULL, 0) != CUDA_SUCCESS ||
-        driver.get_kernel(&kernel, library, name) != CUDA_SUCCESS)
+        driver.LibraryLoadData(&library, cubin, NULL, NULL, 0, NULL, NULL, 0) != CUDA_SUCCESS ||
+        driver.LibraryGetKernel(&kernel, library, name) != CUDA_SUCCESS)
         return NULL;
     return kernel;
 }
@@ -50,8 +51,43 @@ int64_t cufc_reach(const void *address)
     CUdeviceptr start = 0;
     size_t bytes = 0;
     if (address && has_driver() &&
-        driver.address_range(&start, &bytes, (CUdeviceptr)address) == CUDA_SUCCESS)
+        driver.MemGetAddressRange_v2(&start, &bytes, (CUdeviceptr)address) == CUDA_SUCCESS)
         return (int64_t)(start + bytes - (CUdeviceptr)address);
     size_t largest = cufc_largest_allocation();
     return largest > INT64_MAX ? INT64_MAX : (int64_t)largest;
+}
+
+char *cufc_reserve_addresses(int64_t bytes)
+{
+    CUdeviceptr start = 0;
+    if (!has_driver() || driver.MemAddressReserve(&start, (size_t)bytes, 0, 0, 0) != CUDA_SUCCESS)
+        return NULL;
+    return (char *)start; // NOLINT(performance-no-int-to-ptr): the driver's type for addresses
+}
+
+// Asking how much is free needs the context, so the spare memory is taken for a moment instead.
+bool cufc_map_memory(const cufc_card *card, char *address, int64_t bytes, int64_t spare)
+{
+    CUmemAllocationProp kind = {.type = CU_MEM_ALLOCATION_TYPE_PINNED,
+                                .location = {CU_MEM_LOCATION_TYPE_DEVICE, card->device}};
+    CUmemAccessDesc access = {kind.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+    CUmemGenericAllocationHandle memory = 0, trial = 0;
+    CUdeviceptr start = (CUdeviceptr)address;
+    if (driver.MemCreate(&memory, (size_t)bytes, &kind, 0) != CUDA_SUCCESS)
+        return false;
+    bool is_mapped =
+        (!spare || (driver.MemCreate(&trial, (size_t)spare, &kind, 0) == CUDA_SUCCESS &&
+                    driver.MemRelease(trial) == CUDA_SUCCESS)) &&
+        driver.MemMap(start, (size_t)bytes, 0, memory, 0) == CUDA_SUCCESS;
+    driver.MemRelease(memory); // the mapping keeps it
+    if (is_mapped && driver.MemSetAccess(start, (size_t)bytes, &access, 1) != CUDA_SUCCESS) {
+        cufc_unmap_memory(address, bytes);
+        return false;
+    }
+    return is_mapped;
+}
+
+void cufc_unmap_memory(char *address, int64_t bytes)
+{
+    driver.MemUnmap((CUdeviceptr)address, (size_t)bytes);
 }

@@ -5,6 +5,7 @@
 CUFC_EMBED_SOURCE(__FILE__);
 
 namespace cufc_bd26a2ed {
+CUFC_CHOOSE_OFFSETS
 
 #line 6 "column.cuf"
 template <class Arguments> CUFC_PROCEDURE void accumulate(const Arguments &cufc_args, int n, double *w_data, cufc::index w_step) {
@@ -28,6 +29,7 @@ struct cufc_fall_arguments {
     enum { flux_place };
     cufc_scratch_place cufc_places[1];
     cufc_scratch_frame cufc_frame;
+    cufc_heap *cufc_device_heap;
 };
 #if CUFC_COMPILES(0)
 #line 15 "column.cuf"
@@ -39,7 +41,7 @@ CUFC_KERNEL CUFC_DEFAULT_BOUNDS fall(CUFC_ARGUMENTS(cufc_fall_arguments) cufc_ar
     cufc::array<double, 2> rain(rain_data, {{1, columns}, {0, levels + 1}});
 #line 17
     cufc::array<double, 1> flux(nullptr, {{0, levels + 1}});
-    cufc::scratch<double, 0, false, 0> flux_space(flux, cufc_args.cufc_frame, cufc_args.cufc_places[cufc_args.flux_place]);
+    cufc::scratch<double, 0, cufc::sizing::foreseen, false, 0> flux_space(flux, cufc_args, cufc_args.flux_place, {"column.cuf:17", "flux"});
     {
         cufc::index k;
 #if CUFC_UNROLLS(0x1)
@@ -89,54 +91,67 @@ CUFC_KERNEL CUFC_DEFAULT_BOUNDS ground_35(CUFC_ARGUMENTS(cufc_ground_35_argument
 }
 #endif
 
-#ifndef __CUDACC_RTC__
+#if CUFC_HOST_SIDE
 static const char *const cufc_flags[] = {"-lineinfo", nullptr};
-static const cufc_source cufc_this_source = {cufc_source_text, cufc_flags, 1, 1, sizeof(cufc::index)};
+static const cufc_source cufc_this_source = {.text = cufc_source_text, .flags = cufc_flags, .scratch_count = 1, .key_count = 1, .index_bytes = sizeof(cufc::index)};
 extern "C" cufc_exporter cufc_export_column_HAS_decay;
 
-template <class Arguments> static cufc::range cufc_accumulate_survey(cufc::survey &cufc_survey, const Arguments &cufc_args, double cufc_copies, cufc::range n) {
-    cufc::range cufc_result;
-    {
-        cufc::repeated cufc_repeat(cufc_copies, cufc::trips(cufc::range(1), n, cufc::range(1)));
-        cufc_survey.unroll(0x1, cufc_copies * 6, cufc_copies * 3);
+template <class Arguments> static cufc::range cufc_accumulate_survey(const Arguments &cufc_args, cufc::survey &cufc_survey, cufc::range n) {
+    auto visit = cufc_survey.enter<0>(n);
+    if (visit.is_needless) {
+        return visit.result;
     }
-    return cufc_result;
+    {
+        auto unrolled = cufc_survey.repeat((cufc::range)1, n, (cufc::range)1);
+        cufc_survey.unroll(1, 6, 3);
+    }
+    return visit.result;
 }
 
-template <class Arguments> static cufc::range cufc_fall_survey(cufc::survey &cufc_survey, const Arguments &cufc_args, double cufc_copies) {
-    cufc::range cufc_result;
-    cufc::bounds<1> flux;
-    cufc::range columns = cufc_args.columns;
-    cufc::range levels = cufc_survey.key(0, cufc_args.levels);
-    cufc_survey.spans(cufc_args.rain_data, cufc::spaced(columns), cufc::spaced((levels + cufc::range(1))));
-    flux.extent[0] = cufc::greatest((levels + cufc::range(1)), 0);
-    cufc_survey.declare(0, (levels + cufc::range(1)));
+template <class Arguments> static void cufc_fall_survey(const Arguments &cufc_args, cufc::survey &cufc_survey) {
+    cufc::range columns;
+    cufc::range levels;
+    cufc::range flux_extent1;
+    columns = cufc_args.columns;
+    levels = cufc_survey.key(0, cufc_args.levels);
+    cufc_survey.spans(cufc_args.rain_data, cufc::spaced(columns), cufc::spaced(levels + (cufc::range)1));
+    flux_extent1 = cufc::greatest(levels + (cufc::range)1, 0);
+    cufc_survey.declare(0, true, levels + (cufc::range)1);
     {
-        cufc::repeated cufc_repeat(cufc_copies, cufc::trips(cufc::range(1), flux.extent[0], cufc::range(1)));
-        cufc_survey.unroll(0x1, cufc_copies * 3, cufc_copies * 1);
+        auto unrolled = cufc_survey.repeat((cufc::range)1, flux_extent1, (cufc::range)1);
+        cufc_survey.unroll(1, 3, 1);
     }
-    cufc_accumulate_survey(cufc_survey, cufc_args, cufc_copies, levels);
-    return cufc_result;
+    cufc_accumulate_survey(cufc_args, cufc_survey, levels);
 }
 
-template <class Arguments> static cufc::range cufc_ground_35_survey(cufc::survey &cufc_survey, const Arguments &cufc_args, double cufc_copies) {
-    cufc::range cufc_result;
-    cufc::range rain_extent1 = cufc_args.rain_extent1;
-    cufc::range rain_extent2 = cufc_args.rain_extent2;
+template <class Arguments> static void cufc_ground_35_survey(const Arguments &cufc_args, cufc::survey &cufc_survey) {
+    cufc::range rain_lower1;
+    cufc::range rain_extent1;
+    cufc::range rain_lower2;
+    cufc::range rain_extent2;
+    rain_lower1 = cufc_args.rain_lower1;
+    rain_extent1 = cufc_args.rain_extent1;
+    rain_lower2 = cufc_args.rain_lower2;
+    rain_extent2 = cufc_args.rain_extent2;
+    cufc_survey.starts_at(rain_lower1, rain_extent1);
+    cufc_survey.starts_at(rain_lower2, rain_extent2);
     cufc_survey.spans(cufc_args.rain_data, cufc::spaced(rain_extent1), cufc::spaced(rain_extent2));
-    return cufc_result;
 }
 
 #line 15 "column.cuf"
-static const cufc_key cufc_fall_keys[] = {{0, 0x1}};
+static const cufc_key cufc_fall_keys[] = {{.number = 0, .steers = 0x1}};
 static const int cufc_fall_around_0[] = {-1};
 static const cufc_scratch_array cufc_fall_arrays[] = {
-    {"flux", "column.cuf:17", 0, sizeof(double), 0, CUFC_PLACE_AUTO, CUFC_ARRAY_UNROLLABLE | CUFC_ARRAY_ALWAYS, cufc_fall_around_0},
+    {.name = "flux", .site = "column.cuf:17", .number = 0, .element_bytes = sizeof(double), .max_elements = 0, .placement = CUFC_PLACE_AUTO, .traits = CUFC_ARRAY_UNROLLABLE | CUFC_ARRAY_ALWAYS, .enclosing = cufc_fall_around_0},
 };
 static cufc_kernel cufc_fall_kernel = {
-    "fall", "column.cuf:15", CUFC_ENTRY(fall, cufc_fall_arguments, false),
-    &cufc_this_source, "cufc_bd26a2ed::fall", 0, 0, {0, 0, 0},
-    0, 0, 0, cufc_fall_arrays, 1, cufc_fall_keys, 1, nullptr,
+    .name = "fall", .site = "column.cuf:15",
+    .entry = CUFC_ENTRY(cufc_bd26a2ed::fall, cufc_bd26a2ed::cufc_fall_arguments, false),
+    .wide_entry = CUFC_WIDE_ENTRY(cufc_bd26a2ed::fall, cufc_bd26a2ed::cufc_fall_arguments, false),
+    .source = &cufc_this_source, .source_name = "cufc_bd26a2ed::fall", .number = 0,
+    .traits = 0,
+    .arrays = cufc_fall_arrays, .array_count = 1,
+    .keys = cufc_fall_keys, .key_count = 1,
 };
 extern "C" cufc_kernel *cufc_launch_column_HAS_fall_handle() { return &cufc_fall_kernel; }
 extern "C" void cufc_launch_column_HAS_fall(const cufc_config *config, const cufc_argument *arguments) {
@@ -149,18 +164,22 @@ extern "C" void cufc_launch_column_HAS_fall(const cufc_config *config, const cuf
     cufc::export_to(module_variable, cufc_export_column_HAS_decay);
     cufc::read_value(args.decay, module_variable);
     void *parameters[] = {&args};
-    cufc_launch_request request = {config, parameters};
+    cufc_launch_request request = {.config = config, .parameters = parameters};
     cufc::survey_results<1, 1> results(request, args.cufc_frame, args.cufc_places);
+    request.heap = &args.cufc_device_heap;
     cufc::survey survey(kernel, request);
-    cufc_fall_survey(survey, args, 1);
+    cufc_fall_survey(args, survey);
     cufc_launch_kernel(&kernel, &request);
 }
 
 #line 35
 static cufc_kernel cufc_ground_35_kernel = {
-    "ground_35", "column.cuf:35", CUFC_ENTRY(ground_35, cufc_ground_35_arguments, false),
-    &cufc_this_source, "cufc_bd26a2ed::ground_35", 1, 0, {0, 0, 0},
-    1, 4, 1, nullptr, 0, nullptr, 0, nullptr,
+    .name = "ground_35", .site = "column.cuf:35",
+    .entry = CUFC_ENTRY(cufc_bd26a2ed::ground_35, cufc_bd26a2ed::cufc_ground_35_arguments, false),
+    .wide_entry = CUFC_WIDE_ENTRY(cufc_bd26a2ed::ground_35, cufc_bd26a2ed::cufc_ground_35_arguments, false),
+    .source = &cufc_this_source, .source_name = "cufc_bd26a2ed::ground_35", .number = 1,
+    .traits = 0,
+    .depth = 1, .work = 4, .reduction_count = 1,
 };
 extern "C" cufc_kernel *cufc_launch_column_LOOP_1_handle() { return &cufc_ground_35_kernel; }
 extern "C" void cufc_launch_column_LOOP_1(const cufc_config *config, const cufc_argument *arguments) {
@@ -174,10 +193,10 @@ extern "C" void cufc_launch_column_LOOP_1(const cufc_config *config, const cufc_
     args.rain_extent2 = arguments[1].dimensions[1].extent;
     cufc::read_value(args.total, arguments[0]);
     void *parameters[] = {&args};
-    cufc_launch_request request = {config, parameters};
+    cufc_launch_request request = {.config = config, .parameters = parameters};
     cufc::survey survey(kernel, request);
-    cufc_ground_35_survey(survey, args, 1);
-    const cufc_target targets[] = {{arguments[0].value, sizeof args.total}};
+    cufc_ground_35_survey(args, survey);
+    const cufc_target targets[] = {{.address = arguments[0].value, .bytes = sizeof args.total}};
     request.targets = targets;
     request.loop = &args.cufc_loop;
     request.axes = args.cufc_axes;

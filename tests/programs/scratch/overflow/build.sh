@@ -1,3 +1,4 @@
 #!/usr/bin/env bash
-# Scratch that does not fit stops the program with the array, its line, its size and the remedy.
+# Scratch outgrows its reserve freely. It stops the program, with its name and line, when it passes
+# its own bound, a forced placement, or the card.
 "$CUFC" -o case limits.cuf

@@ -1,7 +1,7 @@
 // Finds the integers that a launcher must bound before it launches: those that scratch extents,
 // the loops to unroll and the sizes of a kernel's arrays depend on, back through assignments and
 // calls to the kernel's inputs.
-#include "ir/facts.h"
+#include "ir/survey/survey.h"
 
 #include "base/text.h"
 #include "ir/build.h"
@@ -31,7 +31,7 @@ typedef struct {
     bool changed;
 } Slice;
 
-const char *ir_range_function(const IrExpr *call)
+const char *survey_range_function(const IrExpr *call)
 {
     for (size_t k = 0; k < G_N_ELEMENTS(RANGE_FUNCTIONS); k++)
         if (text_equal(call->text, RANGE_FUNCTIONS[k].library))
@@ -44,7 +44,7 @@ static bool is_followed(const IrType *type)
     return ir_is_integer(type) || type->kind == IR_REAL;
 }
 
-IrExprList ir_range_operands(const IrExpr *expr)
+IrExprList survey_operands(const IrExpr *expr)
 {
     IrExprList none = {0};
     if (!is_followed(expr->type))
@@ -59,7 +59,7 @@ IrExprList ir_range_operands(const IrExpr *expr)
     case IR_CONDITIONAL:
         return IR_LIST(ir_operand(expr, 1), ir_operand(expr, 2));
     case IR_LIBRARY_CALL:
-        return ir_range_function(expr) ? expr->operands : none;
+        return survey_range_function(expr) ? expr->operands : none;
     default:
         return none;
     }
@@ -86,7 +86,7 @@ static void need(Slice *slice, const IrExpr *expr)
 {
     if (!expr)
         return;
-    IrExprList operands = ir_range_operands(expr);
+    IrExprList operands = survey_operands(expr);
     VEC_EACH (operand, operands)
         need(slice, *operand);
     if (!ir_is_integer(expr->type))
@@ -193,10 +193,10 @@ void ir_find_keys(IrUnit *unit)
 }
 
 // A plain vector is safe at any size: its offset is no larger than its subscript.
-bool ir_span_matters(const IrFunction *function, const IrVariable *view)
+bool survey_span_matters(const IrVariable *view)
 {
     const IrVariable *base = ir_plain_variable(view->base);
-    if (!ir_is_launched(function) || !base || base->storage != IR_INPUT)
+    if (!base || base->storage != IR_INPUT)
         return false;
     bool is_passed_on = view->facts->marks.own & IR_MARK_PASSED_ON;
     if (view->wide_index)
@@ -209,19 +209,21 @@ bool ir_span_matters(const IrFunction *function, const IrVariable *view)
 static void need_span(Slice *slice, const IrVariable *view)
 {
     for (int k = 0; k < view->rank; k++) {
+        if (view->dimensions[k].lower->type->kind == IR_INDEX)
+            need(slice, view->dimensions[k].lower);
         need(slice, view->dimensions[k].extent);
         need(slice, view->dimensions[k].stride);
     }
 }
 
-void ir_finish_survey(IrUnit *unit)
+void survey_find_slice(IrUnit *unit)
 {
     Slice slice = {.unit = unit};
     VEC_EACH (function, unit->facts->functions) {
         (*function)->facts->result_surveyed = (*function)->facts->result_sizes_scratch;
         VEC_EACH (variable, (*function)->facts->variables) {
             (*variable)->facts->surveyed |= (*variable)->facts->sizes_scratch;
-            if ((*variable)->rank > 0 && ir_span_matters(*function, *variable))
+            if ((*variable)->rank > 0 && survey_span_matters(*variable))
                 need_span(&slice, *variable);
         }
     }
