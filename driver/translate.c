@@ -79,6 +79,7 @@ static Program *analyse(SyntaxTree *tree, const Build *build, const Input *input
                                               .save_locals = options->save_locals,
                                               .openmp = options->openmp,
                                               .unix_logicals = options->unix_logicals,
+                                              .host_flags = options->fortran_flags,
                                           });
     Location start = {input->path, 1, 1, NULL};
     if (program->has_device_code && options->layout_flag)
@@ -127,7 +128,6 @@ static void translate_fortran(Translation *result, const Build *build)
     HostCode host = patch_host(program, lowering,
                                &(HostOptions){
                                    .no_reallocation = options->no_reallocation,
-                                   .unix_logicals = options->unix_logicals,
                                    .fixed_margin = options->fixed_margin,
                                    .patch_acc = options->openacc ? patch_acc : NULL,
                                    .acc_context = plans,

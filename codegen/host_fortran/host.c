@@ -11,12 +11,10 @@ static const char *const lenient_flags[] = {
     "-fcray-pointer",
     "-fallow-argument-mismatch",
     "-fallow-invalid-boz",
-    "-fdec-format-defaults",
     "-fdollar-ok",
     "-fdec-static",
     "-fdec-intrinsic-ints",
     "-fno-range-check",
-    "-ffrontend-optimize", // `present(x) .and. x > 0` then stops early, as in nvfortran
     "-fno-aggressive-loop-optimizations", // for a dummy declared as `a(1)`
 };
 
@@ -34,25 +32,25 @@ static const char *const cuda_flags[] = {
 
 HostCode patch_host(const Program *program, const Lowering *lowering, const HostOptions *options)
 {
-    FileState file = {.noted = arena_table(), .overstepping = arena_table()};
+    FileState file = {.noted = arena_table()};
     Patcher patcher = {
         .lowering = lowering,
         .options = options,
         .edits = edits_new(program->tree),
         .file = &file,
         .uses_cuda = program->uses_cuda,
+        .true_value = program->true_value,
     };
     VEC_EACH (unit, program->tree->units)
         patch_unit(&patcher, *unit);
 
     HostCode code = {.text = write_source(patcher.edits, options->fixed_margin),
+                     .flags = file.flags,
                      .linkages = file.linkages,
                      .renames = file.renames};
     for (size_t i = 0; i < G_N_ELEMENTS(lenient_flags); i++)
         VEC_PUSH(code.flags, lenient_flags[i]);
     for (size_t i = 0; program->uses_cuda && i < G_N_ELEMENTS(cuda_flags); i++)
         VEC_PUSH(code.flags, cuda_flags[i]);
-    if (file.has_unparsed) // it would misread some standard operators
-        VEC_PUSH(code.flags, "-fdec-structure");
     return code;
 }

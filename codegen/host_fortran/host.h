@@ -9,7 +9,6 @@ typedef struct Patcher Patcher;
 typedef struct {
     int fixed_margin;     // as in SourceOptions
     bool no_reallocation; // -Mallocatable=95
-    bool unix_logicals;   // -Munixlogical: true is 1, not -1
     // Called for each STMT_ACC in host code, whose body it must see to; see patcher.h. Without
     // it, the directive is a comment. Also called before each call or kernel do is patched.
     void (*patch_acc)(Patcher *patcher, Stmt *directive, void *context);

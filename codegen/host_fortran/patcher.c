@@ -120,14 +120,6 @@ void rewrite(Patcher *patcher, const Value *value, const char *text)
     edit_expr(patcher->edits, value->syntax, text);
 }
 
-bool has_unparsed(const Unit *unit)
-{
-    VEC_EACH (stmt, unit->body)
-        if ((*stmt)->kind == STMT_UNPARSED)
-            return true;
-    return false;
-}
-
 bool types_implicitly(const Unit *unit)
 {
     for (; unit; unit = unit->parent)

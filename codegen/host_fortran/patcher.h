@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "codegen/host_fortran/host.h"
 #include "codegen/host_fortran/text/edits.h"
+#include "sema/fortran/extensions/fixes.h"
 #include "sema/fortran/host/host.h"
 
 typedef struct {
@@ -35,14 +36,11 @@ typedef struct Frame {
 
 // What is gathered over the whole file.
 typedef struct {
-    GHashTable *noted;        // whatever must be dealt with only once
-    GHashTable *overstepping; // dummies that are defined, and pure procedures that are not pure
-    ScopeList modules;        // that it has used so far, directly or not
+    GHashTable *noted; // whatever must be dealt with only once
     LinkageList linkages;
-    StringList renames;
+    StringList renames, flags;
     int names_made;
-    bool has_unparsed; // statements
-    bool has_layers;   // so generated blocks may hold the first mention of a name
+    bool has_layers; // so generated blocks may hold the first mention of a name
 } FileState;
 
 struct Patcher {
@@ -52,11 +50,11 @@ struct Patcher {
     Frame *frame;
     FileState *file;
     bool uses_cuda; // as in Program
+    int true_value; // likewise
 
     // Of the program unit being patched.
     StringList uses;         // the use statements to add
     StringList declarations; // likewise
-    GHashTable *formats;     // by label, once one is needed
     bool is_dual;            // it also runs on the device, but all its data is the host's here
     bool is_pure;
 };
@@ -96,9 +94,6 @@ bool uses_runtime(const Patcher *patcher);
 // A value's text with the edits made so far, and a replacement for it.
 const char *text_of(const Patcher *patcher, const Value *value);
 void rewrite(Patcher *patcher, const Value *value, const char *text);
-
-// Whether the unit has statements that only gfortran understands, which may declare anything.
-bool has_unparsed(const Unit *unit);
 
 // The innermost unit with an implicit statement decides.
 bool types_implicitly(const Unit *unit);

@@ -46,7 +46,7 @@ typedef struct {
     int fixed_margin; // as in SourceOptions
     bool cuda, openmp, openacc, stdpar;
     bool real8, double8, integer8, implicit_none, backslash, no_reallocation, save_locals;
-    bool unix_logicals;
+    bool unix_logicals, no_padding;
     const char *layout_flag; // one that changes kinds or layout in a way device code cannot follow
     StringList macros;       // as in SourceOptions
     StringList include_folders;

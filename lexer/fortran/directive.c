@@ -108,12 +108,19 @@ static bool test(const Directive *directive)
     return text && condition_holds(text, directive->at);
 }
 
+static bool is_for_gfortran(const Directive *directive)
+{
+    const InputFile *file = directive->input->file;
+    return file && file->conditionals.count && VEC_LAST(file->conditionals).asks_for_gfortran;
+}
+
 static void obey_if(const Directive *directive)
 {
     InputFile *file = directive->input->file;
     bool reached = input_is_active(directive->input), holds = reached && test(directive);
+    bool asks = is_for_gfortran(directive) || strstr(directive->operand, "__GFORTRAN__");
     VEC_PUSH(file->conditionals,
-             (Conditional){.at = directive->at, .active = holds, .decided = holds || !reached});
+             (Conditional){directive->at, holds, holds || !reached, .asks_for_gfortran = asks});
 }
 
 static Conditional *open_conditional(const Directive *directive)
@@ -134,6 +141,7 @@ static void obey_else(const Directive *directive)
     conditional->in_else = text_equal(directive->name, "else");
     conditional->active = !conditional->decided && (conditional->in_else || test(directive));
     conditional->decided |= conditional->active;
+    conditional->asks_for_gfortran |= strstr(directive->operand, "__GFORTRAN__") != NULL;
 }
 
 static void obey_endif(const Directive *directive)
@@ -144,7 +152,8 @@ static void obey_endif(const Directive *directive)
 
 static void obey_define(const Directive *directive)
 {
-    macros_define(directive->input->macros, directive->operand, directive->at);
+    macros_define(directive->input->macros, directive->operand, directive->at,
+                  is_for_gfortran(directive));
 }
 
 static void obey_undef(const Directive *directive)

@@ -176,7 +176,7 @@ static const char *argument_named(const Macro *macro, StringList arguments, cons
 {
     if (!arguments.count || !is_name_start(*text))
         return NULL;
-    const char *name = intern_span(text, (size_t)(skip_macro_word(text) - text));
+    const char *name = intern_span(text, (size_t)(skip_name(text) - text));
     for (int i = 0; i < arguments.count; i++)
         if (macro->parameters.items[i] == name)
             return arguments.items[i];
@@ -226,6 +226,15 @@ static const char *substitute_word(Job *job, GString *out, const Macro *macro, S
     const char *end = skip_macro_word(word), *next = skip_blanks(end);
     if (g_str_has_prefix(word, "##"))
         return paste(out, macro, arguments, skip_blanks(word + 2));
+    if (is_quote(*word) && macro->fills_strings) {
+        for (const char *part; word < end; word = part) {
+            part = MAX(skip_name(skip_digits(word)), word + 1);
+            const char *filling = argument_named(macro, arguments, word);
+            g_string_append_len(out, filling ? filling + (*filling == PAINT) : word,
+                                filling ? -1 : part - word);
+        }
+        return end;
+    }
     const char *argument = argument_named(macro, arguments, *word == '#' ? next : word);
     if (argument && *word == '#') {
         append_quoted(out, argument);

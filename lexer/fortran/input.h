@@ -10,6 +10,7 @@ typedef struct {
     bool active;  // its current branch is being read
     bool decided; // no later branch can be
     bool in_else;
+    bool asks_for_gfortran; // it, or one round it, has tested __GFORTRAN__
 } Conditional;
 
 typedef struct InputFile InputFile;

@@ -24,8 +24,8 @@ static void add_clock(Macros *macros)
     char day[32], hour[32];
     strftime(day, sizeof day, "__DATE__ \"%b %e %Y\"", &parts);
     strftime(hour, sizeof hour, "__TIME__ \"%T\"", &parts);
-    macros_define(macros, day, (Location){0});
-    macros_define(macros, hour, (Location){0});
+    macros_define(macros, day, (Location){0}, false);
+    macros_define(macros, hour, (Location){0}, false);
 }
 
 Macros *macros_new(void)
@@ -123,7 +123,7 @@ static const char *body_without_comment(const char *body)
     return text_copy(body, (size_t)(end - body));
 }
 
-void macros_define(Macros *macros, const char *definition, Location at)
+void macros_define(Macros *macros, const char *definition, Location at, bool is_for_gfortran)
 {
     const char *name = skip_blanks(definition), *rest = skip_name(name);
     if (rest == name) {
@@ -140,5 +140,6 @@ void macros_define(Macros *macros, const char *definition, Location at)
         return;
     }
     macro.body = body_without_comment(skip_blanks(rest));
+    macro.fills_strings = is_for_gfortran || (is_quote(*macro.body) && !*skip_string(macro.body));
     add(macros, macro);
 }

@@ -12,6 +12,7 @@ typedef struct {
     StringList parameters; // interned
     bool variadic;         // the last parameter takes all remaining arguments
     const char *body;
+    bool fills_strings; // parameters are replaced inside strings too, as gfortran does it
     bool expanding;
 } Macro;
 
@@ -24,7 +25,7 @@ typedef struct {
 Macros *macros_new(void);
 
 // `definition` is what follows `#define`.
-void macros_define(Macros *macros, const char *definition, Location at);
+void macros_define(Macros *macros, const char *definition, Location at, bool is_for_gfortran);
 void macros_undefine(Macros *macros, const char *name, size_t length);
 Macro *macros_find(const Macros *macros, const char *name, size_t length);
 

@@ -33,7 +33,7 @@ static void define_from_option(Macros *macros, const char *option)
     }
     char *definition = text_format(strchr(option, '=') ? "%s" : "%s=1", option + 1);
     *strchr(definition, '=') = ' ';
-    macros_define(macros, definition, (Location){0});
+    macros_define(macros, definition, (Location){0}, false);
 }
 
 Input preprocess_begin(Source *source, const SourceOptions *options)

@@ -192,7 +192,8 @@ static void pad_to_margin(Reader *reader, LineShape shape)
 {
     SourceLine *line = current_line(reader);
     int margin = line_margin(shape, reader->options), length = line->length;
-    if ((!reader->quote && !reader->hollerith) || margin == G_MAXINT || length >= margin)
+    if ((!reader->quote && !reader->hollerith) || margin == G_MAXINT || length >= margin ||
+        reader->options->no_padding)
         return;
     line->text = text_format("%-*s", margin, line->text);
     line->length = margin;

@@ -15,6 +15,7 @@ struct Tokenizer {
     bool moved; // since flex last read
     StatementPlace place;
     bool fixed_form;
+    bool has_records; // DEC's, whose fields follow a dot
     TokenList tokens;
     MappedText spaced;
 };
@@ -95,6 +96,16 @@ static bool is_short_logical(const Tokenizer *tokenizer)
            strchr(",)]/", *rest(tokenizer));
 }
 
+// Whether the token starts with the dot of `box.weight`, or with the first of `box.lid.weight`.
+static bool starts_field(const Tokenizer *tokenizer, int kind)
+{
+    const char *token = tokenizer->cursor.text + tokenizer->cursor.begin;
+    int before = tokenizer->tokens.count ? VEC_LAST(tokenizer->tokens).kind : 0;
+    return tokenizer->has_records && (kind == TOKEN_INVALID || kind == TOKEN_DEFINED_OPERATOR) &&
+           *token == '.' && (before == TOKEN_NAME || before == ')') &&
+           is_name_start(*rest(tokenizer));
+}
+
 // Returns the token's kind, which is 0 at the end.
 static int scan_token(Tokenizer *tokenizer)
 {
@@ -111,6 +122,10 @@ static int scan_token(Tokenizer *tokenizer)
         kind = finish_hollerith(tokenizer);
     if (kind == TOKEN_DEFINED_OPERATOR && is_short_logical(tokenizer))
         kind = TOKEN_LOGICAL;
+    if (starts_field(tokenizer, kind)) {
+        kind = '%';
+        move_to(tokenizer, cursor->text + cursor->begin + 1);
+    }
     VEC_PUSH(tokenizer->tokens, (Token){kind, {cursor->begin, cursor->next}});
     return kind;
 }
@@ -164,7 +179,7 @@ static bool is_assignment(const char *start)
     for (text = skip_blanks(text); *text != '='; text = skip_blanks(text))
         if (*text == '(' || *text == '[')
             text = skip_brackets(text);
-        else if (*text == '%')
+        else if (*text == '%' || (*text == '.' && is_name_start(text[1])))
             text = skip_name(skip_blanks(text + 1));
         else
             return false;
@@ -350,6 +365,7 @@ TokenList tokenize(Tokenizer *tokenizer, SourceStatement *statement, StatementPl
 {
     tokenizer->place = place;
     tokenizer->fixed_form = fixed_form && *statement->text != '!';
+    tokenizer->has_records |= skip_words(statement->text, "record /") != NULL;
     scan_statement(tokenizer, statement);
     if (tokenizer->fixed_form)
         separate_words(tokenizer, statement);

@@ -6,6 +6,7 @@
 
 #include "base/arena.h"
 #include "base/text.h"
+#include "lexer/fortran/characters.h"
 #include "parser/fortran/build.h"
 #include "parser/fortran/structure.h"
 
@@ -65,12 +66,18 @@ SyntaxTree *parse_source(Source *source)
     Tokenizer *tokenizer = tokenizer_new();
     GString *word = text_buffer();
     structure.tree->source = source;
-    for (int i = 0; i < source->statements.count && !structure.broken; i++) {
+    for (int i = 0, open_structures = 0; i < source->statements.count && !structure.broken; i++) {
         SourceStatement *statement = source->statements.items[i];
         Parser parser = {.source = statement, .word = word};
         parser.tokens =
             tokenize(tokenizer, statement, structure_place(&structure), source->fixed_form);
+        // DEC's structures are gfortran's to read: their fields must not pass for variables.
+        open_structures -= open_structures && skip_words(statement->text, "end structure");
+        if (open_structures)
+            reject(&parser, (Span){0}, "a structure is not supported here; use a derived type");
         Stmt *stmt = parse_statement(&parser);
+        open_structures +=
+            skip_words(statement->text, open_structures ? "structure" : "structure /") && !stmt;
         structure.tree->has_cuda_syntax |= parser.has_cuda_syntax;
         if (stmt) {
             stmt->label = statement->label;

@@ -2,6 +2,7 @@
 ! be called size or loc.
 module cufc_intrinsics
   implicit none
+  intrinsic :: abs, aimag, btest, dim, iand, ieor, ior, mod, nint, not, sign
   intrinsic :: all, allocated, any, associated, cmplx, int, is_contiguous, kind, lbound, len, &
                loc, logical, max, merge, min, move_alloc, null, present, real, reshape, shape, &
                size, sizeof, storage_size, transfer, ubound

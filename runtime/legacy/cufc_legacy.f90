@@ -2,23 +2,16 @@
 module cufc_legacy
   implicit none
   private
-  public :: cufc_digits, cufc_unchecked, cufc_put_seed, cufc_get_seed, cufc_ran, cufc_idate
+  public :: cufc_digits, cufc_unchecked, cufc_discard, cufc_random_seed, cufc_idate
 
   integer, public :: cufc_item
 
-  ! In start.c and random.c. Seeds are integers of any kind.
   interface
-    subroutine cufc_put_seed(seed)
-      type(*), dimension(..), intent(in) :: seed
-    end subroutine cufc_put_seed
-
-    subroutine cufc_get_seed(seed)
-      type(*), dimension(..), intent(inout) :: seed
-    end subroutine cufc_get_seed
-
-    real(4) function cufc_ran(seed)
-      type(*), dimension(..) :: seed
-    end function cufc_ran
+    ! In start.c. Seeds are integers of any kind.
+    subroutine cufc_random_seed(put, get)
+      type(*), dimension(..), intent(in), optional :: put
+      type(*), dimension(..), intent(inout), optional :: get
+    end subroutine cufc_random_seed
 
     ! In system_calls.c.
     subroutine cufc_idate(month, day, year)
@@ -53,6 +46,12 @@ contains
     end do
     if (is_negative) text = '-'//text
   end function cufc_digits
+
+  ! Lets a call statement call a function.
+  subroutine cufc_discard(result)
+    class(*), intent(in) :: result
+    if (same_type_as(result, result)) continue
+  end subroutine cufc_discard
 
   ! A format that gfortran cannot see at compile time.
   pure function cufc_unchecked(format) result(same)

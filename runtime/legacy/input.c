@@ -7,12 +7,17 @@
 
 #include <ctype.h>
 #include <float.h>
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 // How libgfortran's description of a statement starts.
 typedef struct {
-    int flags;
+    int flags, unit;
+    const char *file;
+    int line;
 } statement;
 
 enum { FAILED = 3, HAS_ERR = 1 << 2, HAS_IOSTAT = 1 << 5, IS_LIST_DIRECTED = 1 << 7 };
@@ -38,16 +43,31 @@ static void store(void *item, int kind, int64_t integer)
                       (cufc_number){.is_integer = true, .integer = integer});
 }
 
-// A null value leaves the number as it was.
+static const char *site_of(const statement *read)
+{
+    char *site = NULL;
+    return asprintf(&site, "%s:%d", read->file, read->line) < 0 ? NULL : site;
+}
+
+// A null value leaves the number as it was. One that the integer cannot hold stops the program.
 static void read_as_real(statement *read, void *item, int kind)
 {
-    long double wide = (long double)cufc_load_integer(item, (size_t)kind);
-    double narrow = (double)wide;
-    if (kind == sizeof(int64_t))
-        _gfortran_transfer_real(read, &wide, LONG_DOUBLE_KIND);
-    else
+    long double number = (long double)cufc_load_integer(item, (size_t)kind);
+    if (kind == sizeof(int64_t)) {
+        _gfortran_transfer_real(read, &number, LONG_DOUBLE_KIND);
+    } else {
+        double narrow = (double)number;
         _gfortran_transfer_real(read, &narrow, sizeof narrow);
-    store(item, kind, kind == sizeof(int64_t) ? (int64_t)wide : (int64_t)narrow);
+        number = narrow;
+    }
+    long double limit = (long double)((uint64_t)1 << (CHAR_BIT * kind - 1));
+    if (number < -limit || number >= limit)
+        cufc_stop(site_of(read),
+                  "integer overflow: list-directed input has %.20Lg for an integer(%d)", number,
+                  kind);
+    if (isnan(number) || number != (long double)(int64_t)number)
+        cufc_stop(site_of(read), "list-directed input has %Lg where an integer is wanted", number);
+    store(item, kind, (int64_t)number);
 }
 
 void cufc_transfer_integer(statement *read, void *item, int kind)
@@ -70,7 +90,7 @@ void cufc_transfer_logical(statement *read, void *item, int kind)
     if (!*word)
         return;
     if (letter != 't' && letter != 'f' && letter != '-' && !isdigit(letter))
-        cufc_stop(NULL, "list-directed input has '%.*s' where a logical is wanted",
+        cufc_stop(site_of(read), "list-directed input has '%.*s' where a logical is wanted",
                   (int)strcspn(word, " "), word);
     store(item, kind, letter == 't' || strtol(word, NULL, 10) != 0);
 }
@@ -81,6 +101,6 @@ void cufc_transfer_array(statement *read, const cufc_descriptor *array, int kind
         _gfortran_transfer_array(read, array, kind, length);
         return;
     }
-    for (ptrdiff_t i = 0; i <= array->dimensions[0].upper - array->dimensions[0].lower; i++)
+    for (ptrdiff_t i = 0; i < cufc_extent(array, 0) && !(read->flags & FAILED); i++)
         read_as_real(read, (char *)array->base + i * array->dimensions[0].stride * kind, kind);
 }

@@ -1,7 +1,6 @@
 // nvfortran's older random number routines. Only ran gives nvfortran's own sequence. They are weak,
 // so a program's own come first.
-#include "core/section.h"
-
+#include <stdint.h>
 #include <stdlib.h>
 
 #define FALLBACK __attribute__((weak))
@@ -13,17 +12,13 @@ static float advance(unsigned *seed)
     return (float)(*seed >> 8) / (float)(1 << 24);
 }
 
-FALLBACK float ran_(unsigned *seed)
-{
-    return advance(seed);
-}
+FALLBACK float ran_(unsigned *seed) __attribute__((alias("advance")));
 
-float cufc_ran_(const cufc_descriptor *seed)
+// For a program that declares ran as double precision, which its own would then be.
+double cufc_double_ran_(unsigned *seed)
 {
-    unsigned state = (unsigned)cufc_integer(seed);
-    float number = advance(&state);
-    cufc_set_integer(seed, (int)state);
-    return number;
+    void (*volatile own)(void) = (void (*)(void))ran_;
+    return ran_ == advance ? advance(seed) : ((double (*)(unsigned *))own)(seed);
 }
 
 FALLBACK void srand_(const int *seed)

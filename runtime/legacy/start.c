@@ -8,6 +8,8 @@ enum { SEED_LENGTH = 8, STACK_BYTES = 1 << 30 };
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): libgfortran's names
 void _gfortran_set_options(int count, int *options);
 void _gfortran_random_seed_i4(int *size, const cufc_descriptor *put, const cufc_descriptor *get);
+void _gfortran_random_seed_i8(int64_t *size, const cufc_descriptor *put,
+                              const cufc_descriptor *get);
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
 static cufc_descriptor seed_at(int *words)
@@ -49,7 +51,7 @@ static uint64_t stir(uint64_t bits)
 
 // random_seed with an array of any length. A short one is stirred, so that seeds that are close
 // give first numbers that are not.
-void cufc_put_seed_(const cufc_descriptor *given)
+static void put_seed(const cufc_descriptor *given)
 {
     int64_t count = cufc_section_of(given).extent[0];
     int words[SEED_LENGTH] = {0};
@@ -63,7 +65,7 @@ void cufc_put_seed_(const cufc_descriptor *given)
 }
 
 // A short array cannot hold the state, so the sequence starts again from what it does hold.
-void cufc_get_seed_(const cufc_descriptor *result)
+static void get_seed(const cufc_descriptor *result)
 {
     int words[SEED_LENGTH];
     cufc_descriptor seed = seed_at(words), element = *result;
@@ -75,5 +77,17 @@ void cufc_get_seed_(const cufc_descriptor *result)
         cufc_set_integer(&element, words[i % SEED_LENGTH]);
     }
     if (section.extent[0] < SEED_LENGTH)
-        cufc_put_seed_(result);
+        put_seed(result);
+}
+
+// Under -i8, gfortran's seed is half as many integers of twice the size.
+void cufc_random_seed_(const cufc_descriptor *put, const cufc_descriptor *get)
+{
+    const cufc_descriptor *seed = cufc_present(put) ? put : cufc_present(get) ? get : NULL;
+    if (!seed) // an optional dummy that is absent
+        _gfortran_random_seed_i4(NULL, NULL, NULL);
+    else if (seed->element_bytes == sizeof(int64_t) && cufc_extent(seed, 0) >= SEED_LENGTH / 2)
+        _gfortran_random_seed_i8(NULL, put, get);
+    else
+        (put ? put_seed : get_seed)(seed);
 }

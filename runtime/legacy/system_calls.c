@@ -151,9 +151,15 @@ static struct tm local_time(void)
     return parts;
 }
 
+void idate_(void *month, void *day, void *year) __attribute__((weak)); // the program's own
+
 void cufc_idate_(const cufc_descriptor *month, const cufc_descriptor *day,
                  const cufc_descriptor *year)
 {
+    if (idate_) {
+        idate_(month->base, day->base, year->base);
+        return;
+    }
     struct tm now = local_time();
     cufc_set_integer(month, now.tm_mon + 1);
     cufc_set_integer(day, now.tm_mday);

@@ -22,6 +22,7 @@ typedef struct {
     GHashTable *sources;      // by name: the one module that brings it in, or `file` for several
     GHashTable *shared_types; // the distinct sequence and bind(c) types of each name
     GHashTable *externals;    // the file's external procedures
+    ScopeList modules_in_use; // by the file, directly or not
     ScopeList used;           // by the program unit being analysed, in any of its scopes
     SymbolList reached;       // imported procedures that device code calls
     GHashTable *reported;  // host variables and opaque modules, with where they were last reported

@@ -4,7 +4,7 @@
 
 #include "parser/fortran/walk.h"
 #include "sema/directives/openmp.h"
-#include "sema/fortran/analysis.h"
+#include "sema/fortran/extensions/extensions.h"
 #include "sema/fortran/host/host.h"
 
 // ---- Whether CUDA is involved ----
@@ -139,6 +139,7 @@ Program *sema_analyse(SyntaxTree *tree, const SemaOptions *options)
         analyse_unit(analysis->reached.items[i]->unit, analysis->reached.items[i]->scope);
     if (error_count())
         return analysis->program;
+    review_extensions(analysis->program);
     VEC_EACH (unit, tree->units)
         check_host_code(*unit);
     if (options->openmp)

@@ -14,7 +14,8 @@ typedef struct {
     bool implicit_none;        // -fimplicit-none, -Mdclchk
     bool save_locals;          // -Msave, -fno-automatic
     bool openmp;
-    bool unix_logicals; // -Munixlogical
+    StringList host_flags; // the user's, for gfortran
+    bool unix_logicals;    // -Munixlogical
 } SemaOptions;
 
 // A module or submodule that the file defines.

@@ -1,7 +1,7 @@
 // Executable statements and constructs.
 #include "parser/fortran/walk.h"
 #include "sema/directives/openacc.h"
-#include "sema/fortran/expressions/expression.h"
+#include "sema/fortran/extensions/extensions.h"
 
 // ---- Assignments and calls ----
 
@@ -42,6 +42,7 @@ static void analyse_assignment(const Context *context, Stmt *stmt)
         check_device_value(context, stmt->info->call);
         return;
     }
+    convert_for_assignment(context, value, target->type);
     if (context->code != CODE_HOST)
         check_intrinsic_assignment(context, target, value);
     check_device_value(context, target);
@@ -104,11 +105,13 @@ static void analyse_allocation(const Context *context, const Stmt *stmt)
 
 static void analyse_condition(const Context *context, Expr *expr, const char *what)
 {
-    const Value *condition = analyse_outermost(context, expr);
-    if (!condition || condition->type.class != TYPE_INTEGER || condition->rank != 0)
-        expect_scalar(context, condition, TYPE_LOGICAL, what);
-    else if (context->code != CODE_HOST && !context->scope->is_imported)
-        warning_at(condition->at, "%s is an integer, which counts as true unless it is zero", what);
+    Value *condition = analyse_outermost(context, expr);
+    TypeClass class = condition ? condition->type.class : TYPE_UNKNOWN;
+    if ((class == TYPE_INTEGER || class == TYPE_REAL) && context->code != CODE_HOST &&
+        !context->scope->is_imported)
+        warning_at(condition->at, "%s is %s, which counts as true unless it is zero", what,
+                   class == TYPE_REAL ? "a real" : "an integer");
+    expect_scalar(context, as_truth(context, condition), TYPE_LOGICAL, what);
 }
 
 static void analyse_mask(const Context *context, Expr *expr)
@@ -123,7 +126,7 @@ static void analyse_mask(const Context *context, Expr *expr)
 // Bounds and variables of any real kind are an old feature that compilers still accept.
 static void analyse_loop_bound(const Context *context, Expr *expr)
 {
-    const Value *bound = lenient_number(context, analyse_outermost(context, expr));
+    const Value *bound = as_number(context, analyse_outermost(context, expr));
     if (bound && bound->type.class != TYPE_REAL)
         expect_scalar(context, bound, TYPE_INTEGER, "a bound of a loop");
 }

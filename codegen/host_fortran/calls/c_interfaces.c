@@ -44,11 +44,19 @@ bool loses_binding(const Symbol *procedure)
     if (!is_c_interface(procedure) || procedure->unit->interface->interface.abstract ||
         procedure->is_dummy)
         return false;
-    VEC_EACH (dummy, procedure->dummies)
-        if (*dummy && (*dummy)->kind == SYMBOL_VARIABLE && is_foreign((*dummy)->type))
-            return true;
-    return procedure->result && procedure->type.class == TYPE_DERIVED &&
-           is_foreign(procedure->type);
+    bool has_foreign = procedure->type.class == TYPE_DERIVED && is_foreign(procedure->type);
+    VEC_EACH (each, procedure->dummies) {
+        const Symbol *dummy = *each;
+        if (!dummy || dummy->kind != SYMBOL_VARIABLE)
+            continue;
+        // Only the binding gives C the descriptor that it expects.
+        if ((dummy->shape > SHAPE_ASSUMED_SIZE || dummy->assumed_length ||
+             symbol_has(dummy, ATTR_POINTER) || symbol_has(dummy, ATTR_ALLOCATABLE)) &&
+            !wants_addresses(procedure))
+            return false;
+        has_foreign |= is_foreign(dummy->type);
+    }
+    return has_foreign;
 }
 
 // ---- Interface bodies ----

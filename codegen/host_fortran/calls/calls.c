@@ -3,7 +3,6 @@
 
 #include "codegen/host_fortran/calls/launch.h"
 #include "codegen/host_fortran/data/data.h"
-#include "codegen/host_fortran/lenient/lenient.h"
 #include "codegen/host_fortran/statements/statements.h"
 
 // Passes the actual's memory as if it had the dummy's type and rank.
@@ -74,9 +73,6 @@ void patch_actual(Patcher *patcher, Value *actual, const Symbol *dummy, const Sy
 {
     if (!actual)
         return;
-    if (dummy && dummy->intent >= INTENT_OUT && !symbol_has(dummy, ATTR_VALUE) &&
-        procedure->runs != RUNS_AS_KERNEL)
-        note_definition(patcher, actual);
     switch (actual_passing(patcher->frame->scope, actual, dummy, procedure)) {
     case ACTUAL_ADDRESS:
         patch_address(patcher, actual);
@@ -155,7 +151,6 @@ void patch_call(Patcher *patcher, Value *call)
     name_specific(patcher, call);
     expect_sharing(patcher, call);
     note_external_call(patcher, call);
-    note_callee(patcher, procedure);
 }
 
 void patch_call_statement(Patcher *patcher, Stmt *stmt)
@@ -171,6 +166,4 @@ void patch_call_statement(Patcher *patcher, Stmt *stmt)
     }
     if (stmt->call.chevrons)
         patch_launch(patcher, stmt);
-    else
-        forgive_library_statement(patcher, stmt);
 }

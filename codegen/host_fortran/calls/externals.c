@@ -3,9 +3,7 @@
 
 #include "codegen/host_fortran/calls/c_interfaces.h"
 #include "codegen/host_fortran/data/data.h"
-#include "codegen/host_fortran/lenient/imports.h"
 #include "codegen/host_fortran/lenient/lenient.h"
-#include "codegen/host_fortran/lenient/names.h"
 
 #include <string.h>
 
@@ -109,7 +107,7 @@ static bool needs_no_interface(const Symbol *procedure, const Value *call)
 // program has no external procedure of the name, which the link alone can tell.
 static void offer_module_procedure(Patcher *patcher, const Value *call)
 {
-    const Symbol *found = find_in_any_module(patcher, call->symbol->name);
+    const Symbol *found = find_in_any_module(patcher->frame->scope, call->symbol->name);
     if (found && found->kind == SYMBOL_PROCEDURE && !has_fortran_linkage(found) && found->unit &&
         !found->unit->interface && !found->bind_name && found->runs != RUNS_ON_DEVICE &&
         found->name == call->symbol->name && needs_no_interface(found, call))
@@ -129,7 +127,6 @@ void note_external_call(Patcher *patcher, const Value *call)
     note_external_reference(patcher, procedure);
     if (call->binding || !has_fortran_linkage(procedure) || procedure == procedure->definition)
         return;
-    hide_definition(patcher, call);
     if (procedure->definition)
         return;
     Linkage linkage = {LINK_CALLS, procedure->name, words_of_call(call), module_of(procedure),

@@ -4,7 +4,6 @@
 #include "codegen/host_fortran/calls/calls.h"
 
 #include "base/arena.h"
-#include "codegen/host_fortran/lenient/names.h"
 
 // Names are limited to 63 characters.
 static const char *alias_of(const Symbol *specific)

@@ -4,7 +4,6 @@
 
 #include "codegen/host_fortran/calls/calls.h"
 #include "codegen/host_fortran/data/data.h"
-#include "codegen/host_fortran/lenient/lenient.h"
 #include "codegen/host_fortran/statements/statements.h"
 #include "lower/fortran/regions/captures.h"
 
@@ -85,7 +84,6 @@ static const char *launch_size(Patcher *patcher, Expr *size)
         return "cufc_star";
     if (size->kind != EXPR_LIST) {
         patch_read_syntax(patcher, size);
-        forgive_real_number(patcher, size->info);
         return size->info ? operand_text(patcher, size->info) : edited_expr(patcher->edits, size);
     }
     StringList sizes = {0};

@@ -9,7 +9,6 @@
 #include "base/arena.h"
 #include "codegen/host_fortran/calls/launch.h"
 #include "codegen/host_fortran/data/data.h"
-#include "codegen/host_fortran/lenient/imports.h"
 
 static const AttrKind kept_prefixes[] = {ATTR_MODULE, ATTR_IMPURE, ATTR_PURE, ATTR_ELEMENTAL};
 static const AttrKind kept_attributes[] = {ATTR_OPTIONAL, ATTR_ALLOCATABLE, ATTR_POINTER};
@@ -146,8 +145,6 @@ static void remove_body(Patcher *patcher, const Unit *unit)
         Stmt *stmt = unit->body.items[i];
         if (!is_needed(stmt, unit))
             edit_remove(patcher->edits, stmt);
-        else if (stmt->kind == STMT_USE)
-            patch_use(patcher, stmt);
     }
     if (unit->contains)
         edit_remove(patcher->edits, unit->contains);

@@ -2,7 +2,6 @@
 // each object, and anything in it that might allocate is evaluated first.
 #include "codegen/host_fortran/data/data.h"
 
-#include "codegen/host_fortran/lenient/lenient.h"
 #include "codegen/host_fortran/statements/statements.h"
 
 typedef struct {
@@ -104,7 +103,6 @@ static void patch_bound(Patcher *patcher, Expr *bound, EarlyBounds *early)
         patch_bound(patcher, bound->range.upper, early);
     } else if (bound && bound->info) {
         patch_read(patcher, bound->info);
-        forgive_real_number(patcher, bound->info);
         if (early)
             rewrite(patcher, bound->info, early_bound(patcher, early, bound->info));
     }
@@ -113,7 +111,6 @@ static void patch_bound(Patcher *patcher, Expr *bound, EarlyBounds *early)
 static void patch_object(Patcher *patcher, Expr *object, EarlyBounds *early)
 {
     bool is_bracketed = object->info && allocation_space(patcher, object->info);
-    note_definition(patcher, object->info);
     patch_inquired(patcher, object->info);
     if (has_bounds(object))
         VEC_EACH (bound, object->apply.arguments)
@@ -217,7 +214,6 @@ static Request patch_options(Patcher *patcher, const Stmt *stmt, bool is_split)
 {
     Request request = {.type = "", .options = ""};
     const TypeSpec *type = stmt->allocation.type;
-    forgive_type_spec(patcher, type);
     if (type)
         request.type = text_format("%s :: ", edited_span(patcher->edits, stmt->source, type->span));
     for (int i = 0; i < stmt->allocation.options.count; i++) {
@@ -298,7 +294,6 @@ void patch_release(Patcher *patcher, Stmt *stmt)
         patch_written(patcher, option->value->info, true);
     VEC_EACH (object, stmt->allocation.objects) {
         Value *value = (*object)->info;
-        note_definition(patcher, value);
         patch_inquired(patcher, value);
         const char *name = edited_expr(patcher->edits, variable_of(*object));
         if (has_bounds(*object))

@@ -3,7 +3,6 @@
 
 #include "base/arena.h"
 #include "codegen/host_fortran/calls/calls.h"
-#include "codegen/host_fortran/lenient/lenient.h"
 #include "codegen/host_fortran/statements/statements.h"
 #include "parser/fortran/walk.h"
 
@@ -23,12 +22,7 @@ static const Symbol *declared_symbol(const Patcher *patcher, const Entity *entit
                                                   : scope_find(patcher->frame->scope, entity->name);
 }
 
-bool is_cuda_attribute(AttrKind kind)
-{
-    return cuda_attributes & ATTR_BIT(kind);
-}
-
-void remove_attribute(Patcher *patcher, const Stmt *stmt, const AttrSpec *attribute)
+static void remove_attribute(Patcher *patcher, const Stmt *stmt, const AttrSpec *attribute)
 {
     const Declaration *declaration = &stmt->declaration;
     int previous_end = attribute == declaration->attributes.list.items ? declaration->type->span.end
@@ -37,7 +31,7 @@ void remove_attribute(Patcher *patcher, const Stmt *stmt, const AttrSpec *attrib
         edit_span(patcher->edits, stmt->source, (Span){previous_end, attribute->span.end}, "");
 }
 
-void remove_entities(Patcher *patcher, const Stmt *stmt, const bool *is_removed)
+static void remove_entities(Patcher *patcher, const Stmt *stmt, const bool *is_removed)
 {
     const EntityList *entities = &stmt->declaration.entities;
     if (!memchr(is_removed, true, (size_t)entities->count))
@@ -80,20 +74,10 @@ static void remove_attributes(Patcher *patcher, Stmt *stmt)
     }
 }
 
-static void patch_bound(Expr *bound, void *patcher)
-{
-    if (bound->kind == EXPR_RANGE) {
-        expr_each_child(bound, patch_bound, patcher);
-        return;
-    }
-    patch_read_syntax(patcher, bound);
-    forgive_real_number(patcher, bound->info);
-}
-
 static void patch_bounds(Patcher *patcher, ArraySpec bounds)
 {
     VEC_EACH (bound, bounds)
-        patch_bound(*bound, patcher);
+        patch_read_syntax(patcher, *bound);
 }
 
 static void patch_expressions(Patcher *patcher, Declaration *declaration)
@@ -123,7 +107,6 @@ void patch_declaration(Patcher *patcher, Stmt *stmt)
     Declaration *declaration = &stmt->declaration;
     AttrSet attributes = declaration->attributes.set;
     patch_expressions(patcher, declaration);
-    forgive_punctuation(patcher, stmt);
     if (declaration->type)
         remove_attributes(patcher, stmt);
     else if (attributes & cuda_attributes)
@@ -137,8 +120,6 @@ void patch_heading(Patcher *patcher, const Unit *unit)
     VEC_EACH (prefix, unit->heading->prefixes.list)
         if (cuda_attributes & ATTR_BIT(prefix->kind))
             edit_span(patcher->edits, unit->first->source, prefix->span, "");
-    if (unit->kind == UNIT_FUNCTION)
-        forgive_punctuation(patcher, unit->first);
     const Symbol *procedure = unit->info->symbol;
     for (int i = 0; procedure && i < procedure->dummies.count; i++) {
         const Symbol *dummy = procedure->dummies.items[i];

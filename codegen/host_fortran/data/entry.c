@@ -96,7 +96,6 @@ void patch_entry(Patcher *patcher, Scope *scope, StmtList body, const Stmt *term
                        join_lines(dummies.closing, overlays.closing)};
     const char *lines = join_lines(mention_undeclared(patcher, scope, body), overlays.opening);
     lines = join_lines(locals, join_lines(clear_scalars(patcher, scope), lines));
-    lines = join_lines(declare_untyped_result(scope), lines);
     if (lines)
         edit_lead(patcher->edits, body.items[scope->first_executable], lines);
     if (overlays.closing)

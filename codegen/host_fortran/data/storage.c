@@ -1,8 +1,6 @@
 // Spells the memory spaces, types and bounds of data in generated code.
 #include "codegen/host_fortran/data/data.h"
 
-#include "codegen/host_fortran/lenient/names.h"
-
 #include <inttypes.h>
 
 const char *runtime_space(MemorySpace space, Type type)

@@ -1,4 +1,4 @@
-// Values and types that nvfortran supplies where a program gives none.
+// Values that nvfortran supplies where a program gives none.
 #include "codegen/host_fortran/lenient/lenient.h"
 
 #include "codegen/host_fortran/data/data.h"
@@ -25,20 +25,4 @@ const char *clear_scalars(const Patcher *patcher, const Scope *scope)
             lines = join_lines(lines, text_format("%s = %s", (*symbol)->name, zero));
     }
     return lines;
-}
-
-// nvfortran types a function's result by its first letter even under implicit none.
-const char *declare_untyped_result(const Scope *scope)
-{
-    const Symbol *result = scope->kind == SCOPE_PROCEDURE ? scope->procedure->result : NULL;
-    if (!result || result->kind != SYMBOL_VARIABLE || scope->unit->kind != UNIT_FUNCTION ||
-        scope->unit->heading->type || types_implicitly(scope->unit) || has_unparsed(scope->unit))
-        return NULL;
-    VEC_EACH (mention, result->mentions)
-        if (mention->stmt->kind == STMT_DECLARATION)
-            return NULL;
-    const char *type = result->name[0] >= 'i' && result->name[0] <= 'n' ? "integer" : "real";
-    warning_at(unit_location(scope->unit), "the result of '%s' has no type, and is taken to be %s",
-               scope->name, type);
-    return text_format("%s :: %s", type, result->name);
 }

@@ -4,7 +4,6 @@
 
 #include "codegen/host_fortran/calls/calls.h"
 #include "codegen/host_fortran/data/data.h"
-#include "codegen/host_fortran/lenient/lenient.h"
 
 static bool may_reallocate(const Patcher *patcher, const Value *target, const Value *source)
 {
@@ -185,10 +184,6 @@ void patch_assignment(Patcher *patcher, Stmt *stmt)
     Value *target = stmt->assignment.target->info;
     Value *source = stmt->assignment.value->info;
     bool is_masked = patcher->frame->stages_everything;
-    forgive_bare_function(patcher, stmt->assignment.value);
-    note_definition(patcher, target);
-    if (!stmt->info->call)
-        source = with_conversion(source, target->type);
     if (stmt->info->call)
         patch_call(patcher, stmt->info->call);
     else if (!is_masked && !patcher->is_dual && is_transfer(target, source))

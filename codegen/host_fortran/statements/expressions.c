@@ -4,7 +4,6 @@
 
 #include "codegen/host_fortran/calls/calls.h"
 #include "codegen/host_fortran/data/data.h"
-#include "codegen/host_fortran/lenient/imports.h"
 #include "codegen/host_fortran/lenient/lenient.h"
 #include "parser/fortran/walk.h"
 
@@ -52,23 +51,16 @@ static void read_subscript(Patcher *patcher, Value *subscript, bool may_be_repea
 static void read_subscripts(Patcher *patcher, Value *value, const Value *stop)
 {
     bool may_be_repeated = value && (on_device(patcher, value) || is_declared_managed(value));
-    for (const Value *outer = NULL; value && value != stop; outer = value, value = value->base) {
+    for (; value && value != stop; value = value->base) {
         if (!value_is_designator(value)) {
             patch_read(patcher, value);
             return;
         }
-        if (value->kind == VALUE_SYMBOL)
-            forgive_ambiguity(patcher, value, outer && outer->kind == VALUE_ELEMENT);
         VEC_EACH (subscript, value->subscripts) {
             read_subscript(patcher, subscript->index, may_be_repeated);
-            forgive_integer(patcher, subscript->index);
             read_subscript(patcher, subscript->lower, may_be_repeated);
             read_subscript(patcher, subscript->upper, may_be_repeated);
             read_subscript(patcher, subscript->stride, may_be_repeated);
-            if (value->kind == VALUE_SUBSTRING) {
-                forgive_real_number(patcher, subscript->lower);
-                forgive_real_number(patcher, subscript->upper);
-            }
         }
     }
 }
@@ -84,7 +76,7 @@ void patch_address(Patcher *patcher, Value *value)
         return;
     if (value->kind == VALUE_CALL) {
         patch_call(patcher, value);
-        forgive_value(patcher, value);
+        spell_value(patcher, value);
         return;
     }
     read_subscripts(patcher, value, NULL);
@@ -411,5 +403,5 @@ void patch_read(Patcher *patcher, Value *value)
     default:
         value_each_child(value, read_child, patcher);
     }
-    forgive_value(patcher, value);
+    spell_value(patcher, value);
 }

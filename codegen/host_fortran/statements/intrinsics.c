@@ -3,7 +3,6 @@
 #include "codegen/host_fortran/statements/statements.h"
 
 #include "codegen/host_fortran/data/data.h"
-#include "codegen/host_fortran/lenient/lenient.h"
 
 #include <inttypes.h>
 
@@ -155,20 +154,11 @@ static void inquire_of_local(Patcher *patcher, Value *call, const Value *array)
         rewrite(patcher, call, text_format("cufc_int(%s, %d)", text, call->type.kind));
 }
 
-static bool converts_boz(IntrinsicId id)
-{
-    return id == INTRINSIC_INT || id == INTRINSIC_REAL || id == INTRINSIC_CMPLX;
-}
-
 static void patch_operands(Patcher *patcher, Value *call)
 {
     IntrinsicClass class = intrinsic_row(call->intrinsic)->class;
     for (int i = 0; i < call->operands.count; i++) {
         Value *operand = call->operands.items[i];
-        if (operand && operand->is_boz && converts_boz(call->intrinsic))
-            continue;
-        if (call->intrinsic == INTRINSIC_RANDOM_NUMBER || call->intrinsic == INTRINSIC_CPU_TIME)
-            note_definition(patcher, operand);
         if (class == CLASS_SUBROUTINE)
             patch_written(patcher, operand, true);
         else if (class == CLASS_INQUIRY && i == 0)

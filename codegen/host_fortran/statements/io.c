@@ -2,12 +2,11 @@
 #include "codegen/host_fortran/statements/statements.h"
 
 #include "codegen/host_fortran/data/data.h"
-#include "codegen/host_fortran/lenient/lenient.h"
 
 // The specifiers that a statement other than inquire defines.
 static const char *const result_keywords[] = {"iostat", "iomsg", "size", "newunit", "id", NULL};
 
-static ExprList patch_items(Patcher *patcher, const Stmt *stmt, ExprList given, bool is_outermost);
+static void patch_items(Patcher *patcher, const Stmt *stmt, ExprList items, bool is_outermost);
 
 static void patch_item(Patcher *patcher, const Stmt *stmt, Expr *item, bool is_alone)
 {
@@ -18,30 +17,22 @@ static void patch_item(Patcher *patcher, const Stmt *stmt, Expr *item, bool is_a
         patcher->frame->in_implied_do = true;
         patch_items(patcher, stmt, item->implied_do.items, false);
         patcher->frame->in_implied_do = was_inside;
-        for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
+        for (size_t i = 0; i < G_N_ELEMENTS(limits); i++)
             patch_read_syntax(patcher, limits[i]);
-            forgive_real_number(patcher, limits[i] ? limits[i]->info : NULL);
-        }
     } else if (text_equal(stmt->keyword, "read")) {
-        note_definition(patcher, item->info);
         patch_written(patcher, item->info, is_alone);
     } else {
         patch_read_syntax(patcher, item);
     }
 }
 
-static ExprList patch_items(Patcher *patcher, const Stmt *stmt, ExprList given, bool is_outermost)
+static void patch_items(Patcher *patcher, const Stmt *stmt, ExprList items, bool is_outermost)
 {
-    ExprList items = ungroup_items(patcher, stmt, given);
     bool is_input = text_equal(stmt->keyword, "read");
     // Later items may depend on what earlier ones read, so all work on the same host copies.
     patcher->frame->stages_everything |= is_input && is_outermost && items.count > 1;
-    VEC_EACH (item, items) {
-        if (is_outermost)
-            forgive_recursive_output(patcher, stmt, *item);
+    VEC_EACH (item, items)
         patch_item(patcher, stmt, *item, is_outermost && items.count == 1);
-    }
-    return items;
 }
 
 // A namelist group holds a static variable's shadow, which therefore serves as the host copy.
@@ -86,7 +77,5 @@ void patch_io(Patcher *patcher, Stmt *stmt)
 {
     VEC_EACH (specifier, stmt->action.specifiers)
         patch_specifier(patcher, stmt, specifier);
-    forgive_format(patcher, stmt, patch_items(patcher, stmt, stmt->action.items, true));
-    forgive_specifiers(patcher, stmt);
-    note_effects(patcher, stmt);
+    patch_items(patcher, stmt, stmt->action.items, true);
 }

@@ -5,9 +5,7 @@
 #include "codegen/host_fortran/calls/calls.h"
 #include "codegen/host_fortran/calls/launch.h"
 #include "codegen/host_fortran/data/data.h"
-#include "codegen/host_fortran/lenient/imports.h"
 #include "codegen/host_fortran/lenient/lenient.h"
-#include "codegen/host_fortran/lenient/names.h"
 #include "parser/fortran/walk.h"
 
 static void read_part(Expr *expr, void *patcher)
@@ -26,8 +24,6 @@ static const char *evaluate_apart(Patcher *patcher, Expr *expr, bool is_conditio
     frame_begin(patcher, &frame, patcher->frame->stmt);
     patch_read_syntax(patcher, expr);
     const Value *value = expr ? expr->info : NULL;
-    if (is_condition)
-        forgive_condition(patcher, expr ? expr->info : NULL);
     patcher->frame = frame.outer;
     if (!value || frame.layers.count == 0)
         return NULL;
@@ -72,7 +68,6 @@ static void patch_else(Patcher *patcher, const Stmt *branch)
 static void patch_do(Patcher *patcher, const Stmt *stmt)
 {
     VEC_EACH (control, stmt->loop->controls) {
-        note_definition(patcher, control->variable->info);
         patch_head(control->first, patcher);
         patch_head(control->last, patcher);
         patch_head(control->step, patcher);
@@ -81,7 +76,6 @@ static void patch_do(Patcher *patcher, const Stmt *stmt)
     if (stmt->kind == STMT_CONCURRENT) {
         patcher->frame->in_implied_do = true;
         patch_read_syntax(patcher, condition);
-        forgive_condition(patcher, condition ? condition->info : NULL);
         return;
     }
     const char *lines = evaluate_apart(patcher, condition, true);
@@ -110,7 +104,6 @@ static bool drop_impossible_guard(Patcher *patcher, const Stmt *branch)
 static void patch_stop(Patcher *patcher, Stmt *stmt)
 {
     stmt_each_expr(stmt, read_part, patcher);
-    note_effects(patcher, stmt);
     const Expr *code = stmt->action.items.count > 0 ? stmt->action.items.items[0] : NULL;
     if (code && !patcher->edits->tree->source->fixed_form &&
         g_ascii_isalpha(stmt->source->text[code->span.begin - 1]))
@@ -131,7 +124,7 @@ static void patch_masked(Stmt *stmt, void *context)
     else
         stmt_each_expr(stmt, read_part, patcher);
     if (stmt == patcher->frame->anchor && stmt->kind == STMT_FORALL)
-        forgive_concurrent(patcher, stmt);
+        spell_loop(patcher, stmt);
 }
 
 static void patch_kernel_do(Patcher *patcher, Stmt *stmt)
@@ -146,16 +139,7 @@ static void patch_kernel_do(Patcher *patcher, Stmt *stmt)
 static bool patch_own_text(Patcher *patcher, Stmt *stmt)
 {
     switch (stmt->kind) {
-    case STMT_USE:
-        patch_use(patcher, stmt);
-        break;
-    case STMT_COMMON:
-        respell_commons(patcher, stmt);
-        break;
     case STMT_ATTRIBUTE:
-        respell_commons(patcher, stmt);
-        patch_declaration(patcher, stmt);
-        break;
     case STMT_DECLARATION:
     case STMT_PARAMETER:
     case STMT_ENUMERATOR:
@@ -163,7 +147,9 @@ static bool patch_own_text(Patcher *patcher, Stmt *stmt)
         break;
     case STMT_INTERFACE:
         VEC_EACH (body, stmt->interface.bodies)
-            if (!forgive_redundant_interface(patcher, *body))
+            if ((*body)->info->is_redundant)
+                edit_remove_unit(patcher->edits, *body);
+            else
                 patch_unit(patcher, *body);
         patch_interface_block(patcher, stmt);
         return false;
@@ -194,9 +180,6 @@ static bool patch_own_text(Patcher *patcher, Stmt *stmt)
     case STMT_IO:
         patch_io(patcher, stmt);
         break;
-    case STMT_FORMAT:
-        forgive_format_statement(patcher, stmt);
-        break;
     case STMT_IF:
     case STMT_SELECT_CASE:
     case STMT_GOTO:
@@ -209,7 +192,7 @@ static bool patch_own_text(Patcher *patcher, Stmt *stmt)
     case STMT_DO:
     case STMT_CONCURRENT:
         patch_do(patcher, stmt);
-        forgive_concurrent(patcher, stmt);
+        spell_loop(patcher, stmt);
         break;
     case STMT_WHERE:
     case STMT_FORALL:
@@ -233,17 +216,10 @@ static bool patch_own_text(Patcher *patcher, Stmt *stmt)
     case STMT_RETURN:
         patch_stop(patcher, stmt);
         break;
-    case STMT_DATA:
-        forgive_data(patcher, stmt);
-        break;
-    case STMT_UNPARSED:
-        patcher->file->has_unparsed = true;
-        break;
     case STMT_CASE:
         if (drop_impossible_guard(patcher, stmt))
             return false;
         stmt_each_expr(stmt, read_part, patcher);
-        forgive_type_spec(patcher, stmt->guard.type);
         break;
     case STMT_OTHER:
         stmt_each_expr(stmt, read_part, patcher);
@@ -317,9 +293,6 @@ static void patch_host_unit(Patcher *patcher, Unit *unit)
     Scope *scope = unit->info->scope;
     if (unit->first)
         patch_heading(patcher, unit);
-    respell_unit(patcher, unit);
-    if (unit->kind == UNIT_MODULE)
-        note_module(patcher, scope);
     if (scope->needs_dim3)
         add_use(patcher, "cufc_types, only: dim3");
     patch_statements(patcher, unit->body);
@@ -328,9 +301,12 @@ static void patch_host_unit(Patcher *patcher, Unit *unit)
     patch_entry(patcher, scope, unit->body, unit->contains ? unit->contains : unit->end);
     VEC_EACH (inner, unit->contained)
         patch_unit(patcher, *inner);
-    respell_external(patcher, unit);
-    forgive_impurity(patcher, unit);
-    forgive_specifications(patcher, unit);
+    // gfortran takes a function that has only a type for a variable, if a generated block calls it
+    // first.
+    VEC_EACH (symbol, scope->symbols)
+        if ((patcher->uses_cuda || patcher->file->has_layers) && implied_attribute(*symbol))
+            add_declaration(patcher,
+                            text_format("%s :: %s", implied_attribute(*symbol), (*symbol)->name));
     add_declarations(patcher, unit);
     if (unit->kind == UNIT_MODULE || unit->kind == UNIT_SUBMODULE)
         complete_module(patcher, unit);
@@ -342,9 +318,9 @@ void patch_unit(Patcher *patcher, Unit *unit)
     ExecutionSpace runs = procedure ? procedure->runs : RUNS_ON_HOST;
     Patcher outer = *patcher;
     patcher->uses = patcher->declarations = (StringList){0};
-    patcher->formats = NULL;
     patcher->is_dual = unit->info->scope->is_device_code;
     patcher->is_pure = procedure && symbol_is_pure(procedure);
+    apply_fixes(patcher, unit);
     if (runs == RUNS_AS_KERNEL || runs == RUNS_ON_DEVICE)
         write_stub(patcher, unit);
     else

@@ -37,6 +37,12 @@ void edit_span(Edits *edits, const SourceStatement *source, Span span, const cha
     }
     int first = first_from(list, span.begin);
     int past = first;
+    for (int i = MAX(first - 1, 0); i <= first && i < list->count; i++) {
+        Span outer = list->items[i].span;
+        if (outer.begin <= span.begin && span.end <= outer.end && span.begin < outer.end &&
+            outer.end - outer.begin > span.end - span.begin)
+            return;
+    }
     while (past < list->count && list->items[past].span.end <= span.end)
         past++;
     int later = list->count - past;

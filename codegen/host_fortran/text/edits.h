@@ -33,7 +33,8 @@ typedef struct {
 Edits *edits_new(const SyntaxTree *tree);
 
 // Replaces a span, together with any earlier replacements inside it. So rewrite from the leaves
-// up, building each new text from edited_span() of its parts.
+// up, building each new text from edited_span() of its parts. Part of what has been replaced is
+// gone, and takes no edit.
 void edit_span(Edits *edits, const SourceStatement *source, Span span, const char *text);
 void edit_expr(Edits *edits, const Expr *expr, const char *text);
 

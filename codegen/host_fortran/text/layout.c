@@ -3,7 +3,6 @@
 
 #include "base/arena.h"
 #include "base/text.h"
-#include "codegen/host_fortran/lenient/names.h"
 #include "lexer/fortran/characters.h"
 
 #include <string.h>
@@ -195,18 +194,53 @@ static const char *with_continuations(const Edits *edits, const SourceStatement 
     BreakSearch search = {statement->text, statement->text, replacements->items,
                           replacements->items + replacements->count};
     bool is_possible = !strchr(statement->text, CONTINUATION[0]);
-    Span line = {0, 0};
-    int number = source_location(statement, 0).line;
+    int done = 0, number = source_location(statement, 0).line;
     VEC_EACH (piece, statement->pieces) {
         if (piece->at.line == number || !is_possible || !may_break(&search, piece->offset))
             continue;
-        line = (Span){line.end, piece->offset};
+        const char *part = edited_span(edits, statement, (Span){done, piece->offset});
+        if (!*skip_blanks(part)) // an ampersand may not stand alone
+            continue;
+        done = piece->offset;
         number = piece->at.line;
-        g_string_append_printf(text, "%s" CONTINUATION, edited_span(edits, statement, line));
+        g_string_append_printf(text, "%s" CONTINUATION, part);
         VEC_PUSH(placement->continuations, piece->at);
     }
-    return g_string_append(text, edited_span(edits, statement, (Span){line.end, statement->length}))
+    return g_string_append(text, edited_span(edits, statement, (Span){done, statement->length}))
         ->str;
+}
+
+// Whether the underscore at `at` starts a name, and is neither inside one nor before a kind.
+static bool starts_name(const char *text, const char *at)
+{
+    if (at == text)
+        return true;
+    if (at[-1] != '.')
+        return !is_name_character(at[-1]);
+    const char *word = at - 1;
+    while (word > text && g_ascii_isalpha(word[-1]))
+        word--;
+    return word < at - 1 && g_ascii_strncasecmp(word, "true.", strlen("true.")) != 0 &&
+           g_ascii_strncasecmp(word, "false.", strlen("false.")) != 0;
+}
+
+// Puts `cufc` before each name that starts with an underscore, which gfortran refuses. Returns its
+// argument, which may be NULL, if there is none.
+static const char *respell_underscores(const char *text)
+{
+    GString *respelt = NULL;
+    const char *copied = text;
+    char quote = 0;
+    for (const char *next = text && strchr(text, '_') ? text : ""; *next; next++) {
+        if (quote ? *next == quote || *next == '\n' : *next == '"' || *next == '\'') {
+            quote = (char)(quote ? 0 : *next);
+        } else if (!quote && *next == '_' && starts_name(text, next)) {
+            respelt = respelt ? respelt : text_buffer();
+            g_string_append_printf(respelt, "%.*scufc", (int)(next - copied), copied);
+            copied = next;
+        }
+    }
+    return respelt ? g_string_append(respelt, copied)->str : text;
 }
 
 static void settle_text(const Edits *edits, const SourceStatement *statement, Placement *placement)

@@ -1,12 +1,12 @@
 // Array constructors, implied dos and structure constructors.
-#include "sema/fortran/expressions/expression.h"
+#include "sema/fortran/extensions/extensions.h"
 #include "sema/fortran/fold/fold.h"
 
 // ---- Implied dos ----
 
-static Value *analyse_loop_limit(const Context *context, Expr *expr)
+static Value *analyse_loop_limit(const Context *context, Expr *expr, bool is_real)
 {
-    Value *value = lenient_integer(context, analyse_expr(context, expr));
+    Value *value = (is_real ? as_number : as_integer)(context, analyse_expr(context, expr));
     expect_scalar(context, value, TYPE_INTEGER, "a bound of an implied do");
     return value;
 }
@@ -33,12 +33,14 @@ static int64_t implied_do_size(const Value *loop)
         2, (int64_t[]){constant_trips(first, last, step), items_size(&loop->operands)});
 }
 
-static Subscript analyse_progression(const Context *context, Expr *first, Expr *last, Expr *step)
+// gfortran still lets the index be real.
+static Subscript analyse_progression(const Context *context, Expr *first, Expr *last, Expr *step,
+                                     bool is_real)
 {
     Subscript range = {.kind = SUBSCRIPT_TRIPLET};
-    range.lower = analyse_loop_limit(context, first);
-    range.upper = analyse_loop_limit(context, last);
-    range.stride = analyse_loop_limit(context, step);
+    range.lower = analyse_loop_limit(context, first, is_real);
+    range.upper = analyse_loop_limit(context, last, is_real);
+    range.stride = analyse_loop_limit(context, step, is_real);
     return range;
 }
 
@@ -55,8 +57,9 @@ static Value *analyse_triplet_item(const Context *context, Expr *item)
 {
     Value *loop = item->info = value_new(VALUE_IMPLIED_DO, expr_location(item));
     loop->syntax = item;
-    Subscript range =
-        analyse_progression(context, item->range.lower, item->range.upper, item->range.stride);
+    Subscript range = analyse_progression(context, item->range.lower, item->range.upper,
+                                          item->range.stride, false);
+    loop->is_extension = true;
     VEC_PUSH(loop->subscripts, range);
     Scope *scope = scope_new(SCOPE_CONSTRUCT, context->scope);
     scope->names->code = context->code;
@@ -88,9 +91,6 @@ Value *analyse_implied_do(const Context *context, Expr *expr, bool has_local_ind
     const LoopControl *control = expr->implied_do.control;
     Value *loop = expr->info = value_new(VALUE_IMPLIED_DO, expr_location(expr));
     loop->syntax = expr;
-    Subscript range = analyse_progression(context, control->first, control->last, control->step);
-    VEC_PUSH(loop->subscripts, range);
-
     Context inner = *context;
     if (has_local_index && control->variable->kind == EXPR_NAME) {
         inner.scope = scope_new(SCOPE_CONSTRUCT, context->scope);
@@ -100,6 +100,9 @@ Value *analyse_implied_do(const Context *context, Expr *expr, bool has_local_ind
         declare_if_implicit(context, control->variable);
         loop->symbol = analyse_expr(context, control->variable)->symbol;
     }
+    Subscript range = analyse_progression(context, control->first, control->last, control->step,
+                                          control->variable->info->type.class != TYPE_INTEGER);
+    VEC_PUSH(loop->subscripts, range);
     expect_scalar(context, control->variable->info, TYPE_INTEGER, "the index of an implied do");
     analyse_items(&inner, expr->implied_do.items, has_local_index, loop);
     return finish_implied_do(loop);
@@ -107,13 +110,13 @@ Value *analyse_implied_do(const Context *context, Expr *expr, bool has_local_ind
 
 // ---- Arrays ----
 
-// nvfortran accepts items of mixed kinds and lengths, so the widest is taken.
+// nvfortran accepts items of mixed types, kinds and lengths, so the widest is taken.
 static void widen_to_item(Type *type, const Value *item)
 {
     if (item->kind == VALUE_IMPLIED_DO) {
         VEC_EACH (inner, item->operands)
             widen_to_item(type, *inner);
-    } else if (type_is_numeric(*type) && type->class == item->type.class) {
+    } else if (type_is_numeric(*type) && type_is_numeric(item->type) && !item->is_boz) {
         *type = type_common(*type, item->type);
     } else if (type->class == TYPE_CHARACTER && item->type.class == TYPE_CHARACTER) {
         type->length = MAX(type->length, item->type.length);
@@ -138,15 +141,9 @@ static bool check_item(const Context *context, Type type, bool is_stated, Value 
         return true;
     }
     adapt_boz(item, type);
-    bool is_widened = item->type.class == TYPE_INTEGER || item->type.class == type.class ||
-                      item->type.class == TYPE_UNKNOWN;
-    bool is_narrowed = !is_stated && !is_widened;
-    if (is_assignable(type, item->type) && (!is_narrowed || type_is_numeric(item->type))) {
-        if (is_narrowed && context->code != CODE_HOST)
-            warning_at(item->at, "%s is converted to %s, the type of the constructor's first item",
-                       quote(item), type_spelling(type));
+    if (is_assignable(type, item->type) &&
+        (is_stated || item->type.class != TYPE_LOGICAL || type.class == TYPE_LOGICAL))
         return true;
-    }
     complain(context, item->at, "%s is %s, but the array constructor holds %s", quote(item),
              type_spelling(item->type), type_spelling(type));
     return false;

@@ -1,6 +1,6 @@
 // Names, components, array elements, sections and substrings.
 #include "sema/directives/openacc.h"
-#include "sema/fortran/expressions/expression.h"
+#include "sema/fortran/extensions/extensions.h"
 #include "sema/fortran/fold/fold.h"
 
 // ---- Names ----
@@ -229,7 +229,7 @@ Value *analyse_component(const Context *context, Expr *expr)
 
 static Value *analyse_limit(const Context *context, Expr *expr)
 {
-    Value *value = lenient_integer(context, analyse_expr(context, expr));
+    Value *value = as_integer(context, analyse_expr(context, expr));
     expect_scalar(context, value, TYPE_INTEGER, "a bound or stride of a section");
     return value;
 }
@@ -243,7 +243,7 @@ static Subscript analyse_subscript(const Context *context, Expr *expr)
         triplet.stride = analyse_limit(context, expr->range.stride);
         return triplet;
     }
-    Value *index = lenient_integer(context, analyse_expr(context, expr));
+    Value *index = as_integer(context, analyse_expr(context, expr));
     if (index->type.class != TYPE_UNKNOWN && (index->type.class != TYPE_INTEGER || index->rank > 1))
         complain(context, index->at,
                  "a subscript must be an integer or a vector of them, but %s is %s", quote(index),

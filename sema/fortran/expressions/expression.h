@@ -186,21 +186,6 @@ Value *value_converted(const Context *context, Value *value, Type type);
 // False, and an error, where the arguments' shapes do not fit together.
 bool shape_intrinsic(const Context *context, Value *call);
 
-// ---- leniency.c ----
-
-// In device code, the value as an integer if it is a real or a logical. Accepts NULL.
-Value *lenient_integer(const Context *context, Value *value);
-
-// Likewise, only if it is a logical.
-Value *lenient_number(const Context *context, Value *value);
-
-// Converts the operands of an operator that mixes logicals and numbers; `*right` may be NULL.
-void mix_logicals(const Context *context, Operator op, Value **left, Value **right);
-
-// Converts the arguments of an intrinsic, in host code too. A conversion shares its operand's
-// syntax.
-void lenient_arguments(const Context *context, const char *name, Value *call);
-
 // ---- check_constants.c ----
 
 // Looks at one node of device code that has no constant value.

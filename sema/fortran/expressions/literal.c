@@ -71,7 +71,7 @@ static void read_real(const Context *context, Expr *expr, Value *value)
     long double real = value->type.kind == 4   ? strtof(text, NULL)
                        : value->type.kind == 8 ? strtod(text, NULL)
                                                : strtold(text, NULL);
-    if (isinf(real) && context->code != CODE_HOST)
+    if (isinf(real) && !context->scope->is_imported)
         warning_at(value->at, "%s is too large for %s, and counts as infinite", expr->literal.text,
                    type_spelling(value->type));
     if (value->type.kind)
@@ -109,17 +109,22 @@ static void set_boz_type(Value *value, uint64_t bits, Type type)
 
 static void read_boz(const Context *context, const Expr *expr, Value *value)
 {
-    uint64_t bits = boz_bits(expr);
     value->is_boz = true;
+    errno = 0;
+    uint64_t bits = boz_bits(expr);
+    value->is_extension = errno == 0; // a longer one is left to gfortran
     set_boz_type(value, bits,
                  type_make(TYPE_INTEGER, bits > UINT32_MAX ? 8 : context->scope->kinds.integer));
 }
 
 void adapt_boz(Value *value, Type type)
 {
-    if (value && value->is_boz && (type.class == TYPE_INTEGER || type.class == TYPE_REAL) &&
-        type.kind > 0 && type.kind <= 8)
+    if (!value || !value->is_boz || type.class > TYPE_REAL)
+        return;
+    if (type.kind > 0 && type.kind <= 8)
         set_boz_type(value, boz_bits(value->syntax), type);
+    else
+        value->is_extension = false; // only gfortran can give it that type
 }
 
 // A few numbers make up most of a program's, so they share their constants.
@@ -185,5 +190,8 @@ Value *analyse_complex_literal(const Context *context, Expr *expr)
         value->kind = VALUE_LITERAL;
         value->operands.count = 0;
     }
+    value->is_extension = !value->constant && type_is_known(value->type) &&
+                          (value_is_variable(real) || value_is_variable(imaginary) ||
+                           real->operands.count || imaginary->operands.count);
     return value;
 }

@@ -1,14 +1,9 @@
 // Intrinsic and defined operators.
-#include "sema/fortran/expressions/expression.h"
+#include "sema/fortran/extensions/extensions.h"
 
 static bool both(Type left, Type right, TypeClass class)
 {
     return left.class == class && right.class == class;
-}
-
-static bool is_number_or_logical(Type type)
-{
-    return type_is_numeric(type) || type.class == TYPE_LOGICAL;
 }
 
 static bool is_equality(Operator op)
@@ -121,22 +116,6 @@ static Value *undefined_operation(const Context *context, const Expr *expr, Valu
     return with_operands(value, left, right);
 }
 
-// nvfortran applies the logical operators to integers bit by bit. NULL for any other operator.
-static Value *bitwise_operation(const Context *context, const Expr *expr, Value *left, Value *right)
-{
-    static const char *const names[OP_DEFINED + 1] = {
-        [OP_NOT] = "not", [OP_AND] = "iand", [OP_OR] = "ior", [OP_NEQV] = "ieor"};
-    const char *name = names[expr->operation.op];
-    if (!name)
-        return NULL;
-    Call call = {
-        .context = *context, .at = expr_location(expr), .name = name, .wants_function = true};
-    VEC_PUSH(call.actuals, (Actual){.value = left});
-    if (right)
-        VEC_PUSH(call.actuals, (Actual){.value = right});
-    return call_intrinsic(&call, name);
-}
-
 // The most negative integer can only be written as the negation of one that is too large.
 static void narrow_most_negative(const Context *context, Value *negation)
 {
@@ -166,20 +145,19 @@ Value *analyse_operation(const Context *context, Expr *expr)
     if (type.class == TYPE_UNKNOWN || ranks_differ) {
         Value *call = resolve_defined_operation(context, operation_name(expr), expr_location(expr),
                                                 left, right);
-        if (!call && context->code != CODE_HOST && both(left->type, last->type, TYPE_INTEGER))
-            call = bitwise_operation(context, expr, left, right);
+        if (!call && type.class == TYPE_UNKNOWN)
+            call = extend_operation(context, expr, left, right);
         if (call)
             return call;
-        if (is_number_or_logical(left->type) && is_number_or_logical(last->type))
-            mix_logicals(context, op, &left, &right);
-        last = right ? right : left;
         type = intrinsic_result(context, op, left->type, last->type);
     }
-    if (is_equality(op) && both(left->type, last->type, TYPE_LOGICAL))
+    bool compares_logicals = is_equality(op) && both(left->type, last->type, TYPE_LOGICAL);
+    if (compares_logicals)
         type = type_common(left->type, last->type);
     if (type.class == TYPE_UNKNOWN)
         return undefined_operation(context, expr, left, right);
     Value *value = intrinsic_operation(context, expr, type, left, right);
+    value->is_extension = compares_logicals && value->kind == VALUE_BINARY;
     if (op == OP_NEGATE && value->constant)
         narrow_most_negative(context, value);
     return value;

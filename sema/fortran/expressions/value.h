@@ -52,6 +52,7 @@ struct ExprInfo {
     IntrinsicId intrinsic : 10;
     bool is_imaginary : 1;
     bool is_boz : 1;
+    bool is_extension : 1;    // gfortran would refuse it as written: see extensions/fixes.h
     bool chosen_by_space : 1; // another specific of `generic` fits but for memory attributes
     signed int rank : 8;      // 0 for a scalar; perhaps RANK_ASSUMED, or RANK_UNKNOWN in host code
     Type type;

@@ -1,5 +1,5 @@
 // Calls of intrinsic procedures: their arguments and the type of their result.
-#include "sema/fortran/expressions/expression.h"
+#include "sema/fortran/extensions/extensions.h"
 #include "sema/fortran/intrinsics/intrinsic_table.h"
 
 // ---- Arguments ----
@@ -149,7 +149,7 @@ static Mismatch match_intrinsic(const Call *call, Value *value, const char *name
             call->at};
     Mismatch mismatch = place_actuals(call, value);
     if (!mismatch.cause && name)
-        lenient_arguments(&call->context, name, value);
+        extend_arguments(&call->context, name, value);
     if (!mismatch.cause)
         mismatch = check_actuals(call, value);
     return mismatch.cause ? mismatch : check_companions(call, value);
@@ -263,24 +263,6 @@ static void adapt_boz_arguments(Value *call)
     }
 }
 
-// nvfortran's bit functions take logicals too.
-static void make_logical_operator(Value *call)
-{
-    static const struct {
-        IntrinsicId id;
-        Operator op;
-    } operators[] = {{INTRINSIC_NOT, OP_NOT},
-                     {INTRINSIC_IAND, OP_AND},
-                     {INTRINSIC_IOR, OP_OR},
-                     {INTRINSIC_IEOR, OP_NEQV}};
-    for (size_t i = 0; i < G_N_ELEMENTS(operators); i++)
-        if (call->intrinsic == operators[i].id) {
-            call->kind = call->operands.count == 1 ? VALUE_UNARY : VALUE_BINARY;
-            call->op = operators[i].op;
-            call->intrinsic = INTRINSIC_NONE;
-        }
-}
-
 Value *value_converted(const Context *context, Value *inner, Type type)
 {
     Value *value = value_new(VALUE_INTRINSIC, inner->at);
@@ -291,6 +273,7 @@ Value *value_converted(const Context *context, Value *inner, Type type)
     value->type = type;
     value->rank = inner->rank;
     value->extents = inner->extents;
+    value->is_extension = inner->is_extension;
     VEC_PUSH(value->operands, inner);
     while (value->operands.count < intrinsic_dummies(value->intrinsic)->count)
         VEC_PUSH(value->operands, NULL);
@@ -319,8 +302,7 @@ Value *call_intrinsic(const Call *call, const char *name)
     adapt_boz_arguments(value);
     if (!shape_intrinsic(context, value))
         return unknown_call(call);
-    if (value->type.class == TYPE_LOGICAL && context->code != CODE_HOST)
-        make_logical_operator(value);
+    extend_intrinsic(context, name, value);
     value_finish(context, value);
     return converts_afterwards
                ? value_converted(context, value, retyped(context, value->type, named->retype))

@@ -11,6 +11,7 @@ static const char iso_c_binding[] =
     "integer(4), parameter :: c_int_least8_t = 1, c_int_least16_t = 2, c_int_least32_t = 4\n"
     "integer(4), parameter :: c_int_least64_t = 8, c_int_fast8_t = 1, c_int_fast16_t = 8\n"
     "integer(4), parameter :: c_int_fast32_t = 8, c_int_fast64_t = 8, c_int128_t = 16\n"
+    "integer(4), parameter :: c_int_least128_t = 16, c_int_fast128_t = 16\n"
     "integer(4), parameter :: c_float = 4, c_double = 8, c_long_double = 10, c_float128 = 16\n"
     "integer(4), parameter :: c_float_complex = 4, c_double_complex = 8\n"
     "integer(4), parameter :: c_long_double_complex = 10, c_float128_complex = 16\n"

@@ -1,5 +1,5 @@
 // Works out a symbol's type, shape, memory space and value from what its declarations said.
-#include "sema/fortran/expressions/expression.h"
+#include "sema/fortran/extensions/extensions.h"
 #include "sema/fortran/fold/fold.h"
 #include "sema/fortran/intrinsics/intrinsic_table.h"
 
@@ -118,7 +118,7 @@ static Value *analyse_bound(const Context *context, Symbol *symbol, Expr *expr)
         return NULL;
     if (expr->info) // of a dimension attribute, which several entities share
         return expr->info;
-    Value *bound = lenient_integer(context, analyse_expr(context, expr));
+    Value *bound = as_integer(context, analyse_expr(context, expr));
     expect_scalar(context, bound, TYPE_INTEGER, "an array bound");
     if (!bound->constant)
         blame(&symbol->opaque_module, bound);
@@ -258,6 +258,7 @@ static void complete_initial(const Context *context, Symbol *symbol, Expr *expr)
     if (symbol_has(symbol, ATTR_POINTER))
         return;
     adapt_boz(symbol->initial, symbol->type);
+    convert_for_assignment(context, symbol->initial, symbol->type);
     const Constant *constant = constant_convert(symbol->initial->constant, symbol->type);
     if (symbol->kind == SYMBOL_CONSTANT && symbol->shape == SHAPE_ASSUMED_SIZE)
         imply_shape(symbol, constant);

@@ -10,6 +10,7 @@
 #include "sema/fortran/intrinsics/intrinsic.h"
 
 typedef struct ExprInfo Value; // see value.h
+typedef struct Fix Fix;        // see extensions/fixes.h
 typedef VEC(Value *) ValueList;
 typedef VEC(Scope *) ScopeList;
 typedef struct OmpRegion OmpRegion; // see openmp.h
@@ -197,6 +198,8 @@ struct Scope {
 struct UnitInfo {
     Scope *scope;
     Symbol *symbol; // of a procedure
+    VEC(Fix) fixes;
+    bool is_redundant; // an interface body for a procedure whose definition is at hand
 };
 
 bool symbol_has(const Symbol *symbol, AttrKind attribute);

@@ -1,9 +1,8 @@
-// Typed indices are declared in a block round the loop, and local variables in one inside it.
+// Loops that gfortran refuses. Typed indices are declared in a block round the loop, and local
+// variables in one inside it.
 #include "codegen/host_fortran/lenient/lenient.h"
 
 #include "codegen/host_fortran/data/data.h"
-
-#include <string.h>
 
 static void declare_indices(Patcher *patcher, const Stmt *loop)
 {
@@ -38,8 +37,33 @@ static void localise(Patcher *patcher, const Stmt *loop, const Expr *name, bool 
     edit_enclose(patcher->edits, loop->end, "end block\nend associate", NULL);
 }
 
-void forgive_concurrent(Patcher *patcher, const Stmt *loop)
+// The loop keeps its number of iterations, and steps the variable from whatever value it has.
+static void count_apart(Patcher *patcher, const Stmt *loop)
 {
+    Edits *edits = patcher->edits;
+    const LoopControl *control = loop->loop->controls.items;
+    const char *index = control->variable->name, *limits = fresh_name(patcher, "loop");
+    const char *first = text_format("%s(1)", limits), *left = text_format("%s(2)", limits),
+               *step = text_format("%s(3)", limits);
+    GString *setup = text_buffer();
+    g_string_append_printf(setup, "block\ninteger(8) :: %s(3)\n", limits);
+    g_string_append_printf(setup, "%s = [integer(8) :: %s, %s, %s]\n", limits,
+                           edited_expr(edits, control->first), edited_expr(edits, control->last),
+                           control->step ? edited_expr(edits, control->step) : "1");
+    g_string_append_printf(setup, "%s = %s - %s\n", index, first, step);
+    g_string_append_printf(setup, "%s = (%s - %s + %s)/%s", left, left, first, step, step);
+    add_layer(patcher, setup->str, "end block");
+    edit_span(edits, loop->source, (Span){control->variable->span.begin, loop->span.end},
+              " while (.true.)");
+    edit_lead(edits, loop->body.items[0],
+              text_format("%s = %s + %s\nif (%s <= 0) exit\n%s = %s - 1", index, index, step, left,
+                          left, left));
+}
+
+void spell_loop(Patcher *patcher, const Stmt *loop)
+{
+    if (loop->info->changes_counter)
+        count_apart(patcher, loop);
     if (loop->loop->index_type)
         declare_indices(patcher, loop);
     const ClauseList *clauses = &loop->loop->locality;

@@ -1,0 +1,135 @@
+// nvfortran only warns of code that defines an intent(in) dummy or a loop's variable, and checks
+// little of what a pure procedure does. The declaration or the loop loses the promise that is
+// broken.
+#include "sema/fortran/extensions/extensions.h"
+
+static void note_impurity(const Review *review, Location at)
+{
+    for (const Scope *scope = review->context.scope; scope; scope = scope->parent)
+        if (scope->kind == SCOPE_PROCEDURE && symbol_is_pure(scope->procedure) &&
+            g_hash_table_add(review->defined, scope->procedure))
+            warning_at(at, "because of this, '%s' is not pure", scope->name);
+}
+
+static void note_counter(const Review *review, const Value *variable)
+{
+    for (const Stmt *loop = review->context.stmt->parent; loop; loop = loop->parent) {
+        const Value *index = loop->kind == STMT_DO && loop->loop->controls.count
+                                 ? loop->loop->controls.items[0].variable->info
+                                 : NULL;
+        if (!index || index->symbol != variable->symbol || index->type.class != TYPE_INTEGER ||
+            loop->info->changes_counter)
+            continue;
+        loop->info->changes_counter = true;
+        warning_at(variable->at,
+                   "'%s' counts an enclosing loop; assigning it does not change the number of "
+                   "iterations",
+                   index->symbol->name);
+    }
+}
+
+// Notes a variable that the statement may define, whatever its intent. Accepts NULL.
+static void note_definition(const Review *review, const Value *variable)
+{
+    if (!variable || !value_is_variable(variable))
+        return;
+    for (const Value *part = variable; part; part = part->base)
+        if (part->symbol && symbol_has(part->symbol, ATTR_POINTER))
+            return;
+    Symbol *root = value_root(variable);
+    if (!root || root->kind != SYMBOL_VARIABLE)
+        return;
+    if (variable->kind == VALUE_SYMBOL)
+        note_counter(review, variable);
+    if (root->selector) {
+        note_definition(review, root->selector);
+        return;
+    }
+    if (root->is_dummy && g_hash_table_add(review->defined, root) && root->intent == INTENT_IN)
+        warning_at(variable->at, "'%s' is intent(in), but may be changed here", root->name);
+    const Symbol *procedure = review->unit->info->symbol;
+    bool is_functions = root->is_dummy && !symbol_has(root, ATTR_VALUE) && root->scope->procedure &&
+                        root->scope->procedure->is_function;
+    if (procedure && symbol_is_pure(procedure) &&
+        (root->common || symbol_is_module_entity(root) || is_functions))
+        note_impurity(review, variable->at);
+}
+
+static void note_items(const Review *review, ExprList items)
+{
+    VEC_EACH (item, items)
+        if ((*item)->kind == EXPR_IMPLIED_DO)
+            note_items(review, (*item)->implied_do.items);
+        else
+            note_definition(review, (*item)->info);
+}
+
+static bool is_internal_transfer(const Stmt *stmt)
+{
+    VEC_EACH (unit, stmt->action.specifiers)
+        if (unit->keyword ? text_equal(unit->keyword, "unit")
+                          : unit == stmt->action.specifiers.items)
+            return unit->value->info && unit->value->info->type.class != TYPE_INTEGER;
+    return false;
+}
+
+void review_statement_effects(const Review *review)
+{
+    const Stmt *stmt = review->context.stmt;
+    if (stmt->kind == STMT_ASSIGNMENT && !stmt->info->call)
+        note_definition(review, stmt->assignment.target->info);
+    else if (stmt->kind == STMT_ALLOCATE || stmt->kind == STMT_DEALLOCATE)
+        note_items(review, stmt->allocation.objects);
+    else if (stmt->kind == STMT_DO && stmt->loop->controls.count)
+        note_definition(review, stmt->loop->controls.items[0].variable->info);
+    else if (stmt->kind == STMT_IO && text_equal(stmt->keyword, "read"))
+        note_items(review, stmt->action.items);
+    if (stmt->kind == STMT_IO ? !is_internal_transfer(stmt)
+                              : stmt->kind == STMT_STOP && text_equal(stmt->keyword, "stop"))
+        note_impurity(review, stmt_location(stmt));
+}
+
+void review_call_effects(const Review *review, const Value *call)
+{
+    if (call->intrinsic == INTRINSIC_RANDOM_NUMBER || call->intrinsic == INTRINSIC_CPU_TIME)
+        note_definition(review, call->operands.items[0]);
+    const Symbol *callee = call->kind == VALUE_CALL ? call->symbol : NULL;
+    if (!callee || callee->kind != SYMBOL_PROCEDURE)
+        return;
+    for (int i = 0; callee->runs != RUNS_AS_KERNEL && i < callee->dummies.count; i++) {
+        const Symbol *dummy = callee->dummies.items[i];
+        if (dummy && dummy->intent >= INTENT_OUT && !symbol_has(dummy, ATTR_VALUE))
+            note_definition(review, call->operands.items[i]);
+    }
+    bool is_impure = callee->has_interface
+                         ? !symbol_is_pure(callee) || g_hash_table_contains(review->defined, callee)
+                         : callee->definition || callee->mentions.count > 0;
+    if (is_impure && !callee->interface)
+        note_impurity(review, stmt_location(review->context.stmt));
+}
+
+// Dummies of pure and elemental procedures need no intent.
+void review_purity(const Review *review)
+{
+    const Unit *unit = review->unit;
+    const Symbol *procedure = unit->info->symbol;
+    if (!procedure || unit->kind == UNIT_MODULE_PROCEDURE)
+        return;
+    bool loses_purity = g_hash_table_contains(review->defined, procedure);
+    VEC_EACH (prefix, unit->heading->prefixes.list)
+        if (loses_purity && (prefix->kind == ATTR_PURE || prefix->kind == ATTR_ELEMENTAL))
+            fix_span(review, unit->first, prefix->span,
+                     prefix->kind == ATTR_PURE ? "" : "impure elemental ");
+    if ((loses_purity || !symbol_is_pure(procedure)) && !symbol_has(procedure, ATTR_ELEMENTAL))
+        return;
+    VEC_EACH (each, procedure->dummies) {
+        const Symbol *dummy = *each;
+        if (!dummy || dummy->kind != SYMBOL_VARIABLE || dummy->intent != INTENT_NONE ||
+            symbol_has(dummy, ATTR_VALUE) || symbol_has(dummy, ATTR_POINTER) || has_unparsed(unit))
+            continue;
+        bool is_defined = g_hash_table_contains(review->defined, dummy) ||
+                          (unit->interface && !procedure->is_function);
+        fix(review, FIX_DECLARE, NULL,
+            text_format("intent(%s) :: %s", is_defined ? "inout" : "in", dummy->name));
+    }
+}
