@@ -49,7 +49,7 @@ const char *assignment(Generator *g, const Scalar *scalar, const char *name, boo
     const char *value = scalar->type == LOGICAL
                             ? SAY(g, is_constant ? ".true." : "@C", is_constant ? "1" : "@C", NULL)
                         : is_constant ? "7"
-                                      : SAY(g, "@V", "@V", NULL);
+                                      : FILL(g, "@V", NULL);
     return SAY(g, "$1 = $2\n", "$1 = $2;\n", name, value);
 }
 

@@ -34,8 +34,7 @@ static const char *subscript(Generator *g, const Array *array, int index)
     if (!(g->scope.active & bit))
         return bit == I && (g->scope.active & J) && one_in(g, 3) ? "j" : one_of(g, "1;2;3");
     const char *form = one_of(g, "$1;$1;$1 - 1;$1 - 1;$1 + 1;$1 + 1;$2 + 1 - $1;($1 + 1)/2;2;$3");
-    return SAY(g, form, form, name, extent,
-               SAY(g, "1 + mod(2*$1, $2)", "1 + 2*$1 % $2", name, extent));
+    return FILL(g, form, name, extent, SAY(g, "1 + mod(2*$1, $2)", "1 + 2*$1 % $2", name, extent));
 }
 
 static const char *range(Generator *g, int index, int shift)
@@ -120,7 +119,7 @@ const char *expression(Generator *g, int depth)
         return leaf(g);
     const char *left = expression(g, depth - 1), *right = expression(g, pick(g, depth));
     const char *form = one_of(g, "$1 + $2;$1 - ($2);2*($1) + $2;$1 + @N");
-    return SAY(g, form, form, left, right);
+    return FILL(g, form, left, right);
 }
 
 const char *condition(Generator *g)
@@ -129,14 +128,14 @@ const char *condition(Generator *g)
     case 0:
         return SAY(g, "mod(@E, 3) == 0", "(@E) % 3 == 0", NULL);
     case 1:
-        return SAY(g, "@E > @E", "@E > @E", NULL);
+        return FILL(g, "@E > @E", NULL);
     case 2:
         return SAY(g, "mod(@E, 29) == @N", "(@E) % 29 == @N", NULL);
     case 3:
-        return SAY(g, "$1 == @N", "$1 == @N", active_index(g));
+        return FILL(g, "$1 == @N", active_index(g));
     case 4:
         return SAY(g, "@E > 40 .and. $1 < @N", "@E > 40 && $1 < @N", active_index(g));
     default:
-        return SAY(g, "@E < 60", "@E < 60", NULL);
+        return FILL(g, "@E < 60", NULL);
     }
 }

@@ -91,6 +91,7 @@ const char *indented(Generator *g, const char *lines);
 // condition, `@N` a digit and `@B` some indented statements.
 #define SAY(g, fortran, c, ...)                                                                    \
     expand(g, (g)->in_c ? (c) : (fortran), (const char *[]){__VA_ARGS__})
+#define FILL(g, pattern, ...) expand(g, pattern, (const char *[]){__VA_ARGS__})
 const char *expand(Generator *g, const char *pattern, const char *const *arguments);
 
 // ---- data.c ----

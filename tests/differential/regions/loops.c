@@ -34,8 +34,8 @@ static const char *header(Generator *g, int index, bool is_concurrent)
     const char *const *range = RANGES[pick(g, G_N_ELEMENTS(RANGES))];
     const char *extent = EXTENT_NAMES[index], *name = INDEX_NAMES[index];
     const char *other = index == 0 && (g->scope.active & J) ? "j" : "none";
-    const char *first = SAY(g, range[0], range[0], extent);
-    const char *last = SAY(g, range[1], range[1], extent, other), *step = range[2];
+    const char *first = FILL(g, range[0], extent);
+    const char *last = FILL(g, range[1], extent, other), *step = range[2];
     bool is_unit = step[0] == '1';
     if (is_concurrent)
         return SAY(g, is_unit ? "$1 = $2:$3" : "$1 = $2:$3:$4", NULL, name, first, last, step);

@@ -136,7 +136,7 @@ static const char *reduction(Generator *g)
         return NULL;
     const Scalar *scalar = &g->scalars[number];
     int row = reduction_row(g, scalar->type, g->scope.uses[number].operation);
-    const char *term = converted(g, scalar, SAY(g, "@V", "@V", NULL));
+    const char *term = converted(g, scalar, FILL(g, "@V", NULL));
     return SAY(g, "$1\n", "$1;\n",
                SAY(g, REDUCTIONS[row].fortran, REDUCTIONS[row].c, scalar->name, term));
 }
@@ -152,7 +152,7 @@ static const char *flag(Generator *g)
     const char *set = g->is_ordered && !one_in(g, 3)
                           ? assignment(g, scalar, scalar->name, false)
                           : SAY(g, "$1 = $2\n", "$1 = $2;\n", scalar->name, value);
-    return one_in(g, 5) ? set : SAY(g, "if (@C) $1", "if (@C) $1", set);
+    return one_in(g, 5) ? set : FILL(g, "if (@C) $1", set);
 }
 
 static const char *temporary(Generator *g)
