@@ -17,7 +17,9 @@ typedef struct {
 
 // What a procedure receives, a machine word at a time.
 enum {
-    WORD_ADDRESS = 'a', // or an integer
+    WORD_ADDRESS = 'a',       // or an integer
+    WORD_DEVICE_SCALAR = 'v', // the address of one, where the caller has no interface
+    WORD_HOST_SCALAR = '0',   // plus its bytes: the address of a scalar that the definition uses
     WORD_DESCRIPTOR = 'd',
     WORD_REAL = 'f',
     WORD_HIDDEN = 'h', // a length, a result or a launch configuration
@@ -25,7 +27,7 @@ enum {
 };
 
 typedef enum {
-    LINK_DEFINES = 'D',
+    LINK_DEFINES = 'D',  // `module` is a C type that is returned as its result is, or ""
     LINK_CALLS = 'C',    // through an interface in `module`, if that is not ""
     LINK_CORRECTS = 'R', // the interface in `module` has been made to match the definition
     LINK_OFFERS = 'O',   // `module` has a procedure that will do if the program has no external one

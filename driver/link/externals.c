@@ -1,5 +1,6 @@
 // A call that disagrees with its procedure's definition is sent, by the linker's --wrap, through an
-// adapter in C. The adapter takes the address out of each unwanted descriptor, or else stops.
+// adapter in C. The adapter takes the address out of each unwanted descriptor, gives a host
+// scalar a copy of a device one, or else stops.
 #include "driver/link/externals.h"
 
 #include "base/arena.h"
@@ -48,7 +49,18 @@ void externals_read(LinkageList *linkages, const char *path)
 
 // ---- Comparing ----
 
-typedef enum { FIT_EXACT, FIT_NEEDS_ADDRESSES, FIT_LACKS_SHAPE } Fit;
+typedef enum { FIT_EXACT, FIT_NEEDS_ADDRESSES, FIT_NEEDS_COPIES, FIT_LACKS_SHAPE } Fit;
+
+// The bytes of the host scalar that a definition's word stands for, or 0.
+static int scalar_bytes(char word)
+{
+    return word < 'A' ? word - WORD_HOST_SCALAR : 0;
+}
+
+static bool is_address(char word)
+{
+    return word == WORD_ADDRESS || word == WORD_DEVICE_SCALAR || scalar_bytes(word);
+}
 
 static const char *dummy_words(const Linkage *linkage)
 {
@@ -63,10 +75,12 @@ static Fit fit_of(const Linkage *call, const Linkage *definition)
     Fit fit = FIT_EXACT;
     const char *wanted = dummy_words(definition);
     for (const char *given = dummy_words(call); *given && *wanted; given++, wanted++)
-        if (*given == WORD_ADDRESS && *wanted == WORD_DESCRIPTOR)
+        if (is_address(*given) && *wanted == WORD_DESCRIPTOR)
             return FIT_LACKS_SHAPE;
-        else if (*given == WORD_DESCRIPTOR && *wanted == WORD_ADDRESS)
+        else if (*given == WORD_DESCRIPTOR && is_address(*wanted))
             fit = FIT_NEEDS_ADDRESSES;
+        else if (*given == WORD_DEVICE_SCALAR && scalar_bytes(*wanted))
+            fit = FIT_NEEDS_COPIES;
     return fit;
 }
 
@@ -105,7 +119,7 @@ static void write_adapter(GString *code, const Linkage *call, const Linkage *def
     for (const char *word = call->words; *word; word++) {
         const char *name = text_format("word%d", parameters.count);
         bool is_unwanted = *word == WORD_DESCRIPTOR && word - given < (ptrdiff_t)strlen(wanted) &&
-                           wanted[word - given] == WORD_ADDRESS;
+                           is_address(wanted[word - given]);
         words_add(&parameters,
                   text_format("%s%s", *word == WORD_REAL ? "double " : "void *", name));
         words_add(&arguments, is_unwanted
@@ -116,6 +130,33 @@ static void write_adapter(GString *code, const Linkage *call, const Linkage *def
     g_string_append_printf(code, "void __real_%s_(%s);\nvoid __wrap_%s_(%s) { __real_%s_(%s); }\n",
                            call->name, list, call->name, list, call->name,
                            words_join(arguments, ", "));
+}
+
+// It serves any caller, since it tells device memory by its address.
+static void write_copying_adapter(GString *code, const Linkage *definition)
+{
+    StringList parameters = {0}, arguments = {0};
+    GString *before = text_buffer(), *after = text_buffer();
+    for (int i = 0; definition->words[i]; i++) {
+        int bytes = scalar_bytes(definition->words[i]);
+        words_add(
+            &parameters,
+            text_format("%sword%d", definition->words[i] == WORD_REAL ? "double " : "void *", i));
+        words_add(&arguments, text_format(bytes ? "host%d" : "word%d", i));
+        if (!bytes)
+            continue;
+        g_string_append_printf(
+            before, "long room%d[2]; void *host%d = cufc_host_scalar(word%d, room%d, %d);\n", i, i,
+            i, i, bytes);
+        g_string_append_printf(after, "cufc_return_scalar(word%d, host%d, %d);\n", i, i, bytes);
+    }
+    const char *list = words_join(parameters, ", "), *type = definition->module,
+               *name = definition->name;
+    g_string_append_printf(code,
+                           "%s __real_%s_(%s);\n%s __wrap_%s_(%s) {\n%s%s result = "
+                           "__real_%s_(%s);\n%sreturn result; }\n",
+                           type, name, list, type, name, list, before->str, type, name,
+                           words_join(arguments, ", "), after->str);
 }
 
 static void write_stop(GString *code, const Linkage *call)
@@ -137,6 +178,9 @@ static bool can_adapt(const Linkage *call, Fit fit, const Linkage *definition, L
 
 static const char *disagreement(const Linkage *call, Fit fit, const Linkage *definition)
 {
+    if (fit == FIT_NEEDS_COPIES)
+        return text_format("'%s' uses a host scalar (%s), but is given a device one (%s)",
+                           call->name, place_of(definition), place_of(call));
     if (fit == FIT_LACKS_SHAPE)
         return text_format("'%s' has an assumed-shape dummy (%s), but is called without an "
                            "interface that says so (%s)",
@@ -163,8 +207,12 @@ static bool adapt_procedure(GString *code, LinkageList group)
     if (!call)
         return false;
     Fit fit = fit_of(call, definition);
+    if (fit == FIT_NEEDS_COPIES && *definition->module && !strchr(definition->words, WORD_OTHER)) {
+        write_copying_adapter(code, definition);
+        return true;
+    }
     const char *cause = disagreement(call, fit, definition);
-    if (!can_adapt(call, fit, definition, group)) {
+    if (fit == FIT_NEEDS_COPIES || !can_adapt(call, fit, definition, group)) {
         error_at((Location){0}, "%s; make the interface match the definition", cause);
         return false;
     }
@@ -181,6 +229,8 @@ static bool adapt_procedure(GString *code, LinkageList group)
 static const char *compile_adapters(const char *code, const Build *build)
 {
     static const char PROTOTYPES[] = "void *cufc_bare_address(void *, const char *);\n"
+                                     "void *cufc_host_scalar(void *, void *, int);\n"
+                                     "void cufc_return_scalar(void *, void *, int);\n"
                                      "void cufc_stop_without_shape(const char *);\n";
     const char *source = workspace_path("adapters.c"), *object = workspace_path("adapters.o");
     if (file_write(source, text_format("%s%s", PROTOTYPES, code)))

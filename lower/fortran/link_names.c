@@ -35,11 +35,6 @@ static const char *qualified_name(const Symbol *procedure)
                        procedure->name);
 }
 
-bool kernel_is_foreign(const Symbol *kernel)
-{
-    return kernel->bind_name && !kernel->definition && symbol_is_external(kernel);
-}
-
 const char *kernel_launcher_name(const Lowering *lowering, const Symbol *kernel)
 {
     if (kernel_is_foreign(kernel))

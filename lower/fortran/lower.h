@@ -52,10 +52,6 @@ const LoweredLoop *lowered_loop(const Lowering *lowering, const Stmt *directive)
 // The symbol of any kernel's cufc_launcher; add "_handle" for its cufc_handle_getter.
 const char *kernel_launcher_name(const Lowering *lowering, const Symbol *kernel);
 
-// Whether it is known only by a bind(c) interface body. Such a kernel has no stub: each file that
-// launches it, or passes it to a procedure, gets a launcher of its own.
-bool kernel_is_foreign(const Symbol *kernel);
-
 // Whether it is a module variable that device code may name. Its module then defines a
 // cufc_exporter that fills in `address`, an array's `dimensions` and, for constant data, `value`.
 bool variable_has_exporter(const Symbol *variable);

@@ -198,6 +198,13 @@ void cufc_copy(const char *site, const cufc_section *to, const cufc_section *fro
         cufc_check(cudaStreamSynchronize(stream), site, "the copy");
 }
 
+void cufc_copy_bytes(const char *site, void *to, const void *from, size_t bytes)
+{
+    cufc_section to_bytes = cufc_section_of_bytes(to, bytes);
+    cufc_section from_bytes = cufc_section_of_bytes((void *)from, bytes);
+    cufc_copy(site, &to_bytes, &from_bytes);
+}
+
 // Programs written for nvfortran assign between arrays whose last dimensions differ in length.
 static void fit_to_shorter(const char *site, cufc_section *to, cufc_section *from)
 {

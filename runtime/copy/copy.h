@@ -9,6 +9,7 @@
 // to = from, as Fortran defines it, after the earlier work of the default stream. Only a copy
 // within one device's own memory, or a fill of it, may be unfinished on return.
 void cufc_copy(const char *site, const cufc_section *to, const cufc_section *from);
+void cufc_copy_bytes(const char *site, void *to, const void *from, size_t bytes);
 void cufc_copy_on_stream(const char *site, const cufc_section *to, const cufc_section *from,
                          cudaStream_t stream);
 

@@ -171,3 +171,22 @@ void cufc_set_real(const cufc_descriptor *operand, double value)
 {
     set_number(operand, (cufc_number){.re = value});
 }
+
+// Strides in elements serve kernels and every kind of dummy, which a wider span would not.
+void cufc_point_(const cufc_descriptor *box, const cufc_descriptor *view)
+{
+    cufc_descriptor *pointer = box->base;
+    cufc_section parts = cufc_section_of(view);
+    memset(pointer, 0, offsetof(cufc_descriptor, dimensions));
+    pointer->base = parts.base;
+    pointer->element_bytes = parts.element.bytes;
+    pointer->rank = (signed char)parts.rank;
+    pointer->type = (signed char)parts.element.type;
+    pointer->span = (ptrdiff_t)parts.element.bytes;
+    for (int d = 0; d < parts.rank; d++) {
+        pointer->dimensions[d].stride = parts.stride[d] / pointer->span;
+        pointer->dimensions[d].lower = 1;
+        pointer->dimensions[d].upper = parts.extent[d];
+        pointer->offset -= pointer->dimensions[d].stride;
+    }
+}

@@ -69,6 +69,13 @@ module cufc_host
       type(cufc_described) :: view
     end function cufc_view
 
+    ! Makes the one component of `box`, a pointer, stand for a view. The distance between the view's
+    ! elements must be a multiple of their size.
+    pure subroutine cufc_point(box, view)
+      type(*), dimension(..), intent(inout), target :: box
+      type(*), dimension(..), intent(in), target :: view
+    end subroutine cufc_point
+
     ! ---- Launches ----
 
     ! Grid and block are integers of any kind, integer lists (which may hold cufc_star) or dim3.

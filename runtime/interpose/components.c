@@ -40,13 +40,6 @@ typedef struct {
     bool is_copy;
 } walk;
 
-static void copy_bytes(const char *site, void *to, void *from, size_t bytes)
-{
-    cufc_section to_bytes = cufc_section_of_bytes(to, bytes);
-    cufc_section from_bytes = cufc_section_of_bytes(from, bytes);
-    cufc_copy(site, &to_bytes, &from_bytes);
-}
-
 int cufc_is_on_heap_(void *address)
 {
     int device = 0;
@@ -59,7 +52,7 @@ void *cufc_relocate(const char *site, void *address, cufc_space space)
         return address;
     size_t bytes = malloc_usable_size(address);
     void *moved = cufc_allocate(site, space, bytes);
-    copy_bytes(site, moved, address, bytes);
+    cufc_copy_bytes(site, moved, address, bytes);
     cufc_free(address);
     return moved;
 }
@@ -72,7 +65,7 @@ static void *duplicate(const char *site, void *original)
         return cufc_memcpy(cufc_malloc(bytes), original, bytes);
     }
     void *copy = cufc_allocate(site, block.space, block.bytes);
-    copy_bytes(site, copy, original, block.bytes);
+    cufc_copy_bytes(site, copy, original, block.bytes);
     return copy;
 }
 

@@ -106,13 +106,6 @@ static void leave(const fresh_table *table)
     pthread_mutex_unlock(&lock);
 }
 
-static void copy_bytes(void *to, const void *from, size_t bytes)
-{
-    cufc_section to_bytes = cufc_section_of_bytes(to, bytes);
-    cufc_section from_bytes = cufc_section_of_bytes((void *)from, bytes);
-    cufc_copy(NULL, &to_bytes, &from_bytes);
-}
-
 // ---- What the allocator sees ----
 
 void cufc_copy_expect_cuda(void)
@@ -199,7 +192,7 @@ bool cufc_copy_intercept(void *to, const void *from, size_t bytes)
             NULL,
             "an object with a device component is copied where cufc cannot follow: by code "
             "that another compiler built, or into a temporary. Assign it to a variable first");
-    copy_bytes(to, from, bytes);
+    cufc_copy_bytes(NULL, to, from, bytes);
     return true;
 }
 
@@ -299,7 +292,7 @@ static void end_copy(const char *site, const cufc_section *to, const int64_t *la
             retire(table, each);
         } else if (each->space != CUFC_HOST) {
             if (each->replacement) // gfortran has leaked a temporary, or holds one still
-                copy_bytes(each->address, each->replacement, each->bytes);
+                cufc_copy_bytes(NULL, each->address, each->replacement, each->bytes);
             forget(table, each);
         }
     }

@@ -1,6 +1,8 @@
 // What the link's adapters call, where a caller and a definition disagree about an array dummy.
+#include "copy/copy.h"
 #include "core/section.h"
 #include "core/stop.h"
+#include "memory/memory.h"
 
 void *cufc_bare_address(const cufc_descriptor *array, const char *procedure)
 {
@@ -13,6 +15,20 @@ void *cufc_bare_address(const cufc_descriptor *array, const char *procedure)
                   "make its interface match its definition",
                   procedure);
     return section.base;
+}
+
+void *cufc_host_scalar(void *given, void *room, int bytes)
+{
+    if (!given || !cufc_is_device_memory(given))
+        return given;
+    cufc_copy_bytes(NULL, room, given, (size_t)bytes);
+    return room;
+}
+
+void cufc_return_scalar(void *given, void *used, int bytes)
+{
+    if (used != given)
+        cufc_copy_bytes(NULL, given, used, (size_t)bytes);
 }
 
 void cufc_stop_without_shape(const char *procedure)

@@ -1,7 +1,8 @@
 ! What translated OpenACC directives call; the C files beside this one implement it.
 !
 ! A directive becomes cufc_acc_begin, one call for each variable in its clauses, and cufc_acc_end.
-! Data is a target without an intent, because a later call may still read or change it.
+! All are declared pure, so that pure procedures may hold directives. Data is a target, which stops
+! gfortran from assuming that this call and later ones leave it alone.
 #include "offload/actions.h"
 module cufc_acc
   use cufc_host, only: cufc_argument, cufc_c_ptr, cufc_config
@@ -26,9 +27,9 @@ module cufc_acc
 ! Each clause is spelt out, since gfortran forgets the assumed ranks of a `procedure(interface)`.
 ! `array` is the assumed-size array of which `data` is a section.
 #define CLAUSE(procedure_name) \
-  subroutine procedure_name(name, data, actions, array); \
+  pure subroutine procedure_name(name, data, actions, array); \
     character(*), intent(in) :: name; \
-    type(*), dimension(..), target, optional :: data, array; \
+    type(*), dimension(..), intent(in), target, optional :: data, array; \
     integer(4), intent(in), optional :: actions; \
   end subroutine
 
@@ -43,54 +44,54 @@ module cufc_acc
     CLAUSE(cufc_acc_update)
     CLAUSE(cufc_acc_declare)
 
-    subroutine cufc_acc_begin(site, compute, async, condition)
+    pure subroutine cufc_acc_begin(site, compute, async, condition)
       character(*), intent(in) :: site
       logical(4), intent(in), optional :: compute
       type(*), dimension(..), intent(in), optional :: async
       logical(4), intent(in), optional :: condition
     end subroutine cufc_acc_begin
 
-    subroutine cufc_acc_end()
+    pure subroutine cufc_acc_end()
     end subroutine cufc_acc_end
 
     ! Whether the innermost directive's `if` clause holds.
-    logical(4) function cufc_acc_offloads()
+    pure logical(4) function cufc_acc_offloads()
     end function cufc_acc_offloads
 
     ! The host, or else the queue `async`, waits for one queue or for all.
-    subroutine cufc_acc_wait(site, queue, async)
+    pure subroutine cufc_acc_wait(site, queue, async)
       character(*), intent(in) :: site
       type(*), dimension(..), intent(in), optional :: queue, async
     end subroutine cufc_acc_wait
 
     ! If both are on the device, the object's copy then points at its component's.
-    subroutine cufc_acc_attach(object, component)
-      type(*), dimension(..), target, optional :: object, component
+    pure subroutine cufc_acc_attach(object, component)
+      type(*), dimension(..), intent(in), target, optional :: object, component
     end subroutine cufc_acc_attach
 
-    subroutine cufc_acc_detach(object, component)
-      type(*), dimension(..), target, optional :: object, component
+    pure subroutine cufc_acc_detach(object, component)
+      type(*), dimension(..), intent(in), target, optional :: object, component
     end subroutine cufc_acc_detach
 
-    subroutine cufc_acc_choose_device(number)
+    pure subroutine cufc_acc_choose_device(number)
       type(*), dimension(..), intent(in) :: number
     end subroutine cufc_acc_choose_device
 
-    subroutine cufc_acc_set_default_async(async)
+    pure subroutine cufc_acc_set_default_async(async)
       type(*), dimension(..), intent(in) :: async
     end subroutine cufc_acc_set_default_async
 
-    subroutine cufc_acc_init(devicetype)
+    pure subroutine cufc_acc_init(devicetype)
       integer(4), value :: devicetype
     end subroutine cufc_acc_init
 
-    subroutine cufc_acc_shutdown(devicetype)
+    pure subroutine cufc_acc_shutdown(devicetype)
       integer(4), value :: devicetype
     end subroutine cufc_acc_shutdown
 
     ! Adds an innermost axis, for the lanes of a team, to a loop of `depth` levels. `trips` are the
     ! iterations of its vector loops, or negative where they are not known.
-    function cufc_acc_with_lanes(loop, depth, trips, width, coalesces) result(config)
+    pure function cufc_acc_with_lanes(loop, depth, trips, width, coalesces) result(config)
       import
       type(cufc_config), intent(in) :: loop
       integer(4), value :: depth, width
@@ -99,16 +100,16 @@ module cufc_acc
       type(cufc_config) :: config
     end function cufc_acc_with_lanes
 
-    function cufc_acc_use_device(name, data, actions) result(address)
+    pure function cufc_acc_use_device(name, data, actions) result(address)
       import
       character(*), intent(in) :: name
-      type(*), dimension(..), target, optional :: data
+      type(*), dimension(..), intent(in), target, optional :: data
       integer(4), intent(in) :: actions
       type(cufc_c_ptr) :: address
     end function cufc_acc_use_device
 
     ! These turn an argument that describes host data into one for the device's copy.
-    subroutine cufc_acc_use(name, argument, rank, bytes, actions)
+    pure subroutine cufc_acc_use(name, argument, rank, bytes, actions)
       import
       character(*), intent(in) :: name
       type(cufc_argument), intent(inout) :: argument
@@ -117,21 +118,21 @@ module cufc_acc
     end subroutine cufc_acc_use
 
     ! The copy lasts until cufc_acc_finish_launch.
-    subroutine cufc_acc_use_scalar(argument, bytes, actions)
+    pure subroutine cufc_acc_use_scalar(argument, bytes, actions)
       import
       type(cufc_argument), intent(inout) :: argument
       integer(8), value :: bytes
       integer(4), value :: actions
     end subroutine cufc_acc_use_scalar
 
-    subroutine cufc_acc_finish_launch()
+    pure subroutine cufc_acc_finish_launch()
     end subroutine cufc_acc_finish_launch
 
     ! For managed data that the host is about to read.
-    subroutine cufc_acc_finish_queue()
+    pure subroutine cufc_acc_finish_queue()
     end subroutine cufc_acc_finish_queue
 
-    subroutine cufc_acc_export(argument, rank, bytes)
+    pure subroutine cufc_acc_export(argument, rank, bytes)
       import
       type(cufc_argument), intent(inout) :: argument
       integer(4), value :: rank
@@ -139,22 +140,22 @@ module cufc_acc
     end subroutine cufc_acc_export
 
     ! Promises that the routines which the region calls change no variable of `!$acc declare`.
-    subroutine cufc_acc_routines_only_read()
+    pure subroutine cufc_acc_routines_only_read()
     end subroutine cufc_acc_routines_only_read
 
     ! Until the region ends, a scalar that is present stands for the device's copy.
-    subroutine cufc_acc_borrow(variable, actions)
-      type(*), dimension(..), target, optional :: variable
+    pure subroutine cufc_acc_borrow(variable, actions)
+      type(*), dimension(..), intent(in), target, optional :: variable
       integer(4), value :: actions
     end subroutine cufc_acc_borrow
 
     ! A scalar gets its present value back when the region ends.
-    subroutine cufc_acc_protect(variable)
-      type(*), dimension(..), target, optional :: variable
+    pure subroutine cufc_acc_protect(variable)
+      type(*), dimension(..), intent(in), target, optional :: variable
     end subroutine cufc_acc_protect
   end interface
 contains
-  subroutine cufc_acc_leave_scope(scope)
+  pure subroutine cufc_acc_leave_scope(scope)
     type(cufc_acc_scope), intent(inout) :: scope
     if (scope%is_open) call cufc_acc_end()
   end subroutine cufc_acc_leave_scope

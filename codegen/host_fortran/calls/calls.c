@@ -103,7 +103,8 @@ void patch_actual(Patcher *patcher, Value *actual, const Symbol *dummy, const Sy
         patch_temporary_object(patcher, actual);
         break;
     case ACTUAL_ON_HOST:
-        if (patcher->frame->is_specification || patcher->frame->in_implied_do)
+        if (dummy->intent == INTENT_NONE &&
+            (patcher->frame->is_specification || patcher->frame->in_implied_do))
             patch_read(patcher, actual);
         else
             patch_written(patcher, actual, true);

@@ -11,6 +11,9 @@ static char word_of(const Symbol *dummy, const Symbol *procedure)
 {
     if (dummy->rank != 0 && !is_sequence(dummy))
         return dummy->type.polymorphic ? WORD_OTHER : WORD_DESCRIPTOR;
+    if (dummy->is_host_scalar && dummy->type.class < TYPE_CHARACTER && type_is_known(dummy->type) &&
+        dummy->type.kind <= 8 && !symbol_has(dummy, ATTR_VALUE))
+        return (char)(WORD_HOST_SCALAR + type_bytes(dummy->type));
     if (!symbol_has(dummy, ATTR_VALUE) || procedure->runs == RUNS_AS_KERNEL ||
         dummy->type.class == TYPE_INTEGER || dummy->type.class == TYPE_LOGICAL)
         return WORD_ADDRESS;
@@ -53,7 +56,9 @@ static const char *words_of_call(const Value *call)
     GString *words = text_buffer();
     VEC_EACH (actual, call->operands)
         if (*actual && (!(*actual)->syntax || (*actual)->syntax->kind != EXPR_LABEL))
-            g_string_append_c(words, WORD_ADDRESS);
+            g_string_append_c(words, (*actual)->rank == 0 && value_on_device(*actual)
+                                         ? WORD_DEVICE_SCALAR
+                                         : WORD_ADDRESS);
     return words->str;
 }
 
@@ -78,7 +83,12 @@ void note_external_unit(Patcher *patcher, const Unit *unit)
     const Symbol *procedure = unit->info->symbol;
     if (!has_fortran_linkage(procedure))
         return;
-    Linkage linkage = {LINK_DEFINES, procedure->name, words_of_interface(procedure), "",
+    Type type = procedure->type;
+    const char *result =
+        !procedure->result || type.class == TYPE_INTEGER || type.class == TYPE_LOGICAL ? "long"
+        : type.class == TYPE_REAL && type.kind <= 8                                    ? "double"
+                                                                                       : "";
+    Linkage linkage = {LINK_DEFINES, procedure->name, words_of_interface(procedure), result,
                        unit_location(unit)};
     if (!unit->interface) {
         note(patcher, linkage);

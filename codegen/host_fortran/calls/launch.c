@@ -171,19 +171,8 @@ void patch_launch(Patcher *patcher, Stmt *stmt)
 void patch_kernel_actual(Patcher *patcher, Value *actual, const Symbol *procedure)
 {
     const Symbol *kernel = actual->symbol;
-    if (!kernel || kernel->runs != RUNS_AS_KERNEL)
+    if (!kernel || kernel->runs != RUNS_AS_KERNEL || !is_runtime_procedure(procedure))
         return;
-    if (!is_runtime_procedure(procedure)) {
-        if (kernel_is_foreign(kernel))
-            error_at(actual->at, "passing the bind(c) kernel '%s' to a procedure is not supported",
-                     kernel->name);
-        return;
-    }
-    if (kernel->is_dummy || symbol_has(kernel, ATTR_POINTER)) {
-        error_at(actual->at, "passing '%s' to '%s' is not supported; name the kernel itself",
-                 kernel->name, procedure->name);
-        return;
-    }
     const char *getter = fresh_name(patcher, "handle");
     use_runtime(patcher);
     add_layer(patcher,

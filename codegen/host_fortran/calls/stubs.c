@@ -34,7 +34,12 @@ static const char *passing_attributes(const Symbol *procedure, const Symbol *dum
     bool is_value = symbol_has(dummy, ATTR_VALUE);
     // Data that goes to a target may change after the stub has returned, as managed data does.
     if (is_kernel(procedure))
-        return !is_value && !symbol_has(dummy, ATTR_POINTER) ? ", target" : "";
+        return text_format(
+            "%s%s", !is_value && !symbol_has(dummy, ATTR_POINTER) ? ", target" : "",
+            !symbol_is_pure(procedure)
+                ? ""
+                : intent_spellings[is_value || dummy->intent == INTENT_IN ? INTENT_IN
+                                                                          : INTENT_INOUT]);
     if (is_value)
         return ", value";
     if (dummy->intent == INTENT_NONE && procedure->is_function && !dummy->is_result)
@@ -76,8 +81,7 @@ static const char *stub_heading(const Unit *unit)
     const Symbol *procedure = unit->info->symbol;
     GString *line = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(kept_prefixes); i++)
-        if ((unit->heading->prefixes.set & ATTR_BIT(kept_prefixes[i])) &&
-            (!is_kernel(procedure) || kept_prefixes[i] == ATTR_MODULE))
+        if (unit->heading->prefixes.set & ATTR_BIT(kept_prefixes[i]))
             g_string_append_printf(line, "%s ", attribute_spelling(kept_prefixes[i]));
     StringList dummies = {0};
     if (is_kernel(procedure))
@@ -94,7 +98,12 @@ static const char *stub_heading(const Unit *unit)
 
 static const char *stub_declarations(Patcher *patcher, const Unit *unit)
 {
-    const char *lines = is_kernel(unit->info->symbol) ? "type(cufc_config) :: cufc_launch" : NULL;
+    const Symbol *procedure = unit->info->symbol;
+    const char *lines =
+        is_kernel(procedure)
+            ? text_format("type(cufc_config)%s :: cufc_launch",
+                          intent_spellings[symbol_is_pure(procedure) ? INTENT_IN : INTENT_NONE])
+            : NULL;
     SymbolList variables = stub_variables(unit->info->symbol);
     VEC_EACH (variable, variables)
         lines = join_lines(lines, declare(patcher, unit, *variable));

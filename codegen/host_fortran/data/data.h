@@ -125,6 +125,10 @@ Layer follow_copy(Patcher *patcher, const Value *target, const char *name, Value
 const char *place_components(Patcher *patcher, Type type, const char *name);
 const char *move_to_own_space(Patcher *patcher, const Value *variable, const char *name);
 
+// A pointer with plain strides for patched parts_have_strides(). gfortran's own would have a span,
+// for which it copies the array on the host at each call.
+const char *pointer_to_parts(Patcher *patcher, Value *parts);
+
 // What goes round the statements of a procedure, so that its dummies have their own components.
 Layer own_dummies(Patcher *patcher, Scope *scope);
 

@@ -1,5 +1,6 @@
 // gfortran copies objects, and the runtime follows it to put their components where they belong.
 #include "codegen/host_fortran/data/data.h"
+#include "codegen/host_fortran/statements/statements.h"
 
 #include <inttypes.h>
 
@@ -61,16 +62,36 @@ const char *place_components(Patcher *patcher, Type type, const char *name)
                        owns_cuda_components(type) ? layout_argument(type) : "");
 }
 
-// Only as a component can an allocatable's own descriptor reach the runtime, whatever its type.
+// Opens a block with a variable of one component, `held`. Only in that way can the very descriptor
+// of an allocatable or a pointer reach the runtime, whatever its type.
+static const char *declare_box(const char *box, const char *component)
+{
+    return text_format("block\ntype :: %s_type\n%s\nend type\ntype(%s_type) :: %s", box, component,
+                       box, box);
+}
+
 const char *move_to_own_space(Patcher *patcher, const Value *variable, const char *name)
 {
     const char *box = fresh_name(patcher, "box");
-    return text_format("block\ntype :: %s_type\n%s\nend type\ntype(%s_type) :: %s\n"
-                       "call cufc_move_alloc(%s, %s%%held)\ncall cufc_place(%s, %s, %s)\ncall "
+    return text_format("%s\ncall cufc_move_alloc(%s, %s%%held)\ncall cufc_place(%s, %s, %s)\ncall "
                        "cufc_move_alloc(%s%%held, %s)\nend block",
-                       box, declare_allocatable_like(patcher, variable, "held"), box, box, name,
+                       declare_box(box, declare_allocatable_like(patcher, variable, "held")), name,
                        box, site(patcher), box, runtime_space(variable->space, variable->type), box,
                        name);
+}
+
+const char *pointer_to_parts(Patcher *patcher, Value *parts)
+{
+    const char *box = fresh_name(patcher, "box");
+    const char *pointer =
+        text_format("%s, pointer :: held%s", type_text(patcher, patcher->frame->scope, parts->type),
+                    deferred_shape(parts->rank));
+    use_runtime(patcher);
+    add_layer(patcher,
+              text_format("%s\ncall cufc_point(%s, %s)", declare_box(box, pointer), box,
+                          operand_text(patcher, parts)),
+              "end block");
+    return text_format("%s%%held", box);
 }
 
 // gfortran gives a value dummy the very components of its actual. And it calls a component's

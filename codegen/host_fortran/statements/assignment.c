@@ -202,6 +202,10 @@ void patch_association(Patcher *patcher, Value *selector)
         patch_read(patcher, selector);
     else
         patch_address(patcher, selector);
+    if (selector && patcher->uses_cuda && !patcher->is_dual && !patcher->frame->in_implied_do &&
+        parts_have_strides(selector) &&
+        (selector->space != SPACE_HOST || patcher->options->patch_acc))
+        rewrite(patcher, selector, pointer_to_parts(patcher, selector));
 }
 
 void patch_pointer_assignment(Patcher *patcher, Stmt *stmt)

@@ -267,11 +267,17 @@ void patch_written(Patcher *patcher, Value *value, bool has_settled_subscripts)
 
 const char *shadow_arguments(Patcher *patcher, Value *value)
 {
-    const Value *shadow = shadow_of(patcher, value);
-    if (!shadow)
+    const Value *shadow = root_of(value);
+    // Only a declaration sees a managed variable's shadow.
+    Storage storage = patcher->is_dual ? STORAGE_DIRECT : storage_of(value_root(value));
+    if (storage != STORAGE_DEVICE_STATIC &&
+        !(storage == STORAGE_MANAGED_STATIC && patcher->frame->is_specification))
         return "";
+    // gfortran 13 fails on a string for this keyword.
+    const char *name = expr_text(shadow->syntax);
     return text_format(", shadow=%s, space=%s",
-                       object_operand(shadow->type, expr_text(shadow->syntax)),
+                       shadow->type.class == TYPE_CHARACTER ? text_format("cufc_view(%s)", name)
+                                                            : object_operand(shadow->type, name),
                        runtime_space(shadow->space, shadow->type));
 }
 
@@ -301,17 +307,6 @@ static void fetch(Patcher *patcher, Value *value)
                          : fetch_as_bytes(patcher, value, arguments));
 }
 
-// A specification expression sees a managed variable's shadow, and so must fetch its value.
-static void read_in_declaration(Patcher *patcher, Value *value)
-{
-    const Value *root = root_of(value);
-    add_use(patcher, "cufc_values");
-    rewrite(patcher, value,
-            text_format("cufc_fetch(%s, %s, shadow=%s, space=cufc_managed)", site(patcher),
-                        text_of(patcher, value),
-                        object_operand(root->type, expr_text(root->syntax))));
-}
-
 static void read_designator(Patcher *patcher, Value *value)
 {
     const Frame *frame = patcher->frame;
@@ -321,9 +316,8 @@ static void read_designator(Patcher *patcher, Value *value)
         return;
     }
     read_subscripts(patcher, value, NULL);
-    if (frame->is_specification && storage_of(value_root(value)) == STORAGE_MANAGED_STATIC)
-        read_in_declaration(patcher, value);
-    else if (is_fetched)
+    if (is_fetched ||
+        (frame->is_specification && storage_of(value_root(value)) == STORAGE_MANAGED_STATIC))
         fetch(patcher, value);
     else if (on_device(patcher, value))
         wait_for_device(patcher);

@@ -105,6 +105,21 @@ static void check_designator(const Site *site, Value *value, Need need)
     }
 }
 
+// The runtime takes a kernel's handle, which goes by its name. Other procedures take its stub.
+static void check_kernel_actual(const Value *actual, const Symbol *procedure)
+{
+    const Symbol *kernel = actual->symbol;
+    if (!kernel || kernel->runs != RUNS_AS_KERNEL)
+        return;
+    if (!is_runtime_procedure(procedure) && kernel_is_foreign(kernel))
+        error_at(actual->at, "passing the bind(c) kernel '%s' to a procedure is not supported",
+                 kernel->name);
+    else if (is_runtime_procedure(procedure) &&
+             (kernel->is_dummy || symbol_has(kernel, ATTR_POINTER)))
+        error_at(actual->at, "passing '%s' to '%s' is not supported; name the kernel itself",
+                 kernel->name, procedure->name);
+}
+
 static void check_actual(const Site *site, Value *actual, const Symbol *dummy,
                          const Symbol *procedure)
 {
@@ -113,6 +128,9 @@ static void check_actual(const Site *site, Value *actual, const Symbol *dummy,
     case ACTUAL_ADDRESS:
         if (dummy && dummy->space == SPACE_HOST && !dummy->ignored && actual->space == SPACE_HOST)
             need = NEEDS_VALUE;
+        break;
+    case ACTUAL_PROCEDURE:
+        check_kernel_actual(actual, procedure);
         break;
     case ACTUAL_DEFINABLE:
         warning_at(actual->at, "the dummy '%s' may be changed, so it gets a copy of this",
@@ -126,7 +144,9 @@ static void check_actual(const Site *site, Value *actual, const Symbol *dummy,
         need = NEEDS_VALUE;
         break;
     case ACTUAL_ON_HOST:
-        need = site->stmt && site->indices.count == 0 ? NEEDS_DEFINITION : NEEDS_VALUE;
+        need = dummy->intent >= INTENT_OUT || (site->stmt && site->indices.count == 0)
+                   ? NEEDS_DEFINITION
+                   : NEEDS_VALUE;
         break;
     case ACTUAL_ON_DEVICE:
         check_ahead(site, actual, "a copy for the device");
@@ -281,7 +301,10 @@ static void check_assignment(const Site *site, Value *target, Value *source)
                                                                           : NEEDS_VALUE);
     if (value_is_variable(source) && copy_needs_layout(source))
         check_layout_is_known(source->type, source->at);
-    if (site->stages_arrays && owns_cuda_components(source->type) && copy_needs_layout(source))
+    // In a where, gfortran leaves the components shared with their source.
+    bool is_in_where = site->stages_arrays && site->stmt->parent->kind != STMT_FORALL;
+    if (site->stages_arrays && owns_cuda_components(source->type) &&
+        (is_in_where || copy_needs_layout(source)))
         error_at(
             source->at,
             "this copy of device components is not supported in where or forall; use a do loop");
@@ -306,9 +329,10 @@ static void check_association(const Site *site, const Value *pointer, Value *tar
     if (!target)
         return;
     check_value(site, target, value_has_vector_subscript(target) ? NEEDS_VALUE : NEEDS_ADDRESS);
-    if (value_on_device(target) && array_of_parts(target))
+    if (value_on_device(target) && array_of_parts(target) && !parts_have_strides(target))
         error_at(target->at,
-                 "another name for %s, a part of each element of a device array, is not supported",
+                 "another name for %s is not supported, since the distance between these parts is "
+                 "no multiple of their size",
                  quote(target));
     if (!pointer || !value_is_variable(pointer) || !value_is_variable(target))
         return;

@@ -43,6 +43,9 @@ Value *staged_whole(Value *value);
 // Whether an intrinsic assignment is a copy of bytes that the runtime must make.
 bool is_transfer(const Value *target, const Value *source);
 
+// Whether it is such parts, and their distance is a multiple of their size.
+bool parts_have_strides(Value *value);
+
 // Whether host code reaches a static variable's data through a pointer. A Cray pointee is faster,
 // but cannot be a target or stand in an OpenMP clause.
 bool is_reached_by_pointer(const Symbol *variable);

@@ -94,6 +94,14 @@ bool is_transfer(const Value *target, const Value *source)
            is_whole_managed_array(source);
 }
 
+bool parts_have_strides(Value *value)
+{
+    const Value *array = array_of_parts(value);
+    int64_t whole = array ? type_bytes(array->type) : NOT_CONSTANT, part = type_bytes(value->type);
+    return is_in_place(value) && part > 0 && value->type.class != TYPE_CHARACTER && array &&
+           (whole > 0 ? whole % part == 0 : part == type_alignment(value->type));
+}
+
 // gfortran would initialise a pointee's components before it has an address.
 bool is_reached_by_pointer(const Symbol *variable)
 {

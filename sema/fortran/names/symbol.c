@@ -91,6 +91,11 @@ bool has_fortran_linkage(const Symbol *symbol)
     return symbol_is_external(symbol) && !symbol->bind_name && symbol->runs != RUNS_ON_DEVICE;
 }
 
+bool kernel_is_foreign(const Symbol *kernel)
+{
+    return kernel->bind_name && !kernel->definition && symbol_is_external(kernel);
+}
+
 bool space_is_device(MemorySpace space)
 {
     return space >= SPACE_DEVICE;

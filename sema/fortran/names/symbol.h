@@ -238,6 +238,10 @@ bool symbol_is_external(const Symbol *symbol);
 // Whether it is one that host objects know by its Fortran name.
 bool has_fortran_linkage(const Symbol *symbol);
 
+// Whether it is known only by a bind(c) interface body. Such a kernel has no stub: each file that
+// launches it, or passes it to a procedure, gets a launcher of its own.
+bool kernel_is_foreign(const Symbol *kernel);
+
 // Whether host code cannot touch it: device, constant, shared or thread memory.
 bool space_is_device(MemorySpace space);
 const char *space_spelling(MemorySpace space);
