@@ -26,16 +26,6 @@ static CSpan annotation_at(const CToken *token)
     return span;
 }
 
-// A pragma's first token stands for its whole line.
-static void remove_annotations(CEdits *edits)
-{
-    VEC_EACH (token, edits->source->tokens) {
-        CSpan span = annotation_at(token);
-        if (span.first)
-            c_replace(edits, span, "");
-    }
-}
-
 // Launches take the addresses of variables.
 static void remove_register(CEdits *edits, const CSymbol *function)
 {
@@ -43,18 +33,6 @@ static void remove_register(CEdits *edits, const CSymbol *function)
     for (const CToken *token = span.first; token <= span.last; token++)
         if (c_token_is(token, "register"))
             c_replace(edits, single(token), "");
-}
-
-static void remove_registers(CEdits *edits, const CLowered *lowered)
-{
-    const CSymbol *previous = NULL;
-    VEC_EACH (launch, lowered->launches) {
-        const CSymbol *function =
-            (*launch)->kernel ? (*launch)->kernel : (*launch)->region->function;
-        if (function != previous)
-            remove_register(edits, function);
-        previous = function;
-    }
 }
 
 // A loop that other compilers share out by OpenMP or OpenACC is no longer there to take a
@@ -70,17 +48,6 @@ static bool is_only_on_device(const CSymbol *symbol)
 {
     return symbol->kind == C_SYMBOL_FUNCTION ? c_is_device_only(symbol)
                                              : (symbol->flags & C_SPEC_SHARED) != 0;
-}
-
-static void remove_device_declarations(CEdits *edits, const CProgram *program)
-{
-    VEC_EACH (declaration, program->annotated)
-        if ((*declaration)->declarators.count > 0 &&
-            is_only_on_device((*declaration)->declarators.items[0]->symbol))
-            c_replace(edits, (*declaration)->span, "");
-    VEC_EACH (symbol, program->globals)
-        if ((*symbol)->definition && is_only_on_device(*symbol))
-            c_replace(edits, (*symbol)->definition->span, "");
 }
 
 static void replace_body_by_stop(CEdits *edits, const CSymbol *function)
@@ -134,8 +101,20 @@ const char *c_patch_host(const CLowered *lowered)
 {
     const CProgram *program = lowered->program;
     CEdits edits = c_new_edits(program->unit->source);
-    remove_annotations(&edits);
-    remove_registers(&edits, lowered);
+    // A pragma's first token stands for its whole line.
+    VEC_EACH (token, edits.source->tokens) {
+        CSpan span = annotation_at(token);
+        if (span.first)
+            c_replace(&edits, span, "");
+    }
+    const CSymbol *previous = NULL;
+    VEC_EACH (launch, lowered->launches) {
+        const CSymbol *function =
+            (*launch)->kernel ? (*launch)->kernel : (*launch)->region->function;
+        if (function != previous)
+            remove_register(&edits, function);
+        previous = function;
+    }
     c_patch_entities(&edits, lowered);
     VEC_EACH (launch, program->launches)
         c_patch_chevrons(&edits, *launch);
@@ -143,6 +122,12 @@ const char *c_patch_host(const CLowered *lowered)
         patch_launch(&edits, *launch);
     VEC_EACH (function, lowered->device_bound)
         replace_body_by_stop(&edits, *function);
-    remove_device_declarations(&edits, program);
+    VEC_EACH (declaration, program->annotated)
+        if ((*declaration)->declarators.count > 0 &&
+            is_only_on_device((*declaration)->declarators.items[0]->symbol))
+            c_replace(&edits, (*declaration)->span, "");
+    VEC_EACH (symbol, program->globals)
+        if ((*symbol)->definition && is_only_on_device(*symbol))
+            c_replace(&edits, (*symbol)->definition->span, "");
     return g_string_append(c_apply_edits(&edits), closing_code(lowered))->str;
 }

@@ -122,15 +122,6 @@ static void initialize(CSema *sema, const CDeclarator *declarator)
     symbol->type = symbol->initial->type;
 }
 
-static void check_complete(const CSema *sema, const CSymbol *symbol)
-{
-    const CType *leaf = c_leaf_type(symbol->type);
-    bool is_undefined = leaf->kind == C_TYPE_VOID || (leaf->record && !leaf->record->is_complete) ||
-                        (c_is_complete(leaf) && !c_is_complete(symbol->type));
-    if (is_undefined && !(symbol->flags & C_SPEC_EXTERN))
-        c_refuse(sema, symbol->token, "the size of '%s' is not known", symbol->name);
-}
-
 static const CType *deduced_type(CSema *sema, const CDeclarator *declarator, unsigned flags)
 {
     CInitializer *initializer = declarator->initializer;
@@ -258,7 +249,11 @@ static void analyse_declarator(CSema *sema, CDeclaration *declaration, const CTy
     check_variable(sema, declarator, flags);
     if (declarator->initializer)
         initialize(sema, declarator);
-    check_complete(sema, symbol);
+    const CType *leaf = c_leaf_type(symbol->type);
+    bool is_undefined = leaf->kind == C_TYPE_VOID || (leaf->record && !leaf->record->is_complete) ||
+                        (c_is_complete(leaf) && !c_is_complete(symbol->type));
+    if (is_undefined && !(symbol->flags & C_SPEC_EXTERN))
+        c_refuse(sema, symbol->token, "the size of '%s' is not known", symbol->name);
 }
 
 static bool is_annotated(const CDeclaration *declaration)

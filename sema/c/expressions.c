@@ -60,14 +60,6 @@ static CSymbol *predefined_symbol(const CSema *sema, const CToken *name)
     return symbol;
 }
 
-static const CType *function_name_type(const CSema *sema, CExpr *expr)
-{
-    expr->kind = C_EXPR_STRING;
-    c_own_details(expr)->bytes = sema->function->symbol->name;
-    expr->is_lvalue = true;
-    return c_array_of(sema->char_type, (int64_t)strlen(c_details(expr)->bytes) + 1);
-}
-
 static void note_outer_name(CRegion *region, CSymbol *symbol)
 {
     VEC_EACH (known, region->outer_names)
@@ -83,16 +75,6 @@ void c_note_mention(const CSema *sema, CSymbol *symbol)
         note_outer_name(sema->region, symbol);
 }
 
-// Analysis follows the text, except within the odd statement.
-static void add_reference(CSymbol *symbol, CExpr *name)
-{
-    VEC_PUSH(symbol->references, name);
-    CExpr **slot = &VEC_LAST(symbol->references);
-    for (; slot > symbol->references.items && slot[-1]->token > name->token; slot--)
-        *slot = slot[-1];
-    *slot = name;
-}
-
 static void note_reference(CSema *sema, CExpr *name)
 {
     CSymbol *symbol = name->symbol;
@@ -101,7 +83,12 @@ static void note_reference(CSema *sema, CExpr *name)
     name->in_device_code = sema->in_device_code;
     if (!symbol->references.count)
         VEC_PUSH(sema->mentioned, symbol);
-    add_reference(symbol, name);
+    // Analysis follows the text, except within the odd statement.
+    VEC_PUSH(symbol->references, name);
+    CExpr **slot = &VEC_LAST(symbol->references);
+    for (; slot > symbol->references.items && slot[-1]->token > name->token; slot--)
+        *slot = slot[-1];
+    *slot = name;
     bool is_device_entity = symbol->flags & (C_SPEC_DEVICE_DATA | C_SPEC_SHARED);
     if (is_device_entity && !sema->in_device_code && !sema->is_unevaluated)
         VEC_PUSH(sema->program->host_uses, name);
@@ -113,8 +100,12 @@ static void note_reference(CSema *sema, CExpr *name)
 static const CType *name_type(CSema *sema, CExpr *expr)
 {
     CSymbol *symbol = c_look_up(sema, expr->token->text);
-    if (!symbol && sema->function && g_strv_contains(FUNCTION_NAMES, expr->token->text))
-        return function_name_type(sema, expr);
+    if (!symbol && sema->function && g_strv_contains(FUNCTION_NAMES, expr->token->text)) {
+        expr->kind = C_EXPR_STRING;
+        c_own_details(expr)->bytes = sema->function->symbol->name;
+        expr->is_lvalue = true;
+        return c_array_of(sema->char_type, (int64_t)strlen(c_details(expr)->bytes) + 1);
+    }
     // CUDA's device_launch_parameters.h declares the predefined names as variables.
     bool may_be_predefined = sema->in_device_code && (!symbol || symbol->token->is_system);
     CSymbol *predefined = may_be_predefined ? predefined_symbol(sema, expr->token) : NULL;
@@ -260,13 +251,6 @@ static const CType *measure_type(CSema *sema, CExpr *expr)
     return c_basic(C_UNSIGNED_LONG);
 }
 
-static CExpr *same_types(CSema *sema, CExpr *expr)
-{
-    const CType *left = c_unqualified(c_named_type(sema, c_details(expr)->type_names.items[0]));
-    const CType *right = c_unqualified(c_named_type(sema, c_details(expr)->type_names.items[1]));
-    return c_make_constant(expr, c_basic(C_INT), c_compatible(left, right));
-}
-
 static CExpr *generic_selection(CSema *sema, CExpr *expr)
 {
     const CType *type = c_analyse_unevaluated(sema, c_operand(expr, 0))->type;
@@ -400,8 +384,12 @@ CExpr *c_analyse_expr(CSema *sema, CExpr *expr)
         return c_analyse_call(sema, expr);
     if (expr->kind == C_EXPR_GENERIC)
         return generic_selection(sema, expr);
-    if (expr->kind == C_EXPR_SAME_TYPES)
-        return same_types(sema, expr);
+    if (expr->kind == C_EXPR_SAME_TYPES) {
+        const CType *left = c_unqualified(c_named_type(sema, c_details(expr)->type_names.items[0]));
+        const CType *right =
+            c_unqualified(c_named_type(sema, c_details(expr)->type_names.items[1]));
+        return c_make_constant(expr, c_basic(C_INT), c_compatible(left, right));
+    }
     expr->type = expression_type(sema, expr);
     c_fold(expr);
     if (sema->region && expr->is_lvalue && expr->kind != C_EXPR_GROUP)

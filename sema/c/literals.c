@@ -54,21 +54,6 @@ static const CType *real_type(const CSema *sema, CExpr *literal, const char *tex
     return c_refuse(sema, literal->token, "device code has no type for the constant '%s'", text);
 }
 
-// The first type that may hold the value, by C11 6.4.4.1.
-static const CType *fitting_type(uint64_t value, const char *suffix, bool is_decimal)
-{
-    bool is_unsigned = strchr(suffix, 'u');
-    int type = strstr(suffix, "ll") ? C_LONG_LONG : strchr(suffix, 'l') ? C_LONG : C_INT;
-    for (; type < C_UNSIGNED_LONG_LONG; type++) {
-        const CType *candidate = c_basic(type);
-        uint64_t largest = UINT64_MAX >> (64 - 8 * candidate->bytes + !candidate->is_unsigned);
-        if (value <= largest &&
-            (candidate->is_unsigned ? is_unsigned || !is_decimal : !is_unsigned))
-            break;
-    }
-    return c_basic(type);
-}
-
 static const CType *integer_type(const CSema *sema, CExpr *literal, const char *text)
 {
     static const char *const SUFFIXES[] = {"", "u", "l", "ul", "lu", "ll", "ull", "llu", NULL};
@@ -83,7 +68,18 @@ static const CType *integer_type(const CSema *sema, CExpr *literal, const char *
         return c_refuse(sema, literal->token, "'%s' is not an integer constant", text);
     literal->integer = (int64_t)value;
     literal->is_constant = true;
-    return fitting_type(value, suffix, text[0] != '0');
+    // The first type that may hold the value, by C11 6.4.4.1.
+    bool is_decimal = text[0] != '0';
+    bool is_unsigned = strchr(suffix, 'u');
+    int type = strstr(suffix, "ll") ? C_LONG_LONG : strchr(suffix, 'l') ? C_LONG : C_INT;
+    for (; type < C_UNSIGNED_LONG_LONG; type++) {
+        const CType *candidate = c_basic(type);
+        uint64_t largest = UINT64_MAX >> (64 - 8 * candidate->bytes + !candidate->is_unsigned);
+        if (value <= largest &&
+            (candidate->is_unsigned ? is_unsigned || !is_decimal : !is_unsigned))
+            break;
+    }
+    return c_basic(type);
 }
 
 const CType *c_number_type(const CSema *sema, CExpr *literal)

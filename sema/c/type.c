@@ -202,14 +202,6 @@ const CType *c_promoted(const CType *type)
     return c_unqualified(type);
 }
 
-static const CType *unsigned_twin(const CType *type)
-{
-    int twin = C_UNSIGNED;
-    while (BASIC_TYPES[twin].rank < type->rank)
-        twin += 2;
-    return &BASIC_TYPES[twin];
-}
-
 const CType *c_common_type(const CType *left, const CType *right)
 {
     if (left->kind == C_TYPE_COMPLEX || right->kind == C_TYPE_COMPLEX)
@@ -218,8 +210,12 @@ const CType *c_common_type(const CType *left, const CType *right)
     right = c_promoted(right);
     const CType *higher = left->rank >= right->rank ? left : right;
     const CType *lower = higher == left ? right : left;
-    if (c_is_integer(higher) && lower->is_unsigned && lower->bytes == higher->bytes)
-        return unsigned_twin(higher);
+    if (c_is_integer(higher) && lower->is_unsigned && lower->bytes == higher->bytes) {
+        int twin = C_UNSIGNED;
+        while (BASIC_TYPES[twin].rank < higher->rank)
+            twin += 2;
+        return &BASIC_TYPES[twin];
+    }
     return higher;
 }
 

@@ -76,17 +76,6 @@ static void analyse_interface_bodies(Stmt *stmt, void *context)
             analyse_unit(*body, stmt->info->scope);
 }
 
-static void note_cuda_use(const Unit *unit, Scope *scope)
-{
-    Program *program = scope->names->analysis->program;
-    program->has_device_code |= scope->is_device_code && !unit->interface;
-    if (!program->uses_cuda)
-        program->uses_cuda = mentions_cuda(unit);
-    Scope *module = scope_module(scope);
-    if (module && !module->is_imported && !module->has_cuda)
-        module->has_cuda = declares_cuda(scope);
-}
-
 static void analyse_unit(Unit *unit, Scope *parent)
 {
     if (unit->info)
@@ -100,8 +89,15 @@ static void analyse_unit(Unit *unit, Scope *parent)
         stmt_walk(*stmt, analyse_interface_bodies, NULL);
     VEC_EACH (contained, unit->contained)
         analyse_unit(*contained, scope);
-    if (!scope->is_imported)
-        note_cuda_use(unit, scope);
+    if (!scope->is_imported) {
+        Program *program = scope->names->analysis->program;
+        program->has_device_code |= scope->is_device_code && !unit->interface;
+        if (!program->uses_cuda)
+            program->uses_cuda = mentions_cuda(unit);
+        Scope *module = scope_module(scope);
+        if (module && !module->is_imported && !module->has_cuda)
+            module->has_cuda = declares_cuda(scope);
+    }
 }
 
 static void declare_global_names(Analysis *analysis, const SyntaxTree *tree)

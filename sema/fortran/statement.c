@@ -13,21 +13,6 @@ static bool is_intrinsic_assignment(const Value *target, const Value *value)
            (value->rank <= 0 || value->rank == target->rank);
 }
 
-static void check_intrinsic_assignment(const Context *context, const Value *target,
-                                       const Value *value)
-{
-    const char *mismatch = shape_mismatch(target, value);
-    check_definable(context, target);
-    if (!is_assignable(target->type, value->type) || (target->rank == 0 && value->rank > 0))
-        complain(context, value->at, "cannot assign %s to %s, which is %s",
-                 describe_type(value->type, value->rank), quote(target),
-                 describe_type(target->type, target->rank));
-    else if (mismatch)
-        complain(context, value->at, "the two sides of the assignment have %s", mismatch);
-    else
-        check_masked_assignment(context->stmt, target);
-}
-
 static void analyse_assignment(const Context *context, Stmt *stmt)
 {
     declare_if_implicit(context, stmt->assignment.target);
@@ -43,8 +28,18 @@ static void analyse_assignment(const Context *context, Stmt *stmt)
         return;
     }
     convert_for_assignment(context, value, target->type);
-    if (context->code != CODE_HOST)
-        check_intrinsic_assignment(context, target, value);
+    if (context->code != CODE_HOST) {
+        const char *mismatch = shape_mismatch(target, value);
+        check_definable(context, target);
+        if (!is_assignable(target->type, value->type) || (target->rank == 0 && value->rank > 0))
+            complain(context, value->at, "cannot assign %s to %s, which is %s",
+                     describe_type(value->type, value->rank), quote(target),
+                     describe_type(target->type, target->rank));
+        else if (mismatch)
+            complain(context, value->at, "the two sides of the assignment have %s", mismatch);
+        else
+            check_masked_assignment(context->stmt, target);
+    }
     check_device_value(context, target);
     check_device_value(context, value);
 }
@@ -208,19 +203,6 @@ static void analyse_case_values(const Context *context, const Stmt *branch, cons
     }
 }
 
-static void narrow_rank(const Context *context, Symbol *name, const Guard *guard)
-{
-    int64_t rank = 1;
-    Expr *expr = guard->values.items[0];
-    if (expr->kind != EXPR_STAR && !value_integer(analyse_expr(context, expr), &rank))
-        rank = RANK_UNKNOWN;
-    Value shape = {0};
-    value_set_shape(&shape, rank < 0 || rank > MAX_RANK ? RANK_UNKNOWN : (int)rank, NULL);
-    name->rank = shape.rank;
-    name->extents = shape.extents;
-    name->shape = rank == 0 ? SHAPE_SCALAR : SHAPE_ASSOCIATED;
-}
-
 static Scope *analyse_branch(const Context *context, Stmt *branch)
 {
     const Argument *association = &branch->parent->associations.items[0];
@@ -238,7 +220,15 @@ static Scope *analyse_branch(const Context *context, Stmt *branch)
         name->type = resolve_type(context, branch->guard.type, &name->opaque_module);
         name->type.polymorphic = branch->guard.kind == GUARD_CLASS_IS;
     } else if (branch->guard.values.count) {
-        narrow_rank(context, name, &branch->guard);
+        int64_t rank = 1;
+        Expr *expr = branch->guard.values.items[0];
+        if (expr->kind != EXPR_STAR && !value_integer(analyse_expr(context, expr), &rank))
+            rank = RANK_UNKNOWN;
+        Value shape = {0};
+        value_set_shape(&shape, rank < 0 || rank > MAX_RANK ? RANK_UNKNOWN : (int)rank, NULL);
+        name->rank = shape.rank;
+        name->extents = shape.extents;
+        name->shape = rank == 0 ? SHAPE_SCALAR : SHAPE_ASSOCIATED;
     }
     return scope;
 }
@@ -375,9 +365,10 @@ void analyse_statements(const Context *context, const StmtList *list)
         analyse_statement(context, *stmt);
 }
 
-// Completing one symbol may declare another.
-static void complete_symbols(Scope *scope)
+void analyse_body(Scope *scope, const StmtList *body)
 {
+    Context context = scope_context(scope);
+    // Completing one symbol may declare another.
     for (int i = 0; i < scope->symbols.count; i++) {
         Symbol *symbol = complete(scope->symbols.items[i]);
         if (symbol->kind == SYMBOL_TYPE)
@@ -386,12 +377,6 @@ static void complete_symbols(Scope *scope)
         VEC_EACH (specific, symbol->specifics)
             complete(*specific);
     }
-}
-
-void analyse_body(Scope *scope, const StmtList *body)
-{
-    Context context = scope_context(scope);
-    complete_symbols(scope);
     for (int i = 0; i < scope->first_executable; i++) {
         Stmt *stmt = body->items[i];
         annotate_statement(&context, stmt);

@@ -113,18 +113,6 @@ static bool needs_no_interface(const Symbol *procedure, const Value *call)
            !strchr(words_of_interface(procedure), WORD_DESCRIPTOR);
 }
 
-// nvfortran may find a module's procedure that no use statement imports. That stands only if the
-// program has no external procedure of the name, which the link alone can tell.
-static void offer_module_procedure(Patcher *patcher, const Value *call)
-{
-    const Symbol *found = find_in_any_module(patcher->frame->scope, call->symbol->name);
-    if (found && found->kind == SYMBOL_PROCEDURE && !has_fortran_linkage(found) && found->unit &&
-        !found->unit->interface && !found->bind_name && found->runs != RUNS_ON_DEVICE &&
-        found->name == call->symbol->name && needs_no_interface(found, call))
-        note(patcher,
-             (Linkage){LINK_OFFERS, found->name, "", module_spelling(found->scope), call->at});
-}
-
 void note_external_reference(Patcher *patcher, const Symbol *procedure)
 {
     if (loses_binding(procedure))
@@ -141,6 +129,15 @@ void note_external_call(Patcher *patcher, const Value *call)
         return;
     Linkage linkage = {LINK_CALLS, procedure->name, words_of_call(call), module_of(procedure),
                        call->at};
-    if (note(patcher, linkage) && !procedure->has_interface)
-        offer_module_procedure(patcher, call);
+    if (note(patcher, linkage) && !procedure->has_interface) {
+        // nvfortran may find a module's procedure that no use statement imports. That stands only
+        // if the program has no external procedure of the name, which the link alone can tell.
+        const Symbol *found = find_in_any_module(patcher->frame->scope, call->symbol->name);
+        if (found && found->kind == SYMBOL_PROCEDURE && !has_fortran_linkage(found) &&
+            found->unit && !found->unit->interface && !found->bind_name &&
+            found->runs != RUNS_ON_DEVICE && found->name == call->symbol->name &&
+            needs_no_interface(found, call))
+            note(patcher,
+                 (Linkage){LINK_OFFERS, found->name, "", module_spelling(found->scope), call->at});
+    }
 }

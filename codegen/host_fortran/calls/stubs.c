@@ -148,8 +148,13 @@ static bool is_needed(const Stmt *stmt, const Unit *unit)
     return false;
 }
 
-static void remove_body(Patcher *patcher, const Unit *unit)
+void write_stub(Patcher *patcher, Unit *unit)
 {
+    const Symbol *procedure = unit->info->symbol;
+    if (!is_kernel(procedure) && !unit->parent) {
+        edit_remove_unit(patcher->edits, unit);
+        return;
+    }
     for (int i = 0; i < unit->body.count; i++) {
         Stmt *stmt = unit->body.items[i];
         if (!is_needed(stmt, unit))
@@ -159,16 +164,6 @@ static void remove_body(Patcher *patcher, const Unit *unit)
         edit_remove(patcher->edits, unit->contains);
     for (int i = 0; i < unit->contained.count; i++)
         edit_remove_unit(patcher->edits, unit->contained.items[i]);
-}
-
-void write_stub(Patcher *patcher, Unit *unit)
-{
-    const Symbol *procedure = unit->info->symbol;
-    if (!is_kernel(procedure) && !unit->parent) {
-        edit_remove_unit(patcher->edits, unit);
-        return;
-    }
-    remove_body(patcher, unit);
 
     const char *lines = NULL;
     if (unit->kind != UNIT_MODULE_PROCEDURE) {

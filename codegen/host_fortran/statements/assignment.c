@@ -166,19 +166,14 @@ static void assign_on_host(Patcher *patcher, Value *target, Value *source)
     add_layer(patcher, copying.opening, copying.closing);
 }
 
-// It stands among the declarations, so whatever it reads is fetched in place.
-static void patch_statement_function(Patcher *patcher, const Stmt *stmt)
-{
-    const Symbol *function =
-        scope_find(stmt->info->scope, stmt->assignment.target->apply.base->name);
-    if (function)
-        patch_read(patcher, function->body);
-}
-
 void patch_assignment(Patcher *patcher, Stmt *stmt)
 {
     if (stmt->info->is_statement_function) {
-        patch_statement_function(patcher, stmt);
+        // It stands among the declarations, so whatever it reads is fetched in place.
+        const Symbol *function =
+            scope_find(stmt->info->scope, stmt->assignment.target->apply.base->name);
+        if (function)
+            patch_read(patcher, function->body);
         return;
     }
     Value *target = stmt->assignment.target->info;

@@ -265,29 +265,6 @@ static bool reads_c_binding_late(const Unit *unit, StringList added)
     return false;
 }
 
-static void add_uses(Patcher *patcher, const Unit *unit, StringList uses)
-{
-    bool meets_runtime = patcher->uses_cuda || uses.count > 0;
-    const char *lines =
-        meets_runtime && reads_c_binding_late(unit, uses) ? "use iso_c_binding, only:" : NULL;
-    VEC_EACH (clause, uses)
-        lines = join_lines(lines, text_format("use %s", *clause));
-    if (lines && unit->first)
-        edit_enclose(patcher->edits, unit->first, NULL, lines);
-    else if (lines)
-        edit_lead(patcher->edits, unit->body.items[0], lines);
-}
-
-static void add_declarations(Patcher *patcher, const Unit *unit)
-{
-    int first = unit->info->scope->first_executable;
-    const Stmt *next = first < unit->body.count ? unit->body.items[first]
-                       : unit->contains         ? unit->contains
-                                                : unit->end;
-    VEC_EACH (statement, patcher->declarations)
-        edit_lead(patcher->edits, next, *statement);
-}
-
 static void patch_host_unit(Patcher *patcher, Unit *unit)
 {
     Scope *scope = unit->info->scope;
@@ -307,7 +284,12 @@ static void patch_host_unit(Patcher *patcher, Unit *unit)
         if ((patcher->uses_cuda || patcher->file->has_layers) && implied_attribute(*symbol))
             add_declaration(patcher,
                             text_format("%s :: %s", implied_attribute(*symbol), (*symbol)->name));
-    add_declarations(patcher, unit);
+    int first = unit->info->scope->first_executable;
+    const Stmt *next = first < unit->body.count ? unit->body.items[first]
+                       : unit->contains         ? unit->contains
+                                                : unit->end;
+    VEC_EACH (statement, patcher->declarations)
+        edit_lead(patcher->edits, next, *statement);
     if (unit->kind == UNIT_MODULE || unit->kind == UNIT_SUBMODULE)
         complete_module(patcher, unit);
 }
@@ -325,7 +307,16 @@ void patch_unit(Patcher *patcher, Unit *unit)
         write_stub(patcher, unit);
     else
         patch_host_unit(patcher, unit);
-    add_uses(patcher, unit, patcher->uses);
+    StringList uses = patcher->uses;
+    bool meets_runtime = patcher->uses_cuda || uses.count > 0;
+    const char *lines =
+        meets_runtime && reads_c_binding_late(unit, uses) ? "use iso_c_binding, only:" : NULL;
+    VEC_EACH (clause, uses)
+        lines = join_lines(lines, text_format("use %s", *clause));
+    if (lines && unit->first)
+        edit_enclose(patcher->edits, unit->first, NULL, lines);
+    else if (lines)
+        edit_lead(patcher->edits, unit->body.items[0], lines);
     note_external_unit(patcher, unit);
     *patcher = outer;
 }

@@ -123,22 +123,6 @@ static void check_size_expression(const Context *context, const Symbol *symbol, 
         check_known_on_entry(value, (void *)symbol);
 }
 
-static void check_device_bounds(const Context *context, const Symbol *symbol)
-{
-    for (int d = 0; symbol->bounds && d < symbol->rank; d++) {
-        check_size_expression(context, symbol, symbol->bounds[d].lower);
-        check_size_expression(context, symbol, symbol->bounds[d].upper);
-    }
-    if (expect_scalar(context, symbol->length, TYPE_INTEGER, "a character length"))
-        check_size_expression(context, symbol, symbol->length);
-    if (symbol->initial && !symbol->constant && !symbol_has(symbol, ATTR_POINTER)) {
-        int errors = error_count();
-        check_device_value(context, symbol->initial);
-        if (error_count() == errors && !symbol->initial->constant && errors == 0)
-            error_at(symbol->initial->at, "the value of '%s' is not a constant", symbol->name);
-    }
-}
-
 static void check_data(const Context *context, const Symbol *symbol, bool has_body)
 {
     bool in_device_code = context->code != CODE_HOST;
@@ -151,7 +135,18 @@ static void check_data(const Context *context, const Symbol *symbol, bool has_bo
         error_at(symbol->at, "'%s': %s", symbol->name, fault);
     } else if (in_device_code && has_body) {
         check_device_type(context, symbol);
-        check_device_bounds(context, symbol);
+        for (int d = 0; symbol->bounds && d < symbol->rank; d++) {
+            check_size_expression(context, symbol, symbol->bounds[d].lower);
+            check_size_expression(context, symbol, symbol->bounds[d].upper);
+        }
+        if (expect_scalar(context, symbol->length, TYPE_INTEGER, "a character length"))
+            check_size_expression(context, symbol, symbol->length);
+        if (symbol->initial && !symbol->constant && !symbol_has(symbol, ATTR_POINTER)) {
+            int errors = error_count();
+            check_device_value(context, symbol->initial);
+            if (error_count() == errors && !symbol->initial->constant && errors == 0)
+                error_at(symbol->initial->at, "the value of '%s' is not a constant", symbol->name);
+        }
     }
 }
 

@@ -25,18 +25,6 @@ static int passed_position(const Candidate *candidate)
     return pass && pass->name ? dummy_position(candidate->procedure, pass->name) : 0;
 }
 
-static Mismatch find_missing(const Call *call, const Candidate *candidate)
-{
-    for (int i = 0; i < candidate->operands.count; i++) {
-        const Symbol *dummy = candidate->procedure->dummies.items[i];
-        if (!candidate->operands.items[i] && dummy && !symbol_has(dummy, ATTR_OPTIONAL))
-            return (Mismatch){
-                text_format("the call of '%s' has no argument for '%s'", call->name, dummy->name),
-                call->at};
-    }
-    return no_mismatch;
-}
-
 static Mismatch place_actual(const Call *call, Candidate *candidate, const Actual *actual,
                              int position)
 {
@@ -69,7 +57,14 @@ Mismatch associate_actuals(const Call *call, Candidate *candidate)
         if (mismatch.cause)
             return mismatch;
     }
-    return find_missing(call, candidate);
+    for (int i = 0; i < candidate->operands.count; i++) {
+        const Symbol *dummy = candidate->procedure->dummies.items[i];
+        if (!candidate->operands.items[i] && dummy && !symbol_has(dummy, ATTR_OPTIONAL))
+            return (Mismatch){
+                text_format("the call of '%s' has no argument for '%s'", call->name, dummy->name),
+                call->at};
+    }
+    return no_mismatch;
 }
 
 // ---- Types and ranks ----
@@ -160,17 +155,6 @@ static bool actual_matches(const Symbol *procedure, const Symbol *dummy, const V
     if (exactly && lacks_attribute(dummy, actual))
         return false;
     return type_matches(dummy, actual) && rank_matches(procedure, dummy, actual, exactly);
-}
-
-static Mismatch describe_mismatch(const Symbol *procedure, const Symbol *dummy, const Value *actual)
-{
-    const char *wanted =
-        dummy->kind == SYMBOL_PROCEDURE ? "a procedure" : describe_type(dummy->type, dummy->rank);
-    const char *given =
-        actual->kind == VALUE_PROCEDURE ? "a procedure" : describe_type(actual->type, actual->rank);
-    return (Mismatch){text_format("argument '%s' of '%s' must be %s, but %s is %s", dummy->name,
-                                  procedure->name, wanted, quote(actual), given),
-                      actual->at};
 }
 
 int first_type_mismatch(const Candidate *candidate, bool exactly)
@@ -343,28 +327,19 @@ static Mismatch match_call(const Call *call, Candidate *candidate, bool is_stric
     int wrong = mismatch.cause || !is_strict ? -1 : first_type_mismatch(candidate, false);
     if (wrong < 0)
         return mismatch;
-    mismatch = describe_mismatch(procedure, procedure->dummies.items[wrong],
-                                 candidate->operands.items[wrong]);
+    const Symbol *dummy = procedure->dummies.items[wrong];
+    const Value *actual = candidate->operands.items[wrong];
+    const char *wanted =
+        dummy->kind == SYMBOL_PROCEDURE ? "a procedure" : describe_type(dummy->type, dummy->rank);
+    const char *given =
+        actual->kind == VALUE_PROCEDURE ? "a procedure" : describe_type(actual->type, actual->rank);
+    mismatch = (Mismatch){text_format("argument '%s' of '%s' must be %s, but %s is %s", dummy->name,
+                                      procedure->name, wanted, quote(actual), given),
+                          actual->at};
     if (!call->lacks_interface || !may_reinterpret(candidate))
         return mismatch;
     warning_at(mismatch.at, "%s", mismatch.cause);
     return no_mismatch;
-}
-
-static void check_spaces(const Call *call, const Candidate *candidate)
-{
-    const Symbol *procedure = candidate->procedure;
-    for (int i = 0; i < candidate->operands.count; i++) {
-        const Symbol *dummy = procedure->dummies.items[i];
-        Value *actual = candidate->operands.items[i];
-        if (!dummy || !actual)
-            continue;
-        adapt_boz(actual, dummy->type);
-        if (procedure->runs != RUNS_ON_BOTH && can_change_sides(&call->context, actual, dummy))
-            change_sides(actual);
-        if (space_distance(call, procedure, dummy, actual) == NO_MATCH)
-            report_space(procedure, dummy, actual);
-    }
 }
 
 static Value *call_value(const Call *call, const Candidate *candidate)
@@ -401,7 +376,18 @@ Value *call_candidate(const Call *call, Candidate *candidate)
             error_at(mismatch.at, "%s", mismatch.cause);
         return unknown_call(call);
     }
-    check_spaces(call, candidate);
+    const Symbol *procedure = candidate->procedure;
+    for (int i = 0; i < candidate->operands.count; i++) {
+        const Symbol *dummy = procedure->dummies.items[i];
+        Value *actual = candidate->operands.items[i];
+        if (!dummy || !actual)
+            continue;
+        adapt_boz(actual, dummy->type);
+        if (procedure->runs != RUNS_ON_BOTH && can_change_sides(&call->context, actual, dummy))
+            change_sides(actual);
+        if (space_distance(call, procedure, dummy, actual) == NO_MATCH)
+            report_space(procedure, dummy, actual);
+    }
     Value *value = call_value(call, candidate);
     if (is_strict)
         check_actual_arguments(call->name, value);

@@ -25,19 +25,6 @@ static Symbol *find_device_constant(const Context *context, const char *name)
     return symbol && symbol->kind == SYMBOL_CONSTANT ? symbol : NULL;
 }
 
-// NULL for a name that is neither declared nor typed implicitly.
-static Symbol *find_data_name(const Context *context, const Expr *name)
-{
-    Symbol *symbol = scope_find(context->scope, name->name);
-    if (!symbol && context->code != CODE_HOST)
-        symbol = find_device_constant(context, name->name);
-    if (!symbol)
-        symbol = scope_find_opaque(context->scope, name->name);
-    if (!symbol && has_implicit_type(context, name->name))
-        symbol = declare_implicitly(context, name);
-    return symbol;
-}
-
 void declare_if_implicit(const Context *context, const Expr *target)
 {
     if (context->code != CODE_HOST && target->kind == EXPR_NAME &&
@@ -120,7 +107,14 @@ Value *value_of_symbol(const Context *context, Symbol *symbol, Location at)
 
 Value *analyse_name(const Context *context, Expr *expr)
 {
-    Symbol *symbol = find_data_name(context, expr);
+    // NULL for a name that is neither declared nor typed implicitly.
+    Symbol *symbol = scope_find(context->scope, expr->name);
+    if (!symbol && context->code != CODE_HOST)
+        symbol = find_device_constant(context, expr->name);
+    if (!symbol)
+        symbol = scope_find_opaque(context->scope, expr->name);
+    if (!symbol && has_implicit_type(context, expr->name))
+        symbol = declare_implicitly(context, expr);
     if (!symbol)
         return complain(context, expr_location(expr), "'%s' is not declared", expr->name);
     return value_of_symbol(context, symbol, expr_location(expr));
@@ -359,22 +353,19 @@ static bool is_substring_range(const ArgumentList *arguments)
     return arguments->count == 1 && arguments->items[0].value->kind == EXPR_RANGE;
 }
 
-static Value *select_substring(const Context *context, Value *string, Expr *range)
-{
-    Value *substring = derive(VALUE_SUBSTRING, string);
-    Subscript limits = analyse_subscript(context, range);
-    VEC_PUSH(substring->subscripts, limits);
-    substring->type.length = triplet_extent(&limits, &(int64_t){1},
-                                            string->type.length >= 0 ? &string->type.length : NULL);
-    return value_finish(context, substring);
-}
-
 static Value *apply_to_data(const Context *context, Value *base, const ArgumentList *arguments)
 {
     if (value_is_whole_array(base) && base->rank > 0)
         return select_elements(context, base, arguments);
-    if (base->type.class == TYPE_CHARACTER && is_substring_range(arguments))
-        return select_substring(context, base, arguments->items[0].value);
+    if (base->type.class == TYPE_CHARACTER && is_substring_range(arguments)) {
+        Expr *range = arguments->items[0].value;
+        Value *substring = derive(VALUE_SUBSTRING, base);
+        Subscript limits = analyse_subscript(context, range);
+        VEC_PUSH(substring->subscripts, limits);
+        substring->type.length = triplet_extent(&limits, &(int64_t){1},
+                                                base->type.length >= 0 ? &base->type.length : NULL);
+        return value_finish(context, substring);
+    }
     Value *value = base->type.class == TYPE_UNKNOWN
                        ? value_unknown(base->at)
                        : complain(context, base->at, "%s is not an array", quote(base));

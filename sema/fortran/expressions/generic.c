@@ -28,23 +28,6 @@ static bool fits(const Call *call, Candidate *candidate)
            !associate_actuals(call, candidate).cause && first_type_mismatch(candidate, true) < 0;
 }
 
-static CandidateList fitting_candidates(const Call *call, Symbol *generic)
-{
-    CandidateList all = {0}, fitting = {0};
-    if (generic->owner)
-        gather_bindings(call, generic->name, &all);
-    VEC_EACH (candidate, all)
-        if (fits(call, candidate))
-            VEC_PUSH(fitting, *candidate);
-    if (!generic->owner)
-        VEC_EACH (specific, generic->specifics) {
-            Candidate candidate = {.procedure = complete(*specific)};
-            if (fits(call, &candidate))
-                VEC_PUSH(fitting, candidate);
-        }
-    return fitting;
-}
-
 static int distance_at(const Call *call, const Candidate *candidate, const Value *actual)
 {
     for (int i = 0; i < candidate->operands.count; i++)
@@ -126,7 +109,19 @@ static Candidate *choose(const Call *call, const CandidateList *candidates, bool
 
 Value *resolve_generic(const Call *call, Symbol *generic, bool last_resort)
 {
-    CandidateList candidates = fitting_candidates(call, generic);
+    CandidateList all = {0}, fitting = {0};
+    if (generic->owner)
+        gather_bindings(call, generic->name, &all);
+    VEC_EACH (candidate, all)
+        if (fits(call, candidate))
+            VEC_PUSH(fitting, *candidate);
+    if (!generic->owner)
+        VEC_EACH (specific, generic->specifics) {
+            Candidate candidate = {.procedure = complete(*specific)};
+            if (fits(call, &candidate))
+                VEC_PUSH(fitting, candidate);
+        }
+    CandidateList candidates = fitting;
     bool is_tied = false;
     Candidate *best = choose(call, &candidates, &is_tied);
     // An operator that device code cannot call is a fault, not a reason to look elsewhere.

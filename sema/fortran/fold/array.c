@@ -61,15 +61,6 @@ static int64_t dim_argument(const Value *call, int64_t otherwise)
 
 // ---- Reductions ----
 
-static Scalar identity(IntrinsicId id, Type type)
-{
-    int64_t integer = id == INTRINSIC_PRODUCT || id == INTRINSIC_ALL ? 1
-                      : id == INTRINSIC_IALL                         ? -1
-                                                                     : 0;
-    bool is_floating = type.class == TYPE_REAL || type.class == TYPE_COMPLEX;
-    return is_floating ? (Scalar){.real = (long double)integer} : (Scalar){.integer = integer};
-}
-
 static bool accumulate(IntrinsicId id, Type type, Scalar item, Scalar *total)
 {
     switch (id) {
@@ -103,7 +94,12 @@ static const Constant *mask_argument(const Value *call)
 static bool reduce_run(const Value *call, const Runs *runs, int64_t run, Scalar *total)
 {
     const Constant *array = operand(call, 0), *mask = mask_argument(call);
-    *total = identity(call->intrinsic, call->type);
+    IntrinsicId id = call->intrinsic;
+    int64_t integer = id == INTRINSIC_PRODUCT || id == INTRINSIC_ALL ? 1
+                      : id == INTRINSIC_IALL                         ? -1
+                                                                     : 0;
+    bool is_floating = call->type.class == TYPE_REAL || call->type.class == TYPE_COMPLEX;
+    *total = is_floating ? (Scalar){.real = (long double)integer} : (Scalar){.integer = integer};
     for (int64_t i = 0; i < runs->length; i++) {
         int64_t position = run_position(runs, run, i);
         if ((!mask || element(mask, position).integer) &&

@@ -132,16 +132,6 @@ static int integer_range(int kind)
     return integer_models[i].range;
 }
 
-static const Constant *fold_real_limit(IntrinsicId id, Type type)
-{
-    const RealModel *model = real_model(type.kind);
-    long double largest_fraction = 1 - ldexpl(1, -MIN(model->digits, __LDBL_MANT_DIG__));
-    long double limit = id == INTRINSIC_EPSILON ? ldexpl(1, 1 - model->digits)
-                        : id == INTRINSIC_TINY  ? ldexpl(1, model->min_exponent - 1)
-                                                : ldexpl(largest_fraction, model->max_exponent);
-    return constant_scalar(type, (Scalar){.real = limit});
-}
-
 static bool integer_property(IntrinsicId id, const Value *operand, Type type, int64_t *property)
 {
     const RealModel *model =
@@ -202,8 +192,14 @@ const Constant *fold_inquiry(const Value *call)
     if (id == INTRINSIC_NEW_LINE)
         return constant_scalar(call->type, (Scalar){.text = "\n"});
     if (id == INTRINSIC_EPSILON || id == INTRINSIC_TINY ||
-        (id == INTRINSIC_HUGE && type.class == TYPE_REAL))
-        return fold_real_limit(id, type);
+        (id == INTRINSIC_HUGE && type.class == TYPE_REAL)) {
+        const RealModel *model = real_model(type.kind);
+        long double largest_fraction = 1 - ldexpl(1, -MIN(model->digits, __LDBL_MANT_DIG__));
+        long double limit = id == INTRINSIC_EPSILON ? ldexpl(1, 1 - model->digits)
+                            : id == INTRINSIC_TINY  ? ldexpl(1, model->min_exponent - 1)
+                                                    : ldexpl(largest_fraction, model->max_exponent);
+        return constant_scalar(type, (Scalar){.real = limit});
+    }
     int64_t property;
     return integer_property(id, operand, type, &property)
                ? constant_integer(property, call->type.kind)

@@ -108,26 +108,22 @@ static void mark_object(const Value *object)
             mark_object(*item);
 }
 
-static void analyse_group(const Context *context, const Group *group)
-{
-    ValueStream stream = {.context = context, .values = &group->values};
-    bool filling = context->code != CODE_HOST;
-    VEC_EACH (cursor, group->objects) {
-        Expr *expr = *cursor;
-        Value *object = expr->kind == EXPR_IMPLIED_DO ? analyse_implied_do(context, expr, true)
-                                                      : analyse_expr(context, expr);
-        mark_object(object);
-        filling = filling && object->kind != VALUE_UNKNOWN && fill_object(object, &stream);
-    }
-    const Value *extra = filling ? next_value(&stream) : NULL;
-    if (extra)
-        warning_at(extra->at, "the data statement has more values than variables");
-}
-
 void analyse_data(const Context *context, const Stmt *stmt)
 {
-    VEC_EACH (group, stmt->groups)
-        analyse_group(context, group);
+    VEC_EACH (group, stmt->groups) {
+        ValueStream stream = {.context = context, .values = &group->values};
+        bool filling = context->code != CODE_HOST;
+        VEC_EACH (cursor, group->objects) {
+            Expr *expr = *cursor;
+            Value *object = expr->kind == EXPR_IMPLIED_DO ? analyse_implied_do(context, expr, true)
+                                                          : analyse_expr(context, expr);
+            mark_object(object);
+            filling = filling && object->kind != VALUE_UNKNOWN && fill_object(object, &stream);
+        }
+        const Value *extra = filling ? next_value(&stream) : NULL;
+        if (extra)
+            warning_at(extra->at, "the data statement has more values than variables");
+    }
 }
 
 void analyse_old_style_values(const Context *context, Symbol *symbol, const ExprList *values)

@@ -33,36 +33,20 @@ static void note_mention(Symbol *symbol, Stmt *stmt, Entity *entity)
         symbol->pending->initial = entity->initial;
 }
 
-static void apply_attribute(Symbol *symbol, const AttrSpec *attribute)
-{
-    if (attribute->kind == ATTR_INTENT)
-        symbol->intent = attribute->intent;
-    if (attribute->kind == ATTR_DIMENSION && attribute->values.count)
-        symbol->pending->shape = attribute->values;
-    if (attribute->kind == ATTR_BIND && attribute->values.count)
-        symbol->pending->bind_name = attribute->values.items[0];
-}
-
-static void settle_kind(Symbol *symbol, const TypeSpec *type)
-{
-    if (symbol->kind != SYMBOL_VARIABLE && symbol->kind != SYMBOL_COMPONENT)
-        return;
-    if (symbol_has(symbol, ATTR_PARAMETER))
-        symbol->kind = SYMBOL_CONSTANT;
-    else if (symbol_has(symbol, ATTR_INTRINSIC))
-        symbol->kind = SYMBOL_INTRINSIC;
-    else if (symbol_has(symbol, ATTR_EXTERNAL) || (type && type->kind == SPEC_PROCEDURE))
-        symbol->kind = SYMBOL_PROCEDURE;
-}
-
 void declare_entity(Symbol *symbol, Stmt *stmt, Entity *entity)
 {
     const Declaration *declaration = &stmt->declaration;
     if (!symbol->pending)
         return;
     symbol->attributes |= declaration->attributes.set;
-    VEC_EACH (attribute, declaration->attributes.list)
-        apply_attribute(symbol, attribute);
+    VEC_EACH (attribute, declaration->attributes.list) {
+        if (attribute->kind == ATTR_INTENT)
+            symbol->intent = attribute->intent;
+        if (attribute->kind == ATTR_DIMENSION && attribute->values.count)
+            symbol->pending->shape = attribute->values;
+        if (attribute->kind == ATTR_BIND && attribute->values.count)
+            symbol->pending->bind_name = attribute->values.items[0];
+    }
     if (declaration->type) {
         Location at = span_location(stmt, entity->name_span);
         const TypeSpec *earlier = symbol->pending->type;
@@ -73,7 +57,15 @@ void declare_entity(Symbol *symbol, Stmt *stmt, Entity *entity)
         symbol->at = at;
     }
     note_mention(symbol, stmt, entity);
-    settle_kind(symbol, declaration->type);
+    if (symbol->kind != SYMBOL_VARIABLE && symbol->kind != SYMBOL_COMPONENT)
+        return;
+    if (symbol_has(symbol, ATTR_PARAMETER))
+        symbol->kind = SYMBOL_CONSTANT;
+    else if (symbol_has(symbol, ATTR_INTRINSIC))
+        symbol->kind = SYMBOL_INTRINSIC;
+    else if (symbol_has(symbol, ATTR_EXTERNAL) ||
+             (declaration->type && declaration->type->kind == SPEC_PROCEDURE))
+        symbol->kind = SYMBOL_PROCEDURE;
 }
 
 static void declare_entities(Scope *scope, Stmt *stmt)

@@ -48,22 +48,6 @@ static void enter_procedure(Scope *scope, Symbol *symbol)
         declare_beside_generic(scope, symbol);
 }
 
-static void declare_entries(Scope *scope, Unit *unit)
-{
-    VEC_EACH (cursor, unit->body) {
-        Stmt *stmt = *cursor;
-        if (stmt->kind != STMT_ENTRY)
-            continue;
-        Symbol *entry =
-            symbol_new(SYMBOL_PROCEDURE, stmt->heading->name.name, stmt_location(stmt), scope);
-        entry->unit = unit;
-        entry->pending->stmt = stmt;
-        stmt->info = NEW(StmtInfo);
-        stmt->info->symbol = entry;
-        enter_procedure(scope, entry);
-    }
-}
-
 // An interface body may describe a dummy argument, or a name that has attributes already.
 static Symbol *symbol_for_procedure(Scope *scope, Unit *unit)
 {
@@ -86,13 +70,29 @@ Symbol *declare_procedure(Scope *scope, Unit *unit)
     symbol->runs = execution_space(unit, scope);
     unit->info = NEW(UnitInfo);
     unit->info->symbol = symbol;
-    declare_entries(scope, unit);
+    VEC_EACH (cursor, unit->body) {
+        Stmt *stmt = *cursor;
+        if (stmt->kind != STMT_ENTRY)
+            continue;
+        Symbol *entry =
+            symbol_new(SYMBOL_PROCEDURE, stmt->heading->name.name, stmt_location(stmt), scope);
+        entry->unit = unit;
+        entry->pending->stmt = stmt;
+        stmt->info = NEW(StmtInfo);
+        stmt->info->symbol = entry;
+        enter_procedure(scope, entry);
+    }
     return symbol;
 }
 
 // ---- Scopes ----
 
-static void declare_dummies(Scope *scope, const Stmt *stmt)
+static const char *result_name(const Heading *heading)
+{
+    return heading->result.name ? heading->result.name : heading->name.name;
+}
+
+static void declare_heading(Scope *scope, const Stmt *stmt, Symbol *procedure)
 {
     for (int i = 0; i < stmt->heading->dummies.count; i++) {
         Name name = stmt->heading->dummies.items[i];
@@ -102,16 +102,6 @@ static void declare_dummies(Scope *scope, const Stmt *stmt)
         dummy->is_dummy = true;
         dummy->index = i;
     }
-}
-
-static const char *result_name(const Heading *heading)
-{
-    return heading->result.name ? heading->result.name : heading->name.name;
-}
-
-static void declare_heading(Scope *scope, const Stmt *stmt, Symbol *procedure)
-{
-    declare_dummies(scope, stmt);
     if (scope->unit->kind == UNIT_FUNCTION) {
         Symbol *result = scope_declare(scope, result_name(stmt->heading), stmt_location(stmt));
         result->is_result = true;
@@ -177,22 +167,6 @@ static void inherit_heading(Scope *body, Symbol *interface)
     procedure->result = inherit_symbol(body, interface->result);
     VEC_EACH (symbol, body->symbols)
         rebind_bounds(body, *symbol);
-}
-
-static void open_procedure(Scope *scope, Unit *unit)
-{
-    Symbol *procedure = scope->procedure = unit->info->symbol;
-    if (unit->kind != UNIT_MODULE_PROCEDURE)
-        declare_heading(scope, unit->first, procedure);
-    else if (procedure->interface)
-        inherit_heading(scope, complete(procedure->interface));
-    VEC_EACH (stmt, unit->body)
-        if ((*stmt)->kind == STMT_ENTRY)
-            declare_heading(scope, *stmt, (*stmt)->info->symbol);
-    scope->is_device_code = procedure->runs != RUNS_ON_HOST;
-    scope->saves_all = scope->names->analysis->options->save_locals && !scope->is_device_code &&
-                       !symbol_has(procedure, ATTR_RECURSIVE);
-    scope->names->code = scope->is_device_code ? CODE_DEVICE : CODE_HOST;
 }
 
 static bool is_separate_body(const Unit *unit)
@@ -265,8 +239,20 @@ Scope *unit_scope(Unit *unit, Scope *parent)
     Scope *scope = unit->info->scope = scope_new(scope_kind(unit), parent);
     scope->name = unit->name;
     scope->unit = unit;
-    if (scope->kind == SCOPE_PROCEDURE)
-        open_procedure(scope, unit);
+    if (scope->kind == SCOPE_PROCEDURE) {
+        Symbol *procedure = scope->procedure = unit->info->symbol;
+        if (unit->kind != UNIT_MODULE_PROCEDURE)
+            declare_heading(scope, unit->first, procedure);
+        else if (procedure->interface)
+            inherit_heading(scope, complete(procedure->interface));
+        VEC_EACH (stmt, unit->body)
+            if ((*stmt)->kind == STMT_ENTRY)
+                declare_heading(scope, *stmt, (*stmt)->info->symbol);
+        scope->is_device_code = procedure->runs != RUNS_ON_HOST;
+        scope->saves_all = scope->names->analysis->options->save_locals && !scope->is_device_code &&
+                           !symbol_has(procedure, ATTR_RECURSIVE);
+        scope->names->code = scope->is_device_code ? CODE_DEVICE : CODE_HOST;
+    }
     if (unit->kind == UNIT_SUBMODULE)
         open_submodule(scope, unit);
     VEC_EACH (stmt, unit->body)
@@ -296,22 +282,6 @@ void adopt_interface(Symbol *procedure, Symbol *interface)
     procedure->type = interface->type;
 }
 
-static void read_heading(Symbol *procedure, Scope *scope, const Heading *heading)
-{
-    procedure->has_interface = true;
-    procedure->is_function = scope->unit->kind == UNIT_FUNCTION;
-    procedure->is_subroutine = !procedure->is_function;
-    procedure->type = type_make(TYPE_NONE, 0);
-    VEC_EACH (name, heading->dummies)
-        VEC_PUSH(procedure->dummies, scope_own(scope, name->name));
-    if (procedure->is_function)
-        procedure->result = scope_own(scope, result_name(heading));
-    VEC_EACH (dummy, procedure->dummies)
-        complete(*dummy);
-    if (procedure->result)
-        procedure->type = complete(procedure->result)->type;
-}
-
 // A summary has the bodies of device procedures only.
 static bool has_body(const Symbol *procedure)
 {
@@ -326,8 +296,20 @@ void complete_procedure(Symbol *procedure, const Pending *pending)
     Unit *unit = procedure->unit;
     Scope *scope = unit_scope(unit, procedure->scope);
     const Heading *heading = pending->stmt ? pending->stmt->heading : unit->heading;
-    if (unit->kind != UNIT_MODULE_PROCEDURE)
-        read_heading(procedure, scope, heading);
+    if (unit->kind != UNIT_MODULE_PROCEDURE) {
+        procedure->has_interface = true;
+        procedure->is_function = scope->unit->kind == UNIT_FUNCTION;
+        procedure->is_subroutine = !procedure->is_function;
+        procedure->type = type_make(TYPE_NONE, 0);
+        VEC_EACH (name, heading->dummies)
+            VEC_PUSH(procedure->dummies, scope_own(scope, name->name));
+        if (procedure->is_function)
+            procedure->result = scope_own(scope, result_name(heading));
+        VEC_EACH (dummy, procedure->dummies)
+            complete(*dummy);
+        if (procedure->result)
+            procedure->type = complete(procedure->result)->type;
+    }
     if (has_body(procedure))
         procedure->definition = procedure;
     Context context = scope_context(scope);

@@ -137,22 +137,6 @@ static bool same_definition(const DerivedType *left, const DerivedType *right)
     return same;
 }
 
-static void find_canonical(DerivedType *type)
-{
-    typedef VEC(DerivedType *) TypeList;
-    Analysis *analysis = type->scope->names->analysis;
-    TypeList *namesakes = table_get(analysis->shared_types, type->name);
-    if (!namesakes) {
-        namesakes = NEW(TypeList);
-        table_put(&analysis->shared_types, type->name, namesakes);
-    }
-    VEC_EACH (other, *namesakes)
-        if (same_definition(*other, type))
-            type->canonical = *other;
-    if (type->canonical == type)
-        VEC_PUSH(*namesakes, type);
-}
-
 // Bindings wait until they are called: their procedures need the type itself.
 void complete_type(Symbol *symbol)
 {
@@ -165,8 +149,20 @@ void complete_type(Symbol *symbol)
         declare_members(type, *stmt);
     VEC_EACH (component, type->components)
         complete(*component);
-    if (type->is_sequence || (type->attributes & ATTR_BIT(ATTR_BIND)))
-        find_canonical(type);
+    if (type->is_sequence || (type->attributes & ATTR_BIT(ATTR_BIND))) {
+        typedef VEC(DerivedType *) TypeList;
+        Analysis *analysis = type->scope->names->analysis;
+        TypeList *namesakes = table_get(analysis->shared_types, type->name);
+        if (!namesakes) {
+            namesakes = NEW(TypeList);
+            table_put(&analysis->shared_types, type->name, namesakes);
+        }
+        VEC_EACH (other, *namesakes)
+            if (same_definition(*other, type))
+                type->canonical = *other;
+        if (type->canonical == type)
+            VEC_PUSH(*namesakes, type);
+    }
 }
 
 static Symbol *as_type(Symbol *symbol)
