@@ -1,5 +1,6 @@
 // The guard. A protection key opens device memory to one thread, at almost no cost. Without one,
-// mprotect opens it to all threads for as long as any needs it.
+// mprotect opens it to all threads for as long as any needs it. That costs time for every page, so
+// once it has had its share of the run, the memory stays open between some launches.
 #include "cpu/guard.h"
 
 #include "cpu/faults.h"
@@ -8,13 +9,25 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <time.h>
 
 static bool guarded;
 static int key = -1;
 static _Thread_local int times_open;
 
-static int threads_open; // without a key
+// Without a key.
+static const double FREE_SECONDS = 0.02, SHARE_OF_RUN = 0.2;
+static int threads_open;
+static bool is_open;
+static double start_time, seconds_spent;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static double seconds_of(clockid_t clock)
+{
+    struct timespec time;
+    clock_gettime(clock, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
 
 static void read_environment(void)
 {
@@ -22,6 +35,7 @@ static void read_environment(void)
     guarded = setting && *setting && strcmp(setting, "0") != 0;
     if (guarded && strcmp(setting, "mprotect") != 0)
         key = pkey_alloc(0, PKEY_DISABLE_ACCESS);
+    start_time = seconds_of(CLOCK_MONOTONIC_COARSE);
 }
 
 int cufc_cpu_guarded(void)
@@ -38,7 +52,7 @@ static size_t mapped_bytes(const cufc_cpu_region *region)
 
 static int protection(void)
 {
-    return key >= 0 || threads_open > 0 ? PROT_READ | PROT_WRITE : PROT_NONE;
+    return key >= 0 || is_open ? PROT_READ | PROT_WRITE : PROT_NONE;
 }
 
 static cudaError_t map(cufc_cpu_region *region)
@@ -76,6 +90,12 @@ static void protect(const cufc_cpu_region *region, void *unused)
         mprotect(region->block, mapped_bytes(region), protection());
 }
 
+static bool can_afford_to_close(void)
+{
+    double elapsed = seconds_of(CLOCK_MONOTONIC_COARSE) - start_time;
+    return seconds_spent < FREE_SECONDS + SHARE_OF_RUN * elapsed;
+}
+
 static void change_access(int change)
 {
     if (!cufc_cpu_guarded())
@@ -86,10 +106,13 @@ static void change_access(int change)
         return;
     }
     pthread_mutex_lock(&lock);
-    int before = protection();
     threads_open += change;
-    if (protection() != before)
+    if (is_open ? threads_open == 0 && can_afford_to_close() : threads_open > 0) {
+        is_open = !is_open;
+        seconds_spent -= seconds_of(CLOCK_THREAD_CPUTIME_ID);
         cufc_cpu_visit_regions(protect, NULL);
+        seconds_spent += seconds_of(CLOCK_THREAD_CPUTIME_ID);
+    }
     pthread_mutex_unlock(&lock);
 }
 
