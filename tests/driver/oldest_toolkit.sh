@@ -1,4 +1,5 @@
-# The device headers compile with CUDA 12.0, whose C++ front end differs from later ones.
+# The device headers compile with CUDA 12.0, whose C++ front end differs from later ones,
+# and for its oldest cards.
 # OLDEST_CUDA names that toolkit.
 # shellcheck source=tests/driver/support/common.sh
 source "$CUFC_SOURCE/tests/driver/support/common.sh"
@@ -6,6 +7,6 @@ source "$CUFC_SOURCE/tests/driver/support/common.sh"
 [[ -x ${OLDEST_CUDA:-}/bin/nvcc ]] || skip "OLDEST_CUDA names no toolkit"
 has_cuda || skip "this cufc has no CUDA back end"
 for program in scratch/arithmetic.cuf loops/scalars.cuf builtins/groups.cuf; do
-    CUFC_NVCC=$OLDEST_CUDA/bin/nvcc "$CUFC" --backend=cuda -gpu=cc70 -c \
+    CUFC_NVCC=$OLDEST_CUDA/bin/nvcc "$CUFC" --backend=cuda -gpu=cc50,cc70 -c \
         "$CUFC_SOURCE/tests/programs/$program"
 done

@@ -24,11 +24,17 @@
 #define CUFC_ON_GPU 1
 #define CUFC_INLINE __device__ __forceinline__
 #define CUFC_KERNEL __global__ void
-#define CUFC_ARGUMENTS(Type) const __grid_constant__ Type
 #define CUFC_ENTRY(kernel, Type, needs_fibers) ((const void *)(kernel))
 
 #ifndef __CUDACC_RTC__
 #include <stdio.h>
+#endif
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#include "platform_before_volta.cuh"
+#define CUFC_ARGUMENTS(Type) const Type
+#else
+#define CUFC_ARGUMENTS(Type) const __grid_constant__ Type
 #endif
 
 namespace cufc

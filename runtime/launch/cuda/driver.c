@@ -9,9 +9,9 @@
 #include <dlfcn.h>
 
 #define DRIVER_FUNCTIONS(each)                                                                     \
-    each(LibraryLoadData) each(LibraryGetKernel) each(MemGetAddressRange_v2)                       \
-        each(MemAddressReserve) each(MemCreate) each(MemMap) each(MemSetAccess) each(MemRelease)   \
-            each(MemUnmap)
+    each(LibraryLoadData) each(LibraryGetKernel) each(KernelGetFunction)                           \
+        each(MemGetAddressRange_v2) each(MemAddressReserve) each(MemCreate) each(MemMap)           \
+            each(MemSetAccess) each(MemRelease) each(MemUnmap)
 
 static struct {
 #define DECLARE(name) __typeof__(cu##name) *name; // NOLINT(bugprone-macro-parentheses): a member
@@ -36,11 +36,13 @@ const void *cufc_load_kernel(const void *cubin, const char *name)
 {
     CUlibrary library = NULL;
     CUkernel kernel = NULL;
+    CUfunction function = NULL;
     if (!has_driver() ||
         driver.LibraryLoadData(&library, cubin, NULL, NULL, 0, NULL, NULL, 0) != CUDA_SUCCESS ||
-        driver.LibraryGetKernel(&kernel, library, name) != CUDA_SUCCESS)
+        driver.LibraryGetKernel(&kernel, library, name) != CUDA_SUCCESS ||
+        driver.KernelGetFunction(&function, kernel) != CUDA_SUCCESS)
         return NULL;
-    return kernel;
+    return function;
 }
 
 int64_t cufc_reach(const void *address)
