@@ -50,6 +50,8 @@ cufc_section cufc_section_of(const cufc_descriptor *operand)
 cufc_section cufc_section_of_object(const cufc_polymorphic *object)
 {
     cufc_section section = {.base = object->data.base, .element.type = object->data.type};
+    if (section.base && section.element.type == CUFC_UNTYPED && object->dynamic_type->hash == 0)
+        section.element.type = CUFC_C_POINTER; // the one type without a hash
     if (section.base)
         section.element.bytes = object->dynamic_type->bytes * (object->length ? object->length : 1);
     append_dimensions(&section, &object->data, (int64_t)section.element.bytes);
