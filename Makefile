@@ -26,6 +26,7 @@ clean:
 
 help:
 	@echo 'make                 the translator and the runtime for: $(BACKENDS)'
+	@echo 'make V=1             the same, and show each command'
 	@echo 'make translator      only $(CUFC)'
 	@echo 'make FOLDER          only the objects of one folder of the translator'
 	@echo 'make runtime-cpu     the translator and the CPU runtime (also runtime-cuda)'

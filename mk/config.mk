@@ -25,6 +25,10 @@ CUDA_INCLUDE := $(patsubst %/,%,$(dir $(realpath $(firstword \
     $(wildcard $(if $(NVCC),$(CUDA_ROOT)/include/cuda_runtime.h /usr/include/cuda_runtime.h))))))
 BACKENDS ?= cpu $(if $(NVCC),cuda)
 
+# $(call step,ACTION,FILE) starts a command, and stands for it on the screen unless V=1 or -s is given.
+IS_SILENT := $(findstring s,$(firstword -$(MAKEFLAGS)))
+step = $(if $(filter 1,$(V))$(IS_SILENT),,@printf '  %-7s %s\n' $1 '$2';)
+
 # $(call find,FOLDERS,PATTERNS): the matching files at any depth, sorted.
 find = $(sort $(foreach entry,$(wildcard $(1:=/*)), \
                 $(filter $(subst *,%,$2),$(entry)) $(call find,$(entry),$2)))

@@ -18,17 +18,18 @@ STAND_INS := $(patsubst runtime/cpu/%,$(LIB)/%,$(call find,runtime/cpu/include,*
 else
 RUNTIME_FLAGS += -DCUFC_BACKEND_CUDA $(addprefix -isystem ,$(filter-out /usr/include,$(CUDA_INCLUDE)))
 # Machine code for each generation that this toolkit knows, and PTX for later ones.
-ARCHITECTURES ?= $(filter 70 75 80 90 100 120,$(subst sm_,,$(shell $(NVCC) --list-gpu-code)))
+ARCHITECTURES ?= $(filter %0 75,$(shell $(NVCC) --list-gpu-code | cut -c 4- | sort -n))
 GENCODE = $(foreach cc,$(ARCHITECTURES),-gencode arch=compute_$(cc),code=sm_$(cc)) \
           $(foreach cc,$(lastword $(ARCHITECTURES)),-gencode arch=compute_$(cc),code=compute_$(cc))
-COMPILE_CU = $(NVCC) -std=c++17 -O3 -Xcompiler -fPIC,-Wall -Wno-deprecated-gpu-targets $(GENCODE)
+COMPILE_CU = $(NVCC) $(addprefix -ccbin ,$(CUFC_CXX)) -std=c++17 -O3 \
+             -Xcompiler -fPIC,-Wall -Wno-deprecated-gpu-targets $(GENCODE)
 endif
 
 .PHONY: library native
 library: $(LIB)/libcufc.a $(STAND_INS)
+	@: # or make would say that there was nothing to do
 
-# These may remove sources, or give some objects flags of their own.
--include mk/libraries.mk mk/mpi.mk
+include mk/libraries.mk
 
 NATIVE_OBJECTS := $(NATIVE_SOURCES:runtime/%=$(OBJ)/%.o)
 FORTRAN_OBJECTS := $(patsubst %,$(OBJ)/%.o,$(basename $(FORTRAN_SOURCES)))
@@ -38,21 +39,22 @@ native: $(NATIVE_OBJECTS) $(STAND_INS)
 
 $(LIB)/libcufc.a: $(NATIVE_OBJECTS) $(FORTRAN_OBJECTS)
 	@mkdir -p $(@D) && rm -f $@
-	$(AR) qcsD $@ $^
+	$(call step,ar,$@) $(AR) qcsD $@ $^
 
 $(LIB)/include/%: runtime/cpu/include/%
 	@install -D -m 644 $< $@
 
 $(OBJ)/%.c.o: runtime/%.c
 	@mkdir -p $(@D)
-	$(CC) -std=c11 -fPIC $(WARNINGS) $(CFLAGS) $(RUNTIME_FLAGS) -MMD -MP -c $< -o $@
+	$(call step,cc,$< ($(BACKEND))) $(CC) -std=c11 -fPIC $(WARNINGS) $(CFLAGS) $(RUNTIME_FLAGS) -MMD -MP -c $< -o $@
 
 $(OBJ)/%.cpp.o: runtime/%.cpp
 	@mkdir -p $(@D)
-	$(CXX) -std=c++17 -fPIC $(WARNINGS) $(CXXFLAGS) $(RUNTIME_FLAGS) -MMD -MP -c $< -o $@
+	$(call step,c++,$< ($(BACKEND))) $(CXX) -std=c++17 -fPIC $(WARNINGS) $(CXXFLAGS) $(RUNTIME_FLAGS) -MMD -MP -c $< -o $@
 
 $(OBJ)/%.cu.o: runtime/%.cu
 	@mkdir -p $(@D)
+	$(call step,$(if $(filter cpu,$(BACKEND)),c++,nvcc),$< ($(BACKEND))) \
 	$(COMPILE_CU) $(RUNTIME_FLAGS) -MMD -MP -c $< -o $@
 
 # The launch code embeds the device headers, for kernels that it compiles at run time.
@@ -70,6 +72,7 @@ OWN_CUFC := $(CUFC) --backend=$(BACKEND) --runtime -Iruntime -I$(BUILD)/gen -mod
 $(foreach source,$(FORTRAN_SOURCES),$(eval $(OBJ)/$(basename $(source)).o: $(source)))
 $(FORTRAN_OBJECTS): $(if $(KEEP_MODULES),,$(CUFC)) | $(STAND_INS)
 	@mkdir -p $(@D)
+	$(call step,cufc,$(filter $(FORTRAN_SOURCES),$^) ($(BACKEND))) \
 	$(OWN_CUFC) -O2 -fPIC $(ARCHITECTURES:%=-gpu=cc%) -MMD -MP -c $(filter $(FORTRAN_SOURCES),$^) -o $@
 
 $(OBJ)/modules.d: $(FORTRAN_SOURCES) | $(GENERATED_SOURCES)

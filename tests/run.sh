@@ -210,6 +210,7 @@ words=("$@")
 
 CUFC=${CUFC:-$here/../build/bin/cufc}
 [[ $CUFC == */* ]] && CUFC=$(realpath -m "$CUFC")
+unset MAKEFLAGS MFLAGS MAKELEVEL # the tests' own builds are no part of `make test`
 export CUFC CUFC_GUARD=1 CUFC_TEST_VERIFY=1 CUFC_SOURCE=${here%/*} OMP_WAIT_POLICY=passive
 [[ $mode == pack ]] && export CUFC_FLAGS="--cudart=shared ${CUFC_FLAGS:-}"
 [[ $mode == packed ]] && export LD_LIBRARY_PATH=$here/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
