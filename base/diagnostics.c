@@ -18,6 +18,7 @@ static const Severity ERROR = {"error", "\033[1;31m"}, WARNING = {"warning", "\0
 
 static DiagnosticOptions options;
 static int errors;
+static const char *subject;
 
 static void append_heading(GString *out, Location at, Severity severity, const char *cause)
 {
@@ -25,7 +26,7 @@ static void append_heading(GString *out, Location at, Severity severity, const c
     if (at.file)
         g_string_append_printf(out, "%s:%d:%d: ", at.file, at.line, MAX(at.column, 1));
     else
-        g_string_append(out, "cufc: ");
+        g_string_append_printf(out, "%s: ", subject ? subject : "cufc");
     g_string_append_printf(out, "%s%s:%s %s\n", colour ? severity.colour : "", severity.name,
                            colour ? "\033[0m" : "", cause);
 }
@@ -87,11 +88,12 @@ static void report(Location at, const Severity *severity, const char *format, va
     g_string_free(out, TRUE);
 }
 
-#define REPORT(at, severity, format)                                                               \
+// For a function whose last named parameter is `format`.
+#define REPORT(at, severity, pattern)                                                              \
     do {                                                                                           \
         va_list arguments;                                                                         \
         va_start(arguments, format);                                                               \
-        report(at, severity, format, arguments);                                                   \
+        report(at, severity, pattern, arguments);                                                  \
         va_end(arguments);                                                                         \
     } while (0)
 
@@ -102,6 +104,17 @@ void error_at(Location at, const char *format, ...)
 }
 
 void warning_at(Location at, const char *format, ...)
+{
+    if (options.no_warnings)
+        return;
+    errors += options.warnings_are_errors;
+    if (options.warnings_are_errors)
+        REPORT(at, &ERROR, text_format("%s [-Werror]", format));
+    else
+        REPORT(at, &WARNING, format);
+}
+
+void mild_warning_at(Location at, const char *format, ...)
 {
     if (!options.no_warnings)
         REPORT(at, &WARNING, format);
@@ -121,6 +134,11 @@ void info_at(Location at, const char *format, ...)
 int error_count(void)
 {
     return errors;
+}
+
+void diagnostics_set_subject(const char *path)
+{
+    subject = path;
 }
 
 void diagnostics_configure(DiagnosticOptions chosen)

@@ -25,16 +25,23 @@ void error_at(Location at, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void warning_at(Location at, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void note_at(Location at, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+// A warning that -Werror leaves as it is: one about a flag, or one that a compiler has judged.
+void mild_warning_at(Location at, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 // One line that says what a construct became; printed only under -Minfo.
 void info_at(Location at, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 int error_count(void);
 
 typedef struct {
-    bool info;        // -Minfo
-    bool no_warnings; // -w
-    bool silent;      // count errors but print nothing
+    bool info;                // -Minfo
+    bool no_warnings;         // -w
+    bool warnings_are_errors; // -Werror
+    bool silent;              // count errors but print nothing
 } DiagnosticOptions;
+
+// Names the file that messages without a location are about. NULL is the command as a whole.
+void diagnostics_set_subject(const char *path);
 
 // Also sets the error count back to zero.
 void diagnostics_configure(DiagnosticOptions options);

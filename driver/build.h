@@ -8,7 +8,6 @@
 typedef struct {
     const Options *options;
     const Toolchain *tools;
-    StringList architectures; // those of -gpu that can be built; see build_architectures
 } Build;
 
 typedef struct {
@@ -27,6 +26,7 @@ typedef struct {
     StringList prerequisites; // included files and modules
     LinkageList linkages;
     StringList renames;      // of symbols, as "old=new"
+    StringList inlined;      // see inlined_versions()
     VEC(SideFile) summaries; // to be written once the file has compiled
 } Translation;
 

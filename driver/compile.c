@@ -6,7 +6,9 @@
 #include "base/text.h"
 #include "driver/c_source.h"
 #include "driver/depend.h"
+#include "driver/flags/architectures.h"
 #include "driver/fortran_source.h"
+#include "driver/link/inlined.h"
 #include "driver/link/object.h"
 #include "driver/module_files.h"
 #include "driver/tools/commands.h"
@@ -94,31 +96,58 @@ static Job start_device_job(const Build *build, const Translation *translation)
         return (Job){0};
     if (build->options->keep_device_files)
         file_write(named_after(translation->input, ".gpu"), translation->device_text);
+    const char *text =
+        text_format("%s%s", translation->device_text, inlined_references(translation));
     return start_job(kernel_command(build, translation->needs_device_link),
-                     saved(translation->device_text, translation->input, ".cu"), NULL);
+                     saved(text, translation->input, ".device.cu"), NULL);
+}
+
+// Says what will not be as the flags ask, if this source has anything that they bear on.
+static void warn_about_flags(const Build *build, const Translation *translation)
+{
+    const Options *options = build->options;
+    VEC_EACH (flag, options->unknown_flags)
+        mild_warning_at((Location){0}, "unknown flag '%s'", *flag);
+    if (options->openmp_on_gpu && translation->host_text &&
+        g_regex_match_simple("^\\s*([!c*]\\$|#pragma\\s+)omp\\s+target", translation->host_text,
+                             G_REGEX_CASELESS | G_REGEX_MULTILINE | G_REGEX_RAW, 0))
+        mild_warning_at((Location){0}, "'-mp=gpu': OpenMP target regions will run on the host");
+    if (options->syntax_only ||
+        !(translation->device_text || translation->input->kind == INPUT_CUDA_C))
+        return;
+    if (build->tools->on_gpu)
+        architectures_warn(build);
+    else if (build->tools->fallback && !options->no_warnings)
+        note_at((Location){0}, "using the CPU back end: %s", build->tools->fallback);
 }
 
 // When host code is wrong the device compiler is not awaited: it ends with the workspace.
 static void make_object(const Build *build, const Translation *translation, const Task *task,
                         ModulesReady *modules_ready)
 {
+    const Options *options = build->options;
+    warn_about_flags(build, translation);
     Job device = start_device_job(build, translation);
     Job host = start_host_job(build, translation, task->target);
-    if (error_count() || !compiler_wait(host.process))
+    if (error_count() || !compiler_wait(host.process, host.modules ? options : NULL))
         return;
-    summaries_write(translation);
-    if (host.modules)
-        modules_publish(host.modules, translation, build->options);
-    if (build->options->syntax_only || error_count())
-        return;
-    if (modules_ready)
+    // The modules appear last, unless the command's next source is waiting for them.
+    StringList published = {0};
+    if (host.modules && modules_ready)
+        published = modules_publish(host.modules, translation, options);
+    if (modules_ready && !error_count())
         modules_ready();
-    if (!object_adapt(build, translation, host.object) ||
-        (device.object && !compiler_wait(device.process)))
-        return;
-    const char *finished = object_join(build, host.object, device.object);
-    if (!error_count())
+    const char *finished = NULL;
+    if (!options->syntax_only && object_adapt(build, translation, host.object) &&
+        (!device.object || compiler_wait(device.process, NULL)))
+        finished = object_join(build, host.object, device.object);
+    if (host.modules && !modules_ready && !error_count())
+        published = modules_publish(host.modules, translation, options);
+    if (finished && !error_count())
         file_publish(finished, task->object);
+    if (error_count())
+        VEC_EACH (path, published)
+            file_discard(*path);
 }
 
 static void emit(const Translation *translation, const char *folder)
@@ -149,15 +178,15 @@ static void write_dependencies(const Options *options, const Translation *transl
 bool compile_source(const Build *build, const Task *task, ModulesReady *modules_ready)
 {
     const Options *options = build->options;
+    diagnostics_set_subject(task->input->path);
     const Translation *translation = translate(build, task->input);
-    if (!translation)
-        return false;
-    if (options->emit_folder)
-        emit(translation, options->emit_folder);
-    else if (!options->dependencies_only)
-        make_object(build, translation, task, modules_ready);
-    if (!error_count() && (options->write_dependencies || options->dependencies_only))
+    if (translation && (options->write_dependencies || options->dependencies_only))
         write_dependencies(options, translation, task->target);
+    if (!error_count() && options->emit_folder)
+        emit(translation, options->emit_folder);
+    else if (!error_count() && !options->dependencies_only)
+        make_object(build, translation, task, modules_ready);
+    diagnostics_set_subject(NULL);
     return !error_count();
 }
 

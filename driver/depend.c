@@ -69,18 +69,13 @@ StringList fortran_prerequisites(const Program *program, StringList folders)
     StringList paths = {0};
     words_add_all(&paths, program->tree->source->included);
     folders.count--;
-    VEC_EACH (name, program->modules_used) {
-        if (defines_module(program, *name))
-            continue;
-        add_first_found(&paths, folders, text_format("%s.mod", *name));
-        add_first_found(&paths, folders, text_format("%s.cufmod", *name));
-    }
+    VEC_EACH (name, program->modules_used)
+        if (!defines_module(program, *name))
+            add_first_found(&paths, folders, text_format("%s.mod", *name));
     VEC_EACH (unit, program->tree->units) {
         const char *parent = (*unit)->kind == UNIT_SUBMODULE ? submodule_parent(*unit) : NULL;
-        if (!parent || defines_module(program, parent))
-            continue;
-        add_first_found(&paths, folders, text_format("%s.smod", parent));
-        add_first_found(&paths, folders, text_format("%s.cufmod", parent));
+        if (parent && !defines_module(program, parent))
+            add_first_found(&paths, folders, text_format("%s.smod", parent));
     }
     return paths;
 }

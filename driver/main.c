@@ -5,7 +5,6 @@
 #include "driver/compile.h"
 #include "driver/depend.h"
 #include "driver/faults.h"
-#include "driver/flags/architectures.h"
 #include "driver/flags/identity.h"
 #include "driver/link/libraries.h"
 #include "driver/schedule.h"
@@ -122,18 +121,15 @@ static int check_inputs(const Options *options)
         else if (g_file_test(input->path, G_FILE_TEST_IS_DIR))
             error_at((Location){0}, "'%s' is a folder", input->path);
         else if (input->kind == INPUT_LINKER && !options_ask_to_link(options))
-            warning_at((Location){0}, "'%s' is not used, since nothing is linked", input->path);
+            mild_warning_at((Location){0}, "'%s' is not used, since nothing is linked",
+                            input->path);
     }
     return files;
 }
 
-static bool compile_inputs(Build *build)
+static bool compile_inputs(const Build *build)
 {
     const Options *options = build->options;
-    const Toolchain *tools = build->tools;
-    bool makes_code = !options->emit_folder && !options->syntax_only && !options->dependencies_only;
-    if (tools->fallback && makes_code && !options->no_warnings)
-        note_at((Location){0}, "using the CPU back end: %s", tools->fallback);
     if (options->emit_folder)
         folder_make(options->emit_folder);
     if (options->module_folder)
@@ -141,13 +137,11 @@ static bool compile_inputs(Build *build)
     return !error_count() && build_inputs(build);
 }
 
-static bool use_inputs(Build *build)
+static bool use_inputs(const Build *build)
 {
     const Options *options = build->options;
     if (!check_inputs(options))
         error_at((Location){0}, "no input files");
-    if (!options->scan && !options->preprocess_only)
-        build->architectures = architectures_requested(options, build->tools);
     if (error_count())
         return false;
     if (options->scan)
@@ -194,7 +188,9 @@ int main(int count G_GNUC_UNUSED, char **arguments)
     bool succeeded = false;
     if (!error_count()) {
         diagnostics_configure(
-            (DiagnosticOptions){.info = options->info, .no_warnings = options->no_warnings});
+            (DiagnosticOptions){.info = options->info,
+                                .no_warnings = options->no_warnings,
+                                .warnings_are_errors = options->warnings_are_errors});
         process_set_verbose(options->verbose);
         succeeded = run(options);
     }

@@ -1,4 +1,5 @@
-// Module files and summaries. One that has not changed keeps its time, so make spares its users.
+// Module files and summaries. A module file keeps its bytes and its time while the module's meaning
+// is the same, so that builds spare its users. The summary beside it has the current line numbers.
 #ifndef CUFC_DRIVER_MODULE_FILES_H
 #define CUFC_DRIVER_MODULE_FILES_H
 
@@ -6,7 +7,9 @@
 
 void summaries_write(const Translation *translation);
 
-// Moves what gfortran wrote in the folder `from`.
-void modules_publish(const char *from, const Translation *translation, const Options *options);
+// Writes the summaries, and moves what gfortran wrote in the folder `from`. Returns the paths of
+// the module files that are new or changed.
+StringList modules_publish(const char *from, const Translation *translation,
+                           const Options *options);
 
 #endif

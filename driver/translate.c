@@ -21,6 +21,7 @@
 #include "parser/directives/implied.h"
 #include "parser/fortran/parse.h"
 #include "sema/directives/openacc.h"
+#include "sema/fortran/modules/versions.h"
 #include "sema/fortran/sema.h"
 
 #include <string.h>
@@ -94,6 +95,7 @@ static void describe_program(Translation *result, const Program *program, const 
 {
     result->uses_cuda = program->uses_cuda;
     result->modules_used = program->modules_used;
+    result->inlined = inlined_versions(program);
     result->host_suffix = program->tree->source->fixed_form ? ".f" : ".f90";
     result->prerequisites = fortran_prerequisites(program, module_folders(build, result->input));
     VEC_EACH (summary, program->summaries)

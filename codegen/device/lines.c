@@ -48,8 +48,10 @@ void cuda_locate(Printer *printer, Location at)
     if (!at.file || at.line < 1)
         return;
     printer->at = at;
+    // nvcc copies the name into PTX without escapes, so these characters would end it there.
     if (!text_equal(at.file, printer->next_line.file))
-        cuda_directive(printer, "#line %d %s", at.line, cuda_string(at.file));
+        cuda_directive(printer, "#line %d %s", at.line,
+                       cuda_string(g_strdelimit(text_format("%s", at.file), "\"\\\n", '_')));
     else if (at.line != printer->next_line.line)
         cuda_directive(printer, "#line %d", at.line);
     printer->next_line = at;

@@ -8,8 +8,8 @@
 
 #include <stdlib.h>
 
-// Kernels take their arguments as __grid_constant__, which Volta introduced.
-enum { OLDEST_USABLE = 70 };
+// A makefile that names no later architecture is more likely to be old than its machine is.
+enum { VOLTA = 70 };
 
 // Every CUDA 12 and 13 toolkit builds these, and later cards compile the PTX of the last.
 static const char PORTABLE[] = "75 80 90";
@@ -45,83 +45,67 @@ static StringList local_architectures(void)
 
 static StringList known_architectures(const Toolchain *tools)
 {
-    const char *answer = process_query(WORDS(tools->nvcc, "--list-gpu-code"));
-    StringList all = words_split(answer ? answer : PORTABLE, "sm_ \n"), usable = {0};
-    VEC_EACH (each, all)
-        if (number_of(*each) >= OLDEST_USABLE)
-            words_add(&usable, *each);
-    return usable;
+    static StringList known;
+    if (!known.count) {
+        const char *answer = process_query(WORDS(tools->nvcc, "--list-gpu-code"));
+        known = words_split(answer && *answer ? answer : PORTABLE, "sm_ \n");
+        qsort(known.items, (size_t)known.count, sizeof *known.items, compare_architectures);
+    }
+    return known;
 }
 
-static void add_known(StringList *chosen, StringList wanted, StringList known)
+int oldest_architecture(const Toolchain *tools)
+{
+    return number_of(known_architectures(tools).items[0]);
+}
+
+static void add_known(StringList *chosen, StringList wanted, const Toolchain *tools)
 {
     VEC_EACH (each, wanted)
-        if (words_contain(known, *each))
+        if (words_contain(known_architectures(tools), *each))
             words_add_once(chosen, *each);
 }
 
-static void warn_about_architecture(const char *name)
+static bool is_retired(const char *name, const Toolchain *tools)
 {
-    warning_at((Location){0}, "the architecture 'cc%s' is retired, and is left out", name);
+    return g_ascii_isdigit(*name) && number_of(name) < number_of(PORTABLE) &&
+           !words_contain(known_architectures(tools), name);
 }
 
-static void add_requested(StringList *chosen, const char *name, StringList known)
+void architectures_warn(const Build *build)
 {
-    if (text_equal(name, "all"))
-        add_known(chosen, words_split(GENERATIONS, " "), known);
-    else if (text_equal(name, "native"))
-        add_known(chosen, local_architectures(), known);
-    else if (words_contain(known, name))
-        words_add_once(chosen, name);
-    else if (number_of(name) < number_of(PORTABLE))
-        warn_about_architecture(name);
-    else
-        error_at((Location){0}, "this CUDA toolkit has no architecture 'cc%s'; it has %s", name,
-                 words_join(known, ", "));
-}
-
-static void check_toolkit_version(const char *wanted, const Toolchain *tools)
-{
-    const char *found = toolkit_version(tools);
+    const char *wanted = build->options->toolkit_version;
+    const char *found = wanted ? toolkit_version(build->tools) : NULL;
     if (found && !text_equal(found, wanted))
-        warning_at((Location){0}, "'cuda%s' is ignored: CUDA %s is used (see CUDA_HOME)", wanted,
-                   found);
-}
-
-// Without a toolkit to ask, only what no usable toolkit has is known to be retired.
-static void warn_about_retired(const Options *options)
-{
-    enum { OLDEST_TOOLKIT = 12 };
-    if (options->toolkit_version && number_of(options->toolkit_version) < OLDEST_TOOLKIT)
-        warning_at((Location){0}, "'cuda%s' is ignored: it is retired", options->toolkit_version);
-    VEC_EACH (name, options->architectures)
-        if (g_ascii_isdigit(**name) && number_of(*name) < OLDEST_USABLE)
-            warn_about_architecture(*name);
-}
-
-StringList architectures_requested(const Options *options, const Toolchain *tools)
-{
-    StringList chosen = {0};
-    if (!tools->on_gpu || !tools->nvcc) {
-        warn_about_retired(options);
-        return chosen;
-    }
-    if (options->toolkit_version)
-        check_toolkit_version(options->toolkit_version, tools);
-    StringList known = options->architectures.count ? known_architectures(tools) : chosen;
-    VEC_EACH (name, options->architectures)
-        add_requested(&chosen, *name, known);
-    return chosen;
+        mild_warning_at((Location){0}, "'cuda%s' is ignored: CUDA %s is used (see CUDA_HOME)",
+                        wanted, found);
+    VEC_EACH (name, build->options->architectures)
+        if (is_retired(*name, build->tools))
+            mild_warning_at((Location){0}, "the architecture 'cc%s' is retired, and is left out",
+                            *name);
 }
 
 StringList build_architectures(const Build *build)
 {
-    StringList chosen = build->architectures;
-    StringList local = chosen.count ? (StringList){0} : local_architectures();
-    if (local.count)
-        add_known(&chosen, local, known_architectures(build->tools));
-    if (!chosen.count)
-        return words_split(PORTABLE, " ");
+    const Toolchain *tools = build->tools;
+    StringList chosen = {0}, usual = {0};
+    VEC_EACH (name, build->options->architectures)
+        if (text_equal(*name, "all"))
+            add_known(&chosen, words_split(GENERATIONS, " "), tools);
+        else if (text_equal(*name, "native"))
+            add_known(&chosen, local_architectures(), tools);
+        else if (words_contain(known_architectures(tools), *name))
+            words_add_once(&chosen, *name);
+        else if (!is_retired(*name, tools))
+            error_at((Location){0}, "this CUDA toolkit has no architecture 'cc%s'; it has %s",
+                     *name, words_join(known_architectures(tools), ", "));
+    bool names_recent = false;
+    VEC_EACH (each, chosen)
+        names_recent |= number_of(*each) >= VOLTA;
+    if (!names_recent) {
+        add_known(&usual, local_architectures(), tools);
+        add_known(&chosen, usual.count ? usual : words_split(PORTABLE, " "), tools);
+    }
     qsort(chosen.items, (size_t)chosen.count, sizeof *chosen.items, compare_architectures);
     return chosen;
 }

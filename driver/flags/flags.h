@@ -29,7 +29,7 @@ typedef struct {
     const char *means;   // other flags, between blanks; one that ends in `=` takes the value
     const char *nvcc;    // a flag for nvcc
     const char *refusal; // why the flag is an error
-    const char *warning; // why the flag is dropped
+    const char *warning; // why the flag is dropped; said once, by the link
     void (*handle)(Options *options, const char *value);
 } Flag;
 

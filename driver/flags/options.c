@@ -155,7 +155,8 @@ static void apply(Options *options, const Flag *flag, const char *word, const ch
     if (flag->refusal)
         error_at((Location){0}, "'%s' cannot be used: %s", word, flag->refusal);
     if (flag->warning)
-        warning_at((Location){0}, "'%s' is ignored: %s", word, flag->warning);
+        words_add_once(&options->ignored_flags,
+                       text_format("'%s' is ignored: %s", word, flag->warning));
     set_members(options, flag, value);
     if (flag->means)
         apply_meaning(options, flag->means, value);
@@ -252,10 +253,10 @@ Options *options_parse(char **arguments)
     if (g_getenv("CUFC_FLAGS"))
         apply_quoted_words(options, g_getenv("CUFC_FLAGS"), "CUFC_FLAGS");
     VEC_EACH (flag, options->unknown_flags)
-        if (options->forgive_unknown_flags)
-            warning_at((Location){0}, "unknown flag '%s'", *flag);
-        else
+        if (!options->forgive_unknown_flags)
             error_at((Location){0}, "unknown flag '%s'", *flag);
+    if (options->real8_intrinsics && !options->real8)
+        error_at((Location){0}, "'-Mr8intrinsics' cannot be used without '-r8'");
     return options;
 }
 

@@ -44,9 +44,9 @@ typedef struct {
     // The source language.
     Choice preprocess, fixed_form;
     int fixed_margin; // as in SourceOptions
-    bool cuda, openmp, openacc, stdpar;
-    bool real8, double8, integer8, implicit_none, backslash, no_reallocation, save_locals;
-    bool unix_logicals, no_padding;
+    bool cuda, openmp, openmp_on_gpu, openacc, stdpar;
+    bool real8, real8_intrinsics, double8, integer8;
+    bool implicit_none, backslash, no_reallocation, save_locals, unix_logicals, no_padding;
     const char *layout_flag; // one that changes kinds or layout in a way device code cannot follow
     StringList macros;       // as in SourceOptions
     StringList include_folders;
@@ -74,7 +74,10 @@ typedef struct {
     const char *vendor_name; // of the link that cufc was run through, if any
     StringList unknown_flags;
     bool forgive_unknown_flags;
-    bool announce; // print the version, and go on
+    StringList ignored_flags; // a warning for each, which only the link gives
+    bool warnings_are_errors;
+    StringList mere_warnings; // those of -Wno-error=
+    bool announce;            // print the version, and go on
     bool verbose, info, no_warnings, no_line_markers;
     bool building_runtime; // the input is one of cufc's own modules
 } Options;

@@ -95,8 +95,7 @@ static void set_old_openacc(Options *options, const char *list)
 static void set_openmp(Options *options, const char *list)
 {
     options->openmp = true;
-    if (words_contain(words_split(list, ","), "gpu"))
-        warning_at((Location){0}, "'-mp=gpu': OpenMP target regions will run on the host");
+    options->openmp_on_gpu = words_contain(words_split(list, ","), "gpu");
 }
 
 static void add_libraries(Options *options, const char *list)
@@ -138,18 +137,26 @@ const Flag VENDOR_FLAGS[] = {
     {"-Mnofree", EXACT, .means = "-ffixed-form"},
     {"-Mnofreeform", EXACT, .means = "-ffixed-form"},
     {"-Mextend", EXACT, .means = "-ffixed-line-length-132"},
+    {"-Mnoextend", EXACT, .means = "-ffixed-line-length-72"},
     {"-Mbackslash", EXACT, .means = "-fno-backslash"},
     {"-Mnobackslash", EXACT, .means = "-fbackslash"},
     {"-Mdollar", PREFIX, .means = "-fdollar-ok"},
     {"-c99", EXACT, .means = "-std=gnu99"},
     {"-c11", EXACT, .means = "-std=gnu11"},
     {"-Mdclchk", EXACT, .means = "-fimplicit-none"},
+    {"-Mnodclchk", EXACT, .means = "-fno-implicit-none"},
     {"-Munixlogical", EXACT, .sets = OPTION(unix_logicals)},
     {"-Mallocatable=95", EXACT, .means = "-fno-realloc-lhs"},
     {"-Mallocatable=03", EXACT, .means = "-frealloc-lhs"},
     {"-r8", EXACT, .means = "-fdefault-real-8 -fdefault-double-8"},
     {"-Mr8", EXACT, .means = "-r8"},
+    {"-r4", EXACT, .means = "-fno-default-real-8 -fno-default-double-8"},
+    {"-Mnor8", EXACT, .means = "-r4"},
+    {"-Mr8intrinsics", OPTIONAL, .sets = OPTION(real8_intrinsics)},
+    {"-Mnor8intrinsics", EXACT, .clears = OPTION(real8_intrinsics)},
     {"-i8", EXACT, .means = "-fdefault-integer-8"},
+    {"-i4", EXACT, .means = "-fno-default-integer-8"},
+    {"-Mi4", EXACT, .means = "-i4"},
     {"-module", EQUALS, .stores = OPTION(module_folder)},
     {"-module-dir", EQUALS, .stores = OPTION(module_folder)},
 
@@ -163,9 +170,12 @@ const Flag VENDOR_FLAGS[] = {
     {"-Mrecursive", EXACT, .means = "-frecursive"},
     {"-Mreentrant", EXACT, .means = "-frecursive"},
     {"-Msave", EXACT, .means = "-fno-automatic"},
+    {"-Mnosave", EXACT, .means = "-fautomatic"},
     {"-Mbyteswapio", EXACT, .means = "-fconvert=swap"},
+    {"-Mnobyteswapio", EXACT, .means = "-fconvert=native"},
     {"-byteswapio", EXACT, .means = "-fconvert=swap"},
     {"-Msecond_underscore", EXACT, .means = "-fsecond-underscore"},
+    {"-Mnosecond_underscore", EXACT, .means = "-fno-second-underscore"},
 
     // Optimisation and floating point.
     {"-O", EXACT, .means = "-O2"},
@@ -223,21 +233,18 @@ const Flag VENDOR_FLAGS[] = {
     {"-Bsymbolic", EXACT, .means = "-Wl,-Bsymbolic"},
 
     // These ask for what gfortran does anyway, or tune what it does not have.
-    {"-Manno -Masmkeyword -Massume -Mautoinline -Mbuiltin -Mbyteswapio -Mcache_align -Mchkfpstk "
-     "-Mchkptr -Mchkstk -Mconcur -Mcontiguous -Mcray -Mdalign -Mdaz -Mdclchk -Mdefaultunit "
-     "-Mdepchk -Mdse -Meh_frame -Melf -Mextend -Mextract -Mflushz -Mfpapprox -Mfpmisalign "
-     "-Mfprelaxed -Mfunc32 -Midiom -Minline -Minstrument -Mint128 -Miomutex -Mipa -Mkeepasm "
-     "-Mlfs -Mlist -Mllvm -Mloop32 -Mlre -Mm128 -Mmain -Mmovnt -Mneginfo -Mnontemporal "
-     "-Mnodlines -Mnoonetrip -Mnoupcase -Mnodwarf -Mpfi -Mpfo -Mpgicoff -Mpre -Mprefetch -Mprof "
-     "-Mpropcond -Mr8 -Mr8intrinsics -Mrecursive -Mreentrant -Mrpath -Msafe_lastval -Msafeptr "
-     "-Msave -Mscalarsse -Msecond_underscore -Msignextend -Msmart -Msmartalloc -Mstandard "
-     "-Mstride0 -Muniform -Munsafe_par_align -Mvarargs -Mwritable-constants "
-     "-Mzerotrip -Knoieee -acclibs -alias -Bdynamic -Bstatic_pgi -c++libs -cudaforlibs "
-     "-dynamic -fortranlibs -g77libs -i4 -nvmalloc -pgc++libs -pgcpplibs -pgf77libs "
-     "-pgf90libs "
-     "-r4 -static-nvidia -time --display_error_number --gcc-toolchain",
+    {"-Manno -Masmkeyword -Massume -Mautoinline -Mbuiltin -Mcache_align -Mchkfpstk -Mchkptr "
+     "-Mchkstk -Mconcur -Mcontiguous -Mcray -Mdalign -Mdaz -Mdefaultunit -Mdepchk -Mdse "
+     "-Meh_frame -Melf -Mextract -Mflushz -Mfpapprox -Mfpmisalign -Mfprelaxed -Mfunc32 -Midiom "
+     "-Minline -Minstrument -Mint128 -Miomutex -Mipa -Mkeepasm -Mlfs -Mlist -Mllvm -Mloop32 -Mlre "
+     "-Mm128 -Mmain -Mmovnt -Mneginfo -Mnontemporal -Mnodlines -Mnoonetrip -Mnoupcase -Mnodwarf "
+     "-Mpfi -Mpfo -Mpgicoff -Mpre -Mprefetch -Mprof -Mpropcond -Mrecursive -Mreentrant -Mrpath "
+     "-Msafe_lastval -Msafeptr -Mscalarsse -Msignextend -Msmart -Msmartalloc -Mstandard -Mstride0 "
+     "-Muniform -Munsafe_par_align -Mvarargs -Mwritable-constants -Mzerotrip -Knoieee -acclibs "
+     "-alias -Bdynamic -Bstatic_pgi -c++libs -cudaforlibs -dynamic -fortranlibs -g77libs "
+     "-nvmalloc -pgc++libs -pgcpplibs -pgf77libs -pgf90libs -static-nvidia -time "
+     "--display_error_number --gcc-toolchain",
      LIST, NO_EFFECT},
-    {"-Mi4", EXACT, NO_EFFECT},
     {"-Mx,", PREFIX, NO_EFFECT},
     {"-Hx,", PREFIX, NO_EFFECT},
     {"-Mq,", PREFIX, NO_EFFECT},

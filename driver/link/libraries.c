@@ -93,9 +93,9 @@ static void add_library(StringList *flags, const Build *build, const char *name)
     if (!library)
         error_at((Location){0}, "unknown library '%s' in '-cudalib'", name);
     else if (!build->tools->on_gpu && !library->on_cpu)
-        warning_at((Location){0}, "the CPU back end has no '%s', so it is not linked", name);
+        mild_warning_at((Location){0}, "the CPU back end has no '%s', so it is not linked", name);
     else if (!is_installed(library, build))
-        warning_at((Location){0}, "'%s' was not found, so it is not linked", library->file);
+        mild_warning_at((Location){0}, "'%s' was not found, so it is not linked", library->file);
     else
         words_add_split(flags, build->tools->on_gpu ? library->on_gpu : library->on_cpu);
 }

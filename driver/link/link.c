@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "driver/flags/architectures.h"
 #include "driver/link/externals.h"
+#include "driver/link/inlined.h"
 #include "driver/link/libraries.h"
 #include "driver/link/mark.h"
 #include "driver/tools/commands.h"
@@ -89,7 +90,8 @@ static void check_runtime(const Toolchain *tools)
 static void link_device_code(Link *link, const Build *build)
 {
     const char *object = workspace_path("device-link.o");
-    StringList command = WORDS(build->tools->nvcc, "-dlink", "-Xcompiler=-fPIC", "-o", object);
+    StringList command = nvcc_with_host_compiler(build->tools);
+    WORDS_ADD(&command, "-dlink", "-Xcompiler=-fPIC", "-o", object);
     words_add_all(&command,
                   architectures_flags(link->architectures.count ? link->architectures
                                                                 : build_architectures(build)));
@@ -101,7 +103,8 @@ static void link_device_code(Link *link, const Build *build)
     link->inputs = inputs;
 }
 
-static bool run_linker(StringList command, LinkageList linkages, const Toolchain *tools)
+static bool run_linker(StringList command, LinkageList linkages, const Toolchain *tools,
+                       const char *program)
 {
     const char *output;
     bool succeeded = process_wait(process_start(command), &output);
@@ -112,7 +115,8 @@ static bool run_linker(StringList command, LinkageList linkages, const Toolchain
     }
     fputs(output, stderr);
     if (!succeeded && !error_count()) {
-        error_at((Location){0}, "the link failed");
+        error_at((Location){0}, "the link of '%s' failed", program);
+        inlined_report_stale(output);
         explain_link_failure(output, tools);
     }
     return succeeded;
@@ -121,6 +125,8 @@ static bool run_linker(StringList command, LinkageList linkages, const Toolchain
 bool link_program(const Build *build, StringList inputs, const char *output)
 {
     const Options *options = build->options;
+    VEC_EACH (warning, options->ignored_flags)
+        mild_warning_at((Location){0}, "%s", *warning);
     Link link = {0};
     VEC_EACH (word, inputs)
         add_input(&link, *word, build);
@@ -138,6 +144,6 @@ bool link_program(const Build *build, StringList inputs, const char *output)
     words_add_all(&command, externals_adapt(link.linkages, build));
     words_add_all(&command, link.inputs);
     words_add_all(&command, runtime_link_flags(build, link.libraries, link.in_pieces));
-    return !error_count() && run_linker(command, link.linkages, build->tools) &&
+    return !error_count() && run_linker(command, link.linkages, build->tools, output) &&
            file_publish(linked, output);
 }

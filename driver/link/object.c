@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "driver/flags/architectures.h"
 #include "driver/link/externals.h"
+#include "driver/link/inlined.h"
 #include "driver/link/libraries.h"
 #include "driver/link/mark.h"
 #include "driver/tools/files.h"
@@ -17,7 +18,7 @@ static const char *mark_of(const Build *build, const Translation *translation)
 {
     Mark mark = {OBJECT_FORMAT, translation->uses_cuda ? build->tools->backend : "any",
                  .libraries = libraries_of_modules(translation->modules_used)};
-    if (translation->needs_device_link)
+    if (translation->needs_device_link && build->tools->on_gpu)
         mark.architectures = build_architectures(build);
     return text_format("%s%s", mark_text(mark), externals_text(translation->linkages));
 }
@@ -28,6 +29,7 @@ bool object_adapt(const Build *build, const Translation *translation, const char
     StringList command =
         WORDS(build->tools->objcopy, "--add-section", text_format(MARK_SECTION "=%s", mark), host);
     words_add_prefixed(&command, "--redefine-sym=", translation->renames);
+    words_add_all(&command, inlined_definitions(translation));
     if (translation->input->kind == INPUT_FORTRAN)
         WORDS_ADD(&command, "--redefine-syms", path_join(build->tools->prefix, "lib/cufc/renames"));
     return file_write(mark, mark_of(build, translation)) && process_run(command);
@@ -58,6 +60,9 @@ const char *object_join(const Build *build, const char *host, const char *device
     if (device)
         words_add(&command, device);
     words_add_prefixed(&command, "--undefined=", calls);
-    process_run(command);
+    // ld leaves an empty section of this name, for which the next link loses all large commons.
+    if (process_run(command))
+        process_run(
+            WORDS(build->tools->objcopy, "--rename-section=LARGE_COMMON=.lbss.none", joined));
     return joined;
 }

@@ -8,8 +8,28 @@
 #include "driver/tools/words.h"
 #include "driver/translate.h"
 
+#include <string.h>
+
 // One line a message, which messages.c reads.
 static const char PLAIN_MESSAGES[] = "-fno-diagnostics-show-caret -fdiagnostics-color=never";
+
+// Turns off the optimisations that would give wrong results. The user's own flags come later, and
+// may turn them on again.
+static StringList safety_flags(const char *compiler, bool allocates_on_device)
+{
+    const char *version = compiler_version(compiler);
+    if (!version)
+        return (StringList){0};
+    // At -O3, gcc 12.2 puts the parts of a distributed loop in the wrong order.
+    StringList flags = WORDS("-fno-tree-loop-distribution");
+    // A pair of double-float-double conversions loses its rounding when it is packed.
+    if (strverscmp(version, "13.2") < 0)
+        words_add(&flags, "-fno-tree-slp-vectorize");
+    // An allocation whose memory is unused would be taken to succeed, and never reach the runtime.
+    if (allocates_on_device && strverscmp(version, "15") >= 0)
+        words_add(&flags, "-fno-malloc-dce");
+    return flags;
+}
 
 // Flags that would hold generated statements, or what nvfortran forgives, against the user.
 static bool is_too_strict(const char *flag)
@@ -52,6 +72,8 @@ static void add_folders(StringList *command, const Build *build, const Input *in
     VEC_EACH (folder, folders)
         if (g_file_test(*folder, G_FILE_TEST_IS_DIR))
             WORDS_ADD(command, "-I", path_absolute(*folder));
+    // gfortran adds the source's folder by its relative name, which means nothing where it runs.
+    words_add(command, "-Wno-missing-include-dirs");
     words_add(command, text_format("-fdebug-prefix-map=%s=%s", working_folder, path_absolute(".")));
 }
 
@@ -61,6 +83,7 @@ StringList fortran_command(const Build *build, const Translation *translation, c
     StringList command = WORDS(build->tools->fortran);
     words_add_split(&command, PLAIN_MESSAGES);
     words_add_all(&command, translation->host_flags);
+    words_add_all(&command, safety_flags(build->tools->fortran, translation->uses_cuda));
     words_add_all(&command, openmp_flags(options));
     if (leaves_optimisation_open(options))
         words_add(&command, "-O1");
@@ -99,6 +122,7 @@ StringList c_command(const Build *build, const Input *input)
     if (input->kind == INPUT_C) // -x may have overruled the suffix
         WORDS_ADD(&command, "-x", "c");
     words_add_split(&command, PLAIN_MESSAGES);
+    words_add_all(&command, safety_flags(command.items[0], false));
     words_add_all(&command, openmp_flags(build->options));
     words_add_all(&command, build->options->c_flags);
     add_preprocessor_flags(&command, build);
@@ -107,9 +131,9 @@ StringList c_command(const Build *build, const Input *input)
 
 static StringList nvcc_command(const Build *build, bool relocatable)
 {
-    StringList command = WORDS(build->tools->nvcc, "-x", "cu", "-O3", "-Xcompiler=-fPIC");
-    if (g_getenv("CUFC_CXX"))
-        WORDS_ADD(&command, "-ccbin", build->tools->cxx);
+    StringList command = nvcc_with_host_compiler(build->tools);
+    WORDS_ADD(&command, "-x", "cu", "-O3", "-Xcompiler=-fPIC");
+    words_add_prefixed(&command, "-Xcompiler=", safety_flags(build->tools->cxx, false));
     if (relocatable)
         words_add(&command, "-rdc=true");
     words_add_all(&command, architectures_flags(build_architectures(build)));
@@ -126,8 +150,7 @@ static StringList cpu_command(const Build *build)
     words_add_split(&command, options->device_debug ? "-O0 -g" : "-O3");
     words_add_split(&command, "-fopenmp-simd -fno-math-errno -fno-strict-aliasing "
                               "-fno-semantic-interposition -fstack-clash-protection");
-    // g++ 12 drops the rounding from a pair of double-float-double conversions that it packs.
-    words_add(&command, "-fno-tree-slp-vectorize");
+    words_add_all(&command, safety_flags(build->tools->cxx, false));
     if (options->fused_multiply_add == CHOICE_OFF)
         words_add(&command, "-ffp-contract=off");
     words_add_all(&command, options->cpu_kernel_flags);

@@ -67,13 +67,6 @@ const char *file_read(const char *path, size_t *length)
                                                               : NULL;
 }
 
-bool file_contents_equal(const char *left, const char *right)
-{
-    size_t length = 0, other_length = 0;
-    const char *one = file_read(left, &length), *other = file_read(right, &other_length);
-    return one && other && length == other_length && memcmp(one, other, length) == 0;
-}
-
 // Such as /dev/null, which must be written to and never replaced.
 static bool is_special(const char *path)
 {
@@ -145,7 +138,7 @@ bool file_write_if_changed(const char *path, const char *text)
            file_write(path, text);
 }
 
-bool file_copy(const char *finished, const char *path)
+static bool copy(const char *finished, const char *path)
 {
     size_t length = 0;
     const char *bytes = file_read(finished, &length);
@@ -162,7 +155,7 @@ bool file_publish(const char *finished, const char *path)
         return true;
     if (!is_special(path) && errno != EXDEV)
         return fail_to_write(path, g_strerror(errno));
-    return file_copy(finished, path);
+    return copy(finished, path);
 }
 
 void file_discard(const char *path)

@@ -22,7 +22,6 @@ bool path_is_shared_library(const char *path);
 
 bool file_exists(const char *path);
 bool file_is_same(const char *left, const char *right);
-bool file_contents_equal(const char *left, const char *right);
 
 // NULL if it cannot be read. `length` may be NULL.
 const char *file_read(const char *path, size_t *length);
@@ -38,9 +37,6 @@ bool file_write_if_changed(const char *path, const char *text);
 
 // Moves a finished file out of the workspace.
 bool file_publish(const char *finished, const char *path);
-
-// Likewise, but `finished` stays.
-bool file_copy(const char *finished, const char *path);
 
 // Removes what an earlier run left at an output's path.
 void file_discard(const char *path);

@@ -22,8 +22,7 @@ static const char NOISE[] = "^compilation terminated|^\\S+: (?:some|all) warning
                             "is valid for [\\w/+]+ but not for";
 
 // Warnings about generated code, and about what nvfortran forgives.
-static const char FORGIVEN[] = "cufc_|mismatch between actual argument|BOZ |"
-                               "Nonconforming tab|Nonexistent include directory";
+static const char FORGIVEN[] = "cufc_|mismatch between actual argument|BOZ |Nonconforming tab";
 
 typedef struct {
     Location at;
@@ -69,13 +68,23 @@ static bool is_severity(const Message *message, const char *severity)
     return g_ascii_strcasecmp(message->severity, severity) == 0;
 }
 
+static bool is_fatal_warning(const char *cause, const Options *judge)
+{
+    if (!judge || !judge->warnings_are_errors)
+        return false;
+    VEC_EACH (name, judge->mere_warnings)
+        if (g_str_has_suffix(cause, text_format("[-W%s]", *name)))
+            return false;
+    return true;
+}
+
 // gfortran gives the first of a message's two places on a line of its own, before the message.
-static void report(Message message, const Location *first_place)
+static void report(Message message, const Location *first_place, const Options *judge)
 {
     Location at = first_place ? *first_place : message.at;
     const char *cause = without_place(message.cause);
     if (is_severity(&message, "warning"))
-        warning_at(at, "%s", cause);
+        (is_fatal_warning(cause, judge) ? warning_at : mild_warning_at)(at, "%s", cause);
     else if (is_severity(&message, "note"))
         note_at(at, "%s", cause);
     else
@@ -84,7 +93,7 @@ static void report(Message message, const Location *first_place)
         note_at(message.at, "(2) is here");
 }
 
-void compiler_report(const char *output)
+static void report_all(const char *output, const Options *judge)
 {
     if (!*output)
         return;
@@ -102,18 +111,23 @@ void compiler_report(const char *output)
         bool is_forgiven =
             is_severity(&message, "warning") && g_regex_match(forgiven, message.cause, 0, NULL);
         if (!is_forgiven && !text_equal(message.cause, "(1)"))
-            report(message, text_equal(previous.cause, "(1)") ? &previous.at : NULL);
+            report(message, text_equal(previous.cause, "(1)") ? &previous.at : NULL, judge);
         previous = message;
     }
 }
 
-bool compiler_wait(Process compiler)
+void compiler_report(const char *output)
+{
+    report_all(output, NULL);
+}
+
+bool compiler_wait(Process compiler, const Options *judge)
 {
     int errors_before = error_count();
     const char *output;
     bool succeeded = process_wait(compiler, &output);
-    compiler_report(output);
+    report_all(output, judge);
     if (!succeeded && compiler.id && error_count() == errors_before)
         error_at((Location){0}, "'%s' failed", compiler.program);
-    return succeeded;
+    return succeeded && error_count() == errors_before;
 }

@@ -69,7 +69,7 @@ bool process_wait(Process process, const char **output)
     if (!process.id || waitpid(process.id, &status, 0) < 0)
         return false;
     const char *log = file_read(process.log, NULL);
-    *output = log ? log : "";
+    *output = log ? workspace_plain_names(log) : "";
     if (WIFSIGNALED(status))
         error_at((Location){0}, "'%s' was stopped: %s", process.program,
                  g_strsignal(WTERMSIG(status)));

@@ -155,6 +155,16 @@ const char *toolchain_backend_macro(const Toolchain *tools)
     return tools->on_gpu ? "CUFC_BACKEND_CUDA" : "CUFC_BACKEND_CPU";
 }
 
+StringList nvcc_with_host_compiler(const Toolchain *tools)
+{
+    return g_getenv("CUFC_CXX") ? WORDS(tools->nvcc, "-ccbin", tools->cxx) : WORDS(tools->nvcc);
+}
+
+const char *compiler_version(const char *program)
+{
+    return process_query_line(WORDS(program, "-dumpfullversion"));
+}
+
 const char *toolkit_version(const Toolchain *tools)
 {
     static const char BEFORE[] = "release ";

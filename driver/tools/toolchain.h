@@ -33,6 +33,12 @@ const char *toolchain_library(const Toolchain *tools, const char *file);
 // The macro that tells sources of any language which back end they are built for.
 const char *toolchain_backend_macro(const Toolchain *tools);
 
+// The start of a command of nvcc.
+StringList nvcc_with_host_compiler(const Toolchain *tools);
+
+// Of gcc, g++ or gfortran, such as "12.2.0"; NULL for a program that does not answer as they do.
+const char *compiler_version(const char *program);
+
 // Such as "13.0"; NULL if nvcc does not answer.
 const char *toolkit_version(const Toolchain *tools);
 

@@ -4,6 +4,7 @@
 // a process group of its own, which cufc's children join: one signal then stops them and theirs.
 #include "driver/tools/workspace.h"
 
+#include "base/arena.h"
 #include "base/diagnostics.h"
 #include "base/text.h"
 
@@ -113,6 +114,14 @@ const char *workspace_path(const char *name)
     char *safe = text_format("%d-%d-%.100s", (int)getpid(), count++, name);
     g_strcanon(safe, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_.", '_');
     return text_format("%s/%s", workspace_folder(), safe);
+}
+
+const char *workspace_plain_names(const char *text)
+{
+    g_autofree char *escaped = g_regex_escape_string(folder, -1);
+    g_autoptr(GRegex) prefix =
+        g_regex_new(text_format("%s/(\\d+-\\d+-)+", escaped), G_REGEX_RAW, 0, NULL);
+    return arena_adopt(g_regex_replace_literal(prefix, text, -1, 0, "", 0, NULL), g_free);
 }
 
 void workspace_join(void)

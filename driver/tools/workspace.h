@@ -8,6 +8,9 @@ const char *workspace_folder(void);
 // characters that are safe for every tool.
 const char *workspace_path(const char *name);
 
+// A tool's messages, with those paths cut down to their names.
+const char *workspace_plain_names(const char *text);
+
 // Called in a child process, so that it is stopped if cufc ends first.
 void workspace_join(void);
 

@@ -29,10 +29,12 @@ absent plain.o a.out
 
 says "warning: '-flto' is ignored" "$CUFC" -flto -o plain plain.f90
 says '^55$' ./plain
-says "warning: .*'cc35' is retired" "$CUFC" -c -Mcuda=cc35,6.5 plain.f90
+quiet "$CUFC" -c -Mcuda=cc35,6.5 -flto -mp=gpu -tp=unheard-of plain.f90
+# shellcheck disable=SC2016 # a directive
+printf '!$omp target\n!$omp end target\nend\n' >target.f90
+says "^target.f90: warning: '-mp=gpu'" "$CUFC" -c -mp=gpu target.f90
 says '^cufc [0-9]' "$CUFC" -V
 says 'Usage: cufc' "$CUFC" --help
-says 'Back end in use: cpu \(ready\)' "$CUFC" --doctor
 says '^gfortran .* -O1 .*-fconvert=swap' "$CUFC" -v -c plain.f90 -Mbyteswapio
 says '^gfortran ' "$CUFC" -v -c plain.f90 -g
 ! grep -- ' -O1 ' said || fail "-g did not turn optimisation off"
@@ -48,6 +50,9 @@ echo "-r8 -i8 '-DVALUE=(1 + 2)'" >'more flags'
 CUFC_FLAGS=-mp quiet "$CUFC" -Mpreprocess -Mcuda '@more flags' -o kinds kinds.f90
 says '^ 8 8 8 3$' ./kinds
 says threads ./kinds
+quiet "$CUFC" -Mpreprocess -Mcuda '@more flags' -r4 -i4 -o kinds kinds.f90
+says '^ 4 8 4 3$' ./kinds
+refuses "'-Mr8intrinsics' cannot be used without '-r8'" -c plain.f90 -Mr8intrinsics
 says 'kind\(1\), 7$' "$CUFC" -E -cuda -DVALUE=7 kinds.f90
 
 quiet "$CUFC" -x f95 -o piped - -lcudafor -lnvf <plain.f90

@@ -18,6 +18,14 @@ refuses '^plain.f90:2:[0-9]+: error: Cannot convert' -c plain.f90
 absent plain.o half.mod half.cufmod
 nothing_left || fail "a failure left $(ls temporary)"
 
+# The same when it is the device compiler that fails, and that message names the source.
+printf 'module late\ncontains\nattributes(global) subroutine k\nend\nend\n' >late.cuf
+write_plain_program next.f90
+CUFC_CXX=false refuses "^late.cuf: error: 'false' failed" -c late.cuf
+absent late.o late.mod late.cufmod
+CUFC_CXX=false refuses "^late.cuf: error: 'false' failed" -c late.cuf next.f90
+absent late.o late.mod
+
 # A host compiler that never ends, with a child and a temporary file of its own.
 cat >endless <<'END'
 #!/bin/sh

@@ -11,6 +11,7 @@ quiet "$CUFC" -o "$folder/the app" "$folder/out put.o"
 says '^55$' "$folder/the app"
 # shellcheck disable=SC2016 # make's own escapes
 grep -qF '\ $$HOME\ \#1/out\ put.o:' "$folder/out put.d" || fail "$(cat "$folder/out put.d")"
+if has_cuda; then quiet "$CUFC" --backend=cuda -gpu=cc90 -c "$folder/a b;c.cuf"; fi
 
 printf 'integer :: i\n\ni = "one" + 1\nend\n' >"$folder/bad.f90"
 refuses 'my" .HOME #1/bad.f90:3:[0-9]+: error: ' -c "$folder/bad.f90"

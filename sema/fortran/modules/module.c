@@ -2,6 +2,7 @@
 #include "parser/fortran/parse.h"
 #include "sema/fortran/modules/carried_summary.h"
 #include "sema/fortran/modules/summary.h"
+#include "sema/fortran/modules/versions.h"
 
 #include <string.h>
 
@@ -25,25 +26,33 @@ static bool holds(const char *folder, const char *name, const char *suffix)
     return g_file_test(path_in(folder, name, suffix), G_FILE_TEST_IS_REGULAR);
 }
 
+// Of gfortran's file for the module or submodule.
+static const char *module_suffix(const char *name)
+{
+    return strchr(name, '@') ? ".smod" : ".mod";
+}
+
 // A build may have moved the module file alone, which carries a copy.
 static bool holds_summary(const char *folder, const char *name)
 {
-    return holds(folder, name, SUMMARY_SUFFIX) || carried_summary(path_in(folder, name, ".mod"));
+    return holds(folder, name, SUMMARY_SUFFIX) ||
+           carried_summary(path_in(folder, name, module_suffix(name)));
 }
 
-// The first folder with a summary, unless gfortran will find another compiler's module before it.
+// The folder of the module file that gfortran will find, unless that is another compiler's. Only
+// without one does a lone summary count: --emit leaves those, but so does many a `make clean`.
 // A module that only other modules use need not be on the search path, as with gfortran's own.
 static const char *find_folder(const Analysis *analysis, const char *name)
 {
-    VEC_EACH (folder, analysis->options->module_folders) {
-        if (holds_summary(*folder, name))
-            return *folder;
-        if (holds(*folder, name, ".mod"))
-            return NULL;
-    }
+    VEC_EACH (folder, analysis->options->module_folders)
+        if (holds(*folder, name, module_suffix(name)))
+            return holds_summary(*folder, name) ? *folder : NULL;
     const char *hint = table_get(analysis->folders, name);
     if (hint && holds_summary(hint, name))
         return hint;
+    VEC_EACH (folder, analysis->options->module_folders)
+        if (holds(*folder, name, SUMMARY_SUFFIX))
+            return *folder;
     return NULL;
 }
 
@@ -59,7 +68,7 @@ static Unit *read_module(const char *path, const char *name, Location at, Summar
     g_autofree char *text = NULL;
     g_autoptr(GError) error = NULL;
     gsize length = 0;
-    if (g_str_has_suffix(path, ".mod") && (text = g_strdup(carried_summary(path)))) {
+    if (!g_str_has_suffix(path, SUMMARY_SUFFIX) && (text = g_strdup(carried_summary(path)))) {
         length = strlen(text);
     } else if (!g_file_get_contents(path, &text, &length, &error)) {
         error_at(at, "cannot read the summary of module '%s': %s", name, error->message);
@@ -82,8 +91,8 @@ static Unit *read_module(const char *path, const char *name, Location at, Summar
 static Scope *import_module(Analysis *analysis, const char *name, const char *folder,
                             const char *digest, Location at)
 {
-    const char *path =
-        path_in(folder, name, holds(folder, name, SUMMARY_SUFFIX) ? SUMMARY_SUFFIX : ".mod");
+    const char *path = path_in(
+        folder, name, holds(folder, name, SUMMARY_SUFFIX) ? SUMMARY_SUFFIX : module_suffix(name));
     SummaryContents *contents = NEW(SummaryContents);
     Unit *unit = read_module(path, name, at, contents);
     if (!unit || (digest && !text_equal(digest, contents->digest)))
@@ -149,6 +158,20 @@ Scope *find_used_module(const Scope *user, const char *name, ModuleNature nature
     return module;
 }
 
+StringList inlined_versions(const Program *program)
+{
+    StringList versions = {0};
+    if (!program->tree->units.count)
+        return versions;
+    GHashTable *seen = arena_table();
+    VEC_EACH (procedure, program->tree->units.items[0]->info->scope->names->analysis->reached) {
+        Scope *module = scope_module((*procedure)->scope);
+        if (module && module->digest && !module->is_library && g_hash_table_add(seen, module))
+            VEC_PUSH(versions, text_format("%s.%s", module_key(module->unit), module->digest));
+    }
+    return versions;
+}
+
 // ---- The file's own modules ----
 
 // cufc's own folder is always searched, and moves with the installation.
@@ -167,15 +190,17 @@ void summarise_module(Scope *module)
     Analysis *analysis = module->names->analysis;
     Program *program = analysis->program;
     SummaryContents contents = {.options = *analysis->options};
-    const char *statements = summary_statements(module->unit, program->tree->source);
+    SummaryStatements statements = summary_statements(module->unit, program->tree->source);
     GString *hashed = text_buffer();
     g_string_printf(hashed, "%d %d %d\n%s", contents.options.real8, contents.options.integer8,
-                    contents.options.managed, statements);
+                    contents.options.managed, statements.meaning->str);
     GHashTable *seen = arena_table();
     VEC_EACH (used, analysis->used) {
         if (!(*used)->digest || !g_hash_table_add(seen, *used))
             continue;
-        g_string_append(hashed, (*used)->digest);
+        // gfortran sees all that a plain module, used only in host procedures, means to others.
+        if ((*used)->has_cuda || strstr(statements.meaning->str, (*used)->unit->name))
+            g_string_append(hashed, (*used)->digest);
         module->has_cuda |= (*used)->has_cuda;
         VEC_PUSH(contents.used, describe_use(analysis, *used));
     }
@@ -184,5 +209,5 @@ void summarise_module(Scope *module)
     const char *name = module_key(module->unit);
     VEC_PUSH(program->summaries,
              (Summary){name, path_in(analysis->options->output_folder, name, SUMMARY_SUFFIX),
-                       summary_text(&contents, statements)});
+                       summary_text(&contents, statements.lines->str)});
 }

@@ -1,6 +1,8 @@
 // Writes and reads the text of module summaries.
 #include "sema/fortran/modules/summary.h"
 
+#include "sema/fortran/modules/versions.h"
+
 #include <string.h>
 
 #define SUMMARY_TITLE "cufc module summary "
@@ -19,7 +21,7 @@ const char *summary_hash(const char *text, size_t length)
 // ---- Writing ----
 
 typedef struct {
-    GString *out;
+    GString *out, *meaning;
     const Source *source;
     const char *file;
 } Writer;
@@ -31,11 +33,64 @@ static void append_escaped(GString *out, const char *text)
     g_string_append_c(out, '\n');
 }
 
-static void write_range(Writer *writer, int first, int last, bool with_lines)
+static int index_of(const Stmt *stmt)
+{
+    return stmt->source->index;
+}
+
+static bool is_in_word(char c)
+{
+    return g_ascii_isalnum(c) || c == '_';
+}
+
+// Blanks count only in strings and between words, and case only in strings.
+static void append_canonical(GString *out, const char *text, Span span)
+{
+    char quote = 0;
+    for (int i = span.begin; i < span.end; i++) {
+        char c = text[i];
+        if (quote ? c == quote : c == '"' || c == '\'')
+            quote = quote ? 0 : c;
+        if (quote || !g_ascii_isspace(c))
+            g_string_append_c(out, quote ? c : g_ascii_tolower(c));
+        else if (out->len && is_in_word(out->str[out->len - 1]) && is_in_word(text[i + 1]))
+            g_string_append_c(out, ' ');
+    }
+    g_string_append_c(out, '\n');
+}
+
+static void write_meaning(Writer *writer, const SourceStatement *source, const Unit *host_procedure)
+{
+    const Stmt *stmt = NULL;
+    for (int i = 0; host_procedure && !stmt && i < host_procedure->body.count; i++)
+        if (index_of(host_procedure->body.items[i]) == source->index)
+            stmt = host_procedure->body.items[i];
+    if (stmt && stmt->kind == STMT_USE)
+        return;
+    if (!stmt || (stmt->kind != STMT_DECLARATION && stmt->kind != STMT_PARAMETER)) {
+        if (source->label) // it may be a format, whose Hollerith text has no quotes
+            g_string_append_printf(writer->meaning, "%d %s\n", source->label, source->text);
+        else
+            append_canonical(writer->meaning, source->text, (Span){0, source->length});
+        return;
+    }
+    const EntityList *entities = &stmt->declaration.entities;
+    VEC_EACH (entity, *entities) {
+        const Symbol *symbol = scope_find(host_procedure->info->scope, entity->name);
+        if (symbol && !symbol->is_dummy && !symbol->is_result)
+            continue;
+        append_canonical(writer->meaning, source->text, (Span){0, entities->items[0].span.begin});
+        append_canonical(writer->meaning, source->text, entity->span);
+    }
+}
+
+// No message can point into the statements of a `host_procedure`, so they go without positions.
+static void write_range(Writer *writer, int first, int last, const Unit *host_procedure)
 {
     for (int i = first; i <= last; i++) {
         const SourceStatement *statement = writer->source->statements.items[i];
-        Location at = with_lines ? source_location(statement, 0) : (Location){0};
+        write_meaning(writer, statement, host_procedure);
+        Location at = host_procedure ? (Location){0} : source_location(statement, 0);
         if (at.file && (!writer->file || !text_equal(at.file, writer->file))) {
             writer->file = at.file;
             g_string_append(writer->out, "file ");
@@ -44,11 +99,6 @@ static void write_range(Writer *writer, int first, int last, bool with_lines)
         g_string_append_printf(writer->out, "%d %d %d ", at.line, at.column, statement->label);
         append_escaped(writer->out, statement->text);
     }
-}
-
-static int index_of(const Stmt *stmt)
-{
-    return stmt->source->index;
 }
 
 // The index of the last statement before the executable part.
@@ -60,33 +110,32 @@ static int specification_end(const Unit *unit)
     return index_of(unit->contains ? unit->contains : unit->end) - 1;
 }
 
-// Other procedures go without line numbers, so that editing one body leaves the summary as it is.
 static void write_procedure(Writer *writer, const Unit *unit)
 {
     ExecutionSpace runs = unit->info->symbol->runs;
     int first = index_of(unit->first), end = index_of(unit->end);
     if (runs == RUNS_ON_DEVICE || runs == RUNS_ON_BOTH) {
-        write_range(writer, first, end, true);
+        write_range(writer, first, end, NULL);
         return;
     }
     int last = specification_end(unit);
-    write_range(writer, first, last, false);
+    write_range(writer, first, last, unit);
     VEC_EACH (stmt, unit->body)
         if ((*stmt)->kind == STMT_ENTRY && index_of(*stmt) > last)
-            write_range(writer, index_of(*stmt), index_of(*stmt), false);
-    write_range(writer, end, end, false);
+            write_range(writer, index_of(*stmt), index_of(*stmt), unit);
+    write_range(writer, end, end, unit);
 }
 
-const char *summary_statements(const Unit *module, const Source *source)
+SummaryStatements summary_statements(const Unit *module, const Source *source)
 {
-    Writer writer = {text_buffer(), source, NULL};
+    Writer writer = {text_buffer(), text_buffer(), source, NULL};
     int end = index_of(module->end);
     write_range(&writer, index_of(module->first),
-                module->contains ? index_of(module->contains) : end - 1, true);
+                module->contains ? index_of(module->contains) : end - 1, NULL);
     VEC_EACH (procedure, module->contained)
         write_procedure(&writer, *procedure);
-    write_range(&writer, end, end, false);
-    return writer.out->str;
+    write_range(&writer, end, end, NULL);
+    return (SummaryStatements){writer.out, writer.meaning};
 }
 
 const char *summary_text(const SummaryContents *contents, const char *statements)
@@ -187,4 +236,11 @@ const char *summary_read(const char *text, size_t length, SummaryContents *conte
         read_line(line, contents, &at);
     }
     return NULL;
+}
+
+const char *summary_digest(const char *text)
+{
+    static const char BEFORE[] = "\ndigest ";
+    const char *line = g_str_has_prefix(text, SUMMARY_HEADING) ? strstr(text, BEFORE) : NULL;
+    return line ? text_format("%.*s", HASH_DIGITS, line + strlen(BEFORE)) : "";
 }

@@ -3,7 +3,7 @@
 //
 //     cufc module summary VERSION
 //     options REAL8 INTEGER8 MANAGED IMPLICIT_NONE HAS_CUDA
-//     digest HASH                     of the module and those that it uses
+//     digest HASH                     of its meaning, and that of the modules it depends on
 //     uses MODULE HASH                the digest of a module that it uses
 //     find MODULE FOLDER              where that module was found
 //     file PATH                       of the statements that follow
@@ -33,8 +33,15 @@ typedef struct SummaryContents {
     const char *folder; // that it was read from
 } SummaryContents;
 
-// The statement lines for a module that has been analysed.
-const char *summary_statements(const Unit *module, const Source *source);
+typedef struct {
+    GString *lines;
+    // What of them can matter to the module's users beyond what gfortran's module file says: no
+    // positions, spacing or case, and nothing that is local to a host procedure.
+    GString *meaning;
+} SummaryStatements;
+
+// For a module that has been analysed.
+SummaryStatements summary_statements(const Unit *module, const Source *source);
 
 const char *summary_text(const SummaryContents *contents, const char *statements);
 
