@@ -37,10 +37,6 @@ void complete_module(Patcher *patcher, Unit *module)
         if (module->kind == UNIT_MODULE)
             g_string_append_printf(declarations, "private :: %s\n", name);
     }
-    // Device procedures are compiled into their users, so the .mod file must change with them.
-    if (module->kind == UNIT_MODULE && scope->has_cuda && scope->digest)
-        g_string_append_printf(
-            declarations, "logical, parameter, public :: cufc_digest_%s = .true.\n", scope->digest);
     if (procedures->len > 0)
         edit_enclose(patcher->edits, module->end,
                      join_lines(module->contains ? NULL : "contains", procedures->str), NULL);

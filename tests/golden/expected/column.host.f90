@@ -5,8 +5,6 @@ module column
   real(8) :: decay
 private :: cufc_export_1
 # 5 "column.cuf"
-logical, parameter, public :: cufc_digest_7691f01d8a06c4e5 = .true.
-# 5 "column.cuf"
 contains
   subroutine accumulate(n, w)
 # 13 "column.cuf"
