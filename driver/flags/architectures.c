@@ -106,6 +106,8 @@ StringList build_architectures(const Build *build)
         add_known(&usual, local_architectures(), tools);
         add_known(&chosen, usual.count ? usual : words_split(PORTABLE, " "), tools);
     }
+    if (!chosen.items) // a toolkit that has retired all of those
+        return WORDS(known_architectures(tools).items[0]);
     qsort(chosen.items, (size_t)chosen.count, sizeof *chosen.items, compare_architectures);
     return chosen;
 }
