@@ -26,7 +26,8 @@ Source *fortran_read(const Build *build, const Input *input)
     SourceOptions reading = {
         .fixed_form = choose(options->fixed_form, input->fixed_form),
         .fixed_margin = options->fixed_margin,
-        .no_padding = options->no_padding,
+        .no_padding = words_contain(options->fortran_flags, "-fno-pad-source"),
+        .debug_lines = words_contain(options->fortran_flags, "-fd-lines-as-code"),
         .preprocess = choose(options->preprocess, input->preprocess || options->preprocess_only),
         .cuda = input->cuda || options->cuda,
         .openmp = options->openmp,

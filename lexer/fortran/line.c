@@ -93,7 +93,7 @@ void line_activate(char *text, const SourceOptions *options)
     const char *end = mark ? skip_active_sentinel(mark + 1, options) : NULL;
     if (!end) {
         if (mark && g_ascii_toupper(*mark) == 'D') // the host compiler would refuse a debug line
-            *text = 'C';
+            *text = options->debug_lines ? ' ' : 'C';
         return;
     }
     bool in_label_field = options->fixed_form && mark == text &&

@@ -54,6 +54,7 @@ typedef struct {
     bool fixed_form;
     int fixed_margin; // the last column of fixed form; 0 means 72, and -1 no margin
     bool no_padding;  // a string that is open at the end of a short line does not reach the margin
+    bool debug_lines; // those that start with D are code
     bool preprocess;
     bool cuda;    // defines _CUDA and makes `!@cuf` lines and `!$cuf` directives count
     bool openmp;  // makes `!$` lines count; the caller defines _OPENMP

@@ -3,6 +3,7 @@ module cufc_legacy
   implicit none
   private
   public :: cufc_digits, cufc_unchecked, cufc_discard, cufc_random_seed, cufc_idate
+  public :: cufc_keep_standard
 
   integer, public :: cufc_item
 
@@ -12,6 +13,11 @@ module cufc_legacy
       type(*), dimension(..), intent(in), optional :: put
       type(*), dimension(..), intent(inout), optional :: get
     end subroutine cufc_random_seed
+
+    subroutine cufc_keep_standard(year, is_pedantic) bind(c)
+      use iso_c_binding, only: c_int
+      integer(c_int), value :: year, is_pedantic
+    end subroutine cufc_keep_standard
 
     ! In system_calls.c.
     subroutine cufc_idate(month, day, year)

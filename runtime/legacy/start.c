@@ -33,15 +33,43 @@ static void widen_stack(void)
     setrlimit(RLIMIT_STACK, &limit);
 }
 
+static int option_count, *given_options;
+
 // A main program calls this first. Until the program seeds it, random_number then gives the same
 // numbers in every run and every process, as programs written for nvfortran may expect.
 void cufc_set_options(int count, int *options)
 {
-    _gfortran_set_options(count, options);
+    _gfortran_set_options(option_count = count, given_options = options);
     widen_stack();
     int words[SEED_LENGTH] = {0};
     cufc_descriptor seed = seed_at(words);
     _gfortran_random_seed_i4(NULL, &seed, NULL);
+}
+
+// Does to gfortran's library what -std=fYEAR and -pedantic would have done. `year` may be 0.
+void cufc_keep_standard(int year, int is_pedantic)
+{
+    // The library's first options, and their bits for each level of the language.
+    enum { WARNED, ALLOWED, PEDANTIC, MOST_OPTIONS = 16 };
+    enum {
+        DELETED = 1 << 2,
+        F2003 = 1 << 4,
+        GNU = 1 << 5,
+        LEGACY = 1 << 6,
+        F2008 = 1 << 7,
+        F2018 = 1 << 9
+    };
+    int options[MOST_OPTIONS] = {0};
+    int count = option_count < MOST_OPTIONS ? option_count : MOST_OPTIONS;
+    for (int i = 0; i < count; i++)
+        options[i] = given_options[i];
+    int excluded = !year ? 0
+                         : DELETED | GNU | LEGACY | (year < 2003 ? F2003 : 0) |
+                               (year < 2008 ? F2008 : 0) | (year < 2018 ? F2018 : 0);
+    options[ALLOWED] &= ~excluded;
+    options[WARNED] = (options[WARNED] | (is_pedantic ? GNU : 0)) & ~excluded;
+    options[PEDANTIC] = is_pedantic;
+    _gfortran_set_options(count, options);
 }
 
 static uint64_t stir(uint64_t bits)

@@ -3,7 +3,6 @@
 #include "codegen/host_fortran/data/data.h"
 
 #include "base/arena.h"
-#include "codegen/host_fortran/lenient/lenient.h"
 #include "parser/fortran/walk.h"
 
 // ---- Local device data ----
@@ -95,7 +94,7 @@ void patch_entry(Patcher *patcher, Scope *scope, StmtList body, const Stmt *term
     overlays = (Layer){join_lines(overlays.opening, dummies.opening),
                        join_lines(dummies.closing, overlays.closing)};
     const char *lines = join_lines(mention_undeclared(patcher, scope, body), overlays.opening);
-    lines = join_lines(locals, join_lines(clear_scalars(patcher, scope), lines));
+    lines = join_lines(locals, lines);
     if (lines)
         edit_lead(patcher->edits, body.items[scope->first_executable], lines);
     if (overlays.closing)

@@ -14,7 +14,4 @@ void rename_symbol(Patcher *patcher, const char *name, const char *symbol, bool 
 void spell_value(Patcher *patcher, Value *value);
 void spell_loop(Patcher *patcher, const Stmt *loop);
 
-// Lines to go before the scope's first executable statement, or NULL.
-const char *clear_scalars(const Patcher *patcher, const Scope *scope);
-
 #endif

@@ -44,7 +44,8 @@ static const char *call_text(Patcher *patcher, const Value *call)
         return text_format("%s(%d_%d, 0_%d, %s)", intrinsic_name(patcher, "merge"),
                            patcher->true_value, call->type.kind, call->type.kind, text);
     if (call->intrinsic == INTRINSIC_IACHAR)
-        return text_format("ichar(%s(%s, ' '))", intrinsic_name(patcher, "transfer"), text);
+        return text_format("ichar(%s(%s, ' '), %d)", intrinsic_name(patcher, "transfer"), text,
+                           call->type.kind);
     StringList arguments = {0};
     for (int i = 0; i < call->operands.count; i++) {
         const Value *operand = call->operands.items[i];

@@ -116,7 +116,8 @@ static void widen_to_item(Type *type, const Value *item)
     if (item->kind == VALUE_IMPLIED_DO) {
         VEC_EACH (inner, item->operands)
             widen_to_item(type, *inner);
-    } else if (type_is_numeric(*type) && type_is_numeric(item->type) && !item->is_boz) {
+    } else if (type_is_numeric(*type) && type_is_numeric(item->type) && !item->is_boz &&
+               value_size(item) != 0) {
         *type = type_common(*type, item->type);
     } else if (type->class == TYPE_CHARACTER && item->type.class == TYPE_CHARACTER) {
         type->length = MAX(type->length, item->type.length);

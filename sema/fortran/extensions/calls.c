@@ -32,6 +32,19 @@ static const char *const cudafor_externals[] = {
     NULL,
 };
 
+// These came with Fortran 2008, so under an older -std they are a program's to define.
+static const char *const recent_names[] = {
+    "acosh", "asinh", "atanh",     "erf",   "erfc", "findloc",
+    "gamma", "hypot", "log_gamma", "norm2", NULL,
+};
+
+static bool is_open_name(const Context *context, const char *name)
+{
+    return g_strv_contains(gnu_names, name) ||
+           (g_strv_contains(recent_names, name) && standard_year(context) &&
+            standard_year(context) < 2008);
+}
+
 static bool file_defines(const Scope *scope, const char *name)
 {
     return table_get(scope->names->analysis->externals, name);
@@ -51,12 +64,11 @@ const char *implied_attribute(const Symbol *symbol)
     if (!is_merely_typed(symbol) || !declaration || declaration->kind != STMT_DECLARATION ||
         declaration->declaration.type->kind == SPEC_PROCEDURE)
         return NULL;
-    if (symbol->kind == SYMBOL_INTRINSIC)
-        return gfortran_has_name(symbol->name) ? "intrinsic" : NULL;
-    return !symbol->is_dummy && g_strv_contains(gnu_names, symbol->name) &&
-                   !file_defines(symbol->scope, symbol->name)
-               ? "intrinsic"
-               : "external";
+    bool is_open =
+        !symbol->is_dummy && is_open_name(&(Context){.scope = symbol->scope}, symbol->name);
+    if (is_open ? file_defines(symbol->scope, symbol->name) : symbol->kind != SYMBOL_INTRINSIC)
+        return "external";
+    return gfortran_has_name(symbol->name) || is_open ? "intrinsic" : NULL;
 }
 
 static void call_through_alias(const Review *review, const Expr *callee, const char *name,
@@ -187,7 +199,7 @@ void review_call(const Review *review, const Expr *callee, ArgumentList argument
     if (callee->kind != EXPR_NAME || value_is_designator(call))
         return;
     const Symbol *procedure = call->kind == VALUE_CALL ? call->symbol : NULL;
-    if (g_strv_contains(gnu_names, callee->name))
+    if (is_open_name(&review->context, callee->name))
         review_gnu_call(review, callee, arguments);
     if (procedure && procedure->kind == SYMBOL_PROCEDURE && !procedure->has_interface &&
         !procedure->is_dummy && !symbol_has(procedure, ATTR_POINTER))

@@ -33,6 +33,8 @@ static bool are_mixed(ValueList items, Type type, bool *is_sure)
             found |= are_mixed(item->operands, type, is_sure);
             continue;
         }
+        if (value_size(item) == 0)
+            continue;
         found |= !type_equal(item->type, type) ||
                  (type.class == TYPE_CHARACTER && item->type.length != type.length);
         *is_sure &= type.class == TYPE_CHARACTER

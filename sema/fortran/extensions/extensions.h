@@ -63,6 +63,9 @@ void fix_remove_item(const Review *review, Span item, int kept_end, const Span *
 // Whether the user gives gfortran this flag.
 bool has_flag(const Context *context, const char *flag);
 
+// What follows `start` in the last flag that has it, or NULL.
+const char *flag_value(const Context *context, const char *start);
+
 // The value as the user wrote it, without the conversions round it; or NULL.
 Value *unconverted(const Expr *expr);
 
@@ -99,6 +102,10 @@ void review_call_effects(const Review *review, const Value *call);
 // These two need the effects of the unit and of all that it contains.
 void review_purity(const Review *review);
 void review_specifications(Review *review);
+
+// Of `-std=f2003` and its like, or 0.
+int standard_year(const Context *context);
+void review_start(const Review *review);
 
 void review_format_statement(const Review *review);
 void review_format(const Review *review, const Expr *format, bool converts_items);

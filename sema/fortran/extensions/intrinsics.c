@@ -120,10 +120,10 @@ bool gfortran_has_name(const char *name)
 // Most other names are specific: for the default kind, or with d or z for double precision.
 static bool gfortran_takes(const Context *context, const char *name, const Value *call)
 {
-    static const char *const generic[] = {"and",   "char",   "dble",     "dcmplx",   "dfloat",
-                                          "float", "ichar",  "imag",     "imagpart", "int2",
-                                          "int8",  "lgamma", "lnblnk",   "lshift",   "or",
-                                          "xor",   "rshift", "realpart", NULL};
+    static const char *const generic[] = {"and",    "atan",  "char",   "dble",     "dcmplx",
+                                          "dfloat", "float", "ichar",  "imag",     "imagpart",
+                                          "int2",   "int8",  "lgamma", "lnblnk",   "lshift",
+                                          "or",     "xor",   "rshift", "realpart", NULL};
     if (!gfortran_has_name(name))
         return false;
     if (text_equal(name, intrinsic_row(call->intrinsic)->name) || g_strv_contains(generic, name) ||
@@ -168,7 +168,7 @@ void extend_intrinsic(const Context *context, const char *name, Value *call)
             operands[i]->is_extension = false;
     if (call->intrinsic == INTRINSIC_IACHAR)
         call->is_extension =
-            !call->rank && operands[0]->type.kind == 1 && operands[0]->type.length > 1;
+            !call->rank && has_sure_length(operands[0]) && operands[0]->type.length > 1;
     if (call->intrinsic == INTRINSIC_MERGE && call->type.class == TYPE_CHARACTER &&
         has_sure_length(operands[0]) && has_sure_length(operands[1])) {
         call->is_extension = operands[0]->type.length != operands[1]->type.length;

@@ -2,6 +2,8 @@
 #include "parser/fortran/walk.h"
 #include "sema/fortran/extensions/extensions.h"
 
+#include <string.h>
+
 void fix(const Review *review, FixKind kind, const Stmt *stmt, const char *text)
 {
     VEC_PUSH(review->unit->info->fixes, (Fix){kind, stmt, {0}, text});
@@ -22,6 +24,14 @@ void fix_remove_item(const Review *review, Span item, int kept_end, const Span *
     Span with_comma =
         kept_end ? (Span){kept_end, item.end} : (Span){item.begin, next ? next->begin : item.end};
     fix_span(review, review->context.stmt, with_comma, "");
+}
+
+const char *flag_value(const Context *context, const char *start)
+{
+    const char *value = NULL;
+    VEC_EACH (flag, context->scope->names->analysis->options->host_flags)
+        value = g_str_has_prefix(*flag, start) ? *flag + strlen(start) : value;
+    return value;
 }
 
 bool has_flag(const Context *context, const char *flag)
@@ -164,6 +174,7 @@ static void review_unit(Review review, Unit *unit)
     if (!runs_on_host(&review))
         return;
     review_unit_name(&review);
+    review_start(&review);
     review_purity(&review);
     review_specifications(&review);
 }

@@ -211,12 +211,25 @@ static void move_namelist(History *history)
     fix(history->review, FIX_REMOVE, stmt, NULL);
 }
 
-// An interface body for a procedure whose definition is at hand goes.
+static bool is_made_pointer(const Unit *unit, const char *name)
+{
+    VEC_EACH (stmt, unit->body)
+        if ((*stmt)->kind == STMT_ATTRIBUTE &&
+            ((*stmt)->declaration.attributes.set & ATTR_BIT(ATTR_POINTER)))
+            VEC_EACH (entity, (*stmt)->declaration.entities)
+                if (entity->name == name)
+                    return true;
+    return false;
+}
+
+// An interface body for a procedure whose definition is at hand goes, unless it is that of the
+// procedure pointer which a function returns.
 static void review_interface(const Review *review, const Stmt *block)
 {
     VEC_EACH (each, block->interface.bodies) {
         const Unit *body = *each, *host = body->parent;
-        bool is_defined = host->name == body->name && host->info->symbol;
+        bool is_defined =
+            host->name == body->name && host->info->symbol && !is_made_pointer(host, body->name);
         VEC_EACH (definition, host->contained)
             is_defined |= (*definition)->name == body->name;
         body->info->is_redundant = is_defined && !block->interface.abstract &&

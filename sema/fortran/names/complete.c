@@ -118,7 +118,9 @@ static Value *analyse_bound(const Context *context, Symbol *symbol, Expr *expr)
         return NULL;
     if (expr->info) // of a dimension attribute, which several entities share
         return expr->info;
-    Value *bound = as_integer(context, analyse_expr(context, expr));
+    Value *bound = analyse_expr(context, expr);
+    if (!symbol->owner || !symbol->owner->is_partial) // the types of its parameters are not known
+        as_integer(context, bound);
     expect_scalar(context, bound, TYPE_INTEGER, "an array bound");
     if (!bound->constant)
         blame(&symbol->opaque_module, bound);

@@ -1,0 +1,48 @@
+// What the main program of a file with CUDA does first.
+#include "sema/fortran/extensions/extensions.h"
+
+static bool is_unset_scalar(const Symbol *symbol)
+{
+    return symbol->kind == SYMBOL_VARIABLE && symbol->rank == 0 && symbol->space == SPACE_HOST &&
+           !(symbol->attributes & ~ATTR_BIT(ATTR_TARGET)) && !symbol->initial && !symbol->in_data &&
+           !symbol->constant && !symbol->common && !symbol->is_equivalenced &&
+           !symbol->cray_pointer &&
+           (symbol->mentions.count > 0 || !scope_find_opaque(symbol->scope, symbol->name));
+}
+
+int standard_year(const Context *context)
+{
+    const char *year = flag_value(context, "-std=f");
+    return !year ? 0 : text_equal(year, "95") ? 1995 : (int)g_ascii_strtoll(year, NULL, 10);
+}
+
+void review_start(const Review *review)
+{
+    static const char *const setting_flags[TYPE_NONE + 1] = {[TYPE_INTEGER] = "-finit-integer=",
+                                                             [TYPE_REAL] = "-finit-real=",
+                                                             [TYPE_COMPLEX] = "-finit-real=",
+                                                             [TYPE_LOGICAL] = "-finit-logical="};
+    const Context *context = &review->context;
+    const Scope *scope = context->scope;
+    if (review->unit->kind != UNIT_PROGRAM || !scope->names->analysis->program->uses_cuda ||
+        scope->first_executable == review->unit->body.count)
+        return;
+    const Stmt *first = review->unit->body.items[scope->first_executable];
+    // nvfortran keeps these in static memory, where they start as zero.
+    for (int i = has_unparsed(review->unit) ? 0 : scope->symbols.count; i-- > 0;) {
+        const Symbol *symbol = scope->symbols.items[i];
+        const char *flag = setting_flags[symbol->type.class];
+        if (flag && is_unset_scalar(symbol) && !flag_value(context, flag))
+            fix(review, FIX_START, first,
+                text_format("%s = %s", symbol->name,
+                            symbol->type.class == TYPE_LOGICAL ? ".false." : "0"));
+    }
+    // gfortran cannot be given these for generated code, but its library can still obey them.
+    bool is_pedantic = flag_value(context, "-pedantic");
+    if (standard_year(context) || is_pedantic) {
+        fix(review, FIX_USE, NULL, "cufc_legacy");
+        fix(review, FIX_START, first,
+            text_format("call cufc_keep_standard(%d_4, %d_4)", standard_year(context),
+                        is_pedantic));
+    }
+}
