@@ -90,7 +90,8 @@ typedef struct {
     const char *exporter; // symbol of the cufc_exporter to call, or NULL
     int argument;         // otherwise, the position in the launcher's arguments
     IrPart part;
-    int dimension; // from 0
+    int dimension;    // from 0
+    bool is_constant; // the value of constant data, which a graph must keep up to date
 } IrSource;
 
 typedef struct {

@@ -125,12 +125,19 @@ static void print_description(Printer *printer, const IrFunction *kernel, int nu
     cuda_close(printer, ";");
 }
 
-static void print_input(Printer *printer, const IrVariable *input, const char *argument)
+static void print_input(Printer *printer, const IrVariable *input, const char *argument,
+                        int *constants)
 {
     static const char *const BOUNDS[] = {
         [IR_PART_LOWER] = "lower", [IR_PART_EXTENT] = "extent", [IR_PART_STRIDE] = "stride"};
     const char *name = cuda_name(printer, input);
-    if (input->source.part == IR_PART_VALUE)
+    if (input->source.is_constant)
+        cuda_line(printer, "constants[%d] = cufc::read_constant(args.%s, %s%s);", (*constants)++,
+                  name, argument,
+                  input->facts->sizes_scratch ? ", true, true"
+                  : input->facts->surveyed    ? ", true"
+                                              : "");
+    else if (input->source.part == IR_PART_VALUE)
         cuda_line(printer, "cufc::read_value(args.%s, %s);", name, argument);
     else if (input->source.part == IR_PART_ADDRESS)
         cuda_line(printer, "cufc::read_address(args.%s, %s, %s, kernel);", name, argument,
@@ -148,20 +155,27 @@ static bool comes_earlier(const IrFunction *kernel, const IrInputUse *use)
     return false;
 }
 
-static void print_inputs(Printer *printer, const IrFunction *kernel)
+// Returns whether any is constant data.
+static bool print_inputs(Printer *printer, const IrFunction *kernel)
 {
+    int count = 0, constants = 0;
+    VEC_EACH (use, kernel->facts->inputs)
+        count += use->variable->source.is_constant;
+    if (count)
+        cuda_line(printer, "cufc_constant_input constants[%d];", count);
     VEC_EACH (use, kernel->facts->inputs) {
         const char *exporter = use->variable->source.exporter;
         if (!exporter) {
             print_input(printer, use->variable,
-                        text_format("arguments[%d]", use->variable->source.argument));
+                        text_format("arguments[%d]", use->variable->source.argument), &constants);
         } else if (!comes_earlier(kernel, use)) {
             cuda_line(printer, "cufc::export_to(module_variable, %s);", exporter);
             VEC_EACH (part, kernel->facts->inputs)
                 if (text_equal(part->variable->source.exporter, exporter))
-                    print_input(printer, part->variable, "module_variable");
+                    print_input(printer, part->variable, "module_variable", &constants);
         }
     }
+    return count > 0;
 }
 
 static void print_survey(Printer *printer, const IrFunction *kernel)
@@ -280,13 +294,15 @@ void cuda_print_launcher(Printer *printer, const IrFunction *kernel, int number)
     cuda_line(printer, "cufc_kernel &kernel = cufc_%s_kernel;", name);
     cuda_line(printer, "cufc_%s_arguments args;", name);
     cuda_line(printer, "cufc_argument module_variable;");
-    print_inputs(printer, kernel);
+    bool has_constants = print_inputs(printer, kernel);
     cuda_line(printer, "void *parameters[] = {%s};", parameter_addresses(printer, kernel));
     if (kernel->facts->swapped_level)
         cuda_line(printer, "cufc_config swapped = cufc::with_innermost(*config, %d);",
                   kernel->facts->swapped_level);
     cuda_line(printer, "cufc_launch_request request = {.config = %s, .parameters = parameters};",
               kernel->facts->swapped_level ? "&swapped" : "config");
+    if (has_constants)
+        cuda_line(printer, "cufc::list_constants(request, args, constants);");
     print_survey(printer, kernel);
     if (kernel->kind == IR_LOOP)
         print_loop_launch(printer, kernel);

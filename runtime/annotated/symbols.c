@@ -67,7 +67,7 @@ int cufc_c_cudaGetSymbolSize(unsigned long *result, void *storage, unsigned long
 
 const void *cufc_c_entry(cufc_c_handle *handle, cufc_c_launcher *stub)
 {
-    return handle ? cufc_kernel_entry(handle()) : (const void *)stub;
+    return handle ? handle()->entry : (const void *)stub;
 }
 
 int cufc_c_cudaFuncSetAttribute(cufc_c_handle *handle, cufc_c_launcher *stub, int attribute,

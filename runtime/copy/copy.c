@@ -5,6 +5,7 @@
 #include "copy/transfer.h"
 #include "core/stop.h"
 #include "core/streams.h"
+#include "memory/constants.h"
 #include "memory/statics.h"
 
 #include <stdio.h>

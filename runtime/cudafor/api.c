@@ -2,6 +2,7 @@
 #include "cudafor/api.h"
 
 #include "core/events.h"
+#include "memory/constants.h"
 #include "memory/memory.h"
 
 #include <string.h>
@@ -56,7 +57,9 @@ cufc_memory cufc_memory_of(cufc_any operand)
 
 void *c_devloc_(cufc_any x)
 {
-    return cufc_section_of(x).base;
+    char *address = cufc_section_of(x).base;
+    cufc_lend_constant(address, 1); // for good
+    return address;
 }
 
 int cudagetlasterror_(void)

@@ -30,5 +30,6 @@ typedef struct {
 } cufc_memory;
 
 cufc_memory cufc_memory_of(cufc_any operand);
+void *c_devloc_(cufc_any x);
 
 #endif

@@ -4,11 +4,13 @@
 #include "core/stop.h"
 #include "core/streams.h"
 #include "cudafor/api.h"
-#include "memory/statics.h"
+#include "memory/constants.h"
+#include "memory/memory.h"
 
 typedef struct {
     char *to, *from;
     size_t unit;
+    cufc_any dst, src;
 } ends;
 
 // Two objects of derived type, one of them no pointer, are elements even if they are c_devptrs.
@@ -16,14 +18,14 @@ static ends ends_of(cufc_any dst, cufc_any src)
 {
     cufc_memory to = cufc_memory_of(dst);
     cufc_memory from = cufc_memory_of(src);
+    cufc_constant_changed(to.address);
     if (to.is_pointer != from.is_pointer) {
         cufc_section left = cufc_section_of(dst);
         cufc_section right = cufc_section_of(src);
         if (left.element.type == right.element.type && left.element.bytes == right.element.bytes)
-            return (ends){left.base, right.base, left.element.bytes};
+            return (ends){left.base, right.base, left.element.bytes, dst, src};
     }
-    cufc_constant_changed(to.address);
-    return (ends){to.address, from.address, from.is_pointer ? 1 : to.unit};
+    return (ends){to.address, from.address, from.is_pointer ? 1 : to.unit, dst, src};
 }
 
 static size_t bytes_of(size_t unit, cufc_any count)
@@ -52,17 +54,22 @@ static bool is_strided(cufc_any operand)
     return !cufc_is_contiguous(&section);
 }
 
-// A strided section stands for its elements in order, so the count must cover all of them.
-static int copy_strided(cufc_any dst, cufc_any src, cufc_any count, cudaStream_t stream)
+static bool has_strides(ends between)
 {
-    ends between = ends_of(dst, src);
-    cufc_section to = cufc_section_of(dst);
-    cufc_section from = cufc_section_of(src);
-    if (!is_strided(dst))
+    return is_strided(between.dst) || is_strided(between.src);
+}
+
+// A strided section stands for its elements in order, so the count must cover all of them.
+static int copy_strided(ends between, cufc_any count, cudaStream_t stream)
+{
+    cufc_section to = cufc_section_of(between.dst);
+    cufc_section from = cufc_section_of(between.src);
+    if (!is_strided(between.dst))
         to = cufc_packed_like(&from, from.element, between.to);
-    else if (!is_strided(src))
+    else if (!is_strided(between.src))
         from = cufc_packed_like(&to, to.element, between.from);
-    if (cufc_bytes(&to) != bytes_of(between.unit, count) || !cufc_conforms(&to, &from) ||
+    if (to.base != between.to || from.base != between.from ||
+        cufc_bytes(&to) != bytes_of(between.unit, count) || !cufc_conforms(&to, &from) ||
         cufc_converts(&to, &from))
         return cudaErrorInvalidValue;
     cufc_copy_on_stream("cudaMemcpy", &to, &from, stream);
@@ -87,6 +94,8 @@ static bool is_large_pageable_copy(ends between, size_t bytes)
 
 static int copy(ends between, cufc_any count)
 {
+    if (has_strides(between))
+        return copy_strided(between, count, cufc_default_stream());
     size_t bytes = bytes_of(between.unit, count);
     if (is_large_pageable_copy(between, bytes)) {
         cufc_section to = cufc_section_of_bytes(between.to, bytes);
@@ -103,6 +112,8 @@ static int copy(ends between, cufc_any count)
 
 static int start_copy(ends between, cufc_any count, cudaStream_t stream)
 {
+    if (has_strides(between))
+        return copy_strided(between, count, stream);
     size_t bytes = bytes_of(between.unit, count);
     cufc_trace("cudaMemcpyAsync: copy of %zu bytes", bytes);
     return cufc_status(cudaMemcpyAsync(between.to, between.from, bytes, cudaMemcpyDefault, stream));
@@ -110,15 +121,11 @@ static int start_copy(ends between, cufc_any count, cudaStream_t stream)
 
 int cudamemcpy_(cufc_any dst, cufc_any src, cufc_any count)
 {
-    if (is_strided(dst) || is_strided(src))
-        return copy_strided(dst, src, count, cufc_default_stream());
     return copy(ends_of(dst, src), count);
 }
 
 int cudamemcpyasync_(cufc_any dst, cufc_any src, cufc_any count, cufc_any kdir, cufc_any stream)
 {
-    if (is_strided(dst) || is_strided(src))
-        return copy_strided(dst, src, count, stream_of(kdir, stream));
     return start_copy(ends_of(dst, src), count, stream_of(kdir, stream));
 }
 
@@ -197,6 +204,8 @@ int cudamemcpypeer_(cufc_any dst, cufc_any to_device, cufc_any src, cufc_any fro
                     cufc_any count)
 {
     ends e = ends_of(dst, src);
+    if (has_strides(e))
+        return copy_strided(e, count, cufc_default_stream());
     cufc_trace("cudaMemcpyPeer: copy of %zu bytes", bytes_of(e.unit, count));
     return cufc_status(cudaMemcpyPeer(e.to, cufc_int(to_device), e.from, cufc_int(from_device),
                                       bytes_of(e.unit, count)));
@@ -206,6 +215,8 @@ int cudamemcpypeerasync_(cufc_any dst, cufc_any to_device, cufc_any src, cufc_an
                          cufc_any count, cufc_any stream)
 {
     ends e = ends_of(dst, src);
+    if (has_strides(e))
+        return copy_strided(e, count, cufc_stream_or_default(stream));
     cufc_trace("cudaMemcpyPeerAsync: copy of %zu bytes", bytes_of(e.unit, count));
     return cufc_status(cudaMemcpyPeerAsync(e.to, cufc_int(to_device), e.from, cufc_int(from_device),
                                            bytes_of(e.unit, count),

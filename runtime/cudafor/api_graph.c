@@ -1,22 +1,18 @@
 // cudafor: graphs that are captured from streams.
-#include "core/stop.h"
 #include "core/streams.h"
 #include "cudafor/api.h"
 #include "launch/graphs.h"
-#include "memory/statics.h"
+#include "memory/constants.h"
 
-// A first launch may allocate and load code, which only the relaxed mode allows.
 int cudastreambegincapture_(cufc_any stream)
 {
-    cudaError_t status = cudaStreamBeginCapture(cufc_address(stream), cudaStreamCaptureModeRelaxed);
-    if (status == cudaSuccess)
-        cufc_begin_capturing_constants();
-    return cufc_status(status);
+    return cufc_status(cufc_begin_capture(cufc_address(stream)));
 }
 
 int cudastreamendcapture_(cufc_any stream, cudaGraph_t *graph)
 {
-    cufc_end_capturing_constants();
+    if (cufc_is_being_captured(cufc_address(stream)))
+        cufc_end_capturing_constants();
     return cufc_status(cudaStreamEndCapture(cufc_address(stream), graph));
 }
 
@@ -34,7 +30,7 @@ int cudagraphcreate_(cudaGraph_t *graph, cufc_any flags)
 
 int cudagraphdestroy_(const cudaGraph_t *graph)
 {
-    cudaError_t status = cudaGraphDestroy(*graph);
+    cudaError_t status = cufc_destroy_graph(*graph);
     cufc_collect_graphs();
     return cufc_status(status);
 }
@@ -51,7 +47,7 @@ int cudagraphgetnodes_(const cudaGraph_t *graph, cufc_any nodes, cufc_any count)
 int cudagraphinstantiate_(cudaGraphExec_t *executable, const cudaGraph_t *graph, cufc_any flags)
 {
     bool has_flags = cufc_present(flags) && flags->type == CUFC_INTEGER;
-    return cufc_status(cudaGraphInstantiateWithFlags(
+    return cufc_status(cufc_instantiate_graph(
         executable, *graph, has_flags ? (unsigned long long)cufc_integer(flags) : 0));
 }
 
@@ -64,15 +60,12 @@ int cudagraphupload_(const cudaGraphExec_t *executable, cufc_any stream)
 
 int cudagraphlaunch_(const cudaGraphExec_t *executable, cufc_any stream)
 {
-    if (cufc_captured_constant_changed())
-        cufc_stop(NULL, "constant data has changed since a graph captured its value; capture the "
-                        "graph again, or declare the data device");
-    return cufc_status(cudaGraphLaunch(*executable, cufc_stream_or_default(stream)));
+    return cufc_status(cufc_replay_graph(*executable, cufc_stream_or_default(stream)));
 }
 
 int cudagraphexecdestroy_(const cudaGraphExec_t *executable)
 {
-    cudaError_t status = cudaGraphExecDestroy(*executable);
+    cudaError_t status = cufc_destroy_executable(*executable);
     cufc_collect_graphs();
     return cufc_status(status);
 }

@@ -15,7 +15,7 @@ typedef struct {
 
 static const void *entry_of(cufc_handle_getter *kernel)
 {
-    return cufc_kernel_entry(kernel());
+    return kernel()->entry;
 }
 
 int cudafuncgetattributes_(kernel_attributes *result, cufc_handle_getter *kernel)
@@ -43,7 +43,8 @@ int cudafuncsetattribute_(cufc_handle_getter *kernel, cufc_any attribute, cufc_a
 
 int cudafuncsetcacheconfig_(cufc_handle_getter *kernel, cufc_any config)
 {
-    return cufc_status(cudaFuncSetCacheConfig(entry_of(kernel), cufc_int(config)));
+    return cufc_status(
+        cufc_kernel_set_attribute(kernel(), CUFC_CACHE_PREFERENCE, cufc_int(config)));
 }
 
 int cudafuncsetsharedmemconfig_(cufc_handle_getter *kernel, cufc_any config)

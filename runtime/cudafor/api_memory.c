@@ -170,7 +170,7 @@ int cudapointergetattributes_(pointer_attributes *result, cufc_any data)
 
 int cudagetsymboladdress_(void **pointer, cufc_any symbol)
 {
-    *pointer = cufc_section_of(symbol).base;
+    *pointer = c_devloc_(symbol);
     return cudaSuccess;
 }
 

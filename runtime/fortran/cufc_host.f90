@@ -161,6 +161,12 @@ module cufc_host
       integer(cufc_intptr) :: address
     end function cufc_static
 
+    ! Constant data goes to a procedure that may write to it unseen (1), or comes back (-1).
+    pure subroutine cufc_lend(variable, change)
+      type(*), dimension(..), intent(in), target :: variable
+      integer(4), value :: change
+    end subroutine cufc_lend
+
     ! Copies a static variable to its shadow, or back. `variable` is the shadow or an overlay.
     subroutine cufc_mirror_static(site, variable, space, to_shadow)
       character(*), intent(in) :: site

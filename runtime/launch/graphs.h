@@ -19,4 +19,13 @@ void cufc_give_to_graph(cudaStream_t stream, void *memory);
 // CUDA reports that in a callback which may not free anything, so this does.
 void cufc_collect_graphs(void);
 
+// CUDA's calls of the like names, for graphs whose kernels must see constant data as it is at each
+// replay.
+cudaError_t cufc_begin_capture(cudaStream_t stream);
+cudaError_t cufc_instantiate_graph(cudaGraphExec_t *executable, cudaGraph_t graph,
+                                   unsigned long long flags);
+cudaError_t cufc_replay_graph(cudaGraphExec_t executable, cudaStream_t stream);
+cudaError_t cufc_destroy_graph(cudaGraph_t graph);
+cudaError_t cufc_destroy_executable(cudaGraphExec_t executable);
+
 #endif

@@ -13,7 +13,7 @@ enum { CUFC_HAS_GPU = 0, CUFC_LANES = 1 };
 enum { CUFC_HAS_GPU = 1, CUFC_LANES = 32 };
 #endif
 
-enum { CUFC_MOST_DEVICES = 64, CUFC_WARP = 32 };
+enum { CUFC_MOST_DEVICES = 64, CUFC_WARP = 32, CUFC_SETTINGS = 32 };
 
 static inline int64_t cufc_least(int64_t a, int64_t b)
 {
@@ -68,10 +68,12 @@ typedef struct cufc_plan cufc_plan;
 typedef struct {
     pthread_mutex_t lock;
     cufc_code general;
-    cufc_code *special;      // a list, with a null `entry` where compiling failed
-    int versions;            // of those, the ones compiled for particular sizes
-    bool is_short_of_memory; // the card has had no room for its local memory or its pool
-    cufc_plan *plans;        // most recent first
+    cufc_code *special;          // a list, with a null `entry` where compiling failed
+    int versions;                // of those, the ones compiled for particular sizes
+    bool is_short_of_memory;     // the card has had no room for its local memory or its pool
+    cufc_plan *plans;            // most recent first
+    uint32_t is_set;             // a bit for each of the settings
+    int settings[CUFC_SETTINGS]; // by cudaFuncAttribute, or CUFC_CACHE_PREFERENCE
 } cufc_loaded;
 
 typedef struct {
@@ -89,6 +91,8 @@ typedef struct {
 void cufc_begin_launch(cufc_launch *launch, cufc_kernel *kernel,
                        const cufc_launch_request *request);
 cudaError_t cufc_describe_code(cufc_code *code);
+// Gives another version of a kernel what the program has set for it.
+cudaError_t cufc_apply_settings(const cufc_loaded *loaded, const cufc_code *code);
 void cufc_make_room_for_recursion(const cufc_kernel *kernel, const cufc_code *code);
 // calloc that stops the program when it fails.
 void *cufc_zeroed(size_t count, size_t bytes);
@@ -135,12 +139,16 @@ bool cufc_needs_plan(const cufc_launch *launch);
 // The plan for this launch, made if it is new. Call it, and use the plan, under the kernel's lock.
 const cufc_plan *cufc_find_plan(const cufc_launch *launch);
 void cufc_free_plans(cufc_plan *plans);
+// Allows the code this much dynamic shared memory, if the card has it.
+void cufc_reserve_shared(const cufc_launch *launch, cufc_code *code, int64_t bytes);
 
 // ---- Run-time compilation (versions.c, and each back end's compile.c) ----
 
 // The kernel compiled for this launch, or null. Without `choices`, only for its block size and
 // index width.
 cufc_code *cufc_special_code(const cufc_launch *launch, const cufc_choice *choices);
+// The same code, but with a reference to its arguments as its parameter; or null.
+cufc_code *cufc_code_by_reference(const cufc_launch *launch, const cufc_code *code);
 // The user's -gpu=maxregcount, or 0.
 int64_t cufc_register_limit(const cufc_kernel *kernel);
 bool cufc_may_specialise(const cufc_launch *launch);
@@ -157,9 +165,9 @@ typedef struct {
 typedef struct cufc_workspace {
     pthread_mutex_t lock;
     int device;
-    unsigned long long stream_id;
+    unsigned long long stream_id; // during a capture, when CUDA gives none, the stream's handle
     int users;
-    bool is_captured; // it serves one launch that a graph is recording, and no stream
+    unsigned long long capture_id; // of the graph that owns its memory, or 0
     cufc_buffer pool, partials, results;
     cufc_buffer flags; // zero between launches: the count of finished blocks, then the pool's slots
     int64_t pool_limit; // the size at which memory ran short, or 0
@@ -197,5 +205,10 @@ void cufc_unmap_memory(char *address, int64_t bytes);
 // Launches with the plan's code and scratch, or without a plan the general kernel.
 // `workspace` is needed only for a kernel with scratch.
 cudaError_t cufc_start(const cufc_launch *launch, const cufc_plan *plan, cufc_workspace *workspace);
+
+// What cudaLaunchKernelExC does, for a kernel with constant inputs while a graph is recording it
+// (replay.c). The kernel's lock is held if there is a plan.
+cudaError_t cufc_capture_launch(const cufc_launch *launch, const cufc_plan *plan,
+                                const cudaLaunchConfig_t *config);
 
 #endif

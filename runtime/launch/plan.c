@@ -124,17 +124,21 @@ static void place_arrays(const cufc_launch *launch, const cufc_choice *choices, 
             plan->shared_thread_bytes * cufc_round_up(cufc_volume(launch->block), CUFC_LANES);
 }
 
+void cufc_reserve_shared(const cufc_launch *launch, cufc_code *code, int64_t bytes)
+{
+    if (bytes <= code->shared_limit || bytes + code->static_shared > launch->card->shared_per_block)
+        return;
+    cufc_check(
+        cudaFuncSetAttribute(code->entry, cudaFuncAttributeMaxDynamicSharedMemorySize, (int)bytes),
+        launch->kernel->site, "reserving shared memory");
+    code->shared_limit = bytes;
+}
+
 static void prepare_code(const cufc_launch *launch, cufc_plan *plan)
 {
     cufc_code *code = plan->code;
     const char *site = launch->kernel->site;
-    if (plan->shared_bytes > code->shared_limit &&
-        plan->shared_bytes + code->static_shared <= launch->card->shared_per_block) {
-        cufc_check(cudaFuncSetAttribute(code->entry, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                        (int)plan->shared_bytes),
-                   site, "reserving shared memory");
-        code->shared_limit = plan->shared_bytes;
-    }
+    cufc_reserve_shared(launch, code, plan->shared_bytes);
     cufc_check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&plan->resident_blocks, code->entry,
                                                              (int)cufc_volume(launch->block),
                                                              (size_t)plan->shared_bytes),

@@ -2,6 +2,7 @@
 #include "launch/launch.h"
 
 #include "core/stop.h"
+#include "core/streams.h"
 
 #include <inttypes.h>
 
@@ -29,8 +30,11 @@ static cudaError_t enqueue(const cufc_launch *launch, const cufc_plan *plan)
     bool uses_heap = (kernel->traits & CUFC_KERNEL_USES_HEAP) || (plan && plan->may_spill);
     if (launch->request->heap)
         *launch->request->heap = uses_heap ? cufc_open_heap(launch) : NULL;
-    cudaError_t status = cudaLaunchKernelExC(&config, plan ? plan->code->entry : kernel->entry,
-                                             launch->request->parameters);
+    cudaError_t status =
+        launch->request->constant_count && cufc_is_being_captured(launch->stream)
+            ? cufc_capture_launch(launch, plan, &config)
+            : cudaLaunchKernelExC(&config, plan ? plan->code->entry : kernel->entry,
+                                  launch->request->parameters);
     if (uses_heap)
         cufc_close_heap();
     return status;

@@ -131,20 +131,40 @@ void cufc_begin_launch(cufc_launch *launch, cufc_kernel *kernel, const cufc_laun
     launch->wide_index = request->wide_index;
 }
 
-const void *cufc_kernel_entry(cufc_kernel *kernel)
+static cudaError_t set(const void *entry, int attribute, int value)
 {
-    return kernel->entry;
+    return attribute == CUFC_CACHE_PREFERENCE
+               ? cudaFuncSetCacheConfig(entry, (enum cudaFuncCache)value)
+               : cudaFuncSetAttribute(entry, (enum cudaFuncAttribute)attribute, value);
 }
 
+cudaError_t cufc_apply_settings(const cufc_loaded *loaded, const cufc_code *code)
+{
+    cudaError_t status = cudaSuccess;
+    for (int attribute = 0; attribute < CUFC_SETTINGS && status == cudaSuccess; attribute++)
+        if (loaded->is_set >> attribute & 1)
+            status = set(code->entry, attribute, loaded->settings[attribute]);
+    return status;
+}
+
+// Each plan reserves the shared memory that its own code needs, and depends on the occupancy.
 cudaError_t cufc_kernel_set_attribute(cufc_kernel *kernel, int attribute, int value)
 {
     int device = 0;
     cufc_loaded *loaded = loaded_on_current_device(kernel, &device);
     pthread_mutex_lock(&loaded->lock);
-    cudaError_t status =
-        cudaFuncSetAttribute(kernel->entry, (enum cudaFuncAttribute)attribute, value);
-    if (status == cudaSuccess && attribute == cudaFuncAttributeMaxDynamicSharedMemorySize)
+    cudaError_t status = set(kernel->entry, attribute, value);
+    if (status == cudaSuccess && attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) {
         loaded->general.shared_limit = value;
+    } else if (status == cudaSuccess && attribute < CUFC_SETTINGS) {
+        loaded->is_set |= 1U << attribute;
+        loaded->settings[attribute] = value;
+        for (const cufc_code *code = loaded->special; code && status == cudaSuccess;
+             code = code->next)
+            status = code->entry ? set(code->entry, attribute, value) : cudaSuccess;
+    }
+    cufc_free_plans(loaded->plans);
+    loaded->plans = NULL;
     pthread_mutex_unlock(&loaded->lock);
     return status;
 }

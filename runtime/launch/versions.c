@@ -127,14 +127,14 @@ static char *macros_for(const cufc_launch *launch, const cufc_choice *choices)
     return macros;
 }
 
-cufc_code *cufc_special_code(const cufc_launch *launch, const cufc_choice *choices)
+// Takes the macros over. Without `may_compile`, it only looks among the versions that there are.
+static cufc_code *code_for(const cufc_launch *launch, char *macros, bool may_compile)
 {
     cufc_loaded *loaded = launch->loaded;
-    char *macros = macros_for(launch, choices);
     cufc_code *code = loaded->special;
     while (code && strcmp(code->choices, macros) != 0)
         code = code->next;
-    if (code || (choices && loaded->versions == MOST_VERSIONS)) {
+    if (code || !may_compile) {
         free(macros);
         return code && code->entry ? code : NULL;
     }
@@ -142,10 +142,30 @@ cufc_code *cufc_special_code(const cufc_launch *launch, const cufc_choice *choic
     *code = (cufc_code){
         .entry = cufc_compile(launch, macros), .choices = macros, .next = loaded->special};
     loaded->special = code;
-    loaded->versions += choices != NULL;
     if (!code->entry)
         return NULL;
     cufc_check(cufc_describe_code(code), launch->kernel->site, "loading the specialised kernel");
+    cufc_check(cufc_apply_settings(loaded, code), launch->kernel->site, "setting its attributes");
     cufc_make_room_for_recursion(launch->kernel, code);
     return code;
+}
+
+cufc_code *cufc_special_code(const cufc_launch *launch, const cufc_choice *choices)
+{
+    cufc_loaded *loaded = launch->loaded;
+    const cufc_code *latest = loaded->special;
+    cufc_code *code =
+        code_for(launch, macros_for(launch, choices), !choices || loaded->versions < MOST_VERSIONS);
+    loaded->versions += choices && loaded->special != latest;
+    return code;
+}
+
+cufc_code *cufc_code_by_reference(const cufc_launch *launch, const cufc_code *code)
+{
+    char *plain = macros_for(launch, NULL), *macros = NULL;
+    if (asprintf(&macros, "#define CUFC_SPECIAL_REFERENCE\n%s",
+                 code->choices ? code->choices : plain) < 0)
+        cufc_stop(NULL, "the host is out of memory");
+    free(plain);
+    return code_for(launch, macros, true);
 }

@@ -21,7 +21,7 @@ static void destroy(cufc_workspace **link)
 {
     cufc_workspace *workspace = *link;
     *link = workspace->next;
-    if (!workspace->is_captured) {
+    if (!workspace->capture_id) {
         cudaFree(workspace->pool.memory);
         cudaFree(workspace->partials.memory);
         cudaFree(workspace->flags.memory);
@@ -31,11 +31,12 @@ static void destroy(cufc_workspace **link)
     free(workspace);
 }
 
-static cufc_workspace **find(int device, unsigned long long stream_id, bool is_captured)
+static cufc_workspace **find(int device, unsigned long long stream_id,
+                             unsigned long long capture_id)
 {
     cufc_workspace **link = &workspaces;
     while (*link && ((*link)->device != device || (*link)->stream_id != stream_id ||
-                     (*link)->is_captured != is_captured))
+                     (*link)->capture_id != capture_id))
         link = &(*link)->next;
     return link;
 }
@@ -50,25 +51,16 @@ static void destroy_idle(int kept, int device)
             link = &(*link)->next;
 }
 
-// CUDA will not name a stream during a capture, whose own number and the handle serve instead.
-static unsigned long long id_of(const cufc_launch *launch, cufc_capture capture)
-{
-    enum { ADDRESS_BITS = 40 }; // enough to tell the streams of one capture apart
-    unsigned long long id =
-        (capture.id << ADDRESS_BITS) ^ ((uintptr_t)launch->stream & ((1ULL << ADDRESS_BITS) - 1));
-    if (!capture.id)
-        cufc_check(cudaStreamGetId(launch->stream, &id), launch->kernel->site,
-                   "finding the launch's stream");
-    return id;
-}
-
 cufc_workspace *cufc_open_workspace(const cufc_launch *launch)
 {
-    cufc_capture capture = cufc_capture_of(launch->stream);
-    unsigned long long stream_id = id_of(launch, capture);
+    unsigned long long capture_id = cufc_capture_of(launch->stream).id,
+                       stream_id = (uintptr_t)launch->stream;
+    if (!capture_id)
+        cufc_check(cudaStreamGetId(launch->stream, &stream_id), launch->kernel->site,
+                   "finding the launch's stream");
     int device = launch->card->device;
     pthread_mutex_lock(&lock);
-    cufc_workspace **link = find(device, stream_id, capture.id), *workspace = *link;
+    cufc_workspace **link = find(device, stream_id, capture_id), *workspace = *link;
     if (workspace) {
         *link = workspace->next;
     } else {
@@ -77,7 +69,7 @@ cufc_workspace *cufc_open_workspace(const cufc_launch *launch)
         workspace = cufc_zeroed(1, sizeof *workspace);
         workspace->device = device;
         workspace->stream_id = stream_id;
-        workspace->is_captured = capture.id;
+        workspace->capture_id = capture_id;
         pthread_mutex_init(&workspace->lock, NULL);
     }
     workspace->next = workspaces;
@@ -103,7 +95,7 @@ void cufc_release_stream(void *stream)
     pthread_mutex_lock(&lock);
     if (workspaces && cudaGetDevice(&device) == cudaSuccess &&
         cudaStreamGetId(stream, &stream_id) == cudaSuccess) {
-        cufc_workspace **link = find(device, stream_id, false);
+        cufc_workspace **link = find(device, stream_id, 0);
         if (*link && !(*link)->users)
             destroy(link);
     }
@@ -130,14 +122,14 @@ static cudaError_t grow(const cufc_launch *launch, cufc_workspace *workspace, cu
         return cudaSuccess;
     bool is_pinned = buffer == &workspace->results;
     cudaError_t status = cudaSuccess;
-    if (buffer->memory && !workspace->is_captured)
+    if (buffer->memory && !workspace->capture_id)
         status = is_pinned ? cudaFreeHost(buffer->memory) : cudaFree(buffer->memory);
     void *memory = NULL;
     if (status == cudaSuccess)
         status = is_pinned ? cudaHostAlloc(&memory, (size_t)bytes, cudaHostAllocMapped)
                            : cudaMalloc(&memory, (size_t)bytes);
     *buffer = status == cudaSuccess ? (cufc_buffer){memory, bytes} : (cufc_buffer){0};
-    if (buffer->memory && workspace->is_captured)
+    if (buffer->memory && workspace->capture_id)
         cufc_give_to_graph(launch->stream, memory);
     return status;
 }

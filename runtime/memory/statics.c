@@ -3,6 +3,7 @@
 #include "memory/statics.h"
 
 #include "core/stop.h"
+#include "memory/constants.h"
 
 #include <link.h>
 #include <pthread.h>
@@ -15,16 +16,13 @@ typedef struct variable {
     const char *shadow;
     size_t bytes;
     int key_device, home_device;
-    char *_Atomic storage; // null until first use, and after a reset
-    char *mirror;          // of constant data
-    atomic_bool mirror_is_stale, is_captured;
-    struct variable *next, *next_constant;
+    char *_Atomic storage;   // null until first use, and after a reset
+    cufc_constant *constant; // or null
+    struct variable *next;
 } variable;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static variable *_Atomic buckets[BUCKETS];
-static variable *_Atomic constants;
-static atomic_bool is_capturing, captured_constant_changed;
 
 static variable *_Atomic *bucket_of(const void *shadow)
 {
@@ -86,8 +84,8 @@ static void initialise(const char *site, const variable *made, char *storage)
                                    cudaStreamPerThread),
                    site, "initialising static data");
     cufc_check(cudaStreamSynchronize(cudaStreamPerThread), site, "initialising static data");
-    if (made->mirror)
-        memcpy(made->mirror, made->shadow, made->bytes);
+    if (made->constant)
+        cufc_place_constant(made->constant, storage, made->shadow);
 }
 
 static variable *add(const char *site, const char *shadow, size_t bytes, int device, bool constant)
@@ -95,11 +93,8 @@ static variable *add(const char *site, const char *shadow, size_t bytes, int dev
     check_apart(site, shadow, bytes);
     variable *added = cufc_host_buffer(site, sizeof *added);
     *added = (variable){.shadow = shadow, .bytes = bytes, .key_device = device};
-    if (constant) {
-        added->mirror = cufc_host_buffer(site, bytes);
-        added->next_constant = constants;
-        constants = added;
-    }
+    if (constant)
+        added->constant = cufc_add_constant(site, bytes);
     added->next = *bucket_of(shadow);
     *bucket_of(shadow) = added;
     return added;
@@ -122,16 +117,6 @@ static variable *make(const char *site, const cufc_section *shadow, cufc_space s
     return made;
 }
 
-static void refresh_mirror(const char *site, variable *constant)
-{
-    pthread_mutex_lock(&lock);
-    cufc_check(cudaDeviceSynchronize(), site, "reading constant data");
-    cufc_check(cudaMemcpy(constant->mirror, constant->storage, constant->bytes, cudaMemcpyDefault),
-               site, "reading constant data");
-    constant->mirror_is_stale = false;
-    pthread_mutex_unlock(&lock);
-}
-
 char *cufc_static_storage(const char *site, const cufc_section *shadow, cufc_space space,
                           void **value)
 {
@@ -139,12 +124,8 @@ char *cufc_static_storage(const char *site, const cufc_section *shadow, cufc_spa
     variable *found = find(shadow->base, cufc_bytes(shadow), device);
     if (!found || !found->storage)
         found = make(site, shadow, space, device);
-    if (value && found->mirror_is_stale)
-        refresh_mirror(site, found);
-    if (value && found->mirror && is_capturing)
-        found->is_captured = true;
     if (value)
-        *value = found->mirror;
+        *value = found->constant ? cufc_value_of_constant(site, found->constant) : NULL;
     return found->storage;
 }
 
@@ -175,45 +156,6 @@ char *cufc_shadow_behind(char *address)
     return address;
 }
 
-static variable *constant_written_at(const void *address)
-{
-    variable *each = constants;
-    while (each && (uintptr_t)address - (uintptr_t)each->storage >= each->bytes)
-        each = each->next_constant;
-    if (each && each->is_captured)
-        captured_constant_changed = true;
-    return each;
-}
-
-char *cufc_constant_mirror(const void *address)
-{
-    variable *constant = constant_written_at(address);
-    return constant ? constant->mirror + ((const char *)address - constant->storage) : NULL;
-}
-
-void cufc_constant_changed(const void *address)
-{
-    variable *constant = constant_written_at(address);
-    if (constant)
-        constant->mirror_is_stale = true;
-}
-
-void cufc_begin_capturing_constants(void)
-{
-    is_capturing = true;
-    captured_constant_changed = false;
-}
-
-void cufc_end_capturing_constants(void)
-{
-    is_capturing = false;
-}
-
-bool cufc_captured_constant_changed(void)
-{
-    return captured_constant_changed;
-}
-
 void cufc_forget_statics(int device)
 {
     pthread_mutex_lock(&lock);
@@ -222,6 +164,8 @@ void cufc_forget_statics(int device)
             if (each->storage && each->home_device == device) {
                 cufc_recycle(each->storage);
                 each->storage = NULL;
+                if (each->constant)
+                    cufc_place_constant(each->constant, NULL, each->shadow);
             }
     pthread_mutex_unlock(&lock);
 }

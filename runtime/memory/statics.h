@@ -19,17 +19,6 @@ cufc_section cufc_static_part(const char *site, const cufc_descriptor *part,
 // The shadow whose storage starts at this address; failing that, the address itself.
 char *cufc_shadow_behind(char *address);
 
-// Whatever writes to device memory must tell one of these two, in case it is constant data.
-// The first gives the place in the host copy that the writer must update likewise, or null.
-char *cufc_constant_mirror(const void *address);
-void cufc_constant_changed(const void *address);
-
-// Kernels take constant data by value, so a graph keeps the values that it was captured with. The
-// last of these says whether one has changed since the latest capture began.
-void cufc_begin_capturing_constants(void);
-void cufc_end_capturing_constants(void);
-bool cufc_captured_constant_changed(void);
-
 void cufc_forget_statics(int device);
 
 #endif

@@ -3,7 +3,7 @@
 #include "mpi/buffer.h"
 
 #include "copy/copy.h"
-#include "memory/statics.h"
+#include "memory/constants.h"
 
 #include <stdlib.h>
 #include <string.h>

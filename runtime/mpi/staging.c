@@ -1,6 +1,6 @@
 // Decides which buffers of a call the library cannot be given, and forwards it with their
 // stand-ins.
-#include "memory/statics.h"
+#include "memory/constants.h"
 #include "mpi/library.h"
 #include "mpi/operands.h"
 
@@ -45,7 +45,7 @@ static bool stage(cufc_mpi_staging *s, const cufc_mpi_operand *o, cufc_descripto
     bool is_on_device = cufc_mpi_is_on_device(s, o);
     // The runtime must see what is written to constant data.
     bool needs_host =
-        is_on_device && (!library_reaches_device(call) || cufc_constant_mirror(o->address));
+        is_on_device && (!library_reaches_device(call) || cufc_find_constant(o->address));
     cufc_mpi_buffer *buffer = &s->message.buffers[s->message.buffer_count];
     *buffer = (cufc_mpi_buffer){.site = call->is.name, .address = o->address};
     buffer->has_origin = find_origin(call, o, needs_host, buffer);

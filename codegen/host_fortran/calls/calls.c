@@ -42,6 +42,22 @@ static bool holds_address(const Value *actual)
                                  (actual->type.class == TYPE_INTEGER && actual->type.kind == 8));
 }
 
+// Kernels take constant data from the host's copy, which cannot see what a library writes.
+static void patch_lent_address(Patcher *patcher, Value *actual, const Symbol *dummy,
+                               const Symbol *procedure)
+{
+    patch_address(patcher, actual);
+    const Value *whole = actual->space == SPACE_CONSTANT ? shadow_of(patcher, actual) : NULL;
+    bool is_seen = procedure &&
+                   (procedure->runs == RUNS_AS_KERNEL ||
+                    (is_runtime_procedure(procedure) && g_str_has_prefix(procedure->name, "cuda")));
+    if (!whole || is_seen || (dummy && dummy->intent == INTENT_IN))
+        return;
+    const char *operand = object_operand(whole->type, text_of(patcher, whole));
+    add_layer(patcher, text_format("call cufc_lend(%s, 1_4)", operand),
+              text_format("call cufc_lend(%s, -1_4)", operand));
+}
+
 // Under ignore_tkr, a value dummy takes a number of another kind, and a C pointer takes whatever it
 // should point at.
 static void pass_converted_value(Patcher *patcher, Value *actual, const Symbol *dummy)
@@ -49,7 +65,7 @@ static void pass_converted_value(Patcher *patcher, Value *actual, const Symbol *
     Type type = dummy->type;
     use_runtime(patcher);
     if (type_is_named(type, "c_ptr") && !holds_address(actual)) {
-        patch_address(patcher, actual);
+        patch_lent_address(patcher, actual, NULL, NULL);
         rewrite(patcher, actual,
                 text_format("cufc_pointer(%s)", contiguous_address(patcher, actual, NULL)));
         return;
@@ -75,7 +91,7 @@ void patch_actual(Patcher *patcher, Value *actual, const Symbol *dummy, const Sy
         return;
     switch (actual_passing(patcher->frame->scope, actual, dummy, procedure)) {
     case ACTUAL_ADDRESS:
-        patch_address(patcher, actual);
+        patch_lent_address(patcher, actual, dummy, procedure);
         if (dummy && dummy->type.class == TYPE_ANY && dummy->rank == RANK_ASSUMED &&
             is_runtime_procedure(procedure) && needs_view(actual))
             pass_view(patcher, actual, dummy);
@@ -117,7 +133,7 @@ void patch_actual(Patcher *patcher, Value *actual, const Symbol *dummy, const Sy
         rewrite(patcher, actual, packed_array(patcher, actual, dummy));
         break;
     case ACTUAL_REINTERPRETED:
-        patch_address(patcher, actual);
+        patch_lent_address(patcher, actual, dummy, procedure);
         reinterpret(patcher, actual, dummy);
     }
 }

@@ -11,6 +11,7 @@ static IrVariable *input(const Import *import, const char *name, const IrType *t
     variable->source = import->source;
     variable->source.part = part;
     variable->source.dimension = dimension;
+    variable->source.is_constant = part == IR_PART_VALUE && import->symbol->space == SPACE_CONSTANT;
     return variable;
 }
 
@@ -82,6 +83,7 @@ IrVariable *import_variable(Routine *r, const Import *import)
     if (symbol->rank == 0) {
         variable->source = import->source;
         variable->source.part = import->by_value ? IR_PART_VALUE : IR_PART_ADDRESS;
+        variable->source.is_constant = import->by_value && symbol->space == SPACE_CONSTANT;
         variable->by_reference = !import->by_value;
         variable->is_volatile &= !import->by_value;
         return variable;

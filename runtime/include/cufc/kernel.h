@@ -90,6 +90,14 @@ typedef struct {
     size_t bytes;
 } cufc_target;
 
+// Constant data that a launch takes by value, which a graph must keep up to date.
+typedef struct {
+    char *value; // among the kernel's arguments
+    const void *storage;
+    size_t bytes;
+    bool is_surveyed, sizes_scratch;
+} cufc_constant_input;
+
 // The value of a key that differs between threads.
 #define CUFC_KEY_VARIES INT64_MIN
 
@@ -106,6 +114,9 @@ typedef struct {
     cufc_loop_plan *loop;
     cufc_axis *axes;
     const cufc_target *targets; // one for each reduction
+    const cufc_constant_input *constants;
+    int constant_count;
+    size_t parameter_bytes; // if there are any of those
 } cufc_launch_request;
 
 // A chevron launch, whose error is left for cudaGetLastError.
@@ -122,8 +133,9 @@ int64_t cufc_reach(const void *address);
 // Under CUFC_GUARD on the CPU back end, stops unless a kernel could read `address` on a GPU.
 void cufc_check_device_address(const void *address, const char *name, const cufc_kernel *kernel);
 
-// For cudaFuncGetAttributes and the occupancy calls.
-const void *cufc_kernel_entry(cufc_kernel *kernel);
+// cudaFuncSetAttribute for every version of a kernel. With this, which is none of CUDA's
+// attributes, it is cudaFuncSetCacheConfig.
+enum { CUFC_CACHE_PREFERENCE = 0 };
 cudaError_t cufc_kernel_set_attribute(cufc_kernel *kernel, int attribute, int value);
 
 // Frees the pool and work space of a stream that is about to be destroyed.

@@ -38,6 +38,23 @@ template <class T> void read_value(T &input, const cufc_argument &argument)
 }
 
 template <class T>
+cufc_constant_input read_constant(T &input, const cufc_argument &variable, bool is_surveyed = false,
+                                  bool sizes_scratch = false)
+{
+    read_value(input, variable);
+    return {(char *)&input, variable.address, sizeof(T), is_surveyed, sizes_scratch};
+}
+
+template <class Arguments, int count>
+void list_constants(cufc_launch_request &request, const Arguments &,
+                    const cufc_constant_input (&constants)[count])
+{
+    request.constants = constants;
+    request.constant_count = count;
+    request.parameter_bytes = sizeof(Arguments);
+}
+
+template <class T>
 void read_address(T *&input, const cufc_argument &argument, const char *name,
                   const cufc_kernel &kernel)
 {

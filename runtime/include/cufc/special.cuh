@@ -15,6 +15,12 @@
 #define CUFC_DEFAULT_BOUNDS
 #endif
 
+// For a graph that changes the arguments in device memory as it runs.
+#ifdef CUFC_SPECIAL_REFERENCE
+#undef CUFC_ARGUMENTS
+#define CUFC_ARGUMENTS(Type) const Type &__restrict__
+#endif
+
 #if CUFC_ON_GPU
 #define CUFC_BOUNDS(...) __launch_bounds__(__VA_ARGS__)
 // Only inlining puts the arguments in the constant bank, and scratch in registers.

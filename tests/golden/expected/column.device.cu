@@ -158,13 +158,15 @@ extern "C" void cufc_launch_column_HAS_fall(const cufc_config *config, const cuf
     cufc_kernel &kernel = cufc_fall_kernel;
     cufc_fall_arguments args;
     cufc_argument module_variable;
+    cufc_constant_input constants[1];
     cufc::read_address(args.rain_data, arguments[0], "rain_data", kernel);
     cufc::read_value(args.columns, arguments[1]);
     cufc::read_value(args.levels, arguments[2]);
     cufc::export_to(module_variable, cufc_export_column_HAS_decay);
-    cufc::read_value(args.decay, module_variable);
+    constants[0] = cufc::read_constant(args.decay, module_variable);
     void *parameters[] = {&args};
     cufc_launch_request request = {.config = config, .parameters = parameters};
+    cufc::list_constants(request, args, constants);
     cufc::survey_results<1, 1> results(request, args.cufc_frame, args.cufc_places);
     request.heap = &args.cufc_device_heap;
     cufc::survey survey(kernel, request);
