@@ -1,5 +1,6 @@
 ! OpenACC compute regions: which loops run in parallel must never change the answer.
 ! flags: -acc
+include 'checks.inc'
 module helpers
   implicit none
   real(8) :: gain = 1
@@ -13,13 +14,6 @@ module helpers
     real(8) :: first, rest(2)
   end type pair
 contains
-  subroutine check(holds, what)
-    logical, intent(in) :: holds
-    character(*), intent(in) :: what
-    if (.not. holds) print *, 'wrong: ', what
-    if (.not. holds) error stop 1
-  end subroutine check
-
   real(8) function amplified(x, k)
     !$acc routine seq
     real(8), intent(in) :: x
@@ -209,5 +203,5 @@ program compute
   allocate (g%u(6, 6), source=1d0)
   call smooth(g, 2)
   call check(all(g%u(3, :) == [1, 3, 6, 10, 15, 21]), 'sequential loops round a parallel one')
-  print *, 'PASSED'
+  call conclude
 end program compute

@@ -1,6 +1,7 @@
 ! OpenACC data directives and routines. Host and device copies are given different values, so that
 ! each check sees which of them was used.
 ! flags: -acc -cuda
+include 'checks.inc'
 module parts
   implicit none
   type :: field
@@ -8,13 +9,6 @@ module parts
     real :: scale
   end type field
 contains
-  subroutine check(holds, what)
-    logical, intent(in) :: holds
-    character(*), intent(in) :: what
-    if (.not. holds) print *, 'wrong: ', what
-    if (.not. holds) error stop 1
-  end subroutine check
-
   attributes(global) subroutine negate(a, n)
     integer, value :: n
     real :: a(n)
@@ -61,7 +55,7 @@ contains
     a = copy(n:1:-1)
     !$acc end kernels
     if (n > 0) return
-    error stop 'an empty array'
+    call fail('an empty array')
   end subroutine reverse
 end module parts
 
@@ -196,5 +190,5 @@ program data_directives
   end do
   !$acc exit data copyout(cells)
   call check(all(cells(3)%v == [1, 2, 24]) .and. cells(1)%v(1) == 3, 'attached components')
-  print *, 'PASSED'
+  call conclude
 end program data_directives

@@ -1,4 +1,5 @@
 ! What nvfortran accepts and gfortran does not, in a file without CUDA.
+include 'checks.inc'
 module shift
   implicit none
   integer, parameter :: masks(2) = [z'0F', z'80000000']
@@ -84,40 +85,40 @@ program transpose
   call shift(x, _by=2.0)
   square = transpose(reshape([0.5, 1, 2.0, -3], [2, 2]))
   k = answer
-  if (x /= 3 .or. square(2, 1) /= 2 .or. k /= 42) error stop 'names'
-  if (masks(2) /= -huge(1) - 1 .or. kind(address) /= 8 .or. names(1) /= 'a') error stop 'constants'
+  if (x /= 3 .or. square(2, 1) /= 2 .or. k /= 42) call fail('names')
+  if (masks(2) /= -huge(1) - 1 .or. kind(address) /= 8 .or. names(1) /= 'a') call fail('constants')
   big = 5000000000
   z = (x, 2*x)
-  if (big/5 /= 10**9 .or. aimag(z) /= 6) error stop 'literals'
-  if (not(flag) .or. ieor(flag, flag) .or. (k .and. 15) /= 10) error stop 'logic'
-  if (iand(big, 1023) /= 512 .or. sign(1.0, -d) /= -1 .or. max(n, x) /= 3) error stop 'mixed kinds'
-  if (dsqrt(4.0) /= 2 .or. alog(d) /= log(d) .or. amax1(x, d) /= 4) error stop 'specific names'
+  if (big/5 /= 10**9 .or. aimag(z) /= 6) call fail('literals')
+  if (not(flag) .or. ieor(flag, flag) .or. (k .and. 15) /= 10) call fail('logic')
+  if (iand(big, 1023) /= 512 .or. sign(1.0, -d) /= -1 .or. max(n, x) /= 3) call fail('mixed kinds')
+  if (dsqrt(4.0) /= 2 .or. alog(d) /= log(d) .or. amax1(x, d) /= 4) call fail('specific names')
 
   call negate_two(square(2, :))
   call negate_two(square(1, 2))
-  if (any(pack(square, .true.) /= [0.5, -2.0, -1.0, -3.0])) error stop 'short actuals'
+  if (any(pack(square, .true.) /= [0.5, -2.0, -1.0, -3.0])) call fail('short actuals')
   order = [2, 7, 4]
   call qsort(order, 3, 4, descending)
-  if (any(order /= [7, 4, 2])) error stop 'ignore_tkr on value dummies'
+  if (any(order /= [7, 4, 2])) call fail('ignore_tkr on value dummies')
   by_truth = [5, 6]
-  if (half(x) /= 1.5 .or. by_truth(n > 0) /= 5) error stop 'untyped result and logical subscript'
-  if (sum([(k, k = 1, x)]) /= 6 .or. size(times) /= 2) error stop 'real bounds'
+  if (half(x) /= 1.5 .or. by_truth(n > 0) /= 5) call fail('untyped result and logical subscript')
+  if (sum([(k, k = 1, x)]) /= 6 .or. size(times) /= 2) call fail('real bounds')
 
   write (line, 10) x, x
 10 format('<', <n>f<2*n>.1, "'")
-  if (line /= "< 3.0 3.0'") error stop 'expressions in a format'
+  if (line /= "< 3.0 3.0'") call fail('expressions in a format')
   write (line, "(i0, *** garbled ***)", iostat=k) n
-  if (k == 0) error stop 'garbled format'
+  if (k == 0) call fail('garbled format')
   open (newunit=unit, type='scratch', form='binary', buffered='yes')
   write (unit) k, n
   inquire (unit, pos=k)
   close (unit)
-  if (k /= 9) error stop 'binary form'
-  if (iargc() /= 0 .or. etime(times) < 0) error stop 'library procedures'
+  if (k /= 9) call fail('binary form')
+  if (iargc() /= 0 .or. etime(times) < 0) call fail('library procedures')
   call tally()
-  if (counter /= 3 .or. third() /= 1/3.0) error stop 'a common block and a result of another kind'
+  if (counter /= 3 .or. third() /= 1/3.0) call fail('a common block and a result of another kind')
   last = 0
   call clear(x)
   if (x /= last) error stop('own interface')
-  print *, 'PASSED'
+  call conclude
 end program transpose
