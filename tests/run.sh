@@ -80,13 +80,31 @@ check_diagnostics() {
     ((status == wanted)) || { echo "the status was $status" && return 1; }
 }
 
-# A source whose generated files must be those in expected/.
+# generated_part PART: of the files in generated/, without line markers or digests of names.
+generated_part() {
+    case $1 in
+    kernels) sed '1,/^namespace /d; /^#if CUFC_HOST_SIDE/,$d' generated/*.device.cu ;;
+    launchers) sed '1,/^#if CUFC_HOST_SIDE/d' generated/*.device.cu ;;
+    host) awk '/^# [0-9]+ "/ { is_header = /\.h"|"</ } !is_header' generated/*.host.* ;;
+    esac | sed -E '/^#(line)? [0-9]/d; /^ *$/d; s/cufc_(c_)?[0-9a-f]{8,}/cufc_DIGEST/g'
+}
+
+# A source for which cufc generates what NAME.expected holds: the part that its folder is named for,
+# or the messages and the IR after its `pass`. One outside those folders has its files in expected/.
 check_golden() {
-    local name=${1##*/} file
-    compile --emit=generated "$name" || return
-    for file in generated/"${name%.*}".{host.*,device.cu}; do
-        expect "$file" "${1%/*}/expected/${file##*/}" || return
-    done
+    local name=${1##*/} folder=${1%/*} pass file
+    pass=$(setting pass)
+    compile --emit=generated ${pass:+"--dump-ir=$pass"} "$name" >shown 2>&1 ||
+        [[ -n $pass ]] || { cat shown && return 1; }
+    ! grep -E 'internal error|Sanitizer' shown || return
+    if [[ $folder == "$here/golden" ]]; then
+        for file in generated/"${name%.*}".{host.*,device.cu}; do
+            expect "$file" "$folder/expected/${file##*/}" || return
+        done
+    else
+        [[ -n $pass ]] || generated_part "${folder##*/}" >shown
+        [[ -s shown ]] && expect shown "${1%.*}.expected"
+    fi
 }
 
 # Leaves what the GPU machine needs to run the program.
@@ -146,7 +164,7 @@ is_chosen() {
 start() {
     local kind=$1 path
     for path in "${@:2}"; do
-        [[ -e $path && $path != *.stderr && $path != *.log ]] || continue
+        [[ -e $path && $path != *.stderr && $path != *.expected && $path != *.log ]] || continue
         [[ -f $path || -f $path/build.sh || -f $path/built ]] || continue
         [[ $kind != packed || -f $path/built ]] || continue
         is_chosen "${path#"$here"/}" || continue
@@ -171,7 +189,7 @@ start_all() {
     case $mode in
     all | cpu | update)
         start diagnostics "$here"/diagnostics/*/*
-        start golden "$here"/golden/*.*
+        start golden "$here"/golden/*.* "$here"/golden/{passes,kernels,launchers,host}/*
         ;;&
     all | cpu)
         start script "$here"/driver/*.sh
