@@ -131,6 +131,7 @@ static void translate_fortran(Translation *result, const Build *build)
                                &(HostOptions){
                                    .no_reallocation = options->no_reallocation,
                                    .fixed_margin = options->fixed_margin,
+                                   .is_for_reading = options->emit_folder,
                                    .patch_acc = options->openacc ? patch_acc : NULL,
                                    .acc_context = plans,
                                });

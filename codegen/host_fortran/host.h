@@ -8,6 +8,7 @@ typedef struct Patcher Patcher;
 
 typedef struct {
     int fixed_margin;     // as in SourceOptions
+    bool is_for_reading;  // --emit
     bool no_reallocation; // -Mallocatable=95
     // Called for each STMT_ACC in host code, whose body it must see to; see patcher.h. Without
     // it, the directive is a comment. Also called before each call or kernel do is patched.

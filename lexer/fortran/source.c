@@ -40,28 +40,32 @@ Source *source_read_text(const char *path, const char *text, size_t length,
     return read_opened(&input);
 }
 
-static void print_marker(Location at, GString *out)
+void source_mark_line(GString *out, Location *expected, Location at)
 {
-    g_string_append_printf(out, "# %d \"", at.line);
-    for (const char *c = at.file; *c; c++)
-        if (*c == '\n')
-            g_string_append(out, "\\n");
-        else
-            g_string_append_printf(out, *c == '"' || *c == '\\' ? "\\%c" : "%c", *c);
-    g_string_append(out, "\"\n");
+    if (at.file != expected->file || at.line != expected->line) {
+        g_string_append_printf(out, "# %d \"", at.line);
+        for (const char *c = at.file; *c; c++)
+            g_string_append_printf(out, *c == '"' || *c == '\\' ? "\\%c" : "%c",
+                                   *c == '\n' ? '?' : *c);
+        g_string_append(out, "\"\n");
+    }
+    *expected = at;
+    expected->line++;
+}
+
+Location source_mark_start(GString *out, const Source *source)
+{
+    Location start = {source->path, 1, 1, NULL};
+    source_mark_line(out, &(Location){0}, start);
+    return start;
 }
 
 void source_print(const Source *source, GString *out)
 {
-    Location next = {source->path, 1, 1, NULL};
-    print_marker(next, out);
+    Location expected = source_mark_start(out, source);
     VEC_EACH (line, source->lines) {
-        if (line->at.file != next.file || line->at.line != next.line)
-            print_marker(line->at, out);
-        g_string_append_len(out, line->text, line->length);
-        g_string_append_c(out, '\n');
-        next = line->at;
-        next.line++;
+        source_mark_line(out, &expected, line->at);
+        g_string_append_printf(out, "%s\n", line->text);
     }
 }
 

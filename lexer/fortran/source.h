@@ -68,6 +68,12 @@ Source *source_read_file(const char *path, const SourceOptions *options);
 Source *source_read_text(const char *path, const char *text, size_t length,
                          const SourceOptions *options);
 
+// Line markers. The first names the source for the debugger, even if an included file comes first,
+// and returns what a compiler takes the next line to be. Each line then needs one only if it is not
+// the line `expected`.
+Location source_mark_start(GString *out, const Source *source);
+void source_mark_line(GString *out, Location *expected, Location at);
+
 // Appends the lines with line markers, as `-E` prints them.
 void source_print(const Source *source, GString *out);
 

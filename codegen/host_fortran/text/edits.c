@@ -122,13 +122,6 @@ void edit_enclose(Edits *edits, const Stmt *stmt, const char *before, const char
     edit->after = join_lines(edit->after, after);
 }
 
-void edit_enclose_closely(Edits *edits, const Stmt *stmt, const char *before, const char *after)
-{
-    StmtEdit *edit = record(edits->statements, stmt);
-    edit->before = join_lines(edit->before, before);
-    edit->after = join_lines(after, edit->after);
-}
-
 void edit_lead(Edits *edits, const Stmt *stmt, const char *lines)
 {
     StmtEdit *edit = record(edits->statements, stmt);

@@ -46,9 +46,6 @@ const char *edited_stmt(const Edits *edits, const Stmt *stmt);
 // Either text may be NULL.
 void edit_enclose(Edits *edits, const Stmt *stmt, const char *before, const char *after);
 
-// The same, inside those that are there already.
-void edit_enclose_closely(Edits *edits, const Stmt *stmt, const char *before, const char *after);
-
 // Adds lines above a statement and above any OpenMP directive that belongs to it, and above those
 // added earlier: the place for code that must run on entry to a procedure.
 void edit_lead(Edits *edits, const Stmt *stmt, const char *lines);

@@ -156,6 +156,10 @@ static void place_unit(Layout *layout, const Unit *unit)
     place_units(layout, unit->contained);
     place_stmt(layout, unit->first);
     place_stmt(layout, unit->end);
+    if (unit->first)
+        placement_of(layout, unit->first)->begins_body = true;
+    placement_of(layout, unit->contains ? unit->contains : unit->end)->ends_body = true;
+    placement_of(layout, unit->end)->ends_body = true;
 }
 
 static void place_units(Layout *layout, UnitList units)

@@ -12,6 +12,7 @@ typedef struct {
     const char *lead, *before, *after; // as in StmtEdit
     const char *text;                  // its new lines, or NULL if it stays as it is
     VEC(Location) continuations;       // where each CONTINUATION in `text` leads
+    bool begins_body, ends_body;
     bool is_dropped; // inside something that was replaced: its label and the comments above go too
 } Placement;
 

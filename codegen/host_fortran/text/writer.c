@@ -3,18 +3,22 @@
 
 #include "base/text.h"
 #include "codegen/host_fortran/text/layout.h"
+#include "lexer/fortran/characters.h"
+#include "lexer/fortran/line.h"
 
 #include <limits.h>
 #include <string.h>
 
-enum { FIXED_TEXT_COLUMN = 6, DEFAULT_FIXED_MARGIN = 72 };
+enum { FIXED_TEXT_COLUMN = 6, DEFAULT_FIXED_MARGIN = 72, INDENT = 2, DEEPEST_INDENT = 40 };
 
 typedef struct {
     const Source *source;
     const Placement *placements;
     GHashTable *comments; // as in Edits
     int margin;
+    bool marks_every_line;
     GString *out;
+    Location latest;   // the user's line that the last one written stands for
     Location expected; // what the host compiler will take the next line to be
     int next_line;     // the first line of the source that has not been dealt with
 } Writer;
@@ -26,74 +30,78 @@ static const char *const declarative_directives[] = {
     "gcc$ attributes",
 };
 
-static void append_marker(GString *out, Location at)
-{
-    g_string_append_printf(out, "# %d \"", at.line);
-    for (const char *next = at.file; *next; next++) {
-        if (*next == '"' || *next == '\\')
-            g_string_append_c(out, '\\');
-        g_string_append_c(out, *next == '\n' ? '?' : *next);
-    }
-    g_string_append(out, "\"\n");
-}
-
 static void begin_line(Writer *writer, Location at)
 {
-    if (writer->expected.line != at.line || !text_equal(writer->expected.file, at.file))
-        append_marker(writer->out, at);
-    writer->expected = at;
-    writer->expected.line++;
+    if (writer->marks_every_line || at.line != writer->latest.line ||
+        at.file != writer->latest.file)
+        source_mark_line(writer->out, &writer->expected, at);
+    else
+        writer->expected.line++;
+    writer->latest = at;
 }
 
 // Fixed form may be broken anywhere, provided that each line is full.
-static void write_fixed_text(Writer *writer, const char *text, int length)
+static void write_line(Writer *writer, Location at, const char *start, int indent, const char *text)
 {
-    int room = writer->margin - FIXED_TEXT_COLUMN;
-    for (; length > room; length -= room, text += room) {
-        g_string_append_len(writer->out, text, room);
-        g_string_append(writer->out, "\n     &");
-        writer->expected.line++;
-    }
-    g_string_append_len(writer->out, text, length);
+    bool is_fixed = writer->source->fixed_form && *text != '!';
+    int room = is_fixed ? writer->margin - FIXED_TEXT_COLUMN : INT_MAX;
+    begin_line(writer, at);
+    if (is_fixed)
+        g_string_append_printf(writer->out, "%-*s", FIXED_TEXT_COLUMN,
+                               *start == '&' ? "     &" : start);
+    g_autofree char *line =
+        g_strdup_printf("%*s%s%s", writer->source->fixed_form && !is_fixed ? 0 : indent, "",
+                        is_fixed ? "" : start, text);
+    for (text = line; strlen(text) > (size_t)room; text += room, writer->expected.line++)
+        g_string_append_printf(writer->out, "%.*s\n     &", room, text);
+    g_string_append_printf(writer->out, "%s\n", text);
 }
 
-static void write_line(Writer *writer, const SourceStatement *origin, int label, const char *text,
-                       int length)
+static bool starts_with_word(const char *line, const char *word)
 {
-    const SourceLine *line = &writer->source->lines.items[origin->first_line];
-    const char *number = label ? text_format("%d ", label) : "";
-    bool is_fixed = writer->source->fixed_form && text[0] != '!';
-    int indent = writer->source->fixed_form ? 0 : (int)strspn(line->text, " ");
-    begin_line(writer, line->at);
-    g_string_append_printf(writer->out, "%*s%-*s", indent, "", is_fixed ? FIXED_TEXT_COLUMN : 0,
-                           number);
-    const Location *continuation = writer->placements[origin->index].continuations.items;
-    for (const char *end = text + length;; text++) {
-        const char *stop =
-            continuation ? memchr(text, CONTINUATION[0], (size_t)(end - text)) : NULL;
-        int part = (int)((stop ? stop : end) - text);
-        if (is_fixed)
-            write_fixed_text(writer, text, part);
-        else
-            g_string_append_len(writer->out, text, part);
-        g_string_append(writer->out, stop && !is_fixed ? "&\n" : "\n");
-        if (!stop)
-            return;
-        begin_line(writer, *continuation++);
-        g_string_append_printf(writer->out, "%*s&", is_fixed ? FIXED_TEXT_COLUMN - 1 : indent, "");
-        text = stop;
-    }
+    return g_str_has_prefix(line, word) && !is_name_character(line[strlen(word)]);
 }
 
-// The label goes on the first line.
-static void write_lines(Writer *writer, const SourceStatement *origin, int label, const char *lines)
+// These two go by the way that generated code is written.
+static bool closes_level(const char *line)
 {
-    while (lines && *lines) {
-        int length = (int)strcspn(lines, "\n");
-        if (length > 0)
-            write_line(writer, origin, label, lines, length);
-        label = 0;
-        lines += length + (lines[length] == '\n');
+    return starts_with_word(line, "end") || starts_with_word(line, "else");
+}
+
+static bool opens_level(const char *line)
+{
+    return g_str_has_suffix(line, " then") || text_equal(line, "else") ||
+           text_equal(line, "block") || starts_with_word(line, "associate") ||
+           starts_with_word(line, "do") || starts_with_word(line, "subroutine");
+}
+
+// Writes lines that stand for line `origin` of the source, nested from its indentation plus `depth`
+// levels. The label goes on the first.
+static void write_lines(Writer *writer, int origin, int depth, int label, const char *text,
+                        const Location *continuations)
+{
+    const SourceLine *line = &writer->source->lines.items[origin];
+    const char *code =
+        line->text + (writer->source->fixed_form ? line_shape(line->text, true).start : 0);
+    g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", -1);
+    int level = 0, lowest = 0;
+    for (char **next = lines; *next; level += opens_level(*next++)) {
+        level -= next > lines && closes_level(*next);
+        lowest = MIN(lowest, level);
+    }
+    level = depth - lowest;
+    for (char **next = lines; *next; level += opens_level(*next++), label = 0) {
+        level -= next > lines && closes_level(*next);
+        int indent = MIN((int)(skip_blanks(code) - code) + INDENT * level, DEEPEST_INDENT);
+        g_auto(GStrv) parts = g_strsplit(*next, continuations ? CONTINUATION : "\n", -1);
+        for (int i = 0; parts[i]; i++)
+            write_line(writer, i ? continuations[i - 1] : line->at,
+                       i       ? "&"
+                       : label ? text_format("%d ", label)
+                               : "",
+                       i && writer->source->fixed_form ? 0 : indent,
+                       parts[i + 1] && !writer->source->fixed_form ? text_format("%s&", parts[i])
+                                                                   : parts[i]);
     }
 }
 
@@ -102,17 +110,30 @@ static void copy_lines(Writer *writer, int past)
     for (; writer->next_line < past; writer->next_line++) {
         const SourceLine *line = &writer->source->lines.items[writer->next_line];
         const StmtEdit *edit = g_hash_table_lookup(writer->comments, line);
-        const SourceStatement origin = {.first_line = writer->next_line,
-                                        .index = writer->source->statements.count};
-        write_lines(writer, &origin, 0, edit ? edit->before : NULL);
+        if (edit)
+            write_lines(writer, writer->next_line, 0, 0, edit->before, NULL);
         begin_line(writer, line->at);
-        if (edit && edit->instead)
-            g_string_append(writer->out, edit->instead);
-        else
-            g_string_append_len(writer->out, line->text, line->length);
+        g_string_append(writer->out, edit && edit->instead ? edit->instead : line->text);
         g_string_append_c(writer->out, '\n');
-        write_lines(writer, &origin, 0, edit ? edit->after : NULL);
+        if (edit)
+            write_lines(writer, writer->next_line, 0, 0, edit->after, NULL);
     }
+}
+
+// Lines that go above or below a statement belong to the body that it ends or begins.
+static void write_above(Writer *writer, const SourceStatement *statement, const char *lines)
+{
+    if (lines)
+        write_lines(writer, statement->first_line, writer->placements[statement->index].ends_body,
+                    0, lines, NULL);
+}
+
+static void write_below(Writer *writer, const SourceStatement *statement)
+{
+    const Placement *placement = &writer->placements[statement->index];
+    if (placement->after)
+        write_lines(writer, statement->first_line, placement->begins_body, 0, placement->after,
+                    NULL);
 }
 
 static bool is_empty(const char *lines)
@@ -126,12 +147,16 @@ static void write_statement(Writer *writer, const SourceStatement *statement)
     const char *text = placement->text ? placement->text : statement->text;
     int label = placement->is_dropped ? 0 : statement->label;
     if (label && (!is_empty(placement->before) || is_empty(text))) {
-        write_lines(writer, statement, label, "continue");
+        write_lines(writer, statement->first_line, 0, label, "continue", NULL);
         label = 0;
     }
-    write_lines(writer, statement, 0, placement->before);
-    write_lines(writer, statement, label, text);
-    write_lines(writer, statement, 0, placement->after);
+    const char *before = placement->before, *after = placement->after;
+    if (placement->ends_body)
+        write_above(writer, statement, g_steal_pointer(&before));
+    text = join_lines(before, join_lines(text, placement->begins_body ? NULL : after));
+    write_lines(writer, statement->first_line, 0, label, text, placement->continuations.items);
+    if (placement->begins_body)
+        write_below(writer, statement);
 }
 
 static bool is_directive(const SourceLine *line, const char *directive)
@@ -177,11 +202,11 @@ static void write_gap(Writer *writer, const SourceStatement *statement)
             if (declares)
                 copy_lines(writer, line + 1);
         }
-        write_lines(writer, statement, 0, placement->lead);
+        write_above(writer, statement, placement->lead);
     }
     copy_lines(writer, statement->first_line);
     if (needs_separator)
-        write_lines(writer, statement, 0, "continue");
+        write_above(writer, statement, "continue");
 }
 
 // A macro may have pushed text beyond the margin.
@@ -218,9 +243,9 @@ static void write_group(Writer *writer, int first, int last)
     SourceStatement *const *statements = writer->source->statements.items;
     if (can_copy(writer, first, last)) {
         write_gap(writer, statements[first]);
-        write_lines(writer, statements[first], 0, writer->placements[first].before);
+        write_above(writer, statements[first], writer->placements[first].before);
         copy_lines(writer, statements[last]->last_line + 1);
-        write_lines(writer, statements[last], 0, writer->placements[last].after);
+        write_below(writer, statements[last]);
         return;
     }
     for (int index = first; index <= last; index++) {
@@ -230,15 +255,13 @@ static void write_group(Writer *writer, int first, int last)
     }
 }
 
-const char *write_source(Edits *edits, int fixed_margin)
+const char *write_source(Edits *edits, int fixed_margin, bool marks_every_line)
 {
     const Source *source = edits->tree->source;
     int margin = fixed_margin < 0 ? INT_MAX : fixed_margin ? fixed_margin : DEFAULT_FIXED_MARGIN;
-    Writer writer = {source, lay_out(edits), edits->comments, margin, text_buffer(), {.file = ""},
-                     0};
-    // The first marker names the file for the debugger, even if an included one comes first.
-    append_marker(writer.out, (Location){.file = source->path, .line = 1});
-    writer.expected = (Location){.file = source->path, .line = 1};
+    Writer writer = {source, lay_out(edits),   edits->comments,
+                     margin, marks_every_line, .out = text_buffer()};
+    writer.expected = source_mark_start(writer.out, source);
     SourceStatement *const *statements = source->statements.items;
     for (int first = 0, last = 0; first < source->statements.count; first = ++last) {
         while (last + 1 < source->statements.count &&

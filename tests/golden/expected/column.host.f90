@@ -3,105 +3,73 @@
 module column
   implicit none
   real(8) :: decay
-private :: cufc_export_1
-# 5 "column.cuf"
+  private :: cufc_export_1
 contains
+# 6 "column.cuf"
   subroutine accumulate(n, w)
 # 13 "column.cuf"
-  integer(4), intent(in) :: n
-# 13 "column.cuf"
-  real(8) :: w(*)
-# 13 "column.cuf"
+    integer(4), intent(in) :: n
+    real(8) :: w(*)
   end subroutine
+# 14 "column.cuf"
 
   subroutine fall(cufc_launch, rain, columns, levels)
-# 15 "column.cuf"
-  use cufc_host
+    use cufc_host
 # 21 "column.cuf"
-  type(cufc_config) :: cufc_launch
-# 21 "column.cuf"
-  real(8), target :: rain(1, *)
-# 21 "column.cuf"
-  integer(4) :: columns
-# 21 "column.cuf"
-  integer(4) :: levels
-# 21 "column.cuf"
-  procedure(cufc_launcher), bind(c, name='cufc_launch_column_HAS_fall') :: cufc_start
-# 21 "column.cuf"
-  type(cufc_argument) :: cufc_arguments(3)
-# 21 "column.cuf"
-  call cufc_pass_assumed_size(cufc_arguments(1), rain)
-# 21 "column.cuf"
-  call cufc_pass_value(cufc_arguments(2), columns)
-# 21 "column.cuf"
-  call cufc_pass_value(cufc_arguments(3), levels)
-# 21 "column.cuf"
-  call cufc_start(cufc_launch, cufc_arguments)
-# 21 "column.cuf"
+    type(cufc_config) :: cufc_launch
+    real(8), target :: rain(1, *)
+    integer(4) :: columns
+    integer(4) :: levels
+    procedure(cufc_launcher), bind(c, name='cufc_launch_column_HAS_fall') :: cufc_start
+    type(cufc_argument) :: cufc_arguments(3)
+    call cufc_pass_assumed_size(cufc_arguments(1), rain)
+    call cufc_pass_value(cufc_arguments(2), columns)
+    call cufc_pass_value(cufc_arguments(3), levels)
+    call cufc_start(cufc_launch, cufc_arguments)
   end subroutine
-subroutine cufc_export_1(cufc_variable) bind(c, name='cufc_export_column_HAS_decay')
 # 22 "column.cuf"
-use cufc_host
-# 22 "column.cuf"
-type(cufc_argument) :: cufc_variable
-# 22 "column.cuf"
-call cufc_pass_static('column.cuf:4', cufc_variable, decay, cufc_constant)
-# 22 "column.cuf"
-end subroutine
-# 22 "column.cuf"
+  subroutine cufc_export_1(cufc_variable) bind(c, name='cufc_export_column_HAS_decay')
+    use cufc_host
+    type(cufc_argument) :: cufc_variable
+    call cufc_pass_static('column.cuf:4', cufc_variable, decay, cufc_constant)
+  end subroutine
 end module
+# 23 "column.cuf"
 
 program ground
-# 24 "column.cuf"
-use cufc_host
+  use cufc_host
+# 25 "column.cuf"
   use column
   implicit none
   real(8), allocatable :: rain(:, :)
   real(8) :: total
   integer :: i
   total = 0
-# 30 "column.cuf"
   i = 0
-# 30 "column.cuf"
   call cufc_begin_allocate('column.cuf:30', cufc_device, .false._4)
-# 30 "column.cuf"
   allocate (rain(8, 0:2))
-# 30 "column.cuf"
   call cufc_end_allocate()
+# 31 "column.cuf"
   call cufc_copy('column.cuf:31', rain, 4)
   block
-# 32 "column.cuf"
-  real(8) :: cufc_decay_2
-# 32 "column.cuf"
-  pointer (cufc_at_3, cufc_decay_2)
-# 32 "column.cuf"
-  cufc_at_3 = cufc_static('column.cuf:32', decay, cufc_constant)
-# 32 "column.cuf"
-  call cufc_copy('column.cuf:32', cufc_decay_2, 0.5d0)
-# 32 "column.cuf"
+    real(8) :: cufc_decay_2
+    pointer (cufc_at_3, cufc_decay_2)
+    cufc_at_3 = cufc_static('column.cuf:32', decay, cufc_constant)
+    call cufc_copy('column.cuf:32', cufc_decay_2, 0.5d0)
   end block
+# 33 "column.cuf"
   call fall(cufc_chevrons(1, 8), rain, 8, 2)
   total = 0
   block
-# 35 "column.cuf"
-  procedure(cufc_launcher), bind(c, name='cufc_launch_column_LOOP_1') :: cufc_start
-# 35 "column.cuf"
-  type(cufc_argument) :: cufc_arguments(2)
-# 35 "column.cuf"
-  call cufc_pass_value(cufc_arguments(1), total)
-# 35 "column.cuf"
-  if (cufc_allocated(rain)) then
-# 35 "column.cuf"
-  call cufc_pass(cufc_arguments(2), rain, cufc_lbound(rain, kind=8))
-# 35 "column.cuf"
-  else
-# 35 "column.cuf"
-  call cufc_pass(cufc_arguments(2))
-# 35 "column.cuf"
-  end if
-# 35 "column.cuf"
-  call cufc_start(cufc_loop_config(cufc_star, cufc_star, [integer(8) :: 1, 8, 1]), cufc_arguments)
-# 35 "column.cuf"
+    procedure(cufc_launcher), bind(c, name='cufc_launch_column_LOOP_1') :: cufc_start
+    type(cufc_argument) :: cufc_arguments(2)
+    call cufc_pass_value(cufc_arguments(1), total)
+    if (cufc_allocated(rain)) then
+      call cufc_pass(cufc_arguments(2), rain, cufc_lbound(rain, kind=8))
+    else
+      call cufc_pass(cufc_arguments(2))
+    end if
+    call cufc_start(cufc_loop_config(cufc_star, cufc_star, [integer(8) :: 1, 8, 1]), cufc_arguments)
   end block
 # 39 "column.cuf"
   if (total /= 56) error stop 'wrong total'
