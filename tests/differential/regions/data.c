@@ -1,6 +1,8 @@
 // The variables of a procedure: their types, where they live, and the aliases that reach them.
 #include "generator.h"
 
+#include <string.h>
+
 const char *const INDEX_NAMES[INDICES] = {"i", "j", "k"};
 const char *const EXTENT_NAMES[INDICES] = {"n", "m", "l"};
 
@@ -95,6 +97,7 @@ static void choose_form(Generator *g, Array *array, Parts *parts)
     enum { POINTER, COMPONENT, ASSOCIATE, TARGET_DUMMY, ALIASES = 9 }; // the rest have none
     int alias = pick(g, ALIASES);
     const char *name = array->name;
+    array->is_target = alias <= TARGET_DUMMY;
     if (alias == TARGET_DUMMY || one_in(g, 2)) {
         add(g, &parts->dummies,
             SAY(g, ", $1", alias > TARGET_DUMMY ? ", row *restrict $1" : ", row *$1", name));
@@ -153,6 +156,10 @@ const char *procedure(Generator *g, int seed, const char *(*body)(Generator *), 
     add(g, &parts.declarations,
         SAY(g, "type(views) :: fields\ntype(pair) :: q\ninteger :: i, j, k, z, trip, sweep, w(l)\n",
             "views fields = {0};\npair q = {0};\nint i = 0, j = 0, k = 0, trip, w[NZ];\n", NULL));
+
+    if (strstr(lines, "call show"))
+        lines = keep(g, "%scontains\nsubroutine show\n  call note(%s)\nend subroutine\n", lines,
+                     scalar_value(g, g->scalars, g->scalars->host_name));
 
     *call = SAY(g, "call $1($2)\n", "$1($2);\n", name, after_comma(parts.actuals));
     for (int k = 0; k < SCALARS; k++)

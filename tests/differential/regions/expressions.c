@@ -25,7 +25,7 @@ static const char *active_index(Generator *g)
     return "2";
 }
 
-static const char *subscript(Generator *g, const Array *array, int index)
+const char *subscript(Generator *g, const Array *array, int index)
 {
     const char *name = INDEX_NAMES[index], *extent = EXTENT_NAMES[index];
     unsigned bit = 1U << index;
@@ -97,12 +97,21 @@ static const char *array_value(Generator *g)
                element(g, array, 0));
 }
 
+const char *readable_scalar(Generator *g)
+{
+    int number = pick(g, SCALARS);
+    const Use *use = &g->scope.uses[number];
+    if (use->role != READ_ONLY && (use->role != TEMPORARY || !use->is_assigned))
+        return NULL;
+    return scalar_value(g, &g->scalars[number], g->scalars[number].name);
+}
+
 static const char *leaf(Generator *g)
 {
-    int kind = pick(g, 10), number = pick(g, SCALARS);
-    const Use *use = &g->scope.uses[number];
-    if (kind < 4 && (use->role == READ_ONLY || (use->role == TEMPORARY && use->is_assigned)))
-        return scalar_value(g, &g->scalars[number], g->scalars[number].name);
+    int kind = pick(g, 10);
+    const char *scalar = kind < 4 ? readable_scalar(g) : NULL;
+    if (scalar)
+        return scalar;
     if (!g->scope.on_device)
         return one_of(g, "1;2;5;n");
     if (g->scope.private_value && one_in(g, 2))

@@ -24,7 +24,7 @@ static const char *host_value(Generator *g, const Scalar *scalar)
 // Reports on some of the scalars, so that each is sometimes live and sometimes dead.
 static const char *host_statements(Generator *g, int odds)
 {
-    const char *lines = "";
+    const char *lines = !g->in_c && one_in(g, 8) ? "call show\n" : "";
     for (const Scalar *scalar = g->scalars; scalar < g->scalars + SCALARS; scalar++) {
         if (one_in(g, odds))
             lines = SAY(g, "$1call note($2)\n", "$1note($2);\n", lines, host_value(g, scalar));

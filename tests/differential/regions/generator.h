@@ -36,7 +36,7 @@ typedef struct {
 typedef struct {
     const char *name;
     unsigned indices;
-    bool is_real;
+    bool is_real, is_target;
     const char *alias; // a second way to the same elements, or NULL
     int alias_shift;   // added to its first subscript
     bool is_written;   // by the nest in hand, perhaps
@@ -74,6 +74,7 @@ typedef struct {
     int dependences;        // that may still be put into loops that claim nothing
     bool is_ordered;        // "the last iteration" has a meaning
     const char *privatised; // the procedure's array or structure that it uses as a temporary
+    bool has_inner_vector;  // a loop or a routine inside it says `vector`
     Scope scope;
 } Generator;
 
@@ -113,6 +114,9 @@ const char *expression(Generator *g, int depth);
 const char *condition(Generator *g);
 // An array that the iteration may write, with a dimension for each of `indices`; or NULL.
 const Array *writable_array(Generator *g, unsigned indices);
+// A scalar that the scope may read, as an integer; or NULL.
+const char *readable_scalar(Generator *g);
+const char *subscript(Generator *g, const Array *array, int index);
 // An element; or a section, of n or m elements in the dimensions of `ranges`.
 const char *element(Generator *g, const Array *array, unsigned ranges);
 // Likewise as the three arguments that the routines in the support files take.

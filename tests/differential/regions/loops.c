@@ -30,10 +30,14 @@ static const char *header(Generator *g, int index, bool is_concurrent)
         {"1", "$1", "1"},  {"1", "$1", "1"}, {"1", "$1", "1"},     {"1", "$1", "1"},
         {"1", "$1", "1"},  {"1", "3", "1"},  {"2", "$1 - 1", "1"}, {"$1", "1", "-1"},
         {"$1", "2", "-2"}, {"1", "$1", "3"}, {"1", "$1", "step"},  {"1", "$2", "1"},
+        {"1", "$2", "1"},
     };
     const char *const *range = RANGES[pick(g, G_N_ELEMENTS(RANGES))];
     const char *extent = EXTENT_NAMES[index], *name = INDEX_NAMES[index];
     const char *other = index == 0 && (g->scope.active & J) ? "j" : "none";
+    const char *scalar = one_in(g, 2) ? readable_scalar(g) : NULL;
+    if (scalar)
+        other = SAY(g, "mod(abs($1), $2)", "abs($1) % $2", scalar, extent);
     const char *first = FILL(g, range[0], extent);
     const char *last = FILL(g, range[1], extent, other), *step = range[2];
     bool is_unit = step[0] == '1';
@@ -94,7 +98,9 @@ static const char *acc_directive(Generator *g, const Loop *loop, const char *cla
     const char *words = "seq";
     if (loop->is_claimed)
         words = keep(g, "%s%s", g->directive == KERNELS ? "independent " : "",
-                     one_of(g, is_outermost ? ";;gang;gang;gang vector" : ";vector;vector"));
+                     one_of(g, !is_outermost         ? ";vector;vector"
+                               : g->has_inner_vector ? ";gang"
+                                                     : ";gang;gang vector"));
     else if (loop->is_independent)
         words = g->directive == PARALLEL ? "auto" : one_of(g, ";auto");
     else
@@ -128,6 +134,8 @@ static const char *loop_text(Generator *g, const Loop *loop)
     if (loop->is_concurrent) {
         for (int k = 1; k < loop->count; k++)
             headers[0] = keep(g, "%s, %s", headers[0], headers[k]);
+        if (one_in(g, 6))
+            headers[0] = FILL(g, "$1, $2 /= @N", headers[0], INDEX_NAMES[loop->indices[0]]);
         return keep(g, "do concurrent (%s)%s\n%send do\n", headers[0],
                     *clauses ? keep(g, " LOCALITY(%s)", clauses + 1) : "", indented(g, text));
     }
@@ -160,6 +168,7 @@ const char *inner_loop(Generator *g)
     loop.is_claimed = is_claimed && !(g->scope.claimed & ~g->outermost);
     loop.count = loop.is_claimed ? loop.count : 1;
     loop.set = loop.count == 1 ? 1U << loop.indices[0] : loop.set;
+    g->has_inner_vector |= loop.is_claimed;
     loop.is_independent = is_independent;
     loop.is_concurrent = loop.is_claimed && g->directive == CONCURRENT;
     return loop_text(g, &loop);
@@ -177,6 +186,7 @@ const char *nest(Generator *g)
     loop.is_concurrent = directive == CONCURRENT;
     g->outermost = loop.set;
     g->privatised = NULL;
+    g->has_inner_vector = false;
     g->dependences = one_in(g, 2);
     const char *text = loop_text(g, &loop);
 

@@ -100,6 +100,26 @@ static const char *store(Generator *g)
     }
 }
 
+// Updates an element of a column through a name for it, or the whole column in a routine.
+static const char *column_statement(Generator *g)
+{
+    const Array *array = writable_array(g, I | J);
+    if (!array || array >= g->arrays + 3)
+        return NULL;
+    const char *column = subscript(g, array, 1);
+    if (!(g->scope.active & I) && !(g->scope.claimed & ~g->outermost) && g->scope.active) {
+        g->has_inner_vector = true;
+        return SAY(g, "call stir($1(:, $2), @V)\n", "stir($1[$2], @V);\n", array->name, column);
+    }
+    const char *row = subscript(g, array, 0);
+    return SAY(
+        g,
+        array->is_target && one_in(g, 2)
+            ? "block\n  integer, pointer :: y(:)\n  y => $1(:, $2)\n  y($3 + 1) = @V\nend block\n"
+            : "associate (y => $1(:, $2))\n  y($3 + 1) = @V\nend associate\n",
+        "{\n  int *y = $1[$2];\n  y[$3] = @V;\n}\n", array->name, column, row);
+}
+
 static const char *section_value(Generator *g, unsigned ranges)
 {
     const Array *array = &g->arrays[pick(g, 3)];
@@ -200,6 +220,13 @@ static const char *carried(Generator *g)
     if (number < 0)
         return NULL;
     const char *name = g->scalars[number].name;
+    int position = scalar_in_role(g, FLAG);
+    if (position >= 0 && one_in(g, 3)) {
+        const char *value = FILL(g, "@V", NULL);
+        return SAY(g, "if ($2 > $1) then\n  $1 = $2\n  $3end if\n",
+                   "if ($2 > $1) {\n  $1 = $2;\n  $3}\n", name, value,
+                   assignment(g, &g->scalars[position], g->scalars[position].name, false));
+    }
     return SAY(g, FORMS[form][0], FORMS[form][1], name, update(g, name));
 }
 
@@ -263,17 +290,10 @@ const char *statements(Generator *g, int count)
         int weight;
         bool nests;
     } KINDS[] = {
-        {store, 6, false},
-        {array_statement, 2, false},
-        {array_reduction, 1, false},
-        {reduction, 8, false},
-        {flag, 6, false},
-        {temporary, 8, false},
-        {carried, 12, false},
-        {jump, 1, false},
-        {branch, 3, true},
-        {private_data, 2, true},
-        {inner_loop, 6, true},
+        {store, 6, false},           {column_statement, 3, false}, {array_statement, 2, false},
+        {array_reduction, 1, false}, {reduction, 8, false},        {flag, 6, false},
+        {temporary, 8, false},       {carried, 12, false},         {jump, 1, false},
+        {branch, 3, true},           {private_data, 2, true},      {inner_loop, 6, true},
     };
     enum { HEAVIEST = 12 };
     Scope outside = g->scope;

@@ -86,6 +86,17 @@ contains
     end do
   end subroutine
 
+  ON_DEVICE pure subroutine stir(column, x)
+    !$acc routine vector
+    integer, intent(inout) :: column(0:)
+    integer, intent(in) :: x
+    integer :: i
+    !$acc loop vector
+    do i = 1, nx
+      column(i) = mod(2*column(i) + x, 97)
+    end do
+  end subroutine
+
   subroutine prepare
     character(12) :: word
     call get_command_argument(1, word)

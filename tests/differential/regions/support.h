@@ -61,6 +61,13 @@ static void fill(int *w, int x)
         w[z] = x - z;
 }
 
+#pragma cuf device
+static void stir(int *column, int x)
+{
+    for (int i = 1; i <= NX; i++)
+        column[i] = (2 * column[i] + x) % 97;
+}
+
 static void *memory(size_t bytes)
 {
     void *address = NULL;
