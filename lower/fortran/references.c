@@ -85,20 +85,6 @@ void each_reference(const Value *value, ValueVisitor *visit, void *context)
     visit_references((Value *)value, &(Visit){visit, context});
 }
 
-static void find_symbol(Value *value, void *context)
-{
-    Search *search = context;
-    search->found |= value->kind == VALUE_SYMBOL && value->symbol == search->sought;
-}
-
-bool value_mentions(const Value *value, const Symbol *symbol)
-{
-    Search search = {symbol, false};
-    if (value)
-        value_walk((Value *)value, find_symbol, &search);
-    return search.found;
-}
-
 static void find_impure_call(Value *value, void *context)
 {
     if (value->kind != VALUE_CALL)

@@ -13,9 +13,6 @@ void each_nested_value(const Stmt *stmt, ValueVisitor *visit, void *context);
 // Visits the designators whose data the expression reads, and those in their subscripts.
 void each_reference(const Value *value, ValueVisitor *visit, void *context);
 
-// Accepts NULL.
-bool value_mentions(const Value *value, const Symbol *symbol);
-
 // The indices of a do concurrent may come in either order. Returns the first or the last, whichever
 // neighbouring threads should differ in to take neighbouring elements.
 const LoopControl *fastest_control(const Stmt *loop);

@@ -2,7 +2,6 @@
 // interoperable. Only where nothing points to CUDA do the standard's descriptors stay.
 #include "codegen/host_fortran/calls/c_interfaces.h"
 
-#include "codegen/host_fortran/calls/calls.h"
 #include "codegen/host_fortran/data/data.h"
 
 // ---- Types that are not interoperable ----

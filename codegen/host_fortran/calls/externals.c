@@ -2,7 +2,6 @@
 #include "codegen/host_fortran/calls/calls.h"
 
 #include "codegen/host_fortran/calls/c_interfaces.h"
-#include "codegen/host_fortran/data/data.h"
 #include "codegen/host_fortran/lenient/lenient.h"
 
 #include <string.h>

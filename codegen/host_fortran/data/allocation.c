@@ -66,22 +66,18 @@ static Expr *variable_of(Expr *object)
     return has_bounds(object) ? object->apply.base : object;
 }
 
-static void find_temporary(Value *value, void *found)
+static bool may_allocate(const Value *value)
 {
     bool is_inquiry =
         value->kind == VALUE_INTRINSIC && intrinsic_row(value->intrinsic)->class == CLASS_INQUIRY;
-    if (value->kind == VALUE_CALL || value->kind == VALUE_UNKNOWN ||
-        (value->kind == VALUE_INTRINSIC && !is_inquiry) ||
-        (value->rank != 0 && !value_is_designator(value)))
-        *(bool *)found = true;
+    return value->kind == VALUE_CALL || value->kind == VALUE_UNKNOWN ||
+           (value->kind == VALUE_INTRINSIC && !is_inquiry) ||
+           (value->rank != 0 && !value_is_designator(value));
 }
 
 const char *early_bound(Patcher *patcher, EarlyBounds *early, Value *bound)
 {
-    bool may_allocate = false;
-    if (!bound->constant)
-        value_walk(bound, find_temporary, &may_allocate);
-    if (!may_allocate)
+    if (bound->constant || !value_any(bound, may_allocate))
         return text_of(patcher, bound);
     const char *name = fresh_name(patcher, "bound");
     VEC_PUSH(early->associations, text_format("%s => (%s)", name, text_of(patcher, bound)));

@@ -2,9 +2,7 @@
 #include "codegen/host_fortran/data/data.h"
 
 #include "base/arena.h"
-#include "codegen/host_fortran/calls/calls.h"
 #include "codegen/host_fortran/statements/statements.h"
-#include "parser/fortran/walk.h"
 
 #include <string.h>
 

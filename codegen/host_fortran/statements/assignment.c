@@ -131,12 +131,6 @@ static void keep_in_space(Patcher *patcher, const Value *target, const Value *so
             text_format("if (cufc_loc(%s) /= %s) then\n%s\nend if\nend block", name, before, move));
 }
 
-static void find_root(Value *value, void *root)
-{
-    if (value->kind == VALUE_SYMBOL && value->symbol == *(Symbol **)root)
-        *(Symbol **)root = NULL;
-}
-
 static void assign_on_host(Patcher *patcher, Value *target, Value *source)
 {
     bool is_masked = patcher->frame->stages_everything;
@@ -145,13 +139,9 @@ static void assign_on_host(Patcher *patcher, Value *target, Value *source)
     patcher->frame->repeats_operands = false;
     patch_read(patcher, source);
     // gfortran releases the target's components while the source still shares them.
-    Symbol *unless_read = value_root(target);
     if (!is_masked && type_has(source->type, HAS_RECURSIVE_COMPONENT | HAS_POLYMORPHIC_COMPONENT) &&
-        copy_needs_layout(source)) {
-        value_walk(source, find_root, (void *)&unless_read);
-        if (!unless_read)
-            rewrite(patcher, source, hoist_variable(patcher, source));
-    }
+        copy_needs_layout(source) && value_mentions(source, value_root(target)))
+        rewrite(patcher, source, hoist_variable(patcher, source));
     if (!is_masked && !is_out_of_reach(target))
         keep_in_space(patcher, target, source);
     const Value *whole = target;

@@ -27,23 +27,20 @@ void patch_read_syntax(Patcher *patcher, Expr *expr)
         expr_each_child(expr, read_syntax_child, patcher);
 }
 
-static void find_impure_call(Value *value, void *found)
+static bool is_impure_call(const Value *value)
 {
-    *(bool *)found |= (value->kind == VALUE_CALL && !symbol_is_pure(value->symbol) &&
-                       value->symbol->kind == SYMBOL_PROCEDURE) ||
-                      (value->kind == VALUE_UNKNOWN && value->operands.count > 0);
+    return (value->kind == VALUE_CALL && !symbol_is_pure(value->symbol) &&
+            value->symbol->kind == SYMBOL_PROCEDURE) ||
+           (value->kind == VALUE_UNKNOWN && value->operands.count > 0);
 }
 
 // Generated code may name a designator several times, but a function must be called only once.
 static void read_subscript(Patcher *patcher, Value *subscript, bool may_be_repeated)
 {
     const Frame *frame = patcher->frame;
-    bool has_effects = false;
     patch_read(patcher, subscript);
     if (subscript && (may_be_repeated || frame->repeats_operands) && !frame->is_specification &&
-        !frame->in_implied_do && !frame->stages_everything)
-        value_walk(subscript, find_impure_call, &has_effects);
-    if (has_effects)
+        !frame->in_implied_do && !frame->stages_everything && value_any(subscript, is_impure_call))
         rewrite(patcher, subscript, hoist_value(patcher, subscript));
 }
 

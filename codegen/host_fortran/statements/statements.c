@@ -230,6 +230,20 @@ static bool patch_own_text(Patcher *patcher, Stmt *stmt)
     return true;
 }
 
+// gfortran finds c_ptr ambiguous if a module that merely mentions it is read before iso_c_binding,
+// and one that exports it afterwards. It reads a module at its first use statement.
+static bool reads_c_binding_late(StmtList body, bool follows_another)
+{
+    VEC_EACH (stmt, body) {
+        if ((*stmt)->kind != STMT_USE)
+            continue;
+        if (text_equal((*stmt)->use.module.name, "iso_c_binding"))
+            return follows_another;
+        follows_another = true;
+    }
+    return false;
+}
+
 static void patch_statement(Patcher *patcher, Stmt *stmt)
 {
     Frame frame;
@@ -240,6 +254,8 @@ static void patch_statement(Patcher *patcher, Stmt *stmt)
         return;
     patch_statements(patcher, stmt->body);
     patch_statements(patcher, stmt->branches);
+    if (stmt->kind == STMT_BLOCK && patcher->uses_cuda && reads_c_binding_late(stmt->body, false))
+        edit_lead(patcher->edits, stmt->body.items[0], "use iso_c_binding, only:");
     if (stmt->kind == STMT_BLOCK)
         patch_entry(patcher, stmt->info->inner, stmt->body, stmt->end);
 }
@@ -248,21 +264,6 @@ void patch_statements(Patcher *patcher, StmtList statements)
 {
     VEC_EACH (stmt, statements)
         patch_statement(patcher, *stmt);
-}
-
-// gfortran finds c_ptr ambiguous if a module that merely mentions it is read before iso_c_binding,
-// and one that exports it afterwards. It reads a module at its first use statement.
-static bool reads_c_binding_late(const Unit *unit, StringList added)
-{
-    bool follows_another = added.count > 0;
-    VEC_EACH (stmt, unit->body) {
-        if ((*stmt)->kind != STMT_USE)
-            continue;
-        if (text_equal((*stmt)->use.module.name, "iso_c_binding"))
-            return follows_another;
-        follows_another = true;
-    }
-    return false;
 }
 
 static void patch_host_unit(Patcher *patcher, Unit *unit)
@@ -309,8 +310,9 @@ void patch_unit(Patcher *patcher, Unit *unit)
         patch_host_unit(patcher, unit);
     StringList uses = patcher->uses;
     bool meets_runtime = patcher->uses_cuda || uses.count > 0;
-    const char *lines =
-        meets_runtime && reads_c_binding_late(unit, uses) ? "use iso_c_binding, only:" : NULL;
+    const char *lines = meets_runtime && reads_c_binding_late(unit->body, uses.count > 0)
+                            ? "use iso_c_binding, only:"
+                            : NULL;
     VEC_EACH (clause, uses)
         lines = join_lines(lines, text_format("use %s", *clause));
     if (lines && unit->first)

@@ -10,16 +10,15 @@
 
 // ---- Reporting ----
 
-static void find_constant_test(Value *value, void *found)
+static bool is_constant_test(const Value *value)
 {
-    *(bool *)found |= value->constant && value->type.class == TYPE_LOGICAL;
+    return value->constant && value->type.class == TYPE_LOGICAL;
 }
 
 static bool has_constant_test(const Stmt *stmt)
 {
-    bool found = false;
-    if (stmt->condition && stmt->condition->info)
-        value_walk(stmt->condition->info, find_constant_test, &found);
+    bool found = stmt->condition && stmt->condition->info &&
+                 value_any(stmt->condition->info, is_constant_test);
     VEC_EACH (branch, stmt->branches)
         found |= has_constant_test(*branch);
     return found;

@@ -48,7 +48,7 @@ static bool has_conflict(const Symbol *symbol)
 
 static const char *misplaced_attribute(const Symbol *symbol, bool in_device_code)
 {
-    bool is_indirect = symbol_has(symbol, ATTR_ALLOCATABLE) || symbol_has(symbol, ATTR_POINTER);
+    bool is_indirect = symbol_is_indirect(symbol);
     if (symbol->owner && symbol->space == SPACE_DEVICE && !is_indirect)
         return "a device component must be allocatable or a pointer";
     if (symbol->owner && (symbol->space == SPACE_CONSTANT || symbol->space == SPACE_SHARED))

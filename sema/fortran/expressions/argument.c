@@ -208,20 +208,17 @@ static int distance_to_host(const Call *call, const Symbol *procedure, const Sym
                                                                                       : NO_MATCH;
 }
 
-static void find_device_operand(Value *value, void *found)
+static bool is_device_array(const Value *value)
 {
-    *(bool *)found |= value->rank > 0 && value->space >= SPACE_MANAGED;
+    return value->rank > 0 && value->space >= SPACE_MANAGED;
 }
 
 // Host code evaluates an expression into a temporary where the dummy wants it. For a device dummy
 // that is done only if the expression reads a device array, so that literals stay errors.
 static bool may_go_in_temporary(const Symbol *procedure, const Symbol *dummy, const Value *actual)
 {
-    if (value_is_variable(actual) || procedure->runs == RUNS_AS_KERNEL)
-        return false;
-    bool found = dummy->space == SPACE_MANAGED;
-    value_walk((Value *)actual, find_device_operand, &found);
-    return found;
+    return !value_is_variable(actual) && procedure->runs != RUNS_AS_KERNEL &&
+           (dummy->space == SPACE_MANAGED || value_any(actual, is_device_array));
 }
 
 static int distance_to_device(const Symbol *procedure, const Symbol *dummy, const Value *actual)

@@ -107,7 +107,6 @@ Value *value_of_symbol(const Context *context, Symbol *symbol, Location at)
 
 Value *analyse_name(const Context *context, Expr *expr)
 {
-    // NULL for a name that is neither declared nor typed implicitly.
     Symbol *symbol = scope_find(context->scope, expr->name);
     if (!symbol && context->code != CODE_HOST)
         symbol = find_device_constant(context, expr->name);
@@ -143,8 +142,7 @@ static Value *unknown_part(Value *value, Value *base)
 
 static MemorySpace component_space(const Value *base, const Symbol *component)
 {
-    bool is_elsewhere =
-        symbol_has(component, ATTR_POINTER) || symbol_has(component, ATTR_ALLOCATABLE);
+    bool is_elsewhere = symbol_is_indirect(component);
     if (component->space == SPACE_HOST)
         return is_elsewhere && base->space == SPACE_CONSTANT ? SPACE_DEVICE : base->space;
     return component->implicitly_managed && base->space == SPACE_DEVICE ? SPACE_DEVICE
@@ -390,8 +388,7 @@ static Value *call_function(const Context *context, Expr *expr, Value *object)
     Call call = {.context = *context, .at = expr_location(expr), .wants_function = true};
     call.object = object;
     call.actuals = analyse_actuals(context, &expr->apply.arguments);
-    Value *value = resolve_call(&call, expr->apply.base);
-    return value;
+    return resolve_call(&call, expr->apply.base);
 }
 
 static Value *apply_to_component(const Context *context, Expr *expr)

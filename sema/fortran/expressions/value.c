@@ -183,3 +183,33 @@ void value_walk(Value *value, ValueVisitor *visit, void *context)
 {
     walk_below(value, &(Walk){visit, context});
 }
+
+typedef struct {
+    ValueTest *test; // or NULL, to look for `symbol`
+    const Symbol *symbol;
+    bool is_found;
+} Search;
+
+static void search_at(Value *value, void *context)
+{
+    Search *search = context;
+    search->is_found |= search->test
+                            ? search->test(value)
+                            : value->kind == VALUE_SYMBOL && value->symbol == search->symbol;
+}
+
+bool value_any(const Value *value, ValueTest *test)
+{
+    Search search = {.test = test};
+    if (value)
+        value_walk((Value *)value, search_at, &search);
+    return search.is_found;
+}
+
+bool value_mentions(const Value *value, const Symbol *symbol)
+{
+    Search search = {.symbol = symbol};
+    if (value)
+        value_walk((Value *)value, search_at, &search);
+    return search.is_found;
+}

@@ -136,4 +136,9 @@ void value_each_child(const Value *value, ValueVisitor *visit, void *context);
 // It and everything below it, parents first.
 void value_walk(Value *value, ValueVisitor *visit, void *context);
 
+// Whether it, or anything below it, passes the test or is the name of the symbol. Both accept NULL.
+typedef bool ValueTest(const Value *value);
+bool value_any(const Value *value, ValueTest *test);
+bool value_mentions(const Value *value, const Symbol *symbol);
+
 #endif

@@ -297,7 +297,7 @@ static const Constant *fold_structure(const Value *structure)
         const Value *operand = structure->operands.items[i];
         if (!operand || operand->intrinsic == INTRINSIC_NULL)
             continue;
-        if (symbol_has(component, ATTR_POINTER) || symbol_has(component, ATTR_ALLOCATABLE))
+        if (symbol_is_indirect(component))
             return NULL;
         components[i] = constant_conform(constant_convert(operand->constant, component->type),
                                          component->rank, component->extents);

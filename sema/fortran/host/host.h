@@ -143,8 +143,9 @@ bool specific_is_ambiguous(const Symbol *generic, const Symbol *specific);
 // Of such specifics only one stays in the generic of host code. Whether this one leaves `scope`'s.
 bool specific_leaves_generic(const Symbol *generic, const Symbol *specific, const Scope *scope);
 
-// ---- check.c ----
+// ---- check_expressions.c, check_statements.c ----
 
+// For a copy that cannot do without object_layout().
 void check_layout_is_known(Type type, Location at);
 
 // Checks the host code of a unit and of those within it, once the whole file is analysed.

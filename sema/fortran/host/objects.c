@@ -38,41 +38,43 @@ static bool is_cuda_allocatable(const Symbol *component)
 
 // gfortran's constructors fill a CUDA component on the heap and may share a polymorphic one, and
 // its intrinsics and parentheses may share any.
-static void find_unseen_component(Value *value, void *found)
+static bool hides_components(const Value *value)
 {
-    *(bool *)found |= (value->kind == VALUE_INTRINSIC || value->kind == VALUE_PARENTHESES) &&
-                      owns_cuda_components(value->type);
+    bool found = (value->kind == VALUE_INTRINSIC || value->kind == VALUE_PARENTHESES) &&
+                 owns_cuda_components(value->type);
     for (int i = 0; value->kind == VALUE_STRUCTURE && i < value->operands.count; i++) {
         const Symbol *component = value->type.derived->components.items[i];
         const Value *given = value->operands.items[i];
-        *(bool *)found |= given && given->intrinsic != INTRINSIC_NULL &&
-                          symbol_has(component, ATTR_ALLOCATABLE) &&
-                          (is_cuda_allocatable(component) ||
-                           (component->type.polymorphic &&
-                            component->scope->names->analysis->program->uses_cuda));
+        found |= given && given->intrinsic != INTRINSIC_NULL &&
+                 symbol_has(component, ATTR_ALLOCATABLE) &&
+                 (is_cuda_allocatable(component) ||
+                  (component->type.polymorphic &&
+                   component->scope->names->analysis->program->uses_cuda));
     }
+    return found;
 }
 
 bool copy_needs_layout(Value *source)
 {
-    bool found = type_has(source->type, HAS_RECURSIVE_COMPONENT);
-    if (may_own_cuda_components(source->type))
-        value_walk(source, find_unseen_component, &found);
+    bool found = type_has(source->type, HAS_RECURSIVE_COMPONENT) ||
+                 (may_own_cuda_components(source->type) && value_any(source, hides_components));
     return found && (source->kind != VALUE_CALL || source->type.polymorphic);
 }
 
 bool is_temporary_object(const Value *value)
 {
+    bool is_constructed =
+        (value->kind == VALUE_STRUCTURE || value->kind == VALUE_ARRAY) && !value->type.polymorphic;
     return !value_is_variable(value) && value->kind != VALUE_CALL && value->rank >= 0 &&
-           value->intrinsic != INTRINSIC_NULL && value->type.class == TYPE_DERIVED &&
-           may_own_cuda_components(value->type);
+           value->intrinsic != INTRINSIC_NULL &&
+           (is_constructed ? may_own_cuda_components(value->type)
+                           : owns_cuda_components(value->type));
 }
 
 bool may_be_assigned_in_copy(const Symbol *dummy, const Symbol *procedure)
 {
     return procedure->is_subroutine && procedure->dummies.count == 2 && dummy->rank == 0 &&
-           !symbol_has(dummy, ATTR_OPTIONAL) && !symbol_has(dummy, ATTR_POINTER) &&
-           !symbol_has(dummy, ATTR_ALLOCATABLE) &&
+           !symbol_has(dummy, ATTR_OPTIONAL) && !symbol_is_indirect(dummy) &&
            find_member(dummy->type.derived, intern("assignment(=)"));
 }
 

@@ -65,7 +65,7 @@ bool is_unchecked(const Symbol *dummy, const Symbol *procedure)
            (dummy->shape == SHAPE_SCALAR || dummy->shape == SHAPE_ASSUMED_SIZE ||
             takes_bare_address(dummy, procedure)) &&
            dummy->intent != INTENT_OUT && !symbol_has(dummy, ATTR_VALUE) &&
-           !symbol_has(dummy, ATTR_POINTER) && !symbol_has(dummy, ATTR_ALLOCATABLE);
+           !symbol_is_indirect(dummy);
 }
 
 bool loses_contiguous(const Symbol *symbol)

@@ -11,7 +11,7 @@ bool type_needs_host_access(Type type)
 static bool has_own_address(const Symbol *symbol)
 {
     return symbol->is_dummy || symbol->is_result || symbol->selector || symbol->cray_pointer ||
-           symbol_has(symbol, ATTR_ALLOCATABLE) || symbol_has(symbol, ATTR_POINTER);
+           symbol_is_indirect(symbol);
 }
 
 Storage storage_of(const Symbol *symbol)

@@ -143,7 +143,7 @@ static ShapeKind shape_kind(const Symbol *symbol, const Expr *last)
         return SHAPE_ASSUMED_RANK;
     if (upper)
         return upper->kind == EXPR_STAR ? SHAPE_ASSUMED_SIZE : SHAPE_EXPLICIT;
-    bool deferred = symbol_has(symbol, ATTR_ALLOCATABLE) || symbol_has(symbol, ATTR_POINTER);
+    bool deferred = symbol_is_indirect(symbol);
     return deferred ? SHAPE_DEFERRED : SHAPE_ASSUMED;
 }
 
@@ -231,8 +231,7 @@ static void complete_space(const Context *context, Symbol *symbol, bool is_array
     if (context->code != CODE_HOST && symbol->kind == SYMBOL_VARIABLE) {
         symbol->space = space_in_device_code(symbol, symbol->space);
     } else if (symbol->space == SPACE_HOST && symbol->scope->names->managed &&
-               (symbol_has(symbol, ATTR_ALLOCATABLE) || symbol_has(symbol, ATTR_POINTER) ||
-                (symbol->is_dummy && is_array))) {
+               (symbol_is_indirect(symbol) || (symbol->is_dummy && is_array))) {
         symbol->space = SPACE_MANAGED;
         symbol->implicitly_managed = true;
     }

@@ -8,6 +8,11 @@ bool symbol_has(const Symbol *symbol, AttrKind attribute)
     return symbol->attributes & ATTR_BIT(attribute);
 }
 
+bool symbol_is_indirect(const Symbol *symbol)
+{
+    return symbol_has(symbol, ATTR_ALLOCATABLE) || symbol_has(symbol, ATTR_POINTER);
+}
+
 bool symbol_is_module_entity(const Symbol *symbol)
 {
     return symbol->scope->kind == SCOPE_MODULE && !symbol->owner;

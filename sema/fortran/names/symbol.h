@@ -204,6 +204,9 @@ struct UnitInfo {
 
 bool symbol_has(const Symbol *symbol, AttrKind attribute);
 
+// Whether it is allocatable or a pointer.
+bool symbol_is_indirect(const Symbol *symbol);
+
 // Whether it is declared in the specification part of a module or submodule.
 bool symbol_is_module_entity(const Symbol *symbol);
 

@@ -138,17 +138,12 @@ bool type_has(Type type, unsigned traits)
 
 // ---- Layout ----
 
-static bool is_indirect(const Symbol *component)
-{
-    return symbol_has(component, ATTR_POINTER) || symbol_has(component, ATTR_ALLOCATABLE);
-}
-
 static int64_t component_bytes(const Symbol *component)
 {
     if (component->kind == SYMBOL_PROCEDURE)
         return ADDRESS_BYTES;
     // A polymorphic one is followed by its dynamic type and, if unlimited, by a length.
-    if (is_indirect(component))
+    if (symbol_is_indirect(component))
         return (component->rank == 0 ? ADDRESS_BYTES : DESCRIPTOR_BYTES(component->rank)) +
                ADDRESS_BYTES * (component->type.polymorphic + (component->type.class == TYPE_ANY));
     int64_t element = type_stored_bytes(component->type), count = symbol_size(component), bytes;
@@ -173,14 +168,15 @@ static void lay_out(DerivedType *type)
         int64_t bytes = component_bytes(*cursor);
         if (bytes < 0 || bytes > INT64_MAX / 2 - offset)
             return;
-        int64_t alignment = is_indirect(*cursor) ? ADDRESS_BYTES : type_alignment((*cursor)->type);
+        int64_t alignment =
+            symbol_is_indirect(*cursor) ? ADDRESS_BYTES : type_alignment((*cursor)->type);
         Type held = (*cursor)->type;
         bool has_deferred_length =
             held.length == NOT_CONSTANT && (*cursor)->kind != SYMBOL_PROCEDURE;
         lengths += has_deferred_length ? ADDRESS_BYTES : 0;
-        type->is_host_only |= has_deferred_length ||
-                              (held.polymorphic && (*cursor)->kind != SYMBOL_PROCEDURE) ||
-                              (held.derived && !is_indirect(*cursor) && held.derived->is_host_only);
+        type->is_host_only |=
+            has_deferred_length || (held.polymorphic && (*cursor)->kind != SYMBOL_PROCEDURE) ||
+            (held.derived && !symbol_is_indirect(*cursor) && held.derived->is_host_only);
         (*cursor)->offset = round_up(offset, alignment);
         offset = (*cursor)->offset + bytes;
         type->alignment = MAX(type->alignment, alignment);
