@@ -154,7 +154,7 @@ static bool use_inputs(const Build *build)
 }
 
 // Returns false for a failure that another process has reported.
-static bool run(const Options *options)
+static bool run(Options *options)
 {
     bool has_inputs = options->inputs.count > 0;
     if (options->help)
@@ -168,6 +168,10 @@ static bool run(const Options *options)
     Build build = {.options = options, .tools = toolchain_find(options)};
     if (error_count())
         return false;
+    // The assembler of CUDA 12.0 crashes on the line information of some inlined code.
+    if (build.tools->on_gpu && build.tools->nvcc && options->line_info == CHOICE_DEFAULT &&
+        g_strcmp0(toolkit_version(build.tools), "12.0") == 0)
+        options->line_info = CHOICE_OFF;
     if (options->doctor)
         return doctor_report(build.tools);
     if (options->print_macros && options->preprocess_only && !has_c_input(options))
@@ -184,7 +188,7 @@ static bool run(const Options *options)
 int main(int count G_GNUC_UNUSED, char **arguments)
 {
     faults_prepare();
-    const Options *options = options_parse(arguments);
+    Options *options = options_parse(arguments);
     bool succeeded = false;
     if (!error_count()) {
         diagnostics_configure(
