@@ -36,13 +36,11 @@ const void *cufc_load_kernel(const void *cubin, const char *name)
 {
     CUlibrary library = NULL;
     CUkernel kernel = NULL;
-    CUfunction function = NULL;
     if (!has_driver() ||
         driver.LibraryLoadData(&library, cubin, NULL, NULL, 0, NULL, NULL, 0) != CUDA_SUCCESS ||
-        driver.LibraryGetKernel(&kernel, library, name) != CUDA_SUCCESS ||
-        driver.KernelGetFunction(&function, kernel) != CUDA_SUCCESS)
+        driver.LibraryGetKernel(&kernel, library, name) != CUDA_SUCCESS)
         return NULL;
-    return function;
+    return kernel;
 }
 
 int64_t cufc_reach(const void *address)
