@@ -188,10 +188,9 @@ bool cufc_copy_intercept(void *to, const void *from, size_t bytes)
     if (space == CUFC_HOST || (!table && space != CUFC_DEVICE))
         return false;
     if (!table)
-        cufc_stop(
-            NULL,
-            "an object with a device component is copied where cufc cannot follow: by code "
-            "that another compiler built, or into a temporary. Assign it to a variable first");
+        cufc_stop(NULL,
+                  "host code is copying device memory. If it is a component of a polymorphic "
+                  "object, assign that object to a variable first, in a file that cufc compiles");
     cufc_copy_bytes(NULL, to, from, bytes);
     return true;
 }

@@ -89,7 +89,9 @@ void patch_actual(Patcher *patcher, Value *actual, const Symbol *dummy, const Sy
 {
     if (!actual)
         return;
-    switch (actual_passing(patcher->frame->scope, actual, dummy, procedure)) {
+    ActualPassing passing = actual_passing(patcher->frame->scope, actual, dummy, procedure);
+    g_assert(passing < ACTUAL_VALUE || (dummy && procedure));
+    switch (passing) {
     case ACTUAL_ADDRESS:
         patch_lent_address(patcher, actual, dummy, procedure);
         if (dummy && dummy->type.class == TYPE_ANY && dummy->rank == RANK_ASSUMED &&

@@ -3,7 +3,6 @@
 #include "sema/directives/openmp.h"
 
 #include "codegen/host_fortran/data/data.h"
-#include "parser/fortran/walk.h"
 
 #include <string.h>
 
@@ -74,19 +73,19 @@ static void replace_workshare(Edits *edits, int first_line, int last_line, const
     }
 }
 
-static void find_edit(Stmt *stmt, void *edits)
+static bool any_is_edited(const Edits *edits, StmtList statements)
 {
-    if (*(Edits **)edits && edit_of(*(Edits **)edits, stmt))
-        *(Edits **)edits = NULL;
+    VEC_EACH (stmt, statements)
+        if (edit_of(edits, *stmt) || any_is_edited(edits, (*stmt)->body) ||
+            any_is_edited(edits, (*stmt)->branches))
+            return true;
+    return false;
 }
 
 static void serialise_workshare(Edits *edits, const OmpRegion *region)
 {
     const OmpConstruct *construct = region->construct;
-    Edits *unless_edited = edits;
-    VEC_EACH (stmt, region->statements)
-        stmt_walk(*stmt, find_edit, (void *)&unless_edited);
-    if (unless_edited && region->variables.count == 0)
+    if (!any_is_edited(edits, region->statements) && region->variables.count == 0)
         return;
     bool is_parallel = construct->leaves & OMP_PARALLEL;
     replace_workshare(edits, construct->first_line, construct->last_line,

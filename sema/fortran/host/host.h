@@ -62,13 +62,14 @@ SymbolList namelist_members(const Symbol *namelist);
 typedef enum {
     ACTUAL_ADDRESS, // as it is
     ACTUAL_PROCEDURE,
+    ACTUAL_OBJECT,    // a variable that is assigned a temporary object
+    ACTUAL_ON_DEVICE, // a copy of an expression in the dummy's memory
+    ACTUAL_PACKED,    // a contiguous copy in its own memory, if its elements are not adjacent
+    // The rest need a dummy.
     ACTUAL_VALUE,         // the host reads it
     ACTUAL_CONVERTED,     // likewise, and gives it the dummy's type
     ACTUAL_DEFINABLE,     // a copy of an expression that the procedure may change
-    ACTUAL_OBJECT,        // a variable that is assigned a temporary object
     ACTUAL_ON_HOST,       // a host copy of device data, which is then copied back
-    ACTUAL_ON_DEVICE,     // a copy of an expression in the dummy's memory
-    ACTUAL_PACKED,        // a contiguous copy in its own memory, if its elements are not adjacent
     ACTUAL_REINTERPRETED, // its memory, with the dummy's type and rank
 } ActualPassing;
 
