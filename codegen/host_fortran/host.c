@@ -14,7 +14,6 @@ static const char *const lenient_flags[] = {
     "-fdollar-ok",
     "-fdec-static",
     "-fdec-intrinsic-ints",
-    "-fno-range-check",
     "-fno-aggressive-loop-optimizations", // for a dummy declared as `a(1)`
 };
 

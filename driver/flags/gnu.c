@@ -116,7 +116,6 @@ const Flag GNU_FLAGS[] = {
     {"-ffree-form", EXACT, .off = OPTION(fixed_form)},
     {"-ffixed-form", EXACT, .on = OPTION(fixed_form)},
     {"-ffixed-line-length-", PREFIX, .handle = set_fixed_margin},
-    {"-fno-pad-source", EXACT, TO_FORTRAN, .sets = OPTION(no_padding)},
     {"-ffree-line-length-", PREFIX, NO_EFFECT},
 
     // Flags that host and device code must agree on.

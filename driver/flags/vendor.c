@@ -161,7 +161,7 @@ const Flag VENDOR_FLAGS[] = {
     {"-module-dir", EQUALS, .stores = OPTION(module_folder)},
 
     // Storage and input/output.
-    {"-Mdlines", EXACT, .refusal = "lines that start with D are comments; use #ifdef"},
+    {"-Mdlines", EXACT, .means = "-fd-lines-as-code"},
     {"-Mupcase", EXACT, .refusal = "names are the same in either case"},
     {"-Mlarge_arrays", EXACT, .sets = OPTION(large_arrays)},
     {"-Mnolarge_arrays", EXACT, .clears = OPTION(large_arrays)},

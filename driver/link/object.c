@@ -23,6 +23,18 @@ static const char *mark_of(const Build *build, const Translation *translation)
     return text_format("%s%s", mark_text(mark), externals_text(translation->linkages));
 }
 
+// The strings in an object that are whole names and start with `prefix`.
+static StringList names_in(const char *object, const char *prefix)
+{
+    StringList names = {0};
+    size_t length = 0;
+    const char *at = file_read(object, &length), *end = at ? at + length : NULL;
+    for (; at && (at = memmem(at, (size_t)(end - at), prefix, strlen(prefix))); at++)
+        if (!at[strspn(at, G_CSET_a_2_z G_CSET_DIGITS "_")])
+            words_add_once(&names, at);
+    return names;
+}
+
 bool object_adapt(const Build *build, const Translation *translation, const char *host)
 {
     const char *mark = workspace_path("mark");
@@ -30,6 +42,14 @@ bool object_adapt(const Build *build, const Translation *translation, const char
         WORDS(build->tools->objcopy, "--add-section", text_format(MARK_SECTION "=%s", mark), host);
     words_add_prefixed(&command, "--redefine-sym=", translation->renames);
     words_add_all(&command, inlined_definitions(translation));
+    // These flags give the runtime's names a second underscore too.
+    StringList flags = build->options->fortran_flags, names = {0};
+    if (words_contain(flags, "-ff2c") || words_contain(flags, "-fsecond-underscore"))
+        names = names_in(host, "cufc_");
+    VEC_EACH (name, names)
+        if (g_str_has_suffix(*name, "__"))
+            words_add(&command,
+                      text_format("--redefine-sym=%s=%.*s", *name, (int)strlen(*name) - 1, *name));
     if (translation->input->kind == INPUT_FORTRAN)
         WORDS_ADD(&command, "--redefine-syms", path_join(build->tools->prefix, "lib/cufc/renames"));
     return file_write(mark, mark_of(build, translation)) && process_run(command);
@@ -38,15 +58,9 @@ bool object_adapt(const Build *build, const Translation *translation, const char
 // The runtime's MPI wrappers refer to the library weakly, so the object must still ask for it.
 static StringList wrapped_mpi_calls(const char *object)
 {
-    static const char OWN[] = "cufc_", WRAPPER[] = "cufc_mpi_";
-    StringList calls = {0};
-    size_t length = 0;
-    const char *at = file_read(object, &length), *end = at ? at + length : NULL;
-    while (at && (at = memmem(at, (size_t)(end - at), WRAPPER, strlen(WRAPPER)))) {
-        at += strlen(OWN);
-        if (!at[strspn(at, G_CSET_a_2_z G_CSET_DIGITS "_")])
-            words_add_once(&calls, at);
-    }
+    StringList calls = names_in(object, "cufc_mpi_");
+    VEC_EACH (call, calls)
+        *call += strlen("cufc_");
     return calls;
 }
 

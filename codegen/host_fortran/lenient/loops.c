@@ -18,23 +18,27 @@ static void declare_indices(Patcher *patcher, const Stmt *loop)
 }
 
 // A local variable takes its shape, and perhaps its value, from the one that it hides.
-static void localise(Patcher *patcher, const Stmt *loop, const Expr *name, bool is_initialised)
+static void localise(Patcher *patcher, const Stmt *loop, const Value *outer, bool is_initialised)
 {
-    Scope *scope = patcher->frame->scope;
-    const Symbol *outer = scope_find(scope, name->name);
-    if (!outer || loop->body.count == 0 || !loop->end)
+    if (!outer || outer->kind != VALUE_SYMBOL || loop->body.count == 0)
         return;
     use_runtime(patcher);
-    const char *alias = fresh_name(patcher, "outer");
-    const char *lines = text_format(
-        "associate (%s => %s)\nblock\n%s :: %s%s", alias, name->name,
-        type_text(patcher, scope, outer->type), name->name,
-        bounds_like(&(Value){.kind = VALUE_SYMBOL, .rank = outer->rank, .symbol = (Symbol *)outer},
-                    alias));
+    const char *name = expr_text(outer->syntax), *alias = fresh_name(patcher, "outer");
+    bool is_pointer = value_has(outer, ATTR_POINTER);
+    const char *lines =
+        text_format("associate (%s => %s)\nblock\n%s%s :: %s%s", alias, name,
+                    type_text(patcher, patcher->frame->scope, outer->type),
+                    is_pointer                      ? ", pointer"
+                    : value_has(outer, ATTR_TARGET) ? ", target"
+                                                    : "",
+                    name, is_pointer ? deferred_shape(outer->rank) : bounds_like(outer, alias));
     if (is_initialised)
-        lines = text_format("%s\n%s = %s", lines, name->name, alias);
+        lines = text_format("%s\n%s %s %s", lines, name, is_pointer ? "=>" : "=", alias);
     edit_lead(patcher->edits, loop->body.items[0], lines);
-    edit_enclose(patcher->edits, loop->end, "end block\nend associate", NULL);
+    if (loop->end)
+        edit_enclose(patcher->edits, loop->end, "end block\nend associate", NULL);
+    else
+        edit_enclose(patcher->edits, VEC_LAST(loop->body), NULL, "end block\nend associate");
 }
 
 // The loop keeps its number of iterations, and steps the variable from whatever value it has.
@@ -70,12 +74,9 @@ void spell_loop(Patcher *patcher, const Stmt *loop)
     if (clauses->count == 0)
         return;
     VEC_EACH (clause, *clauses)
-        for (int i = 0; (clause->kind == CLAUSE_PRIVATE || clause->kind == CLAUSE_FIRST_PRIVATE) &&
-                        i < clause->arguments.count;
-             i++)
-            if (clause->arguments.items[i].value->kind == EXPR_NAME)
-                localise(patcher, loop, clause->arguments.items[i].value,
-                         clause->kind == CLAUSE_FIRST_PRIVATE);
+        if (clause->kind == CLAUSE_PRIVATE || clause->kind == CLAUSE_FIRST_PRIVATE)
+            VEC_EACH (name, clause->arguments)
+                localise(patcher, loop, name->value->info, clause->kind == CLAUSE_FIRST_PRIVATE);
     edit_span(patcher->edits, loop->source, (Span){clauses->items[0].span.begin, loop->span.end},
               "");
 }

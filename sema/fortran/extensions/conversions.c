@@ -105,6 +105,13 @@ Value *as_truth(const Context *context, Value *value)
 // gfortran itself assigns an integer to a logical.
 void convert_for_assignment(const Context *context, Value *value, Type type)
 {
+    int64_t integer = 0;
+    if (context->code == CODE_HOST && !context->scope->is_imported && type.class == TYPE_INTEGER &&
+        type.kind && !value->is_boz && value_integer(value, &integer) &&
+        (!integer_fits(integer, type.kind) ||
+         (value->constant->elements[0].excess && type.kind <= value->type.kind)))
+        warning_at(value->at, "%s does not fit in %s, and wraps round", quote(value),
+                   type_spelling(type));
     bool is_number = has_class(value, TYPE_LOGICAL) && type_is_numeric(type);
     bool is_truth = has_class(value, TYPE_REAL) && type.class == TYPE_LOGICAL;
     if ((is_number || is_truth) && !may_mean_more(context, "assignment(=)"))

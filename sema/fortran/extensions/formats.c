@@ -33,6 +33,7 @@ typedef struct {
     bool is_mended;   // gfortran needs the copy
     bool is_variable; // it has expressions between angle brackets
     bool lacks_width;
+    bool misleads;   // valid, but gfortran misreads it under DEFAULT_WIDTHS
     bool is_garbled; // beyond mending
     // What its data descriptors ask for, in order and as far as that is known. TYPE_ANY stands for
     // one that takes several types.
@@ -81,11 +82,13 @@ static void repeat(Format *format, int first, int count)
     }
 }
 
-static void read_widths(Format *format, Widths widths, bool is_text)
+static void read_widths(Format *format, Widths widths, char letter)
 {
+    bool is_text = letter == 'a' || letter == 't';
     int width = read_number(format);
     bool has_digits = peek(format) == '.';
     format->lacks_width |= width == ABSENT && !is_text;
+    format->is_mended |= format->misleads |= width == 0 && (letter == 'e' || letter == 'd');
     take(format, has_digits);
     if ((has_digits && read_number(format) == ABSENT) || (is_text && width == 0) ||
         (widths == WIDTH_AND_DIGITS && width != ABSENT && !has_digits))
@@ -124,7 +127,7 @@ static void read_descriptor(Format *format, int count)
         format->is_garbled |= count == 0 && letter != 'p';
         format->is_complete &= descriptors[i].class != TYPE_DERIVED;
         if (descriptors[i].widths != NO_WIDTH)
-            read_widths(format, descriptors[i].widths, letter == 'a' || letter == 't');
+            read_widths(format, descriptors[i].widths, letter);
         if (descriptors[i].class == TYPE_DERIVED)
             read_derived_options(format);
         if (descriptors[i].class != TYPE_NONE && format->is_complete) {
@@ -253,10 +256,12 @@ void review_format(const Review *review, const Expr *given, bool converts_items)
                                          : given->literal.text);
     if (format.lacks_width)
         fix(review, FIX_FLAG, NULL, DEFAULT_WIDTHS);
-    if (format.is_variable || (format.is_garbled && !labelled))
+    if (format.is_variable || format.misleads || (format.is_garbled && !labelled))
         fix(review, FIX_USE, NULL, "cufc_legacy");
     if (format.is_mended) {
-        fix_expr(review, given, text_format(" '%s'", format.copy->str));
+        fix_expr(
+            review, given,
+            text_format(format.misleads ? " cufc_unchecked('%s')" : " '%s'", format.copy->str));
     } else if (format.is_garbled && !labelled) {
         warning_at(expr_location(given),
                    "this format is not valid; the program may stop if it gets here");

@@ -35,6 +35,11 @@ static void fit_class(const Context *context, const char *name, const Value *cal
     Value *actual = call->operands.items[position];
     if (!actual || actual->is_boz || row->class > CLASS_TRANSFORM || row->class == CLASS_INQUIRY)
         return;
+    // An overload for other classes may mean anything, as a sum that counts logicals does.
+    if (text_equal(name, row->name) && actual->type.class != TYPE_UNKNOWN &&
+        (!takes(dummy, actual->type.class) || actual->type.class == TYPE_LOGICAL) &&
+        may_mean_more(context, name))
+        return;
     bool is_common = row->result == GIVES_COMMON;
     if (takes(dummy, TYPE_INTEGER) &&
         (!takes(dummy, TYPE_LOGICAL) || call->intrinsic == INTRINSIC_INT ||
@@ -85,7 +90,7 @@ static void fit_kinds(const Context *context, const Value *call)
 void extend_arguments(const Context *context, const char *name, Value *call)
 {
     Value **operands = call->operands.items;
-    if (call->operands.count == 0 || !operands[0] || may_mean_more(context, name))
+    if (call->operands.count == 0 || !operands[0])
         return;
     for (int i = 0; i < call->operands.count; i++)
         fit_class(context, name, call, i);

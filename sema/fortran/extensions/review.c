@@ -167,6 +167,8 @@ static void review_unit(Review review, Unit *unit)
     VEC_EACH (stmt, unit->body)
         stmt_walk(*stmt, review_statement, &review);
     review.context = scope_context(unit->info->scope);
+    if (!has_flag(&review.context, "-fshort-enums")) // with which every enumerator would fit a byte
+        fix(&review, FIX_FLAG, NULL, "-fno-range-check");
     if (unit->kind == UNIT_MODULE)
         note_module(&review, unit->info->scope);
     VEC_EACH (inner, unit->contained)
