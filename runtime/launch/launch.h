@@ -10,6 +10,7 @@
 #ifdef CUFC_BACKEND_CPU
 enum { CUFC_HAS_GPU = 0, CUFC_LANES = 1 };
 #else
+#include "launch/cuda/loaded_kernels.h"
 enum { CUFC_HAS_GPU = 1, CUFC_LANES = 32 };
 #endif
 

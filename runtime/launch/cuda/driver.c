@@ -5,31 +5,22 @@
 #include "launch/launch.h"
 #include "memory/memory.h"
 
-#include <cuda.h>
 #include <dlfcn.h>
 
-#define DRIVER_FUNCTIONS(each)                                                                     \
-    each(LibraryLoadData) each(LibraryGetKernel) each(KernelGetFunction)                           \
-        each(MemGetAddressRange_v2) each(MemAddressReserve) each(MemCreate) each(MemMap)           \
-            each(MemSetAccess) each(MemRelease) each(MemUnmap)
-
-static struct {
-#define DECLARE(name) __typeof__(cu##name) *name; // NOLINT(bugprone-macro-parentheses): a member
-    DRIVER_FUNCTIONS(DECLARE)
-} driver;
+cufc_driver_calls cufc_driver;
 
 static void find_driver(void)
 {
     void *library = dlopen("libcuda.so.1", RTLD_NOW);
-#define FIND(name) *(void **)&driver.name = library ? dlsym(library, "cu" #name) : NULL;
-    DRIVER_FUNCTIONS(FIND)
+#define FIND(name) *(void **)&cufc_driver.name = library ? dlsym(library, "cu" #name) : NULL;
+    CUFC_DRIVER_CALLS(FIND)
 }
 
 static bool has_driver(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, find_driver);
-    return driver.LibraryLoadData != NULL; // the latest of them
+    return cufc_driver.LibraryLoadData != NULL; // the latest of them
 }
 
 const void *cufc_load_kernel(const void *cubin, const char *name)
@@ -37,10 +28,11 @@ const void *cufc_load_kernel(const void *cubin, const char *name)
     CUlibrary library = NULL;
     CUkernel kernel = NULL;
     if (!has_driver() ||
-        driver.LibraryLoadData(&library, cubin, NULL, NULL, 0, NULL, NULL, 0) != CUDA_SUCCESS ||
-        driver.LibraryGetKernel(&kernel, library, name) != CUDA_SUCCESS)
+        cufc_driver.LibraryLoadData(&library, cubin, NULL, NULL, 0, NULL, NULL, 0) !=
+            CUDA_SUCCESS ||
+        cufc_driver.LibraryGetKernel(&kernel, library, name) != CUDA_SUCCESS)
         return NULL;
-    return kernel;
+    return cufc_entry_of_loaded(kernel);
 }
 
 int64_t cufc_reach(const void *address)
@@ -51,7 +43,7 @@ int64_t cufc_reach(const void *address)
     CUdeviceptr start = 0;
     size_t bytes = 0;
     if (address && has_driver() &&
-        driver.MemGetAddressRange_v2(&start, &bytes, (CUdeviceptr)address) == CUDA_SUCCESS)
+        cufc_driver.MemGetAddressRange_v2(&start, &bytes, (CUdeviceptr)address) == CUDA_SUCCESS)
         return (int64_t)(start + bytes - (CUdeviceptr)address);
     size_t largest = cufc_largest_allocation();
     return largest > INT64_MAX ? INT64_MAX : (int64_t)largest;
@@ -60,7 +52,8 @@ int64_t cufc_reach(const void *address)
 char *cufc_reserve_addresses(int64_t bytes)
 {
     CUdeviceptr start = 0;
-    if (!has_driver() || driver.MemAddressReserve(&start, (size_t)bytes, 0, 0, 0) != CUDA_SUCCESS)
+    if (!has_driver() ||
+        cufc_driver.MemAddressReserve(&start, (size_t)bytes, 0, 0, 0) != CUDA_SUCCESS)
         return NULL;
     return (char *)start; // NOLINT(performance-no-int-to-ptr): the driver's type for addresses
 }
@@ -73,14 +66,14 @@ bool cufc_map_memory(const cufc_card *card, char *address, int64_t bytes, int64_
     CUmemAccessDesc access = {kind.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
     CUmemGenericAllocationHandle memory = 0, trial = 0;
     CUdeviceptr start = (CUdeviceptr)address;
-    if (driver.MemCreate(&memory, (size_t)bytes, &kind, 0) != CUDA_SUCCESS)
+    if (cufc_driver.MemCreate(&memory, (size_t)bytes, &kind, 0) != CUDA_SUCCESS)
         return false;
     bool is_mapped =
-        (!spare || (driver.MemCreate(&trial, (size_t)spare, &kind, 0) == CUDA_SUCCESS &&
-                    driver.MemRelease(trial) == CUDA_SUCCESS)) &&
-        driver.MemMap(start, (size_t)bytes, 0, memory, 0) == CUDA_SUCCESS;
-    driver.MemRelease(memory); // the mapping keeps it
-    if (is_mapped && driver.MemSetAccess(start, (size_t)bytes, &access, 1) != CUDA_SUCCESS) {
+        (!spare || (cufc_driver.MemCreate(&trial, (size_t)spare, &kind, 0) == CUDA_SUCCESS &&
+                    cufc_driver.MemRelease(trial) == CUDA_SUCCESS)) &&
+        cufc_driver.MemMap(start, (size_t)bytes, 0, memory, 0) == CUDA_SUCCESS;
+    cufc_driver.MemRelease(memory); // the mapping keeps it
+    if (is_mapped && cufc_driver.MemSetAccess(start, (size_t)bytes, &access, 1) != CUDA_SUCCESS) {
         cufc_unmap_memory(address, bytes);
         return false;
     }
@@ -89,5 +82,5 @@ bool cufc_map_memory(const cufc_card *card, char *address, int64_t bytes, int64_
 
 void cufc_unmap_memory(char *address, int64_t bytes)
 {
-    driver.MemUnmap((CUdeviceptr)address, (size_t)bytes);
+    cufc_driver.MemUnmap((CUdeviceptr)address, (size_t)bytes);
 }

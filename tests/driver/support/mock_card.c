@@ -105,12 +105,6 @@ CUresult cuLibraryGetKernel(CUkernel *pKernel, CUlibrary library, const char *na
     return CUDA_SUCCESS;
 }
 
-CUresult cuKernelGetFunction(CUfunction *pFunc, CUkernel kernel)
-{
-    *pFunc = (CUfunction)kernel;
-    return CUDA_SUCCESS;
-}
-
 CUresult cuMemGetAddressRange(CUdeviceptr *pbase, size_t *psize, CUdeviceptr dptr)
 {
     return CUDA_ERROR_NOT_FOUND;
