@@ -105,6 +105,7 @@ static void find_library(void)
     bool is_open_mpi = dlsym(RTLD_DEFAULT, "ompi_mpi_comm_world") != NULL;
     library = is_open_mpi ? open_mpi : mpich;
     library.takes_device_data = takes_device_data();
+    library.packs_slowly = is_open_mpi;
     library.computes_on_host = is_open_mpi && !getenv("CUFC_MPI_STAGING");
 #define SET(member, symbol) library.member = (__typeof__(library.member))(symbol)
 #define FIND(name, ...) SET(name, required("pmpi_" #name "_"));

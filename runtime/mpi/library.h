@@ -68,6 +68,7 @@ typedef enum {
 typedef struct {
     bool takes_device_data;
     bool computes_on_host; // all the same, outside the usual blocking reductions
+    bool packs_slowly;     // with a copy for each block of a datatype
     int status_length, error_field, byte_type, self, null_request, no_process, root;
     int error_in_status, error_pending, cartesian, graph;
     int first_combiner, c_order, block_distribution, no_distribution;

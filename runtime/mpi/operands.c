@@ -195,20 +195,41 @@ static cufc_mpi_piece take_piece(cufc_mpi_staging *s, const cufc_mpi_operand *o,
     return piece;
 }
 
-// With MPI_BOTTOM the addresses are in the datatypes, or in displacements that count bytes.
-bool cufc_mpi_is_on_device(cufc_mpi_staging *s, const cufc_mpi_operand *o)
+static bool any_piece(cufc_mpi_staging *s, const cufc_mpi_operand *o,
+                      bool (*holds)(const cufc_mpi_piece *))
 {
-    if (!o->types || !cufc_mpi_is_bottom(o->address))
-        return cufc_is_device_memory(o->address);
-    bool is_on_device = false;
-    int peers = !cufc_mpi_takes_part(s, o) ? 0 : o->displacements ? peer_count(s, o) : 1;
-    for (int peer = 0; peer < peers; peer++) {
+    bool is_found = false;
+    int peers = !o->types || !cufc_mpi_takes_part(s, o) ? 0
+                : o->displacements                      ? peer_count(s, o)
+                                                        : 1;
+    for (int peer = 0; peer < peers && !is_found; peer++) {
         cufc_mpi_piece piece = take_piece(s, o, peer);
-        is_on_device |= piece.count &&
-                        cufc_is_device_memory(cufc_mpi_sample(&piece.type, (char *)piece.offset));
+        is_found = piece.count && holds(&piece);
         cufc_mpi_drop_type(&piece.type);
     }
-    return is_on_device;
+    return is_found;
+}
+
+// With MPI_BOTTOM the addresses are in the datatypes, or in displacements that count bytes.
+static bool has_device_address(const cufc_mpi_piece *piece)
+{
+    return cufc_is_device_memory(cufc_mpi_sample(&piece->type, (char *)piece->offset));
+}
+
+bool cufc_mpi_is_on_device(cufc_mpi_staging *s, const cufc_mpi_operand *o)
+{
+    return o->types && cufc_mpi_is_bottom(o->address) ? any_piece(s, o, has_device_address)
+                                                      : cufc_is_device_memory(o->address);
+}
+
+static bool has_layout(const cufc_mpi_piece *piece)
+{
+    return piece->type.layout != NULL;
+}
+
+bool cufc_mpi_needs_packing(cufc_mpi_staging *s, const cufc_mpi_operand *o)
+{
+    return any_piece(s, o, has_layout);
 }
 
 // Pieces of different datatypes lie one after another in the stand-in.

@@ -38,6 +38,9 @@ bool cufc_mpi_only_sends(cufc_mpi_staging *staging, const cufc_mpi_operand *oper
 // Whether some of the operand's data lies in device memory.
 bool cufc_mpi_is_on_device(cufc_mpi_staging *staging, const cufc_mpi_operand *operand);
 
+// Whether some of it has holes, or is out of order.
+bool cufc_mpi_needs_packing(cufc_mpi_staging *staging, const cufc_mpi_operand *operand);
+
 // Gives the buffer its pieces, none of them empty, and makes the call's datatypes and displacements
 // describe the stand-in.
 void cufc_mpi_find_pieces(cufc_mpi_staging *staging, const cufc_mpi_operand *operand,

@@ -43,13 +43,17 @@ static bool stage(cufc_mpi_staging *s, const cufc_mpi_operand *o, cufc_descripto
 {
     cufc_mpi_call *call = s->call;
     bool is_on_device = cufc_mpi_is_on_device(s, o);
-    // The runtime must see what is written to constant data.
+    // A library looks for the device only at a buffer's own address, and the runtime must see what
+    // is written to constant data.
     bool needs_host =
-        is_on_device && (!library_reaches_device(call) || cufc_find_constant(o->address));
+        is_on_device && (!library_reaches_device(call) || cufc_mpi_is_bottom(o->address) ||
+                         cufc_find_constant(o->address));
+    bool is_packed_here = is_on_device && !needs_host && cufc_mpi()->packs_slowly &&
+                          !cufc_mpi_has(call, "oy") && cufc_mpi_needs_packing(s, o);
     cufc_mpi_buffer *buffer = &s->message.buffers[s->message.buffer_count];
     *buffer = (cufc_mpi_buffer){.site = call->is.name, .address = o->address};
-    buffer->has_origin = find_origin(call, o, needs_host, buffer);
-    if (!needs_host && !buffer->has_origin)
+    buffer->has_origin = find_origin(call, o, needs_host || is_packed_here, buffer);
+    if (!needs_host && !is_packed_here && !buffer->has_origin)
         return is_on_device;
     if (o->role == 'X')
         cufc_stop(call->is.name, "device data cannot be staged for this call; %s",
@@ -78,7 +82,7 @@ static bool stage(cufc_mpi_staging *s, const cufc_mpi_operand *o, cufc_descripto
     *o->buffer = call->is.has_descriptors ? (void *)descriptor : buffer->stand_in;
     s->message.may_be_short |= o->role == 'M';
     s->message.buffer_count++;
-    return false;
+    return buffer->space == CUFC_DEVICE;
 }
 
 static void forward_staged(cufc_mpi_call *call, cufc_mpi_message *message)

@@ -8,3 +8,6 @@ OMPI_FC=$CUFC MPICH_FC=$CUFC "$mpif90" -o program "${@:2}" main.cuf
 cp "$CUFC_SOURCE"/samples/heat/on_localhost.sh .
 printf '#!/usr/bin/env bash\nexec bash on_localhost.sh %d ./program "$@"\n' "$1" >case
 chmod +x case
+
+# Unguarded, the CPU back end lets any library read device memory, as a CUDA-aware one can.
+if [[ $CUFC_BACKEND == cpu ]]; then echo 'CUFC_GUARD=0 CUFC_MPI_STAGING=0 ./case >aware && ./case' >run.sh; fi
