@@ -83,11 +83,16 @@ static void transfer(Patcher *patcher, Stmt *stmt, Value *target, Value *source)
 {
     patcher->frame->repeats_operands = true;
     patch_address(patcher, target);
-    if (is_in_place(source) &&
+    // gfortran 11 does not tell the runtime the type of every scalar, so the host converts those.
+    bool converts = source->rank == 0 && needs_numeric_conversion(target->type, source->type) &&
+                    (target->rank == 0 || !source->constant);
+    if (is_in_place(source) && !converts &&
         !(may_reallocate(patcher, target, source) && has_deferred_length(target)))
         patch_address(patcher, source);
     else
         patch_read(patcher, source);
+    if (converts)
+        rewrite(patcher, source, converted(patcher, text_of(patcher, source), target->type));
     const char *from = prepare_target(patcher, target, source);
     bool is_fill = source->rank == 0 && target->rank != 0;
     info_at(stmt_location(stmt), "%s %s memory to %s memory", is_fill ? "fill from" : "copy from",
