@@ -92,6 +92,7 @@ typedef struct {
     IrPart part;
     int dimension;    // from 0
     bool is_constant; // the value of constant data, which a graph must keep up to date
+    IrExpr *image;    // of a saved local, whose exporter is generated: its initial bytes
 } IrSource;
 
 typedef struct {
@@ -301,6 +302,7 @@ typedef struct {
     IrFunctionList functions;
     IrPlacement placement; // of scratch that has no directive
     IrUnitFacts *facts;
+    bool is_from_c; // and so has C's rules for complex infinities
 } IrUnit;
 
 #endif

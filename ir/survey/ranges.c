@@ -155,14 +155,14 @@ static IrExpr *operation_range(Surveyor *surveyor, const IrExpr *expr, bool may_
     if (operands.items[0]->type->kind == IR_REAL)
         return survey_call("cufc::truncated",
                            IR_LIST(real_value(surveyor, operands.items[0], may_peek)));
+    if (expr->kind == IR_CAST)
+        return survey_range(surveyor, operands.items[0], may_peek);
     VEC_EACH (operand, operands)
         VEC_PUSH(ranges, survey_range(surveyor, *operand, may_peek));
     const char *function = expr->kind == IR_LIBRARY_CALL  ? survey_range_function(expr)
                            : expr->kind == IR_CONDITIONAL ? "cufc::either"
                                                           : FUNCTIONS[expr->op];
-    return function                ? survey_call(function, ranges)
-           : expr->kind == IR_CAST ? ranges.items[0]
-                                   : applied(expr, &SURVEY_RANGE, ranges);
+    return function ? survey_call(function, ranges) : applied(expr, &SURVEY_RANGE, ranges);
 }
 
 IrExpr *survey_range(Surveyor *surveyor, const IrExpr *expr, bool may_peek)

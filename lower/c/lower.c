@@ -179,7 +179,7 @@ static void check_shared_globals(const CBody *loop, Bodies reached)
 }
 
 // Linking device code costs time, so a function is offered to other files only where it looks
-// meant for them. One that needs anything from the launch cannot be.
+// meant for them. One that needs globals from the launch cannot be.
 static void offer_to_other_files(CBody *body, Bodies reached)
 {
     const CSymbol *symbol = body->symbol;
@@ -187,13 +187,12 @@ static void offer_to_other_files(CBody *body, Bodies reached)
         (body->is_called && !symbol->has_prototype))
         return;
     VEC_EACH (callee, reached) {
-        if ((*callee)->has_scratch || (*callee)->exports.count > 0) {
+        if ((*callee)->exports.count > 0) {
             if (!body->is_called)
-                warning_at(
-                    body->function->at,
-                    "'%s' uses variable-length arrays or global variables, so device code in "
-                    "other files cannot call it; define it in a header",
-                    symbol->name);
+                warning_at(body->function->at,
+                           "'%s' uses global variables, so device code in "
+                           "other files cannot call it; define it in a header",
+                           symbol->name);
             return;
         }
     }
@@ -235,6 +234,7 @@ CLowered *c_lower(const CProgram *program, const char *source_name, bool checks_
     CLowered *result = NEW(CLowered);
     *result = (CLowered){program, .unit = NEW(IrUnit)};
     result->unit->source_name = source_name;
+    result->unit->is_from_c = true;
     CLowering lowering = {
         result,        checks_bounds, file_tag(program->unit->source), arena_table(),
         arena_table(), arena_table(), .exports = arena_table()};

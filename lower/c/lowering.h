@@ -45,7 +45,7 @@ struct CBody {
     VEC(CBody *) callees;
     VEC(const CField *) pointers_read; // the members of pointer type that it reads
     CArgumentList exports;
-    bool uses_cuda, has_scratch, is_called;
+    bool uses_cuda, is_called;
 };
 
 // ---- lower.c ----

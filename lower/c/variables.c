@@ -62,7 +62,6 @@ IrVariable *c_new_variable(CBody *body, const CSymbol *symbol, IrStorage storage
         variable->alignment = (int)alignment;
     variable->is_volatile =
         storage != IR_PARAMETER && (type->qualifiers & (C_SPEC_VOLATILE | C_SPEC_ATOMIC));
-    body->has_scratch |= !has_constant_size(variable) || symbol->placement > C_PLACE_FIXED;
     if (storage != IR_TABLE)
         g_hash_table_insert(body->variables, (void *)symbol, variable);
     return variable;

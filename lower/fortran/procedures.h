@@ -20,7 +20,8 @@ typedef enum {
 typedef struct Instance Instance;
 struct Instance {
     const Symbol *procedure;
-    const void **variants; // for each dummy, a Symbol, a DerivedType or NULL
+    const void *
+        *variants; // for each dummy, a Symbol, a DerivedType or NULL; see owns_heap_memory() too
     IrFunction *function;
     bool *needs_adjacent; // for each dummy; NULL until its body is complete
     Instance *next;       // of the same procedure

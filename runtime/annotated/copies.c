@@ -5,6 +5,9 @@
 #include "copy/transfer.h"
 #include "memory/memory.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 // A buffer keeps the host's address modulo this, so that every object stays aligned.
 enum { ALIGNMENT = 16 };
 
@@ -97,12 +100,33 @@ void cufc_c_copy_in(struct cufc_c_call *call)
     }
 }
 
+// After a fault, looks among the first words that were copied in for one that the host can read
+// through. The system says that without a signal, and CUDA can no longer be asked.
+static void blame_host_pointer(const struct cufc_c_call *call)
+{
+    enum { WORDS = 64 };
+    for (const cufc_range *range = call->ranges; range; range = range->next) {
+        if (!(range->direction & CUFC_C_IN) || range->start % sizeof(char *))
+            continue;
+        char *const *word = (char *const *)range->start; // NOLINT(performance-no-int-to-ptr)
+        for (int k = 0; k < WORDS && (uintptr_t)(word + k + 1) <= range->end; k++)
+            if (word[k] && (access(word[k], F_OK) == 0 || errno != EFAULT))
+                cufc_stop(
+                    call->site,
+                    "the loop made an illegal memory access, and '%s' holds a pointer to host "
+                    "memory: a copy clause does not follow pointers",
+                    range->name);
+    }
+}
+
 void cufc_c_copy_out(struct cufc_c_call *call)
 {
     if (!call->ranges)
         return;
     cudaError_t status = cudaStreamSynchronize(call->config.stream);
     cufc_report_overflow();
+    if (status == cudaErrorIllegalAddress)
+        blame_host_pointer(call);
     cufc_check(status, call->site, "the loop");
     for (cufc_range *range = call->ranges; range; range = range->next)
         transfer(call, range, CUFC_C_OUT);

@@ -228,6 +228,8 @@ static cudaError_t check_shape(const cufc_cpu_launch *launch, const cudaLaunchCo
 static cudaError_t run(void *checked)
 {
     cufc_cpu_launch launch = *(cufc_cpu_launch *)checked; // a graph runs it again
+    static _Atomic uint64_t launches;
+    launch.number = ++launches;
     if (launch.cooperative || cufc_cpu_volume(launch.cluster) > 1)
         TRY(cufc_cpu_report(cufc_cpu_run_together(&launch)));
     else

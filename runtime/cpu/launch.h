@@ -9,6 +9,7 @@
 typedef struct {
     const cufc_cpu_entry *kernel;
     cufc_cpu_call call;
+    uint64_t number; // among those that have run
     uint3 cluster;
     bool cooperative;
     _Atomic cudaError_t error; // the first failure of any thread

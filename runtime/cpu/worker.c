@@ -57,6 +57,7 @@ cufc_cpu_worker *cufc_cpu_begin_work(cufc_cpu_launch *launch, int number)
     worker->cluster = NULL;
     cufc_cpu_block = (cufc_cpu_block_view){
         .dynamic_shared = worker->dynamic_shared,
+        .launch_number = launch->number,
         .worker = number,
         .has_fibers = launch->kernel->run_thread != NULL,
         .cluster_size = launch->cluster,
@@ -109,12 +110,6 @@ void cufc_cpu_trap(void)
     cufc_cpu_fail(cudaErrorLaunchFailure, "stopped with an error");
 }
 
-void cufc_cpu_lack_worker_number(void)
-{
-    cufc_cpu_fail(cudaErrorLaunchFailure,
-                  "with scratch waited for later blocks; declare it grid_global");
-}
-
 int cufc_cpu_worker_count(void)
 {
     return omp_get_active_level() < omp_get_max_active_levels() ? omp_get_max_threads() : 1;
@@ -163,7 +158,7 @@ static void *work_as_extra(void *data)
 void cufc_cpu_start_later_block(const cufc_cpu_worker *worker)
 {
     cufc_cpu_launch *launch = worker->launch;
-    if (worker->cluster || cufc_cpu_block.worker_was_asked ||
+    if (worker->cluster ||
         launch->team_size + launch->shares_taken >= cufc_cpu_volume(launch->call.grid))
         return;
     pthread_t thread;

@@ -219,6 +219,19 @@ module cufc_host
       type(*), dimension(..), intent(in), target :: to, from, count
     end subroutine cufc_expect_sharing
 
+    ! Points the one component of `box` at a host copy of the array, until the second is called. Copies
+    ! overlap as their originals do.
+    pure subroutine cufc_begin_mirror(site, box, array, lower)
+      character(*), intent(in) :: site
+      type(*), dimension(..), intent(inout), target :: box
+      type(*), dimension(..), intent(in), target :: array
+      integer(8), intent(in), optional :: lower(*)
+    end subroutine cufc_begin_mirror
+
+    pure subroutine cufc_end_mirror(box)
+      type(*), dimension(..), intent(inout), target :: box
+    end subroutine cufc_end_mirror
+
     ! Waits for the thread's default stream.
     pure subroutine cufc_wait(site)
       character(*), intent(in) :: site

@@ -5,6 +5,8 @@
 #include "core/streams.h"
 #include "memory/statics.h"
 
+#include <cufc/kernel.h>
+
 #include <string.h>
 
 // A size that 32 bits cannot hold becomes 0, which no launch accepts.
@@ -111,4 +113,10 @@ void cufc_pass_static_(const char *site, cufc_argument *argument, const cufc_des
     describe(argument, &whole, lower);
     argument->address = cufc_static_storage(cufc_site(site, site_length), &whole, (cufc_space)space,
                                             &argument->value);
+}
+
+void *cufc_saved_storage(char *image, size_t bytes)
+{
+    cufc_section whole = cufc_section_of_bytes(image, bytes);
+    return cufc_static_storage(NULL, &whole, CUFC_DEVICE, NULL);
 }

@@ -54,11 +54,11 @@ cudaError_t cufc_describe_code(cufc_code *code)
     return status;
 }
 
-// The frame that finds the window full overhangs it, and so does the one before.
+// The frame that finds the window full overhangs it, and so may the two before.
 static int64_t room_for_recursion(int64_t variable_bytes)
 {
     return CUFC_STACK_KEPT_BYTES + CUFC_STACK_WINDOW_BYTES + CUFC_STACK_MARGIN_BYTES +
-           2 * variable_bytes;
+           3 * variable_bytes;
 }
 
 void cufc_note_linked_recursion(int64_t stack_bytes)

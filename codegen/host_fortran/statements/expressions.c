@@ -198,21 +198,35 @@ void patch_temporary_object(Patcher *patcher, Value *value)
 
 // ---- Host copies ----
 
+// A construct may write an array under one name and read it under another, so its copies point into
+// mirrors, which overlap as the originals do.
 static StandIn *make_host_copy(Patcher *patcher, Value *part, const char *original)
 {
     const char *name = fresh_name(patcher, "copy");
-    const char *operand = operand_text(patcher, part);
-    const char *shape = part->type.class == TYPE_CHARACTER && part->type.length == NOT_CONSTANT
-                            ? text_format(", mold=%s", original)
-                            : bounds_like(part, original);
-    const char *lines = text_format("allocate (%s%s)\n%s", name, shape,
-                                    copy_call(patcher, part->type, type_needs_view(part->type),
-                                              object_operand(part->type, name), operand));
-    if (value_has(part, ATTR_ALLOCATABLE))
-        lines = text_format("if (cufc_allocated(%s)) then\n%s\nend if", original, lines);
-    int layer = add_layer(
-        patcher, text_format("block\n%s\n%s", declare_empty_like(patcher, part, name), lines),
-        "end block");
+    const char *operand = operand_text(patcher, part), *opening = NULL, *closing = "end block";
+    bool is_text = part->type.class == TYPE_CHARACTER;
+    if (patcher->frame->stages_everything && !is_text && !needs_view(part)) {
+        const char *lower =
+            value_is_whole_array(part) ? text_format(", cufc_lbound(%s, kind=8)", original) : "";
+        opening = text_format(
+            "block\ntype %s_box\n%s, pointer :: p%s\nend type\ntype(%s_box), target "
+            ":: %s\ncall cufc_begin_mirror(%s, %s, %s%s)",
+            name, type_text(patcher, patcher->frame->scope, part->type), deferred_shape(part->rank),
+            name, name, site(patcher), name, operand, lower);
+        closing = text_format("call cufc_end_mirror(%s)\nend block", name);
+        name = text_format("%s%%p", name);
+    } else {
+        const char *shape = is_text && part->type.length == NOT_CONSTANT
+                                ? text_format(", mold=%s", original)
+                                : bounds_like(part, original);
+        const char *lines = text_format("allocate (%s%s)\n%s", name, shape,
+                                        copy_call(patcher, part->type, type_needs_view(part->type),
+                                                  object_operand(part->type, name), operand));
+        if (value_has(part, ATTR_ALLOCATABLE))
+            lines = text_format("if (cufc_allocated(%s)) then\n%s\nend if", original, lines);
+        opening = text_format("block\n%s\n%s", declare_empty_like(patcher, part, name), lines);
+    }
+    int layer = add_layer(patcher, opening, closing);
     info_at(part->at, "'%s' is copied to the host for this statement", expr_text(part->syntax));
     VEC_PUSH(patcher->frame->stand_ins, (StandIn){original, name, layer, false});
     return &VEC_LAST(patcher->frame->stand_ins);

@@ -45,12 +45,22 @@ const Value *allocation_option(const Stmt *stmt, const char *keyword)
 static IrExpr *cleared_status(Routine *r, const Stmt *stmt)
 {
     const Value *given = allocation_option(stmt, "stat");
-    if (allocation_option(stmt, "errmsg"))
-        warning_at(r->at, "'errmsg' is not set in device code; test 'stat'");
     IrExpr *status = given ? lower_frozen(r, given)->scalar : NULL;
     if (status)
         emit_assign(r, status, number(0));
     return status;
+}
+
+static void explain_failure(Routine *r, const Stmt *stmt, IrExpr *status, const char *message)
+{
+    const Value *given = allocation_option(stmt, "errmsg");
+    if (!given || !status)
+        return;
+    IrStmtList *outer = enter_if(r, is_not_null(status));
+    int64_t length = (int64_t)strlen(message);
+    assign_string(r, lower_value(r, given),
+                  string_at(r, ir_string(message, length), number(length)));
+    r->out = outer;
 }
 
 IrDimension *requested_bounds(Routine *r, const Expr *object)
@@ -122,6 +132,8 @@ void lower_allocate(Routine *r, const Stmt *stmt)
             assign_elements(r, variable, held(r, model));
         r->out = outer;
     }
+    explain_failure(r, stmt, status,
+                    "The object is allocated already, or the device is out of memory");
 }
 
 void lower_deallocate(Routine *r, const Stmt *stmt)
@@ -140,6 +152,7 @@ void lower_deallocate(Routine *r, const Stmt *stmt)
             emit_assign(r, allocated, truth(false));
         }
     }
+    explain_failure(r, stmt, status, "The object is not allocated");
 }
 
 IrExpr *allocation_flag(Routine *r, const Value *value)
@@ -147,6 +160,14 @@ IrExpr *allocation_flag(Routine *r, const Value *value)
     if (!is_local_allocatable(value) || uses_heap(r, value))
         return NULL;
     return variable_operand(r, value->symbol)->allocated;
+}
+
+bool owns_heap_memory(Routine *r, const Value *value)
+{
+    return value->kind == VALUE_SYMBOL && symbol_has(value->symbol, ATTR_ALLOCATABLE) &&
+           uses_heap(r, value) &&
+           (!value->symbol->is_dummy || is_freed_on_entry(value->symbol) ||
+            g_hash_table_lookup(r->variants, value->symbol));
 }
 
 // The old memory is freed before the value is read, so a value that needs it is copied first.
@@ -168,7 +189,7 @@ Operand *allocate_on_assignment(Routine *r, const Value *target, const Value *va
 {
     if (!value_has(target, ATTR_ALLOCATABLE) || source->rank != target->rank)
         return source;
-    if ((is_local_allocatable(target) || is_freed_on_entry(target->symbol)) && uses_heap(r, target))
+    if (owns_heap_memory(r, target))
         return reallocate(r, target, value, source);
     if (is_local_allocatable(target) && !g_hash_table_lookup(r->bindings, target->symbol) &&
         !allocation_plan(r, target->symbol).foreseen) {

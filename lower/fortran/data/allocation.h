@@ -29,6 +29,10 @@ IrDimension *requested_bounds(Routine *r, const Expr *object);
 // Whether a local variable in scratch is allocated; NULL for other data.
 IrExpr *allocation_flag(Routine *r, const Value *value);
 
+// Whether it is an allocatable that may be reallocated. A dummy may be, in the instance of its
+// procedure for such an actual.
+bool owns_heap_memory(Routine *r, const Value *value);
+
 void lower_allocate(Routine *r, const Stmt *stmt);
 void lower_deallocate(Routine *r, const Stmt *stmt);
 

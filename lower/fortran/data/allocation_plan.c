@@ -34,7 +34,7 @@ static bool may_reallocate(Survey *survey, const Value *call, int position)
     if (!dummy || !symbol_has(dummy, ATTR_ALLOCATABLE) || dummy->intent == INTENT_IN)
         return false;
     const Effects *effects = callee->definition ? call_effects(survey->lowering, callee) : NULL;
-    return !effects || effects->repoints_dummy;
+    return !effects || effects->repoints_dummy || effects_define(effects, dummy);
 }
 
 static void survey_value(Value *value, void *context)

@@ -199,14 +199,6 @@ static Operand *automatic_string(Routine *r, const Symbol *symbol)
     return string_at(r, raw_address(r, room), length);
 }
 
-static _Noreturn void refuse_saved(Routine *r, const Symbol *symbol, bool is_explicit)
-{
-    refuse(r, symbol->at,
-           "'%s' is saved between calls%s, which is not supported in device code; assign it in a "
-           "statement, or make it device data of a module",
-           symbol->name, is_explicit ? "" : " because it has an initial value");
-}
-
 Operand *pointer_operand(Routine *r, const Symbol *symbol)
 {
     const IrType *type = holder_type(variable_for(r, symbol, IR_LOCAL)->type, symbol->rank);
@@ -227,24 +219,6 @@ static Operand *plain_local(Routine *r, const Symbol *symbol)
     IrVariable *variable = variable_for(r, symbol, IR_LOCAL);
     variable->initial = default_value(r, symbol->type);
     return stored_operand(r, symbol->type, variable);
-}
-
-// A saved variable would be one location that all threads race for. Programs that give a local an
-// initial value mean a fresh one in each call, unless they ask for `save` or count with it.
-static Operand *saved_operand(Routine *r, const Symbol *symbol)
-{
-    if (symbol->constant && !effects_define(r->effects, symbol))
-        return named_constant(r, symbol);
-    bool is_explicit = symbol_has(symbol, ATTR_SAVE) || symbol->scope->saves_all;
-    if (!symbol->constant || is_explicit || g_hash_table_contains(r->effects->updated, symbol))
-        refuse_saved(r, symbol, is_explicit);
-    if (is_first_report(r, symbol->at, symbol->name))
-        warning_at(symbol->at,
-                   "'%s' is not saved in device code: it takes its initial value in every call",
-                   symbol->name);
-    Operand *local = plain_local(r, symbol);
-    assign_elements(r, local, constant_operand(r, symbol->constant, symbol->name));
-    return local;
 }
 
 static void check_local(Routine *r, const Symbol *symbol)
@@ -273,15 +247,15 @@ static Operand *local_operand(Routine *r, const Symbol *symbol)
         return equivalenced_operand(r, symbol);
     if (symbol->space == SPACE_SHARED)
         return shared_operand(r, symbol);
-    if (symbol_has(symbol, ATTR_POINTER) || allocation_plan(r, symbol).is_on_heap) {
-        bool is_explicit = symbol_has(symbol, ATTR_SAVE);
-        if (is_explicit || (symbol->initial && symbol->initial->intrinsic != INTRINSIC_NULL))
-            refuse_saved(r, symbol, is_explicit);
+    bool is_saved =
+        symbol->initial || symbol->in_data || symbol_has(symbol, ATTR_SAVE) ||
+        (symbol->scope->saves_all && !symbol->is_result && !symbol_is_automatic(symbol));
+    if (is_saved && symbol->constant && !effects_define(r->effects, symbol))
+        return named_constant(r, symbol);
+    if (is_saved && carries_value(r, symbol))
+        return static_operand(r, symbol);
+    if (symbol_has(symbol, ATTR_POINTER) || allocation_plan(r, symbol).is_on_heap)
         return pointer_operand(r, symbol);
-    }
-    if (symbol->initial || symbol->in_data || symbol_has(symbol, ATTR_SAVE) ||
-        (symbol->scope->saves_all && !symbol->is_result && !symbol_is_automatic(symbol)))
-        return saved_operand(r, symbol);
     return plain_local(r, symbol);
 }
 

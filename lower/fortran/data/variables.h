@@ -34,6 +34,13 @@ IrVariable *variable_for(Routine *r, const Symbol *symbol, IrStorage storage);
 // Declares the variable, unless it is a scalar that needs no declaration, and makes its operand.
 Operand *stored_operand(Routine *r, Type type, IrVariable *variable);
 
+// ---- saved.c ----
+
+// Whether a saved local may be read before the call has assigned it.
+bool carries_value(Routine *r, const Symbol *symbol);
+// Its one place on the device.
+Operand *static_operand(Routine *r, const Symbol *symbol);
+
 // ---- equivalence.c ----
 
 // Binds every variable that shares storage with the symbol.

@@ -98,6 +98,9 @@ static const void **variants_of(Routine *r, const Symbol *callee, const Value *c
             variants[k] = actual_procedure(r, actual);
         else if (actual && dummy && dummy->type.polymorphic && !procedure_link_name(callee))
             variants[k] = dynamic_type(r, actual);
+        else if (actual && dummy && symbol_has(dummy, ATTR_ALLOCATABLE) &&
+                 !procedure_link_name(callee))
+            variants[k] = owns_heap_memory(r, actual) ? dummy : NULL;
     }
     return variants;
 }

@@ -199,7 +199,7 @@ static inline struct cudaPitchedPtr make_cudaPitchedPtr(void *ptr, size_t pitch,
 // What only this back end has.
 
 // cufc::worker() is below this number in a launch that is neither cooperative nor clustered, and
-// below the number of blocks in any launch.
+// below the number of blocks in any launch. It is -1 in a worker that joins a running launch.
 int cufc_cpu_worker_count(void);
 
 // Whether CUFC_GUARD is set.

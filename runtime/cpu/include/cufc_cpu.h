@@ -32,7 +32,8 @@ enum { CUFC_CPU_EXTRA_WORKER = -1 };
 // What all threads of the running block see.
 typedef struct {
     char *dynamic_shared;
-    int worker, worker_was_asked;
+    uint64_t launch_number;
+    int worker;
     int has_fibers;
     uint3 cluster_size;
     int depth;       // of the running thread
@@ -85,7 +86,6 @@ void *cufc_cpu_cluster_address(const void *shared, unsigned rank);
 void cufc_cpu_run_at(char *top, void (*function)(void *), void *argument);
 
 __attribute__((noreturn)) void cufc_cpu_trap(void);
-__attribute__((noreturn)) void cufc_cpu_lack_worker_number(void);
 uint64_t cufc_cpu_nanoseconds(void);
 
 #ifdef __cplusplus

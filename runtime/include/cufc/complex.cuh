@@ -1,5 +1,4 @@
-// Complex numbers, laid out as gfortran and C lay them out. Multiplication and division follow
-// Fortran's rules: division reduces the range, and neither tries to rescue a NaN.
+// Complex numbers, laid out as gfortran and C lay them out. Division reduces the range.
 #ifndef CUFC_COMPLEX_CUH
 #define CUFC_COMPLEX_CUH
 
@@ -57,10 +56,62 @@ template <typename T> struct complex {
 
     friend CUFC_INLINE complex operator*(complex z, complex w)
     {
-        return {z.re * w.re - z.im * w.im, z.re * w.im + z.im * w.re};
+        complex product = plain_product(z, w);
+        if (!is_lost(product) || !(is_infinite(z) || is_infinite(w)))
+            return product;
+        return plain_product(direction(z), direction(w)) * infinity();
     }
 
     friend CUFC_INLINE complex operator/(complex z, complex w)
+    {
+        complex quotient = plain_quotient(z, w);
+        if (is_lost(quotient) && !w)
+            return z * ::copysign(infinity(), w.re);
+        complex other = is_infinite(z) ? w : z;
+        if (!is_lost(quotient) || is_infinite(z) == is_infinite(w) || other != other)
+            return quotient;
+        complex turned = plain_product(direction(z), direction({w.re, -w.im}));
+        return turned * (is_infinite(z) ? infinity() : T(0));
+    }
+
+  private:
+    // C finds the infinity or the zero behind a result that is NaN in both parts. Fortran does not.
+    static CUFC_INLINE bool is_lost([[maybe_unused]] complex z)
+    {
+#ifdef CUFC_FROM_C
+        return z.re != z.re && z.im != z.im;
+#else
+        return false;
+#endif
+    }
+
+    static CUFC_INLINE T infinity()
+    {
+        return T(1) / T(0);
+    }
+    static CUFC_INLINE bool is_infinite(T x)
+    {
+        return abs(x) == infinity();
+    }
+    static CUFC_INLINE bool is_infinite(complex z)
+    {
+        return is_infinite(z.re) || is_infinite(z.im);
+    }
+
+    // A finite number that points the same way.
+    static CUFC_INLINE complex direction(complex z)
+    {
+        if (is_infinite(z))
+            return {::copysign(T(is_infinite(z.re)), z.re), ::copysign(T(is_infinite(z.im)), z.im)};
+        return {z.re == z.re ? z.re : 0, z.im == z.im ? z.im : 0};
+    }
+
+    static CUFC_INLINE complex plain_product(complex z, complex w)
+    {
+        return {z.re * w.re - z.im * w.im, z.re * w.im + z.im * w.re};
+    }
+
+    static CUFC_INLINE complex plain_quotient(complex z, complex w)
     {
         if (abs(w.re) < abs(w.im)) {
             T ratio = w.re / w.im, divisor = w.re * ratio + w.im;
@@ -70,9 +121,14 @@ template <typename T> struct complex {
         return {(z.im * ratio + z.re) / divisor, (z.im - z.re * ratio) / divisor};
     }
 
-  private:
-    template <typename U> static CUFC_INLINE T operand(U x) { return T(x); }
-    template <typename U> static CUFC_INLINE complex operand(complex<U> z) { return complex(z); }
+    template <typename U> static CUFC_INLINE T operand(U x)
+    {
+        return T(x);
+    }
+    template <typename U> static CUFC_INLINE complex operand(complex<U> z)
+    {
+        return complex(z);
+    }
 };
 
 template <typename T> CUFC_INLINE T real(complex<T> z)

@@ -70,12 +70,6 @@ CUFC_INLINE word swap_if(word *place, word old, word value)
 {
     return atomicCAS(place, old, value);
 }
-CUFC_INLINE word this_block()
-{
-    word grid;
-    asm("mov.u64 %0, %%gridid;" : "=l"(grid));
-    return (grid << 32) + block_in_grid() + 1;
-}
 #else
 inline word now()
 {
@@ -111,11 +105,12 @@ inline word swap_if(word *place, word old, word value)
 {
     return __sync_val_compare_and_swap(place, old, value);
 }
-inline word this_block()
-{
-    return word(&cufc_cpu_block);
-}
 #endif
+
+CUFC_INLINE word this_block()
+{
+    return (launch_number() << 32) + block_in_grid() + 1;
+}
 
 template <class T> CUFC_INLINE volatile T &latest(T &place)
 {

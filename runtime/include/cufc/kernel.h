@@ -127,6 +127,8 @@ void cufc_launch_loop(cufc_kernel *kernel, const cufc_launch_request *request);
 // Reads an integer from the device, once the stream's earlier work is done. False if a graph is
 // recording the launch.
 bool cufc_peek(const cufc_config *config, const void *address, size_t bytes, int64_t *value);
+// The storage of a saved local on the current device, which starts as a copy of `image`.
+void *cufc_saved_storage(char *image, size_t bytes);
 // The bytes from a device address to the end of its allocation; for null, the largest allocation.
 int64_t cufc_reach(const void *address);
 

@@ -12,7 +12,8 @@
 //   cufc::load_volatile(place), cufc::store_volatile(place, value)
 //                                      volatile accesses that keep a warp's threads in step
 //   cufc::Divergence                   a variable whose scope a warp's lanes leave together
-//   cufc::worker()                     on the CPU, a number that no other live block has
+//   cufc::launch_number()              differs between launches that are near in time
+//   cufc::worker()                     on the CPU, a number that no other live block has; or -1
 //
 // A file that neither calls nor defines an external device procedure should define CUFC_CLOSED_UNIT
 // first: on the CPU, threadIdx and its relatives can then live in registers.
@@ -44,6 +45,13 @@ CUFC_INLINE char *dynamic_shared()
 {
     extern __shared__ __align__(16) char cufc_dynamic_shared_bytes[];
     return cufc_dynamic_shared_bytes;
+}
+
+CUFC_INLINE unsigned long long launch_number()
+{
+    unsigned long long number;
+    asm("mov.u64 %0, %%gridid;" : "=l"(number));
+    return number;
 }
 
 [[noreturn]] CUFC_INLINE void trap()

@@ -48,10 +48,11 @@ CUFC_INLINE char *dynamic_shared()
 }
 CUFC_INLINE int worker()
 {
-    if (cufc_cpu_block.worker == CUFC_CPU_EXTRA_WORKER)
-        cufc_cpu_lack_worker_number();
-    cufc_cpu_block.worker_was_asked = 1;
     return cufc_cpu_block.worker;
+}
+CUFC_INLINE unsigned long long launch_number()
+{
+    return cufc_cpu_block.launch_number;
 }
 [[noreturn]] CUFC_INLINE void trap()
 {

@@ -10,34 +10,42 @@
 namespace cufc
 {
 
-using stack_address = unsigned long long;
-
 #if CUFC_ON_GPU
 
+using stack_address = unsigned;
 constexpr stack_address stack_scale = 1;
 
-CUFC_INLINE stack_address stack_pointer()
+CUFC_INLINE stack_address address_in_stack(const void *local)
 {
-    stack_address pointer;
-    asm volatile("stacksave.u64 %0;" : "=l"(pointer));
-    return pointer;
+    return stack_address(__cvta_generic_to_local(local));
 }
 
-template <class Job> CUFC_INLINE void run_at(stack_address top, Job *job)
+// Below all of the caller's frame.
+CUFC_INLINE stack_address stack_pointer()
 {
-    stack_address before = stack_pointer();
+    unsigned long long pointer;
+    asm volatile("stacksave.u64 %0;" : "=l"(pointer));
+    return stack_address(pointer);
+}
+
+// No frame but its own may lie between the two instructions that move the stack pointer.
+template <class Job> __device__ __noinline__ void run_at_top(Job *job)
+{
+    unsigned long long top = job->top, before;
+    asm volatile("stacksave.u64 %0;" : "=l"(before));
+    job->bottom = stack_address(before);
     asm volatile("stackrestore.u64 %0;" ::"l"(top) : "memory");
     Job::run(job);
     asm volatile("stackrestore.u64 %0;" ::"l"(before) : "memory");
 }
 
-CUFC_INLINE void save_stack(stack_address from, stack_address to, unsigned long long *copy)
+CUFC_INLINE void save_stack(unsigned long long from, stack_address to, unsigned long long *copy)
 {
     for (; from < to; from += 8, copy++)
         asm volatile("ld.local.u64 %0, [%1];" : "=l"(*copy) : "l"(from) : "memory");
 }
 
-CUFC_INLINE void restore_stack(stack_address from, stack_address to, unsigned long long *copy)
+CUFC_INLINE void restore_stack(unsigned long long from, stack_address to, unsigned long long *copy)
 {
     for (; from < to; from += 8, copy++)
         asm volatile("st.local.u64 [%1], %0;" ::"l"(*copy), "l"(from) : "memory");
@@ -45,17 +53,22 @@ CUFC_INLINE void restore_stack(stack_address from, stack_address to, unsigned lo
 
 #else
 
+using stack_address = unsigned long long;
 constexpr stack_address stack_scale = 24; // leaves room for signal handlers and the dynamic linker
 
-// A little too low, which covers the frame of the function that asks.
-inline __noinline__ stack_address stack_pointer()
+CUFC_INLINE stack_address address_in_stack(const void *local)
 {
-    return stack_address(__builtin_frame_address(0)) - 1024;
+    return stack_address(local);
 }
 
-template <class Job> CUFC_INLINE void run_at(stack_address top, Job *job)
+inline __noinline__ stack_address stack_pointer()
 {
-    cufc_cpu_run_at((char *)top, [](void *given) { Job::run((Job *)given); }, job);
+    return stack_address(__builtin_frame_address(0));
+}
+
+template <class Job> void run_at_top(Job *job)
+{
+    cufc_cpu_run_at((char *)job->top, [](void *given) { Job::run((Job *)given); }, job);
 }
 
 inline void save_stack(stack_address from, stack_address to, unsigned long long *copy)
@@ -69,6 +82,13 @@ inline void restore_stack(stack_address from, stack_address to, unsigned long lo
 }
 
 #endif
+
+// Somewhere in the caller's frame. It costs less than the stack pointer.
+CUFC_INLINE stack_address stack_position()
+{
+    char mark;
+    return address_in_stack(&mark);
+}
 
 template <class T> struct outcome {
     T value;
@@ -86,35 +106,41 @@ template <> struct outcome<void> {
 
 // Each procedure of a recursion hands this on to the next.
 struct stack {
-    stack_address top; // of the window; odd until the first call after it was emptied
+    static constexpr stack_address window = stack_scale * CUFC_STACK_WINDOW_BYTES;
+    // The window's lower end. It is odd from the time that the window is emptied until a frame next
+    // passes it, which is let go on: so a frame that is larger than the window still gets its turn.
+    stack_address limit;
 
     CUFC_INLINE static stack here()
     {
-        return {(stack_pointer() - stack_scale * CUFC_STACK_KEPT_BYTES) & ~15ULL};
+        return {(stack_pointer() - stack_scale * CUFC_STACK_KEPT_BYTES - window) / 16 * 16};
     }
 
-    // A frame that is larger than the window still gets its turn.
     CUFC_INLINE bool is_full()
     {
-        bool was_emptied = top & 1;
-        top &= ~1ULL;
-        return !was_emptied && stack_pointer() + stack_scale * CUFC_STACK_WINDOW_BYTES < top;
+        if (__builtin_expect(stack_position() >= limit, 1))
+            return false;
+        bool was_emptied = limit % 2;
+        limit -= was_emptied;
+        return !was_emptied;
     }
+
+    CUFC_INLINE stack_address top() const { return limit / 2 * 2 + window; }
 
     // The window is set aside in two halves, each by code whose own frame is in the other.
     template <class Call, class Result> struct alignas(16) descent {
         Call call;
         outcome<Result> result;
-        stack_address bottom, middle, top;
+        stack_address lowest, bottom, middle, top; // `lowest` leaves room for the frames below
 
         CUFC_INLINE unsigned long long *copy_of(stack_address place)
         {
-            return (unsigned long long *)(this + 1) + (place - bottom) / 8;
+            return (unsigned long long *)(this + 1) + (place - lowest) / 8;
         }
 
         static __device__ __noinline__ void invoke(descent *job)
         {
-            job->result.set(job->call, stack{job->top | 1});
+            job->result.set(job->call, stack{job->top - window + 1});
         }
 
         static __device__ __noinline__ void run(descent *job)
@@ -126,14 +152,14 @@ struct stack {
 
         static __device__ __noinline__ descent *make(stack_address top, purpose what, Call *call)
         {
-            stack_address bottom = stack_pointer() & ~15ULL;
+            stack_address lowest = (stack_position() - 1024) / 16 * 16;
             descent *job = (descent *)heap::allocate(heap::current(),
-                                                     sizeof(descent) + top - bottom, false, what);
+                                                     sizeof(descent) + top - lowest, false, what);
             memcpy((void *)&job->call, call, sizeof *call);
-            job->bottom = bottom, job->top = top;
-            job->middle = top - stack_scale * CUFC_STACK_WINDOW_BYTES / 2;
+            job->bottom = job->lowest = lowest, job->top = top;
+            job->middle = top - window / 2;
             save_stack(job->middle, top, job->copy_of(job->middle));
-            run_at(top, job);
+            run_at_top(job);
             restore_stack(job->middle, job->top, job->copy_of(job->middle));
             return job;
         }
@@ -142,7 +168,7 @@ struct stack {
     // Makes the call in an empty window.
     template <class Call> CUFC_INLINE auto descend(purpose what, Call call) const
     {
-        auto *job = descent<Call, decltype(call(*this))>::make(top, what, &call);
+        auto *job = descent<Call, decltype(call(*this))>::make(top(), what, &call);
         heap_owner owner = {&job};
         return job->result.get();
     }
@@ -155,7 +181,7 @@ template <class T> struct home {
 
     CUFC_INLINE home(stack on, purpose what)
     {
-        if (stack_pointer() < on.top)
+        if (address_in_stack(&in_frame) < on.top())
             place = (T *)heap::allocate(heap::current(), sizeof(T), false, what);
     }
 

@@ -77,6 +77,11 @@ CUFC_INLINE unsigned pool_slot(const cufc_scratch_frame &frame)
     return frame.slot_taken ? block_slot().slot : block_in_grid();
 }
 
+CUFC_INLINE long long capacity_of(const cufc_scratch_place &place)
+{
+    return place.capacity;
+}
+
 #else
 
 struct pool_lease {
@@ -86,6 +91,12 @@ struct pool_lease {
 CUFC_INLINE unsigned pool_slot(const cufc_scratch_frame &)
 {
     return worker();
+}
+
+// A worker that joined a running launch has no slot, so its arrays spill.
+CUFC_INLINE long long capacity_of(const cufc_scratch_place &place)
+{
+    return worker() < 0 ? -1 : place.capacity;
 }
 
 #endif
@@ -181,7 +192,7 @@ struct scratch : spill<may_spill<Array, Size>> {
     {
         const cufc_scratch_frame &frame = arguments.cufc_frame;
         const cufc_scratch_place &place = arguments.cufc_places[position];
-        long long capacity = placement == CUFC_PLACE_FIXED ? fixed_capacity : place.capacity;
+        long long capacity = placement == CUFC_PLACE_FIXED ? fixed_capacity : capacity_of(place);
         if (view.size() > capacity) {
             if constexpr (may_spill<Array, Size>)
                 if (Size != sizing::bounded || capacity < 0) {
@@ -205,7 +216,8 @@ struct scratch : spill<may_spill<Array, Size>> {
 // header that counts the elements in use.
 CUFC_INLINE void empty_stack(const cufc_scratch_frame &frame, const cufc_scratch_place &place)
 {
-    *(long long *)in_pool(frame, place) = 0;
+    if (capacity_of(place) >= 0)
+        *(long long *)in_pool(frame, place) = 0;
 }
 
 template <class T> struct stacked_scratch : spill<true> {
@@ -216,7 +228,7 @@ template <class T> struct stacked_scratch : spill<true> {
     {
         const cufc_scratch_place &place = arguments.cufc_places[position];
         long long *header =
-            place.capacity < 0 ? nullptr : (long long *)in_pool(arguments.cufc_frame, place);
+            capacity_of(place) < 0 ? nullptr : (long long *)in_pool(arguments.cufc_frame, place);
         if (!header || (before = *header) + view.size() > place.capacity) {
             take(view, arguments.cufc_device_heap, what);
             return;

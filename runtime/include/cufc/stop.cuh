@@ -1,8 +1,8 @@
-// Fails a launch with a message: for `stop`, and for subscripts out of bounds.
+// Fails a launch with a message: for `stop`, subscripts out of bounds and shared saved locals.
 #ifndef CUFC_STOP_CUH
 #define CUFC_STOP_CUH
 
-#include "cufc/platform.cuh"
+#include "cufc/basics.cuh"
 
 namespace cufc
 {
@@ -25,6 +25,27 @@ __device__ __noinline__ void stop(const char *site, const char *format, Value...
            blockIdx.y + 1, blockIdx.z + 1, threadIdx.x + 1, threadIdx.y + 1, threadIdx.z + 1);
     printf(format, values...);
     trap();
+}
+
+// A saved local that lies 16 bytes into `storage`, after the number of the last thread to use it.
+CUFC_INLINE signed char *claim_saved(signed char *storage, const char *site, const char *name)
+{
+    using word = unsigned long long;
+    constexpr int thread_bits = 40;
+    word thread = word(block_in_grid()) * 1024 + thread_rank() + 1;
+    word mine = launch_number() << thread_bits | thread % (1ULL << thread_bits);
+#if CUFC_ON_GPU
+    word last = *(volatile word *)storage == mine ? mine : atomicExch((word *)storage, mine);
+#else
+    word last = __atomic_exchange_n((word *)storage, mine, __ATOMIC_RELAXED);
+#endif
+    if (last && last != mine && last >> thread_bits == mine >> thread_bits)
+        stop(
+            site,
+            "error: a second thread of the launch uses '%s', which is saved between calls; to give "
+            "each its own, assign it before its first use\n",
+            name);
+    return storage + 16;
 }
 
 // A subscript under -fcheck=bounds. The last dimension of an assumed size has no upper bound.
