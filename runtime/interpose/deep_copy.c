@@ -38,7 +38,15 @@ typedef struct {
 // As in cufc_host.
 enum { COPY_ANY, COPY_CUDA, COPY_MANAGED };
 
+// Most polymorphic copies have a few blocks and no CUDA data, and so never need a table.
+enum { MOST_LISTED = 16 };
+
 static _Thread_local struct {
+    struct {
+        void *address;
+        size_t bytes;
+    } listed[MOST_LISTED]; // fresh blocks of the outermost copy that are not yet in its table
+    int listed_count;
     int depth, managed_depth; // the latter is that of the outermost COPY_MANAGED, or 0
     bool is_followed;
     fresh_table fresh;
@@ -82,11 +90,19 @@ static fresh_block *add(fresh_table *table, void *address, size_t bytes)
     return added;
 }
 
+static fresh_table *own_table(void)
+{
+    for (int i = 0; i < own.listed_count; i++)
+        add(&own.fresh, own.listed[i].address, own.listed[i].bytes)->depth = 1;
+    own.listed_count = 0;
+    return &own.fresh;
+}
+
 // The table that this thread's allocations go to, or NULL. leave() must follow.
 static fresh_table *enter(void)
 {
     if (own.is_followed)
-        return &own.fresh;
+        return own_table();
     if (!is_sharing)
         return NULL;
     pthread_mutex_lock(&lock);
@@ -137,6 +153,12 @@ void *cufc_copy_allocate_managed(size_t bytes)
 
 void cufc_copy_allocated(void *address, size_t bytes)
 {
+    if (address && own.is_followed && own.depth == 1 && !own.fresh.blocks &&
+        own.listed_count < MOST_LISTED) {
+        own.listed[own.listed_count].address = address;
+        own.listed[own.listed_count++].bytes = bytes;
+        return;
+    }
     fresh_table *table = enter();
     if (table && address)
         add(table, address, bytes);
@@ -145,6 +167,9 @@ void cufc_copy_allocated(void *address, size_t bytes)
 
 void cufc_copy_freed(const void *address)
 {
+    for (int i = own.listed_count - 1; i >= 0; i--)
+        if (own.listed[i].address == address)
+            own.listed[i] = own.listed[--own.listed_count];
     forget(&own.fresh, find(&own.fresh, address));
     if (!is_sharing)
         return;
@@ -155,7 +180,7 @@ void cufc_copy_freed(const void *address)
 
 bool cufc_copy_is_fresh(const void *address)
 {
-    return find(&own.fresh, address);
+    return find(own_table(), address);
 }
 
 static cufc_space space_of_block(const void *address)
@@ -168,6 +193,8 @@ static cufc_space space_of_block(const void *address)
 
 bool cufc_copy_intercept(void *to, const void *from, size_t bytes)
 {
+    if (!own.fresh.blocks && !is_sharing && !cufc_may_know(from))
+        return false;
     fresh_table *table = enter();
     const fresh_block *original = table ? find(table, from) : NULL;
     if (original && original->replacement)
@@ -305,6 +332,7 @@ static void end_copy(const char *site, const cufc_section *to, const int64_t *la
         return;
     while (table->blocks)
         forget(table, table->blocks);
+    own.listed_count = 0;
     own.is_followed = false;
     cufc_allocator_watchers--;
 }
@@ -319,10 +347,15 @@ void cufc_end_copy_(const char *site, const cufc_polymorphic *to, const int64_t 
 
 void cufc_end_copy_at_(void *address, size_t bytes)
 {
-    if (own.is_followed)
-        end_copy(NULL, &(cufc_section){.base = address, .element.bytes = bytes}, NULL);
-    else
+    if (!own.is_followed) {
         own.depth--;
+        return;
+    }
+    cufc_section object; // whose extents are too many to clear for each copy
+    object.base = address;
+    object.element.bytes = bytes;
+    object.rank = 0;
+    end_copy(NULL, &object, NULL);
 }
 
 void cufc_expose_(const cufc_polymorphic *source)
