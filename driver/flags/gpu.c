@@ -58,6 +58,11 @@ const Flag GPU_FLAGS[] = {
     {"nounified", EXACT, .clears = OPTION(managed)},
     {"mem:separate", PREFIX, .clears = OPTION(managed)},
 
+    {"zeroinit", EXACT, .sets = OPTION(zeroes_memory)},
+    {"nozeroinit", EXACT, .clears = OPTION(zeroes_memory)},
+    {"deepcopy", EXACT, .warning = "name the components in data clauses, or use -gpu=managed"},
+    {"nodeepcopy", EXACT, NO_EFFECT},
+
     {"rdc", EXACT, .on = OPTION(relocatable)},
     {"nordc", EXACT, .off = OPTION(relocatable)},
     {"maxregcount", OPTIONAL, .handle = set_max_registers},
@@ -78,10 +83,10 @@ const Flag GPU_FLAGS[] = {
     {"loadcache:L2", EXACT, .nvcc = "-Xptxas -dlcm=cg"},
     {"keep", PREFIX, .sets = OPTION(keep_device_files)},
 
-    {"autocollapse autocompare beta cache charstring deepcopy implicitsections "
+    {"autocollapse autocompare beta cache charstring implicitsections "
      "interceptdeallocations "
      "L1 llvm lto madconst nvlamath nvvm pin pinned redundant required safecache stacklimit time "
-     "tripcount unroll wait zeroinit",
+     "tripcount unroll wait",
      LIST, NO_EFFECT},
     {"", PREFIX, .handle = set_bare_version},
     {0},

@@ -57,7 +57,8 @@ typedef struct {
     StringList architectures; // "90", "all" or "native"
     const char *toolkit_version, *max_registers;
     Choice relocatable, fused_multiply_add, fast_math, line_info;
-    bool managed, flush_to_zero, check_bounds, large_arrays, device_debug, keep_device_files;
+    bool managed, zeroes_memory, flush_to_zero, check_bounds, large_arrays, device_debug,
+        keep_device_files;
 
     // Dependency files.
     bool write_dependencies, phony_dependencies;

@@ -41,6 +41,8 @@ bool object_adapt(const Build *build, const Translation *translation, const char
     StringList command =
         WORDS(build->tools->objcopy, "--add-section", text_format(MARK_SECTION "=%s", mark), host);
     words_add_prefixed(&command, "--redefine-sym=", translation->renames);
+    if (build->options->zeroes_memory) // the runtime looks for this symbol
+        words_add(&command, "--add-symbol=cufc_zeroes_memory=.text:0,weak,function");
     words_add_all(&command, inlined_definitions(translation));
     // These flags give the runtime's names a second underscore too.
     StringList flags = build->options->fortran_flags, names = {0};

@@ -118,11 +118,25 @@ static cudaError_t try_allocate(cufc_space space, size_t bytes, void **address)
     return cudaSuccess;
 }
 
+// An object that was compiled with -gpu=zeroinit defines this.
+__attribute__((weak)) void cufc_zeroes_memory(void);
+
+static void *initialised(const char *site, cufc_space space, void *address, size_t bytes)
+{
+    if (cufc_zeroes_memory && address && space != CUFC_PINNED) {
+        cufc_check(cudaMemset(address, 0, bytes), site, "clearing an allocation");
+        cufc_check(cudaStreamSynchronize(NULL), site, "clearing an allocation");
+    }
+    return address;
+}
+
 cudaError_t cufc_try_allocate(cufc_space space, size_t bytes, void **address)
 {
     if (space != CUFC_DEVICE)
         cufc_note_shared_memory();
-    return try_allocate(space, bytes, address);
+    cudaError_t status = try_allocate(space, bytes, address);
+    initialised(NULL, space, *address, bytes);
+    return status;
 }
 
 static void *allocate(const char *site, cufc_space space, size_t bytes)
@@ -140,7 +154,7 @@ void *cufc_allocate(const char *site, cufc_space space, size_t bytes)
 {
     if (space != CUFC_DEVICE)
         cufc_note_shared_memory();
-    return allocate(site, space, bytes);
+    return initialised(site, space, allocate(site, space, bytes), bytes);
 }
 
 void *cufc_allocate_staging(const char *site, cufc_space space, size_t bytes)
