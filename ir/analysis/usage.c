@@ -2,6 +2,7 @@
 #include "ir/facts.h"
 
 #include "base/arena.h"
+#include "ir/build.h"
 
 static const struct {
     const char *prefix;
@@ -53,7 +54,10 @@ static bool points_into_unseen_array(const IrExpr *expr)
     const IrVariable *variable = ir_plain_variable(expr);
     const IrVariable *base = variable ? ir_plain_variable(variable->base) : NULL;
     bool is_given = base && base->storage == IR_INPUT && !base->source.exporter;
-    if ((variable && variable->wide_index && !is_given) || expr->type->kind == IR_DESCRIPTOR)
+    bool is_from_integer = expr->kind == IR_CAST && expr->type->kind == IR_POINTER &&
+                           ir_is_integer(ir_operand(expr, 0)->type);
+    if ((variable && variable->wide_index && !is_given) || expr->type->kind == IR_DESCRIPTOR ||
+        is_from_integer)
         return true;
     VEC_EACH (operand, expr->operands)
         if (points_into_unseen_array(*operand))

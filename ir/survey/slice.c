@@ -50,8 +50,9 @@ IrExprList survey_operands(const IrExpr *expr)
     if (!is_followed(expr->type))
         return none;
     switch (expr->kind) {
-    case IR_CAST:
-        return is_followed(ir_operand(expr, 0)->type) ? expr->operands : none;
+    case IR_CAST: // a small type may wrap
+        return is_followed(ir_operand(expr, 0)->type) && expr->type->bytes >= 4 ? expr->operands
+                                                                                : none;
     case IR_UNARY:
         return expr->op == IR_OP_NEGATE || expr->op == IR_OP_GROUP ? expr->operands : none;
     case IR_BINARY:

@@ -82,10 +82,26 @@ static void forget_reassigned(Surveyor *surveyor)
     }
 }
 
-// Old programs write a last extent of 1 for an assumed size.
+// Of the arrays that the function's callees index with narrow offsets.
+static int64_t smallest_dummy_element(const IrFunction *function)
+{
+    int64_t bytes = INT32_MAX;
+    VEC_EACH (callee, function->facts->reachable)
+        VEC_EACH (variable, (*callee)->facts->variables)
+            if ((*variable)->base && !(*variable)->wide_index && ir_constant_size(*variable) <= 1)
+                bytes = MIN(bytes, MAX((*variable)->type->bytes, 1));
+    return bytes;
+}
+
+// Old programs write a last extent of 1 for an assumed size. A callee may be handed one component
+// of each element, and count its offsets in those.
 static void survey_span(Surveyor *surveyor, const IrVariable *view)
 {
-    IrExprList arguments = IR_LIST(view->base);
+    bool has_parts = (view->type->kind == IR_COMPLEX || view->type->kind == IR_STRUCT) &&
+                     (view->facts->marks.own & IR_MARK_PASSED_ON);
+    int64_t parts_each =
+        has_parts ? view->type->bytes / smallest_dummy_element(surveyor->function) : 1;
+    IrExprList arguments = IR_LIST(view->base, number(MAX(parts_each, 1)));
     for (int k = 0; k < view->rank; k++) {
         const IrDimension *dimension = &view->dimensions[k];
         bool is_placeholder = k == view->rank - 1 && is_literal(dimension->extent, 1);
@@ -140,12 +156,17 @@ static void survey_array(Surveyor *surveyor, const IrVariable *array)
 static void survey_effects(Surveyor *surveyor, const IrStmt *statement)
 {
     IrExprList own = ir_all_own_expressions(statement);
+    bool has_branch = false; // which may skip an assignment
+    VEC_EACH (expr, own)
+        has_branch |=
+            (*expr)->kind == IR_CONDITIONAL || (*expr)->op == IR_OP_AND || (*expr)->op == IR_OP_OR;
     for (int k = own.count - 1; k >= 0; k--) {
         const IrExpr *expr = own.items[k];
         const IrVariable *assigned = assigned_by(expr);
         if (expr->kind == IR_CALL && expr->function->facts->survey)
             emit(surveyor, survey_callee(surveyor, expr));
-        else if (is_tracked(assigned) && expr->kind == IR_ASSIGN && expr->op == IR_OP_NONE)
+        else if (is_tracked(assigned) && expr->kind == IR_ASSIGN && expr->op == IR_OP_NONE &&
+                 (!has_branch || k == 0))
             survey_assignment(surveyor, assigned, ir_operand(expr, 1));
         else if (is_tracked(assigned))
             set(surveyor, assigned, survey_unknown());
@@ -270,18 +291,6 @@ static void begin_visit(Surveyor *surveyor, int number_in_unit)
     ir_append(&test->body, IR_RETURN, (Location){0})->value = surveyor->result;
 }
 
-// An array that the kernel finds in device memory may be as long as any allocation.
-static void survey_unseen_actuals(const Surveyor *surveyor)
-{
-    int64_t smallest_element = INT32_MAX;
-    VEC_EACH (callee, surveyor->function->facts->reachable)
-        VEC_EACH (variable, (*callee)->facts->variables)
-            if ((*variable)->base && !(*variable)->wide_index && ir_constant_size(*variable) <= 1)
-                smallest_element = MIN(smallest_element, MAX((*variable)->type->bytes, 1));
-    emit(surveyor,
-         survey_call("cufc_survey.spans_any_allocation", IR_LIST(number(smallest_element))));
-}
-
 static void build_survey(const IrUnit *unit, const IrFunction *function, int number_in_unit)
 {
     IrFunction *survey = function->facts->survey;
@@ -290,7 +299,8 @@ static void build_survey(const IrUnit *unit, const IrFunction *function, int num
     if (!ir_is_launched(function))
         begin_visit(&surveyor, number_in_unit);
     else if (function->facts->effects & IR_EFFECT_WIDE_ACTUAL)
-        survey_unseen_actuals(&surveyor);
+        emit(&surveyor, survey_call("cufc_survey.spans_any_allocation",
+                                    IR_LIST(number(smallest_dummy_element(function)))));
     VEC_EACH (variable, function->facts->variables)
         if (is_tracked(*variable) && (*variable)->storage == IR_INPUT)
             set(&surveyor, *variable,

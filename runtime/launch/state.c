@@ -87,6 +87,10 @@ static cufc_loaded *load(cufc_kernel *kernel, int device)
     if (!cards[device].processors)
         describe_card(device);
     if (!kernel->state) {
+#ifdef CUFC_BACKEND_CPU // 32-bit offsets only slow a processor down, so they are left to the guard
+        if (kernel->wide_entry && !cufc_cpu_guarded())
+            kernel->entry = kernel->wide_entry;
+#endif
         struct cufc_kernel_state *state = cufc_zeroed(1, sizeof *state);
         state->next = states;
         states = state;

@@ -1,7 +1,7 @@
 // The width of offsets on the CPU back end. A GPU's kernel has 32-bit offsets, and is compiled
-// again at run time for a launch that needs more. The CPU makes the same choice, so that its tests
-// meet the same faults. It has no compiler at run time, so the generated file is read a second time
-// here.
+// again at run time for a launch that needs more. Under the guard the CPU makes the same choice, so
+// that tests meet the same faults. It has no compiler at run time, so the generated file is read a
+// second time here.
 //
 //   CUFC_CHOOSE_OFFSETS   opens a generated file's namespace
 //   CUFC_WIDE_ENTRY(...)  as CUFC_ENTRY, for the kernel with 64-bit offsets; null if there is none

@@ -229,8 +229,10 @@ class survey
             request.wide_index = true;
     }
 
-    // Asks for wide offsets if those into the array at `base` may pass 2^31.
-    template <class T, class... Shape> void spans(const T *base, Shape... dimensions) const
+    // Asks for wide offsets if those into the array at `base` may pass 2^31, when each element
+    // counts as `parts`.
+    template <class T, class... Shape>
+    void spans(const T *base, int64_t parts, Shape... dimensions) const
     {
         if (!base || !kernel.source || kernel.source->index_bytes == sizeof(int64_t))
             return;
@@ -247,7 +249,7 @@ class survey
         }
         if (!is_known)
             span = double(cufc_reach(base)) / sizeof(T);
-        request.wide_index = request.wide_index || span >= INT32_MAX - 1;
+        request.wide_index = request.wide_index || (span + 1) * double(parts) >= INT32_MAX;
     }
 
     // For arrays that the kernel finds in device memory and hands to its procedures.

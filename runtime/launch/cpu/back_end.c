@@ -10,11 +10,11 @@
 
 static _Atomic int64_t mapped_bytes;
 
-// The only other version of a kernel here was compiled ahead of time.
+// The only other version of a kernel here was compiled ahead of time, if its arrays may need it.
 const void *cufc_compile(const cufc_launch *launch, const char *choices)
 {
     (void)choices;
-    return launch->kernel->wide_entry;
+    return launch->kernel->wide_entry ? launch->kernel->wide_entry : launch->kernel->entry;
 }
 
 int64_t cufc_reach(const void *address)

@@ -114,7 +114,7 @@ template <class Arguments> static void cufc_fall_survey(const Arguments &cufc_ar
     cufc::range flux_extent1;
     columns = cufc_args.columns;
     levels = cufc_survey.key(0, cufc_args.levels);
-    cufc_survey.spans(cufc_args.rain_data, cufc::spaced(columns), cufc::spaced(levels + (cufc::range)1));
+    cufc_survey.spans(cufc_args.rain_data, 1, cufc::spaced(columns), cufc::spaced(levels + (cufc::range)1));
     flux_extent1 = cufc::greatest(levels + (cufc::range)1, 0);
     cufc_survey.declare(0, true, levels + (cufc::range)1);
     {
@@ -135,7 +135,7 @@ template <class Arguments> static void cufc_ground_35_survey(const Arguments &cu
     rain_extent2 = cufc_args.rain_extent2;
     cufc_survey.starts_at(rain_lower1, rain_extent1);
     cufc_survey.starts_at(rain_lower2, rain_extent2);
-    cufc_survey.spans(cufc_args.rain_data, cufc::spaced(rain_extent1), cufc::spaced(rain_extent2));
+    cufc_survey.spans(cufc_args.rain_data, 1, cufc::spaced(rain_extent1), cufc::spaced(rain_extent2));
 }
 
 #line 15 "column.cuf"
