@@ -58,14 +58,6 @@ cufc_section cufc_section_of_object(const cufc_polymorphic *object)
     return section;
 }
 
-static described view_of(cufc_section section)
-{
-    described view;
-    memcpy(view.bytes, view_tag, sizeof view_tag);
-    memcpy(view.bytes + sizeof view_tag, &section, sizeof section);
-    return view;
-}
-
 described cufc_view_(const cufc_polymorphic *whole, const cufc_descriptor *part)
 {
     cufc_section section = cufc_section_of_object(whole);
@@ -74,12 +66,10 @@ described cufc_view_(const cufc_polymorphic *whole, const cufc_descriptor *part)
         section = cufc_section_of(part);
         append_dimensions(&section, &whole->data, span);
     }
-    return view_of(section);
-}
-
-described cufc_typed_(const cufc_descriptor *scalar, int type)
-{
-    return view_of((cufc_section){.base = scalar->base, .element = {type, scalar->element_bytes}});
+    described view;
+    memcpy(view.bytes, view_tag, sizeof view_tag);
+    memcpy(view.bytes + sizeof view_tag, &section, sizeof section);
+    return view;
 }
 
 cufc_section cufc_packed_like(const cufc_section *model, cufc_element element, void *base)

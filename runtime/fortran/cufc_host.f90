@@ -69,15 +69,6 @@ module cufc_host
       type(cufc_described) :: view
     end function cufc_view
 
-    ! A view of a scalar that is to be converted, whose descriptor may lack its type: see
-    ! cufc/descriptor.h, which also has the codes.
-    pure function cufc_typed(scalar, code) result(view)
-      import
-      type(*), dimension(..), intent(in), target :: scalar
-      integer(4), value :: code
-      type(cufc_described) :: view
-    end function cufc_typed
-
     ! Makes the one component of `box`, a pointer, stand for a view. The distance between the view's
     ! elements must be a multiple of their size.
     pure subroutine cufc_point(box, view)

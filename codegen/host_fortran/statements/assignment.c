@@ -79,14 +79,6 @@ static const char *prepare_target(Patcher *patcher, Value *target, Value *source
     return operand;
 }
 
-// Whether the runtime must be told the type of one side, to convert to or from the other's.
-static bool needs_type_code(Value *side, const Value *other)
-{
-    return side->rank == 0 && value_is_variable(side) && !needs_view(side) &&
-           (type_is_numeric(side->type) || side->type.class == TYPE_LOGICAL) &&
-           !type_equal(side->type, other->type);
-}
-
 static void transfer(Patcher *patcher, Stmt *stmt, Value *target, Value *source)
 {
     patcher->frame->repeats_operands = true;
@@ -105,16 +97,11 @@ static void transfer(Patcher *patcher, Stmt *stmt, Value *target, Value *source)
     bool is_fill = source->rank == 0 && target->rank != 0;
     info_at(stmt_location(stmt), "%s %s memory to %s memory", is_fill ? "fill from" : "copy from",
             space_spelling(source->space), space_spelling(target->space));
-    const char *to = operand_text(patcher, target);
-    bool is_typed = needs_type_code(target, source);
-    if (is_typed)
-        to = text_format("cufc_typed(%s, %d_4)", to, type_code(target->type));
-    if (needs_type_code(source, target))
-        from = text_format("cufc_typed(%s, %d_4)", from, type_code(source->type));
     if (source->type.class == TYPE_CHARACTER && source->rank == 0 && !value_is_variable(source))
         from = text_format("cufc_same_text(%s)", from);
-    edit_replace(patcher->edits, stmt,
-                 copy_call(patcher, target->type, is_typed || needs_view(target), to, from));
+    edit_replace(
+        patcher->edits, stmt,
+        copy_call(patcher, target->type, needs_view(target), operand_text(patcher, target), from));
 }
 
 static void share_components(Patcher *patcher, Stmt *stmt, Value *target, Value *source)
