@@ -38,7 +38,7 @@ Source *fortran_read(const Build *build, const Input *input)
         reading.macros = identity_macros(build);
         words_add_all(&reading.macros, options->macros);
     }
-    return source_read_file(input->path, &reading);
+    return source_read(input->path, NULL, 0, &reading);
 }
 
 const char *module_output_folder(const Options *options)

@@ -25,7 +25,7 @@ Source *read_fortran(const char *text, size_t length)
                              .cuda = true,
                              .openmp = true,
                              .openacc = true};
-    return source_read_text("input", text, length, &options);
+    return source_read("input", text ? text : "", length, &options);
 }
 
 void translate_kernels(IrUnit *unit)

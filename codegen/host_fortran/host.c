@@ -3,7 +3,6 @@
 
 #include "base/arena.h"
 #include "codegen/host_fortran/statements/statements.h"
-#include "codegen/host_fortran/text/writer.h"
 
 // What nvfortran forgives and a flag of gfortran's can forgive too.
 static const char *const lenient_flags[] = {

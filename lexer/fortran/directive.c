@@ -144,23 +144,6 @@ static void obey_else(const Directive *directive)
     conditional->asks_for_gfortran |= strstr(directive->operand, "__GFORTRAN__") != NULL;
 }
 
-static void obey_endif(const Directive *directive)
-{
-    if (open_conditional(directive))
-        directive->input->file->conditionals.count--;
-}
-
-static void obey_define(const Directive *directive)
-{
-    macros_define(directive->input->macros, directive->operand, directive->at,
-                  is_for_gfortran(directive));
-}
-
-static void obey_undef(const Directive *directive)
-{
-    macros_undefine(directive->input->macros, directive->operand, macro_name_length(directive));
-}
-
 static void obey_include(const Directive *directive)
 {
     const char *text =
@@ -196,38 +179,6 @@ static void obey_line(const Directive *directive)
     }
 }
 
-static void obey_error(const Directive *directive)
-{
-    error_at(directive->at, "#error %s", directive->operand);
-}
-
-static void obey_warning(const Directive *directive)
-{
-    warning_at(directive->at, "#warning %s", directive->operand);
-}
-
-static void obey_pragma(const Directive *directive)
-{
-    if (text_equal(directive->operand, "once"))
-        input_include_once(directive->input);
-}
-
-static const struct {
-    const char *name;
-    void (*obey)(const Directive *directive);
-    bool conditional; // obeyed in skipped lines too
-} DIRECTIVES[] = {
-    {"if", obey_if, true},          {"ifdef", obey_if, true},
-    {"ifndef", obey_if, true},      {"elif", obey_else, true},
-    {"elifdef", obey_else, true},   {"elifndef", obey_else, true},
-    {"else", obey_else, true},      {"endif", obey_endif, true},
-    {"define", obey_define, false}, {"undef", obey_undef, false},
-    {"line", obey_line, false},     {"include", obey_include, false},
-    {"", obey_line, false},         {"warning", obey_warning, false},
-    {"error", obey_error, false},   {"pragma", obey_pragma, false},
-    {"ident", obey_pragma, false},
-};
-
 void input_directive(Input *input, char *text, Location at)
 {
     const char *whole = read_whole(input, text, at), *name_end = skip_name(whole);
@@ -237,13 +188,28 @@ void input_directive(Input *input, char *text, Location at)
         warning_at(at, "#%s is ignored: this file is not preprocessed without -cpp", name);
         return;
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(DIRECTIVES); i++) {
-        if (!text_equal(DIRECTIVES[i].name, name))
-            continue;
-        if (DIRECTIVES[i].conditional || input_is_active(input))
-            DIRECTIVES[i].obey(&directive);
+    const char *operand = directive.operand;
+    if (g_strv_contains((const char *const[]){"if", "ifdef", "ifndef", NULL}, name))
+        obey_if(&directive);
+    else if (g_strv_contains((const char *const[]){"else", "elif", "elifdef", "elifndef", NULL},
+                             name))
+        obey_else(&directive);
+    else if (text_equal(name, "endif"))
+        input->file->conditionals.count -= open_conditional(&directive) != NULL;
+    else if (!input_is_active(input))
         return;
-    }
-    if (input_is_active(input))
+    else if (text_equal(name, "define"))
+        macros_define(input->macros, operand, at, is_for_gfortran(&directive));
+    else if (text_equal(name, "undef"))
+        macros_undefine(input->macros, operand, macro_name_length(&directive));
+    else if (text_equal(name, "include"))
+        obey_include(&directive);
+    else if (!*name || text_equal(name, "line"))
+        obey_line(&directive);
+    else if (text_equal(name, "error") || text_equal(name, "warning"))
+        (*name == 'e' ? error_at : warning_at)(at, "#%s %s", name, operand);
+    else if (text_equal(name, "pragma") && text_equal(operand, "once"))
+        input_include_once(input);
+    else if (!text_equal(name, "pragma") && !text_equal(name, "ident"))
         error_at(at, "unknown preprocessor directive #%s", name);
 }

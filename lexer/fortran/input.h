@@ -63,4 +63,9 @@ void input_splice_lines(Input *input, GString *text);
 // Whether the lines being read lie outside every false conditional.
 bool input_is_active(const Input *input);
 
+// The two stages of reading. The first fills in the source's lines, and the second its statements.
+// Those of fixed form have no blanks yet; see tokenize().
+void preprocess(Input *input);
+void read_statements(Source *source, const SourceOptions *options);
+
 #endif

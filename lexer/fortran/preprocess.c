@@ -1,5 +1,5 @@
 // Prepares each line of Fortran: sentinels, the margin, C comments, macros and include lines.
-#include "lexer/fortran/preprocess.h"
+#include "lexer/fortran/input.h"
 
 #include "base/arena.h"
 #include "base/text.h"
@@ -34,17 +34,6 @@ static void define_from_option(Macros *macros, const char *option)
     char *definition = text_format(strchr(option, '=') ? "%s" : "%s=1", option + 1);
     *strchr(definition, '=') = ' ';
     macros_define(macros, definition, (Location){0}, false);
-}
-
-Input preprocess_begin(Source *source, const SourceOptions *options)
-{
-    Input input = {
-        .source = source, .options = options, .macros = macros_new(), .seen = arena_table()};
-    if (options->cuda)
-        define_from_option(input.macros, "D_CUDA");
-    VEC_EACH (option, options->macros)
-        define_from_option(input.macros, *option);
-    return input;
 }
 
 // Blanks a C comment, whose end may lie in a later line. Returns false if it has no end, as when
@@ -201,6 +190,11 @@ static void reserve_lines(Source *source, const char *text)
 void preprocess(Input *input)
 {
     Preprocessor preprocessor = {.input = input, .joined.text = text_buffer()};
+    input->macros = macros_new();
+    if (input->options->cuda)
+        define_from_option(input->macros, "D_CUDA");
+    VEC_EACH (option, input->options->macros)
+        define_from_option(input->macros, *option);
     if (input->file)
         reserve_lines(input->source, input->file->next);
     for (Prepared prepared; read_line(&preprocessor, &prepared);) {

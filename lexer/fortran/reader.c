@@ -1,6 +1,6 @@
 // Joins continuation lines, splits at semicolons, lifts labels and drops comments, in both source
 // forms. Fixed form also loses its blanks, which mean nothing outside strings and Hollerith text.
-#include "lexer/fortran/reader.h"
+#include "lexer/fortran/input.h"
 
 #include "base/arena.h"
 #include "base/text.h"

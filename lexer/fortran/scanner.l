@@ -1,15 +1,13 @@
 /* Scans the names, constants and punctuation of a Fortran statement. Keywords are left to
    tokenize.c, which moves the cursor past them and restarts this scanner. */
 %top{
-#include "lexer/fortran/cursor.h"
+#include "lexer/fortran/token.h"
 }
 
 %option reentrant prefix="fortran_" extra-type="Cursor *"
 %option case-insensitive nodefault noyywrap nounput noinput never-interactive 8bit warn
 
 %{
-#include "lexer/fortran/token.h"
-
 // Most restarts come after a few characters, so the buffer starts with only a little of the text.
 enum { FIRST_READ = 256 };
 

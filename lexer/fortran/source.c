@@ -3,41 +3,24 @@
 
 #include "base/arena.h"
 #include "base/text.h"
-#include "lexer/fortran/preprocess.h"
-#include "lexer/fortran/reader.h"
+#include "lexer/fortran/input.h"
 
 #include <string.h>
 
-static Input begin(const char *path, const SourceOptions *options)
+Source *source_read(const char *path, const char *text, size_t length, const SourceOptions *options)
 {
     Source *source = NEW(Source);
-    source->path = intern(path);
-    source->fixed_form = options->fixed_form;
-    return preprocess_begin(source, options);
-}
-
-static Source *read_opened(Input *input)
-{
+    *source = (Source){intern(path), .fixed_form = options->fixed_form};
+    Input input = {.source = source, .options = options, .seen = arena_table()};
     int earlier_errors = error_count();
-    preprocess(input);
+    if (text)
+        input_open_text(&input, path, text, length, (Location){0});
+    else
+        input_open_file(&input, path, (Location){0});
+    preprocess(&input);
     if (error_count() == earlier_errors)
-        read_statements(input->source, input->options);
-    return input->source;
-}
-
-Source *source_read_file(const char *path, const SourceOptions *options)
-{
-    Input input = begin(path, options);
-    input_open_file(&input, path, (Location){0});
-    return read_opened(&input);
-}
-
-Source *source_read_text(const char *path, const char *text, size_t length,
-                         const SourceOptions *options)
-{
-    Input input = begin(path, options);
-    input_open_text(&input, path, text, length, (Location){0});
-    return read_opened(&input);
+        read_statements(source, options);
+    return source;
 }
 
 void source_mark_line(GString *out, Location *expected, Location at)

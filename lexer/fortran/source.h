@@ -63,10 +63,9 @@ typedef struct {
     StringList include_folders;
 } SourceOptions;
 
-// These report their errors and always return a source; see error_count().
-Source *source_read_file(const char *path, const SourceOptions *options);
-Source *source_read_text(const char *path, const char *text, size_t length,
-                         const SourceOptions *options);
+// Reads `text`, or the file if that is NULL. Reports its errors and always returns a source.
+Source *source_read(const char *path, const char *text, size_t length,
+                    const SourceOptions *options);
 
 // Line markers. The first names the source for the debugger, even if an included file comes first,
 // and returns what a compiler takes the next line to be. Each line then needs one only if it is not

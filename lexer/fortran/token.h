@@ -42,6 +42,25 @@ typedef enum {
     PLACE_BODY,
 } StatementPlace;
 
+typedef struct {
+    int token;
+    const char *const *words; // its spellings, for skip_words()
+    const char *before;       // words that must come next, or NULL
+    bool whole;               // in free form, no letter or digit may follow
+    unsigned places;          // bits of StatementPlace; 0 for anywhere
+} Keyword;
+
+// Each table ends with an empty row. The longest match counts, and the first of several such.
+extern const Keyword STATEMENT_KEYWORDS[], TYPE_KEYWORDS[], PREFIX_KEYWORDS[], LOOP_KEYWORDS[];
+
+// The position that the flex scanner shares with the recogniser of keywords.
+typedef struct {
+    const char *text;
+    int length;
+    int buffered;    // how much of the text flex has taken
+    int begin, next; // the last token
+} Cursor;
+
 typedef struct Tokenizer Tokenizer;
 
 Tokenizer *tokenizer_new(void);

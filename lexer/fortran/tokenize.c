@@ -3,7 +3,6 @@
 #include "base/arena.h"
 #include "base/text.h"
 #include "lexer/fortran/characters.h"
-#include "lexer/fortran/keywords.h"
 #include "lexer/fortran/mapped_text.h"
 #include "lexer/fortran/scanner.lex.h"
 
@@ -61,20 +60,25 @@ static void take_digits(Tokenizer *tokenizer)
         take(tokenizer, TOKEN_INTEGER, skip_digits(rest(tokenizer)));
 }
 
-static const Keyword *take_keyword(Tokenizer *tokenizer, const Keyword *table)
+// Returns the token of the keyword that it takes, or 0.
+static int take_keyword(Tokenizer *tokenizer, const Keyword *table)
 {
-    const char *text = rest(tokenizer);
+    const char *text = rest(tokenizer), *longest = text;
     const char first = g_ascii_tolower(*text);
-    for (const Keyword *keyword = table; keyword->words; keyword++) {
-        const char *end = *keyword->words == first ? skip_words(text, keyword->words) : NULL;
-        if (!end || (keyword->before && !skip_words(end, keyword->before)) ||
-            (keyword->whole && !tokenizer->fixed_form && is_name_character(*end)) ||
-            (keyword->places && !(keyword->places & 1U << tokenizer->place)))
-            continue;
-        take(tokenizer, keyword->token, end);
-        return keyword;
-    }
-    return NULL;
+    int token = 0;
+    for (const Keyword *keyword = table; keyword->words; keyword++)
+        for (const char *const *words = keyword->words; *words; words++) {
+            const char *end = **words == first ? skip_words(text, *words) : NULL;
+            if (!end || end <= longest || (keyword->before && !skip_words(end, keyword->before)) ||
+                (keyword->whole && !tokenizer->fixed_form && is_name_character(*end)) ||
+                (keyword->places && !(keyword->places & 1U << tokenizer->place)))
+                continue;
+            longest = end;
+            token = keyword->token;
+        }
+    if (token)
+        take(tokenizer, token, longest);
+    return token;
 }
 
 // flex has matched only the count and the `h`.
@@ -188,13 +192,13 @@ static bool is_assignment(const char *start)
 
 // Whether a procedure's name follows the word `subroutine` or `function`. Without blanks,
 // `REALFUNCTIONA(N)` declares an array wherever no procedure may start.
-static bool confirms_heading(const Tokenizer *tokenizer, const Keyword *kind, bool typed)
+static bool confirms_heading(const Tokenizer *tokenizer, bool is_function, bool typed)
 {
     const char *name = rest(tokenizer), *end = skip_name(name);
     if (end == name || !typed)
         return end > name;
     bool may_start = tokenizer->place == PLACE_OUTSIDE || tokenizer->place == PLACE_PROCEDURES;
-    if (!text_equal(kind->words, "function"))
+    if (!is_function)
         return false;
     return *skip_blanks(end) == '(' ? may_start || !tokenizer->fixed_form
                                     : !*skip_blanks(end) && !tokenizer->fixed_form;
@@ -207,9 +211,10 @@ static bool scan_heading(Tokenizer *tokenizer)
     const int count = tokenizer->tokens.count;
     take(tokenizer, TOKEN_HEADING, start);
     for (bool typed = false;;) {
-        const Keyword *prefix = take_keyword(tokenizer, PREFIX_KEYWORDS);
-        if (prefix && prefix->token == TOKEN_PROCEDURE_KIND) {
-            if (confirms_heading(tokenizer, prefix, typed))
+        bool is_function = skip_words(rest(tokenizer), "function");
+        int prefix = take_keyword(tokenizer, PREFIX_KEYWORDS);
+        if (prefix == TOKEN_PROCEDURE_KIND) {
+            if (confirms_heading(tokenizer, is_function, typed))
                 return true;
             break;
         }
@@ -313,8 +318,7 @@ static void scan_keywords(Tokenizer *tokenizer)
             scan_declaration_start(tokenizer);
             return;
         }
-        const Keyword *keyword = take_keyword(tokenizer, STATEMENT_KEYWORDS);
-        if (!keyword || !scan_after_keyword(tokenizer, keyword->token))
+        if (!scan_after_keyword(tokenizer, take_keyword(tokenizer, STATEMENT_KEYWORDS)))
             return;
     }
 }

@@ -13,74 +13,52 @@ enum { ATTRIBUTE = -1, EXTENSION = -2 };
 typedef struct {
     const char *spelling;
     int token;
-    const char *unless_defined; // it is an ordinary name for compilers that define this macro
 } Keyword;
 
-static const Keyword OTHER_KEYWORDS[] = {
-    {"void", C_YY_TYPE_WORD, NULL},
-    {"_Bool", C_YY_TYPE_WORD, NULL},
-    {"char", C_YY_TYPE_WORD, NULL},
-    {"int", C_YY_TYPE_WORD, NULL},
-    {"float", C_YY_TYPE_WORD, NULL},
-    {"double", C_YY_TYPE_WORD, NULL},
-    {"__int128", C_YY_TYPE_WORD, NULL},
-    {"__int128_t", C_YY_TYPE_WORD, NULL},
-    {"__uint128_t", C_YY_TYPE_WORD, NULL},
-    {"__builtin_va_list", C_YY_TYPE_WORD, NULL},
-    {"__builtin_ms_va_list", C_YY_TYPE_WORD, NULL},
-    {"__builtin_sysv_va_list", C_YY_TYPE_WORD, NULL},
-    {"__float80", C_YY_TYPE_WORD, NULL},
-    {"__float128", C_YY_TYPE_WORD, NULL},
-    {"__fp16", C_YY_TYPE_WORD, NULL},
-    {"__bf16", C_YY_TYPE_WORD, NULL},
-    {"_Float16", C_YY_TYPE_WORD, NULL},
-    {"_Decimal32", C_YY_TYPE_WORD, NULL},
-    {"_Decimal64", C_YY_TYPE_WORD, NULL},
-    {"_Decimal128", C_YY_TYPE_WORD, NULL},
-    {"_Float32", C_YY_TYPE_WORD, "__clang__"},
-    {"_Float32x", C_YY_TYPE_WORD, "__clang__"},
-    {"_Float64", C_YY_TYPE_WORD, "__clang__"},
-    {"_Float64x", C_YY_TYPE_WORD, "__clang__"},
-    {"_Float128", C_YY_TYPE_WORD, "__clang__"},
-    {"asm", C_YY_ASM, "__STRICT_ANSI__"},
-    {"__asm", C_YY_ASM, NULL},
-    {"__asm__", C_YY_ASM, NULL},
-    {"typeof", C_YY_TYPEOF, "__STRICT_ANSI__"},
-    {"__typeof", C_YY_TYPEOF, NULL},
-    {"__alignof", C_YY_ALIGNOF, NULL},
-    {"__alignof__", C_YY_ALIGNOF, NULL},
-    {"__complex", C_YY_COMPLEX, NULL},
-    {"__complex__", C_YY_COMPLEX, NULL},
-    {"__const", C_YY_CONST, NULL},
-    {"__const__", C_YY_CONST, NULL},
-    {"__imag", C_YY_IMAG, NULL},
-    {"__real", C_YY_REAL, NULL},
-    {"__inline", C_YY_INLINE, NULL},
-    {"__inline__", C_YY_INLINE, NULL},
-    {"__restrict", C_YY_RESTRICT, NULL},
-    {"__restrict__", C_YY_RESTRICT, NULL},
-    {"__signed", C_YY_SIGNED, NULL},
-    {"__signed__", C_YY_SIGNED, NULL},
-    {"__thread", C_YY_THREAD_LOCAL, NULL},
-    {"__volatile", C_YY_VOLATILE, NULL},
-    {"__volatile__", C_YY_VOLATILE, NULL},
-    {"__builtin_convertvector", C_YY_VA_ARG, NULL},
-    {"__attribute", ATTRIBUTE, NULL},
-    {"__attribute__", ATTRIBUTE, NULL},
-    {"__extension__", EXTENSION, NULL},
+static const char *const TYPE_WORDS[] = {"void",
+                                         "_Bool",
+                                         "char",
+                                         "int",
+                                         "float",
+                                         "double",
+                                         "__int128",
+                                         "__int128_t",
+                                         "__uint128_t",
+                                         "__builtin_va_list",
+                                         "__builtin_ms_va_list",
+                                         "__builtin_sysv_va_list",
+                                         "__float80",
+                                         "__float128",
+                                         "__fp16",
+                                         "__bf16",
+                                         "_Float16",
+                                         "_Decimal32",
+                                         "_Decimal64",
+                                         "_Decimal128"};
+
+// Under clang these are typedef names.
+static const char *const GCC_TYPE_WORDS[] = {"_Float32", "_Float32x", "_Float64", "_Float64x",
+                                             "_Float128"};
+
+// GNU C spells each as `__word` and as `__word__`.
+static const Keyword GNU_KEYWORDS[] = {
+    {"alignof", C_YY_ALIGNOF}, {"asm", C_YY_ASM},       {"attribute", ATTRIBUTE},
+    {"complex", C_YY_COMPLEX}, {"const", C_YY_CONST},   {"imag", C_YY_IMAG},
+    {"inline", C_YY_INLINE},   {"real", C_YY_REAL},     {"restrict", C_YY_RESTRICT},
+    {"signed", C_YY_SIGNED},   {"typeof", C_YY_TYPEOF}, {"volatile", C_YY_VOLATILE},
 };
 
 static const Keyword C23_KEYWORDS[] = {
-    {"bool", C_YY_TYPE_WORD, NULL},
-    {"true", C_YY_NUMBER, NULL},
-    {"false", C_YY_NUMBER, NULL},
-    {"nullptr", C_YY_NUMBER, NULL},
-    {"alignas", C_YY_ALIGNAS, NULL},
-    {"alignof", C_YY_ALIGNOF, NULL},
-    {"constexpr", C_YY_CONST, NULL},
-    {"static_assert", C_YY_STATIC_ASSERT, NULL},
-    {"thread_local", C_YY_THREAD_LOCAL, NULL},
-    {"typeof", C_YY_TYPEOF, NULL},
+    {"bool", C_YY_TYPE_WORD},
+    {"true", C_YY_NUMBER},
+    {"false", C_YY_NUMBER},
+    {"nullptr", C_YY_NUMBER},
+    {"alignas", C_YY_ALIGNAS},
+    {"alignof", C_YY_ALIGNOF},
+    {"constexpr", C_YY_CONST},
+    {"static_assert", C_YY_STATIC_ASSERT},
+    {"thread_local", C_YY_THREAD_LOCAL},
+    {"typeof", C_YY_TYPEOF},
 };
 
 static const int LITERAL_TOKENS[] = {
@@ -297,11 +275,21 @@ CUnit *c_parse(const CSource *source)
     unit->source = source;
     CNames names = {unit, arena_table(), arena_table(), arena_table(), .taken = arena_table()};
     c_define_tokens(&names);
-    for (size_t i = 0; i < G_N_ELEMENTS(OTHER_KEYWORDS); i++) {
-        const char *macro = OTHER_KEYWORDS[i].unless_defined;
-        if (!macro || !c_is_defined(source, macro))
-            c_define_token(&names, OTHER_KEYWORDS[i].spelling, OTHER_KEYWORDS[i].token);
+    for (size_t i = 0; i < G_N_ELEMENTS(TYPE_WORDS); i++)
+        c_define_token(&names, TYPE_WORDS[i], C_YY_TYPE_WORD);
+    for (size_t i = 0; !c_is_defined(source, "__clang__") && i < G_N_ELEMENTS(GCC_TYPE_WORDS); i++)
+        c_define_token(&names, GCC_TYPE_WORDS[i], C_YY_TYPE_WORD);
+    for (size_t i = 0; i < G_N_ELEMENTS(GNU_KEYWORDS); i++) {
+        Keyword word = GNU_KEYWORDS[i];
+        c_define_token(&names, text_format("__%s", word.spelling), word.token);
+        c_define_token(&names, text_format("__%s__", word.spelling), word.token);
+        if ((word.token == C_YY_ASM || word.token == C_YY_TYPEOF) &&
+            !c_is_defined(source, "__STRICT_ANSI__"))
+            c_define_token(&names, word.spelling, word.token);
     }
+    c_define_token(&names, "__thread", C_YY_THREAD_LOCAL);
+    c_define_token(&names, "__builtin_convertvector", C_YY_VA_ARG);
+    c_define_token(&names, "__extension__", EXTENSION);
     for (size_t i = 0; source->is_c23 && i < G_N_ELEMENTS(C23_KEYWORDS); i++)
         c_define_token(&names, C23_KEYWORDS[i].spelling, C23_KEYWORDS[i].token);
     CParser parser = {&names, source->tokens.items, .start_token = C_YY_START_UNIT};

@@ -67,9 +67,8 @@ TypeSpec *make_starred_type(Parser *parser, const char *word, Expr *length, Span
 TypeSpec *type_of_expr(Parser *parser, Expr *expr);
 Attributes make_attributes(Parser *parser, ClauseList clauses);
 Entity *make_entity(Parser *parser, Name name, ArgumentList shape, Span shape_span);
-Stmt *make_declaration(Parser *parser, TypeSpec *type, ClauseList attributes, Span colons,
-                       EntityList entities);
-Stmt *make_attribute_statement(Parser *parser, Clause attribute, Span colons, EntityList entities);
+Stmt *make_declaration(Parser *parser, TypeSpec *type, ClauseList attributes, EntityList entities);
+Stmt *make_attribute_statement(Parser *parser, Clause attribute, EntityList entities);
 Stmt *make_parameter_statement(Parser *parser, ArgumentList definitions);
 void add_implicit_rule(Parser *parser, Stmt *stmt, TypeSpec *type, ArgumentList letters);
 void add_implicit_spec(Parser *parser, Stmt *stmt, Expr *spec);

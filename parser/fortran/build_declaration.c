@@ -217,18 +217,17 @@ Entity *make_entity(Parser *parser, Name name, ArgumentList shape, Span shape_sp
     return entity;
 }
 
-Stmt *make_declaration(Parser *parser, TypeSpec *type, ClauseList attributes, Span colons,
-                       EntityList entities)
+Stmt *make_declaration(Parser *parser, TypeSpec *type, ClauseList attributes, EntityList entities)
 {
     Stmt *stmt = new_stmt(parser, STMT_DECLARATION);
-    stmt->declaration = (Declaration){type, make_attributes(parser, attributes), colons, entities};
+    stmt->declaration = (Declaration){type, make_attributes(parser, attributes), entities};
     const AttrSpec *dimension = attribute_find(&stmt->declaration.attributes, ATTR_DIMENSION);
     if (dimension && !dimension->values.count)
         reject(parser, dimension->span, "expected the bounds of an array after 'dimension'");
     return stmt;
 }
 
-Stmt *make_attribute_statement(Parser *parser, Clause attribute, Span colons, EntityList entities)
+Stmt *make_attribute_statement(Parser *parser, Clause attribute, EntityList entities)
 {
     Stmt *stmt = new_stmt(parser, STMT_ATTRIBUTE);
     Attributes attributes = make_attributes(parser, (ClauseList){&attribute, 1, 0});
@@ -239,7 +238,7 @@ Stmt *make_attribute_statement(Parser *parser, Clause attribute, Span colons, En
         if (attributes.set & access && entity->shape.count) // `write(formatted)`
             *entity =
                 *make_entity(parser, name_at(parser, entity->span), (ArgumentList){0}, (Span){0});
-    stmt->declaration = (Declaration){NULL, attributes, colons, entities};
+    stmt->declaration = (Declaration){NULL, attributes, entities};
     return stmt;
 }
 

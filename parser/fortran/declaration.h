@@ -111,7 +111,6 @@ typedef VEC(Entity) EntityList;
 typedef struct {
     TypeSpec *type; // NULL in an attribute statement
     Attributes attributes;
-    Span colons; // empty without `::`
     EntityList entities;
 } Declaration;
 

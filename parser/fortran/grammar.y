@@ -75,7 +75,7 @@ static void yyerror(const Span *span, Parser *p, const char *message);
 %type <Name> generic_name opt_name
 %type <NameList> generic_names
 %type <UseItem> use_item
-%type <Span> opt_colons use_nature
+%type <Span> use_nature
 %type <Chevrons *> chevrons opt_chevrons
 %type <int> opt_label
 %type <const char *> opt_letters
@@ -120,14 +120,13 @@ frame
 
 specification
   : type attributes opt_colons entities
-                                    { $$ = make_declaration(p, $1, $2, $3, $4); }
+                                    { $$ = make_declaration(p, $1, $2, $4); }
   | ATTRIBUTE opt_parenthesised     { $$ = make_attribute_statement(
-                                          p, (Clause){word_at(p, @1), .arguments = $2, .span = @$}, NO_SPAN,
-                                          (EntityList){0}); }
+                                          p, (Clause){word_at(p, @1), .arguments = $2, .span = @$}, (EntityList){0}); }
   | ATTRIBUTE opt_parenthesised opt_colons attribute_entities
                                     { Span span = {@1.begin, @2.end};
                                       $$ = make_attribute_statement(
-                                          p, (Clause){word_at(p, @1), .arguments = $2, .span = span}, $3, $4); }
+                                          p, (Clause){word_at(p, @1), .arguments = $2, .span = span}, $4); }
   | PARAMETER parenthesised         { $$ = make_parameter_statement(p, $2); }
   | use | implicit_specs | groups | equivalences | cray_pointers | data_sets
   | use ',' NAME ':'                { $$ = $1; $$->use.only = true; expect_word(p, @3, "only"); }
@@ -156,7 +155,7 @@ specification
   | MODULE_PROCEDURE opt_colons generic_names
                                     { $$ = new_stmt(p, STMT_MODULE_PROCEDURE); $$->names = $3; }
   | ENUM attributes                 { $$ = new_stmt(p, STMT_ENUM); (void)$2; }
-  | ENUMERATOR opt_colons entities  { $$ = make_declaration(p, NULL, (ClauseList){0}, $2, $3);
+  | ENUMERATOR opt_colons entities  { $$ = make_declaration(p, NULL, (ClauseList){0}, $3);
                                       $$->kind = STMT_ENUMERATOR; }
   | FORMAT FORMAT_TEXT              { $$ = new_stmt(p, STMT_FORMAT); $$->format = @2; }
   ;
@@ -173,7 +172,7 @@ length
 
 attributes: %empty { EMPTY($$); } | attributes ',' word { APPEND($$, $1, $3); };
 words: %empty { EMPTY($$); } | words word { APPEND($$, $1, $2); };
-opt_colons: %empty { $$ = NO_SPAN; } | COLONS { $$ = @1; };
+opt_colons: %empty | COLONS;
 
 word
   : NAME opt_parenthesised          { $$ = (Clause){word_at(p, @1), .arguments = $2, .span = @$}; }
@@ -236,7 +235,7 @@ generic_names
 opt_name: %empty { EMPTY($$); } | NAME { $$ = name_at(p, @1); };
 
 use: USE use_nature NAME            { $$ = make_use(p, $2, @3); };
-use_nature: opt_colons { $$ = NO_SPAN; (void)$1; } | ',' NAME COLONS { $$ = @2; };
+use_nature: opt_colons { $$ = NO_SPAN; } | ',' NAME COLONS { $$ = @2; };
 
 use_items
   : use ',' NAME ':' use_item       { $$ = $1; $$->use.only = true; expect_word(p, @3, "only");

@@ -92,5 +92,5 @@ SyntaxTree *parse_source(Source *source)
 
 SyntaxTree *parse_text(const char *name, const char *text)
 {
-    return parse_source(source_read_text(name, text, strlen(text), &(SourceOptions){.cuda = true}));
+    return parse_source(source_read(name, text, strlen(text), &(SourceOptions){.cuda = true}));
 }

@@ -72,4 +72,9 @@ const char *join_lines(const char *first, const char *second);
 // The last statement that lies inside a construct, which is `stmt` itself for any other.
 const Stmt *last_statement(const Stmt *stmt);
 
+// The edited source, in its own form; `fixed_margin` is as in SourceOptions. For a reader, a line
+// marker stands only where the user's line changes. A compiler counts the lines after a marker, so
+// its messages and debug tables need one on every generated line.
+const char *write_source(Edits *edits, int fixed_margin, bool marks_every_line);
+
 #endif

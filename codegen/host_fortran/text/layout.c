@@ -214,37 +214,22 @@ static const char *with_continuations(const Edits *edits, const SourceStatement 
         ->str;
 }
 
-// Whether the underscore at `at` starts a name, and is neither inside one nor before a kind.
-static bool starts_name(const char *text, const char *at)
-{
-    if (at == text)
-        return true;
-    if (at[-1] != '.')
-        return !is_name_character(at[-1]);
-    const char *word = at - 1;
-    while (word > text && g_ascii_isalpha(word[-1]))
-        word--;
-    return word < at - 1 && g_ascii_strncasecmp(word, "true.", strlen("true.")) != 0 &&
-           g_ascii_strncasecmp(word, "false.", strlen("false.")) != 0;
-}
-
 // Puts `cufc` before each name that starts with an underscore, which gfortran refuses. Returns its
 // argument, which may be NULL, if there is none.
 static const char *respell_underscores(const char *text)
 {
-    GString *respelt = NULL;
-    const char *copied = text;
-    char quote = 0;
-    for (const char *next = text && strchr(text, '_') ? text : ""; *next; next++) {
-        if (quote ? *next == quote || *next == '\n' : *next == '"' || *next == '\'') {
-            quote = (char)(quote ? 0 : *next);
-        } else if (!quote && *next == '_' && starts_name(text, next)) {
-            respelt = respelt ? respelt : text_buffer();
-            g_string_append_printf(respelt, "%.*scufc", (int)(next - copied), copied);
-            copied = next;
-        }
-    }
-    return respelt ? g_string_append(respelt, copied)->str : text;
+    // It passes over strings, words, numbers and logical constants, with their kinds.
+    static const char pattern[] =
+        "(?:'[^'\\n]*'|\"[^\"\\n]*\"|[a-z][\\w$]*|\\d+(?:\\.(?![a-z]+\\.))?\\w*"
+        "|\\.(?:true|false)\\.\\w*)(*SKIP)(*FAIL)|_[\\w$]*";
+    static GRegex *name;
+    if (!text || !strchr(text, '_'))
+        return text;
+    if (!name)
+        name = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    return g_regex_match(name, text, 0, NULL)
+               ? arena_adopt(g_regex_replace(name, text, -1, 0, "cufc\\0", 0, NULL), g_free)
+               : text;
 }
 
 static void settle_text(const Edits *edits, const SourceStatement *statement, Placement *placement)

@@ -1,6 +1,4 @@
 // Copies untouched lines as they are, and prints edited statements one to a line.
-#include "codegen/host_fortran/text/writer.h"
-
 #include "base/text.h"
 #include "codegen/host_fortran/text/layout.h"
 #include "lexer/fortran/characters.h"

@@ -221,12 +221,12 @@ static Value *call_undeclared(const Call *call)
     if (value)
         return value;
     Scope *scope = call->context.scope;
-    if (call->name[0] == '%' || is_other_host_intrinsic(call->name))
+    bool is_defined_here = table_get(scope->names->analysis->externals, call->name);
+    if (call->name[0] == '%' || (is_other_host_intrinsic(call->name) && !is_defined_here))
         return call_host_intrinsic(call, call->name);
     Symbol *symbol = call->wants_function ? find_type(&call->context, call->name) : NULL;
     if (symbol && symbol->kind == SYMBOL_TYPE)
         return construct_structure(call, symbol->derived);
-    bool is_defined_here = table_get(scope->names->analysis->externals, call->name);
     symbol = is_defined_here ? NULL : scope_find_opaque(scope, call->name);
     if (symbol)
         return call_opaque(call, symbol);

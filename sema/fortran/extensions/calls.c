@@ -2,20 +2,11 @@
 // procedures whose definition it sees in the same file.
 #include "sema/fortran/extensions/extensions.h"
 #include "sema/fortran/host/host.h"
+#include "sema/fortran/intrinsics/intrinsic_table.h"
 
 #include <string.h>
 
 enum { GFORTRAN_SEED_LENGTH = 8 };
-
-// Intrinsics of gfortran's that are ordinary names to nvfortran.
-static const char *const gnu_names[] = {
-    "abort",  "access", "alarm",  "backtrace", "chdir",  "chmod",  "complex", "ctime",  "dtime",
-    "etime",  "fdate",  "fgetc",  "flush",     "fnum",   "fputc",  "free",    "fstat",  "ftell",
-    "getcwd", "getgid", "getpid", "getuid",    "hostnm", "idate",  "ierrno",  "irand",  "isatty",
-    "itime",  "kill",   "link",   "long",      "lstat",  "ltime",  "malloc",  "mclock", "ran",
-    "rand",   "rename", "secnds", "second",    "short",  "signal", "sleep",   "srand",  "stat",
-    "symlnk", "system", "time",   "time8",     "ttynam", "umask",  "unlink",  NULL,
-};
 
 // Without `use cudafor`, nvfortran finds these in a library. Here they need their interfaces.
 static const char *const cudafor_externals[] = {
@@ -40,7 +31,7 @@ static const char *const recent_names[] = {
 
 static bool is_open_name(const Context *context, const char *name)
 {
-    return g_strv_contains(gnu_names, name) ||
+    return is_other_host_intrinsic(name) ||
            (g_strv_contains(recent_names, name) && standard_year(context) &&
             standard_year(context) < 2008);
 }

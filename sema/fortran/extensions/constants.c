@@ -68,7 +68,8 @@ static void review_integer(const Review *review, const Expr *literal)
     const char *digits = literal->literal.text;
     if (literal->literal.kind || g_hash_table_contains(review->noted, literal) ||
         g_ascii_strtoull(digits, NULL, 10) <= INT32_MAX ||
-        review->context.scope->kinds.integer == 8 || has_flag(&review->context, "-fno-range-check"))
+        review->context.scope->kinds.integer == 8 ||
+        flag_value(&review->context, "-fno-range-check"))
         return;
     if (g_ascii_strtoull(digits, NULL, 10) > (guint64)INT64_MAX + 1)
         error_at(expr_location(literal), "%s is too large for integer(8)", digits);

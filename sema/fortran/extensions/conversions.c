@@ -32,7 +32,8 @@ bool may_mean_more(const Context *context, const char *name)
         return false;
     const Symbol *generic = scope_find(context->scope, intern(name));
     return (generic && generic->opaque_module) || scope_find_opaque(context->scope, intern(name)) ||
-           (has_flag(context, "-fdec") && strchr(name, '(')) || has_unparsed(context->scope->unit);
+           (flag_value(context, "-fdec") && strchr(name, '(')) ||
+           has_unparsed(context->scope->unit);
 }
 
 Value *as_number(const Context *context, Value *value)

@@ -60,11 +60,8 @@ void fix_expr(const Review *review, const Expr *expr, const char *text);
 // earlier one stays; `next` is NULL for the last.
 void fix_remove_item(const Review *review, Span item, int kept_end, const Span *next);
 
-// Whether the user gives gfortran this flag.
-bool has_flag(const Context *context, const char *flag);
-
-// What follows `start` in the last flag that has it, or NULL.
-const char *flag_value(const Context *context, const char *start);
+// NULL unless the user gives gfortran the flag. For a name that ends in `=`, its last value.
+const char *flag_value(const Context *context, const char *name);
 
 // The value as the user wrote it, without the conversions round it; or NULL.
 Value *unconverted(const Expr *expr);

@@ -3,35 +3,32 @@
 #include "lexer/fortran/characters.h"
 #include "sema/fortran/extensions/extensions.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-enum { ABSENT = -1, VARIABLE = -2, MOST_WANTED = 256, DEEPEST_GROUP = 64 };
+enum { MOST_WANTED = 256 };
 
-typedef enum { NO_WIDTH, ANY_WIDTH, WIDTH_AND_DIGITS } Widths;
+#define NUMBER "(?:\\d[\\d ]*|<[^>]*> *)" // nvfortran takes an expression between angle brackets
+#define STRING "'(?:[^']|'')*'|\"(?:[^\"]|\"\")*\""
 
-// Longer names come first.
-static const struct {
-    const char *names;
-    TypeClass class; // TYPE_NONE for those that take no item
-    Widths widths;
-} descriptors[] = {
-    {"bn bz dc dp rc rd rn rp ru rz sp ss", TYPE_NONE, NO_WIDTH},
-    {"tl tr", TYPE_NONE, ANY_WIDTH},
-    {"dt", TYPE_DERIVED, NO_WIDTH},
-    {"en es ex f e d", TYPE_REAL, WIDTH_AND_DIGITS},
-    {"i", TYPE_INTEGER, ANY_WIDTH},
-    {"l", TYPE_LOGICAL, ANY_WIDTH},
-    {"a b g o z", TYPE_ANY, ANY_WIDTH},
-    {"t", TYPE_NONE, ANY_WIDTH},
-    {"p s x / : $", TYPE_NONE, NO_WIDTH},
-};
+// One item or parenthesis, and the commas before it. The groups are numbered below.
+static const char ITEM[] =
+    "([\\s,]*)(\\)|\\\\|" STRING "|(\\* *(?=\\()|[-+]?" NUMBER ")?"
+    "(?:([(h]|dt *(?:" STRING ")? *(?:\\([^)]*\\))?|b[nz]|d[cp]|r[cdnpuz]|s[ps]?|[px/:$])"
+    "|(t[lr]?|e[nsx]?|[fdilabgoz]) *(" NUMBER ")?(\\. *" NUMBER "(?:e *" NUMBER ")?)?))";
+
+enum { WHOLE, COMMAS, TEXT, COUNT, PLAIN_NAME, NAME, WIDTH, DIGITS, GROUP_COUNT };
+
+typedef struct {
+    int first; // its position in Format.wanted
+    long count;
+} OpenGroup;
 
 // A format is copied item by item, without its stray commas.
 typedef struct {
-    const char *next;
     GString *copy;    // the inside of a string between apostrophes
     bool is_mended;   // gfortran needs the copy
-    bool is_variable; // it has expressions between angle brackets
+    bool is_variable; // it has expressions
     bool lacks_width;
     bool misleads;   // valid, but gfortran misreads it under DEFAULT_WIDTHS
     bool is_garbled; // beyond mending
@@ -41,156 +38,96 @@ typedef struct {
     bool is_complete; // `wanted` covers all that has been read
 } Format;
 
-static char peek(Format *format)
+// 1 if there is none, and -1 for one that only the running program knows.
+static long count_of(const char *text)
 {
-    format->next = skip_blanks(format->next);
-    return g_ascii_tolower(*format->next);
+    return !*text ? 1 : strpbrk(text, "*<") ? -1 : labs(strtol(text, NULL, 10));
 }
 
-static void take(Format *format, long count)
+// Repeats what is wanted from the group's position on.
+static void repeat(Format *format, OpenGroup group)
 {
-    for (; count > 0 && *format->next; count--, format->next++)
-        g_string_append_len(format->copy, *format->next == '\'' ? "''" : format->next,
-                            1 + (*format->next == '\''));
-}
-
-static int read_number(Format *format)
-{
-    const char *close = peek(format) == '<' ? strchr(format->next, '>') : NULL;
-    if (close) {
-        g_string_append_printf(format->copy, "'//cufc_digits(%.*s)//'",
-                               (int)(close - format->next - 1), format->next + 1);
-        format->next = close + 1;
-        format->is_mended = format->is_variable = true;
-        return VARIABLE;
-    }
-    int number = ABSENT;
-    for (; g_ascii_isdigit(peek(format)); take(format, 1))
-        number = MIN(MAX(number, 0), INT16_MAX) * 10 + g_ascii_digit_value(*format->next);
-    return number;
-}
-
-// Repeats what is wanted from position `first` on.
-static void repeat(Format *format, int first, int count)
-{
-    int length = format->wanted.count - first;
-    if (count == VARIABLE || (int64_t)count * length > MOST_WANTED)
+    int length = format->wanted.count - group.first;
+    if (group.count < 0 || group.count > MOST_WANTED / MAX(length, 1))
         format->is_complete = false;
-    for (int i = 0; format->is_complete && i < (count - 1) * length; i++) {
-        TypeClass class = format->wanted.items[first + i];
+    for (int i = 0; format->is_complete && i < (group.count - 1) * length; i++) {
+        TypeClass class = format->wanted.items[group.first + i];
         VEC_PUSH(format->wanted, class);
     }
 }
 
-static void read_widths(Format *format, Widths widths, char letter)
+static void read_descriptor(Format *format, const char *const *parts)
 {
-    bool is_text = letter == 'a' || letter == 't';
-    int width = read_number(format);
-    bool has_digits = peek(format) == '.';
-    format->lacks_width |= width == ABSENT && !is_text;
-    format->is_mended |= format->misleads |= width == 0 && (letter == 'e' || letter == 'd');
-    take(format, has_digits);
-    if ((has_digits && read_number(format) == ABSENT) || (is_text && width == 0) ||
-        (widths == WIDTH_AND_DIGITS && width != ABSENT && !has_digits))
-        format->is_garbled = true;
-    if (has_digits && peek(format) == 'e' && g_ascii_isdigit(*skip_blanks(format->next + 1))) {
-        take(format, 1);
-        read_number(format);
-    }
-}
-
-// dt'name'(1, 2)
-static void read_derived_options(Format *format)
-{
-    if (is_quote(peek(format)))
-        take(format, skip_string(format->next) - format->next);
-    if (peek(format) == '(')
-        take(format, (long)strcspn(format->next, ")") + 1);
-}
-
-static int matched_length(const char *names, const char *text)
-{
-    for (; *names; names = skip_blanks(names + strcspn(names, " ")))
-        if (g_ascii_strncasecmp(names, text, strcspn(names, " ")) == 0)
-            return (int)strcspn(names, " ");
-    return 0;
-}
-
-static void read_descriptor(Format *format, int count)
-{
-    char letter = peek(format);
-    for (size_t i = 0; i < G_N_ELEMENTS(descriptors); i++) {
-        int length = matched_length(descriptors[i].names, format->next);
-        if (length == 0)
-            continue;
-        take(format, length);
-        format->is_garbled |= count == 0 && letter != 'p';
-        format->is_complete &= descriptors[i].class != TYPE_DERIVED;
-        if (descriptors[i].widths != NO_WIDTH)
-            read_widths(format, descriptors[i].widths, letter);
-        if (descriptors[i].class == TYPE_DERIVED)
-            read_derived_options(format);
-        if (descriptors[i].class != TYPE_NONE && format->is_complete) {
-            VEC_PUSH(format->wanted, descriptors[i].class);
-            repeat(format, format->wanted.count - 1, count);
-        }
+    char letter = g_ascii_tolower(*parts[NAME]);
+    bool is_real = strchr("def", letter), is_text = strchr("at", letter);
+    bool is_zero = count_of(parts[WIDTH]) == 0;
+    format->is_garbled |= (is_text && is_zero) || (is_real && *parts[WIDTH] && !*parts[DIGITS]);
+    format->lacks_width |= !is_text && !*parts[WIDTH];
+    format->misleads |= is_zero && strchr("de", letter);
+    if (letter == 't' || !format->is_complete)
         return;
-    }
-    format->is_garbled = true;
+    VEC_PUSH(format->wanted, is_real         ? TYPE_REAL
+                             : letter == 'i' ? TYPE_INTEGER
+                             : letter == 'l' ? TYPE_LOGICAL
+                                             : TYPE_ANY);
+    repeat(format, (OpenGroup){format->wanted.count - 1, count_of(parts[COUNT])});
 }
 
-static void read_group(Format *format, int depth);
-
-static void read_item(Format *format, int depth)
+static void copy_item(Format *format, const char *text, bool may_have_expressions)
 {
-    bool is_unlimited = peek(format) == '*';
-    take(format, is_unlimited || peek(format) == '-' || peek(format) == '+');
-    int count = is_unlimited ? VARIABLE : read_number(format);
-    int first = format->wanted.count;
-    if (peek(format) == '(') {
-        read_group(format, depth + 1);
-        repeat(format, first, count);
-    } else if (is_unlimited) {
-        format->is_garbled = true;
-    } else if (is_quote(peek(format))) {
-        take(format, skip_string(format->next) - format->next);
-    } else if (peek(format) == 'h' && count > 0) {
-        take(format, count + 1);
-    } else if (peek(format) == '\\') {
-        g_string_append_c(format->copy, '$');
-        format->next++;
-        format->is_mended = true;
-    } else {
-        read_descriptor(format, count);
-    }
-}
-
-static void read_group(Format *format, int depth)
-{
-    take(format, 1);
-    format->is_garbled |= depth > DEEPEST_GROUP;
-    for (bool is_first = true; !format->is_garbled; is_first = false) {
-        int commas = 0;
-        for (; peek(format) == ','; format->next++)
-            commas++;
-        bool is_last = peek(format) == ')';
-        format->is_mended |= commas > (is_first || is_last ? 0 : 1);
-        if (is_last)
-            break;
-        g_string_append(format->copy, is_first ? "" : ",");
-        read_item(format, depth);
-    }
-    take(format, 1);
+    for (bool in_expression = false; *text; text++)
+        if (may_have_expressions && (*text == '<' || *text == '>')) {
+            in_expression = *text == '<';
+            format->is_variable = true;
+            g_string_append(format->copy, in_expression ? "'//cufc_digits(" : ")//'");
+        } else {
+            g_string_append_len(format->copy, *text == '\'' ? "''" : text,
+                                1 + (*text == '\'' && !in_expression));
+        }
 }
 
 static Format read_format(const char *text)
 {
-    Format format = {text, text_buffer(), .is_complete = true};
-    if (peek(&format) == '(')
-        read_group(&format, 0);
-    else
-        format.is_garbled = true;
-    format.is_mended &= !format.is_garbled;
+    static GRegex *item;
+    if (!item)
+        item = g_regex_new(ITEM, G_REGEX_CASELESS | G_REGEX_RAW | G_REGEX_ANCHORED, 0, NULL);
+    Format format = {text_buffer(), .is_garbled = *skip_blanks(text) != '(', .is_complete = true};
+    VEC(OpenGroup) groups = {0};
+    for (bool is_first = true; !format.is_garbled && (is_first || groups.count > 0);) {
+        g_autoptr(GMatchInfo) match = NULL;
+        if (!g_regex_match(item, text, 0, &match))
+            return (Format){.is_garbled = true};
+        const char *parts[GROUP_COUNT];
+        for (int i = 0; i < GROUP_COUNT; i++)
+            parts[i] = i < g_match_info_get_match_count(match)
+                           ? arena_adopt(g_match_info_fetch(match, i), g_free)
+                           : "";
+        text += strlen(parts[WHOLE]);
+        char plain = g_ascii_tolower(*parts[PLAIN_NAME]);
+        long count = count_of(parts[COUNT]);
+        const char *comma = strchr(parts[COMMAS], ',');
+        bool takes_comma = !is_first && *parts[TEXT] != ')';
+        format.is_mended |=
+            *parts[TEXT] == '\\' || (comma && (!takes_comma || strchr(comma + 1, ',')));
+        format.is_garbled |= (count == 0 && plain != 'p') ||
+                             (plain == 'h' && (count < 0 || count > (long)strlen(text)));
+        format.is_complete &= !skip_words(parts[PLAIN_NAME], "dt");
+        g_string_append(format.copy, takes_comma ? "," : "");
+        copy_item(&format, *parts[TEXT] == '\\' ? "$" : parts[TEXT], !is_quote(*parts[TEXT]));
+        is_first = plain == '(';
+        if (plain == '(') {
+            VEC_PUSH(groups, (OpenGroup){format.wanted.count, count});
+        } else if (*parts[TEXT] == ')') {
+            repeat(&format, groups.items[--groups.count]);
+        } else if (plain == 'h' && !format.is_garbled) {
+            copy_item(&format, text_copy(text, (size_t)count), false);
+            text += count;
+        } else if (*parts[NAME]) {
+            read_descriptor(&format, parts);
+        }
+    }
+    format.is_mended =
+        (format.is_mended || format.is_variable || format.misleads) && !format.is_garbled;
     return format;
 }
 

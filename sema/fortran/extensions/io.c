@@ -49,7 +49,7 @@ static void review_open(const Review *review, const Stmt *stmt)
                      is_word(access, "append") ? "'stream', position='append'" : "'stream'");
     }
     size_t count =
-        has_flag(&review->context, "-fdec") ? KNOWN_UNDER_DEC : G_N_ELEMENTS(old_specifiers);
+        flag_value(&review->context, "-fdec") ? KNOWN_UNDER_DEC : G_N_ELEMENTS(old_specifiers);
     for (int i = 1; i < stmt->action.specifiers.count; i++) {
         const Argument *given = &stmt->action.specifiers.items[i];
         const char *name = given->keyword                    ? given->keyword

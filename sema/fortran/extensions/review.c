@@ -26,20 +26,13 @@ void fix_remove_item(const Review *review, Span item, int kept_end, const Span *
     fix_span(review, review->context.stmt, with_comma, "");
 }
 
-const char *flag_value(const Context *context, const char *start)
+const char *flag_value(const Context *context, const char *name)
 {
     const char *value = NULL;
     VEC_EACH (flag, context->scope->names->analysis->options->host_flags)
-        value = g_str_has_prefix(*flag, start) ? *flag + strlen(start) : value;
+        if (g_str_has_suffix(name, "=") ? g_str_has_prefix(*flag, name) : text_equal(*flag, name))
+            value = *flag + strlen(name);
     return value;
-}
-
-bool has_flag(const Context *context, const char *flag)
-{
-    VEC_EACH (given, context->scope->names->analysis->options->host_flags)
-        if (text_equal(*given, flag))
-            return true;
-    return false;
 }
 
 Value *unconverted(const Expr *expr)
@@ -167,7 +160,8 @@ static void review_unit(Review review, Unit *unit)
     VEC_EACH (stmt, unit->body)
         stmt_walk(*stmt, review_statement, &review);
     review.context = scope_context(unit->info->scope);
-    if (!has_flag(&review.context, "-fshort-enums")) // with which every enumerator would fit a byte
+    if (!flag_value(&review.context,
+                    "-fshort-enums")) // with which every enumerator would fit a byte
         fix(&review, FIX_FLAG, NULL, "-fno-range-check");
     if (unit->kind == UNIT_MODULE)
         note_module(&review, unit->info->scope);

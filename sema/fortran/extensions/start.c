@@ -12,8 +12,10 @@ static bool is_unset_scalar(const Symbol *symbol)
 
 int standard_year(const Context *context)
 {
-    const char *year = flag_value(context, "-std=f");
-    return !year ? 0 : text_equal(year, "95") ? 1995 : (int)g_ascii_strtoll(year, NULL, 10);
+    const char *year = flag_value(context, "-std=");
+    return !year || *year != 'f'     ? 0
+           : text_equal(year, "f95") ? 1995
+                                     : (int)g_ascii_strtoll(year + 1, NULL, 10);
 }
 
 void review_start(const Review *review)

@@ -96,10 +96,15 @@ static const struct {
 };
 
 static const char *const other_host_intrinsics[] = {
-    "access", "chdir",  "complex",    "ctime",      "dtime",  "etime",       "fdate",  "getarg",
-    "getcwd", "getenv", "getpid",     "hostnm",     "ierrno", "image_index", "irand",  "isatty",
-    "malloc", "mclock", "num_images", "ran",        "rand",   "random_init", "secnds", "second",
-    "sleep",  "srand",  "system",     "this_image", "time",   "time8",       NULL,
+    "abort",  "access", "alarm",  "backtrace",  "chdir",  "chmod",  "complex",
+    "ctime",  "dtime",  "etime",  "fdate",      "fgetc",  "flush",  "fnum",
+    "fputc",  "free",   "fstat",  "ftell",      "getarg", "getcwd", "getenv",
+    "getgid", "getpid", "getuid", "hostnm",     "idate",  "ierrno", "image_index",
+    "irand",  "isatty", "itime",  "kill",       "link",   "long",   "lstat",
+    "ltime",  "malloc", "mclock", "num_images", "ran",    "rand",   "random_init",
+    "rename", "secnds", "second", "short",      "signal", "sleep",  "srand",
+    "stat",   "symlnk", "system", "this_image", "time",   "time8",  "ttynam",
+    "umask",  "unlink", NULL,
 };
 
 const Intrinsic *intrinsic_row(IntrinsicId id)

@@ -39,7 +39,8 @@ bool intrinsic_needs_module(IntrinsicId id);
 
 const IntrinsicDummyList *intrinsic_dummies(IntrinsicId id);
 
-// Whether it is one of gfortran's procedures that the table leaves out, all of them for the host.
+// Whether it is one of gfortran's own procedures, which are for the host and are ordinary names to
+// nvfortran.
 bool is_other_host_intrinsic(const char *name);
 
 #endif
