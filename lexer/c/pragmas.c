@@ -71,27 +71,21 @@ static const CToken *splice(CTokenList *out, const CToken *pragma, const CToken 
             token.kind = C_TOKEN_CLAUSE;
         token.at = written_location(&written, token.text);
         depth += c_nesting_change(&token);
-        c_append_token(out, &token);
+        VEC_PUSH(*out, token);
     }
     return expanded;
 }
 
-// The tokens are moved up by as many as the pragmas can gain, and then back down one by one.
 void c_splice_pragmas(CSource *source, const char *expanded)
 {
-    const CTokenList added = c_scan(expanded, strlen(expanded))->tokens;
-    const CToken *next = added.items;
-    CTokenList *tokens = &source->tokens;
-    const int count = tokens->count;
-    tokens->capacity = count + added.count;
-    tokens->items = g_renew(CToken, tokens->items, tokens->capacity);
-    const CToken *old = memmove(tokens->items + added.count, tokens->items, count * sizeof *old);
-    tokens->count = 0;
-    for (const CToken *token = old; token < old + count; token++) {
-        c_append_token(tokens, token);
+    const CToken *next = c_scan(expanded, strlen(expanded))->tokens.items;
+    const CTokenList old = source->tokens;
+    source->tokens = (CTokenList){0};
+    VEC_EACH (token, old) {
+        VEC_PUSH(source->tokens, *token);
         if (token->kind != C_TOKEN_PRAGMA)
             continue;
-        next = splice(tokens, token, next);
+        next = splice(&source->tokens, token, next);
         while (token[1].kind != C_TOKEN_PRAGMA_END && token[1].kind != C_TOKEN_END)
             token++;
     }

@@ -14,9 +14,6 @@ typedef struct {
     VEC(int) packings; // saved by #pragma pack(push)
 } CScan;
 
-// Grows the list in place. The CSource that holds it in the end frees it.
-void c_append_token(CTokenList *tokens, const CToken *token);
-
 // Runs the scanner over the whole source.
 void c_scan_text(CScan *scan);
 

@@ -55,20 +55,6 @@ const CToken *c_closing(const CToken *token)
     return token - 1;
 }
 
-void c_append_token(CTokenList *tokens, const CToken *token)
-{
-    if (tokens->count == tokens->capacity) {
-        tokens->capacity += tokens->capacity / 2 + 64;
-        tokens->items = g_renew(CToken, tokens->items, tokens->capacity);
-    }
-    tokens->items[tokens->count++] = *token;
-}
-
-static void free_tokens(void *source)
-{
-    g_free(((CSource *)source)->tokens.items);
-}
-
 CToken *c_scan_add(CScan *scan, CTokenKind kind, const char *text)
 {
     CSource *source = scan->source;
@@ -81,7 +67,7 @@ CToken *c_scan_add(CScan *scan, CTokenKind kind, const char *text)
     token.is_system = g_hash_table_contains(scan->system_files, scan->at.file);
     if (kind == C_TOKEN_PRAGMA || (!token.is_system && g_strv_contains(CUDA_SYNTAX, text)))
         source->is_annotated = true;
-    c_append_token(&source->tokens, &token);
+    VEC_PUSH(source->tokens, token);
     return &VEC_LAST(source->tokens);
 }
 
@@ -150,7 +136,7 @@ void c_scan_unroll(CScan *scan, const char *line)
 
 CSource *c_scan(const char *text, size_t length)
 {
-    CSource *source = arena_adopt(NEW(CSource), free_tokens);
+    CSource *source = NEW(CSource);
     *source = (CSource){text, length, .macros = arena_table()};
     CScan scan = {source, .at = {.file = intern("<input>"), .line = 1},
                   .system_files = arena_table()};

@@ -43,7 +43,7 @@ typedef struct {
     const CToken *first, *last;
 } CSpan;
 
-typedef VEC(CToken) CTokenList; // too large for the arena: see c_append_token()
+typedef VEC(CToken) CTokenList;
 
 typedef struct {
     const char *text;

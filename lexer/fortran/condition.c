@@ -1,4 +1,5 @@
 // Evaluates the integer expression of `#if`, with C's operators and Fortran's dotted ones.
+#include "base/text.h"
 #include "lexer/fortran/characters.h"
 #include "lexer/fortran/limits.h"
 #include "lexer/fortran/macro.h"
@@ -6,45 +7,34 @@
 #include <stdint.h>
 #include <string.h>
 
-typedef enum {
-    OR,
-    AND,
-    BIT_OR,
-    BIT_XOR,
-    BIT_AND,
-    EQUAL,
-    UNEQUAL,
-    LESS,
-    LESS_EQUAL,
-    GREATER,
-    GREATER_EQUAL,
-    SHIFT_LEFT,
-    SHIFT_RIGHT,
-    ADD,
-    SUBTRACT,
-    MULTIPLY,
-    DIVIDE,
-    REMAINDER,
-} Operation;
+// X(spelling, Fortran's spelling, precedence, result): `a` and `b` are `left` and `right` without
+// sign, so that overflow wraps round. A spelling comes before the shorter ones that it starts with.
+#define BINARIES(X)                                                                                \
+    X("||", ".or.", 1, a || b)                                                                     \
+    X("&&", ".and.", 2, (a && b))                                                                  \
+    X("|", NULL, 3, a | b)                                                                         \
+    X("^", NULL, 4, a ^ b)                                                                         \
+    X("&", NULL, 5, (a & b))                                                                       \
+    X("==", ".eq.", 6, a == b)                                                                     \
+    X("!=", ".ne.", 6, a != b)                                                                     \
+    X("/=", NULL, 6, a != b)                                                                       \
+    X("<<", NULL, 8, a << b % WORD_BITS)                                                           \
+    X(">>", NULL, 8, left >> b % WORD_BITS)                                                        \
+    X("<=", ".le.", 7, left <= right)                                                              \
+    X(">=", ".ge.", 7, left >= right)                                                              \
+    X("<", ".lt.", 7, left < right)                                                                \
+    X(">", ".gt.", 7, left > right)                                                                \
+    X("+", NULL, 9, a + b)                                                                         \
+    X("-", NULL, 9, a - b)                                                                         \
+    X("*", NULL, 10, (a * b))                                                                      \
+    X("/", NULL, 10, right == -1 ? 0 - a : (uint64_t)(left / divisor))                             \
+    X("%", NULL, 10, left % divisor)
 
-typedef struct {
-    const char *spelling;
-    Operation operation;
+#define BINARY_ROW(spelling, dotted, precedence, result) {spelling, dotted, precedence},
+static const struct {
+    const char *spelling, *dotted;
     int precedence;
-} Binary;
-
-// A spelling comes before the shorter ones that it starts with.
-static const Binary BINARIES[] = {
-    {"||", OR, 1},         {".or.", OR, 1},         {"&&", AND, 2},
-    {".and.", AND, 2},     {"|", BIT_OR, 3},        {"^", BIT_XOR, 4},
-    {"&", BIT_AND, 5},     {"==", EQUAL, 6},        {".eq.", EQUAL, 6},
-    {"!=", UNEQUAL, 6},    {"/=", UNEQUAL, 6},      {".ne.", UNEQUAL, 6},
-    {"<<", SHIFT_LEFT, 8}, {">>", SHIFT_RIGHT, 8},  {"<=", LESS_EQUAL, 7},
-    {"<", LESS, 7},        {".le.", LESS_EQUAL, 7}, {">=", GREATER_EQUAL, 7},
-    {".lt.", LESS, 7},     {">", GREATER, 7},       {".ge.", GREATER_EQUAL, 7},
-    {".gt.", GREATER, 7},  {"+", ADD, 9},           {"-", SUBTRACT, 9},
-    {"*", MULTIPLY, 10},   {"/", DIVIDE, 10},       {"%", REMAINDER, 10},
-};
+} binaries[] = {BINARIES(BINARY_ROW)};
 
 enum { EQUALITY_PRECEDENCE = 6, WORD_BITS = 64 };
 
@@ -121,60 +111,35 @@ static int64_t unary(Evaluator *evaluator)
     return value;
 }
 
-static int64_t divide(Evaluator *evaluator, Operation operation, int64_t left, int64_t right)
+static int64_t apply(size_t row, int64_t left, int64_t right)
 {
-    if (!right)
-        return evaluator->unevaluated ? 0 : fail(evaluator, "it divides by zero");
-    if (right == -1) // the most negative number would trap
-        return operation == DIVIDE ? (int64_t)(0 - (uint64_t)left) : 0;
-    return operation == DIVIDE ? left / right : left % right;
-}
-
-// Overflow wraps round.
-static int64_t apply(Evaluator *evaluator, Operation operation, int64_t left, int64_t right)
-{
-    if (operation == DIVIDE || operation == REMAINDER)
-        return divide(evaluator, operation, left, right);
     const uint64_t a = (uint64_t)left, b = (uint64_t)right;
-    const uint64_t results[] = {
-        [OR] = a || b,
-        [AND] = a && b,
-        [BIT_OR] = a | b,
-        [BIT_XOR] = a ^ b,
-        [BIT_AND] = a & b,
-        [EQUAL] = a == b,
-        [UNEQUAL] = a != b,
-        [LESS] = (left < right),
-        [LESS_EQUAL] = left <= right,
-        [GREATER] = (left > right),
-        [GREATER_EQUAL] = left >= right,
-        [SHIFT_LEFT] = a << b % WORD_BITS,
-        [SHIFT_RIGHT] = (uint64_t)(left >> b % WORD_BITS),
-        [ADD] = a + b,
-        [SUBTRACT] = a - b,
-        [MULTIPLY] = a * b,
-    };
-    return (int64_t)results[operation];
-}
-
-static const Binary *next_binary(const Evaluator *evaluator)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(BINARIES) && !at_end(evaluator); i++)
-        if (skip_words(skip_blanks(evaluator->next), BINARIES[i].spelling))
-            return &BINARIES[i];
-    return NULL;
+    const int64_t divisor = right == 0 || right == -1 ? 1 : right; // either could trap
+#define BINARY_RESULT(spelling, dotted, precedence, result) (int64_t)(result),
+    return (const int64_t[]){BINARIES(BINARY_RESULT)}[row];
 }
 
 static int64_t binary(Evaluator *evaluator, int lowest_precedence)
 {
     int64_t left = unary(evaluator);
-    for (const Binary *op; (op = next_binary(evaluator)) && op->precedence >= lowest_precedence;) {
-        bool skipped = (op->operation == AND && !left) || (op->operation == OR && left);
-        take(evaluator, op->spelling);
+    while (!at_end(evaluator)) {
+        const char *before = evaluator->next;
+        size_t row = 0;
+        while (row < G_N_ELEMENTS(binaries) && !take(evaluator, binaries[row].spelling) &&
+               !(binaries[row].dotted && take(evaluator, binaries[row].dotted)))
+            row++;
+        if (row == G_N_ELEMENTS(binaries) || binaries[row].precedence < lowest_precedence) {
+            evaluator->next = before;
+            break;
+        }
+        const char *op = binaries[row].spelling;
+        bool skipped = text_equal(op, left ? "||" : "&&");
         evaluator->unevaluated += skipped;
-        int64_t right = binary(evaluator, op->precedence + 1);
+        int64_t right = binary(evaluator, binaries[row].precedence + 1);
         evaluator->unevaluated -= skipped;
-        left = apply(evaluator, op->operation, left, right);
+        if (!right && !evaluator->unevaluated && (text_equal(op, "/") || text_equal(op, "%")))
+            return fail(evaluator, "it divides by zero");
+        left = apply(row, left, right);
     }
     return left;
 }

@@ -177,16 +177,6 @@ static void add_line(Input *input, SourceLine line)
     }
 }
 
-// Growing the list step by step would take up to four times the memory.
-static void reserve_lines(Source *source, const char *text)
-{
-    int count = 1;
-    for (; (text = strchr(text, '\n')) && count < MOST_LINES; text++)
-        count++;
-    source->lines.items = NEW_ARRAY(SourceLine, count);
-    source->lines.capacity = count;
-}
-
 void preprocess(Input *input)
 {
     Preprocessor preprocessor = {.input = input, .joined.text = text_buffer()};
@@ -195,8 +185,6 @@ void preprocess(Input *input)
         define_from_option(input->macros, "D_CUDA");
     VEC_EACH (option, input->options->macros)
         define_from_option(input->macros, *option);
-    if (input->file)
-        reserve_lines(input->source, input->file->next);
     for (Prepared prepared; read_line(&preprocessor, &prepared);) {
         if (input->options->preprocess && prepared.shape.kind != LINE_COMMENT) {
             if (!expand_macros(&preprocessor, &prepared))

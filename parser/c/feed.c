@@ -15,30 +15,13 @@ typedef struct {
     int token;
 } Keyword;
 
-static const char *const TYPE_WORDS[] = {"void",
-                                         "_Bool",
-                                         "char",
-                                         "int",
-                                         "float",
-                                         "double",
-                                         "__int128",
-                                         "__int128_t",
-                                         "__uint128_t",
-                                         "__builtin_va_list",
-                                         "__builtin_ms_va_list",
-                                         "__builtin_sysv_va_list",
-                                         "__float80",
-                                         "__float128",
-                                         "__fp16",
-                                         "__bf16",
-                                         "_Float16",
-                                         "_Decimal32",
-                                         "_Decimal64",
-                                         "_Decimal128"};
+static const char TYPE_WORDS[] =
+    "void _Bool char int float double __int128 __int128_t __uint128_t __builtin_va_list "
+    "__builtin_ms_va_list __builtin_sysv_va_list __float80 __float128 __fp16 __bf16 _Float16 "
+    "_Decimal32 _Decimal64 _Decimal128";
 
 // Under clang these are typedef names.
-static const char *const GCC_TYPE_WORDS[] = {"_Float32", "_Float32x", "_Float64", "_Float64x",
-                                             "_Float128"};
+static const char GCC_TYPE_WORDS[] = " _Float32 _Float32x _Float64 _Float64x _Float128";
 
 // GNU C spells each as `__word` and as `__word__`.
 static const Keyword GNU_KEYWORDS[] = {
@@ -275,10 +258,11 @@ CUnit *c_parse(const CSource *source)
     unit->source = source;
     CNames names = {unit, arena_table(), arena_table(), arena_table(), .taken = arena_table()};
     c_define_tokens(&names);
-    for (size_t i = 0; i < G_N_ELEMENTS(TYPE_WORDS); i++)
-        c_define_token(&names, TYPE_WORDS[i], C_YY_TYPE_WORD);
-    for (size_t i = 0; !c_is_defined(source, "__clang__") && i < G_N_ELEMENTS(GCC_TYPE_WORDS); i++)
-        c_define_token(&names, GCC_TYPE_WORDS[i], C_YY_TYPE_WORD);
+    g_auto(GStrv) types = g_strsplit(
+        text_format("%s%s", TYPE_WORDS, c_is_defined(source, "__clang__") ? "" : GCC_TYPE_WORDS),
+        " ", -1);
+    for (char **word = types; *word; word++)
+        c_define_token(&names, *word, C_YY_TYPE_WORD);
     for (size_t i = 0; i < G_N_ELEMENTS(GNU_KEYWORDS); i++) {
         Keyword word = GNU_KEYWORDS[i];
         c_define_token(&names, text_format("__%s", word.spelling), word.token);

@@ -46,8 +46,8 @@ Expr *make_hollerith(Parser *parser, Span span);
 Expr *make_boz(Parser *parser, Span span);
 Expr *make_apply(Parser *parser, ExprKind kind, Expr *base, ArgumentList arguments, Span span);
 Expr *make_component(Parser *parser, Expr *base, Span name);
-Expr *make_unary(Parser *parser, Operator op, Span symbol, Expr *operand);
-Expr *make_binary(Parser *parser, Operator op, Span symbol, Expr *left, Expr *right);
+// `right` is NULL for a unary one.
+Expr *make_operator(Parser *parser, Operator op, Span symbol, Expr *left, Expr *right);
 Expr *make_range(Parser *parser, Expr *lower, Expr *upper, Expr *stride, Span span);
 Expr *make_array(Parser *parser, Expr *type, ExprList items, Span span);
 // A parenthesised expression, complex constant, implied loop or list.

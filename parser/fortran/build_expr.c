@@ -175,23 +175,13 @@ static Expr *make_operation(Parser *parser, ExprKind kind, Span span, Expr *left
     return measured(parser, expr);
 }
 
-static Expr *with_operator(Expr *expr, Operator op, Span symbol)
+Expr *make_operator(Parser *parser, Operator op, Span symbol, Expr *left, Expr *right)
 {
+    Span span = {MIN(symbol.begin, left->span.begin), (right ? right : left)->span.end};
+    Expr *expr = make_operation(parser, right ? EXPR_BINARY : EXPR_UNARY, span, left, right);
     expr->operation.op = op;
     expr->operation.offset = symbol.begin;
     return expr;
-}
-
-Expr *make_unary(Parser *parser, Operator op, Span symbol, Expr *operand)
-{
-    Span span = {symbol.begin, operand->span.end};
-    return with_operator(make_operation(parser, EXPR_UNARY, span, operand, NULL), op, symbol);
-}
-
-Expr *make_binary(Parser *parser, Operator op, Span symbol, Expr *left, Expr *right)
-{
-    Span span = {left->span.begin, right->span.end};
-    return with_operator(make_operation(parser, EXPR_BINARY, span, left, right), op, symbol);
 }
 
 Expr *make_range(Parser *parser, Expr *lower, Expr *upper, Expr *stride, Span span)

@@ -307,10 +307,10 @@ data_values: data_value { SINGLE($$, $1); } | data_values ',' data_value { APPEN
 
 data_value
   : data_constant
-  | primary '*' data_constant       { $$ = make_binary(p, OP_MULTIPLY, @2, $1, $3); }
+  | primary '*' data_constant       { $$ = make_operator(p, OP_MULTIPLY, @2, $1, $3); }
   ;
 
-data_constant: primary | sign primary { $$ = make_unary(p, $1, @1, $2); };
+data_constant: primary | sign primary { $$ = make_operator(p, $1, @1, $2, NULL); };
 
 /* Statements that may be the action of a one-line if. */
 
@@ -479,19 +479,19 @@ reduction_operator: '+' | '-' | '*' | AND | OR | EQV | NEQV;
 
 expr
   : sum
-  | expr CONCATENATE expr           { $$ = make_binary(p, OP_CONCATENATE, @2, $1, $3); }
-  | expr EQ expr                    { $$ = make_binary(p, OP_EQ, @2, $1, $3); }
-  | expr NE expr                    { $$ = make_binary(p, OP_NE, @2, $1, $3); }
-  | expr LT expr                    { $$ = make_binary(p, OP_LT, @2, $1, $3); }
-  | expr LE expr                    { $$ = make_binary(p, OP_LE, @2, $1, $3); }
-  | expr GT expr                    { $$ = make_binary(p, OP_GT, @2, $1, $3); }
-  | expr GE expr                    { $$ = make_binary(p, OP_GE, @2, $1, $3); }
-  | NOT expr                        { $$ = make_unary(p, OP_NOT, @1, $2); }
-  | expr AND expr                   { $$ = make_binary(p, OP_AND, @2, $1, $3); }
-  | expr OR expr                    { $$ = make_binary(p, OP_OR, @2, $1, $3); }
-  | expr EQV expr                   { $$ = make_binary(p, OP_EQV, @2, $1, $3); }
-  | expr NEQV expr                  { $$ = make_binary(p, OP_NEQV, @2, $1, $3); }
-  | expr DEFINED_OPERATOR expr      { $$ = make_binary(p, OP_DEFINED, @2, $1, $3); }
+  | expr CONCATENATE expr           { $$ = make_operator(p, OP_CONCATENATE, @2, $1, $3); }
+  | expr EQ expr                    { $$ = make_operator(p, OP_EQ, @2, $1, $3); }
+  | expr NE expr                    { $$ = make_operator(p, OP_NE, @2, $1, $3); }
+  | expr LT expr                    { $$ = make_operator(p, OP_LT, @2, $1, $3); }
+  | expr LE expr                    { $$ = make_operator(p, OP_LE, @2, $1, $3); }
+  | expr GT expr                    { $$ = make_operator(p, OP_GT, @2, $1, $3); }
+  | expr GE expr                    { $$ = make_operator(p, OP_GE, @2, $1, $3); }
+  | NOT expr                        { $$ = make_operator(p, OP_NOT, @1, $2, NULL); }
+  | expr AND expr                   { $$ = make_operator(p, OP_AND, @2, $1, $3); }
+  | expr OR expr                    { $$ = make_operator(p, OP_OR, @2, $1, $3); }
+  | expr EQV expr                   { $$ = make_operator(p, OP_EQV, @2, $1, $3); }
+  | expr NEQV expr                  { $$ = make_operator(p, OP_NEQV, @2, $1, $3); }
+  | expr DEFINED_OPERATOR expr      { $$ = make_operator(p, OP_DEFINED, @2, $1, $3); }
   ;
 
 opt_expr: %empty { $$ = NULL; } | expr;
@@ -499,21 +499,21 @@ sign: '+' { $$ = OP_PLUS; } | '-' { $$ = OP_NEGATE; };
 
 sum
   : signed_product
-  | sum '+' signed_product          { $$ = make_binary(p, OP_ADD, @2, $1, $3); }
-  | sum '-' signed_product          { $$ = make_binary(p, OP_SUBTRACT, @2, $1, $3); }
+  | sum '+' signed_product          { $$ = make_operator(p, OP_ADD, @2, $1, $3); }
+  | sum '-' signed_product          { $$ = make_operator(p, OP_SUBTRACT, @2, $1, $3); }
   ;
 
-signed_product: product | sign signed_product { $$ = make_unary(p, $1, @1, $2); };
+signed_product: product | sign signed_product { $$ = make_operator(p, $1, @1, $2, NULL); };
 
 product
   : power
-  | product '*' signed_power        { $$ = make_binary(p, OP_MULTIPLY, @2, $1, $3); }
-  | product '/' signed_power        { $$ = make_binary(p, OP_DIVIDE, @2, $1, $3); }
+  | product '*' signed_power        { $$ = make_operator(p, OP_MULTIPLY, @2, $1, $3); }
+  | product '/' signed_power        { $$ = make_operator(p, OP_DIVIDE, @2, $1, $3); }
   ;
 
-signed_power: power | sign signed_power { $$ = make_unary(p, $1, @1, $2); };
-power: operand | operand POWER signed_power { $$ = make_binary(p, OP_POWER, @2, $1, $3); };
-operand: primary | DEFINED_OPERATOR primary { $$ = make_unary(p, OP_DEFINED, @1, $2); };
+signed_power: power | sign signed_power { $$ = make_operator(p, $1, @1, $2, NULL); };
+power: operand | operand POWER signed_power { $$ = make_operator(p, OP_POWER, @2, $1, $3); };
+operand: primary | DEFINED_OPERATOR primary { $$ = make_operator(p, OP_DEFINED, @1, $2, NULL); };
 
 primary
   : literal | designator | group

@@ -89,8 +89,3 @@ SyntaxTree *parse_source(Source *source)
     structure_finish(&structure);
     return structure.tree;
 }
-
-SyntaxTree *parse_text(const char *name, const char *text)
-{
-    return parse_source(source_read(name, text, strlen(text), &(SourceOptions){.cuda = true}));
-}

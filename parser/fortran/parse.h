@@ -7,7 +7,4 @@
 // Reports its errors and always returns a tree, which later passes may use only if there were none.
 SyntaxTree *parse_source(Source *source);
 
-// Parses free-form CUDA Fortran that is built into the translator.
-SyntaxTree *parse_text(const char *name, const char *text);
-
 #endif

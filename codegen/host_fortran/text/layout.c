@@ -12,8 +12,8 @@ typedef struct {
     Placement *placements;
 } Layout;
 
-static void place_units(Layout *layout, UnitList units);
-static void place_list(Layout *layout, StmtList list);
+static void place_unit(Layout *layout, const Unit *unit);
+static void place_stmt(Layout *layout, const Stmt *stmt);
 
 static Placement *placement_of(const Layout *layout, const Stmt *stmt)
 {
@@ -96,8 +96,6 @@ static void place_action(Layout *layout, const Stmt *stmt)
         join_lines(text_format("%s then", test), join_lines(lines, "end if"));
 }
 
-static void place_stmt(Layout *layout, const Stmt *stmt);
-
 static void place_parts(Layout *layout, const Stmt *stmt)
 {
     if (stmt->one_line) {
@@ -105,9 +103,12 @@ static void place_parts(Layout *layout, const Stmt *stmt)
         return;
     }
     if (stmt->kind == STMT_INTERFACE)
-        place_units(layout, stmt->interface.bodies);
-    place_list(layout, stmt->body);
-    place_list(layout, stmt->branches);
+        VEC_EACH (body, stmt->interface.bodies)
+            place_unit(layout, *body);
+    VEC_EACH (child, stmt->body)
+        place_stmt(layout, *child);
+    VEC_EACH (branch, stmt->branches)
+        place_stmt(layout, *branch);
     place_stmt(layout, stmt->end);
     if (ends_on_label(stmt) && end_is_edited(layout, stmt))
         close_with_end_do(layout, stmt);
@@ -139,33 +140,23 @@ static void place_stmt(Layout *layout, const Stmt *stmt)
     last->after = join_lines(last->after, edit->after);
 }
 
-static void place_list(Layout *layout, StmtList list)
-{
-    VEC_EACH (stmt, list)
-        place_stmt(layout, *stmt);
-}
-
 static void place_unit(Layout *layout, const Unit *unit)
 {
     if (g_hash_table_contains(layout->edits->removed_units, unit)) {
         drop_statements(layout, unit->first->source->index, unit->end->source->index);
         return;
     }
-    place_list(layout, unit->body);
+    VEC_EACH (stmt, unit->body)
+        place_stmt(layout, *stmt);
     place_stmt(layout, unit->contains);
-    place_units(layout, unit->contained);
+    VEC_EACH (inner, unit->contained)
+        place_unit(layout, *inner);
     place_stmt(layout, unit->first);
     place_stmt(layout, unit->end);
     if (unit->first)
         placement_of(layout, unit->first)->begins_body = true;
     placement_of(layout, unit->contains ? unit->contains : unit->end)->ends_body = true;
     placement_of(layout, unit->end)->ends_body = true;
-}
-
-static void place_units(Layout *layout, UnitList units)
-{
-    VEC_EACH (unit, units)
-        place_unit(layout, *unit);
 }
 
 // A walk along a statement's text, in search of places to break it.
@@ -249,7 +240,8 @@ Placement *lay_out(Edits *edits)
 {
     const Source *source = edits->tree->source;
     Layout layout = {edits, NEW_ARRAY(Placement, source->statements.count + 1)};
-    place_units(&layout, edits->tree->units);
+    VEC_EACH (unit, edits->tree->units)
+        place_unit(&layout, *unit);
     VEC_EACH (statement, source->statements)
         settle_text(edits, *statement, &layout.placements[(*statement)->index]);
     return layout.placements;

@@ -22,11 +22,12 @@ static const Stmt *loop_counted_by(const Context *context, const Symbol *symbol)
 }
 
 // nvfortran only warns, and goes on counting from the new value.
-static void check_counter(const Context *context, const Value *target)
+void check_counter(const Context *context, const Value *target)
 {
     const Symbol *root = value_root(target);
     const Stmt *loop = loop_counted_by(context, root);
-    if (loop && loop->kind == STMT_DO && context->code == CODE_DEVICE) {
+    if (loop && loop->kind == STMT_DO &&
+        (context->code == CODE_DEVICE || context->code == CODE_HOST)) {
         loop->info->changes_counter = true;
         warning_at(target->at,
                    "'%s' counts an enclosing loop; assigning it does not change the number of "

@@ -193,6 +193,7 @@ void check_constant_operands(const Context *context, const Value *value);
 
 // ---- check_usage.c: for device code, and for the arguments of launches ----
 
+void check_counter(const Context *context, const Value *target); // in host code too
 void check_definable(const Context *context, const Value *target);
 void check_pointer_assignment(const Value *pointer, const Value *target, bool remaps);
 void check_allocation_object(const Stmt *stmt, const Value *object);

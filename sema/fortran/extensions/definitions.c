@@ -11,23 +11,6 @@ static void note_impurity(const Review *review, Location at)
             warning_at(at, "because of this, '%s' is not pure", scope->name);
 }
 
-static void note_counter(const Review *review, const Value *variable)
-{
-    for (const Stmt *loop = review->context.stmt->parent; loop; loop = loop->parent) {
-        const Value *index = loop->kind == STMT_DO && loop->loop->controls.count
-                                 ? loop->loop->controls.items[0].variable->info
-                                 : NULL;
-        if (!index || index->symbol != variable->symbol || index->type.class != TYPE_INTEGER ||
-            loop->info->changes_counter)
-            continue;
-        loop->info->changes_counter = true;
-        warning_at(variable->at,
-                   "'%s' counts an enclosing loop; assigning it does not change the number of "
-                   "iterations",
-                   index->symbol->name);
-    }
-}
-
 // Notes a variable that the statement may define, whatever its intent. Accepts NULL.
 static void note_definition(const Review *review, const Value *variable)
 {
@@ -39,13 +22,15 @@ static void note_definition(const Review *review, const Value *variable)
     Symbol *root = value_root(variable);
     if (!root || root->kind != SYMBOL_VARIABLE)
         return;
-    if (variable->kind == VALUE_SYMBOL)
-        note_counter(review, variable);
+    bool is_host = review->context.code == CODE_HOST; // device code has had its warnings
+    if (is_host && variable->kind == VALUE_SYMBOL && variable->type.class == TYPE_INTEGER)
+        check_counter(&review->context, variable);
     if (root->selector) {
         note_definition(review, root->selector);
         return;
     }
-    if (root->is_dummy && g_hash_table_add(review->defined, root) && root->intent == INTENT_IN)
+    if (root->is_dummy && g_hash_table_add(review->defined, root) && root->intent == INTENT_IN &&
+        is_host)
         warning_at(variable->at, "'%s' is intent(in), but may be changed here", root->name);
     const Symbol *procedure = review->unit->info->symbol;
     bool is_functions = root->is_dummy && !symbol_has(root, ATTR_VALUE) && root->scope->procedure &&

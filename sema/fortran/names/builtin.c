@@ -2,6 +2,8 @@
 #include "parser/fortran/parse.h"
 #include "sema/fortran/analysis.h"
 
+#include <string.h>
+
 static const char iso_c_binding[] =
     "module iso_c_binding\n"
     "integer(4), parameter :: c_signed_char = 1, c_short = 2, c_int = 4, c_long = 8\n"
@@ -84,7 +86,9 @@ Scope *builtin_module(Analysis *analysis, const char *name)
             continue;
         Scope *file = scope_new_file(analysis, analysis->options);
         file->is_imported = true;
-        module = unit_scope(parse_text(name, modules[i].text)->units.items[0], file);
+        Source *source = source_read(name, modules[i].text, strlen(modules[i].text),
+                                     &(SourceOptions){.cuda = true});
+        module = unit_scope(parse_source(source)->units.items[0], file);
         module->is_intrinsic = true;
         if (modules[i].is_incomplete)
             VEC_PUSH(module->names->opaque, name);
