@@ -2,7 +2,6 @@
 #include "core/streams.h"
 #include "cudafor/api.h"
 #include "launch/graphs.h"
-#include "memory/constants.h"
 
 int cudastreambegincapture_(cufc_any stream)
 {
@@ -11,9 +10,7 @@ int cudastreambegincapture_(cufc_any stream)
 
 int cudastreamendcapture_(cufc_any stream, cudaGraph_t *graph)
 {
-    if (cufc_is_being_captured(cufc_address(stream)))
-        cufc_end_capturing_constants();
-    return cufc_status(cudaStreamEndCapture(cufc_address(stream), graph));
+    return cufc_status(cufc_end_capture(cufc_address(stream), graph));
 }
 
 int cudastreamiscapturing_(cufc_any stream, cufc_any result)

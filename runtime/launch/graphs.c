@@ -56,6 +56,22 @@ void cufc_give_to_graph(cudaStream_t stream, void *memory)
     pthread_mutex_unlock(&lock);
 }
 
+static _Thread_local cudaStream_t keeping_stream;
+
+static bool keep_in_graph(void *block)
+{
+    bool is_kept = cufc_capture_of(keeping_stream).id != 0;
+    if (is_kept)
+        cufc_give_to_graph(keeping_stream, block);
+    return is_kept;
+}
+
+void cufc_keep_releases(cudaStream_t stream)
+{
+    keeping_stream = stream;
+    cufc_block_keeper = stream ? keep_in_graph : NULL;
+}
+
 void cufc_collect_graphs(void)
 {
     pthread_mutex_lock(&lock);
@@ -65,10 +81,10 @@ void cufc_collect_graphs(void)
             continue;
         }
         int device = 0;
-        if (cufc_space_of(NULL, each->memory, &device) == CUFC_DEVICE)
-            cudaFree(each->memory);
-        else
+        if (cufc_space_of(NULL, each->memory, &device) == CUFC_PINNED)
             cudaFreeHost(each->memory);
+        else
+            cudaFree(each->memory);
         *link = each->next;
         free(each);
     }

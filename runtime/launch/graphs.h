@@ -13,15 +13,19 @@ typedef struct {
 
 cufc_capture cufc_capture_of(cudaStream_t stream);
 
-// The stream's graph takes this device or pinned memory, which is freed once the graph and all its
+// The stream's graph takes this memory, which is freed once the graph and all its
 // executables have been destroyed.
 void cufc_give_to_graph(cudaStream_t stream, void *memory);
-// CUDA reports that in a callback which may not free anything, so this does.
+// So it does with whatever this thread deallocates from now on, since the graph may be using it. A
+// null stream ends that.
+void cufc_keep_releases(cudaStream_t stream);
+// CUDA reports a graph's end in a callback which may not free anything, so this does.
 void cufc_collect_graphs(void);
 
 // CUDA's calls of the like names, for graphs whose kernels must see constant data as it is at each
 // replay.
 cudaError_t cufc_begin_capture(cudaStream_t stream);
+cudaError_t cufc_end_capture(cudaStream_t stream, cudaGraph_t *graph);
 cudaError_t cufc_instantiate_graph(cudaGraphExec_t *executable, cudaGraph_t graph,
                                    unsigned long long flags);
 cudaError_t cufc_replay_graph(cudaGraphExec_t executable, cudaStream_t stream);

@@ -3,6 +3,7 @@
 // serve, as when the graph itself writes them, the kernel is compiled again to find its arguments
 // in device memory, and the graph copies the data there first.
 #include "core/events.h"
+#include "core/streams.h"
 #include "launch/graphs.h"
 #include "launch/launch.h"
 #include "memory/constants.h"
@@ -269,6 +270,7 @@ cudaError_t cufc_begin_capture(cudaStream_t stream)
         cufc_end_capturing_constants();
         return status;
     }
+    cufc_keep_releases(stream);
     // The handle may be that of a graph whose capture failed.
     pthread_mutex_lock(&lock);
     recording *stale = recording_of(cufc_capture_of(stream).graph);
@@ -276,6 +278,15 @@ cudaError_t cufc_begin_capture(cudaStream_t stream)
         forget(stale);
     pthread_mutex_unlock(&lock);
     return cudaSuccess;
+}
+
+cudaError_t cufc_end_capture(cudaStream_t stream, cudaGraph_t *graph)
+{
+    if (cufc_is_being_captured(stream)) {
+        cufc_end_capturing_constants();
+        cufc_keep_releases(NULL);
+    }
+    return cudaStreamEndCapture(stream, graph);
 }
 
 static void forget_device(void)

@@ -22,6 +22,7 @@ typedef struct record {
 
 atomic_uint cufc_filter[1 << CUFC_FILTER_BITS];
 atomic_bool cufc_gpu_in_use;
+_Thread_local bool (*cufc_block_keeper)(void *address);
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *live_tree, *held_tree;
@@ -279,6 +280,8 @@ static bool release(void *address, bool waits)
     cufc_block block;
     if (!take_live(address, &block))
         return false;
+    if (waits && cufc_block_keeper && cufc_block_keeper(block.address))
+        return true;
     if (waits)
         wait_for_users(&block);
     cufc_cache_put(&block);

@@ -41,7 +41,10 @@ bool cufc_disown(void *address);
 // As after cudaFree, all later work follows all earlier work on the device, and the host has waited
 // for it if it could tell. False if the runtime does not know the address.
 bool cufc_release(void *address);
-// The same without waiting, for memory that no unfinished work can be using.
+// If set, it is offered each block that this thread releases so, and returns whether it will free
+// it.
+extern _Thread_local bool (*cufc_block_keeper)(void *address);
+// As cufc_release without waiting, for memory that no unfinished work can be using.
 void cufc_recycle(void *address);
 
 // Makes the next release of this address do nothing, because a second variable now holds it. The

@@ -1,4 +1,3 @@
-#!/usr/bin/env bash
 # Every routine in the library's mpi.h that takes a buffer is in calls.def, with as many arguments,
 # and every Fortran symbol that the library has for such a routine is renamed.
 mpif90=${MPIF90:-mpif90}
