@@ -16,7 +16,7 @@ static int key = -1;
 static _Thread_local int times_open;
 
 // Without a key.
-static const double FREE_SECONDS = 0.02, SHARE_OF_RUN = 0.2;
+static const double FREE_SECONDS = 0.02, SHARE_OF_RUN = 0.1;
 static int threads_open;
 static bool is_open;
 static double start_time, seconds_spent;

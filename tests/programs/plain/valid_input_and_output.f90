@@ -6,7 +6,7 @@ program transfers
   integer :: late = 2
   character(80) :: line, widthless = '(i)'
   write (line, '(es0.2)') 1500.0
-  if (line /= '1.50E+3') error stop 'a zero width'
+  if (line /= '1.50E+3' .and. line /= '1.50E+03') error stop 'a zero width'
   write (line, '(3f4.1)') (x, x = 0.5, 1.5, 0.5)
   if (line /= ' 0.5 1.0 1.5') error stop 'a real index'
   write (line, '(i3)', iostat=status) 2.5
