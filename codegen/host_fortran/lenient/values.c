@@ -53,9 +53,6 @@ static const char *call_text(Patcher *patcher, const Value *call)
         if (i == intrinsic_dummy_index(call->intrinsic, "kind"))
             argument =
                 text_format("kind=%s", operand ? argument : text_format("%d", call->type.kind));
-        else if (operand && operand->type.class == TYPE_CHARACTER) // merge pads the shorter
-            argument = text_format("%s//'%*s'", argument,
-                                   (int)(call->type.length - operand->type.length), "");
         if (argument)
             VEC_PUSH(arguments, argument);
     }
@@ -74,6 +71,8 @@ static const char *standard_text(Patcher *patcher, Value *value)
                            text_of(patcher, limits->upper),
                            limits->stride ? text_of(patcher, limits->stride) : "1");
     }
+    if (value->kind == VALUE_LITERAL && value->type.class == TYPE_CHARACTER) // blanks for merge
+        return text_format("'%s'", value->constant->elements[0].text);
     if (value->operands.count == 0) // a BOZ constant, or one that sema has supplied
         return value_integer(value, &number)
                    ? integer_text(number, value->type.kind)

@@ -214,7 +214,10 @@ static const char *respell_underscores(const char *text)
         "(?:'[^'\\n]*'|\"[^\"\\n]*\"|[a-z][\\w$]*|\\d+(?:\\.(?![a-z]+\\.))?\\w*"
         "|\\.(?:true|false)\\.\\w*)(*SKIP)(*FAIL)|_[\\w$]*";
     static GRegex *name;
-    if (!text || !strchr(text, '_'))
+    const char *underscore = text ? strchr(text, '_') : NULL;
+    while (underscore && underscore > text && is_name_character(underscore[-1]))
+        underscore = strchr(underscore + 1, '_');
+    if (!underscore) // as in almost every statement, which is then spared the search
         return text;
     if (!name)
         name = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);

@@ -104,6 +104,22 @@ static void review_gnu_call(const Review *review, const Expr *callee, ArgumentLi
     }
 }
 
+// Calls one of cudafor's functions by `name`. A call statement drops its status.
+static void call_cudafor(const Review *review, const Expr *callee, const char *name)
+{
+    const Stmt *stmt = review->context.stmt;
+    if (stmt->kind == STMT_CALL && stmt->call.procedure == callee) {
+        fix(review, FIX_USE, NULL, "cufc_legacy");
+        fix_span(review, stmt, (Span){stmt->span.begin, callee->span.begin}, "call cufc_discard(");
+        if (stmt->span.end > callee->span.end)
+            fix_span(review, stmt, (Span){stmt->span.end - 1, stmt->span.end}, "))");
+        else
+            name = text_format("%s())", name);
+    }
+    if (name != callee->name)
+        fix_expr(review, callee, name);
+}
+
 // A kernel's stub has target dummies.
 static bool wants_interface(const Symbol *definition)
 {
@@ -120,10 +136,10 @@ static void review_external_call(const Review *review, const Expr *callee, Value
     const Symbol *procedure = call->symbol, *definition = procedure->definition;
     Type type = call->type;
     if (!definition && review->context.scope->names->analysis->program->uses_cuda &&
-        type.class != TYPE_NONE && g_strv_contains(cudafor_externals, callee->name)) {
+        g_strv_contains(cudafor_externals, callee->name)) {
         fix(review, FIX_USE, NULL,
             text_format("cudafor, only: cufc_%s => %s", callee->name, callee->name));
-        fix_expr(review, callee, text_format("cufc_%s", callee->name));
+        call_cudafor(review, callee, text_format("cufc_%s", callee->name));
     }
     if (type.class == TYPE_NONE && is_module_name(review->context.scope, callee->name))
         call_through_alias(review, callee, callee->name, type);
@@ -167,24 +183,6 @@ void review_bare_function(const Review *review, const Expr *value)
         fix_expr(review, value, text_format("%s()", expr_text(value)));
 }
 
-static void review_cudafor_call(const Review *review, const Expr *callee, const Value *first,
-                                const Value *call)
-{
-    const Stmt *stmt = review->context.stmt;
-    if (stmt->kind == STMT_CALL && stmt->call.procedure == callee) { // the status is dropped
-        bool has_parentheses = stmt->span.end > callee->span.end;
-        fix(review, FIX_USE, NULL, "cufc_legacy");
-        fix_span(review, stmt, (Span){stmt->span.begin, callee->span.begin}, "call cufc_discard(");
-        fix_span(review, stmt, (Span){stmt->span.end - 1, stmt->span.end},
-                 text_format("%c%s)", stmt->source->text[stmt->span.end - 1],
-                             has_parentheses ? "" : "()"));
-    } else if (first && first->type.class == TYPE_CHARACTER &&
-               g_str_has_prefix(callee->name, "cudafuncset") &&
-               g_str_has_suffix(callee->name, "config")) {
-        fix_expr(review, call->syntax, "0"); // these hints once took a kernel's name as a string
-    }
-}
-
 void review_call(const Review *review, const Expr *callee, ArgumentList arguments, Value *call)
 {
     if (callee->kind != EXPR_NAME || value_is_designator(call))
@@ -195,9 +193,14 @@ void review_call(const Review *review, const Expr *callee, ArgumentList argument
     if (procedure && procedure->kind == SYMBOL_PROCEDURE && !procedure->has_interface &&
         !procedure->is_dummy && !symbol_has(procedure, ATTR_POINTER))
         review_external_call(review, callee, call);
-    if (is_runtime_procedure(function_named(review->context.scope, callee)))
-        review_cudafor_call(review, callee, arguments.count ? arguments.items[0].value->info : NULL,
-                            call);
+    if (is_runtime_procedure(function_named(review->context.scope, callee))) {
+        const Value *first = arguments.count ? arguments.items[0].value->info : NULL;
+        call_cudafor(review, callee, callee->name);
+        // These hints once took a kernel's name as a string.
+        if (first && first->type.class == TYPE_CHARACTER && call->syntax &&
+            g_pattern_match_simple("cudafuncset*config", callee->name))
+            fix_expr(review, call->syntax, "0");
+    }
     if (call->intrinsic != INTRINSIC_RANDOM_SEED)
         return;
     // nvfortran takes a seed of any length.

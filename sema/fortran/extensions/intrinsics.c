@@ -37,7 +37,9 @@ static void fit_class(const Context *context, const char *name, const Value *cal
         return;
     // An overload for other classes may mean anything, as a sum that counts logicals does.
     if (text_equal(name, row->name) && actual->type.class != TYPE_UNKNOWN &&
-        (!takes(dummy, actual->type.class) || actual->type.class == TYPE_LOGICAL) &&
+        (!takes(dummy, actual->type.class) ||
+         (actual->type.class == TYPE_LOGICAL && call->intrinsic != INTRINSIC_MERGE &&
+          takes(dummy, TYPE_INTEGER))) &&
         may_mean_more(context, name))
         return;
     bool is_common = row->result == GIVES_COMMON;
@@ -87,6 +89,23 @@ static void fit_kinds(const Context *context, const Value *call)
     }
 }
 
+static Value *padded(const Context *context, Value *string, int64_t length)
+{
+    if (string->type.length >= length)
+        return string;
+    Value *blanks = value_new(VALUE_LITERAL, string->at),
+          *joined = value_new(VALUE_BINARY, string->at);
+    blanks->type = type_character(length - string->type.length);
+    blanks->constant = constant_scalar(
+        blanks->type, (Scalar){.text = text_format("%*s", (int)blanks->type.length, "")});
+    joined->op = OP_CONCATENATE;
+    joined->type = type_character(length);
+    VEC_PUSH(joined->operands, string);
+    VEC_PUSH(joined->operands, blanks);
+    value_conform(context, joined);
+    return value_finish(context, joined);
+}
+
 void extend_arguments(const Context *context, const char *name, Value *call)
 {
     Value **operands = call->operands.items;
@@ -101,6 +120,12 @@ void extend_arguments(const Context *context, const char *name, Value *call)
         Value *one = value_converted(context, implied_integer(1, call->at), operands[1]->type);
         operands[1] = value_converted(context, implied_call(context, "sign", one, operands[1]),
                                       operands[0]->type);
+        call->is_extension = true;
+    }
+    if (call->intrinsic == INTRINSIC_MERGE && operands[1] && has_sure_length(operands[0]) &&
+        has_sure_length(operands[1]) && operands[0]->type.length != operands[1]->type.length) {
+        operands[0] = padded(context, operands[0], operands[1]->type.length);
+        operands[1] = padded(context, operands[1], operands[0]->type.length);
         call->is_extension = true;
     }
     if (call->intrinsic == INTRINSIC_ALLOCATED && value_has(operands[0], ATTR_POINTER)) {
@@ -174,11 +199,6 @@ void extend_intrinsic(const Context *context, const char *name, Value *call)
     if (call->intrinsic == INTRINSIC_IACHAR)
         call->is_extension =
             !call->rank && has_sure_length(operands[0]) && operands[0]->type.length > 1;
-    if (call->intrinsic == INTRINSIC_MERGE && call->type.class == TYPE_CHARACTER &&
-        has_sure_length(operands[0]) && has_sure_length(operands[1])) {
-        call->is_extension = operands[0]->type.length != operands[1]->type.length;
-        call->type.length = MAX(operands[0]->type.length, operands[1]->type.length);
-    }
     // The bit functions take logicals; gfortran's do under the names and, or and xor.
     if (call->type.class == TYPE_LOGICAL && operators[call->intrinsic]) {
         call->is_extension = text_equal(name, intrinsic_row(call->intrinsic)->name);
