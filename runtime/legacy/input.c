@@ -89,18 +89,27 @@ void cufc_transfer_logical(statement *read, void *item, int kind)
     int letter = tolower((unsigned char)word[*word == '.']);
     if (!*word)
         return;
-    if (letter != 't' && letter != 'f' && letter != '-' && !isdigit(letter))
+    if (letter != 't' && letter != 'f' && !isdigit((unsigned char)word[*word == '-']))
         cufc_stop(site_of(read), "list-directed input has '%.*s' where a logical is wanted",
                   (int)strcspn(word, " "), word);
     store(item, kind, letter == 't' || strtol(word, NULL, 10) != 0);
 }
 
+// A repeated value, as in `3*1`, may run from a scalar into an array, which must read it alike.
 void cufc_transfer_array(statement *read, const cufc_descriptor *array, int kind, size_t length)
 {
-    if (array->type != CUFC_INTEGER || array->rank != 1 || !is_lenient(read, kind)) {
+    if ((array->type != CUFC_INTEGER && array->type != CUFC_LOGICAL) || !is_lenient(read, kind)) {
         _gfortran_transfer_array(read, array, kind, length);
         return;
     }
-    for (ptrdiff_t i = 0; i < cufc_extent(array, 0) && !(read->flags & FAILED); i++)
-        read_as_real(read, (char *)array->base + i * array->dimensions[0].stride * kind, kind);
+    int64_t count = 1;
+    for (int d = 0; d < array->rank; d++)
+        count *= cufc_extent(array, d);
+    for (int64_t i = 0; i < count && !(read->flags & FAILED); i++) {
+        char *item = array->base;
+        for (int64_t d = 0, rest = i; d < array->rank; rest /= cufc_extent(array, (int)d++))
+            item += rest % cufc_extent(array, (int)d) * array->dimensions[d].stride * kind;
+        (array->type == CUFC_INTEGER ? cufc_transfer_integer : cufc_transfer_logical)(read, item,
+                                                                                      kind);
+    }
 }

@@ -21,13 +21,6 @@ typedef struct {
     int next_line;     // the first line of the source that has not been dealt with
 } Writer;
 
-// Comments that belong to a specification part, so that no executable code may go above them.
-static const char *const declarative_directives[] = {
-    "$omp threadprivate",
-    "$omp declare",
-    "gcc$ attributes",
-};
-
 static void begin_line(Writer *writer, Location at)
 {
     if (writer->marks_every_line || at.line != writer->latest.line ||
@@ -163,12 +156,11 @@ static bool is_directive(const SourceLine *line, const char *directive)
     return *comment && g_ascii_strncasecmp(comment + 1, directive, strlen(directive)) == 0;
 }
 
+// These belong to a specification part, so that no executable code may go above them.
 static bool is_declarative_directive(const SourceLine *line)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(declarative_directives); i++)
-        if (is_directive(line, declarative_directives[i]))
-            return true;
-    return false;
+    return is_directive(line, "$omp threadprivate") || is_directive(line, "$omp declare") ||
+           is_directive(line, "gcc$ attributes");
 }
 
 // An OpenMP region that starts with a block construct would end with it.
