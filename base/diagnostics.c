@@ -1,6 +1,7 @@
 // Prints diagnostics with the source line and a caret, in colour on a terminal.
 #include "base/diagnostics.h"
 
+#include "base/arena.h"
 #include "base/text.h"
 
 #include <stdarg.h>
@@ -18,6 +19,7 @@ static const Severity ERROR = {"error", "\033[1;31m"}, WARNING = {"warning", "\0
 
 static DiagnosticOptions options;
 static int errors;
+static Diversion *diverted;
 static const char *subject;
 
 static void append_heading(GString *out, Location at, Severity severity, const char *cause)
@@ -72,7 +74,9 @@ static void append_origins(GString *out, const Origin *origin)
 // One write for each message keeps the messages of a parallel build apart.
 static void report(Location at, const Severity *severity, const char *format, va_list arguments)
 {
-    if (options.silent || errors > MOST_ERRORS_SHOWN)
+    if (diverted && !diverted->cause && severity == &ERROR)
+        diverted->cause = arena_adopt(g_strdup_vprintf(format, arguments), g_free);
+    if (diverted || options.silent || errors > MOST_ERRORS_SHOWN)
         return;
     GString *out = g_string_new(NULL);
     char *cause = g_strdup_vprintf(format, arguments);
@@ -139,6 +143,19 @@ int error_count(void)
 void diagnostics_set_subject(const char *path)
 {
     subject = path;
+}
+
+void diagnostics_divert(Diversion *diversion)
+{
+    *diversion = (Diversion){diverted, errors, NULL};
+    diverted = diversion;
+}
+
+const char *diagnostics_restore(const Diversion *diversion)
+{
+    diverted = diversion->outer;
+    errors = diversion->errors;
+    return diversion->cause;
 }
 
 void diagnostics_configure(DiagnosticOptions chosen)

@@ -33,6 +33,17 @@ void info_at(Location at, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 int error_count(void);
 
+// For work that may fail with no harm done. Between these two, nothing is printed and no error
+// counts afterwards. The second returns the cause of the first error, or NULL.
+typedef struct Diversion {
+    struct Diversion *outer;
+    int errors;
+    const char *cause;
+} Diversion;
+
+void diagnostics_divert(Diversion *diversion);
+const char *diagnostics_restore(const Diversion *diversion);
+
 typedef struct {
     bool info;                // -Minfo
     bool no_warnings;         // -w

@@ -11,13 +11,19 @@
     }
 
 // Returns `items`, or a larger copy of it, with room for one more than `count`.
-void *vector_reserve(void *items, int count, int *capacity, size_t item_bytes);
+void *vector_reserve(void *items, int count, int *capacity, size_t item_bytes,
+                     void *(*allocate)(size_t));
+
+#define VEC_PUSH_WITH(allocate, vector, ...)                                                       \
+    ((vector).items = vector_reserve((vector).items, (vector).count, &(vector).capacity,           \
+                                     sizeof(__typeof__(*(vector).items)), allocate),               \
+     (vector).items[(vector).count] = (__VA_ARGS__), (void)(vector).count++)
 
 // Evaluates `vector` several times; the new item must not itself push onto the same vector.
-#define VEC_PUSH(vector, ...)                                                                      \
-    ((vector).items = vector_reserve((vector).items, (vector).count, &(vector).capacity,           \
-                                     sizeof(__typeof__(*(vector).items))),                         \
-     (vector).items[(vector).count] = (__VA_ARGS__), (void)(vector).count++)
+#define VEC_PUSH(vector, ...) VEC_PUSH_WITH(arena_alloc, vector, __VA_ARGS__)
+
+// For working data, which lasts until arena_release_passing().
+#define VEC_PUSH_PASSING(vector, ...) VEC_PUSH_WITH(arena_alloc_passing, vector, __VA_ARGS__)
 
 #define VEC_LAST(vector) ((vector).items[(vector).count - 1])
 

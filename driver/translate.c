@@ -6,7 +6,6 @@
 #include "codegen/device/print.h"
 #include "codegen/host_c/patch.h"
 #include "codegen/host_fortran/host.h"
-#include "codegen/host_fortran/regions/patch.h"
 #include "driver/c_source.h"
 #include "driver/depend.h"
 #include "driver/faults.h"
@@ -15,18 +14,13 @@
 #include "driver/tools/messages.h"
 #include "driver/tools/words.h"
 #include "ir/passes/passes.h"
-#include "lower/fortran/acc/acc.h"
 #include "lower/fortran/lower.h"
 #include "parser/c/parse.h"
-#include "parser/directives/implied.h"
 #include "parser/fortran/parse.h"
-#include "sema/directives/openacc.h"
 #include "sema/fortran/modules/versions.h"
 #include "sema/fortran/sema.h"
 
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 StringList device_code_flags(const Options *options)
 {
@@ -57,7 +51,7 @@ static void translate_device_code(Translation *result, IrUnit *unit, const Optio
                             .left_out = getenv("CUFC_TEST_WITHOUT_PASS"),
                             .verify = getenv("CUFC_TEST_VERIFY"),
                         });
-    if (error_count())
+    if (error_count() || unit->functions.count + unit->plans.count == 0)
         return;
     result->needs_device_link = ir_needs_device_link(unit);
     result->device_text = print_cuda(unit, &(CudaOptions){
@@ -78,6 +72,8 @@ static Program *analyse(SyntaxTree *tree, const Build *build, const Input *input
                                               .managed = options->managed,
                                               .implicit_none = options->implicit_none,
                                               .save_locals = options->save_locals,
+                                              .openacc = options->openacc,
+                                              .stdpar = options->stdpar && options->openacc,
                                               .openmp = options->openmp,
                                               .unix_logicals = options->unix_logicals,
                                               .host_flags = options->fortran_flags,
@@ -111,18 +107,10 @@ static void translate_fortran(Translation *result, const Build *build)
     SyntaxTree *tree = parse_source(source);
     if (error_count())
         return;
-    if (options->openacc && options->stdpar) {
-        find_implied_routines(tree);
-        tree = imply_acc_loops(tree, source);
-    }
-    if (options->openacc)
-        find_implied_routines(tree);
     Program *program = analyse(tree, build, result->input);
     if (error_count())
         return;
     Lowering *lowering = program->uses_cuda ? lower_fortran(program, options->check_bounds) : NULL;
-    AccPlans *plans =
-        lowering && options->openacc && !error_count() ? lower_acc(program, lowering) : NULL;
     if (lowering)
         translate_device_code(result, lowered_unit(lowering), options);
     if (error_count())
@@ -132,41 +120,13 @@ static void translate_fortran(Translation *result, const Build *build)
                                    .no_reallocation = options->no_reallocation,
                                    .fixed_margin = options->fixed_margin,
                                    .is_for_reading = options->emit_folder,
-                                   .patch_acc = options->openacc ? patch_acc : NULL,
-                                   .acc_context = plans,
+                                   .openacc = options->openacc,
                                });
     result->host_text = host.text;
     result->host_flags = host.flags;
     result->linkages = host.linkages;
     result->renames = host.renames;
     describe_program(result, program, build);
-}
-
-static bool translates_without_error(const Build *build, const Input *input)
-{
-    pid_t trial = fork();
-    if (trial == 0) {
-        diagnostics_configure((DiagnosticOptions){.silent = true});
-        translate_fortran(&(Translation){.input = input}, build);
-        _exit(error_count() > 0);
-    }
-    int status = 0;
-    return trial < 0 || waitpid(trial, &status, 0) < 0 || status == 0;
-}
-
-// -stdpar only asks for speed, so a file whose loops the device cannot run keeps them on the host.
-static void translate_with_stdpar(Translation *result, const Build *build)
-{
-    Options options = *build->options;
-    Build chosen = *build;
-    chosen.options = &options;
-    options.stdpar = translates_without_error(build, result->input);
-    translate_fortran(result, &chosen);
-    if (!options.stdpar && !error_count())
-        warning_at(
-            (Location){result->input->path, 1, 1, NULL},
-            "a do concurrent of this file cannot run on the device, so all stay on the host; "
-            "'!$acc parallel loop' above one shows why");
 }
 
 // A file without annotations, or one that does not preprocess, goes to the host compiler as it is.
@@ -214,9 +174,7 @@ Translation *translate(const Build *build, const Input *input)
     Translation *result = NEW(Translation);
     result->input = input;
     faults_blame(input->path);
-    if (input->kind == INPUT_FORTRAN && build->options->stdpar)
-        translate_with_stdpar(result, build);
-    else if (input->kind == INPUT_FORTRAN)
+    if (input->kind == INPUT_FORTRAN)
         translate_fortran(result, build);
     else if (build->options->write_dependencies || build->options->dependencies_only)
         result->prerequisites = c_included_files(build, c_preprocess(build, input), input);

@@ -1,22 +1,20 @@
 // Fuzzes every pass from Fortran text to generated code. The runtime's modules are at hand.
-#include "codegen/host_fortran/regions/patch.h"
+#include "codegen/host_fortran/host.h"
 #include "harness.h"
-#include "lower/fortran/acc/acc.h"
 #include "parser/fortran/parse.h"
 
 static void translate(const Program *program)
 {
     Lowering *lowering = program->uses_cuda ? lower_fortran(program, false) : NULL;
-    AccPlans *plans = lowering && !error_count() ? lower_acc(program, lowering) : NULL;
-    if (plans)
+    if (lowering && !error_count())
         translate_kernels(lowered_unit(lowering));
     if (!error_count())
-        patch_host(program, lowering, &(HostOptions){.patch_acc = patch_acc, .acc_context = plans});
+        patch_host(program, lowering, &(HostOptions){.openacc = true});
 }
 
 void fuzz(const char *text, size_t length)
 {
-    SemaOptions options = {0};
+    SemaOptions options = {.openacc = true};
     VEC_PUSH(options.module_folders, RUNTIME_MODULES);
     Source *source = read_fortran(text, length);
     SyntaxTree *tree = source && !error_count() ? parse_source(source) : NULL;

@@ -1,20 +1,7 @@
 // Folds index arithmetic by keeping sums as lists of terms.
 #include "ir/arithmetic.h"
 
-#include "base/text.h"
-
-typedef struct {
-    IrExpr *factor;
-    int64_t coefficient;
-} Term;
-
-enum { MOST_TERMS = 16 };
-
-typedef struct {
-    Term terms[MOST_TERMS];
-    int count; // more than MOST_TERMS once some have been lost
-    int64_t constant;
-} Sum;
+#include "ir/facts.h"
 
 const IrType *int_type(void)
 {
@@ -67,36 +54,20 @@ static const IrType *common_type(const IrExpr *left, const IrExpr *right)
     return width == 2 ? long_type() : width == 1 ? ir_index_type() : int_type();
 }
 
-static bool same_expr(const IrExpr *left, const IrExpr *right)
+void ir_add_term(IrSum *sum, IrExpr *factor, int64_t coefficient)
 {
-    if (left == right)
-        return true;
-    if (left->kind != right->kind || left->op != right->op || left->integer != right->integer ||
-        left->real != right->real || left->variable != right->variable ||
-        left->function != right->function || g_strcmp0(left->text, right->text) != 0 ||
-        !ir_same_type(left->type, right->type) || left->operands.count != right->operands.count)
-        return false;
-    for (int k = 0; k < left->operands.count; k++) {
-        if (!same_expr(left->operands.items[k], right->operands.items[k]))
-            return false;
-    }
-    return true;
-}
-
-static void add_term(Sum *sum, IrExpr *factor, int64_t coefficient)
-{
-    for (Term *term = sum->terms; term < sum->terms + MIN(sum->count, MOST_TERMS); term++) {
-        if (same_expr(term->factor, factor)) {
+    for (IrTerm *term = sum->terms; term < sum->terms + MIN(sum->count, IR_MOST_TERMS); term++) {
+        if (ir_same_expression(term->factor, factor)) {
             term->coefficient += coefficient;
             return;
         }
     }
-    if (sum->count++ < MOST_TERMS)
-        sum->terms[sum->count - 1] = (Term){factor, coefficient};
+    if (sum->count++ < IR_MOST_TERMS)
+        sum->terms[sum->count - 1] = (IrTerm){factor, coefficient};
 }
 
 // Only products of small numbers are multiplied out, so the sums cannot overflow.
-static void add_scaled(Sum *sum, IrExpr *value, int64_t scale)
+static void add_scaled(IrSum *sum, IrExpr *value, int64_t scale)
 {
     IrExpr **operands = value->operands.items;
     bool opens = value->kind == IR_BINARY && value->type->bytes >= 4 && fits_int(scale);
@@ -112,7 +83,7 @@ static void add_scaled(Sum *sum, IrExpr *value, int64_t scale)
                known >= INT16_MIN && known <= INT16_MAX && fits_int(known * scale)) {
         add_scaled(sum, operands[1], known * scale);
     } else {
-        add_term(sum, value, scale);
+        ir_add_term(sum, value, scale);
     }
 }
 
@@ -124,7 +95,7 @@ static IrExpr *with_part(IrExpr *total, IrExpr *part, bool is_negative)
     return ir_binary(is_negative ? IR_OP_SUBTRACT : IR_OP_ADD, total, part);
 }
 
-static IrExpr *spell_sum(const Sum *sum, const IrType *type)
+static IrExpr *spell_sum(const IrSum *sum, const IrType *type)
 {
     IrExpr *total = NULL;
     int64_t constant = sum->constant;
@@ -133,7 +104,7 @@ static IrExpr *spell_sum(const Sum *sum, const IrType *type)
             total = ir_integer(type, constant);
             constant = 0;
         }
-        for (const Term *term = sum->terms; term < sum->terms + sum->count; term++) {
+        for (const IrTerm *term = sum->terms; term < sum->terms + sum->count; term++) {
             if (term->coefficient * sign <= 0)
                 continue;
             IrExpr *size = ir_integer(type, term->coefficient * sign);
@@ -148,10 +119,10 @@ static IrExpr *spell_sum(const Sum *sum, const IrType *type)
 
 static IrExpr *linear(IrExpr *left, IrExpr *right, int sign)
 {
-    Sum sum = {0};
+    IrSum sum = {0};
     add_scaled(&sum, left, 1);
     add_scaled(&sum, right, sign);
-    if (sum.count > MOST_TERMS || is_literal(right, 0) ||
+    if (sum.count > IR_MOST_TERMS || is_literal(right, 0) ||
         (ir_constant(left, NULL) && ir_constant(right, NULL)))
         return combine(sign < 0 ? IR_OP_SUBTRACT : IR_OP_ADD, left, right);
     return spell_sum(&sum, common_type(left, right));
@@ -200,7 +171,7 @@ IrExpr *combine(IrOperator op, IrExpr *left, IrExpr *right)
     int64_t a = 0, b = 0;
     if (ir_constant(left, &a) && ir_constant(right, &b))
         return combine_literals(op, a, b);
-    if (op >= IR_OP_EQUAL && same_expr(left, right))
+    if (op >= IR_OP_EQUAL && ir_same_expression(left, right))
         return combine_literals(op, 0, 0);
     const IrType *type = common_type(left, right);
     return ir_binary(op, ir_cast(type, left), ir_cast(type, right));

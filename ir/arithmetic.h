@@ -5,6 +5,21 @@
 
 #include "ir/build.h"
 
+typedef struct {
+    IrExpr *factor;
+    int64_t coefficient;
+} IrTerm;
+
+enum { IR_MOST_TERMS = 16 };
+
+typedef struct {
+    IrTerm terms[IR_MOST_TERMS];
+    int count; // more than IR_MOST_TERMS once some have been lost
+    int64_t constant;
+} IrSum;
+
+void ir_add_term(IrSum *sum, IrExpr *factor, int64_t coefficient);
+
 const IrType *int_type(void);
 const IrType *long_type(void);
 const IrType *byte_type(void);

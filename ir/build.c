@@ -57,6 +57,11 @@ const IrType *ir_descriptor_type(const IrType *element, int rank)
                              .element = element, .count = rank});
 }
 
+const IrType *ir_named_type(const char *spelling)
+{
+    return new_type((IrType){IR_NAMED, .name = spelling});
+}
+
 IrType *ir_struct_type(const char *name)
 {
     return new_type((IrType){IR_STRUCT, .alignment = 1, .name = name});
@@ -116,6 +121,16 @@ IrExpr *ir_expr(IrExprKind kind, const IrType *type)
     expr->kind = kind;
     expr->type = type;
     return expr;
+}
+
+IrExpr *ir_copy_node(const IrExpr *expr)
+{
+    IrExpr *copy = NEW(IrExpr);
+    *copy = *expr;
+    copy->operands = (IrExprList){0};
+    VEC_EACH (operand, expr->operands)
+        VEC_PUSH(copy->operands, *operand);
+    return copy;
 }
 
 IrExprList ir_list(IrExpr *const *null_terminated)
@@ -398,4 +413,33 @@ void ir_append_declare(IrStmtList *list, IrVariable *variable)
 void ir_append_evaluate(IrStmtList *list, Location at, IrExpr *value)
 {
     ir_append(list, IR_EVALUATE, at)->value = value;
+}
+
+IrExpr *ir_append_local(IrStmtList *list, Location at, const char *name, const IrType *type,
+                        IrExpr *value)
+{
+    IrVariable *local = ir_variable(name, at, IR_LOCAL, type);
+    local->initial = value ? ir_cast(type, value) : NULL;
+    ir_append_declare(list, local);
+    return ir_use(local);
+}
+
+IrStmtList *ir_append_if(IrStmtList *list, Location at, IrExpr *condition)
+{
+    IrStmt *test = ir_append(list, IR_IF, at);
+    test->value = condition;
+    return &test->body;
+}
+
+void ir_append_all(IrStmtList *list, IrStmtList more)
+{
+    VEC_EACH (statement, more)
+        VEC_PUSH(*list, *statement);
+}
+
+IrStmt *ir_block(Location at, IrStmtList body)
+{
+    IrStmt *block = NEW(IrStmt);
+    *block = (IrStmt){IR_BLOCK, at, .body = body};
+    return block;
 }

@@ -12,6 +12,7 @@ const IrType *ir_bool_type(void);
 const IrType *ir_pointer_type(const IrType *element);
 const IrType *ir_fixed_array_type(const IrType *element, int64_t count);
 const IrType *ir_descriptor_type(const IrType *element, int rank);
+const IrType *ir_named_type(const char *spelling);
 
 // Push the fields onto a new struct, then lay it out as C does.
 IrType *ir_struct_type(const char *name);
@@ -26,6 +27,8 @@ IrVariable *ir_array(const char *name, Location at, IrStorage storage, const IrT
                      int rank);
 
 IrExpr *ir_expr(IrExprKind kind, const IrType *type);
+// With a list of its own for the same operands.
+IrExpr *ir_copy_node(const IrExpr *expr);
 IrExpr *ir_integer(const IrType *type, int64_t value);
 IrExpr *ir_index(int64_t value);
 IrExpr *ir_real(const IrType *type, double value);
@@ -60,5 +63,12 @@ bool ir_constant(const IrExpr *expr, int64_t *value);
 IrStmt *ir_append(IrStmtList *list, IrStmtKind kind, Location at);
 void ir_append_declare(IrStmtList *list, IrVariable *variable);
 void ir_append_evaluate(IrStmtList *list, Location at, IrExpr *value);
+// Declares a scalar, with `value` unless that is NULL, and returns its use.
+IrExpr *ir_append_local(IrStmtList *list, Location at, const char *name, const IrType *type,
+                        IrExpr *value);
+// Returns its body.
+IrStmtList *ir_append_if(IrStmtList *list, Location at, IrExpr *condition);
+void ir_append_all(IrStmtList *list, IrStmtList more);
+IrStmt *ir_block(Location at, IrStmtList body);
 
 #endif

@@ -11,18 +11,20 @@ static const char *const TYPES[] = {"void", "bool", "int", "unsigned", "index", 
 static const char *const STORAGES[] = {"local",        "parameter",      "input", "shared",
                                        "shared-sized", "shared-assumed", "table"};
 static const char *const PLACEMENTS[] = {"auto", "fixed", "shared", "pool"};
-static const char *const PARTS[] = {"value", "address", "lower", "extent", "stride"};
+static const char *const PARTS[] = {"value", "address", "lower", "extent", "stride", "bound"};
 static const char *const OPERATORS[] = {
     "",  "-", "!", "~",  "",   "+", "-",  "*", "/",  "%",  "min", "max", "<<",   ">>",
     "&", "|", "^", "==", "!=", "<", "<=", ">", ">=", "&&", "||",  "eqv", "neqv", ","};
-static const char *const STATEMENTS[] = {"block",    "",         "",       "if",     "do",
-                                         "while",    "do-while", "switch", "case",   "break",
-                                         "continue", "label",    "goto",   "return", "stop"};
-static const char *const FUNCTIONS[] = {"kernel", "loop", "procedure", "external", "foreign"};
+static const char *const STATEMENTS[] = {"block",    "",       "",     "if",    "do",       "while",
+                                         "do-while", "switch", "case", "break", "continue", "label",
+                                         "goto",     "return", "stop", "launch"};
+static const char *const FUNCTIONS[] = {"kernel",  "loop",   "procedure", "external",
+                                        "foreign", "region", "host"};
+static const char *const ORDERS[] = {"", " independent", " elementwise", " seq"};
 static const char *const MARKS[] = {"written", "adjacent", "passed-on", "escapes"};
-static const char *const EFFECTS[] = {"barrier",   "warp",     "fence",       "atomic",
-                                      "lock",      "grid",     "cluster",     "volatile",
-                                      "recursion", "external", "wide-actual", "heap"};
+static const char *const EFFECTS[] = {"barrier",     "warp",    "fence",    "atomic",    "lock",
+                                      "grid",        "cluster", "volatile", "recursion", "external",
+                                      "wide-actual", "heap",    "output"};
 
 typedef struct {
     GString *out;
@@ -49,7 +51,7 @@ static const char *type_name(const IrType *type)
 
 static const char *name_of(Dump *dump, const IrVariable *variable)
 {
-    const char *name = g_hash_table_lookup(dump->names, variable);
+    const char *name = dump->names ? g_hash_table_lookup(dump->names, variable) : variable->name;
     if (name)
         return name;
     name = intern(variable->name);
@@ -141,6 +143,11 @@ static const char *expression(Dump *dump, const IrExpr *expr)
     }
 }
 
+const char *ir_expression_text(const IrExpr *expr)
+{
+    return expression(&(Dump){0}, expr);
+}
+
 // Ends a line, and drops its `!` if nothing has been found.
 static void end_line(Dump *dump)
 {
@@ -155,7 +162,6 @@ static void put_variable_facts(Dump *dump, const IrVariableFacts *facts)
         PUT_IF(facts->marks.own >> bit & 1, " %s", MARKS[bit]);
         PUT_IF(facts->marks.target >> bit & 1, " target-%s", MARKS[bit]);
     }
-    PUT_IF(facts->is_per_iteration, " per-iteration");
     const IrScratch *scratch = facts->scratch;
     if (scratch) {
         PUT(" scratch=%d,%s", scratch->number, PLACEMENTS[scratch->placement]);
@@ -202,6 +208,12 @@ static void put_variable(Dump *dump, const IrVariable *variable)
         put_variable_facts(dump, variable->facts);
 }
 
+static void put_reductions(Dump *dump, IrReductionList reductions)
+{
+    VEC_EACH (use, reductions)
+        PUT(" %s(%s)", ir_reduction_name(use->operation), name_of(dump, use->variable));
+}
+
 static void put_statements(Dump *dump, IrStmtList list, int depth)
 {
     VEC_EACH (each, list) {
@@ -216,8 +228,15 @@ static void put_statements(Dump *dump, IrStmtList list, int depth)
             IrExprList own = ir_own_expressions(statement);
             PUT_IF(own.count, "%s%s", *word ? " " : "", listed(dump, own, 0));
             PUT_IF(statement->unroll, " unroll=%d", statement->unroll);
+            if (statement->claims) {
+                PUT("%s", ORDERS[statement->claims->order]);
+                put_reductions(dump, statement->claims->reductions);
+            }
             PUT("  !");
         }
+        for (int k = 0; statement->kind == IR_DO && k < statement->live.count; k++)
+            PUT(" live(%s)", name_of(dump, statement->live.items[k]));
+        PUT_IF(statement->launch, " levels=%d", statement->launch->levels.count);
         PUT_IF(statement->indexed_scratch, " unrolls-for=%#" PRIx64, statement->indexed_scratch);
         PUT_IF(statement->prefetches.count, " prefetch %s", listed(dump, statement->prefetches, 0));
         PUT_IF(statement->in_lockstep, " lockstep");
@@ -240,9 +259,6 @@ static void put_function(Dump *dump, const IrFunction *function)
     if (facts) {
         for (size_t bit = 0; bit < G_N_ELEMENTS(EFFECTS); bit++)
             PUT_IF(facts->effects >> bit & 1, " %s", EFFECTS[bit]);
-        VEC_EACH (reduction, facts->reductions)
-            PUT(" %s(%s)", ir_reduction_name(reduction->operation),
-                name_of(dump, reduction->variable));
         PUT_IF(facts->reads_before_storing, " reads-before-storing");
         PUT_IF(facts->work, " work=%d", facts->work);
     }

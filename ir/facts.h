@@ -2,8 +2,8 @@
 #ifndef CUFC_IR_FACTS_H
 #define CUFC_IR_FACTS_H
 
-#include "ir/ir.h"
 #include "ir/passes/passes.h"
+#include "ir/region.h"
 
 // What may happen to a piece of memory.
 typedef enum {
@@ -32,7 +32,17 @@ typedef enum {
     IR_EFFECT_EXTERNAL = 512,
     IR_EFFECT_WIDE_ACTUAL = 1024, // hands on an array whose size the launcher cannot see
     IR_EFFECT_HEAP = 2048,
+    IR_EFFECT_OUTPUT = 4096, // prints, or draws random numbers
 } IrEffect;
+
+// What the device header's functions do whose names start with `prefix`.
+typedef struct {
+    const char *prefix;
+    unsigned effects;
+    // A letter for each pointer among the operands, the last of which stands for the rest: (r)ead,
+    // (w)ritten, (f)illed as a sequence, (u)pdated, (a)tomically, (c)ommuting, or (e)scaping.
+    const char *pointers;
+} IrLibraryRow;
 
 // An array whose memory is chosen at launch.
 typedef struct IrScratch IrScratch;
@@ -54,10 +64,9 @@ struct IrScratch {
 
 struct IrVariableFacts {
     IrMarks marks;
-    int assignments;       // statements that assign it by name, counting its `initial`
-    bool changed_unseen;   // it may also be written through its address
-    bool is_per_iteration; // an input of a directive loop that iterations assign
-    bool is_lent;          // it must stay in place while its frame is set aside
+    int assignments;     // statements that assign it by name, counting its `initial`
+    bool changed_unseen; // it may also be written through its address
+    bool is_lent;        // it must stay in place while its frame is set aside
     IrScratch *scratch;
 
     uint64_t surveyed;      // the parts that the launcher bounds before a launch
@@ -74,17 +83,13 @@ typedef struct {
     IrVariable *variable;
     IrMarks marks; // by the function and its callees
     bool is_direct, used_by_callee;
+    bool is_live; // the host may read it after the region
 } IrInputUse;
 
 typedef struct {
     int number;
     const IrVariable *input; // NULL for an axis of the block size
 } IrKey;
-
-typedef struct {
-    IrVariable *variable;
-    ReductionKind operation;
-} IrReductionUse;
 
 struct IrFunctionFacts {
     IrStmtList statements; // every one, in order
@@ -98,7 +103,8 @@ struct IrFunctionFacts {
     // These include the callees'.
     unsigned effects;
     VEC(IrInputUse) inputs;
-    IrScratchList scratch; // enclosing arrays first
+    GHashTable *input_positions; // from 1
+    IrScratchList scratch;       // enclosing arrays first
     VEC(IrKey) keys;
 
     bool result_surveyed, result_sizes_scratch;
@@ -106,7 +112,7 @@ struct IrFunctionFacts {
     bool is_survey;     // then its inputs are those of the launch's arguments, on the host
 
     // Of a directive loop.
-    VEC(IrReductionUse) reductions;
+    IrReductionList reductions;
     bool reads_before_storing; // no iteration can read what it has stored in device memory
     int swapped_level;         // the mapped loop that has changed places with the innermost, or 0
     int work;                  // iterations that a thread does at a time
@@ -132,6 +138,12 @@ IrExprList ir_all_own_expressions(const IrStmt *statement);
 // Likewise for several statements, as a list that lasts.
 IrExprList ir_all_expressions(IrStmtList statements);
 bool ir_is_loop(const IrStmt *statement);
+// -1 unless it is a counted loop with constant bounds.
+int64_t ir_constant_trips(const IrStmt *loop);
+// The counted loop that the statements come to, apart from declarations; or NULL.
+IrStmt *ir_only_loop(IrStmtList list);
+// Whether it names memory.
+bool ir_is_place(const IrExpr *expr);
 bool ir_is_launched(const IrFunction *function);
 IrExpr *ir_operand(const IrExpr *expr, int position);
 // The variable that `expr` is, or NULL.
@@ -154,26 +166,30 @@ IrVariableList ir_given_variables(const IrFunction *function);
 // ---- Between passes (dump.c, verify.c) ----
 
 const char *ir_dump(const IrUnit *unit);
+// For messages.
+const char *ir_expression_text(const IrExpr *expr);
 // Reports each breach of the rules of ir.h as an internal error of `pass`.
 void ir_verify(const IrUnit *unit, const char *pass);
 
-// ---- The passes, in order ----
+// ---- The device header (library.c) ----
 
-// Functions, effects, inputs and marks (usage.c, marks.c).
+const IrLibraryRow *ir_library_row(const char *function);
+// Whether a launch plan can call it too.
+bool ir_runs_on_host(const char *function);
+
+// ---- The passes, in order; those on regions are in passes/regions/regions.h ----
+
+// Functions, effects, inputs and marks; any earlier facts are dropped (usage.c, marks.c).
 void ir_find_usage(IrUnit *unit);
 void ir_find_marks(IrUnit *unit);
+// The IrEffects of one node, without those of a callee's body.
+unsigned ir_own_effects(const IrExpr *expr);
 IrInputUse *ir_input_use(const IrFunction *function, const IrVariable *input);
 // Whether `function` may promise that nothing else reaches the memory behind an input.
 bool ir_is_unaliased(const IrFunction *function, const IrInputUse *use, const IrUnit *unit);
 
-// Sorts a directive loop's scalars into read-only, private and reductions (loop_scalars.c).
-void ir_classify_scalars(IrFunction *loop);
-// The reduction that every use of `variable` in the loop is part of (reduction_forms.c).
-ReductionKind ir_infer_reduction(const IrFunction *loop, const IrVariable *variable);
 // As in messages, and after `cufc::reduce_` in the device header.
 const char *ir_reduction_name(ReductionKind operation);
-// The operation by which the loop reduces `variable`, once its scalars are sorted.
-ReductionKind ir_reduction_of(const IrFunction *loop, const IrVariable *variable);
 // Puts first the mapped loop that runs along memory (loop_order.c).
 void ir_order_loops(IrFunction *loop);
 // Chooses the work per thread (loop_shape.c).

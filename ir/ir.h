@@ -17,7 +17,13 @@ typedef struct IrVariable IrVariable;
 typedef struct IrExpr IrExpr;
 typedef struct IrStmt IrStmt;
 typedef struct IrFunction IrFunction;
+// See ir/region.h.
+typedef struct IrClaims IrClaims;
+typedef struct IrRegion IrRegion;
+typedef struct IrLaunch IrLaunch;
+typedef struct IrTeam IrTeam;
 // What the passes find out; see ir/facts.h.
+typedef struct IrFlows IrFlows;
 typedef struct IrVariableFacts IrVariableFacts;
 typedef struct IrFunctionFacts IrFunctionFacts;
 typedef struct IrUnitFacts IrUnitFacts;
@@ -48,6 +54,7 @@ typedef struct {
     const IrType *type;
     int bit_width;     // 0 unless a bit field
     int64_t alignment; // 0 unless raised above the type's own
+    bool owns_target;  // an allocatable: nothing else reaches its memory but through a pointer
 } IrField;
 
 struct IrType {
@@ -82,10 +89,11 @@ typedef enum {
     IR_PART_LOWER,
     IR_PART_EXTENT,
     IR_PART_STRIDE,
+    IR_PART_BOUND, // of a region's loop, from its cufc_config: first, last and step for each
 } IrPart;
 
 // Where the launcher finds an input. Inputs with an exporter (module data) may be used by any
-// function; the others only by their kernel. Unused inputs cost nothing.
+// function; the others only by their kernel or region. Unused inputs cost nothing.
 typedef struct {
     const char *exporter; // symbol of the cufc_exporter to call, or NULL
     int argument;         // otherwise, the position in the launcher's arguments
@@ -126,10 +134,18 @@ struct IrVariable {
     int64_t max_elements;  // likewise; 0 for no bound
     bool is_temporary;     // scratch that the user did not declare
 
-    // Inputs of a directive loop.
-    ReductionKind reduction; // from a clause, or inferred by a pass
-    bool is_private;         // from a clause: each iteration starts from the host's value
-    bool read_after_loop;    // the host goes on to use the value that the loop leaves
+    bool is_output; // a parameter whose value on entry means nothing
+
+    // In regions.
+    ReductionKind reduction; // of a kernel's input
+    bool is_private;         // by a clause, or by OpenACC's rule for scalars
+    bool is_mapped;          // a data clause names it
+    bool is_visible;         // other files may read it
+    IrVariable *host;        // what stands for it in the outline of its host procedure
+    bool is_whole;           // it is all of `host`
+    const char *exported_by; // module data that procedures may also reach through this exporter
+    bool knows_aliases;      // no other variable that knows its own overlaps it, but for `aliases`
+    IrVariableList aliases;
 
     IrExpr *use; // the node that ir_use() hands out
     IrVariableFacts *facts;
@@ -149,7 +165,7 @@ typedef enum {
     IR_STRIDE,
     IR_SUBSCRIPT, // operand 0 (a pointer or a fixed array) [operand 1]
     IR_MEMBER,    // field `text` of operand 0
-    IR_ADDRESS,
+    IR_ADDRESS,   // of a section's start, `integer` has a bit for each axis that is kept fixed
     IR_DEREFERENCE,
     IR_CAST, // to `type`; constructs, where that is complex
     IR_UNARY,
@@ -159,9 +175,7 @@ typedef enum {
     IR_CONDITIONAL,
     IR_AGGREGATE, // `type` built from its members or elements in order; the rest are zero
     IR_CALL,      // `function`; a by-reference parameter takes an lvalue
-    // The device header's function `text`. Addresses among the operands count as written. Names
-    // that start with cufc_barrier_, cufc_warp_, cufc_fence_, cufc_atomic_, cufc_grid_ or
-    // cufc_cluster_ tell the passes how threads interact.
+    // The device header's function `text`; ir/analysis/library.c says what it does.
     IR_LIBRARY_CALL,
     IR_THREAD_INDEX, // these four are CUDA C's, from 0, as int, on axis `integer`
     IR_BLOCK_INDEX,
@@ -236,6 +250,9 @@ typedef enum {
     IR_GOTO,   // `text`
     IR_RETURN, // `value` or NULL; in a directive loop, ends the iteration
     IR_STOP,   // fails the launch with the message `text`, followed by the integer `value` if any
+    // In a region: `body` runs on the device. In a launch plan: the call `value` starts a kernel,
+    // with the cufc_config `first`.
+    IR_LAUNCH,
 } IrStmtKind;
 
 struct IrStmt {
@@ -245,9 +262,13 @@ struct IrStmt {
     IrExpr *value, *first, *last, *step;
     IrStmtList body, otherwise;
     const char *text;
-    int unroll; // of a loop, from a directive: a factor, -1 for all, 0 for no request
+    int unroll;       // of a loop, from a directive: a factor, -1 for all, 0 for no request
+    IrClaims *claims; // of a counted loop, or NULL
 
     // Found by the passes.
+    IrLaunch *launch;
+    IrVariableList live;      // the scalars that it mentions, and that may be read after it
+    bool is_bare;             // a declaration whose initial value a launch assigns
     bool in_lockstep;         // an `if` that picks a thread to set a shared scalar
     bool diverges;            // a branch or a loop with a warp operation that may have no mask
     bool iteration_diverges;  // such a loop, in which some lanes may skip part of an iteration
@@ -259,10 +280,12 @@ struct IrStmt {
 
 typedef enum {
     IR_KERNEL,
-    IR_LOOP,           // a directive loop; `body` is one iteration
+    IR_LOOP,           // split off a region; `body` is one iteration, `parameters` its inputs
     IR_PROCEDURE,      // compiled into each file that calls it
     IR_EXTERNAL,       // only declared, under `symbol`; needs relocatable device code
     IR_FOREIGN_KERNEL, // a CUDA C kernel `symbol`; `parameters` lists its inputs in order
+    IR_REGION,         // see ir/region.h
+    IR_HOST,           // the outline of a host procedure: only what it reads and assigns
 } IrFunctionKind;
 
 // The host evaluates the bounds of a mapped loop and hands them over in the cufc_config.
@@ -278,29 +301,37 @@ struct IrFunction {
     // The extern "C" name that other files may link to. A procedure that has one gets a
     // relocatable definition too; a kernel gets a CUDA C entry that takes `parameters` (inputs).
     const char *symbol;
-    // Of a kernel or loop: the cufc_launcher to define. `LAUNCHER_handle` is defined with it.
+    // Of a kernel or a region: the cufc_launcher to define. A kernel gets `LAUNCHER_handle` too.
     const char *launcher;
     const IrType *result;
     IrVariableList parameters;
     IrStmtList body;
 
+    IrRegion *region;         // of a region, and of the loops split off it
     VEC(IrMappedLoop) mapped; // innermost first
     bool explicit_grid;       // the directive gives a grid extent, or asks for serial execution
     IrStmtList prologue;      // of a loop: runs once in each thread, and declares its array views
+    bool allows_teams;
+    IrTeam *team;          // NULL where one thread runs each iteration
+    bool has_vector_loops; // an OpenACC routine that a team may enter
 
     bool is_cooperative;
     int max_threads, min_blocks; // launch_bounds; 0 where absent
     int cluster[3];              // 0 where absent
 
     IrFunctionFacts *facts;
+    IrFlows *flows; // see ir_function_flows()
+    bool has_sought_flows;
 };
 
-// One source file's device code. Procedures are found through calls, so only kernels, loops and
+// One source file's device code. Procedures are found through calls, so only kernels, regions and
 // procedures with a `symbol` need be listed.
 typedef struct {
     const char *source_name;
     IrFunctionList functions;
-    IrPlacement placement; // of scratch that has no directive
+    IrFunctionList host_outlines; // of the procedures round the regions, and of those they call
+    IrFunctionList plans;         // the regions, once their kernels are among `functions`
+    IrPlacement placement;        // of scratch that has no directive
     IrUnitFacts *facts;
     bool is_from_c; // and so has C's rules for complex infinities
 } IrUnit;

@@ -42,9 +42,7 @@ static int operands_wanted(const IrExpr *expr)
 
 static bool is_place(const IrExpr *expr)
 {
-    return expr->kind == IR_VARIABLE || expr->kind == IR_ELEMENT || expr->kind == IR_SUBSCRIPT ||
-           expr->kind == IR_MEMBER || expr->kind == IR_DEREFERENCE ||
-           expr->kind == IR_LIBRARY_CALL; // some return references
+    return ir_is_place(expr) || expr->kind == IR_LIBRARY_CALL; // some return references
 }
 
 static bool has_fitting_types(const IrExpr *expr)
@@ -151,10 +149,8 @@ void ir_verify(const IrUnit *unit, const char *pass)
         VEC_EACH (variable, given)
             g_hash_table_add(verifier.in_scope, *variable);
         IrStmtList whole = {0}, all = {0}; // the prologue's scope includes the body
-        VEC_EACH (statement, function->prologue)
-            VEC_PUSH(whole, *statement);
-        VEC_EACH (statement, function->body)
-            VEC_PUSH(whole, *statement);
+        ir_append_all(&whole, function->prologue);
+        ir_append_all(&whole, function->body);
         ir_flatten_statements(whole, &all);
         VEC_EACH (statement, all)
             if ((*statement)->kind == IR_LABEL)

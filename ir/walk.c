@@ -87,6 +87,39 @@ bool ir_is_loop(const IrStmt *statement)
            statement->kind == IR_DO_WHILE;
 }
 
+int64_t ir_constant_trips(const IrStmt *loop)
+{
+    int64_t first = 0, last = 0, step = 1, span = 0;
+    if (loop->kind != IR_DO || !ir_constant(loop->first, &first) ||
+        !ir_constant(loop->last, &last) ||
+        (loop->step && (!ir_constant(loop->step, &step) || !step)) ||
+        __builtin_sub_overflow(last, first, &span) || __builtin_add_overflow(span, step, &span) ||
+        span == INT64_MIN)
+        return -1;
+    return MAX(span / step, 0);
+}
+
+IrStmt *ir_only_loop(IrStmtList list)
+{
+    IrStmt *found = NULL;
+    VEC_EACH (statement, list) {
+        if ((*statement)->kind == IR_DECLARE)
+            continue;
+        if (found)
+            return NULL;
+        found = *statement;
+    }
+    if (found && found->kind == IR_BLOCK)
+        return ir_only_loop(found->body);
+    return found && found->kind == IR_DO ? found : NULL;
+}
+
+bool ir_is_place(const IrExpr *expr)
+{
+    return expr->kind == IR_VARIABLE || expr->kind == IR_ELEMENT || expr->kind == IR_SUBSCRIPT ||
+           expr->kind == IR_MEMBER || expr->kind == IR_DEREFERENCE;
+}
+
 bool ir_is_launched(const IrFunction *function)
 {
     return function->kind == IR_KERNEL || function->kind == IR_LOOP ||
@@ -185,6 +218,8 @@ IrFunctionList ir_all_functions(const IrUnit *unit)
 {
     IrFunctionList all = {0};
     GHashTable *seen = arena_table_passing();
+    VEC_EACH (plan, unit->plans)
+        VEC_PUSH(all, *plan);
     VEC_EACH (function, unit->functions)
         if (g_hash_table_add(seen, *function))
             VEC_PUSH(all, *function);

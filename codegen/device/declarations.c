@@ -24,7 +24,7 @@ static const char *shape_of(Printer *printer, const IrVariable *array)
 static void print_view(Printer *printer, const IrVariable *array, const char *base)
 {
     cuda_line(printer, "cufc::array<%s, %d%s> %s(%s, {%s});", cuda_type(printer, array->type),
-              array->rank, ir_has_wide_bounds(array) ? ", long long" : "",
+              array->rank, ir_has_wide_bounds(array) || printer->on_host ? ", long long" : "",
               cuda_name(printer, array), base, shape_of(printer, array));
 }
 
@@ -189,7 +189,7 @@ static void bind_aggregate(Printer *printer, const IrInputUse *use)
     cuda_line(printer, "memcpy(&%s, &cufc_args.%s, sizeof %s);", name, name, name);
 }
 
-void cuda_print_input(Printer *printer, const IrInputUse *use)
+static void bind_input(Printer *printer, const IrInputUse *use)
 {
     const IrVariable *input = use->variable;
     const char *name = cuda_name(printer, input),
@@ -199,8 +199,6 @@ void cuda_print_input(Printer *printer, const IrInputUse *use)
     if (input->facts->key >= 0)
         cuda_line(printer, "%s = cufc::known<%d>(%scufc_args.%s);", declared, input->facts->key,
                   input->by_reference ? "*" : "", name);
-    else if (input->by_reference && input->facts->is_per_iteration)
-        cuda_line(printer, "%s = *cufc_args.%s;", declared, name);
     else if (input->by_reference)
         bind_reference(printer, input, qualifier);
     else if (input->type->kind == IR_POINTER && input->source.part == IR_PART_ADDRESS)
@@ -217,8 +215,8 @@ void cuda_print_bindings(Printer *printer)
 {
     const IrFunction *function = printer->function;
     VEC_EACH (use, function->facts->inputs)
-        if (use->is_direct && !ir_reduction_of(function, use->variable))
-            cuda_print_input(printer, use);
+        if (use->is_direct && !use->variable->reduction)
+            bind_input(printer, use);
     bool has_sized_shared = false;
     VEC_EACH (variable, function->facts->variables) {
         has_sized_shared |= (*variable)->storage == IR_SHARED_SIZED;

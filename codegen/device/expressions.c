@@ -113,7 +113,7 @@ static const char *subscripts(Printer *printer, const IrExpr *element, bool is_a
     GString *list = text_buffer();
     for (int k = 1; k < element->operands.count; k++) {
         const char *subscript = operand(printer, element, k, BINDS_ASSIGNMENT);
-        if (printer->options->check_bounds && is_accessed) {
+        if (printer->options->check_bounds && is_accessed && !printer->on_host) {
             bool has_upper_bound = !view || !view->rank || view->dimensions[k - 1].extent;
             const char *name = view ? view->name : array->text ? array->text : "";
             subscript =
@@ -141,7 +141,9 @@ static Code place_code(Printer *printer, const IrExpr *expr, bool is_accessed)
 {
     switch (expr->kind) {
     case IR_VARIABLE:
-        if (expr->variable->storage == IR_INPUT && printer->function->facts->is_survey)
+        if (expr->variable->storage == IR_INPUT &&
+            (printer->function->facts->is_survey ||
+             (printer->on_host && printer->function->kind != IR_REGION)))
             return postfix(text_format("cufc_args.%s", cuda_name(printer, expr->variable)));
         return postfix(cuda_name(printer, expr->variable));
     case IR_ELEMENT: {
@@ -164,8 +166,7 @@ static bool lies_in_volatile(const IrExpr *place)
 {
     if (place->kind == IR_VARIABLE)
         return place->variable->is_volatile;
-    if (place->kind != IR_ELEMENT && place->kind != IR_SUBSCRIPT && place->kind != IR_MEMBER &&
-        place->kind != IR_DEREFERENCE)
+    if (!ir_is_place(place))
         return false;
     const IrExpr *whole = ir_operand(place, 0);
     return whole->type->kind == IR_POINTER && place->kind != IR_ELEMENT ? whole->type->is_volatile
@@ -216,7 +217,7 @@ static const char *function_for(const Printer *printer, const IrExpr *expr)
         return text_format("%s<%s>", expr->op == IR_OP_MIN ? "min" : "max",
                            cuda_type(printer, expr->type));
     const IrExpr *left = ir_operand(expr, 0);
-    if (expr->op != IR_OP_DIVIDE || expr->type != ir_scalar_type(IR_REAL, 8) ||
+    if (expr->op != IR_OP_DIVIDE || expr->type != ir_scalar_type(IR_REAL, 8) || printer->on_host ||
         (left->kind == IR_REAL_LITERAL && left->real == 1))
         return NULL;
     return reads_real_data(ir_operand(expr, 1)) ? "divide" : "divide_by_constant";

@@ -161,23 +161,34 @@ static const char *reduction_type(const Printer *printer, const IrReductionUse *
                        cuda_type(printer, reduction->variable->type));
 }
 
+int cuda_reduction_cells(const IrFunction *loop, int count)
+{
+    enum { CELL_BYTES = 16 };
+    int64_t cells = 0;
+    for (int k = 0; k < count; k++)
+        cells +=
+            (loop->facts->reductions.items[k].variable->type->bytes + CELL_BYTES - 1) / CELL_BYTES;
+    return (int)cells;
+}
+
 static void print_reduction_results(Printer *printer, const IrFunction *loop)
 {
     const IrReductionUse *reductions = loop->facts->reductions.items;
     int count = loop->facts->reductions.count;
     for (int k = 0; k < count; k++)
         cuda_line(printer, "cufc::reduce_block<%s>(cufc_args.cufc_loop, %d, %s);",
-                  reduction_type(printer, &reductions[k]), k,
+                  reduction_type(printer, &reductions[k]), cuda_reduction_cells(loop, k),
                   cuda_name(printer, reductions[k].variable));
     cuda_open(printer, "if (cufc::finishes_last(cufc_args.cufc_loop)) ");
     for (int k = 0; k < count; k++) {
         const IrVariable *variable = reductions[k].variable;
         const char *earlier = text_format("%scufc_args.%s", variable->by_reference ? "*" : "",
                                           cuda_name(printer, variable));
-        const char *result = text_format("cufc::cell<%s>(cufc_args.cufc_loop.results, %d)",
-                                         cuda_type(printer, variable->type), k);
+        const char *result =
+            text_format("cufc::cell<%s>(cufc_args.cufc_loop.results, %d)",
+                        cuda_type(printer, variable->type), cuda_reduction_cells(loop, k));
         cuda_line(printer, "cufc::reduce_grid<%s>(cufc_args.cufc_loop, %d, %s, %s);",
-                  reduction_type(printer, &reductions[k]), k, earlier,
+                  reduction_type(printer, &reductions[k]), cuda_reduction_cells(loop, k), earlier,
                   variable->by_reference ? earlier : result);
     }
     cuda_close(printer, "");
@@ -211,9 +222,6 @@ static void print_loop_body(Printer *printer, const IrFunction *loop)
                   reduction_type(printer, reduction));
     cuda_print_statements(printer, loop->prologue);
     open_iteration(printer, loop);
-    VEC_EACH (use, loop->facts->inputs)
-        if (use->variable->facts->is_per_iteration)
-            cuda_print_input(printer, use);
     cuda_print_statements(printer, loop->body);
     cuda_close(printer, ");");
     if (loop->facts->reductions.count)

@@ -116,7 +116,7 @@ static void print_description(Printer *printer, const IrFunction *kernel, int nu
                   kernel->cluster[2]);
     if (kernel->kind == IR_LOOP)
         cuda_line(printer, ".depth = %d, .work = %d, .reduction_count = %d,", kernel->mapped.count,
-                  facts->work, facts->reductions.count);
+                  facts->work, cuda_reduction_cells(kernel, facts->reductions.count));
     if (facts->scratch.count)
         cuda_line(printer, ".arrays = cufc_%s_arrays, .array_count = %d,", name,
                   facts->scratch.count);
@@ -125,26 +125,43 @@ static void print_description(Printer *printer, const IrFunction *kernel, int nu
     cuda_close(printer, ";");
 }
 
-static void print_input(Printer *printer, const IrVariable *input, const char *argument,
-                        int *constants)
+const char *cuda_bound_of(const char *argument, IrSource source)
 {
     static const char *const BOUNDS[] = {
         [IR_PART_LOWER] = "lower", [IR_PART_EXTENT] = "extent", [IR_PART_STRIDE] = "stride"};
+    return text_format("%s.dimensions[%d].%s", argument, source.dimension, BOUNDS[source.part]);
+}
+
+// A loop's launcher has a parameter for each of the loop's own inputs.
+static void print_given(Printer *printer, const IrVariable *input)
+{
+    const char *name = cuda_name(printer, input);
+    if (input->source.part == IR_PART_ADDRESS)
+        cuda_line(printer, "cufc::set_address(cufc_args.%s, %sgiven_%s, %s, kernel);", name,
+                  input->by_reference ? "&" : "", name, cuda_string(input->name));
+    else if (input->type->kind == IR_FIXED_ARRAY)
+        cuda_line(printer, "memcpy(cufc_args.%s, given_%s, sizeof given_%s);", name, name, name);
+    else
+        cuda_line(printer, "cufc_args.%s = given_%s;", name, name);
+}
+
+static void print_input(Printer *printer, const IrVariable *input, const char *argument,
+                        int *constants)
+{
     const char *name = cuda_name(printer, input);
     if (input->source.is_constant)
-        cuda_line(printer, "constants[%d] = cufc::read_constant(args.%s, %s%s);", (*constants)++,
-                  name, argument,
+        cuda_line(printer, "constants[%d] = cufc::read_constant(cufc_args.%s, %s%s);",
+                  (*constants)++, name, argument,
                   input->facts->sizes_scratch ? ", true, true"
                   : input->facts->surveyed    ? ", true"
                                               : "");
     else if (input->source.part == IR_PART_VALUE)
-        cuda_line(printer, "cufc::read_value(args.%s, %s);", name, argument);
+        cuda_line(printer, "cufc::read_value(cufc_args.%s, %s);", name, argument);
     else if (input->source.part == IR_PART_ADDRESS)
-        cuda_line(printer, "cufc::read_address(args.%s, %s, %s, kernel);", name, argument,
-                  cuda_string(input->name));
+        cuda_line(printer, "cufc::set_address(cufc_args.%s, %s.address, %s, kernel);", name,
+                  argument, cuda_string(input->name));
     else
-        cuda_line(printer, "args.%s = %s.dimensions[%d].%s;", name, argument,
-                  input->source.dimension, BOUNDS[input->source.part]);
+        cuda_line(printer, "cufc_args.%s = %s;", name, cuda_bound_of(argument, input->source));
 }
 
 static bool comes_earlier(const IrFunction *kernel, const IrInputUse *use)
@@ -165,7 +182,9 @@ static bool print_inputs(Printer *printer, const IrFunction *kernel)
         cuda_line(printer, "cufc_constant_input constants[%d];", count);
     VEC_EACH (use, kernel->facts->inputs) {
         const char *exporter = use->variable->source.exporter;
-        if (!exporter) {
+        if (!exporter && kernel->kind == IR_LOOP) {
+            print_given(printer, use->variable);
+        } else if (!exporter) {
             print_input(printer, use->variable,
                         text_format("arguments[%d]", use->variable->source.argument), &constants);
         } else if (!comes_earlier(kernel, use)) {
@@ -182,46 +201,48 @@ static void print_survey(Printer *printer, const IrFunction *kernel)
 {
     const IrFunctionFacts *facts = kernel->facts;
     if (facts->scratch.count) {
-        cuda_line(
-            printer,
-            "cufc::survey_results<%d, %d> results(request, args.cufc_frame, args.cufc_places);",
-            facts->scratch.count, facts->keys.count);
+        cuda_line(printer,
+                  "cufc::survey_results<%d, %d> results(request, cufc_args.cufc_frame, "
+                  "cufc_args.cufc_places);",
+                  facts->scratch.count, facts->keys.count);
     }
     if (facts->scratch.count || cuda_needs_heap(kernel))
-        cuda_line(printer, "request.heap = &args.cufc_device_heap;");
+        cuda_line(printer, "request.heap = &cufc_args.cufc_device_heap;");
     if (facts->survey) {
         cuda_line(printer, "cufc::survey survey(kernel, request);");
-        cuda_line(printer, "%s(args, survey);", cuda_name(printer, facts->survey));
+        cuda_line(printer, "%s(cufc_args, survey);", cuda_name(printer, facts->survey));
     }
 }
 
 static void print_loop_launch(Printer *printer, const IrFunction *loop)
 {
     GString *targets = text_buffer();
-    VEC_EACH (reduction, loop->facts->reductions) {
-        const IrVariable *variable = reduction->variable;
-        cuda_append_item(
-            targets, variable->by_reference
-                         ? "{}"
-                         : text_format("{.address = arguments[%d].value, .bytes = sizeof args.%s}",
-                                       variable->source.argument, cuda_name(printer, variable)));
+    for (int k = 0; k < loop->facts->reductions.count; k++) {
+        const IrVariable *variable = loop->facts->reductions.items[k].variable;
+        const char *name = cuda_name(printer, variable);
+        cuda_append_item(targets, variable->by_reference
+                                      ? "{}"
+                                      : text_format("{&given_%s, sizeof given_%s}", name, name));
+        for (int cell = cuda_reduction_cells(loop, k) + 1; cell < cuda_reduction_cells(loop, k + 1);
+             cell++)
+            cuda_append_item(targets, "{}");
     }
     if (targets->len) {
         cuda_line(printer, "const cufc_target targets[] = {%s};", targets->str);
         cuda_line(printer, "request.targets = targets;");
     }
-    cuda_line(printer, "request.loop = &args.cufc_loop;");
-    cuda_line(printer, "request.axes = args.cufc_axes;");
+    cuda_line(printer, "request.loop = &cufc_args.cufc_loop;");
+    cuda_line(printer, "request.axes = cufc_args.cufc_axes;");
     cuda_line(printer, "cufc_launch_loop(&kernel, &request);");
 }
 
 static const char *parameter_addresses(const Printer *printer, const IrFunction *kernel)
 {
     if (kernel->kind != IR_FOREIGN_KERNEL)
-        return "&args";
+        return "&cufc_args";
     GString *list = text_buffer();
     VEC_EACH (parameter, kernel->parameters)
-        cuda_append_item(list, text_format("&args.%s", cuda_name(printer, *parameter)));
+        cuda_append_item(list, text_format("&cufc_args.%s", cuda_name(printer, *parameter)));
     return list->len ? list->str : "nullptr";
 }
 
@@ -279,30 +300,57 @@ static void print_c_launcher(Printer *printer, const IrFunction *kernel)
     cuda_close(printer, "");
 }
 
+static void open_loop_launcher(Printer *printer, const IrFunction *loop)
+{
+    GString *parameters = text_buffer();
+    cuda_append_item(parameters, "const cufc_config *config");
+    printer->on_host = true;
+    VEC_EACH (each, loop->parameters) {
+        const IrVariable *input = *each;
+        bool is_place = input->by_reference || input->reduction || input->type->kind > IR_POINTER;
+        cuda_append_item(parameters, cuda_declaration(printer, input->type,
+                                                      text_format("%sgiven_%s", is_place ? "&" : "",
+                                                                  cuda_name(printer, input))));
+    }
+    cuda_open(printer, "static void cufc_%s_launch(%s) ", cuda_name(printer, loop),
+              parameters->str);
+}
+
 // Any file that launches a CUDA C kernel may define its launcher, so that one is weak.
 void cuda_print_launcher(Printer *printer, const IrFunction *kernel, int number)
 {
+    static const char *const WIDTHS[] = {"ANY_WIDTH", "WITHIN_WARP", "WHOLE_WARP"};
     const char *name = cuda_name(printer, kernel);
     const char *linkage =
         kernel->kind == IR_FOREIGN_KERNEL ? "extern \"C\" __attribute__((weak))" : "extern \"C\"";
     print_description(printer, kernel, number);
-    print_handle(printer, kernel, linkage);
-    cuda_open(printer, "%s void %s(const cufc_config *config, const cufc_argument *arguments) ",
-              linkage, kernel->launcher);
+    if (kernel->kind == IR_LOOP) {
+        open_loop_launcher(printer, kernel);
+    } else {
+        print_handle(printer, kernel, linkage);
+        cuda_open(printer, "%s void %s(const cufc_config *config, const cufc_argument *arguments) ",
+                  linkage, kernel->launcher);
+    }
     if (kernel->kind == IR_FOREIGN_KERNEL)
         print_handover(printer, kernel);
     cuda_line(printer, "cufc_kernel &kernel = cufc_%s_kernel;", name);
-    cuda_line(printer, "cufc_%s_arguments args;", name);
+    cuda_line(printer, "cufc_%s_arguments cufc_args;", name);
     cuda_line(printer, "cufc_argument module_variable;");
     bool has_constants = print_inputs(printer, kernel);
     cuda_line(printer, "void *parameters[] = {%s};", parameter_addresses(printer, kernel));
     if (kernel->facts->swapped_level)
-        cuda_line(printer, "cufc_config swapped = cufc::with_innermost(*config, %d);",
+        cuda_line(printer, "cufc_config reshaped = cufc::with_innermost(*config, %d);",
                   kernel->facts->swapped_level);
+    if (kernel->team)
+        cuda_line(printer,
+                  "cufc_config reshaped = cufc_with_lanes(config, %d, %s, CUFC_TEAM_%s, %s);",
+                  kernel->mapped.count - 1, cuda_argument(printer, kernel->team->trips),
+                  WIDTHS[kernel->team->width], kernel->team->coalesces ? "true" : "false");
+    printer->on_host = false;
     cuda_line(printer, "cufc_launch_request request = {.config = %s, .parameters = parameters};",
-              kernel->facts->swapped_level ? "&swapped" : "config");
+              kernel->facts->swapped_level || kernel->team ? "&reshaped" : "config");
     if (has_constants)
-        cuda_line(printer, "cufc::list_constants(request, args, constants);");
+        cuda_line(printer, "cufc::list_constants(request, cufc_args, constants);");
     print_survey(printer, kernel);
     if (kernel->kind == IR_LOOP)
         print_loop_launch(printer, kernel);

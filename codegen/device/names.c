@@ -119,7 +119,8 @@ static void name_expression_types(Printer *printer, const IrExpr *expr)
 // Module data, tables and scratch are named in the arguments of every kernel that reaches them.
 static void name_shared_things(Printer *printer, const IrFunction *function)
 {
-    name_once(printer, function, cuda_identifier(function->name));
+    if (function->kind != IR_REGION)
+        name_once(printer, function, cuda_identifier(function->name));
     if (function->facts->survey)
         name_once(printer, function->facts->survey,
                   text_format("cufc_%s_survey", cuda_name(printer, function)));
@@ -170,8 +171,14 @@ void cuda_name_unit(Printer *printer)
         reserve_foreign_names(printer, *function);
     VEC_EACH (function, functions)
         name_shared_things(printer, *function);
+    VEC_EACH (plan, printer->unit->plans) {
+        reserve_foreign_names(printer, *plan);
+        name_shared_things(printer, *plan);
+    }
     VEC_EACH (function, functions)
         name_locals(printer, *function);
+    VEC_EACH (plan, printer->unit->plans)
+        name_locals(printer, *plan);
 }
 
 void cuda_enter(Printer *printer, const IrFunction *function)

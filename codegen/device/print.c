@@ -14,8 +14,11 @@ static const char *name_space_of(const IrUnit *unit)
     GString *names = text_buffer();
     cuda_append_item(names, arena_adopt(g_path_get_basename(unit->source_name), g_free));
     VEC_EACH (function, unit->functions)
-        cuda_append_item(names,
-                         (*function)->launcher ? (*function)->launcher : (*function)->symbol);
+        if ((*function)->kind != IR_LOOP)
+            cuda_append_item(names,
+                             (*function)->launcher ? (*function)->launcher : (*function)->symbol);
+    VEC_EACH (plan, unit->plans)
+        cuda_append_item(names, (*plan)->launcher);
     const char *digest =
         arena_adopt(g_compute_checksum_for_string(G_CHECKSUM_SHA256, names->str, -1), g_free);
     return text_format("cufc_%.*s", DIGEST_DIGITS, digest);
@@ -104,7 +107,8 @@ static void print_source_description(Printer *printer)
 static void print_exporters(Printer *printer)
 {
     GHashTable *declared = arena_table();
-    VEC_EACH (function, printer->unit->functions)
+    IrFunctionList functions = ir_all_functions(printer->unit);
+    VEC_EACH (function, functions)
         VEC_EACH (use, (*function)->facts->inputs) {
             const char *exporter = use->variable->source.exporter;
             const IrExpr *image = use->variable->source.image;
@@ -169,6 +173,12 @@ static void print_host_side(Printer *printer)
     print_linked_recursions(printer);
     print_surveys(printer);
     for_each_kernel(printer, print_entries);
+    printer->on_host = true;
+    VEC_EACH (plan, printer->unit->plans) {
+        blank_line(printer);
+        cuda_enter(printer, *plan);
+        cuda_print_plan(printer, *plan);
+    }
     cuda_directive(printer, "#endif");
 }
 

@@ -15,6 +15,7 @@ typedef struct {
     Location at;        // of the statement in hand
     Location next_line; // what the C++ compiler will take the next line of output for
     const IrFunction *function;
+    bool on_host; // in a launcher or a launch plan
 
     GHashTable *names;       // of variables, functions and types
     GHashTable *unit_names;  // those taken at file level, each with the last number tried after it
@@ -76,7 +77,6 @@ bool cuda_open_homes(Printer *printer);
 void cuda_print_tables(Printer *printer);
 // Binds the inputs and tables that the function in hand names.
 void cuda_print_bindings(Printer *printer);
-void cuda_print_input(Printer *printer, const IrInputUse *use);
 void cuda_print_statements(Printer *printer, IrStmtList list);
 
 // ---- Functions (functions.c) ----
@@ -91,9 +91,15 @@ void cuda_print_procedure(Printer *printer, const IrFunction *procedure);
 void cuda_print_arguments_struct(Printer *printer, const IrFunction *kernel);
 void cuda_print_kernel(Printer *printer, const IrFunction *kernel, int number);
 void cuda_print_c_entry(Printer *printer, const IrFunction *kernel);
+// How many cells of CUFC_PARTIAL_BYTES the loop's first `count` reductions take.
+int cuda_reduction_cells(const IrFunction *loop, int count);
 
-// ---- The host side (launchers.c) ----
+// ---- The host side (launchers.c, plans.c) ----
 
 void cuda_print_launcher(Printer *printer, const IrFunction *kernel, int number);
+// The part of a cufc_argument that is a bound.
+const char *cuda_bound_of(const char *argument, IrSource source);
+void cuda_print_launch(Printer *printer, const IrStmt *launch);
+void cuda_print_plan(Printer *printer, const IrFunction *plan);
 
 #endif

@@ -174,7 +174,10 @@ static void print_open_loop(Printer *printer, const IrStmt *loop)
 static void print_stop(Printer *printer, const IrStmt *stop)
 {
     const char *site = cuda_site(stop->at), *message = cuda_string(stop->text ? stop->text : "");
-    if (stop->value)
+    if (printer->on_host)
+        cuda_line(printer, "cufc_region.stop(%s, %s%s%s);", site, message, stop->value ? ", " : "",
+                  stop->value ? cuda_argument(printer, stop->value) : "");
+    else if (stop->value)
         cuda_line(printer, "cufc::stop(%s, \"%%s %%lld\\n\", %s, (long long)(%s));", site, message,
                   cuda_value(printer, stop->value));
     else
@@ -228,6 +231,9 @@ static void print_statement(Printer *printer, const IrStmt *statement)
         break;
     case IR_STOP:
         print_stop(printer, statement);
+        break;
+    case IR_LAUNCH:
+        cuda_print_launch(printer, statement);
         break;
     }
 }

@@ -30,7 +30,7 @@ static const char *specifier(const Printer *printer, const IrType *type)
         return type->bytes == 4 ? "unsigned"
                                 : text_format("unsigned %s", integer_name(type->bytes));
     case IR_INDEX:
-        return "cufc::index";
+        return printer->on_host ? "long long" : "cufc::index";
     case IR_REAL:
         return real_name(type->bytes);
     case IR_COMPLEX:

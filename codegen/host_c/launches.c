@@ -72,9 +72,8 @@ static void write_argument(CCode *code, const CArgument *argument, int position)
                text);
         break;
     case C_PASS_SNAPSHOT:
-    case C_PASS_SHARED_COPY:
-        c_line(code, "cufc_c_copy(cufc_call, %d, %s, %s, &%s, 0, 1, sizeof(%s));", position, name,
-               argument->passing == C_PASS_SNAPSHOT ? "CUFC_C_IN" : "CUFC_C_BOTH", text, text);
+        c_line(code, "cufc_c_copy(cufc_call, %d, %s, CUFC_C_IN, &%s, 0, 1, sizeof(%s));", position,
+               name, text, text);
         break;
     default:
         break;

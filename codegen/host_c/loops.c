@@ -145,11 +145,15 @@ const char *c_loop_code(CEdits *edits, const CLaunch *launch)
     for (int i = 0; i < launch->arguments.count; i++)
         if (launch->arguments.items[i]->passing == C_PASS_COPY)
             write_copies(&code, edits, launch, i);
-    for (int i = 0; i < region->levels.count; i++)
+    open_level(&code, edits, region, 0);
+    c_line(&code, "{");
+    for (int i = 1; i < region->levels.count; i++)
         open_level(&code, edits, region, i);
-    c_write_launch(&code, launch);
-    for (int i = region->levels.count - 1; i >= 0; i--)
+    for (int i = region->levels.count - 1; i > 0; i--)
         close_level(&code, edits, &region->levels.items[i]);
+    c_line(&code, "}");
+    c_write_launch(&code, launch);
+    close_level(&code, edits, &region->levels.items[0]);
     c_line(&code, "cufc_c_close(cufc_call);");
     c_line(&code, "}");
     return c_finish_code(&code);

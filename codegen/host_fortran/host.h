@@ -10,10 +10,7 @@ typedef struct {
     int fixed_margin;     // as in SourceOptions
     bool is_for_reading;  // --emit
     bool no_reallocation; // -Mallocatable=95
-    // Called for each STMT_ACC in host code, whose body it must see to; see patcher.h. Without
-    // it, the directive is a comment. Also called before each call or kernel do is patched.
-    void (*patch_acc)(Patcher *patcher, Stmt *directive, void *context);
-    void *acc_context;
+    bool openacc;         // without it, a STMT_ACC is a comment
 } HostOptions;
 
 // What a procedure receives, a machine word at a time.

@@ -41,7 +41,7 @@ static void steer_variable(Steering *steering, const IrVariable *variable, uint6
         return;
     }
     bool has_source = variable->storage == IR_INPUT
-                          ? facts->key >= 0 || facts->is_per_iteration
+                          ? facts->key >= 0
                           : variable->storage == IR_PARAMETER || facts->assignments > 0;
     add(steering, has_source && !facts->changed_unseen ? &facts->steers : &steering->computed,
         arrays);

@@ -4,33 +4,19 @@
 #include "base/arena.h"
 #include "ir/build.h"
 
-static const struct {
-    const char *prefix;
-    unsigned effects;
-} LIBRARY_EFFECTS[] = {
-    {"cufc_barrier_", IR_EFFECT_BARRIER},
-    {"cufc_heap_", IR_EFFECT_HEAP},
-    {"cufc_warp_", IR_EFFECT_WARP},
-    {"cufc_fence_", IR_EFFECT_FENCE},
-    {"cufc_atomic_", IR_EFFECT_ATOMIC},
-    {"cufc_atomic_cas", IR_EFFECT_LOCK},
-    {"cufc_atomic_exch", IR_EFFECT_LOCK},
-    {"cufc_grid_", IR_EFFECT_GRID | IR_EFFECT_BARRIER},
-    {"cufc_cluster_", IR_EFFECT_CLUSTER | IR_EFFECT_BARRIER},
-};
-
 IrInputUse *ir_input_use(const IrFunction *function, const IrVariable *input)
 {
-    VEC_EACH (use, function->facts->inputs)
-        if (use->variable == input)
-            return use;
-    return NULL;
+    int position = GPOINTER_TO_INT(g_hash_table_lookup(function->facts->input_positions, input));
+    return position ? &function->facts->inputs.items[position - 1] : NULL;
 }
 
 static IrInputUse *add_input(IrFunction *function, IrVariable *input)
 {
-    if (!ir_input_use(function, input))
-        VEC_PUSH(function->facts->inputs, (IrInputUse){.variable = input});
+    IrFunctionFacts *facts = function->facts;
+    if (!ir_input_use(function, input)) {
+        VEC_PUSH(facts->inputs, (IrInputUse){.variable = input});
+        g_hash_table_insert(facts->input_positions, input, GINT_TO_POINTER(facts->inputs.count));
+    }
     return ir_input_use(function, input);
 }
 
@@ -38,13 +24,13 @@ static void note_variable(IrFunction *function, IrVariable *variable, GHashTable
 {
     if (!variable || !g_hash_table_add(seen, variable))
         return;
-    if (!variable->facts) {
-        variable->facts = NEW(IrVariableFacts);
-        variable->facts->key = -1;
-    }
+    variable->facts = NEW(IrVariableFacts);
+    variable->facts->key = -1;
     VEC_PUSH(function->facts->variables, variable);
     if (variable->storage == IR_INPUT)
         add_input(function, variable)->is_direct = true;
+    if (variable->reduction)
+        VEC_PUSH(function->facts->reductions, (IrReductionUse){variable, variable->reduction});
     if (variable->is_volatile || variable->type->is_volatile)
         function->facts->effects |= IR_EFFECT_VOLATILE;
 }
@@ -65,13 +51,11 @@ static bool points_into_unseen_array(const IrExpr *expr)
     return false;
 }
 
-static unsigned own_effects(const IrExpr *expr)
+unsigned ir_own_effects(const IrExpr *expr)
 {
     unsigned effects = expr->type && expr->type->is_volatile ? IR_EFFECT_VOLATILE : 0;
     if (expr->kind == IR_LIBRARY_CALL)
-        for (size_t k = 0; k < G_N_ELEMENTS(LIBRARY_EFFECTS); k++)
-            if (g_str_has_prefix(expr->text, LIBRARY_EFFECTS[k].prefix))
-                effects |= LIBRARY_EFFECTS[k].effects;
+        effects |= ir_library_row(expr->text)->effects;
     if (expr->kind == IR_CALL) {
         effects |= expr->function->kind == IR_EXTERNAL ? IR_EFFECT_EXTERNAL : 0;
         VEC_EACH (actual, expr->operands)
@@ -83,7 +67,8 @@ static unsigned own_effects(const IrExpr *expr)
 
 static void list_contents(IrFunction *function)
 {
-    IrFunctionFacts *facts = function->facts;
+    IrFunctionFacts *facts = function->facts = NEW(IrFunctionFacts);
+    facts->input_positions = arena_table();
     GHashTable *seen = arena_table_passing();
     ir_flatten_statements(function->prologue, &facts->statements);
     ir_flatten_statements(function->body, &facts->statements);
@@ -96,19 +81,18 @@ static void list_contents(IrFunction *function)
         note_variable(function, (*statement)->variable, seen);
     VEC_EACH (expr, facts->expressions) {
         note_variable(function, ir_plain_variable(*expr), seen);
-        facts->effects |= own_effects(*expr);
+        facts->effects |= ir_own_effects(*expr);
     }
 }
 
-static void visit(IrFunction *function, IrUnitFacts *unit)
+static void visit(IrFunction *function, IrUnitFacts *unit, GHashTable *seen)
 {
-    if (function->facts)
+    if (!g_hash_table_add(seen, function))
         return;
-    function->facts = NEW(IrFunctionFacts);
     list_contents(function);
     VEC_EACH (expr, function->facts->expressions)
         if ((*expr)->kind == IR_CALL)
-            visit((*expr)->function, unit);
+            visit((*expr)->function, unit, seen);
     VEC_PUSH(unit->functions, function);
 }
 
@@ -152,8 +136,11 @@ static void inherit(IrFunction *caller, const IrFunction *callee)
 void ir_find_usage(IrUnit *unit)
 {
     unit->facts = NEW(IrUnitFacts);
+    VEC_EACH (plan, unit->plans)
+        list_contents(*plan);
+    GHashTable *seen = arena_table_passing();
     VEC_EACH (function, unit->functions)
-        visit(*function, unit->facts);
+        visit(*function, unit->facts, seen);
     VEC_EACH (function, unit->facts->functions)
         find_reachable(*function);
     VEC_EACH (function, unit->facts->functions)

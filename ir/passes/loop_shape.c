@@ -4,11 +4,11 @@
 
 enum { LIGHT_BODY_NODES = 160, LIGHT_WORK = 2, LIGHT_REDUCTION_WORK = 4 };
 
-static bool may_store_in_device_memory(const IrFunction *loop, const IrExpr *expr)
+static bool may_store_in_device_memory(const IrExpr *expr)
 {
     if (expr->kind == IR_ASSIGN || expr->kind == IR_POST_ASSIGN) {
         const IrVariable *scalar = ir_enclosing_scalar(ir_operand(expr, 0));
-        return !scalar || (scalar->by_reference && !ir_reduction_of(loop, scalar));
+        return !scalar || (scalar->by_reference && !scalar->reduction);
     }
     if (expr->kind == IR_LIBRARY_CALL)
         VEC_EACH (operand, expr->operands)
@@ -31,7 +31,7 @@ static bool reads_before_storing(const IrFunction *loop)
 {
     const IrExpr *final = loop->facts->reductions.count ? NULL : final_expression(loop->body);
     VEC_EACH (expr, loop->facts->expressions)
-        if (may_store_in_device_memory(loop, *expr) && (*expr != final || final->kind != IR_ASSIGN))
+        if (may_store_in_device_memory(*expr) && (*expr != final || final->kind != IR_ASSIGN))
             return false;
     return true;
 }

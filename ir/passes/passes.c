@@ -2,21 +2,27 @@
 #include "ir/passes/passes.h"
 
 #include "base/text.h"
-#include "ir/facts.h"
+#include "ir/passes/regions/regions.h"
 
 #include <stdio.h>
 
-// A pass works on the whole unit, on each function, or on each directive loop.
+// A pass works on the whole unit, on each function, on each region, or on each of their kernels.
 static const struct {
     const char *name;
     void (*on_unit)(IrUnit *unit);
     void (*on_function)(IrFunction *function);
+    void (*on_region)(IrFunction *region);
     void (*on_loop)(IrFunction *loop);
 } PASSES[] = {
     {.name = "lower"}, // the IR as it arrives
     {"usage", .on_unit = ir_find_usage},
+    {"privates", .on_region = ir_settle_privates},
+    {"liveness", .on_unit = ir_find_liveness},
+    {"parallelise", .on_region = ir_parallelise},
+    {"interchange", .on_region = ir_interchange},
+    {"split", .on_unit = ir_split_regions},
+    {"teams", .on_unit = ir_form_teams},
     {"scratch", .on_unit = ir_find_scratch},
-    {"scalars", .on_loop = ir_classify_scalars},
     {"loop-order", .on_loop = ir_order_loops},
     {"loop-shape", .on_loop = ir_shape_loop},
     {"keys", .on_unit = ir_find_keys},
@@ -41,14 +47,18 @@ static void run_pass(size_t k, IrUnit *unit)
 {
     if (PASSES[k].on_unit)
         PASSES[k].on_unit(unit);
-    if (PASSES[k].on_function || PASSES[k].on_loop)
-        VEC_EACH (function, unit->facts->functions) {
-            if (PASSES[k].on_function)
-                PASSES[k].on_function(*function);
-            else if ((*function)->kind == IR_LOOP)
-                PASSES[k].on_loop(*function);
-            arena_release_passing();
-        }
+    if (!unit->facts || PASSES[k].on_unit)
+        return;
+    VEC_EACH (function, unit->facts->functions) {
+        IrFunctionKind kind = (*function)->kind;
+        if (PASSES[k].on_function)
+            PASSES[k].on_function(*function);
+        else if (PASSES[k].on_region && kind == IR_REGION)
+            PASSES[k].on_region(*function);
+        else if (PASSES[k].on_loop && kind == IR_LOOP)
+            PASSES[k].on_loop(*function);
+        arena_release_passing();
+    }
 }
 
 void ir_run_passes(IrUnit *unit, const IrPassOptions *options)

@@ -2,6 +2,7 @@
 // launcher; the globals that a kernel or device function reads come through exporters.
 #include "base/arena.h"
 #include "base/text.h"
+#include "ir/region.h"
 #include "lower/c/lowering.h"
 
 enum { LARGEST_VALUE_BYTES = 2048 };
@@ -188,7 +189,7 @@ static IrExpr *use_global(CBody *body, const CExpr *name)
 
 static CSpan iteration_span(const CRegion *region)
 {
-    return (CSpan){region->body.items[0]->span.first, VEC_LAST(region->body)->span.last};
+    return region->levels.items[0].loop->body->span;
 }
 
 static const CClause *find_clause(const CRegion *region, const CExpr *path)
@@ -235,16 +236,6 @@ static bool passes_through_pointer(const CExpr *path)
            (path->kind == C_EXPR_MEMBER && passes_through_pointer(c_operand(path, 0)));
 }
 
-// A global that nothing mentions further on may be read by an earlier function.
-static bool outlives_loop(const CRegion *region, const CExpr *path)
-{
-    const CSymbol *root = c_root_name(path)->symbol;
-    bool is_last = VEC_LAST(root->references)->token <= region->statement->span.last;
-    CSpan after = is_last && root->at_file_scope ? (CSpan){root->token, root->token}
-                                                 : region->statement->span;
-    return passes_through_pointer(path) || c_is_read_after(root, after);
-}
-
 static const char *variable_name(const CExpr *path)
 {
     const char *root = c_root_name(path)->token->text;
@@ -277,31 +268,13 @@ static void check_copied(const CBody *body, const CClause *clause, Usage usage)
 
 static CPassing passing_of(const CExpr *path, const CClause *clause, Usage usage)
 {
-    bool is_changed = usage.change || usage.escape;
+    bool is_changed = usage.change || usage.escape || usage.atomic;
     if (clause && clause->kind >= C_CLAUSE_COPY_IN)
         return C_PASS_COPY;
-    if (usage.atomic && !clause)
-        return C_PASS_SHARED_COPY;
     if (path->type->kind == C_TYPE_POINTER && !is_changed)
         return C_PASS_POINTER;
     return c_size_of(path->type) > LARGEST_VALUE_BYTES && !is_changed ? C_PASS_SNAPSHOT
                                                                       : C_PASS_VALUE;
-}
-
-// The passes classify a scalar that is assigned. They cannot follow a struct or an address.
-static void privatise(CBody *body, CArgument *argument, const CExpr *change)
-{
-    IrVariable *input = argument->value->variable;
-    if (input->reduction)
-        c_reject(body->lowering, change->token->at,
-                 "the reduction cannot follow '%s' through its address", argument->text);
-    else if (input->read_after_loop && !input->is_private)
-        c_reject(body->lowering, change->token->at,
-                 "each iteration may change its own copy of '%s', but the host reads it after the "
-                 "loop; name it in a private or copy clause",
-                 argument->text);
-    input->is_private = false;
-    argument->value = ir_use(own_copy(body, input));
 }
 
 static IrExpr *capture_array(CBody *body, const CExpr *path, const CClause *clause)
@@ -314,6 +287,7 @@ static IrExpr *capture_array(CBody *body, const CExpr *path, const CClause *clau
                  c_span_text(path->span));
     IrVariable *array = c_new_variable(body, path->symbol ? path->symbol : own, IR_LOCAL);
     array->at = clause ? clause->object->token->at : array->at;
+    array->is_private = true;
     ir_append_declare(&body->hoisted, array);
     return ir_use(array);
 }
@@ -338,14 +312,19 @@ static IrExpr *capture(CBody *body, const CExpr *path)
     if (argument->passing == C_PASS_COPY)
         check_copied(body, clause, usage);
     if (argument->passing == C_PASS_POINTER)
-        c_declare_pointer_view(body, input, path->type, &body->function->prologue);
+        c_declare_pointer_view(body, input, path->type, &body->function->body);
     if (argument->passing != C_PASS_VALUE)
         return argument->value;
-    input->is_private = clause && clause->kind == C_CLAUSE_PRIVATE;
-    input->reduction = clause ? clause->reduction : REDUCE_NONE;
-    input->read_after_loop = outlives_loop(body->region, path);
-    if (usage.escape || (usage.change && path->type->record))
-        privatise(body, argument, usage.escape ? usage.escape : usage.change);
+    const CSymbol *root = c_root_name(path)->symbol;
+    input->host = passes_through_pointer(path) ? NULL : c_host_variable(body->lowering, root);
+    input->is_whole = path->kind == C_EXPR_NAME;
+    input->is_visible = root->at_file_scope;
+    if (clause && clause->reduction)
+        VEC_PUSH(body->function->region->reductions, (IrReductionUse){input, clause->reduction});
+    if (clause && clause->kind == C_CLAUSE_PRIVATE) {
+        argument->value = ir_use(own_copy(body, input));
+        argument->value->variable->is_private = true;
+    }
     return argument->value;
 }
 

@@ -1,5 +1,6 @@
-// Lowers a mapped loop nest to a function that runs one iteration. The host counts the trips.
+// Lowers a nest under `#pragma cuf kernel do` to a region. The host counts the trips.
 #include "base/text.h"
+#include "ir/region.h"
 #include "lower/c/lowering.h"
 
 static void declare_induction(CBody *body, const CInduction *induction, IrVariable *trip)
@@ -15,23 +16,45 @@ static void declare_induction(CBody *body, const CInduction *induction, IrVariab
     ir_append_declare(body->out, variable);
 }
 
-static IrMappedLoop map_level(CBody *body, const CCountedLoop *level)
+// Opens the loop, whose bounds are in the cufc_config, and returns it.
+static IrStmt *open_level(CBody *body, const CCountedLoop *level, int position)
 {
+    const CSymbol *counter = level->counter.variable;
+    const int64_t step = c_is_numbered(level) ? 1 : c_constant_step(level);
+    const bool is_own = !c_is_numbered(level) &&
+                        (step > 0 || (!counter->type->is_unsigned && counter->type->bytes >= 4));
     body->at = level->loop->span.first->at;
-    if (!c_is_numbered(level))
-        return (IrMappedLoop){c_new_variable(body, level->counter.variable, IR_LOCAL),
-                              c_constant_step(level)};
-    IrVariable *trip = ir_variable("trip", body->at, IR_LOCAL, c_ir_long());
-    declare_induction(body, &level->counter, trip);
+    IrVariable *index = is_own ? c_new_variable(body, counter, IR_LOCAL)
+                               : ir_variable("trip", body->at, IR_LOCAL, c_ir_long());
+    ir_append_declare(body->out, index);
+    IrStmt *loop = ir_append(body->out, IR_DO, body->at);
+    loop->variable = index;
+    IrExpr **bounds[] = {&loop->first, &loop->last, &loop->step};
+    const char *names[] = {"first", "last", "step"};
+    for (int k = 0; k < 3; k++) {
+        IrVariable *given = ir_variable(text_format("%s_%s", counter->name, names[k]), body->at,
+                                        IR_INPUT, c_ir_long());
+        given->source = (IrSource){.part = IR_PART_BOUND, .dimension = 3 * position + k};
+        *bounds[k] =
+            ir_cast(index->type, k == 2 && step ? ir_integer(c_ir_long(), step) : ir_use(given));
+    }
+    c_redirect(body, &loop->body);
+    if (c_is_numbered(level)) {
+        declare_induction(body, &level->counter, index);
+    } else if (!is_own) {
+        IrVariable *copy = c_new_variable(body, counter, IR_LOCAL);
+        copy->initial = ir_cast(copy->type, ir_use(index));
+        ir_append_declare(body->out, copy);
+    }
     VEC_EACH (follower, level->followers)
-        declare_induction(body, follower, trip);
-    return (IrMappedLoop){trip, 1};
+        declare_induction(body, follower, index);
+    return loop;
 }
 
-static bool names_grid(const CChevrons *chevrons)
+static bool gives_extent(CExprList extents)
 {
-    for (int i = 0; chevrons && i < chevrons->grid.count; i++)
-        if (chevrons->grid.items[i])
+    VEC_EACH (extent, extents)
+        if (*extent)
             return true;
     return false;
 }
@@ -48,25 +71,37 @@ static void capture_outer_extents(CBody *body, const CRegion *region)
 void c_lower_region(CLowering *lowering, const CRegion *region)
 {
     Location at = region->statement->span.first->at;
-    CBody *body =
-        c_new_body(lowering, IR_LOOP, text_format("%s_%d", region->function->name, at.line), at);
-    IrFunction *function = body->function;
+    CBody *body = c_new_body(lowering, IR_REGION,
+                             text_format("%s_%d_plan", region->function->name, at.line), at);
+    IrFunction *function = body->launch->function = body->function;
     body->region = body->launch->region = region;
     function->launcher = body->launch->launcher =
         text_format("cufc_c_%s_loop%d", lowering->tag, lowering->result->launches.count);
-    function->explicit_grid = region->levels.count == region->written_depth &&
-                              names_grid(region->statement->pragma->chevrons);
+    const CChevrons *chevrons = region->statement->pragma->chevrons;
+    const bool has_shape = chevrons && region->levels.count == region->written_depth;
+    *(function->region = NEW(IrRegion)) = (IrRegion){
+        IR_REGION_LOOP,          region->function->name,
+        region->levels.count,    .gives_grid = has_shape && gives_extent(chevrons->grid),
+        .gives_axes = has_shape, .gives_block = has_shape && gives_extent(chevrons->block)};
     capture_outer_extents(body, region);
-    VEC_EACH (level, region->levels)
-        VEC_PUSH(function->mapped, (IrMappedLoop){0});
-    for (int i = 0; i < region->levels.count; i++)
-        function->mapped.items[region->levels.count - 1 - i] =
-            map_level(body, &region->levels.items[i]);
-    VEC_EACH (statement, region->body) {
-        if ((*statement)->kind == C_STMT_BLOCK)
-            c_lower_items(body, *statement, 0);
-        else
+    IrStmtList nest = {0};
+    c_redirect(body, &nest);
+    for (int k = 0; k < region->levels.count; k++) {
+        const CCountedLoop *level = &region->levels.items[k];
+        IrStmt *loop = open_level(body, level, region->levels.count - 1 - k);
+        *(loop->claims = NEW(IrClaims)) =
+            (IrClaims){IR_ORDER_INDEPENDENT, .has_directive = true, .is_collapsed = k > 0};
+        VEC_EACH (statement, level->prefix)
             c_lower_statement(body, *statement);
     }
-    c_finish_body(body);
+    const CStmt *innermost = VEC_LAST(region->levels).loop->body;
+    if (innermost->kind == C_STMT_BLOCK)
+        c_lower_items(body, innermost, 0);
+    else
+        c_lower_statement(body, innermost);
+    ir_append_all(&body->hoisted, VEC_LAST(nest)->body); // each iteration's own
+    VEC_LAST(nest)->body = body->hoisted;
+    ir_append_all(&function->body, nest);
+    VEC_EACH (argument, body->launch->arguments)
+        VEC_PUSH(function->region->arguments, (IrArgument){.is_needed = true});
 }

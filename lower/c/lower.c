@@ -32,7 +32,7 @@ CBody *c_new_body(CLowering *lowering, IrFunctionKind kind, const char *name, Lo
                     .out = &function->body,
                     .at = at};
     VEC_PUSH(lowering->bodies, body);
-    if (kind == IR_KERNEL || kind == IR_LOOP) {
+    if (kind == IR_KERNEL || kind == IR_REGION) {
         body->launch = NEW(CLaunch);
         VEC_PUSH(lowering->result->launches, body->launch);
         VEC_PUSH(lowering->result->unit->functions, function);
@@ -42,8 +42,7 @@ CBody *c_new_body(CLowering *lowering, IrFunctionKind kind, const char *name, Lo
 
 void c_finish_body(CBody *body)
 {
-    VEC_EACH (statement, body->function->body)
-        VEC_PUSH(body->hoisted, *statement);
+    ir_append_all(&body->hoisted, body->function->body);
     body->function->body = body->hoisted;
 }
 
@@ -235,9 +234,14 @@ CLowered *c_lower(const CProgram *program, const char *source_name, bool checks_
     *result = (CLowered){program, .unit = NEW(IrUnit)};
     result->unit->source_name = source_name;
     result->unit->is_from_c = true;
-    CLowering lowering = {
-        result,        checks_bounds, file_tag(program->unit->source), arena_table(),
-        arena_table(), arena_table(), .exports = arena_table()};
+    CLowering lowering = {result,
+                          checks_bounds,
+                          file_tag(program->unit->source),
+                          arena_table(),
+                          arena_table(),
+                          arena_table(),
+                          .exports = arena_table(),
+                          .host_variables = arena_table()};
     VEC_EACH (item, program->globals) {
         const CSymbol *symbol = *item;
         if (symbol->definition && (symbol->flags & C_SPEC_GLOBAL))
@@ -248,6 +252,7 @@ CLowered *c_lower(const CProgram *program, const char *source_name, bool checks_
     VEC_EACH (region, program->regions)
         c_lower_region(&lowering, *region);
     c_finish_dispatchers(&lowering);
+    c_outline_host_code(&lowering, program);
     VEC_EACH (body, lowering.bodies)
         check_body(*body);
     return result;

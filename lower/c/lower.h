@@ -10,7 +10,6 @@ typedef enum {
     C_PASS_POINTER,     // a pointer that must not be to host memory
     C_PASS_COPY,        // memory that the loop's copy clauses name
     C_PASS_SNAPSHOT,    // a large object that is only read, and is copied in
-    C_PASS_SHARED_COPY, // an object that is updated atomically, and is copied both ways
     C_PASS_PLACE,       // a scalar at a constant offset from where another argument points
     C_PASS_EXTENT,      // the length of a variable-length array
     C_PASS_DEVICE_DATA, // the device's copy of a __device__, __constant__ or __managed__ variable
@@ -33,6 +32,7 @@ typedef VEC(CArgument *) CArgumentList;
 typedef struct {
     const CSymbol *kernel;
     const CRegion *region;
+    IrFunction *function; // of the region
     const char *launcher;
     CArgumentList arguments;
 } CLaunch;

@@ -20,6 +20,7 @@ typedef struct {
     const char *tag;                          // keeps this file's symbols apart from other files'
     GHashTable *records, *tables, *functions; // to IrType, IrVariable and CBody
     GHashTable *exports;                      // CSymbol to CArgument
+    GHashTable *host_variables;               // see c_host_variable()
     VEC(const CRecord *) unfinished;          // so far reached only through pointers
     VEC(CBody *) bodies;
     CSymbolList pointed_to; // a function pointer is a position in this list, from 1
@@ -107,6 +108,13 @@ void c_bind_kernel_parameter(CBody *body, const CSymbol *parameter);
 // ---- loops.c ----
 
 void c_lower_region(CLowering *lowering, const CRegion *region);
+
+// ---- outlines.c ----
+
+// What stands for a variable of the host in the outlines.
+IrVariable *c_host_variable(CLowering *lowering, const CSymbol *symbol);
+// Adds the outline of each host function to the unit, once all regions are lowered.
+void c_outline_host_code(CLowering *lowering, const CProgram *program);
 
 // ---- places.c ----
 

@@ -132,12 +132,6 @@ static IrStmtList lower_test(CBody *body, const CExpr *condition, IrExpr **whole
     return statements;
 }
 
-static void append_all(IrStmtList *list, IrStmtList more)
-{
-    VEC_EACH (statement, more)
-        VEC_PUSH(*list, *statement);
-}
-
 // `between` runs before each pass but the first, so that `continue` still reaches it.
 static IrStmt *open_endless_loop(CBody *body, IrStmtList between, IrStmtList before)
 {
@@ -147,7 +141,7 @@ static IrStmt *open_endless_loop(CBody *body, IrStmtList between, IrStmtList bef
     IrStmt *test = ir_append(&loop->body, IR_IF, body->at);
     test->value = again;
     test->body = between;
-    append_all(&ir_append(&loop->body, IR_BLOCK, body->at)->body, before);
+    ir_append_all(&ir_append(&loop->body, IR_BLOCK, body->at)->body, before);
     return loop;
 }
 
@@ -220,12 +214,6 @@ static void lower_case(CBody *body, const CStmt *label)
                ir_integer(c_ir_type(body, label->value->type), (int64_t)(first + i)));
 }
 
-static void lower_continue(CBody *body, const CStmt *jump)
-{
-    bool ends_iteration = body->region && jump->target == VEC_LAST(body->region->levels).loop;
-    append(body, ends_iteration ? IR_RETURN : IR_CONTINUE, NULL);
-}
-
 static void lower_return(CBody *body, const CExpr *value)
 {
     bool has_value = value && value->type->kind != C_TYPE_VOID;
@@ -286,7 +274,7 @@ void c_lower_statement(CBody *body, const CStmt *statement)
         append(body, IR_BREAK, NULL);
         break;
     case C_STMT_CONTINUE:
-        lower_continue(body, statement);
+        append(body, IR_CONTINUE, NULL);
         break;
     case C_STMT_RETURN:
         lower_return(body, statement->value);

@@ -39,7 +39,8 @@ static IrField translate_field(CLowering *lowering, const CField *field, bool is
     if (!type)
         type = ir_fixed_array_type(ir_scalar_type(IR_UNSIGNED, 1), c_size_of(field->type));
     bool is_raised = !is_packed && field->alignment > type->alignment;
-    return (IrField){c_field_name(field), type, field->bit_width, is_raised ? field->alignment : 0};
+    return (IrField){c_field_name(field), type, field->bit_width,
+                     .alignment = is_raised ? field->alignment : 0};
 }
 
 // Where the members do not simply follow their alignments, the gaps become members too.

@@ -260,12 +260,6 @@ const Effects *call_effects(Lowering *lowering, const Symbol *procedure)
     return effects;
 }
 
-bool statement_is_repeatable(Lowering *lowering, const Stmt *stmt)
-{
-    const Effects *effects = effects_of(lowering, (StmtList){(Stmt **)&stmt, 1, 1});
-    return !effects->is_observable && !effects->synchronises && effects->definitions.count <= 1;
-}
-
 bool effects_define(const Effects *effects, const Symbol *symbol)
 {
     return g_hash_table_contains(effects->defined, symbol);

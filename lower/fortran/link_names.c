@@ -42,9 +42,10 @@ const char *kernel_launcher_name(const Lowering *lowering, const Symbol *kernel)
     return text_format("cufc_launch_%s", qualified_name(kernel));
 }
 
-const char *loop_launcher_name(const Lowering *lowering)
+const char *region_launcher_name(const Lowering *lowering)
 {
-    return text_format("cufc_launch_%s_LOOP_%d", file_key(lowering), lowering->loop_count);
+    return text_format("cufc_launch_%s_LOOP_%u", file_key(lowering),
+                       g_hash_table_size(lowering->regions) + 1);
 }
 
 // It is compiled again for each actual procedure.

@@ -1,5 +1,6 @@
 // Finds the device code of a file.
 #include "lower/fortran/procedures.h"
+#include "lower/fortran/regions/regions.h"
 #include "lower/fortran/usage.h"
 #include "parser/fortran/walk.h"
 
@@ -7,24 +8,6 @@ static void add_function(Lowering *lowering, IrFunction *function)
 {
     if (function)
         VEC_PUSH(lowering->unit.functions, function);
-}
-
-static void lower_directive_loop(Lowering *lowering, const Stmt *directive)
-{
-    LoopRequest request = {.key = directive,
-                           .body = directive->body,
-                           .depth = directive->info->depth,
-                           .chevrons = directive->kernel_do->chevrons};
-    VEC_EACH (clause, directive->kernel_do->clauses) {
-        VEC_EACH (argument, clause->arguments) {
-            Value *variable = argument->value->info;
-            if (clause->kind == CLAUSE_PRIVATE)
-                VEC_PUSH(request.privates, variable);
-            else
-                VEC_PUSH(request.reductions, (ReductionRequest){variable, clause->operation});
-        }
-    }
-    lower_loop(lowering, &request);
 }
 
 // Several interface bodies may describe one kernel.
@@ -40,8 +23,8 @@ static void add_foreign_kernels(Lowering *lowering)
 
 static void visit_host_statement(Stmt *stmt, void *context)
 {
-    if (stmt->kind == STMT_KERNEL_DO)
-        lower_directive_loop(context, stmt);
+    if (is_region(stmt))
+        lower_region(context, stmt);
     else
         stmt_each_child(stmt, visit_host_statement, context);
 }
@@ -52,7 +35,8 @@ static void visit_unit(Lowering *lowering, const Unit *unit)
     ExecutionSpace runs = procedure ? procedure->runs : RUNS_ON_HOST;
     if (runs == RUNS_AS_KERNEL) {
         add_function(lowering, lower_kernel(lowering, procedure));
-    } else if (runs != RUNS_ON_HOST && procedure_link_name(procedure)) {
+    } else if (runs != RUNS_ON_HOST && procedure_link_name(procedure) &&
+               !unit->is_optional_routine) {
         add_function(lowering, lower_linkable_procedure(lowering, procedure));
     } else if (runs == RUNS_ON_HOST) {
         VEC_EACH (stmt, unit->body)
@@ -76,11 +60,14 @@ Lowering *lower_fortran(const Program *program, bool checks_bounds)
                            .calls = arena_table(),
                            .bodies = arena_table(),
                            .plans = arena_table(),
-                           .loops = arena_table(),
+                           .regions = arena_table(),
+                           .host_variables = arena_table(),
                            .complaints = arena_table()};
     VEC_EACH (unit, program->tree->units)
         visit_unit(lowering, *unit);
     add_foreign_kernels(lowering);
+    if (!error_count())
+        outline_host_code(lowering, program->tree->units);
     return lowering;
 }
 
@@ -89,7 +76,7 @@ IrUnit *lowered_unit(Lowering *lowering)
     return &lowering->unit;
 }
 
-const LoweredLoop *lowered_loop(const Lowering *lowering, const Stmt *directive)
+const LoweredRegion *lowered_region(const Lowering *lowering, const Stmt *stmt)
 {
-    return g_hash_table_lookup(lowering->loops, directive);
+    return g_hash_table_lookup(lowering->regions, stmt);
 }

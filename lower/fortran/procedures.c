@@ -86,6 +86,7 @@ static void add_parameters(Routine *r, const Symbol *dummy)
     IrVariable *first = is_untyped ? ir_variable(dummy->name, dummy->at, IR_PARAMETER, byte_type())
                                    : variable_for(r, dummy, IR_PARAMETER);
     first->rank = 0;
+    first->is_output = dummy->intent == INTENT_OUT && convention != AS_HOLDER;
     first->by_reference = convention == BY_REFERENCE;
     if (convention != BY_VALUE && convention != BY_REFERENCE) {
         IrType *pointer = NEW(IrType);
@@ -256,21 +257,20 @@ static bool *adjacency_needs(const Routine *callee)
 const Instance *instance_of(Routine *r, const Symbol *procedure, const void **variants)
 {
     Instance *first = g_hash_table_lookup(r->lowering->instances, procedure);
-    Steering *steering =
-        r->steering && r->steering->callee == procedure ? r->steering->of_callee : NULL;
+    if (procedure->definition && procedure->unit->info->fault)
+        refuse(r, r->at, "the device cannot run '%s': %s", procedure->name,
+               procedure->unit->info->fault);
     for (const Instance *known = first; known; known = known->next) {
-        if (known->steering == steering && has_variants(known, variants))
+        if (has_variants(known, variants))
             return known;
     }
     Routine *callee =
         begin_function(r->lowering, procedure, procedure->definition ? IR_PROCEDURE : IR_EXTERNAL);
     callee->recovery = r->recovery;
-    callee->steering = steering;
-    callee->function->symbol = steering ? NULL : procedure_link_name(procedure);
+    callee->function->symbol = procedure_link_name(procedure);
     Instance *instance = NEW(Instance);
-    *instance = (Instance){
-        procedure, NEW_ARRAY(const void *, procedure->dummies.count), callee->function, NULL, first,
-        steering};
+    *instance = (Instance){procedure, NEW_ARRAY(const void *, procedure->dummies.count),
+                           callee->function, NULL, first};
     for (int k = 0; variants && k < procedure->dummies.count; k++) {
         instance->variants[k] = variants[k];
         g_hash_table_insert(callee->variants, procedure->dummies.items[k], (void *)variants[k]);
@@ -279,6 +279,7 @@ const Instance *instance_of(Routine *r, const Symbol *procedure, const void **va
     g_hash_table_insert(r->lowering->instances, (void *)procedure, instance);
     if (procedure->definition)
         lower_body(callee);
+    callee->function->has_vector_loops &= !symbol_is_elemental(procedure);
     instance->needs_adjacent = adjacency_needs(callee);
     return instance;
 }

@@ -25,7 +25,6 @@ struct Instance {
     IrFunction *function;
     bool *needs_adjacent; // for each dummy; NULL until its body is complete
     Instance *next;       // of the same procedure
-    const Steering *steering;
 };
 
 Convention convention_of(Routine *r, const Symbol *procedure, const Symbol *dummy);
@@ -106,6 +105,6 @@ void emit_child_launch(Routine *r, IrExpr *call);
 const char *procedure_link_name(const Symbol *procedure);
 
 // For the loop that is being added.
-const char *loop_launcher_name(const Lowering *lowering);
+const char *region_launcher_name(const Lowering *lowering);
 
 #endif

@@ -13,33 +13,32 @@ struct Lowering {
     const Program *program;
     bool checks_bounds;
     IrUnit unit;
-    int loop_count;
     // What is made once for the whole file, by what it is made from.
-    GHashTable *structs;     // DerivedType
-    GHashTable *strings;     // length
-    GHashTable *tables;      // Constant
-    GHashTable *module_data; // Symbol
-    GHashTable *instances;   // Symbol of a procedure
-    GHashTable *calls;       // likewise; see call_effects()
-    GHashTable *bodies;      // likewise, until transient_release(); see body_effects()
-    GHashTable *plans;       // Symbol of an allocatable
-    GHashTable *loops;       // Stmt
-    GHashTable *complaints;  // interned message
+    GHashTable *structs;        // DerivedType
+    GHashTable *strings;        // length
+    GHashTable *tables;         // Constant
+    GHashTable *module_data;    // Symbol
+    GHashTable *instances;      // Symbol of a procedure
+    GHashTable *calls;          // likewise; see call_effects()
+    GHashTable *bodies;         // likewise, until transient_release(); see body_effects()
+    GHashTable *plans;          // Symbol of an allocatable
+    GHashTable *regions;        // Stmt
+    GHashTable *host_variables; // Symbol; see host_variable()
+    GHashTable *complaints;     // interned message
 };
 
 typedef struct Captures Captures;
 typedef struct Construct Construct;
 typedef struct Effects Effects;
 
-// One kernel, procedure or directive loop, or one call of an internal procedure.
+// One kernel, procedure or region, or one call of an internal procedure.
 typedef struct Routine Routine;
 struct Routine {
     Lowering *lowering;
     IrFunction *function;
-    const Symbol *procedure; // NULL for a loop
-    Captures *captures;      // NULL except for a loop
+    const Symbol *procedure; // NULL for a region
+    Captures *captures;      // NULL except for a region
     const Effects *effects;  // of its statements
-    Steering *steering;      // NULL where statements are lowered in the ordinary way
 
     IrStmtList *out;      // where the next statement goes
     IrStmtList *prologue; // for the declarations that belong to no block
@@ -53,6 +52,7 @@ struct Routine {
     GHashTable *variants;     // dummy -> its actual's procedure or, if polymorphic, DerivedType
     SymbolList allocated;     // local allocatables whose scratch is in scope
     Construct *construct;     // the innermost one that an exit or cycle may name
+    int parallel_depth;       // the loops round the statement that may become threads
     int label_count;
     jmp_buf *recovery;
 
@@ -66,7 +66,7 @@ struct Routine {
 };
 
 // Routines and operands far outnumber what they produce, so they come from the passing arena. It is
-// released when the kernel or loop that needed them is complete.
+// released when the kernel or region that needed them is complete.
 void transient_release(Lowering *lowering);
 
 Routine *routine_new(Lowering *lowering, IrFunction *function, IrStmtList *prologue);
@@ -79,13 +79,6 @@ _Noreturn void refuse(Routine *r, Location at, const char *format, ...) G_GNUC_P
 
 typedef void Work(Routine *r, void *subject);
 void attempt(Routine *r, Work *work, void *subject);
-
-// Lets OpenACC share a routine's statements among several threads.
-struct Steering {
-    Work *lower;          // takes the place of lower_statement()
-    const Symbol *callee; // a procedure that is to be steered too, by `of_callee`; or NULL
-    Steering *of_callee;
-};
 
 // ---- Statements ----
 

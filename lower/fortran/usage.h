@@ -49,9 +49,6 @@ const Effects *body_effects(Lowering *lowering, const Symbol *procedure);
 // Likewise, but it lasts, and has only what a caller sees: the flags, and the dummies in `defined`.
 const Effects *call_effects(Lowering *lowering, const Symbol *procedure);
 
-// Whether it defines at most one variable, and its calls have no effect besides their results.
-bool statement_is_repeatable(Lowering *lowering, const Stmt *stmt);
-
 bool effects_define(const Effects *effects, const Symbol *symbol);
 
 // Whether they may change the value of the expression.

@@ -137,9 +137,8 @@ struct CExpr {
     const CType *operand_type; // what sizeof measures, or a compound assignment computes in
     CSymbol *symbol;           // of a name or a compound literal
     const CField *field;
-    CExpr *parent;             // the member, dereference or group directly round this
-    int64_t integer;           // a constant integer or address
-    const CToken *accessed_at; // where `access` takes effect, if later than the name
+    CExpr *parent;   // the member, dereference or group directly round this
+    int64_t integer; // a constant integer or address
 };
 
 // To read them, and to change them.

@@ -254,6 +254,7 @@ struct Unit {
     Stmt *interface; // the block of which this is an interface body, or NULL
     UnitInfo *info;
     bool is_called_in_region; // of OpenACC, which makes it a `routine seq`
+    bool is_optional_routine; // it is one only for the sake of a do concurrent
 };
 
 typedef struct {

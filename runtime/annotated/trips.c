@@ -51,8 +51,13 @@ static Count trips_of(struct cufc_c_loop loop)
 
 long cufc_c_count(struct cufc_c_call *call, int level, struct cufc_c_loop loop)
 {
-    if (!starts(loop))
+    if (!starts(loop)) { // what stands before this loop may still have to run
+        const bool falls = loop.step < 0 && !loop.is_numbered;
+        for (; level >= 0; level--)
+            call->config.loops[level] =
+                falls ? (cufc_loop_bounds){0, 1, -1} : (cufc_loop_bounds){1, 0, 1};
         return 0;
+    }
     Count trips = trips_of(loop);
     long distance = 0, last = 0;
     if (trips == 0 || trips > LONG_MAX || __builtin_mul_overflow(trips - 1, loop.step, &distance) ||

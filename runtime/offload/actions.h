@@ -11,11 +11,6 @@
 #define CUFC_ACC_DEEP 32     /* kernels follow its components, so they must be attached */
 #define CUFC_ACC_ZERO 64     /* a new copy starts as zeros */
 
-/* How many lanes a team may have. */
-#define CUFC_ACC_ANY_WIDTH 0
-#define CUFC_ACC_WITHIN_WARP 1
-#define CUFC_ACC_WHOLE_WARP 2
-
 /* The kinds of device. */
 #define CUFC_ACC_DEVICE_NONE 0
 #define CUFC_ACC_DEVICE_HOST 2

@@ -39,15 +39,14 @@ static cufc_acc_duty *find_duty(cufc_acc_duty_kind kind, const cufc_section *hos
 }
 
 // A copy outside the present table, so that interleaved sections of one array stay apart.
-static void use_temporary(cufc_acc_duty_kind kind, cufc_argument *argument,
-                          const cufc_section *host, int actions)
+static void use_temporary(cufc_argument *argument, const cufc_section *host, int actions)
 {
     const cufc_acc_region *region = cufc_acc_current();
-    cufc_acc_duty *duty = find_duty(kind, host);
+    cufc_acc_duty *duty = find_duty(CUFC_ACC_PACKED, host);
     char *device = duty ? duty->device : cufc_allocate(region->site, CUFC_DEVICE, cufc_bytes(host));
     cufc_section packed = cufc_packed_like(host, host->element, device);
     if (!duty) {
-        duty = cufc_acc_add_duty(kind, host);
+        duty = cufc_acc_add_duty(CUFC_ACC_PACKED, host);
         duty->device = device;
         cufc_copy_on_stream(region->site, &packed, host, region->stream);
     }
@@ -74,14 +73,14 @@ static void use_entry(cufc_acc_entry *entry, cufc_argument *argument, const cufc
 static void use_absent(cufc_acc_name name, cufc_argument *argument, const cufc_section *host,
                        int actions)
 {
-    if (cufc_acc_reachable(host->base))
+    if (actions & CUFC_ACC_OPTIONAL || cufc_acc_reachable(host->base))
         return;
     if (actions & CUFC_ACC_PRESENT)
         cufc_acc_fail(name, "is not present on the device");
     if (host->rank && host->extent[host->rank - 1] < 0)
         cufc_acc_fail(name, "has an assumed size, so a data clause must give its bounds");
     if (!cufc_is_contiguous(host)) {
-        use_temporary(CUFC_ACC_PACKED, argument, host, actions);
+        use_temporary(argument, host, actions);
         return;
     }
     cufc_acc_entry *entry =
@@ -136,14 +135,6 @@ void cufc_acc_use_(const char *text, cufc_argument *argument, int rank, int64_t 
     else
         use_absent(name, argument, &host, actions);
     cufc_acc_unlock();
-}
-
-void cufc_acc_use_scalar_(cufc_argument *argument, int64_t bytes, int actions)
-{
-    cufc_section host;
-    describe(&host, argument, 0, bytes);
-    if (host.base)
-        use_temporary(CUFC_ACC_SCALAR, argument, &host, actions);
 }
 
 void cufc_acc_routines_only_read_(void)
@@ -217,23 +208,17 @@ static void borrow(cufc_acc_entry *entry, const cufc_section *host, int actions)
         memcpy(host->base, value, sizeof value);
 }
 
-void cufc_acc_borrow_(const cufc_descriptor *variable, int actions)
+void cufc_acc_borrow_(const cufc_argument *scalar, int64_t bytes, int actions)
 {
-    if (!cufc_acc_current()->is_active || !cufc_present(variable))
+    if (!scalar->value)
         return;
-    cufc_section host = cufc_section_of(variable);
+    cufc_section host;
+    describe(&host, scalar, 0, bytes);
+    host.base = scalar->value;
     cufc_acc_range range = cufc_acc_range_of(&host);
     cufc_acc_lock();
     cufc_acc_entry *entry = range.bytes ? cufc_acc_find(range) : NULL;
     if (entry && cufc_acc_covers(entry, range))
         borrow(entry, &host, actions);
     cufc_acc_unlock();
-}
-
-void cufc_acc_protect_(const cufc_descriptor *variable)
-{
-    if (!cufc_acc_current()->is_active || !cufc_present(variable))
-        return;
-    cufc_section host = cufc_section_of(variable);
-    cufc_acc_add_duty(CUFC_ACC_PROTECTED, &host);
 }

@@ -13,8 +13,6 @@ module cufc_acc
     cufc_acc_out = CUFC_ACC_OUT, cufc_acc_present = CUFC_ACC_PRESENT, &
     cufc_acc_optional = CUFC_ACC_OPTIONAL, cufc_acc_finalize = CUFC_ACC_FINALIZE, &
     cufc_acc_deep = CUFC_ACC_DEEP, cufc_acc_zero = CUFC_ACC_ZERO
-  integer(4), parameter :: cufc_acc_any_width = CUFC_ACC_ANY_WIDTH, &
-    cufc_acc_within_warp = CUFC_ACC_WITHIN_WARP, cufc_acc_whole_warp = CUFC_ACC_WHOLE_WARP
   integer(4), parameter :: cufc_acc_gpu = CUFC_ACC_DEVICE_NVIDIA
 
   ! A local variable of this type ends the data region of `!$acc declare` with its procedure.
@@ -91,15 +89,6 @@ module cufc_acc
 
     ! Adds an innermost axis, for the lanes of a team, to a loop of `depth` levels. `trips` are the
     ! iterations of its vector loops, or negative where they are not known.
-    pure function cufc_acc_with_lanes(loop, depth, trips, width, coalesces) result(config)
-      import
-      type(cufc_config), intent(in) :: loop
-      integer(4), value :: depth, width
-      integer(8), value :: trips
-      logical(4), value :: coalesces
-      type(cufc_config) :: config
-    end function cufc_acc_with_lanes
-
     pure function cufc_acc_use_device(name, data, actions) result(address)
       import
       character(*), intent(in) :: name
@@ -117,21 +106,6 @@ module cufc_acc
       integer(8), value :: bytes
     end subroutine cufc_acc_use
 
-    ! The copy lasts until cufc_acc_finish_launch.
-    pure subroutine cufc_acc_use_scalar(argument, bytes, actions)
-      import
-      type(cufc_argument), intent(inout) :: argument
-      integer(8), value :: bytes
-      integer(4), value :: actions
-    end subroutine cufc_acc_use_scalar
-
-    pure subroutine cufc_acc_finish_launch()
-    end subroutine cufc_acc_finish_launch
-
-    ! For managed data that the host is about to read.
-    pure subroutine cufc_acc_finish_queue()
-    end subroutine cufc_acc_finish_queue
-
     pure subroutine cufc_acc_export(argument, rank, bytes)
       import
       type(cufc_argument), intent(inout) :: argument
@@ -144,15 +118,12 @@ module cufc_acc
     end subroutine cufc_acc_routines_only_read
 
     ! Until the region ends, a scalar that is present stands for the device's copy.
-    pure subroutine cufc_acc_borrow(variable, actions)
-      type(*), dimension(..), intent(in), target, optional :: variable
+    pure subroutine cufc_acc_borrow(scalar, bytes, actions)
+      import
+      type(cufc_argument), intent(inout) :: scalar
+      integer(8), value :: bytes
       integer(4), value :: actions
     end subroutine cufc_acc_borrow
-
-    ! A scalar gets its present value back when the region ends.
-    pure subroutine cufc_acc_protect(variable)
-      type(*), dimension(..), intent(in), target, optional :: variable
-    end subroutine cufc_acc_protect
   end interface
 contains
   pure subroutine cufc_acc_leave_scope(scope)

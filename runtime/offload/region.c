@@ -51,7 +51,7 @@ int cufc_acc_offloads_(void)
 
 cufc_acc_duty *cufc_acc_add_duty(cufc_acc_duty_kind kind, const cufc_section *host)
 {
-    size_t saved_bytes = kind >= CUFC_ACC_BORROWED ? host->element.bytes : 0;
+    size_t saved_bytes = kind == CUFC_ACC_BORROWED ? host->element.bytes : 0;
     cufc_acc_duty *duty = cufc_host_buffer(current->site, sizeof *duty + saved_bytes);
     duty->kind = kind;
     duty->host = *host;
@@ -125,20 +125,6 @@ static void return_temporary(const cufc_acc_duty *duty)
     cufc_release(duty->device);
 }
 
-void cufc_acc_finish_launch_(void)
-{
-    for (cufc_acc_duty **link = &current->duties; *link;) {
-        cufc_acc_duty *duty = *link;
-        if (duty->kind != CUFC_ACC_SCALAR) {
-            link = &duty->earlier;
-            continue;
-        }
-        *link = duty->earlier;
-        return_temporary(duty);
-        free(duty);
-    }
-}
-
 // The variable may be a constant that the region never changed, in memory that is read-only.
 static void restore_variable(const cufc_acc_duty *duty)
 {
@@ -174,23 +160,17 @@ static void drop_references(void)
     }
 }
 
-void cufc_acc_finish_queue_(void)
-{
-    if (current->is_active)
-        cufc_check(cudaStreamSynchronize(current->stream), current->site, "the OpenACC region");
-}
-
 void cufc_acc_end_(void)
 {
     cufc_acc_region *region = current;
     if (region->is_active && region->is_compute) {
         cufc_set_default_stream(region->outer_default_stream);
         if (!region->is_async)
-            cufc_acc_finish_queue_();
+            cufc_check(cudaStreamSynchronize(region->stream), region->site, "the OpenACC region");
     }
     cufc_acc_lock();
     for (const cufc_acc_duty *duty = region->duties; duty; duty = duty->earlier)
-        if (duty->kind >= CUFC_ACC_BORROWED)
+        if (duty->kind == CUFC_ACC_BORROWED)
             restore_variable(duty);
         else if (duty->kind != CUFC_ACC_REFERENCE)
             return_temporary(duty);

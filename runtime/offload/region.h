@@ -11,9 +11,7 @@
 typedef enum {
     CUFC_ACC_REFERENCE, // to `entry`
     CUFC_ACC_PACKED,    // `device` has the elements of a strided array, side by side
-    CUFC_ACC_SCALAR,    // `device` has a scalar for one launch
     CUFC_ACC_BORROWED,  // the host variable stands for the device's, and `saved` has its own value
-    CUFC_ACC_PROTECTED, // the host variable is private to the region; likewise
 } cufc_acc_duty_kind;
 
 typedef struct cufc_acc_duty {
@@ -58,8 +56,5 @@ void cufc_acc_refer(cufc_acc_entry *entry, const cufc_section *host, int actions
 bool cufc_acc_is_referenced(const cufc_acc_entry *entry);
 
 __attribute__((noreturn)) void cufc_acc_fail(cufc_acc_name name, const char *problem);
-
-// Copies back and frees the region's CUFC_ACC_SCALAR duties.
-void cufc_acc_finish_launch_(void);
 
 #endif

@@ -20,22 +20,21 @@ void c_note_target_access(CExpr *pointer, CAccess access)
 {
     pointer = c_ungrouped(pointer);
     if (pointer->kind == C_EXPR_ADDRESS || is_decay(pointer))
-        c_note_access(c_operand(pointer, 0), access, NULL);
+        c_note_access(c_operand(pointer, 0), access);
     else if (pointer->kind == C_EXPR_CAST || pointer->kind == C_EXPR_BINARY)
         c_note_target_access(c_operand(pointer, 0), access);
     pointer->writes_target = c_modifies(access) && access != C_ACCESS_ADDRESS;
     pointer->reads_target = !c_modifies(access);
 }
 
-void c_note_access(CExpr *lvalue, CAccess access, const CToken *at)
+void c_note_access(CExpr *lvalue, CAccess access)
 {
     lvalue = c_ungrouped(lvalue);
     if (lvalue->access == C_ACCESS_NONE)
         return;
     lvalue->access = access;
-    lvalue->accessed_at = at;
     if (lvalue->kind == C_EXPR_MEMBER || lvalue->kind == C_EXPR_UNARY)
-        c_note_access(c_operand(lvalue, 0), access, at);
+        c_note_access(c_operand(lvalue, 0), access);
     else if (lvalue->kind == C_EXPR_INDEX || lvalue->kind == C_EXPR_DEREFERENCE)
         c_note_target_access(c_operand(lvalue, 0), access);
 }
@@ -43,7 +42,7 @@ void c_note_access(CExpr *lvalue, CAccess access, const CToken *at)
 CExpr *c_decay(CExpr *expr)
 {
     if (expr->type->kind == C_TYPE_ARRAY)
-        c_note_access(expr, C_ACCESS_ADDRESS, NULL);
+        c_note_access(expr, C_ACCESS_ADDRESS);
     const CType *type = c_parameter_type(expr->type);
     return type == expr->type ? expr : cast(expr, type);
 }

@@ -195,7 +195,7 @@ static const CType *address_type(const CSema *sema, const CExpr *expr)
     if ((!object->is_lvalue && object->type->kind != C_TYPE_FUNCTION) ||
         (field && field->is_bit_field))
         return c_refuse(sema, expr->token, "'%s' has no address", c_span_text(object->span));
-    c_note_access(object, C_ACCESS_ADDRESS, NULL);
+    c_note_access(object, C_ACCESS_ADDRESS);
     return c_pointer_to(object->type);
 }
 
@@ -308,8 +308,7 @@ static bool analyse_operands(CSema *sema, CExpr *expr)
         c_bare(*operand)->is_only_tested |= expr->op == C_OP_NOT || expr->op >= C_OP_LESS;
     }
     if (expr->kind == C_EXPR_ASSIGN || expr->kind == C_EXPR_POST_ASSIGN)
-        c_note_access(c_operand(expr, 0), expr->op ? C_ACCESS_UPDATE : C_ACCESS_WRITE,
-                      expr->span.last + 1);
+        c_note_access(c_operand(expr, 0), expr->op ? C_ACCESS_UPDATE : C_ACCESS_WRITE);
     return are_valid;
 }
 

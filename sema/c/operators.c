@@ -151,7 +151,7 @@ const CType *c_assignment_type(CSema *sema, CExpr *expr)
         return c_refuse(sema, target->span.first, "'%s' cannot be assigned: %s",
                         c_span_text(target->span), obstacle);
     if (target->type->qualifiers & C_SPEC_ATOMIC)
-        c_note_access(target, C_ACCESS_ATOMIC, NULL);
+        c_note_access(target, C_ACCESS_ATOMIC);
     if (expr->op == C_OP_NONE)
         expr->operands.items[1] =
             c_convert_checked(sema, c_operand(expr, 1), target->type, "the value");

@@ -71,15 +71,15 @@ typedef struct {
     COperator relation;
     CExpr *limit;       // NULL for the zero that a bare `i--` is compared with
     bool steps_in_test; // as in `i-- > 0`
+    CStmtList prefix;   // in a region: the statements before its next level
 } CCountedLoop;
 
 // A loop nest under `#pragma cuf kernel do`.
 struct CRegion {
     CStmt *statement;
     CSymbol *function;
-    VEC(CCountedLoop) levels; // the mapped ones, outermost first
+    VEC(CCountedLoop) levels; // those that the host counts, outermost first
     int written_depth;        // more than that where inner loops have to run in order
-    CStmtList body;           // one iteration
     CExprList objects;        // every lvalue in the nest, each after its parts
     CSymbolList outer_names;  // the function's own symbols that the nest mentions
 };
@@ -122,8 +122,6 @@ CExprList c_references_in(const CSymbol *symbol, CSpan span);
 // The first name in `span` that may change the symbol, or NULL.
 const CExpr *c_find_change(const CSymbol *symbol, CSpan span);
 bool c_is_used_in(const CSymbol *symbol, CSpan span);
-// Whether the first thing that happens to the symbol after `span` is that it is read.
-bool c_is_read_after(const CSymbol *symbol, CSpan span);
 
 // Whether evaluating it changes anything. Calls count, except to pure library functions.
 bool c_has_effects(const CExpr *expr);

@@ -147,24 +147,6 @@ bool c_is_used_in(const CSymbol *symbol, CSpan span)
     return c_references_in(symbol, span).count > 0;
 }
 
-// An assignment's target is written only after its value has been read.
-bool c_is_read_after(const CSymbol *symbol, CSpan span)
-{
-    const CExpr *next = NULL;
-    const CToken *next_at = NULL;
-    for (int i = reference_from(symbol, span.last + 1); i < symbol->references.count; i++) {
-        const CExpr *name = symbol->references.items[i];
-        const CToken *at = name->accessed_at ? name->accessed_at : name->token;
-        if (next && name->token > next_at)
-            break;
-        if (name->access != C_ACCESS_NONE && (!next || at < next_at)) {
-            next = name;
-            next_at = at;
-        }
-    }
-    return next && next->access != C_ACCESS_WRITE && next->access != C_ACCESS_ADDRESS;
-}
-
 // ---- Expressions ----
 
 static bool is_pure_call(const CExpr *call)

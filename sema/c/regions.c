@@ -1,5 +1,5 @@
-// Checks a loop under `#pragma cuf kernel do` and its clauses, and decides which levels of the
-// nest are mapped to threads.
+// Checks a loop under `#pragma cuf kernel do` and its clauses, and finds the levels of the nest
+// whose trips the host can count.
 #include "base/arena.h"
 #include "base/text.h"
 #include "sema/c/sema.h"
@@ -158,31 +158,6 @@ static bool holds_loop(const CStmt *statement)
     return found;
 }
 
-static bool may_repeat_definition(const CSymbol *variable, const CExpr *value, const CStmt *inner)
-{
-    return variable && value && !c_find_change(variable, inner->span) && !c_has_effects(value) &&
-           !c_find_varying(value, inner->span, NULL) && !c_is_used_in(variable, value->span);
-}
-
-// Whether running `statement` once for each iteration of `inner` gives the same as running it once.
-static bool may_repeat(const CStmt *statement, const CStmt *inner)
-{
-    if (statement->kind == C_STMT_EXPRESSION) {
-        const CExpr *assignment = c_ungrouped(statement->value);
-        return assignment->kind == C_EXPR_ASSIGN && assignment->op == C_OP_NONE &&
-               may_repeat_definition(c_named_symbol(c_operand(assignment, 0)),
-                                     c_operand(assignment, 1), inner);
-    }
-    if (statement->kind != C_STMT_DECLARATION)
-        return false;
-    VEC_EACH (declarator, statement->declaration->declarators) {
-        const CSymbol *symbol = (*declarator)->symbol;
-        if (symbol->initial && !may_repeat_definition(symbol, symbol->initial->value, inner))
-            return false;
-    }
-    return true;
-}
-
 // Whether `expr` names nothing, apart from `own`, that only device code inside `outer` has.
 static bool is_known_outside(const CExpr *expr, const CStmt *outer, const CSymbol *own)
 {
@@ -209,9 +184,12 @@ static bool sets_only_variable(const CCountedLoop *level)
 static const char *why_in_order(const CRegion *region, CStmtList items, const CCountedLoop *level)
 {
     const CStmt *outer = region->levels.items[0].loop;
-    for (int i = 0; i < items.count - 1; i++)
-        if (!may_repeat(items.items[i], level->loop))
-            return "the statements before it must run only once";
+    const CStmt *previous = VEC_LAST(region->levels).loop;
+    const CSymbol *variable = level->counter.variable;
+    const CSpan prefix = {items.items[0]->span.first, level->loop->span.first};
+    if (previous->body->has_entry || c_is_used_in(variable, prefix) ||
+        (previous->jumps.count && !variable->is_device_local))
+        return "the statements before it use its variable, or may skip it";
     const CExpr *parts[] = {level->counter.first, level->tested, level->limit, level->counter.step};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         if (parts[i] && (!is_known_outside(parts[i], outer, level->counter.variable) ||
@@ -273,7 +251,7 @@ static CStmt *map_inner_loop(CRegion *region, CStmt *outer)
         return NULL;
     }
     for (int i = 0; i < items.count - 1; i++)
-        VEC_PUSH(region->body, items.items[i]);
+        VEC_PUSH(VEC_LAST(region->levels).prefix, items.items[i]);
     VEC_PUSH(region->levels, level);
     return inner;
 }
@@ -287,5 +265,4 @@ void c_map_region(CRegion *region)
     VEC_PUSH(region->levels, level);
     while (loop && region->levels.count < region->written_depth)
         loop = map_inner_loop(region, loop);
-    VEC_PUSH(region->body, VEC_LAST(region->levels).loop->body);
 }

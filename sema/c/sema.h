@@ -86,7 +86,7 @@ CExpr *c_promote(CExpr *expr);
 // Converts as assignment does, or reports that `what` cannot take the value.
 CExpr *c_convert_checked(CSema *sema, CExpr *expr, const CType *type, const char *what);
 // Records what happens to the object that `lvalue` designates.
-void c_note_access(CExpr *lvalue, CAccess access, const CToken *at);
+void c_note_access(CExpr *lvalue, CAccess access);
 // The same for the object that `pointer` points to.
 void c_note_target_access(CExpr *pointer, CAccess access);
 bool c_is_null(const CExpr *expr);

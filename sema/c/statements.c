@@ -113,7 +113,7 @@ static void mark_atomic(const CSema *sema, CStmt *statement)
         (inner->kind == C_EXPR_BINARY && (c_same_expr(c_operand(update, 0), c_operand(inner, 0)) ||
                                           c_same_expr(c_operand(update, 0), c_operand(inner, 1))));
     if (is_update && sema->in_device_code)
-        c_note_access(c_operand(update, 0), C_ACCESS_ATOMIC, NULL);
+        c_note_access(c_operand(update, 0), C_ACCESS_ATOMIC);
 }
 
 static void analyse_controlled(CSema *sema, CStmt *statement)

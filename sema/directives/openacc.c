@@ -69,6 +69,39 @@ void analyse_acc(const Context *context, Stmt *stmt)
     analyse_statements(&body, &stmt->body);
 }
 
+// A launch has effects, which a pure procedure may not.
+static bool may_launch(const Context *context)
+{
+    const Symbol *procedure = scope_unit(context->scope)->procedure;
+    const bool is_pure = procedure && !symbol_has(procedure, ATTR_IMPURE) &&
+                         (symbol_has(procedure, ATTR_PURE) || symbol_is_elemental(procedure));
+    for (const Stmt *outer = context->stmt->parent; outer; outer = outer->parent)
+        if (outer->kind == STMT_CONCURRENT)
+            return false;
+    return !is_pure;
+}
+
+bool analyse_offloaded_loop(const Context *context, Stmt *loop)
+{
+    Analysis *analysis = context->scope->names->analysis;
+    if (!analysis->options->stdpar || context->code != CODE_HOST || !may_launch(context))
+        return false;
+    Context body = *context;
+    body.code = CODE_ACC;
+    Diversion diversion;
+    diagnostics_divert(&diversion);
+    analysis->reported = NULL;
+    body.scope = analyse_loop_header(&body, loop, CODE_ACC);
+    analyse_statements(&body, &loop->body);
+    const char *fault = diagnostics_restore(&diversion);
+    analysis->reported = NULL;
+    if (fault)
+        warning_at(stmt_location(loop), "the loop stays on the host: %s", fault);
+    else
+        analysis->program->has_device_code = analysis->program->uses_cuda = true;
+    return loop->info->is_offloaded = !fault;
+}
+
 static const Value *without_subscripts(const Value *value)
 {
     return value && value->kind == VALUE_ELEMENT ? value->base : value;

@@ -5,7 +5,12 @@
 #include "sema/fortran/expressions/expression.h"
 
 // Sets `is_called_in_region` on the file's procedures that compute regions call, at any depth.
-void find_implied_routines(SyntaxTree *tree);
+// With `stdpar`, do concurrent counts as a region too.
+void find_implied_routines(SyntaxTree *tree, bool stdpar);
+
+// Under -stdpar, analyses a do concurrent of host code as a region. Returns false, with a warning
+// if the device cannot run it, where it is to stay on the host.
+bool analyse_offloaded_loop(const Context *context, Stmt *loop);
 
 void analyse_acc(const Context *context, Stmt *stmt);
 

@@ -19,6 +19,7 @@ typedef struct {
     GHashTable *globals;  // name -> Unit, of the file's modules and external procedures
     GHashTable *meanings; // Unit -> (name -> Meaning), made on first use
     GHashTable *searched; // the Units whose calls have been followed
+    bool follows_concurrent;
 } File;
 
 typedef struct {
@@ -118,6 +119,8 @@ static void mark(File *file, Unit *procedure)
 {
     if (!procedure || unit_is_device_code(procedure))
         return;
+    procedure->is_optional_routine |=
+        file->follows_concurrent && !g_hash_table_contains(file->searched, procedure);
     procedure->is_called_in_region = true;
     follow_calls(file, procedure);
 }
@@ -170,7 +173,8 @@ static void follow_calls(File *file, Unit *routine)
 static void search_statement(Stmt *stmt, void *context)
 {
     Caller *caller = context;
-    if (acc_roles(stmt) & ACC_COMPUTE) {
+    if (acc_roles(stmt) & ACC_COMPUTE ||
+        (caller->file->follows_concurrent && stmt->kind == STMT_CONCURRENT)) {
         stmt_walk(stmt, mark_callees, caller);
     } else if (acc_roles(stmt) != ACC_ROUTINE) {
         stmt_each_child(stmt, search_statement, caller);
@@ -190,10 +194,13 @@ static void search_units(File *file, UnitList units)
     }
 }
 
-void find_implied_routines(SyntaxTree *tree)
+void find_implied_routines(SyntaxTree *tree, bool stdpar)
 {
-    File file = {arena_table(), arena_table(), arena_table()};
+    File file = {arena_table(), arena_table(), arena_table(), false};
     VEC_EACH (unit, tree->units)
         g_hash_table_insert(file.globals, (void *)(*unit)->name, *unit);
     search_units(&file, tree->units);
+    file.follows_concurrent = stdpar;
+    if (stdpar)
+        search_units(&file, tree->units);
 }

@@ -3,6 +3,7 @@
 #include "sema/fortran/sema.h"
 
 #include "parser/fortran/walk.h"
+#include "sema/directives/openacc.h"
 #include "sema/directives/openmp.h"
 #include "sema/fortran/extensions/extensions.h"
 #include "sema/fortran/host/host.h"
@@ -84,7 +85,15 @@ static void analyse_unit(Unit *unit, Scope *parent)
     if (scope->names->is_analysed)
         return;
     scope->names->is_analysed = true;
+    // Whether such a routine has to run on the device is known only where it is called.
+    const bool may_fail = unit->is_optional_routine ||
+                          (scope->is_imported && scope->names->analysis->options->stdpar);
+    Diversion diversion;
+    if (may_fail)
+        diagnostics_divert(&diversion);
     analyse_body(scope, &unit->body);
+    if (may_fail)
+        unit->info->fault = diagnostics_restore(&diversion);
     VEC_EACH (stmt, unit->body)
         stmt_walk(*stmt, analyse_interface_bodies, NULL);
     VEC_EACH (contained, unit->contained)
@@ -123,6 +132,8 @@ Program *sema_analyse(SyntaxTree *tree, const SemaOptions *options)
     *analysis->program = (Program){.tree = tree,
                                    .uses_cuda = tree->has_cuda_syntax,
                                    .true_value = options->unix_logicals ? 1 : -1};
+    if (options->openacc)
+        find_implied_routines(tree, options->stdpar);
     analysis->file = scope_new_file(analysis, options);
     declare_global_names(analysis, tree);
     VEC_EACH (unit, tree->units) {
@@ -141,10 +152,4 @@ Program *sema_analyse(SyntaxTree *tree, const SemaOptions *options)
     if (options->openmp)
         analyse_openmp(analysis->program);
     return analysis->program;
-}
-
-void sema_analyse_added(Stmt *stmt, const Stmt *beside)
-{
-    analyse_statement(&(Context){.scope = beside->info->scope, .code = beside->info->context},
-                      stmt);
 }

@@ -13,7 +13,7 @@ typedef struct {
     bool managed;              // -gpu=managed
     bool implicit_none;        // -fimplicit-none, -Mdclchk
     bool save_locals;          // -Msave, -fno-automatic
-    bool openmp;
+    bool openacc, stdpar, openmp;
     StringList host_flags; // the user's, for gfortran
     bool unix_logicals;    // -Munixlogical
 } SemaOptions;
@@ -41,8 +41,5 @@ typedef struct {
 // Reports its errors and always returns a program, which later passes may use only if there were
 // none. The bodies of all the device procedures that its device code can reach are analysed too.
 Program *sema_analyse(SyntaxTree *tree, const SemaOptions *options);
-
-// Analyses an executable statement that a later pass made, as if it stood beside another.
-void sema_analyse_added(Stmt *stmt, const Stmt *beside);
 
 #endif

@@ -350,7 +350,7 @@ void analyse_statement(const Context *outer, Stmt *stmt)
         Scope *block = open_construct(&context, stmt, SCOPE_BLOCK, context.code);
         declare_specifications(block, &stmt->body);
         analyse_body(block, &stmt->body);
-    } else {
+    } else if (stmt->kind != STMT_CONCURRENT || !analyse_offloaded_loop(&context, stmt)) {
         context.scope = analyse_own_parts(&context, stmt);
         analyse_statements(&context, &stmt->body);
         analyse_statements(&context, &stmt->branches);

@@ -1,11 +1,10 @@
 // Chevron launches call the kernel's stub with the configuration as an extra first argument.
-// Loops, and kernels that have no stub, call their launcher in place.
+// Kernels that have no stub call their launcher in place.
 #include "codegen/host_fortran/calls/launch.h"
 
 #include "codegen/host_fortran/calls/calls.h"
 #include "codegen/host_fortran/data/data.h"
 #include "codegen/host_fortran/statements/statements.h"
-#include "lower/fortran/regions/captures.h"
 
 const char *argument_slot(int position)
 {
@@ -94,8 +93,7 @@ static const char *launch_size(Patcher *patcher, Expr *size)
     return text_format("[integer(8) :: %s]", comma_list(sizes));
 }
 
-// `middle` is whatever goes between the sizes and the optional arguments.
-static const char *configuration(Patcher *patcher, const char *function, const Chevrons *chevrons,
+const char *launch_configuration(Patcher *patcher, const char *function, const Chevrons *chevrons,
                                  const char *middle)
 {
     use_runtime(patcher);
@@ -110,8 +108,7 @@ static const char *configuration(Patcher *patcher, const char *function, const C
     return text_finish(text);
 }
 
-static const char *launch_block(const char *launcher, int count, const char *passing,
-                                const char *config)
+const char *launch_block(const char *launcher, int count, const char *passing, const char *config)
 {
     return join_lines(text_format("block\n%s", declare_launch(launcher, count)),
                       join_lines(passing, text_format("call cufc_start(%s, cufc_arguments)\n"
@@ -152,7 +149,7 @@ static void launch_foreign(Patcher *patcher, Stmt *stmt, const char *config)
 void patch_launch(Patcher *patcher, Stmt *stmt)
 {
     const Chevrons *chevrons = stmt->call.chevrons;
-    const char *config = configuration(patcher, "cufc_chevrons", chevrons, "");
+    const char *config = launch_configuration(patcher, "cufc_chevrons", chevrons, "");
     const Value *call = stmt->info->call;
     info_at(stmt_location(stmt), "kernel '%s' is launched", expr_text(stmt->call.procedure));
     if (call && call->symbol && kernel_is_foreign(call->symbol)) {
@@ -180,114 +177,4 @@ void patch_kernel_actual(Patcher *patcher, Value *actual, const Symbol *procedur
                           kernel_launcher_name(patcher->lowering, kernel), getter),
               "end block");
     rewrite(patcher, actual, getter);
-}
-
-// ---- Loops ----
-
-static Passed passed_value(const Patcher *patcher, const Value *value)
-{
-    bool is_whole = value->kind == VALUE_SYMBOL || value->kind == VALUE_COMPONENT;
-    return (Passed){text_of(patcher, value), value->type, value->rank,
-                    is_whole ? value->symbol : NULL};
-}
-
-static const char *pass_loop_value(Patcher *patcher, const char *slot, Value *value)
-{
-    if (value_is_variable(value) && !on_device(patcher, value)) {
-        patch_address(patcher, value);
-        return pass_value(slot, passed_value(patcher, value));
-    }
-    patch_read(patcher, value);
-    const char *copy = hoist_value(patcher, value);
-    return pass_value(slot, (Passed){copy, value->type, value->rank, NULL});
-}
-
-static const char *pass_loop_argument(Patcher *patcher, const char *slot,
-                                      const LoopArgument *argument)
-{
-    Value *value = argument->value;
-    if (argument->passing == PASS_VALUE)
-        return pass_loop_value(patcher, slot, value);
-    if (argument->passing == PASS_BOUNDS) {
-        patch_inquired(patcher, value);
-        return pass_address(slot, passed_value(patcher, value));
-    }
-    if (shadow_of(patcher, value) == value)
-        return pass_variable(patcher, slot, passed_value(patcher, value), value->at);
-    patch_address(patcher, value);
-    Passed passed = passed_value(patcher, value);
-    if (argument->passing == PASS_ADDRESS)
-        return pass_address(slot, passed);
-    // Constant data that is reached by its address has no value on the host.
-    add_use(patcher, "cufc_values");
-    const char *bytes = hoist(patcher, text_format("cufc_fetch_bytes(%s, %s)", site(patcher),
-                                                   operand_text(patcher, value)));
-    return join_lines(pass_address(slot, passed),
-                      text_format("%s%%value = cufc_loc(%s)", slot, bytes));
-}
-
-static const char *loop_bounds(Patcher *patcher, const LoweredLoop *loop)
-{
-    StringList bounds = {0};
-    for (int level = 0; level < loop->mapped.count; level++) {
-        const LoopControl *control = &loop->mapped.items[level];
-        Expr *parts[] = {control->first, control->last, control->step};
-        for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-            patch_read_syntax(patcher, parts[i]);
-            VEC_PUSH(bounds, parts[i] ? edited_expr(patcher->edits, parts[i]) : "1");
-        }
-    }
-    return text_format("[integer(8) :: %s]", bounds.count > 0 ? comma_list(bounds) : "1, 1, 1");
-}
-
-static bool index_is_read_after(const Patcher *patcher, const LoopControl *control)
-{
-    const Stmt *directive = patcher->frame->stmt;
-    return directive->kind == STMT_KERNEL_DO && is_read_after(directive, control->variable->info);
-}
-
-// Leaves the variables of the mapped loops as serial loops over `bounds` would.
-static const char *final_indices(const Patcher *patcher, const LoweredLoop *loop,
-                                 const char *bounds)
-{
-    const char *lines = NULL;
-    for (int level = 0; level < loop->mapped.count; level++) {
-        const LoopControl *control = &loop->mapped.items[level];
-        const char *first = text_format("%s(%d)", bounds, 3 * level + 1);
-        const char *last = text_format("%s(%d)", bounds, 3 * level + 2);
-        const char *step = text_format("%s(%d)", bounds, 3 * level + 3);
-        const char *trips =
-            text_format("cufc_max((%s - %s + %s)/%s, 0_8)", last, first, step, step);
-        if (lines)
-            lines = text_format("if (%s > 0) then\n%s\nend if", trips, lines);
-        if (index_is_read_after(patcher, control))
-            lines = join_lines(lines, text_format("%s = cufc_int(%s + %s*%s, %d)",
-                                                  expr_text(control->variable), first, trips, step,
-                                                  control->variable->info->type.kind));
-    }
-    return lines;
-}
-
-const char *loop_launch(Patcher *patcher, const LoweredLoop *loop, const LaunchHooks *hooks)
-{
-    const char *bounds = loop_bounds(patcher, loop);
-    const char *indices = NULL;
-    VEC_EACH (control, loop->mapped)
-        if (!indices && index_is_read_after(patcher, control)) {
-            bounds = hoist(patcher, bounds);
-            indices = final_indices(patcher, loop, bounds);
-        }
-    const char *config =
-        configuration(patcher, "cufc_loop_config", &loop->chevrons, text_format(", %s", bounds));
-    if (hooks && hooks->adjust)
-        config = hooks->adjust(config, hooks->context);
-    const char *passing = NULL;
-    for (int i = 0; i < loop->arguments.count; i++) {
-        const LoopArgument *argument = &loop->arguments.items[i];
-        const char *slot = argument_slot(i);
-        const char *lines = hooks ? hooks->pass(patcher, slot, argument, hooks->context) : NULL;
-        passing = join_lines(passing, lines ? lines : pass_loop_argument(patcher, slot, argument));
-    }
-    return join_lines(launch_block(loop->launcher, loop->arguments.count, passing, config),
-                      indices);
 }

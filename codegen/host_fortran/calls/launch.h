@@ -1,4 +1,4 @@
-// Starts kernels and directive loops from host code, by filling in what cufc/launch.h describes.
+// Starts kernels and regions from host code, by filling in what cufc/launch.h describes.
 #ifndef CUFC_CODEGEN_HOST_FORTRAN_CALLS_LAUNCH_H
 #define CUFC_CODEGEN_HOST_FORTRAN_CALLS_LAUNCH_H
 
@@ -31,17 +31,12 @@ void patch_launch(Patcher *patcher, Stmt *stmt);
 // Gives the runtime a kernel's handle, where a kernel is passed to one of its procedures.
 void patch_kernel_actual(Patcher *patcher, Value *actual, const Symbol *procedure);
 
-// Returns the lines that fill in one argument of a loop, or NULL to leave it to the default.
-typedef const char *ArgumentPasser(Patcher *patcher, const char *slot, const LoopArgument *argument,
-                                   void *context);
+// A call of the runtime's `function` that gives a cufc_config. `middle` is whatever goes between
+// the sizes and the optional arguments.
+const char *launch_configuration(Patcher *patcher, const char *function, const Chevrons *chevrons,
+                                 const char *middle);
 
-typedef struct {
-    ArgumentPasser *pass;
-    const char *(*adjust)(const char *config, void *context); // the expression for the cufc_config
-    void *context;
-} LaunchHooks;
-
-// The lines that launch a directive loop from the current frame. `hooks` may be NULL.
-const char *loop_launch(Patcher *patcher, const LoweredLoop *loop, const LaunchHooks *hooks);
+// A block that declares `count` slots, fills them in by `passing`, and calls the launcher.
+const char *launch_block(const char *launcher, int count, const char *passing, const char *config);
 
 #endif

@@ -3,8 +3,7 @@
 #include "codegen/host_fortran/data/data.h"
 #include "codegen/host_fortran/regions/calls.h"
 #include "codegen/host_fortran/statements/statements.h"
-#include "lower/fortran/acc/access.h"
-#include "lower/fortran/acc/clauses.h"
+#include "lower/fortran/usage.h"
 #include "parser/fortran/walk.h"
 
 typedef struct {
@@ -95,13 +94,19 @@ typedef struct {
     ValueList found;
 } Search;
 
+static bool list_has_value(ValueList list, const Value *value)
+{
+    VEC_EACH (item, list)
+        if (same_value(*item, value))
+            return true;
+    return false;
+}
+
 static bool is_in_host_data(const Stmt *stmt, const Value *variable)
 {
-    ValueList named = {0};
-    for (; stmt; stmt = stmt->parent)
-        if (acc_roles(stmt) & ACC_HOST_DATA)
-            add_clause_variables(&named, stmt, CLAUSE_USE_DEVICE);
-    return list_has_value(named, variable);
+    while (stmt && !list_has_value(clause_variables(stmt, CLAUSE_USE_DEVICE), variable))
+        stmt = stmt->parent;
+    return stmt;
 }
 
 // Semantic analysis has given the device's space to the names that stand for a copy.
@@ -129,7 +134,7 @@ static const char *declare_actuals(Patcher *patcher, const Stmt *call)
 
 void patch_statement_data(Patcher *patcher, Stmt *stmt)
 {
-    if (patcher->is_dual || patcher->is_pure)
+    if (!patcher->options->openacc || patcher->is_dual || patcher->is_pure)
         return;
     Search copies = {.stmt = stmt};
     stmt_walk_exprs(stmt, find_copy, &copies);

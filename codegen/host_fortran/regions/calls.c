@@ -2,9 +2,6 @@
 #include "codegen/host_fortran/regions/calls.h"
 
 #include "codegen/host_fortran/statements/statements.h"
-#include "lower/fortran/acc/access.h"
-#include "lower/fortran/acc/clauses.h"
-#include "lower/fortran/acc/reach.h"
 
 static const char DEFAULT_QUEUE[] = "-1";
 
@@ -180,21 +177,22 @@ static const char *attach_calls(const Patcher *patcher, const Clause *clause, co
 
 const char *open_directive(Patcher *patcher, const Stmt *directive)
 {
+    const ClauseList clauses = clauses_of(directive);
     const char *async = async_text(patcher, directive);
     const char *condition = clause_text(patcher, directive, CLAUSE_IF);
     const char *lines =
         text_format("call cufc_acc_begin(%s%s%s%s)", site(patcher),
-                    acc_roles(directive) & ACC_COMPUTE ? ", compute=.true._4" : "",
+                    is_region(directive) ? ", compute=.true._4" : "",
                     async ? text_format(", async=%s", async) : "",
                     condition ? text_format(", condition=cufc_logical(%s, 4)", condition) : "");
     add_use(patcher, "cufc_acc");
-    VEC_EACH (clause, directive->acc.clauses)
+    VEC_EACH (clause, clauses)
         if (clause->kind == CLAUSE_WAIT)
             lines = join_lines(lines, wait_calls(patcher, clause->arguments, async));
     const char *data = NULL;
-    VEC_EACH (clause, directive->acc.clauses)
+    VEC_EACH (clause, clauses)
         data = join_lines(data, data_calls(patcher, directive, clause));
-    VEC_EACH (clause, directive->acc.clauses)
+    VEC_EACH (clause, clauses)
         if (acc_roles(directive) & ACC_EXIT && clause->actions & DATA_ATTACH)
             data = join_lines(attach_calls(patcher, clause, "detach"), data);
         else if (!(acc_roles(directive) & (ACC_EXIT | ACC_UPDATE)))

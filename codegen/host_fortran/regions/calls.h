@@ -2,8 +2,8 @@
 #ifndef CUFC_CODEGEN_HOST_FORTRAN_REGIONS_CALLS_H
 #define CUFC_CODEGEN_HOST_FORTRAN_REGIONS_CALLS_H
 
-#include "codegen/host_fortran/patcher.h"
-#include "lower/fortran/acc/acc.h"
+#include "codegen/host_fortran/regions/patch.h"
+#include "lower/fortran/regions/regions.h"
 
 #define END_REGION "call cufc_acc_end()"
 
@@ -38,12 +38,5 @@ const char *clause_text(Patcher *patcher, const Stmt *directive, ClauseKind kind
 // ---- addresses.c ----
 
 void patch_host_data(Patcher *patcher, Stmt *directive);
-
-// For a call or a kernel do that names data of OpenACC's.
-void patch_statement_data(Patcher *patcher, Stmt *stmt);
-
-// ---- compute.c ----
-
-void patch_compute_region(Patcher *patcher, Stmt *directive, const AccRegion *region);
 
 #endif

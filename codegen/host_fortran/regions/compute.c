@@ -1,231 +1,193 @@
-// Writes the host code of a compute region: its launches, and the statements left between them.
+// Writes the host code of a region: it describes the variables that the launch plan takes, and
+// calls that. Under OpenACC, host data is first exchanged for its copies on the device.
 #include "codegen/host_fortran/calls/launch.h"
+#include "codegen/host_fortran/data/data.h"
 #include "codegen/host_fortran/regions/calls.h"
 #include "codegen/host_fortran/statements/statements.h"
-#include "lower/fortran/acc/access.h"
-#include "lower/fortran/acc/clauses.h"
-#include "lower/fortran/acc/reach.h"
-#include "parser/fortran/walk.h"
+#include "lower/fortran/usage.h"
+
+static Passed passed_value(const Patcher *patcher, const Value *value)
+{
+    bool is_whole = value->kind == VALUE_SYMBOL || value->kind == VALUE_COMPONENT;
+    return (Passed){text_of(patcher, value), value->type, value->rank,
+                    is_whole ? value->symbol : NULL};
+}
+
+static const char *pass_argument(Patcher *patcher, const char *slot, const RegionArgument *argument)
+{
+    Value *value = argument->value;
+    if (argument->passing == PASS_VALUE &&
+        (!value_is_variable(value) || on_device(patcher, value))) {
+        patch_read(patcher, value);
+        return pass_value(slot,
+                          (Passed){hoist_value(patcher, value), value->type, value->rank, NULL});
+    }
+    if (argument->passing == PASS_BOUNDS) {
+        patch_inquired(patcher, value);
+        return pass_address(slot, passed_value(patcher, value));
+    }
+    if (argument->passing != PASS_VALUE && shadow_of(patcher, value) == value)
+        return pass_variable(patcher, slot, passed_value(patcher, value), value->at);
+    patch_address(patcher, value);
+    return (argument->passing == PASS_VALUE ? pass_value
+                                            : pass_address)(slot, passed_value(patcher, value));
+}
+
+static const char *borrow_call(const char *slot, const Value *scalar, unsigned actions)
+{
+    return text_format("call cufc_acc_borrow(%s, %lld_8, %s)", slot,
+                       (long long)type_bytes(scalar->type), actions_text(actions));
+}
 
 typedef struct {
     Patcher *patcher;
-    const Stmt *directive;
-    const AccRegion *region;
-    const AccLaunch *launch; // being written
-    bool has_scalar_copies;  // in it
-    int written;             // of the region's launches
-} Compute;
+    const Value *argument;
+    const char *slot;
+    GString *lines;
+} Borrower;
 
-static void patch_list(Compute *compute, StmtList statements);
-
-static const char *borrow_call(const Patcher *patcher, const Value *scalar, bool is_defined)
+// The host is about to read a subscript or the like, whose true value may be the device's.
+static void borrow_operand(Value *reference, void *context)
 {
-    return if_present(scalar, text_format("call cufc_acc_borrow(%s, %s)",
-                                          object_operand(scalar->type, text_of(patcher, scalar)),
-                                          actions_text(is_defined ? DATA_OUT : 0)));
+    const Borrower *borrower = context;
+    if (reference == borrower->argument || reference->rank || !reference->syntax ||
+        !needs_device_copy(reference))
+        return;
+    append_lines(borrower->lines,
+                 pass_value(borrower->slot, passed_value(borrower->patcher, reference)));
+    append_lines(borrower->lines, borrow_call(borrower->slot, reference, 0));
 }
 
-static const char *scalar_call(const Patcher *patcher, const AccScalar *scalar)
+// A scalar that is present on the device is borrowed for the length of the region.
+static const char *use_device_copy(const Stmt *stmt, const char *slot,
+                                   const RegionArgument *argument, IrArgument use)
 {
-    const Value *value = scalar->value;
-    if (!value->syntax || !scope_name_of(patcher->frame->scope, value_root(value)))
+    const Value *value = argument->value;
+    unsigned actions = use.is_written ? DATA_OUT : 0;
+    if (argument->passing == PASS_VALUE && value_is_variable(value) && !use.is_private &&
+        value->space <= SPACE_PINNED)
+        return borrow_call(slot, value, actions);
+    if (argument->passing != PASS_ADDRESS || !needs_device_copy(value))
         return NULL;
-    if (scalar->is_shared)
-        return borrow_call(patcher, value, scalar->is_defined);
-    const char *operand = object_operand(value->type, text_of(patcher, value));
-    return scalar->is_defined ? if_present(value, text_format("call cufc_acc_protect(%s)", operand))
-                              : NULL;
+    if (!use.is_on_device)
+        actions |= DATA_OPTIONAL;
+    else if (argument->follows_components)
+        actions |= DATA_DEEP;
+    if (defaults_to_present(stmt) && !clause_names(stmt, CLAUSE_FIRST_PRIVATE, value_root(value)) &&
+        (value->rank || argument->follows_components))
+        actions |= DATA_PRESENT;
+    return text_format("call cufc_acc_use(%s, %s, %d_4, %lld_8, %s)", quoted_name(value), slot,
+                       value->rank, (long long)type_bytes(value->type), actions_text(actions));
 }
 
-static const char *opening_lines(const Compute *compute, const char *clauses)
+static const char *launch_lines(Patcher *patcher, const Stmt *stmt, const LoweredRegion *lowered)
 {
-    GString *lines = g_string_new(clauses);
-    if (compute->region->routines_only_read)
+    static const Chevrons unshaped;
+    const IrRegion *region = lowered->function->region;
+    StringList bounds = {0};
+    VEC_EACH (control, lowered->bounds) {
+        Expr *parts[] = {control->first, control->last, control->step};
+        for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+            patch_read_syntax(patcher, parts[i]);
+            VEC_PUSH(bounds, parts[i] ? edited_expr(patcher->edits, parts[i]) : "1");
+        }
+    }
+    const char *config = launch_configuration(
+        patcher, "cufc_loop_config",
+        stmt->kind == STMT_KERNEL_DO ? &stmt->kernel_do->chevrons : &unshaped,
+        text_format(", [integer(8) :: %s]", bounds.count ? comma_list(bounds) : "1, 1, 1"));
+    GString *lines = g_string_new(NULL);
+    for (int k = 0; k < lowered->arguments.count; k++) {
+        const RegionArgument *argument = &lowered->arguments.items[k];
+        const IrArgument use = region->arguments.items[k];
+        if (use.position < 0)
+            continue;
+        const char *slot = argument_slot(use.position);
+        if (stmt->kind != STMT_KERNEL_DO && value_is_variable(argument->value))
+            append_lines(lines, declared_call(patcher, argument->value));
+        if (stmt->kind != STMT_KERNEL_DO && argument->passing == PASS_ADDRESS)
+            each_reference(argument->value, borrow_operand,
+                           &(Borrower){patcher, argument->value, slot, lines});
+        append_lines(lines, pass_argument(patcher, slot, argument));
+        if (stmt->kind != STMT_KERNEL_DO)
+            append_lines(lines, use_device_copy(stmt, slot, argument, use));
+    }
+    if (stmt->kind != STMT_KERNEL_DO && region->routines_only_read)
         append_lines(lines, "call cufc_acc_routines_only_read()");
-    VEC_EACH (variable, compute->region->declared)
-        append_lines(lines, declared_call(compute->patcher, *variable));
-    VEC_EACH (scalar, compute->region->scalars)
-        append_lines(lines, scalar_call(compute->patcher, scalar));
+    return launch_block(lowered->function->launcher, region->passed_count, text_finish(lines),
+                        config);
+}
+
+static const char *reallocation_lines(Patcher *patcher, const Reallocation *wanted)
+{
+    const char *array = text_of(patcher, wanted->target), *model = expr_text(wanted->model->syntax);
+    StringList bounds = {0};
+    for (int axis = 1; axis <= wanted->target->rank; axis++)
+        VEC_PUSH(bounds, wanted->keeps_bounds
+                             ? text_format("cufc_lbound(%s, %d, 8):cufc_ubound(%s, %d, 8)", model,
+                                           axis, model, axis)
+                             : text_format("cufc_size(%s, %d, 8)", model, axis));
+    GString *lines = g_string_new(NULL);
+    for (int axis = 1; axis <= wanted->target->rank; axis++)
+        append_lines(lines, text_format("if (cufc_allocated(%s)) then\nif (cufc_size(%s, %d, 8) /= "
+                                        "cufc_size(%s, %d, 8)) deallocate (%s)\nend if",
+                                        array, array, axis, model, axis, array));
+    const char *allocation =
+        allocate_in(patcher, allocation_space(patcher, wanted->target),
+                    text_format("%s(%s)", array, comma_list(bounds)), wanted->target->at);
+    append_lines(lines,
+                 text_format("if (.not. cufc_allocated(%s)) then\n%s\nend if", array, allocation));
     return text_finish(lines);
 }
 
-// The host is about to read these array elements, whose true values may be the device's.
-static const char *borrow_elements(const Patcher *patcher, const Accesses *accesses)
+// Under an `if` clause, the user's statements stay as the alternative.
+static void patch_compute_construct(Patcher *patcher, Stmt *directive, const LoweredRegion *region)
 {
-    const char *lines = NULL;
-    bool is_managed = false;
-    VEC_EACH (access, accesses->all) {
-        const Value *variable = access->variable;
-        is_managed |= !variable->rank && variable->space == SPACE_MANAGED;
-        if (!is_plain_scalar(variable) && !variable->rank && needs_device_copy(variable))
-            lines = join_lines(lines, borrow_call(patcher, variable, false));
+    const bool has_condition = find_clause(directive, CLAUSE_IF);
+    use_runtime(patcher);
+    for (int k = 0; k < region->reallocations.count && !patcher->options->no_reallocation; k++) {
+        const char *lines = reallocation_lines(patcher, &region->reallocations.items[k]);
+        add_layer(patcher, lines, NULL);
     }
-    return join_lines(is_managed ? "call cufc_acc_finish_queue()" : NULL, lines);
-}
-
-static const char *borrow_for_launch(const Patcher *patcher, const LoweredLoop *loop)
-{
-    Accesses accesses = {0};
-    VEC_EACH (control, loop->mapped) {
-        collect_reads(&accesses, control->first->info);
-        collect_reads(&accesses, control->last->info);
-        collect_reads(&accesses, control->step ? control->step->info : NULL);
-    }
-    VEC_EACH (argument, loop->arguments)
-        if (argument->passing != PASS_ADDRESS || argument->value->base ||
-            argument->value->space != SPACE_MANAGED)
-            collect_reads(&accesses, argument->value);
-    return borrow_elements(patcher, &accesses);
-}
-
-static const char *pass_host_data(Patcher *patcher, const char *slot, const LoopArgument *argument,
-                                  void *context)
-{
-    Compute *compute = context;
-    Value *value = argument->value;
-    if (argument->passing != PASS_ADDRESS || !needs_device_copy(value))
-        return NULL;
-    patch_address(patcher, value);
-    const bool is_whole = value->kind == VALUE_SYMBOL || value->kind == VALUE_COMPONENT;
-    const char *lines = pass_address(slot, (Passed){text_of(patcher, value), value->type,
-                                                    value->rank, is_whole ? value->symbol : NULL});
-    const long long bytes = type_bytes(value->type);
-    unsigned actions = argument->is_defined ? DATA_OUT : 0;
-    if (follows_components(compute->launch->body, value))
-        actions |= DATA_DEEP;
-    else if (is_plain_scalar(value)) {
-        compute->has_scalar_copies = true;
-        return join_lines(lines, text_format("call cufc_acc_use_scalar(%s, %lld_8, %s)", slot,
-                                             bytes, actions_text(actions)));
-    }
-    if (defaults_to_present(compute->directive) &&
-        !find_clause(compute->directive, CLAUSE_FIRST_PRIVATE))
-        actions |= DATA_PRESENT;
-    return join_lines(lines,
-                      text_format("call cufc_acc_use(%s, %s, %d_4, %lld_8, %s)", quoted_name(value),
-                                  slot, value->rank, bytes, actions_text(actions)));
-}
-
-static const char *add_lanes(const char *config, void *context)
-{
-    const AccLaunch *launch = ((const Compute *)context)->launch;
-    const TeamShape *team = launch->team;
-    if (!team)
-        return config;
-    static const char *const WIDTHS[] = {[TEAM_ANY_WIDTH] = "any_width",
-                                         [TEAM_WITHIN_WARP] = "within_warp",
-                                         [TEAM_WHOLE_WARP] = "whole_warp"};
-    return text_format("cufc_acc_with_lanes(%s, %d_4, %s, cufc_acc_%s, %s)", config,
-                       launch->loop->mapped.count, team->trips ? team->trips : "-1_8",
-                       WIDTHS[team->width], logical_text(team->coalesces));
-}
-
-// All the lines of one launch, with the layers that its operands asked for.
-static const char *launch_lines(Compute *compute, const AccLaunch *launch)
-{
-    Patcher *patcher = compute->patcher;
+    add_layer(patcher, open_directive(patcher, directive), END_REGION);
+    StmtList body = {0};
+    VEC_EACH (stmt, directive->body)
+        if (stmt_is_executable(*stmt))
+            VEC_PUSH(body, *stmt);
+    if (!body.count)
+        return;
     Frame frame;
-    frame_begin(patcher, &frame, launch->body.items[0]);
-    const char *borrowing = borrow_for_launch(patcher, launch->loop);
-    compute->launch = launch;
-    compute->has_scalar_copies = false;
-    const char *lines =
-        loop_launch(patcher, launch->loop, &(LaunchHooks){pass_host_data, add_lanes, compute});
+    frame_begin(patcher, &frame, body.items[0]);
+    const char *lines = launch_lines(patcher, directive, region);
     for (; frame.layers.count; frame.layers.count--)
         lines = join_lines(VEC_LAST(frame.layers).opening,
                            join_lines(lines, VEC_LAST(frame.layers).closing));
     frame_end(patcher);
-    if (compute->has_scalar_copies)
-        lines = join_lines(lines, "call cufc_acc_finish_launch()");
-    return join_lines(join_lines(launch->before, borrowing), join_lines(lines, launch->after));
-}
-
-// Under an `if` clause, the user's statements stay as the alternative.
-static void patch_launch_statements(Compute *compute, const AccLaunch *launch)
-{
-    Edits *edits = compute->patcher->edits;
-    const char *lines = NULL;
-    for (const AccLaunch *part = launch; part; part = part->next)
-        lines = join_lines(lines, launch_lines(compute, part));
-    if (!find_clause(compute->directive, CLAUSE_IF)) {
-        VEC_EACH (stmt, launch->replaced)
-            edit_replace(edits, *stmt, stmt == launch->replaced.items ? lines : "");
+    if (has_condition) {
+        patch_statements(patcher, directive->body);
+        edit_enclose(patcher->edits, body.items[0],
+                     text_format("if (cufc_acc_offloads()) then\n%s\nelse", lines), NULL);
+        edit_enclose(patcher->edits, VEC_LAST(body), NULL, "end if");
         return;
     }
-    patch_statements(compute->patcher, launch->replaced);
-    edit_enclose(edits, launch->replaced.items[0],
-                 text_format("if (cufc_acc_offloads()) then\n%s\nelse", lines), NULL);
-    edit_enclose(edits, VEC_LAST(launch->replaced), NULL, "end if");
+    VEC_EACH (stmt, body)
+        edit_replace(patcher->edits, *stmt, stmt == body.items ? lines : "");
 }
 
-// The arrays of a block live on the device while it runs.
-static void create_block_arrays(Patcher *patcher, const Stmt *block)
+bool patch_region(Patcher *patcher, Stmt *stmt)
 {
-    const Scope *scope = block->info->inner;
-    VEC_EACH (each, scope->symbols) {
-        const char *name = (*each)->name;
-        if ((*each)->kind != SYMBOL_VARIABLE || !(*each)->rank)
-            continue;
-        edit_lead(patcher->edits, block->body.items[scope->first_executable],
-                  text_format("call cufc_acc_enter('%s', %s)", name, name));
-        edit_enclose(patcher->edits, VEC_LAST(block->body), NULL,
-                     text_format("call cufc_acc_exit('%s', %s)", name, name));
+    const LoweredRegion *region =
+        patcher->lowering ? lowered_region(patcher->lowering, stmt) : NULL;
+    if (!region || region->function->region->stays_on_host)
+        return false;
+    if (stmt->kind == STMT_ACC) {
+        patch_compute_construct(patcher, stmt, region);
+        return true;
     }
-}
-
-static void patch_selectors(Patcher *patcher, const Stmt *associate)
-{
-    Frame frame;
-    frame_begin(patcher, &frame, associate);
-    VEC_EACH (association, associate->associations)
-        patch_association(patcher, association->value->info);
-    frame_end(patcher);
-}
-
-static void patch_host_statement(Compute *compute, Stmt *stmt)
-{
-    Patcher *patcher = compute->patcher;
-    const int earlier = compute->written;
-    if (!stmt_is_executable(stmt) || (!stmt->body.count && !stmt->branches.count)) {
-        patch_statements(patcher, (StmtList){&stmt, 1, 0});
-    } else {
-        patch_list(compute, stmt->body);
-        patch_list(compute, stmt->branches);
-    }
-    if (stmt->kind == STMT_BLOCK && compute->written > earlier)
-        create_block_arrays(patcher, stmt);
-    if (stmt->kind == STMT_ASSOCIATE)
-        patch_selectors(patcher, stmt);
-    Accesses accesses = {0};
-    if (stmt_is_executable(stmt))
-        collect_own_accesses(&accesses, stmt);
-    const char *borrowing = borrow_elements(patcher, &accesses);
-    if (borrowing)
-        edit_enclose(patcher->edits, stmt, borrowing, NULL);
-}
-
-static void patch_list(Compute *compute, StmtList statements)
-{
-    const AccRegion *region = compute->region;
-    for (int i = 0; i < statements.count;) {
-        const AccLaunch *next = compute->written < region->launches.count
-                                    ? region->launches.items[compute->written]
-                                    : NULL;
-        if (next && next->replaced.items[0] == statements.items[i]) {
-            patch_launch_statements(compute, next);
-            compute->written++;
-            i += next->replaced.count;
-        } else {
-            patch_host_statement(compute, statements.items[i++]);
-        }
-    }
-}
-
-void patch_compute_region(Patcher *patcher, Stmt *directive, const AccRegion *region)
-{
-    Compute compute = {.patcher = patcher, .directive = directive, .region = region};
-    const char *opening = open_directive(patcher, directive);
-    add_layer(patcher, opening_lines(&compute, opening), END_REGION);
-    patch_list(&compute, directive->body);
-    release_accesses();
+    if (stmt->kind == STMT_CONCURRENT)
+        add_layer(patcher, open_directive(patcher, stmt), END_REGION);
+    else
+        patch_statement_data(patcher, stmt);
+    edit_replace(patcher->edits, stmt, launch_lines(patcher, stmt, region));
+    return true;
 }

@@ -3,7 +3,6 @@
 
 #include "codegen/host_fortran/regions/calls.h"
 #include "codegen/host_fortran/statements/statements.h"
-#include "lower/fortran/acc/clauses.h"
 
 // For the directives that open no region.
 static void add_calls(Patcher *patcher, const Stmt *directive, const char *lines)
@@ -47,17 +46,9 @@ static void patch_declare(Patcher *patcher, Stmt *directive)
               text_format("%s\n%s%%is_open = .true.", open_directive(patcher, directive), holder));
 }
 
-void patch_acc(Patcher *patcher, Stmt *directive, void *plans)
+void patch_acc(Patcher *patcher, Stmt *directive)
 {
-    if (directive->kind != STMT_ACC) {
-        patch_statement_data(patcher, directive);
-        return;
-    }
     const unsigned roles = patcher->is_dual ? 0 : acc_roles(directive);
-    if (roles & ACC_COMPUTE) {
-        patch_compute_region(patcher, directive, acc_region(plans, directive));
-        return;
-    }
     if (roles & (ACC_DATA | ACC_HOST_DATA | ACC_ENTER | ACC_EXIT | ACC_UPDATE))
         add_layer(patcher, open_directive(patcher, directive), END_REGION);
     if (roles & ACC_HOST_DATA)

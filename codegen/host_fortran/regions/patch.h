@@ -1,10 +1,16 @@
-// Replaces OpenACC directives in host code by calls of the runtime's cufc_acc module.
+// Replaces regions, and OpenACC's other directives, by calls of the runtime and of launch plans.
 #ifndef CUFC_CODEGEN_HOST_FORTRAN_REGIONS_PATCH_H
 #define CUFC_CODEGEN_HOST_FORTRAN_REGIONS_PATCH_H
 
-#include "codegen/host_fortran/host.h"
+#include "codegen/host_fortran/patcher.h"
 
-// For HostOptions.patch_acc, with the result of lower_acc() as its context.
-void patch_acc(Patcher *patcher, Stmt *directive, void *plans);
+// Returns false, and does nothing, unless the statement starts a region that leaves the host.
+bool patch_region(Patcher *patcher, Stmt *stmt);
+
+// For any other directive of OpenACC, and its body.
+void patch_acc(Patcher *patcher, Stmt *directive);
+
+// For a call or a kernel do, which may name data of OpenACC's.
+void patch_statement_data(Patcher *patcher, Stmt *stmt);
 
 #endif

@@ -196,7 +196,7 @@ void patch_association(Patcher *patcher, Value *selector)
         patch_address(patcher, selector);
     if (selector && patcher->uses_cuda && !patcher->is_dual && !patcher->frame->in_implied_do &&
         parts_have_strides(selector) &&
-        (selector->space != SPACE_HOST || patcher->options->patch_acc))
+        (selector->space != SPACE_HOST || patcher->options->openacc))
         rewrite(patcher, selector, pointer_to_parts(patcher, selector));
 }
 

@@ -6,6 +6,7 @@
 #include "codegen/host_fortran/calls/launch.h"
 #include "codegen/host_fortran/data/data.h"
 #include "codegen/host_fortran/lenient/lenient.h"
+#include "codegen/host_fortran/regions/patch.h"
 #include "parser/fortran/walk.h"
 
 static void read_part(Expr *expr, void *patcher)
@@ -127,14 +128,6 @@ static void patch_masked(Stmt *stmt, void *context)
         spell_loop(patcher, stmt);
 }
 
-static void patch_kernel_do(Patcher *patcher, Stmt *stmt)
-{
-    const LoweredLoop *loop = lowered_loop(patcher->lowering, stmt);
-    if (patcher->options->patch_acc)
-        patcher->options->patch_acc(patcher, stmt, patcher->options->acc_context);
-    edit_replace(patcher->edits, stmt, loop_launch(patcher, loop, NULL));
-}
-
 // Patches the statement's own text, and returns whether its body and branches remain to be done.
 static bool patch_own_text(Patcher *patcher, Stmt *stmt)
 {
@@ -166,8 +159,7 @@ static bool patch_own_text(Patcher *patcher, Stmt *stmt)
         patch_pointer_assignment(patcher, stmt);
         break;
     case STMT_CALL:
-        if (patcher->options->patch_acc)
-            patcher->options->patch_acc(patcher, stmt, patcher->options->acc_context);
+        patch_statement_data(patcher, stmt);
         patch_call_statement(patcher, stmt);
         break;
     case STMT_ALLOCATE:
@@ -204,13 +196,10 @@ static bool patch_own_text(Patcher *patcher, Stmt *stmt)
         VEC_EACH (association, stmt->associations)
             patch_association(patcher, association->value->info);
         break;
-    case STMT_KERNEL_DO:
-        patch_kernel_do(patcher, stmt);
-        return false;
     case STMT_ACC:
-        if (!patcher->options->patch_acc)
+        if (!patcher->options->openacc)
             break;
-        patcher->options->patch_acc(patcher, stmt, patcher->options->acc_context);
+        patch_acc(patcher, stmt);
         return false;
     case STMT_STOP:
     case STMT_RETURN:
@@ -248,7 +237,7 @@ static void patch_statement(Patcher *patcher, Stmt *stmt)
 {
     Frame frame;
     frame_begin(patcher, &frame, stmt);
-    bool has_more = patch_own_text(patcher, stmt);
+    bool has_more = !patch_region(patcher, stmt) && patch_own_text(patcher, stmt);
     frame_end(patcher);
     if (!has_more)
         return;

@@ -79,7 +79,8 @@ static IrField opaque_field(const Symbol *component)
         bytes = MAX(type_bytes(type), 1) * symbol_size(component);
         alignment = type_alignment(type);
     }
-    return (IrField){component->name, ir_fixed_array_type(byte_type(), bytes), 0, alignment};
+    return (IrField){component->name, ir_fixed_array_type(byte_type(), bytes),
+                     .alignment = alignment};
 }
 
 // A structure without fields yet. `unfinished` collects those that still need them.
@@ -112,7 +113,7 @@ static IrField field_for(Lowering *lowering, const Symbol *component, DerivedTyp
         type = holder_type(type, component->rank);
     else if (component->rank > 0)
         type = ir_fixed_array_type(type, symbol_size(component));
-    return (IrField){.name = component->name, .type = type};
+    return (IrField){component->name, type, .owns_target = symbol_has(component, ATTR_ALLOCATABLE)};
 }
 
 static IrType *finished_struct(Lowering *lowering, DerivedType *derived,

@@ -1,7 +1,7 @@
 // Elements, sections, components and substrings.
 #include "lower/fortran/data/variables.h"
 #include "lower/fortran/expressions/expressions.h"
-#include "lower/fortran/regions/captures.h"
+#include "lower/fortran/regions/regions.h"
 
 // One subscript of a section: a scalar, a triplet (with a step) or a vector.
 typedef struct {
@@ -211,13 +211,17 @@ static void locate_section(Routine *r, Operand *array)
     const Section *section = array->data;
     const Operand *parent = section->parent;
     IrExpr *corner[MAX_RANK];
+    int64_t fixed_axes = 0;
     for (int k = 0, axis = 0; k < parent->rank; k++) {
         const Selector *selector = &section->selectors[k];
         corner[k] = selector->first;
+        fixed_axes |= (int64_t)!selector->step << k;
         if (selector->step)
             array->axes[axis++].stride = times(parent->axes[k].stride, selector->step);
     }
     array->base = ir_address(parent->element(r, parent, corner));
+    if (array->base->kind == IR_ADDRESS && parent->base->kind == IR_BASE)
+        array->base->integer = fixed_axes;
     array->view = parent->view;
     bool follows_on = keeps_sequence(array);
     array->is_sequence = follows_on || array->rank == 1;

@@ -2,7 +2,7 @@
 #include "lower/fortran/expressions/expressions.h"
 
 #include "lower/fortran/procedures.h"
-#include "lower/fortran/regions/captures.h"
+#include "lower/fortran/regions/regions.h"
 
 #include <math.h>
 

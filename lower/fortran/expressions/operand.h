@@ -92,6 +92,8 @@ typedef struct {
 Sweep begin_sweep(Routine *r, const Operand *shape);
 
 // Runs the axes whose bits are set from the last position to the first.
+// For stores that no other element's trip reads.
+Sweep begin_elementwise_sweep(Routine *r, const Operand *shape);
 Sweep begin_directed_sweep(Routine *r, const Operand *shape, unsigned backward_axes);
 
 // Opens one loop from 1 to `count`, and returns its variable.

@@ -1,6 +1,8 @@
 // Loops over the elements of operands, and applies scalar operations to them.
 #include "lower/fortran/expressions/operand.h"
 
+#include "ir/region.h"
+
 typedef struct {
     const Value *operation;
     OperandList arguments;
@@ -48,6 +50,16 @@ Sweep begin_directed_sweep(Routine *r, const Operand *shape, unsigned backward_a
 Sweep begin_sweep(Routine *r, const Operand *shape)
 {
     return begin_directed_sweep(r, shape, 0);
+}
+
+Sweep begin_elementwise_sweep(Routine *r, const Operand *shape)
+{
+    static IrClaims elementwise = {.order = IR_ORDER_ELEMENTWISE};
+    Sweep sweep = begin_sweep(r, shape);
+    const IrStmtList *list = sweep.outer;
+    for (int k = 0; k < shape->rank && r->captures; k++, list = &VEC_LAST(*list)->body)
+        VEC_LAST(*list)->claims = &elementwise;
+    return sweep;
 }
 
 IrExpr *shapes_differ(const Operand *left, const Operand *right)

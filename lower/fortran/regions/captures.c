@@ -1,20 +1,12 @@
-// Decides which part of each designator in a directive loop the host evaluates. It takes as much
+// Decides which part of each designator in a region the host evaluates. It takes as much
 // as it can, so `self%w(i, j)` passes the array `self%w`, and `self%n` one integer.
-#include "lower/fortran/regions/captures.h"
+#include "lower/fortran/regions/regions.h"
 
 #include "lower/fortran/data/variables.h"
 #include "lower/fortran/expressions/expressions.h"
 #include "lower/fortran/usage.h"
 
-struct Captures {
-    const LoopRequest *request;
-    LoweredLoop *loop;
-    const Scope *scope;   // of the directive
-    OperandList operands; // of the loop's arguments
-    // Host structures that the loop both changes and uses as a whole, and so must take in one
-    // piece.
-    GHashTable *indivisible;
-};
+enum { MOST_BOUNDS = 15 };
 
 typedef struct {
     Routine *routine;
@@ -30,7 +22,8 @@ static bool is_outer(const Captures *captures, const Symbol *symbol)
 {
     if (!symbol || symbol->kind != SYMBOL_VARIABLE || symbol->builtin)
         return false;
-    return symbol_is_module_entity(symbol) || scope_contains(symbol->scope, captures->scope);
+    return symbol_is_module_entity(symbol) ||
+           scope_contains(symbol->scope, captures->stmt->info->scope);
 }
 
 static void check_invariant(Value *value, void *context)
@@ -52,7 +45,13 @@ bool is_invariant(Routine *r, const Value *value)
     return check.is_invariant && !effects_change(r->effects, value);
 }
 
-static bool has_invariant_subscripts(Routine *r, const Value *designator)
+bool has_invariant_bounds(Routine *r, const LoopControl *control)
+{
+    return is_invariant(r, control->first->info) && is_invariant(r, control->last->info) &&
+           (!control->step || is_invariant(r, control->step->info));
+}
+
+bool has_invariant_subscripts(Routine *r, const Value *designator)
 {
     for (const Value *part = designator; part; part = part->base) {
         VEC_EACH (subscript, part->subscripts) {
@@ -86,14 +85,40 @@ static void note_whole_uses(Value *value, void *context)
     each_reference(value, note_whole_use, context);
 }
 
-Captures *captures_new(Routine *r, const LoopRequest *request, LoweredLoop *loop)
+void captures_begin(Routine *r, const Stmt *stmt, LoweredRegion *region)
 {
-    Captures *captures = r->captures = NEW(Captures);
-    *captures =
-        (Captures){request, loop, request->key->info->scope, .indivisible = arena_table_passing()};
-    VEC_EACH (stmt, request->body)
-        each_nested_value(*stmt, note_whole_uses, r);
-    return captures;
+    *(r->captures = NEW(Captures)) =
+        (Captures){stmt, region, .is_openacc = stmt->kind != STMT_KERNEL_DO,
+                   .indivisible = arena_table_passing(), .positions = arena_table_passing()};
+    VEC_EACH (inner, stmt->body)
+        each_nested_value(*inner, note_whole_uses, r);
+}
+
+// A host function of `!$cuf` may read device data, so the host evaluates all the bounds it can.
+IrExprList captured_bounds(Routine *r, const Stmt *loop, const LoopControl *control)
+{
+    IrExprList bounds = {0};
+    const Stmt *directive = r->captures ? r->captures->stmt : NULL;
+    if (!directive || directive->kind != STMT_KERNEL_DO || directive_of(loop) != directive ||
+        (loop->parent != directive && !has_invariant_bounds(r, control)))
+        return bounds;
+    LoweredRegion *region = r->captures->region;
+    if (region->bounds.count == MOST_BOUNDS)
+        refuse(r, r->at, "mapping more than %d loops is not supported", MOST_BOUNDS);
+    const Expr *parts[] = {control->first, control->last, control->step};
+    const char *names[] = {"first", "last", "step"};
+    for (int k = 0; k < 3; k++) {
+        int64_t known = 1;
+        IrVariable *given =
+            ir_variable(text_format("%s_%s", control->variable->info->symbol->name, names[k]),
+                        r->at, IR_INPUT, long_type());
+        given->source =
+            (IrSource){.part = IR_PART_BOUND, .dimension = 3 * region->bounds.count + k};
+        VEC_PUSH(bounds, !parts[k] || value_integer(parts[k]->info, &known) ? number(known)
+                                                                            : ir_use(given));
+    }
+    VEC_PUSH(region->bounds, *control);
+    return bounds;
 }
 
 // `self%w` becomes self_w.
@@ -118,19 +143,22 @@ static const Symbol *declaration_of(const Value *value)
 
 static Import import_of(Routine *r, const Value *value, Passing passing)
 {
-    const Symbol *symbol = declaration_of(value);
     return (Import){.name = name_of(value),
-                    .symbol = symbol,
-                    .source = {.argument = r->captures->loop->arguments.count},
-                    .by_value = passing == PASS_VALUE ||
-                                (passing == PASS_CONSTANT && travels_by_value(r, symbol))};
+                    .symbol = declaration_of(value),
+                    .source = {.argument = r->captures->operands.count},
+                    .by_value = passing == PASS_VALUE};
 }
 
-static Operand *add_argument(Routine *r, const Value *value, Passing passing, Operand *operand)
+static Operand *add_argument(Routine *r, const Value *value, Passing passing, Operand *operand,
+                             IrVariable *input)
 {
-    bool is_changed = passing != PASS_BOUNDS && value_is_variable(value) && is_defined(r, value);
-    VEC_PUSH(r->captures->loop->arguments, (LoopArgument){(Value *)value, passing, is_changed});
-    VEC_PUSH(r->captures->operands, operand);
+    Captures *captures = r->captures;
+    const bool follows = passing == PASS_ADDRESS && captures->is_openacc &&
+                         follows_components(captures->stmt, value);
+    VEC_PUSH(captures->region->arguments, (RegionArgument){(Value *)value, passing, follows});
+    VEC_PUSH(r->function->region->arguments, (IrArgument){0});
+    VEC_PUSH(captures->operands, operand);
+    VEC_PUSH(captures->inputs, value_is_variable(value) ? input : NULL);
     return operand;
 }
 
@@ -139,7 +167,7 @@ static Operand *add_argument(Routine *r, const Value *value, Passing passing, Op
 static void share_bounds(const Captures *captures, const Symbol *array, IrVariable *view)
 {
     for (int n = 0; array->shape == SHAPE_EXPLICIT && n < captures->operands.count; n++) {
-        const Value *known = captures->loop->arguments.items[n].value;
+        const Value *known = captures->region->arguments.items[n].value;
         const Symbol *other = known->symbol;
         const IrVariable *model = captures->operands.items[n]->view;
         if (!model || known->kind != VALUE_SYMBOL || other->shape != SHAPE_EXPLICIT ||
@@ -153,14 +181,61 @@ static void share_bounds(const Captures *captures, const Symbol *array, IrVariab
     }
 }
 
+// What an associate name stands for, where that cannot have changed since.
+static const Value *original_of(const Value *value)
+{
+    while (value->kind == VALUE_SYMBOL && value->symbol->selector &&
+           value->symbol->selector->kind == VALUE_SYMBOL && !value->rank &&
+           !value_has(value->symbol->selector, ATTR_POINTER) &&
+           type_equal(value->type, value->symbol->selector->type))
+        value = value->symbol->selector;
+    return value;
+}
+
+static bool is_open_to_pointers(const Value *value)
+{
+    for (const Value *part = value; part; part = part->base) {
+        const Symbol *symbol = part->symbol;
+        if (symbol &&
+            (symbol_has(symbol, ATTR_POINTER) || symbol_has(symbol, ATTR_TARGET) ||
+             symbol->cray_pointer || (symbol->selector && is_open_to_pointers(symbol->selector))))
+            return true;
+    }
+    return false;
+}
+
+// Tells the passes what the host knows of a scalar that it holds.
+static void describe_scalar(Routine *r, const Value *value, IrVariable *variable)
+{
+    const Symbol *root = value_root(value);
+    variable->host = is_open_to_pointers(value) ? NULL : host_variable(r->lowering, root);
+    variable->is_whole = value->kind == VALUE_SYMBOL;
+    variable->is_visible = symbol_is_module_entity(root) || root->common;
+    if (variable->host)
+        variable->host->is_visible = variable->is_visible;
+    variable->is_mapped =
+        r->captures->is_openacc && in_visible_data_clause(r->captures->stmt, root);
+    variable->is_private = r->function->region->kind >= IR_REGION_PARALLEL && variable->is_whole &&
+                           !variable->is_mapped && !root->selector &&
+                           !value_has(value, ATTR_POINTER) && !value_has(value, ATTR_ALLOCATABLE) &&
+                           value->type.class != TYPE_DERIVED;
+}
+
 static Operand *capture(Routine *r, const Value *value, Passing passing)
 {
     Captures *captures = r->captures;
-    for (int k = 0; k < captures->operands.count; k++) {
-        const LoopArgument *known = &captures->loop->arguments.items[k];
-        if (known->passing == passing && same_value(known->value, value))
-            return captures->operands.items[k];
+    const Value *original = original_of(value);
+    const Symbol *root = value_root(original);
+    const GSList *namesakes = g_hash_table_lookup(captures->positions, root);
+    for (const GSList *each = namesakes; each; each = each->next) {
+        const RegionArgument *known =
+            &captures->region->arguments.items[GPOINTER_TO_INT(each->data)];
+        if (known->passing == passing && same_value(original_of(known->value), original))
+            return captures->operands.items[GPOINTER_TO_INT(each->data)];
     }
+    GSList *link = arena_alloc_passing(sizeof(GSList));
+    *link = (GSList){GINT_TO_POINTER(captures->operands.count), (GSList *)namesakes};
+    g_hash_table_insert(captures->positions, (void *)root, link);
     Import import = import_of(r, value, passing);
     IrVariable *variable = import_variable(r, &import);
     variable->at = value->at;
@@ -172,34 +247,27 @@ static Operand *capture(Routine *r, const Value *value, Passing passing)
     r->out = outer;
     if (symbol_has(import.symbol, ATTR_OPTIONAL))
         operand->present = is_not_null(value->rank > 0 ? variable->base : presence_input(&import));
-    add_argument(r, value, passing, operand);
-    // OpenACC has made its own search.
-    if (passing == PASS_VALUE && VEC_LAST(captures->loop->arguments).is_defined &&
-        !captures->request->takes_host_arrays)
-        variable->read_after_loop = is_read_after(captures->request->key, value);
-    return operand;
+    if (passing == PASS_VALUE && !value->rank && value_is_variable(value))
+        describe_scalar(r, original, variable);
+    return add_argument(r, value, passing, operand,
+                        value->rank ? ir_plain_variable(variable->base) : variable);
 }
 
-static bool is_shared_scalar(Routine *r, const Value *value)
-{
-    const LoopRequest *request = r->captures->request;
-    VEC_EACH (shared, request->shared_scalars) {
-        if (same_value(*shared, value) || same_value(*shared, value->base))
-            return true;
-    }
-    return request->depth == 0 && is_defined(r, value);
-}
-
+// A structure stays in the device's memory where the region follows its components, or changes a
+// copy that is there.
 static Operand *capture_host_data(Routine *r, const Value *value)
 {
-    if (value->rank == 0)
-        return capture(r, value, is_shared_scalar(r, value) ? PASS_ADDRESS : PASS_VALUE);
-    if (!r->captures->request->takes_host_arrays)
+    const Captures *captures = r->captures;
+    if (value->rank && !captures->is_openacc)
         refuse(r, value->at,
                "'%s' is a host array, which a device loop cannot use; name it in private(), or "
                "declare it device or managed",
                value_last_symbol(value)->name);
-    return capture(r, value, PASS_ADDRESS);
+    const bool stays =
+        captures->is_openacc && value->type.class == TYPE_DERIVED &&
+        (follows_components(captures->stmt, value) ||
+         (in_visible_data_clause(captures->stmt, value_root(value)) && is_defined(r, value)));
+    return capture(r, value, value->rank || stays ? PASS_ADDRESS : PASS_VALUE);
 }
 
 // Whether it lies within the bytes of an array, rather than behind one of its components.
@@ -217,13 +285,13 @@ static bool is_host_reachable(Routine *r, const Value *value)
     const Value *base = value->base;
     bool is_element = value->kind == VALUE_ELEMENT && value->rank == 0 &&
                       (value->type.class == TYPE_DERIVED || base->kind == VALUE_SYMBOL) &&
-                      !r->captures->request->takes_host_arrays;
+                      !r->captures->is_openacc;
     if (!value->syntax || !is_on_host(base) ||
         !(is_element || (value->kind == VALUE_COMPONENT && base->rank == 0)))
         return false;
     // A host array has one copy on the device, so no part of it may travel separately.
     if (g_hash_table_contains(r->captures->indivisible, value_root(value)) ||
-        (r->captures->request->takes_host_arrays && is_inside_array(value)))
+        (r->captures->is_openacc && is_inside_array(value)))
         return false;
     return has_invariant_subscripts(r, value);
 }
@@ -233,7 +301,7 @@ static Operand *capture_component(Routine *r, const Value *value)
 {
     bool is_embedded =
         is_on_host(value) && value->rank > 0 && value->symbol->shape == SHAPE_EXPLICIT;
-    if (!is_embedded || r->captures->request->takes_host_arrays)
+    if (!is_embedded || r->captures->is_openacc)
         return NULL;
     if (is_defined(r, value))
         refuse(r, r->function->at,
@@ -257,14 +325,17 @@ static Operand *capture_inquiry(Routine *r, const Value *call)
     return capture(r, call, PASS_VALUE);
 }
 
-// The bounds of a loop that was meant to be mapped may call the host's functions.
+// Only the bounds of loops may call the host's functions.
 static Operand *capture_host_call(Routine *r, const Value *call)
 {
     const Symbol *callee = call->symbol;
-    bool is_hosts = callee->kind == SYMBOL_PROCEDURE && callee->runs == RUNS_ON_HOST;
-    return is_hosts && call->rank == 0 && call->syntax && is_invariant(r, call)
-               ? capture(r, call, PASS_VALUE)
-               : NULL;
+    if (callee->kind != SYMBOL_PROCEDURE || callee->runs != RUNS_ON_HOST)
+        return NULL;
+    if (call->rank || !call->syntax || !is_invariant(r, call))
+        refuse(r, call->at, "device code cannot call the host procedure '%s'; give it %s",
+               callee->name,
+               r->captures->is_openacc ? "'!$acc routine seq'" : "attributes(host,device)");
+    return capture(r, call, PASS_VALUE);
 }
 
 Operand *captured_operand(Routine *r, const Value *value)
@@ -278,9 +349,16 @@ Operand *captured_operand(Routine *r, const Value *value)
     const Symbol *root = value_root(value);
     if (!is_outer(r->captures, root) || g_hash_table_lookup(r->bindings, root))
         return NULL;
-    // A module's scalar may be the target of a reduction only as the loop's own input.
+    for (int k = 0; root->cray_pointer && k < r->effects->definitions.count; k++) {
+        const Value *pointer = r->effects->definitions.items[k];
+        if (pointer->symbol == root->cray_pointer) { // so the pointee moves with each iteration
+            bind_symbol(r, pointer->symbol, lower_value(r, pointer));
+            return NULL;
+        }
+    }
+    // A module's scalar may be the target of a reduction only as the region's own input.
     // OpenACC finds the copy of a host variable for itself.
-    bool is_found = r->captures->request->takes_host_arrays && root->space <= SPACE_PINNED;
+    bool is_found = r->captures->is_openacc && root->space <= SPACE_PINNED;
     if (variable_has_exporter(root) && !is_found &&
         (root->rank > 0 || root->type.class == TYPE_DERIVED || !effects_define(r->effects, root)))
         return NULL;
@@ -291,7 +369,7 @@ Operand *captured_operand(Routine *r, const Value *value)
         return embedded;
     if (is_on_host(value))
         return capture_host_data(r, value);
-    return capture(r, value, value->space == SPACE_CONSTANT ? PASS_CONSTANT : PASS_ADDRESS);
+    return capture(r, value, PASS_ADDRESS);
 }
 
 Operand *shape_operand(Routine *r, const Value *array)
@@ -304,48 +382,51 @@ Operand *shape_operand(Routine *r, const Value *array)
     shape->axes = imported_bounds(&import);
     for (int k = 0; k < shape->rank; k++) {
         if (!ir_constant(shape->axes[k].lower, NULL) || !ir_constant(shape->axes[k].extent, NULL))
-            return add_argument(r, array, PASS_BOUNDS, shape);
+            return add_argument(r, array, PASS_BOUNDS, shape, NULL);
     }
     return shape;
 }
 
-// Module data has inputs of its own, so anything that may be another name for some is marked too.
-static bool may_be_module_data(const Value *value)
+// The exporter through which procedures reach the module data that it may be part of, or NULL.
+static const char *exporter_behind(const Value *value)
 {
     const Symbol *root = value_root(value);
-    for (; root && root->selector; root = value_root(value))
-        value = root->selector;
-    return root && (symbol_is_module_entity(root) && variable_has_exporter(root));
-}
-
-static bool is_open_to_pointers(const Value *value)
-{
-    for (const Value *part = value; part; part = part->base) {
-        const Symbol *symbol = part->symbol;
-        if (symbol &&
-            (symbol_has(symbol, ATTR_POINTER) || symbol_has(symbol, ATTR_TARGET) ||
-             symbol->cray_pointer || (symbol->selector && is_open_to_pointers(symbol->selector))))
-            return true;
-    }
-    return false;
+    while (root && root->selector)
+        root = value_root(root->selector);
+    return root && symbol_is_module_entity(root) && variable_has_exporter(root)
+               ? variable_exporter_name(root)
+               : NULL;
 }
 
 void captures_finish(Routine *r)
 {
     const Captures *captures = r->captures;
-    const LoopArgument *arguments = captures->loop->arguments.items;
+    const RegionArgument *arguments = captures->region->arguments.items;
     for (int k = 0; k < captures->operands.count; k++) {
-        if (arguments[k].passing != PASS_ADDRESS)
-            continue;
+        IrVariable *input = captures->inputs.items[k];
         const Value *value = arguments[k].value;
-        bool may_alias = is_open_to_pointers(value) || may_be_module_data(value);
-        for (int other = 0; other < captures->operands.count; other++)
-            may_alias |= other != k && value_is_variable(arguments[other].value) &&
-                         may_share_storage(value, arguments[other].value);
-        const Operand *operand = captures->operands.items[k];
-        IrVariable *variable = operand->rank > 0 ? operand->view : operand->scalar->variable;
-        variable->may_alias = may_alias;
-        if (operand->rank > 0)
-            variable->base->variable->may_alias = may_alias;
+        // Two variables that have no other names need no comparing.
+        if (!input || (value->kind == VALUE_SYMBOL && !is_open_to_pointers(value) &&
+                       !value->symbol->selector && !value->symbol->is_equivalenced))
+            continue;
+        for (int other = 0; other < captures->operands.count; other++) {
+            IrVariable *alias = other == k ? NULL : captures->inputs.items[other];
+            if (!alias || !may_share_storage(value, arguments[other].value))
+                continue;
+            VEC_PUSH(input->aliases, alias);
+            VEC_PUSH(alias->aliases, input);
+        }
+    }
+    for (int k = 0; k < captures->operands.count; k++) {
+        IrVariable *input = captures->inputs.items[k];
+        if (!input)
+            continue;
+        input->knows_aliases = true;
+        input->exported_by = exporter_behind(arguments[k].value);
+        input->may_alias =
+            arguments[k].passing == PASS_ADDRESS &&
+            (input->aliases.count || input->exported_by || is_open_to_pointers(arguments[k].value));
+        if (captures->operands.items[k]->rank)
+            captures->operands.items[k]->view->may_alias = input->may_alias;
     }
 }

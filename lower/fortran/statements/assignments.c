@@ -1,4 +1,5 @@
 // Intrinsic assignment of scalars and arrays.
+#include "ir/region.h"
 #include "lower/fortran/data/allocation.h"
 #include "lower/fortran/expressions/expressions.h"
 #include "lower/fortran/procedures.h"
@@ -13,10 +14,12 @@ void assign_scalar(Routine *r, Operand *target, Operand *value)
         emit_assign(r, target->scalar, convert(r, value->scalar, value->type, target->type));
 }
 
-static void assign_directed(Routine *r, Operand *target, Operand *value, unsigned backward_axes)
+static void assign_directed(Routine *r, Operand *target, Operand *value, Dependence order)
 {
     Operand *shape = common_shape(r, (OperandList){(Operand *[]){target, value}, 2, 2});
-    Sweep sweep = begin_directed_sweep(r, shape, backward_axes);
+    Sweep sweep = order.forward_axes | order.backward_axes
+                      ? begin_directed_sweep(r, shape, order.backward_axes)
+                      : begin_elementwise_sweep(r, shape);
     Operand *element = operand_at(r, value, sweep.position);
     assign_scalar(r, operand_at(r, target, sweep.position), element);
     r->out = sweep.outer;
@@ -24,7 +27,7 @@ static void assign_directed(Routine *r, Operand *target, Operand *value, unsigne
 
 void assign_elements(Routine *r, Operand *target, Operand *value)
 {
-    assign_directed(r, target, value, 0);
+    assign_directed(r, target, value, (Dependence){0});
 }
 
 Operand *lower_target(Routine *r, const Value *target)
@@ -81,7 +84,10 @@ void lower_assignment(Routine *r, const Stmt *stmt)
         return;
     }
     Dependence dependence = dependence_of(target, value);
+    // Threads have no order, so a statement that may become a launch takes a copy instead.
+    dependence.needs_copy |= (dependence.forward_axes | dependence.backward_axes) && r->captures &&
+                             !r->parallel_depth && r->function->region->kind != IR_REGION_SERIAL;
     source = dependence.needs_copy ? copied(r, source) : held(r, source);
     assign_directed(r, lower_target(r, target), source,
-                    dependence.needs_copy ? 0 : dependence.backward_axes);
+                    dependence.needs_copy ? (Dependence){0} : dependence);
 }

@@ -58,7 +58,7 @@ static void enter_levels(Routine *r, const Level *level)
         return;
     IrExpr *cursor = level->masks ? new_cursor(r) : NULL;
     enter_levels(r, level->outer);
-    enter_concurrent_loops(r, level->stmt->loop);
+    enter_concurrent_loops(r, level->stmt);
     if (cursor)
         enter_if(r, next_of(r, level->masks, cursor)->scalar);
 }
@@ -176,7 +176,7 @@ void lower_forall(Routine *r, const Stmt *stmt)
         lower_level(r, stmt, NULL);
         return;
     }
-    enter_concurrent_loops(r, stmt->loop);
+    enter_concurrent_loops(r, stmt);
     if (stmt->loop->condition)
         enter_if(r, lower_scalar(r, stmt->loop->condition->info));
     lower_statements(r, stmt->body);

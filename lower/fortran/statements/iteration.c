@@ -1,7 +1,7 @@
-// Loops that run in order within one thread, and the variables that they make private.
+// Do loops and do concurrent.
 #include "lower/fortran/data/variables.h"
 #include "lower/fortran/expressions/expressions.h"
-#include "lower/fortran/regions/captures.h"
+#include "lower/fortran/regions/regions.h"
 #include "lower/fortran/statements/statements.h"
 #include "lower/fortran/usage.h"
 
@@ -51,7 +51,7 @@ IrStmtList *enter_counted_loop(Routine *r, Operand *variable, IrExpr *first, IrE
     return enter_stepped_loop(r, variable->scalar, first, last, step);
 }
 
-void lower_loop_body(Routine *r, const Stmt *loop)
+static void lower_loop_body(Routine *r, const Stmt *loop)
 {
     Construct *construct = r->construct;
     IrStmtList statements = {0}, *outer = enter(r, &statements);
@@ -90,8 +90,11 @@ static int unroll_factor(const Loop *loop)
 }
 
 // First, last and step.
-static IrExprList control_values(Routine *r, const LoopControl *control)
+static IrExprList control_values(Routine *r, const Stmt *loop, const LoopControl *control)
 {
+    IrExprList given = captured_bounds(r, loop, control);
+    if (given.count)
+        return given;
     Type type = control->variable->info->type;
     IrExpr *first = once(r, lower_as(r, control->first->info, type));
     IrExpr *last = once(r, lower_as(r, control->last->info, type));
@@ -99,96 +102,79 @@ static IrExprList control_values(Routine *r, const LoopControl *control)
                    control->step ? once(r, lower_as(r, control->step->info, type)) : number(1));
 }
 
+// The body, with the private variables of the loop's directive and of its own clauses.
+static void lower_iteration(Routine *r, const Stmt *stmt, Privates *privates)
+{
+    if (has_private_iterations(r, stmt))
+        begin_privates(r, stmt->parent, privates);
+    if (stmt->kind == STMT_CONCURRENT && stmt->loop->condition)
+        enter_if(r, lower_scalar(r, stmt->loop->condition->info));
+    begin_privates(r, stmt, privates);
+    const int depth = r->parallel_depth;
+    r->parallel_depth += may_become_threads(r, stmt);
+    lower_loop_body(r, stmt);
+    r->parallel_depth = depth;
+    end_privates(r, privates);
+}
+
 void lower_do(Routine *r, const Stmt *stmt)
 {
     const Loop *loop = stmt->loop;
+    Privates privates = {0};
+    if (directive_of(stmt) == stmt->parent && !has_private_iterations(r, stmt))
+        begin_privates(r, stmt->parent, &privates);
     IrStmtList *outer = r->out;
-    if (loop->controls.count > 0) {
+    if (stmt->kind == STMT_CONCURRENT) {
+        enter_concurrent_loops(r, stmt);
+    } else if (loop->controls.count > 0) {
         const LoopControl *control = &loop->controls.items[0];
-        IrExpr **values = control_values(r, control).items;
+        IrExpr **values = control_values(r, stmt, control).items;
         Operand *counter = lower_value(r, control->variable->info);
-        if (counter->type.class == TYPE_REAL || stmt->info->changes_counter)
+        IrClaims *claims = claims_for(r, stmt, true);
+        const bool is_independent = claims && claims->order == IR_ORDER_INDEPENDENT;
+        if (counter->type.class == TYPE_REAL && stmt->parent &&
+            stmt->parent->kind == STMT_KERNEL_DO)
+            refuse(r, r->at, "a device loop needs an integer loop variable and bounds");
+        if (counter->type.class == TYPE_REAL || (stmt->info->changes_counter && !is_independent))
             enter_loose_loop(r, counter->scalar, values[0], values[1], values[2]);
         else
             enter_counted_loop(r, counter, values[0], values[1], values[2]);
+        VEC_LAST(*outer)->claims = VEC_LAST(*outer)->kind == IR_DO ? claims : NULL;
     } else {
         enter_while(r, loop->condition);
     }
-    VEC_LAST(*outer)->unroll = unroll_factor(loop);
-    lower_loop_body(r, stmt);
+    if (stmt->kind == STMT_DO)
+        VEC_LAST(*outer)->unroll = unroll_factor(loop);
+    lower_iteration(r, stmt, &privates);
 }
 
-// The first index varies fastest, as the first subscript usually does.
-void enter_concurrent_loops(Routine *r, const Loop *loop)
+// The first index varies fastest, as the first subscript usually does. Where they may become
+// threads, the subscripts decide; a grid that is given axis by axis starts with the last.
+void enter_concurrent_loops(Routine *r, const Stmt *stmt)
 {
-    IrExprList *ranges = NEW_ARRAY(IrExprList, loop->controls.count);
-    r->is_freezing = loop->controls.count > 1;
-    for (int k = 0; k < loop->controls.count; k++) {
-        ranges[k] = control_values(r, &loop->controls.items[k]);
-        VEC_EACH (value, ranges[k])
-            *value = hold(r, *value);
+    const Loop *loop = stmt->loop;
+    const int count = loop->controls.count;
+    const bool is_forward =
+        !r->captures || (fastest_control(stmt) == loop->controls.items &&
+                         !(directive_of(stmt) && r->function->region->gives_axes));
+    IrExprList *ranges = NEW_ARRAY(IrExprList, count);
+    Operand **indices = NEW_ARRAY(Operand *, count);
+    r->is_freezing = count > 1;
+    for (int k = 0; k < count; k++) {
+        const LoopControl *control = &loop->controls.items[k];
+        ranges[k] = control_values(r, stmt, control);
+        if (!r->captures || !has_invariant_bounds(r, control))
+            VEC_EACH (value, ranges[k])
+                *value = hold(r, *value);
     }
     r->is_freezing = false;
-    for (int k = loop->controls.count - 1; k >= 0; k--) {
-        Operand *index = declare_scalar(r, loop->controls.items[k].variable->info->symbol);
-        enter_counted_loop(r, index, ranges[k].items[0], ranges[k].items[1], ranges[k].items[2]);
+    for (int k = 0; k < count; k++)
+        indices[k] = declare_scalar(r, loop->controls.items[k].variable->info->symbol);
+    for (int level = 0; level < count; level++) {
+        const int k = is_forward ? count - 1 - level : level;
+        IrClaims *claims = claims_for(r, stmt, level == 0);
+        IrStmtList *outer = enter_counted_loop(r, indices[k], ranges[k].items[0],
+                                               ranges[k].items[1], ranges[k].items[2]);
+        VEC_LAST(*outer)->claims = claims;
     }
-}
-
-static void lower_concurrent_body(Routine *r, void *subject)
-{
-    lower_loop_body(r, subject);
-}
-
-void lower_concurrent(Routine *r, const Stmt *stmt)
-{
-    enter_concurrent_loops(r, stmt->loop);
-    if (stmt->loop->condition)
-        enter_if(r, lower_scalar(r, stmt->loop->condition->info));
-    with_private_variables(r, stmt->loop->locality, lower_concurrent_body, (void *)stmt);
-}
-
-Operand *privatise(Routine *r, const Value *variable, bool copies)
-{
-    const Symbol *symbol = variable->symbol;
-    if (variable->kind != VALUE_SYMBOL)
-        refuse(r, variable->at, "only a whole variable can be private");
-    if (g_hash_table_contains(r->effects->repointed, symbol))
-        return bind_symbol(r, symbol, pointer_operand(r, symbol));
-    if (symbol->type.class == TYPE_CHARACTER && symbol->type.length == NOT_CONSTANT)
-        refuse(r, variable->at, "private '%s' is not supported without a constant length",
-               symbol->name);
-    if (symbol->shape == SHAPE_ASSUMED_SIZE)
-        refuse(r, variable->at, "assumed-size array '%s' cannot be private", symbol->name);
-    Operand *original = copies             ? lower_value(r, variable)
-                        : symbol->rank > 0 ? shape_operand(r, variable)
-                                           : NULL;
-    Operand *previous = g_hash_table_lookup(r->bindings, symbol);
-    Operand *own =
-        symbol->rank > 0 ? declare_array(r, symbol, original->axes) : declare_scalar(r, symbol);
-    if (symbol->rank == 0)
-        own->scalar->variable->initial = copies ? original->scalar : default_value(r, symbol->type);
-    else if (copies)
-        assign_elements(r, own, original);
-    return previous;
-}
-
-void with_private_variables(Routine *r, ClauseList clauses, Work *work, void *subject)
-{
-    SymbolList symbols = {0};
-    OperandList previous = {0};
-    VEC_EACH (clause, clauses) {
-        bool copies = clause->kind == CLAUSE_FIRST_PRIVATE;
-        if (!copies && clause->kind != CLAUSE_PRIVATE)
-            continue;
-        VEC_EACH (argument, clause->arguments) {
-            const Value *named = argument->value->info;
-            const Value *whole = named->kind == VALUE_ELEMENT ? named->base : named;
-            VEC_PUSH(previous, privatise(r, whole, copies));
-            VEC_PUSH(symbols, whole->symbol);
-        }
-    }
-    work(r, subject);
-    for (int k = symbols.count - 1; k >= 0; k--)
-        bind_symbol(r, symbols.items[k], previous.items[k]);
 }

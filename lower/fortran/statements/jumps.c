@@ -66,11 +66,9 @@ static void lower_exit_or_cycle(Routine *r, const Stmt *stmt)
     Construct *construct = r->construct;
     for (; construct && construct->stmt != stmt->jump.construct; construct = construct->outer)
         is_innermost &= !is_loop(construct);
-    if (!construct || (is_exit && construct->is_mapped))
+    if (!construct)
         refuse_escape(r);
-    if (construct->is_mapped) {
-        emit(r, IR_RETURN);
-    } else if (is_innermost && is_loop(construct)) {
+    if (is_innermost && is_loop(construct)) {
         emit(r, is_exit ? IR_BREAK : IR_CONTINUE);
     } else {
         const char **label = is_exit ? &construct->exit_label : &construct->cycle_label;

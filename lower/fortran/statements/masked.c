@@ -115,7 +115,7 @@ static void lower_fused(Routine *r, Fusion *fusion, const Stmt *stmt)
         VEC_PUSH(operands, held(r, lower_value(r, *value)));
         g_hash_table_insert(fusion->operands, *value, VEC_LAST(operands));
     }
-    fusion->sweep = begin_sweep(r, common_shape(r, operands));
+    fusion->sweep = begin_elementwise_sweep(r, common_shape(r, operands));
     emit_fused(r, fusion, stmt);
     r->out = fusion->sweep.outer;
 }

@@ -5,6 +5,7 @@
 #include "lower/fortran/data/variables.h"
 #include "lower/fortran/expressions/expressions.h"
 #include "lower/fortran/procedures.h"
+#include "lower/fortran/regions/regions.h"
 #include "lower/fortran/usage.h"
 
 // Lowers the statements under a condition, and leaves the routine in the other branch.
@@ -124,17 +125,12 @@ static void lower_block(Routine *r, const Stmt *stmt)
     emit_all(r, statements);
 }
 
-static void lower_governed(Routine *r, void *subject)
-{
-    lower_statements(r, ((const Stmt *)subject)->body);
-}
-
 static void lower_directive(Routine *r, const Stmt *stmt)
 {
     if (stmt->acc.roles & ACC_ATOMIC)
         lower_atomic(r, stmt);
     else
-        with_private_variables(r, stmt->acc.clauses, lower_governed, (void *)stmt);
+        lower_statements(r, stmt->body);
 }
 
 static void lower_return(Routine *r, const Stmt *stmt)
@@ -182,7 +178,7 @@ static StatementRule *const rules[STMT_KERNEL_DO + 1] = {
     [STMT_IF] = lower_if,
     [STMT_WHERE] = lower_where,
     [STMT_DO] = lower_do,
-    [STMT_CONCURRENT] = lower_concurrent,
+    [STMT_CONCURRENT] = lower_do,
     [STMT_FORALL] = lower_forall,
     [STMT_SELECT_CASE] = lower_select_case,
     [STMT_ASSOCIATE] = lower_associate,
@@ -237,8 +233,9 @@ void lower_statements(Routine *r, StmtList statements)
     int allocated = r->allocated.count;
     VEC_EACH (stmt, statements) {
         emit_label(r, *stmt);
+        r->function->has_vector_loops |= asks_for_team(*stmt);
         if (!does_nothing(*stmt))
-            attempt(r, r->steering ? r->steering->lower : lower_statement, *stmt);
+            attempt(r, lower_statement, *stmt);
     }
     while (r->allocated.count > allocated)
         bind_symbol(r, r->allocated.items[--r->allocated.count], NULL);

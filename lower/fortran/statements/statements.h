@@ -16,7 +16,6 @@ void lower_statement(Routine *r, void *subject);
 struct Construct {
     const Stmt *stmt;
     Construct *outer;
-    bool is_mapped;                       // its iterations are threads
     const char *exit_label, *cycle_label; // made when a jump first needs one
 };
 
@@ -28,23 +27,14 @@ void lower_jump(Routine *r, const Stmt *stmt);
 
 // ---- iteration.c ----
 
+// Also for a do concurrent.
 void lower_do(Routine *r, const Stmt *stmt);
-void lower_concurrent(Routine *r, const Stmt *stmt);
-
-// The statements of a loop, and the labels at its end.
-void lower_loop_body(Routine *r, const Stmt *loop);
 
 IrStmtList *enter_counted_loop(Routine *r, Operand *variable, IrExpr *first, IrExpr *last,
                                IrExpr *step);
 
 // Opens the loops of a forall or do concurrent, without its mask.
-void enter_concurrent_loops(Routine *r, const Loop *loop);
-
-// Gives the name a variable of its own, which may start as a copy. Returns its earlier binding.
-Operand *privatise(Routine *r, const Value *variable, bool copies);
-
-// Runs `work` with the variables that the clauses call local or private made so.
-void with_private_variables(Routine *r, ClauseList clauses, Work *work, void *subject);
+void enter_concurrent_loops(Routine *r, const Stmt *loop);
 
 // ---- assignments.c ----
 

@@ -12,13 +12,13 @@ template <class Index> struct dimension {
     bool follows_on;
 
     template <class L, class E>
-    CUFC_INLINE dimension(L first, E count)
+    CUFC_ANYWHERE dimension(L first, E count)
         : lower(Index(first)), extent(Index(count)), stride(1), follows_on(true)
     {
     }
 
     template <class L, class E, class S>
-    CUFC_INLINE dimension(L first, E count, S step)
+    CUFC_ANYWHERE dimension(L first, E count, S step)
         : lower(Index(first)), extent(Index(count)), stride(Index(step)), follows_on(false)
     {
     }
@@ -32,7 +32,7 @@ template <class T, int Rank, class Index, int... K> struct array<T, Rank, Index,
     T *base;
     Index lowers[Rank], extents[Rank], strides[Rank];
 
-    CUFC_INLINE array(T *first, const dimension<Index> (&shape)[Rank])
+    CUFC_ANYWHERE array(T *first, const dimension<Index> (&shape)[Rank])
         : base(first), lowers{shape[K].lower...}, extents{shape[K].extent...}
     {
         Index following = 1;
@@ -41,16 +41,16 @@ template <class T, int Rank, class Index, int... K> struct array<T, Rank, Index,
          ...);
     }
 
-    CUFC_INLINE void spread(Index factor) { ((strides[K] *= factor), ...); }
+    CUFC_ANYWHERE void spread(Index factor) { ((strides[K] *= factor), ...); }
 
-    CUFC_INLINE Index lower(int k) const { return lowers[k]; }
-    CUFC_INLINE Index extent(int k) const { return extents[k] < 0 ? 0 : extents[k]; }
-    CUFC_INLINE Index stride(int k) const { return strides[k]; }
+    CUFC_ANYWHERE Index lower(int k) const { return lowers[k]; }
+    CUFC_ANYWHERE Index extent(int k) const { return extents[k] < 0 ? 0 : extents[k]; }
+    CUFC_ANYWHERE Index stride(int k) const { return strides[k]; }
 
-    CUFC_INLINE long long size() const { return ((long long)extent(K) * ...); }
+    CUFC_ANYWHERE long long size() const { return ((long long)extent(K) * ...); }
 
     // A 64-bit subscript of a vector keeps its width, since the vector's size may be unknown.
-    template <class Subscript> CUFC_INLINE T &operator()(Subscript subscript) const
+    template <class Subscript> CUFC_ANYWHERE T &operator()(Subscript subscript) const
     {
         if constexpr (sizeof(Subscript) > sizeof(Index))
             return base[((long long)subscript - lowers[0]) * strides[0]];
@@ -58,7 +58,7 @@ template <class T, int Rank, class Index, int... K> struct array<T, Rank, Index,
             return base[(Index(subscript) - lowers[0]) * strides[0]];
     }
 
-    template <class... Subscript> CUFC_INLINE T &operator()(Subscript... subscripts) const
+    template <class... Subscript> CUFC_ANYWHERE T &operator()(Subscript... subscripts) const
     {
         return base[(... + ((Index(subscripts) - lowers[K]) * strides[K]))];
     }

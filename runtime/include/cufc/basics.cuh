@@ -15,25 +15,25 @@ using index = long long;
 using index = int;
 #endif
 
-template <class T> CUFC_INLINE T min(T a, T b)
+template <class T> CUFC_ANYWHERE T min(T a, T b)
 {
     return b < a ? b : a;
 }
 
-template <class T> CUFC_INLINE T max(T a, T b)
+template <class T> CUFC_ANYWHERE T max(T a, T b)
 {
     return a < b ? b : a;
 }
 
 #if CUFC_ON_GPU
 #define CUFC_REAL_EXTREME(name, T, function, order)                                                \
-    template <> CUFC_INLINE T name<T>(T a, T b)                                                    \
+    template <> CUFC_ANYWHERE T name<T>(T a, T b)                                                  \
     {                                                                                              \
         return ::function(a, b);                                                                   \
     }
 #else // the C library's fmin and fmax are calls, which would stop a loop from being vectorised
 #define CUFC_REAL_EXTREME(name, T, function, order)                                                \
-    template <> CUFC_INLINE T name<T>(T a, T b)                                                    \
+    template <> CUFC_ANYWHERE T name<T>(T a, T b)                                                  \
     {                                                                                              \
         return b order a || a != a ? b : a;                                                        \
     }
@@ -90,14 +90,14 @@ template <class Step> struct distance {
     Step step;
 
     template <class First, class Last>
-    CUFC_INLINE distance(First first, Last last, Step by)
+    CUFC_ANYWHERE distance(First first, Last last, Step by)
         : left(by < 0 ? (long long)first - last : (long long)last - first), step(by)
     {
     }
 
-    CUFC_INLINE bool remains() const { return left >= 0; }
+    CUFC_ANYWHERE bool remains() const { return left >= 0; }
 
-    template <class T> CUFC_INLINE void advance(T &variable)
+    template <class T> CUFC_ANYWHERE void advance(T &variable)
     {
         using Unsigned = unsigned_for<T>;
         left -= step < 0 ? -(long long)step : step;

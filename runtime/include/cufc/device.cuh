@@ -20,7 +20,7 @@
 #include "cufc/teams.cuh"
 
 #ifndef __CUDACC_RTC__
-#include "cufc/launcher.hpp"
+#include "cufc/region.hpp"
 #else
 #define CUFC_EMBED_SOURCE(path)
 #endif

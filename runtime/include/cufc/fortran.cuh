@@ -42,23 +42,23 @@ CUFC_INLINE long long checked_between(T subscript, long long first, long long co
 
 // ---- Numbers ----
 
-template <typename T> CUFC_INLINE T integer_abs(T x)
+template <typename T> CUFC_ANYWHERE T integer_abs(T x)
 {
     return x < 0 ? T(-x) : x;
 }
 
-template <typename T> CUFC_INLINE T integer_sign(T size, T side)
+template <typename T> CUFC_ANYWHERE T integer_sign(T size, T side)
 {
     return (size < 0) == (side < 0) ? size : T(-size);
 }
 
-template <typename T> CUFC_INLINE T integer_modulo(T x, T period)
+template <typename T> CUFC_ANYWHERE T integer_modulo(T x, T period)
 {
     T rest = T(x % period);
     return rest != 0 && (rest < 0) != (period < 0) ? T(rest + period) : rest;
 }
 
-template <typename T> CUFC_INLINE T modulo(T x, T period)
+template <typename T> CUFC_ANYWHERE T modulo(T x, T period)
 {
     T rest = mod(x, period);
     if (rest == 0)
@@ -66,17 +66,17 @@ template <typename T> CUFC_INLINE T modulo(T x, T period)
     return (rest < 0) != (period < 0) ? rest + period : rest;
 }
 
-template <typename T> CUFC_INLINE T positive_difference(T x, T y)
+template <typename T> CUFC_ANYWHERE T positive_difference(T x, T y)
 {
     return x > y ? T(x - y) : T(0);
 }
 
-template <typename T> CUFC_INLINE T square(T x)
+template <typename T> CUFC_ANYWHERE T square(T x)
 {
     return T(x * x);
 }
 
-template <typename T, typename Count> CUFC_INLINE T repeated_product(T x, Count count)
+template <typename T, typename Count> CUFC_ANYWHERE T repeated_product(T x, Count count)
 {
     T product = count & 1 ? x : T(1);
     while (count >>= 1) {
@@ -88,20 +88,20 @@ template <typename T, typename Count> CUFC_INLINE T repeated_product(T x, Count 
 }
 
 // A real or complex number to an integer power.
-template <typename T, typename Power> CUFC_INLINE T power(T x, Power n)
+template <typename T, typename Power> CUFC_ANYWHERE T power(T x, Power n)
 {
     T product = repeated_product(x, n < 0 ? bits_of<Power>(0 - bits_of<Power>(n)) : n);
     return n < 0 ? T(1) / product : product;
 }
 
 // The power `halves`/2, where that is odd.
-template <typename T> CUFC_INLINE T half_power(T x, int halves)
+template <typename T> CUFC_ANYWHERE T half_power(T x, int halves)
 {
     T product = repeated_product(x, integer_abs(halves) / 2) * sqrt(x);
     return halves < 0 ? T(1) / product : product;
 }
 
-template <typename T> CUFC_INLINE T integer_power(T x, T n)
+template <typename T> CUFC_ANYWHERE T integer_power(T x, T n)
 {
     if (x == 1 || x == -1)
         return n & 1 ? x : T(1);

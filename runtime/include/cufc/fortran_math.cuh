@@ -8,11 +8,11 @@ namespace cufc
 
 // clang-format off
 #define CUFC_UNARY(name, c_name)                                                                   \
-    CUFC_INLINE float name(float x) { return ::c_name##f(x); }                                     \
-    CUFC_INLINE double name(double x) { return ::c_name(x); }
+    CUFC_ANYWHERE float name(float x) { return ::c_name##f(x); }                                     \
+    CUFC_ANYWHERE double name(double x) { return ::c_name(x); }
 #define CUFC_BINARY(name, c_name, First, FirstDouble)                                              \
-    CUFC_INLINE float name(First x, float y) { return ::c_name##f(x, y); }                         \
-    CUFC_INLINE double name(FirstDouble x, double y) { return ::c_name(x, y); }
+    CUFC_ANYWHERE float name(First x, float y) { return ::c_name##f(x, y); }                         \
+    CUFC_ANYWHERE double name(FirstDouble x, double y) { return ::c_name(x, y); }
 
 CUFC_UNARY(abs, fabs)       CUFC_UNARY(sqrt, sqrt)      CUFC_UNARY(exp, exp)
 CUFC_UNARY(log, log)        CUFC_UNARY(log10, log10)    CUFC_UNARY(log1p, log1p)

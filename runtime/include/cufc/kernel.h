@@ -68,7 +68,7 @@ typedef struct cufc_kernel {
     unsigned traits;
     int64_t stack_bytes; // that the variables of its procedures take, if it recurses
     int cluster[3];
-    int depth, work, reduction_count; // of a directive loop
+    int depth, work, reduction_count; // of a directive loop, whose reductions count in cells
     const cufc_scratch_array *arrays;
     int array_count;
     const cufc_key *keys;
@@ -113,7 +113,7 @@ typedef struct {
     cufc_heap **heap;
     cufc_loop_plan *loop;
     cufc_axis *axes;
-    const cufc_target *targets; // one for each reduction
+    const cufc_target *targets; // one for each cell
     const cufc_constant_input *constants;
     int constant_count;
     size_t parameter_bytes; // if there are any of those
@@ -123,6 +123,20 @@ typedef struct {
 void cufc_launch_kernel(cufc_kernel *kernel, const cufc_launch_request *request);
 // A directive loop, whose error stops the program.
 void cufc_launch_loop(cufc_kernel *kernel, const cufc_launch_request *request);
+
+// How many lanes a team may have, given where its private arrays lie.
+typedef enum { CUFC_TEAM_ANY_WIDTH, CUFC_TEAM_WITHIN_WARP, CUFC_TEAM_WHOLE_WARP } cufc_team_width;
+// Adds an innermost loop over the lanes of a team. `trips` are those that it divides, or -1.
+cufc_config cufc_with_lanes(const cufc_config *loop, int depth, int64_t trips,
+                            cufc_team_width width, bool coalesces);
+
+// For launch plans. A copy waits for the stream's earlier work; `code` may be null.
+void *cufc_region_allocate(const char *site, long long bytes);
+void cufc_region_release(void *memory);
+void cufc_region_copy(const cufc_config *config, const char *site, void *to, const void *from,
+                      size_t bytes);
+__attribute__((noreturn)) void cufc_region_stop(const char *site, const char *message,
+                                                const long long *code);
 
 // Reads an integer from the device, once the stream's earlier work is done. False if a graph is
 // recording the launch.

@@ -55,12 +55,11 @@ void list_constants(cufc_launch_request &request, const Arguments &,
 }
 
 template <class T>
-void read_address(T *&input, const cufc_argument &argument, const char *name,
-                  const cufc_kernel &kernel)
+void set_address(T *&input, const void *address, const char *name, const cufc_kernel &kernel)
 {
-    input = (T *)argument.address;
+    input = (T *)address;
     if (!CUFC_ON_GPU)
-        cufc_check_device_address(argument.address, name, &kernel);
+        cufc_check_device_address(address, name, &kernel);
 }
 
 // Exchanges a mapped loop with the innermost. Of their two block sizes, it takes the larger along.

@@ -16,8 +16,8 @@ typedef struct {
     unsigned long long third_axis_tiles; // `tiles[2]` also counts the axes beyond the third
     unsigned origin[3]; // this launch's first tile, when one grid cannot cover them all
     unsigned work;      // iterations for each thread in a tile
-    char *partials;     // a CUFC_PARTIAL_BYTES cell for each reduction and block
-    char *results;      // a cell for each reduction, which the host can read
+    char *partials;     // cells of CUFC_PARTIAL_BYTES, for each reduction and block
+    char *results;      // cells for each reduction, which the host can read
     unsigned *finished; // counts blocks, and is zero between launches
 } cufc_loop_plan;
 

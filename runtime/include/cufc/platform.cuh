@@ -3,6 +3,7 @@
 //
 //   CUFC_ON_GPU                        1 or 0
 //   CUFC_INLINE                        a device function that is always inlined
+//   CUFC_ANYWHERE                      likewise, but a launch plan may call it on the host too
 //   CUFC_KERNEL k(CUFC_ARGUMENTS(T) a) a kernel; its only parameter is a struct
 //   CUFC_ENTRY(k, T, needs_fibers)     what cudaLaunchKernelExC takes for it; needs_fibers says
 //   that
@@ -24,6 +25,7 @@
 
 #define CUFC_ON_GPU 1
 #define CUFC_INLINE __device__ __forceinline__
+#define CUFC_ANYWHERE __host__ CUFC_INLINE
 #define CUFC_KERNEL __global__ void
 #define CUFC_ENTRY(kernel, Type, needs_fibers) ((const void *)(kernel))
 

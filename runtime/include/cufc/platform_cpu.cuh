@@ -23,6 +23,7 @@
 
 #define CUFC_ON_GPU 0
 #define CUFC_INLINE __forceinline__
+#define CUFC_ANYWHERE CUFC_INLINE
 #define CUFC_KERNEL __forceinline__ void
 #define CUFC_ARGUMENTS(Type) const Type &
 #define CUFC_ENTRY(kernel, Type, needs_fibers)                                                     \

@@ -43,16 +43,25 @@ CUFC_REDUCTION(reduce_and, 1, (a) && (b));
 CUFC_REDUCTION(reduce_or, 0, a || b);
 CUFC_REDUCTION(reduce_eqv, 1, !a == !b);
 CUFC_REDUCTION(reduce_neqv, 0, !a != !b);
+// What a scalar has been assigned, with the place in the serial order of the iteration that did it.
+CUFC_REDUCTION(reduce_latest, , a.order < b.order ? b : a);
+
+// The leaves of a scalar that one iteration has assigned, and those that it has read before that.
+struct tracker {
+    unsigned long long assigned, missed;
+};
 
 template <class T> CUFC_INLINE T &cell(char *cells, unsigned long long position)
 {
-    static_assert(sizeof(T) <= CUFC_PARTIAL_BYTES, "a reduction's type fits a cell");
     return *(T *)(cells + position * CUFC_PARTIAL_BYTES);
 }
 
-template <class T> CUFC_INLINE T &partial(const cufc_loop_plan &plan, int reduction, unsigned block)
+template <class T>
+CUFC_INLINE T &partial(const cufc_loop_plan &plan, int first_cell, unsigned block)
 {
-    return cell<T>(plan.partials, (unsigned long long)reduction * blocks_per_grid() + block);
+    constexpr unsigned cells = (sizeof(T) + CUFC_PARTIAL_BYTES - 1) / CUFC_PARTIAL_BYTES;
+    return cell<T>(plan.partials,
+                   (unsigned long long)first_cell * blocks_per_grid() + block * cells);
 }
 
 #if CUFC_ON_GPU
@@ -153,5 +162,15 @@ CUFC_INLINE void reduce_grid(const cufc_loop_plan &plan, int reduction, const T 
 #endif
 
 } // namespace cufc
+
+// Passes `value` on, once it has been evaluated.
+template <class T>
+CUFC_INLINE T &&cufc_noted(cufc::tracker *tracker, unsigned long long read,
+                           unsigned long long written, T &&value)
+{
+    tracker->missed |= read & ~tracker->assigned;
+    tracker->assigned |= written;
+    return static_cast<T &&>(value);
+}
 
 #endif

@@ -1,4 +1,4 @@
-// OpenACC's teams, whose lanes share one iteration of a gang loop, and its array reductions.
+// Teams, whose lanes share one iteration of a loop, and reductions into memory.
 //
 // A team is one row of its block: a power of two of threads within a warp, or else the whole block.
 // On the CPU it is one thread.

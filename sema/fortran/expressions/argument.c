@@ -268,6 +268,9 @@ bool is_callable(const Call *call, const Symbol *procedure)
 {
     if (call->is_launch)
         return procedure->runs == RUNS_AS_KERNEL;
+    const Stmt *stmt = call->context.stmt; // the host may evaluate the bounds of a region's loop
+    if (call->context.code == CODE_ACC && procedure->runs == RUNS_ON_HOST)
+        return stmt && (stmt->kind == STMT_DO || stmt->kind == STMT_CONCURRENT);
     return procedure->runs == RUNS_ON_BOTH ||
            procedure->runs == (call->context.code == CODE_HOST ? RUNS_ON_HOST : RUNS_ON_DEVICE);
 }

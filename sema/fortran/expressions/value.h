@@ -90,6 +90,7 @@ struct StmtInfo {
     Value *call;                // of a call statement or a defined assignment
     bool is_statement_function; // an assignment that defines one; its expressions have no Values
     bool changes_counter;       // of a do loop of device code: its body assigns its variable
+    bool is_offloaded;          // a do concurrent that -stdpar offers to the device
     int depth;                  // of a kernel do: the number of mapped loops
     Symbol *symbol;             // the procedure of an entry statement, or the type being defined
 };

@@ -199,6 +199,7 @@ struct UnitInfo {
     Scope *scope;
     Symbol *symbol; // of a procedure
     VEC(Fix) fixes;
+    const char *fault; // under -stdpar: why the device cannot run this routine, or NULL
     bool is_redundant; // an interface body for a procedure whose definition is at hand
 };
 

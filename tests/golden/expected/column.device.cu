@@ -60,12 +60,12 @@ CUFC_KERNEL CUFC_DEFAULT_BOUNDS fall(CUFC_ARGUMENTS(cufc_fall_arguments) cufc_ar
 #endif
 
 struct cufc_ground_35_arguments {
+    double total;
     double *rain_data;
     long long rain_lower1;
     long long rain_extent1;
     long long rain_lower2;
     long long rain_extent2;
-    double total;
     cufc_axis cufc_axes[1];
     cufc_loop_plan cufc_loop;
 };
@@ -156,21 +156,21 @@ static cufc_kernel cufc_fall_kernel = {
 extern "C" cufc_kernel *cufc_launch_column_HAS_fall_handle() { return &cufc_fall_kernel; }
 extern "C" void cufc_launch_column_HAS_fall(const cufc_config *config, const cufc_argument *arguments) {
     cufc_kernel &kernel = cufc_fall_kernel;
-    cufc_fall_arguments args;
+    cufc_fall_arguments cufc_args;
     cufc_argument module_variable;
     cufc_constant_input constants[1];
-    cufc::read_address(args.rain_data, arguments[0], "rain_data", kernel);
-    cufc::read_value(args.columns, arguments[1]);
-    cufc::read_value(args.levels, arguments[2]);
+    cufc::set_address(cufc_args.rain_data, arguments[0].address, "rain_data", kernel);
+    cufc::read_value(cufc_args.columns, arguments[1]);
+    cufc::read_value(cufc_args.levels, arguments[2]);
     cufc::export_to(module_variable, cufc_export_column_HAS_decay);
-    constants[0] = cufc::read_constant(args.decay, module_variable);
-    void *parameters[] = {&args};
+    constants[0] = cufc::read_constant(cufc_args.decay, module_variable);
+    void *parameters[] = {&cufc_args};
     cufc_launch_request request = {.config = config, .parameters = parameters};
-    cufc::list_constants(request, args, constants);
-    cufc::survey_results<1, 1> results(request, args.cufc_frame, args.cufc_places);
-    request.heap = &args.cufc_device_heap;
+    cufc::list_constants(request, cufc_args, constants);
+    cufc::survey_results<1, 1> results(request, cufc_args.cufc_frame, cufc_args.cufc_places);
+    request.heap = &cufc_args.cufc_device_heap;
     cufc::survey survey(kernel, request);
-    cufc_fall_survey(args, survey);
+    cufc_fall_survey(cufc_args, survey);
     cufc_launch_kernel(&kernel, &request);
 }
 
@@ -183,26 +183,38 @@ static cufc_kernel cufc_ground_35_kernel = {
     .traits = 0,
     .depth = 1, .work = 4, .reduction_count = 1,
 };
-extern "C" cufc_kernel *cufc_launch_column_LOOP_1_handle() { return &cufc_ground_35_kernel; }
-extern "C" void cufc_launch_column_LOOP_1(const cufc_config *config, const cufc_argument *arguments) {
+static void cufc_ground_35_launch(const cufc_config *config, double &given_total, double *given_rain_data, long long given_rain_lower1, long long given_rain_extent1, long long given_rain_lower2, long long given_rain_extent2) {
     cufc_kernel &kernel = cufc_ground_35_kernel;
-    cufc_ground_35_arguments args;
+    cufc_ground_35_arguments cufc_args;
     cufc_argument module_variable;
-    cufc::read_address(args.rain_data, arguments[1], "rain_data", kernel);
-    args.rain_lower1 = arguments[1].dimensions[0].lower;
-    args.rain_extent1 = arguments[1].dimensions[0].extent;
-    args.rain_lower2 = arguments[1].dimensions[1].lower;
-    args.rain_extent2 = arguments[1].dimensions[1].extent;
-    cufc::read_value(args.total, arguments[0]);
-    void *parameters[] = {&args};
+    cufc_args.total = given_total;
+    cufc::set_address(cufc_args.rain_data, given_rain_data, "rain_data", kernel);
+    cufc_args.rain_lower1 = given_rain_lower1;
+    cufc_args.rain_extent1 = given_rain_extent1;
+    cufc_args.rain_lower2 = given_rain_lower2;
+    cufc_args.rain_extent2 = given_rain_extent2;
+    void *parameters[] = {&cufc_args};
     cufc_launch_request request = {.config = config, .parameters = parameters};
     cufc::survey survey(kernel, request);
-    cufc_ground_35_survey(args, survey);
-    const cufc_target targets[] = {{.address = arguments[0].value, .bytes = sizeof args.total}};
+    cufc_ground_35_survey(cufc_args, survey);
+    const cufc_target targets[] = {{&given_total, sizeof given_total}};
     request.targets = targets;
-    request.loop = &args.cufc_loop;
-    request.axes = args.cufc_axes;
+    request.loop = &cufc_args.cufc_loop;
+    request.axes = cufc_args.cufc_axes;
     cufc_launch_loop(&kernel, &request);
+}
+
+#line 35
+extern "C" void cufc_launch_column_LOOP_1(const cufc_config *cufc_given, const cufc_argument *cufc_arguments) {
+    cufc::region cufc_region(*cufc_given, "column.cuf:35");
+    auto &total = cufc_region.value<double>(cufc_arguments[0]);
+    auto rain_data = (double *)cufc_arguments[1].address;
+    long long rain_lower1 = cufc_arguments[1].dimensions[0].lower;
+    long long rain_extent1 = cufc_arguments[1].dimensions[0].extent;
+    long long rain_lower2 = cufc_arguments[1].dimensions[1].lower;
+    long long rain_extent2 = cufc_arguments[1].dimensions[1].extent;
+#line 35
+    cufc_ground_35_launch(cufc_region.loops(1LL, 8LL, 1LL), total, rain_data, rain_lower1, rain_extent1, rain_lower2, rain_extent2);
 }
 #endif
 

@@ -1,0 +1,291 @@
+// Compares the subscripts of accesses in a loop. Each is read as a multiple of the index plus terms
+// that do not vary; what cannot be read so is taken to be dependent.
+#include "ir/analysis/effects.h"
+
+#include "base/text.h"
+#include "ir/arithmetic.h"
+
+enum { DEEPEST_DEFINITION = 8, LARGEST_FACTOR = 1 << 20, LONGEST_NEAR_STEP = 4 };
+
+typedef struct {
+    const IrStmt *loop;
+    const IrEffects *effects;
+    int64_t step; // 0 if it is not constant
+} Test;
+
+// The value of a scalar that the statements assign in one place, before any other use; or NULL.
+static IrExpr *definition_of(const IrEffects *effects, const IrExpr *expr)
+{
+    const IrVariable *variable = ir_plain_variable(expr);
+    const IrAccessGroup *group = variable ? ir_accesses_to(effects, variable) : NULL;
+    if (!group || group->writes.count != 1 || group->all.items[0] != group->writes.items[0] ||
+        variable->by_reference)
+        return NULL;
+    const IrStmt *statement = group->writes.items[0]->context->statement;
+    if (statement->kind == IR_DECLARE)
+        return statement->variable == variable ? variable->initial : NULL;
+    const IrExpr *assignment = statement->kind == IR_EVALUATE ? statement->value : NULL;
+    bool assigns = assignment && assignment->kind == IR_ASSIGN && !assignment->op &&
+                   ir_plain_variable(ir_operand(assignment, 0)) == variable;
+    return assigns ? ir_operand(assignment, 1) : NULL;
+}
+
+static void add_scaled(const IrEffects *effects, IrSum *sum, IrExpr *expr, int64_t scale, int depth)
+{
+    IrExpr **operands = expr->operands.items;
+    IrExpr *definition = depth < DEEPEST_DEFINITION ? definition_of(effects, expr) : NULL;
+    bool opens = ir_is_integer(expr->type) && expr->type->bytes >= 4 && ABS(scale) < LARGEST_FACTOR;
+    int side = expr->op == IR_OP_MULTIPLY && ir_constant(operands[0], NULL);
+    int64_t known = 0;
+    if (opens && ir_constant(expr, &known) && known > INT32_MIN && known < INT32_MAX) {
+        sum->constant += known * scale;
+    } else if (opens && definition) {
+        add_scaled(effects, sum, definition, scale, depth + 1);
+    } else if (opens && ((expr->kind == IR_CAST && ir_is_integer(operands[0]->type)) ||
+                         expr->op == IR_OP_NEGATE)) {
+        add_scaled(effects, sum, operands[0], expr->kind == IR_CAST ? scale : -scale, depth);
+    } else if (opens && expr->kind == IR_BINARY &&
+               (expr->op == IR_OP_ADD || expr->op == IR_OP_SUBTRACT)) {
+        add_scaled(effects, sum, operands[0], scale, depth);
+        add_scaled(effects, sum, operands[1], expr->op == IR_OP_ADD ? scale : -scale, depth);
+    } else if (opens && expr->kind == IR_BINARY && expr->op == IR_OP_MULTIPLY &&
+               ir_constant(operands[1 - side], &known) && known > -LARGEST_FACTOR &&
+               known < LARGEST_FACTOR) {
+        add_scaled(effects, sum, operands[side], scale * known, depth);
+    } else {
+        ir_add_term(sum, expr, scale);
+    }
+}
+
+// Adds the subscript without its multiple of the index, which it stores. Fails if the rest varies.
+static bool add_subscript(const Test *test, IrSum *sum, IrExpr *subscript, int64_t scale,
+                          int64_t *multiple)
+{
+    IrSum own = {0};
+    add_scaled(test->effects, &own, subscript, 1, 0);
+    *multiple = 0;
+    sum->constant += scale * own.constant;
+    for (const IrTerm *term = own.terms; term < own.terms + MIN(own.count, IR_MOST_TERMS); term++) {
+        if (ir_plain_variable(term->factor) == test->loop->variable)
+            *multiple = term->coefficient;
+        else if (term->coefficient && !ir_is_invariant(test->effects, term->factor))
+            return false;
+        else
+            ir_add_term(sum, term->factor, scale * term->coefficient);
+    }
+    return own.count <= IR_MOST_TERMS;
+}
+
+static bool is_constant(const IrSum *sum)
+{
+    for (int k = 0; k < MIN(sum->count, IR_MOST_TERMS); k++)
+        if (sum->terms[k].coefficient)
+            return false;
+    return sum->count <= IR_MOST_TERMS;
+}
+
+// Whether `multiple * index + rest` is never zero, because the loop starts past that or ends short.
+static bool misses_zero(const Test *test, const IrSum *rest, int64_t multiple)
+{
+    IrExpr *ends[] = {test->loop->first, test->loop->last};
+    int64_t direction = (multiple > 0) == (test->step > 0) ? 1 : -1, own = 0;
+    for (int k = 0; k < 2 && test->step && ABS(multiple) < LARGEST_FACTOR; k++) {
+        IrSum at_end = *rest;
+        if (add_subscript(test, &at_end, ends[k], multiple, &own) && !own && is_constant(&at_end) &&
+            at_end.constant * direction * (k ? -1 : 1) > 0)
+            return true;
+    }
+    return false;
+}
+
+typedef enum {
+    MAY_MEET,
+    APART,
+    ALIKE, // and different in each iteration, which holds for all that are alike
+} Relation;
+
+static Relation relate(const Test *test, IrExpr *left, IrExpr *right)
+{
+    IrSum rest = {0};
+    int64_t one = 0, other = 0;
+    if (!add_subscript(test, &rest, left, 1, &one) ||
+        !add_subscript(test, &rest, right, -1, &other))
+        return MAY_MEET;
+    if (one != other)
+        return (!one || !other) && misses_zero(test, &rest, one - other) ? APART : MAY_MEET;
+    if (!is_constant(&rest) || (!one && !rest.constant))
+        return MAY_MEET;
+    if (!rest.constant)
+        return ALIKE;
+    int64_t stride = one * (test->step && ABS(test->step) < LARGEST_FACTOR ? test->step : 1);
+    return !one || rest.constant % stride ? APART : MAY_MEET;
+}
+
+// Returns whether some subscript keeps them apart, and sets a bit for each in which they are alike.
+static bool are_apart(const Test *test, const IrAccess *left, const IrAccess *right,
+                      uint64_t *alike)
+{
+    const IrStep *ours[IR_MOST_STEPS], *theirs[IR_MOST_STEPS];
+    int count = ir_path_steps(left, ours), other_count = ir_path_steps(right, theirs), bit = 0;
+    bool found = false;
+    *alike = 0;
+    if (left->pointer != right->pointer &&
+        (!left->pointer || !right->pointer || !ir_same_expression(left->pointer, right->pointer)))
+        return false;
+    if (!ir_is_invariant(test->effects, (IrExpr *)left->pointer))
+        return false;
+    for (int k = 0; k < MIN(count, other_count) && ir_steps_match(ours[k], theirs[k]); k++) {
+        const IrExpr *one = ours[k]->part, *other = theirs[k]->part;
+        if (one->kind == IR_MEMBER && !text_equal(one->text, other->text))
+            return true;
+        for (int axis = 1; axis < one->operands.count; axis++, bit++) {
+            Relation relation = (ours[k]->axes & theirs[k]->axes) >> (axis - 1) & 1
+                                    ? relate(test, ir_operand(one, axis), ir_operand(other, axis))
+                                    : MAY_MEET;
+            found |= relation != MAY_MEET;
+            *alike |= (uint64_t)(relation == ALIKE && bit < 64) << bit % 64;
+        }
+    }
+    return found;
+}
+
+const char *ir_access_text(const IrAccess *access)
+{
+    if (access->place && !(access->flow.how & IR_IN_CALLEE && access->root && !access->path))
+        return text_format("'%s'", ir_expression_text(access->place));
+    if (access->path && access->path->part->kind != IR_MEMBER)
+        return text_format("'%s'", ir_expression_text(access->path->part));
+    return access->root && !access->pointer ? text_format("'%s'", access->root->name)
+                                            : "what a pointer or a procedure reaches";
+}
+
+static const char *conflict(const IrAccess *write, const IrAccess *other)
+{
+    const char *written = ir_access_text(write), *met = ir_access_text(other);
+    return text_equal(written, met)
+               ? text_format("several iterations may write the same %s", written)
+               : text_format("one iteration writes %s, which may be another's %s", written, met);
+}
+
+static bool commutes(const IrAccess *access, bool atomics_commute)
+{
+    return access->flow.how & IR_IN_ANY_ORDER ||
+           (atomics_commute && access->flow.how & IR_ATOMICALLY);
+}
+
+const char *ir_find_dependence(const IrStmt *loop, const IrEffects *effects,
+                               const IrAccessGroup *group, bool atomics_commute)
+{
+    Test test = {loop, effects, 0};
+    ir_constant(loop->step, &test.step);
+    const IrAccess *first = group->writes.items[0];
+    VEC_EACH (other, effects->exposed)
+        if (*other != group && ir_may_alias(first, (*other)->all.items[0]))
+            return conflict(first, (*other)->all.items[0]);
+    if (!group->root)
+        VEC_EACH (other, effects->groups)
+            if (*other != group && ir_may_alias(first, (*other)->all.items[0]))
+                return conflict(first, (*other)->all.items[0]);
+    // The usual case, that all follow the index in one subscript, needs no pairs.
+    uint64_t common = UINT64_MAX, alike = 0;
+    for (int k = 0; common && k < group->all.count; k++) {
+        are_apart(&test, first, group->all.items[k], &alike);
+        common &= alike;
+    }
+    for (int k = 0; !common && k < group->writes.count; k++) {
+        const IrAccess *write = group->writes.items[k];
+        VEC_EACH (other, group->all)
+            if (ir_may_alias(write, *other) && !are_apart(&test, write, *other, &alike) &&
+                !(commutes(write, atomics_commute) && commutes(*other, atomics_commute)))
+                return conflict(write, *other);
+    }
+    return NULL;
+}
+
+// ---- Work arrays ----
+
+// Whether every iteration gives it the same values: it is made of invariants, and of the indices of
+// inner loops whose bounds are.
+static bool repeats(const IrEffects *effects, const IrContext *context, IrExpr *expr)
+{
+    for (const IrContext *outer = context; outer && expr->kind == IR_VARIABLE; outer = outer->outer)
+        if (outer->statement->kind == IR_DO && outer->statement->variable == expr->variable)
+            return ir_is_invariant(effects, outer->statement->first) &&
+                   ir_is_invariant(effects, outer->statement->last);
+    if (expr->kind != IR_BINARY && expr->kind != IR_UNARY && expr->kind != IR_CAST)
+        return ir_is_invariant(effects, expr);
+    VEC_EACH (operand, expr->operands)
+        if (!repeats(effects, context, *operand))
+            return false;
+    return true;
+}
+
+bool ir_has_fixed_subscripts(const IrEffects *effects, const IrAccess *access)
+{
+    for (const IrStep *step = access->path; step; step = step->outer)
+        for (int k = 1; k < step->part->operands.count; k++)
+            if (!repeats(effects, access->context, ir_operand(step->part, k)))
+                return false;
+    return access->place && !access->pointer && !(access->flow.how & IR_IN_CALLEE) &&
+           (!access->path || access->path->part == access->place);
+}
+
+const IrAccess *ir_find_work_array(const IrEffects *effects, const IrAccessGroup *group)
+{
+    VEC_EACH (each, group->writes) {
+        const IrAccess *write = *each;
+        const IrExpr *assignment = write->context->statement->value;
+        bool is_sure = assignment && assignment->kind == IR_ASSIGN &&
+                       ir_operand(assignment, 0) == write->place;
+        for (const IrContext *outer = write->context; outer; outer = outer->outer)
+            is_sure &= outer->statement->kind != IR_IF && outer->statement->kind != IR_SWITCH;
+        if (!is_sure || effects->escapes.count || !ir_has_fixed_subscripts(effects, write) ||
+            repeats(effects, write->context, ir_operand(assignment, 1)))
+            continue;
+        VEC_EACH (other, group->all)
+            if ((*other)->flow.how & IR_READS && ir_may_alias(write, *other) &&
+                !((*other)->flow.how & IR_ESCAPES))
+                return write;
+    }
+    return NULL;
+}
+
+// ---- Locality ----
+
+// 0 if the subscript does not follow the index, 1 if it moves a few elements at most, else 2.
+static int movement(const IrEffects *effects, IrExpr *expr, const IrVariable *index, int depth)
+{
+    IrExpr *definition = depth < 2 ? definition_of(effects, expr) : NULL;
+    int most = definition ? movement(effects, definition, index, depth + 1)
+                          : ir_plain_variable(expr) == index;
+    for (int k = 0; k < expr->operands.count; k++) {
+        int own = movement(effects, ir_operand(expr, k), index, depth);
+        int64_t factor = 0;
+        if (own && expr->kind == IR_BINARY && expr->op == IR_OP_MULTIPLY &&
+            (!ir_constant(ir_operand(expr, 1 - k), &factor) || ABS(factor) > LONGEST_NEAR_STEP))
+            own = 2;
+        most = MAX(most, own);
+    }
+    return most;
+}
+
+IrLocality ir_locality(const IrEffects *effects, const IrAccess *access, const IrVariable *index)
+{
+    int most = 0;
+    bool is_first = true;
+    for (const IrStep *step = access->path; step; step = step->outer)
+        for (int k = 1; k < step->part->operands.count; k++, is_first = false) {
+            int own = movement(effects, ir_operand(step->part, k), index, 0);
+            most = MAX(most, own && !is_first ? 2 : own);
+        }
+    return (IrLocality){most == 1, most == 2};
+}
+
+bool ir_runs_along_columns(const IrStmt *loop)
+{
+    const IrEffects *effects = ir_loop_effects(loop);
+    VEC_EACH (access, effects->all)
+        if (ir_locality(effects, *access, loop->variable).near)
+            return true;
+    return false;
+}

@@ -1,0 +1,181 @@
+// Makes one launch of a sequential loop round parallel ones, as in a sweep through the levels of a
+// column: each thread takes one iteration of the parallel loops, for every trip of the other. The
+// exchanged nest is built as a copy, and kept if its new outer loops prove to be independent.
+#include "ir/passes/regions/regions.h"
+
+#include "base/arena.h"
+#include "base/text.h"
+
+typedef struct {
+    IrStmtList model; // the levels of the first launch
+    IrVariableList indices;
+    IrStmtList launches;
+    IrStmtList between; // host statements, without their bodies
+    int labels;
+} Exchange;
+
+static bool conforms(const Exchange *exchange, const IrLaunch *launch)
+{
+    if (!launch->levels.count || launch->levels.count != exchange->model.count ||
+        launch->facts->accumulations.count || !ir_runs_along_columns(VEC_LAST(launch->levels)))
+        return false;
+    VEC_EACH (sharing, launch->facts->scalars)
+        if (sharing->role == IR_ROLE_SHARED || sharing->is_result || sharing->is_checked)
+            return false;
+    for (int k = 0; k < launch->levels.count; k++) {
+        const IrStmt *own = launch->levels.items[k], *model = exchange->model.items[k];
+        if (own->variable->type != model->variable->type || ir_is_live_after(own, own->variable) ||
+            !ir_same_expression(own->first, model->first) ||
+            !ir_same_expression(own->last, model->last) ||
+            !ir_same_expression(own->step, model->step))
+            return false;
+    }
+    return true;
+}
+
+static bool gather(Exchange *exchange, IrStmtList list)
+{
+    VEC_EACH (each, list) {
+        IrStmt *statement = *each;
+        if (statement->kind == IR_LAUNCH) {
+            exchange->model =
+                exchange->launches.count ? exchange->model : statement->launch->levels;
+            VEC_PUSH(exchange->launches, statement);
+            if (!conforms(exchange, statement->launch))
+                return false;
+            continue;
+        }
+        const IrVariable *declared = statement->kind == IR_DECLARE ? statement->variable : NULL;
+        IrStmt *head = arena_alloc_passing(sizeof(IrStmt));
+        *head = *statement;
+        head->body = head->otherwise = (IrStmtList){0};
+        VEC_PUSH(exchange->between, head);
+        if ((declared && declared->rank && !declared->base) || statement->kind == IR_STOP ||
+            !gather(exchange, statement->body) || !gather(exchange, statement->otherwise))
+            return false;
+    }
+    return true;
+}
+
+// Finds the copy of a level, which is as far down as the original.
+static IrStmt *counterpart(const IrStmt *sought, IrStmtList originals, IrStmtList copies)
+{
+    for (int k = 0; k < originals.count; k++) {
+        IrStmt *found = originals.items[k] == sought
+                            ? copies.items[k]
+                            : counterpart(sought, originals.items[k]->body, copies.items[k]->body);
+        if (found)
+            return found;
+    }
+    return NULL;
+}
+
+// Replaces each launch among the copies by one iteration, with the new indices.
+static void dissolve_launches(Exchange *exchange, IrStmtList originals, IrStmtList copies)
+{
+    for (int k = 0; k < copies.count; k++) {
+        IrStmt *copy = copies.items[k];
+        const IrStmt *original = originals.items[k];
+        if (copy->kind != IR_LAUNCH) {
+            dissolve_launches(exchange, original->body, copy->body);
+            dissolve_launches(exchange, original->otherwise, copy->otherwise);
+            continue;
+        }
+        IrStmtList levels = {0};
+        IrRewriter rewriter = {.variables = arena_table_passing()};
+        VEC_EACH (level, original->launch->levels) {
+            IrVariable *index = exchange->indices.items[levels.count];
+            VEC_PUSH(levels, counterpart(*level, original->body, copy->body));
+            g_hash_table_insert(rewriter.variables, VEC_LAST(levels)->variable, index);
+        }
+        IrStmt end = {IR_GOTO,
+                      .text = text_format("next_%d_%d", copy->at.line, ++exchange->labels)};
+        bool jumps = ir_effects(levels.items[0]->body)->has_jumps;
+        IrStmtList iteration = ir_take_iteration(levels, &end);
+        ir_rewrite_statements(&rewriter, iteration);
+        *copy = (IrStmt){IR_BLOCK, .at = copy->at};
+        VEC_PUSH(copy->body, ir_block(copy->at, iteration));
+        if (jumps)
+            ir_append(&copy->body, IR_LABEL, copy->at)->text = end.text;
+    }
+}
+
+// Every thread repeats what stands between the launches, and has only a part of their sums.
+static bool keeps_meaning(const Exchange *exchange, const IrNest *nest)
+{
+    VEC_EACH (sharing, nest->facts->scalars)
+        if (sharing->role == IR_ROLE_SHARED || sharing->is_result)
+            return false;
+    VEC_EACH (launch, exchange->launches)
+        VEC_EACH (own, (*launch)->launch->facts->scalars) {
+            const IrSharing *whole = ir_sharing_of(nest->facts, own->variable);
+            if (own->role == IR_ROLE_REDUCED && (!whole || whole->role != IR_ROLE_REDUCED))
+                return false;
+        }
+    const IrEffects *between = ir_effects(exchange->between);
+    VEC_EACH (group, between->groups) {
+        const IrSharing *whole = ir_sharing_of(nest->facts, (*group)->root);
+        if ((*group)->writes.count && whole && whole->role != IR_ROLE_PRIVATE)
+            return false;
+    }
+    return nest->levels.count == exchange->model.count && !nest->facts->accumulations.count;
+}
+
+static void try_interchange(const IrRegion *region, IrStmt **place)
+{
+    IrStmt *outer = *place;
+    Exchange exchange = {0};
+    const IrStmtList original = {place, 1, 0};
+    if (!gather(&exchange, original) || !exchange.launches.count)
+        return;
+    const IrEffects *effects = ir_effects(original);
+    VEC_EACH (level, exchange.model) {
+        if (!ir_is_invariant(effects, (*level)->first) ||
+            !ir_is_invariant(effects, (*level)->last) ||
+            !ir_is_invariant(effects, (*level)->step) || effects->escapes.count)
+            return;
+        IrVariable *index =
+            ir_variable((*level)->variable->name, (*level)->at, IR_LOCAL, (*level)->variable->type);
+        VEC_PUSH(exchange.indices, index);
+    }
+    IrStmtList body =
+        ir_copy_statements(&(IrRewriter){.variables = arena_table_passing()}, original);
+    dissolve_launches(&exchange, original, body);
+    for (int k = exchange.model.count - 1; k >= 0; k--) {
+        IrStmtList wrapped = {0};
+        ir_append_declare(&wrapped, exchange.indices.items[k]);
+        IrStmt *level = ir_append(&wrapped, IR_DO, exchange.model.items[k]->at);
+        *level = *exchange.model.items[k];
+        level->variable = exchange.indices.items[k];
+        level->body = body;
+        level->claims = NULL;
+        level->live = outer->live;
+        body = wrapped;
+    }
+    // Atomics that had an order between launches keep it.
+    IrLoopSetting setting = {IR_REGION_SERIAL, region->reductions, NULL, false};
+    IrNest nest = ir_find_nest(body.items[1], setting, exchange.model.count, NULL);
+    if (!nest.levels.count || !keeps_meaning(&exchange, &nest))
+        return;
+    IrStmtList launch = {0};
+    *place = ir_append(&launch, IR_LAUNCH, exchange.model.items[0]->at);
+    (*place)->body = body;
+    *((*place)->launch = NEW(IrLaunch)) = (IrLaunch){nest.levels, nest.facts, true};
+}
+
+static void interchange_within(const IrRegion *region, IrStmtList list)
+{
+    VEC_EACH (statement, list) {
+        if ((*statement)->kind == IR_LAUNCH)
+            continue;
+        interchange_within(region, (*statement)->body);
+        interchange_within(region, (*statement)->otherwise);
+        if ((*statement)->kind == IR_DO)
+            try_interchange(region, statement);
+    }
+}
+
+void ir_interchange(IrFunction *region)
+{
+    interchange_within(region->region, region->body);
+}

@@ -1,0 +1,77 @@
+// The passes that turn regions into kernels and launch plans, and what they share.
+#ifndef CUFC_IR_PASSES_REGIONS_REGIONS_H
+#define CUFC_IR_PASSES_REGIONS_REGIONS_H
+
+#include "ir/analysis/effects.h"
+#include "ir/arithmetic.h"
+#include "ir/rewrite.h"
+
+// ---- The passes, in order ----
+
+// Settles which variables are private to the region or its loops, and drops the starting values
+// that nothing reads (privates.c).
+void ir_settle_privates(IrFunction *region);
+
+// Gives each statement a place: many threads, the host, or at worst one thread. Afterwards all that
+// is outside an IR_LAUNCH can run on the host (parallelise.c).
+void ir_parallelise(IrFunction *region);
+
+// Makes one launch of a host loop round launches that keep to their own columns (interchange.c).
+void ir_interchange(IrFunction *region);
+
+// Makes a kernel of each launch, and moves the regions to the unit's plans (split.c).
+void ir_split_regions(IrUnit *unit);
+
+// Lets several threads share an iteration, where that pays (teams.c).
+void ir_form_teams(IrUnit *unit);
+
+// ---- Host statements (host.c) ----
+
+typedef enum {
+    IR_HOST_CAN,
+    IR_HOST_MUST_FETCH, // from device memory, which takes a wait
+    IR_HOST_CANNOT,
+} IrHostAbility;
+
+// Of the statement's own expressions.
+IrHostAbility ir_host_ability(const IrStmt *statement);
+
+// Makes the statement's own expressions fetch what they read from the device.
+void ir_add_fetches(IrStmt *statement);
+
+// A call of a method of the plan's cufc::region.
+IrExpr *ir_plan_call(const char *method, const IrType *result, IrExprList arguments);
+
+// ---- Kernels (scalars.c, tracking.c) ----
+
+// A kernel in the making.
+typedef struct {
+    IrFunction *kernel;
+    IrStmtList start, end;    // of each iteration
+    IrStmtList before, after; // the launch, on the host
+    IrRewriter rewriter;      // from the region's variables to the kernel's
+    IrExprList arguments;
+    IrExpr *order; // of an iteration in the serial loop, from 1
+} IrOutline;
+
+// Adds a parameter that is like `model`, for which the plan passes `argument`.
+IrVariable *ir_add_parameter(IrOutline *outline, const IrVariable *model, IrExpr *argument);
+
+// Gives the kernel its own variable for the scalar, and adds what brings its value back. Returns a
+// cufc::tracker that must follow the scalar's accesses, or NULL.
+IrVariable *ir_share_scalar(IrOutline *outline, const IrSharing *sharing);
+
+// Appends a host statement that gives a value to a variable of the host or of the device.
+void ir_append_store(IrStmtList *list, IrVariable *variable, IrExpr *value);
+
+// Has each tracker note the accesses to its variable, in callees too.
+void ir_track_accesses(IrStmtList statements, GHashTable *trackers);
+
+// Rewrites the updates as atomic ones.
+void ir_accumulate_atomically(const IrLoopFacts *facts);
+
+// A call of one of the device header's templates on a reduction.
+IrExpr *ir_reducing(const char *function, ReductionKind operation, const IrType *result,
+                    IrExprList arguments);
+
+#endif

@@ -1,0 +1,159 @@
+// Carries out what ir_analyse_loop() has decided for the variables that a launch assigns.
+#include "ir/passes/regions/regions.h"
+
+#include "base/arena.h"
+#include "base/text.h"
+
+IrExpr *ir_reducing(const char *function, ReductionKind operation, const IrType *result,
+                    IrExprList arguments)
+{
+    return ir_library_call(
+        text_format("%s<cufc::reduce_%s>", function, ir_reduction_name(operation)), result,
+        arguments);
+}
+
+IrVariable *ir_add_parameter(IrOutline *outline, const IrVariable *model, IrExpr *argument)
+{
+    IrVariable *input = ir_variable(model->name, model->at, IR_INPUT, model->type);
+    bool is_address = model->by_reference || (model->storage == IR_LOCAL && model->may_alias &&
+                                              model->type->kind == IR_POINTER);
+    input->by_reference = model->by_reference;
+    input->is_volatile = model->is_volatile;
+    input->may_alias = model->may_alias || (model->storage == IR_LOCAL && is_address);
+    input->exported_by = model->exported_by;
+    input->source = model->storage == IR_INPUT && model->source.part != IR_PART_BOUND
+                        ? model->source
+                        : (IrSource){.part = is_address ? IR_PART_ADDRESS : IR_PART_VALUE};
+    input->source.argument = outline->kernel->parameters.count;
+    VEC_PUSH(outline->kernel->parameters, input);
+    VEC_PUSH(outline->arguments, argument);
+    return input;
+}
+
+void ir_append_store(IrStmtList *list, IrVariable *variable, IrExpr *value)
+{
+    IrExpr *place = ir_use(variable);
+    value = ir_cast(variable->type, value);
+    ir_append_evaluate(list, variable->at,
+                       variable->by_reference ? ir_plan_call("store", ir_scalar_type(IR_VOID, 0),
+                                                             IR_LIST(ir_address(place), value))
+                                              : ir_assign(place, value));
+}
+
+// The launch works on a copy in device memory.
+static IrVariable *share_copy(IrOutline *outline, IrVariable *variable, bool copies_back)
+{
+    const IrType *type = ir_named_type("cufc::buffer");
+    IrExpr *buffer =
+        ir_append_local(&outline->before, variable->at, text_format("%s_copy", variable->name),
+                        type, ir_plan_call("copy_of", type, IR_LIST(ir_use(variable))));
+    IrExpr *address = ir_cast(ir_pointer_type(variable->type),
+                              ir_member(buffer, "data", ir_pointer_type(byte_type())));
+    IrVariable *input = ir_add_parameter(outline, variable, ir_dereference(address));
+    input->by_reference = true;
+    input->source.part = IR_PART_ADDRESS;
+    if (copies_back)
+        ir_append_store(&outline->after, variable,
+                        ir_plan_call("fetched", variable->type, IR_LIST(address)));
+    return input;
+}
+
+// A result is a reduction that keeps the value with the greatest order.
+static void add_result(IrOutline *outline, IrVariable *variable, IrVariable *own, IrExpr *is_set)
+{
+    const Location at = outline->kernel->at;
+    IrType *type = ir_struct_type(text_format("%s_latest", variable->name));
+    VEC_PUSH(type->fields, (IrField){.name = "order", .type = long_type()});
+    VEC_PUSH(type->fields, (IrField){.name = "value", .type = variable->type});
+    ir_finish_struct(type);
+    IrExpr *host = ir_append_local(&outline->before, at, type->name, type, zero_of(type));
+    IrExpr *latest = ir_use(ir_add_parameter(outline, host->variable, host));
+    latest->variable->reduction = REDUCE_LATEST;
+    IrExpr *offer = zero_of(type);
+    offer->operands = IR_LIST(outline->order, ir_use(own));
+    ir_append_evaluate(ir_append_if(&outline->end, at, is_set), at,
+                       ir_assign(latest, ir_reducing("cufc::combined", REDUCE_LATEST, type,
+                                                     IR_LIST(latest, offer))));
+    ir_append_store(ir_append_if(&outline->after, at, ir_member(host, "order", long_type())),
+                    variable, ir_member(host, "value", variable->type));
+    info_at(at, "'%s' is a result of the launch, for which the host waits", variable->name);
+}
+
+IrVariable *ir_share_scalar(IrOutline *outline, const IrSharing *sharing)
+{
+    IrVariable *variable = sharing->variable, *own = NULL, *tracker = NULL;
+    const Location at = outline->kernel->at;
+    if (sharing->role == IR_ROLE_SHARED) {
+        own = share_copy(outline, variable, sharing->leaves != 0);
+        if (sharing->leaves)
+            info_at(at, "'%s' is shared by the threads, and the host waits for it", variable->name);
+    } else if (sharing->role == IR_ROLE_REDUCED) {
+        own = ir_add_parameter(outline, variable, ir_use(variable));
+        own->reduction = sharing->operation;
+        info_at(at, "%s reduction of '%s'", ir_reduction_name(own->reduction), variable->name);
+    } else {
+        IrExpr *value = sharing->needs_value
+                            ? ir_use(ir_add_parameter(outline, variable, ir_use(variable)))
+                        : sharing->is_checked ? zero_of(variable->type)
+                                              : NULL;
+        own = ir_append_local(&outline->start, at, variable->name, variable->type, value)->variable;
+        own->may_alias = variable->may_alias;
+    }
+    g_hash_table_insert(outline->rewriter.variables, variable, own);
+    if (sharing->role != IR_ROLE_PRIVATE)
+        return NULL;
+    const IrType *mask = ir_scalar_type(IR_UNSIGNED, 8);
+    IrExpr *assigned = truth(true);
+    if (sharing->is_checked || (sharing->is_result && !sharing->is_always_set)) {
+        const IrType *type = ir_named_type("cufc::tracker");
+        tracker = ir_append_local(&outline->start, at, text_format("%s_tracker", variable->name),
+                                  type, zero_of(type))
+                      ->variable;
+        assigned = ir_member(ir_use(tracker), "assigned", mask);
+    }
+    if (sharing->is_checked) { // if all iterations assign it or none, this one knows which
+        IrExpr *others =
+            sharing->is_set_in_unison ? assigned : ir_integer(mask, (int64_t)sharing->leaves);
+        IrExpr *is_lost =
+            ir_binary(IR_OP_BIT_AND, ir_member(ir_use(tracker), "missed", mask), others);
+        ir_append(ir_append_if(&outline->end, at, is_lost), IR_STOP, at)->text =
+            text_format("%s:%d: error: an iteration reads '%s' without assigning it, and so needs "
+                        "another's value",
+                        at.file, at.line, variable->name);
+    }
+    if (sharing->is_result)
+        add_result(outline, variable, own, assigned);
+    return tracker;
+}
+
+// ---- Reductions into memory ----
+
+static IrExpr *as_term(IrRewriter *rewriter, IrExpr *expr)
+{
+    IrExpr **exchange = rewriter->context;
+    return ir_same_expression(expr, exchange[0]) ? exchange[1] : NULL;
+}
+
+// The update is applied to the operator's identity, and the outcome is combined with memory.
+void ir_accumulate_atomically(const IrLoopFacts *facts)
+{
+    VEC_EACH (update, facts->accumulations) {
+        IrStmt *statement = update->statement;
+        if (statement->kind == IR_BLOCK) // two levels have asked
+            continue;
+        const IrType *type = update->place->type;
+        IrStmtList body = {0};
+        IrExpr *term = ir_append_local(
+            &body, statement->at, "term", type,
+            ir_reducing("cufc::identity_like", update->operation, type, IR_LIST(zero_of(type))));
+        *ir_append(&body, statement->kind, statement->at) = *statement;
+        IrRewriter rewriter = {
+            .replace = as_term, .context = (IrExpr *[]){update->place, term}, .sees_places = true};
+        ir_rewrite_statements(&rewriter, (IrStmtList){&VEC_LAST(body), 1, 0});
+        ir_append_evaluate(&body, statement->at,
+                           ir_reducing("cufc_atomic_accumulate", update->operation,
+                                       ir_scalar_type(IR_VOID, 0),
+                                       IR_LIST(ir_address(update->place), term)));
+        *statement = *ir_block(statement->at, body);
+    }
+}

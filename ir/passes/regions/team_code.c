@@ -1,0 +1,209 @@
+// Rewrites the statements that a team shares.
+//
+// Whatever may write memory stands between two barriers, so the statements that every lane repeats
+// see the same values in each.
+#include "ir/passes/regions/teams.h"
+
+#include "base/arena.h"
+#include "base/text.h"
+
+enum { LIGHT_BODY = 4, LOADS_IN_FLIGHT = 4 };
+
+typedef struct {
+    GHashTable *tasks;
+    GHashTable *indexed; // the arrays whose elements are used, and not only their bounds
+    IrTeamWidth width;
+} Sharing;
+
+static IrExpr *asked(const char *function)
+{
+    return ir_library_call(function, int_type(), (IrExprList){0});
+}
+
+static void append_barrier(IrStmtList *out, Location at)
+{
+    const IrStmt *last = out->count ? VEC_LAST(*out) : NULL;
+    if (!last || last->kind != IR_EVALUATE || !text_equal(last->value->text, "cufc_barrier_team"))
+        ir_append_evaluate(
+            out, at,
+            ir_library_call("cufc_barrier_team", ir_scalar_type(IR_VOID, 0), (IrExprList){0}));
+}
+
+static bool is_light(IrStmtList body)
+{
+    VEC_EACH (statement, body)
+        if ((*statement)->kind != IR_EVALUATE)
+            return false;
+    return body.count <= LIGHT_BODY;
+}
+
+// Each lane takes every so many of the nest's iterations, the innermost level varying fastest.
+static void divide_nest(const IrNest *nest, IrRewriter *rewriter, IrStmtList *out)
+{
+    const Location at = nest->levels.items[0]->at;
+    IrStmtList body = {0};
+    IrExprList counts = {0}, firsts = {0}, steps = {0};
+    IrExpr *total = number(1);
+    VEC_EACH (each, nest->levels) {
+        const IrStmt *level = *each;
+        const IrType *type = level->variable->type;
+        VEC_PUSH(firsts, ir_constant(level->first, NULL)
+                             ? level->first
+                             : ir_append_local(out, at, "first", type, level->first));
+        VEC_PUSH(steps, ir_constant(level->step, NULL)
+                            ? level->step
+                            : ir_append_local(out, at, "step", type, level->step));
+        IrExpr *count = at_least_zero(trip_count(VEC_LAST(firsts), level->last, VEC_LAST(steps)));
+        VEC_PUSH(counts, ir_append_local(out, at, "count", count->type, count));
+        total = times(total, VEC_LAST(counts));
+    }
+    total = ir_append_local(out, at, "total", total->type, total);
+    IrExpr *turn = ir_append_local(out, at, "turn", total->type, asked("cufc::team_lane")),
+           *rest = turn;
+    for (int k = nest->levels.count - 1; k >= 0; k--) {
+        IrVariable *index = nest->levels.items[k]->variable;
+        IrExpr *row = k ? ir_append_local(&body, at, "row", rest->type,
+                                          combine(IR_OP_DIVIDE, rest, counts.items[k]))
+                        : number(0);
+        IrExpr *value =
+            plus(firsts.items[k], times(minus(rest, times(row, counts.items[k])), steps.items[k]));
+        g_hash_table_insert(rewriter->variables, index,
+                            ir_append_local(&body, at, index->name, index->type, value)->variable);
+        rest = row;
+    }
+    const IrStmtList iteration = ir_take_iteration(nest->levels, &(IrStmt){.kind = IR_CONTINUE});
+    ir_rewrite_statements(rewriter, iteration);
+    ir_append_all(&body, iteration);
+    append_barrier(out, at);
+    IrStmt *loop = ir_append(out, IR_WHILE, at);
+    loop->value = combine(IR_OP_LESS, turn, total);
+    loop->step = ir_assign(turn, plus(turn, asked("cufc::team_size")));
+    loop->unroll = is_light(iteration) ? LOADS_IN_FLIGHT : 0;
+    loop->body = body;
+}
+
+// The launch's own reductions need nothing here, since each lane has a partial result of those.
+static void divide_loop(const IrNest *nest, IrStmtList *out)
+{
+    const Location at = nest->levels.items[0]->at;
+    IrRewriter rewriter = {.variables = arena_table_passing()};
+    ir_accumulate_atomically(nest->facts);
+    VEC_EACH (sharing, nest->facts->scalars) {
+        const IrVariable *variable = sharing->variable;
+        if (sharing->role == IR_ROLE_REDUCED && !variable->reduction)
+            g_hash_table_insert(
+                rewriter.variables, sharing->variable,
+                ir_append_local(out, at, variable->name, variable->type,
+                                ir_reducing("cufc::identity_like", sharing->operation,
+                                            variable->type, IR_LIST(zero_of(variable->type))))
+                    ->variable);
+    }
+    divide_nest(nest, &rewriter, out);
+    VEC_EACH (sharing, nest->facts->scalars) {
+        IrVariable *partial = g_hash_table_lookup(rewriter.variables, sharing->variable);
+        if (!partial || sharing->role != IR_ROLE_REDUCED)
+            continue;
+        IrExpr *target = ir_use(sharing->variable);
+        IrExpr *total = ir_reducing("cufc_barrier_team_total", sharing->operation, target->type,
+                                    IR_LIST(ir_use(partial)));
+        total = ir_append_local(out, at, "total", target->type, total);
+        ir_append_evaluate(out, at,
+                           ir_assign(total, ir_reducing("cufc::combined", sharing->operation,
+                                                        target->type, IR_LIST(target, total))));
+        if (!ir_is_replicated(sharing->variable))
+            append_barrier(out, at);
+        ir_append_evaluate(out, at, ir_assign(target, total));
+    }
+    append_barrier(out, at);
+}
+
+static void run_in_first_lane(IrStmt *statement, IrVariableList results, IrStmtList *out)
+{
+    const Location at = statement->at;
+    IrVariable *declared = statement->kind == IR_DECLARE ? statement->variable : NULL;
+    if (declared) {
+        *statement =
+            (IrStmt){IR_EVALUATE, at, .value = ir_assign(ir_use(declared), declared->initial)};
+        declared->initial = NULL;
+        ir_append_declare(out, declared);
+    }
+    append_barrier(out, at);
+    IrStmtList *alone =
+        ir_append_if(out, at, combine(IR_OP_EQUAL, asked("cufc::team_lane"), number(0)));
+    VEC_PUSH(*alone, statement);
+    append_barrier(out, at);
+    VEC_EACH (result, results)
+        ir_append_evaluate(
+            out, at,
+            ir_assign(ir_use(*result), ir_library_call("cufc_barrier_team_first", (*result)->type,
+                                                       IR_LIST(ir_use(*result)))));
+}
+
+// The lanes of a warp interleave their scratch, so a share of the elements from each lane makes one
+// run of adjacent elements. The array becomes a view of that.
+static void share_array(IrVariable *array, IrStmtList *out)
+{
+    IrExpr *size = number(1), *lanes = ir_expr(IR_BLOCK_SIZE, int_type());
+    for (int axis = 0; axis < array->rank; axis++)
+        size = times(size, at_least_zero(array->dimensions[axis].extent));
+    IrVariable *share = ir_array(array->name, array->at, IR_LOCAL, array->type, 1);
+    share->dimensions[0] = (IrDimension){
+        number(1), combine(IR_OP_DIVIDE, plus(size, minus(lanes, number(1))), lanes), NULL};
+    share->placement = IR_PLACE_POOL;
+    share->is_temporary = array->is_temporary;
+    array->base = ir_library_call("cufc::team_start", ir_pointer_type(array->type),
+                                  IR_LIST(ir_base(share), ir_bound(IR_EXTENT, share, 0)));
+    ir_append_declare(out, share);
+}
+
+// Several teams can split a warp's run only where they all hold the same array at the same time.
+// `needed` says whether the arrays of this list are such.
+static IrStmtList share_list(Sharing *sharing, IrStmtList list, IrTeamWidth needed)
+{
+    IrStmtList out = {0};
+    bool has_arrays = false;
+    VEC_EACH (each, list) {
+        IrStmt *statement = *each;
+        const IrTask *task = g_hash_table_lookup(sharing->tasks, statement);
+        IrVariable *array = statement->kind == IR_DECLARE ? statement->variable : NULL;
+        if (task->share == SHARE_FIRST_LANE) {
+            run_in_first_lane(statement, task->results, &out);
+            continue;
+        }
+        if (task->share == SHARE_LOOP) {
+            divide_loop(&task->nest, &ir_append(&out, IR_BLOCK, statement->at)->body);
+            continue;
+        }
+        if (array && array->rank && array->storage == IR_LOCAL && !array->base &&
+            !ir_is_replicated(array) && g_hash_table_contains(sharing->indexed, array)) {
+            share_array(array, &out);
+            sharing->width = MAX(sharing->width, needed);
+            has_arrays = true;
+        }
+        if (task->share == SHARE_CONTROL) {
+            statement->body = share_list(sharing, statement->body, IR_TEAM_WHOLE_WARP);
+            statement->otherwise = share_list(sharing, statement->otherwise, IR_TEAM_WHOLE_WARP);
+        }
+        if (task->share == SHARE_CALL) {
+            statement->value = ir_call(task->callee, statement->value->operands);
+            sharing->width = task->width ? IR_TEAM_WHOLE_WARP : sharing->width;
+            append_barrier(&out, statement->at);
+        }
+        VEC_PUSH(out, statement);
+        if (task->share == SHARE_CALL)
+            append_barrier(&out, statement->at);
+    }
+    if (has_arrays && needed == IR_TEAM_WHOLE_WARP) // whose memory may be used again
+        append_barrier(&out, VEC_LAST(out)->at);
+    return out;
+}
+
+IrTeamWidth ir_share_statements(IrFunction *function, GHashTable *tasks)
+{
+    Sharing sharing = {tasks, arena_table_passing(), IR_TEAM_ANY_WIDTH};
+    const IrEffects *effects = ir_effects(function->body);
+    VEC_EACH (group, effects->groups)
+        g_hash_table_add(sharing.indexed, (*group)->root);
+    function->body = share_list(&sharing, function->body, IR_TEAM_WITHIN_WARP);
+    return sharing.width;
+}

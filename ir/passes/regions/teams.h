@@ -1,0 +1,34 @@
+// Teams: several threads, the lanes, that share one iteration of a launch, so that the loops inside
+// it run in parallel too.
+//
+// Every lane has its own copy of the iteration's scalars, and follows the same path through its
+// statements. The iteration's private arrays exist once for the team.
+#ifndef CUFC_IR_PASSES_REGIONS_TEAMS_H
+#define CUFC_IR_PASSES_REGIONS_TEAMS_H
+
+#include "ir/passes/regions/regions.h"
+
+// How the lanes share one statement.
+typedef enum {
+    SHARE_REPEATED,   // each runs it, for it changes only their own variables
+    SHARE_FIRST_LANE, // one runs it, and gives the others its `results`
+    SHARE_CONTROL,    // each follows the construct, and shares the statements inside
+    SHARE_LOOP,       // they divide the iterations of `nest`
+    SHARE_CALL,       // they enter `callee` together
+} IrShare;
+
+typedef struct {
+    IrShare share;
+    IrVariableList results;
+    IrNest nest;
+    IrFunction *callee;
+    IrTeamWidth width; // that the callee needs
+} IrTask;
+
+// Whether each lane has a copy of a variable that the function declares or is given.
+bool ir_is_replicated(const IrVariable *variable);
+
+// Rewrites a function for a team, from the IrTask of each statement (team_code.c).
+IrTeamWidth ir_share_statements(IrFunction *function, GHashTable *tasks);
+
+#endif

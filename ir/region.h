@@ -1,0 +1,131 @@
+// Regions: what a directive hands to the device, lowered whole before any kernel is chosen.
+//
+// A region is an IR_REGION function. Its inputs are the host's variables, and its loops carry what
+// the source claims about them. The passes turn it into kernels and a launch plan: the same
+// function, in which only host statements and launches remain.
+#ifndef CUFC_IR_REGION_H
+#define CUFC_IR_REGION_H
+
+#include "ir/ir.h"
+
+// ---- From the front ends ----
+
+typedef enum {
+    IR_ORDER_UNKNOWN,
+    IR_ORDER_INDEPENDENT,
+    IR_ORDER_ELEMENTWISE, // an array statement's: no trip's own stores reach another trip
+    IR_ORDER_SEQUENTIAL,
+} IrOrder;
+
+typedef struct {
+    IrVariable *variable;
+    ReductionKind operation;
+} IrReductionUse;
+
+typedef VEC(IrReductionUse) IrReductionList;
+
+struct IrClaims {
+    IrOrder order;
+    bool has_directive, asks_worker, asks_vector;
+    bool is_collapsed; // with the loop round it, whose directive's private variables are its own
+    IrReductionList reductions;
+};
+
+// The kinds differ in what becomes of a loop that carries a value in a scalar.
+typedef enum {
+    IR_REGION_LOOP,       // `!$cuf` and C: an error
+    IR_REGION_CONCURRENT, // do concurrent: the region is given back to the host
+    IR_REGION_KERNELS,    // the loop runs in order
+    IR_REGION_PARALLEL,   // likewise, but one that only may carry is private, with no check
+    IR_REGION_SERIAL,     // every loop runs in order
+} IrRegionKind;
+
+// What host code must do about one thing that the region names.
+typedef struct {
+    int position;      // among the cufc_arguments that it passes; -1 if it need not be passed
+    bool is_needed;    // a front end may insist
+    bool is_written;   // and the change outlasts the region
+    bool is_on_device; // a kernel takes it
+    bool is_private;   // the region works on a copy of the host's own value
+} IrArgument;
+
+struct IrRegion {
+    IrRegionKind kind;
+    const char *procedure; // that holds it, after which its kernels are named
+    int most_levels;       // to map; 0 for any number
+    bool gives_grid;       // the directive gives a grid extent
+    bool gives_axes;       // it gives extents axis by axis, so they suit only `most_levels`
+    bool gives_block;
+    int64_t vector_length;      // a hint, or 0
+    IrReductionList reductions; // of all its loops
+    VEC(IrArgument) arguments;  // by IrSource.argument
+
+    // Found by the passes.
+    int passed_count;
+    bool stays_on_host;
+    bool routines_only_read; // it calls some, and none of them changes module data
+};
+
+// ---- From the passes ----
+
+typedef enum {
+    IR_ROLE_PRIVATE,
+    IR_ROLE_REDUCED,
+    IR_ROLE_SHARED, // one location that all threads reach
+} IrRole;
+
+// What becomes of a scalar from outside that a loop assigns.
+typedef struct {
+    IrVariable *variable;
+    IrRole role;
+    ReductionKind operation;
+    // Of a private one.
+    bool needs_value;      // each iteration starts with the one from before the loop
+    bool is_result;        // afterwards it has what the serial loop would leave
+    bool is_always_set;    // by every iteration
+    bool is_checked;       // an iteration that needs another's value stops the program
+    bool is_set_in_unison; // by all iterations or by none
+    uint64_t leaves;       // that are assigned
+} IrSharing;
+
+// A statement that reduces into memory, which threads must do atomically.
+typedef struct {
+    IrStmt *statement;
+    IrExpr *place;
+    ReductionKind operation;
+} IrAccumulation;
+
+typedef struct {
+    Location at;
+    const char *text;
+} IrFault;
+
+// Whether a loop's iterations may run at the same time, and on what terms.
+typedef struct {
+    const char *obstacle; // NULL if they may
+    VEC(IrFault) faults;  // the obstacles that are scalars
+    const IrStmt *exit;   // a jump out of the loop
+    IrFault misuse;       // of a reduction clause, which is no obstacle
+    VEC(IrSharing) scalars;
+    GHashTable *by_variable; // positions in `scalars`, from 1
+    VEC(IrAccumulation) accumulations;
+} IrLoopFacts;
+
+// An IR_LAUNCH whose kernel has yet to be split off.
+struct IrLaunch {
+    IrStmtList levels; // the loops that become threads, outermost first; none for one thread
+    IrLoopFacts *facts;
+    bool is_interchanged;
+};
+
+// How many lanes a team may have, given where its private arrays lie.
+typedef enum { IR_TEAM_ANY_WIDTH, IR_TEAM_WITHIN_WARP, IR_TEAM_WHOLE_WARP } IrTeamWidth;
+
+// What the runtime needs to choose how many threads share an iteration.
+struct IrTeam {
+    IrTeamWidth width;
+    bool coalesces; // neighbouring lanes take neighbouring elements, where iterations would not
+    IrExpr *trips;  // of the first loop that the lanes divide, from the parameters; or NULL
+};
+
+#endif

@@ -1,0 +1,37 @@
+// Copies and rewrites IR. Expressions are shared, so they are never changed in place.
+#ifndef CUFC_IR_REWRITE_H
+#define CUFC_IR_REWRITE_H
+
+#include "ir/ir.h"
+
+typedef struct IrRewriter IrRewriter;
+struct IrRewriter {
+    GHashTable *variables; // each IrVariable's replacement; may be NULL
+    // Sees every other node that is evaluated, parents first, and with `sees_places` also those
+    // that only name memory. Returns its replacement, or NULL to go on into its operands. May be
+    // NULL.
+    IrExpr *(*replace)(IrRewriter *rewriter, IrExpr *expr);
+    void *context;
+    bool sees_places;
+};
+
+// Accepts NULL. Returns `expr` itself if nothing in it changes.
+IrExpr *ir_rewritten(IrRewriter *rewriter, IrExpr *expr);
+// For a place that is not read: only what locates it is evaluated.
+IrExpr *ir_rewritten_place(IrRewriter *rewriter, IrExpr *place);
+
+// Changes the statements, and the variables that they declare, in place.
+void ir_rewrite_statements(IrRewriter *rewriter, IrStmtList list);
+// Likewise, but not the statements within it.
+void ir_rewrite_own(IrRewriter *rewriter, IrStmt *statement);
+
+// A copy that shares the original's facts.
+IrVariable *ir_copy_variable(const IrVariable *variable);
+
+// Rewritten copies, which declare variables of their own. The rewriter must have a table.
+IrStmtList ir_copy_statements(IrRewriter *rewriter, IrStmtList list);
+
+// A procedure with no symbol, and with parameters and variables of its own.
+IrFunction *ir_copy_procedure(const IrFunction *procedure);
+
+#endif

@@ -1,0 +1,180 @@
+// Outlines host functions in the IR, so that liveness can follow a loop's scalars through them. An
+// outline has the function's control flow, its calls, and which of those scalars each statement
+// reads or is sure to assign.
+#include "base/arena.h"
+#include "base/text.h"
+#include "ir/arithmetic.h"
+#include "lower/c/lowering.h"
+
+typedef struct {
+    CLowering *lowering;
+    GHashTable *outlines; // by function
+} Outliner;
+
+static const Location NOWHERE;
+
+IrVariable *c_host_variable(CLowering *lowering, const CSymbol *symbol)
+{
+    if (!g_hash_table_contains(lowering->host_variables, symbol)) {
+        IrVariable *variable = ir_variable(symbol->name, symbol->token->at, IR_LOCAL, int_type());
+        VEC_EACH (name, symbol->references) // it may be read through a pointer
+            variable->is_volatile |=
+                !(*name)->in_device_code && (*name)->access >= C_ACCESS_ADDRESS;
+        variable->is_visible = symbol->at_file_scope;
+        g_hash_table_insert(lowering->host_variables, (void *)symbol, variable);
+    }
+    return g_hash_table_lookup(lowering->host_variables, symbol);
+}
+
+static void add_statement(Outliner *outliner, const CStmt *statement, IrStmtList *out);
+static void add_expression(Outliner *outliner, const CExpr *expr, IrStmtList *out);
+
+static void add_initial(Outliner *outliner, const CInitial *initial, IrStmtList *out)
+{
+    if (!initial)
+        return;
+    add_expression(outliner, initial->value, out);
+    VEC_EACH (part, initial->parts)
+        add_initial(outliner, *part, out);
+}
+
+static void add_chevrons(Outliner *outliner, const CChevrons *chevrons, IrStmtList *out)
+{
+    if (!chevrons)
+        return;
+    VEC_EACH (extent, chevrons->grid)
+        add_expression(outliner, *extent, out);
+    VEC_EACH (extent, chevrons->block)
+        add_expression(outliner, *extent, out);
+    add_expression(outliner, chevrons->shared_bytes, out);
+    add_expression(outliner, chevrons->stream, out);
+}
+
+static IrFunction *outline_of(Outliner *outliner, const CSymbol *function)
+{
+    IrFunction *outline = g_hash_table_lookup(outliner->outlines, function);
+    if (outline)
+        return outline;
+    outline = NEW(IrFunction);
+    *outline = (IrFunction){IR_HOST, function->name, .result = ir_scalar_type(IR_VOID, 0)};
+    g_hash_table_insert(outliner->outlines, (void *)function, outline);
+    VEC_PUSH(outliner->lowering->result->unit->host_outlines, outline);
+    VEC_EACH (parameter, function->parameters)
+        if (g_hash_table_contains(outliner->lowering->host_variables, *parameter))
+            ir_append_declare(&outline->body, c_host_variable(outliner->lowering, *parameter));
+    add_statement(outliner, function->definition->body, &outline->body);
+    return outline;
+}
+
+static void add_expression(Outliner *outliner, const CExpr *expr, IrStmtList *out)
+{
+    if (!expr)
+        return;
+    const CSymbol *symbol =
+        expr->kind == C_EXPR_NAME && expr->access != C_ACCESS_NONE ? expr->symbol : NULL;
+    const CSymbol *target = expr->kind == C_EXPR_ASSIGN && expr->op == C_OP_NONE
+                                ? c_named_symbol(c_operand(expr, 0))
+                                : NULL;
+    const bool may_skip =
+        expr->kind == C_EXPR_CONDITIONAL || expr->op == C_OP_AND || expr->op == C_OP_OR;
+    IrVariable *variable =
+        g_hash_table_lookup(outliner->lowering->host_variables, symbol ? symbol : target);
+    for (int k = target != NULL; k < expr->operands.count; k++)
+        add_expression(outliner, c_operand(expr, k),
+                       k && may_skip ? ir_append_if(out, NOWHERE, NULL) : out);
+    add_statement(outliner, c_details(expr)->body, out);
+    add_chevrons(outliner, c_details(expr)->chevrons, out);
+    if (expr->kind != C_EXPR_NAME && expr->symbol) // a compound literal
+        add_initial(outliner, expr->symbol->initial, out);
+    if (variable)
+        ir_append_evaluate(out, NOWHERE,
+                           target ? ir_assign(ir_use(variable), number(0)) : ir_use(variable));
+    if (symbol && symbol->kind == C_SYMBOL_FUNCTION && symbol->definition &&
+        !symbol->token->is_system)
+        ir_append_evaluate(ir_append_if(out, NOWHERE, NULL), NOWHERE,
+                           ir_call(outline_of(outliner, symbol), (IrExprList){0}));
+}
+
+// The host evaluates the launch's shape, the ranges of the clauses and the bounds.
+static void add_region(Outliner *outliner, const CRegion *region, IrStmtList *out)
+{
+    const CLoopPragma *pragma = region->statement->pragma;
+    add_chevrons(outliner, pragma->chevrons, out);
+    VEC_EACH (clause, pragma->clauses) {
+        add_expression(outliner, clause->first, out);
+        add_expression(outliner, clause->count, out);
+        if (clause->kind >= C_CLAUSE_COPY_IN)
+            add_expression(outliner, clause->object, out);
+    }
+    VEC_EACH (level, region->levels) {
+        add_statement(outliner, level->loop->start, out);
+        add_expression(outliner, level->loop->value, out);
+        add_expression(outliner, level->loop->step, out);
+    }
+    VEC_EACH (launch, outliner->lowering->result->launches)
+        if ((*launch)->region == region)
+            ir_append_evaluate(out, NOWHERE, ir_call((*launch)->function, (IrExprList){0}));
+}
+
+static const char *label_of(const CStmt *statement)
+{
+    return text_format("%p", (const void *)statement);
+}
+
+static void add_statement(Outliner *outliner, const CStmt *statement, IrStmtList *out)
+{
+    static const IrStmtKind JUMPS[C_STMT_KERNEL_DO] = {
+        [C_STMT_LABEL] = IR_LABEL, [C_STMT_CASE] = IR_CASE,     [C_STMT_GOTO] = IR_GOTO,
+        [C_STMT_BREAK] = IR_BREAK, [C_STMT_CONTINUE] = IR_GOTO, [C_STMT_RETURN] = IR_RETURN};
+    if (!statement)
+        return;
+    const CStmtKind kind = statement->kind;
+    if (kind == C_STMT_KERNEL_DO) {
+        add_region(outliner, statement->region, out);
+        return;
+    }
+    add_statement(outliner, statement->start, out);
+    if (kind != C_STMT_DO)
+        add_expression(outliner, statement->value, out);
+    for (int k = 0; statement->declaration && k < statement->declaration->declarators.count; k++) {
+        const CSymbol *symbol = statement->declaration->declarators.items[k]->symbol;
+        for (const CType *type = symbol ? symbol->type : NULL; type; type = type->target)
+            add_expression(outliner, type->length, out);
+        if (symbol && !c_is_static(symbol) &&
+            g_hash_table_contains(outliner->lowering->host_variables, symbol))
+            ir_append_declare(out, c_host_variable(outliner->lowering, symbol));
+        add_initial(outliner, symbol ? symbol->initial : NULL, out);
+    }
+    VEC_EACH (item, statement->items)
+        add_statement(outliner, *item, out);
+    if (JUMPS[kind])
+        ir_append(out, JUMPS[kind], NOWHERE)->text =
+            label_of(kind == C_STMT_LABEL ? statement : statement->target);
+    if (kind < C_STMT_IF || kind > C_STMT_FOR)
+        return;
+    IrStmt *construct = ir_append(out,
+                                  kind == C_STMT_IF       ? IR_IF
+                                  : kind == C_STMT_SWITCH ? IR_SWITCH
+                                                          : IR_WHILE,
+                                  NOWHERE);
+    add_statement(outliner, statement->body, &construct->body);
+    add_statement(outliner, statement->otherwise, &construct->otherwise);
+    if (construct->kind == IR_WHILE) {
+        if (statement->jumps.count)
+            ir_append(&construct->body, IR_LABEL, NOWHERE)->text = label_of(statement);
+        add_expression(outliner, statement->step, &construct->body);
+        add_expression(outliner, statement->value, &construct->body);
+    }
+}
+
+void c_outline_host_code(CLowering *lowering, const CProgram *program)
+{
+    Outliner outliner = {lowering, arena_table()};
+    for (int k = 0; g_hash_table_size(lowering->host_variables) && k < program->globals.count;
+         k++) {
+        const CSymbol *symbol = program->globals.items[k];
+        if (symbol->kind == C_SYMBOL_FUNCTION && symbol->definition && !symbol->token->is_system &&
+            !c_is_device_only(symbol))
+            outline_of(&outliner, symbol);
+    }
+}

@@ -1,0 +1,102 @@
+// Lowers `!$cuf kernel do`, OpenACC's compute constructs and do concurrent to regions.
+#ifndef CUFC_LOWER_FORTRAN_REGIONS_REGIONS_H
+#define CUFC_LOWER_FORTRAN_REGIONS_REGIONS_H
+
+#include "ir/facts.h"
+#include "lower/fortran/expressions/operand.h"
+#include "sema/directives/clauses.h"
+
+// Whether a statement of host code starts one.
+bool is_region(const Stmt *stmt);
+
+void lower_region(Lowering *lowering, const Stmt *stmt);
+
+// ---- claims.c: what directives say of loops ----
+
+// The directive that governs the loop, itself or by collapsing it; NULL if none does.
+const Stmt *directive_of(const Stmt *loop);
+
+// What the directive, or a do concurrent's own clauses, say of one of the loop's controls.
+IrClaims *claims_for(Routine *r, const Stmt *loop, bool is_first_control);
+
+// Adds what the statement's reduction clauses name.
+void add_reductions(Routine *r, const Stmt *stmt, IrReductionList *reductions);
+
+typedef struct {
+    SymbolList symbols;
+    OperandList previous;
+} Privates;
+
+// Gives the names in the statement's private clauses variables of their own, until end_privates().
+void begin_privates(Routine *r, const Stmt *stmt, Privates *privates);
+void end_privates(Routine *r, const Privates *privates);
+
+// Whether it is a `routine` directive that offers the procedure's loops to a team.
+bool asks_for_team(const Stmt *stmt);
+
+// Whether anything says that its iterations may run at the same time.
+bool may_become_threads(const Routine *r, const Stmt *loop);
+
+// Whether it stands under a directive whose private variables are each iteration's, rather than
+// the whole loop's.
+bool has_private_iterations(Routine *r, const Stmt *loop);
+
+// ---- captures.c: what a region takes from the host code around it ----
+
+struct Captures {
+    const Stmt *stmt;
+    LoweredRegion *region;
+    OperandList operands;  // of its arguments
+    IrVariableList inputs; // likewise: what stands for the memory of each, or NULL
+    bool is_openacc;       // so host arrays have copies on the device
+    // Host structures that the region both changes and uses as a whole, and so must take in one
+    // piece.
+    GHashTable *indivisible;
+    GHashTable *positions; // of the arguments, as a GSList for each root symbol
+};
+
+// The routine's effects must be those of the whole region.
+void captures_begin(Routine *r, const Stmt *stmt, LoweredRegion *region);
+
+// The operand for a designator, an inquiry or a call that the host evaluates; NULL for one that the
+// device does, as all are outside a region.
+Operand *captured_operand(Routine *r, const Value *value);
+
+// First, last and step of a loop whose bounds the host evaluates; none for another.
+IrExprList captured_bounds(Routine *r, const Stmt *loop, const LoopControl *control);
+
+// An operand that has at least the bounds of a whole array, wherever that lives.
+Operand *shape_operand(Routine *r, const Value *array);
+
+// Whether the host can evaluate the expression once for the whole region. Accepts NULL.
+bool is_invariant(Routine *r, const Value *value);
+bool has_invariant_bounds(Routine *r, const LoopControl *control);
+bool has_invariant_subscripts(Routine *r, const Value *designator);
+
+// Notes which captures may overlap, once all are known.
+void captures_finish(Routine *r);
+
+// ---- components.c ----
+
+// Whether it is a pointer or allocatable component.
+bool is_indirect_component(const Value *value);
+
+// Whether no part of its name is an array.
+bool is_plain_scalar(const Value *variable);
+
+// The whole variable that a designator starts with.
+Value *whole_variable(const Value *designator);
+
+// Whether the statement, or the procedures that it passes the object to, follow one inside the
+// object to host memory.
+bool follows_components(const Stmt *stmt, const Value *object);
+
+// ---- outlines.c ----
+
+// What stands for a scalar of the host in the outlines; NULL if other names may read it.
+IrVariable *host_variable(Lowering *lowering, const Symbol *symbol);
+
+// Adds the outline of each host procedure to the unit, once all regions are lowered.
+void outline_host_code(Lowering *lowering, UnitList units);
+
+#endif

@@ -1,0 +1,105 @@
+// What a region's launch plan runs with, on the host.
+#ifndef CUFC_REGION_HPP
+#define CUFC_REGION_HPP
+
+#include "cufc/launcher.hpp"
+
+namespace cufc
+{
+
+// Device memory that lasts to the end of a scope.
+struct buffer {
+    signed char *data;
+
+    explicit buffer(void *memory) : data((signed char *)memory) {}
+    buffer(const buffer &) = delete;
+    ~buffer() { cufc_region_release(data); }
+};
+
+class region
+{
+    const cufc_config &given;
+    const char *site;
+    cufc_config config;
+    cufc_argument variable;
+
+    // What an absent variable reads as.
+    template <class T> struct absent {
+        alignas(T) static inline char bytes[sizeof(T)];
+    };
+
+  public:
+    region(const cufc_config &from_host, const char *at) : given(from_host), site(at) {}
+
+    long long bound(int position) const { return (&given.loops[position / 3].first)[position % 3]; }
+
+    template <class T> T &value(const cufc_argument &argument) const
+    {
+        return *(T *)(argument.value ? argument.value : absent<T>::bytes);
+    }
+
+    const cufc_argument &exported(cufc_exporter *exporter)
+    {
+        export_to(variable, exporter);
+        return variable;
+    }
+
+    // The configuration of a launch, from each loop's first, last and step, innermost first.
+    template <class... Bound> const cufc_config *loops(Bound... bounds)
+    {
+        const int64_t all[] = {int64_t(bounds)...};
+        memcpy(&config, &given, offsetof(cufc_config, loops));
+        memcpy(config.loops, all, sizeof all);
+        return &config;
+    }
+
+    // For loops that the user's grid and block were not meant for.
+    template <class... Bound> const cufc_config *unshaped_loops(Bound... bounds)
+    {
+        loops(bounds...);
+        for (int axis = 0; axis < 3; axis++)
+            config.grid[axis] = config.block[axis] = CUFC_STAR;
+        return &config;
+    }
+
+    buffer allocate(long long bytes) const { return buffer(cufc_region_allocate(site, bytes)); }
+
+    template <class T> buffer copy_of(const T &object) const
+    {
+        void *copy = cufc_region_allocate(site, sizeof(T));
+        cufc_region_copy(&given, site, copy, &object, sizeof(T));
+        return buffer(copy);
+    }
+
+    template <class T> T fetched(const T *address) const
+    {
+        alignas(T) char bytes[sizeof(T)];
+        cufc_region_copy(&given, site, bytes, address, sizeof(T));
+        return *(T *)(void *)bytes;
+    }
+
+    template <class T, class Value> void store(T *address, Value value) const
+    {
+        const T object = value;
+        cufc_region_copy(&given, site, address, &object, sizeof(T));
+    }
+
+    [[noreturn]] void stop(const char *at, const char *message) const
+    {
+        cufc_region_stop(at, message, nullptr);
+    }
+    [[noreturn]] void stop(const char *at, const char *message, long long code) const
+    {
+        cufc_region_stop(at, message, &code);
+    }
+
+    template <class A, class B> bool overlap(const A &one, const B &other) const
+    {
+        const char *a = (const char *)&one, *b = (const char *)&other;
+        return a != absent<A>::bytes && a < b + sizeof(B) && b < a + sizeof(A);
+    }
+};
+
+} // namespace cufc
+
+#endif
