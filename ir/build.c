@@ -115,6 +115,15 @@ IrVariable *ir_array(const char *name, Location at, IrStorage storage, const IrT
     return array;
 }
 
+void ir_move_to_scratch(IrStmtList *list, IrVariable *scalar)
+{
+    IrVariable *room = ir_array(scalar->name, scalar->at, IR_LOCAL, scalar->type, 1);
+    room->dimensions[0] = (IrDimension){ir_index(0), ir_index(1), NULL};
+    ir_append_declare(list, room);
+    scalar->by_reference = true;
+    scalar->initial = ir_element(ir_use(room), IR_LIST(ir_index(0)));
+}
+
 IrExpr *ir_expr(IrExprKind kind, const IrType *type)
 {
     IrExpr *expr = NEW(IrExpr);

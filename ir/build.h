@@ -26,6 +26,11 @@ IrVariable *ir_variable(const char *name, Location at, IrStorage storage, const 
 IrVariable *ir_array(const char *name, Location at, IrStorage storage, const IrType *element,
                      int rank);
 
+// A thread's stack has less than 512 KB, so a larger local cannot lie there.
+enum { IR_LARGEST_LOCAL_BYTES = 256 * 1024 };
+// Declares scratch for such a scalar, and makes the scalar, not yet declared, a reference to that.
+void ir_move_to_scratch(IrStmtList *list, IrVariable *scalar);
+
 IrExpr *ir_expr(IrExprKind kind, const IrType *type);
 // With a list of its own for the same operands.
 IrExpr *ir_copy_node(const IrExpr *expr);

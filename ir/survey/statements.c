@@ -202,7 +202,7 @@ static void survey_loop(const Surveyor *outside, IrStmt *loop)
     if (loop->indexed_scratch)
         inside.out = &ir_append(outside->out, IR_BLOCK, (Location){0})->body;
     IrVariable *counter = loop->kind == IR_DO ? loop->variable : NULL;
-    if (is_tracked(counter) || (counter && loop->indexed_scratch)) {
+    if (counter && (is_tracked(counter) || loop->indexed_scratch)) {
         bool may_peek = counter->facts->sizes_scratch;
         IrExprList bounds =
             IR_LIST(survey_range(&inside, loop->first, may_peek),

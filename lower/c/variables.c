@@ -131,9 +131,14 @@ static void declare_local(CBody *body, const CSymbol *symbol, bool is_hoisted)
 {
     IrVariable *variable = c_new_variable(body, symbol, IR_LOCAL);
     is_hoisted &= !c_has_variable_size(symbol->type);
+    bool is_large =
+        !c_has_variable_size(symbol->type) && c_size_of(symbol->type) > IR_LARGEST_LOCAL_BYTES;
+    if (is_large && variable->rank == 0)
+        ir_move_to_scratch(is_hoisted ? &body->hoisted : body->out, variable);
     // An initialiser may mention the variable, so the declaration precedes the statements it needs.
     IrStmtList needed = {0}, *out = c_redirect(body, &needed);
-    bool is_whole = symbol->initial && !is_hoisted && !c_needs_assignments(symbol->initial) &&
+    bool is_whole = symbol->initial && !is_hoisted && !is_large &&
+                    !c_needs_assignments(symbol->initial) &&
                     (variable->rank == 0 || (!symbol->placement && !symbol->max_elements));
     IrExpr *value = is_whole ? c_initial_value(body, symbol->initial) : NULL;
     bool follows = needed.count > 0 && variable->rank > 0;
@@ -146,7 +151,7 @@ static void declare_local(CBody *body, const CSymbol *symbol, bool is_hoisted)
         ir_append_declare(out, variable);
     if (value && needed.count > 0 && !follows)
         c_evaluate(body, ir_assign(ir_use(variable), value));
-    else
+    else if (value)
         variable->initial = value;
     if (symbol->initial && !is_whole)
         c_assign_initial(body, variable, symbol->initial);

@@ -256,11 +256,10 @@ void cufc_trim_heap(void)
 
 CUFC_OBSERVE(CUFC_MEMORY_IS_SHORT, cufc_trim_heap);
 
-// Kernels that are still running may be about to grow it.
 static void trim_if_large(void)
 {
     Heap *heap = current_heap();
-    if (!heap || cudaDeviceSynchronize() != cudaSuccess)
+    if (!heap)
         return;
     pthread_mutex_lock(&serving);
     bool is_large = mapped_bytes(heap, 0, ZONE_COUNT) > NEGLIGIBLE_BYTES;

@@ -16,6 +16,8 @@ typedef struct {
     Elements at_jumps;   // on every path to each jump so far
     const Value *target; // that the statement in hand assigns
     bool is_read_inside; // by an internal procedure
+    bool is_recursive;   // the procedure is
+    bool may_recur;      // the statement in hand may enter the procedure again
     bool is_carried;
 } Flow;
 
@@ -52,6 +54,7 @@ static void note_call(Value *value, void *context)
         each_reference(value->symbol->body, note_read, flow);
     else if (value->kind == VALUE_CALL && is_internal_procedure(value->symbol))
         flow->is_carried |= flow->is_read_inside && flow->assigned != ALL_ELEMENTS;
+    flow->may_recur |= value->kind == VALUE_CALL && symbol_has(value->symbol, ATTR_RECURSIVE);
 }
 
 static void note_reads(Value *value, void *flow)
@@ -88,7 +91,10 @@ static void follow(Flow *flow, StmtList list)
         if (g_hash_table_contains(flow->effects->targets, GINT_TO_POINTER(stmt->label)))
             flow->assigned &= flow->at_jumps;
         flow->target = defined_by(stmt, flow->symbol);
+        flow->may_recur = false;
         each_own_value(stmt, note_reads, flow);
+        if (flow->may_recur && flow->is_recursive)
+            flow->assigned = flow->at_jumps = 0;
         flow->assigned |= flow->target ? elements_of(flow->target) : 0;
         if (stmt->kind == STMT_GOTO || stmt->kind == STMT_ARITHMETIC_IF)
             flow->at_jumps &= flow->assigned;
@@ -104,7 +110,7 @@ static void follow(Flow *flow, StmtList list)
         }
         bool has_else = stmt->kind == STMT_IF && !stmt->construct_name && stmt->branches.count &&
                         !VEC_LAST(stmt->branches)->condition;
-        flow->assigned = has_else ? by_all & (before | flow->at_jumps) : before;
+        flow->assigned = has_else ? by_all & (before | flow->at_jumps) : before & by_all;
     }
 }
 
@@ -112,14 +118,15 @@ bool carries_value(Routine *r, const Symbol *symbol)
 {
     const Scope *scope = symbol->scope;
     StmtList body = scope->construct ? scope->construct->body : scope->unit->body;
-    Flow flow = {symbol, effects_of(r->lowering, body), .at_jumps = ALL_ELEMENTS};
+    Flow flow = {symbol, effects_of(r->lowering, body), .at_jumps = ALL_ELEMENTS,
+                 .is_recursive = r->procedure && symbol_has(r->procedure, ATTR_RECURSIVE)};
     VEC_EACH (contained, scope->unit->contained) {
         Flow inside = {symbol, .effects = flow.effects};
         follow(&inside, (*contained)->body);
         flow.is_read_inside |= inside.is_carried;
     }
     follow(&flow, body);
-    return flow.is_carried;
+    return flow.is_carried || symbol_has(symbol, ATTR_TARGET); // a pointer may outlast the call
 }
 
 // Its storage is a word that names the last thread to use it, and then the variable. Threads may

@@ -217,8 +217,14 @@ static Operand *plain_local(Routine *r, const Symbol *symbol)
     if (symbol->type.class == TYPE_CHARACTER && symbol->type.length == NOT_CONSTANT)
         return automatic_string(r, symbol);
     IrVariable *variable = variable_for(r, symbol, IR_LOCAL);
-    variable->initial = default_value(r, symbol->type);
-    return stored_operand(r, symbol->type, variable);
+    if (variable->type->bytes <= IR_LARGEST_LOCAL_BYTES) {
+        variable->initial = default_value(r, symbol->type);
+        return stored_operand(r, symbol->type, variable);
+    }
+    ir_move_to_scratch(r->out, variable);
+    Operand *object = stored_operand(r, symbol->type, variable);
+    give_default_value(r, object);
+    return object;
 }
 
 static void check_local(Routine *r, const Symbol *symbol)

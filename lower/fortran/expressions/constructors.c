@@ -96,7 +96,7 @@ static IrExpr *count_implied_do(Routine *r, const Value *implied_do)
         return times(at_least_zero(trip_count(loop.first, loop.last, loop.step)),
                      count_items(r, implied_do->operands));
     }
-    IrExpr *count = temporary(r, "count", int_type(), number(0));
+    IrExpr *count = temporary(r, "count", ir_index_type(), number(0));
     IrStmtList *outer = enter_implied_do(r, implied_do);
     emit_assign(r, count, plus(count, count_items(r, implied_do->operands)));
     r->out = outer;
@@ -177,7 +177,7 @@ Operand *lower_array_constructor(Routine *r, const Value *constructor)
     for (int k = 0; k < items.count; k++) {
         bool has_loop = arrays[k] || items.items[k]->kind == VALUE_IMPLIED_DO;
         if (has_loop && ir_constant(filling.count, NULL))
-            filling.count = temporary(r, "count", int_type(), filling.count);
+            filling.count = temporary(r, "count", ir_index_type(), filling.count);
         if (arrays[k])
             each_element(r, arrays[k], append_item, &filling);
         else

@@ -267,7 +267,7 @@ static Operand *pack(Routine *r, Transformation *t)
 {
     IrExpr *room = size_of(t->third ? t->third : t->source);
     Operand *packed = t->third ? copied(r, t->third) : temporary_vector(r, t->call->type, room);
-    IrExpr *count = temporary(r, "count", int_type(), number(0));
+    IrExpr *count = temporary(r, "count", ir_index_type(), number(0));
     Sweep sweep = begin_sweep(r, t->source);
     enter_if(r, element_at(r, t->second, sweep.position));
     emit_assign(r, count, plus(count, number(1)));
@@ -283,7 +283,7 @@ static Operand *unpack(Routine *r, Transformation *t)
     Operand *result =
         temporary_like(r, t->call->type, array_like(t->call->type, t->second, NULL, NULL));
     assign_elements(r, result, t->third);
-    IrExpr *count = temporary(r, "count", int_type(), number(0));
+    IrExpr *count = temporary(r, "count", ir_index_type(), number(0));
     Sweep sweep = begin_sweep(r, result);
     enter_if(r, element_at(r, t->second, sweep.position));
     emit_assign(r, count, plus(count, number(1)));
