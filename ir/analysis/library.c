@@ -18,6 +18,7 @@ static const IrLibraryRow ROWS[] = {
     {"cufc::print_", IR_EFFECT_OUTPUT, "ur"},
     {"cufc::c::print", IR_EFFECT_OUTPUT, "r"},
     {"cufc::random_number", IR_EFFECT_OUTPUT, "w"},
+    {"cufc::claim_saved", IR_EFFECT_ATOMIC, "er"},
     {"cufc::point_at", 0, "we"},
     {"cufc::copy_string", 0, "fr"},
     {"cufc::copy_bytes", 0, "fr"},

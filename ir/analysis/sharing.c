@@ -251,9 +251,10 @@ static void classify_scalar(Analysis *analysis, const IrAccessGroup *group)
         is_flag(group) && is_number &&
         (is_read ? analysis->is_claimed && variable->is_mapped && flow.exposed : is_live);
     bool is_shared = is_common_flag || flow.how & IR_ATOMICALLY;
-    if (is_memory) // private only if it is plainly a temporary
-        is_shared |= !is_read || flow.exposed || flow.how & IR_IN_PART || !is_number ||
-                     variable->is_volatile || variable->source.exporter;
+    if (is_memory) // private only if it serves as a temporary
+        is_shared |= !is_read || flow.unreached || flow.how & IR_IN_PART || !is_number ||
+                     variable->is_volatile || variable->source.exporter ||
+(flow.exposed && (is_flag(group) || analysis->setting.keeps_races));
     else if (flow.partial && !(flow.how & IR_ESCAPES)) // it has an array
         is_shared |= is_live || variable->is_mapped || !analysis->is_claimed;
     else if (!is_number && flow.exposed & flow.written)

@@ -136,12 +136,10 @@ static void scan_tree(Value *value, void *context)
     value_walk(value, scan_value, context);
 }
 
-static void note_assignment(Scan *scan, Value *target, const Value *value)
+static void note_assignment(Scan *scan, Value *target)
 {
     note_definition(scan, target);
     g_hash_table_add(scan->effects->assigned, target);
-    if (target && value_mentions(value, value_root(target)))
-        g_hash_table_add(scan->effects->updated, value_root(target));
 }
 
 static void note_own_effects(Scan *scan, const Stmt *stmt)
@@ -149,7 +147,7 @@ static void note_own_effects(Scan *scan, const Stmt *stmt)
     switch (stmt->kind) {
     case STMT_ASSIGNMENT:
         if (!stmt->info->call)
-            note_assignment(scan, stmt->assignment.target->info, stmt->assignment.value->info);
+            note_assignment(scan, stmt->assignment.target->info);
         break;
     case STMT_POINTER_ASSIGNMENT:
         note_repointing(scan, stmt->assignment.target->info);
@@ -205,7 +203,6 @@ Effects *effects_of(Lowering *lowering, StmtList statements)
     Effects *effects = arena_alloc_passing(sizeof(Effects));
     *effects = (Effects){.defined = arena_table_passing(),
                          .assigned = arena_table_passing(),
-                         .updated = arena_table_passing(),
                          .repointed = arena_table_passing(),
                          .labels = arena_table_passing(),
                          .targets = arena_table_passing()};

@@ -26,7 +26,6 @@ struct Effects {
     ValueList definitions; // the designators that may be changed, or whose addresses are needed
     GHashTable *defined;   // their roots, seen through associate names
     GHashTable *assigned;  // those of the designators that intrinsic assignments define
-    GHashTable *updated;   // the roots that an assignment both reads and defines
     GHashTable *repointed; // the whole pointers that they give a target
     GHashTable *labels;    // the numbers of those that the statements bear
     GHashTable *targets;   // and of those that they jump to

@@ -205,8 +205,9 @@ static bool is_open_to_pointers(const Value *value)
 }
 
 // Tells the passes what the host knows of a scalar that it holds.
-static void describe_scalar(Routine *r, const Value *value, IrVariable *variable)
+static void describe_scalar(Routine *r, const Value *named, IrVariable *variable)
 {
+    const Value *value = original_of(named);
     const Symbol *root = value_root(value);
     variable->host = is_open_to_pointers(value) ? NULL : host_variable(r->lowering, root);
     variable->is_whole = value->kind == VALUE_SYMBOL;
@@ -214,7 +215,7 @@ static void describe_scalar(Routine *r, const Value *value, IrVariable *variable
     if (variable->host)
         variable->host->is_visible = variable->is_visible;
     variable->is_mapped =
-        r->captures->is_openacc && in_visible_data_clause(r->captures->stmt, root);
+        r->captures->is_openacc && (in_visible_data_clause(r->captures->stmt, root) || in_visible_data_clause(r->captures->stmt, value_root(named)));
     variable->is_private = r->function->region->kind >= IR_REGION_PARALLEL && variable->is_whole &&
                            !variable->is_mapped && !root->selector &&
                            !value_has(value, ATTR_POINTER) && !value_has(value, ATTR_ALLOCATABLE) &&
@@ -248,7 +249,7 @@ static Operand *capture(Routine *r, const Value *value, Passing passing)
     if (symbol_has(import.symbol, ATTR_OPTIONAL))
         operand->present = is_not_null(value->rank > 0 ? variable->base : presence_input(&import));
     if (passing == PASS_VALUE && !value->rank && value_is_variable(value))
-        describe_scalar(r, original, variable);
+        describe_scalar(r, value, variable);
     return add_argument(r, value, passing, operand,
                         value->rank ? ir_plain_variable(variable->base) : variable);
 }
