@@ -26,6 +26,7 @@ typedef struct {
     ScopeList used;           // by the program unit being analysed, in any of its scopes
     SymbolList reached;       // imported procedures that device code calls
     GHashTable *reported;  // host variables and opaque modules, with where they were last reported
+    GHashTable *literals;  // the text of a number to its latest Constant
     GHashTable *c_kernels; // those that the program lists
     int modules_declared;
 } Analysis;

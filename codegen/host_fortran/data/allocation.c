@@ -184,6 +184,11 @@ static void patch_model(Patcher *patcher, Request *request, bool is_shared)
         patch_address(patcher, model);
     else
         patch_read(patcher, model);
+    // gfortran would release a result while the copy still shares its recursive components.
+    if (request->is_source && model->kind == VALUE_CALL && !model->type.polymorphic &&
+        type_has(model->type, HAS_RECURSIVE_COMPONENT))
+        rewrite(patcher, model, hoist_variable(patcher, model));
+
     request->model_text = text_of(patcher, model);
     request->model_operand = operand_text(patcher, model);
     if (is_shared && !is_in_place(model) && !(model->constant && model->rank == 0)) {

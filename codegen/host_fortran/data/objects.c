@@ -27,11 +27,12 @@ Layer follow_copy(Patcher *patcher, const Value *target, const char *name, Value
                   bool is_allocated_anew)
 {
     Type type = source->type;
-    bool has_layout = copy_needs_layout(source) && !patcher->frame->stages_everything &&
-                      type.class == TYPE_DERIVED;
-    bool is_known = has_layout || owns_cuda_components(type);
     // A function's result brings components that are already where its type wants them.
     bool is_moved = source->kind == VALUE_CALL && !is_allocated_anew;
+    bool has_layout =
+        (copy_needs_layout(source) || (!is_moved && type_has(type, HAS_RECURSIVE_COMPONENT))) &&
+        !patcher->frame->stages_everything && type.class == TYPE_DERIVED;
+    bool is_known = has_layout || owns_cuda_components(type);
     bool is_managed = type_has(type, HAS_ALLOCATABLE_COMPONENT) && !owns_cuda_components(type) &&
                       (on_device(patcher, target) || is_declared_managed(target) ||
                        (!is_moved && has_implicitly_managed_component(type)));

@@ -127,13 +127,20 @@ void adapt_boz(Value *value, Type type)
         value->is_extension = false; // only gfortran can give it that type
 }
 
+// A few numbers make up most of a program's, so they share their constants.
 static void read_number(const Context *context, Expr *expr, Value *value)
 {
     bool is_integer = expr->kind == EXPR_INTEGER;
     value->type = is_integer
                       ? literal_type(context, expr, TYPE_INTEGER, context->scope->kinds.integer)
                       : literal_type(context, expr, TYPE_REAL, exponent_kind(context, expr));
+    GHashTable **known = &context->scope->names->analysis->literals;
+    value->constant = table_get(*known, expr->literal.text);
+    if (value->constant && type_equal(value->constant->type, value->type))
+        return;
+    value->constant = NULL;
     (is_integer ? read_integer : read_real)(context, expr, value);
+    table_put(known, expr->literal.text, value->constant);
 }
 
 Value *analyse_literal(const Context *context, Expr *expr)

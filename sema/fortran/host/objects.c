@@ -67,7 +67,8 @@ bool is_temporary_object(const Value *value)
         (value->kind == VALUE_STRUCTURE || value->kind == VALUE_ARRAY) && !value->type.polymorphic;
     return !value_is_variable(value) && value->kind != VALUE_CALL && value->rank >= 0 &&
            value->intrinsic != INTRINSIC_NULL &&
-           (is_constructed ? may_own_cuda_components(value->type)
+           (is_constructed ? may_own_cuda_components(value->type) ||
+                                 type_has(value->type, HAS_RECURSIVE_COMPONENT)
                            : owns_cuda_components(value->type));
 }
 

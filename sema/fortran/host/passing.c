@@ -221,7 +221,9 @@ ActualPassing actual_passing(const Scope *scope, Value *actual, const Symbol *du
         return ACTUAL_CONVERTED;
     if (actual->kind == VALUE_PROCEDURE)
         return ACTUAL_PROCEDURE;
-    if (!is_dual && is_temporary_object(actual) && scope->names->analysis->program->uses_cuda)
+    if (!is_dual && is_temporary_object(actual) &&
+        (scope->names->analysis->program->uses_cuda ||
+         type_has(actual->type, HAS_RECURSIVE_COMPONENT)))
         return ACTUAL_OBJECT;
     if (dummy && symbol_has(dummy, ATTR_VALUE))
         return ACTUAL_VALUE;
