@@ -52,7 +52,8 @@ static bool may_repeat(const IrNest *nest, IrStmtList before, const IrStmt *inne
     return !effects->kinds;
 }
 
-// Whether the inner loop's scalars are to the whole nest what they are to that loop.
+// Whether the inner loop's scalars are to the whole nest what they are to that loop. Nothing
+// follows it, so whatever reads its last values is already the outer loop's affair.
 static bool shares_alike(const IrNest *nest, const IrStmt *inner, const IrLoopFacts *facts)
 {
     const IrSharing *index = ir_sharing_of(nest->facts, inner->variable);
@@ -60,9 +61,8 @@ static bool shares_alike(const IrNest *nest, const IrStmt *inner, const IrLoopFa
         return false;
     VEC_EACH (own, facts->scalars) {
         const IrSharing *outer = ir_sharing_of(nest->facts, own->variable);
-        bool is_plain = own->role == IR_ROLE_PRIVATE && !own->is_result && !own->is_checked;
-        if (!is_plain && (!outer || outer->role != own->role || outer->is_result < own->is_result ||
-                          outer->is_checked < own->is_checked))
+        bool is_plain = own->role == IR_ROLE_PRIVATE && !own->is_checked;
+        if (!is_plain && (!outer || outer->role != own->role || outer->is_checked < own->is_checked))
             return false;
     }
     return true;
