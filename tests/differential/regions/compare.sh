@@ -36,7 +36,7 @@ for folder; do
     (
         cd "$folder" || exit
         run_all | compare "${language%-*}" ''
-        [[ ${CUFC_BACKEND:-} == cuda ]] ||
+        [[ $(<backend) == cuda ]] ||
             OMP_NUM_THREADS=1 CUFC_CPU_REVERSE=1 run_all | compare "${language%-*}" ', in reverse'
     ) | awk '!seen[$2]++'
 done

@@ -7,9 +7,9 @@
 set -eu
 here=$(dirname "$(realpath "$0")")
 CUFC=$(realpath "${CUFC:-$here/../../../build/bin/cufc}")
-export CUFC CUFC_BACKEND=${CUFC_BACKEND:-cpu} CUFC_GUARD=1 CUFC_TEST_VERIFY=1 OMP_WAIT_POLICY=passive
-packs=false
-[[ ${1:-} == --pack ]] && packs=true CUFC_BACKEND=cuda && shift
+packs=false backend=cpu
+[[ ${1:-} == --pack ]] && packs=true backend=cuda && shift
+export CUFC CUFC_BACKEND=${CUFC_BACKEND:-$backend} CUFC_GUARD=1 CUFC_TEST_VERIFY=1 OMP_WAIT_POLICY=passive
 (($# >= 2)) || { sed -n '2,6s/^# //p' "$0" >&2 && exit 2; }
 mkdir -p "$1/failed" && cd "$1"
 next=${3:-1} languages=("${@:4}")
