@@ -13,7 +13,7 @@
 #define CUDA(name, signature, kind, device) ROW(name, signature, kind, device, false, true)
 #define CUDA_PURE(name, signature) CUDA(name, signature, PURE, name)
 
-// A double function is followed by its float twin.
+// A double function is followed by its float counterpart.
 #define FAMILY(name, signature, kind, device, single_device, cuda)                                 \
     ROW(name, signature, kind, device, false, cuda),                                               \
         ROW(name "f", signature, kind, single_device, true, cuda)
@@ -188,7 +188,7 @@ const CBuiltin *c_find_builtin(const char *name)
 
 const CBuiltin *c_single_precision(const CBuiltin *builtin)
 {
-    bool has_twin = builtin + 1 < BUILTINS + G_N_ELEMENTS(BUILTINS) && builtin[1].is_single;
+    bool has_counterpart = builtin + 1 < BUILTINS + G_N_ELEMENTS(BUILTINS) && builtin[1].is_single;
     // A function that stores through a pointer must keep to the type of the user's variable.
-    return has_twin && !strchr(builtin->signature, 'R') ? builtin + 1 : builtin;
+    return has_counterpart && !strchr(builtin->signature, 'R') ? builtin + 1 : builtin;
 }

@@ -31,8 +31,8 @@ static const CType *modified_type(const CSema *sema, CBasicType type, unsigned f
         type = C_SHORT;
     if (type == C_INT && (flags & C_SPEC_LONG))
         type = flags & C_SPEC_LONG_LONG ? C_LONG_LONG : C_LONG;
-    bool has_twin = c_basic(type)->kind == C_TYPE_INTEGER && !c_basic(type)->is_unsigned;
-    return c_basic(has_twin && (flags & C_SPEC_UNSIGNED) ? type + 1 : type);
+    bool has_counterpart = c_basic(type)->kind == C_TYPE_INTEGER && !c_basic(type)->is_unsigned;
+    return c_basic(has_counterpart && (flags & C_SPEC_UNSIGNED) ? type + 1 : type);
 }
 
 static const CType *basic_type(const CSema *sema, const CSpecifiers *specifiers)

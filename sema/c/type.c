@@ -211,10 +211,10 @@ const CType *c_common_type(const CType *left, const CType *right)
     const CType *higher = left->rank >= right->rank ? left : right;
     const CType *lower = higher == left ? right : left;
     if (c_is_integer(higher) && lower->is_unsigned && lower->bytes == higher->bytes) {
-        int twin = C_UNSIGNED;
-        while (BASIC_TYPES[twin].rank < higher->rank)
-            twin += 2;
-        return &BASIC_TYPES[twin];
+        int counterpart = C_UNSIGNED;
+        while (BASIC_TYPES[counterpart].rank < higher->rank)
+            counterpart += 2;
+        return &BASIC_TYPES[counterpart];
     }
     return higher;
 }

@@ -61,7 +61,7 @@ typedef enum {
     C_BOOL,
     C_CHAR,
     C_CHAR_WITHOUT_SIGN, // plain char, where the host's is unsigned
-    C_SIGNED_CHAR,       // each signed type is followed by its unsigned twin
+    C_SIGNED_CHAR,       // each signed type is followed by its unsigned counterpart
     C_UNSIGNED_CHAR,
     C_SHORT,
     C_UNSIGNED_SHORT,
