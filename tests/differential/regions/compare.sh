@@ -9,8 +9,8 @@ run_all() {
     local last=0
     until timeout 300 ./case "$last" >output 2>errors; do
         grep ' end$' output
-        last=$(awk '{ seed = $1 + 0 } END { print seed + 0 }' output)
-        echo "$last stopped: $(grep -m 1 . errors)"
+        last=$(awk '/^[0-9]/ { seed = $1 + 0 } END { print seed + 0 }' output)
+        echo "$last stopped: $({ grep -h 'error' output; cat errors; } | head -n 1)"
         ((last > 0)) || return
     done
     cat output
