@@ -38,18 +38,23 @@ const char *inlined_references(const Translation *translation)
     return text->str;
 }
 
+// ld and gold name the object, then the section in brackets, and quote in different ways.
 void inlined_report_stale(const char *messages)
 {
     g_autoptr(GRegex) stale = g_regex_new(
-        "^(?:\\S*ld\\S*: )?(.*?)(?::\\(.*\\))?: undefined reference to `" PREFIX "([\\w$]+)",
+        "^(?:\\S*ld\\S*: )?(.*?):?\\(\\.data.* undefined reference to ." PREFIX "([\\w$]+)",
         G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    g_regex_match(stale, messages, 0, &match);
-    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+    StringList reports = {0};
+    for (g_regex_match(stale, messages, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
         g_auto(GStrv) parts = g_match_info_fetch_all(match);
-        error_at((Location){0},
-                 "'%s' holds device procedures of module '%s', whose object has changed since or "
-                 "is missing from this link; compile it again, and link both",
-                 parts[1], parts[2]);
+        words_add_once(&reports, text_format("'%s' holds device procedures of module '%s'",
+                                             parts[1], parts[2]));
     }
+    VEC_EACH (report, reports)
+        error_at((Location){0},
+                 "%s, whose object has changed since or is missing from this link; "
+                 "compile it again, and link both",
+                 *report);
 }
