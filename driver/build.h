@@ -11,11 +11,6 @@ typedef struct {
 } Build;
 
 typedef struct {
-    const char *path;
-    const char *text;
-} SideFile;
-
-typedef struct {
     const Input *input;
     const char *host_text, *host_suffix;
     StringList host_flags;    // what this text needs beyond the usual
@@ -25,9 +20,9 @@ typedef struct {
     StringList modules_used;  // by name
     StringList prerequisites; // included files and modules
     LinkageList linkages;
-    StringList renames;      // of symbols, as "old=new"
-    StringList inlined;      // see inlined_versions()
-    VEC(SideFile) summaries; // to be written once the file has compiled
+    StringList renames;    // of symbols, as "old=new"
+    StringList inlined;    // see inlined_versions()
+    SummaryList summaries; // to be written once the file has compiled
 } Translation;
 
 #endif

@@ -19,7 +19,7 @@ void summaries_write(const Translation *translation)
 static const char *summary_for(const char *module_file, const Translation *translation)
 {
     VEC_EACH (summary, translation->summaries)
-        if (text_equal(path_name(summary->path), path_with_suffix(module_file, ".cufmod")))
+        if (text_equal(summary->name, path_with_suffix(module_file, "")))
             return summary->text;
     return NULL;
 }

@@ -94,8 +94,7 @@ static void describe_program(Translation *result, const Program *program, const 
     result->inlined = inlined_versions(program);
     result->host_suffix = program->tree->source->fixed_form ? ".f" : ".f90";
     result->prerequisites = fortran_prerequisites(program, module_folders(build, result->input));
-    VEC_EACH (summary, program->summaries)
-        VEC_PUSH(result->summaries, (SideFile){summary->path, summary->text});
+    result->summaries = program->summaries;
 }
 
 static void translate_fortran(Translation *result, const Build *build)

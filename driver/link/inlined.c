@@ -2,7 +2,6 @@
 #include "driver/link/inlined.h"
 
 #include "base/text.h"
-#include "driver/tools/files.h"
 #include "driver/tools/words.h"
 #include "sema/fortran/modules/versions.h"
 
@@ -18,8 +17,7 @@ StringList inlined_definitions(const Translation *translation)
 {
     StringList flags = {0};
     VEC_EACH (summary, translation->summaries) {
-        const char *version = path_with_suffix(path_name(summary->path),
-                                               text_format(".%s", summary_digest(summary->text)));
+        const char *version = text_format("%s.%s", summary->name, summary_digest(summary->text));
         words_add(&flags, text_format("--add-symbol=%s=.text:0,weak,function", symbol_of(version)));
     }
     return flags;

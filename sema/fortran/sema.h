@@ -25,6 +25,8 @@ typedef struct {
     const char *text;
 } Summary;
 
+typedef VEC(Summary) SummaryList;
+
 typedef struct {
     SyntaxTree *tree;
     bool has_device_code; // it defines a kernel, a device procedure or a device loop
@@ -33,9 +35,8 @@ typedef struct {
     bool uses_cuda;
     int true_value;       // as an integer: -1 as in nvfortran, or 1 under -Munixlogical
     SymbolList c_kernels; // the bind(c) kernels that it launches or passes on
-    VEC(Summary) summaries;
-    StringList summaries_read; // paths, for dependency lists
-    StringList modules_used;   // the names of all that it uses, directly or not, opaque ones too
+    SummaryList summaries;
+    StringList modules_used; // the names of all that it uses, directly or not, opaque ones too
 } Program;
 
 // Reports its errors and always returns a program, which later passes may use only if there were

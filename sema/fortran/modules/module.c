@@ -98,7 +98,6 @@ static Scope *import_module(Analysis *analysis, const char *name, const char *fo
     if (!unit || (digest && !text_equal(digest, contents->digest)))
         return NULL;
     contents->folder = folder;
-    VEC_PUSH(analysis->program->summaries_read, path);
     remember_folders(analysis, contents);
     Scope *file = scope_new_file(analysis, &contents->options);
     file->is_imported = true;
