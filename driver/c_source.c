@@ -40,7 +40,10 @@ const char *c_preprocess_for_translation(const Build *build, const Input *input,
     StringList command = c_command(build, input);
     WORDS_ADD(&command, "-dD", "-include",
               path_join(build->tools->prefix, "include/cufc/annotated.h"));
-    return preprocess(command, input->path, messages);
+    const char *text = preprocess(command, input->path, messages);
+    if (!text && build->options->emit_folder) // no compiler will run, and say why
+        c_preprocess(build, input);
+    return text;
 }
 
 const char *c_expand_pragmas(const Build *build, const char *text)

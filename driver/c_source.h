@@ -8,7 +8,7 @@
 const char *c_preprocess(const Build *build, const Input *input);
 
 // Likewise, but with the macro definitions and cufc's declarations for annotated C. Reports
-// nothing: it gives the preprocessor's `messages`, and NULL if that failed.
+// only under --emit: it gives the preprocessor's `messages`, and NULL if that failed.
 const char *c_preprocess_for_translation(const Build *build, const Input *input,
                                          const char **messages);
 

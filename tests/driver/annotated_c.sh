@@ -39,9 +39,12 @@ T:  __asm__ volatile("" : "+r"(after));
 #endif
 }
 END
-"$CUFC" -w -O2 -c odd.c
-if "$CUFC" -w -DMISTAKE -c odd.c 2>messages; then exit 1; fi
+"$CUFC" -w -Wno-implicit-int -O2 -c odd.c
+if "$CUFC" -w -Wno-implicit-int -DMISTAKE -c odd.c 2>messages; then exit 1; fi
 grep -q '^odd.c:23:9: error: ' messages
+echo '#include "absent.h"' >broken.c
+if "$CUFC" --emit=emitted broken.c 2>messages; then exit 1; fi
+grep -q '^broken.c:1:.* error: absent.h' messages
 
 "$CUFC" -o mapped "$CUFC_SOURCE/samples/c/plate.c" -lm
 cc -o serial "$CUFC_SOURCE/samples/c/plate.c" -lm
@@ -53,7 +56,7 @@ cc -o serial "$CUFC_SOURCE/samples/c/plate.c" -lm
 
 # The translator's own C front end parses, with GLib's headers behind it.
 read -ra glib < <(pkg-config --cflags glib-2.0)
-for source in "$CUFC_SOURCE"/sema/c/{calls,library,type}.c; do
+for source in "$CUFC_SOURCE"/sema/c/{calls,literals,type}.c; do
     cat "$source" - >own.c <<'END'
 void appended(int n, double *a) {
 #pragma cuf kernel do
