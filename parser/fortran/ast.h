@@ -206,7 +206,6 @@ struct Stmt {
             Expr *procedure; // an EXPR_NAME or EXPR_COMPONENT
             Chevrons *chevrons;
             ArgumentList arguments;
-            Span arguments_span; // with the parentheses; empty, at the end, without them
         } call;
         struct {
             TypeSpec *type;

@@ -84,9 +84,7 @@ Stmt *keyword_stmt(Parser *parser, StmtKind kind, Span keyword);
 Stmt *make_end(Parser *parser, Span keyword, Name name);
 Stmt *named(Stmt *construct, Name name);
 Stmt *make_assignment(Parser *parser, StmtKind kind, Expr *target, Expr *value);
-Stmt *make_call(Parser *parser, Expr *reference);
-Stmt *make_launch(Parser *parser, Expr *kernel, Chevrons *chevrons, ArgumentList arguments,
-                  Span arguments_span);
+Stmt *make_call(Parser *parser, Expr *procedure, Chevrons *chevrons, ArgumentList arguments);
 Stmt *make_allocation(Parser *parser, Span keyword, TypedList list);
 Stmt *make_action(Parser *parser, StmtKind kind, Span keyword, ArgumentList specifiers,
                   ExprList items);
@@ -97,7 +95,6 @@ Stmt *make_conditional(Parser *parser, StmtKind kind, Expr *condition);
 // Makes it a one-line construct.
 void set_action(Stmt *construct, Stmt *action, Span action_span);
 Stmt *make_loop(Parser *parser, StmtKind kind);
-Stmt *make_counted_loop(Parser *parser, LoopControl control);
 Stmt *make_concurrent(Parser *parser, StmtKind kind, TypedList header);
 Stmt *make_select(Parser *parser, Span keyword, Argument selector);
 Stmt *make_guard(Parser *parser, Span keyword, Span word, const ArgumentList *values);

@@ -54,28 +54,17 @@ Stmt *make_assignment(Parser *parser, StmtKind kind, Expr *target, Expr *value)
     return stmt;
 }
 
-Stmt *make_launch(Parser *parser, Expr *kernel, Chevrons *chevrons, ArgumentList arguments,
-                  Span arguments_span)
+// Without chevrons, `procedure` has taken the arguments as if it were a function.
+Stmt *make_call(Parser *parser, Expr *procedure, Chevrons *chevrons, ArgumentList arguments)
 {
     Stmt *stmt = new_stmt(parser, STMT_CALL);
-    stmt->call.procedure = kernel;
+    bool is_applied = !chevrons && procedure->kind == EXPR_APPLY;
+    stmt->call.procedure = is_applied ? procedure->apply.base : procedure;
     stmt->call.chevrons = chevrons;
-    stmt->call.arguments = arguments;
-    stmt->call.arguments_span = arguments_span;
-    if (kernel->kind != EXPR_NAME && kernel->kind != EXPR_COMPONENT)
-        reject(parser, kernel->span, "expected the name of a subroutine");
+    stmt->call.arguments = is_applied ? procedure->apply.arguments : arguments;
+    if (stmt->call.procedure->kind != EXPR_NAME && stmt->call.procedure->kind != EXPR_COMPONENT)
+        reject(parser, stmt->call.procedure->span, "expected the name of a subroutine");
     return stmt;
-}
-
-Stmt *make_call(Parser *parser, Expr *reference)
-{
-    const int end = reference->span.end;
-    if (reference->kind != EXPR_APPLY)
-        return make_launch(parser, reference, NULL, (ArgumentList){0}, (Span){end, end});
-    const char *text = parser->source->text;
-    Expr *procedure = reference->apply.base;
-    return make_launch(parser, procedure, NULL, reference->apply.arguments,
-                       (Span){(int)(skip_blanks(text + procedure->span.end) - text), end});
 }
 
 Stmt *make_allocation(Parser *parser, Span keyword, TypedList list)
@@ -154,13 +143,6 @@ Stmt *make_loop(Parser *parser, StmtKind kind)
 {
     Stmt *stmt = new_stmt(parser, kind);
     stmt->loop = NEW(Loop);
-    return stmt;
-}
-
-Stmt *make_counted_loop(Parser *parser, LoopControl control)
-{
-    Stmt *stmt = make_loop(parser, STMT_DO);
-    VEC_PUSH(stmt->loop->controls, control);
     return stmt;
 }
 

@@ -60,7 +60,7 @@ static void yyerror(const Span *span, Parser *p, const char *message);
 %type <Stmt *> unnamed_branch ignored_dummies
 %type <Expr *> expr opt_expr sum signed_product product signed_power power operand primary literal
 %type <Expr *> designator group value range length data_value data_constant data_object
-%type <Expr *> opt_depth element
+%type <Expr *> opt_depth opt_step element
 %type <ExprList> items elements opt_items data_values data_objects
 %type <Argument> argument opt_argument typed_item association
 %type <ArgumentList> arguments parenthesised opt_parenthesised typed_items associations
@@ -316,9 +316,9 @@ data_constant: primary | sign primary { $$ = make_operator(p, $1, @1, $2, NULL);
 
 action
   : assignment
-  | CALL designator                 { $$ = make_call(p, $2); }
+  | CALL designator                 { $$ = make_call(p, $2, NULL, (ArgumentList){0}); }
   | CALL designator chevrons opt_parenthesised
-                                    { $$ = make_launch(p, $2, $3, $4, @4); }
+                                    { $$ = make_call(p, $2, $3, $4); }
   | ALLOCATE typed_list             { $$ = make_allocation(p, @1, $2); }
   | IO parenthesised opt_items      { $$ = make_action(p, STMT_IO, @1, $2, $3); }
   | IO parenthesised ',' items      { $$ = make_action(p, STMT_IO, @1, $2, $4); }
@@ -392,13 +392,13 @@ construct
   ;
 
 opt_label: %empty { $$ = 0; } | INTEGER { $$ = label_at(p, @1); };
+opt_step: %empty { $$ = NULL; } | ',' expr { $$ = $2; };
 
 loop
   : %empty                          { $$ = make_loop(p, STMT_DO); }
-  | NAME '=' expr ',' expr          { $$ = make_counted_loop(
-                                          p, (LoopControl){make_name(p, @1), $3, $5, NULL}); }
-  | NAME '=' expr ',' expr ',' expr { $$ = make_counted_loop(
-                                          p, (LoopControl){make_name(p, @1), $3, $5, $7}); }
+  | NAME '=' expr ',' expr opt_step { $$ = make_loop(p, STMT_DO);
+                                      VEC_PUSH($$->loop->controls,
+                                               (LoopControl){make_name(p, @1), $3, $5, $6}); }
   | WHILE '(' expr ')'              { $$ = make_loop(p, STMT_DO); $$->loop->condition = $3; }
   | CONCURRENT typed_list clauses   { $$ = make_concurrent(p, STMT_CONCURRENT, $2);
                                       $$->loop->locality = $3; }

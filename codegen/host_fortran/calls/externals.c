@@ -1,7 +1,6 @@
 // Records what each external procedure receives from this file, a machine word at a time.
 #include "codegen/host_fortran/calls/calls.h"
 
-#include "codegen/host_fortran/calls/c_interfaces.h"
 #include "codegen/host_fortran/lenient/lenient.h"
 
 #include <string.h>

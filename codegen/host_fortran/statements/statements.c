@@ -1,7 +1,6 @@
 // Hands each statement of host code to the rewrite for its kind.
 #include "codegen/host_fortran/statements/statements.h"
 
-#include "codegen/host_fortran/calls/c_interfaces.h"
 #include "codegen/host_fortran/calls/calls.h"
 #include "codegen/host_fortran/calls/launch.h"
 #include "codegen/host_fortran/data/data.h"
@@ -101,16 +100,6 @@ static bool drop_impossible_guard(Patcher *patcher, const Stmt *branch)
     return true;
 }
 
-// The code needs no blank before it.
-static void patch_stop(Patcher *patcher, Stmt *stmt)
-{
-    stmt_each_expr(stmt, read_part, patcher);
-    const Expr *code = stmt->action.items.count > 0 ? stmt->action.items.items[0] : NULL;
-    if (code && !patcher->edits->tree->source->fixed_form &&
-        g_ascii_isalpha(stmt->source->text[code->span.begin - 1]))
-        edit_expr(patcher->edits, code, text_format(" %s", edited_expr(patcher->edits, code)));
-}
-
 // Where and forall take no other statements, so one frame holds the whole construct.
 static void patch_masked(Stmt *stmt, void *context)
 {
@@ -146,9 +135,6 @@ static bool patch_own_text(Patcher *patcher, Stmt *stmt)
                 patch_unit(patcher, *body);
         patch_interface_block(patcher, stmt);
         return false;
-    case STMT_TYPE_DEFINITION:
-        patch_c_type(patcher, stmt);
-        break;
     case STMT_GENERIC:
         patch_generic_binding(patcher, stmt);
         break;
@@ -201,15 +187,13 @@ static bool patch_own_text(Patcher *patcher, Stmt *stmt)
             break;
         patch_acc(patcher, stmt);
         return false;
-    case STMT_STOP:
-    case STMT_RETURN:
-        patch_stop(patcher, stmt);
-        break;
     case STMT_CASE:
         if (drop_impossible_guard(patcher, stmt))
             return false;
         stmt_each_expr(stmt, read_part, patcher);
         break;
+    case STMT_STOP:
+    case STMT_RETURN:
     case STMT_OTHER:
         stmt_each_expr(stmt, read_part, patcher);
         break;
@@ -264,7 +248,9 @@ static void patch_host_unit(Patcher *patcher, Unit *unit)
         add_use(patcher, "cufc_types, only: dim3");
     patch_statements(patcher, unit->body);
     patch_openmp(patcher, scope);
-    patch_interface_body(patcher, unit);
+    VEC_EACH (symbol, scope->symbols)
+        if (unit->interface && (*symbol)->is_dummy && takes_bare_address(*symbol, scope->procedure))
+            redeclare_shape(patcher, *symbol, sequence_shape((*symbol)->rank, "*"));
     patch_entry(patcher, scope, unit->body, unit->contains ? unit->contains : unit->end);
     VEC_EACH (inner, unit->contained)
         patch_unit(patcher, *inner);

@@ -104,6 +104,9 @@ void review_specifications(Review *review);
 int standard_year(const Context *context);
 void review_start(const Review *review);
 
+void review_c_type(const Review *review);
+void review_c_interface(const Review *review);
+
 void review_format_statement(const Review *review);
 void review_format(const Review *review, const Expr *format, bool converts_items);
 void review_io(const Review *review, Stmt *stmt);

@@ -41,6 +41,10 @@ const Symbol *find_in_any_module(const Scope *scope, const char *name);
 // "external" or "intrinsic" for a function that has only been given a type; otherwise NULL.
 const char *implied_attribute(const Symbol *symbol);
 
+// Whether an interface must do without bind(c). The objects that use it then get the C name by a
+// renaming of the symbol.
+bool loses_binding(const Symbol *procedure);
+
 // Whether the unit or its host has statements that only gfortran understands, which may declare
 // anything.
 bool has_unparsed(const Unit *unit);

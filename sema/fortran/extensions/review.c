@@ -96,6 +96,15 @@ static void review_procedure_target(const Stmt *stmt)
         target->symbol->kind = SYMBOL_INTRINSIC;
 }
 
+// In free form, gfortran wants a blank before the code.
+static void review_stop_code(const Review *review, const Stmt *stmt)
+{
+    int code = stmt->action.items.count > 0 ? stmt->action.items.items[0]->span.begin : 0;
+    if (code && g_ascii_isalpha(stmt->source->text[code - 1]))
+        fix_span(review, stmt, (Span){code - 1, code},
+                 text_format("%c ", stmt->source->text[code - 1]));
+}
+
 static void review_host_statement(Review *review, Stmt *stmt)
 {
     if (stmt->kind == STMT_IO)
@@ -108,6 +117,10 @@ static void review_host_statement(Review *review, Stmt *stmt)
         review_call(review, stmt->call.procedure, stmt->call.arguments, stmt->info->call);
     else if (stmt->kind == STMT_POINTER_ASSIGNMENT)
         review_procedure_target(stmt);
+    else if (stmt->kind == STMT_TYPE_DEFINITION)
+        review_c_type(review);
+    else if (stmt->kind == STMT_STOP || stmt->kind == STMT_RETURN)
+        review_stop_code(review, stmt);
     else if (stmt->kind == STMT_DATA)
         review_data(review);
     else if (stmt->kind == STMT_COMMON || stmt->kind == STMT_ATTRIBUTE)
@@ -170,6 +183,8 @@ static void review_unit(Review review, Unit *unit)
     if (!runs_on_host(&review))
         return;
     review_unit_name(&review);
+    if (unit->interface)
+        review_c_interface(&review);
     review_start(&review);
     review_purity(&review);
     review_specifications(&review);
