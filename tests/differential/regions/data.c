@@ -98,7 +98,8 @@ static void choose_form(Generator *g, Array *array, Parts *parts)
     int alias = pick(g, ALIASES);
     const char *name = array->name;
     array->is_target = alias <= TARGET_DUMMY;
-    if (alias == TARGET_DUMMY || one_in(g, 2)) {
+    // gfortran overlooks that a pointer component may overlap a dummy, so it would be no reference.
+    if (alias == TARGET_DUMMY || (one_in(g, 2) && (g->in_c || alias != COMPONENT))) {
         add(g, &parts->dummies,
             SAY(g, ", $1", alias > TARGET_DUMMY ? ", row *restrict $1" : ", row *$1", name));
         add(g, &parts->actuals, keep(g, ", %s", name));

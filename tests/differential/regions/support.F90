@@ -122,6 +122,10 @@ contains
     starts = seed > skipped
     if (.not. starts) return
     state = mod(seed, 65536)
+    global1 = 0
+    global2 = 0
+    global3 = 0
+    global4 = 0
     box = reshape(noise(size(box)), shape(box))
     g(:, :, :) = box
     box = reshape(noise(size(box)), shape(box))

@@ -105,6 +105,7 @@ static int starts(int seed)
     if (seed <= skipped)
         return 0;
     state = seed % 65536;
+    global1 = global2 = global3 = global4 = 0;
     add_noise(a, PLANE);
     for (int k = 0; k < PLANE; k++)
         ((double *)r)[k] = ((int *)a)[k];
