@@ -9,11 +9,6 @@ typedef struct {
     bool is_device_code; // the present statement
 } Scan;
 
-typedef struct {
-    const Effects *effects;
-    bool found;
-} Search;
-
 bool is_library_procedure(const Symbol *procedure)
 {
     return procedure->bind_name && g_str_has_prefix(procedure->bind_name, "cufc_");
@@ -136,18 +131,17 @@ static void scan_tree(Value *value, void *context)
     value_walk(value, scan_value, context);
 }
 
-static void note_assignment(Scan *scan, Value *target)
+static void scan_statement(Stmt *stmt, void *context)
 {
-    note_definition(scan, target);
-    g_hash_table_add(scan->effects->assigned, target);
-}
-
-static void note_own_effects(Scan *scan, const Stmt *stmt)
-{
+    Scan *scan = context;
+    scan->is_device_code = stmt->info && stmt->info->context != CODE_HOST;
+    each_own_value(stmt, scan_tree, scan);
     switch (stmt->kind) {
     case STMT_ASSIGNMENT:
-        if (!stmt->info->call)
-            note_assignment(scan, stmt->assignment.target->info);
+        if (stmt->info->call)
+            break;
+        note_definition(scan, stmt->assignment.target->info);
+        g_hash_table_add(scan->effects->assigned, stmt->assignment.target->info);
         break;
     case STMT_POINTER_ASSIGNMENT:
         note_repointing(scan, stmt->assignment.target->info);
@@ -186,14 +180,6 @@ static void note_own_effects(Scan *scan, const Stmt *stmt)
     default:
         break;
     }
-}
-
-static void scan_statement(Stmt *stmt, void *context)
-{
-    Scan *scan = context;
-    scan->is_device_code = stmt->info && stmt->info->context != CODE_HOST;
-    each_own_value(stmt, scan_tree, scan);
-    note_own_effects(scan, stmt);
     g_hash_table_add(scan->effects->labels, GINT_TO_POINTER(stmt->label));
     g_hash_table_add(scan->effects->labels, GINT_TO_POINTER(stmt->end ? stmt->end->label : 0));
 }
@@ -262,18 +248,15 @@ bool effects_define(const Effects *effects, const Symbol *symbol)
     return g_hash_table_contains(effects->defined, symbol);
 }
 
-static void find_changed(Value *reference, void *context)
-{
-    Search *search = context;
-    VEC_EACH (definition, search->effects->definitions)
-        search->found |= may_share_storage(*definition, reference);
-}
-
 bool effects_change(const Effects *effects, const Value *value)
 {
-    Search search = {effects, false};
-    each_reference(value, find_changed, &search);
-    for (int k = 0; value && !value_is_designator(value) && k < effects->definitions.count; k++)
-        search.found |= calls_may_read(value, effects->definitions.items[k]);
-    return search.found;
+    ValueList references = references_of(value);
+    VEC_EACH (definition, effects->definitions) {
+        VEC_EACH (reference, references)
+            if (may_share_storage(*definition, *reference))
+                return true;
+        if (value && !value_is_designator(value) && calls_may_read(value, *definition))
+            return true;
+    }
+    return false;
 }

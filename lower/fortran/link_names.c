@@ -48,20 +48,13 @@ const char *region_launcher_name(const Lowering *lowering)
                        g_hash_table_size(lowering->regions) + 1);
 }
 
-// It is compiled again for each actual procedure.
-static bool takes_procedure(const Symbol *procedure)
-{
-    VEC_EACH (dummy, procedure->dummies) {
-        if (*dummy && (*dummy)->kind == SYMBOL_PROCEDURE)
-            return true;
-    }
-    return false;
-}
-
 const char *procedure_link_name(const Symbol *procedure)
 {
-    if (procedure->runs == RUNS_AS_KERNEL || takes_procedure(procedure))
+    if (procedure->runs == RUNS_AS_KERNEL)
         return NULL;
+    VEC_EACH (dummy, procedure->dummies)
+        if (*dummy && (*dummy)->kind == SYMBOL_PROCEDURE)
+            return NULL; // it is compiled again for each actual procedure
     if (procedure->bind_name && *procedure->bind_name)
         return procedure->bind_name;
     if (symbol_is_external(procedure) || is_separate(procedure))

@@ -1,24 +1,12 @@
 // Finds the device code of a file.
 #include "lower/fortran/procedures.h"
 #include "lower/fortran/regions/regions.h"
-#include "lower/fortran/usage.h"
 #include "parser/fortran/walk.h"
 
 static void add_function(Lowering *lowering, IrFunction *function)
 {
     if (function)
         VEC_PUSH(lowering->unit.functions, function);
-}
-
-// Several interface bodies may describe one kernel.
-static void add_foreign_kernels(Lowering *lowering)
-{
-    GHashTable *launchers = arena_table();
-    VEC_EACH (kernel, lowering->program->c_kernels) {
-        if (kernel_is_foreign(*kernel) &&
-            g_hash_table_add(launchers, (void *)intern(kernel_launcher_name(lowering, *kernel))))
-            add_function(lowering, lower_kernel(lowering, *kernel));
-    }
 }
 
 static void visit_host_statement(Stmt *stmt, void *context)
@@ -65,7 +53,13 @@ Lowering *lower_fortran(const Program *program, bool checks_bounds)
                            .complaints = arena_table()};
     VEC_EACH (unit, program->tree->units)
         visit_unit(lowering, *unit);
-    add_foreign_kernels(lowering);
+    // Several interface bodies may describe one kernel.
+    GHashTable *launchers = arena_table();
+    VEC_EACH (kernel, lowering->program->c_kernels) {
+        if (kernel_is_foreign(*kernel) &&
+            g_hash_table_add(launchers, (void *)intern(kernel_launcher_name(lowering, *kernel))))
+            add_function(lowering, lower_kernel(lowering, *kernel));
+    }
     if (!error_count())
         outline_host_code(lowering, program->tree->units);
     return lowering;

@@ -137,9 +137,7 @@ static Operand *scalar_dummy(Routine *r, const Symbol *dummy, Convention convent
     if (convention == BY_ADDRESS && symbol_has(dummy, ATTR_VALUE))
         value = temporary(r, dummy->name, value->type,
                           choose(is_not_null(parts[0]), value, zero_of(value->type)));
-    Operand *scalar = scalar_operand(dummy->type, value);
-    scalar->is_stored = true;
-    return scalar;
+    return place_operand(dummy->type, value);
 }
 
 Operand *dummy_operand(Routine *r, const Symbol *dummy)
@@ -157,7 +155,8 @@ Operand *dummy_operand(Routine *r, const Symbol *dummy)
 bool returns_holder(Routine *r, const Symbol *procedure)
 {
     const Symbol *result = procedure->result;
-    return result && (symbol_has(result, ATTR_POINTER) || allocation_plan(r, result).is_on_heap);
+    return result &&
+           (symbol_has(result, ATTR_POINTER) || allocation_plan(r->lowering, result).is_on_heap);
 }
 
 const IrType *returned_type(Routine *r, const Symbol *procedure)
@@ -190,20 +189,6 @@ void emit_return(Routine *r)
     if (value)
         emit_assign(r, r->inlined_result, value);
     emit(r, IR_GOTO)->text = text_format("%sreturn", r->label_prefix);
-}
-
-static void lower_signature(Routine *r)
-{
-    r->function->result = returned_type(r, r->procedure);
-    if (r->procedure->result && r->function->result->kind == IR_VOID)
-        add_parameters(r, r->procedure->result);
-    VEC_EACH (dummy, r->procedure->dummies) {
-        if (!*dummy)
-            refuse(r, r->procedure->at, "alternate returns are not supported in device code");
-        add_parameters(r, *dummy);
-    }
-    if (r->procedure->runs == RUNS_AS_KERNEL)
-        add_position_parameters(r);
 }
 
 void lower_body(Routine *r)
@@ -243,17 +228,6 @@ static bool has_variants(const Instance *instance, const void **variants)
     return true;
 }
 
-static bool *adjacency_needs(const Routine *callee)
-{
-    SymbolList dummies = callee->procedure->dummies;
-    bool *needs = NEW_ARRAY(bool, dummies.count + 1); // never empty, so never NULL
-    for (int k = 0; k < dummies.count; k++) {
-        const Operand *dummy = g_hash_table_lookup(callee->bindings, dummies.items[k]);
-        needs[k] = dummy && dummy->view && dummy->view->needs_adjacent;
-    }
-    return needs;
-}
-
 const Instance *instance_of(Routine *r, const Symbol *procedure, const void **variants)
 {
     Instance *first = g_hash_table_lookup(r->lowering->instances, procedure);
@@ -275,12 +249,26 @@ const Instance *instance_of(Routine *r, const Symbol *procedure, const void **va
         instance->variants[k] = variants[k];
         g_hash_table_insert(callee->variants, procedure->dummies.items[k], (void *)variants[k]);
     }
-    lower_signature(callee);
+    callee->function->result = returned_type(callee, procedure);
+    if (procedure->result && callee->function->result->kind == IR_VOID)
+        add_parameters(callee, procedure->result);
+    VEC_EACH (dummy, procedure->dummies) {
+        if (!*dummy)
+            refuse(callee, procedure->at, "alternate returns are not supported in device code");
+        add_parameters(callee, *dummy);
+    }
+    if (procedure->runs == RUNS_AS_KERNEL)
+        add_position_parameters(callee);
     g_hash_table_insert(r->lowering->instances, (void *)procedure, instance);
     if (procedure->definition)
         lower_body(callee);
     callee->function->has_vector_loops &= !symbol_is_elemental(procedure);
-    instance->needs_adjacent = adjacency_needs(callee);
+    SymbolList dummies = procedure->dummies;
+    instance->needs_adjacent = NEW_ARRAY(bool, dummies.count + 1); // never empty, so never NULL
+    for (int k = 0; k < dummies.count; k++) {
+        const Operand *dummy = g_hash_table_lookup(callee->bindings, dummies.items[k]);
+        instance->needs_adjacent[k] = dummy && dummy->view && dummy->view->needs_adjacent;
+    }
     return instance;
 }
 
@@ -311,17 +299,6 @@ static void read_prefix(Routine *r, AttrKind kind, int *const *numbers, int coun
     }
 }
 
-// CUDA C passes a bare address where Fortran would need bounds too.
-static bool has_c_signature(const Symbol *kernel)
-{
-    VEC_EACH (dummy, kernel->dummies) {
-        if ((*dummy)->shape == SHAPE_ASSUMED || (*dummy)->shape == SHAPE_DEFERRED ||
-            symbol_has(*dummy, ATTR_OPTIONAL))
-            return false;
-    }
-    return true;
-}
-
 static void lower_kernel_parts(Routine *r, void *subject)
 {
     const Symbol *kernel = subject;
@@ -329,13 +306,16 @@ static void lower_kernel_parts(Routine *r, void *subject)
     int *cluster = function->cluster;
     read_prefix(r, ATTR_LAUNCH_BOUNDS, (int *[]){&function->max_threads, &function->min_blocks}, 2);
     read_prefix(r, ATTR_CLUSTER_DIMS, (int *[]){&cluster[0], &cluster[1], &cluster[2]}, 3);
+    bool has_c_signature = true; // CUDA C passes a bare address where Fortran would need bounds too
     VEC_EACH (dummy, kernel->dummies) {
         if (!*dummy || (*dummy)->kind != SYMBOL_VARIABLE)
             refuse(r, kernel->at, "a kernel's dummy arguments must be variables");
+        has_c_signature &= (*dummy)->shape != SHAPE_ASSUMED && (*dummy)->shape != SHAPE_DEFERRED &&
+                           !symbol_has(*dummy, ATTR_OPTIONAL);
     }
     if (function->kind == IR_KERNEL)
         lower_body(r);
-    if (!kernel->bind_name || (function->kind == IR_KERNEL && !has_c_signature(kernel)))
+    if (!kernel->bind_name || (function->kind == IR_KERNEL && !has_c_signature))
         return;
     function->symbol = kernel->bind_name;
     VEC_EACH (dummy, kernel->dummies)

@@ -59,8 +59,8 @@ IrFunction *lower_linkable_procedure(Lowering *lowering, const Symbol *procedure
 Operand *lower_call(Routine *r, const Value *call);
 void lower_call_statement(Routine *r, const Value *call, bool is_assignment);
 
-// Calls a subroutine with scalars that are already lowered.
-void call_with(Routine *r, const Value *call, OperandList actuals);
+// Makes a call whose actuals are already lowered. Returns NULL for a subroutine.
+Operand *call_with(Routine *r, const Value *call, OperandList actuals);
 
 // ---- arguments.c ----
 

@@ -8,11 +8,6 @@ typedef struct {
     void *context;
 } Visit;
 
-typedef struct {
-    const Symbol *sought;
-    bool found;
-} Search;
-
 static void visit_expr(Expr *expr, void *context)
 {
     const Visit *visit = context;
@@ -85,23 +80,30 @@ void each_reference(const Value *value, ValueVisitor *visit, void *context)
     visit_references((Value *)value, &(Visit){visit, context});
 }
 
-static void find_impure_call(Value *value, void *context)
+static void list_value(Value *value, void *list)
+{
+    VEC_PUSH_PASSING(*(ValueList *)list, value);
+}
+
+ValueList references_of(const Value *value)
+{
+    ValueList references = {0};
+    each_reference(value, list_value, &references);
+    return references;
+}
+
+static bool is_impure_call(const Value *value)
 {
     if (value->kind != VALUE_CALL)
-        return;
+        return false;
     const Symbol *callee = value->symbol;
-    if (callee->kind == SYMBOL_STATEMENT_FUNCTION)
-        value_walk(callee->body, find_impure_call, context);
-    else if (symbol_has(callee, ATTR_IMPURE) ||
-             !(symbol_has(callee, ATTR_PURE) || symbol_is_elemental(callee)))
-        *(bool *)context = true;
+    return callee->kind == SYMBOL_STATEMENT_FUNCTION ? value_has_side_effect(callee->body)
+                                                     : !symbol_is_pure(callee);
 }
 
 bool value_has_side_effect(const Value *value)
 {
-    bool found = false;
-    value_walk((Value *)value, find_impure_call, &found);
-    return found;
+    return value_any(value, is_impure_call);
 }
 
 typedef struct {

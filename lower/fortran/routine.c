@@ -2,6 +2,7 @@
 #include "lower/fortran/routine.h"
 
 #include "ir/arithmetic.h"
+#include "ir/facts.h"
 
 void transient_release(Lowering *lowering)
 {
@@ -73,8 +74,7 @@ void emit_assign(Routine *r, IrExpr *target, IrExpr *value)
 
 void emit_all(Routine *r, IrStmtList statements)
 {
-    VEC_EACH (statement, statements)
-        VEC_PUSH(*r->out, *statement);
+    ir_append_all(r->out, statements);
 }
 
 void emit_stop_if(Routine *r, IrExpr *condition, const char *message)
@@ -95,11 +95,15 @@ IrStmtList *enter(Routine *r, IrStmtList *list)
 
 IrStmtList *enter_if(Routine *r, IrExpr *condition)
 {
-    if (is_literal(condition, 1))
-        return r->out;
+    return is_literal(condition, 1) ? r->out : enter(r, ir_append_if(r->out, r->at, condition));
+}
+
+IrStmtList *enter_then(Routine *r, IrExpr *condition)
+{
     IrStmt *branch = emit(r, IR_IF);
     branch->value = condition;
-    return enter(r, &branch->body);
+    r->out = &branch->body;
+    return &branch->otherwise;
 }
 
 IrStmtList *enter_do(Routine *r, IrVariable *variable, IrExpr *first, IrExpr *last, IrExpr *step)
@@ -114,10 +118,7 @@ IrStmtList *enter_do(Routine *r, IrVariable *variable, IrExpr *first, IrExpr *la
 
 IrExpr *temporary(Routine *r, const char *hint, const IrType *type, IrExpr *initial)
 {
-    IrVariable *variable = ir_variable(hint, r->at, IR_LOCAL, type);
-    variable->initial = initial ? ir_cast(type, initial) : NULL;
-    ir_append_declare(r->out, variable);
-    return ir_use(variable);
+    return ir_append_local(r->out, r->at, hint, type, initial);
 }
 
 static bool contains(const IrExpr *value, bool (*matches)(const IrExpr *))
@@ -143,13 +144,7 @@ IrExpr *once(Routine *r, IrExpr *value)
 
 bool waits_for_threads(const char *function)
 {
-    static const char *const prefixes[] = {"cufc_barrier_", "cufc_warp_", "cufc_grid_",
-                                           "cufc_cluster_"};
-    for (size_t k = 0; k < G_N_ELEMENTS(prefixes); k++) {
-        if (g_str_has_prefix(function, prefixes[k]))
-            return true;
-    }
-    return false;
+    return ir_library_row(function)->effects & (IR_EFFECT_BARRIER | IR_EFFECT_WARP);
 }
 
 static bool involves_other_threads(const IrExpr *value)
@@ -200,19 +195,14 @@ IrExpr *hold(Routine *r, IrExpr *value)
     return is_steady(value, r->is_freezing) ? value : temporary(r, "value", value->type, value);
 }
 
+IrExpr *text_literal(const char *text)
+{
+    return ir_string(text, (int64_t)strlen(text));
+}
+
 bool is_lvalue(const IrExpr *value)
 {
-    switch (value->kind) {
-    case IR_VARIABLE:
-    case IR_ELEMENT:
-    case IR_SUBSCRIPT:
-    case IR_DEREFERENCE:
-        return true;
-    case IR_MEMBER:
-        return is_lvalue(value->operands.items[0]);
-    default:
-        return false;
-    }
+    return value->kind == IR_MEMBER ? is_lvalue(ir_operand(value, 0)) : ir_is_place(value);
 }
 
 IrExpr *address_of(Routine *r, IrExpr *value)

@@ -94,6 +94,9 @@ IrStmtList *enter(Routine *r, IrStmtList *list);
 IrStmtList *enter_if(Routine *r, IrExpr *condition);
 IrStmtList *enter_do(Routine *r, IrVariable *variable, IrExpr *first, IrExpr *last, IrExpr *step);
 
+// Directs later statements into the first side of a branch, and returns the other side.
+IrStmtList *enter_then(Routine *r, IrExpr *condition);
+
 // ---- Temporaries ----
 
 // Declares a scalar; `initial` may be NULL.
@@ -113,6 +116,7 @@ IrExpr *unconditional(Routine *r, IrExpr *value);
 // routine is freezing, no assignment at all changes it.
 IrExpr *hold(Routine *r, IrExpr *value);
 
+IrExpr *text_literal(const char *text);
 bool is_lvalue(const IrExpr *value);
 
 // The address of the value, or of a copy if it has none.

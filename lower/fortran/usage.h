@@ -12,6 +12,8 @@ void each_nested_value(const Stmt *stmt, ValueVisitor *visit, void *context);
 
 // Visits the designators whose data the expression reads, and those in their subscripts.
 void each_reference(const Value *value, ValueVisitor *visit, void *context);
+// The same as a list, which lasts until transient_release().
+ValueList references_of(const Value *value);
 
 // The indices of a do concurrent may come in either order. Returns the first or the last, whichever
 // neighbouring threads should differ in to take neighbouring elements.

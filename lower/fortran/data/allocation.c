@@ -57,9 +57,8 @@ static void explain_failure(Routine *r, const Stmt *stmt, IrExpr *status, const 
     if (!given || !status)
         return;
     IrStmtList *outer = enter_if(r, is_not_null(status));
-    int64_t length = (int64_t)strlen(message);
-    assign_string(r, lower_value(r, given),
-                  string_at(r, ir_string(message, length), number(length)));
+    IrExpr *text = text_literal(message);
+    assign_string(r, lower_value(r, given), string_at(r, text, number(text->integer)));
     r->out = outer;
 }
 
@@ -77,11 +76,6 @@ IrDimension *requested_bounds(Routine *r, const Expr *object)
     return bounds;
 }
 
-static IrExpr *has_memory(const Operand *object)
-{
-    return is_not_null(object->rank > 0 ? object->base : object->holder);
-}
-
 static void note_failure(Routine *r, IrExpr *status, IrExpr *has_failed)
 {
     if (status)
@@ -93,7 +87,7 @@ static Operand *allocate_object(Routine *r, const Expr *object, const Operand *m
 {
     const Value *value = object->info;
     check_object(r, value);
-    if (allocation_plan(r, value->symbol).foreseen) {
+    if (allocation_plan(r->lowering, value->symbol).foreseen) {
         Operand *variable = variable_operand(r, value->symbol);
         emit_assign(r, variable->allocated, truth(true));
         give_default_value(r, variable);
@@ -146,7 +140,7 @@ void lower_deallocate(Routine *r, const Stmt *stmt)
             Operand *operand = lower_frozen(r, value);
             note_failure(r, status, negation(has_memory(operand)));
             heap_free(r, operand);
-        } else if (allocation_plan(r, value->symbol).foreseen) {
+        } else if (allocation_plan(r->lowering, value->symbol).foreseen) {
             IrExpr *allocated = variable_operand(r, value->symbol)->allocated;
             note_failure(r, status, negation(allocated));
             emit_assign(r, allocated, truth(false));
@@ -170,29 +164,26 @@ bool owns_heap_memory(Routine *r, const Value *value)
             g_hash_table_lookup(r->variants, value->symbol));
 }
 
-// The old memory is freed before the value is read, so a value that needs it is copied first.
-static Operand *reallocate(Routine *r, const Value *target, const Value *value, Operand *source)
-{
-    if (reads_storage_of(value, target))
-        source = copied(r, source);
-    Operand *array = lower_value(r, target);
-    IrStmtList *outer =
-        enter_if(r, either(negation(has_memory(array)), shapes_differ(array, source)));
-    heap_free(r, array);
-    heap_allocate(r, target, source->axes, NULL);
-    r->out = outer;
-    return source;
-}
-
 Operand *allocate_on_assignment(Routine *r, const Value *target, const Value *value,
                                 Operand *source)
 {
     if (!value_has(target, ATTR_ALLOCATABLE) || source->rank != target->rank)
         return source;
-    if (owns_heap_memory(r, target))
-        return reallocate(r, target, value, source);
+    if (owns_heap_memory(r, target)) {
+        // The old memory is freed before the value is read, so a value that needs it is copied
+        // first.
+        if (reads_storage_of(value, target))
+            source = copied(r, source);
+        Operand *array = lower_value(r, target);
+        IrStmtList *outer =
+            enter_if(r, either(negation(has_memory(array)), shapes_differ(array, source)));
+        heap_free(r, array);
+        heap_allocate(r, target, source->axes, NULL);
+        r->out = outer;
+        return source;
+    }
     if (is_local_allocatable(target) && !g_hash_table_lookup(r->bindings, target->symbol) &&
-        !allocation_plan(r, target->symbol).foreseen) {
+        !allocation_plan(r->lowering, target->symbol).foreseen) {
         allocate(r, target->symbol, source->axes);
         return source;
     }

@@ -17,7 +17,7 @@ typedef struct {
 } AllocationPlan;
 
 // Zeroed for anything but a local allocatable.
-AllocationPlan allocation_plan(Routine *r, const Symbol *symbol);
+AllocationPlan allocation_plan(Lowering *lowering, const Symbol *symbol);
 
 // ---- allocation.c ----
 

@@ -4,8 +4,6 @@
 #include "lower/fortran/usage.h"
 #include "parser/fortran/walk.h"
 
-static AllocationPlan plan_of(Lowering *lowering, const Symbol *symbol);
-
 // What a scope's statements do with one allocatable.
 typedef struct {
     Lowering *lowering;
@@ -95,7 +93,7 @@ static bool has_extent(const Survey *survey, const Value *array, int axis, Limit
         return true;
     if (array->kind == VALUE_SYMBOL) {
         const Symbol *symbol = array->symbol;
-        const Expr *object = plan_of(survey->lowering, symbol).foreseen;
+        const Expr *object = allocation_plan(survey->lowering, symbol).foreseen;
         return object ? same_limits(requested_limits(object, axis), wanted)
                       : symbol->bounds && same_limits((Limits){symbol->bounds[axis].lower,
                                                                symbol->bounds[axis].upper},
@@ -238,16 +236,6 @@ static void check_bound(Expr *bound, void *context)
         !effects_change(foresight->effects, bound->info) && !value_has_side_effect(bound->info);
 }
 
-static bool can_foresee(const Effects *effects, const Expr *object, const Scope *scope)
-{
-    if (object->kind != EXPR_APPLY)
-        return false;
-    Foresight foresight = {effects, scope, true};
-    VEC_EACH (bound, object->apply.arguments)
-        check_bound(bound->value, &foresight);
-    return foresight.holds;
-}
-
 static AllocationPlan make_plan(Lowering *lowering, const Symbol *symbol)
 {
     const Scope *scope = symbol->scope;
@@ -262,15 +250,20 @@ static AllocationPlan make_plan(Lowering *lowering, const Symbol *symbol)
     // Callers in other files cannot see how a result is allocated.
     bool is_hidden = symbol->is_result && procedure_link_name(scope->procedure);
     if (!is_hidden && !survey.is_moved && survey.allocations == 1 && own &&
-        can_foresee(survey.effects, own, scope))
-        return (AllocationPlan){.foreseen = own};
+        own->kind == EXPR_APPLY) {
+        Foresight foresight = {survey.effects, scope, true};
+        VEC_EACH (bound, own->apply.arguments)
+            check_bound(bound->value, &foresight);
+        if (foresight.holds)
+            return (AllocationPlan){.foreseen = own};
+    }
     return (AllocationPlan){.is_on_heap = symbol->is_result || survey.is_moved ||
                                           survey.is_questioned || survey.is_scattered ||
                                           survey.is_named};
 }
 
 // While a plan is being made, other variables see an empty one.
-static AllocationPlan plan_of(Lowering *lowering, const Symbol *symbol)
+AllocationPlan allocation_plan(Lowering *lowering, const Symbol *symbol)
 {
     if (!symbol_has(symbol, ATTR_ALLOCATABLE) || symbol->is_dummy ||
         symbol->kind != SYMBOL_VARIABLE || (symbol->space != SPACE_THREAD && !symbol->is_result))
@@ -282,9 +275,4 @@ static AllocationPlan plan_of(Lowering *lowering, const Symbol *symbol)
         *plan = make_plan(lowering, symbol);
     }
     return *plan;
-}
-
-AllocationPlan allocation_plan(Routine *r, const Symbol *symbol)
-{
-    return plan_of(r->lowering, symbol);
 }

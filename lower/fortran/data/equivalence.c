@@ -1,6 +1,5 @@
 // Local variables that equivalence statements lay over one another. They are views of one array.
 #include "lower/fortran/data/variables.h"
-#include "lower/fortran/expressions/expressions.h"
 
 typedef struct {
     const Symbol *symbol;
@@ -61,19 +60,6 @@ static void follow_set(Routine *r, MemberList *members, Member known, ExprList s
     }
 }
 
-static MemberList members_with(Routine *r, const Symbol *symbol)
-{
-    MemberList members = {0};
-    VEC_PUSH(members, (Member){symbol, 0});
-    for (int k = 0; k < members.count; k++) {
-        VEC_EACH (stmt, symbol->scope->unit->body) {
-            for (int n = 0; (*stmt)->kind == STMT_EQUIVALENCE && n < (*stmt)->groups.count; n++)
-                follow_set(r, &members, members.items[k], (*stmt)->groups.items[n].objects);
-        }
-    }
-    return members;
-}
-
 // C++ keeps accesses of different types in order only if they are volatile.
 static Operand *overlay(Routine *r, const Symbol *symbol, IrExpr *address, bool is_mixed)
 {
@@ -92,7 +78,14 @@ static Operand *overlay(Routine *r, const Symbol *symbol, IrExpr *address, bool 
 
 Operand *equivalenced_operand(Routine *r, const Symbol *symbol)
 {
-    MemberList members = members_with(r, symbol);
+    MemberList members = {0};
+    VEC_PUSH(members, (Member){symbol, 0});
+    for (int k = 0; k < members.count; k++) {
+        VEC_EACH (stmt, symbol->scope->unit->body) {
+            for (int n = 0; (*stmt)->kind == STMT_EQUIVALENCE && n < (*stmt)->groups.count; n++)
+                follow_set(r, &members, members.items[k], (*stmt)->groups.items[n].objects);
+        }
+    }
     int64_t start = 0, end = 0;
     bool is_mixed = false;
     VEC_EACH (member, members) {

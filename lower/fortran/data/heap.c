@@ -13,12 +13,8 @@ bool uses_heap(Routine *r, const Value *object)
         return false;
     if (root->is_dummy)
         return root->scope->procedure->runs != RUNS_AS_KERNEL;
-    return is_pointer ? object->space == SPACE_THREAD : allocation_plan(r, root).is_on_heap;
-}
-
-static IrExpr *memory_of(const Operand *object)
-{
-    return object->rank > 0 ? object->base : object->holder;
+    return is_pointer ? object->space == SPACE_THREAD
+                      : allocation_plan(r->lowering, root).is_on_heap;
 }
 
 void free_at_exit(Routine *r, const Operand *variable)
@@ -44,10 +40,9 @@ void heap_allocate(Routine *r, const Value *object, const IrDimension *bounds, I
     const IrType *type = memory_of(target)->type;
     IrExpr *bytes = ir_cast(long_type(), times(count, number(type->element->bytes)));
     IrExprList arguments = IR_LIST(bytes, truth(value_has(object, ATTR_POINTER)));
-    const char *site = text_format("%s:%d", r->at.file, r->at.line);
     if (!status) { // it then stops the program itself
-        VEC_PUSH(arguments, ir_string(site, (int64_t)strlen(site)));
-        VEC_PUSH(arguments, ir_string(name, (int64_t)strlen(name)));
+        VEC_PUSH(arguments, text_literal(text_format("%s:%d", r->at.file, r->at.line)));
+        VEC_PUSH(arguments, text_literal(name));
     }
     IrExpr *memory =
         temporary(r, "memory", type,
@@ -64,10 +59,9 @@ void heap_allocate(Routine *r, const Value *object, const IrDimension *bounds, I
 
 void heap_free(Routine *r, Operand *object)
 {
-    IrExpr *memory = memory_of(object);
-    emit_evaluate(r,
-                  ir_library_call("cufc_heap_free", ir_scalar_type(IR_VOID, 0), IR_LIST(memory)));
-    emit_assign(r, memory, zero_of(memory->type));
+    emit_evaluate(r, ir_library_call("cufc_heap_free", ir_scalar_type(IR_VOID, 0),
+                                     IR_LIST(memory_of(object))));
+    nullify(r, object);
 }
 
 void lower_move_alloc(Routine *r, const Value *call)
@@ -82,7 +76,7 @@ void lower_move_alloc(Routine *r, const Value *call)
     Operand *source = lower_value(r, from), *target = lower_value(r, to);
     heap_free(r, target);
     emit_assign(r, target->holder, source->holder);
-    emit_assign(r, memory_of(source), zero_of(memory_of(source)->type));
+    nullify(r, source);
     if (value_argument(call, "stat"))
         emit_assign(r, lower_scalar(r, value_argument(call, "stat")), number(0));
 }

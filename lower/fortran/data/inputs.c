@@ -1,7 +1,8 @@
 // The data that reaches a kernel from its launcher: dummies, module data and a loop's captures.
+#include "ir/rewrite.h"
 #include "lower/fortran/data/variables.h"
-#include "lower/fortran/expressions/expressions.h"
 
+// Constant data of up to this many bytes travels with the arguments.
 enum { LARGEST_BY_VALUE = 2048 };
 
 static IrVariable *input(const Import *import, const char *name, const IrType *type, IrPart part,
@@ -26,15 +27,6 @@ IrExpr *presence_input(const Import *import)
     return bound_input(import, "present", IR_PART_EXTENT, 0);
 }
 
-// The variable or component whose bounds an associate name has; NULL if they start at 1.
-static const Symbol *bounds_owner(const Symbol *symbol)
-{
-    while (symbol && symbol->selector)
-        symbol =
-            value_is_whole_array(symbol->selector) ? value_last_symbol(symbol->selector) : NULL;
-    return symbol;
-}
-
 // Host code may hand any section to an assumed-shape dummy, even one declared contiguous.
 static bool is_packed(const Symbol *symbol)
 {
@@ -47,7 +39,10 @@ static bool is_packed(const Symbol *symbol)
 
 IrDimension *imported_bounds(const Import *import)
 {
-    const Symbol *symbol = import->symbol, *owner = bounds_owner(symbol);
+    // An associate name has the bounds of a whole variable or component; any others start at 1.
+    const Symbol *symbol = import->symbol, *owner = symbol;
+    while (owner && owner->selector)
+        owner = value_is_whole_array(owner->selector) ? value_last_symbol(owner->selector) : NULL;
     IrDimension *dimensions = NEW_ARRAY(IrDimension, symbol->rank);
     for (int k = 0; k < symbol->rank; k++) {
         int64_t lower = 1, extent = symbol->extents ? symbol->extents[k] : NOT_CONSTANT;
@@ -101,20 +96,12 @@ IrVariable *import_variable(Routine *r, const Import *import)
     return variable;
 }
 
-bool travels_by_value(Routine *r, const Symbol *symbol)
-{
-    int64_t count = symbol_size(symbol);
-    return symbol->space == SPACE_CONSTANT && count > 0 &&
-           count * lower_type(r, symbol->type, symbol->at)->bytes <= LARGEST_BY_VALUE;
-}
-
 // A scalar that may be absent or unallocated comes as an address, since a reference cannot be null.
 static IrVariable *nullable_import(Routine *r, const Import *import)
 {
     const Symbol *symbol = import->symbol;
     IrVariable *variable = import_variable(r, import);
-    bool may_be_null = symbol_has(symbol, ATTR_OPTIONAL) || symbol_has(symbol, ATTR_POINTER) ||
-                       symbol_has(symbol, ATTR_ALLOCATABLE);
+    bool may_be_null = symbol_has(symbol, ATTR_OPTIONAL) || symbol_is_indirect(symbol);
     if (!variable->by_reference || !may_be_null)
         return variable;
     IrVariable *address = address_input(import, variable);
@@ -134,19 +121,18 @@ Operand *module_data_operand(Routine *r, const Symbol *symbol)
 {
     IrVariable *variable = g_hash_table_lookup(r->lowering->module_data, symbol);
     if (!variable) {
+        int64_t count = symbol_size(symbol);
         Import import = {.name = symbol->name,
                          .symbol = symbol,
                          .source = {.exporter = variable_exporter_name(symbol)},
-                         .by_value = travels_by_value(r, symbol)};
+                         .by_value = symbol->space == SPACE_CONSTANT && count > 0 &&
+                                     count * lower_type(r, symbol->type, symbol->at)->bytes <=
+                                         LARGEST_BY_VALUE};
         variable = nullable_import(r, &import);
         g_hash_table_insert(r->lowering->module_data, (void *)symbol, variable);
     }
-    if (variable->rank > 0) { // the inputs are shared, but each function has its own view
-        IrVariable *view = NEW(IrVariable);
-        *view = *variable;
-        variable = view;
-    }
-    return imported_operand(r, symbol, variable);
+    // The inputs are shared, but each function has its own view.
+    return imported_operand(r, symbol, variable->rank > 0 ? ir_copy_variable(variable) : variable);
 }
 
 static Import dummy_import(const Symbol *dummy)
@@ -157,23 +143,20 @@ static Import dummy_import(const Symbol *dummy)
                     .by_value = symbol_has(dummy, ATTR_VALUE)};
 }
 
-// The declaration says more than the launcher would, and lets arrays share their arithmetic.
-static void apply_declared_bounds(Routine *r, const Symbol *dummy, IrVariable *view)
-{
-    const IrDimension *declared = declared_bounds(r, dummy);
-    for (int k = 0; k < dummy->rank; k++) {
-        view->dimensions[k].lower = declared[k].lower;
-        if (dummy->shape != SHAPE_ASSUMED)
-            view->dimensions[k].extent = declared[k].extent;
-    }
-}
-
 Operand *kernel_dummy_operand(Routine *r, const Symbol *dummy)
 {
     Import import = dummy_import(dummy);
     IrVariable *variable = nullable_import(r, &import);
-    if (dummy->rank > 0 && dummy->shape != SHAPE_DEFERRED)
-        apply_declared_bounds(r, dummy, variable);
+    if (dummy->rank > 0 && dummy->shape != SHAPE_DEFERRED) {
+        // The declaration says more than the launcher would, and lets arrays share their
+        // arithmetic.
+        const IrDimension *declared = declared_bounds(r, dummy);
+        for (int k = 0; k < dummy->rank; k++) {
+            variable->dimensions[k].lower = declared[k].lower;
+            if (dummy->shape != SHAPE_ASSUMED)
+                variable->dimensions[k].extent = declared[k].extent;
+        }
+    }
     Operand *operand = imported_operand(r, dummy, variable);
     if (!symbol_has(dummy, ATTR_OPTIONAL))
         return operand;

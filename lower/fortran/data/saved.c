@@ -1,7 +1,6 @@
 // Saved locals: those with `save` or an initial value. Most never carry a value from one call to
 // the next, and so each thread can have its own. The others have one place on each device.
 #include "lower/fortran/data/variables.h"
-#include "lower/fortran/procedures.h"
 #include "lower/fortran/usage.h"
 #include "sema/fortran/fold/fold.h"
 
@@ -173,17 +172,16 @@ Operand *static_operand(Routine *r, const Symbol *symbol)
                        "give each its own, assign it before its first use",
                        symbol->name);
         const char *site = text_format("%s:%d", symbol->at.file, symbol->at.line);
-        address = ir_library_call("cufc::claim_saved", storage->type,
-                                  IR_LIST(ir_use(storage), ir_string(site, (int64_t)strlen(site)),
-                                          ir_string(symbol->name, (int64_t)strlen(symbol->name))));
+        address = ir_library_call(
+            "cufc::claim_saved", storage->type,
+            IR_LIST(ir_use(storage), text_literal(site), text_literal(symbol->name)));
     }
     address = ir_cast(ir_pointer_type(type), address);
     if (is_pointer)
         return holder_operand(symbol, ir_dereference(address));
     Operand *operand = symbol->rank ? packed_operand(symbol->type, address, symbol->rank,
                                                      declared_bounds(r, symbol))
-                                    : scalar_operand(symbol->type, ir_dereference(address));
-    operand->is_stored = true;
+                                    : place_operand(symbol->type, ir_dereference(address));
     operand->name = symbol->name;
     return operand;
 }

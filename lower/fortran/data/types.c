@@ -48,11 +48,6 @@ const IrType *holder_type(const IrType *element, int rank)
     return rank > 0 ? ir_descriptor_type(element, rank) : ir_pointer_type(element);
 }
 
-static bool is_indirect(const Symbol *component)
-{
-    return symbol_has(component, ATTR_POINTER) || symbol_has(component, ATTR_ALLOCATABLE);
-}
-
 static bool has_deferred_length(const Symbol *component)
 {
     return component->type.class == TYPE_CHARACTER && component->type.length == NOT_CONSTANT;
@@ -71,7 +66,7 @@ static IrField opaque_field(const Symbol *component)
 {
     Type type = component->type;
     int64_t bytes = WORD_BYTES, alignment = WORD_BYTES;
-    if (component->kind != SYMBOL_PROCEDURE && is_indirect(component)) {
+    if (component->kind != SYMBOL_PROCEDURE && symbol_is_indirect(component)) {
         // A polymorphic one adds its virtual table and, if unlimited, a length.
         int words = type.polymorphic ? 1 + (type.class == TYPE_ANY) : 0;
         bytes = holder_type(byte_type(), component->rank)->bytes + (int64_t)words * WORD_BYTES;
@@ -105,11 +100,11 @@ static IrField field_for(Lowering *lowering, const Symbol *component, DerivedTyp
     if (is_opaque(lowering, component))
         return opaque_field(component);
     DerivedType *derived = component->type.derived;
-    const IrType *type = component->type.class != TYPE_DERIVED
-                             ? intrinsic_type(lowering, component->type)
-                         : is_indirect(component) ? declared_struct(lowering, derived, unfinished)
-                                                  : finished_struct(lowering, derived, unfinished);
-    if (is_indirect(component))
+    const IrType *type =
+        component->type.class != TYPE_DERIVED ? intrinsic_type(lowering, component->type)
+        : symbol_is_indirect(component)       ? declared_struct(lowering, derived, unfinished)
+                                              : finished_struct(lowering, derived, unfinished);
+    if (symbol_is_indirect(component))
         type = holder_type(type, component->rank);
     else if (component->rank > 0)
         type = ir_fixed_array_type(type, symbol_size(component));

@@ -16,7 +16,7 @@ Operand *bind_symbol(Routine *r, const Symbol *symbol, Operand *operand)
 
 IrDimension *declared_bounds(Routine *r, const Symbol *symbol)
 {
-    const Expr *allocation = allocation_plan(r, symbol).foreseen;
+    const Expr *allocation = allocation_plan(r->lowering, symbol).foreseen;
     if (allocation)
         return requested_bounds(r, allocation);
     IrDimension *dimensions = NEW_ARRAY(IrDimension, symbol->rank);
@@ -35,10 +35,9 @@ void check_variable(Routine *r, const Symbol *symbol, IrStorage storage)
 {
     if (symbol->rank < 0)
         refuse(r, symbol->at, "assumed-rank '%s' is not supported in device code", symbol->name);
-    bool is_indirect = symbol_has(symbol, ATTR_POINTER) || symbol_has(symbol, ATTR_ALLOCATABLE);
     if (symbol->type.class == TYPE_CHARACTER && symbol->type.length == NOT_CONSTANT &&
-        (symbol->rank > 0 || is_indirect || symbol->cray_pointer || storage == IR_SHARED ||
-         storage == IR_INPUT))
+        (symbol->rank > 0 || symbol_is_indirect(symbol) || symbol->cray_pointer ||
+         storage == IR_SHARED || storage == IR_INPUT))
         refuse(r, symbol->at, "'%s' is not supported in device code without a constant length",
                symbol->name);
 }
@@ -58,11 +57,8 @@ Operand *stored_operand(Routine *r, Type type, IrVariable *variable)
 {
     if (variable->storage != IR_INPUT && variable->storage != IR_PARAMETER)
         ir_append_declare(r->out, variable);
-    if (variable->rank > 0)
-        return view_operand(type, variable);
-    Operand *scalar = scalar_operand(type, ir_use(variable));
-    scalar->is_stored = true;
-    return scalar;
+    return variable->rank > 0 ? view_operand(type, variable)
+                              : place_operand(type, ir_use(variable));
 }
 
 Operand *declare_scalar(Routine *r, const Symbol *symbol)
@@ -83,13 +79,6 @@ IrPlacement placement_named(const char *name)
     return IR_PLACE_AUTO;
 }
 
-static void apply_scratch_directive(IrVariable *array, const ScratchDirective *directive)
-{
-    if (directive->max)
-        value_integer(directive->max->info, &array->max_elements);
-    array->placement = placement_named(directive->place.name);
-}
-
 void give_default_value(Routine *r, Operand *object)
 {
     IrExpr *value = default_value(r, object->type);
@@ -102,8 +91,12 @@ Operand *declare_array(Routine *r, const Symbol *symbol, const IrDimension *boun
     IrVariable *array = variable_for(r, symbol, IR_LOCAL);
     for (int k = 0; k < symbol->rank; k++)
         array->dimensions[k] = (IrDimension){bounds[k].lower, bounds[k].extent, NULL};
-    if (symbol->scratch)
-        apply_scratch_directive(array, &symbol->scratch->scratch);
+    if (symbol->scratch) {
+        const ScratchDirective *directive = &symbol->scratch->scratch;
+        if (directive->max)
+            value_integer(directive->max->info, &array->max_elements);
+        array->placement = placement_named(directive->place.name);
+    }
     Operand *operand = stored_operand(r, symbol->type, array);
     give_default_value(r, operand);
     bind_symbol(r, symbol, operand);
@@ -159,11 +152,8 @@ static Operand *pointee_operand(Routine *r, const Symbol *symbol)
     *pointer = *ir_pointer_type(variable_for(r, symbol, IR_LOCAL)->type);
     pointer->is_volatile = symbol_has(symbol, ATTR_VOLATILE);
     IrExpr *address = ir_cast(pointer, variable_operand(r, symbol->cray_pointer)->scalar);
-    if (symbol->rank == 0) {
-        Operand *scalar = scalar_operand(symbol->type, ir_dereference(address));
-        scalar->is_stored = true;
-        return scalar;
-    }
+    if (symbol->rank == 0)
+        return place_operand(symbol->type, ir_dereference(address));
     IrDimension *bounds = declared_bounds(r, symbol);
     r->is_freezing = true;
     for (int k = 0; k < symbol->rank; k++) {
@@ -174,29 +164,6 @@ static Operand *pointee_operand(Routine *r, const Symbol *symbol)
     Operand *pointee = packed_operand(symbol->type, address, symbol->rank, bounds);
     pointee->name = symbol->name;
     return pointee;
-}
-
-static Operand *shared_operand(Routine *r, const Symbol *symbol)
-{
-    IrStorage storage = symbol->shape == SHAPE_ASSUMED_SIZE   ? IR_SHARED_ASSUMED
-                        : symbol_size(symbol) == NOT_CONSTANT ? IR_SHARED_SIZED
-                                                              : IR_SHARED;
-    IrVariable *variable = variable_for(r, symbol, storage);
-    variable->dimensions = declared_bounds(r, symbol);
-    variable->may_alias |= storage == IR_SHARED_ASSUMED;
-    return stored_operand(r, symbol->type, variable);
-}
-
-static Operand *automatic_string(Routine *r, const Symbol *symbol)
-{
-    if (!symbol->length)
-        refuse(r, symbol->at,
-               "'%s' is not supported in device code: its length is assumed or deferred",
-               symbol->name);
-    r->is_freezing = true;
-    IrExpr *length = hold(r, at_least_zero(lower_index(r, symbol->length, 1)));
-    Operand *room = temporary_vector(r, type_make(TYPE_INTEGER, 1), length);
-    return string_at(r, raw_address(r, room), length);
 }
 
 Operand *pointer_operand(Routine *r, const Symbol *symbol)
@@ -214,8 +181,16 @@ static Operand *plain_local(Routine *r, const Symbol *symbol)
 {
     if (symbol->rank > 0)
         return declare_array(r, symbol, declared_bounds(r, symbol));
-    if (symbol->type.class == TYPE_CHARACTER && symbol->type.length == NOT_CONSTANT)
-        return automatic_string(r, symbol);
+    if (symbol->type.class == TYPE_CHARACTER && symbol->type.length == NOT_CONSTANT) {
+        if (!symbol->length)
+            refuse(r, symbol->at,
+                   "'%s' is not supported in device code: its length is assumed or deferred",
+                   symbol->name);
+        r->is_freezing = true;
+        IrExpr *length = hold(r, at_least_zero(lower_index(r, symbol->length, 1)));
+        Operand *room = temporary_vector(r, type_make(TYPE_INTEGER, 1), length);
+        return string_at(r, raw_address(r, room), length);
+    }
     IrVariable *variable = variable_for(r, symbol, IR_LOCAL);
     if (variable->type->bytes <= IR_LARGEST_LOCAL_BYTES) {
         variable->initial = default_value(r, symbol->type);
@@ -227,7 +202,7 @@ static Operand *plain_local(Routine *r, const Symbol *symbol)
     return object;
 }
 
-static void check_local(Routine *r, const Symbol *symbol)
+static Operand *local_operand(Routine *r, const Symbol *symbol)
 {
     if (symbol->common)
         refuse(r, symbol->at, "'%s' is in a common block, which is not supported in device code",
@@ -241,18 +216,20 @@ static void check_local(Routine *r, const Symbol *symbol)
         !symbol_has(symbol, ATTR_POINTER))
         refuse(r, symbol->at, "'%s' has a final procedure, which is not supported in device code",
                symbol->name);
-    AllocationPlan plan = allocation_plan(r, symbol);
+    AllocationPlan plan = allocation_plan(r->lowering, symbol);
     if (symbol_has(symbol, ATTR_ALLOCATABLE) && !plan.foreseen && !plan.is_on_heap)
         refuse(r, r->at, "'%s' is used before it is allocated", symbol->name);
-}
-
-static Operand *local_operand(Routine *r, const Symbol *symbol)
-{
-    check_local(r, symbol);
     if (symbol->is_equivalenced)
         return equivalenced_operand(r, symbol);
-    if (symbol->space == SPACE_SHARED)
-        return shared_operand(r, symbol);
+    if (symbol->space == SPACE_SHARED) {
+        IrStorage storage = symbol->shape == SHAPE_ASSUMED_SIZE   ? IR_SHARED_ASSUMED
+                            : symbol_size(symbol) == NOT_CONSTANT ? IR_SHARED_SIZED
+                                                                  : IR_SHARED;
+        IrVariable *variable = variable_for(r, symbol, storage);
+        variable->dimensions = declared_bounds(r, symbol);
+        variable->may_alias |= storage == IR_SHARED_ASSUMED;
+        return stored_operand(r, symbol->type, variable);
+    }
     bool is_saved =
         symbol->initial || symbol->in_data || symbol_has(symbol, ATTR_SAVE) ||
         (symbol->scope->saves_all && !symbol->is_result && !symbol_is_automatic(symbol));
@@ -260,7 +237,7 @@ static Operand *local_operand(Routine *r, const Symbol *symbol)
         return named_constant(r, symbol);
     if (is_saved && carries_value(r, symbol))
         return static_operand(r, symbol);
-    if (symbol_has(symbol, ATTR_POINTER) || allocation_plan(r, symbol).is_on_heap)
+    if (symbol_has(symbol, ATTR_POINTER) || plan.is_on_heap)
         return pointer_operand(r, symbol);
     return plain_local(r, symbol);
 }
@@ -280,27 +257,23 @@ static Operand *new_operand(Routine *r, const Symbol *symbol)
     return symbol->cray_pointer ? pointee_operand(r, symbol) : local_operand(r, symbol);
 }
 
-static Operand *host_operand(Routine *r, const Symbol *symbol)
-{
-    Routine host = *r->host;
-    host.recovery = r->recovery;
-    host.at = r->at;
-    return variable_operand(&host, symbol);
-}
-
 Operand *variable_operand(Routine *r, const Symbol *symbol)
 {
     Operand *operand = g_hash_table_lookup(r->bindings, symbol);
     if (operand)
         return operand;
-    if (r->host && !scope_contains(r->procedure->unit->info->scope, symbol->scope))
-        return host_operand(r, symbol);
+    if (r->host && !scope_contains(r->procedure->unit->info->scope, symbol->scope)) {
+        Routine host = *r->host;
+        host.recovery = r->recovery;
+        host.at = r->at;
+        return variable_operand(&host, symbol);
+    }
     IrStmtList *block = g_hash_table_lookup(r->declarations, symbol->scope);
     IrStmtList *outer = enter(r, block ? block : r->prologue);
     bool was_freezing = r->is_freezing;
     r->is_freezing = false;
     operand = new_operand(r, symbol);
-    if (!variable_has_exporter(symbol) && allocation_plan(r, symbol).foreseen)
+    if (!variable_has_exporter(symbol) && allocation_plan(r->lowering, symbol).foreseen)
         operand->allocated =
             temporary(r, text_format("%s_allocated", symbol->name), ir_bool_type(), truth(false));
     r->is_freezing = was_freezing;
@@ -315,21 +288,17 @@ static void declare_eagerly(Routine *r, void *subject)
     const Symbol *symbol = subject;
     if (symbol->space == SPACE_SHARED && symbol_is_automatic(symbol))
         variable_operand(r, symbol);
-    if (is_freed_on_entry(symbol) && r->procedure->runs != RUNS_AS_KERNEL) {
-        Operand *object = variable_operand(r, symbol);
-        IrStmtList *outer = enter_if(r, object->present ? object->present : truth(true));
-        heap_free(r, object);
-        r->out = outer;
-        return;
-    }
     bool is_reset = (symbol->intent == INTENT_OUT || (symbol->is_result && symbol->rank > 0)) &&
                     symbol->shape != SHAPE_ASSUMED_SIZE && !symbol_has(symbol, ATTR_POINTER) &&
                     symbol->type.class == TYPE_DERIVED && type_has(symbol->type, HAS_DEFAULT_VALUE);
-    if (!is_reset || r->procedure->runs == RUNS_AS_KERNEL)
+    if (!(is_reset || is_freed_on_entry(symbol)) || r->procedure->runs == RUNS_AS_KERNEL)
         return;
     Operand *object = variable_operand(r, symbol);
     IrStmtList *outer = enter_if(r, object->present ? object->present : truth(true));
-    give_default_value(r, object);
+    if (is_freed_on_entry(symbol))
+        heap_free(r, object);
+    else
+        give_default_value(r, object);
     r->out = outer;
 }
 

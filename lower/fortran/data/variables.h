@@ -62,9 +62,6 @@ IrDimension *imported_bounds(const Import *import);
 // Zero for an optional scalar that is absent.
 IrExpr *presence_input(const Import *import);
 
-// Whether constant data is small enough to travel with the arguments.
-bool travels_by_value(Routine *r, const Symbol *symbol);
-
 Operand *module_data_operand(Routine *r, const Symbol *symbol);
 Operand *kernel_dummy_operand(Routine *r, const Symbol *dummy);
 

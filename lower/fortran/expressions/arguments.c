@@ -16,15 +16,6 @@ typedef struct {
     const IrType *type; // of the dummy's elements, or the actual's if any will do
 } Association;
 
-static bool is_written(Routine *r, const Association *a)
-{
-    const Symbol *procedure = a->call->procedure;
-    if (!value_is_variable(a->value) || value_has_vector_subscript(a->value))
-        return false;
-    return procedure->definition ? effects_define(call_effects(r->lowering, procedure), a->dummy)
-                                 : a->dummy->intent != INTENT_IN;
-}
-
 // `room` is the extent of the copy's last axis, which is zero when it is not needed.
 static Operand *packed_copy(Routine *r, const Association *a, IrExpr *condition, IrExpr *room)
 {
@@ -35,7 +26,10 @@ static Operand *packed_copy(Routine *r, const Association *a, IrExpr *condition,
     IrStmtList *outer = enter_if(r, condition);
     assign_elements(r, copy, a->actual);
     r->out = outer;
-    if (is_written(r, a))
+    const Symbol *procedure = a->call->procedure;
+    if (value_is_variable(a->value) && !value_has_vector_subscript(a->value) &&
+        (procedure->definition ? effects_define(call_effects(r->lowering, procedure), a->dummy)
+                               : a->dummy->intent != INTENT_IN))
         VEC_PUSH(a->call->copies, (CopyBack){condition, a->actual, copy});
     return copy;
 }
@@ -75,9 +69,17 @@ static IrExprList element_sequence(Routine *r, const Association *a, bool is_adj
     return IR_LIST(scalar_address(r, a), step);
 }
 
-// Whether a strided actual happens to be a sequence is known only at run time.
-static IrExprList packed_if_needed(Routine *r, const Association *a, bool is_adjacent)
+// The first element and the step.
+static IrExprList sequence_parts(Routine *r, const Association *a, bool is_adjacent)
 {
+    if (a->actual->rank == 0)
+        return element_sequence(r, a, is_adjacent);
+    Operand *array = with_base(r, a);
+    if (is_adjacent)
+        raw_address(r, array);
+    if (is_adjacent ? array->is_contiguous : array->is_sequence)
+        return IR_LIST(array->base, array->axes[0].stride);
+    // Whether a strided actual happens to be a sequence is known only at run time.
     Operand *actual = a->actual;
     IrExpr *gaps = gaps_of(actual, is_adjacent), *room = actual->axes[actual->rank - 1].extent;
     int64_t size = 0;
@@ -93,29 +95,11 @@ static IrExprList packed_if_needed(Routine *r, const Association *a, bool is_adj
                    choose(is_scattered, copy->axes[0].stride, actual->axes[0].stride));
 }
 
-// The first element and the step.
-static IrExprList sequence_parts(Routine *r, const Association *a, bool is_adjacent)
-{
-    if (a->actual->rank == 0)
-        return element_sequence(r, a, is_adjacent);
-    Operand *array = with_base(r, a);
-    if (is_adjacent)
-        raw_address(r, array);
-    if (is_adjacent ? array->is_contiguous : array->is_sequence)
-        return IR_LIST(array->base, array->axes[0].stride);
-    return packed_if_needed(r, a, is_adjacent);
-}
-
-static bool callee_needs_adjacent(const Association *a)
-{
-    const bool *needs = a->call->instance ? a->call->instance->needs_adjacent : NULL;
-    return !needs || (!a->dummy->is_result && needs[a->dummy->index]);
-}
-
 static IrExprList pass_sequence(Routine *r, const Association *a)
 {
-    bool is_adjacent =
-        callee_needs_adjacent(a) || !ir_same_type(lower_type(r, a->actual->type, r->at), a->type);
+    const bool *needs = a->call->instance ? a->call->instance->needs_adjacent : NULL;
+    bool is_adjacent = !needs || (!a->dummy->is_result && needs[a->dummy->index]) ||
+                       !ir_same_type(lower_type(r, a->actual->type, r->at), a->type);
     IrExprList parts = sequence_parts(r, a, is_adjacent);
     return IR_LIST(typed_address(a, parts.items[0]), is_adjacent ? number(1) : parts.items[1]);
 }
@@ -195,14 +179,6 @@ static IrExprList split_actual(Routine *r, const Association *a, Convention conv
     }
 }
 
-static void check_rank(Routine *r, const Association *a, Convention convention)
-{
-    bool takes_any = convention == AS_SEQUENCE || convention == BY_ADDRESS;
-    if (a->actual && !takes_any && a->actual->rank != a->dummy->rank)
-        refuse(r, a->value->at, "dummy argument '%s' has rank %d, but its actual has rank %d",
-               a->dummy->name, a->dummy->rank, a->actual->rank);
-}
-
 IrExprList pass_argument(Routine *r, Call *call, const Symbol *dummy, const Value *value,
                          Operand *actual)
 {
@@ -215,7 +191,10 @@ IrExprList pass_argument(Routine *r, Call *call, const Symbol *dummy, const Valu
     a.type = is_generic                      ? lower_type(r, actual->type, r->at)
              : dummy->type.class == TYPE_ANY ? byte_type()
                                              : lower_type(r, dummy->type, dummy->at);
-    check_rank(r, &a, convention);
+    bool takes_any = convention == AS_SEQUENCE || convention == BY_ADDRESS;
+    if (a.actual && !takes_any && a.actual->rank != a.dummy->rank)
+        refuse(r, a.value->at, "dummy argument '%s' has rank %d, but its actual has rank %d",
+               a.dummy->name, a.dummy->rank, a.actual->rank);
     IrExprList parts = split_actual(r, &a, convention);
     for (int k = 1; k < parts.count; k++)
         parts.items[k] = ir_cast(part_type(call->procedure), parts.items[k]);

@@ -49,23 +49,6 @@ static const Symbol *bound_procedure(Routine *r, const Value *call)
     return call->symbol;
 }
 
-// Only here is it known what a dummy procedure without an interface stands for.
-static void check_unchecked_call(Routine *r, const Value *call, const Symbol *callee)
-{
-    bool agrees = call->operands.count == callee->dummies.count &&
-                  type_equal(call->type, callee->type) &&
-                  (!callee->result || callee->result->rank == 0);
-    for (int k = 0; agrees && k < call->operands.count; k++) {
-        const Symbol *dummy = callee->dummies.items[k];
-        const Value *actual = call->operands.items[k];
-        agrees = dummy && (dummy->kind == SYMBOL_PROCEDURE) == (actual->kind == VALUE_PROCEDURE) &&
-                 (actual->kind == VALUE_PROCEDURE || type_equal(dummy->type, actual->type));
-    }
-    if (!agrees)
-        refuse(r, call->at, "this call of '%s' does not agree with '%s', which is passed for it",
-               call->symbol->name, callee->name);
-}
-
 static const Symbol *callee_of(Routine *r, const Value *call)
 {
     const Symbol *callee = actual_procedure(r, call);
@@ -80,8 +63,23 @@ static const Symbol *callee_of(Routine *r, const Value *call)
                callee->name);
     if (callee->runs == RUNS_AS_KERNEL)
         check_child_launch(r, callee);
-    if (!call->symbol->has_interface)
-        check_unchecked_call(r, call, callee);
+    if (!call->symbol->has_interface) {
+        // Only here is it known what a dummy procedure without an interface stands for.
+        bool agrees = call->operands.count == callee->dummies.count &&
+                      type_equal(call->type, callee->type) &&
+                      (!callee->result || callee->result->rank == 0);
+        for (int k = 0; agrees && k < call->operands.count; k++) {
+            const Symbol *dummy = callee->dummies.items[k];
+            const Value *actual = call->operands.items[k];
+            agrees = dummy &&
+                     (dummy->kind == SYMBOL_PROCEDURE) == (actual->kind == VALUE_PROCEDURE) &&
+                     (actual->kind == VALUE_PROCEDURE || type_equal(dummy->type, actual->type));
+        }
+        if (!agrees)
+            refuse(r, call->at,
+                   "this call of '%s' does not agree with '%s', which is passed for it",
+                   call->symbol->name, callee->name);
+    }
     if (callee->dummies.count < call->operands.count)
         refuse(r, call->at, "'%s' takes %d arguments, not %d", callee->name, callee->dummies.count,
                call->operands.count);
@@ -120,21 +118,6 @@ static Operand *result_array(Routine *r, const Symbol *callee, GHashTable *argum
     for (int k = 0; k < shape->rank; k++)
         shape->axes[k].extent = bounds[k].extent;
     return temporary_like(r, shape->type, shape);
-}
-
-static const char *library_name(const Symbol *callee)
-{
-    static const char native[] = "cufc_native_";
-    return callee->bind_name + (g_str_has_prefix(callee->bind_name, native) ? strlen(native) : 0);
-}
-
-// Whether the result is written through a first argument.
-static bool has_result_argument(Routine *r, const Symbol *callee)
-{
-    const Symbol *result = callee->result;
-    return result && !returns_holder(r, callee) &&
-           (result->rank > 0 ||
-            (is_library_procedure(callee) && result->type.class == TYPE_DERIVED));
 }
 
 static void append_all(IrExprList *list, IrExprList more)
@@ -179,7 +162,11 @@ static void pass_arguments(Routine *r, Invocation *invocation, const Value *valu
                            OperandList actuals)
 {
     const Symbol *callee = invocation->call.procedure;
-    if (has_result_argument(r, callee) || is_internal_procedure(callee))
+    bool has_result_argument =
+        callee->result && !returns_holder(r, callee) &&
+        (callee->result->rank > 0 ||
+         (is_library_procedure(callee) && callee->result->type.class == TYPE_DERIVED));
+    if (has_result_argument || is_internal_procedure(callee))
         invocation->by_dummy = arena_table_passing();
     IrExprList arguments = {0};
     for (int k = 0; k < callee->dummies.count; k++) {
@@ -190,7 +177,7 @@ static void pass_arguments(Routine *r, Invocation *invocation, const Value *valu
                                     is_given ? value->operands.items[k] : NULL,
                                     is_given ? actuals.items[k] : NULL));
     }
-    if (has_result_argument(r, callee)) {
+    if (has_result_argument) {
         invocation->result = result_array(r, callee, invocation->by_dummy);
         invocation->arguments = pass(r, invocation, callee->result, value, invocation->result);
     }
@@ -209,11 +196,14 @@ static IrExpr *call_expression(Routine *r, Invocation *invocation, const Value *
     pass_arguments(r, invocation, value, actuals);
     if (is_internal_procedure(callee))
         return expand_internal(r, callee, invocation->by_dummy, variants);
-    IrExpr *call = invocation->call.instance
-                       ? ir_call(invocation->call.instance->function, invocation->arguments)
-                       : ir_library_call(library_name(callee),
-                                         invocation->result ? ir_scalar_type(IR_VOID, 0) : type,
-                                         invocation->arguments);
+    static const char native[] = "cufc_native_";
+    const char *name = callee->bind_name;
+    IrExpr *call =
+        invocation->call.instance
+            ? ir_call(invocation->call.instance->function, invocation->arguments)
+            : ir_library_call(g_str_has_prefix(name, native) ? name + strlen(native) : name,
+                              invocation->result ? ir_scalar_type(IR_VOID, 0) : type,
+                              invocation->arguments);
     if (call->type->kind != IR_VOID)
         return call;
     if (callee->runs == RUNS_AS_KERNEL)
@@ -235,8 +225,7 @@ static Operand *returned_object(Routine *r, const Symbol *result, IrExpr *call)
     return packed_operand(object->type, object->base, object->rank, shape->axes);
 }
 
-// NULL for a subroutine.
-static Operand *invoke(Routine *r, const Value *value, OperandList actuals)
+Operand *call_with(Routine *r, const Value *value, OperandList actuals)
 {
     const Symbol *callee = callee_of(r, value);
     if (!callee) {
@@ -264,12 +253,7 @@ static Operand *invoke(Routine *r, const Value *value, OperandList actuals)
 
 static IrExpr *function_rule(Routine *r, const Value *call, OperandList actuals)
 {
-    return invoke(r, call, actuals)->scalar;
-}
-
-void call_with(Routine *r, const Value *call, OperandList actuals)
-{
-    invoke(r, call, actuals);
+    return call_with(r, call, actuals)->scalar;
 }
 
 // A section that may be unpacked after the call must not follow changes to its subscripts.
@@ -315,7 +299,7 @@ Operand *lower_call(Routine *r, const Value *call)
     OperandList actuals = lower_actuals(r, call);
     if (symbol_is_elemental(call->symbol))
         return map_elements(r, call, actuals, function_rule);
-    return invoke(r, call, actuals);
+    return call_with(r, call, actuals);
 }
 
 static void move_bits(Routine *r, OperandList actuals)
@@ -329,29 +313,6 @@ static void move_bits(Routine *r, OperandList actuals)
     }
     IrExpr *target = actuals.items[TO]->scalar;
     emit_assign(r, target, header_call("mvbits", target->type, arguments));
-}
-
-static void draw_random_number(Routine *r, IrExpr *harvest)
-{
-    IrExpr *drawn = temporary(r, "drawn", harvest->type, zero_of(harvest->type));
-    emit_evaluate(
-        r, header_call("random_number", ir_scalar_type(IR_VOID, 0), IR_LIST(ir_address(drawn))));
-    emit_assign(r, harvest, drawn);
-}
-
-static void call_elementally(Routine *r, const Value *call, OperandList actuals)
-{
-    Sweep sweep = begin_sweep(r, common_shape(r, actuals));
-    OperandList elements = {0};
-    VEC_EACH (actual, actuals)
-        VEC_PUSH(elements, *actual ? operand_at(r, *actual, sweep.position) : NULL);
-    if (call->kind != VALUE_INTRINSIC)
-        invoke(r, call, elements);
-    else if (call->intrinsic == INTRINSIC_MVBITS)
-        move_bits(r, elements);
-    else
-        draw_random_number(r, elements.items[0]->scalar);
-    r->out = sweep.outer;
 }
 
 static void call_intrinsic_subroutine(Routine *r, const Value *call)
@@ -415,7 +376,7 @@ void lower_call_statement(Routine *r, const Value *call, bool is_assignment)
         reads_storage_of(call->operands.items[1], call->operands.items[0]))
         actuals.items[1] = copied(r, actuals.items[1]);
     if (!is_intrinsic && !symbol_is_elemental(call->symbol)) {
-        invoke(r, call, actuals);
+        call_with(r, call, actuals);
         return;
     }
     bool has_arrays = common_shape(r, actuals)->rank > 0;
@@ -424,5 +385,18 @@ void lower_call_statement(Routine *r, const Value *call, bool is_assignment)
             actuals.items[k] =
                 (!is_assignment && is_overtaken(call, k) ? copied : held)(r, actuals.items[k]);
     }
-    call_elementally(r, call, actuals);
+    Sweep sweep = begin_sweep(r, common_shape(r, actuals));
+    OperandList elements = operands_at(r, actuals, sweep.position);
+    if (!is_intrinsic) {
+        call_with(r, call, elements);
+    } else if (call->intrinsic == INTRINSIC_MVBITS) {
+        move_bits(r, elements);
+    } else {
+        IrExpr *harvest = elements.items[0]->scalar;
+        IrExpr *drawn = temporary(r, "drawn", harvest->type, zero_of(harvest->type));
+        emit_evaluate(r, header_call("random_number", ir_scalar_type(IR_VOID, 0),
+                                     IR_LIST(ir_address(drawn))));
+        emit_assign(r, harvest, drawn);
+    }
+    r->out = sweep.outer;
 }

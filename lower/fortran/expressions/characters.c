@@ -7,9 +7,8 @@ Operand *string_at(Routine *r, IrExpr *address, IrExpr *length)
     ir_constant(length, &known);
     Type type = type_character(known == 0 ? NOT_CONSTANT : known);
     const IrType *pointer = ir_pointer_type(lower_type(r, type, r->at));
-    Operand *string = scalar_operand(type, ir_dereference(ir_cast(pointer, address)));
+    Operand *string = place_operand(type, ir_dereference(ir_cast(pointer, address)));
     string->length = length;
-    string->is_stored = true;
     return string;
 }
 
@@ -30,14 +29,12 @@ IrExpr *string_address(Routine *r, Operand *string)
     return ir_cast(ir_pointer_type(byte_type()), address);
 }
 
-static IrExpr *advanced(IrExpr *address, IrExpr *offset)
-{
-    return is_literal(offset, 0) ? address : ir_address(ir_subscript(address, offset));
-}
-
 Operand *substring_of(Routine *r, Operand *string, IrExpr *first, IrExpr *length)
 {
-    return string_at(r, advanced(string_address(r, string), minus(first, number(1))), length);
+    IrExpr *address = string_address(r, string);
+    IrExpr *offset = minus(first, number(1));
+    return string_at(r, is_literal(offset, 0) ? address : ir_address(ir_subscript(address, offset)),
+                     length);
 }
 
 // The address and the length of each string.
@@ -154,16 +151,6 @@ static Operand *repeated(Routine *r, const Value *call)
     return string;
 }
 
-static IrExpr *searched(Routine *r, const Value *call, OperandList arguments)
-{
-    IrExprList parts = string_parts(r, arguments.items[0], arguments.items[1]);
-    const Operand *back = arguments.items[2];
-    VEC_PUSH(parts, back ? zero_if_absent(back, back->scalar) : truth(false));
-    const char *name =
-        call->intrinsic == INTRINSIC_INDEX ? "index_of" : intrinsic_row(call->intrinsic)->name;
-    return header_call(name, int_type(), parts);
-}
-
 static IrExpr *character_rule(Routine *r, const Value *call, OperandList arguments)
 {
     const IrType *type = lower_type(r, call->type, call->at);
@@ -186,9 +173,15 @@ static IrExpr *character_rule(Routine *r, const Value *call, OperandList argumen
         return lower_operation(r, OP_LE, first, arguments.items[1]);
     case INTRINSIC_LLT:
         return lower_operation(r, OP_LT, first, arguments.items[1]);
-    default:
-        return ir_cast(type, searched(r, call, arguments));
+    default: // index, scan and verify
+        break;
     }
+    IrExprList parts = string_parts(r, arguments.items[0], arguments.items[1]);
+    const Operand *back = arguments.items[2];
+    VEC_PUSH(parts, back ? zero_if_absent(back, back->scalar) : truth(false));
+    const char *name =
+        call->intrinsic == INTRINSIC_INDEX ? "index_of" : intrinsic_row(call->intrinsic)->name;
+    return ir_cast(type, header_call(name, int_type(), parts));
 }
 
 Operand *trimmed_copy(Routine *r, const Value *trim, Operand *view)

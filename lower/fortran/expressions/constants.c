@@ -14,16 +14,6 @@ static IrExpr *string_aggregate(const IrType *type, const char *text, int64_t le
     return string;
 }
 
-static IrExpr *repeated(const IrType *type, IrExpr *element)
-{
-    if (type->kind != IR_FIXED_ARRAY)
-        return element;
-    IrExpr *array = ir_expr(IR_AGGREGATE, type);
-    for (int64_t k = 0; k < type->count; k++)
-        VEC_PUSH(array->operands, element);
-    return array;
-}
-
 // All its elements, as the value of a fixed array.
 static IrExpr *constant_aggregate(Routine *r, const Constant *constant)
 {
@@ -44,7 +34,12 @@ static IrExpr *field_value(Routine *r, const Symbol *component, const IrType *ty
     if (given && given->rank > 0)
         return constant_aggregate(r, given);
     IrExpr *element = given ? lower_constant(r, given, 0) : default_value(r, component->type);
-    return element ? repeated(type, element) : zero_of(type);
+    if (!element || type->kind != IR_FIXED_ARRAY)
+        return element ? element : zero_of(type);
+    IrExpr *array = ir_expr(IR_AGGREGATE, type);
+    for (int64_t k = 0; k < type->count; k++)
+        VEC_PUSH(array->operands, element);
+    return array;
 }
 
 // Without `components`, the default values.

@@ -151,19 +151,15 @@ bool constructor_is_lazy(const Value *constructor)
            !value_has_side_effect(item);
 }
 
-static Operand *lazy_constructor(Routine *r, const Value *constructor)
-{
-    Progression *loop = NEW(Progression);
-    *loop = progression_of(r, constructor->operands.items[0]);
-    Operand *array = array_operand(constructor->type, 1, progression_element, loop);
-    array->axes[0].extent = hold(r, trip_count(loop->first, loop->last, loop->step));
-    return array;
-}
-
 Operand *lower_array_constructor(Routine *r, const Value *constructor)
 {
-    if (constructor_is_lazy(constructor))
-        return lazy_constructor(r, constructor);
+    if (constructor_is_lazy(constructor)) {
+        Progression *loop = NEW(Progression);
+        *loop = progression_of(r, constructor->operands.items[0]);
+        Operand *array = array_operand(constructor->type, 1, progression_element, loop);
+        array->axes[0].extent = hold(r, trip_count(loop->first, loop->last, loop->step));
+        return array;
+    }
     ValueList items = constructor->operands;
     Operand **arrays = NEW_ARRAY(Operand *, items.count); // evaluated first, to learn their sizes
     IrExpr *size = number(0);
@@ -194,19 +190,6 @@ Operand *vector_of(Routine *r, Type type, IrExprList elements)
     return vector;
 }
 
-// Whether each component is a plain scalar, so that the structure can be written in braces.
-static bool has_only_scalars(const Value *constructor)
-{
-    VEC_EACH (component, constructor->type.derived->components) {
-        const Symbol *part = *component;
-        if (part->rank > 0 || part->kind != SYMBOL_COMPONENT || symbol_has(part, ATTR_POINTER) ||
-            symbol_has(part, ATTR_ALLOCATABLE) || part->type.class == TYPE_CHARACTER ||
-            !constructor->operands.items[component - constructor->type.derived->components.items])
-            return false;
-    }
-    return true;
-}
-
 static void set_component(Routine *r, IrExpr *object, const Symbol *component, const Value *value)
 {
     if (!value || (value->kind == VALUE_INTRINSIC && value->intrinsic == INTRINSIC_NULL))
@@ -225,7 +208,13 @@ Operand *lower_structure_constructor(Routine *r, const Value *constructor)
 {
     SymbolList components = constructor->type.derived->components;
     IrExpr *object = zero_of(lower_type(r, constructor->type, constructor->at));
-    bool is_braced = has_only_scalars(constructor);
+    bool is_braced = true; // each component is a plain scalar
+    for (int k = 0; k < components.count; k++) {
+        const Symbol *part = components.items[k];
+        is_braced &= part->rank == 0 && part->kind == SYMBOL_COMPONENT &&
+                     !symbol_is_indirect(part) && part->type.class != TYPE_CHARACTER &&
+                     constructor->operands.items[k];
+    }
     if (!is_braced)
         object = temporary(r, "structure", object->type, object);
     for (int k = 0; k < components.count; k++) {

@@ -35,7 +35,7 @@ static IrExpr *subscript_value(Routine *r, const Value *value, bool is_lasting)
 Operand *component_operand(Routine *r, IrExpr *object, const Symbol *component)
 {
     IrExpr *field = select_field(r, object, component);
-    if (symbol_has(component, ATTR_POINTER) || symbol_has(component, ATTR_ALLOCATABLE))
+    if (symbol_is_indirect(component))
         return holder_operand(component, field);
     if (component->rank > 0) {
         Operand *array =
@@ -46,11 +46,6 @@ Operand *component_operand(Routine *r, IrExpr *object, const Symbol *component)
     Operand *scalar = scalar_operand(component->type, field);
     scalar->is_stored = is_lvalue(field);
     return scalar;
-}
-
-static IrExpr *text_literal(const char *text)
-{
-    return ir_string(text, (int64_t)strlen(text));
 }
 
 static IrExpr *checked_element(Routine *r, const Operand *array, IrExpr *const *subscripts)
@@ -254,20 +249,6 @@ static Operand *lower_section(Routine *r, const Value *value, Operand *parent)
     return array;
 }
 
-static Operand *lower_element(Routine *r, const Value *value, bool is_lasting)
-{
-    const Value *base = value->base;
-    if (base->kind == VALUE_COMPONENT && base->base->rank > 0)
-        return lower_part(r, value, is_lasting);
-    Operand *parent = designate(r, base, is_lasting);
-    if (value->rank > 0)
-        return lower_section(r, value, parent);
-    IrExpr *subscripts[MAX_RANK];
-    for (int k = 0; k < parent->rank; k++)
-        subscripts[k] = subscript_value(r, value->subscripts.items[k].index, is_lasting);
-    return element_of(r, parent, subscripts);
-}
-
 static Operand *designate(Routine *r, const Value *value, bool is_lasting)
 {
     if (!value_is_designator(value))
@@ -277,9 +258,16 @@ static Operand *designate(Routine *r, const Value *value, bool is_lasting)
         return captured;
     if (value->kind == VALUE_SYMBOL)
         return variable_operand(r, value->symbol);
-    if (value->kind == VALUE_ELEMENT)
-        return lower_element(r, value, is_lasting);
-    return lower_part(r, value, is_lasting);
+    const Value *base = value->base;
+    if (value->kind != VALUE_ELEMENT || (base->kind == VALUE_COMPONENT && base->base->rank > 0))
+        return lower_part(r, value, is_lasting);
+    Operand *parent = designate(r, base, is_lasting);
+    if (value->rank > 0)
+        return lower_section(r, value, parent);
+    IrExpr *subscripts[MAX_RANK];
+    for (int k = 0; k < parent->rank; k++)
+        subscripts[k] = subscript_value(r, value->subscripts.items[k].index, is_lasting);
+    return element_of(r, parent, subscripts);
 }
 
 Operand *lower_designator(Routine *r, const Value *value)

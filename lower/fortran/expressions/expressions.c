@@ -145,13 +145,9 @@ Operand *lower_value(Routine *r, const Value *value)
     // A constant array that has a name keeps its bounds, and its one table.
     if (value->constant && !(value->rank > 0 && value_is_designator(value)))
         return constant_operand(r, value->constant, "list");
-    switch (value->kind) {
-    case VALUE_SYMBOL:
-    case VALUE_COMPONENT:
-    case VALUE_ELEMENT:
-    case VALUE_SUBSTRING:
-    case VALUE_PART:
+    if (value_is_designator(value))
         return lower_designator(r, value);
+    switch (value->kind) {
     case VALUE_PARENTHESES:
     case VALUE_UNARY:
     case VALUE_BINARY:

@@ -3,25 +3,26 @@
 
 #include "lower/fortran/statements/statements.h"
 
-static Operand *new_operand(Type type)
+Operand *scalar_operand(Type type, IrExpr *value)
 {
     Operand *operand = arena_alloc_passing(sizeof(Operand));
     operand->type = type;
+    operand->scalar = value;
     if (type.class == TYPE_CHARACTER && type.length != NOT_CONSTANT)
         operand->length = number(type.length);
     return operand;
 }
 
-Operand *scalar_operand(Type type, IrExpr *value)
+Operand *place_operand(Type type, IrExpr *lvalue)
 {
-    Operand *operand = new_operand(type);
-    operand->scalar = value;
-    return operand;
+    Operand *place = scalar_operand(type, lvalue);
+    place->is_stored = true;
+    return place;
 }
 
 Operand *array_operand(Type type, int rank, ElementRecipe *element, const void *data)
 {
-    Operand *array = new_operand(type);
+    Operand *array = scalar_operand(type, NULL);
     array->rank = rank;
     array->element = element;
     array->data = data;
@@ -46,16 +47,12 @@ Operand *copy_operand(const Operand *operand)
     return copy;
 }
 
-static IrExprList subscript_list(const Operand *array, IrExpr *const *subscripts)
-{
-    return (IrExprList){(IrExpr **)subscripts, array->rank, array->rank};
-}
-
 // `data` is the view or descriptor.
 static IrExpr *indexed_element(Routine *r, const Operand *array, IrExpr *const *subscripts)
 {
     (void)r;
-    return ir_element((IrExpr *)array->data, subscript_list(array, subscripts));
+    return ir_element((IrExpr *)array->data,
+                      (IrExprList){(IrExpr **)subscripts, array->rank, array->rank});
 }
 
 Operand *view_operand(Type type, IrVariable *view)
@@ -118,8 +115,7 @@ static IrExpr *described(const char *function, IrExpr *descriptor, int axis)
 Operand *holder_operand(const Symbol *symbol, IrExpr *holder)
 {
     if (symbol->rank == 0) {
-        Operand *target = scalar_operand(symbol->type, ir_dereference(holder));
-        target->is_stored = true;
+        Operand *target = place_operand(symbol->type, ir_dereference(holder));
         target->holder = holder;
         return target;
     }
@@ -144,6 +140,16 @@ Operand *holder_operand(const Symbol *symbol, IrExpr *holder)
     return array;
 }
 
+IrExpr *memory_of(const Operand *object)
+{
+    return object->rank > 0 ? object->base : object->holder;
+}
+
+IrExpr *has_memory(const Operand *object)
+{
+    return is_not_null(memory_of(object));
+}
+
 Operand *temporary_like(Routine *r, Type type, const Operand *shape)
 {
     if (type.class == TYPE_CHARACTER && type.length == NOT_CONSTANT)
@@ -151,11 +157,8 @@ Operand *temporary_like(Routine *r, Type type, const Operand *shape)
                "a copy of character data whose length is not constant is not supported in device "
                "code");
     const IrType *element = lower_type(r, type, r->at);
-    if (shape->rank == 0) {
-        Operand *scalar = scalar_operand(type, temporary(r, "value", element, NULL));
-        scalar->is_stored = true;
-        return scalar;
-    }
+    if (shape->rank == 0)
+        return place_operand(type, temporary(r, "value", element, NULL));
     IrVariable *scratch = ir_array("temporary", r->at, IR_LOCAL, element, shape->rank);
     scratch->is_temporary = true;
     for (int k = 0; k < shape->rank; k++)

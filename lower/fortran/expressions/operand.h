@@ -38,6 +38,7 @@ struct Operand {
 typedef VEC(Operand *) OperandList;
 
 Operand *scalar_operand(Type type, IrExpr *value);
+Operand *place_operand(Type type, IrExpr *lvalue);
 
 // An array with lower bounds of 1. The caller fills in the extents.
 Operand *array_operand(Type type, int rank, ElementRecipe *element, const void *data);
@@ -51,6 +52,10 @@ Operand *packed_operand(Type type, IrExpr *storage, int rank, const IrDimension 
 
 // What a pointer or allocatable refers to at the moment of each use.
 Operand *holder_operand(const Symbol *symbol, IrExpr *holder);
+
+// The address that a pointer or allocatable holds, as an lvalue, and whether it is not null.
+IrExpr *memory_of(const Operand *object);
+IrExpr *has_memory(const Operand *object);
 
 // Scratch with the bounds of `shape`, or a scalar if that is one.
 Operand *temporary_like(Routine *r, Type type, const Operand *shape);
@@ -82,6 +87,7 @@ IrExpr *gaps_of(const Operand *array, bool is_adjacent);
 // The element at a position, which counts from 1 on each axis. A scalar stands everywhere.
 Operand *operand_at(Routine *r, const Operand *operand, IrExpr *const *position);
 IrExpr *element_at(Routine *r, const Operand *operand, IrExpr *const *position);
+OperandList operands_at(Routine *r, OperandList operands, IrExpr *const *position);
 
 typedef struct {
     IrStmtList *outer; // to be assigned to `r->out` at the end
@@ -91,9 +97,9 @@ typedef struct {
 // Opens the loops over an array in array element order; none for a scalar.
 Sweep begin_sweep(Routine *r, const Operand *shape);
 
-// Runs the axes whose bits are set from the last position to the first.
 // For stores that no other element's trip reads.
 Sweep begin_elementwise_sweep(Routine *r, const Operand *shape);
+// Runs the axes whose bits are set from the last position to the first.
 Sweep begin_directed_sweep(Routine *r, const Operand *shape, unsigned backward_axes);
 
 // Opens one loop from 1 to `count`, and returns its variable.

@@ -26,18 +26,6 @@ typedef struct {
     Dependence *dependence;
 } Comparison;
 
-static bool same_subscripts(const Value *left, const Value *right)
-{
-    for (int k = 0; k < left->subscripts.count; k++) {
-        const Subscript *a = &left->subscripts.items[k], *b = &right->subscripts.items[k];
-        if (a->kind != b->kind || !same_value(a->index, b->index) ||
-            !same_value(a->lower, b->lower) || !same_value(a->upper, b->upper) ||
-            !same_value(a->stride, b->stride))
-            return false;
-    }
-    return true;
-}
-
 bool same_value(const Value *left, const Value *right)
 {
     int64_t a = 0, b = 0;
@@ -56,7 +44,14 @@ bool same_value(const Value *left, const Value *right)
         if (!same_value(left->operands.items[k], right->operands.items[k]))
             return false;
     }
-    return same_subscripts(left, right);
+    for (int k = 0; k < left->subscripts.count; k++) {
+        const Subscript *x = &left->subscripts.items[k], *y = &right->subscripts.items[k];
+        if (x->kind != y->kind || !same_value(x->index, y->index) ||
+            !same_value(x->lower, y->lower) || !same_value(x->upper, y->upper) ||
+            !same_value(x->stride, y->stride))
+            return false;
+    }
+    return true;
 }
 
 static void trace(Path *path, const Value *value, bool follows_associates)
@@ -223,17 +218,13 @@ bool calls_may_read(const Value *value, const Value *designator)
     return dependence.needs_copy;
 }
 
-static void note_shared_storage(Value *reference, void *context)
-{
-    Comparison *comparison = context;
-    comparison->dependence->needs_copy |= may_share_storage(comparison->target, reference);
-}
-
 bool reads_storage_of(const Value *value, const Value *designator)
 {
-    Dependence dependence = {0};
-    each_reference(value, note_shared_storage, &(Comparison){designator, false, &dependence});
-    return dependence.needs_copy || calls_may_read(value, designator);
+    ValueList references = references_of(value);
+    VEC_EACH (reference, references)
+        if (may_share_storage(designator, *reference))
+            return true;
+    return calls_may_read(value, designator);
 }
 
 // Splits a subscript into a constant and the rest, which is NULL if there is none.
@@ -327,19 +318,6 @@ static void compare_designators(const Comparison *comparison, const Value *sourc
     *comparison->dependence = found;
 }
 
-static void compare(Value *value, void *context);
-
-static void compare_vector_subscripts(const Comparison *comparison, const Value *designator)
-{
-    for (const Value *part = designator; part; part = part->base) {
-        VEC_EACH (subscript, part->subscripts) {
-            if (subscript->kind == SUBSCRIPT_VECTOR)
-                compare(subscript->index,
-                        &(Comparison){comparison->target, false, comparison->dependence});
-        }
-    }
-}
-
 // Scalars, function results and most constructors are evaluated before any element is assigned.
 static void compare(Value *value, void *context)
 {
@@ -348,7 +326,10 @@ static void compare(Value *value, void *context)
     if (value->rank == 0 || value->constant)
         return;
     if (value_is_designator(value)) {
-        compare_vector_subscripts(&inner, value);
+        for (const Value *part = value; part; part = part->base)
+            VEC_EACH (subscript, part->subscripts)
+                if (subscript->kind == SUBSCRIPT_VECTOR)
+                    compare(subscript->index, &(Comparison){inner.target, false, dependence});
         if (value_is_variable(value) && may_share_storage(inner.target, value))
             compare_designators(&inner, value);
     } else if (value->kind == VALUE_ARRAY) {

@@ -30,6 +30,14 @@ Operand *operand_at(Routine *r, const Operand *operand, IrExpr *const *position)
     return element;
 }
 
+OperandList operands_at(Routine *r, OperandList operands, IrExpr *const *position)
+{
+    OperandList elements = {0};
+    VEC_EACH (operand, operands)
+        VEC_PUSH(elements, *operand ? operand_at(r, *operand, position) : NULL);
+    return elements;
+}
+
 IrExpr *enter_count(Routine *r, IrExpr *count, bool is_backward)
 {
     IrExpr *one = number(1), *last = plus(count, number(0));
@@ -71,15 +79,6 @@ IrExpr *shapes_differ(const Operand *left, const Operand *right)
     return differs;
 }
 
-static void check_shapes(Routine *r, const Operand *model, OperandList operands)
-{
-    VEC_EACH (operand, operands) {
-        if (*operand && (*operand)->rank > 0 && !(*operand)->present)
-            emit_stop_if(r, shapes_differ(model, *operand),
-                         "the shapes of the arrays in this statement differ");
-    }
-}
-
 Operand *common_shape(Routine *r, OperandList operands)
 {
     const Operand *model = NULL;
@@ -89,8 +88,13 @@ Operand *common_shape(Routine *r, OperandList operands)
     }
     if (!model)
         return scalar_operand(type_make(TYPE_NONE, 0), NULL);
-    if (r->lowering->checks_bounds)
-        check_shapes(r, model, operands);
+    if (r->lowering->checks_bounds) {
+        VEC_EACH (operand, operands) {
+            if (*operand && (*operand)->rank > 0 && !(*operand)->present)
+                emit_stop_if(r, shapes_differ(model, *operand),
+                             "the shapes of the arrays in this statement differ");
+        }
+    }
     Operand *shape = array_like(model->type, model, NULL, NULL);
     VEC_EACH (operand, operands) {
         for (int k = 0; *operand && !(*operand)->present && k < (*operand)->rank; k++) {
@@ -104,10 +108,7 @@ Operand *common_shape(Routine *r, OperandList operands)
 static IrExpr *mapped_element(Routine *r, const Operand *array, IrExpr *const *position)
 {
     const Mapping *mapping = array->data;
-    OperandList elements = {0};
-    VEC_EACH (argument, mapping->arguments)
-        VEC_PUSH(elements, *argument ? operand_at(r, *argument, position) : NULL);
-    return mapping->rule(r, mapping->operation, elements);
+    return mapping->rule(r, mapping->operation, operands_at(r, mapping->arguments, position));
 }
 
 Operand *map_elements(Routine *r, const Value *operation, OperandList arguments, ScalarRule *rule)

@@ -108,12 +108,6 @@ static IrExpr *is_associated(Routine *r, const Value *call)
     return answer;
 }
 
-static IrExpr *is_allocated(Routine *r, const Value *value)
-{
-    IrExpr *flag = allocation_flag(r, value);
-    return flag ? flag : is_not_null(first_address(lower_value(r, value)));
-}
-
 static IrExpr *is_contiguous(Routine *r, Operand *array)
 {
     if (!array->base || array->is_contiguous)
@@ -161,8 +155,10 @@ static IrExpr *scalar_inquiry(Routine *r, const Value *call)
     switch (call->intrinsic) {
     case INTRINSIC_PRESENT:
         return is_present(r, subject);
-    case INTRINSIC_ALLOCATED:
-        return is_allocated(r, subject);
+    case INTRINSIC_ALLOCATED: {
+        IrExpr *flag = allocation_flag(r, subject);
+        return flag ? flag : is_not_null(first_address(lower_value(r, subject)));
+    }
     case INTRINSIC_ASSOCIATED:
         return is_associated(r, call);
     case INTRINSIC_C_ASSOCIATED:

@@ -60,15 +60,6 @@ static IrExpr *extreme_start(const Reduction *reduction, const IrType *type, boo
                   ir_real(type, sign * INFINITY), ir_real(type, sign * huge->real));
 }
 
-static IrExpr *identity(Routine *r, const Reduction *reduction, IrOperator op)
-{
-    Type type = reduction->call->type;
-    if (op == IR_OP_MAX || op == IR_OP_MIN)
-        return extreme_start(reduction, lower_type(r, type, r->at), op == IR_OP_MAX);
-    int value = op == IR_OP_BIT_AND ? -1 : op == IR_OP_MULTIPLY || op == IR_OP_AND;
-    return convert(r, number(value), type_make(TYPE_INTEGER, 4), type);
-}
-
 static IrExpr *contribution(Routine *r, const Reduction *reduction, IrExpr *const *position)
 {
     Operand *element = operand_at(r, reduction->array, position);
@@ -110,7 +101,11 @@ static IrExpr *accumulate(Routine *r, const Reduction *reduction, IrExpr *const 
     if (op == IR_OP_ADD && call->type.class == TYPE_LOGICAL)
         op = IR_OP_OR;
     const IrType *type = lower_type(r, call->type, call->at);
-    IrExpr *total = temporary(r, "total", type, identity(r, reduction, op)), *along = NULL;
+    int identity = op == IR_OP_BIT_AND ? -1 : op == IR_OP_MULTIPLY || op == IR_OP_AND;
+    IrExpr *start = op == IR_OP_MAX || op == IR_OP_MIN
+                        ? extreme_start(reduction, type, op == IR_OP_MAX)
+                        : convert(r, number(identity), type_make(TYPE_INTEGER, 4), call->type);
+    IrExpr *total = temporary(r, "total", type, start), *along = NULL;
     Sweep sweep = begin_reduced(r, reduction, outer, &along);
     IrExpr *term = ir_cast(type, contribution(r, reduction, sweep.position));
     emit_assign(r, total, ir_binary(op, total, term));
@@ -183,8 +178,13 @@ static Operand *optional_argument(Routine *r, const Value *call, const char *key
                : NULL;
 }
 
-static Reduction *reduction_of(Routine *r, const Value *call)
+Operand *lower_reduction(Routine *r, const Value *call)
 {
+    if (!accumulators[call->intrinsic] && !is_search(call))
+        return NULL;
+    if (call->type.class == TYPE_CHARACTER)
+        refuse(r, call->at, "'%s' of character data is not supported in device code",
+               intrinsic_row(call->intrinsic)->name);
     Reduction *reduction = NEW(Reduction);
     reduction->call = call;
     reduction->array = lower_value(r, call->operands.items[0]);
@@ -194,17 +194,6 @@ static Reduction *reduction_of(Routine *r, const Value *call)
     Operand *dim = optional_argument(r, call, "dim"), *back = optional_argument(r, call, "back");
     reduction->dim = dim && reduction->array->rank > 1 ? dim->scalar : NULL;
     reduction->back = back ? zero_if_absent(back, back->scalar) : truth(false);
-    return reduction;
-}
-
-Operand *lower_reduction(Routine *r, const Value *call)
-{
-    if (!accumulators[call->intrinsic] && !is_search(call))
-        return NULL;
-    if (call->type.class == TYPE_CHARACTER)
-        refuse(r, call->at, "'%s' of character data is not supported in device code",
-               intrinsic_row(call->intrinsic)->name);
-    Reduction *reduction = reduction_of(r, call);
     Operand *result = array_operand(call->type, call->rank, reduced_element, reduction);
     IrExpr *nowhere[MAX_RANK] = {0};
     if (call->rank == 0)

@@ -41,21 +41,6 @@ static void drop_axis(const Transformation *t, int rank, IrExpr *const *position
             choose(combine(IR_OP_GREATER, t->dim, number(k + 1)), position[k], position[k + 1]);
 }
 
-// Declares a result for the two sides of a branch to assign, and enters the first side.
-static IrExpr *begin_choice(Routine *r, IrExpr *condition, Type type, IrStmt **branch)
-{
-    IrExpr *result = temporary(r, "value", lower_type(r, type, r->at), NULL);
-    *branch = emit(r, IR_IF);
-    (*branch)->value = condition;
-    r->out = &(*branch)->body;
-    return result;
-}
-
-static void store(Routine *r, IrExpr *target, Type type, Operand *value)
-{
-    assign_scalar(r, scalar_operand(type, target), value);
-}
-
 // ---- transpose, spread and matmul ----
 
 static IrExpr *transposed_element(Routine *r, const Operand *array, IrExpr *const *position)
@@ -135,16 +120,6 @@ static Operand *matmul(Routine *r, Transformation *t)
 
 // ---- cshift and eoshift ----
 
-static Operand *boundary_at(Routine *r, const Transformation *t, IrExpr *const *rest)
-{
-    Type type = t->source->type;
-    if (t->third)
-        return operand_at(r, t->third, rest);
-    if (type.class == TYPE_CHARACTER)
-        return string_at(r, ir_string("", 0), number(0));
-    return scalar_operand(type, zero_of(lower_type(r, type, r->at)));
-}
-
 static IrExpr *shifted_element(Routine *r, const Operand *array, IrExpr *const *position)
 {
     const Transformation *t = array->data;
@@ -163,16 +138,20 @@ static IrExpr *shifted_element(Routine *r, const Operand *array, IrExpr *const *
     if (is_circular)
         return element_at(r, t->source, moved);
 
-    IrStmtList *outer = r->out;
-    IrStmt *branch = NULL;
     IrExpr *is_inside = both(combine(IR_OP_GREATER_EQUAL, along, number(1)),
                              combine(IR_OP_LESS_EQUAL, along, extent));
-    IrExpr *result = begin_choice(r, is_inside, array->type, &branch);
-    store(r, result, array->type, operand_at(r, t->source, moved));
-    r->out = &branch->otherwise;
-    store(r, result, array->type, boundary_at(r, t, rest));
+    const IrType *type = lower_type(r, array->type, r->at);
+    Operand *result = scalar_operand(array->type, temporary(r, "value", type, NULL));
+    IrStmtList *outer = r->out, *otherwise = enter_then(r, is_inside);
+    assign_scalar(r, result, operand_at(r, t->source, moved));
+    r->out = otherwise;
+    Operand *boundary = t->third ? operand_at(r, t->third, rest)
+                        : array->type.class == TYPE_CHARACTER
+                            ? string_at(r, text_literal(""), number(0))
+                            : scalar_operand(array->type, zero_of(type));
+    assign_scalar(r, result, boundary);
     r->out = outer;
-    return result;
+    return result->scalar;
 }
 
 static Operand *shift(Routine *r, Transformation *t)
@@ -210,14 +189,13 @@ static IrExpr *reshaped_element(Routine *r, const Operand *array, IrExpr *const 
     if (!t->third)
         return element_in_order(r, t->source, offset)->scalar;
 
-    IrStmtList *outer = r->out;
-    IrStmt *branch = NULL;
     IrExpr *size = size_of(t->source);
-    IrExpr *result = begin_choice(r, combine(IR_OP_LESS, offset, size), array->type, &branch);
-    store(r, result, array->type, element_in_order(r, t->source, offset));
-    r->out = &branch->otherwise;
+    IrExpr *result = temporary(r, "value", lower_type(r, array->type, r->at), NULL);
+    IrStmtList *outer = r->out, *otherwise = enter_then(r, combine(IR_OP_LESS, offset, size));
+    assign_scalar(r, scalar_operand(array->type, result), element_in_order(r, t->source, offset));
+    r->out = otherwise;
     offset = combine(IR_OP_REMAINDER, minus(offset, size), size_of(t->third));
-    store(r, result, array->type, element_in_order(r, t->third, offset));
+    assign_scalar(r, scalar_operand(array->type, result), element_in_order(r, t->third, offset));
     r->out = outer;
     return result;
 }

@@ -54,15 +54,6 @@ static bool is_listed(const Value *target, const Value *value)
     return !reads_storage_of(value, target);
 }
 
-static void assign_list(Routine *r, Operand *target, const Value *list)
-{
-    for (int k = 0; k < list->operands.count; k++) {
-        Operand *item =
-            scalar_operand(list->type, lower_as(r, list->operands.items[k], list->type));
-        assign_scalar(r, operand_at(r, target, (IrExpr *[]){number(k + 1)}), item);
-    }
-}
-
 void lower_assignment(Routine *r, const Stmt *stmt)
 {
     if (stmt->info->call) {
@@ -75,7 +66,12 @@ void lower_assignment(Routine *r, const Stmt *stmt)
         return;
     }
     if (is_listed(target, value)) {
-        assign_list(r, lower_target(r, target), value);
+        Operand *vector = lower_target(r, target);
+        for (int k = 0; k < value->operands.count; k++) {
+            Operand *item =
+                scalar_operand(value->type, lower_as(r, value->operands.items[k], value->type));
+            assign_scalar(r, operand_at(r, vector, (IrExpr *[]){number(k + 1)}), item);
+        }
         return;
     }
     Operand *source = allocate_on_assignment(r, target, value, lower_value(r, value));

@@ -47,16 +47,13 @@ static bool is_sum(IrOperator op)
     return op == IR_OP_ADD || op == IR_OP_SUBTRACT;
 }
 
-static void strike_out(Value *reference, void *context)
-{
-    const Value **sought = context;
-    *sought = same_value(reference, *sought) ? NULL : *sought;
-}
-
 static bool contains(const Value *value, const Value *variable)
 {
-    each_reference(value, strike_out, (void *)&variable);
-    return !variable;
+    ValueList references = references_of(value);
+    VEC_EACH (reference, references)
+        if (same_value(*reference, variable))
+            return true;
+    return false;
 }
 
 static Update update_of(Routine *r, const Value *variable, const Value *value)
@@ -123,15 +120,6 @@ static IrExpr *apply_update(Routine *r, Update update, Operand *variable, Operan
     return old;
 }
 
-static void check_variable(Routine *r, const Value *variable)
-{
-    Type type = variable->type;
-    if (variable->rank > 0 || type.class == TYPE_DERIVED || type.class == TYPE_CHARACTER)
-        refuse(r, variable->at, "an atomic variable must be a numeric or logical scalar");
-    if (type.kind < 4)
-        refuse(r, variable->at, "an atomic %s is not supported", type_spelling(type));
-}
-
 void lower_atomic(Routine *r, const Stmt *directive)
 {
     StmtList body = directive->body;
@@ -148,7 +136,11 @@ void lower_atomic(Routine *r, const Stmt *directive)
     const Stmt *change = body.items[reads_first],
                *capture = body.count == 2 ? body.items[!reads_first] : NULL;
     const Value *target = change->assignment.target->info;
-    check_variable(r, target);
+    Type type = target->type;
+    if (target->rank > 0 || type.class == TYPE_DERIVED || type.class == TYPE_CHARACTER)
+        refuse(r, target->at, "an atomic variable must be a numeric or logical scalar");
+    if (type.kind < 4)
+        refuse(r, target->at, "an atomic %s is not supported", type_spelling(type));
     Update update = update_of(r, target, change->assignment.value->info);
     if (target->type.class == TYPE_COMPLEX && (update.op != IR_OP_ADD || capture))
         refuse(r, target->at,

@@ -17,20 +17,16 @@ typedef struct {
     bool is_found;
 } Hazard;
 
-static void check_reference(Value *reference, void *context)
-{
-    Hazard *hazard = context;
-    VEC_EACH (definition, hazard->definitions)
-        hazard->is_found |=
-            may_share_storage(*definition, reference) && !same_value(*definition, reference);
-}
-
 static void check_value(Value *value, void *context)
 {
     Hazard *hazard = context;
-    each_reference(value, check_reference, hazard);
-    VEC_EACH (definition, hazard->definitions)
+    ValueList references = references_of(value);
+    VEC_EACH (definition, hazard->definitions) {
+        VEC_EACH (reference, references)
+            hazard->is_found |=
+                may_share_storage(*definition, *reference) && !same_value(*definition, *reference);
         hazard->is_found |= calls_may_read(value, *definition);
+    }
 }
 
 static bool crosses_iterations(Routine *r, const Stmt *stmt)
@@ -99,23 +95,14 @@ static Operand *stored_values(Routine *r, const Level *level, const Value *value
     return stored;
 }
 
-typedef struct {
-    const Value *target;
-    int count;
-} Mentions;
-
-static void count_mention(Value *reference, void *context)
-{
-    Mentions *mentions = context;
-    mentions->count += may_share_storage(mentions->target, reference);
-}
-
 // Whether a designator's subscripts read the array that it is part of.
 static bool subscripts_read_itself(const Value *target)
 {
-    Mentions mentions = {target, 0};
-    each_reference(target, count_mention, &mentions);
-    return mentions.count > 1;
+    ValueList references = references_of(target);
+    int mentions = 0;
+    VEC_EACH (reference, references)
+        mentions += may_share_storage(target, *reference);
+    return mentions > 1;
 }
 
 static void assign_through_store(Routine *r, const Level *level, const Stmt *stmt)
@@ -137,7 +124,7 @@ static void assign_through_store(Routine *r, const Level *level, const Stmt *stm
     assign_scalar(r, operand_at(r, target, sweep.position), element);
 }
 
-static void check_bounds(Routine *r, const Stmt *stmt)
+static void lower_level(Routine *r, const Stmt *stmt, const Level *outer)
 {
     const Effects *effects = effects_of(r->lowering, stmt->body);
     VEC_EACH (control, stmt->loop->controls) {
@@ -147,11 +134,6 @@ static void check_bounds(Routine *r, const Stmt *stmt)
             refuse(r, r->at,
                    "a forall that changes its own bounds is not supported in device code");
     }
-}
-
-static void lower_level(Routine *r, const Stmt *stmt, const Level *outer)
-{
-    check_bounds(r, stmt);
     Level level = {stmt, outer, NULL};
     if (stmt->loop->condition)
         level.masks = stored_values(r, &level, stmt->loop->condition->info);

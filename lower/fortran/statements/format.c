@@ -69,12 +69,6 @@ static void read_string(Reader *reader, char quote)
     }
 }
 
-static void read_hollerith(Reader *reader, int count)
-{
-    for (; count > 0 && *reader->next; count--)
-        add_control(reader, '"', (unsigned char)*reader->next++);
-}
-
 static void read_data_edit(Reader *reader, int code)
 {
     if (code == 'E' && (peek(reader) == 'S' || peek(reader) == 'N'))
@@ -85,15 +79,6 @@ static void read_data_edit(Reader *reader, int code)
     if (edit.digits != ABSENT && strchr("ESNG", code) && skips(reader, 'E'))
         edit.exponent_digits = read_number(reader);
     add(reader, edit);
-}
-
-static void read_tab(Reader *reader)
-{
-    int direction = skips(reader, 'L') ? -1 : skips(reader, 'R');
-    int count = read_number(reader);
-    if (count < 1)
-        reject(reader, "a tab in the format needs a positive position");
-    add_control(reader, direction ? 'X' : 'T', direction ? direction * count : count);
 }
 
 static void read_items(Reader *reader, int depth);
@@ -116,14 +101,19 @@ static int read_item(Reader *reader, int count, int depth)
     } else if (code == '/' || code == ':') {
         add_control(reader, code, 0);
     } else if (code == 'H') {
-        read_hollerith(reader, count);
+        for (; count > 0 && *reader->next; count--)
+            add_control(reader, '"', (unsigned char)*reader->next++);
         return 0;
     } else if (code == '$' || code == '\\') {
         reader->keeps_line = true;
     } else if (code == 'B' && (skips(reader, 'N') || skips(reader, 'Z'))) {
         return 0; // these matter only to input
     } else if (code == 'T') {
-        read_tab(reader);
+        int direction = skips(reader, 'L') ? -1 : skips(reader, 'R');
+        int position = read_number(reader);
+        if (position < 1)
+            reject(reader, "a tab in the format needs a positive position");
+        add_control(reader, direction ? 'X' : 'T', direction ? direction * position : position);
     } else if (code == 'S') {
         add_control(reader, '+', !skips(reader, 'S') && skips(reader, 'P'));
     } else if (strchr("IBOZFEDGLA", code) && !(code == 'D' && g_ascii_isalpha(peek(reader)))) {

@@ -1,21 +1,7 @@
 // The internal procedures of device code. They are written out at each call, where their host's
 // variables are in reach.
-#include "lower/fortran/data/variables.h"
 #include "lower/fortran/procedures.h"
 #include "lower/fortran/statements/statements.h"
-#include "lower/fortran/usage.h"
-
-// The routine that holds the callee's host; a sibling's call starts further in.
-static Routine *host_routine(Routine *r, const Symbol *callee)
-{
-    for (Routine *outer = r; outer; outer = outer->host) {
-        if (outer->procedure && outer->procedure->unit == callee->unit->parent)
-            return outer;
-    }
-    refuse(r, r->at,
-           "calling internal procedure '%s' from outside its host is not supported in device code",
-           callee->name);
-}
 
 // The callee may change whatever its arguments were computed from.
 static void freeze_parts(Routine *r, const Symbol *callee, const Symbol *dummy, IrExprList *parts)
@@ -34,22 +20,6 @@ static void freeze_parts(Routine *r, const Symbol *callee, const Symbol *dummy, 
     r->is_freezing = was_freezing;
 }
 
-static Routine *inner_routine(Routine *r, const Symbol *callee, IrStmtList *prologue)
-{
-    for (const Routine *outer = r; outer->caller; outer = outer->caller) {
-        if (outer->procedure == callee)
-            refuse(r, r->at, "recursive internal procedure '%s' is not supported in device code",
-                   callee->name);
-    }
-    Routine *inner = routine_new(r->lowering, r->function, prologue);
-    inner->procedure = callee;
-    inner->caller = r;
-    inner->host = host_routine(r, callee);
-    inner->recovery = r->recovery;
-    inner->label_prefix = text_format("%scall_%d_", r->label_prefix, ++r->label_count);
-    return inner;
-}
-
 IrExpr *expand_internal(Routine *r, const Symbol *callee, GHashTable *arguments,
                         const void **variants)
 {
@@ -61,7 +31,25 @@ IrExpr *expand_internal(Routine *r, const Symbol *callee, GHashTable *arguments,
     }
     const IrType *type = returned_type(r, callee);
     IrExpr *result = type->kind == IR_VOID ? NULL : temporary(r, callee->name, type, NULL);
-    Routine *inner = inner_routine(r, callee, &emit(r, IR_BLOCK)->body);
+    for (const Routine *outer = r; outer->caller; outer = outer->caller) {
+        if (outer->procedure == callee)
+            refuse(r, r->at, "recursive internal procedure '%s' is not supported in device code",
+                   callee->name);
+    }
+    Routine *host = r; // a sibling's call starts further in
+    while (host && !(host->procedure && host->procedure->unit == callee->unit->parent))
+        host = host->host;
+    if (!host)
+        refuse(
+            r, r->at,
+            "calling internal procedure '%s' from outside its host is not supported in device code",
+            callee->name);
+    Routine *inner = routine_new(r->lowering, r->function, &emit(r, IR_BLOCK)->body);
+    inner->procedure = callee;
+    inner->caller = r;
+    inner->host = host;
+    inner->recovery = r->recovery;
+    inner->label_prefix = text_format("%scall_%d_", r->label_prefix, ++r->label_count);
     inner->arguments = arguments;
     inner->inlined_result = result;
     for (int k = 0; k < callee->dummies.count; k++)

@@ -37,7 +37,7 @@ static void jump_if(Routine *r, IrExpr *condition, int label)
     r->out = outer;
 }
 
-static void lower_goto(Routine *r, const Stmt *stmt)
+void lower_goto(Routine *r, const Stmt *stmt)
 {
     const int *labels = stmt->jump.labels.items;
     if (!stmt->jump.selector) {
@@ -60,7 +60,7 @@ static bool is_loop(const Construct *construct)
     return construct->stmt->kind == STMT_DO || construct->stmt->kind == STMT_CONCURRENT;
 }
 
-static void lower_exit_or_cycle(Routine *r, const Stmt *stmt)
+void lower_exit_or_cycle(Routine *r, const Stmt *stmt)
 {
     bool is_exit = stmt->kind == STMT_EXIT, is_innermost = true;
     Construct *construct = r->construct;
@@ -77,12 +77,4 @@ static void lower_exit_or_cycle(Routine *r, const Stmt *stmt)
                                  ++r->label_count);
         emit(r, IR_GOTO)->text = *label;
     }
-}
-
-void lower_jump(Routine *r, const Stmt *stmt)
-{
-    if (stmt->kind == STMT_EXIT || stmt->kind == STMT_CYCLE)
-        lower_exit_or_cycle(r, stmt);
-    else
-        lower_goto(r, stmt);
 }

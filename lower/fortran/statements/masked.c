@@ -91,33 +91,16 @@ static void emit_fused(Routine *r, const Fusion *fusion, const Stmt *stmt)
     IrStmtList *outer = r->out;
     for (int k = 0; k <= stmt->branches.count; k++) {
         const Stmt *branch = k == 0 ? stmt : stmt->branches.items[k - 1];
-        IrStmt *test = NULL;
+        IrStmtList *otherwise = r->out;
         if (branch->condition) {
-            IrExpr *mask =
-                element_at(r, g_hash_table_lookup(fusion->operands, branch->condition->info),
-                           fusion->sweep.position);
-            test = emit(r, IR_IF);
-            test->value = mask;
-            r->out = &test->body;
+            const Operand *mask = g_hash_table_lookup(fusion->operands, branch->condition->info);
+            otherwise = enter_then(r, element_at(r, mask, fusion->sweep.position));
         }
         VEC_EACH (inner, branch->body)
             emit_fused(r, fusion, *inner);
-        r->out = test ? &test->otherwise : r->out;
+        r->out = otherwise;
     }
     r->out = outer;
-}
-
-static void lower_fused(Routine *r, Fusion *fusion, const Stmt *stmt)
-{
-    OperandList operands = {0};
-    fusion->operands = arena_table_passing();
-    VEC_EACH (value, fusion->values) {
-        VEC_PUSH(operands, held(r, lower_value(r, *value)));
-        g_hash_table_insert(fusion->operands, *value, VEC_LAST(operands));
-    }
-    fusion->sweep = begin_elementwise_sweep(r, common_shape(r, operands));
-    emit_fused(r, fusion, stmt);
-    r->out = fusion->sweep.outer;
 }
 
 // The state of each element: the number of the branch that has taken it, or 0 while none has.
@@ -198,8 +181,17 @@ void lower_where(Routine *r, const Stmt *stmt)
 {
     Fusion fusion = {0};
     stmt_walk((Stmt *)stmt, collect, &fusion);
-    if (is_fusible(&fusion))
-        lower_fused(r, &fusion, stmt);
-    else
+    if (!is_fusible(&fusion)) {
         lower_stored(r, stmt, NULL);
+        return;
+    }
+    OperandList operands = {0};
+    fusion.operands = arena_table_passing();
+    VEC_EACH (value, fusion.values) {
+        VEC_PUSH(operands, held(r, lower_value(r, *value)));
+        g_hash_table_insert(fusion.operands, *value, VEC_LAST(operands));
+    }
+    fusion.sweep = begin_elementwise_sweep(r, common_shape(r, operands));
+    emit_fused(r, &fusion, stmt);
+    r->out = fusion.sweep.outer;
 }

@@ -7,11 +7,6 @@
 enum { ERROR_UNIT = 0, OUTPUT_UNIT = 6 };
 
 typedef struct {
-    const Expr *format;
-    bool advances;
-} Transfer;
-
-typedef struct {
     int label;
     const Stmt *found;
 } FormatSearch;
@@ -38,27 +33,6 @@ static void check_unit(Routine *r, const Expr *unit)
         refuse(r, expr_location(unit),
                "writing to a file or a string is not supported in device code; use unit *");
     emit_stop_if(r, is_file, "device code can write only to units 0 and 6");
-}
-
-static Transfer read_specifiers(Routine *r, ArgumentList specifiers)
-{
-    Transfer transfer = {NULL, true};
-    for (int k = 0; k < specifiers.count; k++) {
-        const Expr *value = specifiers.items[k].value;
-        const char *keyword = specifiers.items[k].keyword, *text = constant_text(value);
-        keyword = keyword ? keyword : k == 0 ? "unit" : "fmt";
-        if (text_equal(keyword, "fmt"))
-            transfer.format = value;
-        else if (text_equal(keyword, "advance") && text)
-            transfer.advances = g_ascii_strncasecmp(text, "no", 2) != 0;
-        else if (!text_equal(keyword, "unit"))
-            refuse(r, expr_location(value), "'%s=' is not supported in device code", keyword);
-        else
-            check_unit(r, value);
-    }
-    if (!transfer.format)
-        refuse(r, r->at, "unformatted output is not supported in device code");
-    return transfer;
 }
 
 static void find_format(Stmt *stmt, void *context)
@@ -143,15 +117,31 @@ void lower_output(Routine *r, const Stmt *stmt)
     if (!text_equal(stmt->keyword, "print") && !text_equal(stmt->keyword, "write"))
         refuse(r, r->at, "'%s' is not supported in device code, which can only print",
                stmt->keyword);
-    Transfer transfer = read_specifiers(r, stmt->action.specifiers);
+    const Expr *given = NULL; // the format
+    bool advances = true;
+    for (int k = 0; k < stmt->action.specifiers.count; k++) {
+        const Expr *value = stmt->action.specifiers.items[k].value;
+        const char *keyword = stmt->action.specifiers.items[k].keyword,
+                   *text = constant_text(value);
+        keyword = keyword ? keyword : k == 0 ? "unit" : "fmt";
+        if (text_equal(keyword, "fmt"))
+            given = value;
+        else if (text_equal(keyword, "advance") && text)
+            advances = g_ascii_strncasecmp(text, "no", 2) != 0;
+        else if (!text_equal(keyword, "unit"))
+            refuse(r, expr_location(value), "'%s=' is not supported in device code", keyword);
+        else
+            check_unit(r, value);
+    }
+    if (!given)
+        refuse(r, r->at, "unformatted output is not supported in device code");
     ValueList items = {0};
     list_items(stmt->action.items, &items);
     IrVariable *format = NULL;
-    if (transfer.format->kind != EXPR_STAR)
-        format =
-            format_table(r, expr_location(transfer.format), format_text(r, stmt, transfer.format),
-                         items.count > 0, &transfer.advances);
-    print_line(r, format, items, transfer.advances);
+    if (given->kind != EXPR_STAR)
+        format = format_table(r, expr_location(given), format_text(r, stmt, given), items.count > 0,
+                              &advances);
+    print_line(r, format, items, advances);
 }
 
 void emit_stop(Routine *r, const char *message, const Value *code)

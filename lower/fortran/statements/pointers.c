@@ -46,10 +46,9 @@ void point_at_operand(Routine *r, Operand *pointer, Operand *target)
     describe(r, pointer, target_address(r, target), target->axes);
 }
 
-static void nullify(Routine *r, Operand *pointer)
+void nullify(Routine *r, Operand *pointer)
 {
-    IrExpr *address = pointer->rank > 0 ? pointer->base : pointer->holder;
-    emit_assign(r, address, zero_of(address->type));
+    emit_assign(r, memory_of(pointer), zero_of(memory_of(pointer)->type));
 }
 
 void point_to(Routine *r, Operand *pointer, const Value *target)

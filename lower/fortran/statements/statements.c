@@ -6,16 +6,13 @@
 #include "lower/fortran/expressions/expressions.h"
 #include "lower/fortran/procedures.h"
 #include "lower/fortran/regions/regions.h"
-#include "lower/fortran/usage.h"
 
 // Lowers the statements under a condition, and leaves the routine in the other branch.
 static void lower_branch(Routine *r, IrExpr *condition, StmtList body)
 {
-    IrStmt *branch = emit(r, IR_IF);
-    branch->value = condition;
-    r->out = &branch->body;
+    IrStmtList *otherwise = enter_then(r, condition);
     lower_statements(r, body);
-    r->out = &branch->otherwise;
+    r->out = otherwise;
 }
 
 static void lower_if(Routine *r, const Stmt *stmt)
@@ -35,19 +32,6 @@ static IrExpr *compared(Routine *r, Operand *selector, Operator op, const Expr *
     return bound ? lower_operation(r, op, selector, lower_value(r, bound->info)) : truth(true);
 }
 
-static IrExpr *case_condition(Routine *r, Operand *selector, ExprList values)
-{
-    IrExpr *condition = truth(false);
-    VEC_EACH (value, values) {
-        const Expr *item = *value;
-        condition = either(condition, item->kind == EXPR_RANGE
-                                          ? both(compared(r, selector, OP_GE, item->range.lower),
-                                                 compared(r, selector, OP_LE, item->range.upper))
-                                          : compared(r, selector, OP_EQ, item));
-    }
-    return condition;
-}
-
 // A chain of tests, which the C++ compilers turn into a jump table where that pays.
 static void lower_select_case(Routine *r, const Stmt *stmt)
 {
@@ -55,10 +39,19 @@ static void lower_select_case(Routine *r, const Stmt *stmt)
     const Stmt *fallback = NULL;
     VEC_EACH (branch, stmt->branches) {
         r->at = stmt_location(*branch);
-        if ((*branch)->guard.kind == GUARD_DEFAULT)
+        if ((*branch)->guard.kind == GUARD_DEFAULT) {
             fallback = *branch;
-        else
-            lower_branch(r, case_condition(r, selector, (*branch)->guard.values), (*branch)->body);
+            continue;
+        }
+        IrExpr *matches = truth(false);
+        VEC_EACH (value, (*branch)->guard.values) {
+            const Expr *item = *value;
+            matches = either(matches, item->kind == EXPR_RANGE
+                                          ? both(compared(r, selector, OP_GE, item->range.lower),
+                                                 compared(r, selector, OP_LE, item->range.upper))
+                                          : compared(r, selector, OP_EQ, item));
+        }
+        lower_branch(r, matches, (*branch)->body);
     }
     if (fallback)
         lower_statements(r, fallback->body);
@@ -93,9 +86,7 @@ static Operand *associated_operand(Routine *r, const Symbol *name)
         bool is_plain = !operand->base || operand->base->kind == IR_BASE || operand->length;
         return is_plain ? operand : named_view(r, name, operand);
     }
-    if (!operand->is_stored || operand->length)
-        return operand;
-    if (operand->scalar->kind == IR_VARIABLE)
+    if (!operand->is_stored || operand->length || operand->scalar->kind == IR_VARIABLE)
         return operand;
     IrVariable *reference = variable_for(r, name, IR_LOCAL);
     reference->by_reference = reference->may_alias = true;
@@ -171,10 +162,10 @@ static StatementRule *const rules[STMT_KERNEL_DO + 1] = {
     [STMT_IO] = lower_output,
     [STMT_STOP] = lower_stop,
     [STMT_RETURN] = lower_return,
-    [STMT_EXIT] = lower_jump,
-    [STMT_CYCLE] = lower_jump,
-    [STMT_GOTO] = lower_jump,
-    [STMT_ARITHMETIC_IF] = lower_jump,
+    [STMT_EXIT] = lower_exit_or_cycle,
+    [STMT_CYCLE] = lower_exit_or_cycle,
+    [STMT_GOTO] = lower_goto,
+    [STMT_ARITHMETIC_IF] = lower_goto,
     [STMT_IF] = lower_if,
     [STMT_WHERE] = lower_where,
     [STMT_DO] = lower_do,
@@ -194,15 +185,6 @@ static bool does_nothing(const Stmt *stmt)
            stmt->info->is_statement_function;
 }
 
-static bool has_declaration(IrStmtList statements)
-{
-    VEC_EACH (statement, statements) {
-        if ((*statement)->kind == IR_DECLARE)
-            return true;
-    }
-    return false;
-}
-
 // Its temporaries get a scope of their own, which frees their scratch and lets jumps pass them.
 // An allocation's scratch has to outlast the statement.
 void lower_statement(Routine *r, void *subject)
@@ -219,7 +201,10 @@ void lower_statement(Routine *r, void *subject)
     r->construct = construct.outer;
     r->out = outer;
     r->at = at;
-    if (has_declaration(statements) && r->allocated.count == allocated)
+    bool declares = false;
+    VEC_EACH (statement, statements)
+        declares |= (*statement)->kind == IR_DECLARE;
+    if (declares && r->allocated.count == allocated)
         emit(r, IR_BLOCK)->body = statements;
     else
         emit_all(r, statements);

@@ -23,7 +23,8 @@ struct Construct {
 void emit_label(Routine *r, const Stmt *stmt);
 void emit_named_label(Routine *r, const char *name);
 
-void lower_jump(Routine *r, const Stmt *stmt);
+void lower_goto(Routine *r, const Stmt *stmt); // or an arithmetic if
+void lower_exit_or_cycle(Routine *r, const Stmt *stmt);
 
 // ---- iteration.c ----
 
@@ -64,6 +65,7 @@ void lower_forall(Routine *r, const Stmt *stmt);
 void lower_pointer_assignment(Routine *r, const Stmt *stmt);
 void lower_nullify(Routine *r, const Stmt *stmt);
 void lower_c_f_pointer(Routine *r, const Value *call);
+void nullify(Routine *r, Operand *pointer);
 void point_to(Routine *r, Operand *pointer, const Value *target);
 void point_at_operand(Routine *r, Operand *pointer, Operand *target);
 

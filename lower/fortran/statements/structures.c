@@ -61,11 +61,6 @@ static void check_borrowing(Routine *r, const Value *target)
     }
 }
 
-static IrExpr *is_allocated(const Operand *component)
-{
-    return is_not_null(component->rank > 0 ? component->base : component->holder);
-}
-
 static void copy_deeply(Routine *r, Operand *target, Operand *value, int depth);
 
 static void copy_component(Routine *r, const Symbol *component, Operand *to, Operand *from,
@@ -77,17 +72,17 @@ static void copy_component(Routine *r, const Symbol *component, Operand *to, Ope
     }
     IrStmtList *outer = r->out;
     if (to->holder) {
-        IrExpr *differs = both(is_allocated(to), shapes_differ(to, from));
+        IrExpr *differs = both(has_memory(to), shapes_differ(to, from));
         for (int k = 0; k < to->rank; k++)
             differs =
-                either(differs, both(is_allocated(to), combine(IR_OP_NOT_EQUAL, to->axes[k].lower,
-                                                               from->axes[k].lower)));
+                either(differs, both(has_memory(to), combine(IR_OP_NOT_EQUAL, to->axes[k].lower,
+                                                             from->axes[k].lower)));
         emit_stop_if(
-            r, either(ir_binary(IR_OP_NEQV, is_allocated(to), is_allocated(from)), differs),
+            r, either(ir_binary(IR_OP_NEQV, has_memory(to), has_memory(from)), differs),
             text_format(
                 "this assignment would reallocate component '%s', which device code cannot do",
                 component->name));
-        enter_if(r, is_allocated(to));
+        enter_if(r, has_memory(to));
     }
     copy_deeply(r, to, from, depth + 1);
     r->out = outer;
