@@ -5,27 +5,21 @@
 
 #include <inttypes.h>
 
-static const char *shape_of(Printer *printer, const IrVariable *array)
+static void print_view(Printer *printer, const IrVariable *array, const char *base)
 {
     GString *shape = text_buffer();
     for (int k = 0; k < array->rank; k++) {
         const IrDimension *dimension = &array->dimensions[k];
-        GString *parts = text_buffer();
-        cuda_append_item(parts, cuda_argument(printer, dimension->lower));
-        cuda_append_item(parts,
-                         dimension->extent ? cuda_argument(printer, dimension->extent) : "0");
-        if (dimension->stride)
-            cuda_append_item(parts, cuda_argument(printer, dimension->stride));
-        cuda_append_item(shape, text_format("{%s}", parts->str));
+        const char *lower = cuda_argument(printer, dimension->lower);
+        const char *extent = dimension->extent ? cuda_argument(printer, dimension->extent) : "0";
+        cuda_append_item(shape, dimension->stride
+                                    ? text_format("{%s, %s, %s}", lower, extent,
+                                                  cuda_argument(printer, dimension->stride))
+                                    : text_format("{%s, %s}", lower, extent));
     }
-    return shape->str;
-}
-
-static void print_view(Printer *printer, const IrVariable *array, const char *base)
-{
     cuda_line(printer, "cufc::array<%s, %d%s> %s(%s, {%s});", cuda_type(printer, array->type),
               array->rank, ir_has_wide_bounds(array) || printer->on_host ? ", long long" : "",
-              cuda_name(printer, array), base, shape_of(printer, array));
+              cuda_name(printer, array), base, shape->str);
 }
 
 static const char *elements_declaration(const Printer *printer, const IrVariable *variable,
@@ -102,50 +96,40 @@ bool cuda_open_homes(Printer *printer)
     return lent.count > 0;
 }
 
-static void print_lent(Printer *printer, const IrVariable *variable)
+void cuda_print_declaration(Printer *printer, const IrVariable *variable)
 {
-    const char *home = cuda_name(printer, &variable->initial);
-    if (variable->initial)
-        cuda_line(printer, "{ %s%s; %s.set(cufc_initial); }",
-                  elements_declaration(printer, variable, "cufc_initial"),
-                  initial_value(printer, variable), home);
-    if (variable->rank > 0)
-        print_view(printer, variable, text_format("*%s", home));
-}
-
-static void print_array(Printer *printer, const IrVariable *array)
-{
-    const char *name = cuda_name(printer, array);
-    if (array->base) {
-        print_view(printer, array, cuda_argument(printer, array->base));
-    } else if (array->facts->scratch) {
-        print_scratch(printer, array->facts->scratch);
-    } else if (array->storage == IR_SHARED_ASSUMED) {
-        print_view(printer, array,
+    const char *name = cuda_name(printer, variable);
+    if (variable->facts->is_lent) {
+        const char *home = cuda_name(printer, &variable->initial);
+        if (variable->initial)
+            cuda_line(printer, "{ %s%s; %s.set(cufc_initial); }",
+                      elements_declaration(printer, variable, "cufc_initial"),
+                      initial_value(printer, variable), home);
+        if (variable->rank > 0)
+            print_view(printer, variable, text_format("*%s", home));
+    } else if (variable->rank == 0) {
+        const char *declarator = text_format("%s%s", variable->by_reference ? "&" : "", name);
+        cuda_line(printer, "%s%s%s;", storage_prefix(variable),
+                  cuda_declaration(printer, variable->type, declarator),
+                  initial_value(printer, variable));
+    } else if (variable->base) {
+        print_view(printer, variable, cuda_argument(printer, variable->base));
+    } else if (variable->facts->scratch) {
+        print_scratch(printer, variable->facts->scratch);
+    } else if (variable->storage == IR_SHARED_ASSUMED) {
+        print_view(printer, variable,
                    text_format("(%s)cufc::dynamic_shared()",
-                               cuda_type(printer, ir_pointer_type(array->type))));
-    } else if (array->storage == IR_SHARED_SIZED) {
-        print_view(printer, array, "nullptr");
+                               cuda_type(printer, ir_pointer_type(variable->type))));
+    } else if (variable->storage == IR_SHARED_SIZED) {
+        print_view(printer, variable, "nullptr");
         cuda_line(printer, "cufc_shared.place(%s);", name);
     } else {
         const char *elements = cuda_fresh_name(printer, name, "_elements");
-        cuda_line(printer, "%s%s%s;", storage_prefix(array),
-                  elements_declaration(printer, array, elements), initial_value(printer, array));
-        print_view(printer, array, elements);
+        cuda_line(printer, "%s%s%s;", storage_prefix(variable),
+                  elements_declaration(printer, variable, elements),
+                  initial_value(printer, variable));
+        print_view(printer, variable, elements);
     }
-}
-
-void cuda_print_declaration(Printer *printer, const IrVariable *variable)
-{
-    if (variable->facts->is_lent || variable->rank > 0) {
-        (variable->facts->is_lent ? print_lent : print_array)(printer, variable);
-        return;
-    }
-    const char *declarator =
-        text_format("%s%s", variable->by_reference ? "&" : "", cuda_name(printer, variable));
-    cuda_line(printer, "%s%s%s;", storage_prefix(variable),
-              cuda_declaration(printer, variable->type, declarator),
-              initial_value(printer, variable));
 }
 
 void cuda_print_tables(Printer *printer)
@@ -158,37 +142,6 @@ void cuda_print_tables(Printer *printer)
     }
 }
 
-static void bind_table(Printer *printer, const IrVariable *table)
-{
-    const char *data = cuda_name(printer, &table->initial);
-    if (table->rank > 0)
-        print_view(printer, table, text_format("cufc::unconst(%s)", data));
-    else
-        cuda_line(printer, "auto &%s = cufc::unconst(%s);", cuda_name(printer, table), data);
-}
-
-static void bind_reference(Printer *printer, const IrVariable *input, const char *qualifier)
-{
-    const char *name = cuda_name(printer, input),
-               *address = cuda_fresh_name(printer, name, "_address");
-    cuda_line(printer, "%s = cufc_args.%s;",
-              cuda_declaration(printer, input->type, text_format("*%s%s", qualifier, address)),
-              name);
-    cuda_line(printer, "auto &%s = *%s;", name, address);
-}
-
-// A large value that is only read stays where it is, in the constant bank.
-static void bind_aggregate(Printer *printer, const IrInputUse *use)
-{
-    const char *name = cuda_name(printer, use->variable);
-    if (!(use->marks.own & IR_MARK_WRITTEN) || use->variable->source.exporter) {
-        cuda_line(printer, "auto &%s = cufc::unconst(cufc_args.%s);", name, name);
-        return;
-    }
-    cuda_line(printer, "%s;", cuda_declaration(printer, use->variable->type, name));
-    cuda_line(printer, "memcpy(&%s, &cufc_args.%s, sizeof %s);", name, name, name);
-}
-
 static void bind_input(Printer *printer, const IrInputUse *use)
 {
     const IrVariable *input = use->variable;
@@ -196,19 +149,28 @@ static void bind_input(Printer *printer, const IrInputUse *use)
                *declared = cuda_declaration(printer, input->type, name);
     const char *qualifier =
         ir_is_unaliased(printer->function, use, printer->unit) ? "__restrict__ " : "";
-    if (input->facts->key >= 0)
+    if (input->facts->key >= 0) {
         cuda_line(printer, "%s = cufc::known<%d>(%scufc_args.%s);", declared, input->facts->key,
                   input->by_reference ? "*" : "", name);
-    else if (input->by_reference)
-        bind_reference(printer, input, qualifier);
-    else if (input->type->kind == IR_POINTER && input->source.part == IR_PART_ADDRESS)
+    } else if (input->by_reference) {
+        const char *address = cuda_fresh_name(printer, name, "_address");
+        cuda_line(printer, "%s = cufc_args.%s;",
+                  cuda_declaration(printer, input->type, text_format("*%s%s", qualifier, address)),
+                  name);
+        cuda_line(printer, "auto &%s = *%s;", name, address);
+    } else if (input->type->kind == IR_POINTER && input->source.part == IR_PART_ADDRESS) {
         cuda_line(printer, "%s = cufc_args.%s;",
                   cuda_declaration(printer, input->type, text_format("%s%s", qualifier, name)),
                   name);
-    else if (input->type->kind > IR_POINTER)
-        bind_aggregate(printer, use);
-    else
+    } else if (input->type->kind <= IR_POINTER) {
         cuda_line(printer, "%s = cufc_args.%s;", declared, name);
+    } else if (!(use->marks.own & IR_MARK_WRITTEN) || input->source.exporter) {
+        // A large value that is only read stays where it is, in the constant bank.
+        cuda_line(printer, "auto &%s = cufc::unconst(cufc_args.%s);", name, name);
+    } else {
+        cuda_line(printer, "%s;", declared);
+        cuda_line(printer, "memcpy(&%s, &cufc_args.%s, sizeof %s);", name, name, name);
+    }
 }
 
 void cuda_print_bindings(Printer *printer)
@@ -220,8 +182,14 @@ void cuda_print_bindings(Printer *printer)
     bool has_sized_shared = false;
     VEC_EACH (variable, function->facts->variables) {
         has_sized_shared |= (*variable)->storage == IR_SHARED_SIZED;
-        if ((*variable)->storage == IR_TABLE)
-            bind_table(printer, *variable);
+        if ((*variable)->storage != IR_TABLE)
+            continue;
+        const char *data =
+            text_format("cufc::unconst(%s)", cuda_name(printer, &(*variable)->initial));
+        if ((*variable)->rank > 0)
+            print_view(printer, *variable, data);
+        else
+            cuda_line(printer, "auto &%s = %s;", cuda_name(printer, *variable), data);
     }
     if (has_sized_shared)
         cuda_line(printer, "cufc::shared_cursor cufc_shared;");

@@ -100,12 +100,6 @@ static Code converted(const Printer *printer, const IrType *type, Code value)
                   BINDS_PREFIX};
 }
 
-static Code literal_code(const Printer *printer, const IrExpr *literal)
-{
-    const char *text = cuda_literal(printer, literal);
-    return (Code){text, *text == '-' || *text == '(' ? BINDS_PREFIX : BINDS_POSTFIX};
-}
-
 static const char *subscripts(Printer *printer, const IrExpr *element, bool is_accessed)
 {
     const IrExpr *array = ir_operand(element, 0);
@@ -336,8 +330,10 @@ static Code value_code(Printer *printer, const IrExpr *expr)
     switch (expr->kind) {
     case IR_INTEGER_LITERAL:
     case IR_REAL_LITERAL:
-    case IR_STRING_LITERAL:
-        return literal_code(printer, expr);
+    case IR_STRING_LITERAL: {
+        const char *text = cuda_literal(printer, expr);
+        return (Code){text, *text == '-' || *text == '(' ? BINDS_PREFIX : BINDS_POSTFIX};
+    }
     case IR_VARIABLE:
     case IR_ELEMENT:
     case IR_SUBSCRIPT:

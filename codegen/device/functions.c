@@ -4,8 +4,6 @@
 
 #include "ir/build.h"
 
-#include <inttypes.h>
-
 bool cuda_needs_arguments(const IrFunction *function)
 {
     return function->facts->inputs.count || function->facts->scratch.count ||
@@ -71,20 +69,6 @@ static const char *own_call(const Printer *printer, const IrFunction *procedure,
     return text_format("%s(%s)", cuda_name(printer, procedure), list->str);
 }
 
-static void print_stack_check(Printer *printer, const IrFunction *procedure)
-{
-    GString *captures = text_buffer();
-    cuda_append_item(captures, cuda_needs_arguments(procedure) ? "=, &cufc_args" : "=");
-    VEC_EACH (parameter, procedure->parameters)
-        if ((*parameter)->by_reference)
-            cuda_append_item(captures, text_format("&%s", cuda_name(printer, *parameter)));
-    cuda_line(printer,
-              "if (cufc_stack.is_full()) return cufc_stack.descend({%s, %s}, [%s](cufc::stack "
-              "cufc_emptied) mutable { return %s; });",
-              cuda_site(procedure->at), cuda_string(procedure->name), captures->str,
-              own_call(printer, procedure, "cufc_emptied"));
-}
-
 static const char *place_names(const Printer *printer, IrScratchList arrays)
 {
     GString *names = text_buffer();
@@ -113,8 +97,18 @@ void cuda_print_procedure(Printer *printer, const IrFunction *procedure)
     const IrFunctionFacts *facts = procedure->facts;
     cuda_locate(printer, procedure->at);
     cuda_open(printer, "%s ", signature(printer, procedure));
-    if (facts->is_in_recursion)
-        print_stack_check(printer, procedure);
+    if (facts->is_in_recursion) {
+        GString *captures = text_buffer();
+        cuda_append_item(captures, cuda_needs_arguments(procedure) ? "=, &cufc_args" : "=");
+        VEC_EACH (parameter, procedure->parameters)
+            if ((*parameter)->by_reference)
+                cuda_append_item(captures, text_format("&%s", cuda_name(printer, *parameter)));
+        cuda_line(printer,
+                  "if (cufc_stack.is_full()) return cufc_stack.descend({%s, %s}, [%s](cufc::stack "
+                  "cufc_emptied) mutable { return %s; });",
+                  cuda_site(procedure->at), cuda_string(procedure->name), captures->str,
+                  own_call(printer, procedure, "cufc_emptied"));
+    }
     cuda_print_bindings(printer);
     bool has_homes = cuda_open_homes(printer);
     cuda_print_statements(printer, procedure->body);
@@ -126,21 +120,19 @@ void cuda_print_procedure(Printer *printer, const IrFunction *procedure)
         print_linked_entry(printer, procedure);
 }
 
-// An index is stored at full width, so that the layout does not depend on how a kernel is compiled.
-static void print_input_member(Printer *printer, const IrVariable *input)
-{
-    const IrType *type = input->by_reference             ? ir_pointer_type(input->type)
-                         : input->type->kind == IR_INDEX ? ir_scalar_type(IR_INT, 8)
-                                                         : input->type;
-    cuda_line(printer, "%s;", cuda_declaration(printer, type, cuda_name(printer, input)));
-}
-
 void cuda_print_arguments_struct(Printer *printer, const IrFunction *kernel)
 {
     IrScratchList arrays = kernel->facts->scratch;
     cuda_open(printer, "struct cufc_%s_arguments ", cuda_name(printer, kernel));
-    VEC_EACH (use, kernel->facts->inputs)
-        print_input_member(printer, use->variable);
+    VEC_EACH (use, kernel->facts->inputs) {
+        // An index is stored at full width, so that the layout does not depend on how a kernel is
+        // compiled.
+        const IrVariable *input = use->variable;
+        const IrType *type = input->by_reference             ? ir_pointer_type(input->type)
+                             : input->type->kind == IR_INDEX ? ir_scalar_type(IR_INT, 8)
+                                                             : input->type;
+        cuda_line(printer, "%s;", cuda_declaration(printer, type, cuda_name(printer, input)));
+    }
     if (arrays.count) {
         cuda_line(printer, "enum { %s };", place_names(printer, arrays));
         cuda_line(printer, "cufc_scratch_place cufc_places[%d];", arrays.count);
@@ -194,8 +186,14 @@ static void print_reduction_results(Printer *printer, const IrFunction *loop)
     cuda_close(printer, "");
 }
 
-static void open_iteration(Printer *printer, const IrFunction *loop)
+static void print_loop_body(Printer *printer, const IrFunction *loop)
 {
+    VEC_EACH (reduction, loop->facts->reductions)
+        cuda_line(printer, "%s = %s::identity();",
+                  cuda_declaration(printer, reduction->variable->type,
+                                   cuda_name(printer, reduction->variable)),
+                  reduction_type(printer, reduction));
+    cuda_print_statements(printer, loop->prologue);
     GString *axes = text_buffer(), *variables = text_buffer();
     VEC_EACH (mapped, loop->mapped) {
         const IrType *type = mapped->variable->type;
@@ -211,17 +209,6 @@ static void open_iteration(Printer *printer, const IrFunction *loop)
     cuda_line(printer, "cufc::for_each_iteration<cufc::dealing::%s, %d, %s>(", dealing,
               loop->facts->work, axes->str);
     cuda_open(printer, "    cufc_args.cufc_loop, cufc_args.cufc_axes, [&](%s) ", variables->str);
-}
-
-static void print_loop_body(Printer *printer, const IrFunction *loop)
-{
-    VEC_EACH (reduction, loop->facts->reductions)
-        cuda_line(printer, "%s = %s::identity();",
-                  cuda_declaration(printer, reduction->variable->type,
-                                   cuda_name(printer, reduction->variable)),
-                  reduction_type(printer, reduction));
-    cuda_print_statements(printer, loop->prologue);
-    open_iteration(printer, loop);
     cuda_print_statements(printer, loop->body);
     cuda_close(printer, ");");
     if (loop->facts->reductions.count)

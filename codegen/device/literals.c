@@ -16,19 +16,6 @@ const char *cuda_integer(int64_t value)
     return text_format("%" PRId64 "%s", value, value < INT32_MIN || value > INT32_MAX ? "LL" : "");
 }
 
-static const char *integer_literal(const Printer *printer, const IrType *type, int64_t value)
-{
-    if (type->kind == IR_BOOL)
-        return value ? "true" : "false";
-    if (type->kind == IR_INDEX || (type->kind == IR_INT && type->bytes == 4))
-        return cuda_integer(value);
-    if (type->kind == IR_INT && type->bytes == 8 && value != INT64_MIN)
-        return text_format("%" PRId64 "LL", value);
-    if (type->kind == IR_UNSIGNED && (type->bytes == 4 || type->bytes == 8))
-        return text_format("%" PRIu64 "U%s", (uint64_t)value, type->bytes == 8 ? "LL" : "");
-    return text_format("(%s)%s", cuda_type(printer, type), cuda_integer(value));
-}
-
 // The fewest digits that read back as the same number.
 static const char *real_literal(double value, bool is_single)
 {
@@ -54,5 +41,15 @@ const char *cuda_literal(const Printer *printer, const IrExpr *literal)
     if (literal->kind == IR_STRING_LITERAL)
         return text_format("(%s *)%s", cuda_type(printer, literal->type->element),
                            cuda_quoted(literal->text, (size_t)literal->integer));
-    return integer_literal(printer, literal->type, literal->integer);
+    const IrType *type = literal->type;
+    int64_t value = literal->integer;
+    if (type->kind == IR_BOOL)
+        return value ? "true" : "false";
+    if (type->kind == IR_INDEX || (type->kind == IR_INT && type->bytes == 4))
+        return cuda_integer(value);
+    if (type->kind == IR_INT && type->bytes == 8 && value != INT64_MIN)
+        return text_format("%" PRId64 "LL", value);
+    if (type->kind == IR_UNSIGNED && (type->bytes == 4 || type->bytes == 8))
+        return text_format("%" PRIu64 "U%s", (uint64_t)value, type->bytes == 8 ? "LL" : "");
+    return text_format("(%s)%s", cuda_type(printer, type), cuda_integer(value));
 }

@@ -22,14 +22,6 @@ static const char RESERVED[] =
     " sched_priority be16toh be32toh be64toh htobe16 htobe32 htobe64 htole16 htole32 htole64"
     " le16toh le32toh le64toh ";
 
-// Macros with other names are upper case, or start with an underscore or with "cuda".
-static bool may_be_taken(const char *stem)
-{
-    g_autofree char *word = g_strconcat(" ", stem, " ", NULL);
-    return strstr(RESERVED, word) || g_ascii_isupper(*stem) || *stem == '_' ||
-           g_str_has_prefix(stem, "cuda") || g_str_has_prefix(stem, "cufc_");
-}
-
 const char *cuda_identifier(const char *name)
 {
     g_autoptr(GString) legal = g_string_new(NULL);
@@ -40,7 +32,11 @@ const char *cuda_identifier(const char *name)
     size_t stem_length = legal->len;
     while (stem_length > 1 && legal->str[stem_length - 1] == '_')
         stem_length--;
-    if (may_be_taken(intern_span(legal->str, stem_length)))
+    g_autofree char *word = g_strdup_printf(" %.*s ", (int)stem_length, legal->str);
+    const char *stem = word + 1;
+    // Macros with other names are upper case, or start with an underscore or with "cuda".
+    if (strstr(RESERVED, word) || g_ascii_isupper(*stem) || *stem == '_' ||
+        g_str_has_prefix(stem, "cuda") || g_str_has_prefix(stem, "cufc_"))
         g_string_append_c(legal, '_');
     return intern(legal->str);
 }

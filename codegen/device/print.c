@@ -24,15 +24,6 @@ static const char *name_space_of(const IrUnit *unit)
     return text_format("cufc_%.*s", DIGEST_DIGITS, digest);
 }
 
-// Code that other files enter by name cannot be compiled again for a larger array.
-static bool needs_wide_index(const Printer *printer)
-{
-    VEC_EACH (function, printer->unit->facts->functions)
-        if ((*function)->symbol && (*function)->kind != IR_FOREIGN_KERNEL)
-            return true;
-    return printer->options->wide_index;
-}
-
 static void blank_line(Printer *printer)
 {
     cuda_line(printer, "%s", "");
@@ -45,7 +36,11 @@ static void print_head(Printer *printer)
         cuda_directive(printer, "#define CUFC_CLOSED_UNIT");
     if (printer->unit->is_from_c)
         cuda_directive(printer, "#define CUFC_FROM_C");
-    if (needs_wide_index(printer))
+    // Code that other files enter by name cannot be compiled again for a larger array.
+    bool is_wide = printer->options->wide_index;
+    VEC_EACH (function, printer->unit->facts->functions)
+        is_wide |= (*function)->symbol && (*function)->kind != IR_FOREIGN_KERNEL;
+    if (is_wide)
         cuda_directive(printer, "#define CUFC_WIDE_INDEX 1");
     cuda_directive(printer, "#include \"cufc/device.cuh\"");
     blank_line(printer);
@@ -87,20 +82,6 @@ static void print_device_side(Printer *printer, const IrFunction *kernel, int nu
     cuda_print_arguments_struct(printer, kernel);
     if (kernel->kind != IR_FOREIGN_KERNEL)
         cuda_print_kernel(printer, kernel, number);
-}
-
-static void print_source_description(Printer *printer)
-{
-    GString *flags = text_buffer();
-    VEC_EACH (flag, printer->options->device_flags)
-        cuda_append_item(flags, cuda_string(*flag));
-    cuda_append_item(flags, "nullptr");
-    cuda_line(printer, "static const char *const cufc_flags[] = {%s};", flags->str);
-    cuda_line(
-        printer,
-        "static const cufc_source cufc_this_source = {.text = cufc_source_text, .flags = "
-        "cufc_flags, .scratch_count = %d, .key_count = %d, .index_bytes = sizeof(cufc::index)};",
-        printer->unit->facts->scratch.count, printer->unit->facts->key_count);
 }
 
 // Every file that has a copy of a procedure defines the exporters of its saved locals.
@@ -168,7 +149,16 @@ static void print_host_side(Printer *printer)
 {
     blank_line(printer);
     cuda_directive(printer, "#if CUFC_HOST_SIDE");
-    print_source_description(printer);
+    GString *flags = text_buffer();
+    VEC_EACH (flag, printer->options->device_flags)
+        cuda_append_item(flags, cuda_string(*flag));
+    cuda_append_item(flags, "nullptr");
+    cuda_line(printer, "static const char *const cufc_flags[] = {%s};", flags->str);
+    cuda_line(
+        printer,
+        "static const cufc_source cufc_this_source = {.text = cufc_source_text, .flags = "
+        "cufc_flags, .scratch_count = %d, .key_count = %d, .index_bytes = sizeof(cufc::index)};",
+        printer->unit->facts->scratch.count, printer->unit->facts->key_count);
     print_exporters(printer);
     print_linked_recursions(printer);
     print_surveys(printer);

@@ -98,32 +98,6 @@ static void print_prefetches(Printer *printer, const IrStmt *loop, const char *l
               cuda_declaration(printer, loop->variable->type, name), addresses->str);
 }
 
-static void print_fixed_step_header(Printer *printer, const IrStmt *loop, int64_t step)
-{
-    const char *name = cuda_name(printer, loop->variable);
-    const char *last = evaluated_once(printer, loop, loop->last, "_last");
-    const char *advance = step == 1    ? "++"
-                          : step == -1 ? "--"
-                                       : text_format(" += %s", cuda_integer(step));
-    print_unroll_request(printer, loop);
-    cuda_open(printer, "for (%s = %s; %s %s %s; %s%s) ", name, cuda_argument(printer, loop->first),
-              name, step > 0 ? "<=" : ">=", last, name, advance);
-    print_prefetches(printer, loop, last, step);
-}
-
-// Counts down the distance left, which needs no division and cannot overflow.
-static void print_any_step_header(Printer *printer, const IrStmt *loop)
-{
-    const char *name = cuda_name(printer, loop->variable),
-               *left = cuda_fresh_name(printer, name, "_left");
-    const char *last = evaluated_once(printer, loop, loop->last, "_last");
-    const char *step = loop->step ? evaluated_once(printer, loop, loop->step, "_step") : "1";
-    cuda_line(printer, "%s = %s;", name, cuda_argument(printer, loop->first));
-    print_unroll_request(printer, loop);
-    cuda_open(printer, "for (cufc::distance %s(%s, %s, %s); %s.remains(); %s.advance(%s)) ", left,
-              name, last, step, left, left, name);
-}
-
 // A variable that runs to the end of its type could never be seen to pass it.
 static bool may_wrap(const IrStmt *loop)
 {
@@ -140,10 +114,27 @@ static void print_counted_loop(Printer *printer, const IrStmt *loop)
     bool declares = !is_steady(loop->last) || (loop->step && !is_steady(loop->step));
     if (declares)
         cuda_open(printer, "%s", "");
-    if (is_plain)
-        print_fixed_step_header(printer, loop, step);
-    else
-        print_any_step_header(printer, loop);
+    const char *name = cuda_name(printer, loop->variable);
+    if (is_plain) {
+        const char *last = evaluated_once(printer, loop, loop->last, "_last");
+        const char *advance = step == 1    ? "++"
+                              : step == -1 ? "--"
+                                           : text_format(" += %s", cuda_integer(step));
+        print_unroll_request(printer, loop);
+        cuda_open(printer, "for (%s = %s; %s %s %s; %s%s) ", name,
+                  cuda_argument(printer, loop->first), name, step > 0 ? "<=" : ">=", last, name,
+                  advance);
+        print_prefetches(printer, loop, last, step);
+    } else {
+        // Counts down the distance left, which needs no division and cannot overflow.
+        const char *left = cuda_fresh_name(printer, name, "_left");
+        const char *last = evaluated_once(printer, loop, loop->last, "_last");
+        const char *stride = loop->step ? evaluated_once(printer, loop, loop->step, "_step") : "1";
+        cuda_line(printer, "%s = %s;", name, cuda_argument(printer, loop->first));
+        print_unroll_request(printer, loop);
+        cuda_open(printer, "for (cufc::distance %s(%s, %s, %s); %s.remains(); %s.advance(%s)) ",
+                  left, name, last, stride, left, left, name);
+    }
     print_loop_body(printer, loop);
     cuda_close(printer, "");
     if (declares)
@@ -247,14 +238,6 @@ static bool makes_code(const IrStmt *statement)
            statement->kind != IR_CASE && !ir_is_loop(statement);
 }
 
-static void print_in_lockstep(Printer *printer, const IrStmt *statement)
-{
-    cuda_line(printer, "cufc::yield();");
-    cuda_locate(printer, statement->at);
-    print_statement(printer, statement);
-    cuda_line(printer, "cufc::yield();");
-}
-
 void cuda_print_statements(Printer *printer, IrStmtList list)
 {
     VEC_EACH (statement, list) {
@@ -265,10 +248,13 @@ void cuda_print_statements(Printer *printer, IrStmtList list)
         }
         if (makes_code(*statement))
             cuda_locate(printer, (*statement)->at);
+        if ((*statement)->in_lockstep) {
+            cuda_line(printer, "cufc::yield();");
+            cuda_locate(printer, (*statement)->at);
+        }
+        print_statement(printer, *statement);
         if ((*statement)->in_lockstep)
-            print_in_lockstep(printer, *statement);
-        else
-            print_statement(printer, *statement);
+            cuda_line(printer, "cufc::yield();");
         if (diverges)
             cuda_close(printer, "");
     }

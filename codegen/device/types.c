@@ -66,15 +66,6 @@ const char *cuda_type(const Printer *printer, const IrType *type)
     return cuda_declaration(printer, type, "");
 }
 
-static void print_field(Printer *printer, const IrField *field)
-{
-    const char *name = field->name ? cuda_identifier(field->name) : "";
-    const char *alignment =
-        field->alignment ? text_format("alignas(%" PRId64 ") ", field->alignment) : "";
-    const char *width = field->bit_width ? text_format(" : %d", field->bit_width) : "";
-    cuda_line(printer, "%s%s%s;", alignment, cuda_declaration(printer, field->type, name), width);
-}
-
 static void define_struct(Printer *printer, const IrType *type, GHashTable *defined)
 {
     while (type->kind == IR_FIXED_ARRAY)
@@ -89,8 +80,14 @@ static void define_struct(Printer *printer, const IrType *type, GHashTable *defi
         cuda_directive(printer, "#pragma pack(push, 1)");
     cuda_open(printer, "%s alignas(%" PRId64 ") %s ", type->is_union ? "union" : "struct",
               type->alignment, name);
-    VEC_EACH (field, type->fields)
-        print_field(printer, field);
+    VEC_EACH (field, type->fields) {
+        const char *member = field->name ? cuda_identifier(field->name) : "";
+        const char *alignment =
+            field->alignment ? text_format("alignas(%" PRId64 ") ", field->alignment) : "";
+        const char *width = field->bit_width ? text_format(" : %d", field->bit_width) : "";
+        cuda_line(printer, "%s%s%s;", alignment, cuda_declaration(printer, field->type, member),
+                  width);
+    }
     cuda_close(printer, ";");
     if (type->is_packed)
         cuda_directive(printer, "#pragma pack(pop)");

@@ -47,8 +47,7 @@ IrExpr *survey_variable(Surveyor *surveyor, const IrVariable *variable, IrExprKi
 // The same operation on other operands.
 static IrExpr *applied(const IrExpr *expr, const IrType *type, IrExprList operands)
 {
-    IrExpr *copy = NEW(IrExpr);
-    *copy = *expr;
+    IrExpr *copy = ir_copy_node(expr);
     copy->type = type;
     copy->operands = operands;
     return copy;

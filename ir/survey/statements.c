@@ -286,9 +286,9 @@ static void begin_visit(Surveyor *surveyor, int number_in_unit)
         emit_guard(surveyor, "visit",
                    survey_call(text_format("cufc_survey.enter<%d>", number_in_unit), ranges));
     surveyor->result = ir_member(visit, "result", &SURVEY_RANGE);
-    IrStmt *test = ir_append(surveyor->out, IR_IF, (Location){0});
-    test->value = ir_member(visit, "is_needless", ir_bool_type());
-    ir_append(&test->body, IR_RETURN, (Location){0})->value = surveyor->result;
+    IrExpr *is_needless = ir_member(visit, "is_needless", ir_bool_type());
+    IrStmtList *then = ir_append_if(surveyor->out, (Location){0}, is_needless);
+    ir_append(then, IR_RETURN, (Location){0})->value = surveyor->result;
 }
 
 static void build_survey(const IrUnit *unit, const IrFunction *function, int number_in_unit)
@@ -320,8 +320,7 @@ static void build_survey(const IrUnit *unit, const IrFunction *function, int num
     VEC_EACH (range, survey->facts->variables)
         if ((*range)->storage == IR_LOCAL && !(*range)->initial)
             ir_append_declare(&survey->body, *range);
-    VEC_EACH (statement, body)
-        VEC_PUSH(survey->body, *statement);
+    ir_append_all(&survey->body, body);
 }
 
 static bool has_own_survey(const IrFunction *function)
