@@ -40,15 +40,6 @@ static bool has_instruction(const Update *update)
            !(update->is_exchanged && update->op == C_OP_SUBTRACT);
 }
 
-static void retry_until_stored(CBody *body, const Update *update, IrExpr *place, IrExpr *old,
-                               IrExpr *operand)
-{
-    IrExpr *value = updated_value(body, update, old, operand);
-    IrExpr *stored = ir_library_call("cufc_atomic_replace", ir_bool_type(),
-                                     IR_LIST(place, ir_address(old), value));
-    ir_append(body->out, IR_WHILE, body->at)->value = ir_unary(IR_OP_NOT, stored);
-}
-
 static IrExpr *lower_atomic(CBody *body, const Update *update, bool is_used)
 {
     const IrType *type = c_ir_type(body, update->target->type);
@@ -63,13 +54,15 @@ static IrExpr *lower_atomic(CBody *body, const Update *update, bool is_used)
     if (has_instruction(update)) {
         int order =
             update->target->type->qualifiers & C_SPEC_ATOMIC ? SEQUENTIALLY_CONSISTENT : RELAXED;
-        old = ir_library_call(
-            ATOMIC_UPDATES[update->op], type,
-            IR_LIST(place, ir_cast(type, operand), ir_integer(ir_scalar_type(IR_INT, 4), order)));
+        old = ir_library_call(ATOMIC_UPDATES[update->op], type,
+                              IR_LIST(place, ir_cast(type, operand), number(order)));
     } else {
         place = c_temporary(body, "place", place->type, place);
         old = c_temporary(body, "old", type, ir_dereference(place));
-        retry_until_stored(body, update, place, old, operand);
+        IrExpr *value = updated_value(body, update, old, operand);
+        IrExpr *stored = ir_library_call("cufc_atomic_replace", ir_bool_type(),
+                                         IR_LIST(place, ir_address(old), value));
+        ir_append(body->out, IR_WHILE, body->at)->value = ir_unary(IR_OP_NOT, stored);
     }
     if (!is_used)
         return old->kind == IR_VARIABLE ? NULL : old;
@@ -114,20 +107,6 @@ static IrExpr *store(CBody *body, const CExpr *target, IrExpr *place, IrExpr *va
     return value;
 }
 
-static IrExpr *lower_direct_update(CBody *body, const Update *update)
-{
-    IrExpr *place = c_lower_object(body, update->target);
-    IrExpr *assignment = ir_assign(place, c_lower_value(body, update->operand));
-    if (update->yields_old) {
-        assignment->kind = IR_POST_ASSIGN;
-        assignment->operands.items[1] =
-            ir_integer(ir_scalar_type(IR_INT, 4), update->op == C_OP_ADD ? 1 : -1);
-    } else {
-        assignment->op = c_ir_operator(update->op);
-    }
-    return assignment;
-}
-
 // The object, in a form that may be evaluated twice.
 static IrExpr *settled_place(CBody *body, const CExpr *target)
 {
@@ -143,20 +122,6 @@ static IrExpr *settled_place(CBody *body, const CExpr *target)
     return is_bit_field ? ir_member(whole, place->text, place->type) : whole;
 }
 
-static IrExpr *lower_update(CBody *body, const Update *update, bool is_used)
-{
-    if (is_direct(update))
-        return lower_direct_update(body, update);
-    IrExpr *place = settled_place(body, update->target);
-    IrExpr *operand = c_lower_value(body, update->operand);
-    if (!update->yields_old)
-        return store(body, update->target, place, updated_value(body, update, place, operand),
-                     is_used);
-    IrExpr *old = c_temporary(body, "old", place->type, place);
-    c_evaluate(body, ir_assign(place, updated_value(body, update, old, operand)));
-    return old;
-}
-
 IrExpr *c_lower_assignment(CBody *body, const CExpr *assignment, bool is_used)
 {
     Update update = {c_operand(assignment, 0), c_operand(assignment, 1), assignment->op,
@@ -165,8 +130,26 @@ IrExpr *c_lower_assignment(CBody *body, const CExpr *assignment, bool is_used)
     bool is_atomic = c_ungrouped(update.target)->access == C_ACCESS_ATOMIC;
     if (is_atomic && (update.op || read_spelled_update(assignment, &update)))
         return lower_atomic(body, &update, is_used);
-    if (update.op)
-        return lower_update(body, &update, is_used);
-    IrExpr *place = c_lower_object(body, update.target);
-    return store(body, update.target, place, c_lower_value(body, update.operand), is_used);
+    bool is_spelled_out = update.op && !is_direct(&update);
+    IrExpr *place =
+        is_spelled_out ? settled_place(body, update.target) : c_lower_object(body, update.target);
+    IrExpr *operand = c_lower_value(body, update.operand);
+    if (!update.op)
+        return store(body, update.target, place, operand, is_used);
+    if (!is_spelled_out) {
+        IrExpr *direct = ir_assign(place, operand);
+        if (update.yields_old) {
+            direct->kind = IR_POST_ASSIGN;
+            direct->operands.items[1] = number(update.op == C_OP_ADD ? 1 : -1);
+        } else {
+            direct->op = c_ir_operator(update.op);
+        }
+        return direct;
+    }
+    if (!update.yields_old)
+        return store(body, update.target, place, updated_value(body, &update, place, operand),
+                     is_used);
+    IrExpr *old = c_temporary(body, "old", place->type, place);
+    c_evaluate(body, ir_assign(place, updated_value(body, &update, old, operand)));
+    return old;
 }

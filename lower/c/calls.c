@@ -7,14 +7,13 @@
 
 #include <string.h>
 
-static IrExprList lower_arguments(CBody *body, const CExpr *call)
+// The call's operands from the `first` on.
+static IrExprList lower_operands(CBody *body, const CExpr *call, int first)
 {
-    IrExprList arguments = {0};
-    for (int i = 1; i < call->operands.count; i++) {
-        IrExpr *argument = c_lower_value(body, c_operand(call, i));
-        VEC_PUSH(arguments, argument);
-    }
-    return arguments;
+    IrExprList operands = {0};
+    for (int i = first; i < call->operands.count; i++)
+        VEC_PUSH(operands, c_lower_value(body, c_operand(call, i)));
+    return operands;
 }
 
 // ---- Library functions ----
@@ -64,24 +63,19 @@ static IrExpr *library_call(const char *name, const IrType *type, IrExprList arg
     return cast;
 }
 
-// CUDA's printf lacks the length modifiers z, j and t, whose types are all as wide as long.
-static IrExpr *device_format(const char *format)
+static IrExpr *lower_print(const CExpr *call, const IrType *type, IrExprList arguments)
 {
+    const char *format = c_details(c_bare(c_operand(call, 1)))->bytes;
+    if (!format)
+        return ir_library_call(c_details(call)->builtin->device_name, type, arguments);
+    // CUDA's printf lacks the length modifiers z, j and t, whose types are all as wide as long.
     char *text = text_copy(format, strlen(format));
     for (char *cursor = text; (cursor = strchr(cursor, '%')); cursor += *cursor != '\0') {
         cursor += 1 + strspn(cursor + 1, "-+ #'0123456789.*");
         if (*cursor && strchr("zjt", *cursor))
             *cursor = 'l';
     }
-    return ir_string(text, (int64_t)strlen(text));
-}
-
-static IrExpr *lower_print(const CExpr *call, const IrType *type, IrExprList arguments)
-{
-    const CExpr *format = c_bare(c_operand(call, 1));
-    if (!c_details(format)->bytes)
-        return ir_library_call(c_details(call)->builtin->device_name, type, arguments);
-    arguments.items[0] = device_format(c_details(format)->bytes);
+    arguments.items[0] = ir_string(text, (int64_t)strlen(text));
     return ir_library_call("printf", type, arguments);
 }
 
@@ -97,7 +91,7 @@ static IrExpr *lower_builtin(CBody *body, const CExpr *call)
         return NULL;
     }
     const IrType *type = c_ir_type(body, call->type);
-    IrExprList arguments = lower_arguments(body, call);
+    IrExprList arguments = lower_operands(body, call, 1);
     switch (arguments.items ? builtin->kind : C_BUILTIN_EFFECT) {
     case C_BUILTIN_MIN:
     case C_BUILTIN_MAX:
@@ -108,9 +102,9 @@ static IrExpr *lower_builtin(CBody *body, const CExpr *call)
     case C_BUILTIN_PRINT:
         return lower_print(call, type, arguments);
     case C_BUILTIN_COMPLEX: {
-        IrExpr *number = ir_expr(IR_AGGREGATE, type);
-        number->operands = arguments;
-        return number;
+        IrExpr *pair = ir_expr(IR_AGGREGATE, type);
+        pair->operands = arguments;
+        return pair;
     }
     default:
         return library_call(builtin->device_name, type, arguments);
@@ -140,19 +134,6 @@ IrExpr *c_function_pointer(CBody *body, const CExpr *name)
     return ir_integer(c_ir_type(body, c_pointer_to(name->type)), position + 1);
 }
 
-static CBody *new_dispatcher(CBody *caller, const CType *type)
-{
-    CBody *body = c_new_body(caller->lowering, IR_PROCEDURE, "call_through_pointer", caller->at);
-    body->function->result = c_ir_type(body, type->target);
-    for (int i = -1; i < type->parameters.count; i++) {
-        const CType *own = i < 0 ? c_pointer_to(type) : type->parameters.items[i];
-        VEC_PUSH(body->function->parameters, ir_variable(i < 0 ? "function" : "argument", body->at,
-                                                         IR_PARAMETER, c_ir_type(body, own)));
-    }
-    VEC_PUSH(caller->lowering->dispatchers, (CDispatcher){type, body});
-    return body;
-}
-
 static IrExpr *lower_indirect(CBody *body, const CExpr *call)
 {
     const CType *type = c_operand(call, 0)->type->target;
@@ -160,18 +141,24 @@ static IrExpr *lower_indirect(CBody *body, const CExpr *call)
     VEC_EACH (known, body->lowering->dispatchers)
         if (c_compatible(known->type, type))
             dispatcher = known->body;
-    dispatcher = dispatcher ? dispatcher : new_dispatcher(body, type);
+    if (!dispatcher) {
+        dispatcher = c_new_body(body->lowering, IR_PROCEDURE, "call_through_pointer", body->at);
+        dispatcher->function->result = c_ir_type(body, type->target);
+        for (int i = -1; i < type->parameters.count; i++) {
+            const IrType *own =
+                c_ir_type(body, i < 0 ? c_pointer_to(type) : type->parameters.items[i]);
+            VEC_PUSH(dispatcher->function->parameters,
+                     ir_variable(i < 0 ? "function" : "argument", body->at, IR_PARAMETER, own));
+        }
+        VEC_PUSH(body->lowering->dispatchers, (CDispatcher){type, dispatcher});
+    }
     VEC_PUSH(body->callees, dispatcher);
     if (call->operands.count - 1 != type->parameters.count)
         c_reject(body->lowering, body->at, "a call through a pointer needs a prototype");
-    IrExprList arguments = IR_LIST(c_lower_value(body, c_operand(call, 0)));
-    IrExprList rest = lower_arguments(body, call);
-    VEC_EACH (argument, rest)
-        VEC_PUSH(arguments, *argument);
-    return ir_call(dispatcher->function, arguments);
+    return ir_call(dispatcher->function, lower_operands(body, call, 0));
 }
 
-static void add_target(CBody *body, const CSymbol *target, int number)
+static void add_target(CBody *body, const CSymbol *target, int position)
 {
     const IrVariableList *parameters = &body->function->parameters;
     const CBuiltin *builtin = pointed_builtin(target);
@@ -184,7 +171,7 @@ static void add_target(CBody *body, const CSymbol *target, int number)
                            : ir_call(function, arguments);
     IrStmt *test = ir_append(body->out, IR_IF, body->at);
     test->value = ir_binary(IR_OP_EQUAL, ir_use(parameters->items[0]),
-                            ir_integer(parameters->items[0]->type, number));
+                            ir_integer(parameters->items[0]->type, position));
     if (result->kind == IR_VOID)
         ir_append_evaluate(&test->body, body->at, call);
     ir_append(&test->body, IR_RETURN, body->at)->value = result->kind == IR_VOID ? NULL : call;
@@ -204,18 +191,6 @@ void c_finish_dispatchers(CLowering *lowering)
 
 // ---- Calls ----
 
-// Without a prototype, the arguments have only been promoted.
-static IrExpr *lower_direct(CBody *body, const CExpr *call, IrFunction *function)
-{
-    IrExprList arguments = lower_arguments(body, call);
-    if (arguments.count != function->parameters.count)
-        c_reject(body->lowering, call->token->at, "'%s' takes %d arguments, not %d", function->name,
-                 function->parameters.count, arguments.count);
-    for (int i = 0; i < MIN(arguments.count, function->parameters.count); i++)
-        arguments.items[i] = ir_cast(function->parameters.items[i]->type, arguments.items[i]);
-    return ir_call(function, arguments);
-}
-
 IrExpr *c_lower_call(CBody *body, const CExpr *call)
 {
     if (c_details(call)->builtin)
@@ -224,6 +199,14 @@ IrExpr *c_lower_call(CBody *body, const CExpr *call)
     if (!callee || callee->kind != C_SYMBOL_FUNCTION)
         return lower_indirect(body, call);
     IrFunction *function = c_device_function(body, callee, c_bare(c_operand(call, 0))->token);
-    return function ? lower_direct(body, call, function)
-                    : ir_expr(IR_AGGREGATE, c_ir_type(body, call->type));
+    if (!function)
+        return ir_expr(IR_AGGREGATE, c_ir_type(body, call->type));
+    IrExprList arguments = lower_operands(body, call, 1);
+    if (arguments.count != function->parameters.count)
+        c_reject(body->lowering, call->token->at, "'%s' takes %d arguments, not %d", function->name,
+                 function->parameters.count, arguments.count);
+    // Without a prototype, the arguments have only been promoted.
+    for (int i = 0; i < MIN(arguments.count, function->parameters.count); i++)
+        arguments.items[i] = ir_cast(function->parameters.items[i]->type, arguments.items[i]);
+    return ir_call(function, arguments);
 }

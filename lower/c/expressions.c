@@ -3,7 +3,6 @@
 #include "lower/c/lowering.h"
 
 static const IrOperator OPERATORS[] = {
-    [C_OP_NONE] = IR_OP_NONE,
     [C_OP_NEGATE] = IR_OP_NEGATE,
     [C_OP_COMPLEMENT] = IR_OP_COMPLEMENT,
     [C_OP_MULTIPLY] = IR_OP_MULTIPLY,
@@ -50,13 +49,6 @@ IrExpr *c_as_expression(IrStmtList statements, IrExpr *value)
 
 // ---- Conversions ----
 
-static IrExpr *complex_of(const IrType *type, IrExpr *real, IrExpr *imaginary)
-{
-    IrExpr *number = ir_expr(IR_AGGREGATE, type);
-    number->operands = IR_LIST(real, imaginary);
-    return number;
-}
-
 static const IrType *part_type(const IrType *complex)
 {
     return ir_scalar_type(IR_REAL, (int)complex->bytes / 2);
@@ -70,10 +62,7 @@ static IrExpr *truth_of(IrExpr *value)
         return value->operands.items[0];
     if (type->kind == IR_BOOL || ir_is_integer(type))
         return value;
-    if (type->kind == IR_COMPLEX)
-        return ir_binary(IR_OP_NOT_EQUAL, value, ir_expr(IR_AGGREGATE, type));
-    return ir_binary(IR_OP_NOT_EQUAL, value,
-                     type->kind == IR_REAL ? ir_real(type, 0) : ir_integer(type, 0));
+    return ir_binary(IR_OP_NOT_EQUAL, value, zero_of(type));
 }
 
 IrExpr *c_convert_value(CBody *body, IrExpr *value, const CType *type)
@@ -93,22 +82,13 @@ IrExpr *c_convert_value(CBody *body, IrExpr *value, const CType *type)
 static IrExpr *lower_constant(CBody *body, const CExpr *constant)
 {
     const IrType *type = c_ir_type(body, constant->type);
-    if (type->kind == IR_COMPLEX)
-        return complex_of(type, ir_real(part_type(type), (double)c_details(constant)->real),
-                          ir_real(part_type(type), (double)c_details(constant)->imaginary));
-    return type->kind == IR_REAL ? ir_real(type, (double)c_details(constant)->real)
-                                 : ir_integer(type, constant->integer);
-}
-
-static IrExpr *lower_cast(CBody *body, const CExpr *cast)
-{
-    const CExpr *operand = c_operand(cast, 0);
-    if (operand->type->kind == C_TYPE_ARRAY || operand->type->kind == C_TYPE_FUNCTION)
-        return c_lower_address(body, operand);
-    IrExpr *value = c_lower_value(body, operand);
-    if (c_details(cast)->type_name)
-        c_bind_extents(body, cast->type);
-    return c_convert_value(body, value, cast->type);
+    double real = (double)c_details(constant)->real;
+    if (type->kind != IR_COMPLEX)
+        return type->kind == IR_REAL ? ir_real(type, real) : ir_integer(type, constant->integer);
+    IrExpr *pair = ir_expr(IR_AGGREGATE, type);
+    pair->operands = IR_LIST(ir_real(part_type(type), real),
+                             ir_real(part_type(type), (double)c_details(constant)->imaginary));
+    return pair;
 }
 
 // ---- Operators ----
@@ -118,7 +98,7 @@ static IrExpr *pointer_arithmetic(CBody *body, COperator op, IrExpr *left, IrExp
 {
     const IrType *type = left->type;
     if (target->kind == C_TYPE_VOID)
-        left = ir_cast(ir_pointer_type(ir_scalar_type(IR_INT, 1)), left);
+        left = ir_cast(ir_pointer_type(byte_type()), left);
     else
         c_ir_type(body, c_leaf_type(target));
     if (right->type->kind != IR_POINTER)
@@ -174,9 +154,8 @@ static IrExpr *lower_logical(CBody *body, const CExpr *expr)
     if (whole)
         return ir_binary(OPERATORS[expr->op], left, whole);
     IrExpr *result = c_temporary(body, "holds", ir_bool_type(), ir_cast(ir_bool_type(), left));
-    IrStmt *test = ir_append(body->out, IR_IF, body->at);
-    test->value = expr->op == C_OP_AND ? result : ir_unary(IR_OP_NOT, result);
-    test->body = storing(body, right, result);
+    IrExpr *is_undecided = expr->op == C_OP_AND ? result : ir_unary(IR_OP_NOT, result);
+    *ir_append_if(body->out, body->at, is_undecided) = storing(body, right, result);
     return result;
 }
 
@@ -207,7 +186,7 @@ static IrOperator extreme_of(const CExpr *conditional)
     return IR_OP_NONE;
 }
 
-static IrExpr *choose(CBody *body, IrExpr *test, Branch first, Branch second)
+static IrExpr *choose_branch(CBody *body, IrExpr *test, Branch first, Branch second)
 {
     IrExpr *if_true = c_as_expression(first.statements, first.value);
     IrExpr *if_false = c_as_expression(second.statements, second.value);
@@ -228,7 +207,7 @@ static IrExpr *lower_conditional(CBody *body, const CExpr *expr)
         IrExpr *value = c_lower_value(body, condition);
         value = c_temporary(body, "first", value->type, value);
         Branch first = {.value = c_convert_value(body, value, expr->type)};
-        return choose(body, truth_of(value), first, lower_branch(body, last, c_lower_value));
+        return choose_branch(body, truth_of(value), first, lower_branch(body, last, c_lower_value));
     }
     if (condition->is_constant)
         return c_lower_value(body, c_is_true(condition) ? c_operand(expr, 1) : last);
@@ -238,15 +217,7 @@ static IrExpr *lower_conditional(CBody *body, const CExpr *expr)
     Branch second = lower_branch(body, last, c_lower_value);
     if (extreme && first.statements.count + second.statements.count == 0)
         return ir_binary(extreme, first.value, second.value);
-    return choose(body, test ? test : c_lower_condition(body, condition), first, second);
-}
-
-static IrExpr *lower_size(CBody *body, const CExpr *expr)
-{
-    if (expr->operands.count > 0)
-        c_lower_effects(body, c_operand(expr, 0));
-    IrExpr *bytes = ir_integer(c_ir_long(), c_size_of(c_leaf_type(expr->operand_type)));
-    return ir_binary(IR_OP_MULTIPLY, c_leaf_count(body, expr->operand_type), bytes);
+    return choose_branch(body, test ? test : c_lower_condition(body, condition), first, second);
 }
 
 static IrExpr *lower_statements(CBody *body, const CExpr *expr)
@@ -266,8 +237,15 @@ static IrExpr *lower_operation(CBody *body, const CExpr *expr)
     switch (expr->kind) {
     case C_EXPR_GROUP:
         return c_lower_value(body, c_operand(expr, 0));
-    case C_EXPR_CAST:
-        return lower_cast(body, expr);
+    case C_EXPR_CAST: {
+        const CExpr *operand = c_operand(expr, 0);
+        if (operand->type->kind == C_TYPE_ARRAY || operand->type->kind == C_TYPE_FUNCTION)
+            return c_lower_address(body, operand);
+        IrExpr *value = c_lower_value(body, operand);
+        if (c_details(expr)->type_name)
+            c_bind_extents(body, expr->type);
+        return c_convert_value(body, value, expr->type);
+    }
     case C_EXPR_ADDRESS:
     case C_EXPR_OFFSETOF:
         return c_convert_value(body, c_lower_address(body, c_operand(expr, 0)), expr->type);
@@ -284,7 +262,10 @@ static IrExpr *lower_operation(CBody *body, const CExpr *expr)
         c_lower_effects(body, c_operand(expr, 0));
         return c_lower_value(body, c_operand(expr, 1));
     case C_EXPR_SIZEOF:
-        return lower_size(body, expr);
+        if (expr->operands.count > 0)
+            c_lower_effects(body, c_operand(expr, 0));
+        return ir_binary(IR_OP_MULTIPLY, c_leaf_count(body, expr->operand_type),
+                         ir_integer(c_ir_long(), c_size_of(c_leaf_type(expr->operand_type))));
     case C_EXPR_STATEMENTS:
         return lower_statements(body, expr);
     case C_EXPR_CALL:
@@ -307,7 +288,7 @@ IrExpr *c_lower_value(CBody *body, const CExpr *expr)
 IrExpr *c_lower_condition(CBody *body, const CExpr *expr)
 {
     if (expr->is_constant)
-        return ir_integer(ir_bool_type(), c_is_true(expr));
+        return truth(c_is_true(expr));
     return truth_of(c_lower_value(body, expr));
 }
 

@@ -1,28 +1,19 @@
 // Turns initialisers into aggregates, or into assignments where C++ has no aggregate for them.
 #include "lower/c/lowering.h"
 
-static bool is_constant_value(const CExpr *value)
+bool c_has_constant_values(const CInitial *initial)
 {
-    if (value->is_constant)
-        return true;
-    while (value->kind == C_EXPR_GROUP || value->kind == C_EXPR_CAST ||
-           value->kind == C_EXPR_ADDRESS) {
-        if (value->kind == C_EXPR_CAST && value->type->kind != C_TYPE_POINTER)
-            return false;
-        value = c_operand(value, 0);
-    }
-    const CSymbol *symbol = c_named_symbol(value);
-    return c_details(value)->bytes || (symbol && symbol->kind == C_SYMBOL_FUNCTION);
-}
-
-static bool has_constant_values(const CInitial *initial)
-{
-    if (initial->value)
-        return is_constant_value(initial->value);
     VEC_EACH (part, initial->parts)
-        if (*part && !has_constant_values(*part))
+        if (!initial->value && *part && !c_has_constant_values(*part))
             return false;
-    return true;
+    const CExpr *value = initial->value;
+    if (!value || value->is_constant)
+        return true;
+    while (value->kind == C_EXPR_GROUP || value->kind == C_EXPR_ADDRESS ||
+           (value->kind == C_EXPR_CAST && value->type->kind == C_TYPE_POINTER))
+        value = c_operand(value, 0);
+    return c_details(value)->bytes || (value->kind == C_EXPR_NAME && value->symbol &&
+                                       value->symbol->kind == C_SYMBOL_FUNCTION);
 }
 
 // An aggregate can give only the first member of a union, and nothing of a flexible array.
@@ -37,20 +28,6 @@ bool c_needs_assignments(const CInitial *initial)
     return false;
 }
 
-bool c_is_constant_initial(const CInitial *initial)
-{
-    return has_constant_values(initial) && !c_needs_assignments(initial);
-}
-
-static IrExpr *zero(const IrType *type)
-{
-    if (type->kind == IR_REAL)
-        return ir_real(type, 0);
-    bool is_aggregate =
-        type->kind == IR_STRUCT || type->kind == IR_FIXED_ARRAY || type->kind == IR_COMPLEX;
-    return is_aggregate ? ir_expr(IR_AGGREGATE, type) : ir_integer(type, 0);
-}
-
 static int64_t leaves_in(const CType *type)
 {
     return type->kind == C_TYPE_ARRAY ? type->count * leaves_in(type->target) : 1;
@@ -61,7 +38,7 @@ static void add_elements(CBody *body, IrExpr *aggregate, const CInitial *initial
     if (initial->type->kind != C_TYPE_ARRAY) {
         IrExpr *value = c_initial_value(body, initial);
         while (aggregate->operands.count < start)
-            VEC_PUSH(aggregate->operands, zero(aggregate->type->element));
+            VEC_PUSH(aggregate->operands, zero_of(aggregate->type->element));
         VEC_PUSH(aggregate->operands, value);
         return;
     }
@@ -71,29 +48,23 @@ static void add_elements(CBody *body, IrExpr *aggregate, const CInitial *initial
                          start + i * leaves_in(initial->type->target));
 }
 
-static void add_members(CBody *body, IrExpr *aggregate, const CInitial *initial)
+IrExpr *c_initial_value(CBody *body, const CInitial *initial)
 {
-    const IrType *type = aggregate->type;
+    if (initial->value)
+        return c_lower_value(body, initial->value);
+    const IrType *type = c_ir_type(body, initial->type);
+    IrExpr *aggregate = zero_of(type);
+    if (type->kind == IR_FIXED_ARRAY)
+        add_elements(body, aggregate, initial, 0);
     for (int i = 0; i < initial->parts.count && type->kind == IR_STRUCT; i++) {
         if (!initial->parts.items[i])
             continue;
         const char *name = c_field_name(&initial->type->record->fields.items[i]);
         IrExpr *value = c_initial_value(body, initial->parts.items[i]);
         for (int k = aggregate->operands.count; type->fields.items[k].name != name; k++)
-            VEC_PUSH(aggregate->operands, zero(type->fields.items[k].type));
+            VEC_PUSH(aggregate->operands, zero_of(type->fields.items[k].type));
         VEC_PUSH(aggregate->operands, value);
     }
-}
-
-IrExpr *c_initial_value(CBody *body, const CInitial *initial)
-{
-    if (initial->value)
-        return c_lower_value(body, initial->value);
-    IrExpr *aggregate = zero(c_ir_type(body, initial->type));
-    if (aggregate->type->kind == IR_FIXED_ARRAY)
-        add_elements(body, aggregate, initial, 0);
-    else
-        add_members(body, aggregate, initial);
     return aggregate;
 }
 
@@ -134,28 +105,15 @@ static void assign_parts(CBody *body, IrExpr *place, const CInitial *initial, in
 }
 
 // An empty aggregate would leave the bytes of a union beyond its first member as they were.
-static void clear(CBody *body, IrExpr *place)
+static IrExpr *clearing(IrExpr *place)
 {
     const IrType *type = place->type, *nothing = ir_scalar_type(IR_VOID, 0);
-    IrExprList arguments = {0};
-    if (type->kind == IR_STRUCT)
-        arguments = IR_LIST(ir_cast(ir_pointer_type(nothing), ir_address(place)),
-                            ir_integer(c_ir_long(), 0), ir_integer(c_ir_long(), type->bytes));
-    c_evaluate(body, arguments.count ? ir_library_call("memset", nothing, arguments)
-                                     : ir_assign(place, zero(type)));
-}
-
-static void clear_array(CBody *body, IrVariable *array, int64_t count)
-{
-    IrExpr *position = c_temporary(body, "position", ir_index_type(), NULL);
-    IrStmt *loop = ir_append(body->out, IR_DO, body->at);
-    loop->variable = position->variable;
-    loop->first = ir_index(0);
-    loop->last = ir_index(count - 1);
-    loop->step = ir_index(1);
-    IrStmtList *out = c_redirect(body, &loop->body);
-    clear(body, element_at(ir_use(array), position));
-    c_redirect(body, out);
+    if (type->kind != IR_STRUCT)
+        return ir_assign(place, zero_of(type));
+    IrExpr *address = ir_cast(ir_pointer_type(nothing), ir_address(place));
+    return ir_library_call(
+        "memset", nothing,
+        IR_LIST(address, zero_of(c_ir_long()), ir_integer(c_ir_long(), type->bytes)));
 }
 
 static bool gives_every_part(const CInitial *initial)
@@ -174,9 +132,16 @@ static bool gives_every_part(const CInitial *initial)
 
 void c_assign_initial(CBody *body, IrVariable *variable, const CInitial *initial)
 {
-    if (!gives_every_part(initial) && variable->rank > 0)
-        clear_array(body, variable, leaves_in(initial->type));
-    else if (!gives_every_part(initial))
-        clear(body, ir_use(variable));
+    if (!gives_every_part(initial) && variable->rank > 0) {
+        IrExpr *position = c_temporary(body, "position", ir_index_type(), NULL);
+        IrStmt *loop = ir_append(body->out, IR_DO, body->at);
+        loop->variable = position->variable;
+        loop->first = ir_index(0);
+        loop->last = ir_index(leaves_in(initial->type) - 1);
+        loop->step = ir_index(1);
+        ir_append_evaluate(&loop->body, body->at, clearing(element_at(ir_use(variable), position)));
+    } else if (!gives_every_part(initial)) {
+        c_evaluate(body, clearing(ir_use(variable)));
+    }
     assign_parts(body, ir_use(variable), initial, 0);
 }

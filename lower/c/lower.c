@@ -40,12 +40,6 @@ CBody *c_new_body(CLowering *lowering, IrFunctionKind kind, const char *name, Lo
     return body;
 }
 
-void c_finish_body(CBody *body)
-{
-    ir_append_all(&body->hoisted, body->function->body);
-    body->function->body = body->hoisted;
-}
-
 // ---- Functions ----
 
 static void lower_definition(CBody *body)
@@ -53,7 +47,8 @@ static void lower_definition(CBody *body)
     VEC_EACH (parameter, body->symbol->parameters)
         c_bind_extents(body, (*parameter)->type);
     c_lower_items(body, body->symbol->definition->body, 0);
-    c_finish_body(body);
+    ir_append_all(&body->hoisted, body->function->body);
+    body->function->body = body->hoisted;
 }
 
 // A function that the host has too needs another name for its device code.
@@ -61,18 +56,6 @@ static const char *link_name(const CSymbol *function)
 {
     return c_is_device_only(function) ? function->name
                                       : text_format("cufc_c_device_%s", function->name);
-}
-
-static void declare_external(CBody *body)
-{
-    body->function->kind = IR_EXTERNAL;
-    body->function->symbol = link_name(body->symbol);
-    VEC_EACH (type, body->symbol->type->parameters)
-        VEC_PUSH(body->function->parameters,
-                 ir_variable("argument", body->at, IR_PARAMETER, c_ir_type(body, *type)));
-    if (body->symbol->flags & C_SPEC_STATIC)
-        c_reject(body->lowering, body->at, "the static function '%s' is never defined",
-                 body->symbol->name);
 }
 
 static CBody *procedure_body(CLowering *lowering, const CSymbol *symbol)
@@ -90,32 +73,31 @@ static CBody *procedure_body(CLowering *lowering, const CSymbol *symbol)
         c_reject(lowering, body->at, "variadic device functions are not supported");
     VEC_EACH (parameter, symbol->parameters)
         VEC_PUSH(body->function->parameters, c_new_variable(body, *parameter, IR_PARAMETER));
-    if (definition)
+    if (definition) {
         lower_definition(body);
-    else
-        declare_external(body);
+        return body;
+    }
+    body->function->kind = IR_EXTERNAL;
+    body->function->symbol = link_name(symbol);
+    VEC_EACH (type, symbol->type->parameters)
+        VEC_PUSH(body->function->parameters,
+                 ir_variable("argument", body->at, IR_PARAMETER, c_ir_type(body, *type)));
+    if (symbol->flags & C_SPEC_STATIC)
+        c_reject(lowering, body->at, "the static function '%s' is never defined", symbol->name);
     return body;
-}
-
-static void reject_host_function(CLowering *lowering, const CSymbol *function, const CToken *at)
-{
-    if (function->is_undeclared)
-        c_reject(lowering, at->at, "'%s' is not declared", function->name);
-    else if (function->token->is_system)
-        c_reject(lowering, at->at, "'%s' is a host function, which device code cannot call",
-                 function->name);
-    else
-        c_reject(lowering, at->at,
-                 "'%s' is a host function; put '#pragma cuf device' before it to call it from "
-                 "device code",
-                 function->name);
 }
 
 IrFunction *c_device_function(CBody *caller, const CSymbol *function, const CToken *at)
 {
     if (!(function->flags & C_SPEC_DEVICE) ||
         (function->token->is_system && !function->definition)) {
-        reject_host_function(caller->lowering, function, at);
+        const char *fault =
+            "is a host function; put '#pragma cuf device' before it to call it from device code";
+        if (function->is_undeclared)
+            fault = "is not declared";
+        else if (function->token->is_system)
+            fault = "is a host function, which device code cannot call";
+        c_reject(caller->lowering, at->at, "'%s' %s", function->name, fault);
         return NULL;
     }
     CBody *callee = procedure_body(caller->lowering, function);
@@ -221,25 +203,21 @@ static void check_body(CBody *body)
                      body->symbol->name);
 }
 
-static const char *file_tag(const CSource *source)
-{
-    char *digest =
-        g_compute_checksum_for_string(G_CHECKSUM_SHA256, source->text, (gssize)source->length);
-    return text_copy(arena_adopt(digest, g_free), TAG_LENGTH);
-}
-
 CLowered *c_lower(const CProgram *program, const char *source_name, bool checks_bounds)
 {
     CLowered *result = NEW(CLowered);
     *result = (CLowered){program, .unit = NEW(IrUnit)};
     result->unit->source_name = source_name;
     result->unit->is_from_c = true;
+    const CSource *source = program->unit->source;
+    g_autofree char *digest =
+        g_compute_checksum_for_string(G_CHECKSUM_SHA256, source->text, (gssize)source->length);
     CLowering lowering = {result,
                           checks_bounds,
-                          file_tag(program->unit->source),
-                          arena_table(),
-                          arena_table(),
-                          arena_table(),
+                          text_copy(digest, TAG_LENGTH),
+                          .records = arena_table(),
+                          .tables = arena_table(),
+                          .functions = arena_table(),
                           .exports = arena_table(),
                           .host_variables = arena_table()};
     VEC_EACH (item, program->globals) {

@@ -3,7 +3,7 @@
 #ifndef CUFC_LOWER_C_LOWERING_H
 #define CUFC_LOWER_C_LOWERING_H
 
-#include "ir/build.h"
+#include "ir/arithmetic.h"
 #include "lower/c/lower.h"
 
 typedef struct CBody CBody;
@@ -56,7 +56,6 @@ void c_reject(CLowering *lowering, Location at, const char *format, ...) G_GNUC_
 // NULL, after an error, if the function does not run on the device.
 IrFunction *c_device_function(CBody *caller, const CSymbol *function, const CToken *at);
 CBody *c_new_body(CLowering *lowering, IrFunctionKind kind, const char *name, Location at);
-void c_finish_body(CBody *body);
 
 // ---- types.c ----
 
@@ -86,7 +85,7 @@ bool c_is_constant_data(const CSymbol *symbol);
 
 // ---- initials.c ----
 
-bool c_is_constant_initial(const CInitial *initial);
+bool c_has_constant_values(const CInitial *initial);
 // Whether only c_assign_initial can give the object its value.
 bool c_needs_assignments(const CInitial *initial);
 IrExpr *c_initial_value(CBody *body, const CInitial *initial);

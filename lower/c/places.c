@@ -29,33 +29,24 @@ IrExpr *c_scaled(CBody *body, IrExpr *count, const CType *type)
     return ir_binary(IR_OP_MULTIPLY, ir_cast(c_ir_long(), count), c_leaf_count(body, type));
 }
 
-static IrExpr *as_subscript(IrExpr *index)
-{
-    bool fits_int =
-        index->type->bytes < 4 || (index->type->kind == IR_INT && index->type->bytes == 4);
-    return ir_cast(fits_int ? ir_scalar_type(IR_INT, 4) : c_ir_long(), index);
-}
-
-static Position locate_target(CBody *body, const CExpr *pointer)
-{
-    IrExpr *base = c_lower_value(body, pointer);
-    IrVariable *view = base->kind == IR_VARIABLE && (pointer->kind == C_EXPR_NAME || pointer->field)
-                           ? g_hash_table_lookup(body->views, base->variable)
-                           : NULL;
-    return (Position){.base = view ? ir_use(view) : base};
-}
-
 // The place that a subscript or dereference designates.
 static Position locate_element(CBody *body, const CExpr *expr)
 {
     const CExpr *pointer = c_ungrouped(c_operand(expr, 0));
     bool is_decay = pointer->kind == C_EXPR_CAST && !c_details(pointer)->type_name &&
                     c_operand(pointer, 0)->type->kind == C_TYPE_ARRAY;
-    Position position =
-        is_decay ? locate_array(body, c_operand(pointer, 0)) : locate_target(body, pointer);
+    Position position = is_decay ? locate_array(body, c_operand(pointer, 0))
+                                 : (Position){.base = c_lower_value(body, pointer)};
+    if (position.base->kind == IR_VARIABLE && (pointer->kind == C_EXPR_NAME || pointer->field)) {
+        IrVariable *view = g_hash_table_lookup(body->views, position.base->variable);
+        position.base = view ? ir_use(view) : position.base;
+    }
     IrExpr *index = expr->kind == C_EXPR_INDEX ? c_lower_value(body, c_operand(expr, 1)) : NULL;
-    if (is_view(position.base)) {
-        VEC_PUSH(position.subscripts, index ? as_subscript(index) : ir_index(0));
+    if (is_view(position.base) && index) {
+        bool fits_int = index->type->bytes < 4 || index->type == int_type();
+        VEC_PUSH(position.subscripts, ir_cast(fits_int ? int_type() : c_ir_long(), index));
+    } else if (is_view(position.base)) {
+        VEC_PUSH(position.subscripts, ir_index(0));
     } else if (index) {
         index = c_scaled(body, index, expr->type);
         position.offset = position.offset ? ir_binary(IR_OP_ADD, position.offset,
@@ -79,18 +70,14 @@ static IrExpr *element_at(Position position)
     return ir_element(position.base, reversed);
 }
 
-// A pointer may run over the whole array, and end one past it.
-static IrExpr *view_address(Position position)
-{
-    IrVariable *array = position.base->variable;
-    array->needs_adjacent = true;
-    return position.subscripts.count > 0 ? ir_address(element_at(position)) : ir_base(array);
-}
-
 static IrExpr *address_at(Position position)
 {
-    if (is_view(position.base))
-        return view_address(position);
+    if (is_view(position.base)) {
+        // A pointer may run over the whole array, and end one past it.
+        IrVariable *array = position.base->variable;
+        array->needs_adjacent = true;
+        return position.subscripts.count > 0 ? ir_address(element_at(position)) : ir_base(array);
+    }
     if (position.base->type->kind != IR_POINTER)
         return ir_address(element_at(position));
     return position.offset ? ir_binary(IR_OP_ADD, position.base, position.offset) : position.base;
@@ -102,14 +89,6 @@ static IrExpr *lower_axis(CBody *body, const CSymbol *axes, int axis)
     value->integer = axis;
     body->uses_cuda = true;
     return ir_cast(ir_scalar_type(IR_UNSIGNED, 4), value);
-}
-
-static IrExpr *lower_axes(CBody *body, const CExpr *name)
-{
-    IrExpr *whole = ir_expr(IR_AGGREGATE, c_ir_type(body, name->type));
-    whole->operands = IR_LIST(lower_axis(body, name->symbol, 0), lower_axis(body, name->symbol, 1),
-                              lower_axis(body, name->symbol, 2));
-    return whole;
 }
 
 // The IR marks whole objects as volatile, so a volatile member is reached through its address.
@@ -150,8 +129,12 @@ static IrExpr *lower_whole(CBody *body, const CExpr *expr)
                          intern(expr->op == C_OP_REAL_PART ? "re" : "im"),
                          c_ir_type(body, expr->type));
     default:
-        return expr->symbol->kind == C_SYMBOL_AXES ? lower_axes(body, expr)
-                                                   : c_lower_name(body, expr);
+        if (expr->symbol->kind != C_SYMBOL_AXES)
+            return c_lower_name(body, expr);
+        IrExpr *axes = ir_expr(IR_AGGREGATE, c_ir_type(body, expr->type));
+        for (int axis = 0; axis < 3; axis++)
+            VEC_PUSH(axes->operands, lower_axis(body, expr->symbol, axis));
+        return axes;
     }
 }
 
@@ -177,17 +160,12 @@ IrExpr *c_lower_object(CBody *body, const CExpr *expr)
     return is_element(expr) ? element_at(locate_element(body, expr)) : lower_whole(body, expr);
 }
 
-static IrExpr *function_address(CBody *body, const CExpr *function)
-{
-    return function->kind == C_EXPR_NAME ? c_function_pointer(body, function)
-                                         : c_lower_value(body, c_operand(function, 0));
-}
-
 IrExpr *c_lower_address(CBody *body, const CExpr *lvalue)
 {
     lvalue = c_ungrouped(lvalue);
     if (lvalue->type->kind == C_TYPE_FUNCTION)
-        return function_address(body, lvalue);
+        return lvalue->kind == C_EXPR_NAME ? c_function_pointer(body, lvalue)
+                                           : c_lower_value(body, c_operand(lvalue, 0));
     IrExpr *address = is_element(lvalue) || lvalue->type->kind == C_TYPE_ARRAY
                           ? address_at(locate_array(body, lvalue))
                           : ir_address(c_lower_object(body, lvalue));

@@ -48,11 +48,6 @@ static void lower_into(CBody *body, IrStmtList *list, const CStmt *statement)
 
 // ---- Loops ----
 
-static bool is_fixed_during(const CExpr *expr)
-{
-    return !c_has_effects(expr) && !c_reads_memory(expr);
-}
-
 // Whether the loop's values all fit a signed counter, which C's own comparison agrees with.
 static bool suits_counter(const CCountedLoop *counted)
 {
@@ -62,8 +57,9 @@ static bool suits_counter(const CCountedLoop *counted)
     if (type->kind != C_TYPE_INTEGER || type->bytes < 4 || type->qualifiers || step == 0 ||
         counted->followers.count > 0 || !counted->limit || counted->relation == C_OP_NOT_EQUAL ||
         counted->loop->has_entry || c_named_symbol(counted->tested) != variable ||
-        !is_fixed_during(counted->limit) || variable->has_address_taken ||
-        (variable->flags & (C_SPEC_SHARED | C_SPEC_DEVICE_DATA)) || !c_is_integer(compared))
+        c_has_effects(counted->limit) || c_reads_memory(counted->limit) ||
+        variable->has_address_taken || (variable->flags & (C_SPEC_SHARED | C_SPEC_DEVICE_DATA)) ||
+        !c_is_integer(compared))
         return false;
     if (!compared->is_unsigned)
         return compared->bytes == type->bytes && !type->is_unsigned;
@@ -92,20 +88,11 @@ static void lower_counted(CBody *body, const CCountedLoop *counted, IrExpr *vari
     lower_into(body, &loop->body, counted->loop->body);
 }
 
-static bool starts_only_variable(const CCountedLoop *counted)
-{
-    const CStmt *start = counted->loop->start;
-    return counted->counter.first &&
-           !c_is_used_in(counted->counter.variable, counted->counter.first->span) &&
-           (start->declaration ? start->declaration->declarators.count == 1
-                               : c_ungrouped(start->value)->kind == C_EXPR_ASSIGN);
-}
-
 static bool try_counted(CBody *body, const CStmt *loop)
 {
     CCountedLoop counted;
     if (c_recognise_counted((CStmt *)loop, &counted) || !suits_counter(&counted) ||
-        !starts_only_variable(&counted) || c_has_effects(counted.counter.first))
+        !c_starts_only_counter(&counted) || c_has_effects(counted.counter.first))
         return false;
     IrExpr *variable = NULL;
     if (loop->start->declaration) {
@@ -125,7 +112,7 @@ static bool try_counted(CBody *body, const CStmt *loop)
 static IrStmtList lower_test(CBody *body, const CExpr *condition, IrExpr **whole)
 {
     IrStmtList statements = {0}, *out = c_redirect(body, &statements);
-    IrExpr *holds = condition ? c_lower_condition(body, condition) : ir_integer(ir_bool_type(), 1);
+    IrExpr *holds = condition ? c_lower_condition(body, condition) : truth(true);
     *whole = c_as_expression(statements, holds);
     ir_append(&append(body, IR_IF, ir_unary(IR_OP_NOT, holds))->body, IR_BREAK, body->at);
     c_redirect(body, out);
@@ -135,13 +122,11 @@ static IrStmtList lower_test(CBody *body, const CExpr *condition, IrExpr **whole
 // `between` runs before each pass but the first, so that `continue` still reaches it.
 static IrStmt *open_endless_loop(CBody *body, IrStmtList between, IrStmtList before)
 {
-    IrExpr *again = c_temporary(body, "again", ir_bool_type(), ir_integer(ir_bool_type(), 0));
+    IrExpr *again = c_temporary(body, "again", ir_bool_type(), truth(false));
     IrStmt *loop = append(body, IR_WHILE, NULL);
-    loop->step = ir_assign(again, ir_integer(ir_bool_type(), 1));
-    IrStmt *test = ir_append(&loop->body, IR_IF, body->at);
-    test->value = again;
-    test->body = between;
-    ir_append_all(&ir_append(&loop->body, IR_BLOCK, body->at)->body, before);
+    loop->step = ir_assign(again, truth(true));
+    *ir_append_if(&loop->body, body->at, again) = between;
+    ir_append(&loop->body, IR_BLOCK, body->at)->body = before;
     return loop;
 }
 
@@ -214,31 +199,16 @@ static void lower_case(CBody *body, const CStmt *label)
                ir_integer(c_ir_type(body, label->value->type), (int64_t)(first + i)));
 }
 
-static void lower_return(CBody *body, const CExpr *value)
-{
-    bool has_value = value && value->type->kind != C_TYPE_VOID;
-    if (value && !has_value)
-        c_lower_effects(body, value);
-    append(body, IR_RETURN, has_value ? c_lower_value(body, value) : NULL);
-}
-
 // ---- Dispatch ----
-
-static void lower_if(CBody *body, const CStmt *statement)
-{
-    IrStmt *choice = append(body, IR_IF, c_lower_condition(body, statement->value));
-    lower_into(body, &choice->body, statement->body);
-    if (statement->otherwise)
-        lower_into(body, &choice->otherwise, statement->otherwise);
-}
 
 void c_lower_statement(CBody *body, const CStmt *statement)
 {
+    const CExpr *value = statement->value;
     body->at = statement->span.first->at;
     switch (statement->kind) {
     case C_STMT_EXPRESSION:
-        if (statement->value)
-            c_lower_effects(body, statement->value);
+        if (value)
+            c_lower_effects(body, value);
         break;
     case C_STMT_DECLARATION:
         c_lower_declaration(body, statement->declaration);
@@ -246,11 +216,15 @@ void c_lower_statement(CBody *body, const CStmt *statement)
     case C_STMT_BLOCK:
         lower_into(body, &append(body, IR_BLOCK, NULL)->body, statement);
         break;
-    case C_STMT_IF:
-        lower_if(body, statement);
+    case C_STMT_IF: {
+        IrStmt *choice = append(body, IR_IF, c_lower_condition(body, value));
+        lower_into(body, &choice->body, statement->body);
+        if (statement->otherwise)
+            lower_into(body, &choice->otherwise, statement->otherwise);
         break;
+    }
     case C_STMT_SWITCH:
-        lower_into(body, &append(body, IR_SWITCH, c_lower_value(body, statement->value))->body,
+        lower_into(body, &append(body, IR_SWITCH, c_lower_value(body, value))->body,
                    statement->body);
         break;
     case C_STMT_WHILE:
@@ -277,7 +251,11 @@ void c_lower_statement(CBody *body, const CStmt *statement)
         append(body, IR_CONTINUE, NULL);
         break;
     case C_STMT_RETURN:
-        lower_return(body, statement->value);
+        if (value && value->type->kind == C_TYPE_VOID) {
+            c_lower_effects(body, value);
+            value = NULL;
+        }
+        append(body, IR_RETURN, value ? c_lower_value(body, value) : NULL);
         break;
     default:
         g_assert_not_reached();

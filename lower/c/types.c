@@ -6,7 +6,7 @@ static const IrType *translate(CLowering *lowering, const CType *type);
 
 const IrType *c_ir_long(void)
 {
-    return ir_scalar_type(IR_INT, 8);
+    return long_type();
 }
 
 const char *c_field_name(const CField *field)
@@ -32,17 +32,6 @@ static void add_padding(IrType *type, int64_t from_bit, int64_t to_bit)
         add_padding_field(type, byte, (int)(rest % 8));
 }
 
-// A member of a type that the device lacks keeps its place, as bytes.
-static IrField translate_field(CLowering *lowering, const CField *field, bool is_packed)
-{
-    const IrType *type = translate(lowering, field->type);
-    if (!type)
-        type = ir_fixed_array_type(ir_scalar_type(IR_UNSIGNED, 1), c_size_of(field->type));
-    bool is_raised = !is_packed && field->alignment > type->alignment;
-    return (IrField){c_field_name(field), type, field->bit_width,
-                     .alignment = is_raised ? field->alignment : 0};
-}
-
 // Where the members do not simply follow their alignments, the gaps become members too.
 static void finish_record(CLowering *lowering, const CRecord *record, IrType *type)
 {
@@ -58,9 +47,14 @@ static void finish_record(CLowering *lowering, const CRecord *record, IrType *ty
             continue;
         if (has_gaps && !record->is_union)
             add_padding(type, end, field->bit_offset);
-        IrField member = translate_field(lowering, field, type->is_packed);
-        VEC_PUSH(type->fields, member);
-        end = field->bit_offset + (field->is_bit_field ? field->bit_width : 8 * member.type->bytes);
+        // A member of a type that the device lacks keeps its place, as bytes.
+        const IrType *own = translate(lowering, field->type);
+        if (!own)
+            own = ir_fixed_array_type(ir_scalar_type(IR_UNSIGNED, 1), c_size_of(field->type));
+        bool is_raised = !type->is_packed && field->alignment > own->alignment;
+        VEC_PUSH(type->fields, (IrField){c_field_name(field), own, field->bit_width,
+                                         .alignment = is_raised ? field->alignment : 0});
+        end = field->bit_offset + (field->is_bit_field ? field->bit_width : 8 * own->bytes);
     }
     if (has_gaps)
         add_padding(type, record->is_union ? 0 : end, 8 * record->bytes);
@@ -94,19 +88,6 @@ static const IrType *translate_record(CLowering *lowering, const CRecord *record
     return type->bytes == record->bytes ? type : NULL;
 }
 
-static const IrType *translate_pointer(CLowering *lowering, const CType *target)
-{
-    const CType *leaf = c_leaf_type(target);
-    if (leaf->kind == C_TYPE_FUNCTION)
-        return ir_scalar_type(IR_UNSIGNED, C_POINTER_BYTES);
-    const IrType *element = leaf->record && c_is_complete(leaf)
-                                ? record_shell(lowering, leaf->record)
-                                : translate(lowering, leaf);
-    IrType *pointer = (IrType *)ir_pointer_type(element ? element : ir_scalar_type(IR_VOID, 0));
-    pointer->is_volatile = leaf->qualifiers & (C_SPEC_VOLATILE | C_SPEC_ATOMIC);
-    return pointer;
-}
-
 // NULL for a type that the device lacks.
 static const IrType *translate(CLowering *lowering, const CType *type)
 {
@@ -123,8 +104,17 @@ static const IrType *translate(CLowering *lowering, const CType *type)
         return ir_scalar_type(IR_REAL, (int)type->bytes);
     case C_TYPE_COMPLEX:
         return ir_scalar_type(IR_COMPLEX, (int)type->bytes);
-    case C_TYPE_POINTER:
-        return translate_pointer(lowering, type->target);
+    case C_TYPE_POINTER: {
+        const CType *leaf = c_leaf_type(type->target);
+        if (leaf->kind == C_TYPE_FUNCTION)
+            return ir_scalar_type(IR_UNSIGNED, C_POINTER_BYTES);
+        const IrType *element = leaf->record && c_is_complete(leaf)
+                                    ? record_shell(lowering, leaf->record)
+                                    : translate(lowering, leaf);
+        IrType *pointer = (IrType *)ir_pointer_type(element ? element : ir_scalar_type(IR_VOID, 0));
+        pointer->is_volatile = leaf->qualifiers & (C_SPEC_VOLATILE | C_SPEC_ATOMIC);
+        return pointer;
+    }
     case C_TYPE_RECORD:
         return type->record ? translate_record(lowering, type->record) : NULL;
     case C_TYPE_ARRAY: {
@@ -169,24 +159,17 @@ IrExpr *c_leaf_count(CBody *body, const CType *type)
     return count;
 }
 
-static bool keeps_its_value(const CExpr *length)
-{
-    const CSymbol *symbol = c_named_symbol(length);
-    if (!symbol)
-        return false;
-    VEC_EACH (name, symbol->references)
-        if (c_modifies((*name)->access))
-            return false;
-    return true;
-}
-
 void c_bind_extents(CBody *body, const CType *type)
 {
     for (; type && type->kind != C_TYPE_FUNCTION; type = type->target) {
         if (!type->length || g_hash_table_contains(body->extents, type->length))
             continue;
         IrExpr *extent = c_lower_value(body, type->length);
-        if (!ir_constant(extent, NULL) && !keeps_its_value(type->length)) {
+        const CSymbol *symbol = c_named_symbol(type->length);
+        bool keeps_its_value = symbol;
+        for (int i = 0; symbol && i < symbol->references.count; i++)
+            keeps_its_value &= !c_modifies(symbol->references.items[i]->access);
+        if (!ir_constant(extent, NULL) && !keeps_its_value) {
             IrVariable *length = ir_variable("length", body->at, IR_LOCAL, extent->type);
             length->initial = extent;
             ir_append_declare(body->out, length);

@@ -1,5 +1,6 @@
 // Declares the variables of device code, and finds what a name stands for.
 #include "base/text.h"
+#include "ir/facts.h"
 #include "lower/c/lowering.h"
 
 static const IrPlacement PLACEMENTS[] = {[C_PLACE_AUTO] = IR_PLACE_AUTO,
@@ -39,14 +40,6 @@ void c_declare_pointer_view(CBody *body, IrVariable *input, const CType *pointer
     g_hash_table_insert(body->views, input, view);
 }
 
-static bool has_constant_size(const IrVariable *variable)
-{
-    for (int i = 0; i < variable->rank; i++)
-        if (!ir_constant(variable->dimensions[i].extent, NULL))
-            return false;
-    return true;
-}
-
 IrVariable *c_new_variable(CBody *body, const CSymbol *symbol, IrStorage storage)
 {
     const CType *type = symbol->type;
@@ -83,7 +76,8 @@ IrExpr *c_temporary(CBody *body, const char *name, const IrType *type, IrExpr *v
 static bool is_table(const CSymbol *symbol)
 {
     unsigned qualifiers = symbol->type->qualifiers & (C_SPEC_CONST | C_SPEC_VOLATILE);
-    return qualifiers == C_SPEC_CONST && symbol->initial && c_is_constant_initial(symbol->initial);
+    return qualifiers == C_SPEC_CONST && symbol->initial &&
+           c_has_constant_values(symbol->initial) && !c_needs_assignments(symbol->initial);
 }
 
 // Constant data that holds addresses, or a union's later member, cannot be a table.
@@ -98,19 +92,6 @@ bool c_is_constant_data(const CSymbol *symbol)
     return is_table(symbol) || is_built_by_each_thread(symbol);
 }
 
-static IrExpr *use_table(CBody *body, const CSymbol *symbol)
-{
-    if (c_is_scalar(symbol->type) && !symbol->has_address_taken)
-        return c_initial_value(body, symbol->initial);
-    IrVariable *table = g_hash_table_lookup(body->lowering->tables, symbol);
-    if (!table) {
-        table = c_new_variable(body, symbol, IR_TABLE);
-        g_hash_table_insert(body->lowering->tables, (void *)symbol, table);
-        table->initial = c_initial_value(body, symbol->initial);
-    }
-    return ir_use(table);
-}
-
 // ---- Declarations ----
 
 static IrVariable *declare_shared(CBody *body, const CSymbol *symbol, IrStmtList *out)
@@ -119,7 +100,7 @@ static IrVariable *declare_shared(CBody *body, const CSymbol *symbol, IrStmtList
     if (variable->rank > 0 && (symbol->flags & C_SPEC_EXTERN)) {
         variable->storage = IR_SHARED_ASSUMED;
         variable->dimensions[variable->rank - 1].extent = NULL;
-    } else if (!has_constant_size(variable)) {
+    } else if (ir_constant_size(variable) < 0) {
         variable->storage = IR_SHARED_SIZED;
     }
     body->uses_cuda = true;
@@ -145,8 +126,7 @@ static void declare_local(CBody *body, const CSymbol *symbol, bool is_hoisted)
     c_redirect(body, out);
     if (!follows)
         ir_append_declare(is_hoisted ? &body->hoisted : out, variable);
-    VEC_EACH (statement, needed)
-        VEC_PUSH(*out, *statement);
+    ir_append_all(out, needed);
     if (follows)
         ir_append_declare(out, variable);
     if (value && needed.count > 0 && !follows)
@@ -157,30 +137,27 @@ static void declare_local(CBody *body, const CSymbol *symbol, bool is_hoisted)
         c_assign_initial(body, variable, symbol->initial);
 }
 
-static void declare_variable(CBody *body, const CSymbol *symbol)
-{
-    bool is_hoisted = body->may_be_entered && !c_has_variable_size(symbol->type);
-    if (symbol->flags & C_SPEC_SHARED)
-        declare_shared(body, symbol, is_hoisted ? &body->hoisted : body->out);
-    else if (symbol->at_file_scope || c_is_constant_data(symbol))
-        return;
-    else if (symbol->flags & C_SPEC_STATIC)
-        c_reject(body->lowering, symbol->token->at,
-                 "the static variable '%s' must be const, with a constant initialiser: all threads "
-                 "would share it",
-                 symbol->name);
-    else
-        declare_local(body, symbol, is_hoisted);
-}
-
 void c_lower_declaration(CBody *body, const CDeclaration *declaration)
 {
     VEC_EACH (declarator, declaration->declarators) {
         const CSymbol *symbol = (*declarator)->symbol;
         c_bind_extents(body, symbol->type);
         // A mapped loop's variable is known already.
-        if (symbol->kind == C_SYMBOL_VARIABLE && !g_hash_table_contains(body->variables, symbol))
-            declare_variable(body, symbol);
+        if (symbol->kind != C_SYMBOL_VARIABLE || g_hash_table_contains(body->variables, symbol))
+            continue;
+        bool is_hoisted = body->may_be_entered && !c_has_variable_size(symbol->type);
+        if (symbol->flags & C_SPEC_SHARED)
+            declare_shared(body, symbol, is_hoisted ? &body->hoisted : body->out);
+        else if (symbol->at_file_scope || c_is_constant_data(symbol))
+            continue;
+        else if (symbol->flags & C_SPEC_STATIC)
+            c_reject(
+                body->lowering, symbol->token->at,
+                "the static variable '%s' must be const, with a constant initialiser: all threads "
+                "would share it",
+                symbol->name);
+        else
+            declare_local(body, symbol, is_hoisted);
     }
 }
 
@@ -195,28 +172,35 @@ IrExpr *c_lower_compound_literal(CBody *body, const CExpr *literal)
     return ir_use(g_hash_table_lookup(body->variables, symbol));
 }
 
-static IrExpr *build_constant(CBody *body, const CExpr *name)
-{
-    if (!body->launch && c_is_aggregate(name->type) && body->function->result->kind == IR_POINTER)
-        c_reject(body->lowering, name->token->at,
-                 "the initialiser of '%s' is not supported in a function that returns a pointer",
-                 name->symbol->name);
-    IrStmtList *out = c_redirect(body, &body->hoisted);
-    declare_local(body, name->symbol, true);
-    c_redirect(body, out);
-    return ir_use(g_hash_table_lookup(body->variables, name->symbol));
-}
-
 IrExpr *c_lower_name(CBody *body, const CExpr *name)
 {
     const CSymbol *symbol = name->symbol;
     IrVariable *variable = g_hash_table_lookup(body->variables, symbol);
     if (variable)
         return ir_use(variable);
-    if (is_table(symbol))
-        return use_table(body, symbol);
-    if (is_built_by_each_thread(symbol))
-        return build_constant(body, name);
+    if (is_table(symbol)) {
+        if (c_is_scalar(symbol->type) && !symbol->has_address_taken)
+            return c_initial_value(body, symbol->initial);
+        IrVariable *table = g_hash_table_lookup(body->lowering->tables, symbol);
+        if (!table) {
+            table = c_new_variable(body, symbol, IR_TABLE);
+            g_hash_table_insert(body->lowering->tables, (void *)symbol, table);
+            table->initial = c_initial_value(body, symbol->initial);
+        }
+        return ir_use(table);
+    }
+    if (is_built_by_each_thread(symbol)) {
+        if (!body->launch && c_is_aggregate(name->type) &&
+            body->function->result->kind == IR_POINTER)
+            c_reject(
+                body->lowering, name->token->at,
+                "the initialiser of '%s' is not supported in a function that returns a pointer",
+                symbol->name);
+        IrStmtList *out = c_redirect(body, &body->hoisted);
+        declare_local(body, symbol, true);
+        c_redirect(body, out);
+        return ir_use(g_hash_table_lookup(body->variables, symbol));
+    }
     if (!(symbol->flags & C_SPEC_SHARED))
         return c_capture_name(body, name);
     if (body->region)

@@ -7,21 +7,11 @@
 #include <math.h>
 #include <string.h>
 
-static const struct {
-    char letter;
-    CBasicType type;
-} LETTER_TYPES[] = {
-    {'v', C_VOID},
-    {'b', C_BOOL},
-    {'h', C_UNSIGNED_SHORT},
-    {'i', C_INT},
-    {'u', C_UNSIGNED},
-    {'l', C_LONG},
-    {'f', C_FLOAT},
-    {'L', C_UNSIGNED_LONG},
-    {'q', C_LONG_LONG},
-    {'d', C_DOUBLE},
-    {'Q', C_UNSIGNED_LONG_LONG},
+static const CBasicType LETTER_TYPES[128] = {
+    ['v'] = C_VOID,          ['b'] = C_BOOL,      ['h'] = C_UNSIGNED_SHORT,
+    ['i'] = C_INT,           ['u'] = C_UNSIGNED,  ['l'] = C_LONG,
+    ['L'] = C_UNSIGNED_LONG, ['q'] = C_LONG_LONG, ['Q'] = C_UNSIGNED_LONG_LONG,
+    ['f'] = C_FLOAT,         ['d'] = C_DOUBLE,
 };
 
 static int argument_count(const CExpr *call)
@@ -29,58 +19,44 @@ static int argument_count(const CExpr *call)
     return call->operands.count - 1;
 }
 
-static const char *callee_text(const CExpr *call)
-{
-    return c_span_text(c_operand(call, 0)->span);
-}
-
-static CExpr *default_promotion(CExpr *argument)
-{
-    bool is_float = argument->type->kind == C_TYPE_REAL && argument->type->bytes == 4;
-    return is_float ? c_convert(argument, c_basic(C_DOUBLE)) : c_promote(argument);
-}
-
 // `type` describes the function; at least `fewest` of its parameters need arguments.
 static const CType *convert_arguments(CSema *sema, CExpr *call, const CType *type, int fewest)
 {
     int count = argument_count(call), most = type->parameters.count;
     if (type->is_prototype && (count < fewest || (count > most && !type->is_variadic)))
-        return c_refuse(sema, call->token, "'%s' takes %d argument%s, not %d", callee_text(call),
-                        most, most == 1 ? "" : "s", count);
+        return c_refuse(sema, call->token, "'%s' takes %d argument%s, not %d",
+                        c_span_text(c_operand(call, 0)->span), most, most == 1 ? "" : "s", count);
     for (int i = 0; i < count; i++) {
         CExpr **argument = &call->operands.items[i + 1];
         const char *what = sema->in_device_code ? text_format("argument %d", i + 1) : "";
-        *argument = i < most ? c_convert_checked(sema, *argument, type->parameters.items[i], what)
-                             : default_promotion(*argument);
+        bool is_float = (*argument)->type->kind == C_TYPE_REAL && (*argument)->type->bytes == 4;
+        if (i < most)
+            *argument = c_convert_checked(sema, *argument, type->parameters.items[i], what);
+        else
+            *argument = is_float ? c_convert(*argument, c_basic(C_DOUBLE)) : c_promote(*argument);
     }
     return type->target;
 }
 
 // ---- Library functions ----
 
-static bool points_to_word(const CType *pointer, char letter, const CBuiltin *builtin)
-{
-    if (pointer->kind != C_TYPE_POINTER || !c_is_scalar(pointer->target))
-        return false;
-    const CType *word = pointer->target;
-    bool suits = letter == 'A' || word->kind == C_TYPE_INTEGER ||
-                 (letter == 'B' && word->kind == C_TYPE_REAL);
-    return suits && word->bytes <= 8 && (word->bytes >= 4 || !builtin->is_cuda);
-}
-
 // What the letters a, x and T stand for in this call. NULL if the arguments do not suit.
-static const CType *generic_type(const CExpr *call)
+static const CType *generic_type(const CExpr *call, const CBuiltin *builtin)
 {
     const CType *type = NULL;
     int position = 1;
-    for (const char *letter = c_details(call)->builtin->signature + 1; *letter; letter++) {
+    for (const char *letter = builtin->signature + 1; *letter; letter++) {
         if (*letter == '?' || position > argument_count(call))
             continue;
-        const CType *own = c_operand(call, position++)->type;
-        if (strchr("ABN", *letter))
-            return points_to_word(own, *letter, c_details(call)->builtin)
-                       ? c_unqualified(own->target)
-                       : NULL;
+        const CType *own = c_operand(call, position++)->type, *word = own->target;
+        if (strchr("ABN", *letter)) {
+            if (own->kind != C_TYPE_POINTER || !c_is_scalar(word) || word->bytes > 8 ||
+                (word->bytes < 4 && builtin->is_cuda))
+                return NULL;
+            bool suits = *letter == 'A' || word->kind == C_TYPE_INTEGER ||
+                         (*letter == 'B' && word->kind == C_TYPE_REAL);
+            return suits ? c_unqualified(word) : NULL;
+        }
         if (*letter != 'a' && *letter != 'x')
             continue;
         if (!c_is_arithmetic(own) || own->kind == C_TYPE_COMPLEX)
@@ -94,9 +70,8 @@ static const CType *generic_type(const CExpr *call)
 static const CType *letter_type(const CSema *sema, char letter, const CType *real,
                                 const CType *generic)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(LETTER_TYPES); i++)
-        if (LETTER_TYPES[i].letter == letter)
-            return c_basic(LETTER_TYPES[i].type);
+    if (LETTER_TYPES[(int)letter])
+        return c_basic(LETTER_TYPES[(int)letter]);
     switch (letter) {
     case 'r':
         return real;
@@ -126,7 +101,7 @@ static const CType *signature_type(CSema *sema, CExpr *call)
 {
     const CBuiltin *builtin = c_details(call)->builtin;
     const CType *real = c_basic(builtin->is_single ? C_FLOAT : C_DOUBLE);
-    const CType *generic = generic_type(call);
+    const CType *generic = generic_type(call, builtin);
     if (!generic)
         return c_refuse(sema, call->token, "'%s' cannot take arguments of these types",
                         builtin->name);
@@ -198,23 +173,6 @@ static bool resolve_type_generic(CSema *sema, CExpr *call)
     return c_details(call)->builtin;
 }
 
-static void fold_builtin(CExpr *call)
-{
-    CBuiltinKind kind = c_details(call)->builtin->kind;
-    if (kind == C_BUILTIN_INFINITY || kind == C_BUILTIN_NAN) {
-        c_own_details(c_make_constant(call, call->type, 0))->real =
-            kind == C_BUILTIN_NAN ? NAN : INFINITY;
-    } else if (kind == C_BUILTIN_COMPLEX) {
-        const CExpr *real = c_operand(call, 1), *imaginary = c_operand(call, 2);
-        call->type = c_complex_of(call->type);
-        call->is_constant = real->is_constant && imaginary->is_constant;
-        c_own_details(call)->real = c_details(real)->real;
-        c_own_details(call)->imaginary = c_details(imaginary)->real;
-    } else if (kind == C_BUILTIN_ATOMIC) {
-        c_note_target_access(c_operand(call, 1), C_ACCESS_ATOMIC);
-    }
-}
-
 static bool analyse_arguments(CSema *sema, CExpr *call)
 {
     bool are_valid = true;
@@ -241,8 +199,21 @@ static CExpr *builtin_call(CSema *sema, CExpr *call)
     if (sema->precision && sema->precision->bytes == 4)
         c_own_details(call)->builtin = c_single_precision(c_details(call)->builtin);
     call->type = analyse_arguments(sema, call) ? signature_type(sema, call) : c_basic(C_INVALID);
-    if (call->type->kind != C_TYPE_INVALID)
-        fold_builtin(call);
+    if (call->type->kind == C_TYPE_INVALID)
+        return call;
+    kind = c_details(call)->builtin->kind;
+    if (kind == C_BUILTIN_INFINITY || kind == C_BUILTIN_NAN) {
+        c_make_constant(call, call->type, 0);
+        c_own_details(call)->real = kind == C_BUILTIN_NAN ? NAN : INFINITY;
+    } else if (kind == C_BUILTIN_COMPLEX) {
+        const CExpr *real = c_operand(call, 1), *imaginary = c_operand(call, 2);
+        call->type = c_complex_of(call->type);
+        call->is_constant = real->is_constant && imaginary->is_constant;
+        c_own_details(call)->real = c_details(real)->real;
+        c_own_details(call)->imaginary = c_details(imaginary)->real;
+    } else if (kind == C_BUILTIN_ATOMIC) {
+        c_note_target_access(c_operand(call, 1), C_ACCESS_ATOMIC);
+    }
     return call;
 }
 
@@ -310,60 +281,47 @@ static void check_launch(CSema *sema, CExpr *call)
 
 // ---- Calls ----
 
-static void declare_implicitly(CSema *sema, const CExpr *callee)
-{
-    if (callee->kind != C_EXPR_NAME || c_look_up(sema, callee->token->text))
-        return;
-    CType *type = c_copy_type(&(CType){C_TYPE_FUNCTION, .target = c_basic(C_INT)});
-    CSymbol *symbol = c_new_symbol(C_SYMBOL_FUNCTION, callee->token, type);
-    symbol->is_undeclared = symbol->at_file_scope = true;
-    c_bind(sema->scope, symbol);
-}
-
-static void note_entity_arguments(const CSema *sema, CExpr *call)
-{
-    for (int i = 1; i <= argument_count(call) && !sema->in_device_code; i++) {
-        const CSymbol *symbol = c_passed_symbol(c_operand(call, i));
-        if (symbol && (symbol->flags & (C_SPEC_GLOBAL | C_SPEC_DEVICE_DATA))) {
-            VEC_PUSH(sema->program->entity_calls, call);
-            return;
-        }
-    }
-}
-
-static bool is_only_read_through(const CSymbol *pointer)
-{
-    VEC_EACH (name, pointer->references)
-        if (!(*name)->reads_target && (*name)->access != C_ACCESS_NONE)
-            return false;
-    return true;
-}
-
 // Many functions that only read through a pointer do not declare it const.
 static void note_read_only_arguments(const CSema *sema, const CExpr *call)
 {
     const CSymbol *callee = c_named_symbol(c_operand(call, 0));
     if (!callee || !sema->in_device_code || !sema->function || callee == sema->function->symbol)
         return;
-    for (int i = 0; i < MIN(callee->parameters.count, argument_count(call)); i++)
-        if (c_operand(call, i + 1)->type->kind == C_TYPE_POINTER &&
-            is_only_read_through(callee->parameters.items[i]))
+    for (int i = 0; i < MIN(callee->parameters.count, argument_count(call)); i++) {
+        bool only_reads = c_operand(call, i + 1)->type->kind == C_TYPE_POINTER;
+        VEC_EACH (name, callee->parameters.items[i]->references)
+            only_reads &= (*name)->reads_target || (*name)->access == C_ACCESS_NONE;
+        if (only_reads)
             c_note_target_access(c_operand(call, i + 1), C_ACCESS_CONST_ADDRESS);
+    }
 }
 
 static const CType *call_type(CSema *sema, CExpr *call)
 {
-    declare_implicitly(sema, c_operand(call, 0));
-    const CExpr *callee = call->operands.items[0] = c_analyse_value(sema, c_operand(call, 0));
+    const CExpr *callee = c_operand(call, 0);
+    if (callee->kind == C_EXPR_NAME && !c_look_up(sema, callee->token->text)) {
+        CType *implicit = c_copy_type(&(CType){C_TYPE_FUNCTION, .target = c_basic(C_INT)});
+        CSymbol *symbol = c_new_symbol(C_SYMBOL_FUNCTION, callee->token, implicit);
+        symbol->is_undeclared = symbol->at_file_scope = true;
+        c_bind(sema->scope, symbol);
+    }
+    callee = call->operands.items[0] = c_analyse_value(sema, c_operand(call, 0));
     analyse_arguments(sema, call);
     check_launch(sema, call);
-    note_entity_arguments(sema, call);
+    for (int i = 1; i <= argument_count(call) && !sema->in_device_code; i++) {
+        const CSymbol *symbol = c_passed_symbol(c_operand(call, i));
+        if (symbol && (symbol->flags & (C_SPEC_GLOBAL | C_SPEC_DEVICE_DATA))) {
+            VEC_PUSH(sema->program->entity_calls, call);
+            break;
+        }
+    }
     note_read_only_arguments(sema, call);
     if (callee->type->kind == C_TYPE_INVALID)
         return callee->type;
     const CType *type = callee->type->target;
     if (callee->type->kind != C_TYPE_POINTER || type->kind != C_TYPE_FUNCTION)
-        return c_refuse(sema, call->token, "'%s' is not a function", callee_text(call));
+        return c_refuse(sema, call->token, "'%s' is not a function",
+                        c_span_text(c_operand(call, 0)->span));
     return convert_arguments(sema, call, type, type->parameters.count);
 }
 

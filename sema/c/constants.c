@@ -46,36 +46,29 @@ static bool fold_conversion(CExpr *expr, const CExpr *from)
         return false;
     if (expr->type->kind == C_TYPE_BOOL)
         return set_integer(expr, c_is_true(from));
-    if (c_is_floating(expr->type) && c_is_floating(from->type))
-        return set_floating(expr, c_details(from)->real, c_details(from)->imaginary);
-    if (c_is_floating(expr->type))
-        return set_floating(expr,
-                            from->type->is_unsigned ? (long double)(uint64_t)from->integer
-                                                    : (long double)from->integer,
-                            0);
+    long double real = c_details(from)->real;
     if (!c_is_floating(from->type))
-        return set_integer(expr, (uint64_t)from->integer);
-    if (!(c_details(from)->real >= (long double)INT64_MIN && c_details(from)->real < 0x1p64L))
-        return false;
-    return set_integer(expr, c_details(from)->real < 0 ? (uint64_t)(int64_t)c_details(from)->real
-                                                       : (uint64_t)c_details(from)->real);
+        real = from->type->is_unsigned ? (long double)(uint64_t)from->integer : from->integer;
+    if (c_is_floating(expr->type))
+        return set_floating(expr, real, c_details(from)->imaginary);
+    return real >= (long double)INT64_MIN && real < 0x1p64L &&
+           set_integer(expr, real < 0 ? (uint64_t)(int64_t)real : (uint64_t)real);
 }
 
 static bool fold_unary(CExpr *expr, const CExpr *operand)
 {
+    long double real = c_details(operand)->real, imaginary = c_details(operand)->imaginary;
     switch (expr->op) {
     case C_OP_NOT:
         return set_integer(expr, !c_is_true(operand));
     case C_OP_NEGATE:
-        return c_is_floating(expr->type)
-                   ? set_floating(expr, -c_details(operand)->real, -c_details(operand)->imaginary)
-                   : set_integer(expr, 0 - (uint64_t)operand->integer);
+        return c_is_floating(expr->type) ? set_floating(expr, -real, -imaginary)
+                                         : set_integer(expr, 0 - (uint64_t)operand->integer);
     case C_OP_COMPLEMENT:
-        return c_is_floating(expr->type)
-                   ? set_floating(expr, c_details(operand)->real, -c_details(operand)->imaginary)
-                   : set_integer(expr, ~(uint64_t)operand->integer);
+        return c_is_floating(expr->type) ? set_floating(expr, real, -imaginary)
+                                         : set_integer(expr, ~(uint64_t)operand->integer);
     case C_OP_IMAGINARY_PART:
-        return set_floating(expr, c_details(operand)->imaginary, 0);
+        return set_floating(expr, imaginary, 0);
     default:
         return fold_conversion(expr, operand);
     }
@@ -98,22 +91,12 @@ static bool fold_comparison(CExpr *expr, int order)
     }
 }
 
-static bool fold_division(CExpr *expr, int64_t left, int64_t right)
-{
-    bool divides = expr->op == C_OP_DIVIDE;
-    if (right == 0)
-        return false;
-    if (expr->type->is_unsigned)
-        return set_integer(expr, divides ? (uint64_t)left / (uint64_t)right
-                                         : (uint64_t)left % (uint64_t)right);
-    return (left != INT64_MIN || right != -1) &&
-           set_integer(expr, (uint64_t)(divides ? left / right : left % right));
-}
-
 static bool fold_integers(CExpr *expr, const CExpr *left, const CExpr *right)
 {
-    uint64_t a = (uint64_t)left->integer, b = (uint64_t)right->integer;
+    int64_t x = left->integer, y = right->integer;
+    uint64_t a = (uint64_t)x, b = (uint64_t)y;
     bool is_unsigned = left->type->is_unsigned, may_shift = b < 8 * (uint64_t)left->type->bytes;
+    bool may_divide = y != 0 && (is_unsigned || x != INT64_MIN || y != -1);
     switch (expr->op) {
     case C_OP_ADD:
         return set_integer(expr, a + b);
@@ -122,13 +105,13 @@ static bool fold_integers(CExpr *expr, const CExpr *left, const CExpr *right)
     case C_OP_MULTIPLY:
         return set_integer(expr, a * b);
     case C_OP_DIVIDE:
+        return may_divide && set_integer(expr, is_unsigned ? a / b : (uint64_t)(x / y));
     case C_OP_REMAINDER:
-        return fold_division(expr, left->integer, right->integer);
+        return may_divide && set_integer(expr, is_unsigned ? a % b : (uint64_t)(x % y));
     case C_OP_SHIFT_LEFT:
         return may_shift && set_integer(expr, a << b);
     case C_OP_SHIFT_RIGHT:
-        return may_shift &&
-               set_integer(expr, is_unsigned ? a >> b : (uint64_t)(left->integer >> b));
+        return may_shift && set_integer(expr, is_unsigned ? a >> b : (uint64_t)(x >> b));
     case C_OP_BIT_AND:
         return set_integer(expr, a & b);
     case C_OP_BIT_XOR:
@@ -136,8 +119,7 @@ static bool fold_integers(CExpr *expr, const CExpr *left, const CExpr *right)
     case C_OP_BIT_OR:
         return set_integer(expr, a | b);
     default:
-        return fold_comparison(
-            expr, (is_unsigned ? a < b : left->integer < right->integer) ? -1 : a != b);
+        return fold_comparison(expr, (is_unsigned ? a < b : x < y) ? -1 : a != b);
     }
 }
 
@@ -155,20 +137,18 @@ static long double arithmetic(const CExpr *expr, long double left, long double r
     return ARITHMETIC(expr->op, left, right);
 }
 
-// Sums, and products and quotients with a real: what complex constants are written with.
-static bool fold_complex(CExpr *expr, const CExpr *left, const CExpr *right)
+// Of complex operations, only those that constants are written with: sums, and products and
+// quotients with a real.
+static bool fold_floating(CExpr *expr, const CExpr *left, const CExpr *right)
 {
-    bool is_sum = expr->op == C_OP_ADD || expr->op == C_OP_SUBTRACT;
-    long double real = arithmetic(expr, c_details(left)->real, c_details(right)->real);
-    if (is_sum)
-        return set_floating(
-            expr, real, arithmetic(expr, c_details(left)->imaginary, c_details(right)->imaginary));
+    const CExprDetails *a = c_details(left), *b = c_details(right);
+    long double real = arithmetic(expr, a->real, b->real);
+    if (expr->op == C_OP_ADD || expr->op == C_OP_SUBTRACT)
+        return set_floating(expr, real, arithmetic(expr, a->imaginary, b->imaginary));
     if (right->type->kind == C_TYPE_REAL)
-        return set_floating(expr, real,
-                            arithmetic(expr, c_details(left)->imaginary, c_details(right)->real));
+        return set_floating(expr, real, arithmetic(expr, a->imaginary, b->real));
     return left->type->kind == C_TYPE_REAL && expr->op == C_OP_MULTIPLY &&
-           set_floating(expr, real,
-                        arithmetic(expr, c_details(left)->real, c_details(right)->imaginary));
+           set_floating(expr, real, arithmetic(expr, a->real, b->imaginary));
 }
 
 static bool fold_binary(CExpr *expr, const CExpr *left, const CExpr *right)
@@ -179,17 +159,13 @@ static bool fold_binary(CExpr *expr, const CExpr *left, const CExpr *right)
     }
     if (!right->is_constant || left->type->kind == C_TYPE_POINTER)
         return false;
-    if (expr->type->kind == C_TYPE_COMPLEX)
-        return fold_complex(expr, left, right);
-    if (expr->type->kind == C_TYPE_REAL)
-        return set_floating(expr, arithmetic(expr, c_details(left)->real, c_details(right)->real),
-                            0);
+    if (c_is_floating(expr->type))
+        return fold_floating(expr, left, right);
     if (c_is_integer(left->type))
         return fold_integers(expr, left, right);
+    long double a = c_details(left)->real, b = c_details(right)->real;
     return left->type->kind == C_TYPE_REAL && right->type->kind == C_TYPE_REAL &&
-           !isunordered(c_details(left)->real, c_details(right)->real) &&
-           fold_comparison(expr, (c_details(left)->real > c_details(right)->real) -
-                                     (c_details(left)->real < c_details(right)->real));
+           !isunordered(a, b) && fold_comparison(expr, (a > b) - (a < b));
 }
 
 // The address of a part of an object at a constant address, as offsetof takes it.

@@ -11,15 +11,11 @@ static CExpr *cast(CExpr *expr, const CType *type)
     return result;
 }
 
-static bool is_decay(const CExpr *expr)
-{
-    return expr->kind == C_EXPR_CAST && c_operand(expr, 0)->type->kind == C_TYPE_ARRAY;
-}
-
 void c_note_target_access(CExpr *pointer, CAccess access)
 {
     pointer = c_ungrouped(pointer);
-    if (pointer->kind == C_EXPR_ADDRESS || is_decay(pointer))
+    bool decays = pointer->kind == C_EXPR_CAST && c_operand(pointer, 0)->type->kind == C_TYPE_ARRAY;
+    if (pointer->kind == C_EXPR_ADDRESS || decays)
         c_note_access(c_operand(pointer, 0), access);
     else if (pointer->kind == C_EXPR_CAST || pointer->kind == C_EXPR_BINARY)
         c_note_target_access(c_operand(pointer, 0), access);

@@ -2,10 +2,13 @@
 #include "base/text.h"
 #include "sema/c/program.h"
 
-static bool is_variable(const CExpr *expr, const CSymbol *variable)
-{
-    return c_named_symbol(expr) == variable;
-}
+static const COperator MIRRORED[] = {
+    [C_OP_LESS] = C_OP_GREATER,
+    [C_OP_GREATER] = C_OP_LESS,
+    [C_OP_LESS_EQUAL] = C_OP_GREATER_EQUAL,
+    [C_OP_GREATER_EQUAL] = C_OP_LESS_EQUAL,
+    [C_OP_NOT_EQUAL] = C_OP_NOT_EQUAL,
+};
 
 // Reads `v++`, `v -= s`, `v = v + s`, `v = s + v` and their relatives.
 static bool read_step(const CExpr *step, CInduction *induction)
@@ -18,10 +21,10 @@ static bool read_step(const CExpr *step, CInduction *induction)
     if (!variable || (sum != step && sum->kind != C_EXPR_BINARY) ||
         (sum->op != C_OP_ADD && sum->op != C_OP_SUBTRACT))
         return false;
-    bool is_left = is_variable(c_operand(sum, 0), variable);
+    bool is_left = c_named_symbol(c_operand(sum, 0)) == variable;
     induction->subtracts = sum->op == C_OP_SUBTRACT;
     induction->step = c_bare(c_operand(sum, is_left));
-    return is_left || (!induction->subtracts && is_variable(c_operand(sum, 1), variable));
+    return is_left || (!induction->subtracts && c_named_symbol(c_operand(sum, 1)) == variable);
 }
 
 // The counter is the first of the stepped variables that the condition mentions.
@@ -40,22 +43,6 @@ static bool read_steps(const CExpr *steps, CCountedLoop *counted)
     return true;
 }
 
-static COperator mirrored(COperator relation)
-{
-    switch (relation) {
-    case C_OP_LESS:
-        return C_OP_GREATER;
-    case C_OP_GREATER:
-        return C_OP_LESS;
-    case C_OP_LESS_EQUAL:
-        return C_OP_GREATER_EQUAL;
-    case C_OP_GREATER_EQUAL:
-        return C_OP_LESS_EQUAL;
-    default:
-        return relation;
-    }
-}
-
 // Whether `expr` rises by one when the variable does: it is the variable plus other terms.
 static bool follows_variable(const CExpr *expr, const CSymbol *variable)
 {
@@ -65,7 +52,7 @@ static bool follows_variable(const CExpr *expr, const CSymbol *variable)
         return follows_variable(c_operand(expr, 0), variable);
     if (expr->kind != C_EXPR_BINARY || (expr->op != C_OP_ADD && expr->op != C_OP_SUBTRACT) ||
         c_is_floating(expr->type))
-        return is_variable(expr, variable);
+        return c_named_symbol(expr) == variable;
     for (int side = 0; side < (expr->op == C_OP_ADD ? 2 : 1); side++)
         if (follows_variable(c_operand(expr, side), variable))
             return !c_is_used_in(variable, c_operand(expr, !side)->span);
@@ -92,7 +79,7 @@ static bool read_test(CExpr *test, CCountedLoop *counted)
         if (is_tested_side(c_operand(test, side), counted)) {
             counted->tested = c_operand(test, side);
             counted->limit = c_operand(test, !side);
-            counted->relation = side ? mirrored(test->op) : test->op;
+            counted->relation = side ? MIRRORED[test->op] : test->op;
             return true;
         }
     }
@@ -107,16 +94,8 @@ static CExpr *assigned_value(const CExpr *start, const CSymbol *variable)
         return later ? later : assigned_value(c_operand(start, 0), variable);
     }
     bool sets_it = start->kind == C_EXPR_ASSIGN && start->op == C_OP_NONE &&
-                   is_variable(c_operand(start, 0), variable);
+                   c_named_symbol(c_operand(start, 0)) == variable;
     return sets_it ? c_operand(start, 1) : NULL;
-}
-
-static CExpr *first_value(const CStmt *start, const CSymbol *variable)
-{
-    if (start->kind == C_STMT_EXPRESSION)
-        return start->value ? assigned_value(start->value, variable) : NULL;
-    bool is_declared_here = c_span_holds(start->span, variable->token);
-    return is_declared_here && variable->initial ? variable->initial->value : NULL;
 }
 
 int64_t c_constant_step(const CCountedLoop *counted)
@@ -150,15 +129,6 @@ static bool assigns(const CExpr *expr)
     return found;
 }
 
-static int count_changes(const CSymbol *variable, CSpan span)
-{
-    int count = 0;
-    CExprList names = c_references_in(variable, span);
-    VEC_EACH (name, names)
-        count += c_modifies((*name)->access);
-    return count;
-}
-
 // `own` is the one stepped variable that `part` may mention.
 static const char *why_varying(const CStmt *loop, const CExpr *part, const CSymbol *own)
 {
@@ -174,14 +144,18 @@ static const char *why_varying(const CStmt *loop, const CExpr *part, const CSymb
 static const char *complete_induction(const CStmt *loop, CInduction *induction)
 {
     const CSymbol *variable = induction->variable;
-    induction->first = first_value(loop->start, variable);
+    if (loop->start->value)
+        induction->first = assigned_value(loop->start->value, variable);
+    else if (c_span_holds(loop->start->span, variable->token) && variable->initial)
+        induction->first = variable->initial->value;
     if ((variable->type->kind != C_TYPE_INTEGER && variable->type->kind != C_TYPE_POINTER) ||
         !c_is_integer(induction->step->type))
         return text_format("'%s' must be an integer or a pointer, with an integer step",
                            variable->name);
     if (c_find_change(variable, loop->body->span))
         return text_format("its body changes '%s'", variable->name);
-    if (loop->step && count_changes(variable, loop->step->span) > 1)
+    const CExpr *change = loop->step ? c_find_change(variable, loop->step->span) : NULL;
+    if (change && c_find_change(variable, (CSpan){change->token + 1, loop->step->span.last}))
         return text_format("it steps '%s' twice", variable->name);
     return why_varying(loop, induction->step, NULL);
 }
@@ -204,6 +178,15 @@ const char *c_recognise_counted(CStmt *loop, CCountedLoop *counted)
     if (!reason && !counted->steps_in_test)
         reason = why_varying(loop, counted->tested, counted->counter.variable);
     return reason ? reason : why_varying(loop, counted->limit, NULL);
+}
+
+bool c_starts_only_counter(const CCountedLoop *counted)
+{
+    const CStmt *start = counted->loop->start;
+    return counted->counter.first &&
+           !c_is_used_in(counted->counter.variable, counted->counter.first->span) &&
+           (start->declaration ? start->declaration->declarators.count == 1
+                               : c_ungrouped(start->value)->kind == C_EXPR_ASSIGN);
 }
 
 bool c_is_numbered(const CCountedLoop *counted)

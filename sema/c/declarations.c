@@ -10,28 +10,6 @@ static CSymbol *own_symbol(const CScope *scope, const char *name)
     return scope->names ? g_hash_table_lookup(scope->names, name) : NULL;
 }
 
-static bool says_more(const CType *type, const CType *earlier)
-{
-    if (type->kind == C_TYPE_ARRAY)
-        return c_is_complete(type);
-    return type->kind != C_TYPE_FUNCTION || type->is_prototype || !earlier->is_prototype;
-}
-
-// All declarations of a function or of file-scope data share one symbol.
-static CSymbol *linked_symbol(CSema *sema, CSymbolKind kind, const CToken *name, const CType *type)
-{
-    CSymbol *symbol = own_symbol(sema->file_scope, name->text);
-    if (!symbol || symbol->kind != kind) {
-        symbol = c_new_symbol(kind, name, type);
-        symbol->at_file_scope = true;
-        VEC_PUSH(sema->program->globals, symbol);
-    } else if (says_more(type, symbol->type)) {
-        symbol->type = type;
-    }
-    symbol->is_undeclared = false;
-    return symbol;
-}
-
 static CSymbol *declare(CSema *sema, const CDeclaration *declaration, const CToken *name,
                         const CType *type)
 {
@@ -43,8 +21,20 @@ static CSymbol *declare(CSema *sema, const CDeclaration *declaration, const CTok
     bool is_linked = sema->scope == sema->file_scope || is_external;
     if (!is_linked && kind != C_SYMBOL_TYPEDEF && own_symbol(sema->scope, name->text))
         c_refuse(sema, name, "'%s' is declared twice", name->text);
-    CSymbol *symbol =
-        is_linked ? linked_symbol(sema, kind, name, type) : c_new_symbol(kind, name, type);
+    // All declarations of a function or of file-scope data share one symbol, with the fullest type.
+    CSymbol *symbol = is_linked ? own_symbol(sema->file_scope, name->text) : NULL;
+    if (!symbol || symbol->kind != kind) {
+        symbol = c_new_symbol(kind, name, type);
+        symbol->at_file_scope = is_linked;
+        if (is_linked)
+            VEC_PUSH(sema->program->globals, symbol);
+    }
+    bool says_less =
+        type->kind == C_TYPE_ARRAY
+            ? !c_is_complete(type)
+            : type->kind == C_TYPE_FUNCTION && !type->is_prototype && symbol->type->is_prototype;
+    symbol->type = says_less ? symbol->type : type;
+    symbol->is_undeclared = false;
     symbol->flags |= flags;
     symbol->has_prototype |= kind == C_SYMBOL_FUNCTION && !declaration->body;
     symbol->is_device_local = sema->in_device_code && !is_linked;
@@ -108,43 +98,7 @@ static void check_variable(const CSema *sema, const CDeclarator *declarator, uns
         error_at(at, "the device variable '%s' must be declared at file scope", symbol->name);
 }
 
-// ---- Variables ----
-
-static void initialize(CSema *sema, const CDeclarator *declarator)
-{
-    CSymbol *symbol = declarator->symbol;
-    if (c_has_variable_size(symbol->type)) {
-        c_refuse(sema, declarator->name,
-                 "the variable-length array '%s' cannot have an initialiser", symbol->name);
-        return;
-    }
-    symbol->initial = c_analyse_initializer(sema, symbol->type, declarator->initializer);
-    symbol->type = symbol->initial->type;
-}
-
-static const CType *deduced_type(CSema *sema, const CDeclarator *declarator, unsigned flags)
-{
-    CInitializer *initializer = declarator->initializer;
-    if (!initializer || !initializer->value)
-        return c_refuse(sema, declarator->name, "__auto_type needs an initialiser");
-    initializer->value = c_analyse_value(sema, initializer->value);
-    return c_qualified(c_unqualified(initializer->value->type), flags);
-}
-
 // ---- Functions ----
-
-static void declare_old_parameters(CSema *sema, const CDeclaration *definition)
-{
-    VEC_EACH (declaration, definition->old_parameters) {
-        const CType *base = c_specified_type(sema, *declaration);
-        VEC_EACH (declarator, (*declaration)->declarators) {
-            CSymbol *parameter = own_symbol(sema->scope, (*declarator)->name->text);
-            if (parameter)
-                parameter->type =
-                    c_parameter_type(c_declared_type(sema, base, *declaration, *declarator));
-        }
-    }
-}
 
 static void define_function(CSema *sema, CDeclaration *definition, CSymbol *function)
 {
@@ -166,32 +120,19 @@ static void define_function(CSema *sema, CDeclaration *definition, CSymbol *func
         if (own->symbol->type->kind != C_TYPE_VOID)
             VEC_PUSH(function->parameters, own->symbol);
     }
-    declare_old_parameters(sema, definition);
+    VEC_EACH (old, definition->old_parameters) {
+        const CType *base = c_specified_type(sema, *old);
+        VEC_EACH (own, (*old)->declarators) {
+            CSymbol *parameter = own_symbol(sema->scope, (*own)->name->text);
+            if (parameter)
+                parameter->type = c_parameter_type(c_declared_type(sema, base, *old, *own));
+        }
+    }
     c_analyse_body(sema, function);
     c_close_scope(sema);
 }
 
-// Whether the declaration defines a function that runs on the device.
-static bool defines_device_code(const CSema *sema, const CDeclaration *declaration)
-{
-    if (!declaration->body)
-        return false;
-    const CSymbol *earlier = c_look_up(sema, declaration->declarators.items[0]->name->text);
-    unsigned flags = declaration->specifiers->flags | (earlier ? earlier->flags : 0);
-    return flags & (C_SPEC_GLOBAL | C_SPEC_DEVICE);
-}
-
 // ---- Scratch ----
-
-static CPlacement named_placement(const CToken *word)
-{
-    for (CPlacement place = C_PLACE_FIXED; word && place <= C_PLACE_POOL; place++)
-        if (c_token_is(word, PLACEMENTS[place]))
-            return place;
-    if (word)
-        error_at(word->at, "the place must be fixed, shared or pool, not '%s'", word->text);
-    return C_PLACE_AUTO;
-}
 
 static CSymbol *scratch_array(const CDeclaration *declaration, const CToken *name)
 {
@@ -215,7 +156,13 @@ static void apply_scratch(CSema *sema, const CDeclaration *declaration, CScratch
     int64_t most = 0;
     if (pragma->max && c_analyse_integer(sema, pragma->max, "the bound", &most) && most < 1)
         error_at(pragma->max->span.first->at, "the bound must be positive");
-    CPlacement placement = named_placement(pragma->place);
+    const CToken *word = pragma->place;
+    CPlacement placement = C_PLACE_AUTO;
+    for (CPlacement place = C_PLACE_FIXED; word && place <= C_PLACE_POOL; place++)
+        if (c_token_is(word, PLACEMENTS[place]))
+            placement = place;
+    if (word && !placement)
+        error_at(word->at, "the place must be fixed, shared or pool, not '%s'", word->text);
     VEC_EACH (name, pragma->names) {
         CSymbol *array = scratch_array(declaration, (*name)->token);
         if (array && most)
@@ -231,9 +178,16 @@ static void analyse_declarator(CSema *sema, CDeclaration *declaration, const CTy
                                CDeclarator *declarator)
 {
     unsigned flags = declaration->specifiers->flags;
-    const CType *type = flags & C_SPEC_AUTO_TYPE
-                            ? deduced_type(sema, declarator, flags)
-                            : c_declared_type(sema, base, declaration, declarator);
+    CInitializer *initializer = declarator->initializer;
+    const CType *type = NULL;
+    if (!(flags & C_SPEC_AUTO_TYPE)) {
+        type = c_declared_type(sema, base, declaration, declarator);
+    } else if (initializer && initializer->value) {
+        initializer->value = c_analyse_value(sema, initializer->value);
+        type = c_qualified(c_unqualified(initializer->value->type), flags);
+    } else {
+        type = c_refuse(sema, declarator->name, "__auto_type needs an initialiser");
+    }
     CSymbol *symbol = declarator->symbol = declare(sema, declaration, declarator->name, type);
     apply_attributes(sema, declaration, declarator);
     if (symbol->kind == C_SYMBOL_FUNCTION && (flags & C_SPEC_GLOBAL))
@@ -247,8 +201,13 @@ static void analyse_declarator(CSema *sema, CDeclaration *declaration, const CTy
     if (symbol->kind != C_SYMBOL_VARIABLE)
         return;
     check_variable(sema, declarator, flags);
-    if (declarator->initializer)
-        initialize(sema, declarator);
+    if (initializer && c_has_variable_size(symbol->type)) {
+        c_refuse(sema, declarator->name,
+                 "the variable-length array '%s' cannot have an initialiser", symbol->name);
+    } else if (initializer) {
+        symbol->initial = c_analyse_initializer(sema, symbol->type, initializer);
+        symbol->type = symbol->initial->type;
+    }
     const CType *leaf = c_leaf_type(symbol->type);
     bool is_undefined = leaf->kind == C_TYPE_VOID || (leaf->record && !leaf->record->is_complete) ||
                         (c_is_complete(leaf) && !c_is_complete(symbol->type));
@@ -256,29 +215,24 @@ static void analyse_declarator(CSema *sema, CDeclaration *declaration, const CTy
         c_refuse(sema, symbol->token, "the size of '%s' is not known", symbol->name);
 }
 
-static bool is_annotated(const CDeclaration *declaration)
-{
-    unsigned cuda = C_SPEC_GLOBAL | C_SPEC_HOST | C_SPEC_SHARED | C_SPEC_DEVICE_DATA;
-    return (declaration->specifiers->flags & cuda) || declaration->specifiers->launch_bounds.count;
-}
-
-static void check_assertion(CSema *sema, CExpr *assertion)
-{
-    int64_t holds = 1;
-    if (c_analyse_integer(sema, assertion, "a static assertion", &holds) && !holds)
-        c_refuse(sema, assertion->span.first, "the static assertion fails");
-}
-
 void c_analyse_declaration(CSema *sema, CDeclaration *declaration)
 {
     bool was_device_code = sema->in_device_code;
-    if (declaration->assertion)
-        check_assertion(sema, declaration->assertion);
+    CExpr *assertion = declaration->assertion;
+    int64_t holds = 1;
+    if (assertion && c_analyse_integer(sema, assertion, "a static assertion", &holds) && !holds)
+        c_refuse(sema, assertion->span.first, "the static assertion fails");
     if (declaration->body && was_device_code)
         error_at(declaration->span.first->at, "nested functions are not supported in device code");
-    if (!was_device_code && is_annotated(declaration))
+    unsigned flags = declaration->specifiers->flags;
+    unsigned cuda = C_SPEC_GLOBAL | C_SPEC_HOST | C_SPEC_SHARED | C_SPEC_DEVICE_DATA;
+    if (!was_device_code && ((flags & cuda) || declaration->specifiers->launch_bounds.count))
         VEC_PUSH(sema->program->annotated, declaration);
-    sema->in_device_code |= defines_device_code(sema, declaration);
+    if (declaration->body) {
+        const CSymbol *earlier = c_look_up(sema, declaration->declarators.items[0]->name->text);
+        if ((flags | (earlier ? earlier->flags : 0)) & (C_SPEC_GLOBAL | C_SPEC_DEVICE))
+            sema->in_device_code = true;
+    }
     const CType *base = c_specified_type(sema, declaration);
     VEC_EACH (declarator, declaration->declarators)
         analyse_declarator(sema, declaration, base, *declarator);

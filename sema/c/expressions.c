@@ -60,19 +60,15 @@ static CSymbol *predefined_symbol(const CSema *sema, const CToken *name)
     return symbol;
 }
 
-static void note_outer_name(CRegion *region, CSymbol *symbol)
-{
-    VEC_EACH (known, region->outer_names)
-        if (*known == symbol)
-            return;
-    VEC_PUSH(region->outer_names, symbol);
-}
-
 void c_note_mention(const CSema *sema, CSymbol *symbol)
 {
-    if (sema->region && !symbol->is_device_local && !symbol->at_file_scope &&
-        (symbol->kind == C_SYMBOL_VARIABLE || symbol->kind == C_SYMBOL_TYPEDEF))
-        note_outer_name(sema->region, symbol);
+    if (!sema->region || symbol->is_device_local || symbol->at_file_scope ||
+        (symbol->kind != C_SYMBOL_VARIABLE && symbol->kind != C_SYMBOL_TYPEDEF))
+        return;
+    VEC_EACH (known, sema->region->outer_names)
+        if (*known == symbol)
+            return;
+    VEC_PUSH(sema->region->outer_names, symbol);
 }
 
 static void note_reference(CSema *sema, CExpr *name)
@@ -270,55 +266,39 @@ static CExpr *generic_selection(CSema *sema, CExpr *expr)
     return c_analyse_expr(sema, expr);
 }
 
-static const CType *statements_type(CSema *sema, const CExpr *expr)
+static const CType *statements_type(CSema *sema, CStmt *block)
 {
     if (!sema->function)
         return c_basic(C_INVALID);
-    c_analyse_statement(sema, c_details(expr)->body);
-    const CStmt *last =
-        c_details(expr)->body->items.count > 0 ? VEC_LAST(c_details(expr)->body->items) : NULL;
+    c_analyse_statement(sema, block);
+    const CStmt *last = block->items.count > 0 ? VEC_LAST(block->items) : NULL;
     bool has_value = last && last->kind == C_STMT_EXPRESSION && last->value;
     return has_value ? c_unqualified(last->value->type) : c_basic(C_VOID);
 }
 
 // ---- Dispatch ----
 
-static const CType *group_type(CExpr *expr)
+static const CType *operation_type(CSema *sema, CExpr *expr)
 {
-    CExpr *inner = c_operand(expr, 0);
-    inner->parent = expr;
-    expr->is_lvalue = inner->is_lvalue;
-    return inner->type;
-}
-
-static bool keeps_first_operand(CExprKind kind)
-{
-    return kind == C_EXPR_GROUP || kind == C_EXPR_MEMBER || kind == C_EXPR_ADDRESS ||
-           kind == C_EXPR_OFFSETOF || kind == C_EXPR_ASSIGN || kind == C_EXPR_POST_ASSIGN;
-}
-
-// Returns whether all the operands have types.
-static bool analyse_operands(CSema *sema, CExpr *expr)
-{
+    bool assigns = expr->kind == C_EXPR_ASSIGN || expr->kind == C_EXPR_POST_ASSIGN;
+    bool takes_object = assigns || expr->kind == C_EXPR_GROUP || expr->kind == C_EXPR_MEMBER ||
+                        expr->kind == C_EXPR_ADDRESS || expr->kind == C_EXPR_OFFSETOF;
     bool are_valid = true;
     VEC_EACH (operand, expr->operands) {
-        bool stays_object = operand == expr->operands.items && keeps_first_operand(expr->kind);
+        bool stays_object = takes_object && operand == expr->operands.items;
         *operand = stays_object ? c_analyse_expr(sema, *operand) : c_analyse_value(sema, *operand);
         are_valid &= (*operand)->type->kind != C_TYPE_INVALID;
         c_bare(*operand)->is_only_tested |= expr->op == C_OP_NOT || expr->op >= C_OP_LESS;
     }
-    if (expr->kind == C_EXPR_ASSIGN || expr->kind == C_EXPR_POST_ASSIGN)
+    if (assigns)
         c_note_access(c_operand(expr, 0), expr->op ? C_ACCESS_UPDATE : C_ACCESS_WRITE);
-    return are_valid;
-}
-
-static const CType *operation_type(CSema *sema, CExpr *expr)
-{
-    if (!analyse_operands(sema, expr) && expr->kind != C_EXPR_CAST)
+    if (!are_valid && expr->kind != C_EXPR_CAST)
         return c_basic(C_INVALID);
     switch (expr->kind) {
     case C_EXPR_GROUP:
-        return group_type(expr);
+        c_operand(expr, 0)->parent = expr;
+        expr->is_lvalue = c_operand(expr, 0)->is_lvalue;
+        return c_operand(expr, 0)->type;
     case C_EXPR_INDEX:
         return index_type(sema, expr);
     case C_EXPR_MEMBER:
@@ -369,7 +349,7 @@ static const CType *expression_type(CSema *sema, CExpr *expr)
     case C_EXPR_COMPOUND_LITERAL:
         return compound_literal_type(sema, expr);
     case C_EXPR_STATEMENTS:
-        return statements_type(sema, expr);
+        return statements_type(sema, c_details(expr)->body);
     default:
         return operation_type(sema, expr);
     }
@@ -384,9 +364,9 @@ CExpr *c_analyse_expr(CSema *sema, CExpr *expr)
     if (expr->kind == C_EXPR_GENERIC)
         return generic_selection(sema, expr);
     if (expr->kind == C_EXPR_SAME_TYPES) {
-        const CType *left = c_unqualified(c_named_type(sema, c_details(expr)->type_names.items[0]));
-        const CType *right =
-            c_unqualified(c_named_type(sema, c_details(expr)->type_names.items[1]));
+        CDeclaration **names = c_details(expr)->type_names.items;
+        const CType *left = c_unqualified(c_named_type(sema, names[0]));
+        const CType *right = c_unqualified(c_named_type(sema, names[1]));
         return c_make_constant(expr, c_basic(C_INT), c_compatible(left, right));
     }
     expr->type = expression_type(sema, expr);

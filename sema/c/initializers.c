@@ -124,60 +124,37 @@ static bool designate(CSema *sema, Path *path, const CInitializer *item, Step *r
     return true;
 }
 
-static void repeat_over_range(const Path *path, Step range)
-{
-    VEC_EACH (step, *path)
-        for (; step->whole == range.whole && range.position < step->position; range.position++)
-            *part_at(range) = *cloned(part_at(*step));
-}
-
-static bool find_next_part(Path *path)
-{
-    while (!has_part(&VEC_LAST(*path))) {
-        if (path->count == 1)
-            return false;
-        path->count--;
-        advance(&VEC_LAST(*path));
-    }
-    return true;
-}
-
 static bool is_string_for(const CType *type, const CExpr *value)
 {
     return c_ungrouped(value)->kind == C_EXPR_STRING && type->kind == C_TYPE_ARRAY &&
            c_is_integer(type->target);
 }
 
-static bool takes_whole(const CType *type, const CExpr *value)
+static void fill_from_value(CSema *sema, CInitial *initial, CExpr *value)
 {
-    return !c_is_aggregate(type) || is_string_for(type, value) ||
-           (type->record && type->record == value->type->record);
-}
-
-static void fill_from_string(CInitial *array, const CExpr *string)
-{
-    const CType *element = c_unqualified(array->type->target);
-    Step step = {array, 0};
-    for (; c_details(string)->bytes && step.position < string->type->count && has_part(&step);
+    const CExpr *string = c_ungrouped(value);
+    const char *bytes = c_details(string)->bytes;
+    if (!is_string_for(initial->type, value) || !bytes) {
+        initial->value = c_convert_checked(sema, c_decay(value), initial->type, "the initialiser");
+        return;
+    }
+    const CType *element = c_unqualified(initial->type->target);
+    for (Step step = {initial, 0}; step.position < string->type->count && has_part(&step);
          advance(&step)) {
         CExpr *byte = NEW(CExpr);
         *byte = *string;
-        part_at(step)->value =
-            c_make_constant(byte, element, c_details(string)->bytes[step.position]);
+        part_at(step)->value = c_make_constant(byte, element, bytes[step.position]);
     }
 }
 
-static void fill_from_value(CSema *sema, CInitial *initial, CExpr *value)
-{
-    if (is_string_for(initial->type, value) && c_details(c_ungrouped(value))->bytes)
-        fill_from_string(initial, c_ungrouped(value));
-    else
-        initial->value = c_convert_checked(sema, c_decay(value), initial->type, "the initialiser");
-}
-
+// Goes down through left-out braces to the part that takes the whole item.
 static void fill_part(CSema *sema, Path *path, CInitializer *item)
 {
-    while (item->value && !takes_whole(part_at(VEC_LAST(*path))->type, item->value)) {
+    while (item->value) {
+        const CType *type = part_at(VEC_LAST(*path))->type;
+        if (!c_is_aggregate(type) || is_string_for(type, item->value) ||
+            (type->record && type->record == item->value->type->record))
+            break;
         descend(path);
         if (!has_part(&VEC_LAST(*path))) {
             path->count--;
@@ -197,13 +174,19 @@ static void fill_aggregate(CSema *sema, CInitial *initial, const CInitializer *l
             initial->value = c_make_constant(NEW(CExpr), c_basic(C_INVALID), 0);
             return;
         }
-        if (!find_next_part(&path)) {
+        while (!has_part(&VEC_LAST(path)) && path.count > 1) {
+            path.count--;
+            advance(&VEC_LAST(path));
+        }
+        if (!has_part(&VEC_LAST(path))) {
             c_refuse(sema, (*item)->span.first, "'%s' has no room for this initialiser",
                      c_type_text(initial->type));
             continue;
         }
         fill_part(sema, &path, *item);
-        repeat_over_range(&path, range);
+        VEC_EACH (step, path)
+            for (; step->whole == range.whole && range.position < step->position; range.position++)
+                *part_at(range) = *cloned(part_at(*step));
         advance(&VEC_LAST(path));
     }
 }

@@ -27,18 +27,10 @@ static const char *plain_suffix(const char *suffix, bool *is_imaginary)
     return text_finish(plain);
 }
 
-// Each precision is read directly, because rounding twice can give another number.
-static long double read_real(const char *text, const CType *type)
-{
-    if (type->bytes == 4)
-        return strtof(text, NULL);
-    return type->bytes == 8 ? strtod(text, NULL) : strtold(text, NULL);
-}
-
 static const CType *real_type(const CSema *sema, CExpr *literal, const char *text)
 {
     char *end = NULL;
-    (void)strtold(text, &end);
+    long double value = strtold(text, &end);
     bool is_imaginary = false;
     const char *suffix = plain_suffix(end, &is_imaginary);
     for (size_t i = 0; i < G_N_ELEMENTS(REAL_SUFFIXES); i++) {
@@ -46,8 +38,11 @@ static const CType *real_type(const CSema *sema, CExpr *literal, const char *tex
             continue;
         const CType *type =
             !*suffix && sema->precision ? sema->precision : c_basic(REAL_SUFFIXES[i].type);
-        *(is_imaginary ? &c_own_details(literal)->imaginary : &c_own_details(literal)->real) =
-            read_real(text, type);
+        // Each precision is read directly, because rounding twice can give another number.
+        if (type->bytes <= 8)
+            value = type->bytes == 4 ? strtof(text, NULL) : strtod(text, NULL);
+        CExprDetails *details = c_own_details(literal);
+        *(is_imaginary ? &details->imaginary : &details->real) = value;
         literal->is_constant = true;
         return is_imaginary ? c_complex_of(type) : type;
     }
@@ -147,21 +142,15 @@ static const CType *wide_type(const CToken *token)
     return token->text[0] == 'u' && token->text[1] != '8' ? c_basic(C_UNSIGNED_SHORT) : NULL;
 }
 
-static int64_t wide_character(const CToken *token)
-{
-    const char *cursor = strchr(token->text, '\'') + 1;
-    bool is_code_point = false;
-    if (*cursor++ == '\\')
-        return read_escape(&cursor, &is_code_point);
-    return g_utf8_get_char_validated(cursor - 1, -1);
-}
-
 const CType *c_character_type(const CSema *sema, CExpr *literal)
 {
     const CType *wide = wide_type(literal->token);
     literal->is_constant = true;
     if (wide) {
-        literal->integer = c_wrap(wide, wide_character(literal->token));
+        const char *first = strchr(literal->token->text, '\'') + 1, *rest = first + 1;
+        bool is_code_point = false;
+        literal->integer = c_wrap(wide, *first == '\\' ? read_escape(&rest, &is_code_point)
+                                                       : g_utf8_get_char_validated(first, -1));
         return wide;
     }
     GString *bytes = text_buffer();

@@ -40,12 +40,6 @@ static const CType *balance(CExpr **left, CExpr **right)
     return common;
 }
 
-static bool is_object_pointer(const CType *type)
-{
-    return type->kind == C_TYPE_POINTER &&
-           (c_is_complete(type->target) || type->target->kind == C_TYPE_VOID);
-}
-
 // Leaves the pointer on the left. NULL if the operands do not suit.
 static const CType *pointer_sum_type(COperator op, CExpr **left, CExpr **right)
 {
@@ -55,7 +49,8 @@ static const CType *pointer_sum_type(COperator op, CExpr **left, CExpr **right)
         *left = pointer;
     }
     const CType *pointer = (*left)->type, *other = (*right)->type;
-    if (!is_object_pointer(pointer))
+    if (pointer->kind != C_TYPE_POINTER ||
+        !(c_is_complete(pointer->target) || pointer->target->kind == C_TYPE_VOID))
         return NULL;
     if (c_is_integer(other))
         return c_unqualified(pointer);
@@ -123,54 +118,28 @@ const CType *c_binary_type(CSema *sema, CExpr *expr)
     return type;
 }
 
-static const char *why_not_modifiable(const CExpr *target)
-{
-    if (!target->is_lvalue)
-        return "it is not an object";
-    if (target->type->kind == C_TYPE_ARRAY)
-        return "it is an array";
-    return target->type->qualifiers & C_SPEC_CONST ? "it is const" : NULL;
-}
-
-static bool type_compound_assignment(CExpr *expr)
-{
-    CExpr *target = c_operand(expr, 0), *left = target, *right = c_operand(expr, 1);
-    expr->operand_type = operation_type(expr->op, &left, &right);
-    if (!expr->operand_type ||
-        (expr->operand_type->kind == C_TYPE_POINTER) != (target->type->kind == C_TYPE_POINTER))
-        return false;
-    expr->operands.items[1] = right;
-    return true;
-}
-
 const CType *c_assignment_type(CSema *sema, CExpr *expr)
 {
-    CExpr *target = c_operand(expr, 0);
-    const char *obstacle = why_not_modifiable(target);
+    CExpr *target = c_operand(expr, 0), *left = target, *value = c_operand(expr, 1);
+    const CType *type = target->type;
+    const char *obstacle = !target->is_lvalue                ? "it is not an object"
+                           : type->kind == C_TYPE_ARRAY      ? "it is an array"
+                           : type->qualifiers & C_SPEC_CONST ? "it is const"
+                                                             : NULL;
     if (obstacle)
         return c_refuse(sema, target->span.first, "'%s' cannot be assigned: %s",
                         c_span_text(target->span), obstacle);
-    if (target->type->qualifiers & C_SPEC_ATOMIC)
+    if (type->qualifiers & C_SPEC_ATOMIC)
         c_note_access(target, C_ACCESS_ATOMIC);
-    if (expr->op == C_OP_NONE)
-        expr->operands.items[1] =
-            c_convert_checked(sema, c_operand(expr, 1), target->type, "the value");
-    else if (!type_compound_assignment(expr))
-        return wrong_operands(sema, expr);
-    return c_unqualified(target->type);
-}
-
-static const CType *common_pointer_type(const CExpr *left, const CExpr *right)
-{
-    if (left->type->kind == C_TYPE_POINTER && c_is_null(right))
-        return left->type;
-    if (right->type->kind == C_TYPE_POINTER && c_is_null(left))
-        return right->type;
-    if (left->type->kind != C_TYPE_POINTER || right->type->kind != C_TYPE_POINTER)
-        return NULL;
-    const CType *a = left->type->target, *b = right->type->target;
-    const CType *target = c_compatible(c_unqualified(a), c_unqualified(b)) ? a : c_basic(C_VOID);
-    return c_pointer_to(c_qualified(target, a->qualifiers | b->qualifiers));
+    if (expr->op == C_OP_NONE) {
+        value = c_convert_checked(sema, value, type, "the value");
+    } else {
+        const CType *computed = expr->operand_type = operation_type(expr->op, &left, &value);
+        if (!computed || (computed->kind == C_TYPE_POINTER) != (type->kind == C_TYPE_POINTER))
+            return wrong_operands(sema, expr);
+    }
+    expr->operands.items[1] = value;
+    return c_unqualified(type);
 }
 
 static const CType *common_result_type(CExpr *left, CExpr *right)
@@ -180,7 +149,15 @@ static const CType *common_result_type(CExpr *left, CExpr *right)
         return c_common_type(c_promote(left)->type, c_promote(right)->type);
     if (a->kind == C_TYPE_VOID || b->kind == C_TYPE_VOID)
         return c_basic(C_VOID);
-    return a->record && a->record == b->record ? a : common_pointer_type(left, right);
+    if ((a->record && a->record == b->record) || (a->kind == C_TYPE_POINTER && c_is_null(right)))
+        return a;
+    if (b->kind == C_TYPE_POINTER && c_is_null(left))
+        return b;
+    if (a->kind != C_TYPE_POINTER || b->kind != C_TYPE_POINTER)
+        return NULL;
+    bool are_alike = c_compatible(c_unqualified(a->target), c_unqualified(b->target));
+    unsigned qualifiers = a->target->qualifiers | b->target->qualifiers;
+    return c_pointer_to(c_qualified(are_alike ? a->target : c_basic(C_VOID), qualifiers));
 }
 
 // In `a ?: b` the first operand keeps its own type, because it is also the condition.

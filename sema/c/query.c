@@ -149,19 +149,15 @@ bool c_is_used_in(const CSymbol *symbol, CSpan span)
 
 // ---- Expressions ----
 
-static bool is_pure_call(const CExpr *call)
-{
-    CBuiltinKind kind =
-        c_details(call)->builtin ? c_details(call)->builtin->kind : C_BUILTIN_EFFECT;
-    return kind == C_BUILTIN_PURE || kind == C_BUILTIN_MIN || kind == C_BUILTIN_MAX ||
-           kind == C_BUILTIN_FIRST || kind == C_BUILTIN_COMPLEX;
-}
-
 bool c_has_effects(const CExpr *expr)
 {
+    const CBuiltin *builtin = c_details(expr)->builtin;
+    CBuiltinKind kind = builtin ? builtin->kind : C_BUILTIN_EFFECT;
+    bool is_pure = kind == C_BUILTIN_PURE || kind == C_BUILTIN_MIN || kind == C_BUILTIN_MAX ||
+                   kind == C_BUILTIN_FIRST || kind == C_BUILTIN_COMPLEX;
     if (expr->kind == C_EXPR_ASSIGN || expr->kind == C_EXPR_POST_ASSIGN ||
         expr->kind == C_EXPR_STATEMENTS || expr->kind == C_EXPR_COMPOUND_LITERAL ||
-        (expr->kind == C_EXPR_CALL && !is_pure_call(expr)) ||
+        (expr->kind == C_EXPR_CALL && !is_pure) ||
         (expr->is_lvalue && (expr->type->qualifiers & C_SPEC_VOLATILE)))
         return true;
     for (int i = expr->kind == C_EXPR_CALL; i < expr->operands.count; i++)
@@ -227,13 +223,6 @@ static bool is_path_changed(const CExpr *path, CSpan span)
     return false;
 }
 
-static bool has_target_changed(const CExpr *pointer, CSpan span)
-{
-    if (pointer->type->kind == C_TYPE_ARRAY && is_plain_path(pointer))
-        return is_path_changed(pointer, span);
-    return c_is_stored_through(pointer, span);
-}
-
 const CExpr *c_find_varying(const CExpr *expr, CSpan span, const CSymbol *ignored)
 {
     if (expr->is_constant || expr->access == C_ACCESS_NONE)
@@ -245,9 +234,12 @@ const CExpr *c_find_varying(const CExpr *expr, CSpan span, const CSymbol *ignore
                    : NULL;
     if (expr->kind == C_EXPR_MEMBER && is_plain_path(expr))
         return is_path_changed(expr, span) ? expr : NULL;
-    if ((expr->kind == C_EXPR_INDEX || expr->kind == C_EXPR_DEREFERENCE) &&
-        has_target_changed(c_bare(c_operand(expr, 0)), span))
-        return expr;
+    if (expr->kind == C_EXPR_INDEX || expr->kind == C_EXPR_DEREFERENCE) {
+        const CExpr *base = c_bare(c_operand(expr, 0));
+        bool is_array = base->type->kind == C_TYPE_ARRAY && is_plain_path(base);
+        if (is_array ? is_path_changed(base, span) : c_is_stored_through(base, span))
+            return expr;
+    }
     VEC_EACH (operand, expr->operands) {
         const CExpr *part = c_find_varying(*operand, span, ignored);
         if (part)

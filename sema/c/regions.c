@@ -56,15 +56,6 @@ static void check_reduction(CClause *clause)
                  c_span_text(clause->object->span), clause->operator_token->text);
 }
 
-static void check_repetition(const CLoopPragma *pragma, const CClause *clause)
-{
-    for (const CClause *earlier = pragma->clauses.items; earlier < clause; earlier++)
-        if (MIN(earlier->kind, clause->kind) < C_CLAUSE_COPY_IN &&
-            c_same_expr(earlier->object, clause->object))
-            error_at(clause->object->span.first->at, "'%s' is already in a clause",
-                     c_span_text(clause->object->span));
-}
-
 static void analyse_clause(CSema *sema, const CLoopPragma *pragma, CClause *clause)
 {
     const CExpr *object = c_analyse_unevaluated(sema, clause->object);
@@ -79,18 +70,13 @@ static void analyse_clause(CSema *sema, const CLoopPragma *pragma, CClause *clau
         return;
     }
     check_range(clause);
-    check_repetition(pragma, clause);
+    for (const CClause *earlier = pragma->clauses.items; earlier < clause; earlier++)
+        if (MIN(earlier->kind, clause->kind) < C_CLAUSE_COPY_IN &&
+            c_same_expr(earlier->object, object))
+            error_at(object->span.first->at, "'%s' is already in a clause",
+                     c_span_text(object->span));
     if (clause->kind == C_CLAUSE_REDUCE)
         check_reduction(clause);
-}
-
-static const CType *precision_of(CSema *sema, const CDeclaration *kind)
-{
-    const CType *type = kind ? c_unqualified(c_named_type(sema, kind)) : NULL;
-    if (!type || (type->kind == C_TYPE_REAL && type->bytes <= 8))
-        return type;
-    error_at(kind->span.first->at, "the kind must be float or double, not '%s'", c_type_text(type));
-    return NULL;
 }
 
 static void analyse_pragma(CSema *sema, CRegion *region, const CLoopPragma *pragma)
@@ -109,6 +95,12 @@ static void analyse_pragma(CSema *sema, CRegion *region, const CLoopPragma *prag
                  region->written_depth, region->written_depth == 1 ? "" : "s");
     VEC_EACH (clause, pragma->clauses)
         analyse_clause(sema, pragma, clause);
+    const CType *kind = pragma->kind ? c_unqualified(c_named_type(sema, pragma->kind)) : NULL;
+    if (kind && (kind->kind != C_TYPE_REAL || kind->bytes > 8))
+        error_at(pragma->kind->span.first->at, "the kind must be float or double, not '%s'",
+                 c_type_text(kind));
+    else
+        sema->precision = kind;
 }
 
 void c_analyse_region(CSema *sema, CStmt *statement)
@@ -123,7 +115,6 @@ void c_analyse_region(CSema *sema, CStmt *statement)
     sema->in_device_code = true;
     sema->region = statement->region = region;
     analyse_pragma(sema, region, statement->pragma);
-    sema->precision = precision_of(sema, statement->pragma->kind);
     c_analyse_statement(sema, statement->body);
     sema->region = NULL;
     sema->precision = NULL;
@@ -171,15 +162,6 @@ static bool is_known_outside(const CExpr *expr, const CStmt *outer, const CSymbo
     return true;
 }
 
-static bool sets_only_variable(const CCountedLoop *level)
-{
-    const CStmt *start = level->loop->start;
-    if (!level->counter.first || level->followers.count > 0)
-        return false;
-    return start->declaration ? start->declaration->declarators.count == 1
-                              : c_ungrouped(start->value)->kind != C_EXPR_COMMA;
-}
-
 // NULL if the last of `items` can be mapped too.
 static const char *why_in_order(const CRegion *region, CStmtList items, const CCountedLoop *level)
 {
@@ -195,8 +177,7 @@ static const char *why_in_order(const CRegion *region, CStmtList items, const CC
         if (parts[i] && (!is_known_outside(parts[i], outer, level->counter.variable) ||
                          c_find_varying(parts[i], outer->span, level->counter.variable)))
             return "its bounds change from one outer iteration to the next";
-    if (!sets_only_variable(level) ||
-        c_is_used_in(level->counter.variable, level->counter.first->span))
+    if (level->followers.count > 0 || !c_starts_only_counter(level))
         return "it must start by setting its variable, and nothing else";
     return NULL;
 }

@@ -21,8 +21,14 @@ static const struct {
 } INTEGER_MODES[] = {{"QI", 1}, {"byte", 1}, {"HI", 2},      {"SI", 4},
                      {"DI", 8}, {"word", 8}, {"pointer", 8}, {"TI", 16}};
 
-static const CType *modified_type(const CSema *sema, CBasicType type, unsigned flags)
+static const CType *basic_type(const CSema *sema, const CToken *word, unsigned flags)
 {
+    CBasicType type = word ? C_INVALID : flags & C_SPEC_COMPLEX ? C_DOUBLE : C_INT;
+    for (size_t i = 0; word && i < G_N_ELEMENTS(TYPE_WORDS); i++)
+        if (c_token_is(word, TYPE_WORDS[i].word))
+            type = TYPE_WORDS[i].type;
+    if (word && type == C_INVALID)
+        return c_opaque(word->text);
     if (type == C_DOUBLE && (flags & C_SPEC_LONG))
         return c_basic(C_LONG_DOUBLE);
     if (type == C_SIGNED_CHAR && !(flags & (C_SPEC_SIGNED | C_SPEC_UNSIGNED)))
@@ -35,38 +41,22 @@ static const CType *modified_type(const CSema *sema, CBasicType type, unsigned f
     return c_basic(has_counterpart && (flags & C_SPEC_UNSIGNED) ? type + 1 : type);
 }
 
-static const CType *basic_type(const CSema *sema, const CSpecifiers *specifiers)
-{
-    unsigned flags = specifiers->flags;
-    if (!specifiers->word)
-        return modified_type(sema, flags & C_SPEC_COMPLEX ? C_DOUBLE : C_INT, flags);
-    for (size_t i = 0; i < G_N_ELEMENTS(TYPE_WORDS); i++)
-        if (c_token_is(specifiers->word, TYPE_WORDS[i].word))
-            return modified_type(sema, TYPE_WORDS[i].type, flags);
-    return c_opaque(specifiers->word->text);
-}
-
-static const CType *typedef_type(const CSema *sema, const CToken *name)
-{
-    CSymbol *symbol = c_look_up(sema, name->text);
-    if (!symbol)
-        return c_basic(C_INVALID);
-    c_note_mention(sema, symbol);
-    return symbol->type;
-}
-
 static const CType *unqualified_type(CSema *sema, const CDeclaration *declaration)
 {
     CSpecifiers *specifiers = declaration->specifiers;
-    if (specifiers->typedef_name)
-        return typedef_type(sema, specifiers->typedef_name);
+    if (specifiers->typedef_name) {
+        CSymbol *symbol = c_look_up(sema, specifiers->typedef_name->text);
+        if (symbol)
+            c_note_mention(sema, symbol);
+        return symbol ? symbol->type : c_basic(C_INVALID);
+    }
     if (specifiers->tag)
         return c_tagged_type(sema, specifiers->tag, declaration->declarators.count == 0);
     if (specifiers->typeof_type)
         return c_named_type(sema, specifiers->typeof_type);
     if (specifiers->typeof_expr)
         return c_analyse_unevaluated(sema, specifiers->typeof_expr)->type;
-    const CType *type = basic_type(sema, specifiers);
+    const CType *type = basic_type(sema, specifiers->word, specifiers->flags);
     return specifiers->flags & C_SPEC_COMPLEX ? c_complex_of(type) : type;
 }
 
@@ -115,22 +105,6 @@ const CType *c_parameter_type(const CType *declared)
     return declared->kind == C_TYPE_FUNCTION ? c_pointer_to(declared) : declared;
 }
 
-static const CType *declare_parameter(CSema *sema, const CDeclaration *parameter)
-{
-    CDeclarator *declarator = parameter->declarators.items[0];
-    const CType *declared = c_named_type(sema, parameter), *type = c_parameter_type(declared);
-    if (declared->kind == C_TYPE_ARRAY && declarator->derivations.count > 0)
-        type = c_qualified(type, declarator->derivations.items[0]->qualifiers);
-    declarator->symbol = c_new_symbol(
-        C_SYMBOL_VARIABLE, declarator->name ? declarator->name : parameter->span.first, type);
-    declarator->symbol->flags = parameter->specifiers->flags;
-    declarator->symbol->is_device_local = sema->in_device_code;
-    declarator->symbol->is_unnamed = !declarator->name;
-    if (declarator->name)
-        c_bind(sema->scope, declarator->symbol);
-    return type;
-}
-
 static const CType *function_type(CSema *sema, const CType *result, const CDerivation *derivation)
 {
     CType *function = c_copy_type(
@@ -138,7 +112,17 @@ static const CType *function_type(CSema *sema, const CType *result, const CDeriv
                  .is_variadic = derivation->is_variadic, .is_prototype = derivation->is_prototype});
     c_open_scope(sema);
     VEC_EACH (parameter, derivation->parameters) {
-        const CType *type = declare_parameter(sema, *parameter);
+        CDeclarator *own = (*parameter)->declarators.items[0];
+        const CType *declared = c_named_type(sema, *parameter), *type = c_parameter_type(declared);
+        if (declared->kind == C_TYPE_ARRAY && own->derivations.count > 0)
+            type = c_qualified(type, own->derivations.items[0]->qualifiers);
+        own->symbol =
+            c_new_symbol(C_SYMBOL_VARIABLE, own->name ? own->name : (*parameter)->span.first, type);
+        own->symbol->flags = (*parameter)->specifiers->flags;
+        own->symbol->is_device_local = sema->in_device_code;
+        own->symbol->is_unnamed = !own->name;
+        if (own->name)
+            c_bind(sema->scope, own->symbol);
         if (type->kind != C_TYPE_VOID)
             VEC_PUSH(function->parameters, type);
     }

@@ -1,12 +1,6 @@
 // Analyses statements, and finds the target of each jump.
 #include "sema/c/sema.h"
 
-static bool is_loop(const CStmt *statement)
-{
-    return statement->kind == C_STMT_FOR || statement->kind == C_STMT_WHILE ||
-           statement->kind == C_STMT_DO;
-}
-
 // Marks the statements that a jump enters, or moves forward in, on its way to `label`.
 static void mark_entries(const CStmt *label, const CStmt *from)
 {
@@ -29,7 +23,8 @@ static void analyse_exit(const CSema *sema, CStmt *jump)
 {
     bool is_break = jump->kind == C_STMT_BREAK;
     CStmt *target = jump->parent;
-    while (target && !is_loop(target) && !(is_break && target->kind == C_STMT_SWITCH))
+    while (target && target->kind != C_STMT_FOR && target->kind != C_STMT_WHILE &&
+           target->kind != C_STMT_DO && !(is_break && target->kind == C_STMT_SWITCH))
         target = target->parent;
     if (target)
         connect(jump, target);
@@ -89,10 +84,8 @@ static void analyse_return(CSema *sema, CStmt *statement)
              (type->kind == C_TYPE_VOID) != (result->kind == C_TYPE_VOID))
         c_refuse(sema, at, "'%s' returns %s value", function->name,
                  result->kind == C_TYPE_VOID ? "no" : "a");
-    else if (result->kind != C_TYPE_VOID)
-        statement->value = statement->value
-                               ? c_convert_checked(sema, statement->value, result, "the result")
-                               : NULL;
+    else if (result->kind != C_TYPE_VOID && statement->value)
+        statement->value = c_convert_checked(sema, statement->value, result, "the result");
 }
 
 // `x op= v`, `x++`, `x = x op v`, or one of these as the value of a plain assignment.
@@ -136,14 +129,11 @@ static void analyse_controlled(CSema *sema, CStmt *statement)
     c_close_scope(sema);
 }
 
-static void analyse_items(CSema *sema, const CStmt *block)
+void c_analyse_statement(CSema *sema, CStmt *statement)
 {
-    VEC_EACH (item, block->items)
-        c_analyse_statement(sema, *item);
-}
-
-static void analyse_kind(CSema *sema, CStmt *statement)
-{
+    statement->parent = sema->function->statement;
+    statement->region = sema->region;
+    sema->function->statement = statement;
     switch (statement->kind) {
     case C_STMT_EXPRESSION:
         if (statement->value)
@@ -154,7 +144,8 @@ static void analyse_kind(CSema *sema, CStmt *statement)
         break;
     case C_STMT_BLOCK:
         c_open_scope(sema);
-        analyse_items(sema, statement);
+        VEC_EACH (item, statement->items)
+            c_analyse_statement(sema, *item);
         c_close_scope(sema);
         break;
     case C_STMT_LABEL:
@@ -183,14 +174,6 @@ static void analyse_kind(CSema *sema, CStmt *statement)
     default:
         analyse_controlled(sema, statement);
     }
-}
-
-void c_analyse_statement(CSema *sema, CStmt *statement)
-{
-    statement->parent = sema->function->statement;
-    statement->region = sema->region;
-    sema->function->statement = statement;
-    analyse_kind(sema, statement);
     sema->function->statement = statement->parent;
     if (statement->is_atomic)
         mark_atomic(sema, statement);
@@ -207,30 +190,27 @@ static CStmt *find_label(const CFunctionState *function, const CStmt *jump)
     return NULL;
 }
 
-static void resolve_goto(const CSema *sema, CStmt *jump)
-{
-    CStmt *label = find_label(sema->function, jump);
-    Location at = jump->span.first->at;
-    if (!label && (sema->in_device_code || jump->region))
-        error_at(at, "there is no label '%s'", jump->label->text);
-    else if (label && label->region != jump->region)
-        error_at(at, "a goto cannot %s a mapped loop, whose iterations have no order",
-                 jump->region ? "leave" : "enter");
-    else if (label) {
-        connect(jump, label);
-        mark_entries(label, jump);
-    }
-}
-
 // The parameters are in the scope of the outermost block.
 void c_analyse_body(CSema *sema, CSymbol *function)
 {
     CFunctionState state = {function, .statement = function->definition->body};
     CFunctionState *outer = sema->function;
     sema->function = &state;
-    analyse_items(sema, state.statement);
-    VEC_EACH (jump, state.gotos)
-        resolve_goto(sema, *jump);
+    VEC_EACH (item, function->definition->body->items)
+        c_analyse_statement(sema, *item);
+    VEC_EACH (each, state.gotos) {
+        CStmt *jump = *each, *label = find_label(&state, jump);
+        Location at = jump->span.first->at;
+        if (!label && (sema->in_device_code || jump->region))
+            error_at(at, "there is no label '%s'", jump->label->text);
+        else if (label && label->region != jump->region)
+            error_at(at, "a goto cannot %s a mapped loop, whose iterations have no order",
+                     jump->region ? "leave" : "enter");
+        else if (label) {
+            connect(jump, label);
+            mark_entries(label, jump);
+        }
+    }
     VEC_EACH (region, state.regions)
         c_map_region(*region);
     sema->function = outer;

@@ -13,31 +13,6 @@ static CType *find_tag(const CScope *scope, const CToken *tag, bool search_outwa
     return NULL;
 }
 
-static CType *new_tagged_type(CScope *scope, const CTagSpecifier *specifier)
-{
-    CType *type = c_copy_type(c_basic(C_UNSIGNED));
-    if (specifier->kind != C_TAG_ENUM) {
-        *type = (CType){C_TYPE_RECORD, .record = NEW(CRecord)};
-        type->record->is_union = specifier->kind == C_TAG_UNION;
-        type->record->name = specifier->tag ? specifier->tag->text : NULL;
-    }
-    if (specifier->tag) {
-        scope->tags = scope->tags ? scope->tags : arena_table();
-        g_hash_table_insert(scope->tags, (void *)specifier->tag->text, type);
-    }
-    return type;
-}
-
-static const CType *enumeration_type(const CTagSpecifier *specifier, int64_t lowest,
-                                     int64_t highest)
-{
-    bool is_short = specifier->attributes.is_packed;
-    const CType *type = c_integer_of(is_short ? 1 : 4, lowest >= 0);
-    while (c_wrap(type, lowest) != lowest || c_wrap(type, highest) != highest)
-        type = c_integer_of(2 * type->bytes, lowest >= 0);
-    return type;
-}
-
 static void define_enumeration(CSema *sema, CType *type, const CTagSpecifier *specifier)
 {
     int64_t value = 0, lowest = 0, highest = 0;
@@ -52,7 +27,9 @@ static void define_enumeration(CSema *sema, CType *type, const CTagSpecifier *sp
         c_bind(sema->scope, symbol);
         lowest = MIN(lowest, value);
         highest = MAX(highest, value);
-        *type = *enumeration_type(specifier, lowest, highest);
+        *type = *c_integer_of(specifier->attributes.is_packed ? 1 : 4, lowest >= 0);
+        while (c_wrap(type, lowest) != lowest || c_wrap(type, highest) != highest)
+            *type = *c_integer_of(2 * type->bytes, lowest >= 0);
         value += value < INT64_MAX;
     }
 }
@@ -118,8 +95,18 @@ const CType *c_tagged_type(CSema *sema, const CTagSpecifier *tag, bool declares_
         return c_refuse(sema, tag->tag, "'%s' is another kind of tag", tag->tag->text);
     if (type && tag->has_body && type->record && type->record->is_complete)
         return c_refuse(sema, tag->tag, "'%s' is defined twice", c_type_text(type));
-    if (!type)
-        type = new_tagged_type(sema->scope, tag);
+    if (!type) {
+        const char *name = tag->tag ? tag->tag->text : NULL;
+        type = c_copy_type(c_basic(C_UNSIGNED));
+        if (tag->kind != C_TAG_ENUM) {
+            *type = (CType){C_TYPE_RECORD, .record = NEW(CRecord)};
+            *type->record = (CRecord){name, .is_union = tag->kind == C_TAG_UNION};
+        }
+        if (name) {
+            sema->scope->tags = sema->scope->tags ? sema->scope->tags : arena_table();
+            g_hash_table_insert(sema->scope->tags, (void *)name, type);
+        }
+    }
     if (tag->has_body && type->record)
         define_record(sema, type->record, tag);
     else if (tag->has_body)

@@ -4,29 +4,24 @@
 #include "base/arena.h"
 #include "base/text.h"
 
-#define INTEGER(spelling, size, order, sign)                                                       \
-    {                                                                                              \
-        C_TYPE_INTEGER, spelling, size, order, .is_unsigned = !(sign)                              \
-    }
-
 static const CType BASIC_TYPES[] = {
     [C_INVALID] = {C_TYPE_INVALID, "an unknown type", .bytes = 1},
     [C_VOID] = {C_TYPE_VOID, "void", .bytes = 1},
     [C_BOOL] = {C_TYPE_BOOL, "_Bool", 1, .is_unsigned = true},
-    [C_CHAR] = INTEGER("char", 1, 1, true),
-    [C_CHAR_WITHOUT_SIGN] = INTEGER("char", 1, 1, false),
-    [C_SIGNED_CHAR] = INTEGER("signed char", 1, 2, true),
-    [C_UNSIGNED_CHAR] = INTEGER("unsigned char", 1, 2, false),
-    [C_SHORT] = INTEGER("short", 2, 3, true),
-    [C_UNSIGNED_SHORT] = INTEGER("unsigned short", 2, 3, false),
-    [C_INT] = INTEGER("int", 4, 4, true),
-    [C_UNSIGNED] = INTEGER("unsigned int", 4, 4, false),
-    [C_LONG] = INTEGER("long", 8, 5, true),
-    [C_UNSIGNED_LONG] = INTEGER("unsigned long", 8, 5, false),
-    [C_LONG_LONG] = INTEGER("long long", 8, 6, true),
-    [C_UNSIGNED_LONG_LONG] = INTEGER("unsigned long long", 8, 6, false),
-    [C_INT128] = INTEGER("__int128", 16, 7, true),
-    [C_UNSIGNED_INT128] = INTEGER("unsigned __int128", 16, 7, false),
+    [C_CHAR] = {C_TYPE_INTEGER, "char", 1, .rank = 1},
+    [C_CHAR_WITHOUT_SIGN] = {C_TYPE_INTEGER, "char", 1, 1, .is_unsigned = true},
+    [C_SIGNED_CHAR] = {C_TYPE_INTEGER, "signed char", 1, .rank = 2},
+    [C_UNSIGNED_CHAR] = {C_TYPE_INTEGER, "unsigned char", 1, 2, .is_unsigned = true},
+    [C_SHORT] = {C_TYPE_INTEGER, "short", 2, .rank = 3},
+    [C_UNSIGNED_SHORT] = {C_TYPE_INTEGER, "unsigned short", 2, 3, .is_unsigned = true},
+    [C_INT] = {C_TYPE_INTEGER, "int", 4, .rank = 4},
+    [C_UNSIGNED] = {C_TYPE_INTEGER, "unsigned int", 4, 4, .is_unsigned = true},
+    [C_LONG] = {C_TYPE_INTEGER, "long", 8, .rank = 5},
+    [C_UNSIGNED_LONG] = {C_TYPE_INTEGER, "unsigned long", 8, 5, .is_unsigned = true},
+    [C_LONG_LONG] = {C_TYPE_INTEGER, "long long", 8, .rank = 6},
+    [C_UNSIGNED_LONG_LONG] = {C_TYPE_INTEGER, "unsigned long long", 8, 6, .is_unsigned = true},
+    [C_INT128] = {C_TYPE_INTEGER, "__int128", 16, .rank = 7},
+    [C_UNSIGNED_INT128] = {C_TYPE_INTEGER, "unsigned __int128", 16, 7, .is_unsigned = true},
     [C_FLOAT] = {C_TYPE_REAL, "float", 4, .rank = 8},
     [C_DOUBLE] = {C_TYPE_REAL, "double", 8, .rank = 9},
     [C_LONG_DOUBLE] = {C_TYPE_REAL, "long double", 16, .rank = 10},
@@ -138,19 +133,6 @@ bool c_has_variable_size(const CType *type)
     return type->kind == C_TYPE_ARRAY && (type->length || c_has_variable_size(type->target));
 }
 
-static bool compatible_parameters(const CType *left, const CType *right)
-{
-    if (!left->is_prototype || !right->is_prototype)
-        return true;
-    if (left->parameters.count != right->parameters.count)
-        return false;
-    for (int i = 0; i < left->parameters.count; i++)
-        if (!c_compatible(c_unqualified(left->parameters.items[i]),
-                          c_unqualified(right->parameters.items[i])))
-            return false;
-    return left->is_variadic == right->is_variadic;
-}
-
 bool c_compatible(const CType *left, const CType *right)
 {
     if (left->kind != right->kind || left->qualifiers != right->qualifiers ||
@@ -160,8 +142,15 @@ bool c_compatible(const CType *left, const CType *right)
     if (left->kind == C_TYPE_ARRAY && left->count != right->count &&
         left->count != C_UNKNOWN_COUNT && right->count != C_UNKNOWN_COUNT)
         return false;
-    if (left->kind == C_TYPE_FUNCTION && !compatible_parameters(left, right))
-        return false;
+    if (left->is_prototype && right->is_prototype) {
+        if (left->parameters.count != right->parameters.count ||
+            left->is_variadic != right->is_variadic)
+            return false;
+        for (int i = 0; i < left->parameters.count; i++)
+            if (!c_compatible(c_unqualified(left->parameters.items[i]),
+                              c_unqualified(right->parameters.items[i])))
+                return false;
+    }
     return !left->target || c_compatible(left->target, right->target);
 }
 
