@@ -2,18 +2,12 @@
 // the line markers, so a removed construct leaves its lines empty.
 #include "codegen/host_c/edits.h"
 
-#include "base/arena.h"
 #include "base/text.h"
 
 #include <stdarg.h>
 #include <string.h>
 
 enum { INDENT = 4 };
-
-CEdits c_new_edits(const CSource *source)
-{
-    return (CEdits){source, NEW_ARRAY(const char *, source->tokens.count)};
-}
 
 static const char **spelling_slot(const CEdits *edits, const CToken *token)
 {

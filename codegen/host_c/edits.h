@@ -18,7 +18,6 @@ typedef struct {
 
 // ---- edits.c ----
 
-CEdits c_new_edits(const CSource *source);
 void c_replace(CEdits *edits, CSpan span, const char *text);
 void c_surround(CEdits *edits, CSpan span, const char *before, const char *after);
 // On one line, with the edits made so far.

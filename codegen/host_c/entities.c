@@ -3,11 +3,6 @@
 #include "base/text.h"
 #include "codegen/host_c/edits.h"
 
-static void call_own_version(CEdits *edits, const CExpr *call, const char *name)
-{
-    c_replace(edits, c_operand(call, 0)->span, text_format("cufc_c_%s", name));
-}
-
 // A kernel of another file may be nvcc's, which has no handle.
 static const char *handle_and_stub(const CLowered *lowered, const CSymbol *kernel)
 {
@@ -28,7 +23,7 @@ static void patch_kernel_argument(CEdits *edits, const CLowered *lowered, const 
     const CSymbol *kernel = c_passed_symbol(argument);
     CCode code = c_new_code(argument->span.first);
     if (text_equal(name, "cudaFuncSetAttribute")) {
-        call_own_version(edits, call, name);
+        c_replace(edits, c_operand(call, 0)->span, text_format("cufc_c_%s", name));
         c_line(&code, "%s", handle_and_stub(lowered, kernel));
     } else if (g_str_has_prefix(name, "cudaFunc") || g_str_has_prefix(name, "cudaOccupancy")) {
         c_line(&code, "cufc_c_entry(%s)", handle_and_stub(lowered, kernel));
@@ -47,7 +42,7 @@ static void patch_call(CEdits *edits, const CLowered *lowered, const CExpr *call
     const CExpr *argument = c_symbol_argument(call, &arguments);
     if (argument) {
         const CSymbol *variable = c_passed_symbol(argument);
-        call_own_version(edits, call, callee->name);
+        c_replace(edits, c_operand(call, 0)->span, text_format("cufc_c_%s", callee->name));
         c_replace(edits, argument->span,
                   text_format("%s, sizeof %s", c_storage_text(variable), variable->name));
         for (int given = call->operands.count - 1; given < arguments; given++)
@@ -60,21 +55,19 @@ static void patch_call(CEdits *edits, const CLowered *lowered, const CExpr *call
     }
 }
 
-static void redirect_mentions(CEdits *edits, const CSymbol *variable)
-{
-    const char *storage =
-        text_format("(*(__typeof__(%s) *)%s)", variable->name, c_storage_text(variable));
-    VEC_EACH (name, variable->references)
-        if ((*name)->access != C_ACCESS_NONE)
-            c_replace(edits, (*name)->span, storage);
-}
-
 void c_patch_entities(CEdits *edits, const CLowered *lowered)
 {
     const CProgram *program = lowered->program;
-    VEC_EACH (symbol, program->globals)
-        if ((*symbol)->kind == C_SYMBOL_VARIABLE && ((*symbol)->flags & C_SPEC_DEVICE_DATA))
-            redirect_mentions(edits, *symbol);
+    VEC_EACH (symbol, program->globals) {
+        const CSymbol *variable = *symbol;
+        if (variable->kind != C_SYMBOL_VARIABLE || !(variable->flags & C_SPEC_DEVICE_DATA))
+            continue;
+        const char *storage =
+            text_format("(*(__typeof__(%s) *)%s)", variable->name, c_storage_text(variable));
+        VEC_EACH (name, variable->references)
+            if ((*name)->access != C_ACCESS_NONE)
+                c_replace(edits, (*name)->span, storage);
+    }
     VEC_EACH (call, program->entity_calls)
         patch_call(edits, lowered, *call);
 }

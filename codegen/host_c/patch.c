@@ -10,40 +10,6 @@ static const char *const CUDA_SPECIFIERS[] = {
     "__global__", "__device__", "__host__", "__shared__", "__constant__", "__managed__", NULL,
 };
 
-static CSpan single(const CToken *token)
-{
-    return (CSpan){token, token};
-}
-
-static CSpan annotation_at(const CToken *token)
-{
-    CSpan span = single(token);
-    if (c_token_is(token, "__launch_bounds__"))
-        span.last = c_closing(token);
-    else if (token->kind != C_TOKEN_PRAGMA && token->kind != C_TOKEN_DEFINITION &&
-             !(token->kind == C_TOKEN_WORD && g_strv_contains(CUDA_SPECIFIERS, token->text)))
-        return (CSpan){0};
-    return span;
-}
-
-// Launches take the addresses of variables.
-static void remove_register(CEdits *edits, const CSymbol *function)
-{
-    CSpan span = function->definition->span;
-    for (const CToken *token = span.first; token <= span.last; token++)
-        if (c_token_is(token, "register"))
-            c_replace(edits, single(token), "");
-}
-
-// A loop that other compilers share out by OpenMP or OpenACC is no longer there to take a
-// directive.
-static void remove_loop_directives(CEdits *edits, const CToken *pragma)
-{
-    for (const CToken *line = pragma - 1; c_is_whole_line(line); line--)
-        if (line->kind != C_TOKEN_DIRECTIVE)
-            c_replace(edits, single(line), "");
-}
-
 static bool is_only_on_device(const CSymbol *symbol)
 {
     return symbol->kind == C_SYMBOL_FUNCTION ? c_is_device_only(symbol)
@@ -87,8 +53,11 @@ static void patch_launch(CEdits *edits, const CLaunch *launch)
 {
     CSpan span =
         launch->kernel ? launch->kernel->definition->body->span : launch->region->statement->span;
-    if (!launch->kernel)
-        remove_loop_directives(edits, span.first);
+    // A loop that other compilers share out by OpenMP or OpenACC is no longer there to take a
+    // directive.
+    for (const CToken *line = span.first - 1; !launch->kernel && c_is_whole_line(line); line--)
+        if (line->kind != C_TOKEN_DIRECTIVE)
+            c_replace(edits, (CSpan){line, line}, "");
     text_set_passing(true);
     const char *code = launch->kernel ? c_kernel_stub(launch) : c_loop_code(edits, launch);
     text_set_passing(false);
@@ -100,19 +69,24 @@ static void patch_launch(CEdits *edits, const CLaunch *launch)
 const char *c_patch_host(const CLowered *lowered)
 {
     const CProgram *program = lowered->program;
-    CEdits edits = c_new_edits(program->unit->source);
+    const CSource *source = program->unit->source;
+    CEdits edits = {source, NEW_ARRAY(const char *, source->tokens.count)};
     // A pragma's first token stands for its whole line.
-    VEC_EACH (token, edits.source->tokens) {
-        CSpan span = annotation_at(token);
-        if (span.first)
-            c_replace(&edits, span, "");
-    }
+    VEC_EACH (token, source->tokens)
+        if (c_token_is(token, "__launch_bounds__"))
+            c_replace(&edits, (CSpan){token, c_closing(token)}, "");
+        else if (token->kind == C_TOKEN_PRAGMA || token->kind == C_TOKEN_DEFINITION ||
+                 (token->kind == C_TOKEN_WORD && g_strv_contains(CUDA_SPECIFIERS, token->text)))
+            c_replace(&edits, (CSpan){token, token}, "");
+    // Launches take the addresses of variables, so none may be `register`.
     const CSymbol *previous = NULL;
     VEC_EACH (launch, lowered->launches) {
         const CSymbol *function =
             (*launch)->kernel ? (*launch)->kernel : (*launch)->region->function;
-        if (function != previous)
-            remove_register(&edits, function);
+        CSpan span = function->definition->span;
+        for (const CToken *token = span.first; function != previous && token <= span.last; token++)
+            if (c_token_is(token, "register"))
+                c_replace(&edits, (CSpan){token, token}, "");
         previous = function;
     }
     c_patch_entities(&edits, lowered);

@@ -7,27 +7,19 @@
 
 static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
 
-static StringList *read_lines(const char *file)
-{
-    StringList *lines = NEW(StringList);
-    char *contents = NULL;
-    if (!g_file_test(file, G_FILE_TEST_IS_REGULAR) ||
-        !g_file_get_contents(file, &contents, NULL, NULL))
-        return lines;
-    char *line = arena_adopt(contents, g_free);
-    if (g_str_has_prefix(line, BYTE_ORDER_MARK))
-        line += strlen(BYTE_ORDER_MARK);
-    while (line)
-        VEC_PUSH(*lines, strsep(&line, "\n"));
-    return lines;
-}
-
 static const char *physical_line(GHashTable *files, Location at)
 {
     StringList *lines = g_hash_table_lookup(files, at.file);
     if (!lines) {
-        lines = read_lines(at.file);
+        lines = NEW(StringList);
         g_hash_table_insert(files, (void *)at.file, lines);
+        char *rest = NULL;
+        if (g_file_test(at.file, G_FILE_TEST_IS_REGULAR) &&
+            g_file_get_contents(at.file, &rest, NULL, NULL) &&
+            g_str_has_prefix(arena_adopt(rest, g_free), BYTE_ORDER_MARK))
+            rest += strlen(BYTE_ORDER_MARK);
+        while (rest)
+            VEC_PUSH(*lines, strsep(&rest, "\n"));
     }
     return at.line >= 1 && at.line <= lines->count ? lines->items[at.line - 1] : "";
 }

@@ -12,31 +12,25 @@ static const char *const CLAUSE_WORDS[] = {
     "copy",   "copyin", "copyout", "kind",    "max",    "place",     NULL,
 };
 
-static void append_pragma(GString *out, const CToken *pragma)
-{
-    int depth = 0;
-    for (const CToken *token = pragma + 1; token->kind != C_TOKEN_PRAGMA_END; token++) {
-        if (token->kind == C_TOKEN_END)
-            break;
-        bool is_clause = depth == 0 && g_strv_contains(CLAUSE_WORDS, token->text);
-        g_string_append_printf(out, " %s%s", is_clause ? SHIELD : "", token->text);
-        depth += c_nesting_change(token);
-    }
-    g_string_append_printf(out, " %s\n", SEPARATOR);
-}
-
 const char *c_pragma_input(const CSource *source)
 {
     GString *out = text_buffer();
     size_t needed = 0;
-    VEC_EACH (token, source->tokens) {
-        if (token->kind == C_TOKEN_DEFINITION) {
-            g_string_append_len(out, source->text + token->offset, (gssize)token->length);
-            g_string_append_c(out, '\n');
-        } else if (token->kind == C_TOKEN_PRAGMA) {
-            append_pragma(out, token);
-            needed = out->len;
+    VEC_EACH (line, source->tokens) {
+        if (line->kind == C_TOKEN_DEFINITION)
+            g_string_append_c(
+                g_string_append_len(out, source->text + line->offset, (gssize)line->length), '\n');
+        if (line->kind != C_TOKEN_PRAGMA)
+            continue;
+        const CToken *token = line + 1;
+        for (int depth = 0; token->kind != C_TOKEN_PRAGMA_END && token->kind != C_TOKEN_END;
+             token++) {
+            bool is_clause = depth == 0 && g_strv_contains(CLAUSE_WORDS, token->text);
+            g_string_append_printf(out, " %s%s", is_clause ? SHIELD : "", token->text);
+            depth += c_nesting_change(token);
         }
+        g_string_append_printf(out, " %s\n", SEPARATOR);
+        needed = out->len;
     }
     return needed ? g_string_truncate(out, needed)->str : NULL;
 }

@@ -85,12 +85,11 @@ void c_scan_line_marker(CScan *scan, const char *line)
     const char *open = strchr(line, '"'), *close = strrchr(line, '"');
     if (open == close)
         return;
-    char *name = g_strcompress(text_copy(open + 1, (size_t)(close - open - 1)));
+    g_autofree char *name = g_strcompress(text_copy(open + 1, (size_t)(close - open - 1)));
     scan->at.file = intern(name);
     scan->at.line = (int)strtol(line + strcspn(line, DIGITS), NULL, 10) - 1;
     if (strchr(close, '1') && strchr(close, '3'))
         g_hash_table_add(scan->system_files, (void *)scan->at.file);
-    g_free(name);
 }
 
 void c_scan_definition(CScan *scan, const char *line)

@@ -79,14 +79,6 @@ CExpr *c_new_origin(CSpan span, CDeclaration *type_name)
     return c_new_typed(C_EXPR_DEREFERENCE, span, NULL, null);
 }
 
-CChevrons *c_new_chevrons(CExprList grid, CExprList block)
-{
-    CChevrons *chevrons = NEW(CChevrons);
-    chevrons->grid = grid;
-    chevrons->block = block;
-    return chevrons;
-}
-
 static void append_comma_items(CExprList *list, CExpr *expr)
 {
     if (expr->kind == C_EXPR_COMMA) {
@@ -126,14 +118,6 @@ CStmt *c_new_declaration_stmt(CDeclaration *declaration)
     CStmt *statement = c_new_stmt(C_STMT_DECLARATION, declaration->span, NULL, NULL);
     statement->declaration = declaration;
     return statement;
-}
-
-CStmt *c_new_labelled(CSpan span, CStmt *label, CStmt *statement)
-{
-    CStmt *block = c_new_stmt(C_STMT_BLOCK, span, NULL, NULL);
-    VEC_PUSH(block->items, label);
-    VEC_PUSH(block->items, statement);
-    return block;
 }
 
 CSpecifiers *c_new_specifiers(unsigned flags)
@@ -202,7 +186,6 @@ CDeclarator *c_wrap_declarator(CDeclarator *declarator, const CDeclarator *outer
 CDeclaration *c_add_declarator(CParser *parser, CDeclaration *declaration, CDeclarator *declarator,
                                CSpan span)
 {
-    declarator->span = span;
     declaration->span.last = span.last;
     c_take_attributes(parser, span, &declarator->attributes);
     VEC_PUSH(declaration->declarators, declarator);

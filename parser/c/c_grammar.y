@@ -299,7 +299,7 @@ chevrons
 
 stream_keyword: %empty | STREAM ;
 
-launch_shape: extents ',' extents           { $$ = c_new_chevrons($1, $3); } ;
+launch_shape: extents ',' extents           { $$ = NEW(CChevrons); $$->grid = $1; $$->block = $3; } ;
 
 // A list without stars is also a comma expression, and is read as one.
 extents
@@ -350,9 +350,9 @@ modifier_flag
     | "typedef"                             { $$ = C_SPEC_TYPEDEF; }
     | "extern"                              { $$ = C_SPEC_EXTERN; }
     | "static"                              { $$ = C_SPEC_STATIC; }
-    | "_Thread_local"                       { $$ = C_SPEC_THREAD_LOCAL; }
+    | "_Thread_local"                       { $$ = 0; }
     | "auto"                                { $$ = 0; }
-    | "register"                            { $$ = C_SPEC_REGISTER; }
+    | "register"                            { $$ = 0; }
     | "inline"                              { $$ = C_SPEC_INLINE; }
     | "_Noreturn"                           { $$ = 0; }
     | "__global__"                          { $$ = C_SPEC_GLOBAL; }
@@ -624,7 +624,9 @@ old_parameters
 
 statement
     : unlabelled
-    | label statement                       { $$ = c_new_labelled(@$, $1, $2); }
+    | label statement                       { $$ = c_new_stmt(C_STMT_BLOCK, @$, NULL, NULL);
+                                              VEC_PUSH($$->items, $1);
+                                              VEC_PUSH($$->items, $2); }
     ;
 
 label
@@ -670,8 +672,7 @@ unlabelled
     | "return" optional_expression ';'      { $$ = c_new_stmt(C_STMT_RETURN, @$, $2, NULL); }
     | ASM ';'                               { $$ = c_new_stmt(C_STMT_HOST_ONLY, @$, NULL, NULL); }
     | loop_pragma PRAGMA_END statement      { $$ = c_new_stmt(C_STMT_KERNEL_DO, @$, NULL, $3);
-                                              $$->pragma = $1;
-                                              $1->span = (CSpan){@1.first, @2.last}; }
+                                              $$->pragma = $1; }
     ;
 
 // The statements that are scopes of their own.
@@ -778,7 +779,7 @@ static int yyreport_syntax_error(const yypcontext_t *context, CParser *parser)
     enum { MOST_LISTED = 3 };
     yysymbol_kind_t expected[MOST_LISTED];
     int count = yypcontext_expected_tokens(context, expected, MOST_LISTED);
-    GString *list = g_string_new(NULL);
+    g_autoptr(GString) list = g_string_new(NULL);
     for (int i = 0; i < count; i++) {
         const char *name = yysymbol_name(expected[i]);
         const char *quote = name[0] == '\'' || strchr(name, ' ') ? "" : "'";
@@ -786,7 +787,6 @@ static int yyreport_syntax_error(const yypcontext_t *context, CParser *parser)
                                name + (name[0] == '#' && *quote), quote);
     }
     c_syntax_error(parser, *yypcontext_location(context), list->str);
-    g_string_free(list, TRUE);
     return 0;
 }
 

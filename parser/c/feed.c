@@ -45,12 +45,9 @@ static const Keyword C23_KEYWORDS[] = {
 };
 
 static const int LITERAL_TOKENS[] = {
-    [C_TOKEN_END] = C_YY_YYEOF,
-    [C_TOKEN_NUMBER] = C_YY_NUMBER,
-    [C_TOKEN_CHARACTER] = C_YY_CHARACTER,
-    [C_TOKEN_STRING] = C_YY_STRING,
-    [C_TOKEN_STRAY] = C_YY_C_YYUNDEF,
-    [C_TOKEN_PRAGMA] = C_YY_PRAGMA,
+    [C_TOKEN_NUMBER] = C_YY_NUMBER,         [C_TOKEN_CHARACTER] = C_YY_CHARACTER,
+    [C_TOKEN_STRING] = C_YY_STRING,         [C_TOKEN_STRAY] = C_YY_C_YYUNDEF,
+    [C_TOKEN_PRAGMA] = C_YY_PRAGMA,         [C_TOKEN_CLAUSE] = C_YY_C_YYUNDEF,
     [C_TOKEN_PRAGMA_END] = C_YY_PRAGMA_END,
 };
 
@@ -123,23 +120,6 @@ static int word_token(const CParser *parser, CSpan *span)
     return keyword ? keyword : c_classify_name(parser, word);
 }
 
-static int grammar_token(const CParser *parser, CSpan *span)
-{
-    const CToken *token = span->first;
-    switch (token->kind) {
-    case C_TOKEN_WORD:
-        return word_token(parser, span);
-    case C_TOKEN_PUNCTUATOR:
-        return token->text[1] ? look_up(parser->names->keywords, token) : token->text[0];
-    case C_TOKEN_CLAUSE: {
-        int word = look_up(parser->names->clause_words, token);
-        return word ? word : C_YY_C_YYUNDEF;
-    }
-    default:
-        return LITERAL_TOKENS[token->kind];
-    }
-}
-
 int c_next_token(CParser *parser, CSpan *span)
 {
     const CToken *token = visible(parser->names, parser->next);
@@ -150,7 +130,15 @@ int c_next_token(CParser *parser, CSpan *span)
         return start;
     if (token->kind == C_TOKEN_END || (parser->end && token >= parser->end))
         return C_YY_YYEOF;
-    int result = grammar_token(parser, span);
+    int result = 0;
+    if (token->kind == C_TOKEN_WORD)
+        result = word_token(parser, span);
+    else if (token->kind == C_TOKEN_PUNCTUATOR)
+        result = token->text[1] ? look_up(parser->names->keywords, token) : token->text[0];
+    else if (token->kind == C_TOKEN_CLAUSE && look_up(parser->names->clause_words, token))
+        result = look_up(parser->names->clause_words, token);
+    else
+        result = LITERAL_TOKENS[token->kind];
     parser->next = span->last + 1;
     return result;
 }
@@ -210,22 +198,6 @@ static void read_attributes(const CParser *parser, CSpan group, CAttributes *att
     }
 }
 
-// The first of the attributes that directly precede `token`, or `token` itself.
-static const CToken *leading_attributes(const CNames *names, const CToken *token)
-{
-    const CToken *start = names->unit->source->tokens.items, *cursor = token;
-    while (cursor > start && c_token_is(cursor - 1, ")")) {
-        int depth = 0;
-        do
-            depth += c_nesting_change(--cursor);
-        while (depth < 0 && cursor > start);
-        if (cursor == start || !starts_attribute(names, --cursor))
-            break;
-        token = cursor;
-    }
-    return token;
-}
-
 void c_take_attributes(CParser *parser, CSpan span, CAttributes *attributes)
 {
     const CNames *names = parser->names;
@@ -245,8 +217,18 @@ void c_take_attributes(CParser *parser, CSpan span, CAttributes *attributes)
 CDeclaration *c_new_declaration(CParser *parser, CSpecifiers *specifiers, CSpan span)
 {
     CDeclaration *declaration = NEW(CDeclaration);
-    span.first = leading_attributes(parser->names, span.first);
-    declaration->span = specifiers->span = span;
+    // It starts with the attributes that directly precede it.
+    const CToken *start = parser->names->unit->source->tokens.items, *cursor = span.first;
+    while (cursor > start && c_token_is(cursor - 1, ")")) {
+        int depth = 0;
+        do
+            depth += c_nesting_change(--cursor);
+        while (depth < 0 && cursor > start);
+        if (cursor == start || !starts_attribute(parser->names, --cursor))
+            break;
+        span.first = cursor;
+    }
+    declaration->span = span;
     declaration->specifiers = specifiers;
     c_take_attributes(parser, span, &specifiers->attributes);
     return declaration;

@@ -61,13 +61,11 @@ CExpr *c_new_call(CSpan span, CExpr *function, CChevrons *chevrons, CExprList ar
 CExpr *c_new_arrow(CSpan span, CExpr *pointer, const CToken *member);
 // The object of type `type_name` at address 0.
 CExpr *c_new_origin(CSpan span, CDeclaration *type_name);
-CChevrons *c_new_chevrons(CExprList grid, CExprList block);
 // A parenthesised list that was read as a comma expression becomes its items.
 CExprList c_split_extents(CExpr *extents);
 
 CStmt *c_new_stmt(CStmtKind kind, CSpan span, CExpr *value, CStmt *body);
 CStmt *c_new_declaration_stmt(CDeclaration *declaration);
-CStmt *c_new_labelled(CSpan span, CStmt *label, CStmt *statement);
 
 CSpecifiers *c_new_specifiers(unsigned flags);
 CSpecifiers *c_merge_specifiers(CSpecifiers *into, const CSpecifiers *more);

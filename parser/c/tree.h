@@ -151,26 +151,24 @@ typedef enum {
     C_SPEC_TYPEDEF = 1 << 0,
     C_SPEC_EXTERN = 1 << 1,
     C_SPEC_STATIC = 1 << 2,
-    C_SPEC_THREAD_LOCAL = 1 << 3,
-    C_SPEC_REGISTER = 1 << 4,
-    C_SPEC_INLINE = 1 << 5,
-    C_SPEC_CONST = 1 << 6,
-    C_SPEC_VOLATILE = 1 << 7,
-    C_SPEC_RESTRICT = 1 << 8,
-    C_SPEC_ATOMIC = 1 << 9,
-    C_SPEC_GLOBAL = 1 << 10,
-    C_SPEC_DEVICE = 1 << 11,
-    C_SPEC_HOST = 1 << 12,
-    C_SPEC_SHARED = 1 << 13,
-    C_SPEC_CONSTANT = 1 << 14,
-    C_SPEC_MANAGED = 1 << 15,
-    C_SPEC_SIGNED = 1 << 16,
-    C_SPEC_UNSIGNED = 1 << 17,
-    C_SPEC_SHORT = 1 << 18,
-    C_SPEC_LONG = 1 << 19,
-    C_SPEC_LONG_LONG = 1 << 20,
-    C_SPEC_COMPLEX = 1 << 21,
-    C_SPEC_AUTO_TYPE = 1 << 22,
+    C_SPEC_INLINE = 1 << 3,
+    C_SPEC_CONST = 1 << 4,
+    C_SPEC_VOLATILE = 1 << 5,
+    C_SPEC_RESTRICT = 1 << 6,
+    C_SPEC_ATOMIC = 1 << 7,
+    C_SPEC_GLOBAL = 1 << 8,
+    C_SPEC_DEVICE = 1 << 9,
+    C_SPEC_HOST = 1 << 10,
+    C_SPEC_SHARED = 1 << 11,
+    C_SPEC_CONSTANT = 1 << 12,
+    C_SPEC_MANAGED = 1 << 13,
+    C_SPEC_SIGNED = 1 << 14,
+    C_SPEC_UNSIGNED = 1 << 15,
+    C_SPEC_SHORT = 1 << 16,
+    C_SPEC_LONG = 1 << 17,
+    C_SPEC_LONG_LONG = 1 << 18,
+    C_SPEC_COMPLEX = 1 << 19,
+    C_SPEC_AUTO_TYPE = 1 << 20,
     C_SPEC_QUALIFIERS = C_SPEC_CONST | C_SPEC_VOLATILE | C_SPEC_RESTRICT | C_SPEC_ATOMIC,
     C_SPEC_DEVICE_DATA = C_SPEC_DEVICE | C_SPEC_CONSTANT | C_SPEC_MANAGED,
 } CSpecifierFlag;
@@ -196,7 +194,6 @@ typedef struct {
 } CTagSpecifier;
 
 typedef struct {
-    CSpan span;
     unsigned flags;
     const CToken *word; // `int`, `double` and so on
     const CToken *typedef_name;
@@ -218,7 +215,6 @@ typedef struct {
 } CDerivation;
 
 struct CDeclarator {
-    CSpan span;
     const CToken *name;
     VEC(CDerivation *) derivations; // from the name outwards
     CAttributes attributes;
@@ -287,7 +283,6 @@ typedef VEC(CClause) CClauseList;
 
 // `#pragma cuf kernel do`
 typedef struct {
-    CSpan span;
     CExpr *depth;
     CChevrons *chevrons;
     CClauseList clauses;
