@@ -82,7 +82,6 @@ Stmt *make_procedure_heading(Parser *parser, Span keyword, Clause procedure, Cla
 Stmt *new_stmt(Parser *parser, StmtKind kind);
 Stmt *keyword_stmt(Parser *parser, StmtKind kind, Span keyword);
 Stmt *make_end(Parser *parser, Span keyword, Name name);
-Stmt *named(Stmt *construct, Name name);
 Stmt *make_assignment(Parser *parser, StmtKind kind, Expr *target, Expr *value);
 Stmt *make_call(Parser *parser, Expr *procedure, Chevrons *chevrons, ArgumentList arguments);
 Stmt *make_allocation(Parser *parser, Span keyword, TypedList list);

@@ -26,8 +26,7 @@ static TypeSpec *new_type(const char *word, Span span)
     *type = (TypeSpec){.kind = SPEC_TYPE, .span = span, .name = word};
     for (size_t i = 0; i < G_N_ELEMENTS(TYPE_WORDS); i++)
         if (text_equal(word, TYPE_WORDS[i].word))
-            *type =
-                (TypeSpec){.kind = TYPE_WORDS[i].kind, .span = span, .bytes = TYPE_WORDS[i].bytes};
+            *type = (TypeSpec){TYPE_WORDS[i].kind, span, .bytes = TYPE_WORDS[i].bytes};
     return type;
 }
 
@@ -122,58 +121,11 @@ static Name sole_name(Parser *parser, const Clause *clause)
     return (Name){0};
 }
 
-static Intent intent_of(Parser *parser, const Clause *clause)
-{
-    static const char *const SPELLINGS[] = {
-        [INTENT_IN] = "in", [INTENT_OUT] = "out", [INTENT_INOUT] = "inout"};
-    const char *word = sole_name(parser, clause).name;
-    for (Intent intent = INTENT_IN; intent <= INTENT_INOUT; intent++)
-        if (text_equal(word, SPELLINGS[intent]))
-            return intent;
-    reject(parser, clause->span, "expected intent 'in', 'out' or 'inout'");
-    return INTENT_NONE;
-}
-
-static ExprList binding_name(Parser *parser, const Clause *clause)
-{
-    ExprList values = {0};
-    ArgumentList arguments = clause->arguments;
-    if (arguments.count == 2 && text_equal(arguments.items[1].keyword, "name"))
-        VEC_PUSH(values, arguments.items[1].value);
-    if (arguments.count != values.count + 1 ||
-        !text_equal(word_at(parser, arguments.items[0].span), "c"))
-        reject(parser, clause->span, "expected 'bind(c)' or 'bind(c, name=...)'");
-    return values;
-}
-
-static void read_attribute_arguments(Parser *parser, AttrSpec *spec, const Clause *clause)
-{
-    switch (spec->kind) {
-    case ATTR_INTENT:
-        spec->intent = intent_of(parser, clause);
-        break;
-    case ATTR_BIND:
-        spec->values = binding_name(parser, clause);
-        break;
-    case ATTR_EXTENDS:
-    case ATTR_PASS:
-        if (spec->kind == ATTR_EXTENDS || clause->arguments.count)
-            spec->name = sole_name(parser, clause).name;
-        break;
-    case ATTR_DIMENSION:
-    case ATTR_CODIMENSION:
-    case ATTR_LAUNCH_BOUNDS:
-    case ATTR_CLUSTER_DIMS:
-        spec->values = positional(parser, clause->arguments);
-        break;
-    default:
-        if (clause->arguments.count)
-            reject(parser, clause->span, "'%s' takes no arguments", clause->name);
-    }
-}
-
 static void add_attribute(Parser *parser, Attributes *attributes, const Clause *clause)
 {
+    static const char *const INTENTS[] = {
+        [INTENT_IN] = "in", [INTENT_OUT] = "out", [INTENT_INOUT] = "inout"};
+    const ArgumentList arguments = clause->arguments;
     AttrSpec spec = {.span = clause->span};
     while (spec.kind < ATTR_COUNT && !text_equal(attribute_spelling(spec.kind), clause->name))
         spec.kind++;
@@ -181,7 +133,27 @@ static void add_attribute(Parser *parser, Attributes *attributes, const Clause *
         reject(parser, clause->span, "'%s' is not an attribute", clause->name);
         return;
     }
-    read_attribute_arguments(parser, &spec, clause);
+    if (spec.kind == ATTR_INTENT) {
+        const char *word = sole_name(parser, clause).name;
+        for (Intent intent = INTENT_IN; intent <= INTENT_INOUT; intent++)
+            if (text_equal(word, INTENTS[intent]))
+                spec.intent = intent;
+        if (!spec.intent)
+            reject(parser, clause->span, "expected intent 'in', 'out' or 'inout'");
+    } else if (spec.kind == ATTR_BIND) {
+        if (arguments.count == 2 && text_equal(arguments.items[1].keyword, "name"))
+            VEC_PUSH(spec.values, arguments.items[1].value);
+        if (arguments.count != spec.values.count + 1 ||
+            !text_equal(word_at(parser, arguments.items[0].span), "c"))
+            reject(parser, clause->span, "expected 'bind(c)' or 'bind(c, name=...)'");
+    } else if (spec.kind == ATTR_EXTENDS || (spec.kind == ATTR_PASS && arguments.count)) {
+        spec.name = sole_name(parser, clause).name;
+    } else if (spec.kind == ATTR_DIMENSION || spec.kind == ATTR_CODIMENSION ||
+               spec.kind == ATTR_LAUNCH_BOUNDS || spec.kind == ATTR_CLUSTER_DIMS) {
+        spec.values = positional(parser, arguments);
+    } else if (arguments.count) {
+        reject(parser, clause->span, "'%s' takes no arguments", clause->name);
+    }
     parser->has_cuda_syntax |= spec.kind >= ATTR_CONSTANT && spec.kind <= ATTR_CLUSTER_DIMS;
     attributes->set |= ATTR_BIT(spec.kind);
     VEC_PUSH(attributes->list, spec);
@@ -323,25 +295,20 @@ Stmt *make_heading(Parser *parser, Span keyword, Span name)
     return stmt;
 }
 
-static void read_dummies(Parser *parser, Heading *heading, const Clause *procedure)
-{
-    const char *text = parser->source->text;
-    if (procedure->span.end > heading->name.span.end)
-        heading->dummies_span =
-            (Span){(int)(skip_blanks(text + heading->name.span.end) - text), procedure->span.end};
-    ExprList dummies = positional(parser, procedure->arguments);
-    VEC_EACH (dummy, dummies)
-        VEC_PUSH(heading->dummies, (*dummy)->kind == EXPR_STAR ? name_at(parser, (*dummy)->span)
-                                                               : name_of(parser, *dummy));
-}
-
 Stmt *make_procedure_heading(Parser *parser, Span keyword, Clause procedure, ClauseList prefixes,
                              ClauseList suffixes)
 {
     const char *text = parser->source->text;
     Span name = {procedure.span.begin, (int)(skip_name(text + procedure.span.begin) - text)};
     Stmt *stmt = make_heading(parser, keyword, name);
-    read_dummies(parser, stmt->heading, &procedure);
+    if (procedure.span.end > name.end)
+        stmt->heading->dummies_span =
+            (Span){(int)(skip_blanks(text + name.end) - text), procedure.span.end};
+    ExprList dummies = positional(parser, procedure.arguments);
+    VEC_EACH (dummy, dummies)
+        VEC_PUSH(stmt->heading->dummies, (*dummy)->kind == EXPR_STAR
+                                             ? name_at(parser, (*dummy)->span)
+                                             : name_of(parser, *dummy));
     VEC_EACH (suffix, suffixes)
         if (text_equal(suffix->name, "result"))
             stmt->heading->result = sole_name(parser, suffix);

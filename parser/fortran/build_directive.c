@@ -88,26 +88,22 @@ static Expr *launch_size(Parser *parser, Expr *size)
     return list;
 }
 
-static bool has_prefix_word(const Expr *expr)
-{
-    return expr->kind == EXPR_RANGE && expr->range.lower && expr->range.lower->kind == EXPR_NAME &&
-           expr->range.upper && !expr->range.stride;
-}
-
 Clause with_modifier(Clause clause)
 {
     static const char *const WITH_KEYWORDS[] = {"gang", "worker", "vector", "wait", NULL};
     VEC_EACH (argument, clause.arguments) {
-        if (!has_prefix_word(argument->value))
+        const Expr *pair = argument->value;
+        if (pair->kind != EXPR_RANGE || !pair->range.lower ||
+            pair->range.lower->kind != EXPR_NAME || !pair->range.upper || pair->range.stride)
             continue;
-        const char *word = argument->value->range.lower->name;
+        const char *word = pair->range.lower->name;
         if (g_strv_contains(WITH_KEYWORDS, clause.name))
             argument->keyword = word;
         else if (argument == clause.arguments.items)
             clause.modifier = word;
         else
             continue;
-        argument->value = argument->value->range.upper;
+        argument->value = pair->range.upper;
     }
     return clause;
 }
@@ -126,20 +122,6 @@ Stmt *make_kernel_do(Parser *parser, Expr *depth, const Chevrons *chevrons, Clau
     return stmt;
 }
 
-static void read_scratch_clause(Parser *parser, ScratchDirective *scratch, const Clause *clause)
-{
-    ExprList values = positional(parser, clause->arguments);
-    if (values.count == 1 && text_equal(clause->name, "max") && !scratch->max) {
-        scratch->max = values.items[0];
-    } else if (values.count == 1 && text_equal(clause->name, "place") && !scratch->place.name) {
-        scratch->place = name_of(parser, values.items[0]);
-        if (!g_strv_contains(SCRATCH_PLACES, scratch->place.name))
-            reject(parser, scratch->place.span, "expected the place 'fixed', 'shared' or 'pool'");
-    } else {
-        reject(parser, clause->span, "expected 'max(elements)' or 'place(where)', each once");
-    }
-}
-
 Stmt *make_scratch(Parser *parser, ClauseList clauses)
 {
     Stmt *stmt = new_stmt(parser, STMT_SCRATCH);
@@ -147,8 +129,21 @@ Stmt *make_scratch(Parser *parser, ClauseList clauses)
         stmt->scratch.arrays = names_of(parser, clauses.items[0].arguments);
     if (!stmt->scratch.arrays.count)
         reject(parser, (Span){0}, "expected '!cufc$ scratch(arrays)'");
-    for (int i = 1; i < clauses.count; i++)
-        read_scratch_clause(parser, &stmt->scratch, &clauses.items[i]);
+    ScratchDirective *scratch = &stmt->scratch;
+    for (int i = 1; i < clauses.count; i++) {
+        const Clause *clause = &clauses.items[i];
+        ExprList values = positional(parser, clause->arguments);
+        if (values.count == 1 && text_equal(clause->name, "max") && !scratch->max) {
+            scratch->max = values.items[0];
+        } else if (values.count == 1 && text_equal(clause->name, "place") && !scratch->place.name) {
+            scratch->place = name_of(parser, values.items[0]);
+            if (!g_strv_contains(SCRATCH_PLACES, scratch->place.name))
+                reject(parser, scratch->place.span,
+                       "expected the place 'fixed', 'shared' or 'pool'");
+        } else {
+            reject(parser, clause->span, "expected 'max(elements)' or 'place(where)', each once");
+        }
+    }
     return stmt;
 }
 
@@ -181,23 +176,6 @@ static int words_spelling(ClauseList words, const char *name)
     return 0;
 }
 
-// Returns how many words make up the name. An unknown directive is named by its first word.
-static int read_acc_name(AccDirective *directive, ClauseList words)
-{
-    const char *prefix = g_str_has_prefix(words.items[0].name, "end") ? "end " : "";
-    for (size_t i = 0; i < G_N_ELEMENTS(ACC_DIRECTIVES); i++) {
-        g_autofree char *name = g_strconcat(prefix, ACC_DIRECTIVES[i].name, NULL);
-        int count = words_spelling(words, name);
-        if (count) {
-            directive->name = intern(name);
-            directive->roles = *prefix ? ACC_END : ACC_DIRECTIVES[i].roles;
-            return count;
-        }
-    }
-    directive->name = words.items[0].name;
-    return 1;
-}
-
 Stmt *make_acc(Parser *parser, ClauseList words)
 {
     Stmt *stmt = new_stmt(parser, STMT_ACC);
@@ -206,7 +184,18 @@ Stmt *make_acc(Parser *parser, ClauseList words)
         reject(parser, (Span){0}, "expected the name of an OpenACC directive");
         return stmt;
     }
-    int count = read_acc_name(&stmt->acc, words);
+    stmt->acc.name = words.items[0].name; // an unknown directive is named by its first word
+    const char *prefix = g_str_has_prefix(stmt->acc.name, "end") ? "end " : "";
+    int count = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(ACC_DIRECTIVES) && !count; i++) {
+        g_autofree char *name = g_strconcat(prefix, ACC_DIRECTIVES[i].name, NULL);
+        count = words_spelling(words, name);
+        if (count) {
+            stmt->acc.name = intern(name);
+            stmt->acc.roles = *prefix ? ACC_END : ACC_DIRECTIVES[i].roles;
+        }
+    }
+    count = MAX(count, 1);
     stmt->acc.arguments = words.items[count - 1].arguments;
     stmt->acc.clauses = (ClauseList){words.items + count, words.count - count, 0};
     return stmt;

@@ -40,12 +40,6 @@ Stmt *make_end(Parser *parser, Span keyword, Name name)
     return stmt;
 }
 
-Stmt *named(Stmt *construct, Name name)
-{
-    construct->construct_name = name.name;
-    return construct;
-}
-
 Stmt *make_assignment(Parser *parser, StmtKind kind, Expr *target, Expr *value)
 {
     Stmt *stmt = new_stmt(parser, kind);
@@ -146,19 +140,14 @@ Stmt *make_loop(Parser *parser, StmtKind kind)
     return stmt;
 }
 
-static bool is_bounded_range(const Expr *expr)
-{
-    return expr->kind == EXPR_RANGE && expr->range.lower && expr->range.upper &&
-           expr->range.upper->kind != EXPR_STAR;
-}
-
 Stmt *make_concurrent(Parser *parser, StmtKind kind, TypedList header)
 {
     Stmt *stmt = make_loop(parser, kind);
     stmt->loop->index_type = header.type ? type_of_expr(parser, header.type) : NULL;
     VEC_EACH (item, header.items) {
         const Expr *range = item->value;
-        if (item->keyword && is_bounded_range(range)) {
+        if (item->keyword && range->kind == EXPR_RANGE && range->range.lower &&
+            range->range.upper && range->range.upper->kind != EXPR_STAR) {
             Span name = {item->span.begin, item->span.begin + (int)strlen(item->keyword)};
             LoopControl control = {make_name(parser, name), range->range.lower, range->range.upper,
                                    range->range.stride};

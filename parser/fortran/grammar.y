@@ -86,7 +86,7 @@ line: statement                     { p->result = $1; $1->span = @1; };
 
 statement
   : frame | specification | action | construct | branch | directive
-  | CONSTRUCT_NAME construct        { $$ = named($2, name_at(p, @1)); }
+  | CONSTRUCT_NAME construct        { $$ = $2; $$->construct_name = word_at(p, @1); }
   | IF '(' expr ')' action          { $$ = make_conditional(p, STMT_IF, $3);
                                       set_action($$, $5, @5); }
   ;
@@ -414,7 +414,7 @@ association
   | NAME ARROW expr                 { $$ = (Argument){word_at(p, @1), $3, @$}; }
   ;
 
-branch: unnamed_branch opt_name     { $$ = named($1, $2); };
+branch: unnamed_branch opt_name     { $$ = $1; $$->construct_name = $2.name; };
 
 unnamed_branch
   : ELSE_IF '(' expr ')' THEN       { $$ = make_conditional(p, STMT_ELSE, $3); }

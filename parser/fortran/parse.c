@@ -30,8 +30,10 @@ static bool looks_like_cuda(Parser *parser)
     return *parser->source->text == '!';
 }
 
-static Stmt *make_unparsed(Parser *parser)
+static void add_unparsed(Structure *structure, Parser *parser)
 {
+    if (parser->tokens.count && parser->tokens.items[0].kind == TOKEN_UNROLL)
+        return; // only a hint, in some compiler's own syntax
     Stmt *stmt = new_stmt(parser, STMT_UNPARSED);
     stmt->span = (Span){0, parser->source->length};
     stmt->unparsed.cause =
@@ -40,14 +42,6 @@ static Stmt *make_unparsed(Parser *parser)
     VEC_EACH (token, parser->tokens)
         if (token->kind == TOKEN_NAME)
             VEC_PUSH(stmt->unparsed.names, name_at(parser, token->span));
-    return stmt;
-}
-
-static void add_unparsed(Structure *structure, Parser *parser)
-{
-    if (parser->tokens.count && parser->tokens.items[0].kind == TOKEN_UNROLL)
-        return; // only a hint, in some compiler's own syntax
-    Stmt *stmt = make_unparsed(parser);
     stmt->label = parser->source->label;
     bool report =
         parser->beyond_limits || structure_in_device_code(structure) || looks_like_cuda(parser);

@@ -245,20 +245,15 @@ static void add_separate_procedure(Structure *structure, Stmt *stmt)
     open_unit(structure, stmt);
 }
 
-static const char *opening_name(const Frame *frame)
-{
-    const Stmt *construct = frame->construct;
-    if (!construct)
-        return frame->unit->name;
-    if (construct->kind == STMT_TYPE_DEFINITION)
-        return construct->type_definition.name.name;
-    return construct->kind == STMT_INTERFACE ? construct->interface.name.name
-                                             : construct->construct_name;
-}
-
 static void check_name(const Frame *frame, const Stmt *stmt, const char *name)
 {
-    if (!name || name == opening_name(frame))
+    const Stmt *construct = frame->construct;
+    const char *opening = !construct ? frame->unit->name
+                          : construct->kind == STMT_TYPE_DEFINITION
+                              ? construct->type_definition.name.name
+                          : construct->kind == STMT_INTERFACE ? construct->interface.name.name
+                                                              : construct->construct_name;
+    if (!name || name == opening)
         return;
     error_at(stmt_location(stmt), "the name '%s' does not match that of %s", name, describe(frame));
     note_at(frame_location(frame), "it begins here");
@@ -266,12 +261,13 @@ static void check_name(const Frame *frame, const Stmt *stmt, const char *name)
 
 static bool end_matches(const Frame *frame, const Stmt *end)
 {
+    const Stmt *construct = frame->construct;
     if (!*end->keyword)
-        return !frame->construct;
-    if (is_loop(frame->construct) && frame->construct->loop->end_label &&
-        frame->construct->loop->end_label != end->label)
+        return !construct;
+    if (is_loop(construct) && construct->loop->end_label &&
+        construct->loop->end_label != end->label)
         return false;
-    if (frame->construct && frame->construct->kind == STMT_BLOCK)
+    if (construct && construct->kind == STMT_BLOCK)
         return g_str_has_prefix(end->keyword, "block"); // the construct's name may be `data`
     return text_equal(end->keyword, end_keyword(frame));
 }
@@ -297,20 +293,17 @@ static void add_end(Structure *structure, Stmt *stmt)
     close_labelled_loops(structure, stmt->label);
 }
 
-static bool branch_matches(const Stmt *construct, const Stmt *branch)
-{
-    if (branch->kind == STMT_CASE)
-        return construct->kind != STMT_ACC &&
-               (text_equal(branch->keyword, CONSTRUCTS[construct->kind].branches[0]) ||
-                text_equal(branch->keyword, CONSTRUCTS[construct->kind].branches[1]));
-    return construct->kind == (branch->kind == STMT_ELSE ? STMT_IF : STMT_WHERE) &&
-           (!construct->branches.count || VEC_LAST(construct->branches)->condition);
-}
-
 static void add_branch(Structure *structure, Stmt *stmt)
 {
     const Frame *frame = top(structure);
-    if (!frame || !frame->construct || !branch_matches(frame->construct, stmt)) {
+    const Stmt *construct = frame ? frame->construct : NULL;
+    bool matches = false;
+    if (construct && stmt->kind == STMT_CASE)
+        matches = text_equal(stmt->keyword, CONSTRUCTS[construct->kind].branches[0]) ||
+                  text_equal(stmt->keyword, CONSTRUCTS[construct->kind].branches[1]);
+    else if (construct && construct->kind == (stmt->kind == STMT_ELSE ? STMT_IF : STMT_WHERE))
+        matches = !construct->branches.count || VEC_LAST(construct->branches)->condition;
+    if (!matches) {
         fail_unclosed(structure, stmt);
         return;
     }
@@ -410,41 +403,22 @@ static bool may_hold(const Stmt *construct, const Stmt *stmt)
     }
 }
 
-static bool check_position(Structure *structure, const Stmt *stmt)
-{
-    const Frame *frame = top(structure);
-    const Unit *unit = frame->unit;
-    bool only_declares = unit->kind != UNIT_PROGRAM && unit->kind < UNIT_SUBROUTINE;
-    if (frame->construct ? !may_hold(frame->construct, stmt) : unit->contains != NULL)
-        fail_unclosed(structure, stmt);
-    else if (only_declares && stmt_is_executable(stmt))
-        fail(structure, stmt_location(stmt),
-             text_format("an executable statement cannot stand directly in %s", describe(frame)));
-    else if (unit->interface && (stmt_is_executable(stmt) || stmt->kind == STMT_CONTAINS))
-        fail(structure, stmt_location(stmt), "an interface body can hold only declarations");
-    return !structure->broken;
-}
-
-static bool runs_on_device(const Stmt *construct)
-{
-    return construct->kind == STMT_KERNEL_DO ||
-           is_acc(construct, ACC_COMPUTE | ACC_LOOP | ACC_ATOMIC);
-}
-
-static bool opens_construct(const Stmt *stmt)
-{
-    if (stmt->kind == STMT_ACC)
-        return is_acc(stmt, ACC_COMPUTE | ACC_LOOP | ACC_DATA | ACC_HOST_DATA | ACC_ATOMIC);
-    return CONSTRUCTS[stmt->kind].name && !stmt->one_line;
-}
-
 static void add_to_body(Structure *structure, Stmt *stmt)
 {
     if (!top(structure))
         open_unit(structure, NULL);
     const Frame frame = *top(structure);
     reclassify_procedure(&frame, stmt);
-    if (!check_position(structure, stmt))
+    const Unit *unit = frame.unit;
+    bool only_declares = unit->kind != UNIT_PROGRAM && unit->kind < UNIT_SUBROUTINE;
+    if (frame.construct ? !may_hold(frame.construct, stmt) : unit->contains != NULL)
+        fail_unclosed(structure, stmt);
+    else if (only_declares && stmt_is_executable(stmt))
+        fail(structure, stmt_location(stmt),
+             text_format("an executable statement cannot stand directly in %s", describe(&frame)));
+    else if (unit->interface && (stmt_is_executable(stmt) || stmt->kind == STMT_CONTAINS))
+        fail(structure, stmt_location(stmt), "an interface body can hold only declarations");
+    if (structure->broken)
         return;
     if (stmt->kind == STMT_CONTAINS && !frame.construct) {
         frame.unit->contains = stmt;
@@ -455,20 +429,15 @@ static void add_to_body(Structure *structure, Stmt *stmt)
     Stmt *action = stmt->one_line ? stmt->body.items[0] : stmt;
     if ((action->kind == STMT_EXIT || action->kind == STMT_CYCLE) && !structure->suspect)
         resolve_jump(action);
-    if (opens_construct(stmt)) {
-        push(structure, (Frame){frame.unit, stmt, frame.device || runs_on_device(stmt)}, stmt);
+    bool runs_on_device =
+        stmt->kind == STMT_KERNEL_DO || is_acc(stmt, ACC_COMPUTE | ACC_LOOP | ACC_ATOMIC);
+    if (runs_on_device || is_acc(stmt, ACC_DATA | ACC_HOST_DATA) ||
+        (CONSTRUCTS[stmt->kind].name && !stmt->one_line)) {
+        push(structure, (Frame){frame.unit, stmt, frame.device || runs_on_device}, stmt);
         return;
     }
     close_governors(structure);
     close_labelled_loops(structure, stmt->label);
-}
-
-// Whether the statement may follow a directive that governs the next one.
-static bool satisfies_directive(const Stmt *directive, const Stmt *stmt)
-{
-    if (governs_loop(directive))
-        return is_loop(stmt);
-    return !governs_statement(directive) || stmt->kind == STMT_ASSIGNMENT;
 }
 
 // nvfortran lets assignments stand between `!$cuf kernel do` and its loop, and runs them on the
@@ -489,34 +458,26 @@ static void add_before_directive(Structure *structure, Stmt *assignment)
     moved->first_line = moved->last_line = passed->last_line;
 }
 
-static bool delays_directive(const Structure *structure, const Stmt *stmt)
-{
-    return top_is(structure, STMT_KERNEL_DO) && stmt->kind == STMT_ASSIGNMENT &&
-           stmt->assignment.target->kind == EXPR_NAME &&
-           stmt->source->index == top(structure)->construct->source->index + 1;
-}
-
-// Returns whether the statement was the directive itself.
-static bool apply_unroll(Structure *structure, Stmt *stmt)
-{
-    const Loop *directive = structure->unroll;
-    structure->unroll = is_loop(stmt) && stmt->loop->unroll ? stmt->loop : NULL;
-    if (directive && is_loop(stmt) && !structure->unroll) {
-        stmt->loop->unroll = true;
-        stmt->loop->unroll_count = directive->unroll_count;
-    }
-    return structure->unroll;
-}
-
 void structure_add(Structure *structure, Stmt *stmt)
 {
-    if (apply_unroll(structure, stmt))
+    // An unroll directive lends its settings to a loop that follows, and stays out of the tree.
+    const Loop *unroll = structure->unroll;
+    structure->unroll = is_loop(stmt) && stmt->loop->unroll ? stmt->loop : NULL;
+    if (structure->unroll)
         return;
+    if (unroll && is_loop(stmt)) {
+        stmt->loop->unroll = true;
+        stmt->loop->unroll_count = unroll->unroll_count;
+    }
     if (stmt->kind == STMT_IGNORE_TKR && structure_place(structure) != PLACE_BODY)
         return;
-    if (delays_directive(structure, stmt))
+    const Stmt *open = top(structure) ? top(structure)->construct : NULL;
+    if (top_is(structure, STMT_KERNEL_DO) && stmt->kind == STMT_ASSIGNMENT &&
+        stmt->assignment.target->kind == EXPR_NAME &&
+        stmt->source->index == open->source->index + 1)
         add_before_directive(structure, stmt);
-    else if (top(structure) && !satisfies_directive(top(structure)->construct, stmt))
+    else if ((governs_loop(open) && !is_loop(stmt)) ||
+             (governs_statement(open) && stmt->kind != STMT_ASSIGNMENT))
         fail_lone_directive(structure);
     else if (stmt->kind == STMT_HEADING)
         add_heading(structure, stmt);

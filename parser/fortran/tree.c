@@ -1,8 +1,6 @@
 // Small questions about syntax trees: locations, spellings and classes of nodes.
 #include "base/text.h"
 #include "parser/fortran/ast.h"
-#include "parser/fortran/build.h"
-#include "parser/fortran/walk.h"
 
 Location expr_location(const Expr *expr)
 {

@@ -1,8 +1,6 @@
 // Knows where each kind of node keeps its expressions and statements.
 #include "parser/fortran/walk.h"
 
-#include <stddef.h>
-
 typedef struct {
     ExprVisitor *visit;
     void *context;
@@ -133,45 +131,6 @@ static void chevrons(const Visitor *visitor, const Chevrons *launch)
     one(visitor, launch->stream);
 }
 
-static void specification(const Visitor *visitor, const Stmt *stmt)
-{
-    switch (stmt->kind) {
-    case STMT_HEADING:
-    case STMT_ENTRY:
-        type(visitor, stmt->heading->type);
-        attributes(visitor, &stmt->heading->prefixes);
-        break;
-    case STMT_IMPLICIT:
-        VEC_EACH (rule, stmt->implicit.rules)
-            type(visitor, rule->type);
-        break;
-    case STMT_DECLARATION:
-    case STMT_ATTRIBUTE:
-    case STMT_PARAMETER:
-    case STMT_BINDING:
-    case STMT_ENUMERATOR:
-        type(visitor, stmt->declaration.type);
-        attributes(visitor, &stmt->declaration.attributes);
-        entities(visitor, stmt->declaration.entities);
-        break;
-    case STMT_COMMON:
-    case STMT_EQUIVALENCE:
-    case STMT_CRAY_POINTER:
-    case STMT_DATA:
-        VEC_EACH (group, stmt->groups) {
-            entities(visitor, group->entities);
-            list(visitor, group->objects);
-            list(visitor, group->values);
-        }
-        break;
-    case STMT_SCRATCH:
-        one(visitor, stmt->scratch.max);
-        break;
-    default:
-        break;
-    }
-}
-
 void stmt_each_expr(const Stmt *stmt, ExprVisitor *visit, void *context)
 {
     const Visitor *visitor = &(Visitor){visit, context};
@@ -239,8 +198,39 @@ void stmt_each_expr(const Stmt *stmt, ExprVisitor *visit, void *context)
         arguments(visitor, stmt->acc.arguments);
         clauses(visitor, stmt->acc.clauses);
         break;
+    case STMT_HEADING:
+    case STMT_ENTRY:
+        type(visitor, stmt->heading->type);
+        attributes(visitor, &stmt->heading->prefixes);
+        break;
+    case STMT_IMPLICIT:
+        VEC_EACH (rule, stmt->implicit.rules)
+            type(visitor, rule->type);
+        break;
+    case STMT_DECLARATION:
+    case STMT_ATTRIBUTE:
+    case STMT_PARAMETER:
+    case STMT_BINDING:
+    case STMT_ENUMERATOR:
+        type(visitor, stmt->declaration.type);
+        attributes(visitor, &stmt->declaration.attributes);
+        entities(visitor, stmt->declaration.entities);
+        break;
+    case STMT_COMMON:
+    case STMT_EQUIVALENCE:
+    case STMT_CRAY_POINTER:
+    case STMT_DATA:
+        VEC_EACH (group, stmt->groups) {
+            entities(visitor, group->entities);
+            list(visitor, group->objects);
+            list(visitor, group->values);
+        }
+        break;
+    case STMT_SCRATCH:
+        one(visitor, stmt->scratch.max);
+        break;
     default:
-        specification(visitor, stmt);
+        break;
     }
 }
 
