@@ -15,8 +15,7 @@
 enum {
     PAGE_BYTES = 2 << 20, // what a card maps at a time
     FIRST_BYTES = 4 * PAGE_BYTES,
-    COMMON_FRACTION = 8,   // of the card, for the common arena
-    ASSURED_FRACTION = 64, // for each of its zones, whatever the others have taken
+    ASSURED_FRACTION = 64, // of the card, for each zone, whatever the others have taken
     NEGLIGIBLE_BYTES = 256 << 20,
     SHORTEST_PAUSE = 20, // in microseconds, between looks at the mailboxes
     LONGEST_PAUSE = 2000,
@@ -73,26 +72,25 @@ static bool extend(const Heap *heap, Range *range, int64_t bytes, int64_t spare)
     return true;
 }
 
-// A zone grows by half, or by less when memory is short. The common arena leaves as much free as it
-// takes, for the reserve.
+// A zone grows by half, or by less when memory is short. The common arena and the annex leave as
+// much free as they take, for the reserve.
 static void grow(Heap *heap, int number, int run)
 {
+    static const int EIGHTHS[CUFC_ARENAS] = {[CUFC_COMMON] = 1, [CUFC_ANNEX] = 3}; // of the card
     Zone *zone = &heap->zones[number];
-    bool is_common = number / CUFC_ZONES == CUFC_COMMON;
+    int arena = number / CUFC_ZONES;
     int64_t unit = CUFC_UNIT_BYTES(number), card = heap->card->memory_bytes, start = zone->count;
     if (start % CUFC_WORD_UNITS + run > CUFC_WORD_UNITS)
         start = cufc_round_up(start, CUFC_WORD_UNITS);
-    int64_t common = mapped_bytes(heap, CUFC_COMMON * CUFC_ZONES, CUFC_ZONES);
+    int64_t others = mapped_bytes(heap, arena * CUFC_ZONES, CUFC_ZONES) - zone->units.mapped;
     int64_t least = (start + run) * unit, most = INT64_MAX;
-    if (is_common)
-        most = cufc_greatest(zone->units.mapped + card / COMMON_FRACTION - common,
-                             card / ASSURED_FRACTION);
-    int64_t extra = cufc_greatest(zone->units.mapped / (is_common ? 2 : 8), FIRST_BYTES);
+    if (EIGHTHS[arena])
+        most = cufc_greatest(card / 8 * EIGHTHS[arena] - others, card / ASSURED_FRACTION);
+    int64_t extra = cufc_greatest(zone->units.mapped / (EIGHTHS[arena] ? 2 : 8), FIRST_BYTES);
     for (; least <= most; extra /= 2) {
         int64_t count = cufc_least(least + extra, most) / unit;
         if (extend(heap, &zone->bitmap, cufc_ceiling_ratio(count, CUFC_WORD_UNITS) * 8, 0) &&
-            extend(heap, &zone->units, count * unit,
-                   is_common ? common + count * unit - zone->units.mapped : 0)) {
+            extend(heap, &zone->units, count * unit, EIGHTHS[arena] ? others + count * unit : 0)) {
             zone->count = count;
             cufc_trace("the device's heap now has %" PRId64 " bytes",
                        mapped_bytes(heap, 0, ZONE_COUNT));
@@ -122,7 +120,7 @@ static bool serve(Heap *heap)
         return false;
     pthread_mutex_lock(&serving);
     for (int k = 0; mailbox->run == 0 && k < CUFC_ZONES; k++)
-        empty(&heap->zones[CUFC_RESERVE * CUFC_ZONES + k]);
+        empty(&heap->zones[mailbox->zone + k]);
     if (mailbox->run > 0)
         grow(heap, mailbox->zone, mailbox->run);
     const Zone *zone = &heap->zones[mailbox->zone];

@@ -32,7 +32,7 @@ constexpr word millisecond = 1000000, second = 1000 * millisecond;
 constexpr word turn_patience = second; // after which a block enters the reserve beside its owner
 constexpr word room_patience = 5 * second; // for other threads to free what a full card lacks
 constexpr word host_patience = 60 * second;
-constexpr word closing = 1ULL << 40; // added to `reserve_holds` while the reserve is given back
+constexpr word closing = 1ULL << 40; // added to a gate's `holds` while its arena is emptied
 constexpr int most_probes = 32, longest_run = 32;
 
 #if CUFC_ON_GPU
@@ -112,6 +112,11 @@ CUFC_INLINE word this_block()
     return (launch_number() << 32) + block_in_grid() + 1;
 }
 
+CUFC_INLINE int seat_at(int arena)
+{
+    return arena == CUFC_ANNEX ? int(block_in_grid() % CUFC_ANNEX_SEATS) : 0;
+}
+
 template <class T> CUFC_INLINE volatile T &latest(T &place)
 {
     return place;
@@ -134,7 +139,7 @@ struct waiter {
 // Precedes each allocation. Without a heap, the memory is from malloc.
 struct alignas(16) header {
     cufc_heap *heap;
-    word first : 48, run : 8, zone : 8;
+    word first : 40, run : 8, zone : 8, seat : 8;
 };
 
 // Null until a launcher of cufc's has run, as under a kernel that CUDA C starts.
@@ -259,7 +264,8 @@ inline __device__ __noinline__ header *take(cufc_heap *heap, int number, int run
                     fence();
                     first += bit_number(lowest);
                     header *block = (header *)(zone.units + first * CUFC_UNIT_BYTES(number));
-                    *block = {heap, word(first), word(run), word(number)};
+                    *block = {heap, word(first), word(run), word(number),
+                              word(seat_at(number / CUFC_ZONES))};
                     return block;
                 }
                 taken = found;
@@ -270,62 +276,88 @@ inline __device__ __noinline__ header *take(cufc_heap *heap, int number, int run
     }
 }
 
-// The last to leave gives the reserve's memory back to the card.
-inline __device__ __noinline__ void leave_reserve(cufc_heap *heap)
+// The last to leave gives the arena's memory back to the card.
+inline __device__ __noinline__ void leave(cufc_heap *heap, int arena, int seat)
 {
-    add(&heap->reserve_frees, 1);
-    if (add(&heap->reserve_holds, -1ULL) != 1 || swap_if(&heap->reserve_holds, 0, closing) != 0)
+    cufc_gate &gate = heap->gates[arena];
+    if (add(&gate.seats[seat].holds, -1ULL) == 1)
+        latest(gate.seats[seat].block) = 0;
+    if (add(&gate.holds, -1ULL) != 1 || swap_if(&gate.holds, 0, closing) != 0)
         return;
     for (waiter wait; !try_to_lock(heap);)
         if (!wait.goes_on(2 * host_patience))
             fail(heap, {"", ""}, -1);
-    for (int number = CUFC_RESERVE * CUFC_ZONES; number < (CUFC_RESERVE + 1) * CUFC_ZONES; number++)
+    for (int number = arena * CUFC_ZONES; number < (arena + 1) * CUFC_ZONES; number++)
         latest(heap->zones[number].count) = 0, latest(heap->refused_at[number]) = 0;
-    ask_host(heap, 0, 0);
-    latest(heap->reserve_owner) = 0;
+    ask_host(heap, arena * CUFC_ZONES, 0);
     unlock(heap);
-    add(&heap->reserve_holds, -closing);
+    add(&gate.holds, -closing);
+}
+
+CUFC_INLINE bool is_admitted(cufc_heap *heap, int arena)
+{
+    word *seat = &heap->gates[arena].seats[seat_at(arena)].block, block = latest(*seat);
+    if (!block)
+        block = swap_if(seat, 0, this_block());
+    return !block || block == this_block();
+}
+
+// Changes whenever a block that has been admitted gets on.
+CUFC_INLINE word progress(cufc_heap *heap)
+{
+    return latest(heap->gates[CUFC_ANNEX].frees) + latest(heap->gates[CUFC_RESERVE].frees);
 }
 
 // From an arena that may take all of the card. It waits only if others hold something there.
 CUFC_INLINE header *take_last(cufc_heap *heap, int number, int run)
 {
-    word frees = latest(heap->reserve_frees);
+    word seen = progress(heap);
     for (waiter wait;;) {
         header *block = take(heap, number, run);
         bool is_alone = number / CUFC_ZONES == CUFC_RESERVE
-                            ? latest(heap->reserve_holds) == 1
+                            ? latest(heap->gates[CUFC_RESERVE].holds) == 1 &&
+                                  !latest(heap->gates[CUFC_ANNEX].holds)
                             : latest(heap->zones[number].count) < run;
-        if (frees != latest(heap->reserve_frees))
-            frees = latest(heap->reserve_frees), wait.since = now();
+        if (seen != progress(heap))
+            seen = progress(heap), wait.since = now();
         if (block || is_alone || !wait.goes_on(room_patience))
             return block;
     }
 }
 
-CUFC_INLINE header *take_passing(cufc_heap *heap, int zone, int run)
+inline __device__ __noinline__ header *take_behind_gate(cufc_heap *heap, int arena, int zone,
+                                                        int run)
 {
-    word frees = latest(heap->reserve_frees);
-    for (waiter wait;;) {
-        if (header *block = take(heap, CUFC_COMMON * CUFC_ZONES + zone, run))
-            return block;
-        word owner = latest(heap->reserve_owner);
-        if (frees != latest(heap->reserve_frees))
-            frees = latest(heap->reserve_frees), wait.since = now();
-        if (!owner)
-            owner = swap_if(&heap->reserve_owner, 0, this_block());
-        if (!owner || owner == this_block() || !wait.goes_on(turn_patience))
-            break;
-    }
-    add(&heap->reserve_holds, 1);
-    for (waiter wait; latest(heap->reserve_holds) >= closing;)
+    cufc_gate &gate = heap->gates[arena];
+    add(&gate.seats[seat_at(arena)].holds, 1);
+    add(&gate.holds, 1);
+    for (waiter wait; latest(gate.holds) >= closing;)
         if (!wait.goes_on(2 * host_patience))
             fail(heap, {"", ""}, -1);
     fence();
-    header *block = take_last(heap, CUFC_RESERVE * CUFC_ZONES + zone, run);
+    int number = arena * CUFC_ZONES + zone;
+    header *block = arena == CUFC_RESERVE ? take_last(heap, number, run) : take(heap, number, run);
     if (!block)
-        leave_reserve(heap);
+        leave(heap, arena, seat_at(arena));
     return block;
+}
+
+// A block that finds the annex full tries it again only once something has been freed.
+CUFC_INLINE header *take_passing(cufc_heap *heap, int zone, int run)
+{
+    word seen = progress(heap);
+    bool is_annex_full = false;
+    for (waiter wait;;) {
+        header *block = take(heap, CUFC_COMMON * CUFC_ZONES + zone, run);
+        if (!block && !is_annex_full && is_admitted(heap, CUFC_ANNEX))
+            is_annex_full = !(block = take_behind_gate(heap, CUFC_ANNEX, zone, run));
+        if (block)
+            return block;
+        if ((is_annex_full && is_admitted(heap, CUFC_RESERVE)) || !wait.goes_on(turn_patience))
+            return take_behind_gate(heap, CUFC_RESERVE, zone, run);
+        if (seen != progress(heap))
+            seen = progress(heap), wait.since = now(), is_annex_full = false;
+    }
 }
 
 // Aligned to 16 bytes. If the card is full it stops the program, or without a purpose gives null.
@@ -356,9 +388,11 @@ inline __device__ __noinline__ void release(void *memory)
     word *place = latest(found.heap->zones[found.zone].bitmap) + found.first / CUFC_WORD_UNITS;
     fence();
     add(place, -(((1ULL << found.run) - 1) << found.first % CUFC_WORD_UNITS));
-    if (found.zone / CUFC_ZONES == CUFC_RESERVE) {
+    int arena = found.zone / CUFC_ZONES;
+    if (arena <= CUFC_RESERVE) {
         fence();
-        leave_reserve(found.heap);
+        add(&found.heap->gates[arena].frees, 1);
+        leave(found.heap, arena, found.seat);
     }
 }
 

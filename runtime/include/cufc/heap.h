@@ -4,11 +4,21 @@
 #ifndef CUFC_HEAP_H
 #define CUFC_HEAP_H
 
-// Blocks of threads compete for the common arena, which may take only part of the card. Threads
-// that hold one array could then all wait for a second, so one block at a time may go on to the
-// reserve, which takes whatever is left. What a pointer is given may outlast its kernel, and is
-// kept apart.
-typedef enum { CUFC_COMMON, CUFC_RESERVE, CUFC_LASTING, CUFC_ARENAS } cufc_arena;
+// All threads compete for the common arena, which may take only part of the card. Those that hold
+// one array could then all wait for a second, so a few blocks at a time may go on to the annex, and
+// one to the reserve, which takes whatever is left. What a pointer is given may outlast its kernel,
+// and is kept apart.
+typedef enum { CUFC_ANNEX, CUFC_RESERVE, CUFC_COMMON, CUFC_LASTING, CUFC_ARENAS } cufc_arena;
+
+enum { CUFC_ANNEX_SEATS = 256 };
+
+// Admits blocks to one of the first two arenas, and counts their allocations.
+typedef struct {
+    struct {
+        unsigned long long block, holds;
+    } seats[CUFC_ANNEX_SEATS];
+    unsigned long long holds, frees;
+} cufc_gate;
 
 // Each arena has zones whose units are 32 bytes, 256 bytes, and so on by eights. An allocation is a
 // run of units whose bits lie in one word of the zone's bitmap.
@@ -24,7 +34,7 @@ typedef struct {
 // In pinned host memory, which stays readable after a kernel has trapped.
 typedef struct {
     int is_asked;  // set by the device, and cleared by the host once it has answered
-    int zone, run; // that must grow by room for a run of units; a run of 0 gives the reserve back
+    int zone, run; // that must grow by room for a run of units; a run of 0 empties its arena
     cufc_zone answer;
     int has_failed; // a thread has stopped the launch, for want of `bytes`
     long long bytes;
@@ -35,8 +45,7 @@ typedef struct cufc_heap {
     cufc_zone zones[CUFC_ARENAS * CUFC_ZONES];
     unsigned long long refused_at[CUFC_ARENAS * CUFC_ZONES]; // in nanoseconds
     unsigned long long mailbox_lock;
-    // The block that is let into the reserve, and the allocations made there and given back.
-    unsigned long long reserve_owner, reserve_holds, reserve_frees;
+    cufc_gate gates[CUFC_RESERVE + 1];
     cufc_mailbox *mailbox;
 } cufc_heap;
 

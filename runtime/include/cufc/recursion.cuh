@@ -10,6 +10,8 @@
 namespace cufc
 {
 
+constexpr int batch_bytes = 64; // that are copied at a time, so that their loads overlap
+
 #if CUFC_ON_GPU
 
 using stack_address = unsigned;
@@ -33,7 +35,7 @@ template <class Job> __device__ __noinline__ void run_at_top(Job *job)
 {
     unsigned long long top = job->top, before;
     asm volatile("stacksave.u64 %0;" : "=l"(before));
-    job->bottom = stack_address(before);
+    job->bottom = stack_address(before) / batch_bytes * batch_bytes;
     asm volatile("stackrestore.u64 %0;" ::"l"(top) : "memory");
     Job::run(job);
     asm volatile("stackrestore.u64 %0;" ::"l"(before) : "memory");
@@ -41,14 +43,28 @@ template <class Job> __device__ __noinline__ void run_at_top(Job *job)
 
 CUFC_INLINE void save_stack(unsigned long long from, stack_address to, unsigned long long *copy)
 {
-    for (; from < to; from += 8, copy++)
-        asm volatile("ld.local.u64 %0, [%1];" : "=l"(*copy) : "l"(from) : "memory");
+    for (; from < to; from += batch_bytes, copy += batch_bytes / 8) {
+        unsigned long long batch[batch_bytes / 8];
+#pragma unroll
+        for (int k = 0; k < batch_bytes / 8; k++)
+            asm volatile("ld.local.u64 %0, [%1];" : "=l"(batch[k]) : "l"(from + 8 * k) : "memory");
+#pragma unroll
+        for (int k = 0; k < batch_bytes / 8; k++)
+            copy[k] = batch[k];
+    }
 }
 
 CUFC_INLINE void restore_stack(unsigned long long from, stack_address to, unsigned long long *copy)
 {
-    for (; from < to; from += 8, copy++)
-        asm volatile("st.local.u64 [%1], %0;" ::"l"(*copy), "l"(from) : "memory");
+    for (; from < to; from += batch_bytes, copy += batch_bytes / 8) {
+        unsigned long long batch[batch_bytes / 8];
+#pragma unroll
+        for (int k = 0; k < batch_bytes / 8; k++)
+            batch[k] = copy[k];
+#pragma unroll
+        for (int k = 0; k < batch_bytes / 8; k++)
+            asm volatile("st.local.u64 [%1], %0;" ::"l"(batch[k]), "l"(from + 8 * k) : "memory");
+    }
 }
 
 #else
@@ -113,16 +129,15 @@ struct stack {
 
     CUFC_INLINE static stack here()
     {
-        return {(stack_pointer() - stack_scale * CUFC_STACK_KEPT_BYTES - window) / 16 * 16};
+        return {(stack_pointer() - stack_scale * CUFC_STACK_KEPT_BYTES - window) / batch_bytes *
+                batch_bytes};
     }
 
     CUFC_INLINE bool is_full()
     {
-        if (__builtin_expect(stack_position() >= limit, 1))
-            return false;
-        bool was_emptied = limit % 2;
+        stack_address is_passed = stack_position() < limit, was_emptied = limit & is_passed;
         limit -= was_emptied;
-        return !was_emptied;
+        return __builtin_expect(is_passed != was_emptied, 0);
     }
 
     CUFC_INLINE stack_address top() const { return limit / 2 * 2 + window; }
@@ -152,7 +167,7 @@ struct stack {
 
         static __device__ __noinline__ descent *make(stack_address top, purpose what, Call *call)
         {
-            stack_address lowest = (stack_position() - 1024) / 16 * 16;
+            stack_address lowest = (stack_position() - 1024) / batch_bytes * batch_bytes;
             descent *job = (descent *)heap::allocate(heap::current(),
                                                      sizeof(descent) + top - lowest, false, what);
             memcpy((void *)&job->call, call, sizeof *call);
