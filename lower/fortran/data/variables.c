@@ -79,11 +79,31 @@ IrPlacement placement_named(const char *name)
     return IR_PLACE_AUTO;
 }
 
+// A large structure is set by components, since its whole value would need a place on the stack.
 void give_default_value(Routine *r, Operand *object)
 {
     IrExpr *value = default_value(r, object->type);
-    if (value)
+    if (!value)
+        return;
+    if (value->type->bytes <= IR_LARGEST_LOCAL_BYTES) {
         assign_elements(r, object, scalar_operand(object->type, value));
+        return;
+    }
+    Sweep sweep = begin_sweep(r, object);
+    IrExpr *structure = element_at(r, object, sweep.position);
+    VEC_EACH (each, object->type.derived->components) {
+        const Symbol *component = *each;
+        if (component->kind != SYMBOL_COMPONENT || !field_type(r, component))
+            continue;
+        Operand *part = component_operand(r, structure, component);
+        if (part->holder)
+            emit_assign(r, part->holder, zero_of(part->holder->type));
+        else if (component->constant)
+            assign_elements(r, part, constant_operand(r, component->constant, component->name));
+        else
+            give_default_value(r, part);
+    }
+    r->out = sweep.outer;
 }
 
 Operand *declare_array(Routine *r, const Symbol *symbol, const IrDimension *bounds)
