@@ -47,7 +47,9 @@ static bool is_place(const IrExpr *expr)
 
 static bool has_fitting_types(const IrExpr *expr)
 {
-    const IrExpr *first = expr->operands.count ? ir_operand(expr, 0) : NULL;
+    if (!expr->operands.count)
+        return true;
+    const IrExpr *first = ir_operand(expr, 0);
     switch (expr->kind) {
     case IR_ELEMENT:
         for (int k = 1; k < expr->operands.count; k++)

@@ -181,6 +181,7 @@ static Trace trace_element(Walker *walker, Trace array, const IrExpr *element)
 
 static Trace trace_place(Walker *walker, IrExpr *place)
 {
+    g_assert(place);
     IrExpr *first = place->operands.count ? ir_operand(place, 0) : NULL;
     int skipped = 0;
     Trace trace = {.access.leaves = UINT64_MAX, .is_closed = true, .is_partial = true};
@@ -248,7 +249,7 @@ static Trace trace_target(Walker *walker, IrExpr *pointer, bool is_sequence)
         trace = trace_target(&(Walker){0}, variable->initial, is_sequence);
         trace.access.path = NULL;
         trace.is_closed = true;
-    } else if (pointer->kind == IR_MEMBER && first->type->kind == IR_DESCRIPTOR) {
+    } else if (pointer->kind == IR_MEMBER && first && first->type->kind == IR_DESCRIPTOR) {
         trace = trace_beyond(walker, first);
     } else if (ir_is_place(pointer)) {
         trace = trace_beyond(walker, pointer);

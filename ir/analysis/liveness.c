@@ -116,7 +116,7 @@ static void pass_list(Liveness *liveness, IrStmtList list, Set live);
 static void pass_construct(Liveness *liveness, IrStmt *construct, Set live)
 {
     const Liveness outer = *liveness;
-    g_autofree Set after = copy_of(liveness, live);
+    Set after = copy_of(liveness, live);
     if (construct->kind != IR_SWITCH) {
         IrStmt test = {IR_WHILE, .value = construct->value};
         test.step = construct->kind == IR_WHILE ? construct->step : NULL;
@@ -124,8 +124,8 @@ static void pass_construct(Liveness *liveness, IrStmt *construct, Set live)
         add_exposed(liveness, live, ir_flows((IrStmtList){(IrStmt *[]){&test}, 1, 0}));
         unite(liveness, live, g_hash_table_lookup(liveness->sets, construct));
     }
-    g_autofree Set head = copy_of(liveness, live);
-    g_autofree Set inside = copy_of(liveness, live);
+    Set head = copy_of(liveness, live);
+    Set inside = copy_of(liveness, live);
     liveness->at_break = after;
     liveness->at_continue = construct->kind == IR_SWITCH ? outer.at_continue : head;
     for (int k = construct->body.count - 1; k >= 0; k--) {
@@ -139,6 +139,9 @@ static void pass_construct(Liveness *liveness, IrStmt *construct, Set live)
     if (construct->kind != IR_SWITCH && liveness->jumps > outer.jumps &&
         unite(liveness, live, inside))
         liveness->has_changed |= unite(liveness, set_at(liveness, construct), inside);
+    g_free(after);
+    g_free(head);
+    g_free(inside);
 }
 
 static void pass_list(Liveness *liveness, IrStmtList list, Set live)
@@ -164,10 +167,11 @@ static void pass_list(Liveness *liveness, IrStmtList list, Set live)
                                         : label);
             liveness->jumps += kind == IR_GOTO || kind == IR_RETURN;
         } else if (kind == IR_IF) {
-            g_autofree Set other = copy_of(liveness, live);
+            Set other = copy_of(liveness, live);
             pass_list(liveness, statement->body, live);
             pass_list(liveness, statement->otherwise, other);
             unite(liveness, live, other);
+            g_free(other);
         } else if (ir_is_loop(statement) || kind == IR_SWITCH) {
             pass_construct(liveness, statement, live);
         } else {
@@ -189,8 +193,9 @@ static void pass_function(Liveness *liveness, IrFunction *function)
 {
     liveness->function = function;
     liveness->at_return = set_at(liveness, function);
-    g_autofree Set live = copy_of(liveness, liveness->at_return);
+    Set live = copy_of(liveness, liveness->at_return);
     pass_list(liveness, function->body, live);
+    g_free(live);
 }
 
 void ir_find_own_liveness(IrFunction *function)

@@ -62,7 +62,8 @@ static bool shares_alike(const IrNest *nest, const IrStmt *inner, const IrLoopFa
     VEC_EACH (own, facts->scalars) {
         const IrSharing *outer = ir_sharing_of(nest->facts, own->variable);
         bool is_plain = own->role == IR_ROLE_PRIVATE && !own->is_checked;
-        if (!is_plain && (!outer || outer->role != own->role || outer->is_checked < own->is_checked))
+        if (!is_plain &&
+            (!outer || outer->role != own->role || outer->is_checked < own->is_checked))
             return false;
     }
     return true;

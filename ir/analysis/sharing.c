@@ -254,7 +254,7 @@ static void classify_scalar(Analysis *analysis, const IrAccessGroup *group)
     if (is_memory) // private only if it serves as a temporary
         is_shared |= !is_read || flow.unreached || flow.how & IR_IN_PART || !is_number ||
                      variable->is_volatile || variable->source.exporter ||
-(flow.exposed && (is_flag(group) || analysis->setting.keeps_races));
+                     (flow.exposed && (is_flag(group) || analysis->setting.keeps_races));
     else if (flow.partial && !(flow.how & IR_ESCAPES)) // it has an array
         is_shared |= is_live || variable->is_mapped || !analysis->is_claimed;
     else if (!is_number && flow.exposed & flow.written)
@@ -324,7 +324,7 @@ IrLoopFacts *ir_analyse_loop(const IrStmt *loop, const IrEffects *effects, IrLoo
             (group->root && group->root->storage == IR_TABLE) ||
             (setting.privates && g_hash_table_contains(setting.privates, group->root)))
             continue;
-        if (!ir_is_scalar(group->root) || !group->written) {
+        if (!group->root || !ir_is_scalar(group->root) || !group->written) {
             check_memory(&analysis, group);
             continue;
         }

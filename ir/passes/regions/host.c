@@ -72,7 +72,7 @@ static bool is_of_constants(const IrVariable *view)
     while (base && base->kind != IR_VARIABLE && base->operands.count)
         base = ir_operand(base, 0);
     const IrVariable *owner = ir_plain_variable(base);
-    return owner && ir_constant_size(view) >= 0 &&
+    return view->base && owner && ir_constant_size(view) >= 0 &&
            (owner->storage == IR_TABLE ? view->base->kind == IR_BASE
                                        : owner->storage == IR_INPUT && !owner->by_reference &&
                                              owner->type->kind == IR_FIXED_ARRAY);

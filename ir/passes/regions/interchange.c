@@ -90,7 +90,7 @@ static void dissolve_launches(Exchange *exchange, IrStmtList originals, IrStmtLi
         }
         IrStmt end = {IR_GOTO,
                       .text = text_format("next_%d_%d", copy->at.line, ++exchange->labels)};
-        bool jumps = ir_effects(levels.items[0]->body)->has_jumps;
+        bool jumps = ir_effects(copy->body)->has_jumps;
         IrStmtList iteration = ir_take_iteration(levels, &end);
         ir_rewrite_statements(&rewriter, iteration);
         *copy = (IrStmt){IR_BLOCK, .at = copy->at};

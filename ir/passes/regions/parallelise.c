@@ -52,10 +52,41 @@ static IrStmt *append_launch(Planner *planner, IrStmtList *out, IrStmt *first, I
     return statement;
 }
 
+// The same construct, whose bounds or condition are first assigned to variables.
+static IrStmt *with_plain_head(const IrStmt *construct)
+{
+    IrStmtList steps = {0};
+    IrStmt *copy = NEW(IrStmt);
+    *copy = *construct;
+    IrExpr **parts[] = {&copy->value, &copy->first, &copy->last, &copy->step};
+    for (size_t k = 0; k < G_N_ELEMENTS(parts); k++)
+        if (*parts[k] && !ir_constant(*parts[k], NULL))
+            *parts[k] = ir_append_local(&steps, copy->at, k ? "bound" : "condition",
+                                        (*parts[k])->type, *parts[k]);
+    const IrFlows *flows = ir_flows(steps);
+    VEC_EACH (flow, flows->all) // a function may assign its arguments
+        if ((*flow)->own.written)
+            VEC_EACH (step, steps)
+                VEC_PUSH((*step)->live, (*flow)->root);
+    if (construct->kind != IR_WHILE) {
+        VEC_PUSH(steps, copy);
+        return ir_block(copy->at, steps);
+    }
+    ir_append(ir_append_if(&steps, copy->at, negation(copy->value)), IR_BREAK, copy->at);
+    ir_append_all(&steps, copy->body);
+    *copy = (IrStmt){IR_WHILE, copy->at, .body = steps};
+    return copy;
+}
+
 // Keeps a construct on the host if that lets something inside it run in parallel.
 static bool plan_on_host(Planner *planner, const IrStmt *construct, IrStmtList *out)
 {
     const Planner before = *planner;
+    if (ir_host_ability(construct) == IR_HOST_CANNOT &&
+        (construct->kind == IR_DO
+             ? !construct->variable->by_reference
+             : construct->kind == IR_IF || (construct->kind == IR_WHILE && !construct->step)))
+        construct = with_plain_head(construct);
     IrStmt *copy = NEW(IrStmt);
     *copy = *construct;
     copy->body = copy->otherwise = (IrStmtList){0};
@@ -91,33 +122,16 @@ static void refuse_faults(const IrLoopFacts *facts)
             fault->text);
 }
 
-// One thread of the device works out the bounds first.
-static bool plan_after_bounds(Planner *planner, const IrStmt *loop, IrStmtList *out)
-{
-    IrStmtList steps = {0}, planned = {0};
-    IrStmt *copy = NEW(IrStmt);
-    *copy = *loop;
-    IrExpr **bounds[] = {&copy->first, &copy->last, &copy->step};
-    for (size_t k = 0; k < G_N_ELEMENTS(bounds); k++)
-        if (!ir_constant(*bounds[k], NULL))
-            *bounds[k] = ir_append_local(&steps, loop->at, "bound", (*bounds[k])->type, *bounds[k]);
-    VEC_PUSH(steps, copy);
-    if (!plan_list(planner, steps, &planned))
-        return false;
-    VEC_PUSH(*out, ir_block(loop->at, planned));
-    return true;
-}
-
 // `continues` says that a serial launch is open, which may as well take a short loop.
 static bool plan_loop(Planner *planner, IrStmt *loop, IrStmtList *out, bool continues)
 {
     const IrRegion *region = planner->region;
     const bool is_directed = region->kind <= IR_REGION_CONCURRENT;
+    if (!host_knows_bounds(loop))
+        return plan_on_host(planner, loop, out);
     IrNest nest =
         ir_find_nest(loop, planner->setting,
                      region->most_levels ? region->most_levels : MOST_LEVELS, host_knows_bounds);
-    if (nest.levels.count && !host_knows_bounds(loop))
-        return plan_after_bounds(planner, loop, out);
     if (!nest.levels.count) {
         if (region->kind == IR_REGION_LOOP && (nest.facts->exit || nest.facts->faults.count))
             refuse_faults(nest.facts);

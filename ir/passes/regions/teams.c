@@ -61,7 +61,7 @@ static IrTask task_for_leaf(Planner *planner, IrStmt *statement, const IrEffects
     VEC_EACH (group, effects->groups) {
         IrVariable *variable = (*group)->root;
         // A procedure's scalar dummy may be its caller's replicated scalar.
-        if (!(*group)->written ||
+        if (!variable || !(*group)->written ||
             (!ir_is_replicated(variable) &&
              !(ir_is_scalar(variable) && variable->storage == IR_PARAMETER)) ||
             (variable != declared && g_hash_table_contains(effects->declared, variable)))

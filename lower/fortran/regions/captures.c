@@ -211,11 +211,12 @@ static void describe_scalar(Routine *r, const Value *named, IrVariable *variable
     const Symbol *root = value_root(value);
     variable->host = is_open_to_pointers(value) ? NULL : host_variable(r->lowering, root);
     variable->is_whole = value->kind == VALUE_SYMBOL;
-    variable->is_visible = symbol_is_module_entity(root) || root->common;
+    variable->is_visible = symbol_is_module_entity(root);
     if (variable->host)
         variable->host->is_visible = variable->is_visible;
     variable->is_mapped =
-        r->captures->is_openacc && (in_visible_data_clause(r->captures->stmt, root) || in_visible_data_clause(r->captures->stmt, value_root(named)));
+        r->captures->is_openacc && (in_visible_data_clause(r->captures->stmt, root) ||
+                                    in_visible_data_clause(r->captures->stmt, value_root(named)));
     variable->is_private = r->function->region->kind >= IR_REGION_PARALLEL && variable->is_whole &&
                            !variable->is_mapped && !root->selector &&
                            !value_has(value, ATTR_POINTER) && !value_has(value, ATTR_ALLOCATABLE) &&

@@ -17,7 +17,7 @@ typedef struct {
 
 IrVariable *host_variable(Lowering *lowering, const Symbol *symbol)
 {
-    if (symbol->selector || symbol->is_equivalenced || symbol->cray_pointer ||
+    if (symbol->selector || symbol->is_equivalenced || symbol->common || symbol->cray_pointer ||
         symbol_has(symbol, ATTR_POINTER) || symbol_has(symbol, ATTR_TARGET) ||
         symbol_has(symbol, ATTR_VOLATILE))
         return NULL;

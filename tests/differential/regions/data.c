@@ -98,8 +98,7 @@ static void choose_form(Generator *g, Array *array, Parts *parts)
     int alias = pick(g, ALIASES);
     const char *name = array->name;
     array->is_target = alias <= TARGET_DUMMY;
-    // gfortran overlooks that a pointer component may overlap a dummy, so it would be no reference.
-    if (alias == TARGET_DUMMY || (one_in(g, 2) && (g->in_c || alias != COMPONENT))) {
+    if (alias == TARGET_DUMMY || one_in(g, 2)) {
         add(g, &parts->dummies,
             SAY(g, ", $1", alias > TARGET_DUMMY ? ", row *restrict $1" : ", row *$1", name));
         add(g, &parts->actuals, keep(g, ", %s", name));

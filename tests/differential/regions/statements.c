@@ -134,8 +134,9 @@ static const char *array_statement(Generator *g)
         return NULL;
     const char *target = element(g, array, ranges), *source = section_value(g, ranges);
     return SAY(g,
-               one_of(g, "$1 = mod($2 + @E, 97)\n;$1 = $2\n;where ($2 > 40) $1 = @V\n;"
-                         "$1 = mod(int($1) + $2, 97)\n"),
+               one_of(g,
+                      "ASSIGN($1, mod($2 + @E, 97))\n;ASSIGN($1, $2)\n;MASKED($2 > 40, $1, @V)\n;"
+                      "ASSIGN($1, mod(int($1) + $2, 97))\n"),
                NULL, target, source);
 }
 

@@ -9,8 +9,13 @@
 #endif
 #ifdef __CUFC__
 #define LOCALITY(clauses) clauses
+#define ASSIGN(left, right) left = right
+#define MASKED(mask, left, right) where (mask) left = right
 #else
 #define LOCALITY(clauses)
+! gfortran overlooks some overlaps between the two sides, so the reference spells out their order.
+#define ASSIGN(left, right) associate (first => 0 + right); left = first; end associate
+#define MASKED(mask, left, right) associate (chosen => mask, first => 0 + right); where (chosen) left = first; end associate
 #endif
 module support
   implicit none
