@@ -134,14 +134,6 @@ static int64_t search_run(const Value *call, const Runs *runs, int64_t run)
     return best;
 }
 
-static const Constant *subscripts_of(Type type, const Constant *array, int64_t position)
-{
-    Constant *subscripts = constant_new(type, 1, &(int64_t){array->rank});
-    for (int d = 0; d < array->rank && position >= 0; position /= array->extents[d++])
-        subscripts->elements[d].integer = position % array->extents[d] + 1;
-    return subscripts;
-}
-
 static const Constant *fold_reduction(const Value *call, Type type)
 {
     const Constant *array = operand(call, 0), *mask = mask_argument(call);
@@ -152,8 +144,13 @@ static const Constant *fold_reduction(const Value *call, Type type)
     if (!runs_along(array, dim_argument(call, 0), &runs) ||
         (mask && mask->rank && mask->count != array->count))
         return NULL;
-    if (locates && !argument(call, "dim"))
-        return subscripts_of(type, array, search_run(call, &runs, 0));
+    if (locates && !argument(call, "dim")) {
+        Constant *subscripts = constant_new(type, 1, &(int64_t){array->rank});
+        int64_t position = search_run(call, &runs, 0);
+        for (int d = 0; d < array->rank && position >= 0; position /= array->extents[d++])
+            subscripts->elements[d].integer = position % array->extents[d] + 1;
+        return subscripts;
+    }
     Constant *result = constant_new(type, runs.rank, runs.extents);
     for (int64_t run = 0; run < runs.count; run++) {
         int64_t found = searches ? search_run(call, &runs, run) : -1;
@@ -168,16 +165,6 @@ static const Constant *fold_reduction(const Value *call, Type type)
 }
 
 // ---- Products ----
-
-static bool add_product(Type type, Scalar left, Scalar right, Scalar *total)
-{
-    Scalar product;
-    if (type.class != TYPE_LOGICAL)
-        return scalar_arithmetic(OP_MULTIPLY, type, left, right, &product) &&
-               scalar_arithmetic(OP_ADD, type, *total, product, total);
-    total->integer |= left.integer && right.integer;
-    return true;
-}
 
 static const Constant *fold_product(const Value *call, int64_t limit)
 {
@@ -195,11 +182,15 @@ static const Constant *fold_product(const Value *call, int64_t limit)
         call->type, rank, rank == 2 ? (int64_t[]){rows, columns} : &(int64_t){rows * columns});
     for (int64_t i = 0; i < result->count; i++)
         for (int64_t k = 0; k < inner; k++) {
-            Scalar factor = left->elements[i % rows + k * rows];
+            Scalar a = left->elements[i % rows + k * rows],
+                   b = right->elements[k + i / rows * inner];
+            Scalar product, *total = &result->elements[i];
             if (call->intrinsic == INTRINSIC_DOT_PRODUCT && call->type.class == TYPE_COMPLEX)
-                factor.imaginary = -factor.imaginary;
-            if (!add_product(call->type, factor, right->elements[k + i / rows * inner],
-                             &result->elements[i]))
+                a.imaginary = -a.imaginary;
+            if (call->type.class == TYPE_LOGICAL)
+                total->integer |= a.integer && b.integer;
+            else if (!scalar_arithmetic(OP_MULTIPLY, call->type, a, b, &product) ||
+                     !scalar_arithmetic(OP_ADD, call->type, *total, product, total))
                 return NULL;
         }
     return result;
@@ -216,31 +207,25 @@ static const Constant *fold_transpose(const Constant *matrix)
     return result;
 }
 
-static bool read_order(const Constant *order, int rank, int *dimensions)
-{
-    unsigned seen = 0;
-    for (int d = 0; d < rank; d++) {
-        int64_t dimension = order && order->count == rank ? order->elements[d].integer - 1 : d;
-        if (dimension < 0 || dimension >= rank)
-            return false;
-        dimensions[d] = (int)dimension;
-        seen |= 1U << dimension;
-    }
-    return seen == (1U << rank) - 1;
-}
-
 static const Constant *fold_reshape(const Value *call, int64_t limit)
 {
     const Constant *source = operand(call, 0), *shape = operand(call, 1);
     const Constant *pad = constant_convert(operand(call, 2), source->type);
+    const Constant *permutation = operand(call, 3);
     int64_t extents[MAX_RANK];
     int order[MAX_RANK], rank = (int)MIN(shape->count, MAX_RANK);
-    for (int d = 0; d < rank; d++)
+    unsigned seen = 0;
+    for (int d = 0; d < rank; d++) {
+        int64_t dimension =
+            permutation && permutation->count == rank ? permutation->elements[d].integer - 1 : d;
+        if (dimension < 0 || dimension >= rank || seen >> dimension & 1)
+            return NULL;
+        seen |= 1U << dimension;
+        order[d] = (int)dimension;
         extents[d] = shape->elements[d].integer;
+    }
     int64_t size = extents_size(rank, extents);
-    if (size < 0 || size > limit + source->count ||
-        (size > source->count && !(pad && pad->count)) ||
-        !read_order(operand(call, 3), rank, order))
+    if (size < 0 || size > limit + source->count || (size > source->count && !(pad && pad->count)))
         return NULL;
     Constant *result = constant_new(source->type, rank, extents);
     for (int64_t i = 0; i < size; i++) {
@@ -311,21 +296,16 @@ static const Constant *fold_unpack(const Value *call)
     return result;
 }
 
-static const Constant *shift_boundary(const Value *call, Type type)
-{
-    const Constant *given = argument(call, "boundary");
-    if (!given)
-        given = type.class == TYPE_CHARACTER
-                    ? constant_scalar(type_character(0), (Scalar){.text = ""})
-                    : constant_integer(0, 4);
-    return constant_convert(given, type);
-}
-
 static const Constant *fold_shift(const Value *call)
 {
     const Constant *array = operand(call, 0), *shift = operand(call, 1);
     bool is_circular = call->intrinsic == INTRINSIC_CSHIFT;
-    const Constant *boundary = is_circular ? NULL : shift_boundary(call, array->type);
+    const Constant *boundary = argument(call, "boundary");
+    if (!is_circular && !boundary)
+        boundary = array->type.class == TYPE_CHARACTER
+                       ? constant_scalar(type_character(0), (Scalar){.text = ""})
+                       : constant_integer(0, 4);
+    boundary = constant_convert(boundary, array->type);
     Runs runs;
     if (!runs_along(array, dim_argument(call, 1), &runs) ||
         (shift->rank && shift->count != runs.count) ||
@@ -411,7 +391,7 @@ const Constant *fold_transformation(const Value *call, int64_t limit)
     case INTRINSIC_SELECTED_CHAR_KIND:
     case INTRINSIC_SELECTED_INT_KIND:
     case INTRINSIC_SELECTED_REAL_KIND:
-        return fold_kind_selection(call);
+        return constant_integer(selected_kind(call), call->type.kind);
     case INTRINSIC_DOT_PRODUCT:
     case INTRINSIC_MATMUL:
         return fold_product(call, limit);

@@ -100,31 +100,6 @@ static const char *pad_text(const char *text, int64_t length, int64_t wanted)
     return memcpy(padded, text, MIN(length, wanted));
 }
 
-static bool convert_to_integer(Scalar scalar, Type from, int kind, Scalar *result)
-{
-    if (from.class == TYPE_INTEGER || from.class == TYPE_LOGICAL) {
-        int64_t exact = from.class == TYPE_LOGICAL ? -scalar.integer : exact_integer(scalar);
-        *result = wrapped_integer(from.kind == kind ? exact : integer_from_bits(exact, kind), kind);
-        return true;
-    }
-    if (!type_is_numeric(from) || !(scalar.real >= -0x1p63L && scalar.real < 0x1p63L))
-        return false;
-    *result = (Scalar){.integer = (int64_t)scalar.real};
-    return integer_fits(result->integer, kind);
-}
-
-static bool convert_to_floating(Scalar scalar, Type from, Type to, Scalar *result)
-{
-    if (!type_is_numeric(from))
-        return false;
-    long double real =
-        from.class == TYPE_INTEGER ? (long double)exact_integer(scalar) : scalar.real;
-    bool both_complex = from.class == TYPE_COMPLEX && to.class == TYPE_COMPLEX;
-    *result = (Scalar){.real = round_to_kind(real, to.kind),
-                       .imaginary = both_complex ? round_to_kind(scalar.imaginary, to.kind) : 0};
-    return true;
-}
-
 bool scalar_convert(Scalar scalar, Type from, Type to, Scalar *result)
 {
     *result = scalar;
@@ -132,10 +107,26 @@ bool scalar_convert(Scalar scalar, Type from, Type to, Scalar *result)
         return false;
     switch (to.class) {
     case TYPE_INTEGER:
-        return convert_to_integer(scalar, from, to.kind, result);
+        if (from.class == TYPE_INTEGER || from.class == TYPE_LOGICAL) {
+            int64_t exact = from.class == TYPE_LOGICAL ? -scalar.integer : exact_integer(scalar);
+            *result = wrapped_integer(
+                from.kind == to.kind ? exact : integer_from_bits(exact, to.kind), to.kind);
+            return true;
+        }
+        if (!type_is_numeric(from) || !(scalar.real >= -0x1p63L && scalar.real < 0x1p63L))
+            return false;
+        *result = (Scalar){.integer = (int64_t)scalar.real};
+        return integer_fits(result->integer, to.kind);
     case TYPE_REAL:
     case TYPE_COMPLEX:
-        return convert_to_floating(scalar, from, to, result);
+        if (!type_is_numeric(from))
+            return false;
+        if (from.class == TYPE_INTEGER)
+            scalar.real = (long double)exact_integer(scalar);
+        *result = (Scalar){.real = round_to_kind(scalar.real, to.kind)};
+        if (from.class == TYPE_COMPLEX && to.class == TYPE_COMPLEX)
+            result->imaginary = round_to_kind(scalar.imaginary, to.kind);
+        return true;
     case TYPE_LOGICAL:
         *result = (Scalar){.integer = scalar.integer != 0};
         return from.class == TYPE_LOGICAL || from.class == TYPE_INTEGER;

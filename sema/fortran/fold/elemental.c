@@ -182,105 +182,84 @@ static uint64_t rotated(uint64_t bits, int64_t shift, int64_t size)
     return (bits & ~mask) | ((shifted(field, shift) | shifted(field, shift - size)) & mask);
 }
 
-// Whether the arguments that count bits, from `first` on, lie within the word.
-static bool counts_are_valid(const Operands *call, int first, int64_t least, int64_t width)
+static bool bits_result(const Operands *call, uint64_t bits, Scalar *result)
 {
-    for (int i = first; i < call->count; i++)
-        if (is_given(call, i) &&
-            (call->scalars[i].integer < least || call->scalars[i].integer > width))
-            return false;
-    return true;
+    return integer_result(call, integer_from_bits(bits, call->result.kind), result);
 }
 
-static bool fold_shift(const Operands *call, uint64_t *bits)
+static bool fold_shift(const Operands *call, Scalar *result)
 {
     IntrinsicId id = call->value->intrinsic;
     int width = 8 * call->result.kind;
-    bool is_double = id == INTRINSIC_DSHIFTL || id == INTRINSIC_DSHIFTR;
-    bool is_signed = id == INTRINSIC_ISHFT || id == INTRINSIC_ISHFTC;
-    if (!counts_are_valid(call, is_double ? 2 : 1, is_signed ? -width : 0, width))
-        return false;
-    uint64_t i = integer_bits(call->scalars[0].integer, call->result.kind);
-    int64_t second = call->scalars[1].integer;
+    int least = id == INTRINSIC_ISHFT || id == INTRINSIC_ISHFTC ? -width : 0;
+    // The arguments that count bits must lie within the word.
+    for (int k = id == INTRINSIC_DSHIFTL || id == INTRINSIC_DSHIFTR ? 2 : 1; k < call->count; k++)
+        if (is_given(call, k) &&
+            (call->scalars[k].integer < least || call->scalars[k].integer > width))
+            return false;
+    int64_t first = call->scalars[0].integer, second = call->scalars[1].integer;
     int64_t third = is_given(call, 2) ? call->scalars[2].integer : width;
-    uint64_t j = integer_bits(second, call->result.kind);
+    uint64_t i = integer_bits(first, call->result.kind),
+             j = integer_bits(second, call->result.kind);
     switch (id) {
     case INTRINSIC_DSHIFTL:
-        *bits = shifted(i, third) | shifted(j, third - width);
-        return true;
+        return bits_result(call, shifted(i, third) | shifted(j, third - width), result);
     case INTRINSIC_DSHIFTR:
-        *bits = shifted(i, width - third) | shifted(j, -third);
-        return true;
+        return bits_result(call, shifted(i, width - third) | shifted(j, -third), result);
     case INTRINSIC_IBCLR:
-        *bits = i & ~shifted(1, second);
-        return true;
+        return bits_result(call, i & ~shifted(1, second), result);
     case INTRINSIC_IBSET:
-        *bits = i | shifted(1, second);
-        return true;
+        return bits_result(call, i | shifted(1, second), result);
     case INTRINSIC_IBITS:
-        *bits = shifted(i, -second) & low_bits(third);
-        return true;
+        return bits_result(call, shifted(i, -second) & low_bits(third), result);
     case INTRINSIC_ISHFTC:
-        *bits = third > 0 ? rotated(i, second, third) : 0;
-        return third > 0;
+        return third > 0 && bits_result(call, rotated(i, second, third), result);
     case INTRINSIC_SHIFTA:
-        *bits = (uint64_t)(call->scalars[0].integer >> MIN(second, 63));
-        return true;
+        return bits_result(call, first >> MIN(second, 63), result);
     default:
-        *bits = shifted(i, id == INTRINSIC_SHIFTR ? -second : second);
-        return true;
+        return bits_result(call, shifted(i, id == INTRINSIC_SHIFTR ? -second : second), result);
     }
 }
 
-static bool fold_bits(const Operands *call, uint64_t *bits)
+static bool fold_bits(const Operands *call, Scalar *result)
 {
     int width = 8 * call->types[0].kind, result_width = 8 * call->result.kind;
     int64_t first = call->scalars[0].integer, second = call->scalars[1].integer;
+    int64_t mask = is_given(call, 2) ? call->scalars[2].integer : 0;
     uint64_t i = integer_bits(first, call->types[0].kind);
     switch (call->value->intrinsic) {
     case INTRINSIC_IAND:
-        *bits = first & second;
-        return true;
+        return bits_result(call, first & second, result);
     case INTRINSIC_IOR:
-        *bits = first | second;
-        return true;
+        return bits_result(call, first | second, result);
     case INTRINSIC_IEOR:
-        *bits = first ^ second;
-        return true;
+        return bits_result(call, first ^ second, result);
     case INTRINSIC_NOT:
-        *bits = ~i;
-        return true;
+        return bits_result(call, ~i, result);
     case INTRINSIC_MERGE_BITS:
-        *bits = (first & call->scalars[2].integer) | (second & ~call->scalars[2].integer);
-        return true;
+        return bits_result(call, (first & mask) | (second & ~mask), result);
     case INTRINSIC_LEADZ:
-        *bits = i ? __builtin_clzll(i) - (64 - width) : width;
-        return width <= 64;
+        return width <= 64 &&
+               bits_result(call, i ? __builtin_clzll(i) - (64 - width) : width, result);
     case INTRINSIC_TRAILZ:
-        *bits = i ? __builtin_ctzll(i) : width;
-        return width <= 64;
+        return width <= 64 && bits_result(call, i ? __builtin_ctzll(i) : width, result);
     case INTRINSIC_POPCNT:
-        *bits = __builtin_popcountll(i);
-        return width <= 64;
+        return width <= 64 && bits_result(call, __builtin_popcountll(i), result);
     case INTRINSIC_POPPAR:
-        *bits = __builtin_parityll(i);
-        return true;
+        return bits_result(call, __builtin_parityll(i), result);
     case INTRINSIC_MASKL:
+        return first >= 0 && first <= result_width &&
+               bits_result(call, shifted(low_bits(first), result_width - first), result);
     case INTRINSIC_MASKR:
-        if (first < 0 || first > result_width)
-            return false;
-        *bits = shifted(low_bits(first),
-                        call->value->intrinsic == INTRINSIC_MASKL ? result_width - first : 0);
-        return true;
+        return first >= 0 && first <= result_width && bits_result(call, low_bits(first), result);
     default:
-        return fold_shift(call, bits);
+        return fold_shift(call, result);
     }
 }
 
 static bool fold_integer(const Operands *call, Scalar *result)
 {
     int64_t a = exact_integer(call->scalars[0]), b = exact_integer(call->scalars[1]), difference;
-    uint64_t bits;
     switch (call->value->intrinsic) {
     case INTRINSIC_ABS:
         return a != INT64_MIN && integer_result(call, ABS(a), result);
@@ -298,31 +277,25 @@ static bool fold_integer(const Operands *call, Scalar *result)
             a += b;
         return integer_result(call, a, result);
     default:
-        return call->result.kind <= 8 && fold_bits(call, &bits) &&
-               integer_result(call, integer_from_bits(bits, call->result.kind), result);
+        return call->result.kind <= 8 && fold_bits(call, result);
     }
 }
 
 // ---- Characters ----
 
-static bool matches_at(const Operands *call, int64_t position)
-{
-    const char *string = call->scalars[0].text, *other = call->scalars[1].text;
-    int64_t length = call->types[1].length;
-    if (call->value->intrinsic == INTRINSIC_INDEX)
-        return memcmp(string + position, other, length) == 0;
-    return (memchr(other, string[position], length) != NULL) ==
-           (call->value->intrinsic == INTRINSIC_SCAN);
-}
-
 static int64_t search_string(const Operands *call)
 {
-    bool backwards = is_given(call, 2) && call->scalars[2].integer;
-    int64_t last = call->types[0].length -
-                   (call->value->intrinsic == INTRINSIC_INDEX ? call->types[1].length : 1);
-    for (int64_t i = 0; i <= last; i++)
-        if (matches_at(call, backwards ? last - i : i))
-            return (backwards ? last - i : i) + 1;
+    IntrinsicId id = call->value->intrinsic;
+    const char *string = call->scalars[0].text, *other = call->scalars[1].text;
+    int64_t length = call->types[1].length;
+    int64_t last = call->types[0].length - (id == INTRINSIC_INDEX ? length : 1);
+    for (int64_t i = 0; i <= last; i++) {
+        int64_t at = is_given(call, 2) && call->scalars[2].integer ? last - i : i;
+        if (id == INTRINSIC_INDEX
+                ? memcmp(string + at, other, length) == 0
+                : (memchr(other, string[at], length) != NULL) == (id == INTRINSIC_SCAN))
+            return at + 1;
+    }
     return 0;
 }
 
@@ -403,15 +376,6 @@ static bool fold_predicate(const Operands *call, int64_t *truth)
     return true;
 }
 
-static bool fold_cmplx(const Operands *call, Scalar *result)
-{
-    Scalar exact = call->scalars[0];
-    if (call->types[0].class != TYPE_COMPLEX)
-        exact = (Scalar){.real = as_real(call, 0),
-                         .imaginary = is_given(call, 1) ? as_real(call, 1) : 0};
-    return scalar_convert(exact, type_make(TYPE_COMPLEX, 16), call->result, result);
-}
-
 static bool fold_element(const Operands *call, Scalar *result)
 {
     const Scalar *scalars = call->scalars;
@@ -422,7 +386,11 @@ static bool fold_element(const Operands *call, Scalar *result)
     case INTRINSIC_LOGICAL:
         return scalar_convert(scalars[0], call->types[0], call->result, result);
     case INTRINSIC_CMPLX:
-        return fold_cmplx(call, result);
+        *result = scalars[0];
+        if (call->types[0].class != TYPE_COMPLEX)
+            *result = (Scalar){.real = as_real(call, 0),
+                               .imaginary = is_given(call, 1) ? as_real(call, 1) : 0};
+        return scalar_convert(*result, type_make(TYPE_COMPLEX, 16), call->result, result);
     case INTRINSIC_CONJG:
         *result = (Scalar){.real = scalars[0].real, .imaginary = -scalars[0].imaginary};
         return true;

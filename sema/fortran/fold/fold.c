@@ -15,6 +15,16 @@ int64_t constant_trips(int64_t first, int64_t last, int64_t step)
     return MAX(span / step, 0);
 }
 
+int64_t triplet_trips(const Subscript *triplet, int64_t *first, int64_t *step)
+{
+    int64_t last;
+    *step = 1;
+    if (!value_integer(triplet->lower, first) || !value_integer(triplet->upper, &last) ||
+        (triplet->stride && !value_integer(triplet->stride, step)))
+        return NOT_CONSTANT;
+    return constant_trips(*first, last, *step);
+}
+
 const Constant *fold_elementwise(const Value *value, Type result, ElementFolder *element)
 {
     int count = value->operands.count;
@@ -73,12 +83,6 @@ static bool read_selection(const Subscript *subscript, int64_t lower, int64_t ex
     return selection->count >= 0 && selection->count <= extent;
 }
 
-static int64_t selected(const Selection *selection, int64_t i)
-{
-    return selection->list ? selection->list->elements[i].integer
-                           : selection->first + i * selection->step;
-}
-
 const Constant *selected_positions(const Value *element)
 {
     const Value *array = element->base;
@@ -100,29 +104,30 @@ const Constant *selected_positions(const Value *element)
     for (int64_t i = 0; i < positions->count; i++) {
         int64_t rest = i, stride = 1;
         for (int d = 0; d < array->rank; d++) {
-            int64_t index = selected(&selections[d], rest % selections[d].count);
+            const Selection *along = &selections[d];
+            int64_t k = rest % along->count;
+            int64_t index =
+                along->list ? along->list->elements[k].integer : along->first + k * along->step;
             if (index < lower[d] || index - lower[d] >= array->extents[d])
                 return NULL;
             positions->elements[i].integer += (index - lower[d]) * stride;
-            rest /= selections[d].count;
+            rest /= along->count;
             stride *= array->extents[d];
         }
     }
     return positions;
 }
 
-// `a%b(2)`, where `a` is an array.
-static const Constant *fold_element_of_each(const Value *element, const Constant *parents)
+// The element at `position` of one component of each structure in an array.
+static const Constant *gather_component(const Constant *structures, const Symbol *component,
+                                        int64_t position, Type type)
 {
-    const Constant *position = selected_positions(element);
-    if (!position || position->rank != 0)
-        return NULL;
-    Constant *gathered = constant_new(element->type, parents->rank, parents->extents);
-    for (int64_t i = 0; i < parents->count; i++) {
-        const Constant *component = parents->elements[i].components[element->base->symbol->index];
-        if (!component)
+    Constant *gathered = constant_new(type, structures->rank, structures->extents);
+    for (int64_t i = 0; i < structures->count; i++) {
+        const Constant *held = structures->elements[i].components[component->index];
+        if (!held)
             return NULL;
-        gathered->elements[i] = component->elements[position->elements[0].integer];
+        gathered->elements[i] = held->elements[position];
     }
     return gathered;
 }
@@ -130,8 +135,13 @@ static const Constant *fold_element_of_each(const Value *element, const Constant
 static const Constant *fold_element(const Value *element)
 {
     const Constant *parents = element->base->base ? element->base->base->constant : NULL;
-    if (parents && parents->rank > 0)
-        return fold_element_of_each(element, parents);
+    if (parents && parents->rank > 0) { // `a%b(2)`, where `a` is an array
+        const Constant *position = selected_positions(element);
+        if (!position || position->rank != 0)
+            return NULL;
+        return gather_component(parents, element->base->symbol, position->elements[0].integer,
+                                element->type);
+    }
     const Constant *array = element->base->constant;
     const Constant *positions = array ? selected_positions(element) : NULL;
     if (!positions)
@@ -161,19 +171,10 @@ static const Constant *fold_substring(const Value *substring)
 static const Constant *fold_component(const Value *value)
 {
     const Constant *base = value->base->constant;
-    int index = value->symbol->index;
     if (!base || (base->rank > 0 && value->symbol->rank > 0))
         return NULL;
-    if (base->rank == 0)
-        return base->elements[0].components[index];
-    Constant *gathered = constant_new(value->type, base->rank, base->extents);
-    for (int64_t i = 0; i < base->count; i++) {
-        const Constant *component = base->elements[i].components[index];
-        if (!component)
-            return NULL;
-        gathered->elements[i] = component->elements[0];
-    }
-    return gathered;
+    return base->rank == 0 ? base->elements[0].components[value->symbol->index]
+                           : gather_component(base, value->symbol, 0, value->type);
 }
 
 static const Constant *fold_complex_part(const Value *value)
@@ -208,26 +209,16 @@ static void forget(GPtrArray *evaluated)
     g_ptr_array_set_size(evaluated, 0);
 }
 
-static bool evaluate_integer(Value *value, GPtrArray *evaluated, int64_t *integer)
-{
-    evaluate(value, evaluated);
-    bool known = value_integer(value, integer);
-    forget(evaluated);
-    return known;
-}
-
 bool each_implied_item(Value *implied_do, ItemVisitor *visit, void *context)
 {
-    const Subscript *range = &implied_do->subscripts.items[0];
     Symbol *index = implied_do->symbol;
-    g_autoptr(GPtrArray) evaluated = g_ptr_array_new();
-    int64_t first, last, step = 1;
-    if (!index || !index->is_index || index->type.class != TYPE_INTEGER ||
-        !evaluate_integer(range->lower, evaluated, &first) ||
-        !evaluate_integer(range->upper, evaluated, &last) ||
-        (range->stride && !evaluate_integer(range->stride, evaluated, &step)))
+    if (!index || !index->is_index || index->type.class != TYPE_INTEGER)
         return false;
-    int64_t trips = constant_trips(first, last, step);
+    g_autoptr(GPtrArray) evaluated = g_ptr_array_new();
+    int64_t first, step;
+    value_each_child(&(Value){.subscripts = implied_do->subscripts}, evaluate, evaluated);
+    int64_t trips = triplet_trips(&implied_do->subscripts.items[0], &first, &step);
+    forget(evaluated);
     bool going = trips >= 0 && trips <= CONSTANT_LIMIT;
     for (int64_t trip = 0; going && trip < trips; trip++) {
         index->constant = constant_integer(first + trip * step, index->type.kind);
@@ -307,24 +298,11 @@ static const Constant *fold_structure(const Value *structure)
     return constant_scalar(structure->type, (Scalar){.components = components});
 }
 
-static const Constant *fold_intrinsic(const Value *call, int64_t limit)
-{
-    switch (intrinsic_row(call->intrinsic)->class) {
-    case CLASS_ELEMENTAL:
-        return fold_elemental(call);
-    case CLASS_INQUIRY:
-        return fold_inquiry(call);
-    case CLASS_TRANSFORM:
-        return fold_transformation(call, limit);
-    default:
-        return NULL;
-    }
-}
-
 const Constant *fold_value(const Value *value, int64_t limit)
 {
     if (!type_is_known(value->type))
         return NULL;
+    IntrinsicClass class = intrinsic_row(value->intrinsic)->class;
     switch (value->kind) {
     case VALUE_SYMBOL:
         return value->symbol->is_index ? value->symbol->constant : NULL;
@@ -342,7 +320,11 @@ const Constant *fold_value(const Value *value, int64_t limit)
     case VALUE_BINARY:
         return fold_operator(value, limit == CONSTANT_LIMIT);
     case VALUE_INTRINSIC:
-        return fold_intrinsic(value, limit);
+        if (class == CLASS_ELEMENTAL)
+            return fold_elemental(value);
+        if (class == CLASS_INQUIRY)
+            return fold_inquiry(value);
+        return class == CLASS_TRANSFORM ? fold_transformation(value, limit) : NULL;
     case VALUE_ARRAY:
         return fold_array(value, limit);
     case VALUE_STRUCTURE:

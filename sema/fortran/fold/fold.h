@@ -65,7 +65,10 @@ const Constant *selected_positions(const Value *element);
 // The number of values from `first` to `last`.
 int64_t constant_trips(int64_t first, int64_t last, int64_t step);
 
-// ---- fold_operator.c ----
+// Likewise for a triplet, whose first value and step are stored. NOT_CONSTANT if it lacks a limit.
+int64_t triplet_trips(const Subscript *triplet, int64_t *first, int64_t *step);
+
+// ---- operator.c ----
 
 const Constant *fold_operator(const Value *value, bool is_required);
 
@@ -75,12 +78,12 @@ bool scalar_arithmetic(Operator op, Type type, Scalar left, Scalar right, Scalar
 // Negative, zero or positive; nonzero for unequal complex values and for NaNs.
 int scalar_compare(Scalar left, Type left_type, Scalar right, Type right_type);
 
-// ---- fold_elemental.c, fold_inquiry.c, fold_array.c ----
+// ---- elemental.c, inquiry.c, array.c ----
 
 const Constant *fold_elemental(const Value *call);
 int64_t trimmed_length(const char *text, int64_t length);
 const Constant *fold_inquiry(const Value *call);
-const Constant *fold_kind_selection(const Value *call); // all its arguments are constant
+int selected_kind(const Value *call); // all its arguments are constant
 const Constant *fold_transformation(const Value *call, int64_t limit);
 
 typedef struct {

@@ -12,9 +12,8 @@ static const RealModel real_models[] = {
     {16, 113, 33, 4931, -16381, 16384},
 };
 
-static const struct {
-    int kind, range;
-} integer_models[] = {{1, 2}, {2, 4}, {4, 9}, {8, 18}, {16, 38}};
+// The decimal range of each integer kind; 0 where there is no such kind.
+static const int integer_ranges[] = {[1] = 2, [2] = 4, [4] = 9, [8] = 18, [16] = 38};
 
 const RealModel *real_model(int kind)
 {
@@ -26,16 +25,26 @@ const RealModel *real_model(int kind)
 
 // ---- Kinds ----
 
-static int selected_int_kind(int64_t range)
+int selected_kind(const Value *call)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(integer_models); i++)
-        if (integer_models[i].range >= range)
-            return integer_models[i].kind;
-    return -1;
-}
-
-static int selected_real_kind(int64_t precision, int64_t range, int64_t radix)
-{
+    int64_t wanted[] = {0, 0, 2};
+    for (int i = 0; i < call->operands.count; i++)
+        value_integer(call->operands.items[i], &wanted[i]);
+    if (call->intrinsic == INTRINSIC_SELECTED_INT_KIND) {
+        for (int kind = 1; kind <= 16; kind *= 2)
+            if (integer_ranges[kind] >= wanted[0])
+                return kind;
+        return -1;
+    }
+    if (call->intrinsic == INTRINSIC_SELECTED_CHAR_KIND) {
+        const Constant *name = call->operands.items[0]->constant;
+        const char *text = name->elements[0].text;
+        text = text_copy(text, trimmed_length(text, name->type.length));
+        if (!g_ascii_strcasecmp(text, "ascii") || !g_ascii_strcasecmp(text, "default"))
+            return 1;
+        return g_ascii_strcasecmp(text, "iso_10646") ? -1 : 4;
+    }
+    int64_t precision = wanted[0], range = wanted[1], radix = wanted[2];
     if (radix != 2)
         return -5;
     const RealModel *widest = &real_models[G_N_ELEMENTS(real_models) - 1];
@@ -43,27 +52,6 @@ static int selected_real_kind(int64_t precision, int64_t range, int64_t radix)
         if (model->precision >= precision && model->range >= range)
             return model->kind;
     return -((precision > widest->precision) + 2 * (range > widest->range));
-}
-
-static int selected_char_kind(const Constant *name)
-{
-    const char *text = name->elements[0].text;
-    text = text_copy(text, trimmed_length(text, name->type.length));
-    if (!g_ascii_strcasecmp(text, "ascii") || !g_ascii_strcasecmp(text, "default"))
-        return 1;
-    return g_ascii_strcasecmp(text, "iso_10646") ? -1 : 4;
-}
-
-const Constant *fold_kind_selection(const Value *call)
-{
-    int64_t wanted[] = {0, 0, 2};
-    for (int i = 0; i < call->operands.count; i++)
-        value_integer(call->operands.items[i], &wanted[i]);
-    int kind = call->intrinsic == INTRINSIC_SELECTED_INT_KIND ? selected_int_kind(wanted[0])
-               : call->intrinsic == INTRINSIC_SELECTED_REAL_KIND
-                   ? selected_real_kind(wanted[0], wanted[1], wanted[2])
-                   : selected_char_kind(call->operands.items[0]->constant);
-    return constant_integer(kind, call->type.kind);
 }
 
 // ---- Shapes ----
@@ -74,15 +62,11 @@ bool value_lower_bound(const Value *array, int dimension, int64_t *bound)
     return !value_is_whole_array(array) || symbol_lower_bound(array->symbol, dimension, bound);
 }
 
-static int64_t extent_of(const Value *array, int dimension)
-{
-    return array->constant ? array->constant->extents[dimension] : array->extents[dimension];
-}
-
 // A dimension without elements has the bounds 1 and 0.
 static bool bound_of(IntrinsicId id, const Value *array, int dimension, int64_t *bound)
 {
-    int64_t extent = extent_of(array, dimension), lower = 1;
+    const int64_t *extents = array->constant ? array->constant->extents : array->extents;
+    int64_t extent = extents[dimension], lower = 1;
     if (id == INTRINSIC_SIZE || id == INTRINSIC_SHAPE) {
         *bound = extent;
         return extent >= 0;
@@ -124,59 +108,45 @@ static const Constant *fold_bounds(const Value *call, const Value *array)
 
 // ---- Types ----
 
-static int integer_range(int kind)
+// NULL for a negative count, which stands for one that is not known.
+static const Constant *known_count(int64_t count, int kind)
 {
-    size_t i = 0;
-    while (i + 1 < G_N_ELEMENTS(integer_models) && integer_models[i].kind != kind)
-        i++;
-    return integer_models[i].range;
+    return count < 0 ? NULL : constant_integer(count, kind);
 }
 
-static bool integer_property(IntrinsicId id, const Value *operand, Type type, int64_t *property)
+static const Constant *integer_property(IntrinsicId id, const Value *operand, Type type, int kind)
 {
     const RealModel *model =
         type.class == TYPE_REAL || type.class == TYPE_COMPLEX ? real_model(type.kind) : NULL;
     switch (id) {
     case INTRINSIC_KIND:
-        *property = type.kind;
-        return true;
+        return constant_integer(type.kind, kind);
     case INTRINSIC_LEN:
-        *property = type.length;
-        return type.length >= 0;
+        return known_count(type.length, kind);
     case INTRINSIC_BIT_SIZE:
     case INTRINSIC_STORAGE_SIZE:
-        *property = 8 * type_bytes(type);
-        return *property >= 0;
+        return known_count(8 * type_bytes(type), kind);
     case INTRINSIC_SIZEOF:
     case INTRINSIC_C_SIZEOF:
-        *property = extents_size(2, (int64_t[]){type_bytes(type), size_of(operand)});
-        return *property >= 0;
+        return known_count(extents_size(2, (int64_t[]){type_bytes(type), size_of(operand)}), kind);
     case INTRINSIC_DIGITS:
-        *property = model ? model->digits : 8 * type.kind - 1;
-        return true;
+        return constant_integer(model ? model->digits : 8 * type.kind - 1, kind);
     case INTRINSIC_HUGE:
-        *property = (int64_t)(integer_bits(-1, type.kind) >> 1);
-        return type.kind <= 8;
+        return type.kind <= 8 ? constant_integer(integer_bits(-1, type.kind) >> 1, kind) : NULL;
     case INTRINSIC_RADIX:
-        *property = 2;
-        return true;
+        return constant_integer(2, kind);
     case INTRINSIC_RANGE:
-        *property = model ? model->range : integer_range(type.kind);
-        return true;
+        return constant_integer(model ? model->range : integer_ranges[type.kind], kind);
     case INTRINSIC_RANK:
-        *property = operand->rank;
-        return operand->rank >= 0;
+        return known_count(operand->rank, kind);
     case INTRINSIC_PRECISION:
-        *property = model ? model->precision : 0;
-        return true;
+        return constant_integer(model ? model->precision : 0, kind);
     case INTRINSIC_MAXEXPONENT:
-        *property = model ? model->max_exponent : 0;
-        return true;
+        return constant_integer(model ? model->max_exponent : 0, kind);
     case INTRINSIC_MINEXPONENT:
-        *property = model ? model->min_exponent : 0;
-        return true;
+        return constant_integer(model ? model->min_exponent : 0, kind);
     default:
-        return false;
+        return NULL;
     }
 }
 
@@ -200,8 +170,5 @@ const Constant *fold_inquiry(const Value *call)
                                                     : ldexpl(largest_fraction, model->max_exponent);
         return constant_scalar(type, (Scalar){.real = limit});
     }
-    int64_t property;
-    return integer_property(id, operand, type, &property)
-               ? constant_integer(property, call->type.kind)
-               : NULL;
+    return integer_property(id, operand, type, call->type.kind);
 }

@@ -73,17 +73,6 @@ static bool round_result(long double real, long double imaginary, int kind, Scal
     return isfinite(result->real) && isfinite(result->imaginary);
 }
 
-static bool complex_arithmetic(Operator op, int kind, Scalar left, Scalar right, Scalar *result)
-{
-    if (op == OP_ADD || op == OP_SUBTRACT)
-        return round_result(real_arithmetic(op, kind, left.real, right.real),
-                            real_arithmetic(op, kind, left.imaginary, right.imaginary), kind,
-                            result);
-    long double complex a = complex_of(left), b = complex_of(right);
-    long double complex exact = op == OP_POWER ? cpowl(a, b) : op == OP_MULTIPLY ? a * b : a / b;
-    return round_result(creall(exact), cimagl(exact), kind, result);
-}
-
 bool scalar_arithmetic(Operator op, Type type, Scalar left, Scalar right, Scalar *result)
 {
     if (type.class == TYPE_INTEGER) {
@@ -94,10 +83,16 @@ bool scalar_arithmetic(Operator op, Type type, Scalar left, Scalar right, Scalar
         return is_defined && (op != OP_POWER || result->excess == 0 ||
                               (exact > 0 && integer_fits(exact - 1, type.kind)));
     }
-    if (type.class == TYPE_COMPLEX)
-        return complex_arithmetic(op, type.kind, left, right, result);
-    return round_result(real_arithmetic(op, type.kind, left.real, right.real), 0, type.kind,
-                        result);
+    if (type.class != TYPE_COMPLEX)
+        return round_result(real_arithmetic(op, type.kind, left.real, right.real), 0, type.kind,
+                            result);
+    if (op == OP_ADD || op == OP_SUBTRACT)
+        return round_result(real_arithmetic(op, type.kind, left.real, right.real),
+                            real_arithmetic(op, type.kind, left.imaginary, right.imaginary),
+                            type.kind, result);
+    long double complex a = complex_of(left), b = complex_of(right);
+    long double complex exact = op == OP_POWER ? cpowl(a, b) : op == OP_MULTIPLY ? a * b : a / b;
+    return round_result(creall(exact), cimagl(exact), type.kind, result);
 }
 
 // An integer exponent is not converted, so a negative base is fine.
@@ -115,21 +110,17 @@ static bool raise_to_integer(Scalar base, Type type, int64_t exponent, Scalar *r
     return round_result(creall(power), cimagl(power), type.kind, result);
 }
 
-static int compare_text(Scalar left, int64_t left_length, Scalar right, int64_t right_length)
-{
-    for (int64_t i = 0; i < MAX(left_length, right_length); i++) {
-        unsigned char a = i < left_length ? left.text[i] : ' ';
-        unsigned char b = i < right_length ? right.text[i] : ' ';
-        if (a != b)
-            return a - b;
-    }
-    return 0;
-}
-
 int scalar_compare(Scalar left, Type left_type, Scalar right, Type right_type)
 {
-    if (left_type.class == TYPE_CHARACTER)
-        return compare_text(left, left_type.length, right, right_type.length);
+    if (left_type.class == TYPE_CHARACTER) {
+        for (int64_t i = 0; i < MAX(left_type.length, right_type.length); i++) {
+            unsigned char a = i < left_type.length ? left.text[i] : ' ';
+            unsigned char b = i < right_type.length ? right.text[i] : ' ';
+            if (a != b)
+                return a - b;
+        }
+        return 0;
+    }
     Type common = type_common(left_type, right_type);
     scalar_convert(left, left_type, common, &left);
     scalar_convert(right, right_type, common, &right);
@@ -140,14 +131,9 @@ int scalar_compare(Scalar left, Type left_type, Scalar right, Type right_type)
                                   : left.real != right.real || left.imaginary != right.imaginary;
 }
 
-static bool is_nan(Scalar scalar, Type type)
-{
-    return (type.class == TYPE_REAL || type.class == TYPE_COMPLEX) && isnan(scalar.real);
-}
-
 static bool relation_holds(Operator op, const Scalar *scalars, const Type *types)
 {
-    if (is_nan(scalars[0], types[0]) || is_nan(scalars[1], types[1]))
+    if (isnan(scalars[0].real) || isnan(scalars[1].real))
         return op == OP_NE;
     int order = scalar_compare(scalars[0], types[0], scalars[1], types[1]);
     switch (op) {
@@ -180,26 +166,10 @@ static bool fold_arithmetic(const Operands *operands, Scalar *result)
            scalar_arithmetic(op, type, left, right, result);
 }
 
-static bool fold_negation(Scalar operand, Type type, Scalar *result)
-{
-    if (type.class == TYPE_INTEGER)
-        return scalar_arithmetic(OP_SUBTRACT, type, (Scalar){.integer = 0}, operand, result);
-    result->real = -operand.real;
-    result->imaginary = type.class == TYPE_COMPLEX ? -operand.imaginary : 0;
-    return true;
-}
-
-static const char *concatenate(const Scalar *scalars, const Type *types)
-{
-    char *text = NEW_ARRAY(char, types[0].length + types[1].length + 1);
-    memcpy(text, scalars[0].text, types[0].length);
-    memcpy(text + types[0].length, scalars[1].text, types[1].length);
-    return text;
-}
-
 static bool fold_operation(const Operands *operands, Scalar *result)
 {
     const Scalar *scalars = operands->scalars;
+    Type type = operands->result;
     switch (operands->value->op) {
     case OP_POWER:
     case OP_MULTIPLY:
@@ -208,13 +178,21 @@ static bool fold_operation(const Operands *operands, Scalar *result)
     case OP_SUBTRACT:
         return fold_arithmetic(operands, result);
     case OP_NEGATE:
-        return fold_negation(scalars[0], operands->result, result);
+        if (type.class == TYPE_INTEGER)
+            return scalar_arithmetic(OP_SUBTRACT, type, (Scalar){.integer = 0}, scalars[0], result);
+        result->real = -scalars[0].real;
+        result->imaginary = type.class == TYPE_COMPLEX ? -scalars[0].imaginary : 0;
+        break;
     case OP_PLUS:
         *result = scalars[0];
         break;
-    case OP_CONCATENATE:
-        result->text = concatenate(scalars, operands->types);
+    case OP_CONCATENATE: {
+        char *text = NEW_ARRAY(char, type.length + 1);
+        memcpy(text, scalars[0].text, operands->types[0].length);
+        memcpy(text + operands->types[0].length, scalars[1].text, operands->types[1].length);
+        result->text = text;
         break;
+    }
     case OP_NOT:
         result->integer = !scalars[0].integer;
         break;
