@@ -6,26 +6,24 @@ enum { MAX_LOOP_DEPTH = 15 };
 
 // ---- Launch configurations ----
 
-static void check_launch_value(const Value *value, const char *what, bool may_be_dim3)
-{
-    bool suits = value->type.class == TYPE_INTEGER || value->type.class == TYPE_UNKNOWN ||
-                 (may_be_dim3 && type_is_named(value->type, "dim3"));
-    if (value->type.class == TYPE_REAL && value->rank == 0)
-        warning_at(value->at, "the %s of a launch is a real, and is truncated to an integer", what);
-    else if (!suits || value->rank > 0)
-        error_at(value->at, "the %s of a launch must be an integer%s, but %s is %s", what,
-                 may_be_dim3 ? " or a type(dim3)" : "", quote(value),
-                 describe_type(value->type, value->rank));
-}
-
 static void analyse_launch_part(const Context *context, Expr *expr, const char *what,
                                 bool may_be_dim3)
 {
     ValueList values = {0};
     analyse_parts(context, expr, &values);
-    VEC_EACH (value, values) {
-        check_launch_value(*value, what, may_be_dim3 && expr->kind != EXPR_LIST);
-        check_device_value(context, *value);
+    may_be_dim3 = may_be_dim3 && expr && expr->kind != EXPR_LIST;
+    VEC_EACH (cursor, values) {
+        Value *value = *cursor;
+        bool suits = value->type.class == TYPE_INTEGER || value->type.class == TYPE_UNKNOWN ||
+                     (may_be_dim3 && type_is_named(value->type, "dim3"));
+        if (value->type.class == TYPE_REAL && value->rank == 0)
+            warning_at(value->at, "the %s of a launch is a real, and is truncated to an integer",
+                       what);
+        else if (!suits || value->rank > 0)
+            error_at(value->at, "the %s of a launch must be an integer%s, but %s is %s", what,
+                     may_be_dim3 ? " or a type(dim3)" : "", quote(value),
+                     describe_type(value->type, value->rank));
+        check_device_value(context, value);
     }
 }
 
@@ -79,18 +77,6 @@ static void analyse_mapped_loop(const Context *host, Stmt *loop, int levels)
                  levels, levels == 1 ? "" : "s");
 }
 
-static int analyse_depth(const Context *strict, Expr *expr)
-{
-    int64_t depth = 1;
-    if (expr && analyse_integer_constant(strict, expr, &depth) &&
-        (depth < 1 || depth > MAX_LOOP_DEPTH)) {
-        error_at(expr_location(expr), "the depth of a kernel do must be from 1 to %d",
-                 MAX_LOOP_DEPTH);
-        depth = 1;
-    }
-    return (int)depth;
-}
-
 void analyse_kernel_do(const Context *context, Stmt *stmt)
 {
     KernelDo *directive = stmt->kernel_do;
@@ -99,7 +85,14 @@ void analyse_kernel_do(const Context *context, Stmt *stmt)
     context->scope->names->analysis->program->has_device_code = true;
     Context strict = *context;
     strict.code = CODE_LOOP;
-    stmt->info->depth = analyse_depth(&strict, directive->depth);
+    int64_t depth = 1;
+    if (directive->depth && analyse_integer_constant(&strict, directive->depth, &depth) &&
+        (depth < 1 || depth > MAX_LOOP_DEPTH)) {
+        error_at(expr_location(directive->depth), "the depth of a kernel do must be from 1 to %d",
+                 MAX_LOOP_DEPTH);
+        depth = 1;
+    }
+    stmt->info->depth = (int)depth;
     analyse_chevrons(context, &directive->chevrons);
     analyse_clauses(&strict, &directive->clauses, CUF_LOOP);
     VEC_EACH (loop, stmt->body) {

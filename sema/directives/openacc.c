@@ -69,23 +69,18 @@ void analyse_acc(const Context *context, Stmt *stmt)
     analyse_statements(&body, &stmt->body);
 }
 
-// A launch has effects, which a pure procedure may not.
-static bool may_launch(const Context *context)
-{
-    const Symbol *procedure = scope_unit(context->scope)->procedure;
-    const bool is_pure = procedure && !symbol_has(procedure, ATTR_IMPURE) &&
-                         (symbol_has(procedure, ATTR_PURE) || symbol_is_elemental(procedure));
-    for (const Stmt *outer = context->stmt->parent; outer; outer = outer->parent)
-        if (outer->kind == STMT_CONCURRENT)
-            return false;
-    return !is_pure;
-}
-
 bool analyse_offloaded_loop(const Context *context, Stmt *loop)
 {
     Analysis *analysis = context->scope->names->analysis;
-    if (!analysis->options->stdpar || context->code != CODE_HOST || !may_launch(context))
+    if (!analysis->options->stdpar || context->code != CODE_HOST)
         return false;
+    // A launch has effects, which a pure procedure or a do concurrent may not.
+    const Symbol *procedure = scope_unit(context->scope)->procedure;
+    if (procedure && symbol_is_pure(procedure))
+        return false;
+    for (const Stmt *outer = loop->parent; outer; outer = outer->parent)
+        if (outer->kind == STMT_CONCURRENT)
+            return false;
     Context body = *context;
     body.code = CODE_ACC;
     Diversion diversion;
@@ -118,22 +113,16 @@ static bool has_same_names(const Value *left, const Value *right)
            has_same_names(left->base, right->base);
 }
 
-static bool names(const Stmt *directive, const Value *variable)
-{
-    VEC_EACH (clause, directive->acc.clauses)
-        if (clause->kind == CLAUSE_DATA || clause->kind == CLAUSE_USE_DEVICE)
-            VEC_EACH (argument, clause->arguments)
-                if (argument->value->info && has_same_names(argument->value->info, variable))
-                    return true;
-    return false;
-}
-
 static bool is_named_by(DirectiveRole role, const Context *context, const Value *variable)
 {
     for (const Stmt *outer = context->stmt ? context->stmt->parent : NULL; outer;
          outer = outer->parent)
-        if (acc_roles(outer) & role && names(outer, variable))
-            return true;
+        if (acc_roles(outer) & role)
+            VEC_EACH (clause, outer->acc.clauses)
+                VEC_EACH (argument, clause->arguments)
+                    if ((clause->kind == CLAUSE_DATA || clause->kind == CLAUSE_USE_DEVICE) &&
+                        argument->value->info && has_same_names(argument->value->info, variable))
+                        return true;
     return false;
 }
 

@@ -42,17 +42,15 @@ static Meaning *define(GHashTable *names, const Unit *owner, const char *name)
     return meaning;
 }
 
-static void define_generic(Meaning *generic, const Stmt *interface)
-{
-    VEC_EACH (list, interface->body)
-        for (int i = 0; (*list)->kind == STMT_MODULE_PROCEDURE && i < (*list)->names.count; i++)
-            VEC_PUSH(generic->specifics, (*list)->names.items[i]);
-}
-
 static void define_declared(GHashTable *names, const Unit *unit, const Stmt *stmt)
 {
-    if (stmt->kind == STMT_INTERFACE && stmt->interface.name.name)
-        define_generic(define(names, unit, stmt->interface.name.name), stmt);
+    if (stmt->kind == STMT_INTERFACE && stmt->interface.name.name) {
+        Meaning *generic = define(names, unit, stmt->interface.name.name);
+        VEC_EACH (list, stmt->body)
+            if ((*list)->kind == STMT_MODULE_PROCEDURE)
+                VEC_EACH (specific, (*list)->names)
+                    VEC_PUSH(generic->specifics, *specific);
+    }
     if (stmt->kind != STMT_DECLARATION && stmt->kind != STMT_ATTRIBUTE)
         return;
     VEC_EACH (entity, stmt->declaration.entities)
@@ -141,18 +139,14 @@ static void mark_name(const Caller *caller, const char *name)
         mark(caller->file, *procedure);
 }
 
-static void mark_function(Expr *expr, void *caller)
+static void mark_functions(Expr *expr, void *caller)
 {
     if (expr->kind == EXPR_APPLY && expr->apply.base->kind == EXPR_NAME)
         mark_name(caller, expr->apply.base->name);
     else if ((expr->kind == EXPR_UNARY || expr->kind == EXPR_BINARY) &&
              expr->operation.op == OP_DEFINED)
         mark_name(caller, operation_name(expr));
-}
-
-static void mark_functions(Expr *expr, void *caller)
-{
-    expr_walk(expr, mark_function, caller);
+    expr_each_child(expr, mark_functions, caller);
 }
 
 static void mark_callees(Stmt *stmt, void *caller)

@@ -144,7 +144,7 @@ Symbol *declare_procedure(Scope *scope, Unit *unit);
 Scope *unit_scope(Unit *unit, Scope *parent);
 void complete_procedure(Symbol *procedure, const Pending *pending);
 
-// Gives a procedure the characteristics of another.
+// Gives a procedure the characteristics of another, unless that is NULL.
 void adopt_interface(Symbol *procedure, Symbol *interface);
 
 // The procedure that a name stands for, even where a generic has the same name; or NULL.
@@ -201,7 +201,7 @@ Symbol *find_cuda_builtin(Analysis *analysis, const char *name);
 // What cudadevice, or the device's part of the runtime API, offers; or NULL.
 Symbol *find_device_library(Analysis *analysis, const char *name);
 
-// ---- statement.c, directive.c ----
+// ---- statement.c, sema/directives ----
 
 // Completes the scope's symbols and analyses the statements of its unit or block.
 void analyse_body(Scope *scope, const StmtList *body);
@@ -221,7 +221,7 @@ void check_queues(ArgumentList queues);
 // Whether a directive around the context's statement names the variable in a private clause.
 bool is_private_in_loop(const Context *context, const Symbol *symbol);
 
-// ---- check_declarations.c, check_device.c ----
+// ---- check/ ----
 
 void check_declarations(Scope *scope);
 

@@ -109,17 +109,6 @@ static void analyse_unit(Unit *unit, Scope *parent)
     }
 }
 
-static void declare_global_names(Analysis *analysis, const SyntaxTree *tree)
-{
-    VEC_EACH (cursor, tree->units) {
-        Unit *unit = *cursor;
-        if (unit->kind == UNIT_MODULE || unit->kind == UNIT_SUBMODULE)
-            table_put(&analysis->module_units, module_key(unit), unit);
-        else if (unit->kind == UNIT_SUBROUTINE || unit->kind == UNIT_FUNCTION)
-            declare_procedure(analysis->file, unit);
-    }
-}
-
 Program *sema_analyse(SyntaxTree *tree, const SemaOptions *options)
 {
     Analysis *analysis = NEW(Analysis);
@@ -135,7 +124,12 @@ Program *sema_analyse(SyntaxTree *tree, const SemaOptions *options)
     if (options->openacc)
         find_implied_routines(tree, options->stdpar);
     analysis->file = scope_new_file(analysis, options);
-    declare_global_names(analysis, tree);
+    VEC_EACH (unit, tree->units) {
+        if ((*unit)->kind == UNIT_MODULE || (*unit)->kind == UNIT_SUBMODULE)
+            table_put(&analysis->module_units, module_key(*unit), *unit);
+        else if ((*unit)->kind == UNIT_SUBROUTINE || (*unit)->kind == UNIT_FUNCTION)
+            declare_procedure(analysis->file, *unit);
+    }
     VEC_EACH (unit, tree->units) {
         analysis->used.count = 0;
         analyse_unit(*unit, analysis->file);

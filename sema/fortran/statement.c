@@ -5,14 +5,6 @@
 
 // ---- Assignments and calls ----
 
-static bool is_intrinsic_assignment(const Value *target, const Value *value)
-{
-    bool converts = target->type.class == value->type.class ||
-                    (type_is_numeric(target->type) && type_is_numeric(value->type));
-    return converts && target->type.class != TYPE_DERIVED &&
-           (value->rank <= 0 || value->rank == target->rank);
-}
-
 static void analyse_assignment(const Context *context, Stmt *stmt)
 {
     declare_if_implicit(context, stmt->assignment.target);
@@ -20,7 +12,11 @@ static void analyse_assignment(const Context *context, Stmt *stmt)
     Value *value = analyse_expr(context, stmt->assignment.value);
     adapt_boz(value, target->type);
     bool are_known = target->type.class != TYPE_UNKNOWN && value->type.class != TYPE_UNKNOWN;
-    if (are_known && !is_intrinsic_assignment(target, value))
+    bool converts = target->type.class == value->type.class ||
+                    (type_is_numeric(target->type) && type_is_numeric(value->type));
+    bool is_intrinsic = converts && target->type.class != TYPE_DERIVED &&
+                        (value->rank <= 0 || value->rank == target->rank);
+    if (are_known && !is_intrinsic)
         stmt->info->call = resolve_defined_operation(context, intern("assignment(=)"),
                                                      stmt_location(stmt), target, value);
     if (stmt->info->call) {
@@ -63,14 +59,6 @@ static Value *analyse_bounded_object(const Context *context, Expr *expr)
     return expr->info;
 }
 
-static void analyse_pointer_assignment(const Context *context, const Stmt *stmt)
-{
-    const Value *pointer = analyse_bounded_object(context, stmt->assignment.target);
-    const Value *target = analyse_outermost(context, stmt->assignment.value);
-    if (context->code != CODE_HOST)
-        check_pointer_assignment(pointer, target, stmt->assignment.target->kind == EXPR_APPLY);
-}
-
 static void analyse_call(const Context *context, Stmt *stmt)
 {
     Expr *callee = stmt->call.procedure;
@@ -107,15 +95,6 @@ static void analyse_condition(const Context *context, Expr *expr, const char *wh
         warning_at(condition->at, "%s is %s, which counts as true unless it is zero", what,
                    class == TYPE_REAL ? "a real" : "an integer");
     expect_scalar(context, as_truth(context, condition), TYPE_LOGICAL, what);
-}
-
-static void analyse_mask(const Context *context, Expr *expr)
-{
-    const Value *mask = analyse_outermost(context, expr);
-    if (mask && mask->type.class != TYPE_UNKNOWN &&
-        (mask->type.class != TYPE_LOGICAL || !mask->rank))
-        complain(context, mask->at, "the mask of a where must be a logical array, but %s is %s",
-                 quote(mask), describe_type(mask->type, mask->rank));
 }
 
 // Bounds and variables of any real kind are an old feature that compilers still accept.
@@ -179,36 +158,20 @@ static Symbol *declare_associate(Scope *scope, const char *name, Value *selector
     return symbol;
 }
 
-static Scope *analyse_associate(const Context *context, Stmt *stmt)
-{
-    Scope *scope = open_construct(context, stmt, SCOPE_CONSTRUCT, context->code);
-    VEC_EACH (association, stmt->associations)
-        declare_associate(scope, association->keyword,
-                          analyse_outermost(context, association->value));
-    return scope;
-}
-
-static void analyse_case_values(const Context *context, const Stmt *branch, const Value *selector)
-{
-    ValueList values = {0};
-    VEC_EACH (expr, branch->guard.values)
-        analyse_parts(context, *expr, &values);
-    VEC_EACH (cursor, values) {
-        const Value *value = *cursor;
-        if (selector->type.class == TYPE_UNKNOWN ||
-            !expect_scalar(context, value, selector->type.class, "this case"))
-            continue;
-        if (!value->constant && value->kind != VALUE_UNKNOWN)
-            complain(context, value->at, "a case must be a constant, but %s is not", quote(value));
-    }
-}
-
 static Scope *analyse_branch(const Context *context, Stmt *branch)
 {
     const Argument *association = &branch->parent->associations.items[0];
     Value *selector = association->value->info;
     if (branch->parent->kind == STMT_SELECT_CASE) {
-        analyse_case_values(context, branch, selector);
+        ValueList values = {0};
+        VEC_EACH (expr, branch->guard.values)
+            analyse_parts(context, *expr, &values);
+        VEC_EACH (value, values)
+            if (selector->type.class != TYPE_UNKNOWN &&
+                expect_scalar(context, *value, selector->type.class, "this case") &&
+                !(*value)->constant && (*value)->kind != VALUE_UNKNOWN)
+                complain(context, (*value)->at, "a case must be a constant, but %s is not",
+                         quote(*value));
         return context->scope;
     }
     Scope *scope = open_construct(context, branch, SCOPE_CONSTRUCT, context->code);
@@ -233,24 +196,7 @@ static Scope *analyse_branch(const Context *context, Stmt *branch)
     return scope;
 }
 
-static void analyse_selector(const Context *context, const Stmt *stmt)
-{
-    const Value *selector = analyse_outermost(context, stmt->associations.items[0].value);
-    TypeClass class = selector->type.class;
-    if (stmt->kind == STMT_SELECT_CASE)
-        expect_scalar(context, selector,
-                      class == TYPE_LOGICAL || class == TYPE_CHARACTER ? class : TYPE_INTEGER,
-                      "the selector of a select case");
-}
-
 // ---- Statements ----
-
-static void analyse_stop_code(const Context *context, Expr *expr)
-{
-    const Value *code = analyse_outermost(context, expr);
-    expect_scalar(context, code, code->type.class == TYPE_CHARACTER ? TYPE_CHARACTER : TYPE_INTEGER,
-                  "a stop code");
-}
 
 static void check_unparsed(const Context *context, const Stmt *stmt)
 {
@@ -270,9 +216,13 @@ static Scope *analyse_own_parts(const Context *context, Stmt *stmt)
     case STMT_ASSIGNMENT:
         analyse_assignment(context, stmt);
         break;
-    case STMT_POINTER_ASSIGNMENT:
-        analyse_pointer_assignment(context, stmt);
+    case STMT_POINTER_ASSIGNMENT: {
+        const Value *pointer = analyse_bounded_object(context, stmt->assignment.target);
+        const Value *target = analyse_outermost(context, stmt->assignment.value);
+        if (context->code != CODE_HOST)
+            check_pointer_assignment(pointer, target, stmt->assignment.target->kind == EXPR_APPLY);
         break;
+    }
     case STMT_CALL:
         analyse_call(context, stmt);
         break;
@@ -286,29 +236,47 @@ static Scope *analyse_own_parts(const Context *context, Stmt *stmt)
         analyse_condition(context, stmt->condition, "the condition of an if");
         break;
     case STMT_WHERE:
-    case STMT_ELSEWHERE:
-        analyse_mask(context, stmt->condition);
+    case STMT_ELSEWHERE: {
+        const Value *mask = analyse_outermost(context, stmt->condition);
+        if (mask && mask->type.class != TYPE_UNKNOWN &&
+            (mask->type.class != TYPE_LOGICAL || !mask->rank))
+            complain(context, mask->at, "the mask of a where must be a logical array, but %s is %s",
+                     quote(mask), describe_type(mask->type, mask->rank));
         break;
+    }
     case STMT_DO:
     case STMT_CONCURRENT:
     case STMT_FORALL:
         return analyse_loop_header(context, stmt, context->code);
     case STMT_SELECT_CASE:
     case STMT_SELECT_TYPE:
-    case STMT_SELECT_RANK:
-        analyse_selector(context, stmt);
+    case STMT_SELECT_RANK: {
+        const Value *selector = analyse_outermost(context, stmt->associations.items[0].value);
+        TypeClass class = selector->type.class;
+        if (stmt->kind == STMT_SELECT_CASE)
+            expect_scalar(context, selector,
+                          class == TYPE_LOGICAL || class == TYPE_CHARACTER ? class : TYPE_INTEGER,
+                          "the selector of a select case");
         break;
+    }
     case STMT_CASE:
         return analyse_branch(context, stmt);
     case STMT_ASSOCIATE:
-        return analyse_associate(context, stmt);
+        open_construct(context, stmt, SCOPE_CONSTRUCT, context->code);
+        VEC_EACH (association, stmt->associations)
+            declare_associate(stmt->info->inner, association->keyword,
+                              analyse_outermost(context, association->value));
+        return stmt->info->inner;
     case STMT_GOTO:
         expect_scalar(context, analyse_outermost(context, stmt->jump.selector), TYPE_INTEGER,
                       "the selector of a go to");
         break;
     case STMT_STOP:
-        VEC_EACH (code, stmt->action.items)
-            analyse_stop_code(context, *code);
+        VEC_EACH (item, stmt->action.items) {
+            const Value *code = analyse_outermost(context, *item);
+            TypeClass class = code->type.class == TYPE_CHARACTER ? TYPE_CHARACTER : TYPE_INTEGER;
+            expect_scalar(context, code, class, "a stop code");
+        }
         VEC_EACH (quiet, stmt->action.specifiers)
             analyse_outermost(context, quiet->value);
         break;

@@ -24,19 +24,15 @@ static bool has_constant_test(const Stmt *stmt)
     return found;
 }
 
-static bool may_be_ruled_out(const Stmt *stmt)
-{
-    for (; stmt; stmt = stmt->parent)
-        if (stmt->kind == STMT_IF ? has_constant_test(stmt)
-                                  : stmt->kind == STMT_SELECT_CASE &&
-                                        stmt->associations.items[0].value->info->constant)
-            return true;
-    return false;
-}
-
 static void report(const Context *context, Location at, const char *fault)
 {
-    (may_be_ruled_out(context->stmt) ? warning_at : error_at)(at, "%s", fault);
+    bool may_be_ruled_out = false;
+    for (const Stmt *stmt = context->stmt; stmt; stmt = stmt->parent)
+        may_be_ruled_out |= stmt->kind == STMT_IF
+                                ? has_constant_test(stmt)
+                                : stmt->kind == STMT_SELECT_CASE &&
+                                      stmt->associations.items[0].value->info->constant;
+    (may_be_ruled_out ? warning_at : error_at)(at, "%s", fault);
 }
 
 // ---- Arithmetic ----
@@ -66,7 +62,7 @@ static void check_operation(const Context *context, const Value *operation)
         warning_at(right->at, "division by zero");
 }
 
-// ---- Bits ----
+// ---- Intrinsics ----
 
 static void check_between(const Context *context, const Value *call, const char *keyword,
                           int64_t least, int64_t most)
@@ -88,9 +84,15 @@ static int64_t bit_count(const Value *call, const char *keyword, int64_t bits, i
     return is_valid && count <= bits ? count : otherwise;
 }
 
-static void check_bit_positions(const Context *context, const Value *call)
+static void check_intrinsic(const Context *context, const Value *call)
 {
-    int64_t bits = INT64_C(8) * call->operands.items[0]->type.kind;
+    Value *const *operands = call->operands.items;
+    if ((call->intrinsic == INTRINSIC_MOD || call->intrinsic == INTRINSIC_MODULO) &&
+        has_zero(operands[1]))
+        report(context, operands[1]->at, "division by zero");
+    if (!call->operands.count || !operands[0] || operands[0]->type.class != TYPE_INTEGER)
+        return;
+    int64_t bits = INT64_C(8) * operands[0]->type.kind;
     switch (call->intrinsic) {
     case INTRINSIC_ISHFT:
     case INTRINSIC_ISHFTC:
@@ -127,18 +129,6 @@ static void check_bit_positions(const Context *context, const Value *call)
     }
 }
 
-static void check_intrinsic(const Context *context, const Value *call)
-{
-    if (call->intrinsic == INTRINSIC_MOD || call->intrinsic == INTRINSIC_MODULO) {
-        const Value *divisor = call->operands.items[1];
-        if (has_zero(divisor))
-            report(context, divisor->at, "division by zero");
-    } else if (call->operands.count && call->operands.items[0] &&
-               call->operands.items[0]->type.class == TYPE_INTEGER) {
-        check_bit_positions(context, call);
-    }
-}
-
 // ---- Subscripts ----
 
 // Old programs declare dummies and Cray pointees with too few elements on purpose.
@@ -155,13 +145,10 @@ static void check_in_bounds(const Value *array, int dimension, int64_t subscript
 // The ends of a triplet count only if it selects something.
 static void check_subscript(const Value *array, int dimension, const Subscript *subscript)
 {
-    int64_t first = 0, last = 0, step = 1;
+    int64_t first = 0, step = 1;
     if (value_integer(subscript->index, &first))
         check_in_bounds(array, dimension, first, subscript->index->at);
-    if (!value_integer(subscript->lower, &first) || !value_integer(subscript->upper, &last) ||
-        (subscript->stride && !value_integer(subscript->stride, &step)))
-        return;
-    int64_t trips = constant_trips(first, last, step);
+    int64_t trips = triplet_trips(subscript, &first, &step);
     if (trips > 0)
         check_in_bounds(array, dimension, first, subscript->lower->at);
     if (trips > 1)

@@ -46,7 +46,7 @@ static bool has_conflict(const Symbol *symbol)
     return false;
 }
 
-static const char *misplaced_attribute(const Symbol *symbol, bool in_device_code)
+static const char *declaration_fault(const Symbol *symbol, bool in_device_code)
 {
     bool is_indirect = symbol_is_indirect(symbol);
     if (symbol->owner && symbol->space == SPACE_DEVICE && !is_indirect)
@@ -57,14 +57,11 @@ static const char *misplaced_attribute(const Symbol *symbol, bool in_device_code
         return "shared data can be declared only in a kernel or a device procedure";
     if (symbol->space == SPACE_SHARED && (symbol->initial || symbol->in_data))
         return "shared data cannot have an initial value";
-    if (in_device_code && !symbol->is_dummy && !symbol->owner &&
+    if (!in_device_code)
+        return NULL;
+    if (!symbol->is_dummy && !symbol->owner &&
         (symbol->space == SPACE_PINNED || symbol->space == SPACE_MANAGED))
         return "the local data of device code cannot be pinned or managed";
-    return NULL;
-}
-
-static const char *incomplete_declaration(const Symbol *symbol)
-{
     if (symbol->kind == SYMBOL_CONSTANT && !symbol->initial && !symbol->constant)
         return "a parameter needs a value";
     if (symbol->is_dummy || symbol->cray_pointer || symbol->kind != SYMBOL_VARIABLE)
@@ -128,9 +125,7 @@ static void check_data(const Context *context, const Symbol *symbol, bool has_bo
     bool in_device_code = context->code != CODE_HOST;
     if (has_conflict(symbol))
         return;
-    const char *fault = misplaced_attribute(symbol, in_device_code);
-    if (!fault && in_device_code)
-        fault = incomplete_declaration(symbol);
+    const char *fault = declaration_fault(symbol, in_device_code);
     if (fault) {
         error_at(symbol->at, "'%s': %s", symbol->name, fault);
     } else if (in_device_code && has_body) {

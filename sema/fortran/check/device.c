@@ -96,16 +96,9 @@ static void check_loop_data(const Context *context, const Value *designator, con
     const Value *array = host_array_part(designator);
     if (!array || is_private_in_loop(context, root) || !is_first_report(context, array->symbol))
         return;
-    if (array->kind == VALUE_SYMBOL)
-        error_at(array->at,
-                 "the loop runs on the device, but %s is a host array; list it in "
-                 "private(), or declare it device or managed",
-                 quote(array));
-    else
-        error_at(array->at,
-                 "the loop runs on the device, but %s is a host array; declare it "
-                 "device or managed",
-                 quote(array));
+    error_at(array->at,
+             "the loop runs on the device, but %s is a host array; %sdeclare it device or managed",
+             quote(array), array->kind == VALUE_SYMBOL ? "list it in private(), or " : "");
 }
 
 static bool is_host_variable(const Symbol *symbol)
@@ -131,32 +124,26 @@ bool reads_host_module(Value *value)
     return found;
 }
 
-static void check_procedure_data(const Context *context, const Value *designator,
-                                 const Symbol *root)
-{
-    if (!is_host_variable(root) || !is_first_report(context, root))
-        return;
-    error_at(designator->at,
-             "device code cannot use '%s', which is host data; declare it device, "
-             "constant or managed, or pass it as an argument",
-             root->name);
-    if (root->at.line)
-        note_at(root->at, "'%s' is declared here", root->name);
-}
-
 static void check_designator(const Context *context, Value *designator, bool reads_data)
 {
     const Symbol *root = value_root(designator);
     if (!root)
         return;
-    if (!type_is_known(designator->type) || designator->rank == RANK_UNKNOWN)
+    if (!type_is_known(designator->type) || designator->rank == RANK_UNKNOWN) {
         report_unknown(context, designator, "type");
-    else if (root->kind == SYMBOL_CONSTANT && !root->constant)
+    } else if (root->kind == SYMBOL_CONSTANT && !root->constant) {
         report_unknown(context, designator, "value");
-    else if (root->kind == SYMBOL_VARIABLE && context->code == CODE_DEVICE)
-        check_procedure_data(context, designator, root);
-    else if (root->kind == SYMBOL_VARIABLE && context->code == CODE_LOOP && reads_data)
+    } else if (root->kind == SYMBOL_VARIABLE && context->code == CODE_LOOP && reads_data) {
         check_loop_data(context, designator, root);
+    } else if (context->code == CODE_DEVICE && is_host_variable(root) &&
+               is_first_report(context, root)) {
+        error_at(designator->at,
+                 "device code cannot use '%s', which is host data; declare it device, "
+                 "constant or managed, or pass it as an argument",
+                 root->name);
+        if (root->at.line)
+            note_at(root->at, "'%s' is declared here", root->name);
+    }
 }
 
 // ---- The walk ----
@@ -194,39 +181,29 @@ static void reach(const Context *context, const Symbol *procedure)
         VEC_PUSH(context->scope->names->analysis->reached, body);
 }
 
-// The callee may call any binding of an object that it takes as polymorphic.
-static void reach_bindings(const Context *context, const DerivedType *type)
-{
-    for (; type; type = type->parent)
-        VEC_EACH (binding, type->bindings)
-            if (complete(*binding)->interface && (*binding)->runs != RUNS_ON_HOST)
-                reach(context, (*binding)->interface);
-}
-
-static void check_passed_procedure(const Context *context, const Value *actual)
-{
-    const Symbol *procedure =
-        actual->symbol->definition ? actual->symbol->definition : actual->symbol;
-    if (procedure->runs == RUNS_ON_HOST && !procedure->is_dummy)
-        error_at(actual->at, "device code cannot pass the host procedure %s", quote(actual));
-    else
-        reach(context, actual->symbol);
-}
-
 static void check_call(const Context *context, const Value *call)
 {
     if (call->symbol->body)
         check_value(call->symbol->body, (void *)context);
-    if (call->symbol->runs == RUNS_AS_KERNEL && call->symbol->definition)
-        call->symbol->definition->is_launched_by_device = true;
     reach(context, call->symbol);
     for (int i = 0; i < call->operands.count; i++) {
         const Symbol *dummy = call->symbol->has_interface ? call->symbol->dummies.items[i] : NULL;
         const Value *actual = call->operands.items[i];
-        if (actual && actual->kind == VALUE_PROCEDURE && actual->symbol->kind == SYMBOL_PROCEDURE)
-            check_passed_procedure(context, actual);
-        else if (actual && dummy && dummy->type.polymorphic)
-            reach_bindings(context, actual->type.derived);
+        if (actual && actual->kind == VALUE_PROCEDURE && actual->symbol->kind == SYMBOL_PROCEDURE) {
+            const Symbol *passed =
+                actual->symbol->definition ? actual->symbol->definition : actual->symbol;
+            if (passed->runs == RUNS_ON_HOST && !passed->is_dummy)
+                error_at(actual->at, "device code cannot pass the host procedure %s",
+                         quote(actual));
+            else
+                reach(context, actual->symbol);
+        } else if (actual && dummy && dummy->type.polymorphic) {
+            // The callee may call any binding of the object.
+            for (const DerivedType *type = actual->type.derived; type; type = type->parent)
+                VEC_EACH (binding, type->bindings)
+                    if (complete(*binding)->interface && (*binding)->runs != RUNS_ON_HOST)
+                        reach(context, (*binding)->interface);
+        }
     }
 }
 

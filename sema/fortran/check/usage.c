@@ -107,11 +107,6 @@ void check_allocation_object(const Stmt *stmt, const Value *object)
 
 // ---- Actual arguments ----
 
-static bool is_definable(const Value *actual)
-{
-    return value_is_variable(actual) && !value_root(actual)->builtin;
-}
-
 // What is wrong with the actual, as the end of a sentence; or NULL.
 static const char *unmet_by_actual(const Symbol *dummy, const Value *actual, int elemental_rank)
 {
@@ -130,7 +125,7 @@ static void warn_of_actual(const char *name, const Symbol *dummy, const Value *a
 {
     const Symbol *root = value_root(actual);
     int64_t wanted = dummy->shape == SHAPE_EXPLICIT ? symbol_size(dummy) : NOT_CONSTANT;
-    if (dummy->intent >= INTENT_OUT && !is_definable(actual))
+    if (dummy->intent >= INTENT_OUT && (!value_is_variable(actual) || root->builtin))
         warning_at(actual->at, "argument '%s' of '%s' may be changed, but %s is not a variable",
                    dummy->name, name, quote(actual));
     else if (dummy->intent >= INTENT_OUT && root && root->intent == INTENT_IN &&
@@ -251,15 +246,6 @@ typedef struct {
     const Expr *expr;
 } CaseRange;
 
-static bool read_case(const Expr *expr, CaseRange *range)
-{
-    const Expr *first = expr->kind == EXPR_RANGE ? expr->range.lower : expr;
-    const Expr *last = expr->kind == EXPR_RANGE ? expr->range.upper : expr;
-    *range = (CaseRange){INT64_MIN, INT64_MAX, expr};
-    return (!first || value_integer(first->info, &range->first)) &&
-           (!last || value_integer(last->info, &range->last)) && range->first <= range->last;
-}
-
 static int compare_cases(const void *left, const void *right)
 {
     int64_t a = ((const CaseRange *)left)->first, b = ((const CaseRange *)right)->first;
@@ -271,8 +257,11 @@ void check_cases_differ(const Stmt *select)
     g_autoptr(GArray) ranges = g_array_new(false, false, sizeof(CaseRange));
     VEC_EACH (branch, select->branches)
         VEC_EACH (expr, (*branch)->guard.values) {
-            CaseRange range;
-            if (read_case(*expr, &range))
+            const Expr *first = (*expr)->kind == EXPR_RANGE ? (*expr)->range.lower : *expr;
+            const Expr *last = (*expr)->kind == EXPR_RANGE ? (*expr)->range.upper : *expr;
+            CaseRange range = {INT64_MIN, INT64_MAX, *expr};
+            if ((!first || value_integer(first->info, &range.first)) &&
+                (!last || value_integer(last->info, &range.last)) && range.first <= range.last)
                 g_array_append_val(ranges, range);
         }
     g_array_sort(ranges, compare_cases);

@@ -25,23 +25,6 @@ static int passed_position(const Candidate *candidate)
     return pass && pass->name ? dummy_position(candidate->procedure, pass->name) : 0;
 }
 
-static Mismatch place_actual(const Call *call, Candidate *candidate, const Actual *actual,
-                             int position)
-{
-    int count = candidate->operands.count;
-    Location at = actual->value->at;
-    if (position < 0)
-        return (Mismatch){
-            text_format("'%s' has no dummy argument '%s'", call->name, actual->keyword), at};
-    if (position >= count)
-        return (Mismatch){text_format("too many arguments: '%s' takes %d", call->name, count), at};
-    if (candidate->operands.items[position])
-        return (Mismatch){
-            text_format("argument %d of '%s' is given twice", position + 1, call->name), at};
-    candidate->operands.items[position] = actual->value;
-    return no_mismatch;
-}
-
 Mismatch associate_actuals(const Call *call, Candidate *candidate)
 {
     int count = candidate->procedure->dummies.count;
@@ -53,9 +36,17 @@ Mismatch associate_actuals(const Call *call, Candidate *candidate)
         next += next == passed;
         int position =
             actual->keyword ? dummy_position(candidate->procedure, actual->keyword) : next++;
-        Mismatch mismatch = place_actual(call, candidate, actual, position);
-        if (mismatch.cause)
-            return mismatch;
+        Location at = actual->value->at;
+        if (position < 0)
+            return (Mismatch){
+                text_format("'%s' has no dummy argument '%s'", call->name, actual->keyword), at};
+        if (position >= count)
+            return (Mismatch){text_format("too many arguments: '%s' takes %d", call->name, count),
+                              at};
+        if (candidate->operands.items[position])
+            return (Mismatch){
+                text_format("argument %d of '%s' is given twice", position + 1, call->name), at};
+        candidate->operands.items[position] = actual->value;
     }
     for (int i = 0; i < candidate->operands.count; i++) {
         const Symbol *dummy = candidate->procedure->dummies.items[i];
@@ -69,15 +60,6 @@ Mismatch associate_actuals(const Call *call, Candidate *candidate)
 
 // ---- Types and ranks ----
 
-// The device library takes integer values of any kind, as -i8 needs. An exact match still wins.
-static bool is_library_count(const Symbol *dummy)
-{
-    const Symbol *procedure = dummy->scope->procedure;
-    return dummy->type.class == TYPE_INTEGER && symbol_has(dummy, ATTR_VALUE) && procedure &&
-           procedure->runs == RUNS_ON_DEVICE && procedure->bind_name &&
-           g_str_has_prefix(procedure->bind_name, "cufc_");
-}
-
 static bool type_matches(const Symbol *dummy, const Value *actual)
 {
     Type wanted = dummy->type, given = actual->type;
@@ -87,10 +69,14 @@ static bool type_matches(const Symbol *dummy, const Value *actual)
         return given.class == TYPE_DERIVED || dummy->implicitly_typed;
     if (actual->is_boz)
         return wanted.class == TYPE_INTEGER;
-    if (is_library_count(dummy) && given.class == TYPE_INTEGER)
-        return true;
     if (wanted.class != given.class)
         return false;
+    // The device library takes integer values of any kind, as -i8 needs. An exact match still wins.
+    const Symbol *procedure = dummy->scope->procedure;
+    if (wanted.class == TYPE_INTEGER && symbol_has(dummy, ATTR_VALUE) && procedure &&
+        procedure->runs == RUNS_ON_DEVICE && procedure->bind_name &&
+        g_str_has_prefix(procedure->bind_name, "cufc_"))
+        return true;
     if (wanted.class != TYPE_DERIVED)
         return (dummy->ignored & IGNORE_KIND) || !wanted.kind || !given.kind ||
                wanted.kind == given.kind;
@@ -137,14 +123,6 @@ static bool procedure_matches(const Symbol *dummy, const Value *actual)
             type_equal(dummy->type, given->type));
 }
 
-// Specifics may differ in that one dummy is allocatable and the other a pointer.
-static bool lacks_attribute(const Symbol *dummy, const Value *actual)
-{
-    return (symbol_has(dummy, ATTR_ALLOCATABLE) && value_has(actual, ATTR_POINTER)) ||
-           (symbol_has(dummy, ATTR_POINTER) && dummy->intent != INTENT_IN &&
-            value_has(actual, ATTR_ALLOCATABLE));
-}
-
 static bool actual_matches(const Symbol *procedure, const Symbol *dummy, const Value *actual,
                            bool exactly)
 {
@@ -152,7 +130,12 @@ static bool actual_matches(const Symbol *procedure, const Symbol *dummy, const V
         return true;
     if (dummy->kind == SYMBOL_PROCEDURE || actual->kind == VALUE_PROCEDURE)
         return procedure_matches(dummy, actual);
-    if (exactly && lacks_attribute(dummy, actual))
+    // Specifics may differ in that one dummy is allocatable and the other a pointer.
+    bool lacks_attribute =
+        (symbol_has(dummy, ATTR_ALLOCATABLE) && value_has(actual, ATTR_POINTER)) ||
+        (symbol_has(dummy, ATTR_POINTER) && dummy->intent != INTENT_IN &&
+         value_has(actual, ATTR_ALLOCATABLE));
+    if (exactly && lacks_attribute)
         return false;
     return type_matches(dummy, actual) && rank_matches(procedure, dummy, actual, exactly);
 }
@@ -182,43 +165,26 @@ static bool is_implicitly_managed(const Value *value)
     return false;
 }
 
-// Under -gpu=managed a dummy array may or may not be managed, so the host is the safer guess.
-static bool is_perhaps_managed(const Value *actual)
-{
-    const Symbol *symbol = value_last_symbol(actual);
-    return symbol && symbol->implicitly_managed && !symbol_has(symbol, ATTR_ALLOCATABLE);
-}
-
-// Host code reads these itself, and fetches them from the device if need be.
-static bool is_passed_as_copy(const Call *call, const Symbol *procedure, const Symbol *dummy)
-{
-    return symbol_has(dummy, ATTR_VALUE) || procedure->kind == SYMBOL_STATEMENT_FUNCTION ||
-           (call->wants_function && (symbol_is_elemental(procedure) || call->is_operation));
-}
-
 static int distance_to_host(const Call *call, const Symbol *procedure, const Symbol *dummy,
                             const Value *actual)
 {
+    // Under -gpu=managed a dummy array may or may not be managed, so the host is the safer guess.
+    const Symbol *last = value_last_symbol(actual);
+    bool is_doubtful = last && last->implicitly_managed && !symbol_has(last, ATTR_ALLOCATABLE);
     if (actual->space == SPACE_MANAGED)
-        return is_perhaps_managed(actual) || (dummy->ignored & IGNORE_MANAGED) ? EXACT
-                                                                               : MANAGED_AS_HOST;
+        return is_doubtful || (dummy->ignored & IGNORE_MANAGED) ? EXACT : MANAGED_AS_HOST;
     if (!space_is_device(actual->space))
         return EXACT;
-    return is_passed_as_copy(call, procedure, dummy) || dummy->type.class == TYPE_ANY ? TOLERATED
-                                                                                      : NO_MATCH;
+    // Host code reads these itself, and fetches them from the device if need be.
+    bool is_copied =
+        symbol_has(dummy, ATTR_VALUE) || procedure->kind == SYMBOL_STATEMENT_FUNCTION ||
+        (call->wants_function && (symbol_is_elemental(procedure) || call->is_operation));
+    return is_copied || dummy->type.class == TYPE_ANY ? TOLERATED : NO_MATCH;
 }
 
 static bool is_device_array(const Value *value)
 {
     return value->rank > 0 && value->space >= SPACE_MANAGED;
-}
-
-// Host code evaluates an expression into a temporary where the dummy wants it. For a device dummy
-// that is done only if the expression reads a device array, so that literals stay errors.
-static bool may_go_in_temporary(const Symbol *procedure, const Symbol *dummy, const Value *actual)
-{
-    return !value_is_variable(actual) && procedure->runs != RUNS_AS_KERNEL &&
-           (dummy->space == SPACE_MANAGED || value_any(actual, is_device_array));
 }
 
 static int distance_to_device(const Symbol *procedure, const Symbol *dummy, const Value *actual)
@@ -231,7 +197,12 @@ static int distance_to_device(const Symbol *procedure, const Symbol *dummy, cons
     if (dummy->space != SPACE_MANAGED && space_is_device(data->space))
         return EXACT;
     bool is_ignored = dummy->space == SPACE_MANAGED && (dummy->ignored & IGNORE_MANAGED);
-    return is_ignored || may_go_in_temporary(procedure, dummy, actual) ? TOLERATED : NO_MATCH;
+    // Host code evaluates an expression into a temporary where the dummy wants it. For a device
+    // dummy
+    // that is done only if the expression reads a device array, so that literals stay errors.
+    bool has_temporary = !value_is_variable(actual) && procedure->runs != RUNS_AS_KERNEL &&
+                         (dummy->space == SPACE_MANAGED || value_any(actual, is_device_array));
+    return is_ignored || has_temporary ? TOLERATED : NO_MATCH;
 }
 
 int space_distance(const Call *call, const Symbol *procedure, const Symbol *dummy,
@@ -287,16 +258,11 @@ static void report_uncallable(const Call *call, const Symbol *procedure)
                  "host code cannot call the device procedure '%s'; give it "
                  "attributes(host,device)",
                  procedure->name);
-    else if (call->context.code == CODE_ACC)
-        error_at(call->at,
-                 "device code cannot call the host procedure '%s'; give it "
-                 "'!$acc routine seq'",
-                 procedure->name);
     else
-        error_at(call->at,
-                 "device code cannot call the host procedure '%s'; give it "
-                 "attributes(device) or attributes(host,device)",
-                 procedure->name);
+        error_at(call->at, "device code cannot call the host procedure '%s'; give it %s",
+                 procedure->name,
+                 call->context.code == CODE_ACC ? "'!$acc routine seq'"
+                                                : "attributes(device) or attributes(host,device)");
 }
 
 // Old programs pass complex arrays for real ones, and real workspace for integers.
@@ -342,9 +308,31 @@ static Mismatch match_call(const Call *call, Candidate *candidate, bool is_stric
     return no_mismatch;
 }
 
-static Value *call_value(const Call *call, const Candidate *candidate)
+Value *call_candidate(const Call *call, Candidate *candidate)
 {
+    if (!is_callable(call, candidate->procedure)) {
+        report_uncallable(call, candidate->procedure);
+        return unknown_call(call);
+    }
+    bool is_strict = call->context.code != CODE_HOST || call->is_launch;
+    Mismatch mismatch = match_call(call, candidate, is_strict);
+    if (mismatch.cause) {
+        if (is_strict)
+            error_at(mismatch.at, "%s", mismatch.cause);
+        return unknown_call(call);
+    }
     Symbol *procedure = candidate->procedure;
+    for (int i = 0; i < candidate->operands.count; i++) {
+        const Symbol *dummy = procedure->dummies.items[i];
+        Value *actual = candidate->operands.items[i];
+        if (!dummy || !actual)
+            continue;
+        adapt_boz(actual, dummy->type);
+        if (procedure->runs != RUNS_ON_BOTH && can_change_sides(&call->context, actual, dummy))
+            change_sides(actual);
+        if (space_distance(call, procedure, dummy, actual) == NO_MATCH)
+            report_space(procedure, dummy, actual);
+    }
     const Symbol *result = procedure->result;
     Value *value = value_new(VALUE_CALL, call->at);
     note_kernel(&call->context, procedure);
@@ -360,35 +348,6 @@ static Value *call_value(const Call *call, const Candidate *candidate)
         value->extents = result->extents;
         value->space = procedure->runs == RUNS_ON_HOST ? result->space : SPACE_HOST;
     }
-    return value;
-}
-
-Value *call_candidate(const Call *call, Candidate *candidate)
-{
-    if (!is_callable(call, candidate->procedure)) {
-        report_uncallable(call, candidate->procedure);
-        return unknown_call(call);
-    }
-    bool is_strict = call->context.code != CODE_HOST || call->is_launch;
-    Mismatch mismatch = match_call(call, candidate, is_strict);
-    if (mismatch.cause) {
-        if (is_strict)
-            error_at(mismatch.at, "%s", mismatch.cause);
-        return unknown_call(call);
-    }
-    const Symbol *procedure = candidate->procedure;
-    for (int i = 0; i < candidate->operands.count; i++) {
-        const Symbol *dummy = procedure->dummies.items[i];
-        Value *actual = candidate->operands.items[i];
-        if (!dummy || !actual)
-            continue;
-        adapt_boz(actual, dummy->type);
-        if (procedure->runs != RUNS_ON_BOTH && can_change_sides(&call->context, actual, dummy))
-            change_sides(actual);
-        if (space_distance(call, procedure, dummy, actual) == NO_MATCH)
-            report_space(procedure, dummy, actual);
-    }
-    Value *value = call_value(call, candidate);
     if (is_strict)
         check_actual_arguments(call->name, value);
     return value;

@@ -6,10 +6,8 @@
 ActualList analyse_actuals(const Context *context, const ArgumentList *arguments)
 {
     ActualList actuals = {0};
-    VEC_EACH (argument, *arguments) {
-        Actual actual = {argument->keyword, analyse_expr(context, argument->value)};
-        VEC_PUSH(actuals, actual);
-    }
+    VEC_EACH (argument, *arguments)
+        VEC_PUSH(actuals, (Actual){argument->keyword, analyse_expr(context, argument->value)});
     return actuals;
 }
 
@@ -39,24 +37,19 @@ static Value *refuse(const Call *call, const char *cause)
     return unknown_call(call);
 }
 
-static bool has_unknown_actual(const Call *call)
-{
-    VEC_EACH (actual, call->actuals)
-        if (!type_is_known(actual->value->type))
-            return true;
-    return false;
-}
-
 static Value *no_specific(const Call *call, Symbol *generic)
 {
     Value *value = generic->opaque_module ? NULL : resolve_generic(call, generic, true);
     if (value)
         return value;
     GString *types = text_buffer();
-    VEC_EACH (actual, call->actuals)
+    bool is_unknown = generic->opaque_module;
+    VEC_EACH (actual, call->actuals) {
         g_string_append_printf(types, "%s%s", types->len ? ", " : "",
                                describe_type(actual->value->type, actual->value->rank));
-    if (has_unknown_actual(call) || generic->opaque_module)
+        is_unknown |= !type_is_known(actual->value->type);
+    }
+    if (is_unknown)
         value = unknown_call(call);
     else
         value = refuse(call, text_format("no specific %s of '%s' takes the arguments (%s)",
@@ -122,18 +115,6 @@ static Value *call_generic(const Call *call, Symbol *generic)
     return no_specific(call, generic);
 }
 
-static void check_external_launch(const Call *call, const Symbol *kernel)
-{
-    if (call->is_launch && kernel->runs != RUNS_AS_KERNEL)
-        error_at(call->at, "'%s' is not a kernel: it lacks attributes(global)", call->name);
-    else if (!call->is_launch && kernel->runs == RUNS_AS_KERNEL)
-        error_at(call->at, "'%s' is a kernel, and needs a launch configuration <<<grid, block>>>",
-                 call->name);
-    else if (call->is_launch && call->actuals.count != kernel->dummies.count)
-        error_at(call->at, "kernel '%s' takes %d arguments, but %d are given", call->name,
-                 kernel->dummies.count, call->actuals.count);
-}
-
 static Value *unchecked_call(const Call *call, Symbol *procedure)
 {
     procedure->is_function |= call->wants_function;
@@ -146,18 +127,16 @@ static Value *unchecked_call(const Call *call, Symbol *procedure)
     return value;
 }
 
-// Programs give a type to a function of their own module, which the standard takes for another.
-static Symbol *hidden_procedure(const Symbol *procedure)
-{
-    Scope *host = procedure->is_dummy ? NULL : scope_unit(procedure->scope)->parent;
-    Symbol *hidden = host ? complete(find_specific(host, procedure->name)) : NULL;
-    return hidden && hidden->has_interface && hidden->runs != RUNS_ON_HOST ? hidden : NULL;
-}
-
 static Value *call_without_interface(const Call *call, Symbol *procedure)
 {
+    Symbol *meant = procedure->definition;
     if (call->context.code != CODE_HOST) {
-        Symbol *meant = procedure->definition ? procedure->definition : hidden_procedure(procedure);
+        // Programs give a type to a function of their own module, which the standard takes for
+        // another.
+        Scope *host = meant || procedure->is_dummy ? NULL : scope_unit(procedure->scope)->parent;
+        Symbol *hidden = host ? complete(find_specific(host, procedure->name)) : NULL;
+        if (hidden && hidden->has_interface && hidden->runs != RUNS_ON_HOST)
+            meant = hidden;
         Call loose = *call;
         loose.lacks_interface = procedure->definition != NULL;
         if (meant)
@@ -172,8 +151,14 @@ static Value *call_without_interface(const Call *call, Symbol *procedure)
                                   "needs its interface, with attributes(device)",
                                   call->name, call->wants_function ? "an array, and not " : ""));
     }
-    if (procedure->definition)
-        check_external_launch(call, procedure->definition);
+    if (meant && call->is_launch && meant->runs != RUNS_AS_KERNEL)
+        error_at(call->at, "'%s' is not a kernel: it lacks attributes(global)", call->name);
+    else if (meant && !call->is_launch && meant->runs == RUNS_AS_KERNEL)
+        error_at(call->at, "'%s' is a kernel, and needs a launch configuration <<<grid, block>>>",
+                 call->name);
+    else if (meant && call->is_launch && call->actuals.count != meant->dummies.count)
+        error_at(call->at, "kernel '%s' takes %d arguments, but %d are given", call->name,
+                 meant->dummies.count, call->actuals.count);
     return unchecked_call(call, procedure);
 }
 
@@ -238,64 +223,30 @@ static Value *call_undeclared(const Call *call)
     return call_procedure(call, complete(symbol));
 }
 
+Symbol *bound_procedure(Symbol *member)
+{
+    return member->kind == SYMBOL_BINDING && member->interface ? member->interface : member;
+}
+
 static Value *call_name(const Call *call)
 {
     Symbol *symbol = scope_find(call->context.scope, call->name);
     if (!symbol)
         return call_undeclared(call);
-    switch (symbol->kind) {
-    case SYMBOL_GENERIC:
+    if (symbol->kind == SYMBOL_GENERIC)
         return call_generic(call, symbol);
-    case SYMBOL_PROCEDURE:
-    case SYMBOL_STATEMENT_FUNCTION:
+    if (symbol->kind == SYMBOL_PROCEDURE || symbol->kind == SYMBOL_STATEMENT_FUNCTION)
         return call_procedure(call, symbol);
-    case SYMBOL_INTRINSIC:
-        return symbol->intrinsic ? call_intrinsic(call, symbol->name)
-                                 : call_host_intrinsic(call, symbol->name);
-    case SYMBOL_OPAQUE:
+    if (symbol->kind == SYMBOL_INTRINSIC)
+        return (symbol->intrinsic ? call_intrinsic : call_host_intrinsic)(call, symbol->name);
+    if (symbol->kind == SYMBOL_OPAQUE)
         return call_opaque(call, symbol);
-    case SYMBOL_TYPE:
-        if (call->wants_function)
-            return construct_structure(call, symbol->derived);
-        break;
-    case SYMBOL_VARIABLE:
-        if (symbol->rank == 0 && (call->wants_function || symbol->implicitly_typed))
-            return call_former_variable(call, symbol);
-        break;
-    default:
-        break;
-    }
+    if (symbol->kind == SYMBOL_TYPE && call->wants_function)
+        return construct_structure(call, symbol->derived);
+    if (symbol->kind == SYMBOL_VARIABLE && symbol->rank == 0 &&
+        (call->wants_function || symbol->implicitly_typed))
+        return call_former_variable(call, symbol);
     return refuse(call, text_format("'%s' is not a procedure", call->name));
-}
-
-static Value *call_member(const Call *call)
-{
-    Type type = call->object->type;
-    if (type.class == TYPE_UNKNOWN)
-        return unknown_call(call);
-    Symbol *member =
-        type.class == TYPE_DERIVED ? complete(find_member(type.derived, call->name)) : NULL;
-    if (!member || member->kind == SYMBOL_COMPONENT)
-        return type.derived && type.derived->is_partial
-                   ? unknown_call(call)
-                   : refuse(call, text_format("%s has no procedure '%s'", type_spelling(type),
-                                              call->name));
-    if (member->kind == SYMBOL_GENERIC) {
-        Value *value = resolve_generic(call, member, false);
-        return value ? value : no_specific(call, member);
-    }
-    if (!member->has_interface)
-        return call->is_launch ? unknown_call(call)
-                               : refuse(call, text_format("'%s' has no interface with "
-                                                          "attributes(device)",
-                                                          call->name));
-    return call_candidate(call,
-                          &(Candidate){.procedure = bound_procedure(member), .binding = member});
-}
-
-Symbol *bound_procedure(Symbol *member)
-{
-    return member->kind == SYMBOL_BINDING && member->interface ? member->interface : member;
 }
 
 Value *resolve_call(Call *call, Expr *callee)
@@ -309,5 +260,22 @@ Value *resolve_call(Call *call, Expr *callee)
     call->name = callee->component.name;
     if (!call->object)
         call->object = analyse_expr(&call->context, callee->component.base);
-    return call_member(call);
+    Type type = call->object->type;
+    Symbol *member =
+        type.class == TYPE_DERIVED ? complete(find_member(type.derived, call->name)) : NULL;
+    if (!member || member->kind == SYMBOL_COMPONENT) {
+        if (type.class == TYPE_UNKNOWN || (type.derived && type.derived->is_partial))
+            return unknown_call(call);
+        return refuse(call,
+                      text_format("%s has no procedure '%s'", type_spelling(type), call->name));
+    }
+    if (member->kind == SYMBOL_GENERIC) {
+        Value *value = resolve_generic(call, member, false);
+        return value ? value : no_specific(call, member);
+    }
+    if (member->has_interface)
+        return call_candidate(call, &(Candidate){bound_procedure(member), member, {0}});
+    if (call->is_launch)
+        return unknown_call(call);
+    return refuse(call, text_format("'%s' has no interface with attributes(device)", call->name));
 }

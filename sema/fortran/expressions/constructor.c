@@ -22,17 +22,6 @@ static int64_t items_size(const ValueList *items)
     return total;
 }
 
-static int64_t implied_do_size(const Value *loop)
-{
-    const Subscript *range = &loop->subscripts.items[0];
-    int64_t first, last, step = 1;
-    if (!value_integer(range->lower, &first) || !value_integer(range->upper, &last) ||
-        (range->stride && !value_integer(range->stride, &step)))
-        return NOT_CONSTANT;
-    return extents_size(
-        2, (int64_t[]){constant_trips(first, last, step), items_size(&loop->operands)});
-}
-
 // gfortran still lets the index be real.
 static Subscript analyse_progression(const Context *context, Expr *first, Expr *last, Expr *step,
                                      bool is_real)
@@ -48,7 +37,9 @@ static Value *finish_implied_do(Value *loop)
 {
     if (loop->operands.count)
         loop->type = loop->operands.items[0]->type;
-    value_set_shape(loop, 1, &(int64_t){implied_do_size(loop)});
+    int64_t first, step, trips = triplet_trips(&loop->subscripts.items[0], &first, &step);
+    int64_t size = extents_size(2, (int64_t[]){trips, items_size(&loop->operands)});
+    value_set_shape(loop, 1, &size);
     return loop;
 }
 
@@ -124,15 +115,6 @@ static void widen_to_item(Type *type, const Value *item)
     }
 }
 
-static Type type_from_items(const ValueList *items)
-{
-    Type type = items->count ? items->items[0]->type : (Type){0};
-    VEC_EACH (item, *items)
-        widen_to_item(&type, *item);
-    type.polymorphic = false;
-    return type;
-}
-
 static bool check_item(const Context *context, Type type, bool is_stated, Value *item)
 {
     if (item->kind == VALUE_IMPLIED_DO) {
@@ -156,7 +138,14 @@ Value *analyse_array(const Context *context, Expr *expr)
     array->syntax = expr;
     analyse_items(context, expr->array.items, true, array);
     const TypeSpec *spec = expr->array.type;
-    array->type = spec ? resolve_type(context, spec, NULL) : type_from_items(&array->operands);
+    if (spec) {
+        array->type = resolve_type(context, spec, NULL);
+    } else if (array->operands.count) {
+        array->type = array->operands.items[0]->type;
+        array->type.polymorphic = false;
+        VEC_EACH (item, array->operands)
+            widen_to_item(&array->type, *item);
+    }
     value_set_shape(array, 1, &(int64_t){items_size(&array->operands)});
     VEC_EACH (item, array->operands)
         if (!check_item(context, array->type, spec != NULL, *item))
@@ -199,61 +188,50 @@ static Value *take_positional(Construction *construction)
     return value;
 }
 
-static void check_component_value(Construction *construction, const Symbol *component, Value *value)
-{
-    const Context *context = &construction->call->context;
-    adapt_boz(value, component->type);
-    if (component->kind == SYMBOL_PROCEDURE || value->intrinsic == INTRINSIC_NULL)
-        return;
-    const Value declared = {.rank = component->rank, .extents = component->extents};
-    if (is_assignable(component->type, value->type) && !shape_mismatch(&declared, value) &&
-        (component->rank != 0 || value->rank <= 0))
-        return;
-    construction->failed = true;
-    complain(context, value->at, "component '%s' is %s, and cannot take %s, which is %s",
-             component->name, describe_type(component->type, component->rank), quote(value),
-             describe_type(value->type, value->rank));
-}
-
-static Value *build_structure(Construction *construction, DerivedType *type);
-
-// gfortran and nvfortran also take a whole parent by position.
-static Value *parent_value(Construction *construction, const Symbol *component)
-{
-    Value *value = take_keyword(construction, component->name);
-    const Value *next = next_positional(construction);
-    if (!value && next && type_equal(next->type, component->type))
-        value = take_positional(construction);
-    return value ? value : build_structure(construction, component->type.derived);
-}
-
 static Value *component_value(Construction *construction, const Symbol *component)
 {
+    const Call *call = construction->call;
     Value *value = take_positional(construction);
     if (!value)
         value = take_keyword(construction, component->name);
-    if (value)
-        check_component_value(construction, component, value);
-    else if (!component->initial && !symbol_has(component, ATTR_ALLOCATABLE) &&
-             !construction->failed) {
-        construction->failed = true;
-        complain(&construction->call->context, construction->call->at,
-                 "the constructor of '%s' has no value for component '%s'",
-                 construction->call->name, component->name);
+    if (!value) {
+        if (!component->initial && !symbol_has(component, ATTR_ALLOCATABLE) &&
+            !construction->failed) {
+            construction->failed = true;
+            complain(&call->context, call->at,
+                     "the constructor of '%s' has no value for component '%s'", call->name,
+                     component->name);
+        }
+        return component->initial;
     }
-    return value ? value : component->initial;
+    adapt_boz(value, component->type);
+    const Value declared = {.rank = component->rank, .extents = component->extents};
+    if (component->kind == SYMBOL_PROCEDURE || value->intrinsic == INTRINSIC_NULL ||
+        (is_assignable(component->type, value->type) && !shape_mismatch(&declared, value) &&
+         (component->rank != 0 || value->rank <= 0)))
+        return value;
+    construction->failed = true;
+    complain(&call->context, value->at, "component '%s' is %s, and cannot take %s, which is %s",
+             component->name, describe_type(component->type, component->rank), quote(value),
+             describe_type(value->type, value->rank));
+    return value;
 }
 
 static Value *build_structure(Construction *construction, DerivedType *type)
 {
     Value *structure = value_new(VALUE_STRUCTURE, construction->call->at);
     structure->type = type_derived(type);
-    VEC_EACH (component, type->components) {
-        Value *operand = type->parent && (*component)->index == 0
-                             ? parent_value(construction, *component)
-                             : component_value(construction, *component);
-        VEC_PUSH(structure->operands, operand);
+    if (type->parent) {
+        Value *parent = take_keyword(construction, type->components.items[0]->name);
+        // gfortran and nvfortran also take a whole parent by position.
+        const Value *next = next_positional(construction);
+        if (!parent && next && type_equal(next->type, type_derived(type->parent)))
+            parent = take_positional(construction);
+        VEC_PUSH(structure->operands,
+                 parent ? parent : build_structure(construction, type->parent));
     }
+    for (int i = structure->operands.count; i < type->components.count; i++)
+        VEC_PUSH(structure->operands, component_value(construction, type->components.items[i]));
     return construction->failed ? structure : value_finish(&construction->call->context, structure);
 }
 

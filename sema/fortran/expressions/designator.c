@@ -15,16 +15,6 @@ static bool has_implicit_type(const Context *context, const char *name)
     return scope_implicit_type(context->scope, name).class != TYPE_UNKNOWN;
 }
 
-static Symbol *find_device_constant(const Context *context, const char *name)
-{
-    Analysis *analysis = context->scope->names->analysis;
-    Symbol *symbol = find_cuda_builtin(analysis, name);
-    if (symbol)
-        return symbol;
-    symbol = find_device_library(analysis, name);
-    return symbol && symbol->kind == SYMBOL_CONSTANT ? symbol : NULL;
-}
-
 void declare_if_implicit(const Context *context, const Expr *target)
 {
     if (context->code != CODE_HOST && target->kind == EXPR_NAME &&
@@ -69,47 +59,40 @@ static Value *value_of_procedure(const Context *context, Symbol *symbol, Locatio
     return value;
 }
 
-static Value *value_of_data(const Context *context, Symbol *symbol, Location at)
+Value *value_of_symbol(const Context *context, Symbol *symbol, Location at)
 {
+    SymbolKind kind = symbol->kind;
+    if (kind == SYMBOL_PROCEDURE || kind == SYMBOL_INTRINSIC)
+        return value_of_procedure(context, symbol, at);
+    if (kind == SYMBOL_GENERIC && symbol->homonym && symbol->homonym->kind == SYMBOL_PROCEDURE)
+        return value_of_procedure(context, complete(symbol->homonym), at);
+    if (kind != SYMBOL_VARIABLE && kind != SYMBOL_CONSTANT && kind != SYMBOL_OPAQUE &&
+        kind != SYMBOL_NAMELIST)
+        return complain(context, at, "'%s' is %s, not a value", symbol->name,
+                        kind == SYMBOL_TYPE ? "a type" : "a procedure");
     Value *value = value_new(VALUE_SYMBOL, at);
     value->symbol = symbol;
     value->type = symbol->type;
     value->space = symbol->space;
     value->rank = symbol->rank;
     value->extents = symbol->extents;
-    if (symbol->kind == SYMBOL_CONSTANT)
+    if (kind == SYMBOL_CONSTANT)
         value->constant = symbol->constant;
     else if (means_device_copy(context, value))
         value->space = SPACE_DEVICE;
     return value;
 }
 
-Value *value_of_symbol(const Context *context, Symbol *symbol, Location at)
-{
-    switch (symbol->kind) {
-    case SYMBOL_VARIABLE:
-    case SYMBOL_CONSTANT:
-    case SYMBOL_OPAQUE:
-    case SYMBOL_NAMELIST:
-        return value_of_data(context, symbol, at);
-    case SYMBOL_PROCEDURE:
-    case SYMBOL_INTRINSIC:
-        return value_of_procedure(context, symbol, at);
-    case SYMBOL_GENERIC:
-        if (symbol->homonym && symbol->homonym->kind == SYMBOL_PROCEDURE)
-            return value_of_procedure(context, complete(symbol->homonym), at);
-        // fall through
-    default:
-        return complain(context, at, "'%s' is %s, not a value", symbol->name,
-                        symbol->kind == SYMBOL_TYPE ? "a type" : "a procedure");
-    }
-}
-
 Value *analyse_name(const Context *context, Expr *expr)
 {
+    Analysis *analysis = context->scope->names->analysis;
     Symbol *symbol = scope_find(context->scope, expr->name);
     if (!symbol && context->code != CODE_HOST)
-        symbol = find_device_constant(context, expr->name);
+        symbol = find_cuda_builtin(analysis, expr->name);
+    if (!symbol && context->code != CODE_HOST) {
+        Symbol *offered = find_device_library(analysis, expr->name);
+        symbol = offered && offered->kind == SYMBOL_CONSTANT ? offered : NULL;
+    }
     if (!symbol)
         symbol = scope_find_opaque(context->scope, expr->name);
     if (!symbol && has_implicit_type(context, expr->name))
@@ -140,21 +123,17 @@ static Value *unknown_part(Value *value, Value *base)
     return value;
 }
 
-static MemorySpace component_space(const Value *base, const Symbol *component)
-{
-    bool is_elsewhere = symbol_is_indirect(component);
-    if (component->space == SPACE_HOST)
-        return is_elsewhere && base->space == SPACE_CONSTANT ? SPACE_DEVICE : base->space;
-    return component->implicitly_managed && base->space == SPACE_DEVICE ? SPACE_DEVICE
-                                                                        : component->space;
-}
-
 static Value *direct_component(const Context *context, Value *base, Symbol *component)
 {
     Value *value = derive(VALUE_COMPONENT, base);
     value->symbol = complete(component);
     value->type = component->type;
-    value->space = component_space(base, component);
+    if (component->space == SPACE_HOST) {
+        if (symbol_is_indirect(component) && base->space == SPACE_CONSTANT)
+            value->space = SPACE_DEVICE;
+    } else if (!component->implicitly_managed || base->space != SPACE_DEVICE) {
+        value->space = component->space;
+    }
     if (component->rank != 0) {
         value->rank = component->rank;
         value->extents = component->extents;
@@ -164,57 +143,40 @@ static Value *direct_component(const Context *context, Value *base, Symbol *comp
     return value_finish(context, value);
 }
 
-static Value *select_member(const Context *context, Value *base, Symbol *member)
+Value *select_component(const Context *context, Value *base, const char *name)
 {
-    if (member->kind != SYMBOL_COMPONENT) {
+    Type type = base->type;
+    Symbol *member = type.class == TYPE_DERIVED ? find_member(type.derived, name) : NULL;
+    if (member && member->kind != SYMBOL_COMPONENT) {
         Value *procedure = value_of_procedure(context, complete(member), base->at);
         procedure->base = base;
         return procedure;
     }
-    while (base->type.derived != member->owner)
-        base = direct_component(context, base, base->type.derived->components.items[0]);
-    return direct_component(context, base, member);
-}
-
-static Value *select_intrinsic_part(const Context *context, Value *base, const char *name)
-{
-    if (base->type.class == TYPE_COMPLEX && (text_equal(name, "re") || text_equal(name, "im"))) {
+    if (member) {
+        while (base->type.derived != member->owner)
+            base = direct_component(context, base, base->type.derived->components.items[0]);
+        return direct_component(context, base, member);
+    }
+    if (type.class == TYPE_UNKNOWN || (type.class == TYPE_DERIVED && type.derived->is_partial))
+        return unknown_part(value_unknown(base->at), base);
+    if (type.class == TYPE_DERIVED)
+        return unknown_part(complain(context, base->at, "type '%s' has no component '%s'",
+                                     type.derived->name, name),
+                            base);
+    if (type.class == TYPE_COMPLEX && (text_equal(name, "re") || text_equal(name, "im"))) {
         Value *part = derive(VALUE_PART, base);
         part->type.class = TYPE_REAL;
         part->is_imaginary = name[0] == 'i';
         return value_finish(context, part);
     }
-    if (text_equal(name, "kind") ||
-        (text_equal(name, "len") && base->type.class == TYPE_CHARACTER)) {
+    if (text_equal(name, "kind") || (text_equal(name, "len") && type.class == TYPE_CHARACTER)) {
         Call call = {.context = *context, .at = base->at, .name = name, .wants_function = true};
         VEC_PUSH(call.actuals, (Actual){.value = base});
         return call_intrinsic(&call, name);
     }
     return unknown_part(complain(context, base->at, "%s is %s, which has no component '%s'",
-                                 quote(base), type_spelling(base->type), name),
+                                 quote(base), type_spelling(type), name),
                         base);
-}
-
-static Value *select_component(const Context *context, Value *base, const char *name)
-{
-    if (base->type.class == TYPE_UNKNOWN)
-        return unknown_part(value_unknown(base->at), base);
-    if (base->type.class != TYPE_DERIVED)
-        return select_intrinsic_part(context, base, name);
-    Symbol *member = find_member(base->type.derived, name);
-    if (member)
-        return select_member(context, base, member);
-    if (base->type.derived->is_partial)
-        return unknown_part(value_unknown(base->at), base);
-    return unknown_part(complain(context, base->at, "type '%s' has no component '%s'",
-                                 base->type.derived->name, name),
-                        base);
-}
-
-Value *analyse_component(const Context *context, Expr *expr)
-{
-    return select_component(context, analyse_expr(context, expr->component.base),
-                            expr->component.name);
 }
 
 // ---- Subscripts ----
@@ -284,16 +246,6 @@ static int64_t triplet_extent(const Subscript *triplet, const int64_t *first, co
     return constant_trips(lower.offset, upper.offset, stride);
 }
 
-static int64_t subscript_extent(const Value *array, int dimension, const Subscript *subscript)
-{
-    if (subscript->kind == SUBSCRIPT_VECTOR)
-        return subscript->index->extents[0];
-    int64_t first = 0, last = 0, extent = array->extents[dimension];
-    bool has_first = value_lower_bound(array, dimension, &first);
-    bool has_last = has_first && extent >= 0 && !__builtin_add_overflow(first, extent - 1, &last);
-    return triplet_extent(subscript, has_first ? &first : NULL, has_last ? &last : NULL);
-}
-
 static void shape_section(const Context *context, Value *section)
 {
     const Value *array = section->base;
@@ -302,10 +254,18 @@ static void shape_section(const Context *context, Value *section)
     bool uncertain = false;
     for (int d = 0; d < section->subscripts.count; d++) {
         const Subscript *subscript = &section->subscripts.items[d];
-        if (subscript->kind != SUBSCRIPT_SCALAR)
-            extents[rank++] = subscript_extent(array, d, subscript);
-        else
+        if (subscript->kind == SUBSCRIPT_SCALAR) {
             uncertain |= subscript->index->rank < 0;
+        } else if (subscript->kind == SUBSCRIPT_VECTOR) {
+            extents[rank++] = subscript->index->extents[0];
+        } else {
+            int64_t first = 0, last = 0, extent = array->extents[d];
+            bool has_first = value_lower_bound(array, d, &first);
+            bool has_last =
+                has_first && extent >= 0 && !__builtin_add_overflow(first, extent - 1, &last);
+            extents[rank++] =
+                triplet_extent(subscript, has_first ? &first : NULL, has_last ? &last : NULL);
+        }
     }
     // In `a(:)%b(2)` the shape is that of `a(:)`.
     const Value *parent = array->kind == VALUE_COMPONENT ? array->base : NULL;
@@ -391,25 +351,20 @@ static Value *call_function(const Context *context, Expr *expr, Value *object)
     return resolve_call(&call, expr->apply.base);
 }
 
-static Value *apply_to_component(const Context *context, Expr *expr)
-{
-    Expr *selection = expr->apply.base;
-    Value *object = analyse_expr(context, selection->component.base);
-    const Symbol *member = object->type.class == TYPE_DERIVED
-                               ? find_member(object->type.derived, selection->component.name)
-                               : NULL;
-    if (member && member->kind != SYMBOL_COMPONENT)
-        return call_function(context, expr, object);
-    selection->info = select_component(context, object, selection->component.name);
-    selection->info->syntax = selection;
-    return apply_to_data(context, selection->info, &expr->apply.arguments);
-}
-
 Value *analyse_apply(const Context *context, Expr *expr)
 {
     Expr *base = expr->apply.base;
-    if (base->kind == EXPR_COMPONENT)
-        return apply_to_component(context, expr);
+    if (base->kind == EXPR_COMPONENT) {
+        Value *object = analyse_expr(context, base->component.base);
+        const Symbol *member = object->type.class == TYPE_DERIVED
+                                   ? find_member(object->type.derived, base->component.name)
+                                   : NULL;
+        if (member && member->kind != SYMBOL_COMPONENT)
+            return call_function(context, expr, object);
+        base->info = select_component(context, object, base->component.name);
+        base->info->syntax = base;
+        return apply_to_data(context, base->info, &expr->apply.arguments);
+    }
     if (base->kind == EXPR_NAME) {
         const Symbol *symbol = scope_find(context->scope, base->name);
         if (symbol ? may_be_function(symbol, &expr->apply.arguments)

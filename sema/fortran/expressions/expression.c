@@ -78,10 +78,9 @@ bool expect_scalar(const Context *context, const Value *value, TypeClass class, 
     if (!value || value->type.class == TYPE_UNKNOWN ||
         (value->type.class == class && (value->rank == 0 || value->rank == RANK_UNKNOWN)))
         return true;
-    if (context->code != CODE_HOST)
-        error_at(value->at, "%s must be a scalar %s, but %s is %s", what,
-                 type_spelling(type_make(class, 0)), quote(value),
-                 describe_type(value->type, value->rank));
+    complain(context, value->at, "%s must be a scalar %s, but %s is %s", what,
+             type_spelling(type_make(class, 0)), quote(value),
+             describe_type(value->type, value->rank));
     return false;
 }
 
@@ -127,11 +126,6 @@ bool value_conform(const Context *context, Value *value)
     return true;
 }
 
-static bool is_integer_or_logical(Type type)
-{
-    return type.class == TYPE_INTEGER || type.class == TYPE_LOGICAL;
-}
-
 bool is_assignable(Type target, Type source)
 {
     if (target.class == TYPE_UNKNOWN || source.class == TYPE_UNKNOWN || target.class == TYPE_ANY)
@@ -140,7 +134,8 @@ bool is_assignable(Type target, Type source)
         return target.polymorphic ? type_extends(source.derived, target.derived)
                                   : type_equal(target, source);
     return target.class == source.class || (type_is_numeric(target) && type_is_numeric(source)) ||
-           (is_integer_or_logical(target) && is_integer_or_logical(source));
+           (target.class == TYPE_INTEGER && source.class == TYPE_LOGICAL) ||
+           (target.class == TYPE_LOGICAL && source.class == TYPE_INTEGER);
 }
 
 // ---- Dispatch ----
@@ -207,7 +202,8 @@ static Value *dispatch(const Context *context, Expr *expr)
     case EXPR_APPLY:
         return analyse_apply(context, expr);
     case EXPR_COMPONENT:
-        return analyse_component(context, expr);
+        return select_component(context, analyse_expr(context, expr->component.base),
+                                expr->component.name);
     case EXPR_PARENTHESES:
         return analyse_parentheses(context, expr);
     case EXPR_UNARY:

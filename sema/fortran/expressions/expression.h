@@ -95,7 +95,7 @@ Value *resolve_defined_operation(const Context *context, const char *name, Locat
 
 Value *analyse_name(const Context *context, Expr *expr);
 Value *analyse_apply(const Context *context, Expr *expr);
-Value *analyse_component(const Context *context, Expr *expr);
+Value *select_component(const Context *context, Value *base, const char *name);
 Value *value_of_symbol(const Context *context, Symbol *symbol, Location at);
 
 // Makes sure that a name which device code assigns is not taken for one from an opaque module.
@@ -186,12 +186,12 @@ Value *value_converted(const Context *context, Value *value, Type type);
 // False, and an error, where the arguments' shapes do not fit together.
 bool shape_intrinsic(const Context *context, Value *call);
 
-// ---- check_constants.c ----
+// ---- check/constants.c ----
 
 // Looks at one node of device code that has no constant value.
 void check_constant_operands(const Context *context, const Value *value);
 
-// ---- check_usage.c: for device code, and for the arguments of launches ----
+// ---- check/usage.c: for device code, and for the arguments of launches ----
 
 void check_counter(const Context *context, const Value *target); // in host code too
 void check_definable(const Context *context, const Value *target);

@@ -4,28 +4,34 @@
 
 typedef VEC(Candidate) CandidateList;
 
-// A generic binding has the specifics of the same generic in the parent types as well, and the
-// object's own type may override any of them.
-static void gather_bindings(const Call *call, const char *name, CandidateList *candidates)
+static void add_if_fitting(const Call *call, Candidate candidate, CandidateList *candidates)
 {
-    const DerivedType *declared = call->object->type.derived;
-    for (const DerivedType *type = declared; type; type = type->parent) {
-        const Symbol *generic = complete(table_get(type->members, name));
-        if (!generic)
-            continue;
-        VEC_EACH (specific, generic->specifics) {
-            Symbol *binding = complete(find_member(declared, (*specific)->name));
-            VEC_PUSH(*candidates, (Candidate){bound_procedure(binding), binding, {0}});
-        }
-    }
+    const Symbol *procedure = candidate.procedure;
+    if (procedure->has_interface && procedure->is_function == call->wants_function &&
+        call->actuals.count <= procedure->dummies.count &&
+        !associate_actuals(call, &candidate).cause && first_type_mismatch(&candidate, true) < 0)
+        VEC_PUSH(*candidates, candidate);
 }
 
-static bool fits(const Call *call, Candidate *candidate)
+// A generic binding has the specifics of the same generic in the parent types as well, and the
+// object's own type may override any of them.
+static CandidateList fitting_specifics(const Call *call, const Symbol *generic)
 {
-    const Symbol *procedure = candidate->procedure;
-    return procedure->has_interface && procedure->is_function == call->wants_function &&
-           call->actuals.count <= procedure->dummies.count &&
-           !associate_actuals(call, candidate).cause && first_type_mismatch(candidate, true) < 0;
+    CandidateList candidates = {0};
+    if (!generic->owner) {
+        VEC_EACH (specific, generic->specifics)
+            add_if_fitting(call, (Candidate){.procedure = complete(*specific)}, &candidates);
+        return candidates;
+    }
+    const DerivedType *declared = call->object->type.derived;
+    for (const DerivedType *type = declared; type; type = type->parent) {
+        const Symbol *own = complete(table_get(type->members, generic->name));
+        for (int i = 0; own && i < own->specifics.count; i++) {
+            Symbol *binding = complete(find_member(declared, own->specifics.items[i]->name));
+            add_if_fitting(call, (Candidate){bound_procedure(binding), binding, {0}}, &candidates);
+        }
+    }
+    return candidates;
 }
 
 static int distance_at(const Call *call, const Candidate *candidate, const Value *actual)
@@ -73,15 +79,6 @@ static int compare(const Call *call, const Candidate *left, const Candidate *rig
                : symbol_is_elemental(left->procedure) - symbol_is_elemental(right->procedure);
 }
 
-static bool has_uncertain_actual(const Call *call)
-{
-    VEC_EACH (actual, call->actuals)
-        if ((!type_is_known(actual->value->type) || actual->value->rank == RANK_UNKNOWN) &&
-            actual->value->intrinsic != INTRINSIC_NULL)
-            return true;
-    return false;
-}
-
 static bool differ_in_space(const Candidate *left, const Candidate *right)
 {
     const SymbolList *first = &left->procedure->dummies, *second = &right->procedure->dummies;
@@ -92,46 +89,32 @@ static bool differ_in_space(const Candidate *left, const Candidate *right)
     return left->procedure->runs != right->procedure->runs;
 }
 
-static Candidate *choose(const Call *call, const CandidateList *candidates, bool *is_tied)
+Value *resolve_generic(const Call *call, Symbol *generic, bool last_resort)
 {
+    CandidateList candidates = fitting_specifics(call, generic);
     Candidate *best = NULL;
-    VEC_EACH (candidate, *candidates) {
+    bool is_tied = false;
+    VEC_EACH (candidate, candidates) {
         if (!is_usable(call, candidate))
             continue;
         int order = best ? compare(call, candidate, best) : -1;
         if (order <= 0)
-            *is_tied = order == 0;
+            is_tied = order == 0;
         if (order < 0)
             best = candidate;
     }
-    return best;
-}
-
-Value *resolve_generic(const Call *call, Symbol *generic, bool last_resort)
-{
-    CandidateList all = {0}, fitting = {0};
-    if (generic->owner)
-        gather_bindings(call, generic->name, &all);
-    VEC_EACH (candidate, all)
-        if (fits(call, candidate))
-            VEC_PUSH(fitting, *candidate);
-    if (!generic->owner)
-        VEC_EACH (specific, generic->specifics) {
-            Candidate candidate = {.procedure = complete(*specific)};
-            if (fits(call, &candidate))
-                VEC_PUSH(fitting, candidate);
-        }
-    CandidateList candidates = fitting;
-    bool is_tied = false;
-    Candidate *best = choose(call, &candidates, &is_tied);
     // An operator that device code cannot call is a fault, not a reason to look elsewhere.
     bool must_report = last_resort || (call->is_operation && call->context.code != CODE_HOST);
     if (!best && must_report && candidates.count)
         best = &candidates.items[0];
     if (!best)
         return NULL;
-    Value *value =
-        is_tied && has_uncertain_actual(call) ? unknown_call(call) : call_candidate(call, best);
+    bool is_uncertain = false;
+    VEC_EACH (actual, call->actuals)
+        is_uncertain |=
+            (!type_is_known(actual->value->type) || actual->value->rank == RANK_UNKNOWN) &&
+            actual->value->intrinsic != INTRINSIC_NULL;
+    Value *value = is_tied && is_uncertain ? unknown_call(call) : call_candidate(call, best);
     value->generic = generic;
     VEC_EACH (candidate, candidates)
         value->chosen_by_space |= differ_in_space(candidate, best);

@@ -44,56 +44,6 @@ static Type literal_type(const Context *context, Expr *expr, TypeClass class, in
     return type_make(class, kind ? kind_from_value(context, class, kind) : default_kind);
 }
 
-// As in nvfortran, a literal without a kind that is too large for the default has kind 8.
-static void read_integer(const Context *context, Expr *expr, Value *value)
-{
-    errno = 0;
-    int64_t integer = strtoll(expr->literal.text, NULL, 10);
-    bool readable = errno == 0;
-    if (!expr->literal.kind && !integer_fits(integer, value->type.kind))
-        value->type.kind = 8;
-    value->constant = readable ? constant_integer(integer, value->type.kind) : NULL;
-    if (!value->constant && value->type.kind)
-        complain(context, value->at, "%s is too large for %s", expr->literal.text,
-                 type_spelling(value->type));
-}
-
-static int exponent_kind(const Context *context, const Expr *real)
-{
-    const char *exponent = strpbrk(real->literal.text, "dq");
-    const DefaultKinds *kinds = &context->scope->kinds;
-    return !exponent ? kinds->real : *exponent == 'd' ? kinds->double_precision : 16;
-}
-
-static void read_real(const Context *context, Expr *expr, Value *value)
-{
-    g_autofree char *text = g_strdelimit(g_strdup(expr->literal.text), "dq", 'e');
-    long double real = value->type.kind == 4   ? strtof(text, NULL)
-                       : value->type.kind == 8 ? strtod(text, NULL)
-                                               : strtold(text, NULL);
-    if (isinf(real) && !context->scope->is_imported)
-        warning_at(value->at, "%s is too large for %s, and counts as infinite", expr->literal.text,
-                   type_spelling(value->type));
-    if (value->type.kind)
-        value->constant = constant_scalar(value->type, (Scalar){.real = real});
-}
-
-static void read_logical(const Context *context, Expr *expr, Value *value)
-{
-    value->type = literal_type(context, expr, TYPE_LOGICAL, context->scope->kinds.integer);
-    if (value->type.kind)
-        value->constant =
-            constant_scalar(value->type, (Scalar){.integer = expr->literal.text[0] == 't'});
-}
-
-static void read_string(const Context *context, Expr *expr, Value *value)
-{
-    value->type = literal_type(context, expr, TYPE_CHARACTER, 1);
-    value->type.length = expr->literal.length;
-    if (value->type.kind == 1)
-        value->constant = constant_scalar(value->type, (Scalar){.text = expr->literal.text});
-}
-
 static uint64_t boz_bits(const Expr *expr)
 {
     const char *text = expr->literal.text;
@@ -105,16 +55,6 @@ static void set_boz_type(Value *value, uint64_t bits, Type type)
     Constant *constant = constant_new(type, 0, NULL);
     value->type = type;
     value->constant = constant_load(constant, (const unsigned char *)&bits) ? constant : NULL;
-}
-
-static void read_boz(const Context *context, const Expr *expr, Value *value)
-{
-    value->is_boz = true;
-    errno = 0;
-    uint64_t bits = boz_bits(expr);
-    value->is_extension = errno == 0; // a longer one is left to gfortran
-    set_boz_type(value, bits,
-                 type_make(TYPE_INTEGER, bits > UINT32_MAX ? 8 : context->scope->kinds.integer));
 }
 
 void adapt_boz(Value *value, Type type)
@@ -130,35 +70,65 @@ void adapt_boz(Value *value, Type type)
 // A few numbers make up most of a program's, so they share their constants.
 static void read_number(const Context *context, Expr *expr, Value *value)
 {
-    bool is_integer = expr->kind == EXPR_INTEGER;
-    value->type = is_integer
-                      ? literal_type(context, expr, TYPE_INTEGER, context->scope->kinds.integer)
-                      : literal_type(context, expr, TYPE_REAL, exponent_kind(context, expr));
+    const DefaultKinds *kinds = &context->scope->kinds;
+    const char *text = expr->literal.text, *exponent = strpbrk(text, "dq");
+    int real_kind = !exponent ? kinds->real : *exponent == 'd' ? kinds->double_precision : 16;
+    value->type = expr->kind == EXPR_INTEGER
+                      ? literal_type(context, expr, TYPE_INTEGER, kinds->integer)
+                      : literal_type(context, expr, TYPE_REAL, real_kind);
     GHashTable **known = &context->scope->names->analysis->literals;
-    value->constant = table_get(*known, expr->literal.text);
-    if (value->constant && type_equal(value->constant->type, value->type))
+    const Constant *earlier = table_get(*known, text);
+    if (earlier && type_equal(earlier->type, value->type)) {
+        value->constant = earlier;
         return;
-    value->constant = NULL;
-    (is_integer ? read_integer : read_real)(context, expr, value);
-    table_put(known, expr->literal.text, value->constant);
+    }
+    if (expr->kind == EXPR_INTEGER) {
+        errno = 0;
+        int64_t integer = strtoll(text, NULL, 10);
+        bool readable = errno == 0;
+        // As in nvfortran, a literal without a kind that is too large for the default has kind 8.
+        if (!expr->literal.kind && !integer_fits(integer, value->type.kind))
+            value->type.kind = 8;
+        value->constant = readable ? constant_integer(integer, value->type.kind) : NULL;
+        if (!value->constant && value->type.kind)
+            complain(context, value->at, "%s is too large for %s", text,
+                     type_spelling(value->type));
+    } else {
+        g_autofree char *digits = g_strdelimit(g_strdup(text), "dq", 'e');
+        long double real = value->type.kind == 4   ? strtof(digits, NULL)
+                           : value->type.kind == 8 ? strtod(digits, NULL)
+                                                   : strtold(digits, NULL);
+        if (isinf(real) && !context->scope->is_imported)
+            warning_at(value->at, "%s is too large for %s, and counts as infinite", text,
+                       type_spelling(value->type));
+        if (value->type.kind)
+            value->constant = constant_scalar(value->type, (Scalar){.real = real});
+    }
+    table_put(known, text, value->constant);
 }
 
 Value *analyse_literal(const Context *context, Expr *expr)
 {
     Value *value = value_new(VALUE_LITERAL, expr_location(expr));
-    switch (expr->kind) {
-    case EXPR_INTEGER:
-    case EXPR_REAL:
+    int default_kind = context->scope->kinds.integer;
+    if (expr->kind == EXPR_LOGICAL) {
+        value->type = literal_type(context, expr, TYPE_LOGICAL, default_kind);
+        if (value->type.kind)
+            value->constant =
+                constant_scalar(value->type, (Scalar){.integer = expr->literal.text[0] == 't'});
+    } else if (expr->kind == EXPR_STRING) {
+        value->type = literal_type(context, expr, TYPE_CHARACTER, 1);
+        value->type.length = expr->literal.length;
+        if (value->type.kind == 1)
+            value->constant = constant_scalar(value->type, (Scalar){.text = expr->literal.text});
+    } else if (expr->kind == EXPR_BOZ) {
+        value->is_boz = true;
+        errno = 0;
+        uint64_t bits = boz_bits(expr);
+        value->is_extension = errno == 0; // a longer one is left to gfortran
+        set_boz_type(value, bits, type_make(TYPE_INTEGER, bits > UINT32_MAX ? 8 : default_kind));
+    } else {
         read_number(context, expr, value);
-        break;
-    case EXPR_LOGICAL:
-        read_logical(context, expr, value);
-        break;
-    case EXPR_STRING:
-        read_string(context, expr, value);
-        break;
-    default:
-        read_boz(context, expr, value);
     }
     return value;
 }

@@ -63,21 +63,6 @@ bool value_is_whole_array(const Value *value)
     return is_whole(value) && value->symbol->rank != 0 && value->symbol->rank != RANK_UNKNOWN;
 }
 
-static bool has_unit_stride(const Subscript *subscript)
-{
-    int64_t stride = 1;
-    return subscript->kind == SUBSCRIPT_TRIPLET &&
-           (!subscript->stride || (value_integer(subscript->stride, &stride) && stride == 1));
-}
-
-static bool covers_dimension(const Value *section, int dimension, int result_dimension)
-{
-    const Subscript *subscript = &section->subscripts.items[dimension];
-    int64_t whole = section->base->rank > dimension ? section->base->extents[dimension] : -1;
-    return (!subscript->lower && !subscript->upper) ||
-           (whole >= 0 && whole == section->extents[result_dimension]);
-}
-
 // Whole dimensions, then at most one range, then scalars.
 static bool section_is_contiguous(const Value *section)
 {
@@ -89,9 +74,14 @@ static bool section_is_contiguous(const Value *section)
             whole_so_far = false;
             continue;
         }
-        if (!whole_so_far || !has_unit_stride(subscript))
+        int64_t stride = 1,
+                whole = section->base->rank > d ? section->base->extents[d] : NOT_CONSTANT;
+        if (!whole_so_far || subscript->kind != SUBSCRIPT_TRIPLET ||
+            (subscript->stride && !value_integer(subscript->stride, &stride)) || stride != 1)
             return false;
-        whole_so_far = covers_dimension(section, d, result_dimension++);
+        whole_so_far = (!subscript->lower && !subscript->upper) ||
+                       (whole >= 0 && whole == section->extents[result_dimension]);
+        result_dimension++;
     }
     return result_dimension > 0 && value_is_contiguous(section->base);
 }
@@ -138,33 +128,24 @@ Value *value_argument(const Value *call, const char *keyword)
     return index >= 0 && index < call->operands.count ? call->operands.items[index] : NULL;
 }
 
-static void visit_present(Value *value, ValueVisitor *visit, void *context)
-{
-    if (value)
-        visit(value, context);
-}
-
-// A passed object is both the base of a call and an operand, and is visited once.
-static bool base_is_operand(const Value *value)
-{
-    VEC_EACH (operand, value->operands)
-        if (*operand == value->base)
-            return true;
-    return false;
-}
-
 void value_each_child(const Value *value, ValueVisitor *visit, void *context)
 {
-    if (value->base && !base_is_operand(value))
-        visit(value->base, context);
+    // A passed object is both the base of a call and an operand, and is visited once.
+    Value *base = value->base;
+    VEC_EACH (operand, value->operands)
+        if (*operand == base)
+            base = NULL;
+    if (base)
+        visit(base, context);
     VEC_EACH (subscript, value->subscripts) {
-        visit_present(subscript->index, visit, context);
-        visit_present(subscript->lower, visit, context);
-        visit_present(subscript->upper, visit, context);
-        visit_present(subscript->stride, visit, context);
+        Value *parts[] = {subscript->index, subscript->lower, subscript->upper, subscript->stride};
+        for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+            if (parts[i])
+                visit(parts[i], context);
     }
     VEC_EACH (operand, value->operands)
-        visit_present(*operand, visit, context);
+        if (*operand)
+            visit(*operand, context);
 }
 
 typedef struct {

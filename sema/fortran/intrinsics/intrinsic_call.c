@@ -24,12 +24,6 @@ static int keyword_position(IntrinsicId id, const char *keyword)
     return intrinsic_dummy_index(id, keyword);
 }
 
-static bool is_mask_for_dim(IntrinsicId id, int position, const Value *actual)
-{
-    return actual->type.class == TYPE_LOGICAL && position == intrinsic_dummy_index(id, "dim") &&
-           intrinsic_dummy_index(id, "mask") == position + 1;
-}
-
 static Mismatch place_actuals(const Call *call, Value *value)
 {
     const IntrinsicDummyList *dummies = intrinsic_dummies(value->intrinsic);
@@ -38,7 +32,10 @@ static Mismatch place_actuals(const Call *call, Value *value)
         count = MAX(count - 1, call->actuals.count);
     value->operands = (ValueList){NEW_ARRAY(Value *, count), count, count};
     VEC_EACH (actual, call->actuals) {
-        next += !actual->keyword && is_mask_for_dim(value->intrinsic, next, actual->value);
+        // A mask may stand in the place of an absent `dim`.
+        next += !actual->keyword && actual->value->type.class == TYPE_LOGICAL &&
+                next == intrinsic_dummy_index(value->intrinsic, "dim") &&
+                intrinsic_dummy_index(value->intrinsic, "mask") == next + 1;
         int position =
             actual->keyword ? keyword_position(value->intrinsic, actual->keyword) : next++;
         Location at = actual->value->at;
@@ -52,21 +49,17 @@ static Mismatch place_actuals(const Call *call, Value *value)
     return (Mismatch){0};
 }
 
-static const char *classes_spelling(unsigned classes)
-{
-    static const char *const names[] = {"integer", "real", "complex", "logical", "character"};
-    GString *text = text_buffer();
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        if (classes >> (TYPE_INTEGER + i) & 1)
-            g_string_append_printf(text, "%s%s", text->len ? " or " : "", names[i]);
-    return text->str;
-}
-
 // What the actual would have to be; NULL if it is fine.
 static const char *unmet_demand(const IntrinsicDummy *dummy, const Value *actual)
 {
-    if (actual->type.class != TYPE_UNKNOWN && !(dummy->classes >> actual->type.class & 1))
-        return classes_spelling(dummy->classes);
+    static const char *const names[] = {"integer", "real", "complex", "logical", "character"};
+    if (actual->type.class != TYPE_UNKNOWN && !(dummy->classes >> actual->type.class & 1)) {
+        GString *text = text_buffer();
+        for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+            if (dummy->classes >> (TYPE_INTEGER + i) & 1)
+                g_string_append_printf(text, "%s%s", text->len ? " or " : "", names[i]);
+        return text->str;
+    }
     if (dummy->wants_scalar && actual->rank > 0)
         return "a scalar";
     return dummy->wants_array && actual->rank == 0 ? "an array" : NULL;
@@ -93,22 +86,11 @@ static Mismatch check_actuals(const Call *call, const Value *value)
 }
 
 // The position of an argument whose type must go with the first one's, or 0.
-static int companion_position(IntrinsicId id)
-{
-    switch (id) {
-    case INTRINSIC_MERGE:
-    case INTRINSIC_SIGN:
-    case INTRINSIC_FINDLOC:
-        return 1;
-    case INTRINSIC_EOSHIFT:
-    case INTRINSIC_PACK:
-    case INTRINSIC_RESHAPE:
-    case INTRINSIC_UNPACK:
-        return 2;
-    default:
-        return 0;
-    }
-}
+static const int companions[INTRINSIC_COUNT_OF] = {
+    [INTRINSIC_MERGE] = 1,   [INTRINSIC_SIGN] = 1, [INTRINSIC_FINDLOC] = 1,
+    [INTRINSIC_EOSHIFT] = 2, [INTRINSIC_PACK] = 2, [INTRINSIC_RESHAPE] = 2,
+    [INTRINSIC_UNPACK] = 2,
+};
 
 static bool types_go_together(IntrinsicId id, Type first, Type other)
 {
@@ -123,11 +105,10 @@ static bool types_go_together(IntrinsicId id, Type first, Type other)
 static Mismatch check_companions(const Call *call, const Value *value)
 {
     bool all_count = intrinsic_row(value->intrinsic)->result == GIVES_COMMON;
-    int companion = companion_position(value->intrinsic);
     int stream = intrinsic_dummy_index(value->intrinsic, "stream");
     for (int i = 1; i < value->operands.count; i++) {
         const Value *first = value->operands.items[0], *other = value->operands.items[i];
-        if (other && i != stream && (all_count || i == companion) &&
+        if (other && i != stream && (all_count || i == companions[value->intrinsic]) &&
             !types_go_together(value->intrinsic, first->type, other->type))
             return (Mismatch){text_format("the arguments of '%s' must have one type, but they are "
                                           "%s and %s",
@@ -234,16 +215,10 @@ static Type retyped(const Context *context, Type type, Retype retype)
         return type_make(TYPE_REAL, kinds->real);
     case RETYPE_INTEGER:
         return type_make(TYPE_INTEGER, kinds->integer);
-    case RETYPE_INTEGER1:
-        return type_make(TYPE_INTEGER, 1);
-    case RETYPE_INTEGER2:
-        return type_make(TYPE_INTEGER, 2);
-    case RETYPE_INTEGER4:
-        return type_make(TYPE_INTEGER, 4);
-    case RETYPE_INTEGER8:
-        return type_make(TYPE_INTEGER, 8);
-    default:
+    case RETYPE_NONE:
         return type;
+    default:
+        return type_make(TYPE_INTEGER, 1 << (retype - RETYPE_INTEGER1));
     }
 }
 

@@ -17,7 +17,7 @@ static int constant_dimension(const Value *call)
     return value_integer(value_argument(call, "dim"), &dim) ? (int)dim - 1 : -1;
 }
 
-static bool check_dim_and_mask(const Context *context, const Value *call)
+static bool check_array(const Context *context, const Value *call)
 {
     const Value *array = call->operands.items[0], *mask = value_argument(call, "mask");
     int64_t dim, last = array->rank + (call->intrinsic == INTRINSIC_SPREAD);
@@ -28,45 +28,21 @@ static bool check_dim_and_mask(const Context *context, const Value *call)
             text_format("dim is %" PRId64 ", but must lie between 1 and %" PRId64, dim, last));
     const char *mismatch =
         mask && call->intrinsic != INTRINSIC_UNPACK ? shape_mismatch(array, mask) : NULL;
-    return !mismatch ||
-           fault(context, call, text_format("the array and the mask have %s", mismatch));
-}
-
-static bool check_assumed_size(const Context *context, const Value *call)
-{
-    const Value *array = call->operands.items[0];
+    if (mismatch)
+        return fault(context, call, text_format("the array and the mask have %s", mismatch));
     bool needs_last = call->intrinsic == INTRINSIC_SIZE || call->intrinsic == INTRINSIC_UBOUND ||
                       call->intrinsic == INTRINSIC_SHAPE;
-    if (!needs_last || !value_is_whole_array(array) || array->symbol->shape != SHAPE_ASSUMED_SIZE ||
-        (value_argument(call, "dim") && constant_dimension(call) != array->rank - 1))
-        return true;
-    return fault(context, call,
-                 text_format("%s has assumed size, so its last extent is not known", quote(array)));
-}
-
-static void shape_without_dimension(Value *call, const Value *array)
-{
-    int dimension = constant_dimension(call);
-    int64_t *extents =
-        value_set_shape(call, array->rank > 0 ? array->rank - 1 : RANK_UNKNOWN, NULL);
-    for (int d = 0; dimension >= 0 && d < call->rank; d++)
-        extents[d] = array->extents[d < dimension ? d : d + 1];
+    if (needs_last && has_assumed_size(array) &&
+        (!value_argument(call, "dim") || constant_dimension(call) == array->rank - 1))
+        return fault(
+            context, call,
+            text_format("%s has assumed size, so its last extent is not known", quote(array)));
+    return true;
 }
 
 static void shape_vector(Value *call, int64_t extent)
 {
     value_set_shape(call, 1, &(int64_t){extent < 0 ? NOT_CONSTANT : extent});
-}
-
-static int64_t vector_extent(const Value *call)
-{
-    int64_t first, last;
-    if (call->intrinsic == INTRINSIC_PACK)
-        return call->operands.items[2] ? value_size(call->operands.items[2]) : NOT_CONSTANT;
-    if (value_integer(call->operands.items[0], &first) &&
-        value_integer(call->operands.items[1], &last) && first >= 0)
-        return last < first ? 0 : last - first + 1;
-    return NOT_CONSTANT;
 }
 
 static bool shape_matmul(const Context *context, Value *call)
@@ -148,72 +124,55 @@ static void shape_transfer(Value *call)
         call->rank = mold->rank;
 }
 
-static bool shape_transpose(const Context *context, Value *call)
-{
-    const Value *matrix = call->operands.items[0];
-    if (matrix->rank > 0 && matrix->rank != 2)
-        return fault(context, call, "the argument must have rank 2");
-    value_set_shape(call, 2,
-                    matrix->rank == 2 ? (int64_t[]){matrix->extents[1], matrix->extents[0]} : NULL);
-    return true;
-}
-
-static bool check_dot_product(const Context *context, const Value *call)
-{
-    const Value *left = call->operands.items[0], *right = call->operands.items[1];
-    if (left->rank > 1 || right->rank > 1)
-        return fault(context, call, "both arguments must have rank 1");
-    const char *mismatch = shape_mismatch(left, right);
-    return !mismatch || fault(context, call, text_format("the vectors have %s", mismatch));
-}
-
-static bool shape_by_form(const Context *context, Value *call, const Value *first)
-{
-    bool has_dim = value_argument(call, "dim");
-    switch (intrinsic_row(call->intrinsic)->form) {
-    case FORM_SAME:
-        value_set_shape(call, first->rank, first->extents);
-        return true;
-    case FORM_SECOND:
-        value_set_shape(call, call->operands.items[1]->rank, call->operands.items[1]->extents);
-        return true;
-    case FORM_VECTOR:
-        shape_vector(call, vector_extent(call));
-        return true;
-    case FORM_BOUNDS:
-        if (!has_dim)
-            shape_vector(call, first->rank);
-        return true;
-    case FORM_LOCATION:
-        if (!has_dim)
-            shape_vector(call, first->rank);
-        // fall through
-    case FORM_REDUCED:
-        if (has_dim)
-            shape_without_dimension(call, first);
-        return true;
-    case FORM_MATMUL:
-        return shape_matmul(context, call);
-    case FORM_RESHAPE:
-        return shape_reshape(context, call);
-    case FORM_SPREAD:
-        shape_spread(call);
-        return true;
-    case FORM_TRANSFER:
-        shape_transfer(call);
-        return true;
-    case FORM_TRANSPOSE:
-        return shape_transpose(context, call);
-    default:
-        return call->intrinsic != INTRINSIC_DOT_PRODUCT || check_dot_product(context, call);
-    }
-}
-
 bool shape_intrinsic(const Context *context, Value *call)
 {
-    if (intrinsic_row(call->intrinsic)->form == FORM_ELEMENTAL)
+    IntrinsicForm form = intrinsic_row(call->intrinsic)->form;
+    if (form == FORM_ELEMENTAL)
         return value_conform(context, call);
-    const Value *first = call->operands.count ? call->operands.items[0] : NULL;
-    return !first || (check_dim_and_mask(context, call) && check_assumed_size(context, call) &&
-                      shape_by_form(context, call, first));
+    const Value *first = call->operands.count > 0 ? call->operands.items[0] : NULL;
+    if (!first)
+        return true;
+    if (!check_array(context, call))
+        return false;
+    bool has_dim = value_argument(call, "dim");
+    if (form == FORM_MATMUL)
+        return shape_matmul(context, call);
+    if (form == FORM_RESHAPE)
+        return shape_reshape(context, call);
+    if (form == FORM_SAME || form == FORM_SECOND) {
+        const Value *model = call->operands.items[form == FORM_SECOND];
+        value_set_shape(call, model->rank, model->extents);
+    } else if (form == FORM_SPREAD) {
+        shape_spread(call);
+    } else if (form == FORM_TRANSFER) {
+        shape_transfer(call);
+    } else if (form == FORM_TRANSPOSE) {
+        if (first->rank > 0 && first->rank != 2)
+            return fault(context, call, "the argument must have rank 2");
+        value_set_shape(
+            call, 2, first->rank == 2 ? (int64_t[]){first->extents[1], first->extents[0]} : NULL);
+    } else if (call->intrinsic == INTRINSIC_PACK) {
+        const Value *vector = call->operands.items[2];
+        shape_vector(call, vector ? value_size(vector) : NOT_CONSTANT);
+    } else if (form == FORM_VECTOR) { // a range of Bessel functions
+        int64_t low, high;
+        bool is_known =
+            value_integer(first, &low) && value_integer(call->operands.items[1], &high) && low >= 0;
+        shape_vector(call, !is_known ? NOT_CONSTANT : high < low ? 0 : high - low + 1);
+    } else if (!has_dim && (form == FORM_BOUNDS || form == FORM_LOCATION)) {
+        shape_vector(call, first->rank);
+    } else if (has_dim && (form == FORM_REDUCED || form == FORM_LOCATION)) {
+        int dimension = constant_dimension(call);
+        int64_t *extents =
+            value_set_shape(call, first->rank > 0 ? first->rank - 1 : RANK_UNKNOWN, NULL);
+        for (int d = 0; dimension >= 0 && d < call->rank; d++)
+            extents[d] = first->extents[d < dimension ? d : d + 1];
+    } else if (call->intrinsic == INTRINSIC_DOT_PRODUCT) {
+        const Value *other = call->operands.items[1];
+        if (first->rank > 1 || other->rank > 1)
+            return fault(context, call, "both arguments must have rank 1");
+        const char *mismatch = shape_mismatch(first, other);
+        return !mismatch || fault(context, call, text_format("the vectors have %s", mismatch));
+    }
+    return true;
 }

@@ -11,7 +11,7 @@ typedef enum {
     RETYPE_DOUBLE,
     RETYPE_REAL,
     RETYPE_INTEGER,
-    RETYPE_INTEGER1,
+    RETYPE_INTEGER1, // each of these has twice the kind of the one before
     RETYPE_INTEGER2,
     RETYPE_INTEGER4,
     RETYPE_INTEGER8

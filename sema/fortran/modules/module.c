@@ -56,13 +56,6 @@ static const char *find_folder(const Analysis *analysis, const char *name)
     return NULL;
 }
 
-static void remember_folders(Analysis *analysis, const SummaryContents *contents)
-{
-    VEC_EACH (used, contents->used)
-        if (used->folder && !table_get(analysis->folders, used->name))
-            table_put(&analysis->folders, used->name, used->folder);
-}
-
 static Unit *read_module(const char *path, const char *name, Location at, SummaryContents *contents)
 {
     g_autofree char *text = NULL;
@@ -98,7 +91,9 @@ static Scope *import_module(Analysis *analysis, const char *name, const char *fo
     if (!unit || (digest && !text_equal(digest, contents->digest)))
         return NULL;
     contents->folder = folder;
-    remember_folders(analysis, contents);
+    VEC_EACH (used, contents->used)
+        if (used->folder && !table_get(analysis->folders, used->name))
+            table_put(&analysis->folders, used->name, used->folder);
     Scope *file = scope_new_file(analysis, &contents->options);
     file->is_imported = true;
     file->names->summary = contents;

@@ -101,15 +101,6 @@ static void write_range(Writer *writer, int first, int last, const Unit *host_pr
     }
 }
 
-// The index of the last statement before the executable part.
-static int specification_end(const Unit *unit)
-{
-    VEC_EACH (stmt, unit->body)
-        if (stmt_is_executable(*stmt))
-            return index_of(*stmt) - 1;
-    return index_of(unit->contains ? unit->contains : unit->end) - 1;
-}
-
 static void write_procedure(Writer *writer, const Unit *unit)
 {
     ExecutionSpace runs = unit->info->symbol->runs;
@@ -118,7 +109,12 @@ static void write_procedure(Writer *writer, const Unit *unit)
         write_range(writer, first, end, NULL);
         return;
     }
-    int last = specification_end(unit);
+    int last = index_of(unit->contains ? unit->contains : unit->end) - 1; // of the specifications
+    VEC_EACH (stmt, unit->body)
+        if (stmt_is_executable(*stmt)) {
+            last = index_of(*stmt) - 1;
+            break;
+        }
     write_range(writer, first, last, unit);
     VEC_EACH (stmt, unit->body)
         if ((*stmt)->kind == STMT_ENTRY && index_of(*stmt) > last)
@@ -172,43 +168,34 @@ static int read_number(char **text)
     return (int)CLAMP(number, 0, INT32_MAX);
 }
 
-static void read_options(char *text, SummaryContents *contents)
-{
-    contents->options.real8 = read_number(&text);
-    contents->options.integer8 = read_number(&text);
-    contents->options.managed = read_number(&text);
-    contents->options.implicit_none = read_number(&text);
-    contents->has_cuda = read_number(&text);
-}
-
-static void read_statement(char *text, Source *source, Location *at)
-{
-    int line = read_number(&text), column = read_number(&text), label = read_number(&text);
-    if (line > 0) {
-        at->line = line;
-        at->column = column;
-    }
-    source_add_statement(source, label, unescape(text), *at);
-}
-
 static void read_line(char *line, SummaryContents *contents, Location *at)
 {
     char *rest = strchr(line, ' ');
     if (g_ascii_isdigit(*line) || !rest) {
-        read_statement(line, contents->source, at);
+        int number = read_number(&line), column = read_number(&line), label = read_number(&line);
+        if (number > 0) {
+            at->line = number;
+            at->column = column;
+        }
+        source_add_statement(contents->source, label, unescape(line), *at);
         return;
     }
     *rest++ = '\0';
     char *last = strchr(rest, ' ');
-    if (text_equal(line, "options"))
-        read_options(rest, contents);
-    else if (text_equal(line, "digest"))
+    if (text_equal(line, "options")) {
+        contents->options.real8 = read_number(&rest);
+        contents->options.integer8 = read_number(&rest);
+        contents->options.managed = read_number(&rest);
+        contents->options.implicit_none = read_number(&rest);
+        contents->has_cuda = read_number(&rest);
+    }
+    if (text_equal(line, "digest"))
         contents->digest = rest;
-    else if (text_equal(line, "file"))
+    if (text_equal(line, "file"))
         at->file = unescape(rest);
-    else if (text_equal(line, "uses") && last)
+    if (text_equal(line, "uses") && last)
         VEC_PUSH(contents->used, (UsedModule){intern_span(rest, last - rest), last + 1, NULL});
-    else if (text_equal(line, "find") && last && contents->used.count)
+    if (text_equal(line, "find") && last && contents->used.count)
         VEC_LAST(contents->used).folder = unescape(last + 1);
 }
 

@@ -11,65 +11,42 @@ static void blame(const char **opaque_module, Value *value)
 
 // ---- Types ----
 
-static bool is_length_expression(const Expr *length)
-{
-    return length && length->kind != EXPR_STAR && length->kind != EXPR_RANGE;
-}
-
 static int64_t resolve_length(const Context *context, Expr *length)
 {
     int64_t characters = 1;
-    if (length && (!is_length_expression(length) ||
+    if (length && (length->kind == EXPR_STAR || length->kind == EXPR_RANGE ||
                    !value_integer(analyse_expr(context, length), &characters)))
         return NOT_CONSTANT;
     return MAX(characters, 0);
 }
 
-static Type default_type(const Scope *scope, TypeSpecKind kind)
-{
-    switch (kind) {
-    case SPEC_INTEGER:
-        return type_make(TYPE_INTEGER, scope->kinds.integer);
-    case SPEC_LOGICAL:
-        return type_make(TYPE_LOGICAL, scope->kinds.integer);
-    case SPEC_REAL:
-        return type_make(TYPE_REAL, scope->kinds.real);
-    case SPEC_COMPLEX:
-        return type_make(TYPE_COMPLEX, scope->kinds.real);
-    case SPEC_DOUBLE_PRECISION:
-        return type_make(TYPE_REAL, scope->kinds.double_precision);
-    case SPEC_DOUBLE_COMPLEX:
-        return type_make(TYPE_COMPLEX, scope->kinds.double_precision);
-    default:
-        return type_character(1);
-    }
-}
-
-static Type resolve_derived(const Context *context, const TypeSpec *spec,
-                            const char **opaque_module)
-{
-    Type type = type_make(TYPE_ANY, 0);
-    VEC_EACH (parameter, spec->parameters)
-        analyse_parts(context, parameter->value, NULL);
-    if (spec->name) {
-        const Symbol *symbol = find_type(context, spec->name);
-        if (symbol && opaque_module && symbol->kind == SYMBOL_OPAQUE)
-            *opaque_module = symbol->opaque_module;
-        if (!symbol || symbol->kind == SYMBOL_OPAQUE)
-            return (Type){0};
-        type = type_derived(symbol->derived);
-    }
-    type.polymorphic = spec->kind == SPEC_CLASS;
-    return type;
-}
-
 Type resolve_type(const Context *context, const TypeSpec *spec, const char **opaque_module)
 {
-    if (spec->kind == SPEC_TYPE || spec->kind == SPEC_CLASS)
-        return resolve_derived(context, spec, opaque_module);
+    const DefaultKinds *kinds = &context->scope->kinds;
+    if (spec->kind == SPEC_TYPE || spec->kind == SPEC_CLASS) {
+        VEC_EACH (parameter, spec->parameters)
+            analyse_parts(context, parameter->value, NULL);
+        const Symbol *symbol = spec->name ? find_type(context, spec->name) : NULL;
+        if (symbol && opaque_module && symbol->kind == SYMBOL_OPAQUE)
+            *opaque_module = symbol->opaque_module;
+        if (spec->name && (!symbol || symbol->kind == SYMBOL_OPAQUE))
+            return (Type){0};
+        Type type = symbol ? type_derived(symbol->derived) : type_make(TYPE_ANY, 0);
+        type.polymorphic = spec->kind == SPEC_CLASS;
+        return type;
+    }
     if (spec->kind == SPEC_PROCEDURE)
         return spec->result ? resolve_type(context, spec->result, opaque_module) : (Type){0};
-    Type type = default_type(context->scope, spec->kind);
+    const Type defaults[] = {
+        [SPEC_INTEGER] = type_make(TYPE_INTEGER, kinds->integer),
+        [SPEC_LOGICAL] = type_make(TYPE_LOGICAL, kinds->integer),
+        [SPEC_REAL] = type_make(TYPE_REAL, kinds->real),
+        [SPEC_COMPLEX] = type_make(TYPE_COMPLEX, kinds->real),
+        [SPEC_DOUBLE_PRECISION] = type_make(TYPE_REAL, kinds->double_precision),
+        [SPEC_DOUBLE_COMPLEX] = type_make(TYPE_COMPLEX, kinds->double_precision),
+        [SPEC_CHARACTER] = type_character(1),
+    };
+    Type type = defaults[spec->kind];
     if (spec->bytes && type.class != TYPE_CHARACTER) {
         type.kind = type.class == TYPE_COMPLEX ? spec->bytes / 2 : spec->bytes;
         type.kind = kind_exists(type.class, type.kind) ? type.kind : 0;
@@ -89,15 +66,6 @@ Type resolve_type(const Context *context, const TypeSpec *spec, const char **opa
     return type;
 }
 
-static void complete_length(const Context *context, Symbol *symbol, const Pending *pending)
-{
-    if (pending->length)
-        symbol->type.length = resolve_length(context, pending->length);
-    Expr *length = pending->length ? pending->length : pending->type ? pending->type->length : NULL;
-    symbol->assumed_length = length && length->kind == EXPR_STAR;
-    symbol->length = length ? length->info : NULL;
-}
-
 static void complete_symbol_type(const Context *context, Symbol *symbol, const Pending *pending)
 {
     if (pending->type) {
@@ -106,8 +74,13 @@ static void complete_symbol_type(const Context *context, Symbol *symbol, const P
         symbol->type = scope_implicit_type(symbol->scope, symbol->name);
         symbol->implicitly_typed = true;
     }
-    if (symbol->type.class == TYPE_CHARACTER)
-        complete_length(context, symbol, pending);
+    if (symbol->type.class != TYPE_CHARACTER)
+        return;
+    if (pending->length)
+        symbol->type.length = resolve_length(context, pending->length);
+    Expr *length = pending->length ? pending->length : pending->type ? pending->type->length : NULL;
+    symbol->assumed_length = length && length->kind == EXPR_STAR;
+    symbol->length = length ? length->info : NULL;
 }
 
 // ---- Shapes ----
@@ -127,31 +100,18 @@ static Value *analyse_bound(const Context *context, Symbol *symbol, Expr *expr)
     return bound;
 }
 
-static int64_t constant_extent(Bounds bounds)
-{
-    int64_t lower = 1, upper;
-    if ((bounds.lower && !value_integer(bounds.lower, &lower)) ||
-        !value_integer(bounds.upper, &upper))
-        return NOT_CONSTANT;
-    return constant_trips(lower, upper, 1);
-}
-
-static ShapeKind shape_kind(const Symbol *symbol, const Expr *last)
-{
-    const Expr *upper = last->kind == EXPR_RANGE ? last->range.upper : last;
-    if (last->kind == EXPR_ANY_RANK)
-        return SHAPE_ASSUMED_RANK;
-    if (upper)
-        return upper->kind == EXPR_STAR ? SHAPE_ASSUMED_SIZE : SHAPE_EXPLICIT;
-    bool deferred = symbol_is_indirect(symbol);
-    return deferred ? SHAPE_DEFERRED : SHAPE_ASSUMED;
-}
-
 static void complete_shape(const Context *context, Symbol *symbol, const ArraySpec *shape)
 {
     if (shape->count == 0)
         return;
-    symbol->shape = shape_kind(symbol, VEC_LAST(*shape));
+    const Expr *final = VEC_LAST(*shape);
+    const Expr *limit = final->kind == EXPR_RANGE ? final->range.upper : final;
+    if (final->kind == EXPR_ANY_RANK)
+        symbol->shape = SHAPE_ASSUMED_RANK;
+    else if (limit)
+        symbol->shape = limit->kind == EXPR_STAR ? SHAPE_ASSUMED_SIZE : SHAPE_EXPLICIT;
+    else
+        symbol->shape = symbol_is_indirect(symbol) ? SHAPE_DEFERRED : SHAPE_ASSUMED;
     if (symbol->shape == SHAPE_ASSUMED_RANK || shape->count > MAX_RANK) {
         symbol->rank = shape->count > MAX_RANK ? RANK_UNKNOWN : RANK_ASSUMED;
         return;
@@ -165,11 +125,13 @@ static void complete_shape(const Context *context, Symbol *symbol, const ArraySp
     for (int d = 0; d < shape->count; d++) {
         Expr *spec = shape->items[d];
         bool is_range = spec->kind == EXPR_RANGE;
-        symbol->bounds[d].lower =
-            analyse_bound(context, symbol, is_range ? spec->range.lower : NULL);
-        symbol->bounds[d].upper =
-            analyse_bound(context, symbol, is_range ? spec->range.upper : spec);
-        extents[d] = constant_extent(symbol->bounds[d]);
+        Bounds *bounds = &symbol->bounds[d];
+        bounds->lower = analyse_bound(context, symbol, is_range ? spec->range.lower : NULL);
+        bounds->upper = analyse_bound(context, symbol, is_range ? spec->range.upper : spec);
+        int64_t lower = 1, upper;
+        if ((!bounds->lower || value_integer(bounds->lower, &lower)) &&
+            value_integer(bounds->upper, &upper))
+            extents[d] = constant_trips(lower, upper, 1);
     }
     // No subscript needs the last bound, so nvfortran lets it be one that only the host knows.
     Bounds *last = &symbol->bounds[symbol->rank - 1];
@@ -198,7 +160,7 @@ static void imply_shape(Symbol *symbol, const Constant *constant)
 
 // ---- Memory spaces ----
 
-static MemorySpace declared_space(const Symbol *symbol)
+static void complete_space(const Context *context, Symbol *symbol, bool is_array)
 {
     static const struct {
         AttrKind attribute;
@@ -209,27 +171,15 @@ static MemorySpace declared_space(const Symbol *symbol)
         {ATTR_MANAGED, SPACE_MANAGED}, {ATTR_UNIFIED, SPACE_MANAGED},
         {ATTR_PINNED, SPACE_PINNED},
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(spaces); i++)
+    symbol->space = SPACE_HOST;
+    for (size_t i = 0; i < G_N_ELEMENTS(spaces) && symbol->space == SPACE_HOST; i++)
         if (symbol_has(symbol, spaces[i].attribute))
-            return spaces[i].space;
-    return SPACE_HOST;
-}
-
-static MemorySpace space_in_device_code(const Symbol *symbol, MemorySpace declared)
-{
-    if (declared != SPACE_HOST && declared != SPACE_DEVICE)
-        return declared;
-    if (symbol->common)
-        return declared;
-    bool is_elsewhere = symbol->is_dummy ? !symbol_has(symbol, ATTR_VALUE) : !!symbol->cray_pointer;
-    return is_elsewhere ? SPACE_DEVICE : SPACE_THREAD;
-}
-
-static void complete_space(const Context *context, Symbol *symbol, bool is_array)
-{
-    symbol->space = declared_space(symbol);
+            symbol->space = spaces[i].space;
     if (context->code != CODE_HOST && symbol->kind == SYMBOL_VARIABLE) {
-        symbol->space = space_in_device_code(symbol, symbol->space);
+        bool is_elsewhere =
+            symbol->is_dummy ? !symbol_has(symbol, ATTR_VALUE) : !!symbol->cray_pointer;
+        if (!symbol->common && (symbol->space == SPACE_HOST || symbol->space == SPACE_DEVICE))
+            symbol->space = is_elsewhere ? SPACE_DEVICE : SPACE_THREAD;
     } else if (symbol->space == SPACE_HOST && symbol->scope->names->managed &&
                (symbol_is_indirect(symbol) || (symbol->is_dummy && is_array))) {
         symbol->space = SPACE_MANAGED;
@@ -238,17 +188,6 @@ static void complete_space(const Context *context, Symbol *symbol, bool is_array
 }
 
 // ---- Values ----
-
-static void check_initial(const Context *context, const Symbol *symbol)
-{
-    const Value *initial = symbol->initial;
-    if (!is_assignable(symbol->type, initial->type))
-        complain(context, initial->at, "'%s' is %s, and cannot be given a value of %s",
-                 symbol->name, type_spelling(symbol->type), type_spelling(initial->type));
-    else if (initial->constant &&
-             !constant_conform(initial->constant, symbol->rank, symbol->extents))
-        complain(context, initial->at, "the value of '%s' does not have its shape", symbol->name);
-}
 
 static void complete_initial(const Context *context, Symbol *symbol, Expr *expr)
 {
@@ -268,10 +207,17 @@ static void complete_initial(const Context *context, Symbol *symbol, Expr *expr)
     if (symbol->kind == SYMBOL_CONSTANT || symbol_size(symbol) <= OPTIONAL_CONSTANT_LIMIT ||
         context->code != CODE_HOST)
         symbol->constant = constant_conform(constant, symbol->rank, symbol->extents);
-    if (!symbol->constant && context->code != CODE_HOST)
-        check_initial(context, symbol);
     if (!constant)
         blame(&symbol->opaque_module, symbol->initial);
+    if (symbol->constant || context->code == CODE_HOST)
+        return;
+    const Value *initial = symbol->initial;
+    if (!is_assignable(symbol->type, initial->type))
+        error_at(initial->at, "'%s' is %s, and cannot be given a value of %s", symbol->name,
+                 type_spelling(symbol->type), type_spelling(initial->type));
+    else if (initial->constant &&
+             !constant_conform(initial->constant, symbol->rank, symbol->extents))
+        error_at(initial->at, "the value of '%s' does not have its shape", symbol->name);
 }
 
 // Each enumerator follows from the one before, so all of them are completed together.
@@ -319,21 +265,6 @@ static void complete_data(const Context *context, Symbol *symbol, const Pending 
 
 // ---- Procedures ----
 
-static void complete_declared_procedure(const Context *context, Symbol *symbol,
-                                        const Pending *pending)
-{
-    const TypeSpec *spec = pending->type;
-    if (spec && spec->kind == SPEC_PROCEDURE && spec->name) {
-        Symbol *interface = complete(find_specific(symbol->scope, spec->name));
-        if (interface)
-            adopt_interface(symbol, interface);
-    } else {
-        complete_symbol_type(context, symbol, pending);
-        symbol->is_function = spec && (spec->kind != SPEC_PROCEDURE || spec->result);
-    }
-    symbol->initial = analyse_expr(context, pending->initial);
-}
-
 // An interface with a binding label of its own is not for the file's procedure of the same name.
 static bool is_bound_elsewhere(const Symbol *symbol)
 {
@@ -346,15 +277,21 @@ static bool is_bound_elsewhere(const Symbol *symbol)
 
 static void complete_any_procedure(const Context *context, Symbol *symbol, Pending *pending)
 {
+    const TypeSpec *spec = pending->type;
     if (symbol->unit) {
         complete_procedure(symbol, pending);
         const Heading *heading = pending->stmt ? pending->stmt->heading : symbol->unit->heading;
         const AttrSpec *bind = attribute_find(&heading->prefixes, ATTR_BIND);
         if (bind && bind->values.count)
             pending->bind_name = bind->values.items[0];
+    } else if (spec && spec->kind == SPEC_PROCEDURE && spec->name) {
+        adopt_interface(symbol, complete(find_specific(symbol->scope, spec->name)));
     } else {
-        complete_declared_procedure(context, symbol, pending);
+        complete_symbol_type(context, symbol, pending);
+        symbol->is_function = spec && (spec->kind != SPEC_PROCEDURE || spec->result);
     }
+    if (!symbol->unit)
+        symbol->initial = analyse_expr(context, pending->initial);
     if (symbol_is_external(symbol) && symbol->scope->kind != SCOPE_FILE)
         symbol->definition = table_get(symbol->scope->names->analysis->externals, symbol->name);
     complete(symbol->definition);
@@ -394,13 +331,6 @@ static void complete_generic(Symbol *generic, const Pending *pending)
     }
 }
 
-static void complete_binding(Symbol *binding, const Pending *pending)
-{
-    Symbol *procedure = complete(find_specific(binding->scope, pending->interface));
-    if (procedure)
-        adopt_interface(binding, procedure);
-}
-
 Symbol *complete(Symbol *symbol)
 {
     if (!symbol || !symbol->pending)
@@ -432,7 +362,7 @@ Symbol *complete(Symbol *symbol)
         complete_generic(symbol, pending);
         break;
     case SYMBOL_BINDING:
-        complete_binding(symbol, pending);
+        adopt_interface(symbol, complete(find_specific(symbol->scope, pending->interface)));
         break;
     case SYMBOL_TYPE:
         complete_type(symbol);

@@ -28,23 +28,6 @@ static Value *next_value(ValueStream *stream)
     return stream->current;
 }
 
-static bool give_value(ValueStream *stream, Symbol *symbol, int64_t position)
-{
-    Value *value = next_value(stream);
-    if (!value) {
-        error_at(symbol->at, "the data statement has too few values for '%s'", symbol->name);
-        return false;
-    }
-    adapt_boz(value, symbol->type);
-    const Constant *constant = value->constant;
-    if (constant && constant->rank == 0 &&
-        scalar_convert(constant->elements[0], constant->type, symbol->type,
-                       &symbol->constant->elements[position]))
-        return true;
-    error_at(value->at, "%s is not a constant that suits '%s'", quote(value), symbol->name);
-    return false;
-}
-
 // Elements that no statement mentions are zero, or blank.
 static bool prepare_table(Symbol *symbol)
 {
@@ -63,13 +46,27 @@ static bool prepare_table(Symbol *symbol)
     return true;
 }
 
-static bool fill_whole(ValueStream *stream, Symbol *symbol)
+// The elements at `positions`, or all of them if that is NULL.
+static bool fill(ValueStream *stream, Symbol *symbol, const Constant *positions)
 {
     if (!prepare_table(symbol))
         return false;
-    for (int64_t i = 0; i < symbol->constant->count; i++)
-        if (!give_value(stream, symbol, i))
+    for (int64_t i = 0; i < (positions ? positions : symbol->constant)->count; i++) {
+        Value *value = next_value(stream);
+        if (!value) {
+            error_at(symbol->at, "the data statement has too few values for '%s'", symbol->name);
             return false;
+        }
+        adapt_boz(value, symbol->type);
+        const Constant *constant = value->constant;
+        int64_t position = positions ? positions->elements[i].integer : i;
+        if (!constant || constant->rank != 0 ||
+            !scalar_convert(constant->elements[0], constant->type, symbol->type,
+                            &symbol->constant->elements[position])) {
+            error_at(value->at, "%s is not a constant that suits '%s'", quote(value), symbol->name);
+            return false;
+        }
+    }
     return true;
 }
 
@@ -78,7 +75,7 @@ static bool fill_object(Value *object, void *stream)
     if (object->kind == VALUE_IMPLIED_DO)
         return each_implied_item(object, fill_object, stream);
     if (object->kind == VALUE_SYMBOL)
-        return fill_whole(stream, object->symbol);
+        return fill(stream, object->symbol, NULL);
     bool is_element = object->kind == VALUE_ELEMENT && object->base->kind == VALUE_SYMBOL &&
                       object->type.class != TYPE_DERIVED;
     if (!is_element) {
@@ -90,12 +87,7 @@ static bool fill_object(Value *object, void *stream)
     if (!positions)
         error_at(object->at, "the subscripts of %s must be constants within its bounds",
                  quote(object));
-    if (!positions || !prepare_table(object->base->symbol))
-        return false;
-    for (int64_t i = 0; i < positions->count; i++)
-        if (!give_value(stream, object->base->symbol, positions->elements[i].integer))
-            return false;
-    return true;
+    return positions && fill(stream, object->base->symbol, positions);
 }
 
 static void mark_object(const Value *object)
@@ -130,5 +122,5 @@ void analyse_old_style_values(const Context *context, Symbol *symbol, const Expr
 {
     symbol->in_data = true;
     if (context->code != CODE_HOST)
-        fill_whole(&(ValueStream){.context = context, .values = values}, symbol);
+        fill(&(ValueStream){.context = context, .values = values}, symbol, NULL);
 }

@@ -83,14 +83,6 @@ static void declare_entities(Scope *scope, Stmt *stmt)
     }
 }
 
-// Runs after the rest, when it is known whether the names are the scope's own.
-static void declare_local_attributes(Scope *scope, Stmt *stmt)
-{
-    VEC_EACH (entity, stmt->declaration.entities)
-        if (scope_own(scope, entity->name) || !scope_find(scope, entity->name))
-            declare_entity(declare_mentioned(scope, stmt, entity), stmt, entity);
-}
-
 static bool gives_local_attribute(const Stmt *stmt)
 {
     return stmt->kind == STMT_ATTRIBUTE && (stmt->declaration.attributes.set & LOCAL_ATTRIBUTES);
@@ -118,40 +110,32 @@ static Symbol *declare_member(Scope *scope, Stmt *stmt, Entity *entity)
     return symbol;
 }
 
-static void declare_cray_pointer(Scope *scope, Stmt *stmt, const Group *group)
+// The name that an element or a substring starts with; NULL for anything else.
+static const Expr *root_name(const Expr *object)
 {
-    Symbol *pointer = scope_declare(scope, group->name, span_location(stmt, group->span));
-    pointer->type = type_make(TYPE_INTEGER, 8);
-    VEC_EACH (entity, group->entities)
-        declare_member(scope, stmt, entity)->cray_pointer = pointer;
-}
-
-static void declare_equivalence(Scope *scope, const Group *group)
-{
-    VEC_EACH (object, group->objects) {
-        const Expr *root = *object;
-        while (root->kind == EXPR_APPLY)
-            root = root->apply.base;
-        if (root->kind == EXPR_NAME)
-            scope_declare(scope, root->name, expr_location(root))->is_equivalenced = true;
-    }
+    while (object->kind == EXPR_APPLY)
+        object = object->apply.base;
+    return object->kind == EXPR_NAME ? object : NULL;
 }
 
 static void declare_group(Scope *scope, Stmt *stmt, const Group *group)
 {
-    switch (stmt->kind) {
-    case STMT_COMMON:
+    if (stmt->kind == STMT_COMMON) {
         VEC_EACH (entity, group->entities)
             declare_member(scope, stmt, entity)->common = group->name ? group->name : "";
-        break;
-    case STMT_NAMELIST:
+    } else if (stmt->kind == STMT_NAMELIST) {
         scope_declare(scope, group->name, span_location(stmt, group->span))->kind = SYMBOL_NAMELIST;
-        break;
-    case STMT_EQUIVALENCE:
-        declare_equivalence(scope, group);
-        break;
-    default:
-        declare_cray_pointer(scope, stmt, group);
+    } else if (stmt->kind == STMT_EQUIVALENCE) {
+        VEC_EACH (object, group->objects) {
+            const Expr *root = root_name(*object);
+            if (root)
+                scope_declare(scope, root->name, expr_location(root))->is_equivalenced = true;
+        }
+    } else {
+        Symbol *pointer = scope_declare(scope, group->name, span_location(stmt, group->span));
+        pointer->type = type_make(TYPE_INTEGER, 8);
+        VEC_EACH (entity, group->entities)
+            declare_member(scope, stmt, entity)->cray_pointer = pointer;
     }
 }
 
@@ -213,19 +197,11 @@ static void declare_interface(Scope *scope, const Stmt *stmt)
                 generic_add_specific(generic, specific->name);
 }
 
-static void declare_generic_statement(Scope *scope, const Stmt *stmt)
-{
-    Symbol *generic = declare_generic(scope, stmt->generic.name.name, stmt_location(stmt));
-    set_access(scope, generic->name, stmt->generic.attributes.set);
-    VEC_EACH (specific, stmt->generic.specifics)
-        generic_add_specific(generic, specific->name);
-}
-
 // ---- Directives ----
 
 static unsigned ignore_flags(const char *letters)
 {
-    static const char flag_letters[] = "tkrdmc"; // in the order of IgnoreFlag
+    static const char flag_letters[] = "tkrdm"; // in the order of IgnoreFlag
     if (!*letters || strchr(letters, 'a'))
         return IGNORE_TYPE | IGNORE_KIND | IGNORE_RANK | IGNORE_DEVICE | IGNORE_MANAGED;
     unsigned flags = 0;
@@ -233,13 +209,6 @@ static unsigned ignore_flags(const char *letters)
         if (strchr(letters, flag_letters[i]))
             flags |= 1U << i;
     return flags;
-}
-
-static void declare_ignored(Scope *scope, const IgnoreTkr *item)
-{
-    VEC_EACH (symbol, scope->symbols)
-        if ((*symbol)->is_dummy && (!item->dummy.name || item->dummy.name == (*symbol)->name))
-            (*symbol)->ignored |= ignore_flags(item->letters);
 }
 
 static void declare_scratch(Scope *scope, const Stmt *stmt)
@@ -260,10 +229,8 @@ static void declare_acc(Scope *scope, const AccDirective *directive)
         return;
     VEC_EACH (clause, directive->clauses)
         VEC_EACH (argument, clause->arguments) {
-            const Expr *root = argument->value;
-            while (root->kind == EXPR_APPLY)
-                root = root->apply.base;
-            Symbol *symbol = root->kind == EXPR_NAME ? scope_own(scope, root->name) : NULL;
+            const Expr *root = root_name(argument->value);
+            Symbol *symbol = root ? scope_own(scope, root->name) : NULL;
             if (symbol)
                 symbol->acc_declared = true;
         }
@@ -271,9 +238,9 @@ static void declare_acc(Scope *scope, const AccDirective *directive)
 
 // ---- Statement functions ----
 
-static bool has_statement_function_form(const Stmt *stmt)
+static bool declare_statement_function(Scope *scope, const Stmt *stmt)
 {
-    if (stmt->kind != STMT_ASSIGNMENT)
+    if (scope->kind == SCOPE_BLOCK || stmt->kind != STMT_ASSIGNMENT)
         return false;
     const Expr *target = stmt->assignment.target;
     if (target->kind != EXPR_APPLY || target->apply.base->kind != EXPR_NAME)
@@ -281,24 +248,12 @@ static bool has_statement_function_form(const Stmt *stmt)
     VEC_EACH (argument, target->apply.arguments)
         if (argument->keyword || argument->value->kind != EXPR_NAME)
             return false;
-    return true;
-}
-
-static bool may_be_statement_function(Scope *scope, const char *name)
-{
-    const Symbol *own = scope_own(scope, name);
-    if (own)
-        return own->kind == SYMBOL_VARIABLE && own->pending && !own->pending->shape.count &&
-               !own->is_dummy && !own->is_result;
-    return !scope_find(scope, name) && !scope_find_opaque(scope, name);
-}
-
-static bool declare_statement_function(Scope *scope, const Stmt *stmt)
-{
-    if (scope->kind == SCOPE_BLOCK || !has_statement_function_form(stmt))
-        return false;
-    const Expr *name = stmt->assignment.target->apply.base;
-    if (!may_be_statement_function(scope, name->name))
+    const Expr *name = target->apply.base;
+    const Symbol *own = scope_own(scope, name->name);
+    bool is_free = own ? own->kind == SYMBOL_VARIABLE && own->pending &&
+                             !own->pending->shape.count && !own->is_dummy && !own->is_result
+                       : !scope_find(scope, name->name) && !scope_find_opaque(scope, name->name);
+    if (!is_free)
         return false;
     Symbol *function = scope_declare(scope, name->name, expr_location(name));
     function->kind = SYMBOL_STATEMENT_FUNCTION;
@@ -336,38 +291,44 @@ static void declare_statement(Scope *scope, Stmt *stmt)
     case STMT_INTERFACE:
         declare_interface(scope, stmt);
         break;
-    case STMT_GENERIC:
-        declare_generic_statement(scope, stmt);
+    case STMT_GENERIC: {
+        Symbol *generic = declare_generic(scope, stmt->generic.name.name, stmt_location(stmt));
+        set_access(scope, generic->name, stmt->generic.attributes.set);
+        VEC_EACH (specific, stmt->generic.specifics)
+            generic_add_specific(generic, specific->name);
         break;
+    }
     case STMT_ENUM:
         declare_enumeration(scope, stmt);
         break;
     case STMT_IGNORE_TKR:
         VEC_EACH (item, stmt->ignore_tkr)
-            declare_ignored(scope, item);
+            VEC_EACH (symbol, scope->symbols)
+                if ((*symbol)->is_dummy &&
+                    (!item->dummy.name || item->dummy.name == (*symbol)->name))
+                    (*symbol)->ignored |= ignore_flags(item->letters);
         break;
     default:
         break;
     }
 }
 
-// What refers to names that may be declared after it.
-static void declare_afterwards(Scope *scope, Stmt *stmt)
-{
-    if (gives_local_attribute(stmt))
-        declare_local_attributes(scope, stmt);
-    else if (stmt->kind == STMT_SCRATCH)
-        declare_scratch(scope, stmt);
-    else if (stmt->kind == STMT_ACC)
-        declare_acc(scope, &stmt->acc);
-}
-
 void declare_specifications(Scope *scope, const StmtList *body)
 {
     VEC_EACH (stmt, *body)
         declare_statement(scope, *stmt);
-    VEC_EACH (stmt, *body)
-        declare_afterwards(scope, *stmt);
+    // These refer to names that may be declared after them, or belong to another scope.
+    VEC_EACH (cursor, *body) {
+        Stmt *stmt = *cursor;
+        if (stmt->kind == STMT_SCRATCH)
+            declare_scratch(scope, stmt);
+        else if (stmt->kind == STMT_ACC)
+            declare_acc(scope, &stmt->acc);
+        else if (gives_local_attribute(stmt))
+            VEC_EACH (entity, stmt->declaration.entities)
+                if (scope_own(scope, entity->name) || !scope_find(scope, entity->name))
+                    declare_entity(declare_mentioned(scope, stmt, entity), stmt, entity);
+    }
     int next = 0;
     while (next < body->count && (!stmt_is_executable(body->items[next]) ||
                                   declare_statement_function(scope, body->items[next])))

@@ -81,14 +81,6 @@ static void note_source(Scope *scope, const char *name)
     table_put(&analysis->sources, name, !earlier || earlier == scope ? scope : analysis->file);
 }
 
-static bool may_come_from_elsewhere(const Scope *scope, const char *name)
-{
-    const Scope *source = table_get(scope->names->analysis->sources, name);
-    bool came_later =
-        source && scope->names->serial && source->names->serial > scope->names->serial;
-    return (source && source != scope && !came_later) || table_get(scope->names->named, name);
-}
-
 void scope_set_access(Scope *scope, const char *name, AttrKind access)
 {
     note_source(scope, name);
@@ -127,33 +119,6 @@ static void add_opaque(Names *names, const char *module)
     VEC_PUSH(names->opaque, module);
 }
 
-static void use_whole_module(Names *names, Import import)
-{
-    if (!import.module) {
-        add_opaque(names, import.module_name);
-        return;
-    }
-    VEC_PUSH(names->whole, import);
-    if (!import.module->names->private_by_default)
-        VEC_EACH (module, import.module->names->opaque)
-            add_opaque(names, *module);
-}
-
-static void use_item(Scope *scope, Import import, const UseItem *item)
-{
-    Names *names = scope->names;
-    note_source(scope, item->local);
-    ImportList *imports = table_get(names->named, item->local);
-    if (!imports) {
-        imports = NEW(ImportList);
-        table_put(&names->named, item->local, imports);
-    }
-    import.remote = item->remote;
-    VEC_PUSH(*imports, import);
-    if (item->local != item->remote)
-        table_put(&names->renamed, renamed_key(import.module_name, item->remote), imports);
-}
-
 Scope *scope_used_module(Scope *scope, const Stmt *use)
 {
     return find_used_module(scope, use->use.module.name, use->use.nature,
@@ -163,16 +128,31 @@ Scope *scope_used_module(Scope *scope, const Stmt *use)
 void scope_use(Scope *scope, const Stmt *stmt)
 {
     const Use *use = &stmt->use;
-    Analysis *analysis = scope->names->analysis;
-    Import import = {.module_name = use->module.name, .module = scope_used_module(scope, stmt)};
-    if (import.module == scope)
+    Names *names = scope->names;
+    Scope *module = scope_used_module(scope, stmt);
+    if (module == scope)
         return;
-    if (import.module && !scope->is_imported)
-        VEC_PUSH(analysis->used, import.module);
-    if (!use->only)
-        use_whole_module(scope->names, import);
-    VEC_EACH (item, use->items)
-        use_item(scope, import, item);
+    if (module && !scope->is_imported)
+        VEC_PUSH(names->analysis->used, module);
+    if (!use->only && !module) {
+        add_opaque(names, use->module.name);
+    } else if (!use->only) {
+        VEC_PUSH(names->whole, (Import){use->module.name, module, NULL});
+        if (!module->names->private_by_default)
+            VEC_EACH (opaque, module->names->opaque)
+                add_opaque(names, *opaque);
+    }
+    VEC_EACH (item, use->items) {
+        note_source(scope, item->local);
+        ImportList *imports = table_get(names->named, item->local);
+        if (!imports) {
+            imports = NEW(ImportList);
+            table_put(&names->named, item->local, imports);
+        }
+        VEC_PUSH(*imports, (Import){use->module.name, module, item->remote});
+        if (item->local != item->remote)
+            table_put(&names->renamed, renamed_key(use->module.name, item->remote), imports);
+    }
 }
 
 // ---- Modules without a summary ----
@@ -223,22 +203,16 @@ Symbol *scope_find_opaque(Scope *scope, const char *name)
 
 // ---- Generics that several scopes contribute to ----
 
-static SymbolList missing_specifics(const Symbol *generic, const Symbol *other)
-{
-    SymbolList missing = {0};
-    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
-    for (int i = 0; other->specifics.count && i < generic->specifics.count; i++)
-        g_hash_table_add(known, generic->specifics.items[i]);
-    VEC_EACH (specific, other->specifics)
-        if (!g_hash_table_contains(known, *specific))
-            VEC_PUSH(missing, *specific);
-    return missing;
-}
-
 // `first` itself, if `second` adds nothing to it.
 static Symbol *join_generics(Symbol *first, const Symbol *second)
 {
-    SymbolList missing = missing_specifics(first, second);
+    SymbolList missing = {0};
+    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+    for (int i = 0; second->specifics.count && i < first->specifics.count; i++)
+        g_hash_table_add(known, first->specifics.items[i]);
+    VEC_EACH (specific, second->specifics)
+        if (!g_hash_table_contains(known, *specific))
+            VEC_PUSH(missing, *specific);
     if (missing.count == 0 && (first->homonym || !second->homonym) &&
         (first->opaque_module || !second->opaque_module))
         return first;
@@ -246,10 +220,7 @@ static Symbol *join_generics(Symbol *first, const Symbol *second)
     *joined = *first;
     joined->homonym = first->homonym ? first->homonym : second->homonym;
     joined->opaque_module = first->opaque_module ? first->opaque_module : second->opaque_module;
-    int count = first->specifics.count + missing.count;
-    joined->specifics = (SymbolList){NEW_ARRAY(Symbol *, count + 1), 0, count + 1};
-    VEC_EACH (specific, first->specifics)
-        VEC_PUSH(joined->specifics, *specific);
+    joined->specifics.capacity = joined->specifics.count; // so that adding to it copies it
     VEC_EACH (specific, missing)
         VEC_PUSH(joined->specifics, *specific);
     return joined;
@@ -292,22 +263,19 @@ static Symbol *combine(Symbol *first, Symbol *second)
 
 // ---- Looking names up ----
 
-static Symbol *find_imported(Scope *scope, const Import *import)
-{
-    if (!import->module)
-        return opaque_symbol(scope, import->remote, import->module_name);
-    Symbol *symbol = module_export(import->module, import->remote);
-    return symbol ? symbol : find_opaque_here(import->module, import->remote);
-}
-
 static Symbol *find_used(Scope *scope, const char *name)
 {
     const Names *names = scope->names;
     const ImportList *named = table_get(names->named, name);
     Symbol *found = NULL;
     if (named)
-        VEC_EACH (import, *named)
-            found = combine(found, find_imported(scope, import));
+        VEC_EACH (import, *named) {
+            Symbol *symbol = import->module
+                                 ? module_export(import->module, import->remote)
+                                 : opaque_symbol(scope, import->remote, import->module_name);
+            found =
+                combine(found, symbol ? symbol : find_opaque_here(import->module, import->remote));
+        }
     VEC_EACH (import, names->whole) {
         Symbol *symbol = module_export(import->module, name);
         if (symbol &&
@@ -323,8 +291,11 @@ static Symbol *find_here(Scope *scope, const char *name)
     Names *names = scope->names;
     Symbol *symbol = scope_own(scope, name);
     bool extensible = !symbol || symbol->kind == SYMBOL_GENERIC || symbol->kind == SYMBOL_TYPE;
-    if (!extensible || (!names->named && names->whole.count == 0) ||
-        !may_come_from_elsewhere(scope, name))
+    if (!extensible || (!names->named && names->whole.count == 0))
+        return symbol;
+    const Scope *source = table_get(names->analysis->sources, name);
+    bool came_later = source && names->serial && source->names->serial > names->serial;
+    if ((!source || source == scope || came_later) && !table_get(names->named, name))
         return symbol;
     void *remembered;
     if (names->visible && g_hash_table_lookup_extended(names->visible, name, NULL, &remembered))
@@ -418,12 +389,6 @@ const char *scope_name_of(Scope *scope, const Symbol *symbol)
 
 // ---- Implicit typing ----
 
-static bool inherits_implicit_rules(const Scope *scope)
-{
-    return scope->kind == SCOPE_BLOCK || scope->kind == SCOPE_CONSTRUCT ||
-           (scope->kind == SCOPE_PROCEDURE && !scope->unit->interface);
-}
-
 Type scope_implicit_type(Scope *scope, const char *name)
 {
     int letter = name[0] - 'a';
@@ -435,7 +400,9 @@ Type scope_implicit_type(Scope *scope, const char *name)
         }
         if (names->implicit_none)
             return (Type){0};
-        if (!inherits_implicit_rules(rules))
+        bool inherits = rules->kind == SCOPE_BLOCK || rules->kind == SCOPE_CONSTRUCT ||
+                        (rules->kind == SCOPE_PROCEDURE && !rules->unit->interface);
+        if (!inherits)
             break;
     }
     if (scope->names->none_by_default)

@@ -69,7 +69,6 @@ typedef enum {
     IGNORE_RANK = 1 << 2,
     IGNORE_DEVICE = 1 << 3,
     IGNORE_MANAGED = 1 << 4,
-    IGNORE_CONTIGUITY = 1 << 5,
 } IgnoreFlag;
 
 // Where a procedure runs.
@@ -130,7 +129,6 @@ struct Symbol {
 
     // Procedures. `procedure(name)` and bindings repeat the characteristics of their interface.
     ExecutionSpace runs;
-    bool is_launched_by_device;      // of a kernel
     bool has_interface;              // otherwise `dummies` is empty and `result` NULL
     bool is_function, is_subroutine; // neither for an external that is never called
     SymbolList dummies;              // NULL for an alternate return

@@ -1,12 +1,6 @@
 // The scopes of program units, and the symbols of procedures.
 #include "sema/fortran/expressions/expression.h"
 
-static bool is_procedure_unit(const Unit *unit)
-{
-    return unit->kind == UNIT_SUBROUTINE || unit->kind == UNIT_FUNCTION ||
-           unit->kind == UNIT_MODULE_PROCEDURE;
-}
-
 // Whether a specification part has `!$acc routine(name)`, or the bare form if `name` is NULL.
 static bool has_routine_directive(const Unit *unit, const char *name)
 {
@@ -21,13 +15,6 @@ static bool has_routine_directive(const Unit *unit, const char *name)
     return false;
 }
 
-static bool is_acc_routine(const Unit *unit, const Scope *host)
-{
-    return unit->is_called_in_region || has_routine_directive(unit, NULL) ||
-           has_routine_directive(unit, unit->name) ||
-           (host->names->has_directives && has_routine_directive(host->unit, unit->name));
-}
-
 static ExecutionSpace execution_space(const Unit *unit, const Scope *host)
 {
     AttrSet prefixes = unit->heading->prefixes.set;
@@ -37,7 +24,11 @@ static ExecutionSpace execution_space(const Unit *unit, const Scope *host)
         return prefixes & ATTR_BIT(ATTR_HOST) ? RUNS_ON_BOTH : RUNS_ON_DEVICE;
     if (host->is_device_code && !unit->interface)
         return host->procedure->runs == RUNS_ON_BOTH ? RUNS_ON_BOTH : RUNS_ON_DEVICE;
-    return is_acc_routine(unit, host) ? RUNS_ON_BOTH : RUNS_ON_HOST;
+    bool is_acc_routine =
+        unit->is_called_in_region || has_routine_directive(unit, NULL) ||
+        has_routine_directive(unit, unit->name) ||
+        (host->names->has_directives && has_routine_directive(host->unit, unit->name));
+    return is_acc_routine ? RUNS_ON_BOTH : RUNS_ON_HOST;
 }
 
 static void enter_procedure(Scope *scope, Symbol *symbol)
@@ -48,23 +39,17 @@ static void enter_procedure(Scope *scope, Symbol *symbol)
         declare_beside_generic(scope, symbol);
 }
 
-// An interface body may describe a dummy argument, or a name that has attributes already.
-static Symbol *symbol_for_procedure(Scope *scope, Unit *unit)
-{
-    Symbol *earlier = scope_own(scope, unit->name);
-    if (unit->interface && earlier && earlier->pending && !earlier->unit &&
-        (earlier->kind == SYMBOL_VARIABLE || earlier->kind == SYMBOL_PROCEDURE)) {
-        earlier->kind = SYMBOL_PROCEDURE;
-        return earlier;
-    }
-    Symbol *symbol = symbol_new(SYMBOL_PROCEDURE, unit->name, unit_location(unit), scope);
-    enter_procedure(scope, symbol);
-    return symbol;
-}
-
 Symbol *declare_procedure(Scope *scope, Unit *unit)
 {
-    Symbol *symbol = symbol_for_procedure(scope, unit);
+    // An interface body may describe a dummy argument, or a name that has attributes already.
+    Symbol *symbol = scope_own(scope, unit->name);
+    if (unit->interface && symbol && symbol->pending && !symbol->unit &&
+        (symbol->kind == SYMBOL_VARIABLE || symbol->kind == SYMBOL_PROCEDURE)) {
+        symbol->kind = SYMBOL_PROCEDURE;
+    } else {
+        symbol = symbol_new(SYMBOL_PROCEDURE, unit->name, unit_location(unit), scope);
+        enter_procedure(scope, symbol);
+    }
     symbol->unit = unit;
     symbol->attributes |= unit->heading->prefixes.set;
     symbol->runs = execution_space(unit, scope);
@@ -147,15 +132,6 @@ static Symbol *inherit_symbol(Scope *body, const Symbol *original)
     return copy;
 }
 
-static void rebind_bounds(Scope *body, Symbol *symbol)
-{
-    const Bounds *old = symbol->bounds;
-    symbol->length = rebind(body, symbol->length);
-    symbol->bounds = old ? NEW_ARRAY(Bounds, symbol->rank) : NULL;
-    for (int d = 0; old && d < symbol->rank; d++)
-        symbol->bounds[d] = (Bounds){rebind(body, old[d].lower), rebind(body, old[d].upper)};
-}
-
 // The body of `module procedure name` has the dummies and the result of its interface.
 static void inherit_heading(Scope *body, Symbol *interface)
 {
@@ -165,14 +141,14 @@ static void inherit_heading(Scope *body, Symbol *interface)
     VEC_EACH (dummy, interface->dummies)
         VEC_PUSH(procedure->dummies, inherit_symbol(body, *dummy));
     procedure->result = inherit_symbol(body, interface->result);
-    VEC_EACH (symbol, body->symbols)
-        rebind_bounds(body, *symbol);
-}
-
-static bool is_separate_body(const Unit *unit)
-{
-    return unit->kind == UNIT_MODULE_PROCEDURE ||
-           (unit->heading->prefixes.set & ATTR_BIT(ATTR_MODULE));
+    VEC_EACH (cursor, body->symbols) {
+        Symbol *symbol = *cursor;
+        const Bounds *old = symbol->bounds;
+        symbol->length = rebind(body, symbol->length);
+        symbol->bounds = old ? NEW_ARRAY(Bounds, symbol->rank) : NULL;
+        for (int d = 0; old && d < symbol->rank; d++)
+            symbol->bounds[d] = (Bounds){rebind(body, old[d].lower), rebind(body, old[d].upper)};
+    }
 }
 
 // The interface of a separate module procedure is in this module or in one that it extends.
@@ -190,7 +166,9 @@ static Symbol *find_separate_interface(Scope *scope, const char *name)
 
 static void declare_contained(Scope *scope, Unit *unit)
 {
-    Symbol *interface = is_separate_body(unit) ? find_separate_interface(scope, unit->name) : NULL;
+    bool is_separate = unit->kind == UNIT_MODULE_PROCEDURE ||
+                       (unit->heading->prefixes.set & ATTR_BIT(ATTR_MODULE));
+    Symbol *interface = is_separate ? find_separate_interface(scope, unit->name) : NULL;
     if (!interface) {
         declare_procedure(scope, unit);
         return;
@@ -223,20 +201,16 @@ static void open_submodule(Scope *scope, const Unit *unit)
     }
 }
 
-static ScopeKind scope_kind(const Unit *unit)
-{
-    if (is_procedure_unit(unit))
-        return SCOPE_PROCEDURE;
-    return unit->kind == UNIT_MODULE || unit->kind == UNIT_SUBMODULE ? SCOPE_MODULE : SCOPE_PROGRAM;
-}
-
 Scope *unit_scope(Unit *unit, Scope *parent)
 {
     if (!unit->info)
         unit->info = NEW(UnitInfo);
     if (unit->info->scope)
         return unit->info->scope;
-    Scope *scope = unit->info->scope = scope_new(scope_kind(unit), parent);
+    bool is_module = unit->kind == UNIT_MODULE || unit->kind == UNIT_SUBMODULE;
+    bool is_program = unit->kind == UNIT_PROGRAM || unit->kind == UNIT_BLOCK_DATA;
+    ScopeKind kind = is_module ? SCOPE_MODULE : is_program ? SCOPE_PROGRAM : SCOPE_PROCEDURE;
+    Scope *scope = unit->info->scope = scope_new(kind, parent);
     scope->name = unit->name;
     scope->unit = unit;
     if (scope->kind == SCOPE_PROCEDURE) {
@@ -271,6 +245,8 @@ void adopt_interface(Symbol *procedure, Symbol *interface)
 {
     static const AttrSet characteristics = ATTR_BIT(ATTR_ELEMENTAL) | ATTR_BIT(ATTR_PURE) |
                                            ATTR_BIT(ATTR_IMPURE) | ATTR_BIT(ATTR_GRID_GLOBAL);
+    if (!interface)
+        return;
     procedure->interface = interface;
     procedure->attributes |= interface->attributes & characteristics;
     procedure->runs = interface->runs;
@@ -280,15 +256,6 @@ void adopt_interface(Symbol *procedure, Symbol *interface)
     procedure->dummies = interface->dummies;
     procedure->result = interface->result;
     procedure->type = interface->type;
-}
-
-// A summary has the bodies of device procedures only.
-static bool has_body(const Symbol *procedure)
-{
-    if (procedure->unit->interface)
-        return false;
-    return !procedure->scope->is_imported || procedure->runs == RUNS_ON_DEVICE ||
-           procedure->runs == RUNS_ON_BOTH;
 }
 
 void complete_procedure(Symbol *procedure, const Pending *pending)
@@ -310,7 +277,9 @@ void complete_procedure(Symbol *procedure, const Pending *pending)
         if (procedure->result)
             procedure->type = complete(procedure->result)->type;
     }
-    if (has_body(procedure))
+    // A summary has the bodies of device procedures only.
+    if (!unit->interface && (!procedure->scope->is_imported || procedure->runs == RUNS_ON_DEVICE ||
+                             procedure->runs == RUNS_ON_BOTH))
         procedure->definition = procedure;
     Context context = scope_context(scope);
     VEC_EACH (prefix, heading->prefixes.list)

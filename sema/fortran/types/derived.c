@@ -33,19 +33,12 @@ static Symbol *add_member(DerivedType *type, SymbolKind kind, const char *name, 
     return member;
 }
 
-static bool inherits_from(const DerivedType *type, const DerivedType *ancestor)
-{
-    while (type && type != ancestor)
-        type = type->parent;
-    return type != NULL;
-}
-
 static void inherit(Symbol *symbol, const char *parent_name)
 {
     DerivedType *type = symbol->derived;
     Context context = scope_context(type->scope);
     const Symbol *parent = find_type(&context, parent_name);
-    if (!parent || parent->kind == SYMBOL_OPAQUE || inherits_from(parent->derived, type)) {
+    if (!parent || parent->kind == SYMBOL_OPAQUE || type_extends(parent->derived, type)) {
         type->is_partial = true;
         symbol->opaque_module = parent ? parent->opaque_module : NULL;
         return;
@@ -57,83 +50,51 @@ static void inherit(Symbol *symbol, const char *parent_name)
     component->pending = NULL;
 }
 
-static void declare_components(DerivedType *type, Stmt *stmt)
-{
-    VEC_EACH (entity, stmt->declaration.entities) {
-        Location at = span_location(stmt, entity->name_span);
-        declare_entity(add_member(type, SYMBOL_COMPONENT, entity->name, at), stmt, entity);
-    }
-}
-
-static void declare_bindings(DerivedType *type, Stmt *stmt)
-{
-    const TypeSpec *interface = stmt->declaration.type;
-    VEC_EACH (entity, stmt->declaration.entities) {
-        Symbol *binding =
-            add_member(type, SYMBOL_BINDING, entity->name, span_location(stmt, entity->name_span));
-        binding->attributes = stmt->declaration.attributes.set;
-        VEC_PUSH(binding->mentions, (Mention){stmt, entity});
-        if (interface && interface->name)
-            binding->pending->interface = interface->name;
-        else
-            binding->pending->interface = entity->initial ? entity->initial->name : entity->name;
-    }
-}
-
-static void declare_generic_binding(DerivedType *type, const Stmt *stmt)
-{
-    const char *name = stmt->generic.name.name;
-    Symbol *generic = table_get(type->members, name);
-    if (!generic)
-        generic = add_member(type, SYMBOL_GENERIC, name, stmt_location(stmt));
-    VEC_EACH (specific, stmt->generic.specifics)
-        generic_add_specific(generic, specific->name);
-}
-
 static void declare_members(DerivedType *type, Stmt *stmt)
 {
-    switch (stmt->kind) {
-    case STMT_DECLARATION:
-        declare_components(type, stmt);
-        break;
-    case STMT_BINDING:
-        declare_bindings(type, stmt);
-        break;
-    case STMT_GENERIC:
-        declare_generic_binding(type, stmt);
-        break;
-    case STMT_SEQUENCE:
-        type->is_sequence = true;
-        break;
-    case STMT_FINAL:
-        type->has_finalizer = true;
-        break;
-    case STMT_UNPARSED:
-        type->is_partial = true;
-        break;
-    default:
-        break;
+    type->is_sequence |= stmt->kind == STMT_SEQUENCE;
+    type->has_finalizer |= stmt->kind == STMT_FINAL;
+    type->is_partial |= stmt->kind == STMT_UNPARSED;
+    if (stmt->kind == STMT_DECLARATION) {
+        VEC_EACH (entity, stmt->declaration.entities) {
+            Location at = span_location(stmt, entity->name_span);
+            declare_entity(add_member(type, SYMBOL_COMPONENT, entity->name, at), stmt, entity);
+        }
+    } else if (stmt->kind == STMT_BINDING) {
+        const TypeSpec *interface = stmt->declaration.type;
+        VEC_EACH (entity, stmt->declaration.entities) {
+            Location at = span_location(stmt, entity->name_span);
+            Symbol *binding = add_member(type, SYMBOL_BINDING, entity->name, at);
+            binding->attributes = stmt->declaration.attributes.set;
+            VEC_PUSH(binding->mentions, (Mention){stmt, entity});
+            const char *target = entity->initial ? entity->initial->name : entity->name;
+            binding->pending->interface = interface && interface->name ? interface->name : target;
+        }
+    } else if (stmt->kind == STMT_GENERIC) {
+        const char *name = stmt->generic.name.name;
+        Symbol *generic = table_get(type->members, name);
+        if (!generic)
+            generic = add_member(type, SYMBOL_GENERIC, name, stmt_location(stmt));
+        VEC_EACH (specific, stmt->generic.specifics)
+            generic_add_specific(generic, specific->name);
     }
-}
-
-static bool same_component(const Symbol *left, const Symbol *right)
-{
-    const AttrSet indirection = ATTR_BIT(ATTR_POINTER) | ATTR_BIT(ATTR_ALLOCATABLE);
-    bool both_point = symbol_has(left, ATTR_POINTER) && symbol_has(right, ATTR_POINTER) &&
-                      left->type.class == TYPE_DERIVED && right->type.class == TYPE_DERIVED;
-    return left->name == right->name && left->rank == right->rank &&
-           !((left->attributes ^ right->attributes) & indirection) &&
-           symbol_size(left) == symbol_size(right) && left->type.length == right->type.length &&
-           (both_point ? left->type.derived->name == right->type.derived->name
-                       : type_equal(left->type, right->type));
 }
 
 static bool same_definition(const DerivedType *left, const DerivedType *right)
 {
     bool same = left->is_sequence == right->is_sequence &&
                 left->components.count == right->components.count;
-    for (int i = 0; same && i < left->components.count; i++)
-        same = same_component(left->components.items[i], right->components.items[i]);
+    const AttrSet indirection = ATTR_BIT(ATTR_POINTER) | ATTR_BIT(ATTR_ALLOCATABLE);
+    for (int i = 0; same && i < left->components.count; i++) {
+        const Symbol *a = left->components.items[i], *b = right->components.items[i];
+        bool both_point = symbol_has(a, ATTR_POINTER) && symbol_has(b, ATTR_POINTER) &&
+                          a->type.class == TYPE_DERIVED && b->type.class == TYPE_DERIVED;
+        same = a->name == b->name && a->rank == b->rank &&
+               !((a->attributes ^ b->attributes) & indirection) &&
+               symbol_size(a) == symbol_size(b) && a->type.length == b->type.length &&
+               (both_point ? a->type.derived->name == b->type.derived->name
+                           : type_equal(a->type, b->type));
+    }
     return same;
 }
 

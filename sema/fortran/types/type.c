@@ -2,7 +2,7 @@
 #include "sema/fortran/types/type.h"
 
 #include "base/text.h"
-#include "sema/fortran/names/symbol.h"
+#include "sema/fortran/fold/fold.h"
 
 #include <inttypes.h>
 
@@ -46,24 +46,19 @@ bool type_is_known(Type type)
     return type.class != TYPE_UNKNOWN && (type.class > TYPE_CHARACTER || type.kind != 0);
 }
 
-static bool same_derived_type(const DerivedType *left, const DerivedType *right)
-{
-    return left->canonical == right->canonical;
-}
-
 bool type_equal(Type left, Type right)
 {
     if (left.class != right.class)
         return false;
     if (left.class == TYPE_DERIVED)
-        return same_derived_type(left.derived, right.derived);
+        return left.derived->canonical == right.derived->canonical;
     return left.kind == right.kind;
 }
 
 bool type_extends(const DerivedType *type, const DerivedType *ancestor)
 {
     for (; type; type = type->parent)
-        if (same_derived_type(type, ancestor))
+        if (type->canonical == ancestor->canonical)
             return true;
     return false;
 }
@@ -86,28 +81,6 @@ bool type_is_named(Type type, const char *name)
 
 // ---- Traits ----
 
-static unsigned own_traits(const Symbol *component)
-{
-    unsigned traits = 0;
-    if (component->space == SPACE_DEVICE)
-        traits |= HAS_DEVICE_COMPONENT;
-    if (component->space == SPACE_MANAGED && !component->implicitly_managed)
-        traits |= HAS_MANAGED_COMPONENT;
-    if (component->space == SPACE_PINNED)
-        traits |= HAS_PINNED_COMPONENT;
-    if (symbol_has(component, ATTR_ALLOCATABLE))
-        traits |= HAS_ALLOCATABLE_COMPONENT;
-    if (symbol_has(component, ATTR_POINTER))
-        traits |= HAS_POINTER_COMPONENT;
-    if (component->initial)
-        traits |= HAS_DEFAULT_VALUE;
-    if (component->type.polymorphic)
-        traits |= HAS_POLYMORPHIC_COMPONENT;
-    else if (component->type.derived == component->owner && symbol_has(component, ATTR_ALLOCATABLE))
-        traits |= HAS_RECURSIVE_COMPONENT;
-    return traits;
-}
-
 // `seen` ends the recursion of types that own their like.
 static unsigned gather_traits(DerivedType *type, GHashTable *seen)
 {
@@ -118,7 +91,22 @@ static unsigned gather_traits(DerivedType *type, GHashTable *seen)
     unsigned traits = type->has_finalizer ? HAS_FINALIZER : 0;
     VEC_EACH (cursor, type->components) {
         const Symbol *component = *cursor;
-        traits |= own_traits(component);
+        if (component->space == SPACE_DEVICE)
+            traits |= HAS_DEVICE_COMPONENT;
+        if (component->space == SPACE_MANAGED && !component->implicitly_managed)
+            traits |= HAS_MANAGED_COMPONENT;
+        if (component->space == SPACE_PINNED)
+            traits |= HAS_PINNED_COMPONENT;
+        if (symbol_has(component, ATTR_ALLOCATABLE))
+            traits |= HAS_ALLOCATABLE_COMPONENT;
+        if (symbol_has(component, ATTR_POINTER))
+            traits |= HAS_POINTER_COMPONENT;
+        if (component->initial)
+            traits |= HAS_DEFAULT_VALUE;
+        if (component->type.polymorphic)
+            traits |= HAS_POLYMORPHIC_COMPONENT;
+        else if (component->type.derived == type && symbol_has(component, ATTR_ALLOCATABLE))
+            traits |= HAS_RECURSIVE_COMPONENT;
         if (component->type.class == TYPE_DERIVED && !symbol_has(component, ATTR_POINTER))
             traits |= gather_traits(component->type.derived, seen);
     }
@@ -146,10 +134,7 @@ static int64_t component_bytes(const Symbol *component)
     if (symbol_is_indirect(component))
         return (component->rank == 0 ? ADDRESS_BYTES : DESCRIPTOR_BYTES(component->rank)) +
                ADDRESS_BYTES * (component->type.polymorphic + (component->type.class == TYPE_ANY));
-    int64_t element = type_stored_bytes(component->type), count = symbol_size(component), bytes;
-    if (element < 0 || count < 0 || __builtin_mul_overflow(element, count, &bytes))
-        return NOT_CONSTANT;
-    return bytes;
+    return extents_size(2, (int64_t[]){type_stored_bytes(component->type), symbol_size(component)});
 }
 
 static int64_t round_up(int64_t bytes, int64_t alignment)
