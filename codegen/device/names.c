@@ -52,8 +52,10 @@ static const char *claim(Printer *printer, const char *wanted)
     GHashTable *scope = printer->local_names ? printer->local_names : printer->unit_names;
     const char *stem = intern(wanted), *name = stem;
     int number = MAX(1, GPOINTER_TO_INT(g_hash_table_lookup(scope, stem)));
-    while (is_taken(printer, name))
-        name = intern(text_format("%s_%d", stem, ++number));
+    while (is_taken(printer, name)) {
+        g_autofree char *numbered = g_strdup_printf("%s_%d", stem, ++number);
+        name = intern(numbered);
+    }
     g_hash_table_insert(scope, (void *)name, GINT_TO_POINTER(1));
     g_hash_table_insert(scope, (void *)stem, GINT_TO_POINTER(number));
     return name;

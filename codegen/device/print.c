@@ -85,10 +85,8 @@ static void print_device_side(Printer *printer, const IrFunction *kernel, int nu
 }
 
 // Every file that has a copy of a procedure defines the exporters of its saved locals.
-static void print_exporters(Printer *printer)
+static void print_exporters(Printer *printer, IrFunctionList functions, GHashTable *declared)
 {
-    GHashTable *declared = arena_table();
-    IrFunctionList functions = ir_all_functions(printer->unit);
     VEC_EACH (function, functions)
         VEC_EACH (use, (*function)->facts->inputs) {
             const char *exporter = use->variable->source.exporter;
@@ -159,7 +157,9 @@ static void print_host_side(Printer *printer)
         "static const cufc_source cufc_this_source = {.text = cufc_source_text, .flags = "
         "cufc_flags, .scratch_count = %d, .key_count = %d, .index_bytes = sizeof(cufc::index)};",
         printer->unit->facts->scratch.count, printer->unit->facts->key_count);
-    print_exporters(printer);
+    GHashTable *exporters = arena_table();
+    print_exporters(printer, printer->unit->functions, exporters);
+    print_exporters(printer, printer->unit->plans, exporters);
     print_linked_recursions(printer);
     print_surveys(printer);
     for_each_kernel(printer, print_entries);

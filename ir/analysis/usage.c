@@ -67,16 +67,22 @@ unsigned ir_own_effects(const IrExpr *expr)
 
 static void list_contents(IrFunction *function)
 {
+    const IrFunctionFacts *old = function->facts;
     IrFunctionFacts *facts = function->facts = NEW(IrFunctionFacts);
     facts->input_positions = arena_table();
     GHashTable *seen = arena_table_passing();
-    ir_flatten_statements(function->prologue, &facts->statements);
-    ir_flatten_statements(function->body, &facts->statements);
+    if (old && function->kind == IR_KERNEL) { // no pass changes one, and the lists are large
+        facts->statements = old->statements;
+        facts->expressions = old->expressions;
+    } else {
+        ir_flatten_statements(function->prologue, &facts->statements);
+        ir_flatten_statements(function->body, &facts->statements);
+        facts->expressions = ir_all_expressions(facts->statements);
+    }
     VEC_EACH (parameter, function->parameters)
         note_variable(function, *parameter, seen);
     VEC_EACH (mapped, function->mapped)
         note_variable(function, mapped->variable, seen);
-    facts->expressions = ir_all_expressions(facts->statements);
     VEC_EACH (statement, facts->statements)
         note_variable(function, (*statement)->variable, seen);
     VEC_EACH (expr, facts->expressions) {

@@ -34,7 +34,8 @@ static IrVariable *followed(const Outliner *outliner, const Symbol *symbol)
 
 static void add(Outliner *outliner, IrExpr *value)
 {
-    ir_append_evaluate(outliner->out, (Location){0}, value);
+    if (!outliner->out->count || VEC_LAST(*outliner->out)->value != value)
+        ir_append_evaluate(outliner->out, (Location){0}, value);
 }
 
 static void add_assignment(Outliner *outliner, const Symbol *symbol)
@@ -205,8 +206,12 @@ static void add_construct(Outliner *outliner, const Stmt *stmt)
                 add_statements(outliner, branch->body, rest);
                 break;
             }
+            IrStmtList body = {0};
+            add_statements(outliner, branch->body, &body);
+            if (!body.count && !stmt->branches.count)
+                break;
             IrStmt *test = ir_append(rest, IR_IF, (Location){0});
-            add_statements(outliner, branch->body, &test->body);
+            test->body = body;
             rest = &test->otherwise;
         }
         if (stmt->kind == STMT_WHERE)
