@@ -33,21 +33,9 @@ static void append_heading(GString *out, Location at, Severity severity, const c
                            colour ? "\033[0m" : "", cause);
 }
 
-static void append_quoted_line(GString *out, const char *line, int column)
-{
-    int length = (int)strcspn(line, "\r\n");
-    if (length > LONGEST_QUOTED_LINE)
-        return;
-    g_string_append_printf(out, "    %.*s\n    ", length, line);
-    for (int i = 0; i < MIN(column - 1, length); i++)
-        if ((line[i] & 0xC0) != 0x80) // a UTF-8 continuation byte takes no column
-            g_string_append_c(out, line[i] == '\t' ? '\t' : ' ');
-    g_string_append(out, "^\n");
-}
-
 static void append_source(GString *out, Location at)
 {
-    char *contents = NULL;
+    g_autofree char *contents = NULL;
     if (!at.file || !g_file_test(at.file, G_FILE_TEST_IS_REGULAR) ||
         !g_file_get_contents(at.file, &contents, NULL, NULL))
         return;
@@ -56,19 +44,14 @@ static void append_source(GString *out, Location at)
         line = strchr(line, '\n');
         line = line ? line + 1 : NULL;
     }
-    if (line)
-        append_quoted_line(out, line, at.column);
-    g_free(contents);
-}
-
-static void append_origins(GString *out, const Origin *origin)
-{
-    for (int shown = 0; origin && shown < MOST_ORIGINS_SHOWN; shown++) {
-        const char *cause = origin->macro ? text_format("in the macro '%s'", origin->macro)
-                                          : "in the file included here";
-        append_heading(out, origin->at, NOTE, cause);
-        origin = origin->at.origin;
-    }
+    int length = line ? (int)strcspn(line, "\r\n") : 0;
+    if (!line || length > LONGEST_QUOTED_LINE)
+        return;
+    g_string_append_printf(out, "    %.*s\n    ", length, line);
+    for (int i = 0; i < MIN(at.column - 1, length); i++)
+        if ((line[i] & 0xC0) != 0x80) // a UTF-8 continuation byte takes no column
+            g_string_append_c(out, line[i] == '\t' ? '\t' : ' ');
+    g_string_append(out, "^\n");
 }
 
 // One write for each message keeps the messages of a parallel build apart.
@@ -78,18 +61,21 @@ static void report(Location at, const Severity *severity, const char *format, va
         diverted->cause = arena_adopt(g_strdup_vprintf(format, arguments), g_free);
     if (diverted || options.silent || errors > MOST_ERRORS_SHOWN)
         return;
-    GString *out = g_string_new(NULL);
-    char *cause = g_strdup_vprintf(format, arguments);
+    g_autoptr(GString) out = g_string_new(NULL);
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
     append_heading(out, at, *severity, cause);
     if (severity != &INFO) {
         append_source(out, at);
-        append_origins(out, at.origin);
+        const Origin *origin = at.origin;
+        for (int shown = 0; origin && shown < MOST_ORIGINS_SHOWN;
+             shown++, origin = origin->at.origin)
+            append_heading(out, origin->at, NOTE,
+                           origin->macro ? text_format("in the macro '%s'", origin->macro)
+                                         : "in the file included here");
     }
     if (errors == MOST_ERRORS_SHOWN && severity == &ERROR)
         append_heading(out, (Location){0}, NOTE, "further errors are not shown");
     fputs(out->str, stderr);
-    g_free(cause);
-    g_string_free(out, TRUE);
 }
 
 // For a function whose last named parameter is `format`.

@@ -43,21 +43,6 @@ void input_splice_lines(Input *input, GString *text)
     }
 }
 
-// Reads on to the end of a C comment, in later lines if need be, and returns what follows it.
-static const char *skip_comment(Input *input, GString *text, const char *inside, Location at)
-{
-    const char *end;
-    while (!(end = strstr(inside, "*/"))) {
-        if (!append_line(input, g_string_truncate(text, 0))) {
-            error_at(at, "this comment has no closing '*/'");
-            return "";
-        }
-        input_splice_lines(input, text);
-        inside = text->str;
-    }
-    return end + 2;
-}
-
 // The whole directive, without line splices and C comments. An empty comment between two names
 // pastes them, as it does in traditional preprocessors.
 static const char *read_whole(Input *input, const char *first_line, Location at)
@@ -74,7 +59,15 @@ static const char *read_whole(Input *input, const char *first_line, Location at)
         bool pastes = g_str_has_prefix(word, "/**/") && is_name_character(word[4]) && out->len &&
                       is_name_character(out->str[out->len - 1]);
         g_string_append(out, pastes ? "##" : " ");
-        next = skip_comment(input, text, word + 2, at);
+        // The comment may end in a later line.
+        const char *end = strstr(word + 2, "*/");
+        while (!end && append_line(input, g_string_truncate(text, 0))) {
+            input_splice_lines(input, text);
+            end = strstr(text->str, "*/");
+        }
+        if (!end)
+            error_at(at, "this comment has no closing '*/'");
+        next = end ? end + 2 : "";
     }
     return g_strstrip(text_copy(out->str, out->len));
 }

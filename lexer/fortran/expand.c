@@ -130,12 +130,6 @@ static const char *look_ahead(const Expander *expander)
     return skip_blanks(expander->bottom.next);
 }
 
-static void finish_argument(StringList *arguments, GString *text)
-{
-    VEC_PUSH(*arguments, g_strstrip(text_copy(text->str, text->len)));
-    g_string_truncate(text, 0);
-}
-
 // Reads `(a, b)`. Returns false if the text ends first.
 static bool read_arguments(Expander *expander, const Macro *macro, StringList *arguments)
 {
@@ -148,27 +142,16 @@ static bool read_arguments(Expander *expander, const Macro *macro, StringList *a
         top(expander)->next = end;
         depth += (*word == '(' || *word == '[') - (*word == ')' || (*word == ']' && depth));
         bool takes_rest = macro->variadic && arguments->count == macro->parameters.count - 1;
-        if (depth < 0 || (*word == ',' && !depth && !takes_rest))
-            finish_argument(arguments, text);
-        else
+        if (depth < 0 || (*word == ',' && !depth && !takes_rest)) {
+            VEC_PUSH(*arguments, g_strstrip(text_copy(text->str, text->len)));
+            g_string_truncate(text, 0);
+        } else {
             g_string_append_len(text, word, end - word);
+        }
         if (!within_limits(expander->job, (size_t)(end - word) - 1) || depth < 0)
             return true;
     }
     return false;
-}
-
-static bool check_arguments(Job *job, const Macro *macro, StringList *arguments)
-{
-    int wanted = macro->parameters.count;
-    if (!wanted && arguments->count == 1 && !*arguments->items[0])
-        arguments->count = 0;
-    if (macro->variadic && arguments->count == wanted - 1)
-        VEC_PUSH(*arguments, "");
-    if (arguments->count != wanted)
-        fail(job, "the macro '%s' takes %d argument%s, not %d", macro->origin.macro, wanted,
-             wanted == 1 ? "" : "s", arguments->count);
-    return job->outcome == EXPANSION_DONE;
 }
 
 // The argument that the word at `text` names, or NULL.
@@ -193,15 +176,6 @@ static void append_quoted(GString *out, const char *text)
             g_string_append_c(out, *text);
     }
     g_string_append_c(out, '"');
-}
-
-static void append_expanded(Job *job, GString *out, const char *argument)
-{
-    Expander inner = {.job = job, .bottom.next = argument, .argument = out};
-    job->depth++;
-    if (within_limits(job, strlen(argument)))
-        expand(&inner);
-    job->depth--;
 }
 
 // Appends what follows `##`, and returns the rest of the body.
@@ -240,12 +214,16 @@ static const char *substitute_word(Job *job, GString *out, const Macro *macro, S
         append_quoted(out, argument);
         return skip_macro_word(next);
     }
-    if (!argument)
+    if (!argument) {
         g_string_append_len(out, word, end - word);
-    else if (g_str_has_prefix(next, "##"))
+    } else if (g_str_has_prefix(next, "##")) {
         g_string_append(out, argument + (*argument == PAINT));
-    else
-        append_expanded(job, out, argument);
+    } else {
+        job->depth++;
+        if (within_limits(job, strlen(argument)))
+            expand(&(Expander){.job = job, .bottom.next = argument, .argument = out});
+        job->depth--;
+    }
     return end;
 }
 
@@ -267,15 +245,6 @@ static const char *replacement(Job *job, const Macro *macro, StringList argument
     return text_copy(out->str, out->len);
 }
 
-static void report_open_call(Expander *expander, const Macro *macro)
-{
-    if (expander->argument || expander->job->in_directive)
-        fail(expander->job, "the arguments of the macro '%s' are never closed",
-             macro->origin.macro);
-    else
-        expander->job->outcome = EXPANSION_UNFINISHED;
-}
-
 // Starts reading the replacement of a macro whose name was just read. Returns false if the name
 // stands for itself here.
 static bool invoke(Expander *expander, Macro *macro)
@@ -284,13 +253,27 @@ static bool invoke(Expander *expander, Macro *macro)
     StringList arguments = {0};
     if (macro->kind == MACRO_FUNCTION) {
         const char *next = look_ahead(expander);
-        bool continued = *next == '&' && !expander->argument && !job->in_directive;
+        bool may_continue = !expander->argument && !job->in_directive;
+        bool continued = *next == '&' && may_continue;
         if (*next != '(' && !continued)
             return false;
-        if (continued || !read_arguments(expander, macro, &arguments))
-            report_open_call(expander, macro);
-        if (job->outcome != EXPANSION_DONE || !check_arguments(job, macro, &arguments))
+        bool is_open = continued || !read_arguments(expander, macro, &arguments);
+        if (is_open && may_continue)
+            job->outcome = EXPANSION_UNFINISHED;
+        else if (is_open)
+            fail(job, "the arguments of the macro '%s' are never closed", macro->origin.macro);
+        if (job->outcome != EXPANSION_DONE)
             return true;
+        int wanted = macro->parameters.count;
+        if (!wanted && arguments.count == 1 && !*arguments.items[0])
+            arguments.count = 0;
+        if (macro->variadic && arguments.count == wanted - 1)
+            VEC_PUSH(arguments, "");
+        if (arguments.count != wanted) {
+            fail(job, "the macro '%s' takes %d argument%s, not %d", macro->origin.macro, wanted,
+                 wanted == 1 ? "" : "s", arguments.count);
+            return true;
+        }
     }
     Input input = {replacement(job, macro, arguments), macro};
     VEC_PUSH(expander->above, input);

@@ -24,18 +24,6 @@ bool input_account(Input *input, size_t bytes, Location at)
     return false;
 }
 
-static bool check_is_text(Input *input, const char *text, size_t length, Location at)
-{
-    const char *zero = memchr(text, '\0', length);
-    if (!zero)
-        return true;
-    for (; text < zero; text++)
-        at.line += *text == '\n';
-    error_at(at, "the file contains a zero byte: it is binary or UTF-16, not ASCII or UTF-8 text");
-    input->file = NULL;
-    return false;
-}
-
 void input_open_text(Input *input, const char *path, const char *text, size_t length,
                      Location included_at)
 {
@@ -48,8 +36,16 @@ void input_open_text(Input *input, const char *path, const char *text, size_t le
         file->at.origin = origin;
         file->depth = input->file->depth + 1;
     }
-    if (!input_account(input, length, file->at) || !check_is_text(input, text, length, file->at))
+    if (!input_account(input, length, file->at))
         return;
+    if (memchr(text, '\0', length)) {
+        for (; *text; text++)
+            file->at.line += *text == '\n';
+        error_at(file->at,
+                 "the file contains a zero byte: it is binary or UTF-16, not ASCII or UTF-8 text");
+        input->file = NULL;
+        return;
+    }
     file->next = text_copy(text, length);
     if (g_str_has_prefix(file->next, BYTE_ORDER_MARK))
         file->next += strlen(BYTE_ORDER_MARK);
@@ -110,23 +106,17 @@ void input_include_once(Input *input)
     g_hash_table_insert(input->seen, identity(input->file->path), input);
 }
 
-static const char *inclusion_problem(Input *input, const char *path, const char *name)
-{
-    if (!path)
-        return text_format("cannot find the included file '%s'; name its folder with -I", name);
-    if (input->file->depth >= DEEPEST_INCLUSION)
-        return text_format("'%s' includes itself in a cycle, or includes are nested beyond the "
-                           "limit of %d levels",
-                           name, DEEPEST_INCLUSION);
-    if (++input->inclusions > MOST_INCLUSIONS)
-        return text_format("the source exceeds the limit of %d inclusions", MOST_INCLUSIONS);
-    return NULL;
-}
-
 void input_include(Input *input, const char *name, Location at)
 {
-    const char *path = find_include(input, name);
-    const char *problem = inclusion_problem(input, path, name);
+    const char *path = find_include(input, name), *problem = NULL;
+    if (!path)
+        problem = text_format("cannot find the included file '%s'; name its folder with -I", name);
+    else if (input->file->depth >= DEEPEST_INCLUSION)
+        problem = text_format("'%s' includes itself in a cycle, or includes are nested beyond the "
+                              "limit of %d levels",
+                              name, DEEPEST_INCLUSION);
+    else if (++input->inclusions > MOST_INCLUSIONS)
+        problem = text_format("the source exceeds the limit of %d inclusions", MOST_INCLUSIONS);
     if (problem) {
         error_at(at, "%s", problem);
         input->file = NULL;
@@ -156,19 +146,14 @@ char *input_raw_line(Input *input, Location *at)
     return line;
 }
 
-static void close_file(Input *input)
-{
-    if (input->file->conditionals.count)
-        error_at(VEC_LAST(input->file->conditionals).at, "this conditional has no #endif");
-    input->file = input->file->includer;
-}
-
 char *input_next_line(Input *input, Location *at)
 {
     while (input->file) {
         char *line = input_raw_line(input, at);
         if (!line) {
-            close_file(input);
+            if (input->file->conditionals.count)
+                error_at(VEC_LAST(input->file->conditionals).at, "this conditional has no #endif");
+            input->file = input->file->includer;
             continue;
         }
         int indent = (int)(skip_blanks(line) - line);

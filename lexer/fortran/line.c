@@ -77,22 +77,18 @@ LineShape line_shape(const char *text, bool fixed_form)
     return fixed_form ? fixed_code_shape(text) : (LineShape){.kind = LINE_CODE};
 }
 
-static const char *skip_active_sentinel(const char *text, const SourceOptions *options)
-{
-    const char *end = options->cuda ? skip_words(text, "@cuf") : NULL;
-    if (!end && options->openacc)
-        end = skip_words(text, "@acc");
-    if (!end && options->openmp)
-        end = skip_words(text, "$");
-    return end;
-}
-
 void line_activate(char *text, const SourceOptions *options)
 {
     const char *mark = comment_mark(text, options->fixed_form);
-    const char *end = mark ? skip_active_sentinel(mark + 1, options) : NULL;
+    if (!mark)
+        return;
+    const char *end = options->cuda ? skip_words(mark + 1, "@cuf") : NULL;
+    if (!end && options->openacc)
+        end = skip_words(mark + 1, "@acc");
+    if (!end && options->openmp)
+        end = skip_words(mark + 1, "$");
     if (!end) {
-        if (mark && g_ascii_toupper(*mark) == 'D') // the host compiler would refuse a debug line
+        if (g_ascii_toupper(*mark) == 'D') // the host compiler would refuse a debug line
             *text = options->debug_lines ? ' ' : 'C';
         return;
     }

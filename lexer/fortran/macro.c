@@ -15,8 +15,13 @@ static void add(Macros *macros, Macro definition)
     g_hash_table_insert(macros->by_name, (void *)macro->origin.macro, macro);
 }
 
-static void add_clock(Macros *macros)
+Macros *macros_new(void)
 {
+    Macros *macros = NEW(Macros);
+    macros->by_name = arena_table();
+    macros->result.text = text_buffer();
+    add(macros, (Macro){.kind = MACRO_FILE, .origin.macro = intern("__FILE__")});
+    add(macros, (Macro){.kind = MACRO_LINE, .origin.macro = intern("__LINE__")});
     const char *fixed = g_getenv("SOURCE_DATE_EPOCH");
     time_t now = fixed ? (time_t)g_ascii_strtoll(fixed, NULL, 10) : time(NULL);
     struct tm parts = {0};
@@ -26,16 +31,6 @@ static void add_clock(Macros *macros)
     strftime(hour, sizeof hour, "__TIME__ \"%T\"", &parts);
     macros_define(macros, day, (Location){0}, false);
     macros_define(macros, hour, (Location){0}, false);
-}
-
-Macros *macros_new(void)
-{
-    Macros *macros = NEW(Macros);
-    macros->by_name = arena_table();
-    macros->result.text = text_buffer();
-    add(macros, (Macro){.kind = MACRO_FILE, .origin.macro = intern("__FILE__")});
-    add(macros, (Macro){.kind = MACRO_LINE, .origin.macro = intern("__LINE__")});
-    add_clock(macros);
     return macros;
 }
 

@@ -35,20 +35,14 @@ Location line_location(const SourceLine *line, int offset)
                           offset);
 }
 
-static bool extends_last_piece(const MappedText *mapped, Location at, bool from_macro)
-{
-    if (!mapped->pieces.count || VEC_LAST(mapped->pieces).from_macro != from_macro)
-        return false;
-    Location next = piece_location(&VEC_LAST(mapped->pieces), (int)mapped->text->len);
-    return next.column == at.column && next.line == at.line && next.file == at.file &&
-           next.origin == at.origin;
-}
-
 void mapped_add(MappedText *mapped, const char *text, int length, Location at, bool from_macro)
 {
     if (length <= 0)
         return;
-    if (!extends_last_piece(mapped, at, from_macro))
+    const Piece *last = mapped->pieces.count ? &VEC_LAST(mapped->pieces) : NULL;
+    Location next = last ? piece_location(last, (int)mapped->text->len) : at;
+    if (!last || last->from_macro != from_macro || next.column != at.column ||
+        next.line != at.line || next.file != at.file || next.origin != at.origin)
         VEC_PUSH(mapped->pieces, (Piece){(int)mapped->text->len, from_macro, at});
     g_string_append_len(mapped->text, text, length);
 }

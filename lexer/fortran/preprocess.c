@@ -80,17 +80,6 @@ static void scan_code(Preprocessor *preprocessor, char *text, Prepared *prepared
         preprocessor->quote = fixed_form || continued ? quote : 0;
 }
 
-// A final backslash joins lines, as in C, unless it may be part of a comment.
-static char *spliced(Input *input, char *text)
-{
-    if (!g_str_has_suffix(text, "\\") || strchr(text, '!') ||
-        line_shape(text, input->options->fixed_form).kind != LINE_CODE)
-        return text;
-    GString *whole = g_string_new(text);
-    input_splice_lines(input, whole);
-    return (char *)text_finish(whole);
-}
-
 static bool read_line(Preprocessor *preprocessor, Prepared *prepared)
 {
     const SourceOptions *options = preprocessor->input->options;
@@ -98,8 +87,13 @@ static bool read_line(Preprocessor *preprocessor, Prepared *prepared)
     char *text = input_next_line(preprocessor->input, &at);
     if (!text)
         return false;
-    if (options->preprocess)
-        text = spliced(preprocessor->input, text);
+    // A final backslash joins lines, as in C, unless it may be part of a comment.
+    if (options->preprocess && g_str_has_suffix(text, "\\") && !strchr(text, '!') &&
+        line_shape(text, options->fixed_form).kind == LINE_CODE) {
+        GString *whole = g_string_new(text);
+        input_splice_lines(preprocessor->input, whole);
+        text = (char *)text_finish(whole);
+    }
     if (options->fixed_form && *text == '&') // nvfortran continues from column 1 too
         text = text_format("%*s%s", FIXED_FORM_CODE_OFFSET - 1, "", text);
     line_activate(text, options);
@@ -136,21 +130,6 @@ static bool join_next_line(Preprocessor *preprocessor, Prepared *first)
     return input_account(preprocessor->input, (size_t)first->line.length, first->line.at);
 }
 
-static bool expand_macros(Preprocessor *preprocessor, Prepared *prepared)
-{
-    Input *input = preprocessor->input;
-    for (;;) {
-        Expansion outcome =
-            macros_expand_line(input->macros, &prepared->line, prepared->first_word);
-        if (outcome != EXPANSION_UNFINISHED)
-            return outcome == EXPANSION_DONE;
-        if (!join_next_line(preprocessor, prepared)) {
-            error_at(prepared->line.at, "the arguments of a macro in this line are never closed");
-            return false;
-        }
-    }
-}
-
 // The file that a Fortran include line names, or NULL for any other line.
 static const char *included_name(const char *text)
 {
@@ -164,19 +143,6 @@ static const char *included_name(const char *text)
     return g_strv_contains(HOST_COMPILER_INCLUDES, name) ? NULL : name;
 }
 
-static void add_line(Input *input, SourceLine line)
-{
-    const char *name = included_name(line.text);
-    if (name && input->file) {
-        input_include(input, name, line.at);
-    } else if (input->source->lines.count < MOST_LINES) {
-        VEC_PUSH(input->source->lines, line);
-    } else {
-        error_at(line.at, "the source exceeds the limit of %d lines", MOST_LINES);
-        input->file = NULL;
-    }
-}
-
 void preprocess(Input *input)
 {
     Preprocessor preprocessor = {.input = input, .joined.text = text_buffer()};
@@ -187,10 +153,25 @@ void preprocess(Input *input)
         define_from_option(input->macros, *option);
     for (Prepared prepared; read_line(&preprocessor, &prepared);) {
         if (input->options->preprocess && prepared.shape.kind != LINE_COMMENT) {
-            if (!expand_macros(&preprocessor, &prepared))
+            Expansion outcome;
+            do
+                outcome = macros_expand_line(input->macros, &prepared.line, prepared.first_word);
+            while (outcome == EXPANSION_UNFINISHED && join_next_line(&preprocessor, &prepared));
+            if (outcome == EXPANSION_UNFINISHED)
+                error_at(prepared.line.at,
+                         "the arguments of a macro in this line are never closed");
+            if (outcome != EXPANSION_DONE)
                 return;
             line_activate((char *)prepared.line.text, input->options); // a macro may be a sentinel
         }
-        add_line(input, prepared.line);
+        const char *name = included_name(prepared.line.text);
+        if (name && input->file) {
+            input_include(input, name, prepared.line.at);
+        } else if (input->source->lines.count < MOST_LINES) {
+            VEC_PUSH(input->source->lines, prepared.line);
+        } else {
+            error_at(prepared.line.at, "the source exceeds the limit of %d lines", MOST_LINES);
+            input->file = NULL;
+        }
     }
 }

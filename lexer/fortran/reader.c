@@ -238,15 +238,12 @@ static bool is_recognised(const Reader *reader, LineShape shape)
            skip_words(text, " nounroll");
 }
 
-// The line that continues a directive, or 0.
-static int directive_continuation(const Reader *reader, const char *sentinel)
+// The next line that is no comment, or 0.
+static int next_line(const Reader *reader)
 {
-    for (int line = reader->line + 1; line < reader->source->lines.count; line++) {
-        LineShape shape = shape_of(reader, line);
-        if (shape.kind != LINE_COMMENT)
-            return shape.sentinel == sentinel && (reader->continued || shape.continuation) ? line
-                                                                                           : 0;
-    }
+    for (int line = reader->line + 1; line < reader->source->lines.count; line++)
+        if (shape_of(reader, line).kind != LINE_COMMENT)
+            return line;
     return 0;
 }
 
@@ -259,9 +256,12 @@ static void read_directive(Reader *reader, LineShape shape)
                line_location(current_line(reader), shape.sentinel_at), false);
     const char *text = current_line(reader)->text;
     read_free_code(reader, (int)(skip_blanks(text + shape.start) - text));
-    for (int next; (next = directive_continuation(reader, shape.sentinel));) {
+    for (int next; (next = next_line(reader));) {
+        LineShape more = shape_of(reader, next);
+        if (more.sentinel != shape.sentinel || !(reader->continued || more.continuation))
+            break;
         reader->line = next;
-        read_free_code(reader, shape_of(reader, next).start);
+        read_free_code(reader, more.start);
     }
     if (reader->continued)
         error_at(current_line(reader)->at, "a line starting with !%s must follow this '&'",
@@ -274,12 +274,8 @@ static bool inside_statement(const Reader *reader)
 {
     if (!reader->source->fixed_form || is_empty(reader))
         return reader->continued;
-    for (int line = reader->line + 1; line < reader->source->lines.count; line++) {
-        LineShape shape = shape_of(reader, line);
-        if (shape.kind != LINE_COMMENT)
-            return shape.kind == LINE_CODE && shape.continuation;
-    }
-    return false;
+    int next = next_line(reader);
+    return next && shape_of(reader, next).kind == LINE_CODE && shape_of(reader, next).continuation;
 }
 
 void read_statements(Source *source, const SourceOptions *options)

@@ -81,35 +81,6 @@ static int take_keyword(Tokenizer *tokenizer, const Keyword *table)
     return token;
 }
 
-// flex has matched only the count and the `h`.
-static int finish_hollerith(Tokenizer *tokenizer)
-{
-    Cursor *cursor = &tokenizer->cursor;
-    guint64 count = g_ascii_strtoull(cursor->text + cursor->begin, NULL, 10);
-    if (count > (guint64)(cursor->length - cursor->next))
-        return TOKEN_INVALID;
-    move_to(tokenizer, cursor->text + cursor->next + count);
-    return TOKEN_HOLLERITH;
-}
-
-// nvfortran reads `.t.` and `.f.` as constants, which they must be where no operand follows.
-static bool is_short_logical(const Tokenizer *tokenizer)
-{
-    const char *token = tokenizer->cursor.text + tokenizer->cursor.begin;
-    return (skip_words(token, ".t.") || skip_words(token, ".f.")) &&
-           strchr(",)]/", *rest(tokenizer));
-}
-
-// Whether the token starts with the dot of `box.weight`, or with the first of `box.lid.weight`.
-static bool starts_field(const Tokenizer *tokenizer, int kind)
-{
-    const char *token = tokenizer->cursor.text + tokenizer->cursor.begin;
-    int before = tokenizer->tokens.count ? VEC_LAST(tokenizer->tokens).kind : 0;
-    return tokenizer->has_records && (kind == TOKEN_INVALID || kind == TOKEN_DEFINED_OPERATOR) &&
-           *token == '.' && (before == TOKEN_NAME || before == ')') &&
-           is_name_start(*rest(tokenizer));
-}
-
 // Returns the token's kind, which is 0 at the end.
 static int scan_token(Tokenizer *tokenizer)
 {
@@ -122,13 +93,25 @@ static int scan_token(Tokenizer *tokenizer)
         tokenizer->moved = false;
     }
     int kind = fortran_lex(tokenizer->scanner);
-    if (kind == TOKEN_HOLLERITH)
-        kind = finish_hollerith(tokenizer);
-    if (kind == TOKEN_DEFINED_OPERATOR && is_short_logical(tokenizer))
+    const char *token = cursor->text + cursor->begin;
+    if (kind == TOKEN_HOLLERITH) { // flex has matched only the count and the `h`
+        guint64 count = g_ascii_strtoull(token, NULL, 10);
+        if (count > (guint64)(cursor->length - cursor->next))
+            kind = TOKEN_INVALID;
+        else
+            move_to(tokenizer, cursor->text + cursor->next + count);
+    }
+    // nvfortran reads `.t.` and `.f.` as constants, which they must be where no operand follows.
+    if (kind == TOKEN_DEFINED_OPERATOR && (skip_words(token, ".t.") || skip_words(token, ".f.")) &&
+        strchr(",)]/", *rest(tokenizer)))
         kind = TOKEN_LOGICAL;
-    if (starts_field(tokenizer, kind)) {
+    // The token may start with the dot of `box.weight`, or with the first of `box.lid.weight`.
+    int before = tokenizer->tokens.count ? VEC_LAST(tokenizer->tokens).kind : 0;
+    if (tokenizer->has_records && (kind == TOKEN_INVALID || kind == TOKEN_DEFINED_OPERATOR) &&
+        *token == '.' && (before == TOKEN_NAME || before == ')') &&
+        is_name_start(*rest(tokenizer))) {
         kind = '%';
-        move_to(tokenizer, cursor->text + cursor->begin + 1);
+        move_to(tokenizer, token + 1);
     }
     VEC_PUSH(tokenizer->tokens, (Token){kind, {cursor->begin, cursor->next}});
     return kind;
@@ -167,13 +150,6 @@ static const char *skip_brackets(const char *text)
     return text;
 }
 
-static bool has_outer_comma(const char *text)
-{
-    while (*text && *text != ',')
-        text = skip_brackets(text);
-    return *text;
-}
-
 // A variable followed by `=` or `=>` starts an assignment, unless the rest makes it a do loop.
 static bool is_assignment(const char *start)
 {
@@ -187,7 +163,11 @@ static bool is_assignment(const char *start)
             text = skip_name(skip_blanks(text + 1));
         else
             return false;
-    return !skip_words(start, "do") || !has_outer_comma(text);
+    if (!skip_words(start, "do"))
+        return true;
+    while (*text && *text != ',')
+        text = skip_brackets(text);
+    return *text != ',';
 }
 
 // Whether a procedure's name follows the word `subroutine` or `function`. Without blanks,
@@ -228,15 +208,6 @@ static bool scan_heading(Tokenizer *tokenizer)
     return false;
 }
 
-static void scan_construct_name(Tokenizer *tokenizer)
-{
-    const char *end = skip_name(rest(tokenizer)), *colon = skip_blanks(end);
-    if (end > rest(tokenizer) && *colon == ':' && colon[1] != ':') {
-        take(tokenizer, TOKEN_CONSTRUCT_NAME, end);
-        move_to(tokenizer, colon + 1);
-    }
-}
-
 // Without `::`, attributes end where a name follows a word with no comma between.
 static bool starts_with_attributes(const char *text)
 {
@@ -255,14 +226,6 @@ static void scan_declaration_start(Tokenizer *tokenizer)
     if (*rest(tokenizer) == ',' && !strstr(rest(tokenizer), "::") &&
         (tokenizer->fixed_form ? starred : !starts_with_attributes(rest(tokenizer))))
         move_to(tokenizer, rest(tokenizer) + 1);
-}
-
-static void scan_loop_start(Tokenizer *tokenizer)
-{
-    take_digits(tokenizer);
-    if (*rest(tokenizer) == ',')
-        move_to(tokenizer, rest(tokenizer) + 1);
-    take_keyword(tokenizer, LOOP_KEYWORDS);
 }
 
 static bool take_words(Tokenizer *tokenizer, const char *words, int kind)
@@ -289,7 +252,10 @@ static bool scan_after_keyword(Tokenizer *tokenizer, int keyword)
         take_words(tokenizer, "then", TOKEN_THEN);
         return false;
     case TOKEN_DO:
-        scan_loop_start(tokenizer);
+        take_digits(tokenizer);
+        if (*rest(tokenizer) == ',')
+            move_to(tokenizer, rest(tokenizer) + 1);
+        take_keyword(tokenizer, LOOP_KEYWORDS);
         return false;
     case TOKEN_ASSIGN:
         take_digits(tokenizer);
@@ -323,23 +289,6 @@ static void scan_keywords(Tokenizer *tokenizer)
     }
 }
 
-static void scan_statement(Tokenizer *tokenizer, const SourceStatement *statement)
-{
-    tokenizer->cursor = (Cursor){.text = statement->text, .length = statement->length};
-    tokenizer->moved = true;
-    tokenizer->tokens.count = 0;
-    scan_construct_name(tokenizer);
-    scan_keywords(tokenizer);
-    while (scan_token(tokenizer))
-        continue;
-}
-
-static bool needs_blank(char before, char after)
-{
-    return (is_name_character(before) || before == ')') &&
-           (is_name_character(after) || is_quote(after));
-}
-
 // Puts blanks between the words of the statement, and moves its tokens to match.
 static void separate_words(Tokenizer *tokenizer, SourceStatement *statement)
 {
@@ -347,7 +296,9 @@ static void separate_words(Tokenizer *tokenizer, SourceStatement *statement)
     int copied = 0, inserted = 0;
     VEC_EACH (token, tokenizer->tokens) {
         int begin = token->span.begin;
-        if (begin > copied && needs_blank(compact.text[begin - 1], compact.text[begin])) {
+        const char *at = compact.text + begin;
+        if (begin > copied && (is_name_character(at[-1]) || at[-1] == ')') &&
+            (is_name_character(*at) || is_quote(*at))) {
             mapped_copy(&tokenizer->spaced, &compact, copied, begin);
             mapped_insert(&tokenizer->spaced, " ");
             copied = begin;
@@ -370,7 +321,17 @@ TokenList tokenize(Tokenizer *tokenizer, SourceStatement *statement, StatementPl
     tokenizer->place = place;
     tokenizer->fixed_form = fixed_form && *statement->text != '!';
     tokenizer->has_records |= skip_words(statement->text, "record /") != NULL;
-    scan_statement(tokenizer, statement);
+    tokenizer->cursor = (Cursor){.text = statement->text, .length = statement->length};
+    tokenizer->moved = true;
+    tokenizer->tokens.count = 0;
+    const char *end = skip_name(rest(tokenizer)), *colon = skip_blanks(end);
+    if (end > rest(tokenizer) && *colon == ':' && colon[1] != ':') {
+        take(tokenizer, TOKEN_CONSTRUCT_NAME, end);
+        move_to(tokenizer, colon + 1);
+    }
+    scan_keywords(tokenizer);
+    while (scan_token(tokenizer))
+        continue;
     if (tokenizer->fixed_form)
         separate_words(tokenizer, statement);
     return tokenizer->tokens;
