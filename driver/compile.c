@@ -190,21 +190,14 @@ bool compile_source(const Build *build, const Task *task, ModulesReady *modules_
     return !error_count();
 }
 
-static void preprocess_fortran(const Build *build, const Input *input, GString *out)
+void preprocess_source(const Build *build, const Input *input, GString *out)
 {
-    const Source *source = fortran_read(build, input);
-    if (!build->options->no_line_markers)
+    const Source *source = input->kind == INPUT_FORTRAN ? fortran_read(build, input) : NULL;
+    if (!source)
+        g_string_append(out, c_preprocess(build, input));
+    else if (!build->options->no_line_markers)
         source_print(source, out);
     else
         VEC_EACH (line, source->lines)
             g_string_append_printf(out, "%s\n", line->text);
-}
-
-bool preprocess_source(const Build *build, const Input *input, GString *out)
-{
-    if (input->kind == INPUT_FORTRAN)
-        preprocess_fortran(build, input, out);
-    else
-        g_string_append(out, c_preprocess(build, input));
-    return !error_count();
 }

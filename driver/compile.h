@@ -20,6 +20,6 @@ typedef struct {
 bool compile_source(const Build *build, const Task *task, ModulesReady *modules_ready);
 
 // Appends the text that -E prints.
-bool preprocess_source(const Build *build, const Input *input, GString *out);
+void preprocess_source(const Build *build, const Input *input, GString *out);
 
 #endif

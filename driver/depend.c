@@ -126,19 +126,14 @@ static void scan_unit(Scanned *file, const Unit *unit)
         scan_unit(file, *inner);
 }
 
-// -o is a pattern here, as in `obj/%.o`, whose % stands for a source without its suffix.
-static const char *scanned_object(const Options *options, const char *source)
-{
-    const char *pattern = options->output ? options->output : "%.o";
-    GString *object = g_string_append(text_buffer(), pattern);
-    g_string_replace(object, "%", path_with_suffix(source, ""), 1);
-    return object->str;
-}
-
 static Scanned scan_file(const Build *build, const Input *input)
 {
     Source *source = fortran_read(build, input);
-    Scanned file = {scanned_object(build->options, input->path), .included = source->included};
+    // -o is a pattern here, as in `obj/%.o`, whose % stands for a source without its suffix.
+    GString *object =
+        g_string_append(text_buffer(), build->options->output ? build->options->output : "%.o");
+    g_string_replace(object, "%", path_with_suffix(input->path, ""), 1);
+    Scanned file = {object->str, .included = source->included};
     SyntaxTree *tree = error_count() ? NULL : parse_source(source);
     if (!tree || error_count())
         return file;

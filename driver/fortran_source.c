@@ -6,20 +6,6 @@
 #include "driver/tools/process.h"
 #include "driver/tools/words.h"
 
-// omp_lib.h lies in a folder of gfortran's own.
-static StringList include_folders(const Build *build)
-{
-    StringList folders = {0};
-    words_add_all(&folders, build->options->include_folders);
-    words_add(&folders, module_output_folder(build->options));
-    if (!build->options->openmp)
-        return folders;
-    const char *own = process_query_line(WORDS(build->tools->fortran, "-print-file-name=finclude"));
-    if (own)
-        words_add(&folders, own);
-    return folders;
-}
-
 Source *fortran_read(const Build *build, const Input *input)
 {
     const Options *options = build->options;
@@ -32,8 +18,14 @@ Source *fortran_read(const Build *build, const Input *input)
         .cuda = input->cuda || options->cuda,
         .openmp = options->openmp,
         .openacc = options->openacc,
-        .include_folders = include_folders(build),
     };
+    words_add_all(&reading.include_folders, options->include_folders);
+    words_add(&reading.include_folders, module_output_folder(options));
+    // omp_lib.h lies in a folder of gfortran's own.
+    StringList question = WORDS(build->tools->fortran, "-print-file-name=finclude");
+    const char *own = options->openmp ? process_query_line(question) : NULL;
+    if (own)
+        words_add(&reading.include_folders, own);
     if (reading.preprocess) {
         reading.macros = identity_macros(build);
         words_add_all(&reading.macros, options->macros);

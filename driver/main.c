@@ -54,11 +54,6 @@ static void print_flags(const Build *build)
         puts(words_for_shell(flags));
 }
 
-static bool has_c_input(const Options *options)
-{
-    return options->inputs.count && VEC_LAST(options->inputs).kind == INPUT_C;
-}
-
 // Only those that a Fortran source starts with, which is what build systems ask for.
 static void print_macros(const Build *build)
 {
@@ -127,16 +122,6 @@ static int check_inputs(const Options *options)
     return files;
 }
 
-static bool compile_inputs(const Build *build)
-{
-    const Options *options = build->options;
-    if (options->emit_folder)
-        folder_make(options->emit_folder);
-    if (options->module_folder)
-        folder_make(options->module_folder);
-    return !error_count() && build_inputs(build);
-}
-
 static bool use_inputs(const Build *build)
 {
     const Options *options = build->options;
@@ -144,12 +129,17 @@ static bool use_inputs(const Build *build)
         error_at((Location){0}, "no input files");
     if (error_count())
         return false;
-    if (options->scan)
+    if (options->scan) {
         print_or_write(options->dependency_file, scan_rules(build));
-    else if (options->preprocess_only && !options->dependencies_only)
+    } else if (options->preprocess_only && !options->dependencies_only) {
         preprocess_inputs(build);
-    else
-        return compile_inputs(build);
+    } else {
+        if (options->emit_folder)
+            folder_make(options->emit_folder);
+        if (options->module_folder)
+            folder_make(options->module_folder);
+        return !error_count() && build_inputs(build);
+    }
     return true;
 }
 
@@ -174,7 +164,8 @@ static bool run(Options *options)
         options->line_info = CHOICE_OFF;
     if (options->doctor)
         return doctor_report(build.tools);
-    if (options->print_macros && options->preprocess_only && !has_c_input(options))
+    if (options->print_macros && options->preprocess_only &&
+        !(has_inputs && VEC_LAST(options->inputs).kind == INPUT_C))
         print_macros(&build);
     else if (options->print_cflags || options->print_libs)
         print_flags(&build);

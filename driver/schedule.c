@@ -29,17 +29,6 @@ static void say_modules_are_ready(void)
         ready_pipe = -1;
 }
 
-static G_NORETURN void work(const Build *build, const Task *task, int pipe_end)
-{
-    workspace_join();
-    ready_pipe = pipe_end;
-    bool succeeded = compile_source(build, task, say_modules_are_ready);
-    if (succeeded)
-        say_modules_are_ready();
-    fflush(NULL);
-    _exit(!succeeded);
-}
-
 // Returns 0 if no worker started; otherwise waits until it is `ready` or has ended.
 static pid_t start_worker(const Build *build, const Task *task, bool *ready)
 {
@@ -51,8 +40,15 @@ static pid_t start_worker(const Build *build, const Task *task, bool *ready)
         error_at((Location){0}, "cannot start a process: %s", g_strerror(errno));
         return 0;
     }
-    if (worker == 0)
-        work(build, task, ends[1]);
+    if (worker == 0) {
+        workspace_join();
+        ready_pipe = ends[1];
+        bool succeeded = compile_source(build, task, say_modules_are_ready);
+        if (succeeded)
+            say_modules_are_ready();
+        fflush(NULL);
+        _exit(!succeeded);
+    }
     close(ends[1]);
     *ready = read(ends[0], &unused, 1) == 1;
     close(ends[0]);
@@ -101,16 +97,6 @@ static Task plan_task(const Options *options, const Input *input)
     return (Task){input, name, name};
 }
 
-static bool overwrites_input(const Options *options, const char *output)
-{
-    VEC_EACH (input, options->inputs)
-        if (file_is_same(input->path, output)) {
-            error_at((Location){0}, "the output '%s' is also an input", output);
-            return true;
-        }
-    return false;
-}
-
 // A failed command leaves no output, not even an old one that could pass for new.
 static bool clear_outputs(const Options *options, TaskList tasks, const char *program)
 {
@@ -119,8 +105,11 @@ static bool clear_outputs(const Options *options, TaskList tasks, const char *pr
         VEC_EACH (task, tasks)
             words_add(&outputs, task->object);
     VEC_EACH (output, outputs) {
-        if (overwrites_input(options, *output))
-            return false;
+        VEC_EACH (input, options->inputs)
+            if (file_is_same(input->path, *output)) {
+                error_at((Location){0}, "the output '%s' is also an input", *output);
+                return false;
+            }
         file_discard(*output);
     }
     return true;

@@ -46,19 +46,14 @@ static void set_checks(Options *options, const char *list)
             options->check_bounds = !g_str_has_prefix(*check, "no-");
 }
 
-static void ask_host(Options *options, const char *prefix, const char *rest)
-{
-    words_add(&options->host_questions, text_format("%s%s", prefix, rest));
-}
-
 static void ask_host_to_dump(Options *options, const char *what)
 {
-    ask_host(options, "-dump", what);
+    words_add(&options->host_questions, text_format("-dump%s", what));
 }
 
 static void ask_host_to_print(Options *options, const char *what)
 {
-    ask_host(options, "-print-", what);
+    words_add(&options->host_questions, text_format("-print-%s", what));
 }
 
 static void ask_linker_version(Options *options, const char *value G_GNUC_UNUSED)

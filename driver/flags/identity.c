@@ -42,9 +42,18 @@ void identity_print_version(const Options *options)
         printf("Host code is compiled by %s\n", host);
 }
 
-static void add_host_macros(StringList *macros, const Build *build)
+StringList identity_macros(const Build *build)
 {
     static const char DEFINE[] = "#define ";
+    StringList macros = WORDS("D__CUFC__", "D__linux__");
+#if defined(__x86_64__)
+    words_add(&macros, "D__x86_64__");
+#elif defined(__aarch64__)
+    words_add(&macros, "D__aarch64__");
+#endif
+    words_add(&macros, text_format("D%s", toolchain_backend_macro(build->tools)));
+    if (build->options->openacc)
+        words_add(&macros, "D_OPENACC=201711");
     StringList command = WORDS(build->tools->fortran, "-E", "-dM", "-xf95-cpp-input", "/dev/null");
     if (build->options->openmp)
         words_add(&command, "-fopenmp");
@@ -55,22 +64,8 @@ static void add_host_macros(StringList *macros, const Build *build)
             continue;
         const char *name = *line + strlen(DEFINE);
         int length = (int)strcspn(name, " ");
-        words_add(macros, text_format("D%.*s=%s", length, name, name + length + !!name[length]));
+        words_add(&macros, text_format("D%.*s=%s", length, name, name + length + !!name[length]));
     }
-}
-
-StringList identity_macros(const Build *build)
-{
-    StringList macros = WORDS("D__CUFC__", "D__linux__");
-#if defined(__x86_64__)
-    words_add(&macros, "D__x86_64__");
-#elif defined(__aarch64__)
-    words_add(&macros, "D__aarch64__");
-#endif
-    words_add(&macros, text_format("D%s", toolchain_backend_macro(build->tools)));
-    if (build->options->openacc)
-        words_add(&macros, "D_OPENACC=201711");
-    add_host_macros(&macros, build);
     if (build->options->vendor_name)
         words_add_split(&macros, VENDOR_MACROS);
     return macros;

@@ -124,8 +124,13 @@ static void hand_on(Options *options, int to, const char *word)
         VEC_PUSH(options->inputs, (Input){.path = word, .kind = INPUT_LINKER});
 }
 
-static void set_members(Options *options, const Flag *flag, const char *value)
+static void apply(Options *options, const Flag *flag, const char *word, const char *value)
 {
+    if (flag->refusal)
+        error_at((Location){0}, "'%s' cannot be used: %s", word, flag->refusal);
+    if (flag->warning)
+        words_add_once(&options->ignored_flags,
+                       text_format("'%s' is ignored: %s", word, flag->warning));
     if (flag->sets)
         MEMBER(bool, options, flag->sets) = true;
     if (flag->clears)
@@ -140,26 +145,12 @@ static void set_members(Options *options, const Flag *flag, const char *value)
         words_add(&MEMBER(StringList, options, flag->appends), value);
     if (flag->nvcc)
         words_add_split(&options->nvcc_flags, flag->nvcc);
-}
-
-static void apply_meaning(Options *options, const char *meaning, const char *value)
-{
-    StringList words = words_split(meaning, " ");
-    if (g_str_has_suffix(meaning, "="))
-        VEC_LAST(words) = text_format("%s%s", VEC_LAST(words), value);
-    flags_apply(options, words_terminated(words));
-}
-
-static void apply(Options *options, const Flag *flag, const char *word, const char *value)
-{
-    if (flag->refusal)
-        error_at((Location){0}, "'%s' cannot be used: %s", word, flag->refusal);
-    if (flag->warning)
-        words_add_once(&options->ignored_flags,
-                       text_format("'%s' is ignored: %s", word, flag->warning));
-    set_members(options, flag, value);
-    if (flag->means)
-        apply_meaning(options, flag->means, value);
+    if (flag->means) {
+        StringList words = words_split(flag->means, " ");
+        if (g_str_has_suffix(flag->means, "="))
+            VEC_LAST(words) = text_format("%s%s", VEC_LAST(words), value);
+        flags_apply(options, words_terminated(words));
+    }
     if (flag->handle)
         flag->handle(options, value);
 }

@@ -28,23 +28,20 @@ const char *externals_text(LinkageList linkages)
     return text->str;
 }
 
-static void read_line(LinkageList *linkages, const char *line, bool is_shared)
-{
-    g_auto(GStrv) fields = g_strsplit(line, ";", FIELD_COUNT);
-    // A shared library's own calls are bound already.
-    if (g_strv_length(fields) != FIELD_COUNT || (is_shared && *fields[ROLE] == LINK_CALLS))
-        return;
-    Location at = {.file = arena_adopt(g_strcompress(fields[PATH]), g_free),
-                   .line = (int)strtol(fields[LINE], NULL, 10)};
-    VEC_PUSH(*linkages, (Linkage){(LinkRole)*fields[ROLE], intern(fields[NAME]),
-                                  intern(fields[WORD_LIST]), intern(fields[MODULE]), at});
-}
-
 void externals_read(LinkageList *linkages, const char *path)
 {
     StringList lines = file_lines_after(path, OPENING);
-    VEC_EACH (line, lines)
-        read_line(linkages, *line, path_is_shared_library(path));
+    VEC_EACH (line, lines) {
+        g_auto(GStrv) fields = g_strsplit(*line, ";", FIELD_COUNT);
+        // A shared library's own calls are bound already.
+        if (g_strv_length(fields) != FIELD_COUNT ||
+            (path_is_shared_library(path) && *fields[ROLE] == LINK_CALLS))
+            continue;
+        Location at = {.file = arena_adopt(g_strcompress(fields[PATH]), g_free),
+                       .line = (int)strtol(fields[LINE], NULL, 10)};
+        VEC_PUSH(*linkages, (Linkage){(LinkRole)*fields[ROLE], intern(fields[NAME]),
+                                      intern(fields[WORD_LIST]), intern(fields[MODULE]), at});
+    }
 }
 
 // ---- Comparing ----
@@ -159,12 +156,6 @@ static void write_copying_adapter(GString *code, const Linkage *definition)
                            words_join(arguments, ", "), after->str);
 }
 
-static void write_stop(GString *code, const Linkage *call)
-{
-    g_string_append_printf(code, "void __wrap_%s_(void) { cufc_stop_without_shape(\"%s\"); }\n",
-                           call->name, call->name);
-}
-
 // One adapter serves every caller, so they must all be alike.
 static bool can_adapt(const Linkage *call, Fit fit, const Linkage *definition, LinkageList group)
 {
@@ -190,20 +181,14 @@ static const char *disagreement(const Linkage *call, Fit fit, const Linkage *def
                        call->name, place_of(definition), place_of(call));
 }
 
-static const Linkage *first_misfit(LinkageList group, const Linkage *definition)
-{
-    VEC_EACH (call, group)
-        if (call->role == LINK_CALLS && !is_corrected(call, group) &&
-            fit_of(call, definition) != FIT_EXACT)
-            return call;
-    return NULL;
-}
-
 // Returns whether it wrote an adapter.
 static bool adapt_procedure(GString *code, LinkageList group)
 {
-    const Linkage *definition = definition_in(group);
-    const Linkage *call = definition ? first_misfit(group, definition) : NULL;
+    const Linkage *definition = definition_in(group), *call = NULL;
+    VEC_EACH (each, group)
+        if (definition && !call && each->role == LINK_CALLS && !is_corrected(each, group) &&
+            fit_of(each, definition) != FIT_EXACT)
+            call = each;
     if (!call)
         return false;
     Fit fit = fit_of(call, definition);
@@ -218,7 +203,8 @@ static bool adapt_procedure(GString *code, LinkageList group)
     }
     if (fit == FIT_LACKS_SHAPE) {
         warning_at((Location){0}, "%s; the program stops if it gets there", cause);
-        write_stop(code, call);
+        g_string_append_printf(code, "void __wrap_%s_(void) { cufc_stop_without_shape(\"%s\"); }\n",
+                               call->name, call->name);
     } else {
         warning_at((Location){0}, "%s; the definition is followed", cause);
         write_adapter(code, call, definition);

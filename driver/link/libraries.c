@@ -80,12 +80,6 @@ const char *library_in_named_folders(const Options *options, StringList files)
     return NULL;
 }
 
-static bool is_installed(const Library *library, const Build *build)
-{
-    return !library->file || library_in_named_folders(build->options, WORDS(library->file)) ||
-           toolchain_library(build->tools, library->file);
-}
-
 // Makefiles name libraries that only some of their configurations call.
 static void add_library(StringList *flags, const Build *build, const char *name)
 {
@@ -94,7 +88,8 @@ static void add_library(StringList *flags, const Build *build, const char *name)
         error_at((Location){0}, "unknown library '%s' in '-cudalib'", name);
     else if (!build->tools->on_gpu && !library->on_cpu)
         mild_warning_at((Location){0}, "the CPU back end has no '%s', so it is not linked", name);
-    else if (!is_installed(library, build))
+    else if (library->file && !library_in_named_folders(build->options, WORDS(library->file)) &&
+             !toolchain_library(build->tools, library->file))
         mild_warning_at((Location){0}, "'%s' was not found, so it is not linked", library->file);
     else
         words_add_split(flags, build->tools->on_gpu ? library->on_gpu : library->on_cpu);
@@ -104,17 +99,6 @@ const char *library_of_flag(const char *flag)
 {
     const Library *library = g_str_has_prefix(flag, "-l") ? find_library(flag + 2) : NULL;
     return library ? library->name : NULL;
-}
-
-// Each copy of the static CUDA runtime knows only the kernels that were linked with it, so code in
-// several shared objects must have the shared one.
-static void add_cuda_runtime(StringList *flags, const Build *build, bool in_pieces)
-{
-    const Options *options = build->options;
-    bool shared = choose(options->shared_cudart, in_pieces || options->shared_library);
-    VEC_EACH (folder, build->tools->cuda_libs)
-        WORDS_ADD(flags, text_format("-L%s", *folder), text_format("-L%s/stubs", *folder));
-    words_add(flags, shared ? "-lcudart" : "-lcudart_static");
 }
 
 // nvcc takes -Xlinker, but not -Wl.
@@ -130,10 +114,17 @@ StringList runtime_link_flags(const Build *build, StringList needed, bool in_pie
             words_add_once(&names, *name);
     VEC_EACH (name, names)
         add_library(&flags, build, *name);
-    if (tools->on_gpu)
-        add_cuda_runtime(&flags, build, in_pieces);
-    else
+    if (tools->on_gpu) {
+        // Each copy of the static CUDA runtime knows only the kernels that were linked with it, so
+        // code in several shared objects must have the shared one.
+        bool shared =
+            choose(build->options->shared_cudart, in_pieces || build->options->shared_library);
+        VEC_EACH (folder, tools->cuda_libs)
+            WORDS_ADD(&flags, text_format("-L%s", *folder), text_format("-L%s/stubs", *folder));
+        words_add(&flags, shared ? "-lcudart" : "-lcudart_static");
+    } else {
         words_add_split(&flags, "-l:libboost_context.a -lgomp");
+    }
     VEC_EACH (folder, tools->cuda_libs) // the runtime also opens NVRTC and cuRAND by name
         WORDS_ADD(&flags, "-Xlinker", text_format("-rpath=%s", *folder));
     words_add_split(&flags, "-lgfortran -lstdc++ -lm -ldl -lrt -lpthread -Xlinker --pop-state");

@@ -68,24 +68,6 @@ static void inspect(Link *link, const char *path, const Toolchain *tools)
         words_add_once(&link->relocatable, path);
 }
 
-static void add_input(Link *link, const char *word, const Build *build)
-{
-    const char *library = library_of_flag(word), *path = file_of(build->options, word);
-    words_add(library ? &link->libraries : &link->inputs, library ? library : word);
-    if (!path || library)
-        return;
-    inspect(link, path, build->tools);
-    externals_read(&link->linkages, path);
-}
-
-static void check_runtime(const Toolchain *tools)
-{
-    const char *path = runtime_path(tools, tools->backend, "libcufc.a");
-    if (!file_exists(path))
-        error_at((Location){0}, "the runtime '%s' is missing; install cufc again", path);
-    inspect(&(Link){0}, path, tools);
-}
-
 // The result refers to the objects' device code, so it goes before any archive that holds some.
 static void link_device_code(Link *link, const Build *build)
 {
@@ -103,34 +85,24 @@ static void link_device_code(Link *link, const Build *build)
     link->inputs = inputs;
 }
 
-static bool run_linker(StringList command, LinkageList linkages, const Toolchain *tools,
-                       const char *program)
-{
-    const char *output;
-    bool succeeded = process_wait(process_start(command), &output);
-    StringList supplied = externals_supply(linkages, output);
-    if (!succeeded && supplied.count) {
-        words_add_all(&command, supplied);
-        succeeded = process_wait(process_start(command), &output);
-    }
-    fputs(output, stderr);
-    if (!succeeded && !error_count()) {
-        error_at((Location){0}, "the link of '%s' failed", program);
-        inlined_report_stale(output);
-        explain_link_failure(output, tools);
-    }
-    return succeeded;
-}
-
 bool link_program(const Build *build, StringList inputs, const char *output)
 {
     const Options *options = build->options;
     VEC_EACH (warning, options->ignored_flags)
         mild_warning_at((Location){0}, "%s", *warning);
     Link link = {0};
-    VEC_EACH (word, inputs)
-        add_input(&link, *word, build);
-    check_runtime(build->tools);
+    VEC_EACH (word, inputs) {
+        const char *library = library_of_flag(*word), *path = file_of(options, *word);
+        words_add(library ? &link.libraries : &link.inputs, library ? library : *word);
+        if (path && !library) {
+            inspect(&link, path, build->tools);
+            externals_read(&link.linkages, path);
+        }
+    }
+    const char *runtime = runtime_path(build->tools, build->tools->backend, "libcufc.a");
+    if (!file_exists(runtime))
+        error_at((Location){0}, "the runtime '%s' is missing; install cufc again", runtime);
+    inspect(&(Link){0}, runtime, build->tools);
     if (!error_count() && link.relocatable.count && build->tools->on_gpu)
         link_device_code(&link, build);
 
@@ -144,6 +116,21 @@ bool link_program(const Build *build, StringList inputs, const char *output)
     words_add_all(&command, externals_adapt(link.linkages, build));
     words_add_all(&command, link.inputs);
     words_add_all(&command, runtime_link_flags(build, link.libraries, link.in_pieces));
-    return !error_count() && run_linker(command, link.linkages, build->tools, output) &&
-           file_publish(linked, output);
+    if (error_count())
+        return false;
+
+    const char *messages;
+    bool succeeded = process_wait(process_start(command), &messages);
+    StringList supplied = externals_supply(link.linkages, messages);
+    if (!succeeded && supplied.count) {
+        words_add_all(&command, supplied);
+        succeeded = process_wait(process_start(command), &messages);
+    }
+    fputs(messages, stderr);
+    if (!succeeded && !error_count()) {
+        error_at((Location){0}, "the link of '%s' failed", output);
+        inlined_report_stale(messages);
+        explain_link_failure(messages, build->tools);
+    }
+    return succeeded && file_publish(linked, output);
 }

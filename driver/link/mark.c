@@ -19,25 +19,21 @@ const char *mark_text(Mark mark)
                        words_join(mark.architectures, ","), words_join(mark.libraries, ","));
 }
 
-// Only the format, which comes first, can be relied on in another version's mark.
-static Mark parse_mark(const char *line)
-{
-    g_auto(GStrv) fields = g_strsplit(line, ";", FIELD_COUNT);
-    Mark mark = {.format = (int)strtol(line, NULL, 10), .backend = "any"};
-    if (g_strv_length(fields) == FIELD_COUNT) {
-        mark.backend = intern(fields[BACKEND]);
-        mark.architectures = words_split(fields[ARCHITECTURES], ",");
-        mark.libraries = words_split(fields[LIBRARIES], ",");
-    }
-    return mark;
-}
-
 Inspection mark_inspect(const char *path)
 {
     Inspection found = {0};
     StringList lines = file_lines_after(path, OPENING);
-    VEC_EACH (line, lines)
-        VEC_PUSH(found.marks, parse_mark(*line));
+    VEC_EACH (line, lines) {
+        // Only the format, which comes first, can be relied on in another version's mark.
+        g_auto(GStrv) fields = g_strsplit(*line, ";", FIELD_COUNT);
+        Mark mark = {.format = (int)strtol(*line, NULL, 10), .backend = "any"};
+        if (g_strv_length(fields) == FIELD_COUNT) {
+            mark.backend = intern(fields[BACKEND]);
+            mark.architectures = words_split(fields[ARCHITECTURES], ",");
+            mark.libraries = words_split(fields[LIBRARIES], ",");
+        }
+        VEC_PUSH(found.marks, mark);
+    }
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
     found.has_relocatable_code =
         file && g_mapped_file_get_length(file) &&

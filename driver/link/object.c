@@ -57,25 +57,19 @@ bool object_adapt(const Build *build, const Translation *translation, const char
     return file_write(mark, mark_of(build, translation)) && process_run(command);
 }
 
-// The runtime's MPI wrappers refer to the library weakly, so the object must still ask for it.
-static StringList wrapped_mpi_calls(const char *object)
-{
-    StringList calls = names_in(object, "cufc_mpi_");
-    VEC_EACH (call, calls)
-        *call += strlen("cufc_");
-    return calls;
-}
-
 const char *object_join(const Build *build, const char *host, const char *device)
 {
-    StringList calls = build->options->building_runtime ? (StringList){0} : wrapped_mpi_calls(host);
+    // The runtime's MPI wrappers refer to the library weakly, so the object must still ask for it.
+    StringList calls =
+        build->options->building_runtime ? (StringList){0} : names_in(host, "cufc_mpi_");
     if (!device && !calls.count)
         return host;
     const char *joined = workspace_path("joined.o");
     StringList command = WORDS(build->tools->linker, "-r", "-o", joined, host);
     if (device)
         words_add(&command, device);
-    words_add_prefixed(&command, "--undefined=", calls);
+    VEC_EACH (call, calls)
+        words_add(&command, text_format("--undefined=%s", *call + strlen("cufc_")));
     // ld leaves an empty section of this name, for which the next link loses all large commons.
     if (process_run(command))
         process_run(

@@ -57,26 +57,6 @@ static bool leaves_optimisation_open(const Options *options)
     return true;
 }
 
-static void add_source_form(StringList *command, const Options *options, const char *suffix)
-{
-    bool fixed = text_equal(suffix, ".f");
-    WORDS_ADD(command, "-fpreprocessed", fixed ? "-ffixed-form" : "-ffree-form");
-    if (fixed && options->fixed_margin)
-        words_add(command, text_format("-ffixed-line-length-%d", MAX(options->fixed_margin, 0)));
-}
-
-static void add_folders(StringList *command, const Build *build, const Input *input,
-                        const char *working_folder)
-{
-    StringList folders = module_folders(build, input);
-    VEC_EACH (folder, folders)
-        if (g_file_test(*folder, G_FILE_TEST_IS_DIR))
-            WORDS_ADD(command, "-I", path_absolute(*folder));
-    // gfortran adds the source's folder by its relative name, which means nothing where it runs.
-    words_add(command, "-Wno-missing-include-dirs");
-    words_add(command, text_format("-fdebug-prefix-map=%s=%s", working_folder, path_absolute(".")));
-}
-
 StringList fortran_command(const Build *build, const Translation *translation, const char *folder)
 {
     const Options *options = build->options;
@@ -95,8 +75,17 @@ StringList fortran_command(const Build *build, const Translation *translation, c
     VEC_EACH (flag, options->fortran_flags)
         if (!translation->uses_cuda || !is_too_strict(*flag))
             words_add(&command, *flag);
-    add_source_form(&command, options, translation->host_suffix);
-    add_folders(&command, build, translation->input, folder);
+    bool fixed = text_equal(translation->host_suffix, ".f");
+    WORDS_ADD(&command, "-fpreprocessed", fixed ? "-ffixed-form" : "-ffree-form");
+    if (fixed && options->fixed_margin)
+        words_add(&command, text_format("-ffixed-line-length-%d", MAX(options->fixed_margin, 0)));
+    StringList searched = module_folders(build, translation->input);
+    VEC_EACH (each, searched)
+        if (g_file_test(*each, G_FILE_TEST_IS_DIR))
+            WORDS_ADD(&command, "-I", path_absolute(*each));
+    // gfortran adds the source's folder by its relative name, which means nothing where it runs.
+    words_add(&command, "-Wno-missing-include-dirs");
+    words_add(&command, text_format("-fdebug-prefix-map=%s=%s", folder, path_absolute(".")));
     return command;
 }
 

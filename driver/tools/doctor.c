@@ -86,33 +86,6 @@ static bool report_runtime(const Toolchain *tools, const char *backend, const ch
                         "this gfortran cannot read its modules: build cufc again");
 }
 
-static bool report_host(const Toolchain *tools)
-{
-    puts("Host compilers");
-    bool complete = report_compiler("Fortran", tools->fortran, "gfortran");
-    complete &= report_compiler("C", tools->c, "gcc");
-    complete &= report_compiler("C++", tools->cxx, "g++");
-    complete &= report_program("linker", tools->linker, "binutils");
-    complete &= report_program("objcopy", tools->objcopy, "binutils");
-    return complete;
-}
-
-static bool report_cpu(const Toolchain *tools)
-{
-    puts("CPU back end");
-    bool complete = report_runtime(tools, "cpu", "install cufc again");
-    complete &= report_system_library(tools, &FIBERS);
-    for (size_t i = 0; i < G_N_ELEMENTS(STAND_INS); i++)
-        report_system_library(tools, &STAND_INS[i]);
-    return complete;
-}
-
-static void report_toolkit_library(const Toolchain *tools, const char *name)
-{
-    print_finding(name, toolchain_library(tools, text_format("lib%s.so", name)),
-                  "install the whole CUDA toolkit");
-}
-
 static bool report_cuda(const Toolchain *tools)
 {
     puts("CUDA back end");
@@ -129,7 +102,9 @@ static bool report_cuda(const Toolchain *tools)
     }
     complete &= report_runtime(tools, "cuda", "build cufc again where nvcc is found");
     for (size_t i = 0; version && i < G_N_ELEMENTS(TOOLKIT_LIBRARIES); i++)
-        report_toolkit_library(tools, TOOLKIT_LIBRARIES[i]);
+        print_finding(TOOLKIT_LIBRARIES[i],
+                      toolchain_library(tools, text_format("lib%s.so", TOOLKIT_LIBRARIES[i])),
+                      "install the whole CUDA toolkit");
     StringList cards = local_cards();
     VEC_EACH (card, cards) {
         print_finding("GPU", text_format("compute capability %s", *card), NULL);
@@ -144,7 +119,18 @@ static bool report_cuda(const Toolchain *tools)
 bool doctor_report(const Toolchain *tools)
 {
     printf("cufc %s in %s\n", CUFC_VERSION, tools->prefix);
-    bool host = report_host(tools), cpu = report_cpu(tools), cuda = report_cuda(tools);
+    puts("Host compilers");
+    bool host = report_compiler("Fortran", tools->fortran, "gfortran");
+    host &= report_compiler("C", tools->c, "gcc");
+    host &= report_compiler("C++", tools->cxx, "g++");
+    host &= report_program("linker", tools->linker, "binutils");
+    host &= report_program("objcopy", tools->objcopy, "binutils");
+    puts("CPU back end");
+    bool cpu = report_runtime(tools, "cpu", "install cufc again");
+    cpu &= report_system_library(tools, &FIBERS);
+    for (size_t i = 0; i < G_N_ELEMENTS(STAND_INS); i++)
+        report_system_library(tools, &STAND_INS[i]);
+    bool cuda = report_cuda(tools);
     bool ready = host && (tools->on_gpu ? cuda : cpu);
     printf("Back end in use: %s (%s)\n", tools->backend, ready ? "ready" : "incomplete");
     return ready;

@@ -79,20 +79,14 @@ static bool fail_to_write(const char *path, const char *cause)
     return false;
 }
 
-static bool write_in_place(const char *path, const char *bytes, size_t length)
-{
-    FILE *file = fopen(path, "wb");
-    if (!file)
-        return fail_to_write(path, g_strerror(errno));
-    bool written = fwrite(bytes, 1, length, file) == length;
-    return (fclose(file) == 0 && written) || fail_to_write(path, g_strerror(errno));
-}
-
 // GLib writes a neighbour and renames it; signals wait meanwhile, so that it is never left behind.
 static bool write_bytes(const char *path, const char *bytes, size_t length, int mode)
 {
-    if (is_special(path))
-        return write_in_place(path, bytes, length);
+    if (is_special(path)) {
+        FILE *file = fopen(path, "wb");
+        bool written = file && fwrite(bytes, 1, length, file) == length;
+        return (file && fclose(file) == 0 && written) || fail_to_write(path, g_strerror(errno));
+    }
     sigset_t all, before;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &before);
@@ -138,8 +132,12 @@ bool file_write_if_changed(const char *path, const char *text)
            file_write(path, text);
 }
 
-static bool copy(const char *finished, const char *path)
+bool file_publish(const char *finished, const char *path)
 {
+    if (!is_special(path) && rename(finished, path) == 0)
+        return true;
+    if (!is_special(path) && errno != EXDEV)
+        return fail_to_write(path, g_strerror(errno));
     size_t length = 0;
     const char *bytes = file_read(finished, &length);
     if (!bytes)
@@ -147,15 +145,6 @@ static bool copy(const char *finished, const char *path)
     file_discard(path); // or its permissions would be kept
     return write_bytes(path, bytes, length,
                        g_file_test(finished, G_FILE_TEST_IS_EXECUTABLE) ? 0777 : 0666);
-}
-
-bool file_publish(const char *finished, const char *path)
-{
-    if (!is_special(path) && rename(finished, path) == 0)
-        return true;
-    if (!is_special(path) && errno != EXDEV)
-        return fail_to_write(path, g_strerror(errno));
-    return copy(finished, path);
 }
 
 void file_discard(const char *path)

@@ -54,37 +54,25 @@ static bool parse_message(const GRegex *pattern, const char *line, Message *mess
     return true;
 }
 
-// gfortran's (1) is the caret, unless the message has a second place too.
-static const char *without_place(const char *cause)
-{
-    GString *text = g_string_append(text_buffer(), cause);
-    if (!strstr(cause, "(2)"))
-        g_string_replace(text, " at (1)", "", 0);
-    return text->str;
-}
-
 static bool is_severity(const Message *message, const char *severity)
 {
     return g_ascii_strcasecmp(message->severity, severity) == 0;
-}
-
-static bool is_fatal_warning(const char *cause, const Options *judge)
-{
-    if (!judge || !judge->warnings_are_errors)
-        return false;
-    VEC_EACH (name, judge->mere_warnings)
-        if (g_str_has_suffix(cause, text_format("[-W%s]", *name)))
-            return false;
-    return true;
 }
 
 // gfortran gives the first of a message's two places on a line of its own, before the message.
 static void report(Message message, const Location *first_place, const Options *judge)
 {
     Location at = first_place ? *first_place : message.at;
-    const char *cause = without_place(message.cause);
+    // gfortran's (1) is the caret, unless the message has a second place too.
+    GString *text = g_string_append(text_buffer(), message.cause);
+    if (!strstr(text->str, "(2)"))
+        g_string_replace(text, " at (1)", "", 0);
+    const char *cause = text->str;
+    bool is_fatal = judge && judge->warnings_are_errors;
+    for (int i = 0; is_fatal && i < judge->mere_warnings.count; i++)
+        is_fatal = !g_str_has_suffix(cause, text_format("[-W%s]", judge->mere_warnings.items[i]));
     if (is_severity(&message, "warning"))
-        (is_fatal_warning(cause, judge) ? warning_at : mild_warning_at)(at, "%s", cause);
+        (is_fatal ? warning_at : mild_warning_at)(at, "%s", cause);
     else if (is_severity(&message, "note"))
         note_at(at, "%s", cause);
     else

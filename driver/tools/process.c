@@ -22,13 +22,6 @@ void process_set_verbose(bool on)
     verbose = on;
 }
 
-// Children keep their temporaries in the workspace, and write messages that cufc can read.
-static char **child_environment(void)
-{
-    char **variables = g_environ_setenv(g_get_environ(), "TMPDIR", workspace_folder(), TRUE);
-    return g_environ_setenv(variables, "LC_ALL", "C", TRUE);
-}
-
 static void set_up_child(void *unused G_GNUC_UNUSED)
 {
     workspace_join();
@@ -49,7 +42,9 @@ Process process_start_in(const char *folder, StringList command)
         error_at((Location){0}, "cannot write '%s': %s", process.log, g_strerror(errno));
         return process;
     }
-    g_auto(GStrv) environment = child_environment();
+    // Children keep their temporaries in the workspace, and write messages that cufc can read.
+    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C", TRUE);
+    environment = g_environ_setenv(environment, "TMPDIR", workspace_folder(), TRUE);
     g_autoptr(GError) failure = NULL;
     GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD;
     if (!g_spawn_async_with_fds(folder, (char **)words_terminated(command), environment, flags,

@@ -24,20 +24,6 @@ static const char *installation_of(const char *program)
     return path_folder(path_folder(real ? arena_adopt(real, free) : program));
 }
 
-static const char *find_nvcc(void)
-{
-    const char *home = variable_or("CUDA_HOME", NULL);
-    const char *in_home = home ? path_join(home, "bin/nvcc") : NULL;
-    const char *name = variable_or("CUFC_NVCC", in_home && file_exists(in_home) ? in_home : "nvcc");
-    char *found = g_find_program_in_path(name);
-    return found ? arena_adopt(found, g_free) : NULL;
-}
-
-static bool is_toolkit(const char *root)
-{
-    return file_exists(path_join(root, "include/cuda_runtime.h"));
-}
-
 // Where nvcc says that its toolkit is. Conda, NVIDIA's HPC SDK and wrappers keep the two apart.
 static const char *reported_root(const char *nvcc)
 {
@@ -65,11 +51,14 @@ static void add_toolkit_part(Toolchain *tools, const char *root)
 
 static void find_toolkit(Toolchain *tools)
 {
-    tools->nvcc = find_nvcc();
+    const char *home = variable_or("CUDA_HOME", NULL);
+    const char *in_home = home ? path_join(home, "bin/nvcc") : NULL;
+    const char *name = variable_or("CUFC_NVCC", in_home && file_exists(in_home) ? in_home : "nvcc");
+    tools->nvcc = arena_adopt(g_find_program_in_path(name), g_free);
     if (!tools->nvcc)
         return;
     const char *root = installation_of(tools->nvcc);
-    if (!is_toolkit(root))
+    if (!file_exists(path_join(root, "include/cuda_runtime.h")))
         root = reported_root(tools->nvcc);
     add_toolkit_part(tools, root);
     // The HPC SDK has cuda/VERSION/targets/PROCESSOR, and cuBLAS and the rest under math_libs.
@@ -78,19 +67,14 @@ static void find_toolkit(Toolchain *tools)
         add_toolkit_part(tools, mathematics->str);
 }
 
-static const char *why_not_cuda(const Toolchain *tools, const Options *options)
-{
-    if (!tools->nvcc)
-        return "nvcc was not found through CUFC_NVCC, CUDA_HOME or PATH";
-    bool needs_runtime = !options->building_runtime && !options->emit_folder;
-    if (needs_runtime && !file_exists(runtime_path(tools, "cuda", "libcufc.a")))
-        return "this cufc was built without its CUDA runtime";
-    return NULL;
-}
-
 static void choose_backend(Toolchain *tools, const Options *options)
 {
-    const char *obstacle = why_not_cuda(tools, options);
+    const char *obstacle = NULL;
+    bool needs_runtime = !options->building_runtime && !options->emit_folder;
+    if (!tools->nvcc)
+        obstacle = "nvcc was not found through CUFC_NVCC, CUDA_HOME or PATH";
+    else if (needs_runtime && !file_exists(runtime_path(tools, "cuda", "libcufc.a")))
+        obstacle = "this cufc was built without its CUDA runtime";
     tools->backend = options->backend;
     if (!tools->backend || !*tools->backend) {
         tools->backend = obstacle ? "cpu" : "cuda";

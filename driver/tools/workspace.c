@@ -77,21 +77,16 @@ static G_NORETURN void give_up(const char *cause)
     exit(EXIT_FAILURE);
 }
 
-// nvcc hands its paths to a shell, between double quotes.
-static char *choose_folder(void)
-{
-    g_autofree char *parent = realpath(g_get_tmp_dir(), NULL);
-    bool usable = parent && !strpbrk(parent, "\"\\$`,=");
-    return g_strdup_printf("%s/cufc-%08x%08x", usable ? parent : "/tmp", g_random_int(),
-                           g_random_int());
-}
-
 // The sweeper starts before the folder exists, so that no moment is left uncovered.
 const char *workspace_folder(void)
 {
     if (folder)
         return folder;
-    folder = choose_folder();
+    // nvcc hands its paths to a shell, between double quotes.
+    g_autofree char *parent = realpath(g_get_tmp_dir(), NULL);
+    bool usable = parent && !strpbrk(parent, "\"\\$`,=");
+    folder = g_strdup_printf("%s/cufc-%08x%08x", usable ? parent : "/tmp", g_random_int(),
+                             g_random_int());
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) < 0 || (sweeper = fork()) < 0)
         give_up(g_strerror(errno));
