@@ -39,6 +39,23 @@ static const char *allocate_locals(Patcher *patcher, Scope *scope)
     return text_format("allocatable :: %s\n%s", comma_list(names), allocations);
 }
 
+// In an OpenMP region, gfortran gives each thread a copy of a shared allocatable scalar, unless it
+// is a target.
+static const char *keep_scalars_shared(const Scope *scope)
+{
+    StringList names = {0};
+    VEC_EACH (each, scope->symbols) {
+        const Symbol *local = *each;
+        bool is_allocatable =
+            symbol_has(local, ATTR_ALLOCATABLE) || storage_of(local) == STORAGE_LOCAL;
+        if (local->kind == SYMBOL_VARIABLE && local->scope == scope && local->rank == 0 &&
+            is_allocatable && local->space != SPACE_HOST && !local->is_dummy && !local->is_result &&
+            !symbol_has(local, ATTR_TARGET))
+            VEC_PUSH(names, local->name);
+    }
+    return names.count ? text_format("target :: %s", comma_list(names)) : NULL;
+}
+
 // ---- Implicit typing ----
 
 typedef struct {
@@ -85,7 +102,7 @@ void patch_entry(Patcher *patcher, Scope *scope, StmtList body, const Stmt *term
 {
     if (patcher->is_dual || scope->first_executable >= body.count)
         return;
-    const char *locals = allocate_locals(patcher, scope);
+    const char *locals = join_lines(keep_scalars_shared(scope), allocate_locals(patcher, scope));
     Layer overlays = patcher->uses_cuda ? managed_overlays(patcher, scope, body) : (Layer){0};
     Frame frame;
     frame_begin(patcher, &frame, body.items[scope->first_executable]);
