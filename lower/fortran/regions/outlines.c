@@ -17,9 +17,9 @@ typedef struct {
 
 IrVariable *host_variable(Lowering *lowering, const Symbol *symbol)
 {
-    if (symbol->selector || symbol->is_equivalenced || symbol->common || symbol->cray_pointer ||
-        symbol_has(symbol, ATTR_POINTER) || symbol_has(symbol, ATTR_TARGET) ||
-        symbol_has(symbol, ATTR_VOLATILE))
+    if (symbol->selector || symbol->is_equivalenced || type_has(symbol->type, HAS_FINALIZER) ||
+        symbol->common || symbol->cray_pointer || symbol_has(symbol, ATTR_POINTER) ||
+        symbol_has(symbol, ATTR_TARGET) || symbol_has(symbol, ATTR_VOLATILE))
         return NULL;
     if (!g_hash_table_contains(lowering->host_variables, symbol))
         g_hash_table_insert(lowering->host_variables, (void *)symbol,
@@ -93,7 +93,7 @@ static void add_reads(Value *value, void *context)
 static void add_expression_reads(Expr *expr, void *outliner)
 {
     if (expr->info)
-        each_reference(expr->info, add_read, outliner);
+        add_reads(expr->info, outliner);
 }
 
 // A subroutine is sure to assign the whole variable that it takes with intent(out).
@@ -232,15 +232,19 @@ static void add_statement(Outliner *outliner, const Stmt *stmt)
     IrStmtList *out = outliner->out;
     outliner->stmt = stmt;
     add_numbered_label(outliner, stmt);
+    if (stmt->kind == STMT_ENTRY)
+        add_label(outliner, stmt->heading->name.name);
     expose_names(outliner, stmt);
+    // Bounds and chevrons lie outside the statement's outermost values.
+    if (!stmt_is_executable(stmt) || stmt->kind == STMT_ALLOCATE ||
+        stmt->kind == STMT_POINTER_ASSIGNMENT || (stmt->kind == STMT_CALL && stmt->call.chevrons))
+        stmt_walk_exprs((Stmt *)stmt, add_expression_reads, outliner);
     if (!stmt_is_executable(stmt) || stmt->info->is_statement_function)
         return;
     if (stmt->kind == STMT_CALL && stmt->info->call && !stmt->call.chevrons)
         add_call_statement(outliner, stmt->info->call);
     else
         each_own_value(stmt, add_reads, outliner);
-    if (stmt->kind == STMT_CALL && stmt->call.chevrons)
-        stmt_walk_exprs((Stmt *)stmt, add_expression_reads, outliner);
     if (stmt->kind == STMT_ASSIGNMENT && !stmt->info->call &&
         stmt->assignment.target->info->kind == VALUE_SYMBOL)
         add_assignment(outliner, stmt->assignment.target->info->symbol);
@@ -260,7 +264,7 @@ static void add_statement(Outliner *outliner, const Stmt *stmt)
         add_goto(out, label_of(stmt->jump.construct, stmt->kind));
     }
     if (stmt->kind == STMT_RETURN)
-        add_goto(out, "end");
+        add_goto(out, "0");
     if (stmt->kind == STMT_STOP)
         ir_append(out, IR_STOP, (Location){0});
     if (region && !region->function->region->stays_on_host)
@@ -293,9 +297,13 @@ static void add_units(Outliner *outliner, UnitList units)
             if (followed(outliner, *symbol) && scope->kind != SCOPE_MODULE &&
                 (scope->kind == SCOPE_PROGRAM || !symbol_is_saved(*symbol)))
                 ir_append_declare(&outline->body, followed(outliner, *symbol));
+        VEC_EACH (stmt, unit->body)
+            if ((*stmt)->kind == STMT_ENTRY)
+                add_goto(ir_append_if(&outline->body, (Location){0}, NULL),
+                         (*stmt)->heading->name.name);
         add_statements(outliner, unit->body, &outline->body);
         add_numbered_label(outliner, unit->end);
-        add_label(outliner, "end");
+        add_label(outliner, "0");
         VEC_EACH (symbol, scope->symbols)
             if (followed(outliner, *symbol) &&
                 ((*symbol)->is_result || ((*symbol)->is_dummy && !symbol_has(*symbol, ATTR_VALUE))))
