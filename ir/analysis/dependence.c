@@ -151,6 +151,11 @@ static bool are_apart(const Test *test, const IrAccess *left, const IrAccess *ri
 
 const char *ir_access_text(const IrAccess *access)
 {
+    const IrContext *outer = access->context; // the user wrote no subscripts for a whole array
+    while (outer && ir_claims(outer->statement)->order != IR_ORDER_ELEMENTWISE)
+        outer = outer->outer;
+    if (outer && access->place && access->place->kind == IR_ELEMENT)
+        return text_format("'%s'", ir_expression_text(ir_operand(access->place, 0)));
     if (access->place && !(access->flow.how & IR_IN_CALLEE && access->root && !access->path))
         return text_format("'%s'", ir_expression_text(access->place));
     if (access->path && access->path->part->kind != IR_MEMBER)
@@ -162,6 +167,8 @@ const char *ir_access_text(const IrAccess *access)
 static const char *conflict(const IrAccess *write, const IrAccess *other)
 {
     const char *written = ir_access_text(write), *met = ir_access_text(other);
+    if (text_equal(written, met) && !(other->flow.how & IR_WRITES))
+        return text_format("one iteration may read what another writes of %s", written);
     return text_equal(written, met)
                ? text_format("several iterations may write the same %s", written)
                : text_format("one iteration writes %s, which may be another's %s", written, met);

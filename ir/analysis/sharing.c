@@ -6,8 +6,6 @@
 #include "base/text.h"
 #include "ir/build.h"
 
-#include <string.h>
-
 enum { LARGEST_RESULT = 256 };
 
 typedef struct {
@@ -122,10 +120,9 @@ static void check_memory(Analysis *analysis, const IrAccessGroup *group)
     }
     const IrAccess *work =
         analysis->setting.keeps_races ? NULL : ir_find_work_array(analysis->effects, group);
-    const char *name = work ? ir_access_text(work) : NULL; // an array statement's has no subscripts
     if (work)
-        object(analysis, text_format("every iteration writes the same '%.*s'; make it private",
-                                     (int)strcspn(name + 1, "('"), name + 1));
+        object(analysis, text_format("every iteration writes the same %s; make it private",
+                                     ir_access_text(work)));
 }
 
 // ---- Scalars ----

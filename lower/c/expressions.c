@@ -75,7 +75,7 @@ IrExpr *c_convert_value(CBody *body, IrExpr *value, const CType *type)
     else if (from->kind == IR_COMPLEX && to->kind != IR_COMPLEX)
         value = ir_library_call("cufc::real", part_type(from), IR_LIST(value));
     else if ((from->kind == IR_POINTER) != (to->kind == IR_POINTER))
-        value = ir_cast(c_ir_long(), value);
+        value = ir_cast(long_type(), value);
     return ir_cast(to, value);
 }
 
@@ -104,7 +104,7 @@ static IrExpr *pointer_arithmetic(CBody *body, COperator op, IrExpr *left, IrExp
     if (right->type->kind != IR_POINTER)
         return ir_cast(type, ir_binary(OPERATORS[op], left, c_scaled(body, right, target)));
     IrExpr *difference = ir_binary(IR_OP_SUBTRACT, left, ir_cast(left->type, right));
-    difference->type = c_ir_long();
+    difference->type = long_type();
     return ir_binary(IR_OP_DIVIDE, difference, c_leaf_count(body, target));
 }
 
@@ -265,7 +265,7 @@ static IrExpr *lower_operation(CBody *body, const CExpr *expr)
         if (expr->operands.count > 0)
             c_lower_effects(body, c_operand(expr, 0));
         return ir_binary(IR_OP_MULTIPLY, c_leaf_count(body, expr->operand_type),
-                         ir_integer(c_ir_long(), c_size_of(c_leaf_type(expr->operand_type))));
+                         ir_integer(long_type(), c_size_of(c_leaf_type(expr->operand_type))));
     case C_EXPR_STATEMENTS:
         return lower_statements(body, expr);
     case C_EXPR_CALL:

@@ -113,7 +113,7 @@ static IrExpr *clearing(IrExpr *place)
     IrExpr *address = ir_cast(ir_pointer_type(nothing), ir_address(place));
     return ir_library_call(
         "memset", nothing,
-        IR_LIST(address, zero_of(c_ir_long()), ir_integer(c_ir_long(), type->bytes)));
+        IR_LIST(address, zero_of(long_type()), ir_integer(long_type(), type->bytes)));
 }
 
 static bool gives_every_part(const CInitial *initial)

@@ -25,7 +25,7 @@ static IrStmt *open_level(CBody *body, const CCountedLoop *level, int position)
                         (step > 0 || (!counter->type->is_unsigned && counter->type->bytes >= 4));
     body->at = level->loop->span.first->at;
     IrVariable *index = is_own ? c_new_variable(body, counter, IR_LOCAL)
-                               : ir_variable("trip", body->at, IR_LOCAL, c_ir_long());
+                               : ir_variable("trip", body->at, IR_LOCAL, long_type());
     ir_append_declare(body->out, index);
     IrStmt *loop = ir_append(body->out, IR_DO, body->at);
     loop->variable = index;
@@ -33,10 +33,10 @@ static IrStmt *open_level(CBody *body, const CCountedLoop *level, int position)
     const char *names[] = {"first", "last", "step"};
     for (int k = 0; k < 3; k++) {
         IrVariable *given = ir_variable(text_format("%s_%s", counter->name, names[k]), body->at,
-                                        IR_INPUT, c_ir_long());
+                                        IR_INPUT, long_type());
         given->source = (IrSource){.part = IR_PART_BOUND, .dimension = 3 * position + k};
         *bounds[k] =
-            ir_cast(index->type, k == 2 && step ? ir_integer(c_ir_long(), step) : ir_use(given));
+            ir_cast(index->type, k == 2 && step ? ir_integer(long_type(), step) : ir_use(given));
     }
     c_redirect(body, &loop->body);
     if (c_is_numbered(level)) {

@@ -61,7 +61,6 @@ CBody *c_new_body(CLowering *lowering, IrFunctionKind kind, const char *name, Lo
 
 // Reports a type that the device lacks, at the body's current statement.
 const IrType *c_ir_type(CBody *body, const CType *type);
-const IrType *c_ir_long(void);
 const char *c_field_name(const CField *field);
 // The innermost elements in an object of this type.
 IrExpr *c_leaf_count(CBody *body, const CType *type);

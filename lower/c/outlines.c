@@ -3,7 +3,6 @@
 // reads or is sure to assign.
 #include "base/arena.h"
 #include "base/text.h"
-#include "ir/arithmetic.h"
 #include "lower/c/lowering.h"
 
 typedef struct {

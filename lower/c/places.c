@@ -26,7 +26,7 @@ IrExpr *c_scaled(CBody *body, IrExpr *count, const CType *type)
 {
     if (type->kind != C_TYPE_ARRAY)
         return count;
-    return ir_binary(IR_OP_MULTIPLY, ir_cast(c_ir_long(), count), c_leaf_count(body, type));
+    return ir_binary(IR_OP_MULTIPLY, ir_cast(long_type(), count), c_leaf_count(body, type));
 }
 
 // The place that a subscript or dereference designates.
@@ -44,7 +44,7 @@ static Position locate_element(CBody *body, const CExpr *expr)
     IrExpr *index = expr->kind == C_EXPR_INDEX ? c_lower_value(body, c_operand(expr, 1)) : NULL;
     if (is_view(position.base) && index) {
         bool fits_int = index->type->bytes < 4 || index->type == int_type();
-        VEC_PUSH(position.subscripts, ir_cast(fits_int ? int_type() : c_ir_long(), index));
+        VEC_PUSH(position.subscripts, ir_cast(fits_int ? int_type() : long_type(), index));
     } else if (is_view(position.base)) {
         VEC_PUSH(position.subscripts, ir_index(0));
     } else if (index) {

@@ -70,7 +70,7 @@ static bool suits_counter(const CCountedLoop *counted)
 static void lower_counted(CBody *body, const CCountedLoop *counted, IrExpr *variable, IrExpr *first)
 {
     bool is_copy = variable->type->kind == IR_UNSIGNED;
-    const IrType *type = is_copy ? c_ir_long() : variable->type;
+    const IrType *type = is_copy ? long_type() : variable->type;
     IrExpr *counter = is_copy ? c_temporary(body, "counter", type, NULL) : variable;
     int overshoot = counted->relation == C_OP_LESS ? 1 : counted->relation == C_OP_GREATER ? -1 : 0;
     IrExpr *limit = ir_cast(type, c_lower_value(body, counted->limit));

@@ -4,11 +4,6 @@
 
 static const IrType *translate(CLowering *lowering, const CType *type);
 
-const IrType *c_ir_long(void)
-{
-    return long_type();
-}
-
 const char *c_field_name(const CField *field)
 {
     return field->name ? field->name : intern(text_format("cufc_part%d", field->position));
@@ -146,16 +141,16 @@ const IrType *c_ir_type(CBody *body, const CType *type)
 IrExpr *c_extent(CBody *body, const CType *array)
 {
     if (!array->length)
-        return ir_integer(c_ir_long(), MAX(array->count, 0));
+        return ir_integer(long_type(), MAX(array->count, 0));
     c_bind_extents(body, array);
     return g_hash_table_lookup(body->extents, array->length);
 }
 
 IrExpr *c_leaf_count(CBody *body, const CType *type)
 {
-    IrExpr *count = ir_integer(c_ir_long(), 1);
+    IrExpr *count = ir_integer(long_type(), 1);
     for (; type->kind == C_TYPE_ARRAY; type = type->target)
-        count = ir_binary(IR_OP_MULTIPLY, count, ir_cast(c_ir_long(), c_extent(body, type)));
+        count = ir_binary(IR_OP_MULTIPLY, count, ir_cast(long_type(), c_extent(body, type)));
     return count;
 }
 

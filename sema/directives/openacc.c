@@ -62,6 +62,15 @@ void analyse_acc(const Context *context, Stmt *stmt)
         VEC_EACH (argument, stmt->acc.arguments)
             analyse_parts(context, argument->value, NULL);
     analyse_clauses(context, &stmt->acc.clauses, stmt->acc.roles);
+    VEC_EACH (clause, stmt->acc.clauses)
+        for (int k = 0; clause->kind == CLAUSE_USE_DEVICE && k < clause->arguments.count; k++) {
+            const Expr *named = clause->arguments.items[k].value;
+            if (!named->info || !value_last_symbol(named->info) ||
+                !type_is_known(named->info->type))
+                error_at(expr_location(named),
+                         "use_device needs the type of '%s'; compile its module with cufc",
+                         expr_text(named));
+        }
     if (context->code == CODE_HOST && stmt->acc.roles & ACC_COMPUTE) {
         body.code = CODE_ACC;
         context->scope->names->analysis->program->has_device_code = true;

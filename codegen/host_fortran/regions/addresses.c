@@ -77,13 +77,8 @@ void patch_host_data(Patcher *patcher, Stmt *directive)
             continue;
         VEC_EACH (argument, clause->arguments) {
             Value *variable = argument->value->info;
-            variable = variable && variable->kind == VALUE_ELEMENT ? variable->base : variable;
-            const Symbol *symbol = variable ? value_last_symbol(variable) : NULL;
-            if (!symbol || !type_is_known(variable->type))
-                error_at(expr_location(argument->value),
-                         "use_device needs the type of '%s'; compile its module with cufc",
-                         expr_text(argument->value));
-            else if (symbol->space <= SPACE_PINNED || needs_device_copy(variable))
+            variable = variable->kind == VALUE_ELEMENT ? variable->base : variable;
+            if (value_last_symbol(variable)->space <= SPACE_PINNED || needs_device_copy(variable))
                 use_device(patcher, directive, variable);
         }
     }
