@@ -36,12 +36,6 @@ static void pass_view(Patcher *patcher, Value *actual, const Symbol *dummy)
     rewrite(patcher, actual, view);
 }
 
-static bool holds_address(const Value *actual)
-{
-    return actual->rank == 0 && (type_is_named(actual->type, "c_devptr") ||
-                                 (actual->type.class == TYPE_INTEGER && actual->type.kind == 8));
-}
-
 // Kernels take constant data from the host's copy, which cannot see what a library writes.
 static void patch_lent_address(Patcher *patcher, Value *actual, const Symbol *dummy,
                                const Symbol *procedure)
@@ -64,7 +58,10 @@ static void pass_converted_value(Patcher *patcher, Value *actual, const Symbol *
 {
     Type type = dummy->type;
     use_runtime(patcher);
-    if (type_is_named(type, "c_ptr") && !holds_address(actual)) {
+    bool holds_address =
+        actual->rank == 0 && (type_is_named(actual->type, "c_devptr") ||
+                              (actual->type.class == TYPE_INTEGER && actual->type.kind == 8));
+    if (type_is_named(type, "c_ptr") && !holds_address) {
         patch_lent_address(patcher, actual, NULL, NULL);
         rewrite(patcher, actual,
                 text_format("cufc_pointer(%s)", contiguous_address(patcher, actual, NULL)));

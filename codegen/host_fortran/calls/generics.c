@@ -46,26 +46,23 @@ static bool patch_specific(Patcher *patcher, Stmt *block, const Symbol *generic,
     return !specific_leaves_generic(generic, specific, scope);
 }
 
-static void patch_procedure_list(Patcher *patcher, Stmt *block, const Symbol *generic, Stmt *list)
-{
-    StringList kept = {0};
-    VEC_EACH (name, list->names)
-        if (patch_specific(patcher, block, generic, name->name))
-            VEC_PUSH(kept, name->name);
-    if (kept.count < list->names.count)
-        edit_replace(patcher->edits, list,
-                     kept.count > 0 ? text_format("procedure %s", comma_list(kept)) : "");
-}
-
 void patch_interface_block(Patcher *patcher, Stmt *block)
 {
     const char *name = block->interface.name.name;
     const Symbol *generic = name ? scope_find(block->info->scope, name) : NULL;
     if (!generic || generic->kind != SYMBOL_GENERIC)
         return;
-    VEC_EACH (list, block->body)
-        if ((*list)->kind == STMT_MODULE_PROCEDURE)
-            patch_procedure_list(patcher, block, generic, *list);
+    VEC_EACH (list, block->body) {
+        if ((*list)->kind != STMT_MODULE_PROCEDURE)
+            continue;
+        StringList kept = {0};
+        VEC_EACH (specific, (*list)->names)
+            if (patch_specific(patcher, block, generic, specific->name))
+                VEC_PUSH(kept, specific->name);
+        if (kept.count < (*list)->names.count)
+            edit_replace(patcher->edits, *list,
+                         kept.count > 0 ? text_format("procedure %s", comma_list(kept)) : "");
+    }
     VEC_EACH (body, block->interface.bodies)
         if (!patch_specific(patcher, block, generic, (*body)->name)) {
             edit_enclose(patcher->edits, (*body)->first, "end interface\ninterface", NULL);

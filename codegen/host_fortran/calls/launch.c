@@ -18,17 +18,6 @@ const char *declare_launch(const char *launcher, int argument_count)
                        launcher, MAX(argument_count, 1));
 }
 
-// The test for there being any data, or NULL if there always is.
-static const char *existence_test(Passed variable)
-{
-    const Symbol *symbol = variable.symbol;
-    if (symbol && symbol_has(symbol, ATTR_ALLOCATABLE))
-        return text_format("cufc_allocated(%s)", variable.text);
-    if (symbol && symbol_has(symbol, ATTR_POINTER))
-        return text_format("cufc_associated(%s)", variable.text);
-    return NULL;
-}
-
 static const char *pass_with(const char *procedure, const char *argument, Passed variable)
 {
     const Symbol *symbol = variable.symbol;
@@ -37,14 +26,16 @@ static const char *pass_with(const char *procedure, const char *argument, Passed
     const char *lines = text_format("call %s(%s, %s%s)", procedure, argument,
                                     object_operand(variable.type, variable.text), lower);
     const char *tests[] = {
-        existence_test(variable),
-        symbol && symbol_has(symbol, ATTR_OPTIONAL) ? text_format("cufc_present(%s)", variable.text)
-                                                    : NULL,
+        // for there being any data
+        !symbol || !symbol_is_indirect(symbol) ? NULL
+        : symbol_has(symbol, ATTR_ALLOCATABLE) ? "allocated"
+                                               : "associated",
+        symbol && symbol_has(symbol, ATTR_OPTIONAL) ? "present" : NULL,
     };
     for (size_t i = 0; i < G_N_ELEMENTS(tests); i++)
         if (tests[i])
-            lines = text_format("if (%s) then\n%s\nelse\ncall %s(%s)\nend if", tests[i], lines,
-                                procedure, argument);
+            lines = text_format("if (cufc_%s(%s)) then\n%s\nelse\ncall %s(%s)\nend if", tests[i],
+                                variable.text, lines, procedure, argument);
     return lines;
 }
 
@@ -133,19 +124,6 @@ static const char *pass_foreign(Patcher *patcher, const char *slot, Value *actua
     return pass_address(slot, (Passed){text, actual->type, actual->rank, NULL});
 }
 
-static void launch_foreign(Patcher *patcher, Stmt *stmt, const char *config)
-{
-    const Value *call = stmt->info->call;
-    const char *passing = NULL;
-    for (int i = 0; i < call->operands.count; i++)
-        passing =
-            join_lines(passing, pass_foreign(patcher, argument_slot(i), call->operands.items[i],
-                                             call->symbol->dummies.items[i]));
-    edit_replace(patcher->edits, stmt,
-                 launch_block(kernel_launcher_name(patcher->lowering, call->symbol),
-                              call->operands.count, passing, config));
-}
-
 void patch_launch(Patcher *patcher, Stmt *stmt)
 {
     const Chevrons *chevrons = stmt->call.chevrons;
@@ -153,7 +131,14 @@ void patch_launch(Patcher *patcher, Stmt *stmt)
     const Value *call = stmt->info->call;
     info_at(stmt_location(stmt), "kernel '%s' is launched", expr_text(stmt->call.procedure));
     if (call && call->symbol && kernel_is_foreign(call->symbol)) {
-        launch_foreign(patcher, stmt, config);
+        const char *passing = NULL;
+        for (int i = 0; i < call->operands.count; i++)
+            passing =
+                join_lines(passing, pass_foreign(patcher, argument_slot(i), call->operands.items[i],
+                                                 call->symbol->dummies.items[i]));
+        edit_replace(patcher->edits, stmt,
+                     launch_block(kernel_launcher_name(patcher->lowering, call->symbol),
+                                  call->operands.count, passing, config));
         return;
     }
     if (stmt->call.arguments.count == 0)

@@ -6,7 +6,6 @@
 // passed by reference, which lets it be launched without an interface.
 #include "codegen/host_fortran/calls/calls.h"
 
-#include "base/arena.h"
 #include "codegen/host_fortran/calls/launch.h"
 #include "codegen/host_fortran/data/data.h"
 
@@ -96,37 +95,21 @@ static const char *stub_heading(const Unit *unit)
     return text_finish(line);
 }
 
-static const char *stub_declarations(Patcher *patcher, const Unit *unit)
-{
-    const Symbol *procedure = unit->info->symbol;
-    const char *lines =
-        is_kernel(procedure)
-            ? text_format("type(cufc_config)%s :: cufc_launch",
-                          intent_spellings[symbol_is_pure(procedure) ? INTENT_IN : INTENT_NONE])
-            : NULL;
-    SymbolList variables = stub_variables(unit->info->symbol);
-    VEC_EACH (variable, variables)
-        lines = join_lines(lines, declare(patcher, unit, *variable));
-    return lines;
-}
-
-static const char *pass_dummy(const Symbol *dummy, const char *slot)
-{
-    // The stub's dummy differs from the kernel's in its shape.
-    Symbol declared = *dummy;
-    if (dummy->shape == SHAPE_EXPLICIT)
-        declared.shape = SHAPE_ASSUMED_SIZE;
-    Passed passed = {dummy->name, dummy->type, dummy->shape == SHAPE_DEFERRED ? dummy->rank : 0,
-                     &declared};
-    return symbol_has(dummy, ATTR_VALUE) ? pass_value(slot, passed) : pass_address(slot, passed);
-}
-
 static const char *kernel_body(const Patcher *patcher, const Symbol *kernel)
 {
     const char *lines =
         declare_launch(kernel_launcher_name(patcher->lowering, kernel), kernel->dummies.count);
-    for (int i = 0; i < kernel->dummies.count; i++)
-        lines = join_lines(lines, pass_dummy(kernel->dummies.items[i], argument_slot(i)));
+    for (int i = 0; i < kernel->dummies.count; i++) {
+        // The stub's dummy differs from the kernel's in its shape.
+        Symbol dummy = *kernel->dummies.items[i];
+        if (dummy.shape == SHAPE_EXPLICIT)
+            dummy.shape = SHAPE_ASSUMED_SIZE;
+        Passed passed = {dummy.name, dummy.type, dummy.shape == SHAPE_DEFERRED ? dummy.rank : 0,
+                         &dummy};
+        const char *slot = argument_slot(i);
+        lines = join_lines(lines, symbol_has(&dummy, ATTR_VALUE) ? pass_value(slot, passed)
+                                                                 : pass_address(slot, passed));
+    }
     return join_lines(lines, "call cufc_start(cufc_launch, cufc_arguments)");
 }
 
@@ -155,11 +138,9 @@ void write_stub(Patcher *patcher, Unit *unit)
         edit_remove_unit(patcher->edits, unit);
         return;
     }
-    for (int i = 0; i < unit->body.count; i++) {
-        Stmt *stmt = unit->body.items[i];
-        if (!is_needed(stmt, unit))
-            edit_remove(patcher->edits, stmt);
-    }
+    VEC_EACH (stmt, unit->body)
+        if (!is_needed(*stmt, unit))
+            edit_remove(patcher->edits, *stmt);
     if (unit->contains)
         edit_remove(patcher->edits, unit->contains);
     for (int i = 0; i < unit->contained.count; i++)
@@ -168,7 +149,13 @@ void write_stub(Patcher *patcher, Unit *unit)
     const char *lines = NULL;
     if (unit->kind != UNIT_MODULE_PROCEDURE) {
         edit_replace(patcher->edits, unit->first, stub_heading(unit));
-        lines = stub_declarations(patcher, unit);
+        if (is_kernel(procedure))
+            lines =
+                text_format("type(cufc_config)%s :: cufc_launch",
+                            intent_spellings[symbol_is_pure(procedure) ? INTENT_IN : INTENT_NONE]);
+        SymbolList variables = stub_variables(procedure);
+        VEC_EACH (variable, variables)
+            lines = join_lines(lines, declare(patcher, unit, *variable));
     }
     if (is_kernel(procedure))
         use_runtime(patcher);

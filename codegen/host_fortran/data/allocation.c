@@ -104,15 +104,6 @@ static void patch_bound(Patcher *patcher, Expr *bound, EarlyBounds *early)
     }
 }
 
-static void patch_object(Patcher *patcher, Expr *object, EarlyBounds *early)
-{
-    bool is_bracketed = object->info && allocation_space(patcher, object->info);
-    patch_inquired(patcher, object->info);
-    if (has_bounds(object))
-        VEC_EACH (bound, object->apply.arguments)
-            patch_bound(patcher, bound->value, is_bracketed ? early : NULL);
-}
-
 // Whether gfortran must be kept from copying the source into the object.
 static bool needs_transfer(const Patcher *patcher, const Value *object, const Request *request)
 {
@@ -149,22 +140,18 @@ static bool needs_conversion(const Value *object, const Value *model)
     return object && model && needs_numeric_conversion(object->type, model->type);
 }
 
-static const char *model_option(Patcher *patcher, const Value *object, const Request *request)
-{
-    const char *text = request->model_text;
-    return text_format(
-        ", %s=%s", request->is_source ? "source" : "mold",
-        needs_conversion(object, request->model) ? converted(patcher, text, object->type) : text);
-}
-
 static const char *allocate_object(Patcher *patcher, Expr *object, const Request *request)
 {
     const Value *value = object->info;
     if (value && needs_transfer(patcher, value, request))
         return allocate_and_transfer(patcher, object, request);
-    const char *model = request->model ? model_option(patcher, value, request) : "";
-    const char *bounds = "";
-    if (needs_conversion(value, request->model) && !has_bounds(object)) {
+    bool converts = needs_conversion(value, request->model);
+    const char *model = "", *bounds = "";
+    if (request->model)
+        model = text_format(", %s=%s", request->is_source ? "source" : "mold",
+                            converts ? converted(patcher, request->model_text, value->type)
+                                     : request->model_text);
+    if (converts && !has_bounds(object)) {
         use_runtime(patcher);
         bounds = bounds_like(request->model, request->model_text);
         model = request->is_source ? model : "";
@@ -199,13 +186,6 @@ static void patch_model(Patcher *patcher, Request *request, bool is_shared)
         wait_for_device(patcher);
 }
 
-static bool is_one_host_object(const Patcher *patcher, const Stmt *stmt)
-{
-    const Value *object = stmt->allocation.objects.items[0]->info;
-    return stmt->allocation.objects.count == 1 && object && !allocation_space(patcher, object) &&
-           object->type.class == TYPE_DERIVED;
-}
-
 static bool is_model(const Argument *option)
 {
     return text_equal(option->keyword, "source") || text_equal(option->keyword, "mold");
@@ -214,16 +194,19 @@ static bool is_model(const Argument *option)
 static Request patch_options(Patcher *patcher, const Stmt *stmt, bool is_split)
 {
     Request request = {.type = "", .options = ""};
+    const Value *first = stmt->allocation.objects.items[0]->info;
+    bool is_one_host_object = stmt->allocation.objects.count == 1 && first &&
+                              !allocation_space(patcher, first) &&
+                              first->type.class == TYPE_DERIVED;
     const TypeSpec *type = stmt->allocation.type;
     if (type)
         request.type = text_format("%s :: ", edited_span(patcher->edits, stmt->source, type->span));
-    for (int i = 0; i < stmt->allocation.options.count; i++) {
-        const Argument *option = &stmt->allocation.options.items[i];
+    VEC_EACH (option, stmt->allocation.options) {
         const char *keyword = option->keyword;
         if (is_model(option)) {
             request.model = option->value->info;
             request.is_source = text_equal(keyword, "source");
-            patch_model(patcher, &request, is_split && !is_one_host_object(patcher, stmt));
+            patch_model(patcher, &request, is_split && !is_one_host_object);
         } else if (!text_equal(keyword, "stream")) {
             patch_written(patcher, option->value->info, true);
             const char *text = edited_expr(patcher->edits, option->value);
@@ -240,13 +223,10 @@ static Request patch_options(Patcher *patcher, const Stmt *stmt, bool is_split)
 
 static bool needs_splitting(const Patcher *patcher, const Stmt *stmt)
 {
-    for (int i = 0; i < stmt->allocation.objects.count; i++) {
-        const Value *object = stmt->allocation.objects.items[i]->info;
-        if (object && allocation_space(patcher, object))
+    VEC_EACH (object, stmt->allocation.objects)
+        if ((*object)->info && allocation_space(patcher, (*object)->info))
             return true;
-    }
-    for (int i = 0; i < stmt->allocation.options.count; i++) {
-        const Argument *option = &stmt->allocation.options.items[i];
+    VEC_EACH (option, stmt->allocation.options) {
         const Value *value = option->value->info;
         if (text_equal(option->keyword, "pinned") || text_equal(option->keyword, "stream"))
             return true;
@@ -267,8 +247,12 @@ void patch_allocate(Patcher *patcher, Stmt *stmt)
     const char *lines = request.pinned ? text_format("%s = .false.", request.pinned) : NULL;
     VEC_EACH (object, stmt->allocation.objects) {
         EarlyBounds early = {0};
-        patch_object(patcher, *object, &early);
-        const Value *value = (*object)->info;
+        Value *value = (*object)->info;
+        bool is_bracketed = value && allocation_space(patcher, value);
+        patch_inquired(patcher, value);
+        if (has_bounds(*object))
+            VEC_EACH (bound, (*object)->apply.arguments)
+                patch_bound(patcher, bound->value, is_bracketed ? &early : NULL);
         if (value && request.is_source && !needs_transfer(patcher, value, &request)) {
             Layer copying =
                 follow_copy(patcher, value, edited_expr(patcher->edits, variable_of(*object)),

@@ -1,10 +1,7 @@
 // Takes CUDA attributes out of declarations.
 #include "codegen/host_fortran/data/data.h"
 
-#include "base/arena.h"
 #include "codegen/host_fortran/statements/statements.h"
-
-#include <string.h>
 
 static const AttrSet cuda_attributes =
     ATTR_BIT(ATTR_CONSTANT) | ATTR_BIT(ATTR_DEVICE) | ATTR_BIT(ATTR_MANAGED) |
@@ -20,39 +17,19 @@ static const Symbol *declared_symbol(const Patcher *patcher, const Entity *entit
                                                   : scope_find(patcher->frame->scope, entity->name);
 }
 
-static void remove_attribute(Patcher *patcher, const Stmt *stmt, const AttrSpec *attribute)
-{
-    const Declaration *declaration = &stmt->declaration;
-    int previous_end = attribute == declaration->attributes.list.items ? declaration->type->span.end
-                                                                       : attribute[-1].span.end;
-    if (attribute->span.end > previous_end)
-        edit_span(patcher->edits, stmt->source, (Span){previous_end, attribute->span.end}, "");
-}
-
-static void remove_entities(Patcher *patcher, const Stmt *stmt, const bool *is_removed)
-{
-    const EntityList *entities = &stmt->declaration.entities;
-    if (!memchr(is_removed, true, (size_t)entities->count))
-        return;
-    StringList kept = {0};
-    for (int i = 0; i < entities->count; i++)
-        if (!is_removed[i])
-            VEC_PUSH(kept, edited_span(patcher->edits, stmt->source, entities->items[i].span));
-    if (kept.count == 0)
-        edit_replace(patcher->edits, stmt, "");
-    else
-        edit_span(patcher->edits, stmt->source,
-                  (Span){entities->items[0].span.begin, VEC_LAST(*entities).span.end},
-                  comma_list(kept));
-}
-
 static void patch_contiguous_statement(Patcher *patcher, Stmt *stmt)
 {
-    const EntityList *entities = &stmt->declaration.entities;
-    bool *is_removed = NEW_ARRAY(bool, entities->count);
-    for (int i = 0; i < entities->count; i++)
-        is_removed[i] = loses_contiguous(declared_symbol(patcher, &entities->items[i]));
-    remove_entities(patcher, stmt, is_removed);
+    const EntityList entities = stmt->declaration.entities;
+    StringList kept = {0};
+    VEC_EACH (entity, entities)
+        if (!loses_contiguous(declared_symbol(patcher, entity)))
+            VEC_PUSH(kept, edited_span(patcher->edits, stmt->source, entity->span));
+    if (kept.count == 0)
+        edit_replace(patcher->edits, stmt, "");
+    else if (kept.count < entities.count)
+        edit_span(patcher->edits, stmt->source,
+                  (Span){entities.items[0].span.begin, VEC_LAST(entities).span.end},
+                  comma_list(kept));
 }
 
 static void remove_attributes(Patcher *patcher, Stmt *stmt)
@@ -63,19 +40,15 @@ static void remove_attributes(Patcher *patcher, Stmt *stmt)
         VEC_EACH (entity, declaration->entities)
             if (loses_contiguous(declared_symbol(patcher, entity)))
                 unwanted |= ATTR_BIT(ATTR_CONTIGUOUS);
+    int previous_end = declaration->type->span.end;
     VEC_EACH (attribute, declaration->attributes.list) {
-        if (unwanted & ATTR_BIT(attribute->kind))
-            remove_attribute(patcher, stmt, attribute);
+        if ((unwanted & ATTR_BIT(attribute->kind)) && attribute->span.end > previous_end)
+            edit_span(patcher->edits, stmt->source, (Span){previous_end, attribute->span.end}, "");
+        previous_end = attribute->span.end;
         // nvfortran lets an attribute be repeated.
         if (attribute->values.count == 0 && attribute->kind != ATTR_INTENT)
             unwanted |= ATTR_BIT(attribute->kind);
     }
-}
-
-static void patch_bounds(Patcher *patcher, ArraySpec bounds)
-{
-    VEC_EACH (bound, bounds)
-        patch_read_syntax(patcher, *bound);
 }
 
 static void patch_expressions(Patcher *patcher, Declaration *declaration)
@@ -84,7 +57,8 @@ static void patch_expressions(Patcher *patcher, Declaration *declaration)
     VEC_EACH (entity, declaration->entities) {
         patcher->frame->is_deferred = storage_of(declared_symbol(patcher, entity)) == STORAGE_LOCAL;
         all_deferred &= patcher->frame->is_deferred;
-        patch_bounds(patcher, entity->shape);
+        VEC_EACH (bound, entity->shape)
+            patch_read_syntax(patcher, *bound);
         patcher->frame->is_deferred = false;
         patch_read_syntax(patcher, entity->length);
         if (!entity->pointer_initial)
@@ -97,7 +71,8 @@ static void patch_expressions(Patcher *patcher, Declaration *declaration)
     const AttrSpec *dimension = attribute_find(&declaration->attributes, ATTR_DIMENSION);
     patcher->frame->is_deferred = all_deferred;
     if (dimension)
-        patch_bounds(patcher, dimension->values);
+        VEC_EACH (bound, dimension->values)
+            patch_read_syntax(patcher, *bound);
 }
 
 void patch_declaration(Patcher *patcher, Stmt *stmt)
@@ -130,8 +105,7 @@ void patch_heading(Patcher *patcher, const Unit *unit)
 // An entity's own shape overrides a dimension attribute, which its neighbours may still need.
 void redeclare_shape(Patcher *patcher, const Symbol *array, const char *shape)
 {
-    for (int i = 0; i < array->mentions.count; i++) {
-        const Mention *mention = &array->mentions.items[i];
+    VEC_EACH (mention, array->mentions) {
         const Entity *entity = mention->entity;
         const SourceStatement *source = mention->stmt->source;
         if (entity->shape.count > 0)

@@ -4,19 +4,6 @@
 
 #include "codegen/host_fortran/data/data.h"
 
-static void declare_indices(Patcher *patcher, const Stmt *loop)
-{
-    Span type = loop->loop->index_type->span;
-    StringList names = {0};
-    VEC_EACH (control, loop->loop->controls)
-        VEC_PUSH(names, control->variable->name);
-    add_layer(patcher,
-              text_format("block\n%s :: %s", source_text(loop->source, type), comma_list(names)),
-              "end block");
-    type.end = loop->loop->controls.items[0].variable->span.begin;
-    edit_span(patcher->edits, loop->source, type, "");
-}
-
 // A local variable takes its shape, and perhaps its value, from the one that it hides.
 static void localise(Patcher *patcher, const Stmt *loop, const Value *outer, bool is_initialised)
 {
@@ -68,8 +55,18 @@ void spell_loop(Patcher *patcher, const Stmt *loop)
 {
     if (loop->info->changes_counter)
         count_apart(patcher, loop);
-    if (loop->loop->index_type)
-        declare_indices(patcher, loop);
+    if (loop->loop->index_type) {
+        Span type = loop->loop->index_type->span;
+        StringList names = {0};
+        VEC_EACH (control, loop->loop->controls)
+            VEC_PUSH(names, control->variable->name);
+        add_layer(
+            patcher,
+            text_format("block\n%s :: %s", source_text(loop->source, type), comma_list(names)),
+            "end block");
+        type.end = loop->loop->controls.items[0].variable->span.begin;
+        edit_span(patcher->edits, loop->source, type, "");
+    }
     const ClauseList *clauses = &loop->loop->locality;
     if (clauses->count == 0)
         return;

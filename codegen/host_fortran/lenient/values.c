@@ -14,13 +14,6 @@ static const char *operand_of(Patcher *patcher, const Value *value, int position
     return operand->syntax ? text_of(patcher, operand) : standard_text(patcher, operand);
 }
 
-// The most negative integer has no literal.
-static const char *integer_text(int64_t number, int kind)
-{
-    return number < 0 ? text_format("(%" PRId64 "_%d - 1_%d)", number + 1, kind, kind)
-                      : text_format("%" PRId64 "_%d", number, kind);
-}
-
 static const char *operation_text(Patcher *patcher, const Value *operation)
 {
     Operator op = operation->op == OP_EQ   ? OP_EQV
@@ -73,12 +66,14 @@ static const char *standard_text(Patcher *patcher, Value *value)
     }
     if (value->kind == VALUE_LITERAL && value->type.class == TYPE_CHARACTER) // blanks for merge
         return text_format("'%s'", value->constant->elements[0].text);
-    if (value->operands.count == 0) // a BOZ constant, or one that sema has supplied
-        return value_integer(value, &number)
-                   ? integer_text(number, value->type.kind)
-                   : converted(patcher, text_of(patcher, value), value->type);
-    return value->kind == VALUE_INTRINSIC ? call_text(patcher, value)
-                                          : operation_text(patcher, value);
+    if (value->operands.count > 0)
+        return value->kind == VALUE_INTRINSIC ? call_text(patcher, value)
+                                              : operation_text(patcher, value);
+    if (!value_integer(value, &number)) // a BOZ constant, or one that sema has supplied
+        return converted(patcher, text_of(patcher, value), value->type);
+    int kind = value->type.kind; // the most negative integer has no literal
+    return number < 0 ? text_format("(%" PRId64 "_%d - 1_%d)", number + 1, kind, kind)
+                      : text_format("%" PRId64 "_%d", number, kind);
 }
 
 void spell_value(Patcher *patcher, Value *value)

@@ -116,24 +116,19 @@ static void find_copy(Expr *expr, void *context)
         VEC_PUSH(search->found, value);
 }
 
-// A callee knows a variable of `!$acc declare` only as a dummy, so the caller puts it on the
-// device.
-static const char *declare_actuals(Patcher *patcher, const Stmt *call)
-{
-    const char *lines = NULL;
-    VEC_EACH (argument, call->call.arguments)
-        if (argument->value->info && value_is_variable(argument->value->info))
-            lines = join_lines(lines, declared_call(patcher, argument->value->info));
-    return lines;
-}
-
 void patch_statement_data(Patcher *patcher, Stmt *stmt)
 {
     if (!patcher->options->openacc || patcher->is_dual || patcher->is_pure)
         return;
     Search copies = {.stmt = stmt};
     stmt_walk_exprs(stmt, find_copy, &copies);
-    const char *lines = stmt->kind == STMT_CALL ? declare_actuals(patcher, stmt) : NULL;
+    // A callee knows a variable of `!$acc declare` only as a dummy, so the caller puts it on the
+    // device.
+    const char *lines = NULL;
+    if (stmt->kind == STMT_CALL)
+        VEC_EACH (argument, stmt->call.arguments)
+            if (argument->value->info && value_is_variable(argument->value->info))
+                lines = join_lines(lines, declared_call(patcher, argument->value->info));
     VEC_EACH (variable, copies.found)
         lines = join_lines(lines, declared_call(patcher, *variable));
     if (!lines && !copies.found.count)

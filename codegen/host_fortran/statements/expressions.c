@@ -84,20 +84,15 @@ void patch_address(Patcher *patcher, Value *value)
 
 // ---- Operands of the runtime ----
 
-static bool has_bindings(const DerivedType *type)
-{
-    for (; type; type = type->parent)
-        if (type->bindings.count > 0 || type->has_finalizer || type->is_partial)
-            return true;
-    return false;
-}
-
 // gfortran refuses to pass these to an assumed-type dummy, or passes a C pointer's value as its
 // address.
 static bool type_needs_view(Type type)
 {
-    return type.polymorphic || type_is_named(type, "c_ptr") || type_is_named(type, "c_funptr") ||
-           (type.class == TYPE_DERIVED && has_bindings(type.derived));
+    if (type.class == TYPE_DERIVED)
+        for (const DerivedType *derived = type.derived; derived; derived = derived->parent)
+            if (derived->bindings.count > 0 || derived->has_finalizer || derived->is_partial)
+                return true;
+    return type.polymorphic || type_is_named(type, "c_ptr") || type_is_named(type, "c_funptr");
 }
 
 const char *object_operand(Type type, const char *text)

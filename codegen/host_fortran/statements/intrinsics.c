@@ -12,7 +12,8 @@ enum { MAX_REDUCED_KIND = 8 };
 static bool is_reducible(const Patcher *patcher, Value *array)
 {
     if (!array || !is_in_place(array) || array->rank <= 0 || !type_is_numeric(array->type) ||
-        array->type.kind > MAX_REDUCED_KIND || array_of_parts(array))
+        array->type.kind > MAX_REDUCED_KIND || array_of_parts(array) ||
+        patcher->frame->stages_everything)
         return false;
     return on_device(patcher, array) ||
            (is_declared_managed(array) && value_is_whole_array(array) &&
@@ -29,24 +30,19 @@ static const char *stream_argument(Patcher *patcher, const Value *call)
     return "";
 }
 
-static bool can_reduce(const Patcher *patcher, const Value *call)
-{
-    Value *array = call->operands.items[0];
-    Value *mask = value_argument(call, "mask");
-    if (!is_reducible(patcher, array) || value_argument(call, "back"))
-        return false;
-    if (value_argument(call, "dim") && array->rank != 1)
-        return false;
-    return !mask || (is_in_place(mask) && on_device(patcher, mask) && mask->rank > 0 &&
-                     !array_of_parts(mask) &&
-                     (!shadow_of(patcher, mask) || !patcher->frame->is_specification));
-}
-
-static void reduce_on_device(Patcher *patcher, Value *call)
+// These two return false, and do nothing, where the device cannot compute the call.
+static bool reduce_on_device(Patcher *patcher, Value *call)
 {
     const Intrinsic *row = intrinsic_row(call->intrinsic);
     Value *array = call->operands.items[0];
     Value *mask = value_argument(call, "mask");
+    if (!is_reducible(patcher, array) || value_argument(call, "back") ||
+        (value_argument(call, "dim") && array->rank != 1))
+        return false;
+    if (mask &&
+        (!is_in_place(mask) || !on_device(patcher, mask) || mask->rank <= 0 ||
+         array_of_parts(mask) || (shadow_of(patcher, mask) && patcher->frame->is_specification)))
+        return false;
     patch_inquired(patcher, array);
     const char *masked = mask ? text_format(", mask=%s", patch_operand(patcher, mask)) : "";
     const char *text =
@@ -60,25 +56,23 @@ static void reduce_on_device(Patcher *patcher, Value *call)
     add_use(patcher, "cufc_values");
     info_at(call->at, "%s of '%s' is computed on the device", row->name, expr_text(array->syntax));
     rewrite(patcher, call, text);
+    return true;
 }
 
-static bool can_multiply(const Patcher *patcher, const Value *call)
+static bool multiply_on_device(Patcher *patcher, Value *call)
 {
-    Value *left = call->operands.items[0];
-    Value *right = call->operands.items[1];
-    return is_reducible(patcher, left) && is_reducible(patcher, right) &&
-           type_equal(left->type, right->type) && !patcher->frame->is_specification;
-}
-
-static void multiply_on_device(Patcher *patcher, Value *call)
-{
-    const char *left = patch_operand(patcher, call->operands.items[0]);
-    const char *right = patch_operand(patcher, call->operands.items[1]);
+    Value **vectors = call->operands.items;
+    if (!is_reducible(patcher, vectors[0]) || !is_reducible(patcher, vectors[1]) ||
+        !type_equal(vectors[0]->type, vectors[1]->type) || patcher->frame->is_specification)
+        return false;
+    const char *left = patch_operand(patcher, vectors[0]);
+    const char *right = patch_operand(patcher, vectors[1]);
     add_use(patcher, "cufc_values");
     info_at(call->at, "dot_product is computed on the device");
     rewrite(patcher, call,
             text_format("cufc_dot_product(%s, %s, %s%s)", site(patcher), left, right,
                         stream_argument(patcher, call)));
+    return true;
 }
 
 // nvfortran does not insist on the target attribute.
@@ -170,7 +164,7 @@ static void patch_operands(Patcher *patcher, Value *call)
     const Value *array =
         class == CLASS_INQUIRY && call->operands.count > 0 ? call->operands.items[0] : NULL;
     const Symbol *root = array && !patcher->is_dual ? value_root(array) : NULL;
-    if (patcher->frame->is_specification && storage_of(root) == STORAGE_LOCAL &&
+    if (root && patcher->frame->is_specification && storage_of(root) == STORAGE_LOCAL &&
         root->scope == patcher->frame->scope)
         inquire_of_local(patcher, call, array);
 }
@@ -184,15 +178,13 @@ void patch_intrinsic(Patcher *patcher, Value *call)
     case INTRINSIC_MINVAL:
     case INTRINSIC_MAXLOC:
     case INTRINSIC_MINLOC:
-        if (!can_reduce(patcher, call) || patcher->frame->stages_everything)
-            break;
-        reduce_on_device(patcher, call);
-        return;
+        if (reduce_on_device(patcher, call))
+            return;
+        break;
     case INTRINSIC_DOT_PRODUCT:
-        if (!can_multiply(patcher, call) || patcher->frame->stages_everything)
-            break;
-        multiply_on_device(patcher, call);
-        return;
+        if (multiply_on_device(patcher, call))
+            return;
+        break;
     case INTRINSIC_MOVE_ALLOC:
     case INTRINSIC_ASSOCIATED:
     case INTRINSIC_LOC:

@@ -6,8 +6,6 @@
 // The specifiers that a statement other than inquire defines.
 static const char *const result_keywords[] = {"iostat", "iomsg", "size", "newunit", "id", NULL};
 
-static void patch_items(Patcher *patcher, const Stmt *stmt, ExprList items, bool is_outermost);
-
 static void patch_item(Patcher *patcher, const Stmt *stmt, Expr *item, bool is_alone)
 {
     if (item->kind == EXPR_IMPLIED_DO) {
@@ -15,7 +13,8 @@ static void patch_item(Patcher *patcher, const Stmt *stmt, Expr *item, bool is_a
         Expr *limits[] = {control->first, control->last, control->step};
         bool was_inside = patcher->frame->in_implied_do;
         patcher->frame->in_implied_do = true;
-        patch_items(patcher, stmt, item->implied_do.items, false);
+        VEC_EACH (inner, item->implied_do.items)
+            patch_item(patcher, stmt, *inner, false);
         patcher->frame->in_implied_do = was_inside;
         for (size_t i = 0; i < G_N_ELEMENTS(limits); i++)
             patch_read_syntax(patcher, limits[i]);
@@ -24,15 +23,6 @@ static void patch_item(Patcher *patcher, const Stmt *stmt, Expr *item, bool is_a
     } else {
         patch_read_syntax(patcher, item);
     }
-}
-
-static void patch_items(Patcher *patcher, const Stmt *stmt, ExprList items, bool is_outermost)
-{
-    bool is_input = text_equal(stmt->keyword, "read");
-    // Later items may depend on what earlier ones read, so all work on the same host copies.
-    patcher->frame->stages_everything |= is_input && is_outermost && items.count > 1;
-    VEC_EACH (item, items)
-        patch_item(patcher, stmt, *item, is_outermost && items.count == 1);
 }
 
 // A namelist group holds a static variable's shadow, which therefore serves as the host copy.
@@ -77,5 +67,9 @@ void patch_io(Patcher *patcher, Stmt *stmt)
 {
     VEC_EACH (specifier, stmt->action.specifiers)
         patch_specifier(patcher, stmt, specifier);
-    patch_items(patcher, stmt, stmt->action.items, true);
+    ExprList items = stmt->action.items;
+    // Later items may depend on what earlier ones read, so all work on the same host copies.
+    patcher->frame->stages_everything |= text_equal(stmt->keyword, "read") && items.count > 1;
+    VEC_EACH (item, items)
+        patch_item(patcher, stmt, *item, items.count == 1);
 }

@@ -2,7 +2,6 @@
 #include "codegen/host_fortran/statements/statements.h"
 
 #include "codegen/host_fortran/calls/calls.h"
-#include "codegen/host_fortran/calls/launch.h"
 #include "codegen/host_fortran/data/data.h"
 #include "codegen/host_fortran/lenient/lenient.h"
 #include "codegen/host_fortran/regions/patch.h"

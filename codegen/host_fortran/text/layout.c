@@ -31,30 +31,10 @@ static bool ends_on_label(const Stmt *stmt)
     return stmt && (stmt->kind == STMT_DO || stmt->kind == STMT_CONCURRENT) && !stmt->end;
 }
 
-// Whether `stmt` supplies the last statement of the labelled loop round it.
-static bool ends_parent(const Stmt *stmt)
-{
-    return ends_on_label(stmt->parent) && VEC_LAST(stmt->parent->body) == stmt;
-}
-
-static void place_replaced_construct(Layout *layout, const Stmt *stmt, const char *lines)
-{
-    const Stmt *last = last_statement(stmt);
-    drop_statements(layout, stmt->source->index + 1, last->source->index);
-    // A directive has no label of its own, but a jump to its loop means the directive too.
-    bool is_directive = stmt->kind == STMT_KERNEL_DO || stmt->kind == STMT_ACC;
-    if (is_directive && stmt->body.count > 0 && stmt->body.items[0]->label) {
-        Placement *first = placement_of(layout, stmt);
-        first->before =
-            join_lines(text_format("%d continue", stmt->body.items[0]->label), first->before);
-    }
-    placement_of(layout, stmt)->text = lines;
-}
-
 // Whether lines are added at the last statement of a labelled loop, or of one that shares it.
 static bool end_is_edited(const Layout *layout, const Stmt *loop)
 {
-    while (ends_parent(loop))
+    while (ends_on_label(loop->parent) && VEC_LAST(loop->parent->body) == loop)
         loop = loop->parent;
     while (!loop->end && loop->body.count > 0) {
         loop = VEC_LAST(loop->body);
@@ -130,11 +110,17 @@ static void place_stmt(Layout *layout, const Stmt *stmt)
     Placement *first = placement_of(layout, stmt);
     first->lead = edit->lead;
     first->before = edit->before;
-    if (edit->instead && !edit->only_first)
-        place_replaced_construct(layout, stmt, edit->instead);
-    else
+    if (edit->instead && !edit->only_first) {
+        drop_statements(layout, stmt->source->index + 1, last_statement(stmt)->source->index);
+        // A directive has no label of its own, but a jump to its loop means the directive too.
+        bool is_directive = stmt->kind == STMT_KERNEL_DO || stmt->kind == STMT_ACC;
+        if (is_directive && stmt->body.count > 0 && stmt->body.items[0]->label)
+            first->before =
+                join_lines(text_format("%d continue", stmt->body.items[0]->label), first->before);
+    } else {
         place_parts(layout, stmt);
-    if (edit->only_first)
+    }
+    if (edit->instead || edit->only_first)
         first->text = edit->instead;
     Placement *last = placement_of(layout, last_statement(stmt));
     last->after = join_lines(last->after, edit->after);

@@ -156,13 +156,6 @@ static bool is_directive(const SourceLine *line, const char *directive)
     return *comment && g_ascii_strncasecmp(comment + 1, directive, strlen(directive)) == 0;
 }
 
-// These belong to a specification part, so that no executable code may go above them.
-static bool is_declarative_directive(const SourceLine *line)
-{
-    return is_directive(line, "$omp threadprivate") || is_directive(line, "$omp declare") ||
-           is_directive(line, "gcc$ attributes");
-}
-
 // An OpenMP region that starts with a block construct would end with it.
 static bool opens_region_with_block(const Writer *writer, const SourceStatement *statement)
 {
@@ -187,7 +180,10 @@ static void write_gap(Writer *writer, const SourceStatement *statement)
         bool continued = false;
         for (int line = writer->next_line; line < statement->first_line; line++) {
             const SourceLine *comment = &writer->source->lines.items[line];
-            bool declares = continued || is_declarative_directive(comment);
+            // These belong to a specification part, so that no executable code may go above them.
+            bool declares = continued || is_directive(comment, "$omp threadprivate") ||
+                            is_directive(comment, "$omp declare") ||
+                            is_directive(comment, "gcc$ attributes");
             continued = declares && strrchr(comment->text, '&') && !writer->source->fixed_form;
             if (declares)
                 copy_lines(writer, line + 1);
