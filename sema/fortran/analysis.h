@@ -116,11 +116,15 @@ Symbol *scope_declare(Scope *scope, const char *name, Location at);
 
 void scope_use(Scope *scope, const Stmt *stmt);
 
+// Whether one of cufc's own modules declares it. Accepts NULL.
+bool is_from_library(const Symbol *symbol);
+
 // What a module offers under a name, or NULL.
 Symbol *module_export(Scope *module, const char *name);
 
 // TYPE_UNKNOWN under `implicit none`.
 Type scope_implicit_type(Scope *scope, const char *name);
+bool has_implicit_type(Scope *scope, const char *name);
 
 // ---- declare.c ----
 

@@ -3,7 +3,7 @@
 #include "sema/directives/openacc.h"
 #include "sema/fortran/extensions/extensions.h"
 
-// ---- Assignments and calls ----
+// ---- Assignments and allocations ----
 
 static void analyse_assignment(const Context *context, Stmt *stmt)
 {
@@ -57,18 +57,6 @@ static Value *analyse_bounded_object(const Context *context, Expr *expr)
         analyse_any_parts(bound->value, (void *)context);
     expr->info = analyse_bounded_object(context, expr->apply.base);
     return expr->info;
-}
-
-static void analyse_call(const Context *context, Stmt *stmt)
-{
-    Expr *callee = stmt->call.procedure;
-    Call call = {.context = *context, .at = expr_location(callee)};
-    call.is_launch = stmt->call.chevrons != NULL;
-    if (call.is_launch)
-        analyse_chevrons(context, stmt->call.chevrons);
-    call.actuals = analyse_actuals(context, &stmt->call.arguments);
-    stmt->info->call = resolve_call(&call, callee);
-    check_device_value(context, stmt->info->call);
 }
 
 static void analyse_allocation(const Context *context, const Stmt *stmt)
@@ -198,17 +186,6 @@ static Scope *analyse_branch(const Context *context, Stmt *branch)
 
 // ---- Statements ----
 
-static void check_unparsed(const Context *context, const Stmt *stmt)
-{
-    VEC_EACH (name, stmt->unparsed.names) {
-        const Symbol *symbol = scope_find(context->scope, name->name);
-        if (symbol && symbol->kind == SYMBOL_VARIABLE && space_is_device(symbol->space)) {
-            error_at(stmt->unparsed.at, "%s", stmt->unparsed.cause);
-            return;
-        }
-    }
-}
-
 // Analyses the statement's own expressions, and returns the scope of its body.
 static Scope *analyse_own_parts(const Context *context, Stmt *stmt)
 {
@@ -223,9 +200,16 @@ static Scope *analyse_own_parts(const Context *context, Stmt *stmt)
             check_pointer_assignment(pointer, target, stmt->assignment.target->kind == EXPR_APPLY);
         break;
     }
-    case STMT_CALL:
-        analyse_call(context, stmt);
+    case STMT_CALL: {
+        Call call = {.context = *context, .at = expr_location(stmt->call.procedure)};
+        call.is_launch = stmt->call.chevrons != NULL;
+        if (call.is_launch)
+            analyse_chevrons(context, stmt->call.chevrons);
+        call.actuals = analyse_actuals(context, &stmt->call.arguments);
+        stmt->info->call = resolve_call(&call, stmt->call.procedure);
+        check_device_value(context, stmt->info->call);
         break;
+    }
     case STMT_ALLOCATE:
     case STMT_DEALLOCATE:
     case STMT_NULLIFY:
@@ -288,7 +272,13 @@ static Scope *analyse_own_parts(const Context *context, Stmt *stmt)
             stmt_each_expr(stmt, analyse_any_parts, (void *)context);
         break;
     case STMT_UNPARSED:
-        check_unparsed(context, stmt);
+        VEC_EACH (name, stmt->unparsed.names) {
+            const Symbol *symbol = scope_find(context->scope, name->name);
+            if (symbol && symbol->kind == SYMBOL_VARIABLE && space_is_device(symbol->space)) {
+                error_at(stmt->unparsed.at, "%s", stmt->unparsed.cause);
+                break;
+            }
+        }
         break;
     default:
         if (stmt_is_executable(stmt))

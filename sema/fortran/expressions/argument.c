@@ -198,8 +198,7 @@ static int distance_to_device(const Symbol *procedure, const Symbol *dummy, cons
         return EXACT;
     bool is_ignored = dummy->space == SPACE_MANAGED && (dummy->ignored & IGNORE_MANAGED);
     // Host code evaluates an expression into a temporary where the dummy wants it. For a device
-    // dummy
-    // that is done only if the expression reads a device array, so that literals stay errors.
+    // dummy that is done only if the expression reads a device array, so that literals stay errors.
     bool has_temporary = !value_is_variable(actual) && procedure->runs != RUNS_AS_KERNEL &&
                          (dummy->space == SPACE_MANAGED || value_any(actual, is_device_array));
     return is_ignored || has_temporary ? TOLERATED : NO_MATCH;

@@ -215,8 +215,7 @@ static Value *call_undeclared(const Call *call)
     symbol = is_defined_here ? NULL : scope_find_opaque(scope, call->name);
     if (symbol)
         return call_opaque(call, symbol);
-    if (call->wants_function && !is_defined_here &&
-        scope_implicit_type(scope, call->name).class == TYPE_UNKNOWN)
+    if (call->wants_function && !is_defined_here && !has_implicit_type(scope, call->name))
         return refuse(call, text_format("'%s' is not declared", call->name));
     symbol = scope_declare(scope_unit(scope), call->name, call->at);
     symbol->kind = SYMBOL_PROCEDURE;

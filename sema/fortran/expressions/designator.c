@@ -10,16 +10,12 @@ static Symbol *declare_implicitly(const Context *context, const Expr *name)
     return complete(scope_declare(scope_unit(context->scope), name->name, expr_location(name)));
 }
 
-static bool has_implicit_type(const Context *context, const char *name)
-{
-    return scope_implicit_type(context->scope, name).class != TYPE_UNKNOWN;
-}
-
 void declare_if_implicit(const Context *context, const Expr *target)
 {
     if (context->code != CODE_HOST && target->kind == EXPR_NAME &&
         !scope_find(context->scope, target->name) &&
-        scope_find_opaque(context->scope, target->name) && has_implicit_type(context, target->name))
+        scope_find_opaque(context->scope, target->name) &&
+        has_implicit_type(context->scope, target->name))
         declare_implicitly(context, target);
 }
 
@@ -95,7 +91,7 @@ Value *analyse_name(const Context *context, Expr *expr)
     }
     if (!symbol)
         symbol = scope_find_opaque(context->scope, expr->name);
-    if (!symbol && has_implicit_type(context, expr->name))
+    if (!symbol && has_implicit_type(context->scope, expr->name))
         symbol = declare_implicitly(context, expr);
     if (!symbol)
         return complain(context, expr_location(expr), "'%s' is not declared", expr->name);

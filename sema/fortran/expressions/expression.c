@@ -175,17 +175,6 @@ static Value *analyse_parentheses(const Context *context, Expr *expr)
     return value;
 }
 
-static Value *analyse_misplaced(const Context *context, Expr *expr)
-{
-    const char *fault = expr->kind == EXPR_COINDEX ? "coarrays are not supported in device code"
-                        : expr->kind == EXPR_LABEL
-                            ? "alternate returns are not supported in device code"
-                            : "a value is needed here";
-    Value *value = complain(context, expr_location(expr), "%s", fault);
-    expr_each_child(expr, analyse_part, &(Parts){context, &value->operands});
-    return value;
-}
-
 static Value *dispatch(const Context *context, Expr *expr)
 {
     switch (expr->kind) {
@@ -214,8 +203,15 @@ static Value *dispatch(const Context *context, Expr *expr)
     case EXPR_IMPLIED_DO:
         return analyse_implied_do(context, expr, false);
     default:
-        return analyse_misplaced(context, expr);
+        break;
     }
+    const char *fault = expr->kind == EXPR_COINDEX ? "coarrays are not supported in device code"
+                        : expr->kind == EXPR_LABEL
+                            ? "alternate returns are not supported in device code"
+                            : "a value is needed here";
+    Value *value = complain(context, expr_location(expr), "%s", fault);
+    expr_each_child(expr, analyse_part, &(Parts){context, &value->operands});
+    return value;
 }
 
 Value *analyse_expr(const Context *context, Expr *expr)

@@ -36,11 +36,6 @@ static bool is_open_name(const Context *context, const char *name)
             standard_year(context) < 2008);
 }
 
-static bool file_defines(const Scope *scope, const char *name)
-{
-    return table_get(scope->names->analysis->externals, name);
-}
-
 static bool is_merely_typed(const Symbol *symbol)
 {
     return !(symbol->attributes & ~ATTR_BIT(ATTR_PUBLIC) & ~ATTR_BIT(ATTR_PRIVATE)) &&
@@ -57,7 +52,8 @@ const char *implied_attribute(const Symbol *symbol)
         return NULL;
     bool is_open =
         !symbol->is_dummy && is_open_name(&(Context){.scope = symbol->scope}, symbol->name);
-    if (is_open ? file_defines(symbol->scope, symbol->name) : symbol->kind != SYMBOL_INTRINSIC)
+    bool is_defined_here = table_get(symbol->scope->names->analysis->externals, symbol->name);
+    if (is_open ? is_defined_here : symbol->kind != SYMBOL_INTRINSIC)
         return "external";
     return gfortran_has_name(symbol->name) || is_open ? "intrinsic" : NULL;
 }
@@ -89,7 +85,7 @@ static void review_gnu_call(const Review *review, const Expr *callee, ArgumentLi
                : scope_find_opaque(scope, name) != NULL)
         return;
     const Value *first = arguments.count > 0 ? arguments.items[0].value->info : NULL;
-    if (file_defines(scope, name)) {
+    if (table_get(scope->names->analysis->externals, name)) {
         fix(review, FIX_DECLARE, NULL, text_format("external :: %s", name));
     } else if (text_equal(name, "ran") && arguments.count == 1 && value_is_variable(first)) {
         Type type = symbol ? symbol->type : scope_implicit_type(scope, name);

@@ -49,15 +49,6 @@ static void note_items(const Review *review, ExprList items)
             note_definition(review, (*item)->info);
 }
 
-static bool is_internal_transfer(const Stmt *stmt)
-{
-    VEC_EACH (unit, stmt->action.specifiers)
-        if (unit->keyword ? text_equal(unit->keyword, "unit")
-                          : unit == stmt->action.specifiers.items)
-            return unit->value->info && unit->value->info->type.class != TYPE_INTEGER;
-    return false;
-}
-
 void review_statement_effects(const Review *review)
 {
     const Stmt *stmt = review->context.stmt;
@@ -69,7 +60,9 @@ void review_statement_effects(const Review *review)
         note_definition(review, stmt->loop->controls.items[0].variable->info);
     else if (stmt->kind == STMT_IO && text_equal(stmt->keyword, "read"))
         note_items(review, stmt->action.items);
-    if (stmt->kind == STMT_IO ? !is_internal_transfer(stmt)
+    const Argument *unit = stmt->kind == STMT_IO ? specifier_of(stmt, "unit", 0) : NULL;
+    bool is_internal = unit && unit->value->info && unit->value->info->type.class != TYPE_INTEGER;
+    if (stmt->kind == STMT_IO ? !is_internal
                               : stmt->kind == STMT_STOP && text_equal(stmt->keyword, "stop"))
         note_impurity(review, stmt_location(stmt));
 }

@@ -111,4 +111,7 @@ void review_format_statement(const Review *review);
 void review_format(const Review *review, const Expr *format, bool converts_items);
 void review_io(const Review *review, Stmt *stmt);
 
+// `position` is where it may stand without its keyword, or -1.
+const Argument *specifier_of(const Stmt *stmt, const char *keyword, int position);
+
 #endif

@@ -146,18 +146,6 @@ void review_format_statement(const Review *review)
         fix_span(review, stmt, stmt->format, "()");
 }
 
-static void fit_item(const Context *context, Value *item, TypeClass wanted)
-{
-    TypeClass class = item->type.class;
-    if (wanted == TYPE_INTEGER && class == TYPE_LOGICAL) {
-        as_number(context, item);
-    } else if (class == TYPE_INTEGER ? wanted == TYPE_REAL || wanted == TYPE_LOGICAL
-                                     : class == TYPE_REAL && wanted == TYPE_INTEGER) {
-        warning_at(item->at, "this item is converted to the type that the format asks for");
-        convert_in_place(context, item, type_make(wanted, 8));
-    }
-}
-
 // Items are followed for as long as their sizes are known.
 static void fit_items(const Context *context, const Format *format)
 {
@@ -173,7 +161,14 @@ static void fit_items(const Context *context, const Format *format)
         TypeClass wanted = format->wanted.items[position];
         for (; position < past; position++)
             wanted = format->wanted.items[position] == wanted ? wanted : TYPE_ANY;
-        fit_item(context, item, wanted);
+        TypeClass class = item->type.class;
+        if (wanted == TYPE_INTEGER && class == TYPE_LOGICAL) {
+            as_number(context, item);
+        } else if (class == TYPE_INTEGER ? wanted == TYPE_REAL || wanted == TYPE_LOGICAL
+                                         : class == TYPE_REAL && wanted == TYPE_INTEGER) {
+            warning_at(item->at, "this item is converted to the type that the format asks for");
+            convert_in_place(context, item, type_make(wanted, 8));
+        }
     }
 }
 

@@ -102,11 +102,6 @@ static bool hide(const Review *review, const Stmt *use, const char *name)
 
 // ---- Names that clash ----
 
-static bool is_library(const Symbol *symbol)
-{
-    return symbol && symbol->scope && symbol->scope->is_library;
-}
-
 // A procedure may use a module that has its own interface or the name of one of its dummies, and a
 // device procedure may be named like another module, as curand is. What cufc's modules hold differs
 // from NVIDIA's, so they give way to any name of the program's own.
@@ -124,11 +119,11 @@ static bool clashes(Scope *scope, Scope *module, const char *name)
             specific->kind == SYMBOL_PROCEDURE && specific->runs == RUNS_ON_DEVICE)
             return true;
     const Symbol *meant = scope_find(scope, name);
-    bool is_ours = module->is_library || is_library(offered);
+    bool is_ours = module->is_library || is_from_library(offered);
     if (meant && meant->scope == scope)
         return meant->kind != SYMBOL_GENERIC &&
                (meant->is_dummy || (is_ours && (meant->mentions.count > 0 || meant->unit)));
-    return meant && is_library(offered) && !is_library(meant) &&
+    return meant && is_from_library(offered) && !is_from_library(meant) &&
            (meant->kind != SYMBOL_GENERIC || offered->kind != SYMBOL_GENERIC);
 }
 

@@ -173,18 +173,6 @@ static bool gfortran_takes(const Context *context, const char *name, const Value
     return !text_equal(name, "dreal") || has_operand_of(call, TYPE_COMPLEX);
 }
 
-static bool takes_boz(const Value *call)
-{
-    static const char *const converting[] = {"int", "real", "cmplx", NULL};
-    static const char *const combining[] = {"iand",    "ior",        "ieor", "bge",
-                                            "bgt",     "ble",        "blt",  "dshiftl",
-                                            "dshiftr", "merge_bits", NULL};
-    const char *name = intrinsic_row(call->intrinsic)->name;
-    return g_strv_contains(converting, name) ||
-           (g_strv_contains(combining, name) &&
-            !(call->operands.items[0]->is_boz && call->operands.items[1]->is_boz));
-}
-
 void extend_intrinsic(const Context *context, const char *name, Value *call)
 {
     static const Operator operators[INTRINSIC_COUNT_OF] = {[INTRINSIC_NOT] = OP_NOT,
@@ -193,7 +181,15 @@ void extend_intrinsic(const Context *context, const char *name, Value *call)
                                                            [INTRINSIC_IEOR] = OP_NEQV};
     Value *const *operands = call->operands.items;
     call->is_extension |= !gfortran_takes(context, name, call);
-    for (int i = 0; i < call->operands.count && takes_boz(call); i++)
+    static const char *const converting[] = {"int", "real", "cmplx", NULL};
+    static const char *const combining[] = {"iand",    "ior",        "ieor", "bge",
+                                            "bgt",     "ble",        "blt",  "dshiftl",
+                                            "dshiftr", "merge_bits", NULL};
+    const char *generic = intrinsic_row(call->intrinsic)->name;
+    bool takes_boz =
+        g_strv_contains(converting, generic) ||
+        (g_strv_contains(combining, generic) && !(operands[0]->is_boz && operands[1]->is_boz));
+    for (int i = 0; i < call->operands.count && takes_boz; i++)
         if (operands[i] && operands[i]->is_boz)
             operands[i]->is_extension = false;
     if (call->intrinsic == INTRINSIC_IACHAR)
@@ -201,7 +197,7 @@ void extend_intrinsic(const Context *context, const char *name, Value *call)
             !call->rank && has_sure_length(operands[0]) && operands[0]->type.length > 1;
     // The bit functions take logicals; gfortran's do under the names and, or and xor.
     if (call->type.class == TYPE_LOGICAL && operators[call->intrinsic]) {
-        call->is_extension = text_equal(name, intrinsic_row(call->intrinsic)->name);
+        call->is_extension = text_equal(name, generic);
         call->kind = call->operands.count == 1 ? VALUE_UNARY : VALUE_BINARY;
         call->op = operators[call->intrinsic];
         call->intrinsic = INTRINSIC_NONE;

@@ -4,8 +4,7 @@
 
 #include <string.h>
 
-// `position` is where it may stand without its keyword, or -1.
-static const Argument *specifier_of(const Stmt *stmt, const char *keyword, int position)
+const Argument *specifier_of(const Stmt *stmt, const char *keyword, int position)
 {
     VEC_EACH (specifier, stmt->action.specifiers)
         if (specifier->keyword ? text_equal(specifier->keyword, keyword)

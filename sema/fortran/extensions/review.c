@@ -66,16 +66,12 @@ static void review_expr(Expr *expr, void *review)
     review_constant(review, expr);
     review_ambiguity(review, expr);
     Value *value = unconverted(expr);
-    if (!value || !runs_on_host(review))
-        return;
-    review_call_effects(review, value);
-    if (expr->kind == EXPR_APPLY)
-        review_call(review, expr->apply.base, expr->apply.arguments, value);
-}
-
-static void review_exprs(Expr *expr, void *review)
-{
-    expr_walk(expr, review_expr, review);
+    if (value && runs_on_host(review)) {
+        review_call_effects(review, value);
+        if (expr->kind == EXPR_APPLY)
+            review_call(review, expr->apply.base, expr->apply.arguments, value);
+    }
+    expr_each_child(expr, review_expr, review);
 }
 
 static void review_bound(Expr *bound, void *context)
@@ -142,7 +138,7 @@ static void review_statement(Stmt *stmt, void *context)
     if (!stmt->info)
         return;
     review->context = (Context){stmt->info->scope, stmt->info->context, false, stmt};
-    stmt_each_expr(stmt, review_exprs, review);
+    stmt_each_expr(stmt, review_expr, review);
     if (runs_on_host(review))
         review_host_statement(review, stmt);
     if (stmt->kind == STMT_USE)

@@ -20,11 +20,6 @@ static bool is_new(History *history, const char *name, const char *what)
     return g_hash_table_add(history->said, g_strconcat(name, " ", what, NULL));
 }
 
-static bool has_implicit_type(Scope *scope, const char *name)
-{
-    return scope_implicit_type(scope, name).class != TYPE_UNKNOWN;
-}
-
 // ---- Attributes ----
 
 static bool is_in_bounds(const Scope *scope, const Symbol *dummy)
@@ -71,7 +66,7 @@ static void review_attribute(History *history, const AttrSpec *attribute, bool *
     const Stmt *stmt = history->stmt;
     const Declaration *declaration = &stmt->declaration;
     const EntityList *entities = &declaration->entities;
-    g_autofree const char **faults = g_new(const char *, entities->count);
+    const char **faults = NEW_ARRAY(const char *, entities->count);
     bool is_removed = false;
     for (int i = 0; i < entities->count; i++) {
         const Entity *entity = &entities->items[i];
@@ -144,7 +139,7 @@ static void review_declaration(History *history)
     const Stmt *stmt = history->stmt;
     const Declaration *declaration = &stmt->declaration;
     const EntityList *entities = &declaration->entities;
-    g_autofree bool *is_dropped = g_new0(bool, entities->count);
+    bool *is_dropped = NEW_ARRAY(bool, entities->count);
     for (int i = 0; declaration->type && i < entities->count; i++) {
         const Entity *entity = &entities->items[i];
         const Symbol *symbol = scope_find(history->scope, entity->name);

@@ -1,15 +1,6 @@
 // What the main program of a file with CUDA does first.
 #include "sema/fortran/extensions/extensions.h"
 
-static bool is_unset_scalar(const Symbol *symbol)
-{
-    return symbol->kind == SYMBOL_VARIABLE && symbol->rank == 0 && symbol->space == SPACE_HOST &&
-           !(symbol->attributes & ~ATTR_BIT(ATTR_TARGET)) && !symbol->initial && !symbol->in_data &&
-           !symbol->constant && !symbol->common && !symbol->is_equivalenced &&
-           !symbol->cray_pointer &&
-           (symbol->mentions.count > 0 || !scope_find_opaque(symbol->scope, symbol->name));
-}
-
 int standard_year(const Context *context)
 {
     const char *year = flag_value(context, "-std=");
@@ -34,7 +25,14 @@ void review_start(const Review *review)
     for (int i = has_unparsed(review->unit) ? 0 : scope->symbols.count; i-- > 0;) {
         const Symbol *symbol = scope->symbols.items[i];
         const char *flag = setting_flags[symbol->type.class];
-        if (flag && is_unset_scalar(symbol) && !flag_value(context, flag))
+        bool is_unset_scalar = symbol->kind == SYMBOL_VARIABLE && symbol->rank == 0 &&
+                               symbol->space == SPACE_HOST &&
+                               !(symbol->attributes & ~ATTR_BIT(ATTR_TARGET)) && !symbol->initial &&
+                               !symbol->in_data && !symbol->constant && !symbol->common &&
+                               !symbol->is_equivalenced && !symbol->cray_pointer;
+        if (flag && is_unset_scalar &&
+            (symbol->mentions.count > 0 || !scope_find_opaque(symbol->scope, symbol->name)) &&
+            !flag_value(context, flag))
             fix(review, FIX_START, first,
                 text_format("%s = %s", symbol->name,
                             symbol->type.class == TYPE_LOGICAL ? ".false." : "0"));

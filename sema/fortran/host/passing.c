@@ -123,13 +123,6 @@ static bool is_doubtful_start(const Value *actual, const Symbol *dummy)
     return false;
 }
 
-static bool is_scalar_for_array(const Value *actual, const Symbol *dummy)
-{
-    return actual->rank == 0 && actual->kind != VALUE_ELEMENT && dummy->rank > 0 &&
-           is_sequence(dummy) && actual->type.class != TYPE_CHARACTER && !dummy->type.polymorphic &&
-           type_is_known(actual->type) && type_equal(actual->type, dummy->type);
-}
-
 // The number of elements from an actual argument to the end of its array, or NOT_CONSTANT.
 static int64_t sequence_length(const Value *actual)
 {
@@ -167,8 +160,12 @@ static bool needs_reinterpreting(const Value *actual, const Symbol *dummy, const
         return false;
     if (dummy->ignored & (IGNORE_TYPE | IGNORE_KIND | IGNORE_RANK))
         return differs_from_dummy(actual, dummy) && !symbol_is_elemental(procedure);
+    bool is_scalar_for_array = actual->rank == 0 && actual->kind != VALUE_ELEMENT &&
+                               dummy->rank > 0 && is_sequence(dummy) &&
+                               actual->type.class != TYPE_CHARACTER && !dummy->type.polymorphic &&
+                               type_is_known(actual->type) && type_equal(actual->type, dummy->type);
     return (procedure->runs != RUNS_AS_KERNEL && is_too_short(actual, dummy)) ||
-           is_doubtful_start(actual, dummy) || is_scalar_for_array(actual, dummy);
+           is_doubtful_start(actual, dummy) || is_scalar_for_array;
 }
 
 static bool needs_converted_value(const Value *actual, const Symbol *dummy, const Symbol *procedure)
@@ -197,20 +194,6 @@ static bool is_undefinable(const Value *actual, const Symbol *dummy)
 
 // ---- The choice ----
 
-// Whether the dummy wants its actual in device or managed memory, and nowhere else.
-static bool wants_device_data(const Symbol *dummy, const Symbol *procedure)
-{
-    return procedure->runs != RUNS_ON_BOTH &&
-           (dummy->space == SPACE_DEVICE || dummy->space == SPACE_MANAGED) &&
-           !dummy->implicitly_managed && !(dummy->ignored & (IGNORE_DEVICE | IGNORE_MANAGED));
-}
-
-static bool wants_host_data(const Symbol *dummy, const Symbol *procedure)
-{
-    return (dummy->space == SPACE_HOST || procedure->runs == RUNS_ON_BOTH) &&
-           !(dummy->ignored & IGNORE_DEVICE) && dummy->type.class != TYPE_ANY;
-}
-
 // Strided sections need nothing for a sequence: the runtime takes over gfortran's packing of them.
 ActualPassing actual_passing(const Scope *scope, Value *actual, const Symbol *dummy,
                              const Symbol *procedure)
@@ -229,7 +212,10 @@ ActualPassing actual_passing(const Scope *scope, Value *actual, const Symbol *du
         return ACTUAL_VALUE;
     if (dummy && procedure->runs != RUNS_AS_KERNEL && is_undefinable(actual, dummy))
         return ACTUAL_DEFINABLE;
-    if (dummy && on_device && wants_host_data(dummy, procedure))
+    bool wants_host_data = dummy &&
+                           (dummy->space == SPACE_HOST || procedure->runs == RUNS_ON_BOTH) &&
+                           !(dummy->ignored & IGNORE_DEVICE) && dummy->type.class != TYPE_ANY;
+    if (on_device && wants_host_data)
         return dummy->intent == INTENT_IN || !is_in_place(actual) ? ACTUAL_VALUE : ACTUAL_ON_HOST;
 
     bool is_elsewhere =
@@ -237,8 +223,12 @@ ActualPassing actual_passing(const Scope *scope, Value *actual, const Symbol *du
     bool is_expression = actual->space == SPACE_HOST && !value_is_variable(actual) &&
                          actual->rank >= 0 && type_is_known(actual->type) &&
                          actual->intrinsic != INTRINSIC_NULL;
+    bool wants_only_device_data = dummy && procedure->runs != RUNS_ON_BOTH &&
+                                  (dummy->space == SPACE_DEVICE || dummy->space == SPACE_MANAGED) &&
+                                  !dummy->implicitly_managed &&
+                                  !(dummy->ignored & (IGNORE_DEVICE | IGNORE_MANAGED));
     if ((is_elsewhere && value_has_vector_subscript(actual)) ||
-        (dummy && !is_dual && is_expression && wants_device_data(dummy, procedure)))
+        (!is_dual && is_expression && wants_only_device_data))
         return ACTUAL_ON_DEVICE;
     if (dummy && dummy->type.class == TYPE_ANY && dummy->rank == RANK_ASSUMED &&
         is_runtime_procedure(procedure))

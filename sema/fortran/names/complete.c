@@ -142,22 +142,6 @@ static void complete_shape(const Context *context, Symbol *symbol, const ArraySp
     }
 }
 
-// A parameter declared with `(*)` takes its shape from its value.
-static void imply_shape(Symbol *symbol, const Constant *constant)
-{
-    if (!constant || constant->rank != symbol->rank)
-        return;
-    symbol->shape = SHAPE_EXPLICIT;
-    symbol->extents = constant->extents;
-    for (int d = 0; d < symbol->rank; d++) {
-        int64_t lower = 1;
-        value_integer(symbol->bounds[d].lower, &lower);
-        Value *upper = symbol->bounds[d].upper = value_new(VALUE_LITERAL, symbol->at);
-        upper->type = type_make(TYPE_INTEGER, 8);
-        upper->constant = constant_integer(lower + constant->extents[d] - 1, 8);
-    }
-}
-
 // ---- Memory spaces ----
 
 static void complete_space(const Context *context, Symbol *symbol, bool is_array)
@@ -200,8 +184,19 @@ static void complete_initial(const Context *context, Symbol *symbol, Expr *expr)
     adapt_boz(symbol->initial, symbol->type);
     convert_for_assignment(context, symbol->initial, symbol->type);
     const Constant *constant = constant_convert(symbol->initial->constant, symbol->type);
-    if (symbol->kind == SYMBOL_CONSTANT && symbol->shape == SHAPE_ASSUMED_SIZE)
-        imply_shape(symbol, constant);
+    // A parameter declared with `(*)` takes its shape from its value.
+    if (constant && symbol->kind == SYMBOL_CONSTANT && symbol->shape == SHAPE_ASSUMED_SIZE &&
+        constant->rank == symbol->rank) {
+        symbol->shape = SHAPE_EXPLICIT;
+        symbol->extents = constant->extents;
+        for (int d = 0; d < symbol->rank; d++) {
+            int64_t lower = 1;
+            value_integer(symbol->bounds[d].lower, &lower);
+            Value *upper = symbol->bounds[d].upper = value_new(VALUE_LITERAL, symbol->at);
+            upper->type = type_make(TYPE_INTEGER, 8);
+            upper->constant = constant_integer(lower + constant->extents[d] - 1, 8);
+        }
+    }
     if (constant && symbol->kind == SYMBOL_CONSTANT)
         symbol->type.length = constant->type.length;
     if (symbol->kind == SYMBOL_CONSTANT || symbol_size(symbol) <= OPTIONAL_CONSTANT_LIMIT ||
@@ -248,19 +243,6 @@ static const char *binding_label(const Context *context, const Symbol *symbol, E
     if (!constant || constant->type.class != TYPE_CHARACTER)
         return symbol->name;
     return g_strstrip(text_copy(constant->elements[0].text, constant->type.length));
-}
-
-static void complete_data(const Context *context, Symbol *symbol, const Pending *pending)
-{
-    complete_symbol_type(context, symbol, pending);
-    if (symbol->kind != SYMBOL_CONSTANT)
-        complete_space(context, symbol, pending->shape.count > 0);
-    complete_shape(context, symbol, &pending->shape);
-    if (pending->initial)
-        complete_initial(context, symbol, pending->initial);
-    VEC_EACH (mention, symbol->mentions)
-        if (mention->entity->data.count)
-            analyse_old_style_values(context, symbol, &mention->entity->data);
 }
 
 // ---- Procedures ----
@@ -343,10 +325,19 @@ Symbol *complete(Symbol *symbol)
     case SYMBOL_CONSTANT:
     case SYMBOL_VARIABLE:
     case SYMBOL_COMPONENT:
-        if (pending->stmt)
+        if (pending->stmt) {
             complete_enumeration(&context, pending->stmt);
-        else
-            complete_data(&context, symbol, pending);
+            break;
+        }
+        complete_symbol_type(&context, symbol, pending);
+        if (symbol->kind != SYMBOL_CONSTANT)
+            complete_space(&context, symbol, pending->shape.count > 0);
+        complete_shape(&context, symbol, &pending->shape);
+        if (pending->initial)
+            complete_initial(&context, symbol, pending->initial);
+        VEC_EACH (mention, symbol->mentions)
+            if (mention->entity->data.count)
+                analyse_old_style_values(&context, symbol, &mention->entity->data);
         break;
     case SYMBOL_PROCEDURE:
         complete_any_procedure(&context, symbol, pending);

@@ -232,9 +232,9 @@ static bool may_share_generic_name(const Symbol *symbol)
            symbol->kind == SYMBOL_OPAQUE;
 }
 
-static bool is_from_library(const Symbol *symbol)
+bool is_from_library(const Symbol *symbol)
 {
-    return symbol->scope && symbol->scope->is_library;
+    return symbol && symbol->scope && symbol->scope->is_library;
 }
 
 // What a name means when it reaches a scope in two ways. The first wins, unless one is a generic or
@@ -409,4 +409,9 @@ Type scope_implicit_type(Scope *scope, const char *name)
         return (Type){0};
     return name[0] >= 'i' && name[0] <= 'n' ? type_make(TYPE_INTEGER, scope->kinds.integer)
                                             : type_make(TYPE_REAL, scope->kinds.real);
+}
+
+bool has_implicit_type(Scope *scope, const char *name)
+{
+    return scope_implicit_type(scope, name).class != TYPE_UNKNOWN;
 }
