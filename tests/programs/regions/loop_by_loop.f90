@@ -27,7 +27,9 @@ program loop_by_loop
   use shapes
   implicit none
   integer :: a(100), i
+  integer, allocatable :: last
   logical :: moved(100)
+  allocate (last)
   do concurrent (i = 1:100)
     a(i) = shifted(i)
   end do
@@ -39,8 +41,9 @@ program loop_by_loop
   end do
   do concurrent (i = 1:100)
     a(i) = doubled(a(i))
+    last = i
     moved(i) = acc_on_device(acc_device_not_host)
   end do
-  if (sum(a) /= 2*(5350 + 2*192) .or. .not. all(moved)) error stop 'wrong'
+  if (sum(a) /= 2*(5350 + 2*192) .or. .not. all(moved) .or. last /= 100) error stop 'wrong'
   print *, 'PASSED'
 end program
