@@ -224,6 +224,22 @@ static void make_private(Analysis *analysis, const IrAccessGroup *group, bool is
     add_sharing(analysis->facts, sharing);
 }
 
+// The clause of an inner loop holds for this one too, if the scalar is used only under it.
+static ReductionKind inner_clause(const IrAccessGroup *group)
+{
+    ReductionKind common = REDUCE_NONE;
+    VEC_EACH (access, group->all) {
+        ReductionKind own = REDUCE_NONE;
+        for (const IrContext *outer = (*access)->context; outer; outer = outer->outer)
+            VEC_EACH (use, ir_claims(outer->statement)->reductions)
+                own = use->variable == group->root ? use->operation : own;
+        if (!own || (common && common != own))
+            return REDUCE_NONE;
+        common = own;
+    }
+    return common;
+}
+
 static void classify_scalar(Analysis *analysis, const IrAccessGroup *group)
 {
     IrVariable *variable = group->root;
@@ -232,7 +248,8 @@ static void classify_scalar(Analysis *analysis, const IrAccessGroup *group)
     const bool is_live =
         g_hash_table_contains(analysis->live, variable) || (variable->is_visible && !is_read);
     const bool is_memory = variable->by_reference;
-    const ReductionKind claimed = GPOINTER_TO_INT(g_hash_table_lookup(analysis->clauses, variable));
+    const ReductionKind named = GPOINTER_TO_INT(g_hash_table_lookup(analysis->clauses, variable));
+    const ReductionKind claimed = named ? named : inner_clause(group);
     const ReductionKind inferred = is_number ? ir_infer_reduction(group) : REDUCE_NONE;
     const bool reduces = is_number && !(flow.how & IR_ATOMICALLY) && !variable->source.exporter &&
                          (inferred || (claimed && (flow.exposed || !is_read)));
@@ -275,18 +292,6 @@ static void add_clauses(GHashTable *clauses, IrReductionList reductions)
                             GINT_TO_POINTER(use->operation));
 }
 
-// An inner loop's clause for a scalar holds for this one too, unless the scalar is private here.
-static void add_inner_clauses(GHashTable *clauses, IrStmtList list)
-{
-    VEC_EACH (statement, list) {
-        VEC_EACH (use, ir_claims(*statement)->reductions)
-            if (!use->variable->rank)
-                add_clauses(clauses, (IrReductionList){use, 1, 0});
-        add_inner_clauses(clauses, (*statement)->body);
-        add_inner_clauses(clauses, (*statement)->otherwise);
-    }
-}
-
 IrLoopFacts *ir_analyse_loop(const IrStmt *loop, const IrEffects *effects, IrLoopSetting setting)
 {
     const IrClaims *claims = ir_claims(loop);
@@ -310,7 +315,6 @@ IrLoopFacts *ir_analyse_loop(const IrStmt *loop, const IrEffects *effects, IrLoo
         object(&analysis, "it prints, or calls a procedure whose effects are not known");
     if (analysis.facts->obstacle)
         return analysis.facts;
-    add_inner_clauses(analysis.clauses, loop->body);
     add_clauses(analysis.clauses, setting.reductions);
     add_clauses(analysis.clauses, claims->reductions);
     VEC_EACH (variable, loop->live)
