@@ -421,6 +421,10 @@ void ir_append_declare(IrStmtList *list, IrVariable *variable)
 
 void ir_append_evaluate(IrStmtList *list, Location at, IrExpr *value)
 {
+    const bool copies = value && value->kind == IR_ASSIGN && !value->op;
+    const IrVariable *target = copies ? ir_plain_variable(ir_operand(value, 0)) : NULL;
+    if (target && !target->is_volatile && target == ir_plain_variable(ir_operand(value, 1)))
+        return; // what folding leaves of `s = s + 0`, which would hide a reduction
     ir_append(list, IR_EVALUATE, at)->value = value;
 }
 

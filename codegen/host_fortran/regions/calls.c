@@ -62,7 +62,7 @@ static bool is_only_presumed_managed(const Value *variable)
 bool needs_device_copy(const Value *variable)
 {
     if (variable->space == SPACE_MANAGED)
-        return !is_plain_scalar(variable) && is_only_presumed_managed(variable);
+        return is_only_presumed_managed(variable);
     return variable->space <= SPACE_PINNED &&
            (variable->kind == VALUE_UNKNOWN || value_is_variable(variable));
 }

@@ -65,7 +65,7 @@ static const char *use_device_copy(const Stmt *stmt, const char *slot,
     const Value *value = argument->value;
     unsigned actions = use.is_written ? DATA_OUT : 0;
     if (argument->passing == PASS_VALUE && value_is_variable(value) && !use.is_private &&
-        value->space <= SPACE_PINNED)
+        needs_device_copy(value))
         return borrow_call(slot, value, actions);
     if (argument->passing != PASS_ADDRESS || !needs_device_copy(value))
         return NULL;

@@ -371,10 +371,12 @@ Operand *captured_operand(Routine *r, const Value *value)
         return embedded;
     if (is_on_host(value))
         return capture_host_data(r, value);
-    // A number that only -gpu=managed has moved follows the rules for the host's variables.
+    // A number that only -gpu=managed has moved follows the rules for the host's variables. A
+    // pointer's target may not even have moved.
     const bool is_hosts = value->space == SPACE_MANAGED && value->symbol &&
                           value->symbol->implicitly_managed && is_plain_scalar(value) &&
-                          value->type.class != TYPE_DERIVED && is_defined(r, value);
+                          value->type.class != TYPE_DERIVED &&
+                          (!value_has(value, ATTR_ALLOCATABLE) || is_defined(r, value));
     return capture(r, value, is_hosts ? PASS_VALUE : PASS_ADDRESS);
 }
 
