@@ -182,9 +182,9 @@ bool compile_source(const Build *build, const Task *task, ModulesReady *modules_
     const Translation *translation = translate(build, task->input);
     if (translation && (options->write_dependencies || options->dependencies_only))
         write_dependencies(options, translation, task->target);
-    if (!error_count() && options->emit_folder)
+    if (translation && !error_count() && options->emit_folder)
         emit(translation, options->emit_folder);
-    else if (!error_count() && !options->dependencies_only)
+    else if (translation && !error_count() && !options->dependencies_only)
         make_object(build, translation, task, modules_ready);
     diagnostics_set_subject(NULL);
     return !error_count();
