@@ -81,6 +81,12 @@ static void forget(fresh_table *table, fresh_block *block)
     free(block);
 }
 
+static void forget_all(fresh_table *table)
+{
+    while (table->blocks)
+        forget(table, table->blocks); // NOLINT(clang-analyzer-unix.Malloc): the head moves on
+}
+
 static fresh_block *add(fresh_table *table, void *address, size_t bytes)
 {
     forget(table, find(table, address)); // libgfortran may have freed it unseen
@@ -114,8 +120,7 @@ static void leave(const fresh_table *table)
     if (table != &shared)
         return;
     if (is_sharing && open_constructs == 0 && shared.placeholders == 0) {
-        while (shared.blocks)
-            forget(&shared, shared.blocks);
+        forget_all(&shared);
         is_sharing = false;
         cufc_allocator_watchers--;
     }
@@ -330,8 +335,7 @@ static void end_copy(const char *site, const cufc_section *to, const int64_t *la
         each->depth--;
     if (--own.depth > 0)
         return;
-    while (table->blocks)
-        forget(table, table->blocks);
+    forget_all(table);
     own.listed_count = 0;
     own.is_followed = false;
     cufc_allocator_watchers--;
