@@ -47,6 +47,7 @@ typedef struct {
     bool is_written;   // and the change outlasts the region
     bool is_on_device; // a kernel takes it
     bool is_private;   // the region works on a copy of the host's own value
+    VEC(int) arrays;   // of a scalar that travels by value: the arguments that it must lie outside
 } IrArgument;
 
 struct IrRegion {

@@ -137,6 +137,19 @@ void cufc_acc_use_(const char *text, cufc_argument *argument, int rank, int64_t 
     cufc_acc_unlock();
 }
 
+void cufc_acc_check_outside_(const char *text, const cufc_argument *scalar,
+                             const cufc_argument *array, int rank, int64_t bytes, size_t length)
+{
+    cufc_section host;
+    describe(&host, array, rank, bytes);
+    const cufc_acc_range range = cufc_acc_range_of(&host);
+    const char *address = scalar->value;
+    if (host.base && address >= range.start && address < range.start + range.bytes)
+        cufc_acc_fail((cufc_acc_name){text, (int)length},
+                      "is assigned, and is an element of an array that the region also uses; use "
+                      "one name for both");
+}
+
 void cufc_acc_routines_only_read_(void)
 {
     cufc_acc_current()->routines_only_read = true;

@@ -106,6 +106,15 @@ module cufc_acc
       integer(8), value :: bytes
     end subroutine cufc_acc_use
 
+    pure subroutine cufc_acc_check_outside(name, scalar, array, rank, bytes)
+      import
+      character(*), intent(in) :: name
+      type(cufc_argument), intent(in) :: scalar
+      type(cufc_argument), intent(inout) :: array
+      integer(4), value :: rank
+      integer(8), value :: bytes
+    end subroutine cufc_acc_check_outside
+
     pure subroutine cufc_acc_export(argument, rank, bytes)
       import
       type(cufc_argument), intent(inout) :: argument

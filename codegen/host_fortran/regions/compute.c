@@ -96,7 +96,7 @@ static const char *launch_lines(Patcher *patcher, const Stmt *stmt, const Lowere
         patcher, "cufc_loop_config",
         stmt->kind == STMT_KERNEL_DO ? &stmt->kernel_do->chevrons : &unshaped,
         text_format(", [integer(8) :: %s]", bounds.count ? comma_list(bounds) : "1, 1, 1"));
-    GString *lines = g_string_new(NULL);
+    GString *lines = g_string_new(NULL), *checks = text_buffer(), *copies = text_buffer();
     for (int k = 0; k < lowered->arguments.count; k++) {
         const RegionArgument *argument = &lowered->arguments.items[k];
         const IrArgument use = region->arguments.items[k];
@@ -109,9 +109,20 @@ static const char *launch_lines(Patcher *patcher, const Stmt *stmt, const Lowere
             each_reference(argument->value, borrow_operand,
                            &(Borrower){patcher, argument->value, slot, lines});
         append_lines(lines, pass_argument(patcher, slot, argument));
-        if (stmt->kind != STMT_KERNEL_DO)
-            append_lines(lines, use_device_copy(stmt, slot, argument, use));
+        if (stmt->kind == STMT_KERNEL_DO)
+            continue;
+        VEC_EACH (position, use.arrays) {
+            const Value *array = lowered->arguments.items[*position].value;
+            append_lines(checks,
+                         text_format("call cufc_acc_check_outside(%s, %s, %s, %d_4, %lld_8)",
+                                     quoted_name(argument->value), slot,
+                                     argument_slot(region->arguments.items[*position].position),
+                                     array->rank, (long long)type_bytes(array->type)));
+        }
+        append_lines(copies, use_device_copy(stmt, slot, argument, use));
     }
+    append_lines(lines, checks->str);
+    append_lines(lines, copies->str);
     if (stmt->kind != STMT_KERNEL_DO && region->routines_only_read)
         append_lines(lines, "call cufc_acc_routines_only_read()");
     return launch_block(lowered->function->launcher, region->passed_count, text_finish(lines),

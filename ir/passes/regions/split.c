@@ -341,6 +341,17 @@ static void prune(IrFunction *plan, IrStmtList *list, GHashTable *used)
     *list = (IrStmtList){list->items + first_kept, list->count - first_kept, 0};
 }
 
+// An array that holds the scalar would not see what the region assigns to it.
+static void note_arrays_round(IrArgument *arguments, const IrVariable *scalar)
+{
+    VEC_EACH (alias, scalar->aliases) {
+        IrArgument *own = &arguments[scalar->source.argument];
+        if (!ir_is_scalar(*alias) && own->is_needed && own->is_written &&
+            arguments[(*alias)->source.argument].is_needed)
+            VEC_PUSH(own->arrays, (*alias)->source.argument);
+    }
+}
+
 static void split_region(IrUnit *unit, IrFunction *plan)
 {
     IrRegion *region = plan->region;
@@ -362,6 +373,9 @@ static void split_region(IrUnit *unit, IrFunction *plan)
     prune(plan, &plan->body, arena_table_passing());
     VEC_EACH (argument, region->arguments)
         argument->position = argument->is_needed ? region->passed_count++ : -1;
+    VEC_EACH (use, plan->facts->inputs)
+        if (ir_is_scalar(use->variable) && !use->variable->by_reference)
+            note_arrays_round(region->arguments.items, use->variable);
 }
 
 void ir_split_regions(IrUnit *unit)
