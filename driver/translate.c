@@ -57,6 +57,7 @@ static void translate_device_code(Translation *result, IrUnit *unit, const Optio
     result->device_text = print_cuda(unit, &(CudaOptions){
                                                .check_bounds = options->check_bounds,
                                                .wide_index = options->large_arrays,
+                                               .maps_as_gpu = getenv("CUFC_TEST_GPU_MAPPING"),
                                                .device_flags = device_code_flags(options),
                                            });
 }

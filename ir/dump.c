@@ -3,6 +3,7 @@
 #include "ir/facts.h"
 
 #include "base/text.h"
+#include "ir/mapping.h"
 
 #include <inttypes.h>
 
@@ -260,7 +261,7 @@ static void put_function(Dump *dump, const IrFunction *function)
         for (size_t bit = 0; bit < G_N_ELEMENTS(EFFECTS); bit++)
             PUT_IF(facts->effects >> bit & 1, " %s", EFFECTS[bit]);
         PUT_IF(facts->reads_before_storing, " reads-before-storing");
-        PUT_IF(facts->work, " work=%d", facts->work);
+        PUT_IF(function->mapping, " work=%d", function->mapping->work);
     }
     end_line(dump);
     IrVariableList given = ir_given_variables(function);

@@ -114,8 +114,6 @@ struct IrFunctionFacts {
     // Of a directive loop.
     IrReductionList reductions;
     bool reads_before_storing; // no iteration can read what it has stored in device memory
-    int swapped_level;         // the mapped loop that has changed places with the innermost, or 0
-    int work;                  // iterations that a thread does at a time
 };
 
 struct IrUnitFacts {
@@ -190,10 +188,6 @@ bool ir_is_unaliased(const IrFunction *function, const IrInputUse *use, const Ir
 
 // As in messages, and after `cufc::reduce_` in the device header.
 const char *ir_reduction_name(ReductionKind operation);
-// Puts first the mapped loop that runs along memory (loop_order.c).
-void ir_order_loops(IrFunction *loop);
-// Chooses the work per thread (loop_shape.c).
-void ir_shape_loop(IrFunction *loop);
 
 // Lists the scratch arrays and how they nest (scratch.c).
 void ir_find_scratch(IrUnit *unit);

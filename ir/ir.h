@@ -21,7 +21,7 @@ typedef struct IrFunction IrFunction;
 typedef struct IrClaims IrClaims;
 typedef struct IrRegion IrRegion;
 typedef struct IrLaunch IrLaunch;
-typedef struct IrTeam IrTeam;
+typedef struct IrMapping IrMapping; // see ir/mapping.h
 // What the passes find out; see ir/facts.h.
 typedef struct IrFlows IrFlows;
 typedef struct IrVariableFacts IrVariableFacts;
@@ -133,6 +133,7 @@ struct IrVariable {
     IrPlacement placement; // from the scratch directive
     int64_t max_elements;  // likewise; 0 for no bound
     bool is_temporary;     // scratch that the user did not declare
+    bool is_team_share;    // one lane's part of an array that its team shares
 
     bool is_output; // a parameter whose value on entry means nothing
 
@@ -312,7 +313,7 @@ struct IrFunction {
     bool explicit_grid;       // the directive gives a grid extent, or asks for serial execution
     IrStmtList prologue;      // of a loop: runs once in each thread, and declares its array views
     bool allows_teams;
-    IrTeam *team;          // NULL where one thread runs each iteration
+    IrMapping *mapping;    // see ir_mapping_of()
     bool has_vector_loops; // an OpenACC routine that a team may enter
 
     bool is_cooperative;

@@ -119,14 +119,4 @@ struct IrLaunch {
     bool is_interchanged;
 };
 
-// How many lanes a team may have, given where its private arrays lie.
-typedef enum { IR_TEAM_ANY_WIDTH, IR_TEAM_WITHIN_WARP, IR_TEAM_WHOLE_WARP } IrTeamWidth;
-
-// What the runtime needs to choose how many threads share an iteration.
-struct IrTeam {
-    IrTeamWidth width;
-    bool coalesces; // neighbouring lanes take neighbouring elements, where iterations would not
-    IrExpr *trips;  // of the first loop that the lanes divide, from the parameters; or NULL
-};
-
 #endif

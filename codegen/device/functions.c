@@ -138,81 +138,11 @@ void cuda_print_arguments_struct(Printer *printer, const IrFunction *kernel)
         cuda_line(printer, "cufc_scratch_place cufc_places[%d];", arrays.count);
         cuda_line(printer, "cufc_scratch_frame cufc_frame;");
     }
-    if (kernel->kind == IR_LOOP) {
-        cuda_line(printer, "cufc_axis cufc_axes[%d];", kernel->mapped.count);
-        cuda_line(printer, "cufc_loop_plan cufc_loop;");
-    }
+    if (kernel->kind == IR_LOOP)
+        cuda_print_loop_members(printer, kernel);
     if (arrays.count || cuda_needs_heap(kernel))
         cuda_line(printer, "cufc_heap *cufc_device_heap;");
     cuda_close(printer, ";");
-}
-
-static const char *reduction_type(const Printer *printer, const IrReductionUse *reduction)
-{
-    return text_format("cufc::reduce_%s<%s>", ir_reduction_name(reduction->operation),
-                       cuda_type(printer, reduction->variable->type));
-}
-
-int cuda_reduction_cells(const IrFunction *loop, int count)
-{
-    enum { CELL_BYTES = 16 };
-    int64_t cells = 0;
-    for (int k = 0; k < count; k++)
-        cells +=
-            (loop->facts->reductions.items[k].variable->type->bytes + CELL_BYTES - 1) / CELL_BYTES;
-    return (int)cells;
-}
-
-static void print_reduction_results(Printer *printer, const IrFunction *loop)
-{
-    const IrReductionUse *reductions = loop->facts->reductions.items;
-    int count = loop->facts->reductions.count;
-    for (int k = 0; k < count; k++)
-        cuda_line(printer, "cufc::reduce_block<%s>(cufc_args.cufc_loop, %d, %s);",
-                  reduction_type(printer, &reductions[k]), cuda_reduction_cells(loop, k),
-                  cuda_name(printer, reductions[k].variable));
-    cuda_open(printer, "if (cufc::finishes_last(cufc_args.cufc_loop)) ");
-    for (int k = 0; k < count; k++) {
-        const IrVariable *variable = reductions[k].variable;
-        const char *earlier = text_format("%scufc_args.%s", variable->by_reference ? "*" : "",
-                                          cuda_name(printer, variable));
-        const char *result =
-            text_format("cufc::cell<%s>(cufc_args.cufc_loop.results, %d)",
-                        cuda_type(printer, variable->type), cuda_reduction_cells(loop, k));
-        cuda_line(printer, "cufc::reduce_grid<%s>(cufc_args.cufc_loop, %d, %s, %s);",
-                  reduction_type(printer, &reductions[k]), cuda_reduction_cells(loop, k), earlier,
-                  variable->by_reference ? earlier : result);
-    }
-    cuda_close(printer, "");
-}
-
-static void print_loop_body(Printer *printer, const IrFunction *loop)
-{
-    VEC_EACH (reduction, loop->facts->reductions)
-        cuda_line(printer, "%s = %s::identity();",
-                  cuda_declaration(printer, reduction->variable->type,
-                                   cuda_name(printer, reduction->variable)),
-                  reduction_type(printer, reduction));
-    cuda_print_statements(printer, loop->prologue);
-    GString *axes = text_buffer(), *variables = text_buffer();
-    VEC_EACH (mapped, loop->mapped) {
-        const IrType *type = mapped->variable->type;
-        cuda_append_item(axes, text_format("cufc::axis<%s, %s>", cuda_type(printer, type),
-                                           cuda_integer(mapped->constant_step)));
-        cuda_append_item(variables,
-                         cuda_declaration(printer, type, cuda_name(printer, mapped->variable)));
-    }
-    const char *dealing = loop->explicit_grid             ? "user_grid"
-                          : loop->facts->reductions.count ? "many_tiles"
-                                                          : "one_tile";
-    cuda_locate(printer, loop->at);
-    cuda_line(printer, "cufc::for_each_iteration<cufc::dealing::%s, %d, %s>(", dealing,
-              loop->facts->work, axes->str);
-    cuda_open(printer, "    cufc_args.cufc_loop, cufc_args.cufc_axes, [&](%s) ", variables->str);
-    cuda_print_statements(printer, loop->body);
-    cuda_close(printer, ");");
-    if (loop->facts->reductions.count)
-        print_reduction_results(printer, loop);
 }
 
 static void print_kernel_body(Printer *printer, const IrFunction *kernel)
@@ -229,7 +159,7 @@ static void print_kernel_body(Printer *printer, const IrFunction *kernel)
                 cuda_name(printer, *scratch));
     cuda_print_bindings(printer);
     if (kernel->kind == IR_LOOP)
-        print_loop_body(printer, kernel);
+        cuda_print_loop_body(printer, kernel);
     else
         cuda_print_statements(printer, kernel->body);
 }

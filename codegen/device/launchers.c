@@ -10,8 +10,10 @@
 static const unsigned WAITING = IR_EFFECT_BARRIER | IR_EFFECT_WARP | IR_EFFECT_FENCE |
                                 IR_EFFECT_LOCK | IR_EFFECT_VOLATILE | IR_EFFECT_EXTERNAL;
 
-static bool synchronises(const IrFunction *kernel)
+static bool synchronises(const Printer *printer, const IrFunction *kernel)
 {
+    if (kernel->kind == IR_LOOP)
+        return printer->options->maps_as_gpu && !kernel->explicit_grid;
     return kernel->kind == IR_KERNEL && (kernel->facts->effects & WAITING);
 }
 
@@ -34,12 +36,12 @@ static const char *array_traits(const IrScratch *scratch)
     return traits->len ? traits->str : "0";
 }
 
-static const char *kernel_traits(const IrFunction *kernel)
+static const char *kernel_traits(const Printer *printer, const IrFunction *kernel)
 {
     GString *traits = text_buffer();
     add_trait(traits, kernel->is_cooperative || (kernel->facts->effects & IR_EFFECT_GRID),
               "CUFC_KERNEL_COOPERATIVE");
-    add_trait(traits, synchronises(kernel), "CUFC_KERNEL_SYNCHRONISES");
+    add_trait(traits, synchronises(printer, kernel), "CUFC_KERNEL_SYNCHRONISES");
     add_trait(traits, kernel->facts->effects & IR_EFFECT_RECURSION, "CUFC_KERNEL_RECURSES");
     add_trait(traits, kernel->facts->effects & IR_EFFECT_EXTERNAL, "CUFC_KERNEL_CALLS_OUT");
     add_trait(traits, cuda_needs_heap(kernel), "CUFC_KERNEL_USES_HEAP");
@@ -98,7 +100,7 @@ static void print_description(Printer *printer, const IrFunction *kernel, int nu
     cuda_line(printer, ".name = %s, .site = %s,", cuda_string(kernel->name), cuda_site(kernel->at));
     const char *entry =
         text_format("%s::%s, %s::cufc_%s_arguments, %s", printer->name_space, name,
-                    printer->name_space, name, synchronises(kernel) ? "true" : "false");
+                    printer->name_space, name, synchronises(printer, kernel) ? "true" : "false");
     if (kernel->kind == IR_FOREIGN_KERNEL)
         cuda_line(printer, ".entry = (const void *)%s,", name);
     else
@@ -108,15 +110,14 @@ static void print_description(Printer *printer, const IrFunction *kernel, int nu
     if (can_recompile)
         cuda_line(printer, ".source = &cufc_this_source, .source_name = \"%s::%s\", .number = %d,",
                   printer->name_space, name, number);
-    cuda_line(printer, ".traits = %s,", kernel_traits(kernel));
+    cuda_line(printer, ".traits = %s,", kernel_traits(printer, kernel));
     if (facts->effects & IR_EFFECT_RECURSION)
         cuda_line(printer, ".stack_bytes = %" PRId64 ",", facts->stack_bytes);
     if (kernel->cluster[0])
         cuda_line(printer, ".cluster = {%d, %d, %d},", kernel->cluster[0], kernel->cluster[1],
                   kernel->cluster[2]);
     if (kernel->kind == IR_LOOP)
-        cuda_line(printer, ".depth = %d, .work = %d, .reduction_count = %d,", kernel->mapped.count,
-                  facts->work, cuda_reduction_cells(kernel, facts->reductions.count));
+        cuda_print_loop_description(printer, kernel);
     if (facts->scratch.count)
         cuda_line(printer, ".arrays = cufc_%s_arrays, .array_count = %d,", name,
                   facts->scratch.count);
@@ -319,7 +320,6 @@ static void open_loop_launcher(Printer *printer, const IrFunction *loop)
 // Any file that launches a CUDA C kernel may define its launcher, so that one is weak.
 void cuda_print_launcher(Printer *printer, const IrFunction *kernel, int number)
 {
-    static const char *const WIDTHS[] = {"ANY_WIDTH", "WITHIN_WARP", "WHOLE_WARP"};
     const char *name = cuda_name(printer, kernel);
     const char *linkage =
         kernel->kind == IR_FOREIGN_KERNEL ? "extern \"C\" __attribute__((weak))" : "extern \"C\"";
@@ -338,17 +338,11 @@ void cuda_print_launcher(Printer *printer, const IrFunction *kernel, int number)
     cuda_line(printer, "cufc_argument module_variable;");
     bool has_constants = print_inputs(printer, kernel);
     cuda_line(printer, "void *parameters[] = {%s};", parameter_addresses(printer, kernel));
-    if (kernel->facts->swapped_level)
-        cuda_line(printer, "cufc_config reshaped = cufc::with_innermost(*config, %d);",
-                  kernel->facts->swapped_level);
-    if (kernel->team)
-        cuda_line(printer,
-                  "cufc_config reshaped = cufc_with_lanes(config, %d, %s, CUFC_TEAM_%s, %s);",
-                  kernel->mapped.count - 1, cuda_argument(printer, kernel->team->trips),
-                  WIDTHS[kernel->team->width], kernel->team->coalesces ? "true" : "false");
+    cuda_line(printer,
+              "cufc_launch_request request = {.config = config, .parameters = parameters};");
+    if (kernel->kind == IR_LOOP)
+        cuda_print_loop_request(printer, kernel);
     printer->on_host = false;
-    cuda_line(printer, "cufc_launch_request request = {.config = %s, .parameters = parameters};",
-              kernel->facts->swapped_level || kernel->team ? "&reshaped" : "config");
     if (has_constants)
         cuda_line(printer, "cufc::list_constants(request, cufc_args, constants);");
     print_survey(printer, kernel);

@@ -91,6 +91,14 @@ void cuda_print_procedure(Printer *printer, const IrFunction *procedure);
 void cuda_print_arguments_struct(Printer *printer, const IrFunction *kernel);
 void cuda_print_kernel(Printer *printer, const IrFunction *kernel, int number);
 void cuda_print_c_entry(Printer *printer, const IrFunction *kernel);
+
+// ---- Directive loops (loops.c) ----
+
+// What the kernel's arguments, its description and its launcher's request have for the mapping.
+void cuda_print_loop_members(Printer *printer, const IrFunction *loop);
+void cuda_print_loop_description(Printer *printer, const IrFunction *loop);
+void cuda_print_loop_request(Printer *printer, const IrFunction *loop);
+void cuda_print_loop_body(Printer *printer, const IrFunction *loop);
 // How many cells of CUFC_PARTIAL_BYTES the loop's first `count` reductions take.
 int cuda_reduction_cells(const IrFunction *loop, int count);
 

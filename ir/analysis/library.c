@@ -5,6 +5,7 @@
 
 // A name comes before the shorter ones that it starts with.
 static const IrLibraryRow ROWS[] = {
+    {"cufc_barrier_team_gather", IR_EFFECT_BARRIER, "u"},
     {"cufc_barrier_", IR_EFFECT_BARRIER, "r"},
     {"cufc_warp_", IR_EFFECT_WARP, "u"},
     {"cufc_grid_", IR_EFFECT_GRID | IR_EFFECT_BARRIER, "u"},

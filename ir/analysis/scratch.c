@@ -62,10 +62,11 @@ static void explain(const IrScratch *scratch)
     const char *bound = array->max_elements
                             ? text_format(", of at most %" PRId64 " elements", array->max_elements)
                             : "";
-    const char *why = scratch->is_recursive ? ", stacked for recursion"
-                      : array->placement    ? ", as its directive asks"
-                      : scratch->placement  ? ", as --scratch asks"
-                                            : "";
+    const char *why = scratch->is_recursive  ? ", stacked for recursion"
+                      : array->is_team_share ? ", of which its team has one copy"
+                      : array->placement     ? ", as its directive asks"
+                      : scratch->placement   ? ", as --scratch asks"
+                                             : "";
     info_at(array->at, "%s array '%s' becomes %s%s%s",
             array->is_temporary ? "temporary" : "automatic", array->name,
             PLACEMENT_NAMES[scratch->placement], bound, why);

@@ -2,6 +2,7 @@
 #include "ir/passes/passes.h"
 
 #include "base/text.h"
+#include "ir/passes/mapping/mapping.h"
 #include "ir/passes/regions/regions.h"
 
 #include <stdio.h>

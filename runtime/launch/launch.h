@@ -170,6 +170,7 @@ typedef struct cufc_workspace {
     int users;
     unsigned long long capture_id; // of the graph that owns its memory, or 0
     cufc_buffer pool, partials, results;
+    cufc_buffer teams; // for their parts: counters that are zero between launches, then values
     cufc_buffer flags; // zero between launches: the count of finished blocks, then the pool's slots
     int64_t pool_limit; // the size at which memory ran short, or 0
     struct cufc_workspace *next;
@@ -181,6 +182,8 @@ void cufc_close_workspace(cufc_workspace *workspace);
 // False if the card has no room for it.
 bool cufc_provide_pool(const cufc_launch *launch, const cufc_plan *plan, cufc_workspace *workspace);
 void cufc_provide_reduction_space(const cufc_launch *launch, cufc_workspace *workspace);
+// At least `bytes`, which are zero when they are new.
+char *cufc_team_space(const cufc_launch *launch, cufc_workspace *workspace, int64_t bytes);
 
 cufc_overflow *cufc_overflow_record(const cufc_launch *launch);
 void cufc_release_overflow_record(int device);

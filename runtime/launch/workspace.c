@@ -24,6 +24,7 @@ static void destroy(cufc_workspace **link)
     if (!workspace->capture_id) {
         cudaFree(workspace->pool.memory);
         cudaFree(workspace->partials.memory);
+        cudaFree(workspace->teams.memory);
         cudaFree(workspace->flags.memory);
         cudaFreeHost(workspace->results.memory);
     }
@@ -230,4 +231,16 @@ void cufc_provide_reduction_space(const cufc_launch *launch, cufc_workspace *wor
     plan->partials = workspace->partials.memory;
     plan->results = workspace->results.memory;
     plan->finished = zeroed_flags(launch, workspace);
+}
+
+char *cufc_team_space(const cufc_launch *launch, cufc_workspace *workspace, int64_t bytes)
+{
+    cufc_buffer *space = &workspace->teams;
+    if (bytes > space->bytes) {
+        cufc_check(grow(launch, workspace, space, cufc_round_up(bytes, 1 << 20)),
+                   launch->kernel->site, "allocating space for teams");
+        cufc_check(cudaMemsetAsync(space->memory, 0, (size_t)space->bytes, launch->stream),
+                   launch->kernel->site, "clearing the space for teams");
+    }
+    return space->memory;
 }

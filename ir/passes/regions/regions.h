@@ -22,9 +22,6 @@ void ir_interchange(IrFunction *region);
 // Makes a kernel of each launch, and moves the regions to the unit's plans (split.c).
 void ir_split_regions(IrUnit *unit);
 
-// Lets several threads share an iteration, where that pays (teams.c).
-void ir_form_teams(IrUnit *unit);
-
 // ---- Host statements (host.c) ----
 
 typedef enum {

@@ -113,7 +113,8 @@ typedef struct {
     cufc_heap **heap;
     cufc_loop_plan *loop;
     cufc_axis *axes;
-    const cufc_target *targets; // one for each cell
+    const struct cufc_mapping *mapping; // null where a thread simply runs iterations
+    const cufc_target *targets;         // one for each cell
     const cufc_constant_input *constants;
     int constant_count;
     size_t parameter_bytes; // if there are any of those

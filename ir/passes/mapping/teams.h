@@ -3,10 +3,10 @@
 //
 // Every lane has its own copy of the iteration's scalars, and follows the same path through its
 // statements. The iteration's private arrays exist once for the team.
-#ifndef CUFC_IR_PASSES_REGIONS_TEAMS_H
-#define CUFC_IR_PASSES_REGIONS_TEAMS_H
+#ifndef CUFC_IR_PASSES_MAPPING_TEAMS_H
+#define CUFC_IR_PASSES_MAPPING_TEAMS_H
 
-#include "ir/passes/regions/regions.h"
+#include "ir/passes/mapping/mapping.h"
 
 // How the lanes share one statement.
 typedef enum {

@@ -1,7 +1,7 @@
 // Neighbouring threads take neighbouring trips of a directive's innermost mapped loop, so that loop
 // should run along the arrays' first dimension. Where another does, the two change places: the
 // iterations are independent, and the user asked for no particular grid.
-#include "ir/analysis/effects.h"
+#include "ir/passes/mapping/mapping.h"
 
 static IrLocality accesses_along(const IrEffects *effects, const IrMappedLoop *level)
 {
@@ -39,7 +39,7 @@ void ir_order_loops(IrFunction *loop)
     IrMappedLoop chosen = loop->mapped.items[level];
     loop->mapped.items[level] = loop->mapped.items[0];
     loop->mapped.items[0] = chosen;
-    loop->facts->swapped_level = level;
+    ir_mapping_of(loop)->swapped_level = level;
     info_at(loop->at, "neighbouring threads run along '%s', which steps through adjacent elements",
             chosen.variable->name);
 }

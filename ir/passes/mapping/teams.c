@@ -1,7 +1,7 @@
 // Decides how the lanes of a team would share each statement, and weighs that against one thread
 // for each iteration. A team is used where the directives ask for it, or where it lets neighbouring
 // threads read neighbouring elements. The runtime then chooses its size, which may still be 1.
-#include "ir/passes/regions/teams.h"
+#include "ir/passes/mapping/teams.h"
 
 #include "base/arena.h"
 #include "base/text.h"
@@ -330,7 +330,7 @@ static bool form_team(IrFunction *kernel, GHashTable *routines)
         return false;
     }
     int64_t hint = kernel->region->vector_length; // programs choose it to suit their vector loops
-    *(kernel->team = NEW(IrTeam)) =
+    *(ir_mapping_of(kernel)->team = NEW(IrTeam)) =
         (IrTeam){ir_share_statements(kernel, planner.tasks), tally.lead > 0,
                  tally.trips ? tally.trips : number(hint ? hint : -1)};
     const IrFunction original = *kernel;

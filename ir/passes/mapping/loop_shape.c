@@ -1,6 +1,6 @@
 // Decides how much of a directive loop each thread does at a time. A light body waits on memory,
 // so it is unrolled until several iterations' loads are in flight; a heavy one has enough already.
-#include "ir/facts.h"
+#include "ir/passes/mapping/mapping.h"
 
 enum { LIGHT_BODY_NODES = 160, LIGHT_WORK = 2, LIGHT_REDUCTION_WORK = 4 };
 
@@ -54,5 +54,5 @@ void ir_shape_loop(IrFunction *loop)
 {
     loop->facts->reads_before_storing = reads_before_storing(loop);
     int light_work = loop->facts->reductions.count ? LIGHT_REDUCTION_WORK : LIGHT_WORK;
-    loop->facts->work = !loop->explicit_grid && is_light(loop) ? light_work : 1;
+    ir_mapping_of(loop)->work = !loop->explicit_grid && is_light(loop) ? light_work : 1;
 }

@@ -2,7 +2,7 @@
 //
 // Whatever may write memory stands between two barriers, so the statements that every lane repeats
 // see the same values in each.
-#include "ir/passes/regions/teams.h"
+#include "ir/passes/mapping/teams.h"
 
 #include "base/arena.h"
 #include "base/text.h"
@@ -149,6 +149,7 @@ static void share_array(IrVariable *array, IrStmtList *out)
     IrVariable *share = ir_array(array->name, array->at, IR_LOCAL, array->type, 1);
     share->dimensions[0] = (IrDimension){
         number(1), combine(IR_OP_DIVIDE, plus(size, minus(lanes, number(1))), lanes), NULL};
+    share->is_team_share = true;
     share->placement = IR_PLACE_POOL;
     share->is_temporary = array->is_temporary;
     array->base = ir_library_call("cufc::team_start", ir_pointer_type(array->type),
