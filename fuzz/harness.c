@@ -24,7 +24,8 @@ Source *read_fortran(const char *text, size_t length)
                              .preprocess = true,
                              .cuda = true,
                              .openmp = true,
-                             .openacc = true};
+                             .openacc = true,
+                             .openmp_on_gpu = true};
     return source_read("input", text ? text : "", length, &options);
 }
 

@@ -8,6 +8,10 @@ mkdir -p "$fuzzer.work/corpus" "$fuzzer.work/seeds"
 
 case $(basename "$fuzzer") in
 summary) mapfile -t seeds < <(find "$modules" -name '*.cufmod') ;;
+directives)
+    seeds=()
+    grep -rhoP '(!\$|#pragma )(acc|omp|cuf)\K.*' tests | sort -u | split -l 1 -a 4 - "$fuzzer.work/seeds/"
+    ;;
 c_parser) mapfile -t seeds < <(find tests samples -name '*.c') ;;
 *) mapfile -t seeds < <(find tests samples -iregex '.*\.\(cuf\|f90\|f\)') ;;
 esac

@@ -48,7 +48,7 @@ const Keyword STATEMENT_KEYWORDS[] = {
     {TOKEN_TYPE_GUARD, WORDS("type"), .before = " is ("},
     // The rest.
     {TOKEN_ABSTRACT, .words = WORDS("abstract")},
-    {TOKEN_ACC, .words = WORDS("!$acc")},
+    {TOKEN_ACC, .words = WORDS("!$acc", "!$omp")},
     {TOKEN_ALLOCATE, .words = WORDS("allocate", "deallocate", "nullify")},
     {TOKEN_ASSIGN, .words = WORDS("assign")},
     {TOKEN_ASSOCIATE, .words = WORDS("associate")},

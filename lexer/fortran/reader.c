@@ -231,8 +231,10 @@ static bool is_recognised(const Reader *reader, LineShape shape)
     if (text_equal(shape.sentinel, "$acc"))
         return options->openacc;
     if (text_equal(shape.sentinel, "cufc$"))
-        return options->cuda || options->openacc;
-    if (text_equal(shape.sentinel, "$omp") || text_equal(shape.sentinel, "gcc$"))
+        return options->cuda || options->openacc || options->openmp_on_gpu;
+    if (text_equal(shape.sentinel, "$omp"))
+        return options->openmp_on_gpu;
+    if (text_equal(shape.sentinel, "gcc$"))
         return false;
     return skip_words(text, " ignore_tkr") || skip_words(text, " unroll") ||
            skip_words(text, " nounroll");

@@ -32,7 +32,7 @@ typedef struct {
 
 // One statement or recognised directive. Its text is always valid free form on one line, in the
 // user's case: continuations joined, without label and comment. A directive's text starts with its
-// sentinel, as in `!$cuf kernel do`. Other directives, OpenMP's included, are comments.
+// sentinel, as in `!$cuf kernel do`. Other directives are comments.
 typedef struct {
     const char *text; // terminated
     int length;
@@ -59,7 +59,8 @@ typedef struct {
     bool cuda;    // defines _CUDA and makes `!@cuf` lines and `!$cuf` directives count
     bool openmp;  // makes `!$` lines count; the caller defines _OPENMP
     bool openacc; // makes `!$acc` directives and `!@acc` lines count; the caller defines _OPENACC
-    StringList macros; // in command order: "DNAME", "DNAME=value", "DF(x)=value" or "UNAME"
+    bool openmp_on_gpu; // makes `!$omp` directives count
+    StringList macros;  // in command order: "DNAME", "DNAME=value", "DF(x)=value" or "UNAME"
     StringList include_folders;
 } SourceOptions;
 

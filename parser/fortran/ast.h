@@ -2,7 +2,7 @@
 #ifndef CUFC_PARSER_FORTRAN_AST_H
 #define CUFC_PARSER_FORTRAN_AST_H
 
-#include "parser/directives/vocabulary.h"
+#include "parser/directives/directive.h"
 #include "parser/fortran/declaration.h"
 
 typedef struct Stmt Stmt;
@@ -47,7 +47,7 @@ typedef enum {
     STMT_FORMAT,   // format
     STMT_ENTRY,    // heading
     STMT_UNPARSED, // unparsed
-    STMT_ACC,      // acc; body: the region, or the one loop or atomic statement that it governs
+    STMT_ACC,      // acc, OpenMP's too; body: the region, loop or statement that it governs
 
     // Executable statements.
     STMT_ASSIGNMENT,         // assignment; also a statement function, which symbols tell apart
@@ -91,28 +91,15 @@ typedef struct {
     Span span; // with the chevrons
 } Chevrons;
 
-// `name(modifier: arguments)` of a directive or of do concurrent. A reduction's modifier is "+",
-// "*", "-", "max", ".and." and so on.
-typedef struct {
-    const char *name, *modifier;
-    ArgumentList arguments; // gang(num:4, static:*) has keywords
-    Span span;
-    // What sema makes of it.
-    ClauseKind kind;
-    unsigned actions; // DataActions
-    ReductionKind operation;
-} Clause;
-
-typedef VEC(Clause) ClauseList;
-
 typedef struct {
     VEC(LoopControl) controls;
     Expr *condition;
     TypeSpec *index_type; // do concurrent (integer :: i = ...)
     ClauseList locality;  // local, local_init, shared, default, reduce
-    int end_label;        // do 10 ...
-    bool unroll;          // after `!dir$ unroll` or `nounroll` (a count of 1)
-    Expr *unroll_count;   // NULL to unroll fully
+    Span locality_span;
+    int end_label;      // do 10 ...
+    bool unroll;        // after `!dir$ unroll` or `nounroll` (a count of 1)
+    Expr *unroll_count; // NULL to unroll fully
 } Loop;
 
 typedef struct {
@@ -120,13 +107,6 @@ typedef struct {
     Chevrons chevrons;
     ClauseList clauses;
 } KernelDo;
-
-typedef struct {
-    const char *name;       // "parallel loop", "enter data", "atomic capture", "end kernels"
-    unsigned roles;         // DirectiveRoles; 0 if the name is unknown
-    ArgumentList arguments; // wait(1), routine(name), cache(a)
-    ClauseList clauses;
-} AccDirective;
 
 typedef struct {
     NameList arrays;
@@ -198,7 +178,7 @@ struct Stmt {
             Location at;
             NameList names;
         } unparsed;
-        AccDirective acc;
+        Directive acc;
         struct {
             Expr *target, *value;
         } assignment;
@@ -252,6 +232,7 @@ struct Unit {
     Unit *parent;    // the host, or the unit with the interface block
     Stmt *interface; // the block of which this is an interface body, or NULL
     UnitInfo *info;
+    StmtList host_directives; // OpenMP's, which the host compiler implements; they are in no body
     bool is_called_in_region; // of OpenACC, which makes it a `routine seq`
     bool is_optional_routine; // it is one only for the sake of a do concurrent
 };
@@ -259,7 +240,7 @@ struct Unit {
 typedef struct {
     const Source *source;
     UnitList units;
-    bool has_cuda_syntax; // a CUDA attribute, chevrons, or a `!$cuf` or `!$acc` directive
+    bool has_cuda_syntax; // a CUDA attribute, chevrons, or a directive for the device
 } SyntaxTree;
 
 Location stmt_location(const Stmt *stmt);

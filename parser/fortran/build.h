@@ -11,8 +11,10 @@
 typedef struct {
     const SourceStatement *source;
     TokenList tokens;
-    int next_token;
+    int next_token, end_token;
+    bool wants_value; // instead of a statement
     Stmt *result;
+    Expr *value;
     const char *error; // the first
     int error_offset;
     bool beyond_limits;
@@ -26,8 +28,19 @@ typedef struct {
     ArgumentList items;
 } TypedList;
 
+// An attribute, or a prefix or suffix of a procedure's name.
+typedef struct {
+    const char *name;
+    ArgumentList arguments;
+    Span span;
+} Word;
+
+typedef VEC(Word) WordList;
+
 // Runs the grammar on the parser's tokens. Returns NULL, with the error set, if they do not parse.
 Stmt *parse_statement(Parser *parser);
+// The same for the tokens [first, end), which are an argument of a clause.
+Expr *parse_value(Parser *parser, int first, int end);
 
 void reject(Parser *parser, Span span, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
@@ -65,18 +78,18 @@ TypeSpec *make_type(Parser *parser, const char *word, ArgumentList selector, Spa
 TypeSpec *make_starred_type(Parser *parser, const char *word, Expr *length, Span span);
 // Inside parentheses and brackets, a type is parsed as the expression that it looks like.
 TypeSpec *type_of_expr(Parser *parser, Expr *expr);
-Attributes make_attributes(Parser *parser, ClauseList clauses);
+Attributes make_attributes(Parser *parser, WordList words);
 Entity *make_entity(Parser *parser, Name name, ArgumentList shape, Span shape_span);
-Stmt *make_declaration(Parser *parser, TypeSpec *type, ClauseList attributes, EntityList entities);
-Stmt *make_attribute_statement(Parser *parser, Clause attribute, EntityList entities);
+Stmt *make_declaration(Parser *parser, TypeSpec *type, WordList attributes, EntityList entities);
+Stmt *make_attribute_statement(Parser *parser, Word attribute, EntityList entities);
 Stmt *make_parameter_statement(Parser *parser, ArgumentList definitions);
 void add_implicit_rule(Parser *parser, Stmt *stmt, TypeSpec *type, ArgumentList letters);
 void add_implicit_spec(Parser *parser, Stmt *stmt, Expr *spec);
 void add_group_member(Stmt *stmt, const Entity *member);
 Stmt *make_use(Parser *parser, Span nature, Span module);
 Stmt *make_heading(Parser *parser, Span keyword, Span name);
-Stmt *make_procedure_heading(Parser *parser, Span keyword, Clause procedure, ClauseList prefixes,
-                             ClauseList suffixes);
+Stmt *make_procedure_heading(Parser *parser, Span keyword, Word procedure, WordList prefixes,
+                             WordList suffixes);
 
 // Statements. Their spans are set once they are whole.
 Stmt *new_stmt(Parser *parser, StmtKind kind);
@@ -101,13 +114,13 @@ int label_at(Parser *parser, Span span);
 
 // Launches and directives.
 Chevrons *make_chevrons(Parser *parser, ArgumentList arguments, Span span);
-// Takes `max` out of `reduce(max:a)`.
-Clause with_modifier(Clause clause);
 // An absent grid or block is a star. NULL for `<<<>>>`.
 Chevrons *make_loop_chevrons(Parser *parser, ArgumentList arguments, Span span);
-Stmt *make_kernel_do(Parser *parser, Expr *depth, const Chevrons *chevrons, ClauseList clauses);
-Stmt *make_scratch(Parser *parser, ClauseList clauses);
+Stmt *make_kernel_do(Parser *parser, Expr *depth, const Chevrons *chevrons);
 Stmt *make_unroll(Parser *parser, Span keyword, Expr *count);
-Stmt *make_acc(Parser *parser, ClauseList words);
+// The position of the token at which the grammar of directives takes over, if it does.
+int clauses_start(const Parser *parser);
+// Reads the tokens from there on into the statement that those before them made.
+void add_clauses(Parser *parser, Stmt *stmt, int start);
 
 #endif

@@ -112,66 +112,65 @@ TypeSpec *type_of_expr(Parser *parser, Expr *expr)
     return type;
 }
 
-static Name sole_name(Parser *parser, const Clause *clause)
+static Name sole_name(Parser *parser, const Word *given)
 {
-    NameList names = names_of(parser, clause->arguments);
+    NameList names = names_of(parser, given->arguments);
     if (names.count == 1)
         return names.items[0];
-    reject(parser, clause->span, "expected one name in parentheses after '%s'", clause->name);
+    reject(parser, given->span, "expected one name in parentheses after '%s'", given->name);
     return (Name){0};
 }
 
-static void add_attribute(Parser *parser, Attributes *attributes, const Clause *clause)
+static void add_attribute(Parser *parser, Attributes *attributes, const Word *given)
 {
     static const char *const INTENTS[] = {
         [INTENT_IN] = "in", [INTENT_OUT] = "out", [INTENT_INOUT] = "inout"};
-    const ArgumentList arguments = clause->arguments;
-    AttrSpec spec = {.span = clause->span};
-    while (spec.kind < ATTR_COUNT && !text_equal(attribute_spelling(spec.kind), clause->name))
+    const ArgumentList arguments = given->arguments;
+    AttrSpec spec = {.span = given->span};
+    while (spec.kind < ATTR_COUNT && !text_equal(attribute_spelling(spec.kind), given->name))
         spec.kind++;
     if (spec.kind == ATTR_COUNT) {
-        reject(parser, clause->span, "'%s' is not an attribute", clause->name);
+        reject(parser, given->span, "'%s' is not an attribute", given->name);
         return;
     }
     if (spec.kind == ATTR_INTENT) {
-        const char *word = sole_name(parser, clause).name;
+        const char *word = sole_name(parser, given).name;
         for (Intent intent = INTENT_IN; intent <= INTENT_INOUT; intent++)
             if (text_equal(word, INTENTS[intent]))
                 spec.intent = intent;
         if (!spec.intent)
-            reject(parser, clause->span, "expected intent 'in', 'out' or 'inout'");
+            reject(parser, given->span, "expected intent 'in', 'out' or 'inout'");
     } else if (spec.kind == ATTR_BIND) {
         if (arguments.count == 2 && text_equal(arguments.items[1].keyword, "name"))
             VEC_PUSH(spec.values, arguments.items[1].value);
         if (arguments.count != spec.values.count + 1 ||
             !text_equal(word_at(parser, arguments.items[0].span), "c"))
-            reject(parser, clause->span, "expected 'bind(c)' or 'bind(c, name=...)'");
+            reject(parser, given->span, "expected 'bind(c)' or 'bind(c, name=...)'");
     } else if (spec.kind == ATTR_EXTENDS || (spec.kind == ATTR_PASS && arguments.count)) {
-        spec.name = sole_name(parser, clause).name;
+        spec.name = sole_name(parser, given).name;
     } else if (spec.kind == ATTR_DIMENSION || spec.kind == ATTR_CODIMENSION ||
                spec.kind == ATTR_LAUNCH_BOUNDS || spec.kind == ATTR_CLUSTER_DIMS) {
         spec.values = positional(parser, arguments);
     } else if (arguments.count) {
-        reject(parser, clause->span, "'%s' takes no arguments", clause->name);
+        reject(parser, given->span, "'%s' takes no arguments", given->name);
     }
     parser->has_cuda_syntax |= spec.kind >= ATTR_CONSTANT && spec.kind <= ATTR_CLUSTER_DIMS;
     attributes->set |= ATTR_BIT(spec.kind);
     VEC_PUSH(attributes->list, spec);
 }
 
-Attributes make_attributes(Parser *parser, ClauseList clauses)
+Attributes make_attributes(Parser *parser, WordList words)
 {
     Attributes attributes = {0};
-    VEC_EACH (clause, clauses) {
-        if (!text_equal(clause->name, "attributes") || !clause->arguments.count) {
-            add_attribute(parser, &attributes, clause);
+    VEC_EACH (given, words) {
+        if (!text_equal(given->name, "attributes") || !given->arguments.count) {
+            add_attribute(parser, &attributes, given);
             continue;
         }
         parser->has_cuda_syntax = true;
-        NameList members = names_of(parser, clause->arguments);
+        NameList members = names_of(parser, given->arguments);
         VEC_EACH (member, members)
-            add_attribute(parser, &attributes,
-                          &(Clause){.name = member->name, .span = clause->span});
+            add_attribute(parser, &attributes, &(Word){.name = member->name, .span = given->span});
     }
     return attributes;
 }
@@ -189,7 +188,7 @@ Entity *make_entity(Parser *parser, Name name, ArgumentList shape, Span shape_sp
     return entity;
 }
 
-Stmt *make_declaration(Parser *parser, TypeSpec *type, ClauseList attributes, EntityList entities)
+Stmt *make_declaration(Parser *parser, TypeSpec *type, WordList attributes, EntityList entities)
 {
     Stmt *stmt = new_stmt(parser, STMT_DECLARATION);
     stmt->declaration = (Declaration){type, make_attributes(parser, attributes), entities};
@@ -199,10 +198,10 @@ Stmt *make_declaration(Parser *parser, TypeSpec *type, ClauseList attributes, En
     return stmt;
 }
 
-Stmt *make_attribute_statement(Parser *parser, Clause attribute, EntityList entities)
+Stmt *make_attribute_statement(Parser *parser, Word attribute, EntityList entities)
 {
     Stmt *stmt = new_stmt(parser, STMT_ATTRIBUTE);
-    Attributes attributes = make_attributes(parser, (ClauseList){&attribute, 1, 0});
+    Attributes attributes = make_attributes(parser, (WordList){&attribute, 1, 0});
     const AttrSet access = ATTR_BIT(ATTR_PUBLIC) | ATTR_BIT(ATTR_PRIVATE);
     if (!entities.count && !(attributes.set & (access | ATTR_BIT(ATTR_SAVE))))
         reject(parser, attribute.span, "expected names after '%s'", attribute.name);
@@ -217,7 +216,7 @@ Stmt *make_attribute_statement(Parser *parser, Clause attribute, EntityList enti
 Stmt *make_parameter_statement(Parser *parser, ArgumentList definitions)
 {
     Stmt *stmt = new_stmt(parser, STMT_PARAMETER);
-    add_attribute(parser, &stmt->declaration.attributes, &(Clause){.name = "parameter"});
+    add_attribute(parser, &stmt->declaration.attributes, &(Word){.name = "parameter"});
     VEC_EACH (item, definitions) {
         if (!item->keyword) {
             reject(parser, item->span, "expected 'name = value'");
@@ -295,8 +294,8 @@ Stmt *make_heading(Parser *parser, Span keyword, Span name)
     return stmt;
 }
 
-Stmt *make_procedure_heading(Parser *parser, Span keyword, Clause procedure, ClauseList prefixes,
-                             ClauseList suffixes)
+Stmt *make_procedure_heading(Parser *parser, Span keyword, Word procedure, WordList prefixes,
+                             WordList suffixes)
 {
     const char *text = parser->source->text;
     Span name = {procedure.span.begin, (int)(skip_name(text + procedure.span.begin) - text)};

@@ -1,47 +1,10 @@
 // Builds the trees of chevrons and directives.
 #include "base/arena.h"
 #include "base/text.h"
+#include "lexer/fortran/characters.h"
 #include "parser/fortran/build.h"
 
 #include <string.h>
-
-// A name comes before the shorter ones that it starts with.
-static const struct {
-    const char *name;
-    unsigned roles;
-} ACC_DIRECTIVES[] = {
-    {"atomic capture", ACC_ATOMIC | ACC_CAPTURE},
-    {"atomic read", ACC_ATOMIC | ACC_READ},
-    {"atomic update", ACC_ATOMIC},
-    {"atomic write", ACC_ATOMIC},
-    {"atomic", ACC_ATOMIC},
-    {"cache", ACC_CACHE},
-    {"data region", ACC_DATA},
-    {"data", ACC_DATA},
-    {"declare", ACC_DECLARE},
-    {"do", ACC_LOOP},
-    {"enter data", ACC_ENTER},
-    {"exit data", ACC_EXIT},
-    {"host_data", ACC_HOST_DATA},
-    {"init", ACC_INIT},
-    {"kernels do", ACC_KERNELS | ACC_LOOP},
-    {"kernels loop", ACC_KERNELS | ACC_LOOP},
-    {"kernels", ACC_KERNELS},
-    {"loop", ACC_LOOP},
-    {"parallel do", ACC_PARALLEL | ACC_LOOP},
-    {"parallel loop", ACC_PARALLEL | ACC_LOOP},
-    {"parallel", ACC_PARALLEL},
-    {"region do", ACC_KERNELS | ACC_LOOP},
-    {"region loop", ACC_KERNELS | ACC_LOOP},
-    {"region", ACC_KERNELS},
-    {"routine", ACC_ROUTINE},
-    {"serial loop", ACC_SERIAL | ACC_LOOP},
-    {"serial", ACC_SERIAL},
-    {"set", ACC_SET},
-    {"shutdown", ACC_SHUTDOWN},
-    {"update", ACC_UPDATE},
-    {"wait", ACC_WAIT},
-};
 
 static const char *const SCRATCH_PLACES[] = {"fixed", "shared", "pool", NULL};
 
@@ -88,62 +51,17 @@ static Expr *launch_size(Parser *parser, Expr *size)
     return list;
 }
 
-Clause with_modifier(Clause clause)
-{
-    static const char *const WITH_KEYWORDS[] = {"gang", "worker", "vector", "wait", NULL};
-    VEC_EACH (argument, clause.arguments) {
-        const Expr *pair = argument->value;
-        if (pair->kind != EXPR_RANGE || !pair->range.lower ||
-            pair->range.lower->kind != EXPR_NAME || !pair->range.upper || pair->range.stride)
-            continue;
-        const char *word = pair->range.lower->name;
-        if (g_strv_contains(WITH_KEYWORDS, clause.name))
-            argument->keyword = word;
-        else if (argument == clause.arguments.items)
-            clause.modifier = word;
-        else
-            continue;
-        argument->value = pair->range.upper;
-    }
-    return clause;
-}
-
-Stmt *make_kernel_do(Parser *parser, Expr *depth, const Chevrons *chevrons, ClauseList clauses)
+Stmt *make_kernel_do(Parser *parser, Expr *depth, const Chevrons *chevrons)
 {
     Stmt *stmt = new_stmt(parser, STMT_KERNEL_DO);
     KernelDo *directive = stmt->kernel_do = NEW(KernelDo);
-    *directive = (KernelDo){.depth = depth, .clauses = clauses};
+    *directive = (KernelDo){.depth = depth};
     if (chevrons) {
         directive->chevrons = *chevrons;
         directive->chevrons.block = launch_size(parser, chevrons->block);
         directive->chevrons.grid = launch_size(parser, chevrons->grid);
     }
     parser->has_cuda_syntax = true;
-    return stmt;
-}
-
-Stmt *make_scratch(Parser *parser, ClauseList clauses)
-{
-    Stmt *stmt = new_stmt(parser, STMT_SCRATCH);
-    if (clauses.count && text_equal(clauses.items[0].name, "scratch"))
-        stmt->scratch.arrays = names_of(parser, clauses.items[0].arguments);
-    if (!stmt->scratch.arrays.count)
-        reject(parser, (Span){0}, "expected '!cufc$ scratch(arrays)'");
-    ScratchDirective *scratch = &stmt->scratch;
-    for (int i = 1; i < clauses.count; i++) {
-        const Clause *clause = &clauses.items[i];
-        ExprList values = positional(parser, clause->arguments);
-        if (values.count == 1 && text_equal(clause->name, "max") && !scratch->max) {
-            scratch->max = values.items[0];
-        } else if (values.count == 1 && text_equal(clause->name, "place") && !scratch->place.name) {
-            scratch->place = name_of(parser, values.items[0]);
-            if (!g_strv_contains(SCRATCH_PLACES, scratch->place.name))
-                reject(parser, scratch->place.span,
-                       "expected the place 'fixed', 'shared' or 'pool'");
-        } else {
-            reject(parser, clause->span, "expected 'max(elements)' or 'place(where)', each once");
-        }
-    }
     return stmt;
 }
 
@@ -161,42 +79,123 @@ Stmt *make_unroll(Parser *parser, Span keyword, Expr *count)
     return stmt;
 }
 
-// How many of the first words spell `name`, whose blanks are optional; 0 if they do not.
-static int words_spelling(ClauseList words, const char *name)
+// ---- Clauses ----
+
+int clauses_start(const Parser *parser)
 {
-    for (int i = 0; i < words.count; i++) {
-        for (const char *letter = words.items[i].name; *letter; letter++) {
-            name += *name == ' ';
-            if (*name++ != *letter)
-                return 0;
-        }
-        if (!*name)
-            return i + 1;
+    const TokenList tokens = parser->tokens;
+    const int first = tokens.count ? tokens.items[0].kind : 0;
+    if (first == TOKEN_ACC || first == TOKEN_CUFC)
+        return 1;
+    bool may_follow = first == TOKEN_KERNEL_DO;
+    for (int k = 0, depth = 0; k < tokens.count; k++) {
+        const int kind = tokens.items[k].kind;
+        if (may_follow && depth == 0 && (kind == TOKEN_NAME || kind == ','))
+            return k;
+        may_follow |= kind == TOKEN_CONCURRENT;
+        depth += (kind == '(' || kind == TOKEN_CHEVRONS_OPEN) -
+                 (kind == ')' || kind == TOKEN_CHEVRONS_CLOSE);
     }
-    return 0;
+    return tokens.count;
 }
 
-Stmt *make_acc(Parser *parser, ClauseList words)
+// The slashes of `private(/a/, /b/)` were scanned with the parentheses, as an array constructor's.
+static void part_common_blocks(Parser *parser, int start)
 {
-    Stmt *stmt = new_stmt(parser, STMT_ACC);
-    parser->has_cuda_syntax = true;
-    if (!words.count) {
-        reject(parser, (Span){0}, "expected the name of an OpenACC directive");
-        return stmt;
+    TokenList parted = {0};
+    for (int k = 0, depth = 0; k < parser->tokens.count; k++) {
+        const Token token = parser->tokens.items[k];
+        const Span left = {token.span.begin, token.span.begin + 1},
+                   right = {left.end, token.span.end};
+        if (k >= start && token.kind == TOKEN_ARRAY_OPEN && depth == 0) {
+            VEC_PUSH(parted, (Token){'(', left});
+            VEC_PUSH(parted, (Token){'/', right});
+        } else if (k >= start && token.kind == TOKEN_ARRAY_CLOSE && depth == 1) {
+            VEC_PUSH(parted, (Token){'/', left});
+            VEC_PUSH(parted, (Token){')', right});
+        } else {
+            VEC_PUSH(parted, token);
+        }
+        depth += (token.kind == '(' || token.kind == TOKEN_ARRAY_OPEN) -
+                 (token.kind == ')' || token.kind == TOKEN_ARRAY_CLOSE);
     }
-    stmt->acc.name = words.items[0].name; // an unknown directive is named by its first word
-    const char *prefix = g_str_has_prefix(stmt->acc.name, "end") ? "end " : "";
-    int count = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(ACC_DIRECTIVES) && !count; i++) {
-        g_autofree char *name = g_strconcat(prefix, ACC_DIRECTIVES[i].name, NULL);
-        count = words_spelling(words, name);
-        if (count) {
-            stmt->acc.name = intern(name);
-            stmt->acc.roles = *prefix ? ACC_END : ACC_DIRECTIVES[i].roles;
+    parser->tokens = parted;
+}
+
+// A common block becomes a name with its slashes.
+static void parse_arguments(Parser *parser, DirectiveArgumentList arguments, int start)
+{
+    VEC_EACH (argument, arguments) {
+        const Token *first = &parser->tokens.items[start + argument->first],
+                    *last = &parser->tokens.items[start + argument->end - 1];
+        argument->value = first->kind == '/' && last == first + 2 && last->kind == '/'
+                              ? make_name(parser, (Span){first->span.begin, last->span.end})
+                              : parse_value(parser, start + argument->first, start + argument->end);
+    }
+}
+
+static void set_scratch(Parser *parser, ScratchDirective *scratch, const Directive *directive)
+{
+    if (directive->roles != CUF_SCRATCH || !directive->arguments.count)
+        reject(parser, (Span){0}, "expected '!cufc$ scratch(arrays)'");
+    VEC_EACH (array, directive->arguments)
+        VEC_PUSH(scratch->arrays, name_of(parser, array->value));
+    VEC_EACH (clause, directive->clauses) {
+        const Span span = parser->tokens.items[1 + clause->position].span;
+        if (clause->arguments.count == 1 && text_equal(clause->name, "max") && !scratch->max) {
+            scratch->max = clause->arguments.items[0].value;
+        } else if (clause->modifiers.count == 1 && text_equal(clause->name, "place") &&
+                   !scratch->place.name) {
+            scratch->place = name_at(parser, parser->tokens.items[3 + clause->position].span);
+            if (!g_strv_contains(SCRATCH_PLACES, scratch->place.name))
+                reject(parser, scratch->place.span,
+                       "expected the place 'fixed', 'shared' or 'pool'");
+        } else {
+            reject(parser, span, "expected 'max(elements)' or 'place(where)', each once");
         }
     }
-    count = MAX(count, 1);
-    stmt->acc.arguments = words.items[count - 1].arguments;
-    stmt->acc.clauses = (ClauseList){words.items + count, words.count - count, 0};
-    return stmt;
+}
+
+void add_clauses(Parser *parser, Stmt *stmt, int start)
+{
+    const bool has_name = stmt->kind == STMT_ACC || stmt->kind == STMT_SCRATCH;
+    if (!has_name && start == parser->tokens.count)
+        return;
+    part_common_blocks(parser, start);
+    DirectiveTokenList tokens = {0};
+    for (int k = start; k < parser->tokens.count; k++) {
+        const Token token = parser->tokens.items[k];
+        VEC_PUSH(tokens, (DirectiveToken){token.kind == TOKEN_STRING
+                                              ? source_text(parser->source, token.span)
+                                              : word_at(parser, token.span),
+                                          source_location(parser->source, token.span.begin),
+                                          .is_word = token.kind == TOKEN_NAME});
+    }
+    const Sentinel sentinel = stmt->kind != STMT_ACC                      ? SENTINEL_CUF
+                              : skip_words(parser->source->text, "!$omp") ? SENTINEL_OMP
+                                                                          : SENTINEL_ACC;
+    Directive directive =
+        has_name ? parse_directive(tokens, sentinel, true) : parse_clauses(tokens);
+    stmt->span.end = VEC_LAST(parser->tokens).span.end;
+    if (directive.error) {
+        const int position = start + directive.error_position;
+        reject(parser,
+               position < parser->tokens.count ? parser->tokens.items[position].span
+                                               : (Span){stmt->span.end, stmt->span.end},
+               "%s", directive.error);
+    }
+    parse_arguments(parser, directive.arguments, start);
+    VEC_EACH (clause, directive.clauses)
+        parse_arguments(parser, clause->arguments, start);
+    if (stmt->kind == STMT_ACC) {
+        stmt->acc = directive;
+        parser->has_cuda_syntax |= sentinel == SENTINEL_ACC || is_for_target(&directive);
+    } else if (stmt->kind == STMT_KERNEL_DO) {
+        stmt->kernel_do->clauses = directive.clauses;
+    } else if (stmt->kind == STMT_CONCURRENT) {
+        stmt->loop->locality = directive.clauses;
+        stmt->loop->locality_span = (Span){parser->tokens.items[start].span.begin, stmt->span.end};
+    } else if (!parser->error) {
+        set_scratch(parser, &stmt->scratch, &directive);
+    }
 }

@@ -45,7 +45,7 @@ static void yyerror(const Span *span, Parser *p, const char *message);
 %token ENUMERATOR EQUIVALENCE ERROR FINAL FORALL FORMAT GENERIC GOTO IF IGNORE_TKR IMAGE_CONTROL
 %token IMPLICIT IMPORT INTERFACE IO JUMP KERNEL_DO MODULE MODULE_PROCEDURE PARAMETER PROCEDURE_KIND
 %token PROGRAM SELECT SEQUENCE SHORT_IO STOP SUBMODULE THEN TYPE TYPE_GUARD TYPE_WORD UNROLL USE
-%token WHERE WHILE
+%token WHERE WHILE START_VALUE
 
 %left DEFINED_OPERATOR
 %left EQV NEQV
@@ -70,8 +70,8 @@ static void yyerror(const Span *span, Parser *p, const char *message);
 %type <TypeSpec *> type
 %type <Entity *> entity shaped_entity sized_entity attribute_entity
 %type <EntityList> entities attribute_entities
-%type <Clause> word clause
-%type <ClauseList> attributes words clauses
+%type <Word> word
+%type <WordList> attributes words
 %type <Name> generic_name opt_name
 %type <NameList> generic_names
 %type <UseItem> use_item
@@ -82,7 +82,10 @@ static void yyerror(const Span *span, Parser *p, const char *message);
 
 %%
 
-line: statement                     { p->result = $1; $1->span = @1; };
+line
+  : statement                       { p->result = $1; $1->span = @1; }
+  | START_VALUE value               { p->value = $2; }
+  ;
 
 statement
   : frame | specification | action | construct | branch | directive
@@ -109,7 +112,7 @@ frame
                                     { VEC_EACH (prefix, $after) VEC_PUSH($before, *prefix);
                                       $$ = make_procedure_heading(p, @5, $word, $before, $suffixes);
                                       $$->heading->type = $type; }
-  | ENTRY word words                { $$ = make_procedure_heading(p, @1, $2, (ClauseList){0}, $3);
+  | ENTRY word words                { $$ = make_procedure_heading(p, @1, $2, (WordList){0}, $3);
                                       $$->kind = STMT_ENTRY; }
   | CONTAINS                        { $$ = new_stmt(p, STMT_CONTAINS); }
   | END                             { $$ = make_end(p, @1, (Name){0}); }
@@ -122,11 +125,11 @@ specification
   : type attributes opt_colons entities
                                     { $$ = make_declaration(p, $1, $2, $4); }
   | ATTRIBUTE opt_parenthesised     { $$ = make_attribute_statement(
-                                          p, (Clause){word_at(p, @1), .arguments = $2, .span = @$}, (EntityList){0}); }
+                                          p, (Word){word_at(p, @1), .arguments = $2, .span = @$}, (EntityList){0}); }
   | ATTRIBUTE opt_parenthesised opt_colons attribute_entities
                                     { Span span = {@1.begin, @2.end};
                                       $$ = make_attribute_statement(
-                                          p, (Clause){word_at(p, @1), .arguments = $2, .span = span}, $4); }
+                                          p, (Word){word_at(p, @1), .arguments = $2, .span = span}, $4); }
   | PARAMETER parenthesised         { $$ = make_parameter_statement(p, $2); }
   | use | implicit_specs | groups | equivalences | cray_pointers | data_sets
   | use ',' NAME ':'                { $$ = $1; $$->use.only = true; expect_word(p, @3, "only"); }
@@ -155,7 +158,7 @@ specification
   | MODULE_PROCEDURE opt_colons generic_names
                                     { $$ = new_stmt(p, STMT_MODULE_PROCEDURE); $$->names = $3; }
   | ENUM attributes                 { $$ = new_stmt(p, STMT_ENUM); (void)$2; }
-  | ENUMERATOR opt_colons entities  { $$ = make_declaration(p, NULL, (ClauseList){0}, $3);
+  | ENUMERATOR opt_colons entities  { $$ = make_declaration(p, NULL, (WordList){0}, $3);
                                       $$->kind = STMT_ENUMERATOR; }
   | FORMAT FORMAT_TEXT              { $$ = new_stmt(p, STMT_FORMAT); $$->format = @2; }
   ;
@@ -175,8 +178,8 @@ words: %empty { EMPTY($$); } | words word { APPEND($$, $1, $2); };
 opt_colons: %empty | COLONS;
 
 word
-  : NAME opt_parenthesised          { $$ = (Clause){word_at(p, @1), .arguments = $2, .span = @$}; }
-  | NAME '[' arguments ']'          { $$ = (Clause){word_at(p, @1), .arguments = $3, .span = @$};
+  : NAME opt_parenthesised          { $$ = (Word){word_at(p, @1), .arguments = $2, .span = @$}; }
+  | NAME '[' arguments ']'          { $$ = (Word){word_at(p, @1), .arguments = $3, .span = @$};
                                       expect_word(p, @1, "codimension"); }
   ;
 
@@ -400,8 +403,7 @@ loop
                                       VEC_PUSH($$->loop->controls,
                                                (LoopControl){make_name(p, @1), $3, $5, $6}); }
   | WHILE '(' expr ')'              { $$ = make_loop(p, STMT_DO); $$->loop->condition = $3; }
-  | CONCURRENT typed_list clauses   { $$ = make_concurrent(p, STMT_CONCURRENT, $2);
-                                      $$->loop->locality = $3; }
+  | CONCURRENT typed_list           { $$ = make_concurrent(p, STMT_CONCURRENT, $2); }
   ;
 
 associations
@@ -427,13 +429,13 @@ unnamed_branch
   | TYPE_GUARD NAME                 { $$ = make_guard(p, @1, @2, NULL); }
   ;
 
-/* Directives. */
+/* Directives, up to their clauses, which parser/directives reads. */
 
 directive
-  : KERNEL_DO opt_depth opt_chevrons clauses
-                                    { $$ = make_kernel_do(p, $2, $3, $4); }
-  | CUFC clauses                    { $$ = make_scratch(p, $2); }
-  | ACC clauses                     { $$ = make_acc(p, $2); }
+  : KERNEL_DO opt_depth opt_chevrons
+                                    { $$ = make_kernel_do(p, $2, $3); }
+  | CUFC                            { $$ = new_stmt(p, STMT_SCRATCH); }
+  | ACC                             { $$ = new_stmt(p, STMT_ACC); }
   | UNROLL opt_expr                 { $$ = make_unroll(p, @1, $2); }
   | UNROLL '=' expr                 { $$ = make_unroll(p, @1, $3); }
   | ignored_dummies
@@ -465,15 +467,6 @@ launch_values
   ;
 
 opt_argument: %empty { EMPTY($$); } | argument;
-clauses: %empty { EMPTY($$); } | clauses opt_comma clause { APPEND($$, $1, $3); };
-
-clause
-  : word                            { $$ = with_modifier($1); }
-  | NAME '(' reduction_operator ':' arguments ')'
-                                    { $$ = (Clause){word_at(p, @1), word_at(p, @3), $5, .span = @$}; }
-  ;
-
-reduction_operator: '+' | '-' | '*' | AND | OR | EQV | NEQV;
 
 /* Expressions. As in gfortran, a sign may follow another arithmetic operator. */
 
@@ -593,8 +586,14 @@ static int yylex(YYSTYPE *value, Span *span, Parser *p)
 #define GRAMMAR_TOKEN(NAME) [TOKEN_##NAME] = T_##NAME,
     static const short GRAMMAR_TOKENS[TOKEN_KINDS] = {TOKENS(GRAMMAR_TOKEN)};
     (void)value;
-    if (p->next_token == p->tokens.count) {
-        *span = (Span){p->source->length, p->source->length};
+    if (p->wants_value) {
+        p->wants_value = false;
+        *span = p->tokens.items[p->next_token].span;
+        return T_START_VALUE;
+    }
+    if (p->next_token == p->end_token) {
+        *span = p->end_token < p->tokens.count ? p->tokens.items[p->end_token].span
+                                               : (Span){p->source->length, p->source->length};
         return 0;
     }
     Token token = p->tokens.items[p->next_token++];
@@ -656,9 +655,20 @@ static int yyreport_syntax_error(const yypcontext_t *context, Parser *p)
     return 0;
 }
 
+Expr *parse_value(Parser *parser, int first, int end)
+{
+    parser->next_token = first;
+    parser->end_token = end;
+    parser->wants_value = true;
+    return yyparse(parser) ? NULL : parser->value;
+}
+
 Stmt *parse_statement(Parser *parser)
 {
-    if (!yyparse(parser) && parser->unclaimed.count)
+    parser->end_token = clauses_start(parser);
+    if (!yyparse(parser))
+        add_clauses(parser, parser->result, parser->end_token);
+    if (parser->unclaimed.count)
         reject(parser, parser->unclaimed.items[0]->span, "a parenthesised list cannot stand here");
     return parser->error ? NULL : parser->result;
 }

@@ -51,7 +51,7 @@ static const Word *word_at(const Word *words, const char *text)
 }
 
 // What follows the sentinel, or NULL for any other line.
-static const char *directive_text(const Source *source, const SourceLine *line)
+static const char *after_sentinel(const Source *source, const SourceLine *line)
 {
     const char *start = skip_blanks(line->text);
     bool is_comment = *start == '!' || (source->fixed_form && start == line->text && *start &&
@@ -102,7 +102,7 @@ OmpConstructList parse_openmp(const Source *source)
     OmpConstructList directives = {0}, constructs = {0}, open = {0};
     Reader reader = {0};
     for (int index = 0; index < source->lines.count; index++) {
-        const char *text = directive_text(source, &source->lines.items[index]);
+        const char *text = after_sentinel(source, &source->lines.items[index]);
         if (!text)
             continue;
         if (source->fixed_form)

@@ -34,6 +34,9 @@ static void add_unparsed(Structure *structure, Parser *parser)
 {
     if (parser->tokens.count && parser->tokens.items[0].kind == TOKEN_UNROLL)
         return; // only a hint, in some compiler's own syntax
+    if (skip_words(parser->source->text, "!$omp") && !parser->has_cuda_syntax &&
+        !structure_in_target(structure))
+        return; // the host compiler's
     Stmt *stmt = new_stmt(parser, STMT_UNPARSED);
     stmt->span = (Span){0, parser->source->length};
     stmt->unparsed.cause =

@@ -88,6 +88,11 @@ bool structure_in_device_code(const Structure *structure)
     return top(structure) && top(structure)->device;
 }
 
+bool structure_in_target(const Structure *structure)
+{
+    return top(structure) && top(structure)->target;
+}
+
 static const char *end_keyword(const Frame *frame)
 {
     if (!frame->construct)
@@ -101,7 +106,7 @@ static const char *describe(const Frame *frame)
 {
     const Stmt *construct = frame->construct;
     if (construct && construct->kind == STMT_ACC)
-        return text_format("'!$acc %s'", construct->acc.name);
+        return text_format("'%s'", directive_text(&construct->acc));
     if (construct)
         return text_format("'%s'", CONSTRUCTS[construct->kind].name);
     return frame->unit->name
@@ -113,7 +118,7 @@ static const char *describe_end(const Frame *frame)
 {
     const Stmt *construct = frame->construct;
     if (construct && construct->kind == STMT_ACC)
-        return text_format("'!$acc end %s'", construct->acc.name);
+        return text_format("'%s end %s'", construct->acc.prefix, construct->acc.name);
     if (is_loop(construct) && construct->loop->end_label)
         return text_format("a statement with the label %d", construct->loop->end_label);
     return text_format("'end %s'", end_keyword(frame));
@@ -216,7 +221,10 @@ static void open_unit(Structure *structure, Stmt *heading)
         VEC_PUSH(*siblings, unit);
     }
     bool device = unit_is_device_code(unit) || structure_in_device_code(structure);
-    push(structure, (Frame){unit, NULL, device}, heading);
+    push(structure, (Frame){unit, NULL, device, false}, heading);
+    VEC_EACH (routine, structure->waiting)
+        VEC_PUSH(unit->body, *routine);
+    structure->waiting.count = 0;
 }
 
 static void add_heading(Structure *structure, Stmt *stmt)
@@ -324,10 +332,13 @@ static StmtList *open_body(const Frame *frame)
     return holder(frame) ? &holder(frame)->body : &frame->unit->body;
 }
 
-// `end atomic` ends every kind of atomic, and `end parallel` may end `parallel loop`.
+// `end atomic` ends every kind of atomic, and OpenACC's `end parallel` may end `parallel loop`.
 static bool acc_end_matches(const Stmt *directive, const Stmt *end)
 {
-    return directive && directive->kind == STMT_ACC && !directive->end &&
+    if (!directive || directive->kind != STMT_ACC || directive->end ||
+        directive->acc.leaves != end->acc.leaves)
+        return false;
+    return directive->acc.leaves ||
            g_str_has_prefix(directive->acc.name, end->acc.name + strlen("end "));
 }
 
@@ -340,9 +351,16 @@ static void add_acc_end(Structure *structure, Stmt *stmt)
         pop(structure);
     } else if (previous && acc_end_matches(previous, stmt)) {
         previous->end = stmt;
+    } else if (is_acc(previous, ACC_LOOP) && !previous->end && !stmt->acc.is_openmp &&
+               text_equal(stmt->acc.name, "end loop")) {
+        return; // of a combined construct, whose own end may follow
     } else {
         fail_unclosed(structure, stmt);
+        return;
     }
+    Stmt *ended = previous && previous->end == stmt ? previous : frame->construct;
+    VEC_EACH (clause, stmt->acc.clauses)
+        VEC_PUSH(ended->acc.clauses, *clause);
 }
 
 static void resolve_jump(Stmt *stmt)
@@ -431,11 +449,14 @@ static void add_to_body(Structure *structure, Stmt *stmt)
         resolve_jump(action);
     bool runs_on_device =
         stmt->kind == STMT_KERNEL_DO || is_acc(stmt, ACC_COMPUTE | ACC_LOOP | ACC_ATOMIC);
-    if (runs_on_device || is_acc(stmt, ACC_DATA | ACC_HOST_DATA) ||
+    if (runs_on_device || is_acc(stmt, ACC_DATA | ACC_HOST_DATA | OMP_BLOCK) ||
         (CONSTRUCTS[stmt->kind].name && !stmt->one_line)) {
-        push(structure, (Frame){frame.unit, stmt, frame.device || runs_on_device}, stmt);
+        const bool target = frame.target || (is_acc(stmt, ACC_COMPUTE) && stmt->acc.is_openmp);
+        push(structure, (Frame){frame.unit, stmt, frame.device || runs_on_device, target}, stmt);
         return;
     }
+    top(structure)->target |=
+        is_acc(stmt, ACC_ROUTINE) && stmt->acc.is_openmp && unit->kind >= UNIT_SUBROUTINE;
     close_governors(structure);
     close_labelled_loops(structure, stmt->label);
 }
@@ -458,6 +479,25 @@ static void add_before_directive(Structure *structure, Stmt *assignment)
     moved->first_line = moved->last_line = passed->last_line;
 }
 
+// Any procedure may turn out to run on the device, so its `!$omp atomic` enters the tree. Not so
+// the second of a pair, as in `!$acc atomic` beside `!$omp atomic`, nor a conditional form.
+static bool is_atomic_kept(const Structure *structure, const Stmt *stmt)
+{
+    const Frame *frame = top(structure);
+    if (!frame)
+        return false;
+    if (is_acc(stmt, ACC_END))
+        return acc_end_matches(frame->construct, stmt) ||
+               (open_body(frame)->count && acc_end_matches(VEC_LAST(*open_body(frame)), stmt));
+    VEC_EACH (clause, stmt->acc.clauses)
+        if (text_equal(clause->name, "compare"))
+            return false;
+    const Source *source = structure->source;
+    const int next = stmt->source->index + 1;
+    return !is_acc(frame->construct, ACC_ATOMIC) && next < source->statements.count &&
+           *source->statements.items[next]->text != '!';
+}
+
 void structure_add(Structure *structure, Stmt *stmt)
 {
     // An unroll directive lends its settings to a loop that follows, and stays out of the tree.
@@ -471,6 +511,13 @@ void structure_add(Structure *structure, Stmt *stmt)
     }
     if (stmt->kind == STMT_IGNORE_TKR && structure_place(structure) != PLACE_BODY)
         return;
+    if (stmt->kind == STMT_ACC && stmt->acc.is_openmp && !is_for_target(&stmt->acc) &&
+        !(stmt->acc.leaves & LEAF_ATOMIC && is_atomic_kept(structure, stmt)) &&
+        !structure_in_target(structure)) {
+        if (top(structure))
+            VEC_PUSH(top(structure)->unit->host_directives, stmt);
+        return;
+    }
     const Stmt *open = top(structure) ? top(structure)->construct : NULL;
     if (top_is(structure, STMT_KERNEL_DO) && stmt->kind == STMT_ASSIGNMENT &&
         stmt->assignment.target->kind == EXPR_NAME &&
@@ -489,6 +536,9 @@ void structure_add(Structure *structure, Stmt *stmt)
         add_branch(structure, stmt);
     else if (is_acc(stmt, ACC_END))
         add_acc_end(structure, stmt);
+    else if (is_acc(stmt, ACC_ROUTINE) && stmt->acc.arguments.count &&
+             structure_place(structure) != PLACE_BODY)
+        VEC_PUSH(structure->waiting, stmt);
     else
         add_to_body(structure, stmt);
 }

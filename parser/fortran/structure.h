@@ -10,12 +10,14 @@ typedef struct {
     Unit *unit;
     Stmt *construct; // NULL in the unit's own frame
     bool device;     // its statements run on the device
+    bool target;     // they are in OpenMP's target region, or in a procedure with `declare target`
 } Frame;
 
 typedef struct {
     SyntaxTree *tree;
     Source *source;
     VEC(Frame) frames;
+    StmtList waiting;    // `!$acc routine(name)` before any unit
     const Loop *unroll;  // of the directive just before
     const Stmt *suspect; // the unit's first unparsed statement, a likely cause of any mismatch
     bool suspect_reported;
@@ -24,6 +26,7 @@ typedef struct {
 
 StatementPlace structure_place(const Structure *structure);
 bool structure_in_device_code(const Structure *structure);
+bool structure_in_target(const Structure *structure); // OpenMP's
 
 void structure_add(Structure *structure, Stmt *stmt);
 

@@ -74,7 +74,7 @@ Location unit_location(const Unit *unit)
 bool stmt_is_executable(const Stmt *stmt)
 {
     if (stmt->kind == STMT_ACC)
-        return !(stmt->acc.roles & (ACC_DECLARE | ACC_ROUTINE));
+        return !(stmt->acc.roles & (ACC_DECLARE | ACC_ROUTINE | OMP_REQUIRES));
     return stmt->kind >= STMT_ASSIGNMENT;
 }
 

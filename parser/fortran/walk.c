@@ -115,10 +115,16 @@ static void entities(const Visitor *visitor, EntityList all)
     }
 }
 
+static void directive_arguments(const Visitor *visitor, DirectiveArgumentList all)
+{
+    VEC_EACH (argument, all)
+        one(visitor, argument->value);
+}
+
 static void clauses(const Visitor *visitor, ClauseList all)
 {
     VEC_EACH (clause, all)
-        arguments(visitor, clause->arguments);
+        directive_arguments(visitor, clause->arguments);
 }
 
 static void chevrons(const Visitor *visitor, const Chevrons *launch)
@@ -195,7 +201,7 @@ void stmt_each_expr(const Stmt *stmt, ExprVisitor *visit, void *context)
         clauses(visitor, stmt->kernel_do->clauses);
         break;
     case STMT_ACC:
-        arguments(visitor, stmt->acc.arguments);
+        directive_arguments(visitor, stmt->acc.arguments);
         clauses(visitor, stmt->acc.clauses);
         break;
     case STMT_HEADING:

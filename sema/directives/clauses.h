@@ -3,6 +3,7 @@
 #ifndef CUFC_SEMA_DIRECTIVES_CLAUSES_H
 #define CUFC_SEMA_DIRECTIVES_CLAUSES_H
 
+#include "sema/directives/rules.h"
 #include "sema/fortran/expressions/value.h"
 
 // The DirectiveRoles of an OpenACC directive; 0 for any other statement, or for NULL.

@@ -32,16 +32,12 @@ static void check_jump(Stmt *stmt, void *context)
 // In a routine, a data region can only say what is true there already.
 static void check_directive(const Context *context, Stmt *stmt)
 {
-    const AccDirective *directive = &stmt->acc;
+    const Directive *directive = &stmt->acc;
     unsigned on_device = ACC_LOOP | ACC_ATOMIC | ACC_READ | ACC_CAPTURE | ACC_ROUTINE |
                          ACC_DECLARE | ACC_CACHE | (context->scope->is_device_code ? ACC_DATA : 0);
     Location at = stmt_location(stmt);
     if (context->code != CODE_HOST && directive->roles & ~on_device)
         error_at(at, "'!$acc %s' cannot stand in code that runs on the device", directive->name);
-    if (directive->arguments.count && !(directive->roles & (ACC_WAIT | ACC_ROUTINE | ACC_CACHE)))
-        error_at(at, "'!$acc %s' takes no arguments", directive->name);
-    if (directive->roles & ACC_WAIT)
-        check_queues(directive->arguments);
     if (directive->roles & (ACC_COMPUTE | ACC_DATA | ACC_HOST_DATA)) {
         Enclosure enclosure = {stmt, arena_table()};
         stmt_walk(stmt, note_labels, enclosure.labels);
@@ -52,16 +48,13 @@ static void check_directive(const Context *context, Stmt *stmt)
 void analyse_acc(const Context *context, Stmt *stmt)
 {
     Context body = *context;
-    if (!stmt->acc.roles) {
-        error_at(stmt_location(stmt), "the OpenACC directive '%s' is not supported",
-                 stmt->acc.name);
+    if (!check_directive_name(&stmt->acc, stmt_location(stmt)))
         return;
-    }
     check_directive(context, stmt);
     if (stmt->acc.roles != ACC_ROUTINE)
         VEC_EACH (argument, stmt->acc.arguments)
             analyse_parts(context, argument->value, NULL);
-    analyse_clauses(context, &stmt->acc.clauses, stmt->acc.roles);
+    analyse_directive(context, &stmt->acc);
     VEC_EACH (clause, stmt->acc.clauses)
         for (int k = 0; clause->kind == CLAUSE_USE_DEVICE && k < clause->arguments.count; k++) {
             const Expr *named = clause->arguments.items[k].value;

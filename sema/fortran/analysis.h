@@ -220,7 +220,7 @@ void analyse_kernel_do(const Context *context, Stmt *stmt);
 void analyse_chevrons(const Context *context, const Chevrons *chevrons);
 // Gives the clauses of the context's statement their kinds, and drops those for other devices.
 void analyse_clauses(const Context *context, ClauseList *clauses, unsigned roles);
-void check_queues(ArgumentList queues);
+void analyse_directive(const Context *context, Directive *directive);
 
 // Whether a directive around the context's statement names the variable in a private clause.
 bool is_private_in_loop(const Context *context, const Symbol *symbol);

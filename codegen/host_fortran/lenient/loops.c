@@ -74,6 +74,5 @@ void spell_loop(Patcher *patcher, const Stmt *loop)
         if (clause->kind == CLAUSE_PRIVATE || clause->kind == CLAUSE_FIRST_PRIVATE)
             VEC_EACH (name, clause->arguments)
                 localise(patcher, loop, name->value->info, clause->kind == CLAUSE_FIRST_PRIVATE);
-    edit_span(patcher->edits, loop->source, (Span){clauses->items[0].span.begin, loop->span.end},
-              "");
+    edit_span(patcher->edits, loop->source, loop->loop->locality_span, "");
 }

@@ -105,7 +105,7 @@ const char *clause_text(Patcher *patcher, const Stmt *directive, ClauseKind kind
     return clause ? scalar_text(patcher, clause->arguments.items[0].value) : NULL;
 }
 
-const char *wait_calls(Patcher *patcher, ArgumentList queues, const char *async)
+const char *wait_calls(Patcher *patcher, DirectiveArgumentList queues, const char *async)
 {
     const char *waiter = async ? text_format(", async=%s", async) : "";
     const char *lines = NULL;

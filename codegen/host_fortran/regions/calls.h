@@ -29,7 +29,7 @@ const char *declared_call(Patcher *patcher, const Value *variable);
 const char *open_directive(Patcher *patcher, const Stmt *directive);
 
 // The calls that make the host, or the directive's queue, wait for the listed queues or for all.
-const char *wait_calls(Patcher *patcher, ArgumentList queues, const char *async);
+const char *wait_calls(Patcher *patcher, DirectiveArgumentList queues, const char *async);
 
 // The argument of one of its clauses, patched; NULL without one. Ask only once.
 const char *async_text(Patcher *patcher, const Stmt *directive);

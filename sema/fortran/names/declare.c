@@ -223,7 +223,7 @@ static void declare_scratch(Scope *scope, const Stmt *stmt)
     }
 }
 
-static void declare_acc(Scope *scope, const AccDirective *directive)
+static void declare_acc(Scope *scope, const Directive *directive)
 {
     if (directive->roles != ACC_DECLARE)
         return;
