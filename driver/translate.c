@@ -41,10 +41,13 @@ StringList device_code_flags(const Options *options)
 }
 
 // The half of the way that both languages share.
-static void translate_device_code(Translation *result, IrUnit *unit, const Options *options)
+static void translate_device_code(Translation *result, IrUnit *unit, const Build *build)
 {
+    const Options *options = build->options;
     if (error_count() || !unit->functions.count)
         return;
+    unit->is_for_cpu = !build->tools->on_gpu;
+    unit->is_checked = options->checks;
     ir_run_passes(unit, &(IrPassOptions){
                             .placement = placement_named(options->scratch),
                             .dump_after = options->dump_after,
@@ -112,7 +115,7 @@ static void translate_fortran(Translation *result, const Build *build)
         return;
     Lowering *lowering = program->uses_cuda ? lower_fortran(program, options->check_bounds) : NULL;
     if (lowering)
-        translate_device_code(result, lowered_unit(lowering), options);
+        translate_device_code(result, lowered_unit(lowering), build);
     if (error_count())
         return;
     HostCode host = patch_host(program, lowering,
@@ -147,7 +150,7 @@ static void translate_c(Translation *result, const Build *build)
         error_count() ? NULL : c_lower(program, result->input->path, build->options->check_bounds);
     if (!lowered || error_count())
         return;
-    translate_device_code(result, lowered->unit, build->options);
+    translate_device_code(result, lowered->unit, build);
     result->host_text = c_patch_host(lowered);
     result->host_suffix = ".i";
     result->uses_cuda = true;

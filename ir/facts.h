@@ -84,6 +84,7 @@ typedef struct {
     IrMarks marks; // by the function and its callees
     bool is_direct, used_by_callee;
     bool is_live; // the host may read it after the region
+    bool is_read; // what it points at; found only under --check
 } IrInputUse;
 
 typedef struct {
@@ -208,5 +209,9 @@ void ir_check_limits(IrFunction *function);
 void ir_find_prefetches(IrFunction *function);
 // Finds where the CPU back end must keep a warp's threads together (lockstep.c).
 void ir_find_lockstep(IrFunction *function);
+// Under --check, makes a function tell the runtime of its accesses (cpu/watch.c).
+void ir_watch_accesses(IrUnit *unit);
+// For the CPU, splits kernels at their barriers into loops over threads (cpu/thread_loops.c).
+void ir_form_thread_loops(IrUnit *unit);
 
 #endif

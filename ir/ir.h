@@ -270,6 +270,7 @@ struct IrStmt {
     IrLaunch *launch;
     IrVariableList live;      // the scalars that it mentions, and that may be read after it
     bool is_bare;             // a declaration whose initial value a launch assigns
+    bool is_simd;             // a loop over threads, whose trips may run as the lanes of a vector
     bool in_lockstep;         // an `if` that picks a thread to set a shared scalar
     bool diverges;            // a branch or a loop with a warp operation that may have no mask
     bool iteration_diverges;  // such a loop, in which some lanes may skip part of an iteration
@@ -316,6 +317,7 @@ struct IrFunction {
     IrMapping *mapping;    // see ir_mapping_of()
     bool has_vector_loops; // an OpenACC routine that a team may enter
 
+    bool runs_block; // a kernel for the CPU whose body is the work of a whole block
     bool is_cooperative;
     int max_threads, min_blocks; // launch_bounds; 0 where absent
     int cluster[3];              // 0 where absent
@@ -334,7 +336,9 @@ typedef struct {
     IrFunctionList plans;         // the regions, once their kernels are among `functions`
     IrPlacement placement;        // of scratch that has no directive
     IrUnitFacts *facts;
-    bool is_from_c; // and so has C's rules for complex infinities
+    bool is_for_cpu;
+    bool is_checked; // --check: passes keep the memory accesses that the user wrote
+    bool is_from_c;  // and so has C's rules for complex infinities
 } IrUnit;
 
 #endif

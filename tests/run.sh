@@ -94,6 +94,7 @@ generated_part() {
 check_golden() {
     local name=${1##*/} folder=${1%/*} pass file
     pass=$(setting pass)
+    [[ -n $pass ]] || export CUFC_TEST_WITHOUT_PASS=thread-loops # which only the CPU's code has
     compile --emit=generated ${pass:+"--dump-ir=$pass"} "$name" >shown 2>&1 ||
         [[ -n $pass ]] || { cat shown && return 1; }
     ! grep -E 'internal error|Sanitizer' shown || return

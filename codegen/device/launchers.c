@@ -98,9 +98,11 @@ static void print_description(Printer *printer, const IrFunction *kernel, int nu
         print_array_table(printer, name, facts->scratch);
     cuda_open(printer, "static cufc_kernel cufc_%s_kernel = ", name);
     cuda_line(printer, ".name = %s, .site = %s,", cuda_string(kernel->name), cuda_site(kernel->at));
-    const char *entry =
-        text_format("%s::%s, %s::cufc_%s_arguments, %s", printer->name_space, name,
-                    printer->name_space, name, synchronises(printer, kernel) ? "true" : "false");
+    const char *entry = text_format("%s::%s, %s::cufc_%s_arguments, %s", printer->name_space, name,
+                                    printer->name_space, name,
+                                    kernel->runs_block              ? "cufc::by_block"
+                                    : synchronises(printer, kernel) ? "true"
+                                                                    : "false");
     if (kernel->kind == IR_FOREIGN_KERNEL)
         cuda_line(printer, ".entry = (const void *)%s,", name);
     else

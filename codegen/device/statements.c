@@ -45,7 +45,9 @@ static void print_if(Printer *printer, const IrStmt *statement)
 
 static void print_unroll_request(Printer *printer, const IrStmt *loop)
 {
-    if (loop->unroll < 0) {
+    if (loop->is_simd) {
+        cuda_directive(printer, "#pragma GCC ivdep");
+    } else if (loop->unroll < 0) {
         cuda_directive(printer, "#pragma unroll");
     } else if (loop->unroll > 0) {
         cuda_directive(printer, "#pragma unroll %d", loop->unroll);

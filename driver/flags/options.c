@@ -240,9 +240,12 @@ Options *options_parse(char **arguments)
     Options *options = NEW(Options);
     options->vendor_name = identity_vendor_name(arguments[0]);
     options->backend = g_getenv("CUFC_BACKEND");
+    const char *checks = g_getenv("CUFC_CHECK");
+    options->checks = checks && *checks && !text_equal(checks, "0");
     flags_apply(options, (const char *const *)arguments + 1);
     if (g_getenv("CUFC_FLAGS"))
         apply_quoted_words(options, g_getenv("CUFC_FLAGS"), "CUFC_FLAGS");
+    options->checks &= !options->building_runtime;
     VEC_EACH (flag, options->unknown_flags)
         if (!options->forgive_unknown_flags)
             error_at((Location){0}, "unknown flag '%s'", *flag);

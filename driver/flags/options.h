@@ -60,6 +60,8 @@ typedef struct {
     bool managed, zeroes_memory, flush_to_zero, check_bounds, large_arrays, device_debug,
         keep_device_files;
 
+    bool checks; // --check
+
     // Dependency files.
     bool write_dependencies, phony_dependencies;
     const char *dependency_file;

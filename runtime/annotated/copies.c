@@ -1,11 +1,14 @@
 // Carries out a loop's copy clauses. Ranges that overlap share one device buffer, so that two
 // pointers to the same memory still see each other's stores.
 #include "annotated/call.h"
+#include "check/names.h"
 #include "copy/copy.h"
 #include "copy/transfer.h"
 #include "memory/memory.h"
+#include "profile/profile.h"
 
 #include <errno.h>
+#include <string.h>
 #include <unistd.h>
 
 // A buffer keeps the host's address modulo this, so that every object stays aligned.
@@ -70,6 +73,9 @@ static void transfer(const struct cufc_c_call *call, cufc_range *range, enum cuf
     bool is_in = way == CUFC_C_IN;
     cufc_trace("%s: copy %s of '%s', %zu bytes", call->site, is_in ? "in" : "out", range->name,
                bytes);
+    cufc_name_memory(device, bytes, range->name, strlen(range->name));
+    CUFC_PROFILE_COPY(call->site, is_in ? device : host, is_in ? host : device, bytes,
+                      call->config.stream);
     if (cufc_stages_pageable(bytes)) {
         cufc_section near = cufc_section_of_bytes(host, bytes),
                      far = cufc_section_of_bytes(device, bytes);

@@ -7,6 +7,7 @@
 #include "core/streams.h"
 #include "memory/constants.h"
 #include "memory/statics.h"
+#include "profile/profile.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -114,6 +115,9 @@ static void copy_alike(const char *site, const cufc_section *to_section,
                               to.space == CUFC_HOST || from.space == CUFC_HOST};
     if (from.space == CUFC_HOST)
         cufc_await_queued_writes(site, from_section->base, cufc_bytes(from_section));
+    CUFC_PROFILE_COPY(site, to_section->base,
+                      from_section->rank || !to_section->rank ? from_section->base : NULL,
+                      cufc_bytes(to_section), stream);
     route_on_owner(&transfer, to, from);
     if (to.space == CUFC_MANAGED || from.space == CUFC_MANAGED)
         cufc_finish(&transfer); // the next statement may touch it

@@ -6,6 +6,7 @@
 #include "core/events.h"
 #include "core/streams.h"
 #include "memory/memory.h"
+#include "profile/profile.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -85,6 +86,7 @@ static void queue_piece(const char *site, char *device, piece *p, cudaStream_t s
 void cufc_queue_copy(const char *site, char *device, char *host, size_t bytes, bool to_device,
                      cudaStream_t stream)
 {
+    CUFC_PROFILE_COPY(site, to_device ? device : host, to_device ? host : device, bytes, stream);
     int gpu = 0;
     if (bytes < CUFC_SMALLEST_QUEUED || cufc_space_of(site, host, &gpu) != CUFC_HOST ||
         cufc_is_being_captured(stream)) {

@@ -4,6 +4,7 @@
 #include "core/stop.h"
 #include "core/streams.h"
 #include "memory/statics.h"
+#include "profile/profile.h"
 
 #include <float.h>
 
@@ -63,6 +64,7 @@ static cufc_number reduce(const char *site, cufc_operation operation, cufc_secti
                                 cufc_allocate_staging(site, CUFC_PINNED, CUFC_PARTIALS_BYTES)};
     cufc_trace("%s: %s of %lld elements on the device", site, operation_names[operation],
                (long long)reduction.walk.count);
+    CUFC_PROFILE_KERNEL(site, operation_names[operation], 0, stream);
     cufc_number value;
     cufc_check(cufc_run_reduction(&reduction, stream, &value, position), site, "the reduction");
     cufc_recycle(reduction.partials);

@@ -6,6 +6,7 @@
 #include "cudafor/api.h"
 #include "memory/constants.h"
 #include "memory/memory.h"
+#include "profile/profile.h"
 
 typedef struct {
     char *to, *from;
@@ -103,6 +104,7 @@ static int copy(ends between, cufc_any count)
         cufc_copy_on_stream("cudaMemcpy", &to, &from, cufc_default_stream());
         return cudaSuccess;
     }
+    CUFC_PROFILE_COPY("cudaMemcpy", between.to, between.from, bytes, NULL);
     cufc_trace("cudaMemcpy: copy of %zu bytes", bytes);
     cudaError_t status = wait_for_default_stream();
     if (status == cudaSuccess)
@@ -115,6 +117,7 @@ static int start_copy(ends between, cufc_any count, cudaStream_t stream)
     if (has_strides(between))
         return copy_strided(between, count, stream);
     size_t bytes = bytes_of(between.unit, count);
+    CUFC_PROFILE_COPY("cudaMemcpyAsync", between.to, between.from, bytes, stream);
     cufc_trace("cudaMemcpyAsync: copy of %zu bytes", bytes);
     return cufc_status(cudaMemcpyAsync(between.to, between.from, bytes, cudaMemcpyDefault, stream));
 }
@@ -169,6 +172,8 @@ int cudamemcpy2d_(cufc_any dst, cufc_any dpitch, cufc_any src, cufc_any spitch, 
                   cufc_any height)
 {
     ends e = ends_of(dst, src);
+    CUFC_PROFILE_COPY("cudaMemcpy2D", e.to, e.from, bytes_of(bytes_of(e.unit, width), height),
+                      NULL);
     cufc_trace("cudaMemcpy2D: copy of %zu bytes", bytes_of(bytes_of(e.unit, width), height));
     cudaError_t status = wait_for_default_stream();
     if (status == cudaSuccess)
@@ -181,6 +186,8 @@ int cudamemcpy2dasync_(cufc_any dst, cufc_any dpitch, cufc_any src, cufc_any spi
                        cufc_any height, cufc_any kdir, cufc_any stream)
 {
     ends e = ends_of(dst, src);
+    CUFC_PROFILE_COPY("cudaMemcpy2DAsync", e.to, e.from, bytes_of(bytes_of(e.unit, width), height),
+                      stream_of(kdir, stream));
     cufc_trace("cudaMemcpy2DAsync: copy of %zu bytes", bytes_of(bytes_of(e.unit, width), height));
     return cufc_status(cudaMemcpy2DAsync(
         e.to, bytes_of(e.unit, dpitch), e.from, bytes_of(e.unit, spitch), bytes_of(e.unit, width),
@@ -206,6 +213,7 @@ int cudamemcpypeer_(cufc_any dst, cufc_any to_device, cufc_any src, cufc_any fro
     ends e = ends_of(dst, src);
     if (has_strides(e))
         return copy_strided(e, count, cufc_default_stream());
+    CUFC_PROFILE_COPY("cudaMemcpyPeer", e.to, e.from, bytes_of(e.unit, count), NULL);
     cufc_trace("cudaMemcpyPeer: copy of %zu bytes", bytes_of(e.unit, count));
     return cufc_status(cudaMemcpyPeer(e.to, cufc_int(to_device), e.from, cufc_int(from_device),
                                       bytes_of(e.unit, count)));
@@ -217,6 +225,8 @@ int cudamemcpypeerasync_(cufc_any dst, cufc_any to_device, cufc_any src, cufc_an
     ends e = ends_of(dst, src);
     if (has_strides(e))
         return copy_strided(e, count, cufc_stream_or_default(stream));
+    CUFC_PROFILE_COPY("cudaMemcpyPeerAsync", e.to, e.from, bytes_of(e.unit, count),
+                      cufc_stream_or_default(stream));
     cufc_trace("cudaMemcpyPeerAsync: copy of %zu bytes", bytes_of(e.unit, count));
     return cufc_status(cudaMemcpyPeerAsync(e.to, cufc_int(to_device), e.from, cufc_int(from_device),
                                            bytes_of(e.unit, count),
@@ -266,6 +276,7 @@ static int fill(cufc_section rows, cufc_any given, cudaStream_t stream, bool wai
         return cufc_status(status == cudaSuccess ? cudaErrorInvalidValue : status);
     cufc_transfer transfer = {"cudaMemset", stream, "", false};
     cufc_constant_changed(rows.base);
+    CUFC_PROFILE_COPY("cudaMemset", rows.base, NULL, cufc_bytes(&rows), stream);
     cufc_fill(&transfer, &rows, &value);
     cufc_trace("cudaMemset: fill of %zu bytes by %s", cufc_bytes(&rows), transfer.method);
     bool host_sees_it = attributes.type != cudaMemoryTypeDevice;

@@ -2,6 +2,7 @@
 #include "core/streams.h"
 #include "cudafor/api.h"
 #include "launch/graphs.h"
+#include "profile/profile.h"
 
 int cudastreambegincapture_(cufc_any stream)
 {
@@ -57,6 +58,7 @@ int cudagraphupload_(const cudaGraphExec_t *executable, cufc_any stream)
 
 int cudagraphlaunch_(const cudaGraphExec_t *executable, cufc_any stream)
 {
+    CUFC_PROFILE_KERNEL("cudaGraphLaunch", "graph", 0, cufc_stream_or_default(stream));
     return cufc_status(cufc_replay_graph(*executable, cufc_stream_or_default(stream)));
 }
 

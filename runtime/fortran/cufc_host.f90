@@ -134,8 +134,8 @@ module cufc_host
 
     ! This thread's next allocation, if it precedes cufc_end_allocate, comes from `space`. Running
     ! out of memory stops the program unless the statement has stat=.
-    pure subroutine cufc_begin_allocate(site, space, has_stat)
-      character(*), intent(in) :: site
+    pure subroutine cufc_begin_allocate(site, space, has_stat, name)
+      character(*), intent(in) :: site, name
       integer(4), value :: space
       logical(4), value :: has_stat
     end subroutine cufc_begin_allocate

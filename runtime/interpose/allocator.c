@@ -2,6 +2,7 @@
 // Translated code announces an allocation that is to be special, and release goes by address.
 #include "interpose/allocator.h"
 
+#include "check/names.h"
 #include "core/section.h"
 #include "core/stop.h"
 #include "interpose/deep_copy.h"
@@ -24,8 +25,8 @@ static _Thread_local struct {
     bool pending, has_stat, pinned, is_scalar_component;
     cufc_space space; // CUFC_HOST yields `address`
     void *address;
-    const char *site;
-    size_t site_length;
+    const char *site, *name;
+    size_t site_length, name_length;
 } request;
 
 atomic_int cufc_allocator_watchers;
@@ -53,7 +54,8 @@ static bool take_request(void)
     return true;
 }
 
-void cufc_begin_allocate_(const char *site, int space, int has_stat, size_t site_length)
+void cufc_begin_allocate_(const char *site, int space, int has_stat, const char *name,
+                          size_t site_length, size_t name_length)
 {
     enum { SCALAR_COMPONENT = CUFC_CONSTANT + 1 }; // as in cufc_host
     cufc_copy_expect_cuda();
@@ -64,6 +66,8 @@ void cufc_begin_allocate_(const char *site, int space, int has_stat, size_t site
     request.has_stat = has_stat;
     request.site = site;
     request.site_length = site_length;
+    request.name = name;
+    request.name_length = name_length;
 }
 
 void cufc_supply_next(void *address)
@@ -116,6 +120,8 @@ RARELY static void *watched_malloc(size_t bytes)
 {
     if (take_request()) {
         void *served = serve_request(bytes);
+        if (request.space != CUFC_HOST)
+            cufc_name_memory(served, bytes, request.name, request.name_length);
         cufc_copy_allocated(served, request.space == CUFC_MANAGED ? bytes : 0);
         return served;
     }

@@ -2,6 +2,7 @@
 #include "launch/launch.h"
 
 #include "core/stop.h"
+#include "profile/profile.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -100,6 +101,9 @@ static void trace_choices(const cufc_launch *launch, const cufc_plan *plan,
                    array->site, array->name, choices[k].capacity,
                    choices[k].capacity * array->element_bytes, NAMES[choices[k].placement],
                    choices[k].reason);
+        if (cufc_is_profiling)
+            cufc_profile_scratch(launch->kernel->site, launch->kernel->name, array->name,
+                                 NAMES[choices[k].placement]);
     }
     if (CUFC_HAS_GPU)
         cufc_trace("%s: %s runs its %s kernel: %d registers, %" PRId64
@@ -157,7 +161,7 @@ static cufc_plan *make_plan(const cufc_launch *launch)
         plan->may_spill |= !CUFC_HAS_GPU || cufc_may_spill(launch, choices, k);
     place_arrays(launch, choices, plan);
     prepare_code(launch, plan);
-    if (cufc_tracing() && launch->kernel->array_count)
+    if ((cufc_tracing() || cufc_is_profiling) && launch->kernel->array_count)
         trace_choices(launch, plan, choices);
     return plan;
 }

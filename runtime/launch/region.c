@@ -2,6 +2,7 @@
 #include "core/stop.h"
 #include "launch/launch.h"
 #include "memory/memory.h"
+#include "profile/profile.h"
 
 #include <string.h>
 
@@ -24,6 +25,7 @@ void cufc_region_copy(const cufc_config *config, const char *site, void *to, con
         memcpy(to, from, bytes);
         return;
     }
+    CUFC_PROFILE_COPY(site, to, from, bytes, config->stream);
     cufc_trace("%s: the host waits to exchange %zu bytes with the device", site, bytes);
     cufc_check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, config->stream), site, "a copy");
     cufc_check(cudaStreamSynchronize(config->stream), site, "the region");

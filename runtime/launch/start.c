@@ -3,10 +3,22 @@
 
 #include "core/stop.h"
 #include "core/streams.h"
+#include "profile/profile.h"
 
 #include <inttypes.h>
 
 enum { MOST_BLOCK_THREADS = 1024 };
+
+// Those that have work to do.
+static int64_t busy_threads(const cufc_launch *launch)
+{
+    int64_t threads = cufc_volume(launch->grid) * cufc_volume(launch->block), iterations = 1;
+    for (int level = 0; level < launch->kernel->depth; level++)
+        iterations *= (int64_t)launch->request->axes[level].count;
+    if (launch->kernel->traits & CUFC_KERNEL_EXPLICIT_GRID)
+        return cufc_least(threads, iterations);
+    return launch->kernel->depth ? iterations : threads;
+}
 
 static cudaError_t enqueue(const cufc_launch *launch, const cufc_plan *plan)
 {
@@ -30,6 +42,7 @@ static cudaError_t enqueue(const cufc_launch *launch, const cufc_plan *plan)
     bool uses_heap = (kernel->traits & CUFC_KERNEL_USES_HEAP) || (plan && plan->may_spill);
     if (launch->request->heap)
         *launch->request->heap = uses_heap ? cufc_open_heap(launch) : NULL;
+    CUFC_PROFILE_KERNEL(kernel->site, kernel->name, busy_threads(launch), launch->stream);
     cudaError_t status =
         launch->request->constant_count && cufc_is_being_captured(launch->stream)
             ? cufc_capture_launch(launch, plan, &config)

@@ -4,6 +4,8 @@
 
 #include "codegen/host_fortran/statements/statements.h"
 
+#include <string.h>
+
 typedef struct {
     const char *type;    // "real(8) :: " or ""
     const char *options; // stat= and errmsg=, after a comma
@@ -13,14 +15,23 @@ typedef struct {
     bool is_source;
 } Request;
 
+// The object's name, for messages: what stands before its bounds, after any type.
+static const char *name_in(const char *what)
+{
+    const char *name = strstr(what, ":: ") ? strstr(what, ":: ") + 3 : what;
+    return text_format("%.*s", (int)strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_%"),
+                       name);
+}
+
 static const char *bracket(Patcher *patcher, const char *space, const char *what, Location at,
                            const Request *request)
 {
     const char *statement = text_format("allocate (%s)", what);
     if (!space)
         return statement;
-    return text_format("call cufc_begin_allocate(%s, %s, %s)\n%s\ncall cufc_end_allocate(%s)",
-                       site_at(patcher, at), space, logical_text(request->stat), statement,
+    return text_format("call cufc_begin_allocate(%s, %s, %s, '%s')\n%s\ncall cufc_end_allocate(%s)",
+                       site_at(patcher, at), space, logical_text(request->stat), name_in(what),
+                       statement,
                        request->pinned && text_equal(space, "cufc_pinned") ? request->pinned : "");
 }
 

@@ -4,6 +4,7 @@
 #include "launch/cache.h"
 #include "launch/cuda/driver.h"
 #include "launch/launch.h"
+#include "profile/profile.h"
 
 #include <dlfcn.h>
 #include <nvrtc.h>
@@ -142,6 +143,7 @@ static cufc_cache_entry run_nvrtc(const Job *job)
 
 const void *cufc_compile(const cufc_launch *launch, const char *choices)
 {
+    CUFC_PROFILE_COMPILE(launch->kernel->site, launch->kernel->name);
     Job job;
     describe_job(&job, launch, choices);
     cufc_cache_key key = key_of(&job);
