@@ -47,6 +47,7 @@ static void translate_device_code(Translation *result, IrUnit *unit, const Build
     if (error_count() || !unit->functions.count)
         return;
     unit->is_for_cpu = !build->tools->on_gpu;
+    unit->maps_as_gpu = unit->is_for_cpu && getenv("CUFC_TEST_GPU_MAPPING");
     unit->is_checked = options->checks;
     ir_run_passes(unit, &(IrPassOptions){
                             .placement = placement_named(options->scratch),
@@ -60,7 +61,6 @@ static void translate_device_code(Translation *result, IrUnit *unit, const Build
     result->device_text = print_cuda(unit, &(CudaOptions){
                                                .check_bounds = options->check_bounds,
                                                .wide_index = options->large_arrays,
-                                               .maps_as_gpu = getenv("CUFC_TEST_GPU_MAPPING"),
                                                .device_flags = device_code_flags(options),
                                            });
 }

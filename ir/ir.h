@@ -337,8 +337,9 @@ typedef struct {
     IrPlacement placement;        // of scratch that has no directive
     IrUnitFacts *facts;
     bool is_for_cpu;
-    bool is_checked; // --check: passes keep the memory accesses that the user wrote
-    bool is_from_c;  // and so has C's rules for complex infinities
+    bool maps_as_gpu; // for tests: the CPU back end gives loops the threads that a GPU would
+    bool is_checked;  // --check: passes keep the memory accesses that the user wrote
+    bool is_from_c;   // and so has C's rules for complex infinities
 } IrUnit;
 
 #endif

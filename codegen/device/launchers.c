@@ -13,7 +13,7 @@ static const unsigned WAITING = IR_EFFECT_BARRIER | IR_EFFECT_WARP | IR_EFFECT_F
 static bool synchronises(const Printer *printer, const IrFunction *kernel)
 {
     if (kernel->kind == IR_LOOP)
-        return printer->options->maps_as_gpu && !kernel->explicit_grid;
+        return printer->unit->maps_as_gpu;
     return kernel->kind == IR_KERNEL && (kernel->facts->effects & WAITING);
 }
 

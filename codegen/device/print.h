@@ -7,7 +7,6 @@
 typedef struct {
     bool check_bounds; // -fcheck=bounds, -Mbounds
     bool wide_index;   // -Mlarge_arrays
-    bool maps_as_gpu;  // for tests: the CPU back end gives loops the threads that a GPU would
     // What the run-time compiler must be told to match the first compilation, in NVRTC's
     // spelling: --use_fast_math, --fmad=false, --maxrregcount=N, -lineinfo.
     StringList device_flags;

@@ -3,7 +3,7 @@
 #include "ir/analysis/effects.h"
 
 #include "base/text.h"
-#include "ir/arithmetic.h"
+#include "ir/analysis/sums.h"
 
 enum { DEEPEST_DEFINITION = 8, LARGEST_FACTOR = 1 << 20, LONGEST_NEAR_STEP = 4 };
 
@@ -55,6 +55,13 @@ static void add_scaled(const IrEffects *effects, IrSum *sum, IrExpr *expr, int64
     } else {
         ir_add_term(sum, expr, scale);
     }
+}
+
+IrSum ir_sum_of(const IrEffects *effects, IrExpr *expr)
+{
+    IrSum sum = {0};
+    add_scaled(effects, &sum, expr, 1, 0);
+    return sum;
 }
 
 // Adds the subscript without its multiple of the index, which it stores. Fails if the rest varies.

@@ -6,7 +6,7 @@
 #include "ir/mapping.h"
 #include "ir/passes/regions/regions.h"
 
-// Lets several threads share an iteration, where that pays (teams.c).
+// Lets several threads share an iteration, where that pays (team_choice.c).
 void ir_form_teams(IrUnit *unit);
 
 // Puts first the mapped loop that runs along memory (loop_order.c).

@@ -25,6 +25,21 @@ typedef struct {
     IrTeamWidth width; // that the callee needs
 } IrTask;
 
+typedef struct {
+    IrFunction *function;
+    IrLoopSetting setting;
+    GHashTable *tasks;    // by statement
+    GHashTable *routines; // for each procedure, the IrTask of a call; NULL if one lane runs it
+    const char *failure;  // why there can be no team
+    const IrStmt *culprit;
+} IrTeamPlanner;
+
+// A loop with no more trips than this is not worth dividing.
+enum { IR_FEW_TRIPS = 11 };
+
+// Gives each statement its task, and returns whether the lanes divide any of the work (teams.c).
+bool ir_plan_shares(IrTeamPlanner *planner, IrStmtList list);
+
 // Whether each lane has a copy of a variable that the function declares or is given.
 bool ir_is_replicated(const IrVariable *variable);
 

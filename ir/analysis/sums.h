@@ -1,0 +1,11 @@
+// Subscripts as sums of multiples (dependence.c).
+#ifndef CUFC_IR_ANALYSIS_SUMS_H
+#define CUFC_IR_ANALYSIS_SUMS_H
+
+#include "ir/analysis/effects.h"
+#include "ir/arithmetic.h"
+
+// Scalars that `effects` assign in one place, before any other use, are seen through.
+IrSum ir_sum_of(const IrEffects *effects, IrExpr *expr);
+
+#endif
