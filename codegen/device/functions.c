@@ -3,6 +3,7 @@
 #include "codegen/device/printer.h"
 
 #include "ir/build.h"
+#include "ir/launching.h"
 
 bool cuda_needs_arguments(const IrFunction *function)
 {
@@ -13,6 +14,11 @@ bool cuda_needs_arguments(const IrFunction *function)
 bool cuda_needs_heap(const IrFunction *kernel)
 {
     return kernel->facts->effects & (IR_EFFECT_HEAP | IR_EFFECT_RECURSION | IR_EFFECT_EXTERNAL);
+}
+
+bool cuda_may_run_backwards(const Printer *printer, const IrFunction *kernel)
+{
+    return !printer->options->check_bounds && ir_may_run_backwards(kernel);
 }
 
 const char *cuda_parameters(const Printer *printer, const IrFunction *function)
@@ -140,6 +146,8 @@ void cuda_print_arguments_struct(Printer *printer, const IrFunction *kernel)
     }
     if (kernel->kind == IR_LOOP)
         cuda_print_loop_members(printer, kernel);
+    if (kernel->kind == IR_KERNEL && cuda_may_run_backwards(printer, kernel))
+        cuda_line(printer, "unsigned cufc_backwards;");
     if (arrays.count || cuda_needs_heap(kernel))
         cuda_line(printer, "cufc_heap *cufc_device_heap;");
     cuda_close(printer, ";");
@@ -181,6 +189,10 @@ void cuda_print_kernel(Printer *printer, const IrFunction *kernel, int number)
     cuda_locate(printer, kernel->at);
     cuda_open(printer, "CUFC_KERNEL %s %s(CUFC_ARGUMENTS(cufc_%s_arguments) cufc_args) ",
               launch_bounds(kernel), name, name);
+    cuda_line(printer, "if (!cufc::has_its_turn<%s>()) return;",
+              ir_lets_next_start(kernel) ? "true" : "false");
+    if (kernel->kind == IR_KERNEL && cuda_may_run_backwards(printer, kernel))
+        cuda_line(printer, "CUFC_NUMBER_BLOCKS(cufc_args.cufc_backwards);");
     print_kernel_body(printer, kernel);
     cuda_close(printer, "");
     cuda_directive(printer, "#endif");

@@ -47,6 +47,10 @@ static const char *kernel_traits(const Printer *printer, const IrFunction *kerne
     add_trait(traits, cuda_needs_heap(kernel), "CUFC_KERNEL_USES_HEAP");
     add_trait(traits, kernel->explicit_grid, "CUFC_KERNEL_EXPLICIT_GRID");
     add_trait(traits, kernel->max_threads, "CUFC_KERNEL_BOUNDED");
+    add_trait(traits,
+              kernel->kind != IR_FOREIGN_KERNEL && !kernel->is_cooperative && !kernel->cluster[0] &&
+                  !(kernel->facts->effects & IR_EFFECT_GRID),
+              "CUFC_KERNEL_TAKES_TURNS");
     return traits->len ? traits->str : "0";
 }
 
@@ -347,6 +351,9 @@ void cuda_print_launcher(Printer *printer, const IrFunction *kernel, int number)
     printer->on_host = false;
     if (has_constants)
         cuda_line(printer, "cufc::list_constants(request, cufc_args, constants);");
+    if (cuda_may_run_backwards(printer, kernel))
+        cuda_line(printer, "request.backwards = &cufc_args.%s;",
+                  kernel->kind == IR_LOOP ? "cufc_loop.backwards" : "cufc_backwards");
     print_survey(printer, kernel);
     if (kernel->kind == IR_LOOP)
         print_loop_launch(printer, kernel);

@@ -85,6 +85,8 @@ void cuda_print_statements(Printer *printer, IrStmtList list);
 bool cuda_needs_arguments(const IrFunction *function);
 // Whether a thread of the kernel may take memory from the heap.
 bool cuda_needs_heap(const IrFunction *kernel);
+// A failed check of a subscript names the hardware's block, so the two must then agree.
+bool cuda_may_run_backwards(const Printer *printer, const IrFunction *kernel);
 const char *cuda_parameters(const Printer *printer, const IrFunction *function);
 void cuda_print_prototype(Printer *printer, const IrFunction *procedure);
 void cuda_print_procedure(Printer *printer, const IrFunction *procedure);

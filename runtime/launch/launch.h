@@ -58,6 +58,7 @@ typedef struct cufc_code {
     const void *entry;
     int registers, most_threads;
     int64_t static_shared, local_bytes;
+    bool waits_for_turn;  // it was compiled for a card on which launches overlap
     int64_t shared_limit; // the dynamic shared memory that it has been allowed
     char *choices;        // the macros that it was compiled with; null for the general kernel
     struct cufc_code *next;
@@ -182,6 +183,8 @@ void cufc_close_workspace(cufc_workspace *workspace);
 // False if the card has no room for it.
 bool cufc_provide_pool(const cufc_launch *launch, const cufc_plan *plan, cufc_workspace *workspace);
 void cufc_provide_reduction_space(const cufc_launch *launch, cufc_workspace *workspace);
+// The workspace's `flags`.
+unsigned *cufc_zeroed_flags(const cufc_launch *launch, cufc_workspace *workspace);
 // At least `bytes`, which are zero when they are new.
 char *cufc_team_space(const cufc_launch *launch, cufc_workspace *workspace, int64_t bytes);
 
@@ -204,7 +207,11 @@ char *cufc_reserve_addresses(int64_t bytes);
 bool cufc_map_memory(const cufc_card *card, char *address, int64_t bytes, int64_t spare);
 void cufc_unmap_memory(char *address, int64_t bytes);
 
-// ---- Starting (start.c) ----
+// ---- Starting (start.c, overlap.c) ----
+
+// Chooses the direction of the launch's grid. Returns whether it may be placed on the card before
+// the previous kernel ends.
+bool cufc_follow_previous(const cufc_launch *launch, const cufc_code *code);
 
 // Launches with the plan's code and scratch, or without a plan the general kernel.
 // `workspace` is needed only for a kernel with scratch.

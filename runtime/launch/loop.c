@@ -176,6 +176,7 @@ static void shape(cufc_launch *launch, int64_t iterations)
     cufc_loop_plan *plan = launch->request->loop;
     memset(plan->origin, 0, sizeof plan->origin);
     plan->work = 1;
+    plan->backwards = false;
     bool has_given_grid = launch->kernel->traits & CUFC_KERNEL_EXPLICIT_GRID;
     if (!CUFC_HAS_GPU && !has_given_grid) {
         share_among_cores(launch, iterations);

@@ -24,7 +24,7 @@ static cudaError_t enqueue(const cufc_launch *launch, const cufc_plan *plan)
 {
     const cufc_kernel *kernel = launch->kernel;
     int64_t shared_bytes = plan ? plan->shared_bytes : launch->user_shared;
-    cudaLaunchAttribute attributes[2];
+    cudaLaunchAttribute attributes[3];
     cudaLaunchConfig_t config = {launch->grid,   launch->block, (size_t)shared_bytes,
                                  launch->stream, attributes,    0};
     if (kernel->traits & CUFC_KERNEL_COOPERATIVE)
@@ -35,6 +35,10 @@ static cudaError_t enqueue(const cufc_launch *launch, const cufc_plan *plan)
             .id = cudaLaunchAttributeClusterDimension,
             .val.clusterDim = {kernel->cluster[0], cufc_greatest(kernel->cluster[1], 1),
                                cufc_greatest(kernel->cluster[2], 1)}};
+    if (cufc_follow_previous(launch, plan ? plan->code : &launch->loaded->general))
+        attributes[config.numAttrs++] =
+            (cudaLaunchAttribute){.id = cudaLaunchAttributeProgrammaticStreamSerialization,
+                                  .val.programmaticStreamSerializationAllowed = 1};
     if (cufc_tracing())
         cufc_trace("%s: launch of %s, grid (%u,%u,%u), block (%u,%u,%u), %" PRId64 " shared bytes",
                    kernel->site, kernel->name, config.gridDim.x, config.gridDim.y, config.gridDim.z,

@@ -135,7 +135,7 @@ static cudaError_t grow(const cufc_launch *launch, cufc_workspace *workspace, cu
     return status;
 }
 
-static unsigned *zeroed_flags(const cufc_launch *launch, cufc_workspace *workspace)
+unsigned *cufc_zeroed_flags(const cufc_launch *launch, cufc_workspace *workspace)
 {
     const cufc_card *card = launch->card;
     int64_t bytes = (int64_t)sizeof(unsigned) *
@@ -213,7 +213,7 @@ bool cufc_provide_pool(const cufc_launch *launch, const cufc_plan *plan, cufc_wo
     frame->slots = (unsigned)slots;
     frame->slots_per_processor = (unsigned)plan->resident_blocks;
     if (CUFC_HAS_GPU && slots < cufc_volume(launch->grid))
-        frame->slot_taken = zeroed_flags(launch, workspace) + 1;
+        frame->slot_taken = cufc_zeroed_flags(launch, workspace) + 1;
     return true;
 }
 
@@ -230,7 +230,7 @@ void cufc_provide_reduction_space(const cufc_launch *launch, cufc_workspace *wor
     cufc_loop_plan *plan = launch->request->loop;
     plan->partials = workspace->partials.memory;
     plan->results = workspace->results.memory;
-    plan->finished = zeroed_flags(launch, workspace);
+    plan->finished = cufc_zeroed_flags(launch, workspace);
 }
 
 char *cufc_team_space(const cufc_launch *launch, cufc_workspace *workspace, int64_t bytes)

@@ -387,6 +387,7 @@ typedef enum cudaLaunchAttributeID {
     cudaLaunchAttributeIgnore = 0,
     cudaLaunchAttributeCooperative = 2,
     cudaLaunchAttributeClusterDimension = 4,
+    cudaLaunchAttributeProgrammaticStreamSerialization = 6,
     cudaLaunchAttributePriority = 8
 } cudaLaunchAttributeID;
 
@@ -394,6 +395,7 @@ typedef union cudaLaunchAttributeValue {
     char pad[64];
     int cooperative;
     uint3 clusterDim;
+    int programmaticStreamSerializationAllowed;
     int priority;
 } cudaLaunchAttributeValue;
 

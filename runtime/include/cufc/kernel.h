@@ -50,6 +50,7 @@ typedef enum {
     CUFC_KERNEL_BOUNDED = 16,      // the user gave launch_bounds
     CUFC_KERNEL_CALLS_OUT = 32,    // to procedures of other files
     CUFC_KERNEL_USES_HEAP = 64,    // whatever the sizes of its scratch
+    CUFC_KERNEL_TAKES_TURNS = 128, // it starts by waiting for the kernel before it
 } cufc_kernel_trait;
 
 // A value that extents depend on, for which the kernel may be compiled.
@@ -113,6 +114,7 @@ typedef struct {
     cufc_heap **heap;
     cufc_loop_plan *loop;
     cufc_axis *axes;
+    unsigned *backwards;                // null if the order of its blocks may show
     const struct cufc_mapping *mapping; // null where a thread simply runs iterations
     const cufc_target *targets;         // one for each cell
     const cufc_constant_input *constants;

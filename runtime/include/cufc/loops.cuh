@@ -3,6 +3,7 @@
 #define CUFC_LOOPS_CUH
 
 #include "cufc/basics.cuh"
+#include "cufc/overlap.cuh"
 #include "cufc/plan.h"
 
 namespace cufc
@@ -149,9 +150,11 @@ CUFC_INLINE void for_each_iteration(const cufc_loop_plan &plan, const cufc_axis 
         nest::visit_share(plan, axes, body);
     else if constexpr (Dealing == dealing::many_tiles)
         nest::visit_many_tiles(plan, axes, body);
-    else
-        nest::visit_tile(plan, axes, index(plan.origin[0]) + blockIdx.x,
-                         plan.origin[1] + blockIdx.y, index(plan.origin[2]) + blockIdx.z, body);
+    else {
+        const uint3 block = block_index(plan.backwards);
+        nest::visit_tile(plan, axes, index(plan.origin[0]) + block.x, plan.origin[1] + block.y,
+                         index(plan.origin[2]) + block.z, body);
+    }
 }
 
 } // namespace cufc

@@ -16,6 +16,7 @@ typedef struct {
     unsigned long long third_axis_tiles; // `tiles[2]` also counts the axes beyond the third
     unsigned origin[3]; // this launch's first tile, when one grid cannot cover them all
     unsigned work;      // iterations for each thread in a tile
+    unsigned backwards; // the grid takes its tiles from the far end
     char *partials;     // cells of CUFC_PARTIAL_BYTES, for each reduction and block
     char *results;      // cells for each reduction, which the host can read
     unsigned *finished; // counts blocks, and is zero between launches

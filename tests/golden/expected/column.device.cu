@@ -34,6 +34,7 @@ struct cufc_fall_arguments {
 #if CUFC_COMPILES(0)
 #line 15 "column.cuf"
 CUFC_KERNEL CUFC_DEFAULT_BOUNDS fall(CUFC_ARGUMENTS(cufc_fall_arguments) cufc_args) {
+    if (!cufc::has_its_turn<true>()) return;
     cufc::pool_lease cufc_lease(cufc_args.cufc_frame);
     double *__restrict__ rain_data = cufc_args.rain_data;
     int columns = cufc_args.columns;
@@ -72,6 +73,7 @@ struct cufc_ground_35_arguments {
 #if CUFC_COMPILES(1)
 #line 35 "column.cuf"
 CUFC_KERNEL CUFC_DEFAULT_BOUNDS ground_35(CUFC_ARGUMENTS(cufc_ground_35_arguments) cufc_args) {
+    if (!cufc::has_its_turn<true>()) return;
     double *__restrict__ rain_data = cufc_args.rain_data;
     cufc::index rain_lower1 = cufc_args.rain_lower1;
     cufc::index rain_extent1 = cufc_args.rain_extent1;
@@ -149,7 +151,7 @@ static cufc_kernel cufc_fall_kernel = {
     .entry = CUFC_ENTRY(cufc_bd26a2ed::fall, cufc_bd26a2ed::cufc_fall_arguments, false),
     .wide_entry = CUFC_WIDE_ENTRY(cufc_bd26a2ed::fall, cufc_bd26a2ed::cufc_fall_arguments, false),
     .source = &cufc_this_source, .source_name = "cufc_bd26a2ed::fall", .number = 0,
-    .traits = 0,
+    .traits = CUFC_KERNEL_TAKES_TURNS,
     .arrays = cufc_fall_arrays, .array_count = 1,
     .keys = cufc_fall_keys, .key_count = 1,
 };
@@ -180,7 +182,7 @@ static cufc_kernel cufc_ground_35_kernel = {
     .entry = CUFC_ENTRY(cufc_bd26a2ed::ground_35, cufc_bd26a2ed::cufc_ground_35_arguments, false),
     .wide_entry = CUFC_WIDE_ENTRY(cufc_bd26a2ed::ground_35, cufc_bd26a2ed::cufc_ground_35_arguments, false),
     .source = &cufc_this_source, .source_name = "cufc_bd26a2ed::ground_35", .number = 1,
-    .traits = 0,
+    .traits = CUFC_KERNEL_TAKES_TURNS,
     .depth = 1, .work = 4, .reduction_count = 1,
 };
 static void cufc_ground_35_launch(const cufc_config *config, double &given_total, double *given_rain_data, long long given_rain_lower1, long long given_rain_extent1, long long given_rain_lower2, long long given_rain_extent2) {
