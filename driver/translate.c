@@ -76,6 +76,7 @@ static Program *analyse(SyntaxTree *tree, const Build *build, const Input *input
                                               .managed = options->managed,
                                               .implicit_none = options->implicit_none,
                                               .save_locals = options->save_locals,
+                                              .no_reallocation = options->no_reallocation,
                                               .openacc = options->openacc,
                                               .stdpar = options->stdpar && options->openacc,
                                               .openmp = options->openmp,

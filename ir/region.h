@@ -57,6 +57,7 @@ struct IrRegion {
     bool gives_grid;       // the directive gives a grid extent
     bool gives_axes;       // it gives extents axis by axis, so they suit only `most_levels`
     bool gives_block;
+    bool is_implicit;           // a host statement on device arrays, which the host may take back
     int64_t vector_length;      // a hint, or 0
     IrReductionList reductions; // of all its loops
     VEC(IrArgument) arguments;  // by IrSource.argument

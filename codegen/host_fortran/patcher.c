@@ -35,6 +35,14 @@ int add_layer(Patcher *patcher, const char *opening, const char *closing)
     return patcher->frame->layers.count - 1;
 }
 
+const char *within_layers(const Frame *frame, const char *lines)
+{
+    for (int i = frame->layers.count - 1; i >= 0; i--)
+        lines = join_lines(frame->layers.items[i].opening,
+                           join_lines(lines, frame->layers.items[i].closing));
+    return lines;
+}
+
 const char *hoist(Patcher *patcher, const char *expression)
 {
     const char *name = fresh_name(patcher, "value");

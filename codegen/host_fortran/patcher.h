@@ -66,6 +66,9 @@ void frame_end(Patcher *patcher);
 // Adds lines round the statement, inside those added earlier. Returns the layer's position.
 int add_layer(Patcher *patcher, const char *opening, const char *closing);
 
+// Lines with a frame's layers round them, for a frame that is dropped rather than ended.
+const char *within_layers(const Frame *frame, const char *lines);
+
 // Evaluates an expression once, ahead of the statement, and returns a name for the result.
 const char *hoist(Patcher *patcher, const char *expression);
 

@@ -52,7 +52,7 @@ static const char ON_HOST[] =
 bool ir_runs_on_host(const char *function)
 {
     g_autofree char *word = g_strconcat(" ", function, " ", NULL);
-    return strstr(ON_HOST, word);
+    return strstr(ON_HOST, word) || g_str_has_prefix(function, "cufc::plan::");
 }
 
 const IrLibraryRow *ir_library_row(const char *function)

@@ -20,6 +20,7 @@ static const struct {
     {"privates", .on_region = ir_settle_privates},
     {"liveness", .on_unit = ir_find_liveness},
     {"parallelise", .on_region = ir_parallelise},
+    {"give-back", .on_region = ir_give_back},
     {"interchange", .on_region = ir_interchange},
     {"split", .on_unit = ir_split_regions},
     {"teams", .on_unit = ir_form_teams},

@@ -2,6 +2,7 @@
 #include "lower/fortran/procedures.h"
 #include "lower/fortran/regions/regions.h"
 #include "parser/fortran/walk.h"
+#include "sema/fortran/host/offload.h"
 
 static void add_function(Lowering *lowering, IrFunction *function)
 {
@@ -12,7 +13,7 @@ static void add_function(Lowering *lowering, IrFunction *function)
 static void visit_host_statement(Stmt *stmt, void *context)
 {
     if (is_region(stmt))
-        lower_region(context, stmt);
+        lower_region(context, stmt, NULL);
     else
         stmt_each_child(stmt, visit_host_statement, context);
 }
@@ -53,6 +54,8 @@ Lowering *lower_fortran(const Program *program, bool checks_bounds)
                            .complaints = arena_table()};
     VEC_EACH (unit, program->tree->units)
         visit_unit(lowering, *unit);
+    for (int k = 0; k < program->offloads.count && !error_count(); k++)
+        lower_region(lowering, program->offloads.items[k]->stmt, program->offloads.items[k]);
     // Several interface bodies may describe one kernel.
     GHashTable *launchers = arena_table();
     VEC_EACH (kernel, lowering->program->c_kernels) {
@@ -70,7 +73,7 @@ IrUnit *lowered_unit(Lowering *lowering)
     return &lowering->unit;
 }
 
-const LoweredRegion *lowered_region(const Lowering *lowering, const Stmt *stmt)
+const LoweredRegion *lowered_region(const Lowering *lowering, const void *subject)
 {
-    return g_hash_table_lookup(lowering->regions, stmt);
+    return g_hash_table_lookup(lowering->regions, subject);
 }

@@ -39,6 +39,11 @@ typedef struct {
     VEC(LoopControl) bounds;       // that the host evaluates for the cufc_config, in its order
     VEC(RegionArgument) arguments; // the passes say which of them are needed; see IrArgument
     VEC(Reallocation) reallocations;
+
+    // Of a host statement or expression on device arrays.
+    const Offload *offload;
+    ValueList results; // the arguments that take the expression: an array, or each of its elements
+    int reallocated;   // the argument that the plan may give new memory, counted from 1; or 0
 } LoweredRegion;
 
 // Lowers the file's kernels, the device procedures that other files may link to, and its
@@ -48,8 +53,8 @@ Lowering *lower_fortran(const Program *program, bool checks_bounds);
 
 IrUnit *lowered_unit(Lowering *lowering);
 
-// NULL unless the statement starts a region.
-const LoweredRegion *lowered_region(const Lowering *lowering, const Stmt *stmt);
+// NULL unless the Stmt starts a region, or the Value is one.
+const LoweredRegion *lowered_region(const Lowering *lowering, const void *subject);
 
 // The symbol of any kernel's cufc_launcher; add "_handle" for its cufc_handle_getter.
 const char *kernel_launcher_name(const Lowering *lowering, const Symbol *kernel);

@@ -163,14 +163,19 @@ static shape_text shape_of(const cufc_section *section)
     return shape;
 }
 
+void cufc_check_shapes(const char *site, const cufc_section *to, const cufc_section *from)
+{
+    if (!cufc_conforms(to, from))
+        cufc_stop(site, "an array of shape (%s) cannot be assigned to one of shape (%s)",
+                  shape_of(from).text, shape_of(to).text);
+}
+
 static void check_operands(const char *site, const cufc_section *to, const cufc_section *from)
 {
     if (!to->base || !from->base)
         cufc_stop(site, "the %s of this copy is not allocated or associated",
                   to->base ? "source" : "destination");
-    if (!cufc_conforms(to, from))
-        cufc_stop(site, "an array of shape (%s) cannot be assigned to one of shape (%s)",
-                  shape_of(from).text, shape_of(to).text);
+    cufc_check_shapes(site, to, from);
     bool numbers = to->element.type <= CUFC_COMPLEX && from->element.type <= CUFC_COMPLEX;
     bool strings = to->element.type == CUFC_CHARACTER && from->element.type == CUFC_CHARACTER;
     bool records = to->element.type > CUFC_COMPLEX && from->element.type > CUFC_COMPLEX &&
@@ -210,12 +215,10 @@ void cufc_copy_bytes(const char *site, void *to, const void *from, size_t bytes)
     cufc_copy(site, &to_bytes, &from_bytes);
 }
 
-// Programs written for nvfortran assign between arrays whose last dimensions differ in length.
-static void fit_to_shorter(const char *site, cufc_section *to, cufc_section *from)
+void cufc_fit_to_shorter(const char *site, cufc_section *to, cufc_section *from)
 {
     int last = to->rank - 1;
-    if (last < 0 || from->rank != to->rank || !from->base || !to->base ||
-        from->extent[last] == to->extent[last])
+    if (last < 0 || from->rank != to->rank || from->extent[last] == to->extent[last])
         return;
     bool is_source_shorter = from->extent[last] < to->extent[last];
     cufc_section *longer = is_source_shorter ? to : from, *shorter = is_source_shorter ? from : to;
@@ -238,7 +241,8 @@ void cufc_load_(const char *site, const cufc_descriptor *to, const cufc_descript
     if (from_section.element.type != CUFC_CHARACTER && to_section.element.type == CUFC_DERIVED &&
         from_section.element.bytes > to_section.element.bytes)
         from_section.element = to_section.element;
-    fit_to_shorter(site, &to_section, &from_section);
+    if (to_section.base && from_section.base)
+        cufc_fit_to_shorter(site, &to_section, &from_section);
     // nvfortran copies as much as the source holds.
     if (!from_section.base && from_section.rank > 0 && cufc_count(&to_section) > 0)
         cufc_warn(site,

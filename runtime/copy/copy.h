@@ -15,5 +15,10 @@ void cufc_copy_on_stream(const char *site, const cufc_section *to, const cufc_se
 
 // Whether `other` is a scalar or has the array's shape.
 bool cufc_conforms(const cufc_section *array, const cufc_section *other);
+// Stops the program unless `from` conforms.
+void cufc_check_shapes(const char *site, const cufc_section *to, const cufc_section *from);
+// Programs written for nvfortran assign between arrays whose last dimensions differ in length. This
+// shortens the longer, with a warning.
+void cufc_fit_to_shorter(const char *site, cufc_section *to, cufc_section *from);
 
 #endif

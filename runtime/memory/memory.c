@@ -28,6 +28,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *live_tree, *held_tree;
 static record *live_list;
 static atomic_bool has_foreign_memory, has_shared_memory, arrays_have_streams;
+static _Atomic uint64_t devices_used; // a bit for each
 static size_t largest;
 static bool largest_is_stale;
 
@@ -101,6 +102,7 @@ static void insert_live(const cufc_block *block)
         erase_live(*stale);
     record *added = insert(&live_tree, block);
     DL_APPEND(live_list, added);
+    devices_used |= UINT64_C(1) << block->device % 64;
     note_size(block);
     pthread_mutex_unlock(&lock);
 }
@@ -206,7 +208,20 @@ static bool take_live(void *address, cufc_block *block)
     return known;
 }
 
-static atomic_bool has_mpi, has_seen_failure;
+bool cufc_has_mpi(void)
+{
+    static atomic_int known; // 1 more than the answer
+    if (!known)
+        known = 1 + (dlsym(RTLD_DEFAULT, "PMPI_Init") != NULL);
+    return known - 1;
+}
+
+bool cufc_has_one_device_and_stream(void)
+{
+    return !arrays_have_streams && !(devices_used & (devices_used - 1));
+}
+
+static atomic_bool has_seen_failure;
 
 static void note_failure(void)
 {
@@ -225,7 +240,6 @@ static void wait_at_exit(void)
 
 static void prepare_to_go_on(void)
 {
-    has_mpi = dlsym(RTLD_DEFAULT, "PMPI_Init") != NULL;
     atexit(wait_at_exit);
 }
 
@@ -237,7 +251,7 @@ static bool goes_on_at_once(const cufc_block *block)
     if (block->space != CUFC_DEVICE || has_shared_memory || has_foreign_memory)
         return false;
     pthread_once(&once, prepare_to_go_on);
-    return !has_mpi && cufc_device_barrier();
+    return !cufc_has_mpi() && cufc_device_barrier();
 }
 
 // A kernel on the current device may be using a peer's block.

@@ -76,6 +76,11 @@ void cufc_note_shared_memory(void);
 // Notes that the program has used memory from another allocator.
 void cufc_note_foreign_memory(void);
 
+// Whether the program is linked with MPI, which follows no stream.
+bool cufc_has_mpi(void);
+// Whether all blocks so far have been on one device, and none has had a stream of its own.
+bool cufc_has_one_device_and_stream(void);
+
 // The bytes in the largest live device or managed allocation that the runtime made, or SIZE_MAX
 // once it has been handed memory from another allocator through c_f_pointer.
 size_t cufc_largest_allocation(void);

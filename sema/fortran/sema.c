@@ -7,6 +7,7 @@
 #include "sema/directives/openmp.h"
 #include "sema/fortran/extensions/extensions.h"
 #include "sema/fortran/host/host.h"
+#include "sema/fortran/host/offload.h"
 
 // ---- Whether CUDA is involved ----
 
@@ -136,6 +137,8 @@ Program *sema_analyse(SyntaxTree *tree, const SemaOptions *options)
         if ((*unit)->info->scope->kind == SCOPE_MODULE)
             summarise_module((*unit)->info->scope);
     }
+    for (int i = 0; analysis->program->uses_cuda && !error_count() && i < tree->units.count; i++)
+        choose_offloads(tree->units.items[i]);
     for (int i = 0; i < analysis->reached.count; i++)
         analyse_unit(analysis->reached.items[i]->unit, analysis->reached.items[i]->scope);
     if (error_count())

@@ -13,6 +13,7 @@ typedef struct {
     bool managed;              // -gpu=managed
     bool implicit_none;        // -fimplicit-none, -Mdclchk
     bool save_locals;          // -Msave, -fno-automatic
+    bool no_reallocation;      // -Mallocatable=95
     bool openacc, stdpar, openmp;
     StringList host_flags; // the user's, for gfortran
     bool unix_logicals;    // -Munixlogical
@@ -27,6 +28,8 @@ typedef struct {
 
 typedef VEC(Summary) SummaryList;
 
+typedef struct Offload Offload; // see host/offload.h
+
 typedef struct {
     SyntaxTree *tree;
     bool has_device_code; // it defines a kernel, a device procedure or a device loop
@@ -35,6 +38,7 @@ typedef struct {
     bool uses_cuda;
     int true_value;       // as an integer: -1 as in nvfortran, or 1 under -Munixlogical
     SymbolList c_kernels; // the bind(c) kernels that it launches or passes on
+    VEC(Offload *) offloads;
     SummaryList summaries;
     StringList modules_used; // the names of all that it uses, directly or not, opaque ones too
 } Program;

@@ -35,6 +35,10 @@ const char *packed_array(Patcher *patcher, Value *actual, const Symbol *dummy)
 
 void pass_temporary(Patcher *patcher, Value *actual, MemorySpace space)
 {
+    if (space != SPACE_MANAGED && is_left_on_device(patcher, actual)) {
+        rewrite(patcher, actual, offloaded_value(patcher, actual));
+        return;
+    }
     Value *data = actual;
     while (data->kind == VALUE_PARENTHESES)
         data = data->operands.items[0];

@@ -189,7 +189,7 @@ bool patch_region(Patcher *patcher, Stmt *stmt)
 {
     const LoweredRegion *region =
         patcher->lowering ? lowered_region(patcher->lowering, stmt) : NULL;
-    if (!region || region->function->region->stays_on_host)
+    if (!region || region->offload || region->function->region->stays_on_host)
         return false;
     if (stmt->kind == STMT_ACC) {
         patch_compute_construct(patcher, stmt, region);

@@ -104,6 +104,19 @@ static void transfer(Patcher *patcher, Stmt *stmt, Value *target, Value *source)
         copy_call(patcher, target->type, needs_view(target), operand_text(patcher, target), from));
 }
 
+// The device evaluates the source, whose result then goes straight to the host's variable.
+static void transfer_result(Patcher *patcher, Stmt *stmt, Value *target, Value *source)
+{
+    patcher->frame->repeats_operands = true;
+    patch_address(patcher, target);
+    const char *result = offloaded_value(patcher, source);
+    if (may_reallocate(patcher, target, source))
+        add_layer(patcher, reallocation(patcher, target, source, result, NULL), NULL);
+    edit_replace(patcher->edits, stmt,
+                 copy_call(patcher, target->type, needs_view(target), operand_text(patcher, target),
+                           result));
+}
+
 static void share_components(Patcher *patcher, Stmt *stmt, Value *target, Value *source)
 {
     patcher->frame->repeats_operands = true;
@@ -178,6 +191,9 @@ void patch_assignment(Patcher *patcher, Stmt *stmt)
     bool is_masked = patcher->frame->stages_everything;
     if (stmt->info->call)
         patch_call(patcher, stmt->info->call);
+    else if (!is_masked && is_left_on_device(patcher, source) && is_in_place(target) &&
+             target->rank == source->rank && type_equal(target->type, source->type))
+        transfer_result(patcher, stmt, target, source);
     else if (!is_masked && !patcher->is_dual && is_transfer(target, source))
         transfer(patcher, stmt, target, source);
     else if (!is_masked && shares_components(patcher, target, source))

@@ -372,8 +372,19 @@ static void read_constructor(Patcher *patcher, Value *value)
 
 void patch_read(Patcher *patcher, Value *value)
 {
-    if (!value)
-        return;
+    if (value && is_left_on_device(patcher, value)) {
+        add_use(patcher, "cufc_values");
+        const char *result = offloaded_value(patcher, value);
+        rewrite(patcher, value, text_format("cufc_fetch(%s, %s)", site(patcher), result));
+    } else if (value && is_offloaded(patcher, value)) {
+        rewrite(patcher, value, offloaded_value(patcher, value));
+    } else if (value) {
+        patch_read_on_host(patcher, value);
+    }
+}
+
+void patch_read_on_host(Patcher *patcher, Value *value)
+{
     if (value_is_designator(value)) {
         read_designator(patcher, value);
         return;

@@ -3,21 +3,18 @@
 #include "codegen/host_fortran/statements/statements.h"
 
 #include "codegen/host_fortran/data/data.h"
+#include "sema/fortran/host/offload.h"
 
 #include <inttypes.h>
 
-enum { MAX_REDUCED_KIND = 8 };
-
-// A whole managed array is reduced on the device too, so that the result follows earlier kernels.
-static bool is_reducible(const Patcher *patcher, Value *array)
+// In a declaration, static data has only its shadow, and managed data stays the host's affair.
+static bool reduces_on_device(const Patcher *patcher, const Value *call)
 {
-    if (!array || !is_in_place(array) || array->rank <= 0 || !type_is_numeric(array->type) ||
-        array->type.kind > MAX_REDUCED_KIND || array_of_parts(array) ||
-        patcher->frame->stages_everything)
+    if (patcher->is_dual || patcher->frame->stages_everything || !runtime_reduces(call))
         return false;
-    return on_device(patcher, array) ||
-           (is_declared_managed(array) && value_is_whole_array(array) &&
-            !patcher->frame->is_specification);
+    return !patcher->frame->is_specification ||
+           (call->intrinsic != INTRINSIC_DOT_PRODUCT && value_on_device(call->operands.items[0]) &&
+            !shadow_of(patcher, value_argument(call, "mask")));
 }
 
 static const char *stream_argument(Patcher *patcher, const Value *call)
@@ -30,19 +27,11 @@ static const char *stream_argument(Patcher *patcher, const Value *call)
     return "";
 }
 
-// These two return false, and do nothing, where the device cannot compute the call.
-static bool reduce_on_device(Patcher *patcher, Value *call)
+static void reduce_on_device(Patcher *patcher, Value *call)
 {
     const Intrinsic *row = intrinsic_row(call->intrinsic);
     Value *array = call->operands.items[0];
     Value *mask = value_argument(call, "mask");
-    if (!is_reducible(patcher, array) || value_argument(call, "back") ||
-        (value_argument(call, "dim") && array->rank != 1))
-        return false;
-    if (mask &&
-        (!is_in_place(mask) || !on_device(patcher, mask) || mask->rank <= 0 ||
-         array_of_parts(mask) || (shadow_of(patcher, mask) && patcher->frame->is_specification)))
-        return false;
     patch_inquired(patcher, array);
     const char *masked = mask ? text_format(", mask=%s", patch_operand(patcher, mask)) : "";
     const char *text =
@@ -56,15 +45,11 @@ static bool reduce_on_device(Patcher *patcher, Value *call)
     add_use(patcher, "cufc_values");
     info_at(call->at, "%s of '%s' is computed on the device", row->name, expr_text(array->syntax));
     rewrite(patcher, call, text);
-    return true;
 }
 
-static bool multiply_on_device(Patcher *patcher, Value *call)
+static void multiply_on_device(Patcher *patcher, Value *call)
 {
     Value **vectors = call->operands.items;
-    if (!is_reducible(patcher, vectors[0]) || !is_reducible(patcher, vectors[1]) ||
-        !type_equal(vectors[0]->type, vectors[1]->type) || patcher->frame->is_specification)
-        return false;
     const char *left = patch_operand(patcher, vectors[0]);
     const char *right = patch_operand(patcher, vectors[1]);
     add_use(patcher, "cufc_values");
@@ -72,7 +57,6 @@ static bool multiply_on_device(Patcher *patcher, Value *call)
     rewrite(patcher, call,
             text_format("cufc_dot_product(%s, %s, %s%s)", site(patcher), left, right,
                         stream_argument(patcher, call)));
-    return true;
 }
 
 // nvfortran does not insist on the target attribute.
@@ -171,20 +155,12 @@ static void patch_operands(Patcher *patcher, Value *call)
 
 void patch_intrinsic(Patcher *patcher, Value *call)
 {
+    if (reduces_on_device(patcher, call)) {
+        (call->intrinsic == INTRINSIC_DOT_PRODUCT ? multiply_on_device : reduce_on_device)(patcher,
+                                                                                           call);
+        return;
+    }
     switch (call->intrinsic) {
-    case INTRINSIC_SUM:
-    case INTRINSIC_PRODUCT:
-    case INTRINSIC_MAXVAL:
-    case INTRINSIC_MINVAL:
-    case INTRINSIC_MAXLOC:
-    case INTRINSIC_MINLOC:
-        if (reduce_on_device(patcher, call))
-            return;
-        break;
-    case INTRINSIC_DOT_PRODUCT:
-        if (multiply_on_device(patcher, call))
-            return;
-        break;
     case INTRINSIC_MOVE_ALLOC:
     case INTRINSIC_ASSOCIATED:
     case INTRINSIC_LOC:

@@ -27,10 +27,8 @@ static const char *evaluate_apart(Patcher *patcher, Expr *expr, bool is_conditio
     if (!value || frame.layers.count == 0)
         return NULL;
     const char *name = fresh_name(patcher, "value");
-    const char *lines = text_format("%s = %s", name, edited_expr(patcher->edits, expr));
-    for (int i = frame.layers.count - 1; i >= 0; i--)
-        lines = join_lines(frame.layers.items[i].opening,
-                           join_lines(lines, frame.layers.items[i].closing));
+    const char *lines =
+        within_layers(&frame, text_format("%s = %s", name, edited_expr(patcher->edits, expr)));
     edit_expr(patcher->edits, expr, name);
     return text_format("block\n%s\n%s",
                        is_condition                 ? text_format("logical :: %s", name)
@@ -220,7 +218,8 @@ static void patch_statement(Patcher *patcher, Stmt *stmt)
 {
     Frame frame;
     frame_begin(patcher, &frame, stmt);
-    bool has_more = !patch_region(patcher, stmt) && patch_own_text(patcher, stmt);
+    bool has_more = !patch_offloaded_statement(patcher, stmt) && !patch_region(patcher, stmt) &&
+                    patch_own_text(patcher, stmt);
     frame_end(patcher);
     if (!has_more)
         return;

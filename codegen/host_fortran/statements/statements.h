@@ -26,6 +26,9 @@ void patch_association(Patcher *patcher, Value *selector);
 // The host needs its value: device data is fetched.
 void patch_read(Patcher *patcher, Value *value);
 
+// The same, even if the device could evaluate it.
+void patch_read_on_host(Patcher *patcher, Value *value);
+
 // The same for any part of a statement, ranges and lists included.
 void patch_read_syntax(Patcher *patcher, Expr *expr);
 
@@ -72,6 +75,18 @@ const char *copy_call(Patcher *patcher, Type type, bool to_view, const char *to,
 
 // Makes the statement wait for earlier work on the device.
 void wait_for_device(Patcher *patcher);
+
+// ---- offload.c ----
+
+// Has the device run the statement, if it is such a one. False if the host may still have to.
+bool patch_offloaded_statement(Patcher *patcher, Stmt *stmt);
+
+// Whether the device evaluates the expression, and whether it leaves an array in its own memory.
+bool is_offloaded(const Patcher *patcher, const Value *value);
+bool is_left_on_device(const Patcher *patcher, const Value *value);
+
+// Evaluates such an expression ahead of the statement, and returns a name for the result.
+const char *offloaded_value(Patcher *patcher, Value *value);
 
 // ---- intrinsics.c ----
 

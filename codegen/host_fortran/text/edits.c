@@ -13,6 +13,22 @@ Edits *edits_new(const SyntaxTree *tree)
     return edits;
 }
 
+Edits *edits_draft(const Edits *edits, const Stmt *stmt)
+{
+    Edits *draft = NEW(Edits);
+    *draft = *edits;
+    draft->replacements = arena_table();
+    const bool is_whole = stmt->kind == STMT_WHERE || stmt->kind == STMT_FORALL;
+    const int last = (is_whole ? last_statement(stmt) : stmt)->source->index;
+    for (int index = stmt->source->index; index <= last; index++) {
+        const SourceStatement *source = edits->tree->source->statements.items[index];
+        const ReplacementList *list = g_hash_table_lookup(edits->replacements, source);
+        for (int k = 0; list && k < list->count; k++)
+            edit_span(draft, source, list->items[k].span, list->items[k].text);
+    }
+    return draft;
+}
+
 // The position of the first replacement that begins at or after `offset`.
 static int first_from(const ReplacementList *list, int offset)
 {

@@ -32,6 +32,9 @@ typedef struct {
 
 Edits *edits_new(const SyntaxTree *tree);
 
+// A copy of the replacements within a statement, for text that is to stand beside it.
+Edits *edits_draft(const Edits *edits, const Stmt *stmt);
+
 // Replaces a span, together with any earlier replacements inside it. So rewrite from the leaves
 // up, building each new text from edited_span() of its parts. Part of what has been replaced is
 // gone, and takes no edit.

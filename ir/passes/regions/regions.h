@@ -15,6 +15,7 @@ void ir_settle_privates(IrFunction *region);
 // Gives each statement a place: many threads, the host, or at worst one thread. Afterwards all that
 // is outside an IR_LAUNCH can run on the host (parallelise.c).
 void ir_parallelise(IrFunction *region);
+void ir_give_back(IrFunction *function);
 
 // Makes one launch of a host loop round launches that keep to their own columns (interchange.c).
 void ir_interchange(IrFunction *region);

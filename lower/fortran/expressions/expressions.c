@@ -145,6 +145,8 @@ Operand *lower_value(Routine *r, const Value *value)
     // A constant array that has a name keeps its bounds, and its one table.
     if (value->constant && !(value->rank > 0 && value_is_designator(value)))
         return constant_operand(r, value->constant, "list");
+    if (is_given(r, value))
+        return captured_operand(r, value);
     if (value_is_designator(value))
         return lower_designator(r, value);
     switch (value->kind) {

@@ -5,6 +5,7 @@
 #include "lower/fortran/data/variables.h"
 #include "lower/fortran/expressions/expressions.h"
 #include "lower/fortran/usage.h"
+#include "sema/fortran/host/offload.h"
 
 enum { MOST_BOUNDS = 15 };
 
@@ -88,10 +89,10 @@ static void note_whole_uses(Value *value, void *context)
 void captures_begin(Routine *r, const Stmt *stmt, LoweredRegion *region)
 {
     *(r->captures = NEW(Captures)) =
-        (Captures){stmt, region, .is_openacc = stmt->kind != STMT_KERNEL_DO,
+        (Captures){stmt, region, .is_openacc = stmt->kind != STMT_KERNEL_DO && !region->offload,
                    .indivisible = arena_table_passing(), .positions = arena_table_passing()};
-    VEC_EACH (inner, stmt->body)
-        each_nested_value(*inner, note_whole_uses, r);
+    for (int k = 0; !region->offload && k < stmt->body.count; k++)
+        each_nested_value(stmt->body.items[k], note_whole_uses, r);
 }
 
 // A host function of `!$cuf` may read device data, so the host evaluates all the bounds it can.
@@ -128,12 +129,16 @@ static const char *name_of(const Value *value)
         return value->symbol->name;
     if (value->kind == VALUE_COMPONENT)
         return text_format("%s_%s", name_of(value->base), value->symbol->name);
-    return value->base ? name_of(value->base) : intrinsic_row(value->intrinsic)->name;
+    if (value->kind == VALUE_INTRINSIC)
+        return intrinsic_row(value->intrinsic)->name;
+    return value->base ? name_of(value->base) : "operand";
 }
 
 // What import_variable() needs to know of a value that is not a whole variable or component.
 static const Symbol *declaration_of(const Value *value)
 {
+    if (value->rank && !is_whole_variable(value))
+        return declaration_of_array(value);
     if (value->kind == VALUE_SYMBOL || value->kind == VALUE_COMPONENT)
         return value->symbol;
     Symbol *scalar = NEW(Symbol);
@@ -344,6 +349,8 @@ Operand *captured_operand(Routine *r, const Value *value)
 {
     if (!r->captures)
         return NULL;
+    if (is_given(r, value))
+        return capture(r, value, given_passing(value));
     if (value->kind == VALUE_INTRINSIC)
         return capture_inquiry(r, value);
     if (value->kind == VALUE_CALL)

@@ -6,6 +6,7 @@
 #include "lower/fortran/statements/statements.h"
 #include "lower/fortran/usage.h"
 #include "parser/fortran/walk.h"
+#include "sema/fortran/host/offload.h"
 
 bool is_region(const Stmt *stmt)
 {
@@ -23,16 +24,17 @@ static bool gives_extent(const Expr *size)
     return false;
 }
 
-static IrRegion describe_region(const Stmt *stmt)
+static IrRegion describe_region(const Stmt *stmt, const Offload *offload)
 {
     const unsigned roles = acc_roles(stmt);
     const Unit *unit = stmt->info->scope->unit;
-    IrRegion region = {.kind = roles & ACC_KERNELS             ? IR_REGION_KERNELS
+    IrRegion region = {.kind = roles & ACC_KERNELS || offload  ? IR_REGION_KERNELS
                                : roles & ACC_PARALLEL          ? IR_REGION_PARALLEL
                                : roles & ACC_SERIAL            ? IR_REGION_SERIAL
                                : stmt->kind == STMT_CONCURRENT ? IR_REGION_CONCURRENT
                                                                : IR_REGION_LOOP,
-                       .procedure = unit->name ? unit->name : "main"};
+                       .procedure = unit->name ? unit->name : "main",
+                       .is_implicit = offload};
     const Clause *length = find_clause(stmt, CLAUSE_VECTOR_LENGTH);
     if (length && length->arguments.count)
         value_integer(length->arguments.items[0].value->info, &region.vector_length);
@@ -111,6 +113,10 @@ static void lower_contents(Routine *r, void *subject)
 {
     const Stmt *stmt = subject;
     Privates privates = {0};
+    if (r->captures->region->offload) {
+        lower_offload(r, r->captures->region->offload);
+        return;
+    }
     if (stmt->kind == STMT_CONCURRENT) {
         lower_statement(r, subject);
         return;
@@ -143,27 +149,31 @@ static const char *lower_if_possible(Routine *r, const Stmt *stmt)
     return fault;
 }
 
-void lower_region(Lowering *lowering, const Stmt *stmt)
+void lower_region(Lowering *lowering, const Stmt *stmt, const Offload *offload)
 {
     IrFunction *function = NEW(IrFunction);
     LoweredRegion *region = NEW(LoweredRegion);
     *function = (IrFunction){IR_REGION, .at = stmt_location(stmt),
                              .launcher = region_launcher_name(lowering),
                              .result = ir_scalar_type(IR_VOID, 0), .region = NEW(IrRegion)};
-    *function->region = describe_region(stmt);
+    *function->region = describe_region(stmt, offload);
     function->name = text_format("%s_%d_plan", function->region->procedure, function->at.line);
     region->function = function;
+    region->offload = offload;
+    const Value *expression = offload ? offload->value : NULL;
     IrStmtList statements = {0};
     Routine *r = routine_new(lowering, function, &function->body);
-    const bool is_optional = stmt->kind == STMT_CONCURRENT;
-    r->effects = effects_of(lowering, is_optional ? (StmtList){(Stmt **)&stmt, 1, 0} : stmt->body);
+    const bool is_optional = stmt->kind == STMT_CONCURRENT || offload;
+    r->effects =
+        effects_of(lowering, is_optional ? (StmtList){(Stmt **)&stmt, !expression, 0} : stmt->body);
     r->out = &statements;
     captures_begin(r, stmt, region);
     const char *fault = is_optional ? lower_if_possible(r, stmt) : NULL;
     if (!is_optional)
         attempt(r, lower_contents, (void *)stmt);
     if (fault) {
-        warning_at(function->at, "the loop stays on the host: %s", fault);
+        (offload ? info_at : warning_at)(function->at, "the %s stays on the host: %s",
+                                         offload ? "statement" : "loop", fault);
         function->region->stays_on_host = true;
     } else {
         captures_finish(r);
@@ -173,5 +183,5 @@ void lower_region(Lowering *lowering, const Stmt *stmt)
     if (stmt->kind == STMT_ACC)
         find_reallocations(r, region, stmt->body);
     transient_release(lowering);
-    g_hash_table_insert(lowering->regions, (void *)stmt, region);
+    g_hash_table_insert(lowering->regions, expression ? (void *)expression : (void *)stmt, region);
 }

@@ -9,7 +9,19 @@
 // Whether a statement of host code starts one.
 bool is_region(const Stmt *stmt);
 
-void lower_region(Lowering *lowering, const Stmt *stmt);
+// `offload` is NULL unless the region is one.
+void lower_region(Lowering *lowering, const Stmt *stmt, const Offload *offload);
+
+// ---- arrays.c: host statements and expressions on device arrays ----
+
+void lower_offload(Routine *r, const Offload *offload);
+
+// Whether it is a part that the host supplies to such a region, and how.
+bool is_given(const Routine *r, const Value *value);
+Passing given_passing(const Value *value);
+
+// What import_variable() needs to know of an array that is no whole variable or component.
+const Symbol *declaration_of_array(const Value *value);
 
 // ---- claims.c: what directives say of loops ----
 

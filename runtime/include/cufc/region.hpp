@@ -3,6 +3,7 @@
 #define CUFC_REGION_HPP
 
 #include "cufc/launcher.hpp"
+#include "cufc/statement.hpp"
 
 namespace cufc
 {

@@ -1,0 +1,180 @@
+// Lowers a host statement or expression on device arrays to a region. An expression is lowered as
+// an assignment to a variable that host code provides.
+#include "lower/fortran/data/variables.h"
+#include "lower/fortran/expressions/expressions.h"
+#include "lower/fortran/regions/regions.h"
+#include "lower/fortran/statements/statements.h"
+#include "lower/fortran/usage.h"
+#include "sema/fortran/host/host.h"
+#include "sema/fortran/host/offload.h"
+
+// An array of the host with at most this many bytes travels with a kernel's arguments.
+enum { LARGEST_BY_VALUE = 256 };
+
+// ---- What the host supplies ----
+
+bool is_given(const Routine *r, const Value *value)
+{
+    const Offload *offload = r->captures ? r->captures->region->offload : NULL;
+    return offload && g_hash_table_contains(offload->given, value);
+}
+
+const Symbol *declaration_of_array(const Value *value)
+{
+    Symbol *array = NEW(Symbol);
+    *array = (Symbol){.name = "operand",
+                      .at = value->at,
+                      .type = value->type,
+                      .shape = given_passing(value) == PASS_ADDRESS && is_in_place(value)
+                                   ? SHAPE_ASSUMED
+                                   : SHAPE_EXPLICIT,
+                      .rank = value->rank,
+                      .bounds = NEW_ARRAY(Bounds, value->rank),
+                      .extents = value->extents};
+    return array;
+}
+
+Passing given_passing(const Value *value)
+{
+    const bool is_variable = value_is_variable(value);
+    if (is_variable && (value_on_device(value) || is_declared_managed(value)))
+        return is_whole_variable(value) || value->rank ? PASS_ADDRESS : PASS_VALUE;
+    const int64_t count = value_size(value);
+    const bool is_small = count > 0 && count <= LARGEST_BY_VALUE / type_bytes(value->type) &&
+                          !(is_whole_variable(value) &&
+                            (value->symbol->shape != SHAPE_EXPLICIT ||
+                             value->space == SPACE_MANAGED || value_has(value, ATTR_OPTIONAL)));
+    return value->rank && !is_small ? PASS_ADDRESS : PASS_VALUE;
+}
+
+static Value *new_result(Routine *r, Type type, int rank)
+{
+    Symbol *symbol = NEW(Symbol);
+    *symbol = (Symbol){.name = "result",
+                       .at = r->at,
+                       .scope = r->captures->stmt->info->scope,
+                       .attributes = rank ? ATTR_BIT(ATTR_ALLOCATABLE) : 0,
+                       .type = type,
+                       .space = rank ? SPACE_DEVICE : SPACE_HOST,
+                       .shape = rank ? SHAPE_DEFERRED : SHAPE_SCALAR,
+                       .rank = rank,
+                       .is_equivalenced = !rank}; // no outline shows the host reading it
+    Value *result = NEW(Value);
+    *result = (Value){VALUE_SYMBOL, symbol->space, .rank = rank,
+                      .type = type, .at = r->at,   .symbol = symbol};
+    g_hash_table_add(r->captures->region->offload->given, result);
+    VEC_PUSH(r->captures->region->results, result);
+    return result;
+}
+
+// ---- Assignment ----
+
+static IrExprList with_shapes(IrExprList arguments, const Operand *target, const Operand *source)
+{
+    for (int k = 0; k < source->rank; k++) {
+        VEC_PUSH(arguments, ir_cast(long_type(), extent_of(target, k)));
+        VEC_PUSH(arguments, ir_cast(long_type(), extent_of(source, k)));
+    }
+    return arguments;
+}
+
+// The target's own memory if it has the right shape, or else new memory that the host adopts
+// afterwards. So the source may read the old.
+static Operand *reallocated(Routine *r, const Operand *target, const Operand *source)
+{
+    IrVariable *old = target->view,
+               *view = ir_array(old->name, r->at, IR_LOCAL, old->type, old->rank);
+    old->may_alias = old->base->variable->may_alias = view->may_alias = true;
+    view->base = ir_library_call("cufc::plan::reallocated", old->base->type,
+                                 with_shapes(IR_LIST(old->base), target, source));
+    for (int k = 0; k < view->rank; k++)
+        view->dimensions[k] = (IrDimension){number(1), extent_of(source, k), NULL};
+    ir_append_declare(r->out, view);
+    VEC_EACH (operand, r->captures->operands)
+        if (*operand == target)
+            r->captures->region->reallocated = (int)(operand - r->captures->operands.items) + 1;
+    return view_operand(target->type, view);
+}
+
+static Operand *with_last_extent(const Operand *array, IrExpr *extent)
+{
+    Operand *part = copy_operand(array);
+    part->axes = array_like(array->type, array, NULL, NULL)->axes;
+    for (int k = 0; k < array->rank; k++)
+        part->axes[k] = array->axes[k];
+    part->axes[array->rank - 1].extent = extent;
+    return part;
+}
+
+static void assign_array(Routine *r, const Value *target, const Value *value, bool reallocates)
+{
+    const Dependence dependence = dependence_of(target, value);
+    Operand *source = lower_value(r, value);
+    source = dependence.needs_copy || dependence.forward_axes || dependence.backward_axes
+                 ? copied(r, source)
+                 : held(r, source);
+    Operand *place = lower_target(r, target);
+    bool is_alike = true;
+    for (int k = 0; k < source->rank; k++)
+        is_alike &= is_literal(minus(place->axes[k].extent, source->axes[k].extent), 0);
+    if (reallocates) {
+        place = reallocated(r, place, source);
+    } else if (!is_alike) { // the shapes are checked as a transfer checks them
+        IrExpr *extent = temporary(r, "extent", ir_index_type(),
+                                   ir_library_call("cufc::plan::fitted", long_type(),
+                                                   with_shapes((IrExprList){0}, place, source)));
+        place = with_last_extent(place, extent);
+        source = with_last_extent(source, extent);
+    }
+    assign_elements(r, place, source);
+}
+
+// A position comes back as scalars, like any other result of a reduction.
+static void lower_expression(Routine *r, const Value *value)
+{
+    const bool is_position = value->kind == VALUE_INTRINSIC && value->rank == 1 &&
+                             intrinsic_row(value->intrinsic)->form == FORM_LOCATION &&
+                             !value_argument(value, "dim");
+    if (value->rank && !is_position) {
+        assign_array(r, new_result(r, value->type, value->rank), value, true);
+        return;
+    }
+    const Operand *source = lower_value(r, value);
+    for (int k = 1; k <= value_size(value); k++)
+        assign_scalar(r, lower_value(r, new_result(r, value->type, 0)),
+                      operand_at(r, source, (IrExpr *[]){number(k)}));
+}
+
+typedef struct {
+    const Effects *effects;
+    bool is_changed;
+} ScalarCheck;
+
+static void check_scalar(Value *reference, void *context)
+{
+    ScalarCheck *check = context;
+    check->is_changed |= !reference->rank && reference->space >= SPACE_MANAGED &&
+                         effects_change(check->effects, reference);
+}
+
+static void check_scalars(Value *value, void *check)
+{
+    each_reference(value, check_scalar, check);
+}
+
+void lower_offload(Routine *r, const Offload *offload)
+{
+    const Stmt *stmt = offload->stmt;
+    ScalarCheck check = {r->effects, false};
+    if (!offload->value)
+        each_nested_value(stmt, check_scalars, &check);
+    r->repeats_loads = !check.is_changed;
+    if (offload->value) {
+        lower_expression(r, offload->value);
+    } else if (stmt->kind == STMT_ASSIGNMENT && !stmt->info->call) {
+        assign_array(r, stmt->assignment.target->info, stmt->assignment.value->info,
+                     offload->reallocates);
+    } else {
+        lower_statement(r, (void *)stmt);
+    }
+}

@@ -1,0 +1,40 @@
+! What host code calls for a statement that the device evaluates: see runtime/launch/statement.c.
+module cufc_statements
+  use cufc_host, only: cufc_argument, cufc_launcher
+  implicit none
+  private
+  public :: cufc_run_statement, cufc_begin_adoption, cufc_suits_device, cufc_copies_are_plain
+
+  ! The host keeps any statement on managed arrays that has fewer elements.
+  integer(8), parameter, public :: cufc_fewest_offloaded = 1024
+
+  interface
+    ! `arrays` has a position, a rank, the bytes of an element and flags for each argument that is an
+    ! address, and then -1. If the plan has filled new memory in `space` for its allocatable target,
+    ! `new_shape` is the shape of that, and otherwise starts with -1.
+    pure subroutine cufc_run_statement(site, plan, arguments, arrays, space, is_copy, new_shape)
+      import
+      character(*), intent(in) :: site
+      procedure(cufc_launcher) :: plan
+      type(cufc_argument), intent(inout) :: arguments(*)
+      integer(4), intent(in) :: arrays(*)
+      integer(4), value :: space
+      logical(4), value :: is_copy
+      integer(8), intent(out) :: new_shape(*)
+    end subroutine cufc_run_statement
+
+    ! The next allocation yields that new memory. Ends with cufc_end_allocate.
+    pure subroutine cufc_begin_adoption()
+    end subroutine cufc_begin_adoption
+
+    ! Whether the device should work on `count` elements of an array that may be managed.
+    pure logical(4) function cufc_suits_device(count, whole)
+      integer(8), value :: count
+      type(*), dimension(..), intent(in), target :: whole
+    end function cufc_suits_device
+
+    ! Whether a kernel on the current device does all that a transfer between device arrays would.
+    pure logical(4) function cufc_copies_are_plain()
+    end function cufc_copies_are_plain
+  end interface
+end module cufc_statements
