@@ -88,16 +88,32 @@ static void print_or_write(const char *path, const char *text)
         fputs(text, stdout);
 }
 
+// A source whose suffix has no capitals gets nvfortran's, which differs from its own.
+static const char *preprocessed_name(const Input *input)
+{
+    const char *name = path_name(input->path), *suffix = strrchr(name, '.');
+    g_autofree char *lower = g_ascii_strdown(suffix ? suffix : ".f", -1);
+    return path_with_suffix(name, input->kind != INPUT_FORTRAN ? ".i"
+                                  : text_equal(lower, suffix)  ? ".f"
+                                                               : lower);
+}
+
 static void preprocess_inputs(const Build *build)
 {
+    const Options *options = build->options;
+    bool is_apart = options->saves_preprocessed && !options->output;
     GString *out = text_buffer();
-    const char *output = build->options->output;
-    VEC_EACH (input, build->options->inputs)
+    VEC_EACH (input, options->inputs) {
+        const char *output = is_apart ? preprocessed_name(input) : options->output;
         if (output && file_is_same(input->path, output))
             error_at((Location){0}, "the output '%s' is also an input", output);
         else if (input->kind != INPUT_LINKER)
-            preprocess_source(build, input, out);
-    print_or_write(output, out->str);
+            preprocess_source(build, input, is_apart ? g_string_truncate(out, 0) : out);
+        if (is_apart && input->kind != INPUT_LINKER)
+            print_or_write(output, out->str);
+    }
+    if (!is_apart)
+        print_or_write(options->output, out->str);
 }
 
 // Returns how many inputs are files or libraries, rather than flags for the linker.

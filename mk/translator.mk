@@ -10,7 +10,7 @@ TRANSLATOR_OBJECTS := $(TRANSLATOR_SOURCES:%.c=$(BUILD)/obj/%.o) \
 
 GLIB_CFLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags glib-2.0)) \
                -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68
-TRANSLATOR_LIBS = $(shell pkg-config --libs glib-2.0) -lm
+TRANSLATOR_LIBS = $(shell pkg-config --libs glib-2.0) -lz -lm
 TRANSLATOR_FLAGS := -std=c11 -D_GNU_SOURCE -iquote . -I$(GEN) $(GLIB_CFLAGS) \
                     -DCUFC_VERSION='"$(VERSION)"' $(WARNINGS)
 

@@ -8,7 +8,7 @@ only_check=''
 
 declare -A sets=(
     [build]='make gcc g++ gfortran binutils flex bison pkg-config libglib2.0-dev uthash-dev
-             libxxhash-dev libboost-context-dev'
+             libxxhash-dev zlib1g-dev libboost-context-dev'
     [test]='libopenblas-dev libfftw3-dev libopenmpi-dev openmpi-bin libstarpu-dev cmake ninja-build
             meson'
     [lint]='clang-format clang-tidy shellcheck'

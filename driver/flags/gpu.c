@@ -83,7 +83,7 @@ const Flag GPU_FLAGS[] = {
     {"loadcache:L2", EXACT, .nvcc = "-Xptxas -dlcm=cg"},
     {"keep", PREFIX, .sets = OPTION(keep_device_files)},
 
-    {"autocollapse autocompare beta cache charstring implicitsections "
+    {"autocollapse autocompare beta cache charstring gvmode implicitsections "
      "interceptdeallocations "
      "L1 llvm lto madconst nvlamath nvvm pin pinned redundant required safecache stacklimit time "
      "tripcount unroll wait",

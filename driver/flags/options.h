@@ -33,6 +33,7 @@ typedef struct {
     const Input *language; // set by -x for the inputs that follow
 
     // Where to stop. Without any of these, the inputs are compiled and linked.
+    bool saves_preprocessed; // in a file named after each source
     bool compile_only, preprocess_only, syntax_only, dependencies_only, scan;
     const char *emit_folder;
     const char *dump_after; // the name of a pass

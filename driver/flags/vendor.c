@@ -129,7 +129,7 @@ const Flag VENDOR_FLAGS[] = {
     // Source rules and default kinds.
     {"-Mpreprocess", EXACT, .means = "-cpp"},
     {"-Mcpp", OPTIONAL, .means = "-cpp -E"},
-    {"-F", EXACT, .means = "-cpp -E"},
+    {"-F", EXACT, .means = "-cpp -E", .sets = OPTION(saves_preprocessed)},
     {"-Mfree", EXACT, .means = "-ffree-form"},
     {"-Mfreeform", EXACT, .means = "-ffree-form"},
     {"-Mnofixed", EXACT, .means = "-ffree-form"},

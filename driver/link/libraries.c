@@ -28,7 +28,7 @@ static const Library LIBRARIES[] = {
     {"cublas", "cublas cublas_v2", "-lcublas", LAPACK, .aliases = "cublasxt cudaforwrapblas"},
     {"cusolver", "cusolverdn", "-lcusolver -lcublas", LAPACK},
     {"cusparse", "cusparse", "-lcusparse", LAPACK},
-    {"cufft", "cufft", "-lcufft", FFTW, .aliases = "nvhpcwrapcufft"},
+    {"cufft", "cufft cufftxt", "-lcufft", FFTW, .aliases = "nvhpcwrapcufft cufftmp"},
     {"cufftw", "", "-lcufftw -lcufft", FFTW},
     {"curand", "curand", "-lcurand", .on_cpu = ""},
     {"cublasLt", "", "-lcublasLt", .aliases = "cublaslt"},

@@ -68,7 +68,8 @@ static void report(Message message, const Location *first_place, const Options *
     if (!strstr(text->str, "(2)"))
         g_string_replace(text, " at (1)", "", 0);
     const char *cause = text->str;
-    bool is_fatal = judge && judge->warnings_are_errors;
+    // Flags that were written for nvfortran know nothing of gfortran's warnings.
+    bool is_fatal = judge && judge->warnings_are_errors && !judge->cuda && !judge->openacc;
     for (int i = 0; is_fatal && i < judge->mere_warnings.count; i++)
         is_fatal = !g_str_has_suffix(cause, text_format("[-W%s]", judge->mere_warnings.items[i]));
     if (is_severity(&message, "warning"))

@@ -63,7 +63,7 @@ static void inherit_effects(Scan *scan, const Symbol *callee, const Effects *inn
     if (is_library_procedure(callee)) {
         effects->synchronises |=
             !callee->is_function || g_str_has_prefix(callee->bind_name, "cufc_barrier_");
-        effects->is_observable |= !callee->is_function || !symbol_is_elemental(callee);
+        effects->is_observable |= !callee->is_function || !symbol_is_pure(callee);
         effects->needs_own_thread |= waits_for_threads(callee->bind_name);
         return;
     }

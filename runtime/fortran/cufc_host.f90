@@ -146,6 +146,11 @@ module cufc_host
       type(*), dimension(..), intent(in) :: address
     end subroutine cufc_begin_allocate_at
 
+    ! The next allocation is ordinary memory, at a multiple of `bytes`. Ends with cufc_end_allocate.
+    pure subroutine cufc_begin_aligned(bytes)
+      type(*), dimension(..), intent(in) :: bytes
+    end subroutine cufc_begin_aligned
+
     ! `pinned` is the logical variable of pinned=.
     pure subroutine cufc_end_allocate(pinned)
       type(*), dimension(..), intent(inout), optional :: pinned

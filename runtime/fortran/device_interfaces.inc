@@ -22,11 +22,12 @@
     end function; \
   end interface
 
-#define DEVICE_SUBROUTINE(generic, specific, symbol, dummies, declarations) \
+#define DEVICE_SUBROUTINE(...) PREFIXED_SUBROUTINE(, __VA_ARGS__)
+#define PREFIXED_SUBROUTINE(prefix, generic, specific, symbol, dummies, ...) \
   private :: specific; \
   interface generic; \
-    attributes(device) subroutine specific dummies BINDING(symbol); \
-      import; declarations; \
+    attributes(device) prefix subroutine specific dummies BINDING(symbol); \
+      import; __VA_ARGS__; \
     end subroutine; \
   end interface
 

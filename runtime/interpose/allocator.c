@@ -7,6 +7,7 @@
 #include "core/stop.h"
 #include "interpose/deep_copy.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,8 +24,9 @@ __attribute__((noplt)) void *memcpy(void *, const void *, size_t);
 // What this thread's next allocation is to be.
 static _Thread_local struct {
     bool pending, has_stat, pinned, is_scalar_component;
-    cufc_space space; // CUFC_HOST yields `address`
+    cufc_space space; // CUFC_HOST yields `address`, or without one honours `alignment`
     void *address;
+    size_t alignment;
     const char *site, *name;
     size_t site_length, name_length;
 } request;
@@ -76,6 +78,15 @@ void cufc_supply_next(void *address)
     request.address = address;
 }
 
+void cufc_begin_aligned_(const cufc_descriptor *bytes)
+{
+    int64_t alignment = cufc_integer_at(bytes, 0);
+    if (alignment <= 0 || (alignment & (alignment - 1)))
+        cufc_stop(NULL, "align=%lld is not a power of two", (long long)alignment);
+    cufc_supply_next(NULL);
+    request.alignment = (size_t)alignment;
+}
+
 void *cufc_pointer_(const cufc_descriptor *given)
 {
     void *address = cufc_address(given);
@@ -103,7 +114,7 @@ void cufc_end_allocate_(const cufc_descriptor *pinned)
 static void *serve_request(size_t bytes)
 {
     if (request.space == CUFC_HOST)
-        return request.address;
+        return request.address ? request.address : memalign(request.alignment, bytes);
     if (request.is_scalar_component)
         cufc_copy_expect_scalar(bytes);
     if (request.space != CUFC_PINNED && !request.has_stat)

@@ -16,6 +16,10 @@ static void analyse_launch_part(const Context *context, Expr *expr, const char *
         Value *value = *cursor;
         bool suits = value->type.class == TYPE_INTEGER || value->type.class == TYPE_UNKNOWN ||
                      (may_be_dim3 && type_is_named(value->type, "dim3"));
+        int64_t count = value_size(value);
+        if (may_be_dim3 && value->type.class == TYPE_INTEGER && value->rank == 1 && count > 0 &&
+            count <= 3 && context->code == CODE_HOST && context->stmt->kind == STMT_CALL)
+            continue; // the runtime reads it as a dim3
         if (value->type.class == TYPE_REAL && value->rank == 0)
             warning_at(value->at, "the %s of a launch is a real, and is truncated to an integer",
                        what);

@@ -16,9 +16,10 @@ static void analyse_assignment(const Context *context, Stmt *stmt)
                     (type_is_numeric(target->type) && type_is_numeric(value->type));
     bool is_intrinsic = converts && target->type.class != TYPE_DERIVED &&
                         (value->rank <= 0 || value->rank == target->rank);
-    if (are_known && !is_intrinsic)
-        stmt->info->call = resolve_defined_operation(context, intern("assignment(=)"),
-                                                     stmt_location(stmt), target, value);
+    if (are_known &&
+        (!is_intrinsic || target->space >= SPACE_MANAGED || value->space >= SPACE_MANAGED))
+        stmt->info->call = (is_intrinsic ? resolve_device_operation : resolve_defined_operation)(
+            context, intern("assignment(=)"), stmt_location(stmt), target, value);
     if (stmt->info->call) {
         check_device_value(context, stmt->info->call);
         return;
@@ -112,6 +113,7 @@ Scope *analyse_loop_header(const Context *context, Stmt *loop, CodeContext body_
         analyse_loop_bound(context, control->last);
         analyse_loop_bound(context, control->step);
         if (loop->kind == STMT_DO) {
+            declare_module_index(&inside, control->variable);
             declare_if_implicit(&inside, control->variable);
             check_definable(&inside, analyse_outermost(&inside, control->variable));
         } else {
@@ -310,8 +312,15 @@ void analyse_statement(const Context *outer, Stmt *stmt)
         analyse_body(block, &stmt->body);
     } else if (stmt->kind != STMT_CONCURRENT || !analyse_offloaded_loop(&context, stmt)) {
         context.scope = analyse_own_parts(&context, stmt);
-        analyse_statements(&context, &stmt->body);
-        analyse_statements(&context, &stmt->branches);
+        // Branches that the device cannot reach are host code.
+        Context host = context;
+        host.code = CODE_HOST;
+        const Symbol *procedure = scope_unit(context.scope)->procedure;
+        int side = stmt->kind == STMT_IF && procedure && procedure->runs == RUNS_ON_BOTH
+                       ? device_side_of(stmt->condition)
+                       : 0;
+        analyse_statements(side < 0 ? &host : &context, &stmt->body);
+        analyse_statements(side > 0 ? &host : &context, &stmt->branches);
         if (stmt->kind == STMT_SELECT_CASE && context.code != CODE_HOST)
             check_cases_differ(stmt);
     }

@@ -39,9 +39,11 @@ static const char *passing_attributes(const Symbol *procedure, const Symbol *dum
                 ? ""
                 : intent_spellings[is_value || dummy->intent == INTENT_IN ? INTENT_IN
                                                                           : INTENT_INOUT]);
+    if (dummy->is_result)
+        return "";
     if (is_value)
         return ", value";
-    if (dummy->intent == INTENT_NONE && procedure->is_function && !dummy->is_result)
+    if (dummy->intent == INTENT_NONE && procedure->is_function)
         return intent_spellings[INTENT_IN];
     return intent_spellings[dummy->intent == INTENT_OUT && is_sequence(dummy) ? INTENT_INOUT
                                                                               : dummy->intent];

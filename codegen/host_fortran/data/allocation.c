@@ -9,7 +9,7 @@
 typedef struct {
     const char *type;    // "real(8) :: " or ""
     const char *options; // stat= and errmsg=, after a comma
-    const char *stat, *pinned;
+    const char *stat, *pinned, *alignment;
     Value *model; // of source= or mold=
     const char *model_text, *model_operand;
     bool is_source;
@@ -27,6 +27,11 @@ static const char *bracket(Patcher *patcher, const char *space, const char *what
                            const Request *request)
 {
     const char *statement = text_format("allocate (%s)", what);
+    if (!space && request->alignment) {
+        use_runtime(patcher);
+        return text_format("call cufc_begin_aligned(%s)\n%s\ncall cufc_end_allocate()",
+                           request->alignment, statement);
+    }
     if (!space)
         return statement;
     return text_format("call cufc_begin_allocate(%s, %s, %s, '%s')\n%s\ncall cufc_end_allocate(%s)",
@@ -218,6 +223,9 @@ static Request patch_options(Patcher *patcher, const Stmt *stmt, bool is_split)
             request.model = option->value->info;
             request.is_source = text_equal(keyword, "source");
             patch_model(patcher, &request, is_split && !is_one_host_object);
+        } else if (text_equal(keyword, "align")) {
+            patch_read(patcher, option->value->info);
+            request.alignment = edited_expr(patcher->edits, option->value);
         } else if (!text_equal(keyword, "stream")) {
             patch_written(patcher, option->value->info, true);
             const char *text = edited_expr(patcher->edits, option->value);
@@ -239,7 +247,8 @@ static bool needs_splitting(const Patcher *patcher, const Stmt *stmt)
             return true;
     VEC_EACH (option, stmt->allocation.options) {
         const Value *value = option->value->info;
-        if (text_equal(option->keyword, "pinned") || text_equal(option->keyword, "stream"))
+        if (text_equal(option->keyword, "pinned") || text_equal(option->keyword, "stream") ||
+            text_equal(option->keyword, "align"))
             return true;
         if (text_equal(option->keyword, "source") && on_device(patcher, value))
             return true;
@@ -259,7 +268,7 @@ void patch_allocate(Patcher *patcher, Stmt *stmt)
     VEC_EACH (object, stmt->allocation.objects) {
         EarlyBounds early = {0};
         Value *value = (*object)->info;
-        bool is_bracketed = value && allocation_space(patcher, value);
+        bool is_bracketed = request.alignment || (value && allocation_space(patcher, value));
         patch_inquired(patcher, value);
         if (has_bounds(*object))
             VEC_EACH (bound, (*object)->apply.arguments)
@@ -273,6 +282,10 @@ void patch_allocate(Patcher *patcher, Stmt *stmt)
         if (!is_split)
             continue;
         const char *one = with_early_bounds(&early, allocate_object(patcher, *object, &request));
+        // nvfortran lets device data be allocated again.
+        if (!request.stat && value && on_device(patcher, value) &&
+            value_has(value, ATTR_ALLOCATABLE))
+            one = join_lines(release_saved(edited_expr(patcher->edits, variable_of(*object))), one);
         if (request.stat && object != stmt->allocation.objects.items)
             one = text_format("if (%s == 0) then\n%s\nend if", request.stat, one);
         lines = join_lines(lines, one);

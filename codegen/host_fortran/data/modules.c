@@ -2,6 +2,7 @@
 #include "codegen/host_fortran/data/data.h"
 
 #include "codegen/host_fortran/calls/launch.h"
+#include "codegen/host_fortran/lenient/lenient.h"
 
 #include <inttypes.h>
 
@@ -30,6 +31,8 @@ void complete_module(Patcher *patcher, Unit *module)
     GString *declarations = text_buffer();
     GString *procedures = text_buffer();
     VEC_EACH (variable, scope->symbols) {
+        if ((*variable)->kind == SYMBOL_TYPE)
+            forward_overrides(patcher, (*variable)->derived, procedures);
         if ((*variable)->kind != SYMBOL_VARIABLE || !variable_has_exporter(*variable))
             continue;
         const char *name = fresh_name(patcher, "export");

@@ -6,11 +6,19 @@
 #include "lower/fortran/statements/statements.h"
 #include "lower/fortran/usage.h"
 
+// An internal procedure also sees what its host's dummies stand for.
+static GHashTable *variants_with(const Routine *r, const Symbol *dummy)
+{
+    while (r->host && !g_hash_table_contains(r->variants, dummy))
+        r = r->host;
+    return r->variants;
+}
+
 static const Symbol *actual_procedure(Routine *r, const Value *value)
 {
     const Symbol *procedure = value->symbol;
-    if (procedure->is_dummy && g_hash_table_contains(r->variants, procedure))
-        return g_hash_table_lookup(r->variants, procedure);
+    if (procedure->is_dummy && g_hash_table_contains(variants_with(r, procedure), procedure))
+        return g_hash_table_lookup(variants_with(r, procedure), procedure);
     if (procedure->kind == SYMBOL_INTRINSIC)
         refuse(r, value->at, "passing the intrinsic '%s' is not supported in device code",
                procedure->name);
@@ -29,7 +37,9 @@ static const DerivedType *dynamic_type(Routine *r, const Value *value)
         return dynamic_type(r, value->base);
     if (value->kind == VALUE_SYMBOL && value->symbol->selector)
         return dynamic_type(r, value->symbol->selector);
-    return value->kind == VALUE_SYMBOL ? g_hash_table_lookup(r->variants, value->symbol) : NULL;
+    return value->kind == VALUE_SYMBOL
+               ? g_hash_table_lookup(variants_with(r, value->symbol), value->symbol)
+               : NULL;
 }
 
 static const Symbol *bound_procedure(Routine *r, const Value *call)

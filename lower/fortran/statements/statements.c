@@ -15,11 +15,15 @@ static void lower_branch(Routine *r, IrExpr *condition, StmtList body)
     r->out = otherwise;
 }
 
+static bool does_nothing(const Stmt *stmt);
+
 static void lower_if(Routine *r, const Stmt *stmt)
 {
     lower_branch(r, lower_scalar(r, stmt->condition->info), stmt->body);
     VEC_EACH (branch, stmt->branches) {
         r->at = stmt_location(*branch);
+        if (does_nothing(*branch))
+            break;
         if ((*branch)->condition)
             lower_branch(r, lower_scalar(r, (*branch)->condition->info), (*branch)->body);
         else
@@ -181,8 +185,10 @@ static bool does_nothing(const Stmt *stmt)
 {
     if (stmt->kind == STMT_ACC)
         return stmt->body.count == 0;
+    // A procedure for both sides may have branches for the host alone.
+    bool is_hosts = stmt->info->context == CODE_HOST && stmt->info->scope->is_device_code;
     return stmt->kind < STMT_ENTRY || stmt->kind == STMT_CONTINUE ||
-           stmt->info->is_statement_function;
+           stmt->info->is_statement_function || is_hosts;
 }
 
 // Its temporaries get a scope of their own, which frees their scratch and lets jumps pass them.

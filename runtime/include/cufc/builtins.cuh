@@ -147,6 +147,16 @@ CUFC_STORE(stwt)
 #undef CUFC_LOAD
 #undef CUFC_STORE
 
+CUFC_INLINE int cufc_on_device()
+{
+    return 1;
+}
+
+template <class T> CUFC_INLINE int cufc_signbit(T x)
+{
+    return signbit(x) != 0;
+}
+
 CUFC_INLINE void cufc_device_address(void *result, const volatile void *variable)
 {
     memcpy(result, &variable, sizeof variable);

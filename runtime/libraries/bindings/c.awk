@@ -183,14 +183,22 @@ function write_size_query(    i) {
     print "    return 0;"
 }
 
+function write_stop(    i) {
+    for (i = 1; i <= count; i++)
+        print "    (void)" names[i] ";"
+    print "    cufc_stop(NULL, \"the CPU back end has no '" symbol "'; it needs --backend=cuda\");"
+}
+
 function write_for_cpu() {
-    if (!("blas" in option || "forward" in option || "idle" in option || name ~ /_bufferSize(Ext)?$/))
+    if (!("blas" in option || "forward" in option || "idle" in option || "stops" in option || name ~ /_bufferSize(Ext)?$/))
         return
     print prototype("") "\n{"
     if ("blas" in option)
         write_blas_call()
     else if ("forward" in option)
         print "    FORWARD(" symbol ", " arguments() ");"
+    else if ("stops" in option)
+        write_stop()
     else
         write_size_query()
     print "}"

@@ -14,22 +14,20 @@ static int dummy_position(const Symbol *procedure, const char *name)
     return -1;
 }
 
-// -1 where no object is passed.
-static int passed_position(const Candidate *candidate)
+int passed_object_position(const Symbol *binding)
 {
-    const Symbol *binding = candidate->binding;
-    if (!binding || symbol_has(binding, ATTR_NOPASS) || candidate->procedure->dummies.count == 0)
+    if (!binding || symbol_has(binding, ATTR_NOPASS) || binding->dummies.count == 0)
         return -1;
     const AttrSpec *pass =
         attribute_find(&binding->mentions.items[0].stmt->declaration.attributes, ATTR_PASS);
-    return pass && pass->name ? dummy_position(candidate->procedure, pass->name) : 0;
+    return pass && pass->name ? dummy_position(binding, pass->name) : 0;
 }
 
 Mismatch associate_actuals(const Call *call, Candidate *candidate)
 {
     int count = candidate->procedure->dummies.count;
     candidate->operands = (ValueList){NEW_ARRAY(Value *, count), count, count};
-    int passed = call->is_operation ? -1 : passed_position(candidate), next = 0;
+    int passed = call->is_operation ? -1 : passed_object_position(candidate->binding), next = 0;
     if (passed >= 0)
         candidate->operands.items[passed] = call->object;
     VEC_EACH (actual, call->actuals) {
@@ -99,6 +97,10 @@ static bool rank_matches(const Symbol *procedure, const Symbol *dummy, const Val
         return true;
     if (dummy->type.class == TYPE_ANY && dummy->shape == SHAPE_ASSUMED_SIZE)
         return true;
+    // An array stands for its first element.
+    if (is_from_library(procedure) && procedure->bind_name && dummy->intent == INTENT_INOUT &&
+        g_str_has_prefix(procedure->bind_name, "cufc_atomic_"))
+        return value_is_whole_array(actual);
     bool is_sequence = dummy->shape == SHAPE_EXPLICIT || dummy->shape == SHAPE_ASSUMED_SIZE;
     return !exactly && is_sequence;
 }
@@ -150,6 +152,26 @@ int first_type_mismatch(const Candidate *candidate, bool exactly)
             return i;
     }
     return -1;
+}
+
+bool fits_as_sequences(const Candidate *candidate)
+{
+    for (int i = 0; i < candidate->operands.count; i++) {
+        const Symbol *dummy = candidate->procedure->dummies.items[i];
+        const Value *actual = candidate->operands.items[i];
+        if (!dummy || !actual || actual_matches(candidate->procedure, dummy, actual, true))
+            continue;
+        // The BLAS take complex numbers as pairs of reals.
+        bool are_pairs = is_from_library(candidate->procedure) && dummy->type.class == TYPE_REAL &&
+                         actual->type.class == TYPE_COMPLEX &&
+                         dummy->type.kind == actual->type.kind;
+        if (dummy->shape != SHAPE_ASSUMED_SIZE || dummy->type.polymorphic ||
+            dummy->type.class == TYPE_CHARACTER || !type_is_known(actual->type) ||
+            !starts_a_sequence(actual) || !(are_pairs || type_matches(dummy, actual)) ||
+            (dummy->rank != 1 && !(dummy->ignored & IGNORE_RANK)))
+            return false;
+    }
+    return true;
 }
 
 // ---- Memory spaces ----
@@ -208,7 +230,8 @@ int space_distance(const Call *call, const Symbol *procedure, const Symbol *dumm
                    const Value *actual)
 {
     if (!dummy || !actual || call->context.code != CODE_HOST || procedure->runs == RUNS_ON_BOTH ||
-        dummy->kind != SYMBOL_VARIABLE || actual->kind == VALUE_PROCEDURE || is_plain_null(actual))
+        call->context.scope->is_device_code || dummy->kind != SYMBOL_VARIABLE ||
+        actual->kind == VALUE_PROCEDURE || is_plain_null(actual))
         return EXACT;
     bool wants_host =
         dummy->space <= SPACE_PINNED || dummy->implicitly_managed || symbol_has(dummy, ATTR_VALUE);

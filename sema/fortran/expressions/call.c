@@ -1,6 +1,6 @@
 // Finds what a call means: a procedure, a generic, a constructor, a binding, a procedure of the
 // device library or an intrinsic.
-#include "sema/fortran/expressions/expression.h"
+#include "sema/fortran/extensions/extensions.h"
 #include "sema/fortran/intrinsics/intrinsic_table.h"
 
 ActualList analyse_actuals(const Context *context, const ArgumentList *arguments)
@@ -39,7 +39,14 @@ static Value *refuse(const Call *call, const char *cause)
 
 static Value *no_specific(const Call *call, Symbol *generic)
 {
-    Value *value = generic->opaque_module ? NULL : resolve_generic(call, generic, true);
+    Call loose = *call;
+    loose.takes_sequences = true;
+    Value *value =
+        may_mean_more(&call->context, call->name) && !generic->owner && !is_from_library(generic)
+            ? NULL
+            : resolve_generic(&loose, generic, false);
+    if (!value && !generic->opaque_module)
+        value = resolve_generic(call, generic, true);
     if (value)
         return value;
     GString *types = text_buffer();
@@ -209,6 +216,9 @@ static Value *call_undeclared(const Call *call)
     bool is_defined_here = table_get(scope->names->analysis->externals, call->name);
     if (call->name[0] == '%' || (is_other_host_intrinsic(call->name) && !is_defined_here))
         return call_host_intrinsic(call, call->name);
+    Symbol *kernel = call->is_launch && !is_defined_here ? find_unlisted_kernel(call) : NULL;
+    if (kernel)
+        return call_procedure(call, kernel);
     Symbol *symbol = call->wants_function ? find_type(&call->context, call->name) : NULL;
     if (symbol && symbol->kind == SYMBOL_TYPE)
         return construct_structure(call, symbol->derived);

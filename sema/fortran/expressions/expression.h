@@ -24,6 +24,7 @@ typedef struct {
     bool wants_function;
     bool is_launch;
     bool lacks_interface; // so the procedure's definition is known only by being in this file
+    bool takes_sequences; // no specific of its generic fits exactly; see fits_as_sequences()
     bool is_operation;    // a defined operator or assignment, whose object is among the actuals
 } Call;
 
@@ -91,6 +92,10 @@ Value *analyse_operation(const Context *context, Expr *expr);
 Value *resolve_defined_operation(const Context *context, const char *name, Location at, Value *left,
                                  Value *right);
 
+// Likewise where Fortran has a meaning of its own, which only device dummies can override.
+Value *resolve_device_operation(const Context *context, const char *name, Location at, Value *left,
+                                Value *right);
+
 // ---- designator.c ----
 
 Value *analyse_name(const Context *context, Expr *expr);
@@ -151,6 +156,10 @@ Mismatch associate_actuals(const Call *call, Candidate *candidate);
 // The first operand whose type, kind or rank is wrong, or -1. A generic's specifics must match
 // exactly, without sequence association.
 int first_type_mismatch(const Candidate *candidate, bool exactly);
+
+// Whether its operands match but for those of assumed-size vectors, which take any array's
+// elements.
+bool fits_as_sequences(const Candidate *candidate);
 
 // Whether the standard lets it be the actual of an array of explicit shape or assumed size.
 bool starts_a_sequence(const Value *actual);

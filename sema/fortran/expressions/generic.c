@@ -9,7 +9,9 @@ static void add_if_fitting(const Call *call, Candidate candidate, CandidateList 
     const Symbol *procedure = candidate.procedure;
     if (procedure->has_interface && procedure->is_function == call->wants_function &&
         call->actuals.count <= procedure->dummies.count &&
-        !associate_actuals(call, &candidate).cause && first_type_mismatch(&candidate, true) < 0)
+        !associate_actuals(call, &candidate).cause &&
+        (call->takes_sequences ? fits_as_sequences(&candidate)
+                               : first_type_mismatch(&candidate, true) < 0))
         VEC_PUSH(*candidates, candidate);
 }
 
@@ -116,6 +118,12 @@ Value *resolve_generic(const Call *call, Symbol *generic, bool last_resort)
             actual->value->intrinsic != INTRINSIC_NULL;
     Value *value = is_tied && is_uncertain ? unknown_call(call) : call_candidate(call, best);
     value->generic = generic;
+    for (int i = 0; call->takes_sequences && i < best->operands.count; i++) {
+        const Symbol *dummy = best->procedure->dummies.items[i];
+        Value *actual = best->operands.items[i];
+        if (dummy && actual && dummy->shape == SHAPE_ASSUMED_SIZE)
+            actual->is_sequence = true;
+    }
     VEC_EACH (candidate, candidates)
         value->chosen_by_space |= differ_in_space(candidate, best);
     return value;

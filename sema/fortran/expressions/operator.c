@@ -1,5 +1,6 @@
 // Intrinsic and defined operators.
 #include "sema/fortran/extensions/extensions.h"
+#include "sema/fortran/host/host.h"
 
 static bool both(Type left, Type right, TypeClass class)
 {
@@ -79,6 +80,15 @@ static Value *with_operands(Value *value, Value *left, Value *right)
     return value;
 }
 
+Value *resolve_device_operation(const Context *context, const char *name, Location at, Value *left,
+                                Value *right)
+{
+    if (context->code != CODE_HOST)
+        return NULL;
+    Value *call = resolve_defined_operation(context, name, at, left, right);
+    return call && call->symbol && shadows_intrinsic(call->generic, call->symbol) ? call : NULL;
+}
+
 Value *analyse_operation(const Context *context, Expr *expr)
 {
     Operator op = expr->operation.op;
@@ -100,6 +110,10 @@ Value *analyse_operation(const Context *context, Expr *expr)
         if (call)
             return call;
         type = intrinsic_result(context, op, left->type, last->type);
+    } else if (left->space >= SPACE_MANAGED || last->space >= SPACE_MANAGED) {
+        Value *call = resolve_device_operation(context, operation_name(expr), at, left, right);
+        if (call)
+            return call;
     }
     bool compares_logicals =
         (op == OP_EQ || op == OP_NE) && both(left->type, last->type, TYPE_LOGICAL);

@@ -54,6 +54,7 @@ struct ExprInfo {
     bool is_boz : 1;
     bool is_extension : 1;    // gfortran would refuse it as written: see extensions/fixes.h
     bool chosen_by_space : 1; // another specific of `generic` fits but for memory attributes
+    bool is_sequence : 1;     // an actual that only its dummy's type and rank make fit a generic
     signed int rank : 8;      // 0 for a scalar; perhaps RANK_ASSUMED, or RANK_UNKNOWN in host code
     Type type;
     const int64_t *extents; // `rank` of them, each perhaps NOT_CONSTANT

@@ -100,7 +100,7 @@ static void review_gnu_call(const Review *review, const Expr *callee, ArgumentLi
     }
 }
 
-// Calls one of cudafor's functions by `name`. A call statement drops its status.
+// Calls a function of one of cufc's modules by `name`. A call statement drops its status.
 static void call_cudafor(const Review *review, const Expr *callee, const char *name)
 {
     const Stmt *stmt = review->context.stmt;
@@ -181,15 +181,29 @@ void review_bare_function(const Review *review, const Expr *value)
 
 void review_call(const Review *review, const Expr *callee, ArgumentList arguments, Value *call)
 {
+    review_override_keywords(review, arguments, call);
     if (callee->kind != EXPR_NAME || value_is_designator(call))
         return;
     const Symbol *procedure = call->kind == VALUE_CALL ? call->symbol : NULL;
+    if (call->symbol && call->symbol->kind == SYMBOL_OPAQUE && call->symbol->opaque_module)
+        review_foreign_call(review, call->symbol, arguments);
+    if (procedure && procedure->runs == RUNS_AS_KERNEL)
+        review_unlisted_kernel(review, callee, procedure);
+    if (procedure && text_equal(procedure->bind_name, "cufc_on_device"))
+        fix_expr(review, call->syntax, ".false.");
+    if (!(procedure && procedure->has_interface) && !call->generic &&
+        scope_find(review->context.scope, intern("cufftxtmalloc")) &&
+        (g_str_has_prefix(callee->name, "cufftmp") ||
+         text_equal(callee->name, "cufftxtsetdistribution")))
+        error_at(call->at, "cufc lacks cuFFTMp's distributed transforms, which '%s' belongs to",
+                 callee->name);
     if (is_open_name(&review->context, callee->name))
         review_gnu_call(review, callee, arguments);
     if (procedure && procedure->kind == SYMBOL_PROCEDURE && !procedure->has_interface &&
         !procedure->is_dummy && !symbol_has(procedure, ATTR_POINTER))
         review_external_call(review, callee, call);
-    if (is_runtime_procedure(function_named(review->context.scope, callee))) {
+    const Symbol *function = function_named(review->context.scope, callee);
+    if (is_runtime_procedure(function) || is_from_library(function)) {
         const Value *first = arguments.count ? arguments.items[0].value->info : NULL;
         call_cudafor(review, callee, callee->name);
         // These hints once took a kernel's name as a string.
@@ -199,11 +213,14 @@ void review_call(const Review *review, const Expr *callee, ArgumentList argument
     }
     if (call->intrinsic != INTRINSIC_RANDOM_SEED)
         return;
-    // nvfortran takes a seed of any length.
+    // nvfortran takes a seed of any length and kind.
     const Value *seed =
         arguments.count == 1 && !call->operands.items[0] ? arguments.items[0].value->info : NULL;
     int64_t length = seed && seed->rank == 1 ? value_size(seed) : GFORTRAN_SEED_LENGTH;
-    if (length == NOT_CONSTANT ? review->context.scope->names->analysis->program->uses_cuda
-                               : length < GFORTRAN_SEED_LENGTH)
+    bool is_other_kind = seed && seed->type.class == TYPE_INTEGER && seed->type.kind &&
+                         seed->type.kind != review->context.scope->kinds.integer;
+    if (is_other_kind ||
+        (length == NOT_CONSTANT ? review->context.scope->names->analysis->program->uses_cuda
+                                : length < GFORTRAN_SEED_LENGTH))
         call_in_runtime(review, callee);
 }

@@ -80,9 +80,8 @@ void review_constant(const Review *review, const Expr *expr)
 {
     const Expr *operand = expr->kind == EXPR_UNARY ? expr->operation.left : NULL;
     Value *value = unconverted(expr);
-    // So that `present(x) .and. x > 0` stops early under -O0 too.
     if (expr->kind == EXPR_BINARY && (expr->operation.op == OP_AND || expr->operation.op == OP_OR))
-        fix(review, FIX_FLAG, NULL, "-ffrontend-optimize");
+        review_short_circuit(review, expr);
     if (expr->kind == EXPR_INTEGER)
         review_integer(review, expr);
     else if (expr->kind == EXPR_ARRAY)

@@ -119,6 +119,22 @@ void convert_for_assignment(const Context *context, Value *value, Type type)
         (is_number ? as_number : as_truth)(context, value);
 }
 
+static bool is_address(const Value *value)
+{
+    return value->rank == 0 &&
+           (type_is_named(value->type, "c_devptr") || type_is_named(value->type, "c_ptr"));
+}
+
+static void as_address_bits(const Context *context, Value *value)
+{
+    Value *address = NEW(Value), *mold = implied_integer(0, value->at);
+    *address = *value;
+    mold->constant = constant_integer(0, sizeof(void *));
+    mold->type = mold->constant->type;
+    *value = *implied_call(context, "transfer", address, mold);
+    value->syntax = address->syntax;
+}
+
 Value *extend_operation(const Context *context, const Expr *expr, Value *left, Value *right)
 {
     static const char *const bit_functions[OP_DEFINED] = {[OP_NOT] = "not",
@@ -133,6 +149,11 @@ Value *extend_operation(const Context *context, const Expr *expr, Value *left, V
         integers += types[i].class == TYPE_INTEGER;
         logicals += types[i].class == TYPE_LOGICAL;
         numbers += type_is_numeric(types[i]);
+    }
+    if ((op == OP_EQ || op == OP_NE) && is_address(left) && is_address(right) &&
+        !may_mean_more(context, operation_name(expr))) {
+        as_address_bits(context, left);
+        as_address_bits(context, right);
     }
     if (op == OP_DEFINED || op == OP_CONCATENATE || numbers + logicals < 2 ||
         (bit_functions[op] && integers < numbers) || may_mean_more(context, operation_name(expr)))

@@ -1,7 +1,9 @@
 // nvfortran only warns of code that defines an intent(in) dummy or a loop's variable, and checks
 // little of what a pure procedure does. The declaration or the loop loses the promise that is
 // broken.
+#include "parser/fortran/walk.h"
 #include "sema/fortran/extensions/extensions.h"
+#include "sema/fortran/modules/foreign.h"
 
 static void note_impurity(const Review *review, Location at)
 {
@@ -85,6 +87,68 @@ void review_call_effects(const Review *review, const Value *call)
     if (is_impure && !callee->interface)
         note_impurity(review, stmt_location(review->context.stmt));
 }
+
+void review_foreign_call(const Review *review, const Symbol *callee, ArgumentList arguments)
+{
+    for (int i = 0; i < arguments.count; i++) {
+        const Value *actual = arguments.items[i].value->info;
+        const Symbol *root = actual ? value_root(actual) : NULL;
+        if (!root || root->intent != INTENT_IN)
+            continue;
+        const char *name = callee->opaque_module;
+        if (!g_hash_table_contains(review->foreign, name))
+            g_hash_table_insert(review->foreign, (void *)name,
+                                (void *)foreign_module_read(
+                                    root->scope->names->analysis->options->module_folders, name));
+        if (foreign_call_defines(g_hash_table_lookup(review->foreign, name), callee->name,
+                                 arguments.count, arguments.items[i].keyword, i))
+            note_definition(review, actual);
+    }
+}
+
+// ---- Operands that are skipped ----
+
+static void find_lasting_effect(Stmt *stmt, void *function)
+{
+    const Symbol **found = function;
+    const Value *target = stmt->kind == STMT_ASSIGNMENT ? stmt->assignment.target->info : NULL;
+    const Symbol *root = target ? value_root(target) : NULL;
+    if (*found &&
+        (stmt->kind == STMT_IO || (root && root->kind == SYMBOL_VARIABLE &&
+                                   (root->is_dummy || symbol_is_saved(root) ||
+                                    !scope_contains((*found)->unit->info->scope, root->scope)))))
+        *found = NULL;
+}
+
+static void warn_if_it_acts(Value *call, void *operation)
+{
+    const Symbol *function = call->kind == VALUE_CALL ? call->symbol->definition : NULL;
+    if (!function || !function->unit || function->scope->is_imported)
+        return;
+    const Symbol *without_effect = function;
+    VEC_EACH (stmt, function->unit->body)
+        stmt_walk(*stmt, find_lasting_effect, (void *)&without_effect);
+    if (!without_effect)
+        mild_warning_at(call->at,
+                        "'%s' has side effects, but is not called if the left side of %s decides",
+                        function->name, operator_spelling(((Expr *)operation)->operation.op));
+}
+
+// `present(x) .and. x > 0` stops early without optimisation too, where gfortran alone would not.
+void review_short_circuit(const Review *review, const Expr *operation)
+{
+    fix(review, FIX_FLAG, NULL, "-ffrontend-optimize");
+    const char *level = NULL, *otherwise = "-O1";
+    VEC_EACH (flag, review->context.scope->names->analysis->options->host_flags) {
+        level = g_str_has_prefix(*flag, "-O") ? *flag : level;
+        otherwise = g_str_has_prefix(*flag, "-g") ? "-O0" : otherwise;
+    }
+    if (text_equal(level ? level : otherwise, "-O0") && review->context.code == CODE_HOST &&
+        operation->operation.right->info && !flag_value(&review->context, "-ffrontend-optimize"))
+        value_walk(operation->operation.right->info, warn_if_it_acts, (void *)operation);
+}
+
+// ---- Purity ----
 
 // Dummies of pure and elemental procedures need no intent.
 void review_purity(const Review *review)

@@ -38,6 +38,18 @@ void extend_intrinsic(const Context *context, const char *name, Value *call);
 // Whether gfortran has this name for an intrinsic.
 bool gfortran_has_name(const char *name);
 
+// A kernel that a launch names, and that an `only` list has left out; or NULL.
+Symbol *find_unlisted_kernel(const Call *call);
+
+// Declares the variable of a loop if only a module's array constructor has, implicitly.
+void declare_module_index(const Context *context, const Expr *variable);
+
+// Whether it is `name = dim3(...)`, among the declarations of host code.
+bool is_early_assignment(const Scope *scope, const StmtList *body, int position);
+
+// 1 if the condition is on_device(), -1 if it is the opposite, and otherwise 0. Accepts NULL.
+int device_side_of(const Expr *condition);
+
 // ---- review.c: once the file is analysed ----
 
 typedef struct {
@@ -45,6 +57,7 @@ typedef struct {
     Unit *unit;
     GHashTable *noted;   // whatever must be dealt with only once in the file
     GHashTable *defined; // dummies that are defined, and pure procedures that are not pure
+    GHashTable *foreign; // the modules without a summary that have been read, by name
     GHashTable *formats; // the unit's, by label
 } Review;
 
@@ -75,6 +88,7 @@ void review_data(const Review *review);
 void review_type_spec(const Review *review, const TypeSpec *type);
 
 void review_use(const Review *review);
+void review_unlisted_kernel(const Review *review, const Expr *callee, const Symbol *kernel);
 void review_ambiguity(const Review *review, const Expr *expr);
 void note_module(const Review *review, Scope *module);
 
@@ -95,6 +109,8 @@ void review_bare_function(const Review *review, const Expr *value);
 // Notes what the statement itself, or the call, defines and whether it can be pure.
 void review_statement_effects(const Review *review);
 void review_call_effects(const Review *review, const Value *call);
+void review_short_circuit(const Review *review, const Expr *operation);
+void review_foreign_call(const Review *review, const Symbol *callee, ArgumentList arguments);
 
 // These two need the effects of the unit and of all that it contains.
 void review_purity(const Review *review);
@@ -103,6 +119,10 @@ void review_specifications(Review *review);
 // Of `-std=f2003` and its like, or 0.
 int standard_year(const Context *context);
 void review_start(const Review *review);
+
+void review_order(const Review *review);
+void review_sides(const Review *review, const Stmt *branch);
+void review_override_keywords(const Review *review, ArgumentList arguments, const Value *call);
 
 void review_c_type(const Review *review);
 void review_c_interface(const Review *review);

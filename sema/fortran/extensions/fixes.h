@@ -45,6 +45,12 @@ const char *implied_attribute(const Symbol *symbol);
 // renaming of the symbol.
 bool loses_binding(const Symbol *procedure);
 
+// The first binding that this one overrides, if gfortran would refuse their differences; or NULL.
+const Symbol *loosely_overridden(const Symbol *binding);
+
+// Whether a dummy points at only some of the types that the overridden procedure's does.
+bool is_narrower_pointer(const Symbol *own, const Symbol *first);
+
 // Whether the unit or its host has statements that only gfortran understands, which may declare
 // anything.
 bool has_unparsed(const Unit *unit);

@@ -1,6 +1,7 @@
 // Use statements, and names that come through them, that gfortran refuses. Each statement is
 // checked against the summary of its module.
 #include "sema/fortran/extensions/extensions.h"
+#include "sema/fortran/host/host.h"
 
 #include <string.h>
 
@@ -151,6 +152,8 @@ static bool is_missing(const Review *review, Scope *module, const UseItem *item)
     if (text_equal(module->name, "cudafor") || text_equal(module->name, "cudadevice"))
         return item->local == item->remote;
     const Symbol *local = scope_find(scope, item->local);
+    if (is_unexported_kernel(local))
+        return true;
     if (local && (local->kind != SYMBOL_PROCEDURE || local->has_interface))
         return false;
     Location at = span_location(use, item->span);
@@ -167,6 +170,34 @@ static bool is_missing(const Review *review, Scope *module, const UseItem *item)
         text_format("use %s, only: %s => %s", module_spelling(found->scope), item->local,
                     found->name));
     return true;
+}
+
+Symbol *find_unlisted_kernel(const Call *call)
+{
+    for (Scope *scope = call->context.scope; scope->unit; scope = scope->parent) {
+        StmtList uses = scope->kind == SCOPE_CONSTRUCT ? (StmtList){0} : uses_of(scope);
+        VEC_EACH (use, uses) {
+            Symbol *kernel = (Symbol *)exported(scope_used_module(scope, *use), call->name);
+            if (!kernel || kernel->runs != RUNS_AS_KERNEL || !symbol_is_public(kernel))
+                continue;
+            // The link finds one that needs no interface, unless an external kernel has its name.
+            VEC_EACH (dummy, kernel->dummies)
+                if (*dummy && (*dummy)->rank && !is_sequence(*dummy))
+                    return kernel;
+        }
+    }
+    return NULL;
+}
+
+void review_unlisted_kernel(const Review *review, const Expr *callee, const Symbol *kernel)
+{
+    if (scope_find(review->context.scope, callee->name))
+        return;
+    warning_at(expr_location(callee), "'%s' is not imported; that of module '%s' is taken",
+               callee->name, kernel->scope->name);
+    fix(review, FIX_USE, NULL,
+        text_format("%s, only: %s => %s", module_spelling(kernel->scope), callee->name,
+                    kernel->name));
 }
 
 void review_use(const Review *review)

@@ -113,6 +113,8 @@ static void review_host_statement(Review *review, Stmt *stmt)
         review_call(review, stmt->call.procedure, stmt->call.arguments, stmt->info->call);
     else if (stmt->kind == STMT_POINTER_ASSIGNMENT)
         review_procedure_target(stmt);
+    else if (stmt->kind == STMT_IF || stmt->kind == STMT_ELSE)
+        review_sides(review, stmt);
     else if (stmt->kind == STMT_TYPE_DEFINITION)
         review_c_type(review);
     else if (stmt->kind == STMT_STOP || stmt->kind == STMT_RETURN)
@@ -181,6 +183,7 @@ static void review_unit(Review review, Unit *unit)
     review_unit_name(&review);
     if (unit->interface)
         review_c_interface(&review);
+    review_order(&review);
     review_start(&review);
     review_purity(&review);
     review_specifications(&review);
@@ -188,7 +191,7 @@ static void review_unit(Review review, Unit *unit)
 
 void review_extensions(const Program *program)
 {
-    Review review = {.noted = arena_table(), .defined = arena_table()};
+    Review review = {.noted = arena_table(), .defined = arena_table(), .foreign = arena_table()};
     VEC_EACH (unit, program->tree->units)
         review_unit(review, *unit);
 }

@@ -46,6 +46,11 @@ static const char *fault_of(History *history, const char *name, const AttrSpec *
                        !has_implicit_type(scope, name) && !scope_find_opaque(scope, name)
                    ? "is not declared"
                    : NULL;
+    if ((kind == ATTR_INTENT || kind == ATTR_VALUE || kind == ATTR_OPTIONAL) && !symbol->is_dummy &&
+        symbol->kind == SYMBOL_VARIABLE)
+        return "is not a dummy argument";
+    if (symbol->kind == SYMBOL_OPAQUE && symbol->mentions.count)
+        return "";
     if (kind == ATTR_INTENT && attribute->intent == INTENT_IN)
         return g_hash_table_contains(history->review->defined, symbol) ? "" : NULL;
     if (kind == ATTR_INTENT && symbol_has(symbol, ATTR_VALUE))
@@ -255,6 +260,47 @@ static void review_function(const Review *review)
     fix(review, FIX_DECLARE, NULL, text_format("%s :: %s", type, result->name));
 }
 
+// The kind in the prefix of an interface's function may be the host's without being imported.
+static void import_prefix_name(Expr *name, void *context)
+{
+    const Review *review = context;
+    const Unit *unit = review->unit;
+    Scope *scope = unit->info->scope;
+    const Symbol *meant = name->kind == EXPR_NAME ? scope_find(scope, name->name) : NULL;
+    expr_each_child(name, import_prefix_name, context);
+    if (!meant || meant->kind != SYMBOL_CONSTANT || meant->scope == scope ||
+        is_use_associated(scope, name->name) || scope->names->opaque.count)
+        return;
+    const Stmt *next = unit->end;
+    VEC_EACH (each, unit->body) {
+        const Stmt *stmt = *each;
+        next = next == unit->end && stmt->kind != STMT_USE ? stmt : next;
+        bool is_imported = stmt->kind == STMT_IMPORT && !stmt->names.count;
+        for (int i = 0; stmt->kind == STMT_IMPORT && i < stmt->names.count; i++)
+            is_imported |= stmt->names.items[i].name == name->name;
+        if (is_imported)
+            return;
+    }
+    fix(review, FIX_BEFORE, next, text_format("import :: %s", name->name));
+}
+
+// What attribute statements alone name under implicit none, and nothing uses, is no variable.
+static void review_variable(const Review *review, Symbol *symbol)
+{
+    bool is_untyped = symbol->implicitly_typed && symbol->type.class == TYPE_UNKNOWN &&
+                      !symbol->is_dummy && !symbol->is_result && symbol->mentions.count &&
+                      !has_implicit_type(symbol->scope, symbol->name);
+    VEC_EACH (mention, symbol->mentions)
+        is_untyped &= mention->stmt->kind == STMT_ATTRIBUTE;
+    if (!is_untyped || symbol->scope->kind == SCOPE_MODULE ||
+        scope_find_opaque(symbol->scope, symbol->name) ||
+        is_in_expression(review->unit, symbol->name))
+        return;
+    warning_at(symbol->at, "'%s' is not declared", symbol->name);
+    symbol->kind = SYMBOL_OPAQUE;
+    symbol->space = SPACE_HOST;
+}
+
 void review_specifications(Review *review)
 {
     g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -265,6 +311,13 @@ void review_specifications(Review *review)
         review_function(review);
     if (has_unparsed(unit))
         return;
+    const TypeSpec *prefix = unit->heading->type;
+    if (unit->interface && prefix && prefix->kind_value &&
+        !(unit->heading->prefixes.set & ATTR_BIT(ATTR_MODULE)))
+        import_prefix_name(prefix->kind_value, review);
+    VEC_EACH (symbol, history.scope->symbols)
+        if ((*symbol)->kind == SYMBOL_VARIABLE)
+            review_variable(review, *symbol);
     VEC_EACH (each, unit->body) {
         Stmt *stmt = *each;
         history.stmt = review->context.stmt = stmt;

@@ -156,6 +156,8 @@ const Constant *fold_inquiry(const Value *call)
     const Value *operand = call->operands.items[0];
     if (id == INTRINSIC_SIZE || intrinsic_row(id)->form == FORM_BOUNDS)
         return fold_bounds(call, operand);
+    if (id == INTRINSIC_IEEE_SUPPORT) // on the host and the device, for every kind
+        return constant_scalar(call->type, (Scalar){.integer = 1});
     if (!operand || !type_is_known(operand->type))
         return NULL;
     Type type = operand->constant ? operand->constant->type : operand->type;

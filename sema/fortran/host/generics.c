@@ -1,6 +1,8 @@
 // Finds the specifics of a generic that gfortran cannot tell apart without their CUDA attributes.
 #include "sema/fortran/host/host.h"
 
+#include "base/text.h"
+
 static bool look_alike(const Symbol *left, const Symbol *right)
 {
     if (!left || !right || left->kind != right->kind)
@@ -34,8 +36,25 @@ static bool are_ambiguous(const Symbol *left, const Symbol *right)
     return differs && is_optional_from(left, count) && is_optional_from(right, count);
 }
 
+bool shadows_intrinsic(const Symbol *generic, const Symbol *specific)
+{
+    bool is_intrinsic = text_equal(generic->name, "assignment(=)"), takes_device_data = false;
+    for (Operator op = 0; op < OP_DEFINED && g_str_has_prefix(generic->name, "operator("); op++)
+        is_intrinsic |=
+            text_equal(generic->name, text_format("operator(%s)", operator_spelling(op)));
+    VEC_EACH (dummy, specific->dummies) {
+        is_intrinsic &=
+            *dummy && type_is_known((*dummy)->type) && (*dummy)->type.class < TYPE_DERIVED;
+        takes_device_data |=
+            *dummy && (*dummy)->space >= SPACE_MANAGED && !(*dummy)->implicitly_managed;
+    }
+    return is_intrinsic && takes_device_data && specific->runs == RUNS_ON_HOST;
+}
+
 bool specific_is_ambiguous(const Symbol *generic, const Symbol *specific)
 {
+    if (generic && (shadows_intrinsic(generic, specific) || is_unexported_kernel(generic)))
+        return true;
     for (int i = 0; generic && i < generic->specifics.count; i++)
         if (are_ambiguous(generic->specifics.items[i], specific))
             return true;
@@ -66,5 +85,5 @@ bool specific_leaves_generic(const Symbol *generic, const Symbol *specific, cons
             (other_claim < claim || (other_claim == claim && is_earlier)))
             return true;
     }
-    return false;
+    return shadows_intrinsic(generic, specific);
 }

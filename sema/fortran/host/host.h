@@ -137,8 +137,11 @@ ObjectLayout object_layout(Type type);
 
 // ---- generics.c ----
 
-// Whether the generic has another specific that differs only in CUDA attributes, so that gfortran
-// would find the two ambiguous. Accepts a NULL generic.
+// Whether only its device dummies tell a specific from the intrinsic operation or assignment.
+bool shadows_intrinsic(const Symbol *generic, const Symbol *specific);
+
+// Whether gfortran cannot find the specific through the generic, as when another differs only in
+// CUDA attributes. Accepts a NULL generic.
 bool specific_is_ambiguous(const Symbol *generic, const Symbol *specific);
 
 // Of such specifics only one stays in the generic of host code. Whether this one leaves `scope`'s.

@@ -56,12 +56,20 @@ bool is_sequence(const Symbol *dummy)
            takes_bare_address(dummy, dummy->scope->procedure);
 }
 
+// NO_ARG_CHECK ignores everything, so it would leave nothing to tell a generic's specifics by.
+static bool tells_specifics_apart(const Symbol *dummy, const Stmt *block)
+{
+    return block->interface.name.name && block->interface.bodies.count + block->body.count > 1 &&
+           (~dummy->ignored & (IGNORE_TYPE | IGNORE_RANK));
+}
+
 bool is_unchecked(const Symbol *dummy, const Symbol *procedure)
 {
     const Unit *unit = procedure->unit;
     return (dummy->ignored & (IGNORE_TYPE | IGNORE_KIND | IGNORE_RANK)) && unit &&
-           unit->interface && !symbol_has(procedure, ATTR_MODULE) &&
-           procedure->runs == RUNS_ON_HOST && dummy->type.class != TYPE_CHARACTER &&
+           unit->interface && !tells_specifics_apart(dummy, unit->interface) &&
+           !symbol_has(procedure, ATTR_MODULE) && procedure->runs == RUNS_ON_HOST &&
+           dummy->type.class != TYPE_CHARACTER &&
            (dummy->shape == SHAPE_SCALAR || dummy->shape == SHAPE_ASSUMED_SIZE ||
             takes_bare_address(dummy, procedure)) &&
            dummy->intent != INTENT_OUT && !symbol_has(dummy, ATTR_VALUE) &&
@@ -158,7 +166,7 @@ static bool needs_reinterpreting(const Value *actual, const Symbol *dummy, const
 {
     if (is_unchecked(dummy, procedure))
         return false;
-    if (dummy->ignored & (IGNORE_TYPE | IGNORE_KIND | IGNORE_RANK))
+    if (actual->is_sequence || dummy->ignored & (IGNORE_TYPE | IGNORE_KIND | IGNORE_RANK))
         return differs_from_dummy(actual, dummy) && !symbol_is_elemental(procedure);
     bool is_scalar_for_array = actual->rank == 0 && actual->kind != VALUE_ELEMENT &&
                                dummy->rank > 0 && is_sequence(dummy) &&

@@ -56,6 +56,8 @@ static const struct {
     {INTRINSIC_IBCLR, RETYPE_NONE, "iibclr jibclr kibclr"},
     {INTRINSIC_IBITS, RETYPE_NONE, "iibits jibits kibits"},
     {INTRINSIC_IBSET, RETYPE_NONE, "iibset jibset kibset"},
+    {INTRINSIC_IEEE_SUPPORT, RETYPE_NONE,
+     "ieee_support_divide ieee_support_inf ieee_support_nan ieee_support_sqrt"},
     {INTRINSIC_IEOR, RETYPE_NONE, "xor iieor jieor kieor"},
     {INTRINSIC_INT, RETYPE_NONE, "ifix idint jint jifix jidint"},
     {INTRINSIC_INT, RETYPE_INTEGER1, "int1"},

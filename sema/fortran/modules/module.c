@@ -104,6 +104,25 @@ static Scope *import_module(Analysis *analysis, const char *name, const char *fo
     return module;
 }
 
+// Names a library whose module comes with nvfortran, unless the program has one of its own.
+static void report_lacking(const Analysis *analysis, const char *name, Location at)
+{
+    static const struct {
+        const char *module, *library;
+    } lacking[] = {
+        {"cublasmp", "cuBLASMp"}, {"cublasxt", "cuBLASXt"},    {"cusolvermp", "cuSOLVERMp"},
+        {"cutensor", "cuTENSOR"}, {"cutensor_v2", "cuTENSOR"}, {"cutensorex", "cuTENSOR"},
+        {"nvlamath", "NVLAmath"}, {"nvshmem", "NVSHMEM"},      {"nvml", "NVML"},
+    };
+    VEC_EACH (folder, analysis->options->module_folders)
+        if (holds(*folder, name, ".mod"))
+            return;
+    for (size_t i = 0; i < G_N_ELEMENTS(lacking); i++)
+        if (text_equal(lacking[i].module, name))
+            error_at(at, "cufc lacks NVIDIA's module '%s'; write bind(c) interfaces for %s", name,
+                     lacking[i].library);
+}
+
 Scope *find_module(Analysis *analysis, const char *name, ModuleNature nature, Location at)
 {
     Unit *own = nature == NATURE_INTRINSIC ? NULL : table_get(analysis->module_units, name);
@@ -115,7 +134,10 @@ Scope *find_module(Analysis *analysis, const char *name, ModuleNature nature, Lo
     table_put(&analysis->modules, name, NULL); // stale summaries may use one another
     VEC_PUSH(analysis->program->modules_used, name);
     const char *folder = find_folder(analysis, name);
-    module = folder ? import_module(analysis, name, folder, NULL, at) : NULL;
+    if (folder)
+        module = import_module(analysis, name, folder, NULL, at);
+    else if (at.line)
+        report_lacking(analysis, name, at);
     table_put(&analysis->modules, name, module);
     return module;
 }

@@ -1,6 +1,7 @@
 // Writes and reads the text of module summaries.
 #include "sema/fortran/modules/summary.h"
 
+#include "sema/fortran/extensions/extensions.h"
 #include "sema/fortran/modules/versions.h"
 
 #include <string.h>
@@ -110,9 +111,10 @@ static void write_procedure(Writer *writer, const Unit *unit)
         return;
     }
     int last = index_of(unit->contains ? unit->contains : unit->end) - 1; // of the specifications
-    VEC_EACH (stmt, unit->body)
-        if (stmt_is_executable(*stmt)) {
-            last = index_of(*stmt) - 1;
+    for (int i = 0; i < unit->body.count; i++)
+        if (stmt_is_executable(unit->body.items[i]) &&
+            !is_early_assignment(unit->info->scope, &unit->body, i)) {
+            last = index_of(unit->body.items[i]) - 1;
             break;
         }
     write_range(writer, first, last, unit);

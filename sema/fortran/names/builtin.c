@@ -55,6 +55,8 @@ static const char ieee_arithmetic[] =
     "ieee_positive_normal = ieee_class_type(9), ieee_positive_inf = ieee_class_type(10)\n"
     "intrinsic :: ieee_copy_sign, ieee_is_finite, ieee_is_nan, ieee_is_negative, ieee_is_normal\n"
     "intrinsic :: ieee_unordered, ieee_value, ieee_selected_real_kind\n"
+    "intrinsic :: ieee_support_datatype, ieee_support_divide, ieee_support_inf\n"
+    "intrinsic :: ieee_support_nan, ieee_support_sqrt\n"
     "end module\n";
 
 // Listed below under a name that no program can use.

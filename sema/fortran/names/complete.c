@@ -159,6 +159,13 @@ static void complete_space(const Context *context, Symbol *symbol, bool is_array
     for (size_t i = 0; i < G_N_ELEMENTS(spaces) && symbol->space == SPACE_HOST; i++)
         if (symbol_has(symbol, spaces[i].attribute))
             symbol->space = spaces[i].space;
+    // nvfortran lets a host function's scalar result be on the device. Its caller reads it here.
+    if (context->code == CODE_HOST && symbol->is_result && symbol->space == SPACE_DEVICE &&
+        !is_array && !symbol_is_indirect(symbol)) {
+        symbol->space = SPACE_HOST;
+        if (!symbol->scope->is_imported)
+            warning_at(symbol->at, "the result '%s' is kept on the host", symbol->name);
+    }
     if (context->code != CODE_HOST && symbol->kind == SYMBOL_VARIABLE) {
         bool is_elsewhere =
             symbol->is_dummy ? !symbol_has(symbol, ATTR_VALUE) : !!symbol->cray_pointer;

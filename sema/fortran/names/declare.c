@@ -1,6 +1,6 @@
 // Files the statements of a specification part under the symbols that they mention. Nothing is
 // evaluated here; see complete.c.
-#include "sema/fortran/analysis.h"
+#include "sema/fortran/extensions/extensions.h"
 
 #include <string.h>
 
@@ -330,8 +330,9 @@ void declare_specifications(Scope *scope, const StmtList *body)
                     declare_entity(declare_mentioned(scope, stmt, entity), stmt, entity);
     }
     int next = 0;
-    while (next < body->count && (!stmt_is_executable(body->items[next]) ||
-                                  declare_statement_function(scope, body->items[next])))
+    while (next < body->count &&
+           (!stmt_is_executable(body->items[next]) || is_early_assignment(scope, body, next) ||
+            declare_statement_function(scope, body->items[next])))
         next++;
     scope->first_executable = next;
 }

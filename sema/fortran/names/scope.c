@@ -263,6 +263,27 @@ static Symbol *combine(Symbol *first, Symbol *second)
 
 // ---- Looking names up ----
 
+bool is_unexported_kernel(const Symbol *generic)
+{
+    if (!generic || generic->kind != SYMBOL_GENERIC || generic->owner ||
+        generic->scope->kind != SCOPE_MODULE || !generic->scope->names->private_by_default ||
+        table_get(generic->scope->names->access, generic->name))
+        return false;
+    VEC_EACH (specific, generic->specifics)
+        if ((*specific)->runs != RUNS_AS_KERNEL)
+            return false;
+    return generic->specifics.count > 0;
+}
+
+// What an `only` list gets from a module that does not export the name.
+static Symbol *find_unexported(Scope *module, const char *name)
+{
+    Symbol *own = scope_own(module, name);
+    return own && own->kind == SYMBOL_GENERIC && is_unexported_kernel(complete(own))
+               ? own
+               : find_opaque_here(module, name);
+}
+
 static Symbol *find_used(Scope *scope, const char *name)
 {
     const Names *names = scope->names;
@@ -274,7 +295,7 @@ static Symbol *find_used(Scope *scope, const char *name)
                                  ? module_export(import->module, import->remote)
                                  : opaque_symbol(scope, import->remote, import->module_name);
             found =
-                combine(found, symbol ? symbol : find_opaque_here(import->module, import->remote));
+                combine(found, symbol ? symbol : find_unexported(import->module, import->remote));
         }
     VEC_EACH (import, names->whole) {
         Symbol *symbol = module_export(import->module, name);

@@ -244,6 +244,13 @@ bool has_fortran_linkage(const Symbol *symbol);
 // launches it, or passes it to a procedure, gets a launcher of its own.
 bool kernel_is_foreign(const Symbol *kernel);
 
+// Whether it is a generic of kernels that is private only by default, which nvfortran still gives
+// to an `only` list. Accepts NULL.
+bool is_unexported_kernel(const Symbol *generic);
+
+// Which dummy of a binding or procedure component takes the object, or -1. Accepts NULL.
+int passed_object_position(const Symbol *binding);
+
 // Whether host code cannot touch it: device, constant, shared or thread memory.
 bool space_is_device(MemorySpace space);
 const char *space_spelling(MemorySpace space);

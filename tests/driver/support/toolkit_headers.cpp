@@ -13,7 +13,7 @@
 #include <cublas_v2.h>
 #pragma pop_macro("__cplusplus")
 
-#include <cufft.h>
+#include <cufftXt.h>
 #include <curand.h>
 #include <cusolverDn.h>
 #include <cusparse.h>

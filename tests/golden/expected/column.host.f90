@@ -46,6 +46,7 @@ program ground
   integer :: i
   total = 0
   i = 0
+  if (cufc_allocated(rain)) deallocate (rain)
   call cufc_begin_allocate('column.cuf:30', cufc_device, .false._4, 'rain')
   allocate (rain(8, 0:2))
   call cufc_end_allocate()
