@@ -190,6 +190,8 @@ bool ir_is_unaliased(const IrFunction *function, const IrInputUse *use, const Ir
 // As in messages, and after `cufc::reduce_` in the device header.
 const char *ir_reduction_name(ReductionKind operation);
 
+// Whether a local array needs nothing of the launch, being of a small constant size (scratch.c).
+bool ir_is_plain_local(const IrVariable *array);
 // Lists the scratch arrays and how they nest (scratch.c).
 void ir_find_scratch(IrUnit *unit);
 // Arrays whose numbers are 63 apart share a bit, which only makes unrolling less exact.

@@ -130,10 +130,11 @@ struct IrVariable {
     // with IR_STRIDE. Set this on any array whose elements must be adjacent; a pass carries it
     // back, through views and calls, to the scratch behind.
     bool needs_adjacent;
-    IrPlacement placement; // from the scratch directive
-    int64_t max_elements;  // likewise; 0 for no bound
-    bool is_temporary;     // scratch that the user did not declare
-    bool is_team_share;    // one lane's part of an array that its team shares
+    IrPlacement placement;   // from the scratch directive
+    int64_t max_elements;    // likewise; 0 for no bound
+    bool is_temporary;       // scratch that the user did not declare
+    bool is_common_to_lanes; // the lanes of an item have one copy of it
+    bool is_team_share;      // one lane's part of an array that its team shares
 
     bool is_output; // a parameter whose value on entry means nothing
 
@@ -256,6 +257,16 @@ typedef enum {
     IR_LAUNCH,
 } IrStmtKind;
 
+// Which of an item's lanes run a statement; see passes/lanes/lanes.h.
+typedef enum {
+    IR_EACH_LANE,  // that reaches it
+    IR_FIRST_LANE, // a block, whose `results` the other lanes then get
+    IR_DIVIDED,    // a counted loop, whose trips they deal out
+} IrLanes;
+
+// The library call at which they wait for one another.
+#define IR_LANES_MEET "cufc::item::meet"
+
 struct IrStmt {
     IrStmtKind kind;
     Location at;
@@ -268,6 +279,8 @@ struct IrStmt {
 
     // Found by the passes.
     IrLaunch *launch;
+    IrLanes lanes;
+    IrVariableList results;
     IrVariableList live;      // the scalars that it mentions, and that may be read after it
     bool is_bare;             // a declaration whose initial value a launch assigns
     bool is_simd;             // a loop over threads, whose trips may run as the lanes of a vector
@@ -317,7 +330,8 @@ struct IrFunction {
     IrMapping *mapping;    // see ir_mapping_of()
     bool has_vector_loops; // an OpenACC routine that a team may enter
 
-    bool runs_block; // a kernel for the CPU whose body is the work of a whole block
+    bool runs_block;   // a kernel for the CPU whose body is the work of a whole block
+    bool allows_lanes; // several threads may share each item
     bool is_cooperative;
     int max_threads, min_blocks; // launch_bounds; 0 where absent
     int cluster[3];              // 0 where absent
@@ -337,9 +351,10 @@ typedef struct {
     IrPlacement placement;        // of scratch that has no directive
     IrUnitFacts *facts;
     bool is_for_cpu;
-    bool maps_as_gpu; // for tests: the CPU back end gives loops the threads that a GPU would
-    bool is_checked;  // --check: passes keep the memory accesses that the user wrote
-    bool is_from_c;   // and so has C's rules for complex infinities
+    bool forces_lanes; // for tests: wherever they are allowed, on the CPU back end too
+    bool maps_as_gpu;  // for tests: the CPU back end gives loops the threads that a GPU would
+    bool is_checked;   // --check: passes keep the memory accesses that the user wrote
+    bool is_from_c;    // and so has C's rules for complex infinities
 } IrUnit;
 
 #endif

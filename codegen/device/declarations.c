@@ -147,8 +147,11 @@ static void bind_input(Printer *printer, const IrInputUse *use)
     const IrVariable *input = use->variable;
     const char *name = cuda_name(printer, input),
                *declared = cuda_declaration(printer, input->type, name);
-    const char *qualifier =
-        ir_is_unaliased(printer->function, use, printer->unit) ? "__restrict__ " : "";
+    bool is_written = (input->by_reference ? use->marks.own : use->marks.target) & IR_MARK_WRITTEN;
+    const char *qualifier = !ir_is_unaliased(printer->function, use, printer->unit) ? ""
+                            : is_written && printer->function->allows_lanes
+                                ? "CUFC_RESTRICT_IN_ONE_LANE "
+                                : "__restrict__ ";
     if (input->facts->key >= 0) {
         cuda_line(printer, "%s = cufc::known<%d>(%scufc_args.%s);", declared, input->facts->key,
                   input->by_reference ? "*" : "", name);

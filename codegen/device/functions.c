@@ -193,7 +193,14 @@ void cuda_print_kernel(Printer *printer, const IrFunction *kernel, int number)
               ir_lets_next_start(kernel) ? "true" : "false");
     if (kernel->kind == IR_KERNEL && cuda_may_run_backwards(printer, kernel))
         cuda_line(printer, "CUFC_NUMBER_BLOCKS(cufc_args.cufc_backwards);");
+    bool takes_turns = kernel->allows_lanes && printer->unit->forces_lanes;
+    if (kernel->allows_lanes)
+        cuda_line(printer, "if (!cufc::item::exists()) return;");
+    if (takes_turns)
+        cuda_open(printer, "cufc::item::in_turns([&] ");
     print_kernel_body(printer, kernel);
+    if (takes_turns)
+        cuda_close(printer, ");");
     cuda_close(printer, "");
     cuda_directive(printer, "#endif");
     printer->next_line.file = NULL;

@@ -46,6 +46,9 @@ static const char *kernel_traits(const Printer *printer, const IrFunction *kerne
     add_trait(traits, kernel->facts->effects & IR_EFFECT_EXTERNAL, "CUFC_KERNEL_CALLS_OUT");
     add_trait(traits, cuda_needs_heap(kernel), "CUFC_KERNEL_USES_HEAP");
     add_trait(traits, kernel->explicit_grid, "CUFC_KERNEL_EXPLICIT_GRID");
+    add_trait(traits, kernel->allows_lanes, "CUFC_KERNEL_ALLOWS_LANES");
+    add_trait(traits, kernel->allows_lanes && printer->unit->forces_lanes,
+              "CUFC_KERNEL_FORCES_LANES");
     add_trait(traits, kernel->max_threads, "CUFC_KERNEL_BOUNDED");
     add_trait(traits,
               kernel->kind != IR_FOREIGN_KERNEL && !kernel->is_cooperative && !kernel->cluster[0] &&

@@ -36,6 +36,8 @@ static void print_head(Printer *printer)
         cuda_directive(printer, "#define CUFC_CLOSED_UNIT");
     if (printer->unit->is_from_c)
         cuda_directive(printer, "#define CUFC_FROM_C");
+    if (printer->unit->forces_lanes)
+        cuda_directive(printer, "#define CUFC_FORCED_LANES");
     if (printer->unit->maps_as_gpu)
         cuda_directive(printer, "#define CUFC_MAPS_AS_GPU 1");
     // Code that other files enter by name cannot be compiled again for a larger array.

@@ -15,7 +15,8 @@ typedef struct {
     Location at;        // of the statement in hand
     Location next_line; // what the C++ compiler will take the next line of output for
     const IrFunction *function;
-    bool on_host; // in a launcher or a launch plan
+    int mailboxes; // through which lanes have handed values over so far
+    bool on_host;  // in a launcher or a launch plan
 
     GHashTable *names;       // of variables, functions and types
     GHashTable *unit_names;  // those taken at file level, each with the last number tried after it

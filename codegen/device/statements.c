@@ -7,8 +7,8 @@
 
 static void print_body(Printer *printer, IrStmtList body)
 {
-    cuda_print_statements(
-        printer, body.count == 1 && body.items[0]->kind == IR_BLOCK ? body.items[0]->body : body);
+    bool is_block = body.count == 1 && body.items[0]->kind == IR_BLOCK && !body.items[0]->lanes;
+    cuda_print_statements(printer, is_block ? body.items[0]->body : body);
 }
 
 // A warp's lanes leave the scope in hand together.
@@ -109,6 +109,42 @@ static bool may_wrap(const IrStmt *loop)
            (ir_constant(loop->last, &last) && (last >= end - 1 || last <= 1 - end));
 }
 
+// All lanes count the first one's trips, so that the count stays a constant where it was one.
+static void print_divided_loop(Printer *printer, const IrStmt *loop)
+{
+    int64_t step = 1;
+    if (loop->step)
+        ir_constant(loop->step, &step);
+    cuda_open(printer, "%s", "");
+    const char *name = cuda_name(printer, loop->variable),
+               *turn = cuda_fresh_name(printer, name, "_turn"),
+               *last = evaluated_once(printer, loop, loop->last, "_last");
+    print_unroll_request(printer, loop);
+    cuda_open(printer, "for (%s = %s; %s %s %s; %s += %s * cufc::item::lanes) ",
+              cuda_declaration(printer, loop->variable->type, turn),
+              cuda_argument(printer, loop->first), turn, step > 0 ? "<=" : ">=", last, turn,
+              cuda_integer(step));
+    cuda_line(printer, "if (!cufc::item::takes_trip(%s, %s, %s, %s)) continue;", name, turn, last,
+              cuda_integer(step));
+    print_prefetches(printer, loop, last, step);
+    print_loop_body(printer, loop);
+    cuda_close(printer, "");
+    cuda_close(printer, "");
+}
+
+static void print_first_lane(Printer *printer, const IrStmt *block)
+{
+    cuda_open(printer, "if (cufc::item::lane() == 0) ");
+    print_body(printer, block->body);
+    cuda_close(printer, "");
+    GString *results = text_buffer();
+    VEC_EACH (result, block->results)
+        cuda_append_item(results, cuda_name(printer, *result));
+    if (results->len)
+        cuda_line(printer, "cufc::item::hand_over<%d>(%s);", printer->mailboxes, results->str);
+    printer->mailboxes += block->results.count;
+}
+
 static void print_counted_loop(Printer *printer, const IrStmt *loop)
 {
     int64_t step = 1;
@@ -179,6 +215,11 @@ static void print_stop(Printer *printer, const IrStmt *stop)
 
 static void print_statement(Printer *printer, const IrStmt *statement)
 {
+    if (statement->lanes) {
+        (statement->lanes == IR_DIVIDED ? print_divided_loop : print_first_lane)(printer,
+                                                                                 statement);
+        return;
+    }
     switch (statement->kind) {
     case IR_BLOCK:
     case IR_SWITCH:

@@ -43,6 +43,12 @@ static int64_t elements_within(int64_t bytes, const IrVariable *array)
     return bytes / MAX(array->type->bytes, 1);
 }
 
+bool ir_is_plain_local(const IrVariable *array)
+{
+    int64_t size = ir_constant_size(array);
+    return size >= 0 && size <= elements_within(LARGEST_PLAIN_BYTES, array);
+}
+
 static void check_directive(const IrVariable *array, IrPlacement placement, int64_t size)
 {
     int64_t bound = size >= 0 ? size : array->max_elements;
@@ -75,11 +81,12 @@ static void explain(const IrScratch *scratch)
 static void consider(const Search *search, IrVariable *array)
 {
     int64_t size = ir_constant_size(array);
-    bool is_small = size >= 0 && size <= elements_within(LARGEST_PLAIN_BYTES, array);
+    bool is_small = ir_is_plain_local(array);
     IrPlacement placement =
         array->placement || is_small ? array->placement : search->unit->placement;
     check_directive(array, placement, size);
-    if (array->initial || (size >= 0 && placement == IR_PLACE_FIXED) || (is_small && !placement)) {
+    if (array->initial || (size >= 0 && placement == IR_PLACE_FIXED) ||
+        (is_small && !placement && !array->is_common_to_lanes)) {
         if (!array->is_temporary)
             info_at(array->at, "array '%s' becomes fixed scratch, since its size is constant",
                     array->name);
@@ -91,6 +98,8 @@ static void consider(const Search *search, IrVariable *array)
     if (scratch->is_recursive)
         scratch->placement = IR_PLACE_POOL;
     scratch->compiled_bound = scratch->placement == IR_PLACE_FIXED ? array->max_elements : 0;
+    if (is_small && !placement && !search->unit->forces_lanes)
+        scratch->compiled_bound = MAX(size, 1);
     array->facts->scratch = scratch;
     VEC_PUSH(search->unit->facts->scratch, scratch);
     VEC_PUSH(search->function->facts->scratch, scratch);
@@ -106,11 +115,12 @@ static void list_own_arrays(const Search *search)
     }
 }
 
-// Stacked and compiled-in arrays have memory of their own, so they take no part in the sharing.
+// Stacked and bounded fixed arrays have memory of their own, so they take no part in the sharing.
 static void enclose(IrScratch *inner, IrScratchList live)
 {
     VEC_EACH (outer, live)
-        if (*outer != inner && !(*outer)->is_recursive && !(*outer)->compiled_bound)
+        if (*outer != inner && !(*outer)->is_recursive &&
+            !((*outer)->compiled_bound && (*outer)->placement))
             add_once(&inner->enclosing, *outer);
 }
 

@@ -131,7 +131,8 @@ static void follow_statement(Slice *slice, const IrFunction *function, const IrS
     } else if (statement->kind == IR_RETURN && *result_flag(slice, function)) {
         need(slice, statement->value);
     } else if (statement->kind == IR_DO &&
-               (*parts_of(slice, statement->variable) || statement->indexed_scratch)) {
+               (*parts_of(slice, statement->variable) || statement->indexed_scratch ||
+                (!slice->for_scratch && survey_counts_work(function)))) {
         need(slice, statement->first);
         need(slice, statement->last);
         need(slice, statement->step);

@@ -199,15 +199,22 @@ static void survey_loop(const Surveyor *outside, IrStmt *loop)
 {
     Surveyor inside = *outside;
     inside.conditions = 0;
-    if (loop->indexed_scratch)
+    const bool counts_work = survey_counts_work(outside->function);
+    if (loop->indexed_scratch || counts_work)
         inside.out = &ir_append(outside->out, IR_BLOCK, (Location){0})->body;
     IrVariable *counter = loop->kind == IR_DO ? loop->variable : NULL;
-    if (counter && (is_tracked(counter) || loop->indexed_scratch)) {
+    if (counts_work && !counter)
+        emit_guard(&inside, "trips", survey_call("cufc_survey.runs", (IrExprList){0}));
+    if (counter && (is_tracked(counter) || loop->indexed_scratch || counts_work)) {
         bool may_peek = counter->facts->sizes_scratch;
         IrExprList bounds =
             IR_LIST(survey_range(&inside, loop->first, may_peek),
                     survey_range(&inside, loop->last, may_peek),
                     loop->step ? survey_range(&inside, loop->step, may_peek) : number(1));
+        inside.by = MAX(inside.by, loop->lanes);
+        if (counts_work)
+            emit_guard(&inside, "trips",
+                       survey_call(loop->lanes ? "cufc_survey.deals" : "cufc_survey.runs", bounds));
         if (loop->indexed_scratch) {
             Cost cost = {0};
             add_cost(&cost, loop->body, loop->indexed_scratch);
@@ -232,6 +239,10 @@ static void survey_loop(const Surveyor *outside, IrStmt *loop)
 
 static void survey_list(Surveyor *surveyor, IrStmtList list)
 {
+    IrExpr *charge =
+        survey_counts_work(surveyor->function) ? survey_charge(list, surveyor->by) : NULL;
+    if (charge)
+        emit(surveyor, charge);
     VEC_EACH (each, list) {
         IrStmt *statement = *each;
         const IrVariable *variable = statement->variable;
@@ -251,6 +262,7 @@ static void survey_list(Surveyor *surveyor, IrStmtList list)
         } else {
             Surveyor inside = *surveyor;
             inside.conditions += statement->kind != IR_BLOCK;
+            inside.by = MAX(inside.by, statement->lanes);
             survey_list(&inside, statement->body);
             survey_list(&inside, statement->otherwise);
         }

@@ -11,6 +11,7 @@ typedef struct {
     GHashTable *ranges;         // its variables -> their intervals; see survey_variable()
     IrExpr *result;
     IrStmtList *out;
+    IrLanes by;     // that run the statement in hand
     int conditions; // between the statement in hand and the nearest loop around it
 } Surveyor;
 
@@ -40,6 +41,12 @@ IrExpr *survey_variable(Surveyor *surveyor, const IrVariable *variable, IrExprKi
 IrExpr *survey_range(Surveyor *surveyor, const IrExpr *expr, bool may_peek);
 // The call of the callee's survey.
 IrExpr *survey_callee(Surveyor *surveyor, const IrExpr *call);
+
+// ---- The work of an item (costs.c) ----
+
+bool survey_counts_work(const IrFunction *function);
+// The call that counts the statements, but not those within them; NULL if they cost nothing.
+IrExpr *survey_charge(IrStmtList list, IrLanes by);
 
 // ---- What a survey cannot tell (foresight.c) ----
 

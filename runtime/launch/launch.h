@@ -99,7 +99,7 @@ void cufc_make_room_for_recursion(const cufc_kernel *kernel, const cufc_code *co
 // calloc that stops the program when it fails.
 void *cufc_zeroed(size_t count, size_t bytes);
 
-// ---- Scratch (placement.c, layout.c, plan.c) ----
+// ---- Scratch (placement.c, model.c, layout.c, plan.c) ----
 
 typedef struct {
     cufc_placement placement;
@@ -108,9 +108,16 @@ typedef struct {
     const char *reason;
 } cufc_choice;
 
+// How many threads share each item, and how many items a block then has. Zeros for one thread.
+typedef struct {
+    int count, items;
+    int blocks; // that are to share a processor
+} cufc_lanes;
+
 // Everything about a launch that stays the same while its sizes do.
 struct cufc_plan {
     cufc_code *code;
+    cufc_lanes lanes;
     cufc_scratch_place *places;
     int64_t shared_start, shared_bytes; // in the dynamic shared memory
     int64_t shared_thread_bytes, pool_thread_bytes;
@@ -129,9 +136,15 @@ typedef enum {
 cufc_grid_size cufc_size_of_grid(const cufc_launch *launch);
 // Chooses each array's placement, for a kernel that is compiled for this launch or is not.
 void cufc_choose_placements(const cufc_launch *launch, bool is_special, cufc_choice *choices);
-// The bytes per thread of the arrays in one memory. Also records their places, unless that is null.
+// Whether the grid stays legal when each of its blocks becomes several.
+bool cufc_has_room_for_lanes(const cufc_launch *launch);
+// Gives each item to several lanes where that should be faster than these choices, and changes
+// them.
+cufc_lanes cufc_choose_lanes(const cufc_launch *launch, cufc_choice *choices);
+// The bytes per thread of the arrays in one memory, where `width` threads interleave theirs. Also
+// records their places, unless that is null.
 int64_t cufc_lay_out(const cufc_kernel *kernel, const cufc_choice *choices, cufc_placement memory,
-                     cufc_scratch_place *places);
+                     int width, cufc_scratch_place *places);
 // Whether the array may outgrow the room chosen for it, and then go to the heap.
 bool cufc_may_spill(const cufc_launch *launch, const cufc_choice *choices, int position);
 // Whether an array may have more elements than 32-bit offsets reach.
@@ -148,7 +161,8 @@ void cufc_reserve_shared(const cufc_launch *launch, cufc_code *code, int64_t byt
 
 // The kernel compiled for this launch, or null. Without `choices`, only for its block size and
 // index width.
-cufc_code *cufc_special_code(const cufc_launch *launch, const cufc_choice *choices);
+cufc_code *cufc_special_code(const cufc_launch *launch, const cufc_choice *choices,
+                             cufc_lanes lanes);
 // The same code, but with a reference to its arguments as its parameter; or null.
 cufc_code *cufc_code_by_reference(const cufc_launch *launch, const cufc_code *code);
 // The user's -gpu=maxregcount, or 0.

@@ -52,7 +52,7 @@ static bool leads_group(const cufc_kernel *kernel, const cufc_choice *choices, i
 }
 
 int64_t cufc_lay_out(const cufc_kernel *kernel, const cufc_choice *choices, cufc_placement memory,
-                     cufc_scratch_place *places)
+                     int width, cufc_scratch_place *places)
 {
     int64_t used = 0, starts[kernel->array_count + 1];
     for (int first = 0; first < kernel->array_count; first++) {
@@ -63,13 +63,13 @@ int64_t cufc_lay_out(const cufc_kernel *kernel, const cufc_choice *choices, cufc
         for (int position = first; places && position < kernel->array_count; position++)
             if (starts[position] >= 0)
                 places[position] = (cufc_scratch_place){
-                    .start = CUFC_LANES * used + starts[position] * (group > 0 ? CUFC_LANES : 1),
+                    .start = width * used + starts[position] * (group > 0 ? width : 1),
                     .lane_bytes = group > 0 ? group : bytes,
                     .capacity = choices[position].capacity,
                     .placement = memory,
                     .position = position,
                 };
-        used += bytes;
+        used += cufc_round_up(bytes, cufc_ceiling_ratio(ALIGNMENT, width));
     }
     return used;
 }

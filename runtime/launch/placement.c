@@ -122,7 +122,7 @@ static int64_t bytes_of(const Chooser *chooser, int position)
 
 static int64_t bytes_in(const Chooser *chooser, cufc_placement memory)
 {
-    return cufc_lay_out(chooser->kernel, chooser->choices, memory, NULL);
+    return cufc_lay_out(chooser->kernel, chooser->choices, memory, CUFC_LANES, NULL);
 }
 
 // The shared memory that each thread may have if `threads` are to share a processor.
@@ -191,6 +191,9 @@ static void take_requests(const Chooser *chooser, bool is_special)
         if (array->placement == CUFC_PLACE_AUTO && uses_reserve(chooser, position))
             choice = (cufc_choice){CUFC_PLACE_POOL, false, choice.capacity,
                                    "its size is unknown or vast, so it has the reserve"};
+        if (array->placement == CUFC_PLACE_AUTO && (array->traits & CUFC_ARRAY_COMPILED_IN))
+            choice =
+                (cufc_choice){CUFC_PLACE_FIXED, false, choice.capacity, "its size is constant"};
         chooser->choices[position] = choice;
     }
     fit_forced_shared(chooser, reserve);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_PLANS = 64, SHAPE_WORDS = 5 };
+enum { MOST_PLANS = 64, SHAPE_WORDS = 6 };
 
 static bool is_too_narrow(const cufc_launch *launch)
 {
@@ -35,7 +35,8 @@ static size_t signature_words(const cufc_kernel *kernel)
 
 static void sign(const cufc_launch *launch, int64_t *word)
 {
-    *word++ = cufc_volume(launch->block);
+    *word++ = (int64_t)launch->block.z << 40 | (int64_t)launch->block.y << 20 | launch->block.x;
+    *word++ = cufc_has_room_for_lanes(launch);
     *word++ = launch->user_shared;
     *word++ = is_too_narrow(launch);
     *word++ = launch->loaded->is_short_of_memory;
@@ -59,7 +60,7 @@ static cufc_code *general_code(const cufc_launch *launch, const cufc_choice *cho
                  !(kernel->arrays[k].traits & (CUFC_ARRAY_UNFORESEEN | CUFC_ARRAY_RECURSIVE));
     cufc_code *code =
         lacks || has_too_many_registers(launch) || (is_narrow && cufc_has_vast_scratch(launch))
-            ? cufc_special_code(launch, NULL)
+            ? cufc_special_code(launch, NULL, (cufc_lanes){0})
             : NULL;
     if (!code && lacks)
         cufc_stop(kernel->site,
@@ -69,22 +70,29 @@ static cufc_code *general_code(const cufc_launch *launch, const cufc_choice *cho
     return code ? code : &launch->loaded->general;
 }
 
-// A temporary for a copy that this launch does not need is empty, and not worth a compilation.
-static bool needs_any_scratch(const cufc_launch *launch)
+// A temporary for a copy that this launch does not need is empty, and an array of constant size is
+// compiled in already. Neither is worth a compilation.
+static bool has_sizes_to_compile(const cufc_launch *launch)
 {
-    for (int k = 0; k < launch->kernel->array_count; k++)
-        if (launch->request->needs[k].most > 0)
+    for (int k = 0; k < launch->kernel->array_count; k++) {
+        const cufc_scratch_array *array = &launch->kernel->arrays[k];
+        bool is_constant = !array->placement && (array->traits & CUFC_ARRAY_COMPILED_IN);
+        if (launch->request->needs[k].most > 0 && !is_constant)
             return true;
+    }
     return false;
 }
 
-static cufc_code *choose(const cufc_launch *launch, cufc_choice *choices)
+static cufc_code *choose(const cufc_launch *launch, cufc_choice *choices, cufc_lanes *lanes)
 {
     cufc_code *code = NULL;
-    if (needs_any_scratch(launch) && cufc_may_specialise(launch)) {
+    if (launch->kernel->array_count && cufc_may_specialise(launch)) {
         cufc_choose_placements(launch, true, choices);
-        code = cufc_special_code(launch, choices);
+        *lanes = cufc_choose_lanes(launch, choices);
+        if (lanes->count || has_sizes_to_compile(launch))
+            code = cufc_special_code(launch, choices, *lanes);
     }
+    *lanes = code ? *lanes : (cufc_lanes){0};
     if (launch->kernel->array_count && !code)
         cufc_choose_placements(launch, false, choices);
     return code ? code : general_code(launch, choices);
@@ -105,6 +113,10 @@ static void trace_choices(const cufc_launch *launch, const cufc_plan *plan,
             cufc_profile_scratch(launch->kernel->site, launch->kernel->name, array->name,
                                  NAMES[choices[k].placement]);
     }
+    if (plan->lanes.count)
+        cufc_trace("%s: %d lanes share each item of %s, in blocks of %d items",
+                   launch->kernel->site, plan->lanes.count, launch->kernel->name,
+                   plan->lanes.items);
     if (CUFC_HAS_GPU)
         cufc_trace("%s: %s runs its %s kernel: %d registers, %" PRId64
                    " local bytes, %d blocks a processor",
@@ -117,12 +129,16 @@ static void place_arrays(const cufc_launch *launch, const cufc_choice *choices, 
 {
     const cufc_kernel *kernel = launch->kernel;
     plan->places = cufc_zeroed((size_t)kernel->array_count, sizeof *plan->places);
-    cufc_lay_out(kernel, choices, CUFC_PLACE_FIXED, plan->places);
-    plan->pool_thread_bytes = cufc_lay_out(kernel, choices, CUFC_PLACE_POOL, plan->places);
-    plan->shared_thread_bytes = cufc_lay_out(kernel, choices, CUFC_PLACE_SHARED, plan->places);
+    const int width = plan->lanes.count ? plan->lanes.items : CUFC_LANES;
+    cufc_lay_out(kernel, choices, CUFC_PLACE_FIXED, width, plan->places);
+    plan->pool_thread_bytes = cufc_lay_out(kernel, choices, CUFC_PLACE_POOL, width, plan->places);
+    plan->shared_thread_bytes =
+        cufc_lay_out(kernel, choices, CUFC_PLACE_SHARED, width, plan->places);
     plan->shared_start = cufc_round_up(launch->user_shared, 16);
     plan->shared_bytes = launch->user_shared;
-    if (plan->shared_thread_bytes)
+    if (plan->lanes.count)
+        plan->shared_bytes = plan->shared_thread_bytes * width;
+    else if (plan->shared_thread_bytes)
         plan->shared_bytes =
             plan->shared_start +
             plan->shared_thread_bytes * cufc_round_up(cufc_volume(launch->block), CUFC_LANES);
@@ -142,10 +158,11 @@ static void prepare_code(const cufc_launch *launch, cufc_plan *plan)
 {
     cufc_code *code = plan->code;
     const char *site = launch->kernel->site;
+    int threads =
+        plan->lanes.count ? plan->lanes.count * plan->lanes.items : (int)cufc_volume(launch->block);
     cufc_reserve_shared(launch, code, plan->shared_bytes);
     cufc_check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&plan->resident_blocks, code->entry,
-                                                             (int)cufc_volume(launch->block),
-                                                             (size_t)plan->shared_bytes),
+                                                             threads, (size_t)plan->shared_bytes),
                site, "finding the kernel's occupancy");
     plan->resident_blocks = (int)cufc_greatest(plan->resident_blocks, 1);
 }
@@ -156,7 +173,7 @@ static cufc_plan *make_plan(const cufc_launch *launch)
     cufc_plan *plan = cufc_zeroed(1, sizeof *plan);
     plan->signature = cufc_zeroed(signature_words(launch->kernel), sizeof(int64_t));
     sign(launch, plan->signature);
-    plan->code = choose(launch, choices);
+    plan->code = choose(launch, choices, &plan->lanes);
     for (int k = 0; k < launch->kernel->array_count; k++)
         plan->may_spill |= !CUFC_HAS_GPU || cufc_may_spill(launch, choices, k);
     place_arrays(launch, choices, plan);

@@ -27,6 +27,11 @@ static cudaError_t enqueue(const cufc_launch *launch, const cufc_plan *plan)
     cudaLaunchAttribute attributes[3];
     cudaLaunchConfig_t config = {launch->grid,   launch->block, (size_t)shared_bytes,
                                  launch->stream, attributes,    0};
+    if (plan && plan->lanes.count) { // see cufc/lanes.cuh
+        config.gridDim.x *=
+            (unsigned)cufc_ceiling_ratio(cufc_volume(launch->block), plan->lanes.items);
+        config.blockDim = (dim3){(unsigned)(plan->lanes.count * plan->lanes.items), 1, 1};
+    }
     if (kernel->traits & CUFC_KERNEL_COOPERATIVE)
         attributes[config.numAttrs++] =
             (cudaLaunchAttribute){.id = cudaLaunchAttributeCooperative, .val.cooperative = 1};

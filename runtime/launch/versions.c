@@ -54,20 +54,27 @@ static void print_keys(FILE *text, const cufc_launch *launch, uint64_t unrolled,
     fputs("{}\n", text);
 }
 
-static void print_arrays(FILE *text, const cufc_launch *launch, const cufc_choice *choices)
+static void print_arrays(FILE *text, const cufc_launch *launch, const cufc_choice *choices,
+                         cufc_lanes lanes)
 {
     const cufc_kernel *kernel = launch->kernel;
+    cufc_scratch_place places[kernel->array_count + 1];
+    if (lanes.count)
+        cufc_lay_out(kernel, choices, CUFC_PLACE_SHARED, lanes.items, places);
     fputs("#define CUFC_SPECIAL_ARRAYS ", text);
     for (int number = 0; number < kernel->source->scratch_count; number++) {
         cufc_choice choice = {.placement = CUFC_PLACE_AUTO};
+        cufc_scratch_place place = {0};
         bool may_spill = true;
         for (int position = 0; choices && position < kernel->array_count; position++)
             if (kernel->arrays[position].number == number) {
                 choice = choices[position];
+                place = lanes.count ? places[position] : place;
                 may_spill = cufc_may_spill(launch, choices, position);
             }
-        fprintf(text, "{cufc_placement(%d), %" PRId64 ", %d}, ", choice.placement,
-                choice.placement == CUFC_PLACE_FIXED ? choice.capacity : 0, may_spill);
+        fprintf(text, "{cufc_placement(%d), %" PRId64 ", %d, %lld, %lld}, ", choice.placement,
+                choice.placement == CUFC_PLACE_FIXED || lanes.count ? choice.capacity : 0,
+                may_spill, place.start, place.lane_bytes);
     }
     fputs("{}\n", text);
 }
@@ -108,7 +115,19 @@ static void print_tuning(FILE *text, const cufc_launch *launch, Totals totals)
     fprintf(text, "#define CUFC_SPECIAL_FEW_THREADS %d\n", has_few_threads);
 }
 
-static char *macros_for(const cufc_launch *launch, const cufc_choice *choices)
+static void print_lanes(FILE *text, const cufc_launch *launch, cufc_lanes lanes)
+{
+    fprintf(text, "#define CUFC_SPECIAL_LANES %d\n", lanes.count);
+    fprintf(text, "#define CUFC_SPECIAL_ITEMS %d\n", lanes.items);
+    fprintf(text, "#define CUFC_SPECIAL_BLOCK %u, %u, %u\n", launch->block.x, launch->block.y,
+            launch->block.z);
+    fprintf(text, "#define CUFC_DEFAULT_BOUNDS __launch_bounds__(%d, %d)\n",
+            lanes.count * lanes.items, lanes.blocks);
+    fprintf(text, "#define CUFC_SPECIAL_UNROLLED 0\n");
+    fprintf(text, "#define CUFC_SPECIAL_POOL 0\n#define CUFC_SPECIAL_FEW_THREADS 0\n");
+}
+
+static char *macros_for(const cufc_launch *launch, const cufc_choice *choices, cufc_lanes lanes)
 {
     char *macros = NULL;
     size_t length = 0;
@@ -119,10 +138,13 @@ static char *macros_for(const cufc_launch *launch, const cufc_choice *choices)
     if (launch->wide_index || cufc_has_vast_scratch(launch))
         fputs("#define CUFC_WIDE_INDEX 1\n", text);
     Totals totals = totals_of(launch->kernel, choices);
-    print_tuning(text, launch, totals);
+    if (lanes.count)
+        print_lanes(text, launch, lanes);
+    else
+        print_tuning(text, launch, totals);
     print_keys(text, launch, totals.unrolled,
-               choices && launch->loaded->general.registers >= MANY_REGISTERS);
-    print_arrays(text, launch, choices);
+               lanes.count || (choices && launch->loaded->general.registers >= MANY_REGISTERS));
+    print_arrays(text, launch, choices, lanes);
     fclose(text);
     return macros;
 }
@@ -150,19 +172,20 @@ static cufc_code *code_for(const cufc_launch *launch, char *macros, bool may_com
     return code;
 }
 
-cufc_code *cufc_special_code(const cufc_launch *launch, const cufc_choice *choices)
+cufc_code *cufc_special_code(const cufc_launch *launch, const cufc_choice *choices,
+                             cufc_lanes lanes)
 {
     cufc_loaded *loaded = launch->loaded;
     const cufc_code *latest = loaded->special;
-    cufc_code *code =
-        code_for(launch, macros_for(launch, choices), !choices || loaded->versions < MOST_VERSIONS);
+    cufc_code *code = code_for(launch, macros_for(launch, choices, lanes),
+                               !choices || loaded->versions < MOST_VERSIONS);
     loaded->versions += choices && loaded->special != latest;
     return code;
 }
 
 cufc_code *cufc_code_by_reference(const cufc_launch *launch, const cufc_code *code)
 {
-    char *plain = macros_for(launch, NULL), *macros = NULL;
+    char *plain = macros_for(launch, NULL, (cufc_lanes){0}), *macros = NULL;
     if (asprintf(&macros, "#define CUFC_SPECIAL_REFERENCE\n%s",
                  code->choices ? code->choices : plain) < 0)
         cufc_stop(NULL, "the host is out of memory");

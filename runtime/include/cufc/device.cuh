@@ -4,6 +4,8 @@
 
 #include "cufc/platform.cuh"
 
+#include "cufc/lanes.cuh" // which may stand in for CUDA's built-in variables in all that follow
+
 #include "cufc/array.cuh"
 #include "cufc/builtins.cuh"
 #include "cufc/c_library.cuh"

@@ -46,11 +46,13 @@ typedef enum {
     CUFC_KERNEL_COOPERATIVE = 1,
     CUFC_KERNEL_SYNCHRONISES = 2, // the threads of a block wait for one another
     CUFC_KERNEL_RECURSES = 4,
-    CUFC_KERNEL_EXPLICIT_GRID = 8, // a directive loop that strides over the grid it is given
-    CUFC_KERNEL_BOUNDED = 16,      // the user gave launch_bounds
-    CUFC_KERNEL_CALLS_OUT = 32,    // to procedures of other files
-    CUFC_KERNEL_USES_HEAP = 64,    // whatever the sizes of its scratch
-    CUFC_KERNEL_TAKES_TURNS = 128, // it starts by waiting for the kernel before it
+    CUFC_KERNEL_EXPLICIT_GRID = 8,      // a directive loop that strides over the grid it is given
+    CUFC_KERNEL_BOUNDED = 16,           // the user gave launch_bounds
+    CUFC_KERNEL_CALLS_OUT = 32,         // to procedures of other files
+    CUFC_KERNEL_USES_HEAP = 64,         // whatever the sizes of its scratch
+    CUFC_KERNEL_TAKES_TURNS = 128,      // it starts by waiting for the kernel before it
+    CUFC_KERNEL_ALLOWS_LANES = 1 << 16, // several threads may share each item
+    CUFC_KERNEL_FORCES_LANES = 1 << 17, // and for a test they must
 } cufc_kernel_trait;
 
 // A value that extents depend on, for which the kernel may be compiled.
@@ -85,6 +87,18 @@ typedef struct {
     bool may_be_vast;     // it may have 2^31 elements
 } cufc_scratch_need;
 
+// Which lanes do some work, where several share an item.
+typedef enum { CUFC_BY_EACH_LANE, CUFC_BY_FIRST_LANE, CUFC_DIVIDED, CUFC_DOERS } cufc_doer;
+
+// What one item does, as far as the launcher can count.
+typedef struct {
+    double operations[CUFC_DOERS], accesses[CUFC_DOERS]; // the latter to scratch
+    double bytes;                                        // of other memory
+    double meetings;
+    double span;            // the divided operations that are left with a lane for every trip
+    double heaviest, width; // the most operations in one part of a divided loop, and its most trips
+} cufc_work;
+
 // The host variable that receives a reduction; zeros where the target is on the device.
 typedef struct {
     void *address;
@@ -108,6 +122,7 @@ typedef struct {
     bool wide_index;
     cufc_scratch_need *needs; // one for each array
     int64_t *keys;
+    cufc_work *work;
     // These lie among the kernel's arguments, and are filled in by the runtime.
     cufc_scratch_frame *frame;
     cufc_scratch_place *places;

@@ -159,6 +159,8 @@ template <> struct spill<true> {
     template <class T, int Rank, class Index>
     CUFC_INLINE void take(array<T, Rank, Index> &view, cufc_heap *from, purpose what)
     {
+        if (item::lanes > 1)
+            stop(what.site, "'%s' has outgrown the room that its lanes share\n", what.name);
         if (sizeof(Index) < 8 && view.size() > 0x7fffffff)
             stop(what.site, "'%s' needs 64-bit offsets; build with -Mlarge_arrays\n", what.name);
         view.base = (T *)(memory = heap::allocate(from, view.size() * sizeof(T), false, what));
@@ -181,18 +183,20 @@ constexpr bool may_spill = choice_of<Array>.may_spill ||
 // Gives `view` its memory. Bound is the size that even the general kernel compiles in, or 0.
 template <class T, int Array, sizing Size, bool Adjacent, long long Bound>
 struct scratch : spill<may_spill<Array, Size>> {
+    static constexpr array_choice choice = choice_of<Array>;
     static constexpr cufc_placement placement =
-        cufc_placement(Bound ? CUFC_PLACE_FIXED : choice_of<Array>.placement);
-    static constexpr long long fixed_capacity =
-        choice_of<Array>.placement == CUFC_PLACE_FIXED ? choice_of<Array>.capacity : Bound;
-    T elements[fixed_capacity ? fixed_capacity : 1];
+        Bound && choice.placement != CUFC_PLACE_SHARED ? CUFC_PLACE_FIXED : choice.placement;
+    static constexpr long long fixed_capacity = choice.placement ? choice.capacity : Bound;
+    T elements[placement == CUFC_PLACE_FIXED && fixed_capacity ? fixed_capacity : 1];
 
     template <class View, class Arguments>
     CUFC_INLINE scratch(View &view, const Arguments &arguments, int position, purpose what)
     {
         const cufc_scratch_frame &frame = arguments.cufc_frame;
         const cufc_scratch_place &place = arguments.cufc_places[position];
-        long long capacity = placement == CUFC_PLACE_FIXED ? fixed_capacity : capacity_of(place);
+        constexpr bool is_common = CUFC_ON_GPU && item::lanes > 1;
+        long long capacity =
+            placement == CUFC_PLACE_FIXED || is_common ? fixed_capacity : capacity_of(place);
         if (view.size() > capacity) {
             if constexpr (may_spill<Array, Size>)
                 if (Size != sizing::bounded || capacity < 0) {
@@ -203,6 +207,9 @@ struct scratch : spill<may_spill<Array, Size>> {
         }
         if constexpr (placement == CUFC_PLACE_FIXED) {
             view.base = elements;
+        } else if constexpr (is_common) {
+            view.base = (T *)(dynamic_shared() + choice.start + item::slot() * choice.lane_bytes);
+            view.spread(Adjacent ? 1 : item::per_block);
         } else {
             int chosen = placement == CUFC_PLACE_AUTO ? place.placement : placement;
             view.base = (T *)(chosen == CUFC_PLACE_SHARED ? in_shared(frame, place)

@@ -22,7 +22,11 @@
 #endif
 
 #if CUFC_ON_GPU
+#ifdef CUFC_SPECIAL_LANES
+#define CUFC_BOUNDS(...) CUFC_DEFAULT_BOUNDS
+#else
 #define CUFC_BOUNDS(...) __launch_bounds__(__VA_ARGS__)
+#endif
 // Only inlining puts the arguments in the constant bank, and scratch in registers.
 #define CUFC_PROCEDURE CUFC_INLINE
 #else
@@ -39,9 +43,10 @@ struct key_choice {
 };
 
 struct array_choice {
-    cufc_placement placement; // CUFC_PLACE_AUTO leaves it to the launch
-    long long capacity;       // of a fixed array
-    bool may_spill;           // to the heap, when it outgrows its place
+    cufc_placement placement;   // CUFC_PLACE_AUTO leaves it to the launch
+    long long capacity;         // of a fixed array
+    bool may_spill;             // to the heap, when it outgrows its place
+    unsigned start, lane_bytes; // as in its cufc_scratch_place, where lanes share it
 };
 
 #ifdef CUFC_SPECIAL_KERNEL

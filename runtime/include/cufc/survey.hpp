@@ -27,6 +27,7 @@ struct repeated {
 template <int Arrays, int Keys> struct survey_results {
     cufc_scratch_need needs[Arrays] = {};
     int64_t keys[Keys + 1];
+    cufc_work work = {};
 
     survey_results(cufc_launch_request &request, cufc_scratch_frame &frame,
                    cufc_scratch_place *places)
@@ -35,6 +36,7 @@ template <int Arrays, int Keys> struct survey_results {
             key = CUFC_KEY_VARIES;
         request.needs = needs;
         request.keys = keys;
+        request.work = &work;
         request.frame = &frame;
         request.places = places;
     }
@@ -64,7 +66,9 @@ class survey
     const void *peeked_at[most_peeks];
     int64_t peeked[most_peeks];
     int peeks = 0;
-    double copies = 1; // of the code in hand, were the loops round it unrolled
+    double copies = 1;                // of the code in hand, were the loops round it unrolled
+    double times = 1;                 // that an item runs the code in hand
+    double mean_width = 1, width = 1; // of the last divided loop to be entered
     charges charged = {};
     uint64_t serial = 0;
 
@@ -142,6 +146,36 @@ class survey
     repeated repeat(range first, range last, range step)
     {
         return {copies, trips(first, last, step)};
+    }
+
+    // A loop whose trips are not known counts as a few.
+    repeated runs(range first = 1, range last = range::unknown(), range step = 1)
+    {
+        constexpr double few_trips = 8;
+        bool is_known = first.is_bounded() && last.is_bounded() && step.is_bounded();
+        return {times, is_known ? trips(first, last, step) : few_trips};
+    }
+
+    repeated deals(range first, range last, range step)
+    {
+        bool is_known = first.is_bounded() && last.is_bounded();
+        mean_width = is_known ? trips(first, last, step) : 1;
+        width = is_known ? double(((last - first + step) / step).highest) : 1;
+        return runs(first, last, step);
+    }
+
+    template <cufc_doer By>
+    void charge(double operations, double accesses, double bytes, double meetings) const
+    {
+        cufc_work &work = *request.work;
+        work.operations[By] += operations *= times;
+        work.accesses[By] += times * accesses;
+        work.bytes += times * bytes;
+        work.meetings += times * meetings;
+        if (By == CUFC_DIVIDED && mean_width > 0)
+            work.span += operations / mean_width;
+        if (By == CUFC_DIVIDED && operations > work.heaviest)
+            work.heaviest = operations, work.width = width;
     }
 
     // Charges a stretch of code, which unrolling would copy, to the arrays whose bits are set.
