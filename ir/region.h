@@ -29,6 +29,9 @@ struct IrClaims {
     bool has_directive, asks_worker, asks_vector;
     bool is_collapsed; // with the loop round it, whose directive's private variables are its own
     IrReductionList reductions;
+    // If the nest is a matmul: the first element and two strides of its result and of each factor,
+    // and then the numbers of rows, columns and terms.
+    IrExprList product;
 };
 
 // The kinds differ in what becomes of a loop that carries a value in a scalar.

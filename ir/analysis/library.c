@@ -29,6 +29,7 @@ static const IrLibraryRow ROWS[] = {
     {"cufc::c::strcpy", 0, "fr"},
     {"cufc::c::strncpy", 0, "fr"},
     {"cufc::c::strchr", 0, "e"},
+    {"cufc::plan::select", 0, "rf"},
     {"cufc::", 0, "r"},
     {"memcpy", 0, "fr"},
     {"memset", 0, "f"},
@@ -47,7 +48,7 @@ static const char ON_HOST[] =
     " cufc::acos cufc::tanh cufc::aint cufc::anint cufc::floor cufc::ceiling cufc::pow cufc::mod"
     " cufc::sign cufc::modulo cufc::square cufc::integer_abs cufc::integer_sign "
     "cufc::integer_modulo"
-    " cufc::power cufc::half_power cufc::integer_power abs labs sqrt ceil floor ";
+    " cufc::with_merit cufc::power cufc::half_power cufc::integer_power abs labs sqrt ceil floor ";
 
 bool ir_runs_on_host(const char *function)
 {

@@ -180,6 +180,7 @@ const char *ir_reduction_name(ReductionKind operation)
         [REDUCE_MIN] = "min",         [REDUCE_BIT_AND] = "bit_and", [REDUCE_BIT_OR] = "bit_or",
         [REDUCE_BIT_XOR] = "bit_xor", [REDUCE_AND] = "and",         [REDUCE_OR] = "or",
         [REDUCE_EQV] = "eqv",         [REDUCE_NEQV] = "neqv",       [REDUCE_LATEST] = "latest",
+        [REDUCE_BEST] = "best",
     };
     return NAMES[operation];
 }

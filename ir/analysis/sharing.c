@@ -251,12 +251,13 @@ static void classify_scalar(Analysis *analysis, const IrAccessGroup *group)
     const ReductionKind named = GPOINTER_TO_INT(g_hash_table_lookup(analysis->clauses, variable));
     const ReductionKind claimed = named ? named : inner_clause(group);
     const ReductionKind inferred = is_number ? ir_infer_reduction(group) : REDUCE_NONE;
-    const bool reduces = is_number && !(flow.how & IR_ATOMICALLY) && !variable->source.exporter &&
+    const bool reduces = (is_number || claimed == REDUCE_BEST) && !(flow.how & IR_ATOMICALLY) &&
+                         !variable->source.exporter &&
                          (inferred || (claimed && (flow.exposed || !is_read)));
     if (reduces) {
         add_sharing(analysis->facts, (IrSharing){variable, IR_ROLE_REDUCED,
                                                  inferred ? inferred : claimed, .leaves = 1});
-        if (claimed && claimed != inferred)
+        if (is_number && claimed && claimed != inferred)
             note_misuse(analysis, group, claimed);
         return;
     }

@@ -21,6 +21,7 @@ static const struct {
     {"liveness", .on_unit = ir_find_liveness},
     {"parallelise", .on_region = ir_parallelise},
     {"give-back", .on_region = ir_give_back},
+    {"libraries", .on_region = ir_offer_to_libraries},
     {"interchange", .on_region = ir_interchange},
     {"split", .on_unit = ir_split_regions},
     {"teams", .on_unit = ir_form_teams},

@@ -29,6 +29,7 @@ struct Lowering {
 
 typedef struct Captures Captures;
 typedef struct Construct Construct;
+typedef struct Destination Destination;
 typedef struct Effects Effects;
 
 // One kernel, procedure or region, or one call of an internal procedure.
@@ -54,6 +55,7 @@ struct Routine {
     SymbolList allocated;     // local allocatables whose scratch is in scope
     Construct *construct;     // the innermost one that an exit or cycle may name
     int parallel_depth;       // the loops round the statement that may become threads
+    Destination *destination; // while the right side of an assignment is lowered, or NULL
     int label_count;
     jmp_buf *recovery;
 

@@ -156,6 +156,7 @@ typedef enum {
     REDUCE_EQV,
     REDUCE_NEQV,
     REDUCE_LATEST, // no clause has it: keeps the value of the last iteration to assign one
+    REDUCE_BEST,   // nor this: keeps the structure of greatest merit, and then precedence
 } ReductionKind;
 
 #endif

@@ -53,6 +53,15 @@ cudaError_t cufc_launch_convert(cufc_walk walk, cufc_element to, cufc_element fr
 enum { CUFC_WIDEST_UNIT = 16 };
 cudaError_t cufc_launch_fill(cufc_walk walk, size_t element_bytes, cudaStream_t stream);
 
+// Bytes of 0 or 1, and what cufc/selection.h makes of them. `total` is pinned, or null.
+typedef struct {
+    const char *flags;
+    int64_t count;
+    int64_t *words, *starts, *total;
+} cufc_selection;
+
+cudaError_t cufc_launch_selection(cufc_selection selection, cudaStream_t stream);
+
 // As in cufc_values.
 typedef enum { CUFC_SUM, CUFC_PRODUCT, CUFC_DOT, CUFC_MAXIMUM, CUFC_MINIMUM } cufc_operation;
 

@@ -1,6 +1,7 @@
 // Runs the launch plan of a host statement on device arrays. It brings up the operands that the
 // device cannot reach, and makes the statement look as finished as a transfer does.
 #include "copy/copy.h"
+#include "copy/kernels.h"
 #include "core/stop.h"
 #include "core/streams.h"
 #include "interpose/allocator.h"
@@ -150,6 +151,21 @@ long long cufc_fitted(int rank, const long long *given)
     cufc_fit_to_shorter(running.site, &to, &from);
     cufc_check_shapes(running.site, &to, &from);
     return to.extent[rank - 1];
+}
+
+long long cufc_select(const void *flags, void *words, void *starts, long long count, bool counts)
+{
+    const char *site = running.site;
+    int64_t *total = counts ? cufc_allocate_staging(site, CUFC_PINNED, sizeof *total) : NULL;
+    cufc_check(cufc_launch_selection((cufc_selection){flags, count, words, starts, total},
+                                     cufc_default_stream()),
+               site, "the statement");
+    if (!total)
+        return 0;
+    cufc_check(cudaStreamSynchronize(cufc_default_stream()), site, "the statement");
+    const long long selected = *total;
+    cufc_recycle(total);
+    return selected;
 }
 
 // ---- What host code asks ----

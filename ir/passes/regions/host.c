@@ -48,6 +48,8 @@ static IrHostAbility value_ability(const IrExpr *expr)
         return worst;
     if (ir_is_place(expr))
         return MAX(place_ability(expr), is_remote(expr) ? IR_HOST_MUST_FETCH : IR_HOST_CAN);
+    if (expr->kind == IR_AGGREGATE && !expr->operands.count)
+        return IR_HOST_CAN;
     if (expr->kind >= IR_BASE && expr->kind <= IR_STRIDE)
         return place_ability(ir_operand(expr, 0));
     if (expr->kind == IR_ADDRESS) // the host's own variables have none that a kernel could use

@@ -16,6 +16,7 @@ void ir_settle_privates(IrFunction *region);
 // is outside an IR_LAUNCH can run on the host (parallelise.c).
 void ir_parallelise(IrFunction *region);
 void ir_give_back(IrFunction *function);
+void ir_offer_to_libraries(IrFunction *region);
 
 // Makes one launch of a host loop round launches that keep to their own columns (interchange.c).
 void ir_interchange(IrFunction *region);

@@ -151,8 +151,49 @@ bool constructor_is_lazy(const Value *constructor)
            !value_has_side_effect(item);
 }
 
+static IrExpr *joined_element(Routine *r, const Operand *array, IrExpr *const *position)
+{
+    const OperandList *pieces = array->data;
+    Operand *result = temporary_like(r, array->type, scalar_operand(array->type, NULL));
+    IrStmtList *outer = r->out;
+    IrExpr *offset = minus(*position, number(1));
+    VEC_EACH (piece, *pieces) {
+        const bool is_last = piece == &VEC_LAST(*pieces);
+        IrStmtList *otherwise =
+            is_last ? NULL : enter_then(r, combine(IR_OP_LESS, offset, size_of(*piece)));
+        assign_scalar(r, result, element_in_order(r, *piece, offset));
+        offset = minus(offset, size_of(*piece));
+        r->out = is_last ? outer : otherwise;
+    }
+    return result->scalar;
+}
+
+// Where threads share the elements, each looks for the item that it lies in. NULL if they cannot.
+static Operand *joined_items(Routine *r, const Value *constructor)
+{
+    enum { MOST_PIECES = 32 };
+    const ValueList items = constructor->operands;
+    VEC_EACH (item, items)
+        if ((*item)->kind == VALUE_IMPLIED_DO)
+            return NULL;
+    if (!may_share_sweeps(r, true) || !items.count || items.count > MOST_PIECES)
+        return NULL;
+    OperandList *pieces = NEW(OperandList);
+    Operand *array = array_operand(constructor->type, 1, joined_element, pieces);
+    array->axes[0].extent = number(0);
+    VEC_EACH (item, items) {
+        Operand *piece = held(r, lower_value(r, *item));
+        VEC_PUSH(*pieces, piece);
+        array->axes[0].extent = plus(array->axes[0].extent, size_of(piece));
+    }
+    return effects_change(r->effects, constructor) ? copied(r, array) : array;
+}
+
 Operand *lower_array_constructor(Routine *r, const Value *constructor)
 {
+    Operand *joined = joined_items(r, constructor);
+    if (joined)
+        return joined;
     if (constructor_is_lazy(constructor)) {
         Progression *loop = NEW(Progression);
         *loop = progression_of(r, constructor->operands.items[0]);
@@ -182,8 +223,27 @@ Operand *lower_array_constructor(Routine *r, const Value *constructor)
     return filling.array;
 }
 
+static IrExpr *listed_element(Routine *r, const Operand *array, IrExpr *const *position)
+{
+    (void)r;
+    const IrExprList *elements = array->data;
+    IrExpr *element = VEC_LAST(*elements);
+    for (int k = elements->count - 1; k > 0; k--)
+        element =
+            choose(combine(IR_OP_EQUAL, *position, number(k)), elements->items[k - 1], element);
+    return element;
+}
+
 Operand *vector_of(Routine *r, Type type, IrExprList elements)
 {
+    if (may_share_sweeps(r, true)) { // the host has them, and would need a launch to store them
+        IrExprList *kept = NEW(IrExprList);
+        VEC_EACH (element, elements)
+            VEC_PUSH(*kept, hold(r, ir_cast(lower_type(r, type, r->at), *element)));
+        Operand *list = array_operand(type, 1, listed_element, kept);
+        list->axes[0].extent = number(elements.count);
+        return list;
+    }
     Operand *vector = temporary_vector(r, type, number(elements.count));
     for (int k = 0; k < elements.count; k++)
         emit_assign(r, element_at(r, vector, (IrExpr *[]){number(k + 1)}), elements.items[k]);

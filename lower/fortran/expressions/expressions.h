@@ -48,7 +48,7 @@ bool constructor_is_lazy(const Value *constructor);
 typedef void ItemVisitor(Routine *r, Operand *item, void *context);
 void each_item(Routine *r, ValueList items, ItemVisitor *visit, void *context);
 
-// An array of the given scalars.
+// An array of the given scalars, which must keep their values.
 Operand *vector_of(Routine *r, Type type, IrExprList elements);
 
 // ---- characters.c ----
@@ -73,6 +73,14 @@ Operand *lower_character_intrinsic(Routine *r, const Value *call);
 Operand *lower_inquiry(Routine *r, const Value *call);
 Operand *lower_reduction(Routine *r, const Value *call);
 Operand *lower_transformation(Routine *r, const Value *call);
+
+// pack and unpack, where may_share_sweeps() surely holds.
+Operand *lower_shared_pack(Routine *r, const Value *call, Operand *source, Operand *mask,
+                           Operand *rest);
+Operand *lower_shared_unpack(Routine *r, Operand *vector, Operand *mask, Operand *field);
+
+// The element that has `offset` others before it in array element order.
+Operand *element_in_order(Routine *r, const Operand *array, IrExpr *offset);
 
 // The extent of the axis that `dim` names, from 1; it need not be a constant.
 IrExpr *extent_along(const Operand *array, IrExpr *dim);

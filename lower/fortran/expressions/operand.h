@@ -102,6 +102,16 @@ Sweep begin_elementwise_sweep(Routine *r, const Operand *shape);
 // Runs the axes whose bits are set from the last position to the first.
 Sweep begin_directed_sweep(Routine *r, const Operand *shape, unsigned backward_axes);
 
+// Gives the claims to each loop of a sweep that has just begun.
+void claim_sweep(const Sweep *sweep, int rank, IrClaims *claims);
+
+// Whether the sweeps of the present statement may each become a launch. If `surely`, nothing can
+// put them in a thread instead, and the launch plan may be asked for help between them.
+bool may_share_sweeps(const Routine *r, bool surely);
+
+// The number of elements before a position, in array element order.
+IrExpr *offset_in(const Operand *array, IrExpr *const *position);
+
 // Opens one loop from 1 to `count`, and returns its variable.
 IrExpr *enter_count(Routine *r, IrExpr *count, bool is_backward);
 

@@ -2,6 +2,7 @@
 #include "lower/fortran/expressions/operand.h"
 
 #include "ir/region.h"
+#include "lower/fortran/statements/statements.h"
 
 typedef struct {
     const Value *operation;
@@ -64,10 +65,34 @@ Sweep begin_elementwise_sweep(Routine *r, const Operand *shape)
 {
     static IrClaims elementwise = {.order = IR_ORDER_ELEMENTWISE};
     Sweep sweep = begin_sweep(r, shape);
-    const IrStmtList *list = sweep.outer;
-    for (int k = 0; k < shape->rank && r->captures; k++, list = &VEC_LAST(*list)->body)
-        VEC_LAST(*list)->claims = &elementwise;
+    if (r->captures)
+        claim_sweep(&sweep, shape->rank, &elementwise);
     return sweep;
+}
+
+void claim_sweep(const Sweep *sweep, int rank, IrClaims *claims)
+{
+    const IrStmtList *list = sweep->outer;
+    for (int k = 0; k < rank; k++, list = &VEC_LAST(*list)->body)
+        VEC_LAST(*list)->claims = claims;
+}
+
+bool may_share_sweeps(const Routine *r, bool surely)
+{
+    if (!r->captures || r->parallel_depth || r->function->region->kind == IR_REGION_SERIAL)
+        return false;
+    for (const Construct *outer = r->construct; outer; outer = outer->outer)
+        if (outer->stmt->kind == STMT_FORALL)
+            return false;
+    return !surely || r->function->region->is_implicit;
+}
+
+IrExpr *offset_in(const Operand *array, IrExpr *const *position)
+{
+    IrExpr *offset = ir_integer(long_type(), 0);
+    for (int k = array->rank - 1; k >= 0; k--)
+        offset = plus(times(offset, array->axes[k].extent), minus(position[k], number(1)));
+    return offset;
 }
 
 IrExpr *shapes_differ(const Operand *left, const Operand *right)

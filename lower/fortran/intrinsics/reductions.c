@@ -1,15 +1,7 @@
 // The intrinsics that reduce an array, whole or along one dimension, and those that search it.
-#include "lower/fortran/expressions/expressions.h"
+#include "lower/fortran/intrinsics/reductions.h"
 
 #include <math.h>
-
-typedef struct {
-    const Value *call;
-    Operand *array, *mask;
-    Operand *other; // the second vector of dot_product, or the value that findloc seeks
-    IrExpr *dim;    // NULL for the whole array
-    IrExpr *back;
-} Reduction;
 
 static const IrOperator accumulators[INTRINSIC_COUNT_OF] = {
     [INTRINSIC_SUM] = IR_OP_ADD,          [INTRINSIC_COUNT] = IR_OP_ADD,
@@ -21,9 +13,7 @@ static const IrOperator accumulators[INTRINSIC_COUNT_OF] = {
     [INTRINSIC_IPARITY] = IR_OP_BIT_XOR,
 };
 
-// Opens the loops over the elements that make one result, which lies at `outer`, and their mask.
-static Sweep begin_reduced(Routine *r, const Reduction *reduction, IrExpr *const *outer,
-                           IrExpr **along)
+Sweep begin_reduced(Routine *r, const Reduction *reduction, IrExpr *const *outer, IrExpr **along)
 {
     const Operand *array = reduction->array;
     Sweep sweep = {.outer = r->out};
@@ -87,10 +77,25 @@ static void finish_norm(Routine *r, const Reduction *reduction, IrExpr *const *o
     IrExpr *least = ir_real(type, type->bytes == 4 ? 1e-15 : 1e-145), *along = NULL;
     IrStmtList *before = enter_if(r, either(ir_binary(IR_OP_LESS, total, least),
                                             ir_binary(IR_OP_GREATER, total, huge_of(type))));
-    emit_assign(r, total, zero_of(type));
+    IrStmtList *slow = r->out;
+    IrExpr *scale = temporary(r, "scale", type, zero_of(type));
     Sweep sweep = begin_reduced(r, reduction, outer, &along);
-    IrExpr *element = element_at(r, reduction->array, sweep.position);
-    emit_assign(r, total, header_call("hypot", type, IR_LIST(total, element)));
+    IrExpr *size =
+        header_call("abs", type, IR_LIST(element_at(r, reduction->array, sweep.position)));
+    emit_assign(r, scale, ir_binary(IR_OP_MAX, scale, size));
+    r->out = slow;
+    emit_assign(r, total, scale);
+    enter_if(r, both(ir_binary(IR_OP_GREATER, scale, zero_of(type)),
+                     ir_binary(IR_OP_LESS_EQUAL, scale, huge_of(type))));
+    IrExpr *squares = temporary(r, "squares", type, zero_of(type));
+    sweep = begin_reduced(r, reduction, outer, &along);
+    IrExpr *scaled =
+        ir_binary(IR_OP_DIVIDE, element_at(r, reduction->array, sweep.position), scale);
+    emit_assign(r, squares,
+                ir_binary(IR_OP_ADD, squares, header_call("square", type, IR_LIST(scaled))));
+    r->out = sweep.outer;
+    emit_assign(r, total,
+                ir_binary(IR_OP_MULTIPLY, scale, header_call("sqrt", type, IR_LIST(squares))));
     r->out = before;
 }
 
@@ -101,10 +106,13 @@ static IrExpr *accumulate(Routine *r, const Reduction *reduction, IrExpr *const 
     if (op == IR_OP_ADD && call->type.class == TYPE_LOGICAL)
         op = IR_OP_OR;
     const IrType *type = lower_type(r, call->type, call->at);
+    if (reduction->is_shared && (op == IR_OP_MAX || op == IR_OP_MIN) && type->kind == IR_REAL)
+        return shared_extreme(r, reduction, outer);
     int identity = op == IR_OP_BIT_AND ? -1 : op == IR_OP_MULTIPLY || op == IR_OP_AND;
-    IrExpr *start = op == IR_OP_MAX || op == IR_OP_MIN
-                        ? extreme_start(reduction, type, op == IR_OP_MAX)
-                        : convert(r, number(identity), type_make(TYPE_INTEGER, 4), call->type);
+    IrExpr *start =
+        op == IR_OP_MAX || op == IR_OP_MIN ? extreme_start(reduction, type, op == IR_OP_MAX)
+        : !identity                        ? zero_of(type)
+                    : convert(r, number(identity), type_make(TYPE_INTEGER, 4), call->type);
     IrExpr *total = temporary(r, "total", type, start), *along = NULL;
     Sweep sweep = begin_reduced(r, reduction, outer, &along);
     IrExpr *term = ir_cast(type, contribution(r, reduction, sweep.position));
@@ -131,6 +139,8 @@ static IrExpr *improves(Routine *r, const Reduction *reduction, Operand *element
 // Returns the position that is found: one subscript with `dim`, otherwise one for each axis.
 static IrExprList search(Routine *r, const Reduction *reduction, IrExpr *const *outer)
 {
+    if (reduction->is_shared)
+        return shared_search(r, reduction, outer);
     const IrType *type = lower_type(r, reduction->call->type, r->at);
     const Operand *array = reduction->array;
     IrExprList found = IR_LIST(temporary(r, "found", type, number(0)));
@@ -188,6 +198,8 @@ Operand *lower_reduction(Routine *r, const Value *call)
     Reduction *reduction = NEW(Reduction);
     reduction->call = call;
     reduction->array = lower_value(r, call->operands.items[0]);
+    reduction->is_shared =
+        may_share_sweeps(r, false) && reduction->array->type.class != TYPE_CHARACTER;
     reduction->mask = optional_argument(r, call, "mask");
     reduction->other =
         optional_argument(r, call, call->intrinsic == INTRINSIC_FINDLOC ? "value" : "vector_b");

@@ -1,5 +1,7 @@
 // The intrinsics that rearrange arrays. Most only redirect subscripts, and copy nothing.
+#include "ir/region.h"
 #include "lower/fortran/expressions/expressions.h"
+#include "lower/fortran/regions/regions.h"
 #include "lower/fortran/statements/statements.h"
 
 typedef struct {
@@ -64,8 +66,19 @@ static IrExpr *spread_element(Routine *r, const Operand *array, IrExpr *const *p
     return element_at(r, t->source, rest);
 }
 
-static Operand *spread(Transformation *t)
+// Whether each of its elements takes a loop.
+static bool is_costly(const Value *value)
 {
+    const IntrinsicForm form = intrinsic_row(value->intrinsic)->form;
+    return value->kind == VALUE_INTRINSIC && value->rank > 0 && !value->constant &&
+           (form == FORM_REDUCED || form == FORM_LOCATION || form == FORM_MATMUL);
+}
+
+static Operand *spread(Routine *r, Transformation *t)
+{
+    if (may_share_sweeps(r, false) && t->source->rank && !t->source->is_stored &&
+        value_any(t->call->operands.items[0], is_costly))
+        t->source = copied(r, t->source);
     int rank = t->source->rank;
     t->dim = t->second->scalar;
     Operand *result = array_operand(t->source->type, rank + 1, spread_element, t);
@@ -104,6 +117,62 @@ static Operand *reusable(Routine *r, Operand *array)
     return source->is_stored ? array : copied(r, array);
 }
 
+// Adds the first element and the strides of a matrix, if it has those and the type.
+static bool describe_matrix(IrExprList *parts, const Operand *matrix, Type type)
+{
+    const bool is_turned = matrix->element == transposed_element;
+    const Operand *stored = is_turned ? matrix->data : matrix;
+    if (!stored->base || !type_equal(stored->type, type))
+        return false;
+    VEC_PUSH(*parts, stored->base);
+    VEC_PUSH(*parts, stored->axes[is_turned].stride);
+    VEC_PUSH(*parts, stored->axes[!is_turned].stride);
+    return true;
+}
+
+// Whether a product of two matrices may be large, and is no small part of a loop's work.
+static bool may_suit_library(const Routine *r, const Transformation *t)
+{
+    enum { FEW_ELEMENTS = 256 };
+    const Value *call = t->call;
+    bool is_in_loop = false;
+    for (const Construct *outer = r->construct; outer; outer = outer->outer)
+        is_in_loop |= outer->stmt->kind == STMT_DO;
+    return may_share_sweeps(r, false) && call->rank == 2 &&
+           (call->type.class == TYPE_REAL || call->type.class == TYPE_COMPLEX) &&
+           (value_size(call) == NOT_CONSTANT || value_size(call) > FEW_ELEMENTS) &&
+           (!is_in_loop || has_destination(r, call));
+}
+
+// Stores the product by a nest of its own, which a library may take over.
+static Operand *stored_product(Routine *r, Transformation *t, Operand *product)
+{
+    Operand **factors[] = {&t->source, &t->second};
+    IrExprList of_factors = {0};
+    for (int k = 0; k < 2; k++) {
+        if (describe_matrix(&of_factors, *factors[k], product->type))
+            continue;
+        Operand *copy = temporary_like(r, product->type, *factors[k]);
+        assign_elements(r, copy, *factors[k]);
+        describe_matrix(&of_factors, *factors[k] = copy, product->type);
+    }
+    Operand *result = result_like(r, t->call, product);
+    IrClaims *claims = NEW(IrClaims);
+    claims->order = IR_ORDER_ELEMENTWISE;
+    const bool is_described = describe_matrix(&claims->product, result, product->type);
+    for (int k = 0; is_described && k < of_factors.count; k++)
+        VEC_PUSH(claims->product, of_factors.items[k]);
+    IrExpr *counts[] = {result->axes[0].extent, result->axes[1].extent, t->second->axes[0].extent};
+    for (int k = 0; is_described && k < 3; k++)
+        VEC_PUSH(claims->product, counts[k]);
+    Sweep sweep = begin_elementwise_sweep(r, result);
+    claim_sweep(&sweep, 1, claims);
+    Operand *element = operand_at(r, product, sweep.position);
+    assign_scalar(r, operand_at(r, result, sweep.position), element);
+    r->out = sweep.outer;
+    return result;
+}
+
 static Operand *matmul(Routine *r, Transformation *t)
 {
     if (t->second->rank == 2)
@@ -115,7 +184,7 @@ static Operand *matmul(Routine *r, Transformation *t)
         result->axes[0].extent = t->source->axes[0].extent;
     if (t->second->rank == 2)
         result->axes[result->rank - 1].extent = t->second->axes[1].extent;
-    return result;
+    return may_suit_library(r, t) ? stored_product(r, t, result) : result;
 }
 
 // ---- cshift and eoshift ----
@@ -165,8 +234,7 @@ static Operand *shift(Routine *r, Transformation *t)
 
 // ---- reshape ----
 
-// The element that has `offset` others before it in array element order.
-static Operand *element_in_order(Routine *r, const Operand *array, IrExpr *offset)
+Operand *element_in_order(Routine *r, const Operand *array, IrExpr *offset)
 {
     IrExpr *position[MAX_RANK];
     for (int k = 0; k < array->rank; k++) {
@@ -208,6 +276,7 @@ static void read_shape(Routine *r, const Value *shape, Operand *result)
         is_listed = shape->operands.items[k]->rank == 0 &&
                     shape->operands.items[k]->kind != VALUE_IMPLIED_DO;
     bool is_inquiry = shape->kind == VALUE_INTRINSIC && shape->intrinsic == INTRINSIC_SHAPE;
+    is_inquiry &= !is_given(r, shape);
     Operand *given = shape->constant || is_listed
                          ? NULL
                          : lower_value(r, is_inquiry ? shape->operands.items[0] : shape);
@@ -243,6 +312,8 @@ static IrExpr *first_elements(Routine *r, const Operand *array, IrExpr *const *p
 
 static Operand *pack(Routine *r, Transformation *t)
 {
+    if (may_share_sweeps(r, true))
+        return lower_shared_pack(r, t->call, t->source, t->second, t->third);
     IrExpr *room = size_of(t->third ? t->third : t->source);
     Operand *packed = t->third ? copied(r, t->third) : temporary_vector(r, t->call->type, room);
     IrExpr *count = temporary(r, "count", ir_index_type(), number(0));
@@ -258,6 +329,8 @@ static Operand *pack(Routine *r, Transformation *t)
 
 static Operand *unpack(Routine *r, Transformation *t)
 {
+    if (may_share_sweeps(r, true))
+        return lower_shared_unpack(r, t->source, t->second, t->third);
     Operand *result =
         temporary_like(r, t->call->type, array_like(t->call->type, t->second, NULL, NULL));
     assign_elements(r, result, t->third);
@@ -316,7 +389,7 @@ Operand *lower_transformation(Routine *r, const Value *call)
     case INTRINSIC_TRANSPOSE:
         return transpose(lower_value(r, call->operands.items[0]));
     case INTRINSIC_SPREAD:
-        return spread(transformation_of(r, call));
+        return spread(r, transformation_of(r, call));
     case INTRINSIC_MATMUL:
         return matmul(r, transformation_of(r, call));
     case INTRINSIC_CSHIFT:

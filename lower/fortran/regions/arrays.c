@@ -80,13 +80,14 @@ static IrExprList with_shapes(IrExprList arguments, const Operand *target, const
 
 // The target's own memory if it has the right shape, or else new memory that the host adopts
 // afterwards. So the source may read the old.
-static Operand *reallocated(Routine *r, const Operand *target, const Operand *source)
+static Operand *locate_reallocated(Routine *r, const Destination *destination, Operand **given)
 {
+    const Operand *target = lower_value(r, destination->target), *source = *given;
     IrVariable *old = target->view,
                *view = ir_array(old->name, r->at, IR_LOCAL, old->type, old->rank);
     old->may_alias = old->base->variable->may_alias = view->may_alias = true;
-    view->base = ir_library_call("cufc::plan::reallocated", old->base->type,
-                                 with_shapes(IR_LIST(old->base), target, source));
+    view->base = header_call("plan::reallocated", old->base->type,
+                             with_shapes(IR_LIST(old->base), target, source));
     for (int k = 0; k < view->rank; k++)
         view->dimensions[k] = (IrDimension){number(1), extent_of(source, k), NULL};
     ir_append_declare(r->out, view);
@@ -106,27 +107,20 @@ static Operand *with_last_extent(const Operand *array, IrExpr *extent)
     return part;
 }
 
-static void assign_array(Routine *r, const Value *target, const Value *value, bool reallocates)
+// The shapes are checked as a transfer checks them.
+static Operand *locate_fitted(Routine *r, const Destination *destination, Operand **source)
 {
-    const Dependence dependence = dependence_of(target, value);
-    Operand *source = lower_value(r, value);
-    source = dependence.needs_copy || dependence.forward_axes || dependence.backward_axes
-                 ? copied(r, source)
-                 : held(r, source);
-    Operand *place = lower_target(r, target);
+    Operand *place = lower_target(r, destination->target);
     bool is_alike = true;
-    for (int k = 0; k < source->rank; k++)
-        is_alike &= is_literal(minus(place->axes[k].extent, source->axes[k].extent), 0);
-    if (reallocates) {
-        place = reallocated(r, place, source);
-    } else if (!is_alike) { // the shapes are checked as a transfer checks them
-        IrExpr *extent = temporary(r, "extent", ir_index_type(),
-                                   ir_library_call("cufc::plan::fitted", long_type(),
-                                                   with_shapes((IrExprList){0}, place, source)));
-        place = with_last_extent(place, extent);
-        source = with_last_extent(source, extent);
-    }
-    assign_elements(r, place, source);
+    for (int k = 0; k < (*source)->rank; k++)
+        is_alike &= is_literal(minus(place->axes[k].extent, (*source)->axes[k].extent), 0);
+    if (is_alike)
+        return place;
+    IrExpr *extent = temporary(
+        r, "extent", ir_index_type(),
+        header_call("plan::fitted", long_type(), with_shapes((IrExprList){0}, place, *source)));
+    *source = with_last_extent(*source, extent);
+    return with_last_extent(place, extent);
 }
 
 // A position comes back as scalars, like any other result of a reduction.
@@ -136,7 +130,8 @@ static void lower_expression(Routine *r, const Value *value)
                              intrinsic_row(value->intrinsic)->form == FORM_LOCATION &&
                              !value_argument(value, "dim");
     if (value->rank && !is_position) {
-        assign_array(r, new_result(r, value->type, value->rank), value, true);
+        assign_array(r, (Destination){new_result(r, value->type, value->rank), value,
+                                      locate_reallocated, NULL});
         return;
     }
     const Operand *source = lower_value(r, value);
@@ -172,8 +167,9 @@ void lower_offload(Routine *r, const Offload *offload)
     if (offload->value) {
         lower_expression(r, offload->value);
     } else if (stmt->kind == STMT_ASSIGNMENT && !stmt->info->call) {
-        assign_array(r, stmt->assignment.target->info, stmt->assignment.value->info,
-                     offload->reallocates);
+        assign_array(r, (Destination){stmt->assignment.target->info, stmt->assignment.value->info,
+                                      offload->reallocates ? locate_reallocated : locate_fitted,
+                                      NULL});
     } else {
         lower_statement(r, (void *)stmt);
     }

@@ -5,6 +5,7 @@
 #include "lower/fortran/procedures.h"
 #include "lower/fortran/statements/statements.h"
 #include "lower/fortran/usage.h"
+#include "sema/fortran/host/host.h"
 
 void assign_scalar(Routine *r, Operand *target, Operand *value)
 {
@@ -54,6 +55,47 @@ static bool is_listed(const Value *target, const Value *value)
     return !reads_storage_of(value, target);
 }
 
+bool has_destination(const Routine *r, const Value *call)
+{
+    const Value *target = r->destination ? r->destination->target : NULL;
+    return target && r->destination->value == call && type_equal(target->type, call->type) &&
+           is_in_place(target) && !reads_storage_of(call, target);
+}
+
+Operand *result_like(Routine *r, const Value *call, Operand *shape)
+{
+    if (!has_destination(r, call))
+        return temporary_like(r, call->type, shape);
+    return r->destination->place = r->destination->locate(r, r->destination, &shape);
+}
+
+void assign_array(Routine *r, Destination destination)
+{
+    Destination *outer = r->destination;
+    r->destination = &destination;
+    Operand *source = lower_value(r, destination.value);
+    r->destination = outer;
+    if (destination.place)
+        return;
+    Dependence dependence = dependence_of(destination.target, destination.value);
+    const bool is_shared =
+        r->captures && !r->parallel_depth && r->function->region->kind != IR_REGION_SERIAL;
+    // Threads have no order, so a statement that may become a launch takes a copy instead.
+    dependence.needs_copy |= is_shared && (dependence.forward_axes | dependence.backward_axes);
+    if (is_shared && source->view && source->view->is_temporary &&
+        !value_is_designator(destination.value))
+        dependence = (Dependence){0};
+    source = dependence.needs_copy ? copied(r, source) : held(r, source);
+    Operand *place = destination.locate(r, &destination, &source);
+    assign_directed(r, place, source, dependence.needs_copy ? (Dependence){0} : dependence);
+}
+
+static Operand *locate_target(Routine *r, const Destination *destination, Operand **source)
+{
+    *source = allocate_on_assignment(r, destination->target, destination->value, *source);
+    return lower_target(r, destination->target);
+}
+
 void lower_assignment(Routine *r, const Stmt *stmt)
 {
     if (stmt->info->call) {
@@ -74,16 +116,10 @@ void lower_assignment(Routine *r, const Stmt *stmt)
         }
         return;
     }
-    Operand *source = allocate_on_assignment(r, target, value, lower_value(r, value));
-    if (target->rank == 0) {
-        assign_scalar(r, lower_value(r, target), source);
+    if (target->rank) {
+        assign_array(r, (Destination){target, value, locate_target, NULL});
         return;
     }
-    Dependence dependence = dependence_of(target, value);
-    // Threads have no order, so a statement that may become a launch takes a copy instead.
-    dependence.needs_copy |= (dependence.forward_axes | dependence.backward_axes) && r->captures &&
-                             !r->parallel_depth && r->function->region->kind != IR_REGION_SERIAL;
-    source = dependence.needs_copy ? copied(r, source) : held(r, source);
-    assign_directed(r, lower_target(r, target), source,
-                    dependence.needs_copy ? (Dependence){0} : dependence);
+    Operand *source = allocate_on_assignment(r, target, value, lower_value(r, value));
+    assign_scalar(r, lower_value(r, target), source);
 }

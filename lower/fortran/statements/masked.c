@@ -118,7 +118,7 @@ static IrExpr *is_in_state(Routine *r, const Operand *states, IrExpr *const *pos
 
 static Sweep begin_controlled(Routine *r, Control control)
 {
-    Sweep sweep = begin_sweep(r, control.states);
+    Sweep sweep = begin_elementwise_sweep(r, control.states);
     enter_if(r, is_in_state(r, control.states, sweep.position, control.branch));
     return sweep;
 }
@@ -143,7 +143,7 @@ static void assign_controlled(Routine *r, const Stmt *stmt, Control control)
 static Operand *new_states(Routine *r, const Operand *shape, const Control *outer)
 {
     Operand *states = temporary_like(r, type_make(TYPE_INTEGER, 2), shape);
-    Sweep sweep = begin_sweep(r, states);
+    Sweep sweep = begin_elementwise_sweep(r, states);
     IrExpr *is_open =
         outer ? is_in_state(r, outer->states, sweep.position, outer->branch) : truth(true);
     emit_assign(r, element_at(r, states, sweep.position),

@@ -42,6 +42,22 @@ void enter_concurrent_loops(Routine *r, const Stmt *loop);
 void lower_assignment(Routine *r, const Stmt *stmt);
 void assign_scalar(Routine *r, Operand *target, Operand *value);
 
+// An assignment's offer to let the intrinsic that is its whole right side store straight into its
+// target.
+struct Destination {
+    const Value *target, *value;
+    Operand *(*locate)(Routine *r, const Destination *destination, Operand **source);
+    Operand *place; // once the offer is taken
+};
+
+// Lowers and assigns an array. `locate` lowers the target, given the source, which it may replace.
+void assign_array(Routine *r, Destination destination);
+
+// Where to store the result of an intrinsic, which has the bounds of `shape`: in a temporary,
+// unless it has a destination.
+bool has_destination(const Routine *r, const Value *call);
+Operand *result_like(Routine *r, const Value *call, Operand *shape);
+
 // The two must not overlap, and a scalar `value` must be held.
 void assign_elements(Routine *r, Operand *target, Operand *value);
 

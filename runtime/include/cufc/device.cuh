@@ -7,6 +7,7 @@
 #include "cufc/lanes.cuh" // which may stand in for CUDA's built-in variables in all that follow
 
 #include "cufc/array.cuh"
+#include "cufc/arrays.cuh"
 #include "cufc/builtins.cuh"
 #include "cufc/c_library.cuh"
 #include "cufc/division.cuh"

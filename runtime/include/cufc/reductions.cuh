@@ -45,6 +45,12 @@ CUFC_REDUCTION(reduce_eqv, 1, !a == !b);
 CUFC_REDUCTION(reduce_neqv, 0, !a != !b);
 // What a scalar has been assigned, with the place in the serial order of the iteration that did it.
 CUFC_REDUCTION(reduce_latest, , a.order < b.order ? b : a);
+// The element that maxloc or minloc finds. Only that of no element has a precedence of zero.
+CUFC_REDUCTION(reduce_best, ,
+               b.precedence && (!a.precedence || a.merit < b.merit ||
+                                (a.merit == b.merit && a.precedence < b.precedence))
+                   ? b
+                   : a);
 
 // The leaves of a scalar that one iteration has assigned, and those that it has read before that.
 struct tracker {

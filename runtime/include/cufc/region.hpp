@@ -3,6 +3,7 @@
 #define CUFC_REGION_HPP
 
 #include "cufc/launcher.hpp"
+#include "cufc/product.h"
 #include "cufc/statement.hpp"
 
 namespace cufc
@@ -61,6 +62,25 @@ class region
         for (int axis = 0; axis < 3; axis++)
             config.grid[axis] = config.block[axis] = CUFC_STAR;
         return &config;
+    }
+
+    // Whether a library has taken the product on; see IrClaims.product.
+    template <class T>
+    bool multiplies(T *result, long long result_down, long long result_across, const T *left,
+                    long long left_down, long long left_across, const T *right,
+                    long long right_down, long long right_across, long long rows, long long columns,
+                    long long terms) const
+    {
+        constexpr bool is_complex = __is_class(T);
+        const cufc_product product = {{result, result_down, result_across},
+                                      {(void *)left, left_down, left_across},
+                                      {(void *)right, right_down, right_across},
+                                      rows,
+                                      columns,
+                                      terms,
+                                      is_complex,
+                                      sizeof(T) == (is_complex + 1) * sizeof(double)};
+        return cufc_multiply(&given, site, &product);
     }
 
     buffer allocate(long long bytes) const { return buffer(cufc_region_allocate(site, bytes)); }

@@ -8,6 +8,8 @@
 extern "C" void *cufc_reallocated(void *memory, size_t element_bytes, int rank,
                                   const long long *extents);
 extern "C" long long cufc_fitted(int rank, const long long *extents);
+extern "C" long long cufc_select(const void *flags, void *words, void *starts, long long count,
+                                 bool counts);
 
 namespace cufc::plan
 {
@@ -24,6 +26,13 @@ template <class... Extent> long long fitted(Extent... given)
 {
     const long long extents[] = {given...};
     return cufc_fitted(sizeof...(given) / 2, extents);
+}
+
+// Numbers the flags that are 1, as cufc/selection.h describes. If it `counts`, it waits and returns
+// how many there are.
+inline long long select(const void *flags, void *words, void *starts, long long count, bool counts)
+{
+    return cufc_select(flags, words, starts, count, counts);
 }
 
 } // namespace cufc::plan
