@@ -95,7 +95,7 @@ static IrExpr *with_part(IrExpr *total, IrExpr *part, bool is_negative)
     return ir_binary(is_negative ? IR_OP_SUBTRACT : IR_OP_ADD, total, part);
 }
 
-static IrExpr *spell_sum(const IrSum *sum, const IrType *type)
+IrExpr *ir_spell_sum(const IrSum *sum, const IrType *type)
 {
     IrExpr *total = NULL;
     int64_t constant = sum->constant;
@@ -125,7 +125,7 @@ static IrExpr *linear(IrExpr *left, IrExpr *right, int sign)
     if (sum.count > IR_MOST_TERMS || is_literal(right, 0) ||
         (ir_constant(left, NULL) && ir_constant(right, NULL)))
         return combine(sign < 0 ? IR_OP_SUBTRACT : IR_OP_ADD, left, right);
-    return spell_sum(&sum, common_type(left, right));
+    return ir_spell_sum(&sum, common_type(left, right));
 }
 
 IrExpr *plus(IrExpr *left, IrExpr *right)

@@ -19,6 +19,8 @@ typedef struct {
 } IrSum;
 
 void ir_add_term(IrSum *sum, IrExpr *factor, int64_t coefficient);
+// Of a sum that has lost no terms. A constant takes the width that it needs.
+IrExpr *ir_spell_sum(const IrSum *sum, const IrType *type);
 
 const IrType *int_type(void);
 const IrType *long_type(void);

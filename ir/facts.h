@@ -150,6 +150,10 @@ IrVariable *ir_plain_variable(const IrExpr *expr);
 // The scalar variable that a place is, or is a member of; else NULL.
 IrVariable *ir_enclosing_scalar(const IrExpr *place);
 int ir_count_uses(const IrExpr *expr, const IrVariable *variable);
+// Whether the statement, or one within it, uses the variable. Declaring it is no use.
+bool ir_mentions(const IrStmt *statement, const IrVariable *variable);
+// Whether it holds no assignment or call, and so may be dropped or repeated.
+bool ir_only_reads(const IrExpr *expr);
 bool ir_same_expression(const IrExpr *left, const IrExpr *right);
 // The expression declared for an IR_LOWER, IR_EXTENT or IR_STRIDE; it may be NULL.
 const IrExpr *ir_declared_bound(const IrVariable *array, IrExprKind kind, int dimension);

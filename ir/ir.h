@@ -135,6 +135,7 @@ struct IrVariable {
     bool is_temporary;       // scratch that the user did not declare
     bool is_common_to_lanes; // the lanes of an item have one copy of it
     bool is_team_share;      // one lane's part of an array that its team shares
+    bool is_fallback;        // it serves only the sizes for which sweeps are not fused
 
     bool is_output; // a parameter whose value on entry means nothing
 
@@ -282,6 +283,8 @@ struct IrStmt {
     IrLanes lanes;
     IrVariableList results;
     IrVariableList live;      // the scalars that it mentions, and that may be read after it
+    bool is_fused;            // a loop that is made of several sweeps
+    bool tests_sizes;         // an `if` on `size >= literal && ...`, which a launcher can follow
     bool is_bare;             // a declaration whose initial value a launch assigns
     bool is_simd;             // a loop over threads, whose trips may run as the lanes of a vector
     bool in_lockstep;         // an `if` that picks a thread to set a shared scalar
@@ -336,6 +339,7 @@ struct IrFunction {
     int max_threads, min_blocks; // launch_bounds; 0 where absent
     int cluster[3];              // 0 where absent
 
+    StringList removals; // what became of the arrays that are gone, for CUFC_TRACE
     IrFunctionFacts *facts;
     IrFlows *flows; // see ir_function_flows()
     bool has_sought_flows;
@@ -349,6 +353,8 @@ typedef struct {
     IrFunctionList host_outlines; // of the procedures round the regions, and of those they call
     IrFunctionList plans;         // the regions, once their kernels are among `functions`
     IrPlacement placement;        // of scratch that has no directive
+    bool keeps_arrays;            // --keep-arrays: they are placed, but not transformed
+    const char *forced;           // see ir_forced()
     IrUnitFacts *facts;
     bool is_for_cpu;
     bool forces_lanes; // for tests: wherever they are allowed, on the CPU back end too

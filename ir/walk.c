@@ -152,6 +152,40 @@ int ir_count_uses(const IrExpr *expr, const IrVariable *variable)
     return uses;
 }
 
+static bool names(const IrExpr *expr, const IrVariable *variable)
+{
+    return expr && ir_count_uses(expr, variable);
+}
+
+bool ir_mentions(const IrStmt *statement, const IrVariable *variable)
+{
+    const IrVariable *own = statement->kind == IR_DECLARE ? statement->variable : NULL;
+    bool found = names(statement->value, variable) || names(statement->first, variable) ||
+                 names(statement->last, variable) || names(statement->step, variable) ||
+                 (own ? names(own->initial, variable) || names(own->base, variable)
+                      : statement->variable == variable);
+    for (int k = 0; own && k < own->rank; k++)
+        found |= names(own->dimensions[k].lower, variable) ||
+                 names(own->dimensions[k].extent, variable) ||
+                 names(own->dimensions[k].stride, variable);
+    for (int k = 0; !found && k < statement->body.count; k++)
+        found = ir_mentions(statement->body.items[k], variable);
+    for (int k = 0; !found && k < statement->otherwise.count; k++)
+        found = ir_mentions(statement->otherwise.items[k], variable);
+    return found;
+}
+
+bool ir_only_reads(const IrExpr *expr)
+{
+    if (expr->kind == IR_ASSIGN || expr->kind == IR_POST_ASSIGN || expr->kind == IR_CALL ||
+        expr->kind == IR_LIBRARY_CALL)
+        return false;
+    VEC_EACH (operand, expr->operands)
+        if (!ir_only_reads(*operand))
+            return false;
+    return true;
+}
+
 bool ir_same_expression(const IrExpr *left, const IrExpr *right)
 {
     if (left->kind != right->kind || left->op != right->op || left->integer != right->integer ||

@@ -3,7 +3,7 @@
 #include "ir/analysis/effects.h"
 
 #include "base/text.h"
-#include "ir/analysis/sums.h"
+#include "ir/analysis/sections.h"
 
 enum { DEEPEST_DEFINITION = 8, LARGEST_FACTOR = 1 << 20, LONGEST_NEAR_STEP = 4 };
 
@@ -17,7 +17,7 @@ typedef struct {
 static IrExpr *definition_of(const IrEffects *effects, const IrExpr *expr)
 {
     const IrVariable *variable = ir_plain_variable(expr);
-    const IrAccessGroup *group = variable ? ir_accesses_to(effects, variable) : NULL;
+    const IrAccessGroup *group = variable && effects ? ir_accesses_to(effects, variable) : NULL;
     if (!group || group->writes.count != 1 || group->all.items[0] != group->writes.items[0] ||
         variable->by_reference)
         return NULL;
@@ -214,6 +214,152 @@ const char *ir_find_dependence(const IrStmt *loop, const IrEffects *effects,
                 return conflict(write, *other);
     }
     return NULL;
+}
+
+// ---- Distances ----
+
+// What multiplies the index where several axes are flattened into one, as in `a[k*rows + i]`.
+static IrExpr *stride_of(const IrKnowledge *known, IrExpr *subscript)
+{
+    const IrSum sum = ir_sum_of(NULL, subscript);
+    for (int k = 0; k < MIN(sum.count, IR_MOST_TERMS); k++) {
+        const IrExpr *product = sum.terms[k].factor;
+        for (int side = 0; product->op == IR_OP_MULTIPLY && side < 2; side++) {
+            const IrSum other = ir_sum_of(NULL, ir_operand(product, 1 - side));
+            if (ir_count_uses(ir_operand(product, side), known->index) && other.count == 1 &&
+                !other.constant && ir_is_fixed(known, other.terms[0].factor))
+                return other.terms[0].factor;
+        }
+    }
+    return NULL;
+}
+
+IrExpr *ir_divided(IrExpr *subscript, IrExpr *stride, IrExpr **rest)
+{
+    const IrSum sum = ir_sum_of(NULL, subscript);
+    int64_t known = 0, gap = 0;
+    bool is_known = ir_constant(stride, &known) && known > 0;
+    IrExpr *quotient = number(is_known ? sum.constant / known : 0);
+    *rest = number(is_known ? sum.constant % known : sum.constant);
+    if (sum.count > IR_MOST_TERMS || (ir_differ_by(subscript, stride, &gap) && !gap)) {
+        *rest = sum.count > IR_MOST_TERMS ? subscript : number(0);
+        return number(sum.count <= IR_MOST_TERMS);
+    }
+    for (int k = 0; k < sum.count; k++) {
+        IrExpr *factor = sum.terms[k].factor, *left = NULL;
+        IrExpr *part = ir_differ_by(factor, stride, &gap) && !gap ? number(1) : NULL;
+        if (is_known && sum.terms[k].coefficient % known == 0) {
+            quotient = plus(quotient, times(number(sum.terms[k].coefficient / known), factor));
+            continue;
+        }
+        for (int side = 0; !part && factor->op == IR_OP_MULTIPLY && side < 2; side++) {
+            IrExpr *inner = ir_divided(ir_operand(factor, side), stride, &left);
+            part = is_literal(left, 0) ? times(inner, ir_operand(factor, 1 - side)) : NULL;
+        }
+        IrExpr **total = part ? &quotient : rest;
+        *total = plus(*total, times(number(sum.terms[k].coefficient), part ? part : factor));
+    }
+    return quotient;
+}
+
+// The subscript as `multiple * index + rest`; NULL if the rest varies.
+static IrExpr *steady_part(const IrKnowledge *known, IrExpr *subscript, int64_t *multiple)
+{
+    IrSum sum = ir_sum_of(NULL, subscript);
+    *multiple = 0;
+    for (IrTerm *term = sum.terms; term < sum.terms + MIN(sum.count, IR_MOST_TERMS); term++) {
+        if (ir_plain_variable(term->factor) == known->index) {
+            *multiple = term->coefficient;
+            term->coefficient = 0;
+        } else if (ir_count_uses(term->factor, known->index) ||
+                   !(ir_is_fixed(known, term->factor) ||
+                     ir_is_invariant(known->effects, term->factor))) {
+            return NULL;
+        }
+    }
+    return sum.count <= IR_MOST_TERMS && ABS(*multiple) < LARGEST_FACTOR
+               ? ir_spell_sum(&sum, long_type())
+               : NULL;
+}
+
+// Whether two subscripts take no value in common, over all trips.
+static bool ranges_miss(const IrKnowledge *known, IrExpr *const rests[2],
+                        const int64_t multiples[2], const IrSpan spans[2])
+{
+    IrSpan values[2];
+    for (int k = 0; k < 2; k++) {
+        values[k] = (IrSpan){rests[k], rests[k]};
+        if (!multiples[k])
+            continue;
+        if (!ir_is_fixed(known, spans[k].first) || !ir_is_fixed(known, spans[k].last))
+            return false;
+        IrExpr *one = plus(rests[k], times(number(multiples[k]), spans[k].first));
+        IrExpr *other = plus(rests[k], times(number(multiples[k]), spans[k].last));
+        values[k] = multiples[k] > 0 ? (IrSpan){one, other} : (IrSpan){other, one};
+    }
+    return ir_proves_below(known, values[0].last, values[1].first) ||
+           ir_proves_below(known, values[1].last, values[0].first);
+}
+
+// Adds what one pair of subscripts says, and returns whether it says all about its axis.
+static bool measure(const IrKnowledge *known, IrExpr *left, IrExpr *right, const IrSpan spans[2],
+                    IrDistance *found)
+{
+    IrExpr *rests[] = {left, right}, *stride = stride_of(known, left), *beside[2];
+    int64_t multiples[2], gap = 0;
+    stride = stride ? stride : stride_of(known, right);
+    if (stride) {
+        for (int k = 0; k < 2; k++)
+            rests[k] = ir_divided(rests[k], stride, &beside[k]);
+        if (found->stride || !steady_part(known, beside[0], multiples) || multiples[0] ||
+            !ir_differ_by(beside[0], beside[1], &gap) || gap)
+            return false;
+        found->stride = stride;
+    }
+    for (int k = 0; k < 2; k++)
+        if (!(rests[k] = steady_part(known, rests[k], &multiples[k])))
+            return false;
+    found->are_apart |= ranges_miss(known, rests, multiples, spans);
+    if (!multiples[0] && !multiples[1] && ir_differ_by(rests[0], rests[1], &gap) && !gap)
+        return true;
+    // In a statement that stands for one trip, any subscript may be said to follow the index.
+    int64_t multiple = multiples[0] ? multiples[0] : multiples[1] ? multiples[1] : 1;
+    for (int k = 0; k < 2; k++) {
+        if (multiples[k] || spans[k].first != spans[k].last || !ir_is_fixed(known, spans[k].first))
+            continue;
+        multiples[k] = multiple;
+        rests[k] = minus(rests[k], times(number(multiple), spans[k].first));
+    }
+    if (multiples[0] != multiple || multiples[1] != multiple ||
+        !ir_differ_by(rests[0], rests[1], &gap))
+        return false;
+    if (gap % multiple || (found->is_known && found->distance != gap / multiple)) {
+        found->are_apart = true;
+        return false;
+    }
+    found->is_known = true;
+    found->distance = gap / multiple;
+    return true;
+}
+
+IrDistance ir_find_distance(const IrKnowledge *known, IrSweptAccess left, IrSweptAccess right)
+{
+    const IrStep *ours[IR_MOST_STEPS], *theirs[IR_MOST_STEPS];
+    const IrSpan spans[] = {left.span, right.span};
+    int count = ir_path_steps(left.access, ours), other_count = ir_path_steps(right.access, theirs);
+    IrDistance found = {.are_apart = !ir_may_alias(left.access, right.access)};
+    if (found.are_apart || left.access->pointer || right.access->pointer ||
+        left.access->root != right.access->root || left.access->is_indirect)
+        return found;
+    int k = 0;
+    bool is_exact = count == other_count;
+    for (; k < MIN(count, other_count) && ir_steps_match(ours[k], theirs[k]); k++)
+        for (int axis = 1; axis < ours[k]->part->operands.count; axis++)
+            is_exact &= (ours[k]->axes & theirs[k]->axes) >> (axis - 1) & 1 &&
+                        measure(known, ir_operand(ours[k]->part, axis),
+                                ir_operand(theirs[k]->part, axis), spans, &found);
+    found.is_exact = is_exact && found.is_known && k == count;
+    return found;
 }
 
 // ---- Work arrays ----

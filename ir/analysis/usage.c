@@ -71,7 +71,7 @@ static void list_contents(IrFunction *function)
     IrFunctionFacts *facts = function->facts = NEW(IrFunctionFacts);
     facts->input_positions = arena_table();
     GHashTable *seen = arena_table_passing();
-    if (old && function->kind == IR_KERNEL) { // no pass changes one, and the lists are large
+    if (old && function->kind == IR_KERNEL) { // the lists are large; see ir_adopt()
         facts->statements = old->statements;
         facts->expressions = old->expressions;
     } else {

@@ -43,6 +43,22 @@ CUFC_REAL_EXTREME(min, double, fmin, <)
 CUFC_REAL_EXTREME(max, float, fmaxf, >)
 CUFC_REAL_EXTREME(max, double, fmax, >)
 
+// The value as an array would hold it: a product that gave it is not fused with a later addition.
+template <class T> CUFC_INLINE T rounded(T value)
+{
+#if CUFC_ON_GPU
+    if constexpr (sizeof(T) == 4)
+        return __fadd_rn(value, -0.0F);
+    else
+        return __dadd_rn(value, -0.0);
+#else
+#ifdef __FP_FAST_FMA
+    asm("" : "+g"(value));
+#endif
+    return value;
+#endif
+}
+
 constexpr unsigned lanes = CUFC_ON_GPU ? 32 : 1;
 
 CUFC_INLINE unsigned threads_per_block()

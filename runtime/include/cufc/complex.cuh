@@ -271,6 +271,11 @@ template <typename T> CUFC_INLINE complex<T> atan(complex<T> z)
     return over_i(atanh(times_i(z)));
 }
 
+template <typename T> CUFC_INLINE complex<T> rounded(complex<T> z)
+{
+    return {rounded(z.re), rounded(z.im)};
+}
+
 } // namespace cufc
 
 #endif

@@ -1,0 +1,70 @@
+// The pass that removes a thread's local arrays, and the steps that prepare a function for it.
+// The steps work on a trial copy, which replaces the function only if something is gained.
+#ifndef CUFC_IR_PASSES_ARRAYS_ARRAYS_H
+#define CUFC_IR_PASSES_ARRAYS_ARRAYS_H
+
+#include "ir/analysis/sections.h"
+#include "ir/rewrite.h"
+
+// Fuses sweeps, so that arrays become sliding scalars, are computed again, or share room. Each
+// element gets the same operations in the same order (remove.c).
+void ir_remove_arrays(IrUnit *unit);
+
+// ---- Trial copies (trial.c) ----
+
+typedef struct {
+    IrFunction *function;
+    IrKnowledge known;   // the scalars that have one value in a call, and the arrays declared once
+    GHashTable *pinned;  // the facts of the variables that are not only read and assigned by name
+    bool has_wild_jumps; // backwards, or into a construct
+} IrTrial;
+
+// +1 if a test insists on the transformation, -1 if it forbids it, else 0.
+int ir_forced(const IrUnit *unit, const char *transformation);
+
+// A copy with fresh facts, in which the procedures that are handed its long arrays are inlined; or,
+// with `inlines_all`, those that have or are handed any local array. Their dummies have given way
+// to the actual arguments. Making one outdates the unit's facts, so a pass that does must end with
+// ir_find_usage().
+IrTrial ir_begin_trial(const IrFunction *function, bool inlines_all);
+// After a change to its statements.
+void ir_refresh_trial(IrTrial *trial);
+void ir_adopt(IrFunction *function, const IrTrial *trial);
+
+// A local array with fixed bounds, of numbers, that nothing reaches but through its elements.
+bool ir_is_plain_array(const IrTrial *trial, const IrVariable *array);
+// An axis that is too long for its loops to be unrolled, or may be.
+bool ir_is_long_axis(const IrVariable *array, int axis);
+bool ir_is_long_local(const IrVariable *variable);
+
+IrVariable *ir_new_local(const char *name, Location at, const IrType *type);
+// Like ir_copy_statements(), with labels of their own. `rewriter` may be NULL, or lack a table.
+IrStmtList ir_fresh_copy(const IrRewriter *rewriter, IrStmtList list);
+// With `value` in place of each read of the variable.
+IrExpr *ir_with_value(IrExpr *expr, const IrVariable *variable, IrExpr *value);
+IrStmtList ir_copy_with_value(IrStmtList list, const IrVariable *variable, IrExpr *value);
+// Every expression in the statements, at any depth. The list is working data.
+IrExprList ir_expressions_within(IrStmtList list);
+// Whether a jump may land on one of the statements themselves.
+bool ir_has_labels(IrStmtList list);
+// The statements, with those of their blocks in place of the blocks.
+IrStmtList ir_without_blocks(IrStmtList list);
+
+// ---- The steps ----
+
+// These two return whether they changed anything (inline.c, views.c).
+bool ir_inline_calls(IrFunction *function, bool inlines_all);
+bool ir_resolve_views(const IrTrial *trial);
+// Turns the IR_RETURNs or IR_CONTINUEs that end the statements early into branches. A value that is
+// returned goes to `result`. On failure the statements are spoilt (inline.c).
+bool ir_remove_jumps(IrStmtList *list, IrStmtKind jump, IrExpr *result);
+
+// Writes subscripts and bounds in terms of loop indices and fixed scalars (propagate.c).
+void ir_propagate_integers(const IrTrial *trial);
+// Unrolls the short loops round or inside sweeps, and splits arrays along short axes (species.c).
+void ir_separate_species(IrTrial *trial);
+// Gives each use of a plain array that needs no earlier values an array of its own, declared as
+// deep as it can be (localise.c).
+void ir_localise_arrays(const IrTrial *trial);
+
+#endif
