@@ -142,6 +142,9 @@ static StringList cpu_command(const Build *build)
     words_add_all(&command, safety_flags(build->tools->cxx, false));
     if (options->fused_multiply_add == CHOICE_OFF)
         words_add(&command, "-ffp-contract=off");
+    if (words_contain(options->fortran_flags, "-O3") ||
+        words_contain(options->fortran_flags, "-Ofast"))
+        words_add(&command, "-DCUFC_VECTOR_MATH");
     words_add_all(&command, options->cpu_kernel_flags);
     return command;
 }

@@ -140,7 +140,7 @@ static void *work(void *data)
     member->dynamic_shared = worker->dynamic_shared;
     member->static_shared = gang->launch->kernel->shared_anchor();
     run_clusters(gang, worker, (uint64_t)number);
-    cufc_cpu_end_work(worker);
+    cufc_cpu_end_work();
     return NULL;
 }
 

@@ -1,12 +1,16 @@
 // The handler of segmentation faults.
 #include "cpu/faults.h"
 
+#include "check/callers.h"
+#include "check/names.h"
 #include "cpu/errors.h"
+#include "cpu/guard.h"
 #include "cpu/regions.h"
 #include "cpu/worker.h"
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -20,24 +24,33 @@ __attribute__((weak)) void gfortran_backtrace(void) __asm__("_gfortran_backtrace
 
 static void stop_host_access(const char *address, const cufc_cpu_region *region)
 {
-    fprintf(stderr,
-            "cufc: error: host code touched device memory (byte %td of an allocation of %zu "
-            "bytes), which would crash beside a GPU\n"
-            "cufc: note: copy the data to the host first, or declare it managed\n",
-            address - region->start, region->bytes);
-    if (gfortran_backtrace)
+    const char *site = cufc_site_of(cufc_caller_now()), *name = cufc_name_of(address);
+    fflush(stdout);
+    fprintf(
+        stderr,
+        "%s: error: host code touched device memory (byte %td of %s%s%s %zu bytes), which would "
+        "crash beside a GPU\n"
+        "cufc: note: copy the data to the host first, or declare it managed\n",
+        site ? site : "cufc", address - region->start, name ? "'" : "an allocation of",
+        name ? name : "", name ? "', which has" : "", region->bytes);
+    if (gfortran_backtrace && !site)
         gfortran_backtrace();
     exit(1);
 }
 
 static void on_fault(int signal, siginfo_t *fault, void *context)
 {
+    // Guarded regions start on a page, and own all of their last.
+    const char *address = fault->si_addr;
+    cufc_cpu_region region = cufc_cpu_find_region(address - (uintptr_t)address % CUFC_CPU_PAGE);
+    bool is_guarded = region.type == cudaMemoryTypeDevice && cufc_cpu_guarded();
+    if (is_guarded && cufc_cpu_open_region(&region))
+        return;
     if (cufc_cpu_current_worker)
         cufc_cpu_fail(cudaErrorIllegalAddress,
                       "accessed an invalid address or overflowed its stack");
-    cufc_cpu_region region = cufc_cpu_find_region(fault->si_addr);
-    if (region.type == cudaMemoryTypeDevice)
-        stop_host_access(fault->si_addr, &region);
+    if (is_guarded)
+        stop_host_access(address, &region);
     struct sigaction earlier_action = earlier_actions[signal == SIGBUS];
     if (earlier_action.sa_flags & SA_SIGINFO) {
         earlier_action.sa_sigaction(signal, fault, context);

@@ -1,48 +1,57 @@
 // The guard. A protection key opens device memory to one thread, at almost no cost. Without one,
-// mprotect opens it to all threads for as long as any needs it. That costs time for every page, so
-// once it has had its share of the run, the memory stays open between some launches.
+// mprotect opens an allocation to all threads when a kernel or a copy first faults on it, so that
+// data which is not in use costs nothing. Closing and opening again take time, so once they have
+// had their share of the run, allocations stay open after kernels that have run several times.
 #include "cpu/guard.h"
 
+#include "check/switches.h"
+#include "cpu/errors.h"
 #include "cpu/faults.h"
 
+#include <cufc_cpu.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <time.h>
+#include <unistd.h>
+#include <uthash.h>
 
-static bool guarded;
 static int key = -1;
 static _Thread_local int times_open;
 
 // Without a key.
-static const double FREE_SECONDS = 0.02, SHARE_OF_RUN = 0.1;
-static int threads_open;
-static bool is_open;
-static double start_time, seconds_spent;
+enum {
+    FREE_NANOSECONDS = 20000000,
+    RUN_PER_SHARE = 8,
+    FAULT_NANOSECONDS = 5000, // that the signal takes, unseen by the clock here
+    NEW_LAUNCHES = 3,         // after which a kernel's data is always closed
+    COUNTED_KERNELS = 4093,
+    HUGE_BYTES = 4 << 20,
+};
+
+typedef struct {
+    char *start;
+    size_t bytes;
+    UT_hash_handle hh;
+} Opening;
+
+static Opening *openings;
+static int holders; // threads whose launch, copy or library call is under way
+static uint64_t start_time, time_spent;
+static unsigned char launches[COUNTED_KERNELS];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-static double seconds_of(clockid_t clock)
-{
-    struct timespec time;
-    clock_gettime(clock, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
-static void read_environment(void)
+__attribute__((constructor(102))) static void choose_means(void)
 {
     const char *setting = getenv("CUFC_GUARD");
-    guarded = setting && *setting && strcmp(setting, "0") != 0;
-    if (guarded && strcmp(setting, "mprotect") != 0)
+    if (cufc_is_guarding && !(setting && strcmp(setting, "mprotect") == 0))
         key = pkey_alloc(0, PKEY_DISABLE_ACCESS);
-    start_time = seconds_of(CLOCK_MONOTONIC_COARSE);
+    start_time = cufc_cpu_nanoseconds();
 }
 
 int cufc_cpu_guarded(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, read_environment);
-    return guarded;
+    return cufc_is_guarding;
 }
 
 static size_t mapped_bytes(const cufc_cpu_region *region)
@@ -50,78 +59,114 @@ static size_t mapped_bytes(const cufc_cpu_region *region)
     return region->bytes + 2 * cufc_cpu_margin(region);
 }
 
-static int protection(void)
+// The margins are never closed. Where pages are larger than a margin, the start of the data is not
+// either.
+static bool protect(char *start, size_t bytes, int protection)
 {
-    return key >= 0 || is_open ? PROT_READ | PROT_WRITE : PROT_NONE;
-}
-
-static cudaError_t map(cufc_cpu_region *region)
-{
-    size_t bytes = mapped_bytes(region);
-    region->block = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (region->block == MAP_FAILED)
-        return cudaErrorMemoryAllocation;
-    region->start = (char *)region->block + cufc_cpu_margin(region);
-    bool protected = pkey_mprotect(region->block, bytes, protection(), key) == 0;
-    cudaError_t error = protected ? cufc_cpu_add_region(*region) : cudaErrorMemoryAllocation;
-    if (error != cudaSuccess)
-        cufc_cpu_unmap_guarded(region);
-    return error;
+    size_t skipped = -(uintptr_t)start % (size_t)getpagesize();
+    return skipped >= bytes ||
+           pkey_mprotect(start + skipped, bytes - skipped, protection, key) == 0;
 }
 
 cudaError_t cufc_cpu_map_guarded(cufc_cpu_region *region)
 {
     cufc_cpu_catch_faults();
-    pthread_mutex_lock(&lock);
-    cudaError_t error = map(region);
-    pthread_mutex_unlock(&lock);
+    size_t bytes = mapped_bytes(region);
+    region->block = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (region->block == MAP_FAILED)
+        return cudaErrorMemoryAllocation;
+    region->start = (char *)region->block + cufc_cpu_margin(region);
+    if (key < 0 && bytes >= HUGE_BYTES) // mprotect visits every page
+        madvise(region->block, bytes, MADV_HUGEPAGE);
+    cudaError_t error =
+        protect(region->start, region->bytes, key < 0 ? PROT_NONE : PROT_READ | PROT_WRITE)
+            ? cufc_cpu_add_region(*region)
+            : cudaErrorMemoryAllocation;
+    if (error != cudaSuccess)
+        cufc_cpu_unmap_guarded(region);
     return error;
 }
 
 void cufc_cpu_unmap_guarded(const cufc_cpu_region *region)
 {
+    Opening *opening;
+    pthread_mutex_lock(&lock);
+    HASH_FIND_PTR(openings, &region->start, opening);
+    if (opening)
+        HASH_DEL(openings, opening);
+    pthread_mutex_unlock(&lock);
+    free(opening);
     munmap(region->block, mapped_bytes(region));
 }
 
-static void protect(const cufc_cpu_region *region, void *unused)
+// Several workers may fault on one region at once.
+bool cufc_cpu_open_region(const cufc_cpu_region *region)
 {
-    (void)unused;
-    if (region->type == cudaMemoryTypeDevice)
-        mprotect(region->block, mapped_bytes(region), protection());
-}
-
-static bool can_afford_to_close(void)
-{
-    double elapsed = seconds_of(CLOCK_MONOTONIC_COARSE) - start_time;
-    return seconds_spent < FREE_SECONDS + SHARE_OF_RUN * elapsed;
-}
-
-static void change_access(int change)
-{
-    if (!cufc_cpu_guarded())
-        return;
-    times_open += change;
-    if (key >= 0) {
-        pkey_set(key, times_open > 0 ? 0 : PKEY_DISABLE_ACCESS);
-        return;
-    }
+    if (key >= 0 || times_open == 0)
+        return false;
+    Opening *opening;
     pthread_mutex_lock(&lock);
-    threads_open += change;
-    if (is_open ? threads_open == 0 && can_afford_to_close() : threads_open > 0) {
-        is_open = !is_open;
-        seconds_spent -= seconds_of(CLOCK_THREAD_CPUTIME_ID);
-        cufc_cpu_visit_regions(protect, NULL);
-        seconds_spent += seconds_of(CLOCK_THREAD_CPUTIME_ID);
+    uint64_t began = cufc_cpu_nanoseconds();
+    HASH_FIND_PTR(openings, &region->start, opening);
+    if (!opening) {
+        if (!(opening = malloc(sizeof *opening)) ||
+            !protect(region->start, region->bytes, PROT_READ | PROT_WRITE))
+            cufc_cpu_stop("out of memory for the guard");
+        *opening = (Opening){.start = region->start, .bytes = region->bytes};
+        HASH_ADD_PTR(openings, start, opening);
     }
+    time_spent += cufc_cpu_nanoseconds() - began + FAULT_NANOSECONDS;
     pthread_mutex_unlock(&lock);
+    return true;
+}
+
+void cufc_cpu_admit_thread(int change)
+{
+    times_open += change;
+    if (key >= 0)
+        pkey_set(key, times_open > 0 ? 0 : PKEY_DISABLE_ACCESS);
 }
 
 void cufc_cpu_open_device_memory(void)
 {
-    change_access(1);
+    if (!cufc_is_guarding)
+        return;
+    cufc_cpu_admit_thread(1);
+    if (key >= 0)
+        return;
+    cufc_cpu_catch_faults();
+    pthread_mutex_lock(&lock);
+    holders++;
+    pthread_mutex_unlock(&lock);
+}
+
+void cufc_cpu_close_after(const void *kernel)
+{
+    if (!cufc_is_guarding)
+        return;
+    cufc_cpu_admit_thread(-1);
+    if (key >= 0)
+        return;
+    pthread_mutex_lock(&lock);
+    unsigned char *count = &launches[(uintptr_t)kernel % COUNTED_KERNELS];
+    bool is_new = kernel && *count < NEW_LAUNCHES;
+    *count += is_new;
+    uint64_t began = cufc_cpu_nanoseconds();
+    if (--holders == 0 && openings &&
+        (is_new || time_spent < FREE_NANOSECONDS + (began - start_time) / RUN_PER_SHARE)) {
+        Opening *each = openings;
+        HASH_CLEAR(hh, openings);
+        for (Opening *next; each; each = next) {
+            next = each->hh.next;
+            protect(each->start, each->bytes, PROT_NONE);
+            free(each);
+        }
+        time_spent += cufc_cpu_nanoseconds() - began;
+    }
+    pthread_mutex_unlock(&lock);
 }
 
 void cufc_cpu_close_device_memory(void)
 {
-    change_access(-1);
+    cufc_cpu_close_after(NULL);
 }

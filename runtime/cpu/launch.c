@@ -4,6 +4,7 @@
 #include "cpu/device.h"
 #include "cpu/errors.h"
 #include "cpu/graphs.h"
+#include "cpu/guard.h"
 #include "cpu/regions.h"
 #include "cpu/streams.h"
 
@@ -230,10 +231,14 @@ static cudaError_t run(void *checked)
     cufc_cpu_launch launch = *(cufc_cpu_launch *)checked; // a graph runs it again
     static _Atomic uint64_t launches;
     launch.number = ++launches;
+    cudaError_t refusal = cudaSuccess;
+    cufc_cpu_open_device_memory();
     if (launch.cooperative || cufc_cpu_volume(launch.cluster) > 1)
-        TRY(cufc_cpu_report(cufc_cpu_run_together(&launch)));
+        refusal = cufc_cpu_run_together(&launch);
     else
         cufc_cpu_run_independent(&launch);
+    cufc_cpu_close_after(launch.kernel);
+    TRY(cufc_cpu_report(refusal));
     fflush(stdout);
     // As on a GPU, it is later calls that learn of a kernel's failure.
     if (launch.error != cudaSuccess)

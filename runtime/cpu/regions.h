@@ -14,11 +14,13 @@ typedef struct {
     unsigned flags;
 } cufc_cpu_region;
 
+enum { CUFC_CPU_PAGE = 4096 };
+
 // The unused bytes on each side of an allocation. A kernel that reads a little outside an array
 // survives on a GPU, so it must here; OpenBLAS, too, reads one column past a matrix.
 static inline size_t cufc_cpu_margin(const cufc_cpu_region *region)
 {
-    const size_t page = 4096, usual = 16 * page;
+    const size_t page = CUFC_CPU_PAGE, usual = 16 * page;
     return (region->bytes < usual ? region->bytes : usual + region->bytes / 256) / page * page +
            page;
 }

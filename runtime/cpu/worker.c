@@ -9,6 +9,7 @@
 #include "cpu/errors.h"
 #include "cpu/faults.h"
 #include "cpu/fibers.h"
+#include "cpu/guard.h"
 
 #include <omp.h>
 #include <pthread.h>
@@ -21,6 +22,12 @@
 // Enough shares to even out unequal blocks, and few enough to keep each one's data together.
 enum { SHARES_PER_WORKER = 8 };
 
+// Directive loops: see cufc_cpu_count_shares.
+enum { MOST_SHARES = 512, LIGHT_SHARE = 256, LIGHT_FIXED_SHARE = 2048, LONG_LOOP = 1 << 18 };
+
+// A launch that takes less than this has nothing to even out that would pay for the traffic.
+enum { BRIEF_NANOSECONDS = 100000, REMEMBERED_KERNELS = 1021 };
+
 // As many blocks as the card that this poses as can hold.
 enum { MAX_EXTRA_WORKERS = 256 };
 
@@ -30,9 +37,33 @@ __thread uint3 cufc_cpu_thread_index, cufc_cpu_block_index, cufc_cpu_block_size,
 __thread cufc_cpu_block_view cufc_cpu_block;
 _Thread_local cufc_cpu_worker *cufc_cpu_current_worker;
 
-// Workers outlive launches and threads, to keep their stacks.
+// A thread keeps its worker from launch to launch. Workers outlive threads, to keep their stacks.
+static _Thread_local cufc_cpu_worker *own_worker;
 static cufc_cpu_worker *idle_workers;
+static pthread_key_t worker_owner;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void retire_worker(void *given)
+{
+    cufc_cpu_worker *worker = given;
+    pthread_mutex_lock(&lock);
+    worker->next_idle = idle_workers;
+    idle_workers = worker;
+    pthread_mutex_unlock(&lock);
+}
+
+__attribute__((constructor)) static void prepare_workers(void)
+{
+    pthread_key_create(&worker_owner, retire_worker);
+}
+
+static bool runs_backwards(void)
+{
+    static _Atomic int setting = -1;
+    if (setting < 0)
+        setting = getenv("CUFC_CPU_REVERSE") != NULL;
+    return setting;
+}
 
 static cufc_cpu_worker *take_worker(void)
 {
@@ -52,7 +83,11 @@ static cufc_cpu_worker *take_worker(void)
 
 cufc_cpu_worker *cufc_cpu_begin_work(cufc_cpu_launch *launch, int number)
 {
-    cufc_cpu_worker *worker = take_worker();
+    if (!own_worker) {
+        pthread_setspecific(worker_owner, own_worker = take_worker());
+        cufc_cpu_catch_faults();
+    }
+    cufc_cpu_worker *worker = own_worker;
     worker->launch = launch;
     worker->cluster = NULL;
     cufc_cpu_block = (cufc_cpu_block_view){
@@ -62,19 +97,14 @@ cufc_cpu_worker *cufc_cpu_begin_work(cufc_cpu_launch *launch, int number)
         .has_fibers = launch->kernel->run_thread != NULL,
         .cluster_size = launch->cluster,
     };
-    cufc_cpu_catch_faults();
-    cufc_cpu_open_device_memory();
+    cufc_cpu_admit_thread(1);
     return worker;
 }
 
-void cufc_cpu_end_work(cufc_cpu_worker *worker)
+void cufc_cpu_end_work(void)
 {
-    cufc_cpu_close_device_memory();
+    cufc_cpu_admit_thread(-1);
     cufc_cpu_block.has_fibers = false;
-    pthread_mutex_lock(&lock);
-    worker->next_idle = idle_workers;
-    idle_workers = worker;
-    pthread_mutex_unlock(&lock);
 }
 
 void cufc_cpu_run_blocks(cufc_cpu_worker *worker, uint3 first, uint64_t count)
@@ -115,6 +145,19 @@ int cufc_cpu_worker_count(void)
     return omp_get_active_level() < omp_get_max_active_levels() ? omp_get_max_threads() : 1;
 }
 
+long cufc_cpu_count_shares(long iterations, int is_light, int is_reduction)
+{
+    int64_t each = !is_light || runs_backwards() ? 1
+                   : is_reduction                ? LIGHT_FIXED_SHARE
+                                                 : LIGHT_SHARE;
+    int64_t most = MOST_SHARES;
+    if (!is_reduction && !runs_backwards())
+        most = cufc_cpu_worker_count() * (iterations >= LONG_LOOP ? SHARES_PER_WORKER
+                                          : is_light              ? 1
+                                                                  : SHARES_PER_WORKER / 2);
+    return MIN((iterations - 1) / each + 1, most);
+}
+
 static uint64_t next_share(cufc_cpu_launch *launch)
 {
     return launch->team_size + launch->shares_taken++;
@@ -125,7 +168,7 @@ static uint64_t next_share(cufc_cpu_launch *launch)
 static void take_shares(cufc_cpu_launch *launch, int number, uint64_t share)
 {
     uint64_t blocks = cufc_cpu_volume(launch->call.grid);
-    bool reverses = !launch->kernel->run_thread && getenv("CUFC_CPU_REVERSE");
+    bool reverses = !launch->kernel->run_thread && runs_backwards();
     uint64_t size = launch->kernel->run_thread || reverses
                         ? 1
                         : MAX(blocks / (launch->team_size * SHARES_PER_WORKER), 1);
@@ -137,7 +180,7 @@ static void take_shares(cufc_cpu_launch *launch, int number, uint64_t share)
             worker,
             cufc_cpu_position(reverses ? blocks - 1 - share : share * size, launch->call.grid),
             MIN(size, blocks - share * size));
-    cufc_cpu_end_work(worker);
+    cufc_cpu_end_work();
 }
 
 // Each member starts with the share of its own number, and so meets the same data in every launch.
@@ -145,6 +188,19 @@ static void work_in_team(cufc_cpu_launch *launch, int number, int team_size)
 {
     launch->team_size = (uint64_t)team_size;
     take_shares(launch, number, (uint64_t)number);
+}
+
+// One share for each member, so that they write nothing that another reads.
+static void work_alone(cufc_cpu_launch *launch, int number, int team_size)
+{
+    uint64_t blocks = cufc_cpu_volume(launch->call.grid), member = (uint64_t)number;
+    uint64_t each = blocks / (uint64_t)team_size, over = blocks % (uint64_t)team_size;
+    if (member >= blocks)
+        return;
+    cufc_cpu_run_blocks(cufc_cpu_begin_work(launch, number),
+                        cufc_cpu_position(member * each + MIN(member, over), launch->call.grid),
+                        each + (member < over));
+    cufc_cpu_end_work();
 }
 
 static void *work_as_extra(void *data)
@@ -169,13 +225,21 @@ void cufc_cpu_start_later_block(const cufc_cpu_worker *worker)
         launch->extra_workers--;
 }
 
+// Which thread runs a block changes no result, so it may depend on how long the kernel took before.
 void cufc_cpu_run_independent(cufc_cpu_launch *launch)
 {
+    static _Thread_local bool was_brief[REMEMBERED_KERNELS];
+    bool *is_brief = &was_brief[(uintptr_t)launch->kernel % REMEMBERED_KERNELS];
+    bool keeps_order = launch->kernel->run_thread || runs_backwards();
     if (cufc_cpu_volume(launch->call.grid) == 1 || cufc_cpu_worker_count() == 1) {
-        work_in_team(launch, 0, 1);
+        (keeps_order ? work_in_team : work_alone)(launch, 0, 1);
     } else {
-#pragma omp parallel
-        work_in_team(launch, omp_get_thread_num(), omp_get_num_threads());
+        void (*work)(cufc_cpu_launch *, int, int) =
+            *is_brief && !keeps_order ? work_alone : work_in_team;
+        uint64_t start = cufc_cpu_nanoseconds();
+#pragma omp parallel firstprivate(work, launch)
+        work(launch, omp_get_thread_num(), omp_get_num_threads());
+        *is_brief = cufc_cpu_nanoseconds() - start < BRIEF_NANOSECONDS;
     }
     while (launch->extra_workers > 0)
         sched_yield();

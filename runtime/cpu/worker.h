@@ -23,7 +23,7 @@ extern _Thread_local cufc_cpu_worker *cufc_cpu_current_worker;
 
 // Makes the calling thread the launch's worker of this number.
 cufc_cpu_worker *cufc_cpu_begin_work(cufc_cpu_launch *launch, int number);
-void cufc_cpu_end_work(cufc_cpu_worker *worker);
+void cufc_cpu_end_work(void);
 
 // Runs consecutive blocks, unless the launch has failed.
 void cufc_cpu_run_blocks(cufc_cpu_worker *worker, uint3 first, uint64_t count);

@@ -202,7 +202,11 @@ static inline struct cudaPitchedPtr make_cudaPitchedPtr(void *ptr, size_t pitch,
 // below the number of blocks in any launch. It is -1 in a worker that joins a running launch.
 int cufc_cpu_worker_count(void);
 
-// Whether CUFC_GUARD is set.
+// How many blocks share a directive loop. For a reduction that does not depend on the host's cores,
+// so that sums do not either.
+long cufc_cpu_count_shares(long iterations, int is_light, int is_reduction);
+
+// Whether the guard is on.
 int cufc_cpu_guarded(void);
 
 // Between these calls the calling thread may touch device memory in spite of the guard. They nest.

@@ -16,7 +16,7 @@ typedef struct {
     const void *arguments;
 } cufc_cpu_call;
 
-// A kernel. It has run_blocks if its threads never wait for each other, and otherwise run_thread.
+// A kernel. It has run_thread if each of its threads needs a fiber, and otherwise run_blocks.
 typedef struct {
     // Runs count consecutive blocks.
     void (*run_blocks)(const cufc_cpu_call *call, uint3 first, uint64_t count);

@@ -6,8 +6,7 @@
 //   CUFC_ANYWHERE                      likewise, but a launch plan may call it on the host too
 //   CUFC_KERNEL k(CUFC_ARGUMENTS(T) a) a kernel; its only parameter is a struct
 //   CUFC_ENTRY(k, T, needs_fibers)     what cudaLaunchKernelExC takes for it; needs_fibers says
-//   that
-//                                      its threads may wait for each other
+//                                      that its threads may wait for each other
 //   cufc::dynamic_shared()             the launch's dynamic shared memory, aligned to 16 bytes
 //   cufc::trap()                       fails the launch
 //   cufc::load_volatile(place), cufc::store_volatile(place, value)

@@ -60,18 +60,40 @@ CUFC_INLINE unsigned long long launch_number()
     cufc_cpu_trap();
 }
 
+// In place of CUFC_ENTRY's `needs_fibers`: the kernel's body has its own loops over threads.
+constexpr int by_block = 2;
+
+CUFC_INLINE void enter_thread(int x, int y, int z)
+{
+    threadIdx.x = x, threadIdx.y = y, threadIdx.z = z;
+}
+
+// The thread of a row in which a value that grows by one from `start` equals `goal`; or some number
+// well outside the row, on the right side of it.
+CUFC_INLINE int meeting_thread(long long start, long long goal)
+{
+    constexpr long long outside = 2048;
+    long long thread;
+    if (__builtin_sub_overflow(goal, start, &thread))
+        return int(goal < 0 ? -outside : outside);
+    return int(thread < -outside ? -outside : thread > outside ? outside : thread);
+}
+
 namespace
 {
 
-template <class Arguments, void (*kernel)(const Arguments &), bool needs_fibers> struct Entry {
+template <class Arguments, void (*kernel)(const Arguments &), int needs_fibers> struct Entry {
     static CUFC_INLINE void run_block(const Arguments &arguments, uint3 size)
     {
-        for (unsigned z = 0; z < size.z; z++)
-            for (unsigned y = 0; y < size.y; y++)
-                for (int x = 0; x < (int)size.x; x++) {
-                    threadIdx.x = x, threadIdx.y = y, threadIdx.z = z;
-                    kernel(arguments);
-                }
+        if constexpr (needs_fibers == by_block)
+            kernel(arguments);
+        else
+            for (unsigned z = 0; z < size.z; z++)
+                for (unsigned y = 0; y < size.y; y++)
+                    for (int x = 0; x < (int)size.x; x++) {
+                        enter_thread(x, y, z);
+                        kernel(arguments);
+                    }
     }
 
     static void run_blocks(const cufc_cpu_call *call, uint3 block, uint64_t count)
@@ -102,7 +124,7 @@ template <class Arguments, void (*kernel)(const Arguments &), bool needs_fibers>
 
     static constexpr cufc_cpu_entry describe()
     {
-        if constexpr (needs_fibers)
+        if constexpr (needs_fibers == true)
             return {nullptr, run_thread, shared_anchor, sizeof(Arguments)};
         else
             return {run_blocks, nullptr, shared_anchor, sizeof(Arguments)};
@@ -111,7 +133,7 @@ template <class Arguments, void (*kernel)(const Arguments &), bool needs_fibers>
     static const cufc_cpu_entry value;
 };
 
-template <class Arguments, void (*kernel)(const Arguments &), bool needs_fibers>
+template <class Arguments, void (*kernel)(const Arguments &), int needs_fibers>
 const cufc_cpu_entry Entry<Arguments, kernel, needs_fibers>::value = describe();
 
 } // namespace

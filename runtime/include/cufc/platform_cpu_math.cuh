@@ -8,6 +8,24 @@
 #include <math.h>
 #include <stdlib.h>
 
+// At -O3 a loop may call glibc's vector functions, as one that gfortran compiles does.
+#if defined(CUFC_VECTOR_MATH) && defined(__x86_64__) && defined(__GLIBC__)
+#define CUFC_VECTORISED(name, ...)                                                                 \
+    extern "C" __attribute__((simd("notinbranch"))) double name(__VA_ARGS__ double) noexcept;
+#define CUFC_VECTORISED_FLOAT(name, ...)                                                           \
+    extern "C" __attribute__((simd("notinbranch"))) float name(__VA_ARGS__ float) noexcept;
+CUFC_VECTORISED(exp)
+CUFC_VECTORISED(log)
+CUFC_VECTORISED(sin)
+CUFC_VECTORISED(cos)
+CUFC_VECTORISED(pow, double, )
+CUFC_VECTORISED_FLOAT(expf)
+CUFC_VECTORISED_FLOAT(logf)
+CUFC_VECTORISED_FLOAT(sinf)
+CUFC_VECTORISED_FLOAT(cosf)
+CUFC_VECTORISED_FLOAT(powf, float, )
+#endif
+
 // These are templates so that a C library that has the function takes precedence.
 #define CUFC_MATH(name, value)                                                                     \
     template <int = 0> inline double name(double x)                                                \
