@@ -121,7 +121,7 @@ void convert_for_assignment(const Context *context, Value *value, Type type)
 
 static bool is_address(const Value *value)
 {
-    return value->rank == 0 &&
+    return value && value->rank == 0 &&
            (type_is_named(value->type, "c_devptr") || type_is_named(value->type, "c_ptr"));
 }
 
