@@ -21,7 +21,8 @@ typedef struct IrFunction IrFunction;
 typedef struct IrClaims IrClaims;
 typedef struct IrRegion IrRegion;
 typedef struct IrLaunch IrLaunch;
-typedef struct IrMapping IrMapping; // see ir/mapping.h
+typedef struct IrLaunching IrLaunching; // see ir/launching.h
+typedef struct IrMapping IrMapping;     // see ir/mapping.h
 // What the passes find out; see ir/facts.h.
 typedef struct IrFlows IrFlows;
 typedef struct IrVariableFacts IrVariableFacts;
@@ -356,6 +357,7 @@ typedef struct {
     bool keeps_arrays;            // --keep-arrays: they are placed, but not transformed
     const char *forced;           // see ir_forced()
     IrUnitFacts *facts;
+    IrLaunching *launching; // NULL without regions
     bool is_for_cpu;
     bool forces_lanes; // for tests: wherever they are allowed, on the CPU back end too
     bool maps_as_gpu;  // for tests: the CPU back end gives loops the threads that a GPU would

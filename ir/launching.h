@@ -4,6 +4,75 @@
 
 #include "ir/facts.h"
 
+// ---- From the front ends ----
+
+// A statement of host code, as far as it bears on work that the device has yet to do. A procedure
+// is a step too, with one body.
+typedef struct IrHostStep IrHostStep;
+typedef VEC(IrHostStep *) IrHostSteps;
+
+enum { IR_LEAVES_PROCEDURE = INT32_MAX };
+
+struct IrHostStep {
+    const void *statement; // the front end's
+    Location at;
+    bool observes;     // it may see the device's work or its timing, or take long, or jump anywhere
+    bool reads_shared; // it touches memory that may turn out to be managed
+    bool stands_apart; // no code can go round it, as it has a label
+    bool repeats;
+    int leaves; // how many of the constructs round it a jump ends
+    VEC(IrHostSteps) bodies;
+    IrHostStep *callee;
+
+    IrFunction *region;
+    bool waits;         // for that region
+    bool writes_shared; // which may write memory that is known to be managed
+};
+
+// ---- From the passes ----
+
+// Which waits a stretch may put off, as in runtime/core/held.h.
+typedef enum { IR_DEFERS_NO_WAIT, IR_DEFERS_UNSHARED, IR_DEFERS_ANY_WAIT } IrDeferral;
+
+// Neighbouring statements that cannot observe the device, and are left only at their end.
+typedef struct {
+    const IrHostStep *first, *last;
+    IrDeferral deferral;
+} IrStretch;
+
+typedef struct IrBatch IrBatch;
+
+// A loop that the runtime may hold back.
+typedef struct {
+    IrFunction *kernel;
+    IrFunction *iteration; // a procedure of the kernel's parameters, and then of its indices
+    int depth;
+    const IrBatch *batch;
+    int number; // in that
+} IrHeldLoop;
+
+// The loops that one more kernel can run together.
+struct IrBatch {
+    VEC(IrHeldLoop *) loops;
+};
+
+struct IrLaunching {
+    IrHostSteps procedures;
+    GHashTable *stretches; // by the front end's statement that ends each
+    VEC(IrBatch *) batches;
+    GHashTable *held; // IrHeldLoops, by kernel
+};
+
+// The unit's own, made when it is first asked for.
+IrLaunching *ir_launching(IrUnit *unit);
+// NULL unless the statement ends one.
+const IrStretch *ir_stretch_ending(const IrUnit *unit, const void *statement);
+// NULL if the loop is always launched by itself.
+const IrHeldLoop *ir_held_loop(const IrUnit *unit, const IrFunction *kernel);
+
+// Finds the stretches, and lets the loops that they reach be held (passes/launches/stretches.c).
+void ir_form_batches(IrUnit *unit);
+
 // ---- The order of blocks (analysis/block_order.c) ----
 
 // Whether the next kernel may take its place on the card while this one still runs.

@@ -310,7 +310,7 @@ static void print_c_launcher(Printer *printer, const IrFunction *kernel)
     cuda_close(printer, "");
 }
 
-static void open_loop_launcher(Printer *printer, const IrFunction *loop)
+void cuda_open_loop_launcher(Printer *printer, const IrFunction *loop, const char *verb)
 {
     GString *parameters = text_buffer();
     cuda_append_item(parameters, "const cufc_config *config");
@@ -322,7 +322,7 @@ static void open_loop_launcher(Printer *printer, const IrFunction *loop)
                                                       text_format("%sgiven_%s", is_place ? "&" : "",
                                                                   cuda_name(printer, input))));
     }
-    cuda_open(printer, "static void cufc_%s_launch(%s) ", cuda_name(printer, loop),
+    cuda_open(printer, "static void cufc_%s_%s(%s) ", cuda_name(printer, loop), verb,
               parameters->str);
 }
 
@@ -334,7 +334,7 @@ void cuda_print_launcher(Printer *printer, const IrFunction *kernel, int number)
         kernel->kind == IR_FOREIGN_KERNEL ? "extern \"C\" __attribute__((weak))" : "extern \"C\"";
     print_description(printer, kernel, number);
     if (kernel->kind == IR_LOOP) {
-        open_loop_launcher(printer, kernel);
+        cuda_open_loop_launcher(printer, kernel, "launch");
     } else {
         print_handle(printer, kernel, linkage);
         cuda_open(printer, "%s void %s(const cufc_config *config, const cufc_argument *arguments) ",

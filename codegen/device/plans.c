@@ -2,6 +2,8 @@
 // statements that stay on the host, and calls the launchers of its kernels.
 #include "codegen/device/printer.h"
 
+#include "ir/launching.h"
+
 static const char *argument_of(const IrFunction *plan, const IrVariable *input)
 {
     if (input->source.exporter)
@@ -36,7 +38,8 @@ void cuda_print_launch(Printer *printer, const IrStmt *launch)
     cuda_append_item(arguments, cuda_argument(printer, launch->first));
     VEC_EACH (argument, launch->value->operands)
         cuda_append_item(arguments, cuda_place(printer, *argument));
-    cuda_line(printer, "cufc_%s_launch(%s);", cuda_name(printer, launch->value->function),
+    cuda_line(printer, "cufc_%s_%s(%s);", cuda_name(printer, launch->value->function),
+              ir_held_loop(printer->unit, launch->value->function) ? "offer" : "launch",
               arguments->str);
 }
 

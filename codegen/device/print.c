@@ -3,6 +3,7 @@
 #include "codegen/device/printer.h"
 
 #include "base/arena.h"
+#include "ir/launching.h"
 
 #include <inttypes.h>
 
@@ -14,7 +15,7 @@ static const char *name_space_of(const IrUnit *unit)
     GString *names = text_buffer();
     cuda_append_item(names, arena_adopt(g_path_get_basename(unit->source_name), g_free));
     VEC_EACH (function, unit->functions)
-        if ((*function)->kind != IR_LOOP)
+        if ((*function)->kind != IR_LOOP && ((*function)->launcher || (*function)->symbol))
             cuda_append_item(names,
                              (*function)->launcher ? (*function)->launcher : (*function)->symbol);
     VEC_EACH (plan, unit->plans)
@@ -46,6 +47,8 @@ static void print_head(Printer *printer)
         is_wide |= (*function)->symbol && (*function)->kind != IR_FOREIGN_KERNEL;
     if (is_wide)
         cuda_directive(printer, "#define CUFC_WIDE_INDEX 1");
+    if (printer->unit->launching && printer->unit->launching->batches.count)
+        cuda_directive(printer, "#include \"cufc/batch.cuh\"");
     cuda_directive(printer, "#include \"cufc/device.cuh\"");
     blank_line(printer);
     cuda_line(printer, "CUFC_EMBED_SOURCE(__FILE__);");
@@ -168,6 +171,7 @@ static void print_host_side(Printer *printer)
     print_surveys(printer);
     for_each_kernel(printer, print_entries);
     printer->on_host = true;
+    cuda_print_batch_launchers(printer);
     VEC_EACH (plan, printer->unit->plans) {
         blank_line(printer);
         cuda_enter(printer, *plan);
@@ -187,6 +191,7 @@ const char *print_cuda(const IrUnit *unit, const CudaOptions *options)
     text_set_passing(true); // cuda_enter() releases the pieces of each function's text
     print_procedures(&printer);
     for_each_kernel(&printer, print_device_side);
+    cuda_print_batch_kernels(&printer);
     print_host_side(&printer);
     text_set_passing(false);
     blank_line(&printer);

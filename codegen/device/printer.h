@@ -112,5 +112,12 @@ void cuda_print_launcher(Printer *printer, const IrFunction *kernel, int number)
 const char *cuda_bound_of(const char *argument, IrSource source);
 void cuda_print_launch(Printer *printer, const IrStmt *launch);
 void cuda_print_plan(Printer *printer, const IrFunction *plan);
+// Opens cufc_LOOP_VERB(), which takes a configuration and the loop's arguments.
+void cuda_open_loop_launcher(Printer *printer, const IrFunction *loop, const char *verb);
+
+// ---- Batches (batches.c) ----
+
+void cuda_print_batch_kernels(Printer *printer);
+void cuda_print_batch_launchers(Printer *printer);
 
 #endif

@@ -13,8 +13,7 @@ typedef struct {
     int64_t step; // 0 if it is not constant
 } Test;
 
-// The value of a scalar that the statements assign in one place, before any other use; or NULL.
-static IrExpr *definition_of(const IrEffects *effects, const IrExpr *expr)
+IrExpr *ir_definition_of(const IrEffects *effects, const IrExpr *expr)
 {
     const IrVariable *variable = ir_plain_variable(expr);
     const IrAccessGroup *group = variable && effects ? ir_accesses_to(effects, variable) : NULL;
@@ -33,7 +32,7 @@ static IrExpr *definition_of(const IrEffects *effects, const IrExpr *expr)
 static void add_scaled(const IrEffects *effects, IrSum *sum, IrExpr *expr, int64_t scale, int depth)
 {
     IrExpr **operands = expr->operands.items;
-    IrExpr *definition = depth < DEEPEST_DEFINITION ? definition_of(effects, expr) : NULL;
+    IrExpr *definition = depth < DEEPEST_DEFINITION ? ir_definition_of(effects, expr) : NULL;
     bool opens = ir_is_integer(expr->type) && expr->type->bytes >= 4 && ABS(scale) < LARGEST_FACTOR;
     int side = expr->op == IR_OP_MULTIPLY && ir_constant(operands[0], NULL);
     int64_t known = 0;
@@ -415,7 +414,7 @@ const IrAccess *ir_find_work_array(const IrEffects *effects, const IrAccessGroup
 // 0 if the subscript does not follow the index, 1 if it moves a few elements at most, else 2.
 static int movement(const IrEffects *effects, IrExpr *expr, const IrVariable *index, int depth)
 {
-    IrExpr *definition = depth < 2 ? definition_of(effects, expr) : NULL;
+    IrExpr *definition = depth < 2 ? ir_definition_of(effects, expr) : NULL;
     int most = definition ? movement(effects, definition, index, depth + 1)
                           : ir_plain_variable(expr) == index;
     for (int k = 0; k < expr->operands.count; k++) {

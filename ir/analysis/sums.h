@@ -5,6 +5,9 @@
 #include "ir/analysis/effects.h"
 #include "ir/arithmetic.h"
 
+// The value of a scalar that the statements assign in one place, before any other use; or NULL.
+IrExpr *ir_definition_of(const IrEffects *effects, const IrExpr *expr);
+
 // Scalars that `effects` assign in one place, before any other use, are seen through.
 IrSum ir_sum_of(const IrEffects *effects, IrExpr *expr);
 

@@ -2,6 +2,7 @@
 #include "ir/passes/passes.h"
 
 #include "base/text.h"
+#include "ir/launching.h"
 #include "ir/passes/mapping/mapping.h"
 #include "ir/passes/regions/regions.h"
 
@@ -24,6 +25,7 @@ static const struct {
     {"libraries", .on_region = ir_offer_to_libraries},
     {"interchange", .on_region = ir_interchange},
     {"split", .on_unit = ir_split_regions},
+    {"batches", .on_unit = ir_form_batches},
     {"teams", .on_unit = ir_form_teams},
     {"scratch", .on_unit = ir_find_scratch},
     {"loop-order", .on_loop = ir_order_loops},

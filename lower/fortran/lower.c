@@ -63,8 +63,10 @@ Lowering *lower_fortran(const Program *program, bool checks_bounds)
             g_hash_table_add(launchers, (void *)intern(kernel_launcher_name(lowering, *kernel))))
             add_function(lowering, lower_kernel(lowering, *kernel));
     }
-    if (!error_count())
+    if (!error_count()) {
         outline_host_code(lowering, program->tree->units);
+        describe_host_steps(lowering, program->tree->units);
+    }
     return lowering;
 }
 

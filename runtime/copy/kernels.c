@@ -1,6 +1,8 @@
 // The host's part of the runtime's own kernels: planning their walks, and starting them.
 #include "copy/kernels.h"
 
+#include "core/held.h"
+
 #include <string.h>
 
 static bool extends_last(const cufc_walk *walk, int64_t left, int64_t right)
@@ -48,5 +50,6 @@ cudaError_t cufc_launch_own(const void *entry, int64_t blocks, int threads, void
     cudaLaunchConfig_t config = {.gridDim = {(unsigned)blocks, 1, 1},
                                  .blockDim = {(unsigned)threads, 1, 1},
                                  .stream = stream};
+    cufc_catch_up();
     return cudaLaunchKernelExC(&config, entry, &arguments);
 }

@@ -3,6 +3,8 @@
 #ifndef CUFC_CORE_STOP_H
 #define CUFC_CORE_STOP_H
 
+#include "core/held.h"
+
 #include <cuda_runtime.h>
 #include <stdbool.h>
 #include <stddef.h>

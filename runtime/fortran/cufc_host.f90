@@ -237,6 +237,15 @@ module cufc_host
       type(*), dimension(..), intent(inout), target :: box
     end subroutine cufc_end_mirror
 
+    ! See core/held.h.
+    pure subroutine cufc_begin_stretch(deferral) bind(c)
+      import
+      integer(cufc_int32), value :: deferral
+    end subroutine cufc_begin_stretch
+
+    pure subroutine cufc_end_stretch() bind(c)
+    end subroutine cufc_end_stretch
+
     ! Waits for the thread's default stream.
     pure subroutine cufc_wait(site)
       character(*), intent(in) :: site

@@ -74,6 +74,7 @@ void cufc_run_statement_(const char *site, cufc_launcher *plan, cufc_argument *a
     bool waits = stream ? !is_copy : cufc_has_unordered_streams() || (!is_copy && cufc_has_mpi());
     const int current = cufc_current_device(site);
     staged *copies = NULL;
+    bool is_shared = space == CUFC_MANAGED;
     cufc_gpu_in_use = true;
     for (const array_use *use = uses; use->position >= 0; use++) {
         cufc_argument *argument = &arguments[use->position];
@@ -90,15 +91,15 @@ void cufc_run_statement_(const char *site, cufc_launcher *plan, cufc_argument *a
         }
         if (found != CUFC_MANAGED && (found != CUFC_DEVICE || device != current))
             copies = stage(site, argument, use, copies);
-        waits |= found == CUFC_MANAGED;
+        is_shared |= found == CUFC_MANAGED;
     }
     running.site = site;
     running.space = (cufc_space)space;
     running.new_shape = new_shape;
     new_shape[0] = -1;
     plan(&config, arguments);
-    if ((waits || space == CUFC_MANAGED) && !cufc_is_being_captured(stream))
-        cufc_check(cudaStreamSynchronize(stream), site, "the statement");
+    if ((waits || is_shared) && !cufc_is_being_captured(stream))
+        cufc_wait_for_region(site, stream, is_shared);
     while (copies) {
         staged *done = copies;
         if (done->is_written)

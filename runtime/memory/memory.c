@@ -144,6 +144,7 @@ cudaError_t cufc_try_allocate(cufc_space space, size_t bytes, void **address)
 
 static void *allocate(const char *site, cufc_space space, size_t bytes)
 {
+    cufc_send_held(); // which may need the lock
     void *address = NULL;
     cudaError_t status = try_allocate(space, bytes, &address);
     if (status == cudaErrorMemoryAllocation)
@@ -287,6 +288,7 @@ static bool note_sharing(void *address, bool is_shared, bool loses_owner)
 
 static bool release(void *address, bool waits)
 {
+    cufc_send_held(); // which may need the lock
     if (cufc_unhold(address)) {
         note_sharing(address, false, true);
         return true;

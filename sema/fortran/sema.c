@@ -121,6 +121,7 @@ Program *sema_analyse(SyntaxTree *tree, const SemaOptions *options)
                            .namesakes = arena_table()};
     *analysis->program = (Program){.tree = tree,
                                    .uses_cuda = tree->has_cuda_syntax,
+                                   .has_openmp = options->openmp,
                                    .true_value = options->unix_logicals ? 1 : -1};
     if (options->openacc)
         find_implied_routines(tree, options->stdpar);

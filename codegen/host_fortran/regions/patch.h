@@ -13,4 +13,7 @@ void patch_acc(Patcher *patcher, Stmt *directive);
 // For a call or a kernel do, which may name data of OpenACC's.
 void patch_statement_data(Patcher *patcher, Stmt *stmt);
 
+// Encloses the stretch that ends with this statement, if one does (stretches.c).
+void patch_stretch(Patcher *patcher, const Stmt *last);
+
 #endif

@@ -233,8 +233,10 @@ static void patch_statement(Patcher *patcher, Stmt *stmt)
 
 void patch_statements(Patcher *patcher, StmtList statements)
 {
-    VEC_EACH (stmt, statements)
+    VEC_EACH (stmt, statements) {
         patch_statement(patcher, *stmt);
+        patch_stretch(patcher, *stmt);
+    }
 }
 
 static void patch_host_unit(Patcher *patcher, Unit *unit)

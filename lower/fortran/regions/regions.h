@@ -111,4 +111,7 @@ IrVariable *host_variable(Lowering *lowering, const Symbol *symbol);
 // Adds the outline of each host procedure to the unit, once all regions are lowered.
 void outline_host_code(Lowering *lowering, UnitList units);
 
+// Likewise its steps (steps.c).
+void describe_host_steps(Lowering *lowering, UnitList units);
+
 #endif

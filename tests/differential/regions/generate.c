@@ -1,9 +1,12 @@
 // Prints the rest of a program that starts with a support file: `generate LANGUAGE SEED...`. Each
 // seed always gives the same procedure, which has a region or two, often inside a time loop.
+// Some seeds give a sequence of loops instead.
 #include "generator.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+
+enum { SEQUENCE_EVERY = 10, ONLY_SEQUENCES_FROM = 1000000 };
 
 static const char *const LANGUAGES[] = {"cuf", "c", "acc", "stdpar", NULL};
 
@@ -77,7 +80,9 @@ int main(int count, char **arguments)
         g_autoptr(GRand) random = g_rand_new_with_seed((guint32)seed);
         Generator g = {random, strings, arguments[1], .in_c = in_c};
         g.declares_indices = one_in(&g, 2);
-        const char *call = NULL, *text = procedure(&g, seed, procedure_body, &call);
+        const char *call = NULL, *text = seed % SEQUENCE_EVERY == 0 || seed >= ONLY_SEQUENCES_FROM
+                                             ? sequence_procedure(&g, seed, &call)
+                                             : procedure(&g, seed, procedure_body, &call);
         printf("\n%s seed %d regions %d %s\n%s", in_c ? "//" : "!", seed, g.regions,
                g.may_be_refused ? "carried" : "parallel", text);
         g_string_append(calls, SAY(&g, "if (starts($1)) then\n$2  call finish\nend if\n",

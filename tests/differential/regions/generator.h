@@ -142,4 +142,9 @@ const char *scalar_clauses(Generator *g, const char *reduce, const char *private
 
 const char *region(Generator *g, Directive directive);
 
+// ---- sequences.c ----
+
+// As procedure(), but of many simple loops in a row.
+const char *sequence_procedure(Generator *g, int seed, const char **call);
+
 #endif

@@ -24,7 +24,8 @@ module support
   integer :: n = nx, m = ny, l = nz, step = 2, none = 0
   integer :: global1, global2, global3, global4
   integer, allocatable, target DEVICE :: a(:, :), b(:, :), c(:, :)
-  integer, allocatable DEVICE :: u(:), v(:), g(:, :, :), h(:, :, :)
+  integer, allocatable, target DEVICE :: g(:, :, :)
+  integer, allocatable DEVICE :: u(:), v(:), h(:, :, :)
   real(8), allocatable DEVICE :: r(:, :)
   integer DEVICE :: marks(0:nx + 1, 0:ny + 1), gain
   !$acc declare create(marks, gain)

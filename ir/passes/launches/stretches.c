@@ -1,0 +1,197 @@
+// Finds the stretches of host code in which launches may be held back: runs of statements that
+// start more than one, and that neither observe the device nor call anything that may. The loops
+// of stretches that reach a common procedure go into one batch.
+#include "ir/passes/launches/launches.h"
+
+#include "base/arena.h"
+#include "base/text.h"
+
+enum { SEVERAL = 2 };
+
+// Of some statements and all that they call.
+typedef struct {
+    bool observes, reads_shared, writes_shared;
+    int leaves;
+    int savings; // launches and waits that might be shared, counted up to SEVERAL
+} Summary;
+
+// Stretches and procedures whose loops may meet in the runtime's queue: a union-find forest.
+typedef struct Family {
+    struct Family *parent;
+    IrFunctionList plans;
+} Family;
+
+typedef struct {
+    IrLaunching *launching;
+    GHashTable *summaries;           // by step
+    GHashTable *families;            // by step, for those that a stretch reaches
+    VEC(const IrHostStep *) regions; // likewise
+} Search;
+
+IrLaunching *ir_launching(IrUnit *unit)
+{
+    if (!unit->launching) {
+        unit->launching = NEW(IrLaunching);
+        unit->launching->stretches = arena_table();
+        unit->launching->held = arena_table();
+    }
+    return unit->launching;
+}
+
+const IrStretch *ir_stretch_ending(const IrUnit *unit, const void *statement)
+{
+    return unit->launching ? g_hash_table_lookup(unit->launching->stretches, statement) : NULL;
+}
+
+const IrHeldLoop *ir_held_loop(const IrUnit *unit, const IrFunction *kernel)
+{
+    return unit->launching ? g_hash_table_lookup(unit->launching->held, kernel) : NULL;
+}
+
+static void include(Summary *whole, Summary part)
+{
+    whole->observes |= part.observes;
+    whole->reads_shared |= part.reads_shared;
+    whole->writes_shared |= part.writes_shared;
+    whole->leaves = MAX(whole->leaves, part.leaves);
+    whole->savings = MIN(whole->savings + part.savings, SEVERAL);
+}
+
+static void include_plan(Summary *summary, IrStmtList list, int times)
+{
+    VEC_EACH (each, list) {
+        const IrStmt *statement = *each;
+        const IrFunction *kernel = statement->kind == IR_LAUNCH ? statement->value->function : NULL;
+        if (kernel && ir_is_batchable(kernel))
+            include(summary, (Summary){.savings = times});
+        for (int k = 0; kernel && k < kernel->facts->inputs.count; k++)
+            summary->writes_shared |=
+                kernel->facts->inputs.items[k].variable->source.exporter != NULL;
+        include_plan(summary, statement->body, ir_is_loop(statement) ? SEVERAL : times);
+        include_plan(summary, statement->otherwise, times);
+    }
+}
+
+// A procedure that is still being summarised is in a recursion, and counts as an observer.
+static Summary summarise(Search *search, const IrHostStep *step)
+{
+    Summary *kept = g_hash_table_lookup(search->summaries, step);
+    if (kept)
+        return *kept;
+    kept = arena_alloc_passing(sizeof *kept);
+    *kept = (Summary){.observes = true};
+    g_hash_table_insert(search->summaries, (void *)step, kept);
+    Summary own = {step->observes, step->reads_shared, step->writes_shared, 0, 0};
+    VEC_EACH (body, step->bodies)
+        VEC_EACH (inner, *body)
+            include(&own, summarise(search, *inner));
+    if (own.leaves != IR_LEAVES_PROCEDURE)
+        own.leaves = MAX(own.leaves - 1, step->leaves);
+    if (step->callee) {
+        Summary called = summarise(search, step->callee);
+        called.leaves = 0;
+        include(&own, called);
+    }
+    if (step->region && step->region->region->stays_on_host) {
+        own.observes = true;
+    } else if (step->region) {
+        include_plan(&own, step->region->body, 1);
+        own.savings = MAX(own.savings, step->waits);
+    }
+    if (step->repeats && own.savings)
+        own.savings = SEVERAL;
+    // Work of the host's that was meant to run beside the device's must not hold that up.
+    own.observes |= step->repeats && !own.savings;
+    return *kept = own;
+}
+
+static Family *root_of(Family *family)
+{
+    while (family->parent) {
+        family->parent = family->parent->parent ? family->parent->parent : family->parent;
+        family = family->parent;
+    }
+    return family;
+}
+
+static void adopt(Search *search, const IrHostStep *step, Family *family)
+{
+    Family *earlier = g_hash_table_lookup(search->families, step);
+    if (!summarise(search, step).savings || (earlier && root_of(earlier) == root_of(family)))
+        return;
+    if (earlier) {
+        root_of(earlier)->parent = root_of(family);
+        return;
+    }
+    g_hash_table_insert(search->families, (void *)step, family);
+    if (step->region)
+        VEC_PUSH_PASSING(search->regions, step);
+    if (step->callee)
+        adopt(search, step->callee, family);
+    VEC_EACH (body, step->bodies)
+        VEC_EACH (inner, *body)
+            adopt(search, *inner, family);
+}
+
+// The steps are all fit for a stretch, which is cut down to those that start and end with work.
+static void add_stretch(Search *search, IrHostStep **first, IrHostStep **past)
+{
+    while (first < past && !summarise(search, *first).savings)
+        first++;
+    while (first < past && !summarise(search, past[-1]).savings)
+        past--;
+    Summary all = {0};
+    for (IrHostStep **step = first; step < past; step++)
+        include(&all, summarise(search, *step));
+    if (all.savings < SEVERAL)
+        return;
+    const IrDeferral deferral = !all.reads_shared   ? IR_DEFERS_ANY_WAIT
+                                : all.writes_shared ? IR_DEFERS_NO_WAIT
+                                                    : IR_DEFERS_UNSHARED;
+    IrStretch *stretch = NEW(IrStretch);
+    *stretch = (IrStretch){*first, past[-1], deferral};
+    g_hash_table_insert(search->launching->stretches, (void *)stretch->last->statement, stretch);
+    info_at((*first)->at, "the loops from here to line %d may share launches", past[-1]->at.line);
+    Family *family = arena_alloc_passing(sizeof *family);
+    *family = (Family){0};
+    for (IrHostStep **step = first; step < past; step++)
+        adopt(search, *step, family);
+}
+
+static void search_within(Search *search, const IrHostStep *construct)
+{
+    VEC_EACH (body, construct->bodies) {
+        IrHostStep **first = body->items;
+        VEC_EACH (step, *body) {
+            const Summary summary = summarise(search, *step);
+            if (!summary.observes && !summary.leaves && !(*step)->stands_apart)
+                continue;
+            add_stretch(search, first, step);
+            search_within(search, *step);
+            first = step + 1;
+        }
+        if (body->count)
+            add_stretch(search, first, body->items + body->count);
+    }
+}
+
+void ir_form_batches(IrUnit *unit)
+{
+    if (!unit->launching || unit->is_checked || error_count())
+        return;
+    Search search = {unit->launching, arena_table_passing(), arena_table_passing(), {0}};
+    VEC_EACH (procedure, unit->launching->procedures)
+        search_within(&search, *procedure);
+    VEC(Family *) families = {0};
+    VEC_EACH (step, search.regions) {
+        Family *family = root_of(g_hash_table_lookup(search.families, *step));
+        if (!family->plans.count)
+            VEC_PUSH_PASSING(families, family);
+        VEC_PUSH_PASSING(family->plans, (*step)->region);
+    }
+    bool has_any = false;
+    VEC_EACH (family, families)
+        has_any |= ir_batch_plans(unit, (*family)->plans);
+    if (has_any)
+        ir_find_usage(unit);
+}

@@ -1,0 +1,279 @@
+// Describes each host procedure as steps (ir/launching.h): which of its statements may observe the
+// device, and which start regions or call other procedures of the file.
+#include "ir/launching.h"
+#include "lower/fortran/regions/regions.h"
+#include "lower/fortran/usage.h"
+#include "parser/fortran/walk.h"
+#include "sema/fortran/host/offload.h"
+
+#include <string.h>
+
+typedef struct {
+    Lowering *lowering;
+    GHashTable *procedures; // their steps, by Unit
+} Describer;
+
+// ---- Expressions ----
+
+static void note_call(Value *value, void *context)
+{
+    IrHostStep *step = context;
+    if (value->kind == VALUE_INTRINSIC) {
+        const IntrinsicClass class = intrinsic_row(value->intrinsic)->class;
+        step->observes |= class == CLASS_SYSTEM || class == CLASS_SUBROUTINE;
+    } else if (value->kind == VALUE_CALL) {
+        const Symbol *callee = value->symbol;
+        step->observes |= !callee || !callee->scope || !callee->scope->is_library ||
+                          (!text_equal(callee->name, "cudagetstreamdefault") &&
+                           !text_equal(callee->name, "cudaforgetdefaultstream"));
+    } else {
+        step->observes |= value->kind == VALUE_UNKNOWN || value->kind == VALUE_PROCEDURE;
+    }
+}
+
+// A dummy's own declaration does not say where its actual argument lies. But nothing may change a
+// plain scalar dummy under another name.
+static bool may_be_shared(const Value *reference)
+{
+    const Symbol *root = value_root(reference);
+    if (reference->space != SPACE_HOST || value_is_target(reference) || !root || root->cray_pointer)
+        return true;
+    if (root->selector)
+        return value_is_designator(root->selector) && may_be_shared(root->selector);
+    return root->is_dummy && reference->kind != VALUE_SYMBOL;
+}
+
+static void note_access(Value *reference, void *context)
+{
+    IrHostStep *step = context;
+    const Symbol *root = value_root(reference);
+    step->observes |= reference->rank || reference->space >= SPACE_DEVICE ||
+                      (root && symbol_has(root, ATTR_VOLATILE));
+    step->reads_shared |= may_be_shared(reference);
+}
+
+static void note_evaluation(Value *value, void *step)
+{
+    value_walk(value, note_call, step);
+    each_reference(value, note_access, step);
+}
+
+typedef struct {
+    IrHostStep *step;
+    const Value *named;
+} Naming;
+
+static void note_subscript(Value *reference, void *context)
+{
+    const Naming *naming = context;
+    if (reference != naming->named)
+        note_access(reference, naming->step);
+}
+
+// For what is only located, if it is a variable.
+static void note_naming(Value *value, void *step)
+{
+    value_walk(value, note_call, step);
+    each_reference(value, note_subscript, &(Naming){step, value});
+}
+
+// Of a directive: its names are not read, but for the scalars among them.
+static void note_clause_value(Value *value, void *step)
+{
+    (value->rank || value->space >= SPACE_DEVICE ? note_naming : note_evaluation)(value, step);
+}
+
+static void note_specification(Expr *expr, void *step)
+{
+    if (expr->info && expr->info->kind == VALUE_CALL)
+        note_call(expr->info, step);
+}
+
+// ---- Statements ----
+
+static IrHostStep *procedure_step(Describer *describer, const Unit *unit)
+{
+    if (!g_hash_table_contains(describer->procedures, unit))
+        g_hash_table_insert(describer->procedures, (void *)unit, NEW(IrHostStep));
+    return g_hash_table_lookup(describer->procedures, unit);
+}
+
+static void describe_region(IrHostStep *step, const Stmt *stmt, const LoweredRegion *region)
+{
+    step->region = region->function;
+    step->waits =
+        stmt->kind != STMT_KERNEL_DO && !region->offload && !find_clause(stmt, CLAUSE_ASYNC);
+    // In these the host may run the statements itself.
+    step->observes |= find_clause(stmt, CLAUSE_IF) || (region->offload && region->offload->managed);
+    if (stmt->kind == STMT_KERNEL_DO || stmt->kind == STMT_ACC)
+        each_own_value(stmt, note_clause_value, step);
+    VEC_EACH (control, region->bounds) {
+        const Expr *parts[] = {control->first, control->last, control->step};
+        for (size_t k = 0; k < G_N_ELEMENTS(parts) && parts[k]; k++)
+            note_evaluation(parts[k]->info, step);
+    }
+    VEC_EACH (argument, region->arguments) {
+        Value *value = argument->value;
+        if (!value->syntax && region->offload)
+            continue;
+        (argument->passing == PASS_VALUE ? note_evaluation : note_naming)(value, step);
+        if (argument->passing != PASS_ADDRESS)
+            continue;
+        step->reads_shared |= region->offload && value->space < SPACE_DEVICE;
+        step->writes_shared |= argument->follows_components || value->space == SPACE_MANAGED;
+    }
+}
+
+// The host may copy a section for the call, and the callee may read a scalar.
+static void describe_call(Describer *describer, IrHostStep *step, const Stmt *stmt)
+{
+    const Value *call = stmt->info->call;
+    const Symbol *callee =
+        call && call->kind == VALUE_CALL && !call->binding && !call->base ? call->symbol : NULL;
+    const Symbol *definition = callee && !callee->is_dummy && !symbol_has(callee, ATTR_POINTER)
+                                   ? callee->definition
+                                   : NULL;
+    if (stmt->call.chevrons || !definition || !definition->unit ||
+        definition->runs != RUNS_ON_HOST) {
+        step->observes = true;
+        return;
+    }
+    step->callee = procedure_step(describer, definition->unit);
+    VEC_EACH (each, call->operands) {
+        Value *actual = *each;
+        if (!actual)
+            continue;
+        note_naming(actual, step);
+        step->observes |= actual->rank && !value_is_designator(actual);
+        if (value_is_variable(actual) && actual->space < SPACE_DEVICE &&
+            !value_is_whole_array(actual))
+            step->reads_shared |= may_be_shared(actual);
+    }
+}
+
+static void describe_own(Describer *describer, IrHostStep *step, const Stmt *stmt)
+{
+    switch (stmt->kind) {
+    case STMT_ASSIGNMENT:
+        step->observes |= !stmt->info->is_statement_function &&
+                          stmt->assignment.target->info->type.class == TYPE_DERIVED;
+        each_own_value(stmt, note_evaluation, step);
+        break;
+    case STMT_POINTER_ASSIGNMENT:
+    case STMT_ASSOCIATE:
+        each_own_value(stmt, note_naming, step);
+        break;
+    case STMT_CALL:
+        describe_call(describer, step, stmt);
+        break;
+    case STMT_EXIT:
+    case STMT_CYCLE:
+        for (const Stmt *outer = stmt; outer && outer != stmt->jump.construct;
+             outer = outer->parent)
+            step->leaves += outer->kind != STMT_ELSE && outer->kind != STMT_CASE;
+        break;
+    case STMT_RETURN:
+        step->leaves = IR_LEAVES_PROCEDURE;
+        step->observes |= stmt->action.items.count > 0;
+        break;
+    case STMT_DO:
+        step->repeats = true;
+        step->stands_apart |= !stmt->end;
+        each_own_value(stmt, note_evaluation, step);
+        break;
+    case STMT_IF:
+    case STMT_ELSE:
+    case STMT_SELECT_CASE:
+        each_own_value(stmt, note_evaluation, step);
+        break;
+    case STMT_CASE:
+    case STMT_CONTINUE:
+    case STMT_FORMAT:
+        break;
+    default:
+        step->observes |=
+            stmt_is_executable(stmt) || stmt->kind == STMT_ENTRY || stmt->kind == STMT_UNPARSED;
+        if (!step->observes)
+            stmt_walk_exprs((Stmt *)stmt, note_specification, step);
+    }
+}
+
+// The host's threads may wait for one another at such a directive.
+static bool follows_openmp(const Describer *describer, const Stmt *stmt)
+{
+    const Program *program = describer->lowering->program;
+    const Source *source = program->tree->source;
+    if (!stmt || !program->has_openmp || !stmt->source->index)
+        return false;
+    for (int line = source->statements.items[stmt->source->index - 1]->last_line + 1;
+         line < stmt->source->first_line; line++)
+        if (strcasestr(source->lines.items[line].text, "$omp"))
+            return true;
+    return false;
+}
+
+static void add_body(Describer *describer, IrHostStep *construct, StmtList statements)
+{
+    IrHostSteps body = {0};
+    VEC_EACH (each, statements) {
+        const Stmt *stmt = *each;
+        const LoweredRegion *region = lowered_region(describer->lowering, stmt);
+        IrHostStep *step = NEW(IrHostStep);
+        *step = (IrHostStep){stmt, stmt_location(stmt),
+                             .observes = follows_openmp(describer, stmt) ||
+                                         follows_openmp(describer, stmt->end),
+                             .stands_apart = stmt->label || !stmt_is_executable(stmt) ||
+                                             (stmt->end && stmt->end->label)};
+        VEC_PUSH(body, step);
+        if (region) {
+            describe_region(step, stmt, region);
+            continue;
+        }
+        describe_own(describer, step, stmt);
+        if (!stmt_is_executable(stmt) || stmt->kind == STMT_WHERE || stmt->kind == STMT_FORALL ||
+            stmt->kind == STMT_CONCURRENT)
+            continue;
+        add_body(describer, step, stmt->body);
+        VEC_EACH (branch, stmt->branches) {
+            step->observes |= follows_openmp(describer, *branch);
+            describe_own(describer, step, *branch);
+            add_body(describer, step, (*branch)->body);
+        }
+    }
+    if (body.count)
+        VEC_PUSH(construct->bodies, body);
+}
+
+static void add_units(Describer *describer, UnitList units)
+{
+    VEC_EACH (each, units) {
+        const Unit *unit = *each;
+        const Scope *scope = unit->info->scope;
+        IrHostStep *procedure = procedure_step(describer, unit);
+        add_units(describer, unit->contained);
+        if (scope->is_device_code)
+            continue;
+        procedure->observes =
+            follows_openmp(describer, unit->contains ? unit->contains : unit->end);
+        VEC_EACH (symbol, scope->symbols)
+            procedure->observes |= type_has((*symbol)->type, HAS_FINALIZER) &&
+                                   (!(*symbol)->is_dummy || (*symbol)->intent == INTENT_OUT);
+        add_body(describer, procedure, unit->body);
+        VEC_PUSH(ir_launching(&describer->lowering->unit)->procedures, procedure);
+    }
+}
+
+static void mark_unseen(void *unit, void *step, void *context)
+{
+    (void)unit, (void)context;
+    ((IrHostStep *)step)->observes |= !((IrHostStep *)step)->bodies.count;
+}
+
+void describe_host_steps(Lowering *lowering, UnitList units)
+{
+    Describer describer = {lowering, arena_table()};
+    if (!g_hash_table_size(lowering->regions))
+        return;
+    add_units(&describer, units);
+    g_hash_table_foreach(describer.procedures, mark_unseen, NULL);
+}

@@ -1,0 +1,65 @@
+// Work that this thread has yet to give the device, and a wait that it owes.
+//
+// Host code opens a stretch round statements that cannot observe the device. Inside it, loops are
+// held back so that several can share a launch (launch/batches), and a region's closing wait is put
+// off. The runtime's own calls are the only observers left, so each of them catches up first.
+#ifndef CUFC_CORE_HELD_H
+#define CUFC_CORE_HELD_H
+
+#include <cuda_runtime.h>
+#include <stdbool.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// Which waits a stretch may put off. The translator's IrDeferral has the same values.
+typedef enum {
+    CUFC_DEFERS_NO_WAIT,
+    CUFC_DEFERS_UNSHARED, // those of regions that reach no memory which the host can read
+    CUFC_DEFERS_ANY_WAIT,
+} cufc_deferral;
+
+// Stretches nest, and the outermost counts.
+void cufc_begin_stretch(int deferral);
+void cufc_end_stretch(void);
+
+// Whether loops may be held now.
+bool cufc_is_holding(void);
+// Notes that some are. `send` launches them all, and is called once.
+void cufc_note_held(void (*send)(void));
+
+// Launches what is held.
+void cufc_send_held(void);
+// Likewise, and makes the wait that is owed.
+void cufc_catch_up(void);
+// Catches up unless the stream's own order does what the wait would.
+void cufc_order_after_wait(cudaStream_t stream);
+
+// The wait that ends a region, now or when the stretch ends. The site is copied.
+void cufc_wait_for_region(const char *site, cudaStream_t stream, bool shares_memory);
+
+#ifdef __cplusplus
+}
+#endif
+
+// Those of CUDA's calls that are ordered against launches, but for launches themselves.
+#define cudaDeviceSynchronize() (cufc_catch_up(), cudaDeviceSynchronize())
+#define cudaEventRecord(...) (cufc_catch_up(), cudaEventRecord(__VA_ARGS__))
+#define cudaFree(...) (cufc_catch_up(), cudaFree(__VA_ARGS__))
+#define cudaFreeAsync(...) (cufc_catch_up(), cudaFreeAsync(__VA_ARGS__))
+#define cudaFreeHost(...) (cufc_catch_up(), cudaFreeHost(__VA_ARGS__))
+#define cudaGraphLaunch(...) (cufc_catch_up(), cudaGraphLaunch(__VA_ARGS__))
+#define cudaLaunchHostFunc(...) (cufc_catch_up(), cudaLaunchHostFunc(__VA_ARGS__))
+#define cudaMemcpy(...) (cufc_catch_up(), cudaMemcpy(__VA_ARGS__))
+#define cudaMemcpy2DAsync(...) (cufc_catch_up(), cudaMemcpy2DAsync(__VA_ARGS__))
+#define cudaMemcpyAsync(...) (cufc_catch_up(), cudaMemcpyAsync(__VA_ARGS__))
+#define cudaMemcpyPeer(...) (cufc_catch_up(), cudaMemcpyPeer(__VA_ARGS__))
+#define cudaMemset(...) (cufc_catch_up(), cudaMemset(__VA_ARGS__))
+#define cudaMemsetAsync(...) (cufc_catch_up(), cudaMemsetAsync(__VA_ARGS__))
+#define cudaSetDevice(...) (cufc_catch_up(), cudaSetDevice(__VA_ARGS__))
+#define cudaStreamQuery(...) (cufc_catch_up(), cudaStreamQuery(__VA_ARGS__))
+#define cudaStreamSynchronize(...) (cufc_catch_up(), cudaStreamSynchronize(__VA_ARGS__))
+#define cudaStreamWaitEvent(...) (cufc_catch_up(), cudaStreamWaitEvent(__VA_ARGS__))
+
+#endif

@@ -1,0 +1,133 @@
+// Runs the loops of a batch table. One loop may read what another has stored, so none of them reads
+// through the read-only cache; prefetches keep as many loads in flight as that would.
+#ifndef CUFC_BATCH_CUH
+#define CUFC_BATCH_CUH
+
+#include "cufc/batch.h"
+#include "cufc/overlap.cuh"
+
+#ifndef __CUDACC_RTC__
+#include "cufc/hold.h"
+#endif
+
+// The run-time compiler has no use for a batch's kernel, and the CPU back end has none.
+#if CUFC_ON_GPU && !defined(__CUDACC_RTC__)
+#define CUFC_COMPILES_BATCHES 1
+#define CUFC_BATCH_KERNEL CUFC_KERNEL __launch_bounds__(CUFC_BATCH_BLOCK, CUFC_BATCH_BLOCKS_EACH)
+#define CUFC_BATCH_ENTRY(kernel) ((const void *)(kernel))
+#else
+#define CUFC_COMPILES_BATCHES 0
+#define CUFC_BATCH_ENTRY(kernel) nullptr
+#endif
+
+#if CUFC_COMPILES_BATCHES
+namespace cufc
+{
+
+// One loop, as one thread sees it.
+struct batched_loop {
+    const cufc_loop_record &record;
+    const unsigned (&point)[CUFC_BATCH_AXES];
+    int points;
+
+    template <class Arguments, int Depth> CUFC_INLINE const Arguments &arguments() const
+    {
+        return *(const Arguments *)((const cufc_axis_record *)(&record + 1) + Depth);
+    }
+
+    // Gives `body` the loop's indices, innermost first, at each of the thread's points within it.
+    template <int Depth, class Body> CUFC_INLINE void each_point(Body body) const
+    {
+        const cufc_axis_record *axes = (const cufc_axis_record *)(&record + 1);
+        int indices[Depth];
+#pragma unroll
+        for (int k = 1; k < Depth; k++) {
+            const unsigned position = point[k] - axes[k].start;
+            if (position >= axes[k].count)
+                return;
+            indices[k] = int(axes[k].first + position * axes[k].step);
+        }
+        const cufc_axis_record row = axes[0];
+        unsigned position = point[0] - row.start;
+#pragma unroll 1
+        for (int left = points; left > 0; left--, position += 32) {
+            indices[0] = int(row.first + position * row.step);
+            if (position < row.count)
+                body(indices);
+        }
+    }
+};
+
+// The lanes of a warp share out the part of a row that it is about to read.
+CUFC_INLINE void prefetch_row(const cufc_prefetch_record &data,
+                              const unsigned (&point)[CUFC_BATCH_AXES], int points)
+{
+    const unsigned lane = threadIdx.x % 32, position = point[0] - lane + lane * points;
+    const char *address = data.origin + (long long)position * data.strides[0];
+#pragma unroll
+    for (int k = 1; k < CUFC_BATCH_AXES; k++)
+        address += (long long)int(point[k]) * data.strides[k];
+    if (position < data.row_points)
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
+// A launch of several stages has no more blocks than the card can hold, so none waits for ever.
+template <class Dispatch> CUFC_INLINE void run_batch(const cufc_batch_table &table, Dispatch run)
+{
+    const unsigned block = table.backwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
+    int found = 0;
+    for (int past = table.pass_count; past - found > 1;) {
+        const int middle = (found + past) / 2;
+        (table.first_blocks[middle] <= block ? found : past) = middle;
+    }
+    const cufc_pass_record &pass = *(const cufc_pass_record *)&table.records[table.places[found]];
+    unsigned rest = (block - table.first_blocks[found]) * CUFC_BATCH_BLOCK + threadIdx.x;
+    unsigned point[CUFC_BATCH_AXES] = {};
+#pragma unroll
+    for (int k = 0; k < CUFC_BATCH_AXES; k++) {
+        point[k] = rest;
+        if (rest < pass.extents[k]) {
+            rest = 0;
+            break;
+        }
+        rest /= pass.extents[k];
+        point[k] -= rest * pass.extents[k];
+    }
+    point[0] += point[0] / 32 * 32 * (pass.points - 1);
+
+    if (!has_its_turn<true>())
+        return;
+    if (pass.awaited_blocks) {
+        if (threadIdx.x == 0) {
+            while (*(volatile unsigned *)table.finished < pass.awaited_blocks) {
+            }
+            __threadfence();
+        }
+        __syncthreads();
+    }
+    if (rest == 0) {
+        const cufc_prefetch_record *data = (const cufc_prefetch_record *)(&pass + 1);
+#pragma unroll 1
+        for (int k = 0; k < pass.prefetch_count; k++)
+            prefetch_row(data[k], point, pass.points);
+        const char *next = (const char *)(data + pass.prefetch_count);
+#pragma unroll 1
+        for (int left = pass.loop_count; left > 0; left--) {
+            const cufc_loop_record &record = *(const cufc_loop_record *)next;
+            run(batched_loop{record, point, pass.points});
+            next += record.bytes;
+        }
+    }
+    if (table.finished) {
+        __syncthreads();
+        if (threadIdx.x == 0) {
+            __threadfence();
+            atomicInc(table.finished, gridDim.x - 1);
+        }
+    }
+}
+
+} // namespace cufc
+#endif
+
+#endif
