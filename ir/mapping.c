@@ -12,5 +12,6 @@ IrMapping *ir_mapping_of(const IrFunction *loop)
 
 bool ir_needs_own_launch(const IrFunction *loop)
 {
-    return ir_mapping_of(loop)->team;
+    const IrMapping *mapping = ir_mapping_of(loop);
+    return mapping->team || mapping->tile_bytes || mapping->copies.count;
 }

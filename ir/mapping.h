@@ -5,6 +5,9 @@
 
 #include "ir/ir.h"
 
+// As cufc_order, in runtime/include/cufc/mapping.h.
+typedef enum { IR_IN_BOXES, IR_FLAT, IR_CROSSED, IR_IN_TEAMS } IrThreadOrder;
+
 // How many lanes a team may have, given where its private arrays lie.
 typedef enum { IR_TEAM_ANY_WIDTH, IR_TEAM_WITHIN_WARP, IR_TEAM_WHOLE_WARP } IrTeamWidth;
 
@@ -12,13 +15,34 @@ typedef enum { IR_TEAM_ANY_WIDTH, IR_TEAM_WITHIN_WARP, IR_TEAM_WHOLE_WARP } IrTe
 typedef struct {
     IrTeamWidth width;
     bool coalesces; // neighbouring lanes take neighbouring elements, where iterations would not
-    IrExpr *trips;  // of the first loop that the lanes divide, from the parameters; or NULL
+    bool has_parts; // it may be spread over several blocks...
+    int totals;     // ...each of which gathers this many
 } IrTeam;
 
+// An array that the loop only updates, of which each block keeps a copy.
+typedef struct {
+    IrVariable *input; // its address
+    const IrType *element;
+    IrExpr *elements; // from the parameters; NULL if unknown
+    ReductionKind operation;
+    const char *updater; // what the body calls in place of the atomic operation
+} IrBlockCopy;
+
 struct IrMapping {
-    IrTeam *team;      // NULL where one thread runs each iteration
+    IrThreadOrder order;
     int swapped_level; // the mapped loop that has changed places with the innermost, or 0
+    int crossed_level; // and then with the second, or 0
     int work;          // iterations that a thread does at a time
+
+    IrTeam *team;   // NULL where one thread runs each iteration
+    int tile_bytes; // of shared memory, for each thread
+    // Of the first loop that a team divides or that tiles stage, in one iteration and in all of
+    // them. They are made of the parameters, or NULL.
+    IrExpr *trips, *all_trips;
+
+    VEC(IrBlockCopy) copies;
+    IrVariableList others; // addresses that the launch must find to lie outside those arrays
+    bool has_inner_loops;
 };
 
 // Made on first use, with one iteration for each thread.

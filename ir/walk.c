@@ -192,6 +192,9 @@ bool ir_same_expression(const IrExpr *left, const IrExpr *right)
         left->variable != right->variable || !text_equal(left->text, right->text) ||
         left->operands.count != right->operands.count)
         return false;
+    if (left->kind == IR_CAST && left->type != right->type &&
+        (left->type->kind == IR_REAL || right->type->kind == IR_REAL))
+        return false;
     for (int k = 0; k < left->operands.count; k++)
         if (!ir_same_expression(ir_operand(left, k), ir_operand(right, k)))
             return false;

@@ -125,6 +125,7 @@ attempt() {
     fi
     [[ $1 == cuda ]] && export CUFC_FLAGS=${CUFC_FLAGS:--gpu=cc90}
     [[ $1 == packed ]] || unpack "$path" || return
+    [[ $1 == packed || $(setting mapping) != gpu ]] || export CUFC_TEST_GPU_MAPPING=1
     case $1 in
     cpu | gpu) build_program "${2##*/}" && run_program ;;
     cuda) build_program "${2##*/}" ;;

@@ -2,7 +2,24 @@
 // the runtime about them.
 #include "codegen/device/printer.h"
 
+#include "ir/build.h"
 #include "ir/mapping.h"
+
+static const char *const ORDERS[] = {"BOXES", "FLAT", "CROSSED", "TEAMS"};
+
+// Whether the runtime has more to decide than a box for each block.
+static bool has_plan(const IrFunction *loop)
+{
+    return ir_mapping_of(loop)->order != IR_IN_BOXES || ir_needs_own_launch(loop);
+}
+
+static bool is_native(const IrBlockCopy *copy)
+{
+    const bool is_word = ir_is_integer(copy->element) && copy->element->bytes == 4;
+    return is_word && (copy->operation == REDUCE_SUM ||
+                       (copy->element->kind == IR_INT && copy->operation >= REDUCE_MAX &&
+                        copy->operation <= REDUCE_BIT_XOR));
+}
 
 // ---- The kernel ----
 
@@ -10,6 +27,13 @@ void cuda_print_loop_members(Printer *printer, const IrFunction *loop)
 {
     cuda_line(printer, "cufc_axis cufc_axes[%d];", loop->mapped.count);
     cuda_line(printer, "cufc_loop_plan cufc_loop;");
+    const IrMapping *mapping = ir_mapping_of(loop);
+    if (ir_needs_own_launch(loop))
+        cuda_line(printer, "cufc_mapping_plan cufc_mapping;");
+    if (mapping->order != IR_IN_BOXES)
+        cuda_line(printer, "cufc_divisor cufc_divisors[%d];", MAX(loop->mapped.count - 1, 1));
+    if (mapping->copies.count)
+        cuda_line(printer, "cufc_copy_place cufc_copies[%d];", mapping->copies.count);
 }
 
 static const char *reduction_type(const Printer *printer, const IrReductionUse *reduction)
@@ -51,8 +75,25 @@ static void print_reduction_results(Printer *printer, const IrFunction *loop)
     cuda_close(printer, "");
 }
 
+static void open_copies(Printer *printer, const IrMapping *mapping)
+{
+    bool are_native = true;
+    VEC_EACH (copy, mapping->copies)
+        are_native &= is_native(copy);
+    cuda_open(printer, "cufc::with_copies<%s>(cufc_args.cufc_mapping, [&](auto cufc_ownership) ",
+              are_native ? "true" : "false");
+    VEC_EACH (copy, mapping->copies)
+        cuda_line(printer,
+                  "const cufc::block_copy<cufc::reduce_%s<%s>, decltype(cufc_ownership)> %s(%s%s, "
+                  "cufc_args.cufc_mapping, cufc_args.cufc_copies[%d]);",
+                  ir_reduction_name(copy->operation), cuda_type(printer, copy->element),
+                  copy->updater, copy->input->by_reference ? "&" : "",
+                  cuda_name(printer, copy->input), (int)(copy - mapping->copies.items));
+}
+
 void cuda_print_loop_body(Printer *printer, const IrFunction *loop)
 {
+    const IrMapping *mapping = ir_mapping_of(loop);
     VEC_EACH (reduction, loop->facts->reductions)
         cuda_line(printer, "%s = %s::identity();",
                   cuda_declaration(printer, reduction->variable->type,
@@ -67,15 +108,25 @@ void cuda_print_loop_body(Printer *printer, const IrFunction *loop)
         cuda_append_item(variables,
                          cuda_declaration(printer, type, cuda_name(printer, mapped->variable)));
     }
-    const char *dealing = loop->explicit_grid             ? "user_grid"
-                          : loop->facts->reductions.count ? "many_tiles"
-                                                          : "one_tile";
+    const char *dealing = loop->explicit_grid                                      ? "user_grid"
+                          : loop->facts->reductions.count || mapping->copies.count ? "many_tiles"
+                                                                                   : "one_tile";
+    const bool is_in_boxes = mapping->order == IR_IN_BOXES;
+    if (mapping->copies.count)
+        open_copies(printer, mapping);
     cuda_locate(printer, loop->at);
-    cuda_line(printer, "cufc::for_each_iteration<cufc::dealing::%s, %d, %s>(", dealing,
-              ir_mapping_of(loop)->work, axes->str);
-    cuda_open(printer, "    cufc_args.cufc_loop, cufc_args.cufc_axes, [&](%s) ", variables->str);
+    cuda_line(printer, "cufc::for_each_%scufc::dealing::%s, %d, %s>(",
+              is_in_boxes ? "iteration<"
+                          : text_format("in_order<CUFC_ORDER_%s, ", ORDERS[mapping->order]),
+              dealing, mapping->work, axes->str);
+    cuda_open(printer, "    cufc_args.cufc_loop, cufc_args.cufc_axes, %s[&](%s) ",
+              is_in_boxes ? "" : "cufc_args.cufc_divisors, ", variables->str);
     cuda_print_statements(printer, loop->body);
     cuda_close(printer, ");");
+    VEC_EACH (copy, mapping->copies)
+        cuda_line(printer, "%s.merge();", copy->updater);
+    if (mapping->copies.count)
+        cuda_close(printer, ");");
     if (loop->facts->reductions.count)
         print_reduction_results(printer, loop);
 }
@@ -88,18 +139,63 @@ void cuda_print_loop_description(Printer *printer, const IrFunction *loop)
               ir_mapping_of(loop)->work, cuda_reduction_cells(loop, loop->facts->reductions.count));
 }
 
+static const char *or_unknown(Printer *printer, const IrExpr *count)
+{
+    return count ? text_format("(long long)(%s)", cuda_value(printer, count)) : "-1";
+}
+
+static void print_updated_arrays(Printer *printer, const IrMapping *mapping)
+{
+    GString *updated = text_buffer(), *others = text_buffer();
+    VEC_EACH (copy, mapping->copies)
+        cuda_append_item(updated, text_format("{cufc_args.%s, %s, sizeof(%s), %d}",
+                                              cuda_name(printer, copy->input),
+                                              or_unknown(printer, copy->elements),
+                                              cuda_type(printer, copy->element), is_native(copy)));
+    VEC_EACH (other, mapping->others)
+        cuda_append_item(others, text_format("cufc_args.%s", cuda_name(printer, *other)));
+    cuda_line(printer, "const cufc_updated_array updated[] = {%s};", updated->str);
+    cuda_line(printer, "mapping.updated = updated, mapping.updated_count = %d;",
+              mapping->copies.count);
+    cuda_line(printer, "mapping.copies = cufc_args.cufc_copies, mapping.has_inner_loops = %d;",
+              mapping->has_inner_loops);
+    if (!others->len)
+        return;
+    cuda_line(printer, "const void *const others[] = {%s};", others->str);
+    cuda_line(printer, "mapping.others = others, mapping.other_count = %d;", mapping->others.count);
+}
+
 void cuda_print_loop_request(Printer *printer, const IrFunction *loop)
 {
     static const char *const WIDTHS[] = {"ANY_WIDTH", "WITHIN_WARP", "WHOLE_WARP"};
     const IrMapping *mapping = ir_mapping_of(loop);
+    if (mapping->swapped_level || mapping->crossed_level > 1) {
+        cuda_line(printer, "cufc_config reshaped = *config;");
+        cuda_line(printer, "request.config = &reshaped;");
+    }
     if (mapping->swapped_level)
-        cuda_line(printer, "cufc_config reshaped = cufc::with_innermost(*config, %d);",
-                  mapping->swapped_level);
+        cuda_line(printer, "cufc::exchange_loops(reshaped, 0, %d);", mapping->swapped_level);
+    if (mapping->crossed_level > 1)
+        cuda_line(printer, "cufc::exchange_loops(reshaped, 1, %d);", mapping->crossed_level);
+    if (!has_plan(loop))
+        return;
+    cuda_line(printer,
+              "cufc_mapping mapping = {.order = CUFC_ORDER_%s, .trips = %s, .all_trips = %s};",
+              ORDERS[mapping->order], or_unknown(printer, mapping->trips),
+              or_unknown(printer, mapping->all_trips));
+    cuda_line(printer, "request.mapping = &mapping;");
+    if (mapping->order != IR_IN_BOXES)
+        cuda_line(printer, "mapping.divisors = cufc_args.cufc_divisors;");
+    if (ir_needs_own_launch(loop))
+        cuda_line(printer, "mapping.plan = &(cufc_args.cufc_mapping = {});");
     if (mapping->team)
         cuda_line(printer,
-                  "cufc_config reshaped = cufc_with_lanes(config, %d, %s, CUFC_TEAM_%s, %s);",
-                  loop->mapped.count - 1, cuda_argument(printer, mapping->team->trips),
-                  WIDTHS[mapping->team->width], mapping->team->coalesces ? "true" : "false");
-    if (mapping->swapped_level || mapping->team)
-        cuda_line(printer, "request.config = &reshaped;");
+                  "mapping.team_width = CUFC_TEAM_%s, mapping.lanes_run_along = %d, "
+                  "mapping.part_cells = %d;",
+                  WIDTHS[mapping->team->width], mapping->team->coalesces,
+                  mapping->team->has_parts + mapping->team->totals);
+    if (mapping->tile_bytes && !printer->options->check_bounds) // tiles would escape the checks
+        cuda_line(printer, "mapping.tile_bytes = %d;", mapping->tile_bytes);
+    if (mapping->copies.count)
+        print_updated_arrays(printer, mapping);
 }

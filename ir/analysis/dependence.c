@@ -381,10 +381,15 @@ static bool repeats(const IrEffects *effects, const IrContext *context, IrExpr *
 
 bool ir_has_fixed_subscripts(const IrEffects *effects, const IrAccess *access)
 {
-    for (const IrStep *step = access->path; step; step = step->outer)
-        for (int k = 1; k < step->part->operands.count; k++)
-            if (!repeats(effects, access->context, ir_operand(step->part, k)))
+    for (const IrStep *step = access->path; step; step = step->outer) {
+        const IrExpr *part = step->part; // C's pointer to a row is a subscript too
+        const bool has_pointer =
+            part->kind == IR_SUBSCRIPT &&
+            g_hash_table_contains(effects->declared, ir_plain_variable(ir_operand(part, 0)));
+        for (int k = !has_pointer; k < part->operands.count; k++)
+            if (!repeats(effects, access->context, ir_operand(part, k)))
                 return false;
+    }
     return access->place && !access->pointer && !(access->flow.how & IR_IN_CALLEE) &&
            (!access->path || access->path->part == access->place);
 }

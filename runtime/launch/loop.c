@@ -1,5 +1,5 @@
 // Starts directive loops: chooses the block, the grid and the work per thread from the bounds.
-#include "launch/launch.h"
+#include "launch/mapping/mapping.h"
 
 #include "core/stop.h"
 
@@ -11,9 +11,10 @@ enum {
     HEAVY_REGISTERS = 48, // per thread
     MOST_BLOCK_DEPTH = 64,
     MOST_GRID_ROWS = 65535,
-    NARROW_LIMIT = INT32_MAX - (1 << 20), // leaves room for the last tile's overhang
-    CPU_BLOCKS = 512,                     // fixed, so that sums do not depend on the host's cores
-    CPU_LIGHT_SHARE = 8192,               // iterations worth waking another core for
+    TILED_BLOCK = 64,
+    TILES_BYTES = 48 * 1024,
+    CPU_BLOCKS = 512,       // fixed, so that sums do not depend on the host's cores
+    CPU_LIGHT_SHARE = 8192, // iterations worth waking another core for
 };
 
 static uint64_t trip_count(const cufc_kernel *kernel, const cufc_loop_bounds *loop)
@@ -74,6 +75,11 @@ static bool block_is_free(const cufc_config *config)
     return config->block[0] == CUFC_STAR && config->block[1] <= 1 && config->block[2] <= 1;
 }
 
+static cufc_order order_of(const cufc_launch *launch)
+{
+    return launch->request->mapping ? launch->request->mapping->order : CUFC_ORDER_BOXES;
+}
+
 // Several iterations for each thread pay only while the card stays full and rows stay long.
 static unsigned choose_work(const cufc_launch *launch, int64_t iterations)
 {
@@ -82,8 +88,9 @@ static unsigned choose_work(const cufc_launch *launch, int64_t iterations)
     int64_t resident = (int64_t)launch->card->processors * launch->card->threads_per_processor;
     bool fits_block =
         launch->kernel->depth > 1 || block_is_free(config) || config->block[0] == CUFC_LOOP_BLOCK;
-    bool pays = iterations >= resident * work && count_on(launch, 0) >= CUFC_WARP &&
-                count_on(launch, work_axis(launch)) >= work;
+    bool has_rows = count_on(launch, 0) >= CUFC_WARP && count_on(launch, work_axis(launch)) >= work;
+    bool pays = (iterations >= resident * (work > 1 ? 2 : 1) || !CUFC_HAS_GPU) &&
+                (has_rows || order_of(launch) != CUFC_ORDER_BOXES);
     return fits_block && pays ? (unsigned)work : 1;
 }
 
@@ -94,6 +101,8 @@ static dim3 free_block(const cufc_launch *launch)
     const cufc_kernel *kernel = launch->kernel;
     bool is_heavy = kernel->array_count || launch->loaded->general.registers > HEAVY_REGISTERS;
     unsigned threads = is_heavy && launch->request->loop->work == 1 ? HEAVY_BLOCK : CUFC_LOOP_BLOCK;
+    if (cufc_tile_bytes(launch))
+        threads = TILED_BLOCK;
     if (kernel->depth == 1)
         return (dim3){threads, 1, 1};
     unsigned x = at_most(count_on(launch, 0), kernel->depth == 2 ? threads / 2 : threads / 4);
@@ -123,7 +132,10 @@ static dim3 given_block(const cufc_launch *launch)
     dim3 block = {given_size(launch, sizes, 0, CUFC_WARP), given_size(launch, sizes, 1, 1),
                   given_size(launch, sizes, 2, 1)};
     block.z = at_most(block.z, MOST_BLOCK_DEPTH);
-    while ((double)block.x * block.y * block.z > launch->loaded->general.most_threads) {
+    int64_t most = launch->loaded->general.most_threads;
+    if (cufc_tile_bytes(launch))
+        most = cufc_least(most, TILES_BYTES / cufc_tile_bytes(launch) / CUFC_WARP * CUFC_WARP);
+    while ((double)block.x * block.y * block.z > (double)most) {
         unsigned *largest = block.z > 1 ? &block.z : block.y > 1 ? &block.y : &block.x;
         *largest = (*largest + 1) / 2;
     }
@@ -140,9 +152,9 @@ static void cut_into_tiles(cufc_launch *launch)
     for (int axis = 3; axis < launch->kernel->depth; axis++)
         plan->tiles[2] *= count_on(launch, axis);
     plan->tile_count = plan->tiles[0] * plan->tiles[1] * plan->tiles[2];
-    launch->wide_index |= plan->tile_count >= NARROW_LIMIT;
+    launch->wide_index |= plan->tile_count >= CUFC_NARROW_LIMIT;
     for (int axis = 0; axis < launch->kernel->depth; axis++)
-        launch->wide_index |= count_on(launch, axis) >= NARROW_LIMIT;
+        launch->wide_index |= count_on(launch, axis) >= CUFC_NARROW_LIMIT;
 }
 
 static dim3 grid_from(const cufc_launch *launch, const unsigned *origin)
@@ -178,23 +190,38 @@ static void shape(cufc_launch *launch, int64_t iterations)
     plan->work = 1;
     plan->backwards = false;
     bool has_given_grid = launch->kernel->traits & CUFC_KERNEL_EXPLICIT_GRID;
-    if (!CUFC_HAS_GPU && !has_given_grid) {
+    if (!cufc_maps_as_gpu(launch->kernel) && !has_given_grid) {
         share_among_cores(launch, iterations);
         return;
     }
     plan->work = choose_work(launch, iterations);
-    launch->block =
-        block_is_free(launch->request->config) ? free_block(launch) : given_block(launch);
-    cut_into_tiles(launch);
+    if (order_of(launch) == CUFC_ORDER_BOXES) {
+        launch->block =
+            block_is_free(launch->request->config) ? free_block(launch) : given_block(launch);
+        cut_into_tiles(launch);
+    } else {
+        cufc_put_in_order(launch, iterations);
+    }
     launch->grid = grid_from(launch, plan->origin);
     if (has_given_grid)
         launch->grid = given_grid(launch);
 }
 
-static bool deals_one_tile(const cufc_kernel *kernel)
+// Whether each block has results of its own to combine, so that few blocks are best.
+static bool combines_blocks(const cufc_launch *launch)
 {
-    return CUFC_HAS_GPU && !kernel->reduction_count &&
-           !(kernel->traits & CUFC_KERNEL_EXPLICIT_GRID);
+    const cufc_mapping *mapping = launch->request->mapping;
+    return launch->kernel->reduction_count || (mapping && mapping->updated_count);
+}
+
+static bool has_parts(const cufc_launch *launch)
+{
+    return order_of(launch) == CUFC_ORDER_TEAMS && launch->grid.y > 1;
+}
+
+static bool chooses_grid(const cufc_kernel *kernel)
+{
+    return cufc_maps_as_gpu(kernel) && !(kernel->traits & CUFC_KERNEL_EXPLICIT_GRID);
 }
 
 static void start_all_tiles(cufc_launch *launch, const cufc_plan *plan, cufc_workspace *workspace)
@@ -213,7 +240,7 @@ static void start_all_tiles(cufc_launch *launch, const cufc_plan *plan, cufc_wor
 static void start_once(cufc_launch *launch, const cufc_plan *plan, cufc_workspace *workspace)
 {
     const cufc_kernel *kernel = launch->kernel;
-    if (CUFC_HAS_GPU && !(kernel->traits & CUFC_KERNEL_EXPLICIT_GRID)) {
+    if (chooses_grid(kernel) && !has_parts(launch)) {
         // Every block gets about as many tiles, so that no short last round leaves the card idle.
         int64_t tiles = (int64_t)launch->request->loop->tile_count;
         int64_t rounds =
@@ -247,13 +274,18 @@ void cufc_launch_loop(cufc_kernel *kernel, const cufc_launch_request *request)
     cufc_launch launch;
     cufc_begin_launch(&launch, kernel, request);
     shape(&launch, iterations);
-    bool has_plan = kernel->reduction_count || cufc_needs_plan(&launch);
-    cufc_workspace *workspace =
-        kernel->reduction_count || kernel->array_count ? cufc_open_workspace(&launch) : NULL;
+    if (request->mapping)
+        cufc_share_memory(&launch, iterations);
+    bool has_plan = combines_blocks(&launch) || cufc_needs_plan(&launch);
+    cufc_workspace *workspace = kernel->reduction_count || kernel->array_count || has_parts(&launch)
+                                    ? cufc_open_workspace(&launch)
+                                    : NULL;
+    if (has_parts(&launch))
+        cufc_provide_for_parts(&launch, workspace);
     if (has_plan)
         pthread_mutex_lock(&launch.loaded->lock);
     const cufc_plan *plan = has_plan ? cufc_find_plan(&launch) : NULL;
-    if (deals_one_tile(kernel))
+    if (chooses_grid(kernel) && !combines_blocks(&launch))
         start_all_tiles(&launch, plan, workspace);
     else
         start_once(&launch, plan, workspace);

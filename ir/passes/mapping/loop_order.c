@@ -3,18 +3,21 @@
 // iterations are independent, and the user asked for no particular grid.
 #include "ir/passes/mapping/mapping.h"
 
+enum { STORE_COST = 3 }; // the cache gathers scattered loads, but not stores
+
 static IrLocality accesses_along(const IrEffects *effects, const IrMappedLoop *level)
 {
     IrLocality total = {0};
     VEC_EACH (access, effects->all) {
         IrLocality own = ir_locality(effects, *access, level->variable);
-        total.near += own.near;
-        total.far += own.far;
+        const int cost = (*access)->flow.how & IR_WRITES ? STORE_COST : 1;
+        total.near += cost * own.near;
+        total.far += cost * own.far;
     }
     return total;
 }
 
-// A transpose has as much against either order, and keeps the user's.
+// The user's order stands unless another is far better.
 static int best_level(const IrFunction *loop)
 {
     const IrEffects *effects = ir_effects(loop->body);

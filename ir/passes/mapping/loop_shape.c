@@ -1,8 +1,16 @@
-// Decides how much of a directive loop each thread does at a time. A light body waits on memory,
-// so it is unrolled until several iterations' loads are in flight; a heavy one has enough already.
+// Decides which iterations of a directive loop neighbouring threads take, and how many each does at
+// a time. A light body waits on memory, so it is unrolled until several iterations' loads are in
+// flight; a stencil, until neighbouring points share many of theirs.
 #include "ir/passes/mapping/mapping.h"
 
-enum { LIGHT_BODY_NODES = 160, LIGHT_WORK = 2, LIGHT_REDUCTION_WORK = 4 };
+#include "base/arena.h"
+
+enum {
+    BYTES_IN_FLIGHT = 32, // for each thread
+    MOST_WORK = 8,
+    MOST_UNROLLED_NODES = 6000,
+    SWEEP_LOADS_IN_FLIGHT = 16,
+};
 
 static bool may_store_in_device_memory(const IrExpr *expr)
 {
@@ -36,23 +44,190 @@ static bool reads_before_storing(const IrFunction *loop)
     return true;
 }
 
-static bool is_light(const IrFunction *loop)
+// ---- What the accesses of an iteration come to ----
+
+typedef struct {
+    int arrays, loads;  // the latter with short loops unrolled
+    int64_t load_bytes; // of one element of each array that is read
+    bool is_stencil;    // neighbours on some axis read the same elements...
+    bool shares_work;   // ...on the one along which a thread does several
+    bool fills_array;   // some access follows every mapped loop
+} Traffic;
+
+static bool follows(const IrEffects *effects, const IrAccess *access, const IrVariable *index)
 {
-    IrStmtList statements = {0};
-    ir_flatten_statements(loop->body, &statements);
-    int nodes = 0;
-    VEC_EACH (statement, statements) {
-        if (ir_is_loop(*statement))
-            return false;
-        nodes += ir_all_own_expressions(*statement).count;
+    const IrLocality locality = ir_locality(effects, access, index);
+    return locality.near || locality.far;
+}
+
+// Whether the subscript that follows `index` is another in the two elements, or follows `inner`
+// too.
+static bool shifts(const IrEffects *effects, const IrAccess *access, const IrAccess *other,
+                   const IrVariable *index, const IrVariable *inner)
+{
+    const IrExpr *one = access->path->part, *two = other->path->part;
+    for (int k = 1; k < MIN(one->operands.count, two->operands.count); k++) {
+        const IrStep step = {
+            .part = ir_subscript(ir_integer(ir_pointer_type(byte_type()), 0), ir_operand(one, k))};
+        const IrAccess alone = {.path = &step};
+        if (follows(effects, &alone, index) &&
+            (inner ? follows(effects, &alone, inner)
+                   : !ir_same_expression(ir_operand(one, k), ir_operand(two, k))))
+            return true;
     }
-    return nodes <= LIGHT_BODY_NODES && !loop->facts->reachable.count &&
-           !loop->facts->scratch.count && !loop->facts->effects;
+    return false;
+}
+
+static void add_load(Traffic *traffic, const IrFunction *loop, const IrEffects *effects,
+                     const IrAccess *access, const IrAccess *first)
+{
+    int loads = 1;
+    for (int level = 0; level < loop->mapped.count; level++) {
+        const IrVariable *index = loop->mapped.items[level].variable;
+        bool is_shifted = shifts(effects, access, first, index, NULL);
+        for (const IrContext *outer = access->context->outer; outer; outer = outer->outer)
+            if (outer->statement->kind == IR_DO) {
+                is_shifted |= shifts(effects, access, access, index, outer->statement->variable);
+                if (level == 0 && follows(effects, access, outer->statement->variable))
+                    loads *= (int)ir_constant_trips(outer->statement);
+            }
+        traffic->is_stencil |= is_shifted && level > 0;
+        traffic->shares_work |= is_shifted && level > 0 && level == MIN(loop->mapped.count, 3) - 1;
+    }
+    traffic->loads += loads;
+}
+
+// Of a body whose loops are all short.
+static Traffic traffic_of(const IrFunction *loop, const IrEffects *effects)
+{
+    Traffic traffic = {0};
+    VEC_EACH (group, effects->groups) {
+        IrAccessList reads = {0};
+        bool is_moved = false;
+        VEC_EACH (each, (*group)->all) {
+            const IrAccess *access = *each;
+            if (!ir_is_to_array(effects, access) || !ir_differs(loop, effects, access) ||
+                !access->place)
+                continue;
+            bool follows_all = true, is_new = access->flow.how & IR_READS;
+            VEC_EACH (mapped, loop->mapped)
+                follows_all &= follows(effects, access, mapped->variable);
+            VEC_EACH (earlier, reads)
+                is_new &= !ir_same_expression((*earlier)->place, access->place);
+            traffic.fills_array |= follows_all;
+            is_moved = true;
+            if (!is_new)
+                continue;
+            traffic.load_bytes += follows_all && !reads.count ? access->place->type->bytes : 0;
+            VEC_PUSH_PASSING(reads, access);
+            add_load(&traffic, loop, effects, access, reads.items[0]);
+        }
+        traffic.arrays += is_moved;
+    }
+    return traffic;
+}
+
+// ---- The choices ----
+
+// The mapped loop along which an array runs that the innermost one crosses, or 0.
+static int crossing_level(const IrFunction *loop, const IrEffects *effects)
+{
+    const IrMappedLoop *levels = loop->mapped.items;
+    VEC_EACH (access, effects->all)
+        for (int level = 1; ir_is_to_array(effects, *access) && level < loop->mapped.count; level++)
+            if (ir_locality(effects, *access, levels[0].variable).far &&
+                ir_locality(effects, *access, levels[level].variable).near)
+                return level;
+    return 0;
+}
+
+static void cross(IrFunction *loop, int level)
+{
+    IrMappedLoop *levels = loop->mapped.items, second = levels[level];
+    levels[level] = levels[1];
+    levels[1] = second;
+    ir_mapping_of(loop)->order = IR_CROSSED;
+    ir_mapping_of(loop)->crossed_level = level;
+    info_at(loop->at, "arrays run along both '%s' and '%s', so threads take tiles of the two",
+            levels[0].variable->name, second.variable->name);
+}
+
+// One thread's loads along a sweep do not wait for its results, and the few threads need many.
+static void unroll_sweeps(const IrEffects *iteration, IrStmtList list)
+{
+    VEC_EACH (each, list) {
+        IrStmt *sweep = *each;
+        if (sweep->kind != IR_DO || sweep->unroll || ir_weight(sweep->body) > IR_LIGHT_NODES / 2 ||
+            ir_constant_trips(sweep) >= 0) {
+            unroll_sweeps(iteration, sweep->body);
+            unroll_sweeps(iteration, sweep->otherwise);
+            continue;
+        }
+        const IrEffects *effects = ir_loop_effects(sweep);
+        int streams = 0;
+        bool is_recurrence = false;
+        VEC_EACH (group, effects->groups) {
+            const IrAccess *access = (*group)->all.items[0];
+            const bool crosses_rows = ir_is_to_array(iteration, access) &&
+                                      ir_locality(effects, access, sweep->variable).far;
+            streams += crosses_rows && !(*group)->writes.count;
+            is_recurrence |= crosses_rows && (*group)->writes.count;
+        }
+        if (is_recurrence && streams && streams <= 2)
+            sweep->unroll = SWEEP_LOADS_IN_FLIGHT / streams;
+    }
+}
+
+static int work_for(const IrFunction *loop, Traffic traffic, int weight)
+{
+    const IrMapping *mapping = ir_mapping_of(loop);
+    int work = 1;
+    if (weight <= IR_LIGHT_NODES) {
+        const bool gathers = loop->facts->reductions.count || mapping->copies.count;
+        work = gathers || mapping->order == IR_CROSSED ? 4 : 2;
+        while (work < MOST_WORK && traffic.load_bytes &&
+               2 * work * traffic.load_bytes <= BYTES_IN_FLIGHT)
+            work *= 2;
+    }
+    if (traffic.shares_work && mapping->order == IR_IN_BOXES) {
+        // Sharing matters once the cache, and not memory, sets the pace.
+        const int wanted = traffic.loads >= 8 * traffic.arrays   ? 8
+                           : traffic.loads >= 3 * traffic.arrays ? 4
+                                                                 : 1;
+        work = MAX(MIN(work, 2), wanted);
+        while (work > 2 && work * weight > MOST_UNROLLED_NODES)
+            work /= 2;
+    }
+    return work;
 }
 
 void ir_shape_loop(IrFunction *loop)
 {
+    IrMapping *mapping = ir_mapping_of(loop);
+    const IrFunctionFacts *facts = loop->facts;
     loop->facts->reads_before_storing = reads_before_storing(loop);
-    int light_work = loop->facts->reductions.count ? LIGHT_REDUCTION_WORK : LIGHT_WORK;
-    ir_mapping_of(loop)->work = !loop->explicit_grid && is_light(loop) ? light_work : 1;
+    if (loop->explicit_grid || mapping->team || mapping->tile_bytes)
+        return;
+    const IrEffects *effects = ir_iteration_effects(loop);
+    bool is_free = !loop->region->gives_block &&
+                   !(facts->effects & ~(unsigned)(IR_EFFECT_ATOMIC | IR_EFFECT_OUTPUT));
+    VEC_EACH (expr, facts->expressions)
+        is_free &= (*expr)->kind < IR_THREAD_INDEX;
+    const int weight = ir_weight(loop->body),
+              crossing = is_free ? crossing_level(loop, effects) : 0;
+    if (crossing && (weight < IR_UNBOUNDED || !facts->scratch.count))
+        cross(loop, crossing);
+    if (!facts->scratch.count)
+        unroll_sweeps(effects, loop->body);
+    if (weight > MOST_UNROLLED_NODES / 2 || facts->scratch.count ||
+        facts->effects & ~(mapping->copies.count ? (unsigned)IR_EFFECT_ATOMIC : 0))
+        return;
+    const Traffic traffic = traffic_of(loop, effects);
+    if (is_free && !crossing && loop->mapped.count > 1 && weight <= IR_LIGHT_NODES &&
+        traffic.fills_array && !traffic.is_stencil)
+        mapping->order = IR_FLAT;
+    mapping->work = work_for(loop, traffic, weight);
+    if (traffic.shares_work && mapping->work > 2)
+        info_at(loop->at, "each thread does %d neighbouring points, which share their loads",
+                mapping->work);
 }

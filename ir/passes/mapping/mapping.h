@@ -1,18 +1,59 @@
-// The passes that map a directive loop's kernel by its accesses, in order. None changes a grid that
-// the user gave.
+// The passes that map a directive loop's kernel by its accesses, and what they share. None changes
+// a grid that the user gave.
 #ifndef CUFC_IR_PASSES_MAPPING_MAPPING_H
 #define CUFC_IR_PASSES_MAPPING_MAPPING_H
 
 #include "ir/mapping.h"
 #include "ir/passes/regions/regions.h"
 
-// Lets several threads share an iteration, where that pays (team_choice.c).
-void ir_form_teams(IrUnit *unit);
+// ---- The passes, in order ----
 
 // Puts first the mapped loop that runs along memory (loop_order.c).
 void ir_order_loops(IrFunction *loop);
 
-// Chooses the work per thread (loop_shape.c).
+// Keeps in a scalar the element that an inner loop reduces into (accumulators.c).
+void ir_promote_accumulators(IrUnit *unit);
+
+// Lets several threads share an iteration, where that pays (team_choice.c).
+void ir_form_teams(IrUnit *unit);
+
+// Gives each block a copy of the arrays that the loop only updates atomically (copies.c).
+void ir_copy_for_blocks(IrUnit *unit);
+
+// Evaluates costly invariants once before their loop, in all device code (hoisting.c).
+void ir_hoist_invariants(IrUnit *unit);
+
+// Moves through shared memory the lines along which each thread sweeps (tiles.c).
+void ir_tile_sweeps(IrUnit *unit);
+
+// Chooses the order of the threads, and the work of each (loop_shape.c).
 void ir_shape_loop(IrFunction *loop);
+
+// ---- What they share (measures.c) ----
+
+// Applies `change` to each loop's kernel, and brings the facts up to date if it says that it did.
+void ir_change_loops(IrUnit *unit, bool (*change)(IrFunction *loop, const IrUnit *unit));
+
+// Whether a loop's blocks have many threads, so that teams and tiles can gain anything.
+bool ir_has_threads(const IrUnit *unit);
+
+// The effects of one iteration, in which the mapped indices count as declared.
+IrEffects *ir_iteration_effects(const IrFunction *loop);
+// Whether it is to an element of an array that the iteration does not own.
+bool ir_is_to_array(const IrEffects *iteration, const IrAccess *access);
+// Whether iterations that run side by side may make it to different elements.
+bool ir_differs(const IrFunction *loop, const IrEffects *iteration, const IrAccess *access);
+// Whether an element's array, or C's pointer, is the same throughout the statements.
+bool ir_has_fixed_base(const IrEffects *effects, const IrExpr *element);
+
+// The expression in the kernel's inputs, if the launcher can evaluate it without fail; or NULL.
+IrExpr *ir_for_launcher(IrExpr *expr);
+// Whether the loop runs at all; NULL if its bounds cannot be evaluated again for that.
+IrExpr *ir_has_trips(const IrStmt *loop);
+
+// The nodes that the statements evaluate, with short loops unrolled. IR_UNBOUNDED if they hold any
+// other loop, or a call.
+enum { IR_UNBOUNDED = 1 << 20, IR_LIGHT_NODES = 160 };
+int ir_weight(IrStmtList list);
 
 #endif

@@ -1,6 +1,6 @@
 // Weighs a team against one thread for each iteration. A team is used where the directives ask for
-// it, or where it lets neighbouring threads read neighbouring elements. The runtime then chooses
-// its size, which may still be 1.
+// it, where it lets neighbouring threads read neighbouring elements, and where the iterations may
+// be too few for the card. The runtime then chooses its size, which may still be 1.
 #include "ir/passes/mapping/teams.h"
 
 #include "base/arena.h"
@@ -11,35 +11,14 @@ typedef struct {
     const IrFunction *kernel;
     const IrEffects *effects; // of an iteration
     GHashTable *tasks;
-    IrExpr *trips;
+    IrExpr *trips, *all_trips;
+    IrTask *divided; // the last of the loops and calls that the lanes divide
+    int divided_count;
     bool is_asked_for;    // by `vector` or `worker`, on a loop or a routine
     bool is_offered;      // by a plain `loop`
     bool has_serial_loop; // in which all lanes but one would idle
     int lead;             // the accesses that lanes coalesce, less those that iterations do
 } Tally;
-
-// The expression in the kernel's parameters, if the launcher can evaluate it without fail.
-static IrExpr *for_launcher(const Tally *tally, IrExpr *expr)
-{
-    const IrVariable *variable = ir_plain_variable(expr);
-    if (expr->kind == IR_LOWER || expr->kind == IR_EXTENT)
-        return for_launcher(tally, (IrExpr *)ir_declared_bound(ir_operand(expr, 0)->variable,
-                                                               expr->kind, (int)expr->integer));
-    if (variable)
-        return variable->storage == IR_INPUT && !variable->by_reference &&
-                       !variable->source.exporter && !variable->reduction
-                   ? expr
-                   : NULL;
-    bool divides = expr->op == IR_OP_DIVIDE || expr->op == IR_OP_REMAINDER;
-    if (!ir_is_integer(expr->type) || (divides && !ir_constant(ir_operand(expr, 1), NULL)) ||
-        (expr->kind != IR_INTEGER_LITERAL && (expr->kind < IR_CAST || expr->kind > IR_BINARY)))
-        return NULL;
-    IrExpr *copy = ir_copy_node(expr);
-    VEC_EACH (operand, copy->operands)
-        if (!(*operand = for_launcher(tally, *operand)))
-            return NULL;
-    return copy;
-}
 
 static void tally_nest(Tally *tally, const IrNest *nest)
 {
@@ -49,34 +28,43 @@ static void tally_nest(Tally *tally, const IrNest *nest)
         tally->is_asked_for |= claims->asks_vector || claims->asks_worker;
         tally->is_offered |= claims->has_directive;
         IrExpr *count =
-            for_launcher(tally, trip_count((*level)->first, (*level)->last, (*level)->step));
-        trips = trips && count ? times(trips, ir_cast(long_type(), count)) : NULL;
+            ir_for_launcher(trip_count((*level)->first, (*level)->last, (*level)->step));
+        trips = trips && count ? times(trips, ir_cast(long_type(), at_least_zero(count))) : NULL;
     }
     tally->trips = tally->trips ? tally->trips : trips;
     const IrVariable *inner = VEC_LAST(nest->levels)->variable;
     const bool start_differs = !ir_is_invariant(tally->effects, VEC_LAST(nest->levels)->first);
     VEC_EACH (each, nest->effects->all) {
         const IrAccess *access = *each;
-        if (!access->path || g_hash_table_contains(tally->effects->declared, access->root))
+        if (!ir_is_to_array(tally->effects, access))
             continue;
         const IrLocality along_lanes = ir_locality(tally->effects, access, inner);
-        bool differs = start_differs; // between iterations that run side by side
-        VEC_EACH (mapped, tally->kernel->mapped) {
-            IrLocality own = ir_locality(tally->effects, access, mapped->variable);
-            differs |= own.near || own.far;
-        }
+        const bool differs = ir_differs(tally->kernel, tally->effects, access);
+        const IrLocality along_iterations =
+            ir_locality(tally->effects, access, tally->kernel->mapped.items[0].variable);
         if (along_lanes.near)
-            tally->lead += differs;
+            tally->lead += (differs || start_differs) && !along_iterations.near;
         else if (along_lanes.far)
-            tally->lead -=
-                ir_locality(tally->effects, access, tally->kernel->mapped.items[0].variable).near;
+            tally->lead -= along_iterations.near;
+        // The rows of a sparse matrix share out a vector between them.
+        const IrExpr *element = access->path->part;
+        IrVariable *vector =
+            element->kind == IR_ELEMENT ? ir_plain_variable(ir_operand(element, 0)) : NULL;
+        if (start_differs && !differs && !tally->all_trips && vector && vector->rank == 1 &&
+            ir_plain_variable(ir_operand(element, 1)) == inner &&
+            !ir_for_launcher(VEC_LAST(nest->levels)->last))
+            tally->all_trips = ir_for_launcher(vector->dimensions[0].extent);
     }
 }
 
 static void tally_list(Tally *tally, IrStmtList list, bool is_shared)
 {
     VEC_EACH (statement, list) {
-        const IrTask *task = is_shared ? g_hash_table_lookup(tally->tasks, *statement) : NULL;
+        IrTask *task = is_shared ? g_hash_table_lookup(tally->tasks, *statement) : NULL;
+        if (task && task->share >= SHARE_LOOP) {
+            tally->divided = task;
+            tally->divided_count++;
+        }
         if (task && task->share == SHARE_LOOP) {
             tally_nest(tally, &task->nest);
             continue;
@@ -90,6 +78,65 @@ static void tally_list(Tally *tally, IrStmtList list, bool is_shared)
         tally_list(tally, (*statement)->otherwise, is_followed);
     }
 }
+
+// ---- Parts ----
+
+static bool are_repeated(const Tally *tally, IrStmtList list)
+{
+    VEC_EACH (statement, list) {
+        const IrTask *task = g_hash_table_lookup(tally->tasks, *statement);
+        if (task->share != SHARE_REPEATED || (*statement)->kind == IR_LABEL)
+            return false;
+    }
+    return true;
+}
+
+// Whether all that every part would run, on the way to the divided loop or past it, can be
+// repeated.
+// `*may_skip` is set if there is a way past it.
+static bool leads_to_loop(const Tally *tally, IrStmtList list, bool *may_skip)
+{
+    int k = 0;
+    while (k < list.count && are_repeated(tally, (IrStmtList){&list.items[k], 1, 0}))
+        k++;
+    if (k == list.count)
+        return false;
+    const IrStmt *statement = list.items[k];
+    const IrTask *task = g_hash_table_lookup(tally->tasks, statement);
+    const IrStmtList rest = {&list.items[k + 1], list.count - k - 1, 0};
+    if (task->share != SHARE_CONTROL)
+        return task->share == SHARE_LOOP;
+    *may_skip |= statement->kind == IR_IF;
+    return (statement->kind == IR_BLOCK || statement->kind == IR_IF) &&
+           leads_to_loop(tally, statement->body, may_skip) &&
+           are_repeated(tally, statement->otherwise) && (!*may_skip || are_repeated(tally, rest));
+}
+
+// A team's parts do not wait for one another. Each runs up to the one divided loop and does its
+// share of that, and the last to finish runs the rest.
+static bool can_have_parts(const Tally *tally)
+{
+    VEC_EACH (statement, tally->kernel->facts->statements)
+        if ((*statement)->kind == IR_GOTO)
+            return false;
+    if (tally->divided_count != 1 || !tally->trips ||
+        !leads_to_loop(tally, tally->kernel->body, &(bool){false}))
+        return false;
+    const IrNest *nest = &tally->divided->nest;
+    VEC_EACH (access, tally->effects->all) {
+        const IrContext *outer = (*access)->context;
+        while (outer && outer->statement != nest->levels.items[0])
+            outer = outer->outer;
+        const IrVariable *root = (*access)->root;
+        const bool is_own =
+            root && !(*access)->is_indirect && (ir_is_replicated(root) || root->reduction);
+        if (!outer && !is_own && ir_may_change(nest->effects, *access))
+            return false;
+    }
+    return true;
+}
+
+// ---- The choice ----
 
 static bool may_have_work(const IrFunction *kernel)
 {
@@ -105,7 +152,7 @@ static bool may_have_work(const IrFunction *kernel)
            !(kernel->facts->effects & (IR_EFFECT_BARRIER | IR_EFFECT_WARP | IR_EFFECT_LOCK));
 }
 
-static bool form_team(IrFunction *kernel, GHashTable *routines)
+static bool form_team(IrFunction *kernel, const IrUnit *unit, GHashTable *routines)
 {
     ir_find_own_liveness(kernel);
     IrTeamPlanner planner = {
@@ -114,38 +161,40 @@ static bool form_team(IrFunction *kernel, GHashTable *routines)
         VEC_PUSH(planner.setting.reductions, *use);
     if (!ir_plan_shares(&planner, kernel->body))
         return false;
-    IrEffects *effects = ir_effects(kernel->body);
-    VEC_EACH (mapped, kernel->mapped)
-        g_hash_table_add(effects->declared, mapped->variable);
-    Tally tally = {kernel, effects, .tasks = planner.tasks};
+    Tally tally = {kernel, ir_iteration_effects(kernel), .tasks = planner.tasks};
     tally_list(&tally, kernel->body, true);
     bool has_arrays = false;
     VEC_EACH (variable, kernel->facts->variables)
         has_arrays |= (*variable)->rank && (*variable)->storage == IR_LOCAL && !(*variable)->base &&
                       !ir_is_replicated(*variable);
     // Without directives for the inner loops, arrays are better placed for one thread.
+    const bool may_be_few = kernel->mapped.count < ENOUGH_LEVELS;
     const bool gains = has_arrays
-                           ? tally.lead > 0 && kernel->region->kind > IR_REGION_LOOP
-                           : tally.lead > 0 || (tally.is_offered && kernel->mapped.count == 1);
-    if (!tally.is_asked_for &&
-        (tally.has_serial_loop || kernel->mapped.count >= ENOUGH_LEVELS || !gains))
+                           ? tally.lead > 0 && may_be_few && kernel->region->kind > IR_REGION_LOOP
+                           : tally.lead > 0 || (may_be_few && (tally.trips || tally.is_offered));
+    if (!tally.is_asked_for && (tally.has_serial_loop || !gains))
         return false;
     if (planner.failure) {
         info_at(planner.culprit->at, "the loops beside this statement run in order: %s",
                 planner.failure);
         return false;
     }
-    int64_t hint = kernel->region->vector_length; // programs choose it to suit their vector loops
-    *(ir_mapping_of(kernel)->team = NEW(IrTeam)) =
-        (IrTeam){ir_share_statements(kernel, planner.tasks), tally.lead > 0,
-                 tally.trips ? tally.trips : number(hint ? hint : -1)};
-    const IrFunction original = *kernel;
-    kernel->mapped = (__typeof__(kernel->mapped)){0};
-    VEC_PUSH(kernel->mapped,
-             (IrMappedLoop){ir_variable("lane", kernel->at, IR_LOCAL, int_type()), 1});
-    VEC_EACH (mapped, original.mapped)
-        VEC_PUSH(kernel->mapped, *mapped);
-    info_at(kernel->at, "a team of threads shares each iteration");
+    if (!ir_has_threads(unit))
+        return false;
+    IrMapping *mapping = ir_mapping_of(kernel);
+    IrTeam *team = mapping->team = NEW(IrTeam);
+    team->coalesces = tally.lead > 0;
+    team->has_parts = tally.divided->is_spread = !has_arrays && can_have_parts(&tally);
+    for (int k = 0; team->has_parts && k < tally.divided->nest.facts->scalars.count; k++)
+        team->totals += tally.divided->nest.facts->scalars.items[k].role == IR_ROLE_REDUCED;
+    team->width = ir_share_statements(kernel, planner.tasks);
+    const int64_t hint = kernel->region->vector_length; // programs choose it to suit their loops
+    mapping->order = IR_IN_TEAMS;
+    mapping->all_trips = tally.all_trips;
+    mapping->trips = tally.trips || tally.all_trips || !hint ? tally.trips : number(hint);
+    info_at(kernel->at, "a team of threads shares each iteration%s%s",
+            team->coalesces ? "" : " if there are few",
+            team->has_parts ? ", and may span several blocks" : "");
     return true;
 }
 
@@ -155,7 +204,7 @@ void ir_form_teams(IrUnit *unit)
     bool has_changed = false;
     VEC_EACH (function, unit->functions) {
         if ((*function)->allows_teams && may_have_work(*function))
-            has_changed |= form_team(*function, routines);
+            has_changed |= form_team(*function, unit, routines);
         arena_release_passing();
     }
     if (has_changed)

@@ -7,7 +7,7 @@
 #include "base/arena.h"
 #include "base/text.h"
 
-enum { LIGHT_BODY = 4, LOADS_IN_FLIGHT = 4 };
+enum { LIGHT_NODES = 48, LOADS_IN_FLIGHT = 4 };
 
 typedef struct {
     GHashTable *tasks;
@@ -29,16 +29,8 @@ static void append_barrier(IrStmtList *out, Location at)
             ir_library_call("cufc_barrier_team", ir_scalar_type(IR_VOID, 0), (IrExprList){0}));
 }
 
-static bool is_light(IrStmtList body)
-{
-    VEC_EACH (statement, body)
-        if ((*statement)->kind != IR_EVALUATE)
-            return false;
-    return body.count <= LIGHT_BODY;
-}
-
 // Each lane takes every so many of the nest's iterations, the innermost level varying fastest.
-static void divide_nest(const IrNest *nest, IrRewriter *rewriter, IrStmtList *out)
+static void divide_nest(const IrNest *nest, bool is_spread, IrRewriter *rewriter, IrStmtList *out)
 {
     const Location at = nest->levels.items[0]->at;
     IrStmtList body = {0};
@@ -58,8 +50,15 @@ static void divide_nest(const IrNest *nest, IrRewriter *rewriter, IrStmtList *ou
         total = times(total, VEC_LAST(counts));
     }
     total = ir_append_local(out, at, "total", total->type, total);
-    IrExpr *turn = ir_append_local(out, at, "turn", total->type, asked("cufc::team_lane")),
-           *rest = turn;
+    const IrExprList spread = IR_LIST(truth(is_spread));
+    IrExpr *turns = ir_append_local(
+        out, at, "turns", total->type,
+        ir_library_call("cufc::turns_among", total->type, IR_LIST(total, truth(is_spread))));
+    IrExpr *turn = ir_append_local(out, at, "turn", total->type, NULL);
+    IrExpr *rest = ir_append_local(
+        &body, at, "trip", total->type,
+        plus(ir_library_call("cufc::first_turn", int_type(), spread),
+             times(turn, ir_library_call("cufc::turn_spacing", int_type(), spread))));
     for (int k = nest->levels.count - 1; k >= 0; k--) {
         IrVariable *index = nest->levels.items[k]->variable;
         IrExpr *row = k ? ir_append_local(&body, at, "row", rest->type,
@@ -75,16 +74,21 @@ static void divide_nest(const IrNest *nest, IrRewriter *rewriter, IrStmtList *ou
     ir_rewrite_statements(rewriter, iteration);
     ir_append_all(&body, iteration);
     append_barrier(out, at);
-    IrStmt *loop = ir_append(out, IR_WHILE, at);
-    loop->value = combine(IR_OP_LESS, turn, total);
-    loop->step = ir_assign(turn, plus(turn, asked("cufc::team_size")));
-    loop->unroll = is_light(iteration) ? LOADS_IN_FLIGHT : 0;
-    loop->body = body;
+    *ir_append(out, IR_DO, at) =
+        (IrStmt){IR_DO,
+                 at,
+                 turn->variable,
+                 .first = zero_of(turn->type),
+                 .last = ir_cast(turn->type, minus(turns, number(1))),
+                 .step = ir_integer(turn->type, 1),
+                 .body = body,
+                 .unroll = ir_weight(iteration) <= LIGHT_NODES ? LOADS_IN_FLIGHT : 0};
 }
 
 // The launch's own reductions need nothing here, since each lane has a partial result of those.
-static void divide_loop(const IrNest *nest, IrStmtList *out)
+static void divide_loop(const IrTask *task, IrStmtList *out)
 {
+    const IrNest *nest = &task->nest;
     const Location at = nest->levels.items[0]->at;
     IrRewriter rewriter = {.variables = arena_table_passing()};
     ir_accumulate_atomically(nest->facts);
@@ -98,15 +102,33 @@ static void divide_loop(const IrNest *nest, IrStmtList *out)
                                             variable->type, IR_LIST(zero_of(variable->type))))
                     ->variable);
     }
-    divide_nest(nest, &rewriter, out);
+    divide_nest(nest, task->is_spread, &rewriter, out);
+    GString *operations = text_buffer();
+    IrExprList totals = IR_LIST(
+        ir_library_call("CUFC_MAPPING_PLAN", ir_named_type("cufc_mapping_plan"), (IrExprList){0}));
+    VEC_EACH (sharing, nest->facts->scalars) {
+        IrVariable *partial = g_hash_table_lookup(rewriter.variables, sharing->variable);
+        if (!partial || sharing->role != IR_ROLE_REDUCED)
+            continue;
+        ir_append_evaluate(
+            out, at,
+            ir_assign(ir_use(partial), ir_reducing("cufc_barrier_team_total", sharing->operation,
+                                                   partial->type, IR_LIST(ir_use(partial)))));
+        g_string_append_printf(operations, "%scufc::reduce_%s", operations->len ? ", " : "",
+                               ir_reduction_name(sharing->operation));
+        VEC_PUSH(totals, ir_address(ir_use(partial)));
+    }
+    if (task->is_spread) {
+        IrExpr *goes_on = ir_library_call(
+            text_format("cufc_barrier_team_gather<%s>", operations->str), ir_bool_type(), totals);
+        ir_append(ir_append_if(out, at, negation(goes_on)), IR_RETURN, at);
+    }
     VEC_EACH (sharing, nest->facts->scalars) {
         IrVariable *partial = g_hash_table_lookup(rewriter.variables, sharing->variable);
         if (!partial || sharing->role != IR_ROLE_REDUCED)
             continue;
         IrExpr *target = ir_use(sharing->variable);
-        IrExpr *total = ir_reducing("cufc_barrier_team_total", sharing->operation, target->type,
-                                    IR_LIST(ir_use(partial)));
-        total = ir_append_local(out, at, "total", target->type, total);
+        IrExpr *total = ir_use(partial);
         ir_append_evaluate(out, at,
                            ir_assign(total, ir_reducing("cufc::combined", sharing->operation,
                                                         target->type, IR_LIST(target, total))));
@@ -144,6 +166,7 @@ static void run_in_first_lane(IrStmt *statement, IrVariableList results, IrStmtL
 static void share_array(IrVariable *array, IrStmtList *out)
 {
     IrExpr *size = number(1), *lanes = ir_expr(IR_BLOCK_SIZE, int_type());
+    lanes->integer = 1;
     for (int axis = 0; axis < array->rank; axis++)
         size = times(size, at_least_zero(array->dimensions[axis].extent));
     IrVariable *share = ir_array(array->name, array->at, IR_LOCAL, array->type, 1);
@@ -172,7 +195,7 @@ static IrStmtList share_list(Sharing *sharing, IrStmtList list, IrTeamWidth need
             continue;
         }
         if (task->share == SHARE_LOOP) {
-            divide_loop(&task->nest, &ir_append(&out, IR_BLOCK, statement->at)->body);
+            divide_loop(task, &ir_append(&out, IR_BLOCK, statement->at)->body);
             continue;
         }
         if (array && array->rank && array->storage == IR_LOCAL && !array->base &&

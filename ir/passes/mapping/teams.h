@@ -21,6 +21,7 @@ typedef struct {
     IrShare share;
     IrVariableList results;
     IrNest nest;
+    bool is_spread; // over the parts of the team, in several blocks
     IrFunction *callee;
     IrTeamWidth width; // that the callee needs
 } IrTask;

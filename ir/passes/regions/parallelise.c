@@ -122,6 +122,41 @@ static void refuse_faults(const IrLoopFacts *facts)
             fault->text);
 }
 
+static bool host_has_bounds(const IrStmt *loop)
+{
+    IrStmt bounds = {IR_EVALUATE, .first = loop->first, .last = loop->last, .step = loop->step};
+    return ir_host_ability(&bounds) == IR_HOST_CAN;
+}
+
+// A directive that names a depth but no shape gets further levels if they run along memory, and if
+// little stands between the loops, for every iteration repeats that.
+static bool is_better(const IrNest *deeper, const IrNest *asked)
+{
+    if (deeper->levels.count <= asked->levels.count || deeper->facts->accumulations.count)
+        return false;
+    IrStmtList all = {0}, inside = {0};
+    ir_flatten_statements(asked->levels.items[0]->body, &all);
+    ir_flatten_statements(VEC_LAST(deeper->levels)->body, &inside);
+    for (int k = 0; k < all.count - inside.count; k++) {
+        const IrExprList parts = ir_all_own_expressions(all.items[k]);
+        VEC_EACH (part, parts)
+            if ((*part)->kind == IR_CALL || (*part)->kind == IR_LIBRARY_CALL)
+                return false;
+    }
+    int lead = 0;
+    VEC_EACH (access, deeper->effects->all) {
+        IrLocality outer = {0}, inner = {0};
+        for (int k = 0; k < deeper->levels.count; k++) {
+            const IrLocality own =
+                ir_locality(deeper->effects, *access, deeper->levels.items[k]->variable);
+            IrLocality *side = k < asked->levels.count ? &outer : &inner;
+            *side = (IrLocality){side->near | own.near, side->far | own.far};
+        }
+        lead += inner.near && outer.far;
+    }
+    return lead > 0;
+}
+
 // `continues` says that a serial launch is open, which may as well take a short loop.
 static bool plan_loop(Planner *planner, IrStmt *loop, IrStmtList *out, bool continues)
 {
@@ -138,6 +173,12 @@ static bool plan_loop(Planner *planner, IrStmt *loop, IrStmtList *out, bool cont
         else
             note_order(planner, loop, nest.facts->obstacle);
         return !is_directed && plan_on_host(planner, loop, out);
+    }
+    if (nest.levels.count == region->most_levels && !region->gives_grid && !region->gives_block) {
+        IrNest deeper = ir_find_nest(loop, planner->setting, MOST_LEVELS, host_has_bounds);
+        deeper.why_unmapped = NULL;
+        deeper.is_dependent = false;
+        nest = is_better(&deeper, &nest) ? deeper : nest;
     }
     const bool is_tiny = ir_has_few_trips(nest.levels, FEW_ITERATIONS) && !is_directed;
     bool has_arrays = nest.facts->accumulations.count;

@@ -178,8 +178,10 @@ static void split_launch(Splitter *splitter, IrStmt *statement, IrStmtList *out)
         VEC_PUSH(kernel->mapped, (IrMappedLoop){ir_variable("once", at, IR_LOCAL, int_type()), 1});
     const bool keeps_shape = depth && !(region->gives_axes && depth < region->most_levels);
     kernel->explicit_grid = !depth || (keeps_shape && region->gives_grid);
+    // Atomics that had an order between launches keep it.
     kernel->allows_teams =
-        depth && !launch->is_interchanged && !region->gives_grid && !region->gives_block;
+        depth && !region->gives_grid && !region->gives_block &&
+        !(launch->is_interchanged && splitter->effects->kinds & IR_EFFECT_ATOMIC);
     VEC_EACH (level, launch->levels)
         kernel->allows_teams &= !ir_claims(*level)->asks_vector;
 

@@ -52,7 +52,12 @@ static IrExpr *power(Routine *r, Operand *left, Operand *right)
                : halves == 1
                    ? header_call("sqrt", base->type, IR_LIST(base))
                    : header_call("half_power", base->type, IR_LIST(base, number((int)halves)));
-    return header_call("pow", base->type, IR_LIST(base, convert(r, exponent, right->type, type)));
+    exponent = convert(r, exponent, right->type, type);
+    const IrExpr *literal = base->kind == IR_CAST ? ir_operand(base, 0) : base;
+    if (type.class == TYPE_REAL &&
+        (literal->kind == IR_REAL_LITERAL ? literal->real == 10 : is_literal(literal, 10)))
+        return header_call("power_of_ten", base->type, IR_LIST(exponent));
+    return header_call("pow", base->type, IR_LIST(base, exponent));
 }
 
 // A real stays real beside a complex number, which saves the products with its zero part.

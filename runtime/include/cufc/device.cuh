@@ -10,6 +10,7 @@
 #include "cufc/arrays.cuh"
 #include "cufc/builtins.cuh"
 #include "cufc/c_library.cuh"
+#include "cufc/copies.cuh"
 #include "cufc/division.cuh"
 #include "cufc/fortran.cuh"
 #include "cufc/heap.cuh"
@@ -21,6 +22,7 @@
 #include "cufc/special.cuh"
 #include "cufc/stop.cuh"
 #include "cufc/teams.cuh"
+#include "cufc/tiles.cuh"
 
 #ifndef __CUDACC_RTC__
 #include "cufc/region.hpp"

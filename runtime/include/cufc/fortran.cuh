@@ -101,6 +101,16 @@ template <typename T> CUFC_ANYWHERE T half_power(T x, int halves)
     return halves < 0 ? T(1) / product : product;
 }
 
+// On a GPU this takes far less work than a general power.
+template <typename T> CUFC_ANYWHERE T power_of_ten(T x)
+{
+#ifdef __CUDA_ARCH__
+    return sizeof(T) == 4 ? T(::exp10f(float(x))) : T(::exp10(double(x)));
+#else
+    return pow(T(10), x);
+#endif
+}
+
 template <typename T> CUFC_ANYWHERE T integer_power(T x, T n)
 {
     if (x == 1 || x == -1)

@@ -142,12 +142,6 @@ void cufc_launch_kernel(cufc_kernel *kernel, const cufc_launch_request *request)
 // A directive loop, whose error stops the program.
 void cufc_launch_loop(cufc_kernel *kernel, const cufc_launch_request *request);
 
-// How many lanes a team may have, given where its private arrays lie.
-typedef enum { CUFC_TEAM_ANY_WIDTH, CUFC_TEAM_WITHIN_WARP, CUFC_TEAM_WHOLE_WARP } cufc_team_width;
-// Adds an innermost loop over the lanes of a team. `trips` are those that it divides, or -1.
-cufc_config cufc_with_lanes(const cufc_config *loop, int depth, int64_t trips,
-                            cufc_team_width width, bool coalesces);
-
 // For launch plans. A copy waits for the stream's earlier work; `code` may be null.
 void *cufc_region_allocate(const char *site, long long bytes);
 void cufc_region_release(void *memory);

@@ -62,17 +62,17 @@ void set_address(T *&input, const void *address, const char *name, const cufc_ke
         cufc_check_device_address(address, name, &kernel);
 }
 
-// Exchanges a mapped loop with the innermost. Of their two block sizes, it takes the larger along.
-inline cufc_config with_innermost(const cufc_config &given, int level)
+// Exchanges two mapped loops. Of their block sizes, the inner takes the larger.
+inline void exchange_loops(cufc_config &config, int inner, int outer)
 {
-    cufc_config config = given;
-    config.loops[0] = given.loops[level];
-    config.loops[level] = given.loops[0];
-    if (level < 3 && given.block[0] != CUFC_STAR && given.block[level] > given.block[0]) {
-        config.block[0] = given.block[level];
-        config.block[level] = given.block[0];
+    const cufc_loop_bounds loop = config.loops[inner];
+    config.loops[inner] = config.loops[outer];
+    config.loops[outer] = loop;
+    const int32_t threads = config.block[inner];
+    if (outer < 3 && threads != CUFC_STAR && config.block[outer] > threads) {
+        config.block[inner] = config.block[outer];
+        config.block[outer] = threads;
     }
-    return config;
 }
 
 inline cufc_config config_of(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream)

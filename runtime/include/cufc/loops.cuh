@@ -3,11 +3,22 @@
 #define CUFC_LOOPS_CUH
 
 #include "cufc/basics.cuh"
+#include "cufc/mapping.h"
 #include "cufc/overlap.cuh"
 #include "cufc/plan.h"
 
+// Whether a loop's blocks have many threads. Tests set it on the CPU back end too.
+#ifndef CUFC_MAPS_AS_GPU
+#define CUFC_MAPS_AS_GPU CUFC_ON_GPU
+#endif
+
+// For the body of a loop's kernel.
+#define CUFC_MAPPING_PLAN() cufc_args.cufc_mapping
+
 namespace cufc
 {
+
+constexpr int warp_lanes = 32;
 
 // A mapped loop whose variable has type T. Step is 0 where it is known only at run time.
 template <class T, long long Step> struct axis {
@@ -32,6 +43,15 @@ enum class dealing {
 };
 
 template <int Work, class Sequence, class... Axis> struct nest_of;
+
+CUFC_INLINE index quotient_by(index number, const cufc_divisor &divisor)
+{
+    if constexpr (sizeof(index) == 8)
+        return index(__umul64hi(2 * (unsigned long long)number, divisor.multiplier) >>
+                     divisor.shift);
+    const unsigned multiplier = unsigned((divisor.multiplier + ~0U) >> 32);
+    return index(__umulhi(2 * unsigned(number), multiplier) >> divisor.shift);
+}
 
 // A thread does up to Work iterations at a time, so that their loads overlap: consecutive ones of
 // the outermost of the first three axes, where stencils reuse what they load, or in a single loop
@@ -116,6 +136,60 @@ template <int Work, int... K, class... Axis> struct nest_of<Work, sequence<K...>
                     visit_tile(plan, axes, x, y, z, body);
     }
 
+    // The positions of the unit with this number, the first axis varying fastest.
+    CUFC_INLINE static void unravel(const cufc_divisor *divisors, index unit, index *position)
+    {
+#pragma unroll
+        for (int k = 0; k + 1 < depth; k++) {
+            const index outer = quotient_by(unit, divisors[k]);
+            position[k] = unit - outer * index(divisors[k].value);
+            unit = outer;
+        }
+        position[depth - 1] = unit;
+    }
+
+    // A unit is an iteration, or in the crossed order a block's worth of them. Threads do Work of
+    // them at a time unless one is missing.
+    template <cufc_order Order, class Body>
+    CUFC_INLINE static void visit_units(const cufc_loop_plan &plan, const cufc_axis *axes,
+                                        const cufc_divisor *divisors, index tile, Body &body)
+    {
+        constexpr int spacing = Order == CUFC_ORDER_FLAT ? CUFC_LOOP_BLOCK : 1;
+        const int work = Work > 1 ? int(plan.work) : 1;
+        const index first =
+            Order == CUFC_ORDER_TEAMS
+                ? (tile * int(blockDim.z) + int(threadIdx.z)) * int(blockDim.x) + int(threadIdx.x)
+                : tile * (work * spacing) + (Order == CUFC_ORDER_FLAT ? int(threadIdx.x) : 0);
+        const auto exists = [&](int ahead, index *position) {
+            unravel(divisors, first + ahead * spacing, position);
+            bool is_inside = first + ahead * spacing < index(plan.units);
+            if constexpr (Order == CUFC_ORDER_CROSSED) {
+                position[0] = position[0] * int(blockDim.x) + int(threadIdx.x);
+                position[1] = position[1] * int(blockDim.y) + int(threadIdx.y);
+                is_inside &=
+                    (position[0] < index(axes[0].count)) & (position[1] < index(axes[1].count));
+            }
+            return is_inside;
+        };
+        index positions[Work][depth];
+        if constexpr (Work > 1) {
+            bool are_all_there = work == Work;
+#pragma unroll
+            for (int ahead = 0; ahead < Work; ahead++)
+                are_all_there &= exists(ahead, positions[ahead]);
+            if (are_all_there) {
+#pragma unroll
+                for (int ahead = 0; ahead < Work; ahead++)
+                    visit<0>(axes, positions[ahead], 0, body);
+                return;
+            }
+        }
+#pragma unroll 1
+        for (int ahead = 0; ahead < work; ahead++)
+            if (exists(ahead, positions[0]))
+                visit<0>(axes, positions[0], 0, body);
+    }
+
     // On the CPU a block is one thread, which takes an even share of the iterations, in order.
     template <class Body>
     CUFC_INLINE static void visit_share(const cufc_loop_plan &plan, const cufc_axis *given,
@@ -146,7 +220,7 @@ CUFC_INLINE void for_each_iteration(const cufc_loop_plan &plan, const cufc_axis 
     using nest = nest_of<Work, typename count_up<sizeof...(Axis)>::type, Axis...>;
     if constexpr (Dealing == dealing::user_grid)
         nest::visit_user_grid(plan, axes, body);
-    else if constexpr (!CUFC_ON_GPU)
+    else if constexpr (!CUFC_MAPS_AS_GPU)
         nest::visit_share(plan, axes, body);
     else if constexpr (Dealing == dealing::many_tiles)
         nest::visit_many_tiles(plan, axes, body);
@@ -155,6 +229,22 @@ CUFC_INLINE void for_each_iteration(const cufc_loop_plan &plan, const cufc_axis 
         nest::visit_tile(plan, axes, index(plan.origin[0]) + block.x, plan.origin[1] + block.y,
                          index(plan.origin[2]) + block.z, body);
     }
+}
+
+// Likewise, in any order but CUFC_ORDER_BOXES.
+template <cufc_order Order, dealing Dealing, int Work, class... Axis, class Body>
+CUFC_INLINE void for_each_in_order(const cufc_loop_plan &plan, const cufc_axis *axes,
+                                   const cufc_divisor *divisors, Body body)
+{
+    using nest = nest_of<Work, typename count_up<sizeof...(Axis)>::type, Axis...>;
+    if constexpr (!CUFC_MAPS_AS_GPU)
+        nest::visit_share(plan, axes, body);
+    else if constexpr (Dealing == dealing::many_tiles)
+        for (index tile = blockIdx.x; tile < index(plan.tile_count); tile += gridDim.x)
+            nest::template visit_units<Order>(plan, axes, divisors, tile, body);
+    else
+        nest::template visit_units<Order>(
+            plan, axes, divisors, index(plan.origin[0]) + block_index(plan.backwards).x, body);
 }
 
 } // namespace cufc

@@ -14,6 +14,7 @@ typedef struct {
     unsigned long long tile_count; // the product of `tiles`
     unsigned long long tiles[3];
     unsigned long long third_axis_tiles; // `tiles[2]` also counts the axes beyond the third
+    unsigned long long units;            // to be dealt out, in any order but that of boxes
     unsigned origin[3]; // this launch's first tile, when one grid cannot cover them all
     unsigned work;      // iterations for each thread in a tile
     unsigned backwards; // the grid takes its tiles from the far end

@@ -3,8 +3,7 @@
 #ifndef CUFC_REDUCTIONS_CUH
 #define CUFC_REDUCTIONS_CUH
 
-#include "cufc/basics.cuh"
-#include "cufc/plan.h"
+#include "cufc/loops.cuh"
 
 namespace cufc
 {
@@ -70,7 +69,7 @@ CUFC_INLINE T &partial(const cufc_loop_plan &plan, int first_cell, unsigned bloc
                    (unsigned long long)first_cell * blocks_per_grid() + block * cells);
 }
 
-#if CUFC_ON_GPU
+#if CUFC_MAPS_AS_GPU
 
 template <class T> CUFC_INLINE T shuffled_down(unsigned mask, T value, int distance)
 {

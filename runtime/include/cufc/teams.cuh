@@ -1,7 +1,9 @@
 // Teams, whose lanes share one iteration of a loop, and reductions into memory.
 //
-// A team is one row of its block: a power of two of threads within a warp, or else the whole block.
-// On the CPU it is one thread.
+// A team is the threads of a block that differ only in threadIdx.y: a power of two of them within a
+// warp, or else the whole block. They are adjacent where they run along memory; where the
+// iterations do, blockDim.x teams lie abreast. A team that divides one long loop may have a part in
+// each of gridDim.y blocks. On the CPU it is one thread.
 #ifndef CUFC_TEAMS_CUH
 #define CUFC_TEAMS_CUH
 
@@ -23,12 +25,25 @@ template <template <class> class Reduction, class T> CUFC_INLINE T combined(T le
 
 CUFC_INLINE int team_lane()
 {
-    return CUFC_ON_GPU ? int(threadIdx.x) : 0;
+    return CUFC_MAPS_AS_GPU ? int(threadIdx.y) : 0;
 }
 
-CUFC_INLINE int team_size()
+// A loop is divided into this many shares, of which this lane's is the one that starts at
+// first_turn(). `is_spread` says that all the team's parts divide it.
+CUFC_INLINE int turn_spacing(bool is_spread)
 {
-    return CUFC_ON_GPU ? int(blockDim.x) : 1;
+    return CUFC_MAPS_AS_GPU ? int(blockDim.y * (is_spread ? gridDim.y : 1)) : 1;
+}
+
+CUFC_INLINE int first_turn(bool is_spread)
+{
+    return team_lane() + (CUFC_MAPS_AS_GPU && is_spread ? int(blockIdx.y * blockDim.y) : 0);
+}
+
+template <class T> CUFC_INLINE T turns_among(T trips, bool is_spread)
+{
+    const T left = trips - first_turn(is_spread);
+    return left > 0 ? ((left - 1) >> (__ffs(turn_spacing(is_spread)) - 1)) + 1 : 0;
 }
 
 // Each lane has `count` elements at `share`, interleaved with those of the rest of its warp.
@@ -43,6 +58,19 @@ template <class T> CUFC_INLINE void accumulate(reduce_sum<T>, T *place, T value)
     atomic_add(place, value);
 }
 
+// Of 32-bit integers, shared memory too has an instruction for each of these.
+#define CUFC_ACCUMULATE(reduction, function)                                                       \
+    CUFC_INLINE void accumulate(reduction<int>, int *place, int value)                             \
+    {                                                                                              \
+        function(place, value);                                                                    \
+    }
+CUFC_ACCUMULATE(reduce_max, atomicMax)
+CUFC_ACCUMULATE(reduce_min, atomicMin)
+CUFC_ACCUMULATE(reduce_bit_and, atomicAnd)
+CUFC_ACCUMULATE(reduce_bit_or, atomicOr)
+CUFC_ACCUMULATE(reduce_bit_xor, atomicXor)
+#undef CUFC_ACCUMULATE
+
 template <class Reduction, class T> CUFC_INLINE void accumulate(Reduction, T *place, T value)
 {
     using Bits = AtomicBits<T>;
@@ -55,14 +83,22 @@ template <class Reduction, class T> CUFC_INLINE void accumulate(Reduction, T *pl
     }
 }
 
-#if CUFC_ON_GPU
+#if CUFC_MAPS_AS_GPU
 
 constexpr int most_team_warps = 8;
 
+// Of a team within a warp, or of one warp of a larger team.
 CUFC_INLINE unsigned team_mask()
 {
-    return blockDim.x >= lanes ? ~0U
-                               : ((1U << blockDim.x) - 1) << (thread_rank() % lanes - threadIdx.x);
+    const unsigned span = blockDim.x * blockDim.y;
+    const unsigned abreast = blockDim.x == 1    ? ~0U
+                             : blockDim.x == 2  ? 0x55555555U
+                             : blockDim.x == 4  ? 0x11111111U
+                             : blockDim.x == 8  ? 0x01010101U
+                             : blockDim.x == 16 ? 0x00010001U
+                                                : 1U;
+    return (span >= warp_lanes ? abreast : abreast & ((1U << span) - 1))
+           << ((threadIdx.z * span + threadIdx.x) % warp_lanes);
 }
 
 // Passes a value of any type through a shuffle of words.
@@ -76,25 +112,27 @@ template <class T, class Shuffle> CUFC_INLINE T by_words(T value, Shuffle shuffl
     return value;
 }
 
-// Every one of `width` neighbouring lanes gets the same bits.
-template <class Reduction, class T> CUFC_INLINE T over_lanes(unsigned mask, unsigned width, T value)
+// Every one of `width` lanes, which are `spacing` apart, gets the same bits.
+template <class Reduction, class T>
+CUFC_INLINE T over_lanes(unsigned mask, unsigned width, T value, unsigned spacing = 1)
 {
 #pragma unroll
-    for (unsigned distance = lanes / 2; distance > 0; distance /= 2)
+    for (unsigned distance = warp_lanes / 2; distance > 0; distance /= 2)
         if (distance < width)
-            value = Reduction::combine(value, by_words(value, [=](int word) {
-                                           return __shfl_xor_sync(mask, word, distance);
-                                       }));
+            value =
+                Reduction::combine(value, by_words(value, [=](int word) {
+                                       return __shfl_xor_sync(mask, word, int(distance * spacing));
+                                   }));
     return value;
 }
 
 // Lets all the warps of a team see what the first lane of each has.
 template <int Warps, class T> CUFC_INLINE const T *of_each_warp(T value)
 {
-    __shared__ __align__(16) char bytes[Warps * sizeof(T)];
+    __align__(16) __shared__ char bytes[Warps * sizeof(T)];
     __syncthreads();
-    if (threadIdx.x % lanes == 0 && threadIdx.x < Warps * lanes)
-        ((T *)bytes)[threadIdx.x / lanes] = value;
+    if (threadIdx.y % warp_lanes == 0 && threadIdx.y < Warps * warp_lanes)
+        ((T *)bytes)[threadIdx.y / warp_lanes] = value;
     __syncthreads();
     return (const T *)bytes;
 }
@@ -105,10 +143,10 @@ template <int Warps, class T> CUFC_INLINE const T *of_each_warp(T value)
 
 CUFC_INLINE void cufc_barrier_team()
 {
-#if CUFC_ON_GPU
-    if (blockDim.x > cufc::lanes)
+#if CUFC_MAPS_AS_GPU
+    if (blockDim.y > cufc::warp_lanes)
         __syncthreads();
-    else
+    else if (blockDim.y > 1)
         __syncwarp(cufc::team_mask());
 #endif
 }
@@ -116,28 +154,78 @@ CUFC_INLINE void cufc_barrier_team()
 // The first lane's value.
 template <class T> CUFC_INLINE T cufc_barrier_team_first(T value)
 {
-#if CUFC_ON_GPU
-    if (blockDim.x > cufc::lanes)
+#if CUFC_MAPS_AS_GPU
+    if (blockDim.y > cufc::warp_lanes)
         return *cufc::of_each_warp<1>(value);
-    return cufc::by_words(
-        value, [](int word) { return __shfl_sync(cufc::team_mask(), word, 0, blockDim.x); });
-#else
-    return value;
+    const unsigned mask = cufc::team_mask();
+    if (blockDim.y > 1)
+        return cufc::by_words(
+            value, [=](int word) { return __shfl_sync(mask, word, __ffs(int(mask)) - 1); });
 #endif
+    return value;
 }
 
 template <template <class> class Reduction, class T> CUFC_INLINE T cufc_barrier_team_total(T value)
 {
-#if CUFC_ON_GPU
-    value = cufc::over_lanes<Reduction<T>>(cufc::team_mask(), blockDim.x, value);
-    if (blockDim.x <= cufc::lanes)
+#if CUFC_MAPS_AS_GPU
+    value = cufc::over_lanes<Reduction<T>>(cufc::team_mask(), blockDim.y, value, blockDim.x);
+    if (blockDim.y <= cufc::warp_lanes)
         return value;
     const T *partials = cufc::of_each_warp<cufc::most_team_warps>(value);
     value = partials[0];
-    for (unsigned warp = 1; warp < blockDim.x / cufc::lanes; warp++)
+    for (unsigned warp = 1; warp < blockDim.y / cufc::warp_lanes; warp++)
         value = Reduction<T>::combine(value, partials[warp]);
 #endif
     return value;
+}
+
+// Gathers the totals of a team's parts, in a tree of fixed shape. At each step the last part of a
+// group to arrive combines the group's and goes on. Returns true to the one that is left with the
+// whole totals, which runs the rest of the iteration.
+template <template <class> class... Reduction, class... T>
+CUFC_INLINE bool cufc_barrier_team_gather(const cufc_mapping_plan &plan, T *...totals)
+{
+#if CUFC_MAPS_AS_GPU
+    const unsigned teams = gridDim.x * blockDim.z * blockDim.x;
+    const unsigned team = (blockIdx.x * blockDim.z + threadIdx.z) * blockDim.x + threadIdx.x;
+    unsigned *arrivals = plan.arrivals;
+    [[maybe_unused]] unsigned first_cell = 0;
+    for (unsigned parts = gridDim.y, part = blockIdx.y; parts > 1;) {
+        const unsigned members = cufc::min(parts, blockDim.y * CUFC_VALUES_FOR_LANE);
+        const unsigned group = part / members;
+        [[maybe_unused]] unsigned cell = first_cell + part * teams + team;
+        bool is_last = false;
+        cufc_barrier_team();
+        if (threadIdx.y == 0) {
+            ((cufc::cell<T>(plan.totals, cell) = *totals, cell += parts * teams), ...);
+            __threadfence();
+            is_last = atomicInc(&arrivals[group * teams + team], members - 1) == members - 1;
+            __threadfence();
+        }
+        if (!cufc_barrier_team_first(is_last))
+            return false;
+        cufc_barrier_team();
+        [[maybe_unused]] const auto of_group = [&](auto reduction) {
+            auto total = reduction.identity();
+#pragma unroll
+            for (unsigned k = 0; k < CUFC_VALUES_FOR_LANE; k++) {
+                const unsigned member = threadIdx.y + k * blockDim.y;
+                if (member < members)
+                    total = reduction.combine(
+                        total,
+                        cufc::cell<decltype(total)>(
+                            plan.totals, first_cell + (group * members + member) * teams + team));
+            }
+            first_cell += parts * teams;
+            return total;
+        };
+        ((*totals = cufc_barrier_team_total<Reduction>(of_group(Reduction<T>()))), ...);
+        parts /= members;
+        part = group;
+        arrivals += parts * teams;
+    }
+#endif
+    return true;
 }
 
 // A warp whose threads all add to one element combines their values first.
@@ -147,7 +235,7 @@ CUFC_INLINE void cufc_atomic_accumulate(T *place, T value)
 #if CUFC_ON_GPU
     const unsigned long long address = (unsigned long long)place;
     if (__activemask() == ~0U && __all_sync(~0U, __shfl_sync(~0U, address, 0) == address)) {
-        value = cufc::over_lanes<Reduction<T>>(~0U, cufc::lanes, value);
+        value = cufc::over_lanes<Reduction<T>>(~0U, cufc::warp_lanes, value);
         if (cufc::thread_rank() % cufc::lanes != 0)
             return;
     }

@@ -27,6 +27,9 @@ for ((turn = 0; next < end; turn++, next += batch)); do
     folder=$language-$next
     mapfile -t seeds < <(seq "$next" $((next + batch < end ? next + batch - 1 : end - 1)))
     mkdir -p "$folder"
+    # Two batches in three run with the threads, teams and tiles that a GPU would have.
+    unset CUFC_TEST_GPU_MAPPING
+    ((turn % 3 == 0)) || export CUFC_TEST_GPU_MAPPING=1
     (cd "$folder" && "$here/build.sh" ../generate "$language" "${seeds[@]}") | tee -a failures
     $packs || "$here/compare.sh" "$folder" | tee -a failures
     regions=$((regions + $(awk '{ sum += $2 } END { print sum }' "$folder/seeds")))

@@ -1,4 +1,5 @@
 ! A team of threads shares each column, and reduces along it.
+! mapping: gpu
 ! flags: -acc
 subroutine normalise(a, n, m)
   real :: a(n, m)

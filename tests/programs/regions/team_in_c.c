@@ -1,4 +1,5 @@
 // The threads of a team share a row of a sparse matrix.
+// mapping: gpu
 #include <stdio.h>
 
 enum { ROWS = 300, ENTRIES = ROWS * (ROWS - 1) / 2 };

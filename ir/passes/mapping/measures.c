@@ -1,0 +1,126 @@
+// What the mapping passes ask about a loop's kernel.
+#include "ir/passes/mapping/mapping.h"
+
+#include "base/arena.h"
+
+enum { MOST_UNROLLED_TRIPS = 16 };
+
+void ir_change_loops(IrUnit *unit, bool (*change)(IrFunction *loop, const IrUnit *unit))
+{
+    bool has_changed = false;
+    VEC_EACH (function, unit->functions) {
+        has_changed |= (*function)->kind == IR_LOOP && change(*function, unit);
+        arena_release_passing();
+    }
+    if (has_changed)
+        ir_find_usage(unit);
+}
+
+bool ir_has_threads(const IrUnit *unit)
+{
+    return !unit->is_for_cpu || unit->maps_as_gpu;
+}
+
+IrEffects *ir_iteration_effects(const IrFunction *loop)
+{
+    IrEffects *effects = ir_effects(loop->body);
+    VEC_EACH (mapped, loop->mapped)
+        g_hash_table_add(effects->declared, mapped->variable);
+    return effects;
+}
+
+bool ir_is_to_array(const IrEffects *iteration, const IrAccess *access)
+{
+    const IrStep *step = access->path;
+    while (step && step->part->operands.count < 2)
+        step = step->outer;
+    return step && (access->pointer || !g_hash_table_contains(iteration->declared, access->root));
+}
+
+bool ir_differs(const IrFunction *loop, const IrEffects *iteration, const IrAccess *access)
+{
+    VEC_EACH (mapped, loop->mapped) {
+        const IrLocality own = ir_locality(iteration, access, mapped->variable);
+        if (own.near || own.far)
+            return true;
+    }
+    const IrExpr *element = access->path->part; // of a row that the iteration has picked
+    return element->operands.count > 1 &&
+           g_hash_table_contains(iteration->declared, ir_plain_variable(ir_operand(element, 0)));
+}
+
+bool ir_has_fixed_base(const IrEffects *effects, const IrExpr *element)
+{
+    if (element->kind != IR_ELEMENT && element->kind != IR_SUBSCRIPT)
+        return false;
+    const IrExpr *base = ir_operand(element, 0);
+    const IrVariable *variable = ir_plain_variable(base);
+    if (!variable)
+        return base->kind == IR_SUBSCRIPT && base->type->kind == IR_FIXED_ARRAY &&
+               ir_has_fixed_base(effects, base) && ir_is_invariant(effects, ir_operand(base, 1));
+    const bool is_set_once = variable->type->kind == IR_POINTER && !variable->by_reference &&
+                             !variable->facts->changed_unseen &&
+                             variable->facts->assignments == (variable->initial != NULL);
+    return (variable->rank || is_set_once) && !g_hash_table_contains(effects->declared, variable);
+}
+
+IrExpr *ir_for_launcher(IrExpr *expr)
+{
+    const IrVariable *variable = ir_plain_variable(expr);
+    if (!expr || !ir_is_integer(expr->type))
+        return NULL;
+    if (expr->kind == IR_LOWER || expr->kind == IR_EXTENT)
+        return ir_for_launcher((IrExpr *)ir_declared_bound(ir_operand(expr, 0)->variable,
+                                                           expr->kind, (int)expr->integer));
+    if (variable && variable->storage == IR_LOCAL)
+        return variable->facts->assignments == 1 && !variable->facts->changed_unseen &&
+                       !variable->by_reference && variable->initial &&
+                       !ir_count_uses(variable->initial, variable)
+                   ? ir_for_launcher(variable->initial)
+                   : NULL;
+    if (variable)
+        return variable->storage == IR_INPUT && !variable->by_reference && !variable->reduction
+                   ? expr
+                   : NULL;
+    bool divides = expr->op == IR_OP_DIVIDE || expr->op == IR_OP_REMAINDER;
+    if ((divides && !ir_constant(ir_operand(expr, 1), NULL)) ||
+        (expr->kind != IR_INTEGER_LITERAL && (expr->kind < IR_CAST || expr->kind > IR_BINARY)))
+        return NULL;
+    IrExpr *copy = ir_copy_node(expr);
+    VEC_EACH (operand, copy->operands)
+        if (!(*operand = ir_for_launcher(*operand)))
+            return NULL;
+    return copy;
+}
+
+IrExpr *ir_has_trips(const IrStmt *loop)
+{
+    int64_t step = 1;
+    const IrStmt bounds = {IR_EVALUATE, .first = loop->first, .last = loop->last};
+    const IrExprList parts = ir_all_own_expressions(&bounds);
+    VEC_EACH (part, parts)
+        if (((*part)->kind >= IR_ASSIGN && (*part)->kind <= IR_POST_ASSIGN) ||
+            (*part)->kind == IR_CALL || ir_own_effects(*part) ||
+            (*part)->type->kind == IR_UNSIGNED || ir_plain_variable(*part) == loop->variable)
+            return NULL;
+    if (loop->step && !ir_constant(loop->step, &step))
+        return NULL;
+    return combine(step > 0 ? IR_OP_LESS_EQUAL : IR_OP_GREATER_EQUAL, loop->first, loop->last);
+}
+
+int ir_weight(IrStmtList list)
+{
+    int64_t weight = 0;
+    VEC_EACH (statement, list) {
+        const int64_t trips = ir_is_loop(*statement) ? ir_constant_trips(*statement) : 1;
+        const IrExprList parts = ir_all_own_expressions(*statement);
+        VEC_EACH (part, parts)
+            weight += (*part)->kind == IR_CALL ? IR_UNBOUNDED : 1;
+        weight += trips < 0 || trips > MOST_UNROLLED_TRIPS
+                      ? IR_UNBOUNDED
+                      : trips * ir_weight((*statement)->body) + ir_weight((*statement)->otherwise);
+        if (weight >= IR_UNBOUNDED)
+            return IR_UNBOUNDED;
+    }
+    return (int)weight;
+}

@@ -1,0 +1,84 @@
+// A block's copy of an array that a loop only updates, as a histogram is. Updates go to shared
+// memory, and the block merges what it has gathered into the array when it ends.
+#ifndef CUFC_COPIES_CUH
+#define CUFC_COPIES_CUH
+
+#include "cufc/teams.cuh"
+
+namespace cufc
+{
+
+template <bool Value> struct ownership {
+    static constexpr bool value = Value;
+};
+
+// Runs `body`, telling it whether each thread has replicas of its own. Knowing that while it is
+// compiled leaves no branch between the loads of several iterations.
+template <bool IsNative, class Body>
+CUFC_INLINE void with_copies(const cufc_mapping_plan &plan, Body body)
+{
+    if constexpr (!CUFC_MAPS_AS_GPU)
+        body(ownership<true>());
+    else if constexpr (IsNative)
+        body(ownership<false>());
+    else if (plan.replicas >= threads_per_block())
+        body(ownership<true>());
+    else
+        body(ownership<false>());
+}
+
+template <class Reduction, class Ownership> struct block_copy {
+    using T = typename Reduction::type;
+    T *array, *cells;
+    unsigned count, replicas;
+
+    CUFC_INLINE static void wait()
+    {
+        if constexpr (CUFC_MAPS_AS_GPU)
+            __syncthreads();
+    }
+
+    CUFC_INLINE block_copy(T *first, const cufc_mapping_plan &plan, const cufc_copy_place &place)
+        : array(first), cells((T *)(dynamic_shared() + place.start)), count(place.cells),
+          replicas(CUFC_MAPS_AS_GPU ? plan.replicas : 1)
+    {
+        for (unsigned k = thread_rank(); k < count * replicas; k += threads_per_block())
+            cells[k] = Reduction::identity();
+        wait();
+    }
+
+    CUFC_INLINE void operator()(T *place, T value) const
+    {
+        const unsigned long long offset = place - array;
+        if (__builtin_expect(offset >= count, 0)) {
+            accumulate(Reduction{}, place, value);
+            return;
+        }
+        T *cell = cells + unsigned(offset) * replicas + (thread_rank() & (replicas - 1));
+        if constexpr (Ownership::value)
+            *cell = Reduction::combine(*cell, value);
+        else
+            accumulate(Reduction{}, cell, value);
+    }
+
+    // A cell that nothing has changed may lie outside what the loop could reach, and is left alone.
+    CUFC_INLINE void merge() const
+    {
+        wait();
+        for (unsigned half = replicas / 2; half > 0; half /= 2) {
+            const int shift = __ffs(int(half)) - 1;
+            for (unsigned k = thread_rank(); k < count * half; k += threads_per_block()) {
+                T *cell = cells + (k >> shift) * replicas + (k & (half - 1));
+                *cell = Reduction::combine(*cell, cell[half]);
+            }
+            wait();
+        }
+        for (unsigned k = thread_rank(); k < count; k += threads_per_block())
+            if (!(cells[k * replicas] == Reduction::identity()))
+                accumulate(Reduction{}, array + k, cells[k * replicas]);
+    }
+};
+
+} // namespace cufc
+
+#endif

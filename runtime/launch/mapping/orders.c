@@ -1,0 +1,52 @@
+// Shapes the launches whose threads find their iteration from one number.
+#include "launch/mapping/mapping.h"
+
+enum { CROSSED_ROW = 8 }; // threads along the first axis: a whole sector even of 4-byte elements
+
+static cufc_divisor divisor(uint64_t value)
+{
+    const unsigned shift = value > 1 ? 64 - (unsigned)__builtin_clzll(value - 1) : 0;
+    __extension__ const unsigned __int128 scale = (unsigned __int128)1 << (63 + shift);
+    return (cufc_divisor){value, (uint64_t)((scale + value - 1) / value), shift};
+}
+
+// A warp takes a few neighbours on each of two axes, and a block gives the rest to the longer.
+static dim3 crossed_block(const cufc_axis *axes)
+{
+    int64_t x = cufc_least((int64_t)axes[0].count, CROSSED_ROW);
+    const int64_t y = cufc_least((int64_t)axes[1].count, CUFC_LOOP_BLOCK / x);
+    x = cufc_least((int64_t)axes[0].count, cufc_greatest(x, CUFC_LOOP_BLOCK / y / x * x));
+    return (dim3){(unsigned)x, (unsigned)y, 1};
+}
+
+void cufc_put_in_order(cufc_launch *launch, int64_t iterations)
+{
+    const cufc_launch_request *request = launch->request;
+    const cufc_order order = request->mapping->order;
+    cufc_loop_plan *plan = request->loop;
+    int64_t parts = 1, each = plan->work;
+    if (order == CUFC_ORDER_TEAMS) {
+        parts = cufc_choose_teams(launch, iterations);
+        each = (int64_t)launch->block.x * launch->block.z;
+    } else if (order == CUFC_ORDER_CROSSED) {
+        launch->block = crossed_block(request->axes);
+    } else {
+        launch->block = (dim3){CUFC_LOOP_BLOCK, 1, 1};
+        each *= CUFC_LOOP_BLOCK;
+    }
+    int64_t units = 1;
+    for (int axis = 0; axis < launch->kernel->depth; axis++) {
+        int64_t count = (int64_t)request->axes[axis].count;
+        launch->wide_index |= count >= CUFC_NARROW_LIMIT;
+        if (order == CUFC_ORDER_CROSSED && axis < 2)
+            count = cufc_ceiling_ratio(count, axis ? launch->block.y : launch->block.x);
+        if (axis + 1 < launch->kernel->depth)
+            request->mapping->divisors[axis] = divisor((uint64_t)count);
+        units *= count;
+    }
+    launch->wide_index |= units >= CUFC_NARROW_LIMIT;
+    plan->tile_count = plan->tiles[0] = (uint64_t)cufc_ceiling_ratio(units, each);
+    plan->tiles[1] = (uint64_t)parts;
+    plan->tiles[2] = 1;
+    plan->units = (uint64_t)units;
+}
