@@ -21,6 +21,7 @@ typedef struct {
     StringList prerequisites; // included files and modules
     LinkageList linkages;
     StringList renames;    // of symbols, as "old=new"
+    StringList starters;   // see HostCode
     StringList inlined;    // see inlined_versions()
     SummaryList summaries; // to be written once the file has compiled
 } Translation;

@@ -108,10 +108,6 @@ static void warn_about_flags(const Build *build, const Translation *translation)
     const Options *options = build->options;
     VEC_EACH (flag, options->unknown_flags)
         mild_warning_at((Location){0}, "unknown flag '%s'", *flag);
-    if (options->openmp_on_gpu && translation->host_text &&
-        g_regex_match_simple("^\\s*([!c*]\\$|#pragma\\s+)omp\\s+target", translation->host_text,
-                             G_REGEX_CASELESS | G_REGEX_MULTILINE | G_REGEX_RAW, 0))
-        mild_warning_at((Location){0}, "'-mp=gpu': OpenMP target regions will run on the host");
     if (options->syntax_only ||
         !(translation->device_text || translation->input->kind == INPUT_CUDA_C))
         return;
@@ -140,7 +136,7 @@ static void make_object(const Build *build, const Translation *translation, cons
     const char *finished = NULL;
     if (!options->syntax_only && object_adapt(build, translation, host.object) &&
         (!device.object || compiler_wait(device.process, NULL)))
-        finished = object_join(build, host.object, device.object);
+        finished = object_join(build, translation, host.object, device.object);
     if (host.modules && !modules_ready && !error_count())
         published = modules_publish(host.modules, translation, options);
     if (finished && !error_count())

@@ -18,9 +18,13 @@ Source *fortran_read(const Build *build, const Input *input)
         .cuda = input->cuda || options->cuda,
         .openmp = options->openmp,
         .openacc = options->openacc,
+        .openmp_on_gpu = options->openmp && options->openmp_on_gpu,
     };
     words_add_all(&reading.include_folders, options->include_folders);
     words_add(&reading.include_folders, module_output_folder(options));
+    if (options->openacc) // for openacc_lib.h
+        words_add(&reading.include_folders,
+                  runtime_path(build->tools, build->tools->backend, "modules"));
     // omp_lib.h lies in a folder of gfortran's own.
     StringList question = WORDS(build->tools->fortran, "-print-file-name=finclude");
     const char *own = options->openmp ? process_query_line(question) : NULL;

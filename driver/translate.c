@@ -77,7 +77,7 @@ static Program *analyse(SyntaxTree *tree, const Build *build, const Input *input
                                               .implicit_none = options->implicit_none,
                                               .save_locals = options->save_locals,
                                               .no_reallocation = options->no_reallocation,
-                                              .openacc = options->openacc,
+                                              .openacc = options->openacc || options->openmp_on_gpu,
                                               .stdpar = options->stdpar && options->openacc,
                                               .openmp = options->openmp,
                                               .unix_logicals = options->unix_logicals,
@@ -124,12 +124,15 @@ static void translate_fortran(Translation *result, const Build *build)
                                    .no_reallocation = options->no_reallocation,
                                    .fixed_margin = options->fixed_margin,
                                    .is_for_reading = options->emit_folder,
-                                   .openacc = options->openacc,
+                                   .openacc = options->openacc || options->openmp_on_gpu,
+                                   .deep_copy = options->deep_copy,
+                                   .host_versions = options->host_versions,
                                });
     result->host_text = host.text;
     result->host_flags = host.flags;
     result->linkages = host.linkages;
     result->renames = host.renames;
+    result->starters = host.starters;
     describe_program(result, program, build);
 }
 

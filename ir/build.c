@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "ir/facts.h"
+#include "ir/region.h"
 #include "sema/fortran/types/descriptor.h"
 
 enum { POINTER_BYTES = 8, LARGEST_SCALAR = 16 };
@@ -455,4 +456,12 @@ IrStmt *ir_block(Location at, IrStmtList body)
     IrStmt *block = NEW(IrStmt);
     *block = (IrStmt){IR_BLOCK, at, .body = body};
     return block;
+}
+
+IrStmtList *ir_append_executors(IrStmtList *list, Location at, IrLevel level, IrExpr *count)
+{
+    IrStmt *block = ir_append(list, IR_BLOCK, at);
+    block->claims = NEW(IrClaims);
+    *block->claims = (IrClaims){.executors = level, .count = count};
+    return &block->body;
 }

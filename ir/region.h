@@ -24,6 +24,12 @@ typedef struct {
 
 typedef VEC(IrReductionUse) IrReductionList;
 
+// Who runs a construct: OpenACC's gangs, which are OpenMP's teams, or the threads of one.
+typedef enum { IR_NO_LEVEL, IR_GANGS, IR_THREADS } IrLevel;
+
+// How many there are, for a program that asks and does not say.
+enum { IR_DEFAULT_GANGS = 1024, IR_DEFAULT_THREADS = 128 };
+
 struct IrClaims {
     IrOrder order;
     bool has_directive, asks_worker, asks_vector;
@@ -32,7 +38,20 @@ struct IrClaims {
     // If the nest is a matmul: the first element and two strides of its result and of each factor,
     // and then the numbers of rows, columns and terms.
     IrExprList product;
+
+    // Until the pass `gangs`.
+    bool asks_gang, asks_thread; // `gang` or `distribute`; OpenMP's `do`
+    IrExpr *chunks[2];           // of its schedules for gangs and for threads, or NULL
+    // Of a block from ir_append_executors().
+    IrLevel executors;
+    IrExpr *count;     // or NULL
+    bool synchronises; // they wait for one another or differ in what they do, so there is one
 };
+
+// Appends the block of an OpenMP `teams` or `parallel` construct, and returns its body, in which
+// the construct's private variables are to be declared. Its executors answer the library calls
+// cufc_omp_get_team_num, _num_teams, _thread_num, _num_threads and _thread_limit.
+IrStmtList *ir_append_executors(IrStmtList *list, Location at, IrLevel level, IrExpr *count);
 
 // The kinds differ in what becomes of a loop that carries a value in a scalar.
 typedef enum {
@@ -60,10 +79,12 @@ struct IrRegion {
     bool gives_grid;       // the directive gives a grid extent
     bool gives_axes;       // it gives extents axis by axis, so they suit only `most_levels`
     bool gives_block;
-    bool is_implicit;           // a host statement on device arrays, which the host may take back
-    int64_t vector_length;      // a hint, or 0
-    IrReductionList reductions; // of all its loops
-    VEC(IrArgument) arguments;  // by IrSource.argument
+    bool is_implicit; // a host statement on device arrays, which the host may take back
+    bool is_openmp;   // so its private scalars leave no results, and it has its own executors
+    IrExpr *gang_count, *thread_limit; // from OpenACC's num_gangs, and OpenMP's clause; or NULL
+    int64_t vector_length;             // a hint, or 0
+    IrReductionList reductions;        // of all its loops
+    VEC(IrArgument) arguments;         // by IrSource.argument
 
     // Found by the passes.
     int passed_count;

@@ -2,7 +2,7 @@
 FILES ?= $(STAGES) runtime tests samples bench fuzz mk packaging .ci/run
 SUFFIXES_LINTED := *.c *.h *.hpp *.cpp *.cu *.cuh *.sh
 # Generated files, programs that are wrong on purpose, and Fortran that is named like a C header.
-NOT_C := tests/golden/% tests/diagnostics/% \
+NOT_C := tests/golden/% tests/diagnostics/% runtime/offload/openacc_lib.h \
          tests/programs/build/%.h tests/programs/syntax/%.h
 LINTED = $(filter-out $(NOT_C),$(filter $(subst *,%,$(SUFFIXES_LINTED)) .ci/run,$(FILES)) \
                                $(call find,$(FILES),$(SUFFIXES_LINTED)))

@@ -26,12 +26,14 @@ COMPILE_CU = $(NVCC) $(addprefix -ccbin ,$(CUFC_CXX)) -std=c++17 -O3 \
 endif
 
 .PHONY: library native
-library: $(LIB)/libcufc.a $(STAND_INS)
+library: $(LIB)/libcufc.a $(LIB)/openmp.o $(LIB)/modules/openacc_lib.h $(STAND_INS)
 	@: # or make would say that there was nothing to do
 
 include mk/libraries.mk
 
-NATIVE_OBJECTS := $(NATIVE_SOURCES:runtime/%=$(OBJ)/%.o)
+# Only programs under -mp=gpu are linked with OpenMP's routines.
+OPENMP_OBJECT := $(OBJ)/offload/openmp.c.o
+NATIVE_OBJECTS := $(filter-out $(OPENMP_OBJECT),$(NATIVE_SOURCES:runtime/%=$(OBJ)/%.o))
 FORTRAN_OBJECTS := $(patsubst %,$(OBJ)/%.o,$(basename $(FORTRAN_SOURCES)))
 
 native: $(NATIVE_OBJECTS) $(STAND_INS)
@@ -40,6 +42,12 @@ native: $(NATIVE_OBJECTS) $(STAND_INS)
 $(LIB)/libcufc.a: $(NATIVE_OBJECTS) $(FORTRAN_OBJECTS)
 	@mkdir -p $(@D) && rm -f $@
 	$(call step,ar,$@) $(AR) qcsD $@ $^
+
+$(LIB)/openmp.o: $(OPENMP_OBJECT)
+	@install -D -m 644 $< $@
+
+$(LIB)/modules/%.h: runtime/offload/%.h
+	@install -D -m 644 $< $@
 
 $(LIB)/include/%: runtime/cpu/include/%
 	@install -D -m 644 $< $@
@@ -82,7 +90,7 @@ include $(OBJ)/modules.d
 -include $(FORTRAN_OBJECTS:.o=.d)
 endif
 
--include $(NATIVE_OBJECTS:.o=.d)
+-include $(NATIVE_OBJECTS:.o=.d) $(OPENMP_OBJECT:.o=.d)
 
 tidy/%: $(BUILD)/gen/device_headers.inc
 	@$(TIDY) $* -- $(if $(filter %.cu,$*),-x c++ -std=c++17,-std=c11) $(RUNTIME_FLAGS)

@@ -46,7 +46,8 @@ HostCode patch_host(const Program *program, const Lowering *lowering, const Host
         .text = write_source(patcher.edits, options->fixed_margin, !options->is_for_reading),
         .flags = file.flags,
         .linkages = file.linkages,
-        .renames = file.renames};
+        .renames = file.renames,
+        .starters = file.starters};
     for (size_t i = 0; i < G_N_ELEMENTS(lenient_flags); i++)
         VEC_PUSH(code.flags, lenient_flags[i]);
     for (size_t i = 0; program->uses_cuda && i < G_N_ELEMENTS(cuda_flags); i++)

@@ -10,7 +10,9 @@ typedef struct {
     int fixed_margin;     // as in SourceOptions
     bool is_for_reading;  // --emit
     bool no_reallocation; // -Mallocatable=95
-    bool openacc;         // without it, a STMT_ACC is a comment
+    bool openacc;         // or OpenMP target; without it, a STMT_ACC is a comment
+    bool deep_copy;       // -gpu=deepcopy
+    bool host_versions;   // every compute region keeps one, in case the host is the device
 } HostOptions;
 
 // What a procedure receives, a machine word at a time.
@@ -44,7 +46,8 @@ typedef struct {
     const char *text; // in the source's own form, preprocessed, with line markers
     StringList flags; // that gfortran needs for it
     LinkageList linkages;
-    StringList renames; // of symbols in the object, as "old=new"
+    StringList renames;  // of symbols in the object, as "old=new"
+    StringList starters; // the C names of procedures that must run before the program does
 } HostCode;
 
 // `lowering` may be NULL unless the program uses CUDA. Reports what it cannot translate; see

@@ -38,7 +38,7 @@ typedef struct Frame {
 typedef struct {
     GHashTable *noted; // whatever must be dealt with only once
     LinkageList linkages;
-    StringList renames, flags;
+    StringList renames, flags, starters;
     int names_made;
     bool has_layers; // so generated blocks may hold the first mention of a name
 } FileState;

@@ -60,8 +60,8 @@ const Flag GPU_FLAGS[] = {
 
     {"zeroinit", EXACT, .sets = OPTION(zeroes_memory)},
     {"nozeroinit", EXACT, .clears = OPTION(zeroes_memory)},
-    {"deepcopy", EXACT, .warning = "name the components in data clauses, or use -gpu=managed"},
-    {"nodeepcopy", EXACT, NO_EFFECT},
+    {"deepcopy", EXACT, .sets = OPTION(deep_copy)},
+    {"nodeepcopy", EXACT, .clears = OPTION(deep_copy)},
 
     {"rdc", EXACT, .on = OPTION(relocatable)},
     {"nordc", EXACT, .off = OPTION(relocatable)},

@@ -53,7 +53,7 @@ StringList identity_macros(const Build *build)
 #endif
     words_add(&macros, text_format("D%s", toolchain_backend_macro(build->tools)));
     if (build->options->openacc)
-        words_add(&macros, "D_OPENACC=201711");
+        words_add(&macros, "D_OPENACC=202211");
     StringList command = WORDS(build->tools->fortran, "-E", "-dM", "-xf95-cpp-input", "/dev/null");
     if (build->options->openmp)
         words_add(&command, "-fopenmp");

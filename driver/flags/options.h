@@ -46,6 +46,7 @@ typedef struct {
     Choice preprocess, fixed_form;
     int fixed_margin; // as in SourceOptions
     bool cuda, openmp, openmp_on_gpu, openacc, stdpar;
+    bool deep_copy, host_versions;
     bool real8, real8_intrinsics, double8, integer8;
     bool implicit_none, backslash, no_reallocation, save_locals, unix_logicals;
     const char *layout_flag; // one that changes kinds or layout in a way device code cannot follow

@@ -68,6 +68,7 @@ static void set_openacc(Options *options, const char *list)
     StringList items = words_split(list, ",");
     bool on_host = words_contain(items, "host") || words_contain(items, "multicore");
     options->openacc = !on_host || words_contain(items, "gpu");
+    options->host_versions |= on_host && options->openacc;
 }
 
 // As with nvfortran, do concurrent on the device implies OpenACC and managed allocations.
@@ -95,7 +96,9 @@ static void set_old_openacc(Options *options, const char *list)
 static void set_openmp(Options *options, const char *list)
 {
     options->openmp = true;
-    options->openmp_on_gpu = words_contain(words_split(list, ","), "gpu");
+    StringList items = words_split(list, ",");
+    options->openmp_on_gpu |= words_contain(items, "gpu");
+    options->host_versions |= options->openmp_on_gpu && words_contain(items, "multicore");
 }
 
 static void add_libraries(Options *options, const char *list)

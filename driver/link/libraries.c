@@ -42,6 +42,8 @@ static const Library LIBRARIES[] = {
     {"nvtx", "", "", "", .aliases = "nvtx3 nvToolsExt nvtx3interop nvhpcwrapnvtx"},
     {"cudart", "", "", "", .aliases = "cudart_static"},
     {"cudafor", "", "", "", .aliases = "cudafor2 cudadevice acchost accdevice accdevaux acccuda"},
+    {"nvomp", "", "", .on_cpu = ""},
+    {"gomp", "", "-lgomp", .on_cpu = "-lgomp"}, // after the runtime, which has some of its names
     {"nvf", "", "", "", .aliases = "nvc nvcpumath pgf90 pgf90rtl pgftnrtl pgc pgmath"},
     {0},
 };
@@ -105,8 +107,11 @@ const char *library_of_flag(const char *flag)
 StringList runtime_link_flags(const Build *build, StringList needed, bool in_pieces)
 {
     const Toolchain *tools = build->tools;
-    StringList flags = WORDS(runtime_path(tools, tools->backend, "libcufc.a"), "-Xlinker",
-                             "--push-state", "-Xlinker", "--as-needed");
+    StringList flags = {0};
+    if (words_contain(needed, "nvomp") || (build->options->openmp && build->options->openmp_on_gpu))
+        words_add(&flags, runtime_path(tools, tools->backend, "openmp.o"));
+    WORDS_ADD(&flags, runtime_path(tools, tools->backend, "libcufc.a"), "-Xlinker", "--push-state",
+              "-Xlinker", "--as-needed");
     StringList names = {0};
     words_add_all(&needed, build->options->cuda_libraries);
     VEC_EACH (name, needed)

@@ -18,6 +18,8 @@ static const char *mark_of(const Build *build, const Translation *translation)
 {
     Mark mark = {OBJECT_FORMAT, translation->uses_cuda ? build->tools->backend : "any",
                  .libraries = libraries_of_modules(translation->modules_used)};
+    if (build->options->openmp && build->options->openmp_on_gpu)
+        words_add(&mark.libraries, "nvomp");
     if (translation->needs_device_link && build->tools->on_gpu)
         mark.architectures = build_architectures(build);
     return text_format("%s%s", mark_text(mark), externals_text(translation->linkages));
@@ -57,17 +59,33 @@ bool object_adapt(const Build *build, const Translation *translation, const char
     return file_write(mark, mark_of(build, translation)) && process_run(command);
 }
 
-const char *object_join(const Build *build, const char *host, const char *device)
+// Fortran has no constructors, so the C compiler makes one.
+static const char *starting_object(const Build *build, StringList starters)
+{
+    const char *source = workspace_path("start.c"), *object = workspace_path("start.o");
+    file_write(
+        source,
+        text_format(
+            "void %s(void);\n__attribute__((constructor)) static void start(void) { %s(); }\n",
+            words_join(starters, "(void), "), words_join(starters, "(); ")));
+    process_run(WORDS(build->tools->c, "-fPIC", "-c", "-o", object, source));
+    return object;
+}
+
+const char *object_join(const Build *build, const Translation *translation, const char *host,
+                        const char *device)
 {
     // The runtime's MPI wrappers refer to the library weakly, so the object must still ask for it.
     StringList calls =
         build->options->building_runtime ? (StringList){0} : names_in(host, "cufc_mpi_");
-    if (!device && !calls.count)
+    if (!device && !calls.count && !translation->starters.count)
         return host;
     const char *joined = workspace_path("joined.o");
     StringList command = WORDS(build->tools->linker, "-r", "-o", joined, host);
     if (device)
         words_add(&command, device);
+    if (translation->starters.count)
+        words_add(&command, starting_object(build, translation->starters));
     VEC_EACH (call, calls)
         words_add(&command, text_format("--undefined=%s", *call + strlen("cufc_")));
     // ld leaves an empty section of this name, for which the next link loses all large commons.

@@ -9,6 +9,7 @@
 bool object_adapt(const Build *build, const Translation *translation, const char *host);
 
 // Returns the path of the finished object. `device` may be NULL.
-const char *object_join(const Build *build, const char *host, const char *device);
+const char *object_join(const Build *build, const Translation *translation, const char *host,
+                        const char *device);
 
 #endif

@@ -18,6 +18,7 @@ static const struct {
 } PASSES[] = {
     {.name = "lower"}, // the IR as it arrives
     {"usage", .on_unit = ir_find_usage},
+    {"gangs", .on_function = ir_resolve_gangs},
     {"privates", .on_region = ir_settle_privates},
     {"liveness", .on_unit = ir_find_liveness},
     {"parallelise", .on_region = ir_parallelise},

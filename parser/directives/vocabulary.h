@@ -140,6 +140,7 @@ typedef enum {
     DATA_LINK = 1 << 10,  // of `declare`: present only while something else maps it
     DATA_RESIDENT = 1 << 11,
     DATA_FIRST_PRIVATE = 1 << 12, // of `defaultmap`
+    DATA_ENCLOSED = 1 << 13,      // of `exit data`, in a data region that names the variable
 } DataAction;
 
 typedef enum {

@@ -17,7 +17,10 @@ typedef struct {
 static const Word name_words[] = {
     {"end", END},
     {"parallel", OMP_PARALLEL},
-    {"do", OMP_LOOP},
+    {"target", OMP_TARGET},
+    {"teams", OMP_TARGET},
+    {"distribute", OMP_LOOP},
+    {"do", OMP_LOOP | OMP_SHARED_LOOP},
     {"simdlen", OTHER},
     {"simd", OMP_LOOP},
     {"loop", OMP_LOOP},
@@ -117,6 +120,8 @@ OmpConstructList parse_openmp(const Source *source)
     }
     VEC_EACH (each, directives) {
         OmpConstruct *directive = *each;
+        if (directive->leaves & OMP_TARGET && !(directive->leaves & OMP_LOOP))
+            continue;
         if (directive->leaves && !(directive->leaves & (END | SECTION))) {
             VEC_PUSH(constructs, directive);
             VEC_PUSH(open, directive);

@@ -12,7 +12,9 @@ typedef enum {
     OMP_TASK = 1 << 2, // task or taskloop
     OMP_SECTIONS = 1 << 3,
     OMP_WORKSHARE = 1 << 4,
-    OMP_SINGLE = 1 << 5, // also scope
+    OMP_SINGLE = 1 << 5,      // also scope
+    OMP_TARGET = 1 << 6,      // also teams; noted only together with a loop
+    OMP_SHARED_LOOP = 1 << 7, // do
 } OmpLeaf;
 
 typedef enum {

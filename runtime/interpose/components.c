@@ -4,24 +4,10 @@
 #include "core/stop.h"
 #include "interpose/allocator.h"
 #include "interpose/deep_copy.h"
+#include "interpose/layout.h"
 
 #include <malloc.h>
 #include <stdlib.h>
-
-// A layout is a series of types, the object's first. See object_layout() in the translator.
-enum { FORM_STORED, FORM_ALLOCATABLE, FORM_CLASS, FORM_UNLIMITED };
-
-typedef struct {
-    int64_t offset, form;
-    int64_t shape; // the number of elements if it is stored in the object, or else the rank
-    int64_t space;
-    int64_t type; // where its type starts in the layout, or -1 if that has nothing to walk
-} component;
-
-typedef struct {
-    int64_t bytes, count;
-    component components[];
-} derived_type;
 
 // What follows the address or the descriptor of a polymorphic component.
 typedef struct {
@@ -69,11 +55,12 @@ static void *duplicate(const char *site, void *original)
     return copy;
 }
 
-static void duplicate_polymorphic(cufc_descriptor *slot, const component *part, int64_t count)
+static void duplicate_polymorphic(cufc_descriptor *slot, const cufc_layout_part *part,
+                                  int64_t count)
 {
     const class_tail *tail =
         part->shape ? (void *)&slot->dimensions[part->shape] : (void *)(&slot->base + 1);
-    size_t length = part->form == FORM_UNLIMITED ? tail->length : 0;
+    size_t length = part->form == CUFC_FORM_UNLIMITED ? tail->length : 0;
     size_t bytes = tail->dynamic_type->bytes * (length ? length : 1);
     const char *original = slot->base;
     cufc_begin_copy_(0);
@@ -85,11 +72,11 @@ static void duplicate_polymorphic(cufc_descriptor *slot, const component *part, 
 
 static void follow(const walk *given, int64_t start, char *object)
 {
-    const derived_type *type = (const derived_type *)&given->layout[start];
-    for (const component *part = type->components; part < type->components + type->count; part++) {
+    const cufc_layout_type *type = (const cufc_layout_type *)&given->layout[start];
+    for (const cufc_layout_part *part = type->parts; part < type->parts + type->count; part++) {
         char *elements = object + part->offset;
         int64_t count = part->shape;
-        if (part->form != FORM_STORED) {
+        if (part->form != CUFC_FORM_STORED) {
             cufc_descriptor *slot = (cufc_descriptor *)elements; // only its base, for a scalar
             if (!slot->base)
                 continue;
@@ -97,7 +84,7 @@ static void follow(const walk *given, int64_t start, char *object)
             for (int d = 0; d < part->shape; d++)
                 count *= cufc_extent(slot, d);
             bool is_shared = given->is_copy && !cufc_copy_is_fresh(slot->base);
-            if (is_shared && part->form >= FORM_CLASS)
+            if (is_shared && part->form >= CUFC_FORM_CLASS)
                 duplicate_polymorphic(slot, part, count);
             else if (is_shared)
                 slot->base = duplicate(given->site, slot->base);

@@ -3,10 +3,10 @@
 // Arrays are found in the present table, or copied for the length of the region. Scalars travel
 // with each launch, from the host variable. One that is present on the device is therefore
 // borrowed: the host variable holds the device's value until the region ends.
+#include "check/names.h"
 #include "copy/copy.h"
 #include "core/stop.h"
 #include "memory/memory.h"
-#include "offload/actions.h"
 #include "offload/region.h"
 
 #include <string.h>
@@ -50,7 +50,7 @@ static void use_temporary(cufc_argument *argument, const cufc_section *host, int
         duty->device = device;
         cufc_copy_on_stream(region->site, &packed, host, region->stream);
     }
-    duty->copies_back |= (actions & CUFC_ACC_OUT) != 0;
+    duty->actions |= actions & CUFC_ACC_OUT;
     argument->address = device;
     for (int d = 0; d < host->rank; d++)
         argument->dimensions[d].stride = packed.stride[d] / (int64_t)host->element.bytes;
@@ -62,7 +62,7 @@ static void use_entry(cufc_acc_entry *entry, cufc_argument *argument, const cufc
     if (entry->is_implicit && actions & CUFC_ACC_OUT) {
         cufc_acc_duty *duty = find_duty(CUFC_ACC_REFERENCE, host);
         if (duty)
-            duty->copies_back = true;
+            duty->actions |= CUFC_ACC_OUT;
         else
             cufc_acc_refer(entry, host, CUFC_ACC_OUT);
     }
@@ -85,19 +85,18 @@ static void use_absent(cufc_acc_name name, cufc_argument *argument, const cufc_s
     }
     cufc_acc_entry *entry =
         cufc_acc_insert(cufc_acc_current()->site, cufc_acc_range_of(host), NULL);
-    entry->creator = cufc_acc_current();
     entry->is_implicit = true;
-    cufc_acc_refer(entry, host, actions | CUFC_ACC_IN);
+    cufc_name_memory(entry->host.start, entry->host.bytes, name.text, (size_t)name.length);
+    cufc_acc_refer(entry, host, actions);
+    cufc_acc_transfer(entry, host, CUFC_ACC_IN);
     use_entry(entry, argument, host, actions);
 }
 
 // The entry that holds the array, or the section of it that a data clause named.
 static cufc_acc_entry *find_array(cufc_acc_name name, const cufc_section *host)
 {
-    if (host->rank && host->extent[host->rank - 1] < 0) {
-        cufc_acc_entry *entry = cufc_acc_find((cufc_acc_range){host->base, 1});
-        return entry ? entry : cufc_acc_find_section_of(host->base);
-    }
+    if (host->rank && host->extent[host->rank - 1] < 0)
+        return cufc_acc_find_target(host->base);
     cufc_acc_range range = cufc_acc_range_of(host);
     cufc_acc_entry *entry = cufc_acc_find_elements(host);
     if (!entry)
@@ -124,6 +123,10 @@ void cufc_acc_use_(const char *text, cufc_argument *argument, int rank, int64_t 
         argument->address = NULL;
         return;
     }
+    if (actions & CUFC_ACC_PRIVATE && !cufc_acc_reachable(host.base)) {
+        use_temporary(argument, &host, 0);
+        return;
+    }
     cufc_acc_lock();
     cufc_acc_entry *entry = find_array(name, &host);
     if (actions & CUFC_ACC_DEEP &&
@@ -135,6 +138,15 @@ void cufc_acc_use_(const char *text, cufc_argument *argument, int rank, int64_t 
     else
         use_absent(name, argument, &host, actions);
     cufc_acc_unlock();
+}
+
+void *cufc_offload_array(const char *name, const void *start, unsigned long bytes, int actions)
+{
+    cufc_argument argument;
+    argument.address = (void *)start;
+    if (cufc_acc_current()->is_active)
+        cufc_acc_use_(name, &argument, 0, (int64_t)bytes, actions, strlen(name));
+    return argument.address;
 }
 
 void cufc_acc_check_outside_(const char *text, const cufc_argument *scalar,
@@ -160,13 +172,15 @@ static void prepare_for_routine(cufc_acc_entry *entry)
 {
     const cufc_acc_region *region = cufc_acc_current();
     for (const cufc_acc_duty *duty = region ? region->duties : NULL; duty; duty = duty->earlier)
-        if (duty->kind == CUFC_ACC_BORROWED && duty->entry == entry && duty->copies_back)
+        if (duty->kind == CUFC_ACC_BORROWED && duty->entry == entry && duty->actions & CUFC_ACC_OUT)
             cufc_acc_transfer(entry, &duty->host, CUFC_ACC_IN);
     entry->is_mirrored &= region && region->routines_only_read;
 }
 
-// Module data with `!$acc declare` gets its copy when a kernel first needs it.
-void cufc_acc_export_(cufc_argument *variable, int rank, int64_t bytes)
+// Declared module data, for a routine. What is only linked, or is a pointer's target, may be
+// absent; a region then copies it as it would an array of its own.
+void cufc_acc_export_(const char *text, cufc_argument *variable, int rank, int64_t bytes,
+                      int actions, size_t length)
 {
     cufc_section host;
     describe(&host, variable, rank, bytes);
@@ -174,12 +188,14 @@ void cufc_acc_export_(cufc_argument *variable, int rank, int64_t bytes)
     if (!host.base || !range.bytes)
         return;
     cufc_acc_lock();
+    const cufc_acc_region *region = cufc_acc_current();
     cufc_acc_entry *entry = cufc_acc_find(range);
-    if (!entry && !cufc_acc_reachable(host.base)) {
-        entry = cufc_acc_insert(NULL, range, NULL);
-        cufc_acc_keep(entry);
-        cufc_check(cudaMemcpy(entry->device, range.start, range.bytes, cudaMemcpyHostToDevice),
-                   NULL, "copying a variable of '!$acc declare'");
+    if (!entry && actions & CUFC_ACC_OPTIONAL && region && region->is_compute) {
+        use_absent((cufc_acc_name){text, (int)length}, variable, &host,
+                   region->routines_only_read ? 0 : CUFC_ACC_OUT);
+    } else if (!entry && !cufc_acc_reachable(host.base)) {
+        cufc_acc_declare(range, false);
+        entry = cufc_acc_find(range);
     }
     if (entry) {
         prepare_for_routine(entry);
@@ -188,16 +204,24 @@ void cufc_acc_export_(cufc_argument *variable, int rank, int64_t bytes)
     cufc_acc_unlock();
 }
 
-static void read_device_value(cufc_acc_entry *entry, const cufc_section *host, char *value)
+void *cufc_offload_export(const char *name, const void *start, unsigned long bytes, int actions)
+{
+    cufc_argument variable;
+    variable.address = (void *)start;
+    cufc_acc_export_(name, &variable, 0, (int64_t)bytes, actions, strlen(name));
+    return variable.address;
+}
+
+static void read_device_value(cufc_acc_entry *entry, cufc_acc_range host, char *value)
 {
     const cufc_acc_region *region = cufc_acc_current();
-    size_t bytes = host->element.bytes;
+    const size_t bytes = host.bytes;
     if (entry->is_mirrored) {
-        memcpy(value, entry->mirror + (host->base - entry->host.start), bytes);
+        memcpy(value, entry->mirror + (host.start - entry->host.start), bytes);
         return;
     }
     cufc_section to = cufc_section_of_bytes(value, bytes);
-    cufc_section from = cufc_section_of_bytes(cufc_acc_on_device(entry, host->base), bytes);
+    cufc_section from = cufc_section_of_bytes(cufc_acc_on_device(entry, host.start), bytes);
     cufc_trace("%s: OpenACC fetches a scalar of %zu bytes", region->site, bytes);
     cufc_copy_on_stream(region->site, &to, &from, region->stream);
     entry->is_mirrored = bytes == entry->host.bytes && bytes <= CUFC_ACC_MIRROR_BYTES &&
@@ -206,32 +230,50 @@ static void read_device_value(cufc_acc_entry *entry, const cufc_section *host, c
         memcpy(entry->mirror, value, bytes);
 }
 
+void cufc_offload_read(void *value, const void *host, unsigned long bytes)
+{
+    const cufc_acc_range range = {(char *)host, bytes};
+    memcpy(value, host, bytes);
+    if (!cufc_acc_acquire())
+        return;
+    cufc_acc_entry *entry = cufc_acc_find(range);
+    if (entry && cufc_acc_covers(entry, range))
+        read_device_value(entry, range, value);
+    cufc_acc_release();
+}
+
 static void borrow(cufc_acc_entry *entry, const cufc_section *host, int actions)
 {
     char value[host->element.bytes];
-    read_device_value(entry, host, value);
+    read_device_value(entry, (cufc_acc_range){host->base, sizeof value}, value);
     bool differs = memcmp(value, host->base, sizeof value) != 0;
     if (!differs && !(actions & CUFC_ACC_OUT))
         return;
     cufc_acc_duty *duty = find_duty(CUFC_ACC_BORROWED, host);
     duty = duty ? duty : cufc_acc_add_duty(CUFC_ACC_BORROWED, host);
     duty->entry = entry;
-    duty->copies_back |= (actions & CUFC_ACC_OUT) != 0;
+    duty->actions |= actions & CUFC_ACC_OUT;
     if (differs)
         memcpy(host->base, value, sizeof value);
 }
 
+void cufc_offload_borrow(void *scalar, unsigned long bytes, int actions)
+{
+    if (!scalar || !bytes || !cufc_acc_acquire())
+        return;
+    const cufc_acc_range range = {scalar, bytes};
+    cufc_acc_entry *entry = cufc_acc_find(range);
+    if (entry && cufc_acc_covers(entry, range)) {
+        cufc_section host;
+        host.base = scalar;
+        host.element = (cufc_element){CUFC_DERIVED, bytes};
+        host.rank = 0;
+        borrow(entry, &host, actions);
+    }
+    cufc_acc_release();
+}
+
 void cufc_acc_borrow_(const cufc_argument *scalar, int64_t bytes, int actions)
 {
-    if (!scalar->value)
-        return;
-    cufc_section host;
-    describe(&host, scalar, 0, bytes);
-    host.base = scalar->value;
-    cufc_acc_range range = cufc_acc_range_of(&host);
-    cufc_acc_lock();
-    cufc_acc_entry *entry = range.bytes ? cufc_acc_find(range) : NULL;
-    if (entry && cufc_acc_covers(entry, range))
-        borrow(entry, &host, actions);
-    cufc_acc_unlock();
+    cufc_offload_borrow(scalar->value, (size_t)bytes, actions);
 }

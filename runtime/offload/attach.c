@@ -1,8 +1,7 @@
-// Keeps the list of attached components, and the addresses in their owners.
+// Keeps the attachment counters, and the addresses in the device's copies of objects.
 #include "offload/attach.h"
 
 #include "core/stop.h"
-#include "offload/actions.h"
 #include "offload/region.h"
 
 #include <stdlib.h>
@@ -10,120 +9,153 @@
 #include <utlist.h>
 
 typedef struct cufc_acc_attachment {
+    cufc_acc_range holder; // with the descriptor, if there is one
     cufc_acc_entry *owner, *target;
-    char *holder; // where the host's object keeps the address
-    void *host_address, *device_address;
-    struct cufc_acc_attachment *prev, *next;           // of the same owner
-    struct cufc_acc_attachment *prev_user, *next_user; // of the same target
+    int count;
+    void *host_address;
+    struct cufc_acc_attachment *prev, *next; // of the same target
+    char on_device[];                        // what the holder's copy has
 } attachment;
 
-static void write_to_device(const cufc_acc_entry *owner, const char *holder, const void *value,
-                            size_t bytes)
+static void write_to_device(const attachment *attached, const void *value, size_t bytes)
 {
     const cufc_acc_region *region = cufc_acc_current();
-    cudaStream_t stream = region ? region->stream : cufc_default_stream();
-    cufc_check(cudaMemcpyAsync(cufc_acc_on_device(owner, holder), value, bytes,
-                               cudaMemcpyHostToDevice, stream),
+    cudaStream_t stream =
+        region && region->gpu == attached->owner->gpu ? region->stream : cufc_default_stream();
+    cufc_check(cudaMemcpyAsync(cufc_acc_on_device(attached->owner, attached->holder.start), value,
+                               bytes, cudaMemcpyHostToDevice, stream),
                NULL, "attaching a component");
     cufc_check(cudaStreamSynchronize(stream), NULL, "attaching a component");
 }
 
 void cufc_acc_repair_addresses(const cufc_acc_entry *owner, cufc_acc_range range, int direction)
 {
-    for (const attachment *each = owner->components; each; each = each->next) {
-        if (each->holder < range.start || each->holder >= range.start + range.bytes)
-            continue;
+    CUFC_EACH_OVERLAPPING(const attachment, each, &owner->components, range)
+    {
         if (direction == CUFC_ACC_IN)
-            write_to_device(owner, each->holder, &each->device_address, sizeof(void *));
+            write_to_device(each, each->on_device, each->holder.bytes);
         else
-            memcpy(each->holder, &each->host_address, sizeof(void *));
+            memcpy(each->holder.start, &each->host_address, sizeof(void *));
     }
 }
 
 static void forget(attachment *gone)
 {
-    DL_DELETE(gone->owner->components, gone);
-    DL_DELETE2(gone->target->users, gone, prev_user, next_user);
+    cufc_ranges_remove(&gone->owner->components, &gone->holder);
+    DL_DELETE(gone->target->users, gone);
     free(gone);
 }
 
 static void detach(attachment *gone)
 {
-    write_to_device(gone->owner, gone->holder, &gone->host_address, sizeof(void *));
+    write_to_device(gone, &gone->host_address, sizeof(void *));
     forget(gone);
 }
 
-void cufc_acc_detach_all(const cufc_acc_entry *entry)
+void cufc_acc_detach_all(cufc_acc_entry *entry)
 {
-    for (attachment *each = entry->components, *next; each; each = next) {
-        next = each->next;
+    const char *start = entry->host.start, *end = cufc_acc_end_of(entry->host);
+    for (attachment *each; (each = cufc_ranges_first(&entry->components, start, end));)
         forget(each);
-    }
     for (attachment *each = entry->users, *next; each; each = next) {
-        next = each->next_user;
+        next = each->next;
         detach(each);
     }
 }
 
-static void attach(attachment wanted, int rank)
+static attachment *attachment_at(const char *holder)
 {
-    for (const attachment *each = wanted.target->users; each; each = each->next_user)
-        if (each->holder == wanted.holder && each->host_address == wanted.host_address)
-            return;
-    for (attachment *each = wanted.owner->components, *next; each; each = next) {
-        next = each->next;
-        if (each->holder == wanted.holder) // the pointer has been given another target
-            forget(each);
-    }
-    attachment *added = cufc_host_buffer(NULL, sizeof *added);
-    *added = wanted;
-    DL_APPEND(wanted.owner->components, added);
-    DL_APPEND2(wanted.target->users, added, prev_user, next_user);
+    const cufc_acc_entry *owner = cufc_acc_find((cufc_acc_range){(char *)holder, sizeof(void *)});
+    return owner ? cufc_ranges_first(&owner->components, holder, holder + 1) : NULL;
+}
 
+void cufc_acc_attach(char *holder, int rank, cufc_acc_entry *target, bool is_structured)
+{
+    cufc_acc_entry *owner = target ? cufc_acc_find((cufc_acc_range){holder, sizeof(void *)}) : NULL;
+    if (!owner)
+        return;
     // The bounds go too: the component may have been allocated since its owner was copied.
-    cufc_descriptor descriptor;
-    size_t bytes =
-        rank ? offsetof(cufc_descriptor, dimensions) + rank * sizeof *descriptor.dimensions
-             : sizeof(void *);
-    size_t room = (size_t)(wanted.owner->host.start + wanted.owner->host.bytes - wanted.holder);
-    bytes = bytes <= room ? bytes : sizeof(void *);
-    memcpy(&descriptor, wanted.holder, bytes);
-    descriptor.base = wanted.device_address;
-    cufc_acc_expose(wanted.target);
-    write_to_device(wanted.owner, wanted.holder, &descriptor, bytes);
+    cufc_descriptor wanted;
+    cufc_acc_range place = {holder, offsetof(cufc_descriptor, dimensions) +
+                                        (size_t)rank * sizeof *wanted.dimensions};
+    if (!rank || !cufc_acc_covers(owner, place))
+        place.bytes = sizeof(void *);
+    memcpy(&wanted, holder, place.bytes);
+    void *host_address = wanted.base;
+    wanted.base = cufc_acc_on_device(target, host_address);
+
+    attachment *attached = cufc_ranges_first(&owner->components, holder, holder + 1);
+    if (attached && (attached->host_address != host_address || attached->target != target ||
+                     attached->holder.bytes != place.bytes)) {
+        forget(attached);
+        attached = NULL;
+    }
+    if (!attached) {
+        attached = cufc_host_buffer(NULL, sizeof *attached + place.bytes);
+        *attached = (attachment){place, owner, target, .host_address = host_address};
+        memset(attached->on_device, 0, place.bytes);
+        cufc_ranges_add(&owner->components, &attached->holder);
+        DL_APPEND(target->users, attached);
+        cufc_acc_expose(target);
+    }
+    if (memcmp(attached->on_device, &wanted, place.bytes) != 0)
+        write_to_device(attached, memcpy(attached->on_device, &wanted, place.bytes), place.bytes);
+    attached->count++;
+    if (is_structured) {
+        const cufc_section section = cufc_section_of_bytes(holder, sizeof(void *));
+        cufc_acc_add_duty(CUFC_ACC_ATTACHMENT, &section);
+    }
+}
+
+void cufc_acc_detach(const char *holder, bool finalizes)
+{
+    attachment *attached = attachment_at(holder);
+    if (attached && attached->count && (finalizes || --attached->count == 0))
+        detach(attached);
+}
+
+void cufc_acc_end_attachment(const char *holder)
+{
+    attachment *attached = attachment_at(holder);
+    if (attached && attached->count)
+        attached->count--;
+}
+
+// ---- For translated code ----
+
+void cufc_offload_attach(enum cufc_offload_verb verb, const void *holder)
+{
+    if (!cufc_acc_acquire())
+        return;
+    cufc_acc_attach((char *)holder, 0, cufc_acc_find_target(*(void *const *)holder),
+                    verb == CUFC_OFFLOAD_MAP);
+    cufc_acc_release();
+}
+
+void cufc_offload_detach(const void *holder, int actions)
+{
+    if (!cufc_acc_acquire())
+        return;
+    cufc_acc_detach(holder, actions & CUFC_ACC_FINALIZE);
+    cufc_acc_release();
 }
 
 // Fortran cannot say where an object keeps a component's address, so the object is searched for it.
-void cufc_acc_attach_(const cufc_descriptor *object, const cufc_descriptor *component)
+void cufc_acc_attach_(const cufc_descriptor *object, const cufc_descriptor *component, int verb,
+                      int actions)
 {
-    if (!cufc_acc_current()->is_active || !cufc_present(object) || !cufc_present(component))
+    if (!cufc_present(object) || !cufc_present(component) || !cufc_acc_acquire())
         return;
-    cufc_section outer = cufc_section_of(object), inner = cufc_section_of(component);
-    cufc_acc_lock();
-    attachment wanted = {.target = cufc_acc_find(cufc_acc_range_of(&inner)),
-                         .host_address = inner.base};
-    for (size_t at = 0; wanted.target && at < outer.element.bytes / sizeof(void *); at++) {
-        wanted.holder = outer.base + at * sizeof(void *);
-        wanted.device_address = cufc_acc_on_device(wanted.target, inner.base);
-        if (memcmp(wanted.holder, &inner.base, sizeof(void *)) == 0 &&
-            (wanted.owner = cufc_acc_find((cufc_acc_range){wanted.holder, sizeof(void *)})))
-            attach(wanted, inner.rank);
+    const cufc_section outer = cufc_section_of(object), inner = cufc_section_of(component);
+    const char *end = outer.base + outer.element.bytes;
+    for (char *holder = outer.base; holder + sizeof(void *) <= end; holder += sizeof(void *)) {
+        if (memcmp(holder, &inner.base, sizeof(void *)) != 0)
+            continue;
+        if (verb == CUFC_OFFLOAD_EXIT)
+            cufc_acc_detach(holder, actions & CUFC_ACC_FINALIZE);
+        else
+            cufc_acc_attach(holder, inner.rank, cufc_acc_find(cufc_acc_range_of(&inner)),
+                            verb == CUFC_OFFLOAD_MAP);
     }
-    cufc_acc_unlock();
-}
-
-void cufc_acc_detach_(const cufc_descriptor *object, const cufc_descriptor *component)
-{
-    if (!cufc_acc_current()->is_active || !cufc_present(object) || !cufc_present(component))
-        return;
-    cufc_section outer = cufc_section_of(object), inner = cufc_section_of(component);
-    cufc_acc_lock();
-    const cufc_acc_entry *target = cufc_acc_find(cufc_acc_range_of(&inner));
-    for (attachment *each = target ? target->users : NULL, *next; each; each = next) {
-        next = each->next_user;
-        if ((uintptr_t)each->holder - (uintptr_t)outer.base < outer.element.bytes &&
-            each->host_address == inner.base)
-            detach(each);
-    }
-    cufc_acc_unlock();
+    cufc_acc_release();
 }

@@ -1,15 +1,27 @@
-// Pointer and allocatable components. Once an object and its component are both on the device, the
-// object's copy is made to point at the component's, so that kernels can follow it.
+// Pointers and allocatable components. Once an object and the target of one are both on the device,
+// the object's copy is made to point at the target's, so that kernels can follow it. A holder is
+// the place in the host's object where the address lies. Callers hold the table's lock.
 #ifndef CUFC_OFFLOAD_ATTACH_H
 #define CUFC_OFFLOAD_ATTACH_H
 
 #include "offload/table.h"
+
+// Counts one more attachment, for the current region if `is_structured`. An array of `rank`
+// dimensions has a descriptor at the holder. `target` is NULL where it is not present.
+void cufc_acc_attach(char *holder, int rank, cufc_acc_entry *target, bool is_structured);
+
+// Counts one fewer, or none left. With the last, the device's copy gets the host's address.
+void cufc_acc_detach(const char *holder, bool finalizes);
+
+// Counts one fewer, at the end of a region. The device's copy keeps pointing at the target while
+// that is present, which saves the next region two copies.
+void cufc_acc_end_attachment(const char *holder);
 
 // A copy of an object's bytes carries addresses that are wrong on the other side. This puts them
 // right, after a transfer of `range` in the direction CUFC_ACC_IN or CUFC_ACC_OUT.
 void cufc_acc_repair_addresses(const cufc_acc_entry *owner, cufc_acc_range range, int direction);
 
 // For an entry that is about to go. Objects that pointed to it keep the host's address.
-void cufc_acc_detach_all(const cufc_acc_entry *entry);
+void cufc_acc_detach_all(cufc_acc_entry *entry);
 
 #endif

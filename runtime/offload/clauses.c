@@ -1,7 +1,9 @@
-// The data clauses of OpenACC directives, each applied to one variable or section.
+// The data clauses of directives, each applied to one variable or section.
+#include "check/names.h"
 #include "copy/copy.h"
 #include "core/stop.h"
-#include "offload/actions.h"
+#include "offload/attach.h"
+#include "offload/components.h"
 #include "offload/region.h"
 
 #include <stdlib.h>
@@ -10,18 +12,19 @@
 typedef struct {
     cufc_acc_name name;
     const cufc_section *data;
-    cufc_acc_range range;
     int actions;
-    cufc_acc_entry *entry; // null when it is absent from the device
     const void *array;
+    cufc_acc_range range;
+    cufc_acc_entry *entry; // null when it is absent from the device
 } item;
 
 static void create(item *it)
 {
-    it->entry = cufc_acc_insert(cufc_acc_current()->site, it->range, NULL);
-    it->entry->array = it->array;
+    const cufc_acc_region *region = cufc_acc_current();
+    it->entry = cufc_acc_insert(region->site, it->range, NULL);
+    it->entry->made_by = region->serial;
+    cufc_name_memory(it->range.start, it->range.bytes, it->name.text, (size_t)it->name.length);
     if (it->actions & CUFC_ACC_ZERO) {
-        const cufc_acc_region *region = cufc_acc_current();
         cufc_section device = *it->data, zero = {.element = device.element};
         device.base = cufc_acc_on_device(it->entry, device.base);
         zero.base =
@@ -34,69 +37,52 @@ static void create(item *it)
         it->entry->strided = *it->data;
 }
 
-// Only `present` is content with part of the data: a region may use just that part.
-static void check_presence(const item *it)
+// Any of a directive's clauses may fill the copy that one of them makes.
+static void bring(item *it)
 {
-    if (!it->entry && it->actions & CUFC_ACC_PRESENT)
-        cufc_acc_fail(it->name, "is not present on the device");
-    if (it->entry && it->actions != CUFC_ACC_PRESENT && !cufc_acc_covers(it->entry, it->range))
-        cufc_acc_fail(it->name, "is only partly present on the device");
+    if (!it->entry)
+        create(it);
+    if (it->array != it->range.start)
+        cufc_acc_set_array(it->entry, it->array);
+    if (it->actions & CUFC_ACC_IN &&
+        (it->actions & CUFC_ACC_ALWAYS || it->entry->made_by == cufc_acc_current()->serial))
+        cufc_acc_transfer(it->entry, it->data, CUFC_ACC_IN);
 }
 
-// Unallocated, absent and empty data, and whatever the device can already reach, needs nothing.
-static void apply(void (*operation)(item *), item it, const cufc_descriptor *data)
+static void enter(item *it)
 {
-    if (!cufc_acc_current()->is_active || !cufc_present(data))
-        return;
-    cufc_section section = cufc_section_of(data);
-    it.data = &section;
-    if (data->rank && data->dimensions[data->rank - 1].upper == -1 &&
-        it.actions == CUFC_ACC_PRESENT)
-        section.rank = 0; // of an assumed size, only the start is known
-    it.range = cufc_acc_range_of(it.data);
-    if (!it.range.bytes)
-        return;
-    cufc_acc_lock();
-    it.entry = cufc_acc_find_elements(it.data);
-    if (it.entry || !cufc_acc_reachable(it.range.start)) {
-        check_presence(&it);
-        if (it.entry || !(it.actions & CUFC_ACC_OPTIONAL))
-            operation(&it);
-    }
-    cufc_acc_unlock();
+    const cufc_acc_region *region = cufc_acc_current();
+    bring(it);
+    it->entry->dynamic += !region->is_openmp || it->entry->counted_by != region->serial;
+    it->entry->counted_by = region->serial;
 }
 
 // Nothing can remove data during a compute region, so one that copies none needs no reference.
 static void map(item *it)
 {
-    if (it->actions == CUFC_ACC_PRESENT && cufc_acc_current()->is_compute)
+    const cufc_acc_region *region = cufc_acc_current();
+    if (it->actions == CUFC_ACC_PRESENT && region->is_compute)
         return;
-    if (!it->entry) {
-        create(it);
-        it->entry->creator = cufc_acc_current();
+    if (region->is_openmp && !region->is_compute) {
+        enter(it);
+        cufc_acc_add_duty(CUFC_ACC_MAPPING, it->data)->actions = it->actions;
+        return;
     }
+    bring(it);
     cufc_acc_refer(it->entry, it->data, it->actions);
 }
 
-static void enter(item *it)
-{
-    if (!it->entry) {
-        create(it);
-        if (it->actions & CUFC_ACC_IN)
-            cufc_acc_transfer(it->entry, it->data, CUFC_ACC_IN);
-    }
-    it->entry->dynamic++;
-}
-
+// nvfortran lets `exit data copyout` bring back what only a data region round it has mapped.
 static void leave(item *it)
 {
     cufc_acc_entry *entry = it->entry;
-    entry->dynamic = it->actions & CUFC_ACC_FINALIZE || !entry->dynamic ? 0 : entry->dynamic - 1;
-    if (cufc_acc_is_referenced(entry))
+    if (cufc_acc_current()->is_openmp) {
+        cufc_acc_unmap(entry, it->data, it->actions);
         return;
-    if (it->actions & CUFC_ACC_OUT)
-        cufc_acc_transfer(entry, it->data, CUFC_ACC_OUT);
-    cufc_acc_remove(entry);
+    }
+    const bool is_early = it->actions & CUFC_ACC_ENCLOSED && !entry->dynamic;
+    entry->dynamic = it->actions & CUFC_ACC_FINALIZE || !entry->dynamic ? 0 : entry->dynamic - 1;
+    cufc_acc_refer(entry, it->data, it->actions | (is_early ? CUFC_ACC_ALWAYS : 0));
 }
 
 static void update(item *it)
@@ -104,50 +90,173 @@ static void update(item *it)
     cufc_acc_transfer(it->entry, it->data, it->actions & (CUFC_ACC_IN | CUFC_ACC_OUT));
 }
 
-static void declare(item *it)
+// Empty data, and whatever the device can already reach, needs nothing. Only `present` is content
+// with part of the data: a region may use just that part.
+static void apply(enum cufc_offload_verb verb, item *it)
 {
-    if (!it->entry) {
-        create(it);
-        cufc_acc_transfer(it->entry, it->data, CUFC_ACC_IN);
-    }
-    cufc_acc_keep(it->entry);
+    static void (*const operations[])(item *) = {map, enter, leave, update};
+    it->range = cufc_acc_range_of(it->data);
+    it->entry = it->range.bytes ? cufc_acc_find_elements(it->data) : NULL;
+    if (!it->entry && (!it->range.bytes || cufc_acc_reachable(it->range.start)))
+        return;
+    if (!it->entry && it->actions & CUFC_ACC_PRESENT)
+        cufc_acc_fail(it->name, "is not present on the device");
+    if (it->entry && it->actions != CUFC_ACC_PRESENT && !cufc_acc_covers(it->entry, it->range))
+        cufc_acc_fail(it->name, "is only partly present on the device");
+    if (it->entry || !(it->actions & CUFC_ACC_OPTIONAL))
+        operations[verb](it);
 }
 
-#define CLAUSE(symbol, operation)                                                                  \
-    void symbol(const char *name, const cufc_descriptor *data, const int *actions,                 \
-                const cufc_descriptor *array, size_t length)                                       \
-    {                                                                                              \
-        apply(operation,                                                                           \
-              (item){.name = {name, (int)length},                                                  \
-                     .actions = actions ? *actions : 0,                                            \
-                     .array = array ? array->base : NULL},                                         \
-              data);                                                                               \
+// Applies the clause to an object and to all that it reaches. What holds addresses is always
+// copied in, or copying it back would leave the host's undefined.
+static void apply_deeply(enum cufc_offload_verb verb, item object, const int64_t *layout)
+{
+    const bool brings = verb == CUFC_OFFLOAD_MAP || verb == CUFC_OFFLOAD_ENTER;
+    const int actions = brings ? object.actions & ~CUFC_ACC_DEEP
+                               : (object.actions & ~CUFC_ACC_PRESENT) | CUFC_ACC_OPTIONAL;
+    // Walking costs as much as the object has parts, which a launch on present data must not.
+    if (object.actions & CUFC_ACC_DEEP && cufc_acc_find_elements(object.data))
+        return;
+    object.actions = brings ? actions | CUFC_ACC_IN : object.actions;
+    apply(verb, &object);
+    if (!object.entry)
+        return;
+    size_t count = 0;
+    cufc_acc_component *parts = cufc_acc_components_of(object.data, layout, &count);
+    for (const cufc_acc_component *part = parts; part < parts + count; part++) {
+        const cufc_section data = cufc_acc_component_data(part);
+        const int wanted = actions | (brings && part->type >= 0 ? CUFC_ACC_IN : 0);
+        apply(verb, &(item){object.name, &data, .actions = wanted & ~CUFC_ACC_PRESENT});
     }
+    for (const cufc_acc_component *part = parts; part < parts + count; part++) {
+        const cufc_section data = cufc_acc_component_data(part);
+        if (brings)
+            cufc_acc_attach(part->holder, part->rank, cufc_acc_find_elements(&data),
+                            verb == CUFC_OFFLOAD_MAP);
+        else if (verb == CUFC_OFFLOAD_EXIT)
+            cufc_acc_detach(part->holder, actions & CUFC_ACC_FINALIZE);
+    }
+    free(parts);
+}
 
-CLAUSE(cufc_acc_map_, map)
-CLAUSE(cufc_acc_enter_, enter)
-CLAUSE(cufc_acc_exit_, leave)
-CLAUSE(cufc_acc_update_, update)
-CLAUSE(cufc_acc_declare_, declare)
+void cufc_acc_apply(enum cufc_offload_verb verb, const char *name, const cufc_section *data,
+                    int actions, const void *base)
+{
+    if (!data->base || !cufc_acc_acquire())
+        return;
+    apply(verb, &(item){{name, (int)strlen(name)}, data, actions, .array = base});
+    cufc_acc_release();
+}
 
-void *cufc_acc_use_device_(const char *name, const cufc_descriptor *data, const int *actions,
+void cufc_offload_data(enum cufc_offload_verb verb, const char *name, const void *start,
+                       unsigned long bytes, int actions, const void *base)
+{
+    const cufc_section data = cufc_section_of_bytes((void *)start, bytes);
+    cufc_acc_apply(verb, name, &data, actions, base);
+}
+
+// From the start of one variable of a common block to the end of another.
+static cufc_section section_through(const cufc_descriptor *first, const cufc_descriptor *last)
+{
+    cufc_section section = cufc_section_of(last ? last : first);
+    const char *end = cufc_acc_end_of(cufc_acc_range_of(&section));
+    return last ? cufc_section_of_bytes(first->base, (size_t)(end - (char *)first->base)) : section;
+}
+
+// Unallocated and absent data needs nothing. An `array` without `data` has an assumed size: only
+// its start is known, so it must be present already, and nothing is copied.
+void cufc_acc_data_(int verb, const char *name, const cufc_descriptor *data, int actions,
+                    const cufc_descriptor *array, const cufc_descriptor *last,
+                    const int64_t *layout, size_t length)
+{
+    if (!cufc_present(data ? data : array) || !cufc_acc_acquire())
+        return;
+    const cufc_acc_entry *holder = data ? NULL : cufc_acc_find_target(array->base);
+    const cufc_section section =
+        data ? section_through(data, last)
+             : cufc_section_of_bytes(holder ? holder->host.start : array->base, 1);
+    item it = {{name, (int)length}, &section, actions, .array = array ? array->base : NULL};
+    if (!data)
+        it.actions = actions & CUFC_ACC_OPTIONAL ? actions & ~CUFC_ACC_OUT : CUFC_ACC_PRESENT;
+    if (layout && it.actions != CUFC_ACC_PRESENT)
+        apply_deeply(verb, it, layout);
+    else
+        apply(verb, &it);
+    cufc_acc_release();
+}
+
+// ---- Declared data ----
+
+void cufc_offload_declare(const void *start, unsigned long bytes, int actions)
+{
+    cufc_acc_lock();
+    cufc_acc_declare((cufc_acc_range){(char *)start, bytes}, actions & CUFC_ACC_IN);
+    cufc_acc_unlock();
+}
+
+void cufc_acc_declare_(const cufc_descriptor *data, int actions, const cufc_descriptor *last)
+{
+    if (!cufc_present(data))
+        return;
+    const cufc_section section = section_through(data, last);
+    const cufc_acc_range range = cufc_acc_range_of(&section);
+    cufc_offload_declare(range.start, range.bytes, actions);
+}
+
+// ---- Device addresses ----
+
+// Host code may keep the address, and write through it at any time.
+static void *device_address(cufc_acc_name name, cufc_acc_range range, const char *base, int actions)
+{
+    if (!base || !cufc_acc_acquire())
+        return (void *)base;
+    cufc_acc_entry *entry = cufc_acc_find(range);
+    entry = entry ? entry : cufc_acc_find_target(base);
+    if (!entry && actions & CUFC_ACC_PRESENT && range.bytes && !cufc_acc_reachable(base))
+        cufc_acc_fail(name, "is not present on the device");
+    if (entry && !cufc_acc_current()->is_compute)
+        cufc_acc_expose(entry);
+    else if (entry && actions & CUFC_ACC_OUT)
+        entry->is_mirrored = false;
+    void *address = entry ? cufc_acc_on_device(entry, base) : (void *)base;
+    cufc_acc_release();
+    return address;
+}
+
+void *cufc_offload_pointer(const char *name, const void *pointer, int actions)
+{
+    return device_address((cufc_acc_name){name, (int)strlen(name)},
+                          (cufc_acc_range){(char *)pointer, 1}, pointer, actions);
+}
+
+void *cufc_acc_device_pointer_(const cufc_descriptor *pointer)
+{
+    return cufc_offload_pointer("the pointer", cufc_address(pointer), 0);
+}
+
+static void *copy_of(cufc_acc_name name, const cufc_descriptor *data, int actions)
+{
+    const cufc_section section = cufc_section_of(data);
+    cufc_acc_range range = cufc_acc_range_of(&section);
+    range.bytes += !range.bytes && data->rank && data->dimensions[data->rank - 1].upper == -1;
+    return device_address(name, range, section.base, actions);
+}
+
+void *cufc_acc_use_device_(const char *text, const cufc_descriptor *data, int actions,
                            size_t length)
 {
-    if (!cufc_present(data) || !cufc_acc_current()->is_active)
-        return data ? data->base : NULL;
+    if (!cufc_present(data))
+        return NULL;
+    const cufc_acc_name name = {text, (int)length};
     const cufc_section section = cufc_section_of(data);
-    item it = {.name = {name, (int)length}, .data = &section};
-    it.range = cufc_acc_range_of(it.data);
-    if (!cufc_is_contiguous(it.data))
-        cufc_acc_fail(it.name, "is not contiguous, which use_device requires");
-    cufc_acc_lock();
-    it.entry = cufc_acc_find((cufc_acc_range){it.range.start, it.range.bytes ? it.range.bytes : 1});
-    it.entry = it.entry ? it.entry : cufc_acc_find_section_of(section.base);
-    if (it.entry)
-        it.entry->is_mirrored = false;
-    else if (*actions & CUFC_ACC_PRESENT && !cufc_acc_reachable(section.base))
-        cufc_acc_fail(it.name, "is not present on the device");
-    char *address = it.entry ? cufc_acc_on_device(it.entry, section.base) : section.base;
-    cufc_acc_unlock();
-    return address;
+    if (!cufc_is_contiguous(&section))
+        cufc_acc_fail(name, "is not contiguous, which use_device requires of all but a pointer");
+    return copy_of(name, data, actions);
+}
+
+void cufc_acc_repoint_(const char *text, const cufc_descriptor *data, int actions,
+                       const cufc_descriptor *box, size_t length)
+{
+    if (cufc_present(data))
+        *(void **)box->base = copy_of((cufc_acc_name){text, (int)length}, data, actions);
 }

@@ -1,19 +1,27 @@
-! What translated OpenACC directives call; the C files beside this one implement it.
+! What translated OpenACC and OpenMP target directives call; the C files beside this one implement
+! it, and cufc/offload.h says what the same calls do in C.
 !
 ! A directive becomes cufc_acc_begin, one call for each variable in its clauses, and cufc_acc_end.
 ! All are declared pure, so that pure procedures may hold directives. Data is a target, which stops
 ! gfortran from assuming that this call and later ones leave it alone.
-#include "offload/actions.h"
+#include "include/cufc/offload_actions.h"
+#define ANYTHING type(*), dimension(..), intent(in), target, optional
 module cufc_acc
   use cufc_host, only: cufc_argument, cufc_c_ptr, cufc_config
-  use cufc_intrinsics, only: cufc_logical => logical
+  use cufc_intrinsics, only: cufc_int => int
   implicit none
 
+  integer(4), parameter :: cufc_acc_compute = CUFC_ACC_COMPUTE, cufc_acc_openmp = CUFC_ACC_OPENMP, &
+    cufc_acc_host_version = CUFC_ACC_HOST_VERSION
+  integer(4), parameter :: cufc_acc_map = 0, cufc_acc_enter = 1, cufc_acc_exit = 2, cufc_acc_update = 3
   integer(4), parameter :: cufc_acc_none = 0, cufc_acc_in = CUFC_ACC_IN, &
     cufc_acc_out = CUFC_ACC_OUT, cufc_acc_present = CUFC_ACC_PRESENT, &
     cufc_acc_optional = CUFC_ACC_OPTIONAL, cufc_acc_finalize = CUFC_ACC_FINALIZE, &
-    cufc_acc_deep = CUFC_ACC_DEEP, cufc_acc_zero = CUFC_ACC_ZERO
-  integer(4), parameter :: cufc_acc_gpu = CUFC_ACC_DEVICE_NVIDIA
+    cufc_acc_deep = CUFC_ACC_DEEP, cufc_acc_zero = CUFC_ACC_ZERO, &
+    cufc_acc_always = CUFC_ACC_ALWAYS, cufc_acc_enclosed = CUFC_ACC_ENCLOSED, &
+    cufc_acc_private = CUFC_ACC_PRIVATE
+  integer(4), parameter :: cufc_acc_gpu = CUFC_ACC_DEVICE_NVIDIA, &
+    cufc_acc_host = CUFC_ACC_DEVICE_HOST, cufc_acc_current = CUFC_ACC_DEVICE_CURRENT
 
   ! A local variable of this type ends the data region of `!$acc declare` with its procedure.
   type :: cufc_acc_scope
@@ -22,80 +30,83 @@ module cufc_acc
     final :: cufc_acc_leave_scope
   end type cufc_acc_scope
 
-! Each clause is spelt out, since gfortran forgets the assumed ranks of a `procedure(interface)`.
-! `array` is the assumed-size array of which `data` is a section.
-#define CLAUSE(procedure_name) \
-  pure subroutine procedure_name(name, data, actions, array); \
-    character(*), intent(in) :: name; \
-    type(*), dimension(..), intent(in), target, optional :: data, array; \
-    integer(4), intent(in), optional :: actions; \
-  end subroutine
-
-  abstract interface
-    CLAUSE(cufc_acc_clause)
-  end interface
-
   interface
-    CLAUSE(cufc_acc_map)
-    CLAUSE(cufc_acc_enter)
-    CLAUSE(cufc_acc_exit)
-    CLAUSE(cufc_acc_update)
-    CLAUSE(cufc_acc_declare)
-
-    pure subroutine cufc_acc_begin(site, compute, async, condition)
+    pure subroutine cufc_acc_begin(site, kind, async, condition, device)
       character(*), intent(in) :: site
-      logical(4), intent(in), optional :: compute
-      type(*), dimension(..), intent(in), optional :: async
+      integer(4), intent(in), optional :: kind
+      type(*), dimension(..), intent(in), optional :: async, device
       logical(4), intent(in), optional :: condition
     end subroutine cufc_acc_begin
 
     pure subroutine cufc_acc_end()
     end subroutine cufc_acc_end
 
-    ! Whether the innermost directive's `if` clause holds.
+    ! Whether the innermost directive acts on a GPU.
     pure logical(4) function cufc_acc_offloads()
     end function cufc_acc_offloads
 
-    ! The host, or else the queue `async`, waits for one queue or for all.
-    pure subroutine cufc_acc_wait(site, queue, async)
-      character(*), intent(in) :: site
-      type(*), dimension(..), intent(in), optional :: queue, async
-    end subroutine cufc_acc_wait
+    ! Whether a logical or an integer of any kind is true.
+    pure logical(4) function cufc_acc_holds(condition)
+      type(*), dimension(..), intent(in) :: condition
+    end function cufc_acc_holds
 
-    ! If both are on the device, the object's copy then points at its component's.
-    pure subroutine cufc_acc_attach(object, component)
-      type(*), dimension(..), intent(in), target, optional :: object, component
+    ! `array` is the assumed-size array of which `data` is a section. A common block runs from
+    ! `data` to `last`. With a layout, the components of the objects go too.
+    pure subroutine cufc_acc_data(verb, name, data, actions, array, last, layout)
+      integer(4), value :: verb, actions
+      character(*), intent(in) :: name
+      ANYTHING :: data, array, last
+      integer(8), intent(in), optional :: layout(*)
+    end subroutine cufc_acc_data
+
+    pure subroutine cufc_acc_declare(data, actions, last)
+      ANYTHING :: data, last
+      integer(4), value :: actions
+    end subroutine cufc_acc_declare
+
+    ! If both are on the device, the object's copy then points at its component's. It stops doing
+    ! so for cufc_acc_exit.
+    pure subroutine cufc_acc_attach(object, component, verb, actions)
+      ANYTHING :: object, component
+      integer(4), value :: verb, actions
     end subroutine cufc_acc_attach
 
-    pure subroutine cufc_acc_detach(object, component)
-      type(*), dimension(..), intent(in), target, optional :: object, component
-    end subroutine cufc_acc_detach
+    ! The host, or else the queue `async`, waits for one queue or for all.
+    pure subroutine cufc_acc_wait(site, queue, async, device)
+      character(*), intent(in) :: site
+      type(*), dimension(..), intent(in), optional :: queue, async, device
+    end subroutine cufc_acc_wait
 
-    pure subroutine cufc_acc_choose_device(number)
-      type(*), dimension(..), intent(in) :: number
-    end subroutine cufc_acc_choose_device
+#define OF_INTEGERS(name, ...) \
+  pure subroutine cufc_openacc_##name(__VA_ARGS__); integer(4), value :: __VA_ARGS__; end subroutine
+    OF_INTEGERS(init, devicetype)
+    OF_INTEGERS(init_device, devicenum, devicetype)
+    OF_INTEGERS(shutdown, devicetype)
+    OF_INTEGERS(shutdown_device, devicenum, devicetype)
+    OF_INTEGERS(set_device_type, devicetype)
+    OF_INTEGERS(set_device_num, devicenum, devicetype)
+    OF_INTEGERS(set_default_async, async)
 
-    pure subroutine cufc_acc_set_default_async(async)
-      type(*), dimension(..), intent(in) :: async
-    end subroutine cufc_acc_set_default_async
-
-    pure subroutine cufc_acc_init(devicetype)
-      integer(4), value :: devicetype
-    end subroutine cufc_acc_init
-
-    pure subroutine cufc_acc_shutdown(devicetype)
-      integer(4), value :: devicetype
-    end subroutine cufc_acc_shutdown
-
-    ! Adds an innermost axis, for the lanes of a team, to a loop of `depth` levels. `trips` are the
-    ! iterations of its vector loops, or negative where they are not known.
     pure function cufc_acc_use_device(name, data, actions) result(address)
       import
       character(*), intent(in) :: name
-      type(*), dimension(..), intent(in), target, optional :: data
-      integer(4), intent(in) :: actions
+      ANYTHING :: data
+      integer(4), value :: actions
       type(cufc_c_ptr) :: address
     end function cufc_acc_use_device
+
+    ! The device's address for the one in a C pointer.
+    pure integer(8) function cufc_acc_device_pointer(pointer)
+      type(*), dimension(..), intent(in) :: pointer
+    end function cufc_acc_device_pointer
+
+    ! `box` is a structure of one pointer, to the data. It is moved to the device's copy.
+    pure subroutine cufc_acc_repoint(name, data, actions, box)
+      character(*), intent(in) :: name
+      ANYTHING :: data
+      integer(4), value :: actions
+      type(*), dimension(..), intent(inout), target :: box
+    end subroutine cufc_acc_repoint
 
     ! These turn an argument that describes host data into one for the device's copy.
     pure subroutine cufc_acc_use(name, argument, rank, bytes, actions)
@@ -106,6 +117,14 @@ module cufc_acc
       integer(8), value :: bytes
     end subroutine cufc_acc_use
 
+    pure subroutine cufc_acc_export(name, argument, rank, bytes, actions)
+      import
+      character(*), intent(in) :: name
+      type(cufc_argument), intent(inout) :: argument
+      integer(4), value :: rank, actions
+      integer(8), value :: bytes
+    end subroutine cufc_acc_export
+
     pure subroutine cufc_acc_check_outside(name, scalar, array, rank, bytes)
       import
       character(*), intent(in) :: name
@@ -115,14 +134,7 @@ module cufc_acc
       integer(8), value :: bytes
     end subroutine cufc_acc_check_outside
 
-    pure subroutine cufc_acc_export(argument, rank, bytes)
-      import
-      type(cufc_argument), intent(inout) :: argument
-      integer(4), value :: rank
-      integer(8), value :: bytes
-    end subroutine cufc_acc_export
-
-    ! Promises that the routines which the region calls change no variable of `!$acc declare`.
+    ! Promises that the routines which the region calls change no declared variable.
     pure subroutine cufc_acc_routines_only_read()
     end subroutine cufc_acc_routines_only_read
 

@@ -5,8 +5,8 @@
 #include <cuda_runtime.h>
 #include <stdint.h>
 
-// As acc_async_noval, acc_async_sync and acc_async_default.
-enum { CUFC_ACC_DEFAULT_QUEUE = -1, CUFC_ACC_NO_QUEUE = -2, CUFC_ACC_FIRST_DEFAULT = -3 };
+// The queue itself, or the one that is this thread's default.
+int64_t cufc_acc_queue_meant(int64_t queue);
 
 // Without a queue, work goes to the stream that CUDA Fortran's own directives use.
 cudaStream_t cufc_acc_stream(const char *site, int64_t queue);

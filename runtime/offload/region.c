@@ -1,4 +1,4 @@
-// Opens and closes OpenACC regions, and moves data on their queues.
+// Opens and closes the regions of directives, and moves data on their queues.
 #include "offload/region.h"
 
 #include "copy/copy.h"
@@ -6,8 +6,8 @@
 #include "core/stop.h"
 #include "core/streams.h"
 #include "memory/memory.h"
-#include "offload/actions.h"
 #include "offload/attach.h"
+#include "offload/devices.h"
 #include "offload/queues.h"
 
 #include <stdlib.h>
@@ -25,28 +25,80 @@ void cufc_acc_fail(cufc_acc_name name, const char *problem)
     cufc_stop(current ? current->site : NULL, "'%.*s' %s", name.length, name.text, problem);
 }
 
-void cufc_acc_begin_(const char *site, const int *is_compute, const cufc_descriptor *async,
-                     const int *condition, size_t site_length)
+static void begin(cufc_acc_name site, int kind, int64_t queue, bool condition, int device)
 {
-    cufc_acc_region *region = cufc_host_buffer(NULL, sizeof *region + site_length + 1);
-    int64_t queue = cufc_integer_or(async, CUFC_ACC_NO_QUEUE);
-    *region = (cufc_acc_region){.is_active = !condition || *condition,
-                                .is_compute = is_compute && *is_compute,
-                                .is_async = queue != CUFC_ACC_NO_QUEUE,
+    static _Atomic uint64_t last_serial;
+    cufc_acc_region *region = cufc_host_buffer(NULL, sizeof *region + (size_t)site.length + 1);
+    *region = (cufc_acc_region){.is_compute = kind & CUFC_ACC_COMPUTE,
+                                .is_openmp = kind & CUFC_ACC_OPENMP,
+                                .serial = ++last_serial,
                                 .outer_default_stream = cufc_default_stream(),
                                 .outer = current};
-    memcpy(region->site, site, site_length);
-    region->site[site_length] = '\0';
+    memcpy(region->site, site.text, (size_t)site.length);
+    region->site[site.length] = '\0';
     current = region;
-    if (region->is_active)
-        region->stream = cufc_acc_stream(region->site, queue);
-    if (region->is_active && region->is_compute)
+    region->gpu = condition ? cufc_acc_gpu_for(region->site, device, region->is_openmp) : -1;
+    region->is_active = region->gpu >= 0;
+    if (condition && !region->is_active && region->is_compute && !(kind & CUFC_ACC_HOST_VERSION))
+        cufc_stop(region->site,
+                  "the host is the current device, but this region has no version for it; give it "
+                  "an 'if' clause, or build with %s",
+                  region->is_openmp ? "-mp=gpu,multicore" : "-acc=gpu,host");
+    if (!region->is_active)
+        return;
+    region->outer_gpu = cufc_acc_switch_to(region->gpu);
+    queue = cufc_acc_queue_meant(queue);
+    region->is_async = queue != CUFC_ACC_NO_QUEUE;
+    region->stream = region->outer_gpu == region->gpu ? cufc_acc_stream(region->site, queue) : NULL;
+    if (region->is_compute)
         cufc_set_default_stream(region->stream);
+    else if (region->outer_gpu != region->gpu)
+        cufc_acc_switch_to(region->outer_gpu);
+}
+
+void cufc_offload_begin(const char *site, int kind, long queue, int condition, int device)
+{
+    begin((cufc_acc_name){site, (int)strlen(site)}, kind, queue, condition, device);
+}
+
+void cufc_acc_begin_(const char *site, const int *kind, const cufc_descriptor *async,
+                     const int *condition, const cufc_descriptor *device, size_t site_length)
+{
+    begin((cufc_acc_name){site, (int)site_length}, kind ? *kind : 0,
+          cufc_integer_or(async, CUFC_ACC_NO_QUEUE), !condition || *condition,
+          (int)cufc_integer_or(device, CUFC_ACC_DEFAULT_DEVICE));
+}
+
+int cufc_acc_holds_(const cufc_descriptor *condition)
+{
+    return cufc_load_integer(condition->base, condition->element_bytes) != 0;
+}
+
+int cufc_offload_is_active(void)
+{
+    return current->is_active;
 }
 
 int cufc_acc_offloads_(void)
 {
     return current->is_active;
+}
+
+bool cufc_acc_acquire(void)
+{
+    if (!current || !current->is_active)
+        return false;
+    cufc_acc_lock();
+    if (!current->is_compute)
+        current->outer_gpu = cufc_acc_switch_to(current->gpu);
+    return true;
+}
+
+void cufc_acc_release(void)
+{
+    if (!current->is_compute && current->outer_gpu != current->gpu)
+        cufc_acc_switch_to(current->outer_gpu);
+    cufc_acc_unlock();
 }
 
 cufc_acc_duty *cufc_acc_add_duty(cufc_acc_duty_kind kind, const cufc_section *host)
@@ -55,7 +107,7 @@ cufc_acc_duty *cufc_acc_add_duty(cufc_acc_duty_kind kind, const cufc_section *ho
     cufc_acc_duty *duty = cufc_host_buffer(current->site, sizeof *duty + saved_bytes);
     duty->kind = kind;
     duty->host = *host;
-    duty->copies_back = false;
+    duty->actions = 0;
     duty->entry = NULL;
     duty->earlier = current->duties;
     memcpy(duty->saved, host->base, saved_bytes);
@@ -79,8 +131,8 @@ void cufc_acc_transfer(cufc_acc_entry *entry, const cufc_section *host, int dire
     const bool in = direction == CUFC_ACC_IN;
     const cufc_section *to = in ? &device : host, *from = in ? host : &device;
     const char *site = current->site;
-    cufc_trace("%s: OpenACC copies %zu bytes to the %s", site, cufc_bytes(host),
-               in ? "device" : "host");
+    cufc_trace("%s: %s copies %zu bytes to the %s", site, current->is_openmp ? "OpenMP" : "OpenACC",
+               cufc_bytes(host), in ? "device" : "host");
     cufc_acc_range range = cufc_acc_range_of(host);
     if (in) {
         cufc_await_queued_writes(site, range.start, range.bytes);
@@ -106,10 +158,19 @@ void cufc_acc_refer(cufc_acc_entry *entry, const cufc_section *host, int actions
 {
     cufc_acc_duty *duty = cufc_acc_add_duty(CUFC_ACC_REFERENCE, host);
     duty->entry = entry;
-    duty->copies_back = actions & CUFC_ACC_OUT;
+    duty->actions = actions;
     entry->structured++;
-    if (actions & CUFC_ACC_IN && entry->creator == current)
-        cufc_acc_transfer(entry, host, CUFC_ACC_IN);
+}
+
+void cufc_acc_unmap(cufc_acc_entry *entry, const cufc_section *host, int actions)
+{
+    const uint64_t as_exit = ~current->serial; // `target data` has counted it on entry too
+    if (actions & CUFC_ACC_FINALIZE)
+        entry->dynamic = 0;
+    else if (entry->counted_by != as_exit && entry->dynamic)
+        entry->dynamic--;
+    entry->counted_by = as_exit;
+    cufc_acc_refer(entry, host, actions);
 }
 
 bool cufc_acc_is_referenced(const cufc_acc_entry *entry)
@@ -120,7 +181,7 @@ bool cufc_acc_is_referenced(const cufc_acc_entry *entry)
 static void return_temporary(const cufc_acc_duty *duty)
 {
     cufc_section packed = cufc_packed_like(&duty->host, duty->host.element, duty->device);
-    if (duty->copies_back)
+    if (duty->actions & CUFC_ACC_OUT)
         cufc_copy_on_stream(current->site, &duty->host, &packed, current->stream);
     cufc_release(duty->device);
 }
@@ -128,7 +189,7 @@ static void return_temporary(const cufc_acc_duty *duty)
 // The variable may be a constant that the region never changed, in memory that is read-only.
 static void restore_variable(const cufc_acc_duty *duty)
 {
-    if (duty->copies_back) {
+    if (duty->actions & CUFC_ACC_OUT) {
         cufc_acc_transfer(duty->entry, &duty->host, CUFC_ACC_IN);
         cufc_check(cudaStreamSynchronize(current->stream), current->site, "the copy");
     }
@@ -143,8 +204,8 @@ static void drop_references(void)
         if (duty->kind == CUFC_ACC_REFERENCE)
             duty->entry->structured--;
     for (cufc_acc_duty *duty = current->duties; duty; duty = duty->earlier)
-        if (duty->kind == CUFC_ACC_REFERENCE && duty->copies_back &&
-            !cufc_acc_is_referenced(duty->entry))
+        if (duty->kind == CUFC_ACC_REFERENCE && duty->actions & CUFC_ACC_OUT &&
+            (duty->actions & CUFC_ACC_ALWAYS || !cufc_acc_is_referenced(duty->entry)))
             cufc_acc_transfer(duty->entry, &duty->host, CUFC_ACC_OUT);
     for (cufc_acc_duty *duty = current->duties; duty; duty = duty->earlier)
         if (duty->kind == CUFC_ACC_REFERENCE)
@@ -153,33 +214,52 @@ static void drop_references(void)
         if (duty->kind != CUFC_ACC_REFERENCE)
             continue;
         duty->entry->structured--;
-        if (duty->entry->creator == current)
-            duty->entry->creator = NULL;
         if (!cufc_acc_is_referenced(duty->entry))
             cufc_acc_remove(duty->entry);
     }
 }
 
-void cufc_acc_end_(void)
+static void discharge(const cufc_acc_duty *duty)
+{
+    cufc_acc_entry *mapped =
+        duty->kind == CUFC_ACC_MAPPING ? cufc_acc_find_elements(&duty->host) : NULL;
+    if (mapped && cufc_acc_covers(mapped, cufc_acc_range_of(&duty->host)))
+        cufc_acc_unmap(mapped, &duty->host, duty->actions);
+    else if (duty->kind == CUFC_ACC_ATTACHMENT)
+        cufc_acc_end_attachment(duty->host.base);
+    else if (duty->kind == CUFC_ACC_BORROWED)
+        restore_variable(duty);
+    else if (duty->kind == CUFC_ACC_PACKED)
+        return_temporary(duty);
+}
+
+void cufc_offload_end(void)
 {
     cufc_acc_region *region = current;
-    if (region->is_active && region->is_compute) {
+    const bool has_launched = region->is_active && region->is_compute;
+    if (has_launched) {
         cufc_set_default_stream(region->outer_default_stream);
         if (!region->is_async)
-            cufc_check(cudaStreamSynchronize(region->stream), region->site, "the OpenACC region");
+            cufc_check(cudaStreamSynchronize(region->stream), region->site,
+                       region->is_openmp ? "the target region" : "the OpenACC region");
     }
-    cufc_acc_lock();
-    for (const cufc_acc_duty *duty = region->duties; duty; duty = duty->earlier)
-        if (duty->kind == CUFC_ACC_BORROWED)
-            restore_variable(duty);
-        else if (duty->kind != CUFC_ACC_REFERENCE)
-            return_temporary(duty);
-    drop_references();
-    cufc_acc_unlock();
+    if (region->duties && cufc_acc_acquire()) {
+        for (const cufc_acc_duty *duty = region->duties; duty; duty = duty->earlier)
+            discharge(duty);
+        drop_references();
+        cufc_acc_release();
+    }
+    if (has_launched && region->outer_gpu != region->gpu)
+        cufc_acc_switch_to(region->outer_gpu);
     for (cufc_acc_duty *duty = region->duties, *earlier; duty; duty = earlier) {
         earlier = duty->earlier;
         free(duty);
     }
     current = region->outer;
     free(region);
+}
+
+void cufc_acc_end_(void)
+{
+    cufc_offload_end();
 }

@@ -1,4 +1,4 @@
-// The OpenACC directives that a host thread is inside. Translated code opens one for every
+// The directives that a host thread is inside. Translated code opens a region for every
 // directive, applies its clauses one at a time, and closes it.
 #ifndef CUFC_OFFLOAD_REGION_H
 #define CUFC_OFFLOAD_REGION_H
@@ -6,18 +6,21 @@
 #include "offload/table.h"
 
 #include <cuda_runtime.h>
+#include <cufc/offload.h>
 
 // Something to undo when a region ends.
 typedef enum {
-    CUFC_ACC_REFERENCE, // to `entry`
-    CUFC_ACC_PACKED,    // `device` has the elements of a strided array, side by side
-    CUFC_ACC_BORROWED,  // the host variable stands for the device's, and `saved` has its own value
+    CUFC_ACC_REFERENCE,  // a structured one, to `entry`
+    CUFC_ACC_MAPPING,    // of OpenMP's `target data`, whose reference `exit data` may take away
+    CUFC_ACC_ATTACHMENT, // of the holder at `host`
+    CUFC_ACC_PACKED,     // `device` has the elements of an array, side by side
+    CUFC_ACC_BORROWED,   // the host variable stands for the device's, and `saved` has its own value
 } cufc_acc_duty_kind;
 
 typedef struct cufc_acc_duty {
     cufc_acc_duty_kind kind;
     cufc_section host;
-    bool copies_back;
+    int actions; // CUFC_ACC_OUT copies the data back
     cufc_acc_entry *entry;
     char *device;
     struct cufc_acc_duty *earlier;
@@ -25,9 +28,11 @@ typedef struct cufc_acc_duty {
 } cufc_acc_duty;
 
 typedef struct cufc_acc_region {
-    bool is_active; // its `if` clause holds
-    bool is_compute, is_async;
+    bool is_active; // its `if` clause holds, and its device is a GPU
+    bool is_compute, is_async, is_openmp;
     bool routines_only_read; // the variables of `declare`
+    int gpu, outer_gpu;
+    uint64_t serial; // never 0, and no other region's
     cudaStream_t stream, outer_default_stream;
     cufc_acc_duty *duties;
     struct cufc_acc_region *outer;
@@ -42,6 +47,11 @@ typedef struct {
 
 cufc_acc_region *cufc_acc_current(void);
 
+// Takes the table's lock, and makes the current region's device the current one until the release.
+// Returns false, having done neither, unless there is an active region.
+bool cufc_acc_acquire(void);
+void cufc_acc_release(void);
+
 cufc_acc_duty *cufc_acc_add_duty(cufc_acc_duty_kind kind, const cufc_section *host);
 
 // Copies a section of an entry in the direction CUFC_ACC_IN or CUFC_ACC_OUT, on the region's queue.
@@ -50,10 +60,19 @@ void cufc_acc_transfer(cufc_acc_entry *entry, const cufc_section *host, int dire
 // Whether kernels can use the address as it is: it is managed memory, or already the device's.
 bool cufc_acc_reachable(const void *address);
 
-// Adds a reference from the current region, and copies the data in if the entry is the region's.
+// Adds a reference from the current region. At its end, the data is copied back as `actions` say,
+// and goes, unless something else refers to it.
 void cufc_acc_refer(cufc_acc_entry *entry, const cufc_section *host, int actions);
 
+// Gives up a dynamic reference as OpenMP does: once for a directive, however many of its clauses
+// name parts of the data.
+void cufc_acc_unmap(cufc_acc_entry *entry, const cufc_section *host, int actions);
+
 bool cufc_acc_is_referenced(const cufc_acc_entry *entry);
+
+// As cufc_offload_data, for a section of any shape.
+void cufc_acc_apply(enum cufc_offload_verb verb, const char *name, const cufc_section *data,
+                    int actions, const void *base);
 
 __attribute__((noreturn)) void cufc_acc_fail(cufc_acc_name name, const char *problem);
 

@@ -1,4 +1,4 @@
-// The present table, as one array sorted by device and host address.
+// The present table, as a set of ranges for each device.
 #include "offload/table.h"
 
 #include "core/events.h"
@@ -8,14 +8,28 @@
 #include "offload/attach.h"
 
 #include <pthread.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <utlist.h>
 
+enum { MOST_DEVICES = 64 };
+
+typedef struct {
+    void *by_host, *by_device, *by_array;
+    cufc_acc_entry *all;
+} table;
+
+// Host memory that is present on every device.
+typedef struct {
+    cufc_acc_range host;
+    bool has_values;
+    char values[];
+} declaration;
+
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-static cufc_acc_entry **entries;
-static size_t count, capacity;
-static cufc_acc_entry *all;
+static table tables[MOST_DEVICES];
+static void *declarations;
 
 void cufc_acc_lock(void)
 {
@@ -27,31 +41,15 @@ void cufc_acc_unlock(void)
     pthread_mutex_unlock(&lock);
 }
 
-cufc_acc_range cufc_acc_range_of(const cufc_section *section)
+static table *current_table(void)
 {
-    cufc_acc_range range = {section->base, section->element.bytes};
-    for (int d = 0; d < section->rank; d++) {
-        int64_t reach = (section->extent[d] - 1) * section->stride[d];
-        range.start += reach < 0 ? reach : 0;
-        range.bytes += (size_t)llabs(reach);
-    }
-    return cufc_count(section) ? range : (cufc_acc_range){section->base, 0};
+    const int gpu = cufc_current_device(NULL);
+    if (gpu >= MOST_DEVICES)
+        cufc_stop(NULL, "directives can use only the first %d devices", MOST_DEVICES);
+    return &tables[gpu];
 }
 
-// The position of the first entry that ends after `address`.
-static size_t position_after(int gpu, const char *address)
-{
-    size_t low = 0, high = count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        const cufc_acc_entry *entry = entries[middle];
-        if (entry->gpu == gpu ? entry->host.start + entry->host.bytes <= address : entry->gpu < gpu)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
+// ---- Searches ----
 
 static bool overlap(cufc_acc_range a, cufc_acc_range b)
 {
@@ -90,27 +88,37 @@ static bool holds_some(const cufc_acc_entry *entry, const cufc_section *section)
            has_element_at(section, entry->strided.base);
 }
 
-static bool overlaps_at(size_t at, int gpu, cufc_acc_range range)
+static cufc_acc_entry *make_declared_copy(const declaration *declared)
 {
-    return at < count && entries[at]->gpu == gpu &&
-           entries[at]->host.start < range.start + range.bytes;
+    cufc_acc_entry *entry = cufc_acc_insert(NULL, declared->host, NULL);
+    const char *values = declared->has_values ? declared->values : declared->host.start;
+    entry->is_declared = true;
+    memcpy(entry->mirror, values, entry->is_mirrored ? entry->host.bytes : 0);
+    cufc_trace("%zu bytes of declared data go to the device", entry->host.bytes);
+    cufc_check(cudaMemcpy(entry->device, values, entry->host.bytes, cudaMemcpyHostToDevice), NULL,
+               "copying declared data");
+    cufc_check(cudaStreamSynchronize(NULL), NULL, "copying declared data");
+    return entry;
 }
 
 static cufc_acc_entry *find(cufc_acc_range range, const cufc_section *section)
 {
-    if (!count)
-        return NULL;
-    int gpu = cufc_current_device(NULL);
-    for (size_t at = position_after(gpu, range.start); overlaps_at(at, gpu, range); at++) {
-        cufc_acc_entry *entry = entries[at];
+    void *const *entries = &current_table()->by_host;
+    CUFC_EACH_OVERLAPPING(cufc_acc_entry, entry, entries, range)
+    {
         bool has_no_gaps = !entry->strided.rank && cufc_acc_covers(entry, range);
-        if (!entry->part_count && (has_no_gaps || holds_some(entry, section)))
+        if (!entry->parts && (has_no_gaps || holds_some(entry, section)))
             return entry;
-        for (cufc_acc_entry *part = entry->part_count ? all : NULL; part; part = part->next)
-            if (part->span == entry && holds_some(part, section))
+        for (cufc_acc_entry *part = entry->parts; part; part = part->next_part)
+            if (holds_some(part, section))
                 return part;
     }
-    return NULL;
+    const declaration *declared =
+        cufc_ranges_first(&declarations, range.start, cufc_acc_end_of(range));
+    return declared && !cufc_ranges_first(entries, declared->host.start,
+                                          cufc_acc_end_of(declared->host))
+               ? make_declared_copy(declared)
+               : NULL;
 }
 
 cufc_acc_entry *cufc_acc_find(cufc_acc_range range)
@@ -124,26 +132,47 @@ cufc_acc_entry *cufc_acc_find_elements(const cufc_section *section)
     return find(cufc_acc_range_of(section), section);
 }
 
+// An entry without bytes stands for any that has its array.
+static int compare_arrays(const void *left, const void *right)
+{
+    const cufc_acc_entry *a = left, *b = right;
+    if (a->array != b->array)
+        return (uintptr_t)a->array < (uintptr_t)b->array ? -1 : 1;
+    return !a->host.bytes || a == b ? 0 : (uintptr_t)a < (uintptr_t)b ? -1 : 1;
+}
+
 cufc_acc_entry *cufc_acc_find_section_of(const void *array)
 {
-    cufc_acc_entry *each = all;
-    while (each && (each->array != array || each->gpu != cufc_current_device(NULL)))
-        each = each->next;
-    return each;
+    cufc_acc_entry *const *node =
+        tfind(&(cufc_acc_entry){.array = array}, &current_table()->by_array, compare_arrays);
+    return node ? *node : NULL;
+}
+
+cufc_acc_entry *cufc_acc_find_target(const void *pointer)
+{
+    cufc_acc_entry *entry = pointer ? cufc_acc_find((cufc_acc_range){(char *)pointer, 1}) : NULL;
+    return entry || !pointer ? entry : cufc_acc_find_section_of(pointer);
 }
 
 cufc_acc_entry *cufc_acc_find_device(const void *device)
 {
-    cufc_acc_entry *each = all;
-    while (each && (uintptr_t)device - (uintptr_t)each->device >= each->host.bytes)
-        each = each->next;
-    return each;
+    char *found = cufc_ranges_first(&current_table()->by_device, device, (const char *)device + 1);
+    return found ? (cufc_acc_entry *)(found - offsetof(cufc_acc_entry, on_device)) : NULL;
+}
+
+cufc_acc_entry *cufc_acc_entries(void)
+{
+    return current_table()->all;
+}
+
+bool cufc_acc_has_entries(int gpu)
+{
+    return gpu < MOST_DEVICES && tables[gpu].all;
 }
 
 bool cufc_acc_covers(const cufc_acc_entry *entry, cufc_acc_range range)
 {
-    return entry->host.start <= range.start &&
-           range.start + range.bytes <= entry->host.start + entry->host.bytes;
+    return cufc_acc_contains(entry->host, range);
 }
 
 char *cufc_acc_on_device(const cufc_acc_entry *entry, const void *host)
@@ -151,21 +180,19 @@ char *cufc_acc_on_device(const cufc_acc_entry *entry, const void *host)
     return entry->device + ((const char *)host - entry->host.start);
 }
 
-// Puts an entry, or none, in the place of `replaced` entries of the table.
-static void splice(size_t at, size_t replaced, cufc_acc_entry *entry)
+// ---- Changes ----
+
+static void add_owner(cufc_acc_entry *owner)
 {
-    if (count == capacity) {
-        capacity = 2 * count + 16;
-        entries = reallocarray(entries, capacity, sizeof(cufc_acc_entry *));
-    }
-    if (!entries)
-        cufc_stop(NULL, "out of host memory for the OpenACC present table");
-    size_t added = entry != NULL;
-    memmove(entries + at + added, entries + at + replaced,
-            (count - at - replaced) * sizeof(cufc_acc_entry *));
-    count += added - replaced;
-    if (entry)
-        entries[at] = entry;
+    owner->on_device = (cufc_acc_range){owner->device, owner->host.bytes};
+    cufc_ranges_add(&tables[owner->gpu].by_host, &owner->host);
+    cufc_ranges_add(&tables[owner->gpu].by_device, &owner->on_device);
+}
+
+static void remove_owner(const cufc_acc_entry *owner)
+{
+    cufc_ranges_remove(&tables[owner->gpu].by_host, &owner->host);
+    cufc_ranges_remove(&tables[owner->gpu].by_device, &owner->on_device);
 }
 
 static void join(const char *site, cufc_acc_entry *span, cufc_acc_entry *part)
@@ -177,24 +204,29 @@ static void join(const char *site, cufc_acc_entry *span, cufc_acc_entry *part)
     part->device = device;
     part->span = span;
     part->is_mirrored = false;
-    span->part_count++;
+    DL_APPEND2(span->parts, part, prev_part, next_part);
 }
 
 // Replaces the entries that a new one is interleaved with by a span of them all. Their data moves
 // unless the first has room for it.
-static void interleave(const char *site, cufc_acc_entry *added, size_t first, size_t end)
+static void interleave(const char *site, cufc_acc_entry *added, cufc_acc_entry *first)
 {
-    cufc_acc_range low = entries[first]->host, high = entries[end - 1]->host, new = added->host;
-    char *start = new.start < low.start ? new.start : low.start;
-    char *stop = new.start + new.bytes > high.start + high.bytes ? new.start + new.bytes
-                                                                 : high.start + high.bytes;
+    void *const *entries = &tables[added->gpu].by_host;
+    char *start = added->host.start < first->host.start ? added->host.start : first->host.start;
+    char *end = cufc_acc_end_of(added->host);
+    const char *last = end - 1;
+    const cufc_acc_entry *high = cufc_ranges_first(entries, last, end);
+    end = high ? cufc_acc_end_of(high->host) : end;
+    if (first->parts && cufc_acc_covers(first, added->host)) {
+        join(site, first, added);
+        return;
+    }
     cufc_acc_entry *span = cufc_host_buffer(site, sizeof *span);
-    *span = (cufc_acc_entry){.host = {start, (size_t)(stop - start)}, .gpu = added->gpu};
-    bool moves = span->host.bytes > low.bytes;
-    span->device =
-        moves ? cufc_allocate(site, CUFC_DEVICE, span->host.bytes) : entries[first]->device;
-    for (size_t at = first; at < end; at++) {
-        cufc_acc_entry *old = entries[at];
+    *span = (cufc_acc_entry){.host = {start, (size_t)(end - start)}, .gpu = added->gpu};
+    bool moves = span->host.bytes > first->host.bytes;
+    span->device = moves ? cufc_allocate(site, CUFC_DEVICE, span->host.bytes) : first->device;
+    for (cufc_acc_entry *old; (old = cufc_ranges_first(entries, start, end));) {
+        remove_owner(old);
         if (moves) {
             cufc_check(cudaDeviceSynchronize(), site, "earlier work");
             cufc_check(cudaMemcpy(cufc_acc_on_device(span, old->host.start), old->device,
@@ -203,52 +235,66 @@ static void interleave(const char *site, cufc_acc_entry *added, size_t first, si
             cufc_check(cudaStreamSynchronize(NULL), site, "the copy");
             cufc_release(old->device);
         }
-        for (cufc_acc_entry *part = all; part; part = part->next)
-            if (part == old || part->span == old)
-                join(site, span, part);
-        if (old->part_count)
+        for (cufc_acc_entry *part = old->parts, *next; part; part = next) {
+            next = part->next_part;
+            join(site, span, part);
+        }
+        if (old->parts)
             free(old);
+        else
+            join(site, span, old);
     }
     join(site, span, added);
-    splice(first, end - first, span);
+    add_owner(span);
 }
 
 cufc_acc_entry *cufc_acc_insert(const char *site, cufc_acc_range host, void *device)
 {
+    table *own = current_table();
     size_t mirror_bytes = host.bytes <= CUFC_ACC_MIRROR_BYTES ? host.bytes : 0;
     cufc_acc_entry *entry = cufc_host_buffer(site, sizeof *entry + mirror_bytes);
     *entry = (cufc_acc_entry){
         .host = host,
         .device = device,
-        .gpu = cufc_current_device(site),
+        .gpu = (int)(own - tables),
         .is_foreign = device,
         .is_exposed = device,
         .is_mirrored = mirror_bytes && !device,
     };
     // New memory is undefined, so it may as well count as holding the host's values.
     memcpy(entry->mirror, host.start, entry->is_mirrored ? mirror_bytes : 0);
-    size_t first = position_after(entry->gpu, host.start), end = first;
-    while (overlaps_at(end, entry->gpu, host))
-        end++;
-    if (end > first) {
-        interleave(site, entry, first, end);
+    cufc_acc_entry *first = cufc_ranges_first(&own->by_host, host.start, cufc_acc_end_of(host));
+    if (first) {
+        interleave(site, entry, first);
     } else {
         entry->device = device ? device : cufc_allocate(site, CUFC_DEVICE, host.bytes);
-        splice(first, 0, entry);
+        add_owner(entry);
     }
-    DL_APPEND(all, entry);
+    DL_APPEND(own->all, entry);
     return entry;
+}
+
+void cufc_acc_set_array(cufc_acc_entry *entry, const void *array)
+{
+    if (entry->array || !array)
+        return;
+    entry->array = array;
+    if (!tsearch(entry, &tables[entry->gpu].by_array, compare_arrays))
+        cufc_stop(NULL, "out of host memory for the present table");
 }
 
 void cufc_acc_remove(cufc_acc_entry *entry)
 {
+    table *own = &tables[entry->gpu];
     cufc_acc_detach_all(entry);
-    DL_DELETE(all, entry);
-    if (entry->is_declared)
-        atomic_fetch_sub(cufc_filter_slot(entry->host.start), 1);
+    DL_DELETE(own->all, entry);
+    if (entry->array)
+        tdelete(entry, &own->by_array, compare_arrays);
     cufc_acc_entry *span = entry->span, *owner = span ? span : entry;
-    if (!span || --span->part_count == 0) {
-        splice(position_after(owner->gpu, owner->host.start), 1, NULL);
+    if (span)
+        DL_DELETE2(span->parts, entry, prev_part, next_part);
+    if (!owner->parts) {
+        remove_owner(owner);
         if (!owner->is_foreign)
             cufc_release(owner->device);
         free(span);
@@ -256,19 +302,19 @@ void cufc_acc_remove(cufc_acc_entry *entry)
     free(entry);
 }
 
-// Data of `declare` gets a new copy when it is next used.
-static void forget_device(void)
+void cufc_acc_empty_table(void)
 {
     cufc_acc_lock();
-    for (cufc_acc_entry *each = all, *next; each; each = next) {
+    for (cufc_acc_entry *each = cufc_acc_entries(), *next; each; each = next) {
         next = each->next;
-        if (each->gpu == cufc_current_device(NULL) && !each->structured)
+        each->dynamic = 0;
+        if (!each->structured)
             cufc_acc_remove(each);
     }
     cufc_acc_unlock();
 }
 
-CUFC_OBSERVE(CUFC_DEVICE_RESETS, forget_device);
+CUFC_OBSERVE(CUFC_DEVICE_RESETS, cufc_acc_empty_table);
 
 void cufc_acc_expose(cufc_acc_entry *entry)
 {
@@ -276,22 +322,42 @@ void cufc_acc_expose(cufc_acc_entry *entry)
     entry->is_mirrored = false;
 }
 
+// ---- Declared data ----
+
 static void forget_freed(void *address)
 {
+    const char *start = address;
     cufc_acc_lock();
-    for (cufc_acc_entry *each = all, *next; each; each = next) {
-        next = each->next;
-        if (each->is_declared && each->host.start == address && !each->structured)
-            cufc_acc_remove(each);
+    declaration *declared = cufc_ranges_first(&declarations, start, start + 1);
+    if (declared && declared->host.start == start) {
+        for (const table *each = tables; each < tables + MOST_DEVICES; each++) {
+            cufc_acc_entry *entry = cufc_ranges_first(&each->by_host, start, start + 1);
+            if (!entry || entry->parts)
+                continue;
+            entry->is_declared = false;
+            if (!entry->structured)
+                cufc_acc_remove(entry);
+        }
+        cufc_ranges_remove(&declarations, &declared->host);
+        atomic_fetch_sub(cufc_filter_slot(start), 1);
+        free(declared);
     }
     cufc_acc_unlock();
 }
 
-void cufc_acc_keep(cufc_acc_entry *entry)
+void cufc_acc_declare(cufc_acc_range host, bool keeps_values)
 {
-    if (entry->is_declared)
+    if (!host.bytes || cufc_ranges_first(&declarations, host.start, cufc_acc_end_of(host)))
         return;
-    entry->is_declared = true;
+    const size_t kept = keeps_values ? host.bytes : 0;
+    declaration *declared = cufc_host_buffer(NULL, sizeof *declared + kept);
+    *declared = (declaration){host, keeps_values};
+    memcpy(declared->values, host.start, kept);
+    cufc_ranges_add(&declarations, &declared->host);
     cufc_free_observer = forget_freed;
-    atomic_fetch_add(cufc_filter_slot(entry->host.start), 1);
+    atomic_fetch_add(cufc_filter_slot(host.start), 1);
+    for (const table *each = tables; each < tables + MOST_DEVICES; each++) {
+        CUFC_EACH_OVERLAPPING(cufc_acc_entry, entry, &each->by_host, host)
+        entry->is_declared = cufc_acc_covers(entry, host);
+    }
 }

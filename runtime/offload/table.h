@@ -3,12 +3,7 @@
 #ifndef CUFC_OFFLOAD_TABLE_H
 #define CUFC_OFFLOAD_TABLE_H
 
-#include "core/section.h"
-
-typedef struct {
-    char *start;
-    size_t bytes;
-} cufc_acc_range;
+#include "offload/ranges.h"
 
 enum { CUFC_ACC_MIRROR_BYTES = 32 * 1024 };
 
@@ -16,20 +11,21 @@ typedef struct cufc_acc_entry {
     cufc_acc_range host;
     cufc_section strided; // the section that it was made for, if that has gaps; else of rank 0
     char *device;
+    cufc_acc_range on_device; // the same, for the search by device address
     int gpu;
-    int structured, dynamic; // references from open regions, and from `enter data`
-    const void *array;       // the start of the assumed-size array that it is a section of
-    const void *creator;     // the region that made it, while that is open
-    struct cufc_acc_attachment *components, *users; // the addresses in it, and those of it
-    bool is_implicit;                               // made for a compute region without a clause
-    bool is_declared;                               // lasts until its host memory is freed
-    bool is_foreign;                                // its device memory belongs to the program
-    bool is_exposed;                                // the program may write to it at any time
+    int structured, dynamic;      // references from open regions, and from `enter data`
+    const void *array;            // the assumed-size array or the C pointer that it is a section of
+    uint64_t made_by, counted_by; // the serial numbers of regions
+    void *components;             // the set of attached addresses that lie in it
+    struct cufc_acc_attachment *users; // and the list of those that point into it
+    bool is_implicit;                  // made for a compute region without a clause
+    bool is_declared;                  // lasts until its host memory is freed
+    bool is_foreign;                   // its device memory belongs to the program
+    bool is_exposed;                   // the program may write to it at any time
     // Sections that lie in one another's gaps come and go apart, but share device memory. An entry
     // that spans them owns it, and stands for these parts in the table.
-    struct cufc_acc_entry *span;
-    int part_count;
-    struct cufc_acc_entry *prev, *next; // among all entries but the spans
+    struct cufc_acc_entry *span, *parts, *prev_part, *next_part;
+    struct cufc_acc_entry *prev, *next; // among the device's entries, which leaves out the spans
     // A small entry keeps the device's bytes here while they are known, so that a region can
     // read the scalars among them without waiting for the device.
     bool is_mirrored;
@@ -39,15 +35,18 @@ typedef struct cufc_acc_entry {
 void cufc_acc_lock(void);
 void cufc_acc_unlock(void);
 
-// From the lowest to the highest byte of a section.
-cufc_acc_range cufc_acc_range_of(const cufc_section *section);
-
-// The first entry that overlaps the range, or null.
+// The first entry that overlaps the range, or null. Declared data gets its entry when it is sought.
 cufc_acc_entry *cufc_acc_find(cufc_acc_range range);
 // The same, passing over entries whose gaps the section lies in.
 cufc_acc_entry *cufc_acc_find_elements(const cufc_section *section);
 cufc_acc_entry *cufc_acc_find_section_of(const void *array);
 cufc_acc_entry *cufc_acc_find_device(const void *device);
+// The entry for the byte at a pointer, or else for a section of what it points at.
+cufc_acc_entry *cufc_acc_find_target(const void *pointer);
+
+// The first of a list, through `next`.
+cufc_acc_entry *cufc_acc_entries(void);
+bool cufc_acc_has_entries(int gpu);
 
 bool cufc_acc_covers(const cufc_acc_entry *entry, cufc_acc_range range);
 
@@ -57,12 +56,17 @@ char *cufc_acc_on_device(const cufc_acc_entry *entry, const void *host);
 // Allocates the device's memory unless `device` supplies it. The range may overlap other entries
 // only where their elements are interleaved.
 cufc_acc_entry *cufc_acc_insert(const char *site, cufc_acc_range host, void *device);
+void cufc_acc_set_array(cufc_acc_entry *entry, const void *array);
 void cufc_acc_remove(cufc_acc_entry *entry);
+
+// Removes all that no open region refers to. It takes the lock itself.
+void cufc_acc_empty_table(void);
 
 // Notes that the device may write to it unseen from now on.
 void cufc_acc_expose(cufc_acc_entry *entry);
 
-// Makes an entry last until its host memory is freed.
-void cufc_acc_keep(cufc_acc_entry *entry);
+// Makes the range present on every device until its host memory is freed. A copy starts with the
+// values that the host has now if `keeps_values`, or else with those that it has by then.
+void cufc_acc_declare(cufc_acc_range host, bool keeps_values);
 
 #endif

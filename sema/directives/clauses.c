@@ -1,9 +1,9 @@
 // Analyses the arguments of Fortran's clauses, and answers questions about them.
 #include "sema/directives/clauses.h"
 
-#include "sema/fortran/expressions/expression.h"
+#include "sema/directives/openacc.h"
 
-static void check_variable(const Clause *clause, const Expr *item)
+static void check_variable(const Directive *directive, const Clause *clause, const Expr *item)
 {
     const Value *value = item->info;
     const char *problem = NULL;
@@ -14,7 +14,8 @@ static void check_variable(const Clause *clause, const Expr *item)
     else if (value && value_has_vector_subscript(value))
         problem = "it has a vector subscript";
     else if (value && value->kind == VALUE_SYMBOL && value->symbol->shape == SHAPE_ASSUMED_SIZE &&
-             clause->takes == TAKES_DATA)
+             clause->takes == TAKES_DATA &&
+             (clause->kind != CLAUSE_DATA || directive->roles & ACC_UPDATE))
         problem = "its size is assumed, so its bounds must be given";
     if (problem)
         error_at(expr_location(item), "'%s' cannot stand in the clause '%s': %s", expr_text(item),
@@ -25,9 +26,7 @@ static void analyse_arguments(const Context *context, const Directive *directive
 {
     VEC_EACH (argument, clause->arguments) {
         Expr *expr = argument->value;
-        if (expr->kind == EXPR_NAME && expr->name[0] == '/')
-            expr->info = value_unknown(expr_location(expr));
-        else if (!(directive->roles & ACC_ROUTINE))
+        if (!(directive->roles & ACC_ROUTINE))
             analyse_parts(context, expr, NULL);
     }
     if (clause->arguments.count == 1 && clause->arguments.items[0].value->info)
@@ -38,6 +37,7 @@ static void analyse_arguments(const Context *context, const Directive *directive
 void analyse_directive(const Context *context, Directive *directive)
 {
     normalise_clauses(directive);
+    expand_common_blocks(context->scope, directive->clauses);
     VEC_EACH (clause, directive->clauses) {
         if (clause->kind != CLAUSE_UNKNOWN)
             analyse_arguments(context, directive, clause);
@@ -45,7 +45,7 @@ void analyse_directive(const Context *context, Directive *directive)
             continue;
         VEC_EACH (argument, clause->arguments)
             if (clause->takes >= TAKES_DATA && !argument->keyword)
-                check_variable(clause, argument->value);
+                check_variable(directive, clause, argument->value);
     }
 }
 
@@ -65,6 +65,36 @@ void analyse_clauses(const Context *context, ClauseList *clauses, unsigned roles
 unsigned acc_roles(const Stmt *stmt)
 {
     return stmt && stmt->kind == STMT_ACC ? stmt->acc.roles : 0;
+}
+
+bool is_openmp(const Stmt *stmt)
+{
+    return stmt && stmt->kind == STMT_ACC && stmt->acc.is_openmp;
+}
+
+bool is_openmp_scalar(const Symbol *variable)
+{
+    return !variable->rank && !symbol_is_indirect(variable) &&
+           variable->type.class != TYPE_DERIVED && variable->type.class != TYPE_CHARACTER;
+}
+
+const Clause *data_clause_for(const Stmt *directive, const Symbol *variable)
+{
+    const ClauseList clauses = clauses_of(directive);
+    VEC_EACH (clause, clauses)
+        for (int k = 0; clause->kind == CLAUSE_DATA && k < clause->arguments.count; k++) {
+            const Value *value = clause->arguments.items[k].value->info;
+            if (value && value_root(value) == variable)
+                return clause;
+        }
+    return NULL;
+}
+
+bool holds_device_address(const Clause *clause, const Value *variable)
+{
+    return !variable->rank &&
+           (clause->actions & DATA_DEVICE || text_equal(clause->name, "use_device_ptr")) &&
+           (type_is_named(variable->type, "c_ptr") || type_is_named(variable->type, "c_devptr"));
 }
 
 ClauseList clauses_of(const Stmt *stmt)
@@ -109,6 +139,8 @@ bool clause_names(const Stmt *stmt, ClauseKind kind, const Symbol *variable)
 
 bool defaults_to_present(const Stmt *directive)
 {
+    if (is_openmp(directive))
+        return false;
     while (directive && !(acc_roles(directive) && find_clause(directive, CLAUSE_DEFAULT)))
         directive = directive->parent;
     return directive && has_modifier(find_clause(directive, CLAUSE_DEFAULT), "present");
@@ -116,6 +148,12 @@ bool defaults_to_present(const Stmt *directive)
 
 bool in_visible_data_clause(const Stmt *directive, const Symbol *variable)
 {
+    if (is_openmp(directive))
+        return variable->acc_declared || !is_openmp_scalar(variable) ||
+               clause_names(directive, CLAUSE_DATA, variable) ||
+               clause_names(directive, CLAUSE_REDUCTION, variable) ||
+               clause_names(directive, CLAUSE_LAST_PRIVATE, variable) ||
+               clause_names(directive, CLAUSE_LINEAR, variable);
     while (directive && !clause_names(directive, CLAUSE_DATA, variable))
         directive = directive->parent;
     return directive || variable->acc_declared;

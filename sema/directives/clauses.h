@@ -9,6 +9,18 @@
 // The DirectiveRoles of an OpenACC directive; 0 for any other statement, or for NULL.
 unsigned acc_roles(const Stmt *stmt);
 
+bool is_openmp(const Stmt *stmt);
+
+// Whether it is what OpenMP calls a scalar, which a target region takes by value unless it is
+// mapped.
+bool is_openmp_scalar(const Symbol *variable);
+
+// The first of the directive's own data clauses that names the variable or a part of it, or NULL.
+const Clause *data_clause_for(const Stmt *directive, const Symbol *variable);
+
+// Whether the clause is about the address in a C pointer, rather than about the variable.
+bool holds_device_address(const Clause *clause, const Value *variable);
+
 // Of a directive or a do concurrent; none for any other statement, or for NULL.
 ClauseList clauses_of(const Stmt *stmt);
 
@@ -25,6 +37,7 @@ bool clause_names(const Stmt *stmt, ClauseKind kind, const Symbol *variable);
 bool defaults_to_present(const Stmt *directive);
 
 // Whether a data clause of the directive, or of a region round it, or `declare` names the variable.
+// For OpenMP, whether the target construct itself maps it, with a clause or without.
 bool in_visible_data_clause(const Stmt *directive, const Symbol *variable);
 
 // How many loops a directive's `collapse` or `tile` joins; 1 without either.

@@ -1,4 +1,4 @@
-// Analyses and checks OpenACC directives.
+// Analyses and checks the directives of OpenACC and OpenMP target.
 #include "sema/directives/openacc.h"
 
 #include "parser/fortran/walk.h"
@@ -15,18 +15,43 @@ static void note_labels(Stmt *stmt, void *labels)
     g_hash_table_add(labels, GINT_TO_POINTER(stmt->end ? stmt->end->label : 0));
 }
 
+// Whether all of a jump's targets lie outside the construct, and whether some do.
+static bool leaves(const Stmt *jump, const Stmt *construct, GHashTable *labels, bool *may_leave)
+{
+    bool is_sure = jump->kind == STMT_RETURN;
+    if (jump->kind == STMT_EXIT || jump->kind == STMT_CYCLE)
+        is_sure = !stmt_contains(construct, jump->jump.construct);
+    *may_leave = is_sure;
+    if (jump->kind != STMT_GOTO && jump->kind != STMT_ARITHMETIC_IF)
+        return is_sure;
+    VEC_EACH (label, jump->jump.labels)
+        *may_leave |= !g_hash_table_contains(labels, GINT_TO_POINTER(*label));
+    return *may_leave && !jump->jump.selector;
+}
+
+// Host code ends a data region before a jump that is sure to leave it.
 static void check_jump(Stmt *stmt, void *context)
 {
     const Enclosure *enclosure = context;
-    bool leaves = stmt->kind == STMT_RETURN;
-    if (stmt->kind == STMT_EXIT || stmt->kind == STMT_CYCLE)
-        leaves = !stmt_contains(enclosure->region, stmt->jump.construct);
-    if (stmt->kind == STMT_GOTO || stmt->kind == STMT_ARITHMETIC_IF)
-        VEC_EACH (label, stmt->jump.labels)
-            leaves |= !g_hash_table_contains(enclosure->labels, GINT_TO_POINTER(*label));
-    if (leaves)
-        error_at(stmt_location(stmt), "this statement jumps out of the region of '!$acc %s'",
-                 enclosure->region->acc.name);
+    bool may_leave = false;
+    const bool is_sure = leaves(stmt, enclosure->region, enclosure->labels, &may_leave);
+    if (is_sure && !(enclosure->region->acc.roles & ACC_COMPUTE) && stmt->info)
+        stmt->info->regions_left++;
+    else if (may_leave)
+        error_at(stmt_location(stmt), "this statement jumps out of the region of '%s'",
+                 directive_text(&enclosure->region->acc));
+}
+
+enum {
+    NEEDS_TEAM =
+        LEAF_CRITICAL | LEAF_SINGLE | LEAF_MASKED | LEAF_SECTIONS | LEAF_BARRIER | LEAF_WORKSHARE
+};
+
+static bool is_in_parallel(const Stmt *stmt)
+{
+    while (stmt && !(is_openmp(stmt) && stmt->acc.leaves & LEAF_PARALLEL))
+        stmt = stmt->parent;
+    return stmt;
 }
 
 // In a routine, a data region can only say what is true there already.
@@ -34,15 +59,21 @@ static void check_directive(const Context *context, Stmt *stmt)
 {
     const Directive *directive = &stmt->acc;
     unsigned on_device = ACC_LOOP | ACC_ATOMIC | ACC_READ | ACC_CAPTURE | ACC_ROUTINE |
-                         ACC_DECLARE | ACC_CACHE | (context->scope->is_device_code ? ACC_DATA : 0);
+                         ACC_DECLARE | ACC_CACHE | OMP_BLOCK | OMP_BARRIER | OMP_REQUIRES |
+                         (context->scope->is_device_code ? ACC_DATA : 0);
     Location at = stmt_location(stmt);
     if (context->code != CODE_HOST && directive->roles & ~on_device)
-        error_at(at, "'!$acc %s' cannot stand in code that runs on the device", directive->name);
-    if (directive->roles & (ACC_COMPUTE | ACC_DATA | ACC_HOST_DATA)) {
-        Enclosure enclosure = {stmt, arena_table()};
-        stmt_walk(stmt, note_labels, enclosure.labels);
-        stmt_walk(stmt, check_jump, &enclosure);
-    }
+        error_at(at, "'%s' cannot stand in code that runs on the device",
+                 directive_text(directive));
+    // A procedure cannot tell which threads have called it.
+    if (context->code == CODE_DEVICE && directive->leaves & NEEDS_TEAM &&
+        (directive->leaves & LEAF_CRITICAL || !is_in_parallel(stmt)))
+        error_at(at,
+                 "'%s' is not supported in a procedure that runs on the device; move it into "
+                 "the target region",
+                 directive_text(directive));
+    if (context->code != CODE_HOST && find_clause(stmt, CLAUSE_COMPARE))
+        error_at(at, "the OpenMP clause 'compare' is not supported");
 }
 
 void analyse_acc(const Context *context, Stmt *stmt)
@@ -50,11 +81,11 @@ void analyse_acc(const Context *context, Stmt *stmt)
     Context body = *context;
     if (!check_directive_name(&stmt->acc, stmt_location(stmt)))
         return;
-    check_directive(context, stmt);
-    if (stmt->acc.roles != ACC_ROUTINE)
+    if (!(stmt->acc.roles & ACC_ROUTINE))
         VEC_EACH (argument, stmt->acc.arguments)
             analyse_parts(context, argument->value, NULL);
     analyse_directive(context, &stmt->acc);
+    check_directive(context, stmt);
     VEC_EACH (clause, stmt->acc.clauses)
         for (int k = 0; clause->kind == CLAUSE_USE_DEVICE && k < clause->arguments.count; k++) {
             const Expr *named = clause->arguments.items[k].value;
@@ -69,6 +100,13 @@ void analyse_acc(const Context *context, Stmt *stmt)
         context->scope->names->analysis->program->has_device_code = true;
     }
     analyse_statements(&body, &stmt->body);
+    if (stmt->acc.roles & (ACC_COMPUTE | ACC_DATA | ACC_HOST_DATA)) {
+        Enclosure enclosure = {stmt, arena_table()};
+        stmt_walk(stmt, note_labels, enclosure.labels);
+        stmt_walk(stmt, check_jump, &enclosure);
+    }
+    if (stmt->acc.is_openmp)
+        add_implicit_clauses(stmt);
 }
 
 bool analyse_offloaded_loop(const Context *context, Stmt *loop)
@@ -122,15 +160,17 @@ static bool is_named_by(DirectiveRole role, const Context *context, const Value 
         if (acc_roles(outer) & role)
             VEC_EACH (clause, outer->acc.clauses)
                 VEC_EACH (argument, clause->arguments)
-                    if ((clause->kind == CLAUSE_DATA || clause->kind == CLAUSE_USE_DEVICE) &&
-                        argument->value->info && has_same_names(argument->value->info, variable))
+                    if (clause->kind == (role == ACC_DATA ? CLAUSE_DATA : CLAUSE_USE_DEVICE) &&
+                        !holds_device_address(clause, variable) && argument->value->info &&
+                        has_same_names(argument->value->info, variable))
                         return true;
     return false;
 }
 
 static bool has_device_copy(const Context *context, const Value *variable)
 {
-    return value_root(variable)->acc_declared || is_named_by(ACC_DATA, context, variable);
+    return (value_root(variable)->acc_declared && !value_root(variable)->acc_linked) ||
+           is_named_by(ACC_DATA, context, variable);
 }
 
 bool means_device_copy(const Context *context, const Value *whole)
@@ -149,11 +189,24 @@ bool can_change_sides(const Context *context, const Value *actual, const Symbol 
         dummy->ignored & IGNORE_DEVICE)
         return false;
     if (dummy->space == SPACE_DEVICE)
-        return actual->space <= SPACE_PINNED && context->stmt->kind == STMT_CALL &&
+        return actual->space <= SPACE_PINNED &&
+               (context->stmt->kind == STMT_CALL || context->stmt->kind == STMT_ASSIGNMENT) &&
                has_device_copy(context, actual);
     return actual->space == SPACE_DEVICE && dummy->type.class != TYPE_ANY &&
            !space_is_device(value_last_symbol(actual)->space) &&
            is_named_by(ACC_HOST_DATA, context, actual);
+}
+
+// A launch or a library's routine is meant for the data where it is. OpenMP has no such habit.
+bool prefers_device_copy(const Context *context, const Value *actual)
+{
+    if (!context->stmt || (!actual->rank && actual->kind != VALUE_ELEMENT) ||
+        actual->space > SPACE_PINNED || !value_is_variable(actual))
+        return false;
+    for (const Stmt *outer = context->stmt->parent; outer; outer = outer->parent)
+        if (acc_roles(outer) & ACC_DATA && is_openmp(outer))
+            return false;
+    return is_named_by(ACC_DATA, context, actual);
 }
 
 void change_sides(Value *actual)

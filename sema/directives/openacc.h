@@ -1,4 +1,5 @@
-// OpenACC directives, and the names that they make stand for a variable's copy on the device.
+// OpenACC and OpenMP target directives, and the names that they make stand for a variable's copy on
+// the device.
 #ifndef CUFC_SEMA_DIRECTIVES_OPENACC_H
 #define CUFC_SEMA_DIRECTIVES_OPENACC_H
 
@@ -24,5 +25,34 @@ bool can_change_sides(const Context *context, const Value *actual, const Symbol 
 
 // Gives such an actual the memory space that the dummy expects.
 void change_sides(Value *actual);
+
+// Whether a generic should choose a specific for the device, since a data region names the actual.
+bool prefers_device_copy(const Context *context, const Value *actual);
+
+// ---- implicit.c ----
+
+// New names for them, in order, each with the block as its keyword.
+DirectiveArgumentList common_members(const Scope *scope, const char *block);
+
+// Replaces each `/block/` among the arguments by its members.
+void expand_common_blocks(const Scope *scope, ClauseList clauses);
+
+// For an OpenMP directive whose body has been analysed.
+void add_implicit_clauses(Stmt *directive);
+
+// ---- bindings.c ----
+
+// The unit's `routine` or `declare target` directive that names `name`, or that names nothing if
+// that is NULL. NULL without one.
+const Stmt *routine_directive(const Unit *unit, const char *name);
+
+// The one for a procedure, in the procedure itself or else in `host`, which may be NULL.
+const Stmt *directive_for_routine(const Unit *procedure, const Unit *host);
+
+// Whether it says that the device does not run the procedure's own body. Accepts NULL.
+bool keeps_body_on_host(const Stmt *directive);
+
+// What a call in device code means in place of a host procedure, or NULL.
+Symbol *device_version(const Call *call, Symbol *procedure);
 
 #endif

@@ -2,6 +2,7 @@
 #include "sema/directives/openmp.h"
 
 #include "parser/fortran/walk.h"
+#include "sema/directives/clauses.h"
 #include "sema/fortran/host/host.h"
 
 typedef struct {
@@ -89,6 +90,14 @@ static void find_variables(OmpRegion *region)
         region->variables.count = 0;
 }
 
+// The statement, or the one round it, that hands work to the device; NULL if there is none.
+static const Stmt *region_round(const Stmt *stmt)
+{
+    while (stmt && stmt->kind != STMT_KERNEL_DO && !(acc_roles(stmt) & ACC_COMPUTE))
+        stmt = stmt->parent;
+    return stmt;
+}
+
 static void search_statements(Search *search, StmtList list)
 {
     for (int i = 0; i < list.count; i++) {
@@ -99,7 +108,14 @@ static void search_statements(Search *search, StmtList list)
             const OmpConstruct *construct = region->construct =
                 search->constructs.items[search->next++];
             bool is_loop = construct->leaves & OMP_LOOP;
-            if (!stmt->info || stmt->info->context != CODE_HOST ||
+            const Stmt *rival = is_loop && stmt->info ? region_round(stmt) : NULL;
+            if (rival &&
+                !(is_openmp(rival) && rival->source->first_line <= construct->first_line)) {
+                region->is_superseded = true;
+                VEC_PUSH(region->statements, (Stmt *)rival);
+                VEC_PUSH(scope_unit(stmt->info->scope)->openmp, region);
+            }
+            if (rival || !stmt->info || stmt->info->context != CODE_HOST ||
                 (is_loop && stmt->kind != STMT_DO))
                 continue;
             for (int k = i;

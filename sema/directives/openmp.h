@@ -14,6 +14,7 @@ typedef struct {
 struct OmpRegion {
     const OmpConstruct *construct;
     StmtList statements;
+    bool is_superseded; // its loop is a region's, which is its one statement
     VEC(OmpVariable) variables;
 };
 

@@ -115,7 +115,8 @@ static Meaning look_up(File *file, const Unit *unit, const char *name)
 
 static void mark(File *file, Unit *procedure)
 {
-    if (!procedure || unit_is_device_code(procedure))
+    if (!procedure || unit_is_device_code(procedure) ||
+        keeps_body_on_host(directive_for_routine(procedure, procedure->parent)))
         return;
     procedure->is_optional_routine |=
         file->follows_concurrent && !g_hash_table_contains(file->searched, procedure);
@@ -164,18 +165,31 @@ static void follow_calls(File *file, Unit *routine)
             stmt_walk(*stmt, mark_callees, &(Caller){file, routine});
 }
 
+static void mark_named(Expr *expr, void *context)
+{
+    const Caller *caller = context;
+    if (expr->kind == EXPR_NAME && expr->name == caller->unit->name)
+        follow_calls(caller->file, (Unit *)caller->unit);
+    else if (expr->kind == EXPR_NAME)
+        mark_name(caller, expr->name);
+}
+
 static void search_statement(Stmt *stmt, void *context)
 {
     Caller *caller = context;
     if (acc_roles(stmt) & ACC_COMPUTE ||
         (caller->file->follows_concurrent && stmt->kind == STMT_CONCURRENT)) {
         stmt_walk(stmt, mark_callees, caller);
-    } else if (acc_roles(stmt) != ACC_ROUTINE) {
+    } else if (!(acc_roles(stmt) & ACC_ROUTINE)) {
         stmt_each_child(stmt, search_statement, caller);
-    } else if (!stmt->acc.arguments.count) {
+    } else if (keeps_body_on_host(stmt)) {
+        VEC_EACH (clause, stmt->acc.clauses)
+            if (text_equal(clause->name, "bind") && clause->modifiers.count)
+                mark_name(caller, intern(clause->modifiers.items[0]));
+    } else if (stmt == routine_directive(caller->unit, NULL)) {
         follow_calls(caller->file, (Unit *)caller->unit);
-    } else if (stmt->acc.arguments.items[0].value->kind == EXPR_NAME) {
-        mark_name(caller, stmt->acc.arguments.items[0].value->name);
+    } else {
+        stmt_each_expr(stmt, mark_named, caller);
     }
 }
 

@@ -28,6 +28,7 @@ typedef struct {
     GHashTable *reported;  // host variables and opaque modules, with where they were last reported
     GHashTable *literals;  // the text of a number to its latest Constant
     GHashTable *c_kernels; // those that the program lists
+    GHashTable *implied_routines; // by name: see device_version()
     int modules_declared;
 } Analysis;
 

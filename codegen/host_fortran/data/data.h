@@ -115,6 +115,13 @@ void adopt_memory(Patcher *patcher, const Value *address, const Value *target, c
 
 // ---- objects.c ----
 
+// With a comma before it; "" if the layout is not known.
+const char *layout_argument(Type type, bool with_pointers);
+
+// Opens a block with a variable of one component, `held`. Only in that way can the very descriptor
+// of an allocatable or a pointer reach the runtime, whatever its type.
+const char *declare_box(const char *box, const char *component);
+
 // What goes round a statement that copies a patched `source` to `target`, which is written as
 // `name`. It is empty where no component can need more than the heap.
 Layer follow_copy(Patcher *patcher, const Value *target, const char *name, Value *source,

@@ -3,6 +3,7 @@
 
 #include "codegen/host_fortran/calls/launch.h"
 #include "codegen/host_fortran/lenient/lenient.h"
+#include "codegen/host_fortran/regions/patch.h"
 
 #include <inttypes.h>
 
@@ -17,8 +18,10 @@ static const char *exporter(const Patcher *patcher, const Symbol *variable, cons
     bool is_mirrored = variable->acc_declared && !space_is_device(variable->space) &&
                        variable->space != SPACE_MANAGED;
     if (is_mirrored)
-        body = text_format("%s\ncall cufc_acc_export(cufc_variable, %d, %" PRId64 "_8)", body,
-                           variable->rank, type_bytes(variable->type));
+        body = text_format(
+            "%s\ncall cufc_acc_export('%s', cufc_variable, %d_4, %" PRId64 "_8, cufc_acc_%s)", body,
+            variable->name, variable->rank, type_bytes(variable->type),
+            variable->acc_linked || symbol_has(variable, ATTR_POINTER) ? "optional" : "none");
     return text_format("subroutine %s(cufc_variable) bind(c, name='%s')\nuse cufc_host\n%s"
                        "type(cufc_argument) :: cufc_variable\n%s\nend subroutine",
                        name, variable_exporter_name(variable), is_mirrored ? "use cufc_acc\n" : "",
@@ -30,15 +33,30 @@ void complete_module(Patcher *patcher, Unit *module)
     Scope *scope = module->info->scope;
     GString *declarations = text_buffer();
     GString *procedures = text_buffer();
+    const char *declared = NULL, *symbol = NULL;
     VEC_EACH (variable, scope->symbols) {
         if ((*variable)->kind == SYMBOL_TYPE)
             forward_overrides(patcher, (*variable)->derived, procedures);
         if ((*variable)->kind != SYMBOL_VARIABLE || !variable_has_exporter(*variable))
             continue;
+        const char *call =
+            symbol_is_indirect(*variable) ? NULL : declaring_call(*variable, (*variable)->name);
+        if (call && !symbol)
+            symbol = text_format("%s_FIRST", variable_exporter_name(*variable));
+        declared = join_lines(declared, call);
         const char *name = fresh_name(patcher, "export");
         g_string_append_printf(procedures, "%s\n", exporter(patcher, *variable, name));
         if (module->kind == UNIT_MODULE)
             g_string_append_printf(declarations, "private :: %s\n", name);
+    }
+    if (declared) { // static data of `declare` is present from the start
+        const char *name = fresh_name(patcher, "declare");
+        g_string_append_printf(
+            procedures, "subroutine %s() bind(c, name='%s')\nuse cufc_acc\n%s\nend subroutine\n",
+            name, symbol, declared);
+        if (module->kind == UNIT_MODULE)
+            g_string_append_printf(declarations, "private :: %s\n", name);
+        VEC_PUSH(patcher->file->starters, symbol);
     }
     if (procedures->len > 0)
         edit_enclose(patcher->edits, module->end,

@@ -4,14 +4,13 @@
 
 #include <inttypes.h>
 
-// With a comma before it; "" if the layout is not known.
-static const char *layout_argument(Type type)
+const char *layout_argument(Type type, bool with_pointers)
 {
-    ObjectLayout layout = object_layout(type);
+    ObjectLayout layout = object_layout(type, with_pointers);
     StringList numbers = {0};
     VEC_EACH (number, layout)
         VEC_PUSH(numbers, text_format("%" PRId64 "_8", *number));
-    return numbers.count > 0 ? text_format(", [%s]", comma_list(numbers)) : "";
+    return numbers.count > 0 ? text_format(", layout=[%s]", comma_list(numbers)) : "";
 }
 
 static void expose_variable(Value *value, void *context)
@@ -46,8 +45,9 @@ Layer follow_copy(Patcher *patcher, const Value *target, const char *name, Value
                                : "any");
     value_walk(source, expose_variable, opening);
     if (is_known)
-        return (Layer){opening->str, text_format("call cufc_end_copy(%s, %s%s)", site(patcher),
-                                                 name, has_layout ? layout_argument(type) : "")};
+        return (Layer){opening->str,
+                       text_format("call cufc_end_copy(%s, %s%s)", site(patcher), name,
+                                   has_layout ? layout_argument(type, false) : "")};
     // Polymorphic components are always allocated anew, so only a polymorphic target needs a size.
     bool is_kept = target->type.polymorphic && !is_allocated_anew;
     return (Layer){opening->str,
@@ -60,12 +60,10 @@ Layer follow_copy(Patcher *patcher, const Value *target, const char *name, Value
 const char *place_components(Patcher *patcher, Type type, const char *name)
 {
     return text_format("call cufc_place_components(%s, %s%s)", site(patcher), name,
-                       owns_cuda_components(type) ? layout_argument(type) : "");
+                       owns_cuda_components(type) ? layout_argument(type, false) : "");
 }
 
-// Opens a block with a variable of one component, `held`. Only in that way can the very descriptor
-// of an allocatable or a pointer reach the runtime, whatever its type.
-static const char *declare_box(const char *box, const char *component)
+const char *declare_box(const char *box, const char *component)
 {
     return text_format("block\ntype :: %s_type\n%s\nend type\ntype(%s_type) :: %s", box, component,
                        box, box);

@@ -99,9 +99,29 @@ static void serialise_workshare(Edits *edits, const OmpRegion *region)
     edit_comment(edits, construct->end_first_line)->before = "!$omp end single";
 }
 
+// A loop may carry directives for both OpenMP's threads and the device, and goes to the device. If
+// the threads are there already, only one of them may launch it.
+static void drop_construct(Edits *edits, const OmpRegion *region)
+{
+    const OmpConstruct *construct = region->construct;
+    const Stmt *launch = region->statements.items[0];
+    for (int line = construct->first_line; line <= construct->last_line; line++)
+        edit_comment(edits, line)->instead = "";
+    for (int line = construct->end_first_line; line && line <= construct->end_last_line; line++)
+        edit_comment(edits, line)->instead = "";
+    const StmtEdit *edit = edit_of(edits, launch);
+    if (construct->leaves & OMP_SHARED_LOOP && !(construct->leaves & (OMP_PARALLEL | OMP_TARGET)) &&
+        !(edit && edit->before && g_str_has_prefix(edit->before, "!$omp single")))
+        edit_enclose(edits, launch, "!$omp single\ncontinue", "!$omp end single");
+}
+
 void patch_openmp(Patcher *patcher, const Scope *scope)
 {
     VEC_EACH (region, scope->openmp) {
+        if ((*region)->is_superseded) {
+            drop_construct(patcher->edits, *region);
+            continue;
+        }
         place_copies(patcher, *region);
         if ((*region)->construct->leaves & OMP_WORKSHARE)
             serialise_workshare(patcher->edits, *region);

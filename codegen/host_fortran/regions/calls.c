@@ -1,7 +1,9 @@
 // Writes the calls that open a directive's region and apply its clauses.
 #include "codegen/host_fortran/regions/calls.h"
 
+#include "codegen/host_fortran/data/data.h"
 #include "codegen/host_fortran/statements/statements.h"
+#include "sema/directives/openacc.h"
 
 static const char DEFAULT_QUEUE[] = "-1";
 
@@ -24,13 +26,16 @@ const char *actions_text(unsigned actions)
         {DATA_FINALIZE, "finalize"},
         {DATA_DEEP, "deep"},
         {DATA_ZERO, "zero"},
+        {DATA_ALWAYS, "always"},
+        {DATA_ENCLOSED, "enclosed"},
+        {DATA_FIRST_PRIVATE, "private"},
     };
-    if (!actions)
-        return "cufc_acc_none";
     GString *text = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(NAMES); i++)
         if (actions & NAMES[i].action)
             g_string_append_printf(text, "%scufc_acc_%s", text->len ? " + " : "", NAMES[i].name);
+    if (!text->len)
+        g_string_append(text, "cufc_acc_none");
     return text_finish(text);
 }
 
@@ -67,21 +72,35 @@ bool needs_device_copy(const Value *variable)
            (variable->kind == VALUE_UNKNOWN || value_is_variable(variable));
 }
 
-// Other variables of `!$acc declare` are mapped while their procedure runs.
-static bool is_declared_for_life(const Symbol *variable)
+const char *declaring_call(const Symbol *variable, const char *text)
 {
-    return variable->acc_declared && !variable->is_dummy &&
-           (symbol_is_saved(variable) || symbol_has(variable, ATTR_ALLOCATABLE));
+    if (!variable->acc_declared || variable->acc_linked || variable->space > SPACE_PINNED ||
+        variable->kind != SYMBOL_VARIABLE || variable->is_dummy ||
+        !(symbol_is_saved(variable) || symbol_has(variable, ATTR_ALLOCATABLE)))
+        return NULL;
+    const bool has_value = variable->acc_copied_in && (variable->initial || variable->in_data);
+    const char *actions = actions_text(has_value && !symbol_is_indirect(variable) ? DATA_IN : 0);
+    const DirectiveArgumentList block = variable->common
+                                            ? common_members(variable->scope, variable->common)
+                                            : (DirectiveArgumentList){0};
+    if (block.count)
+        return text_format("call cufc_acc_declare(%s, %s, last=%s)", block.items[0].value->name,
+                           actions, VEC_LAST(block).value->name);
+    return text_format("call cufc_acc_declare(%s, %s)", object_operand(variable->type, text),
+                       actions);
 }
 
+// A module's static data is declared as the program starts, and a pointer's target as it is
+// allocated. Assignments and callees allocate unseen.
 const char *declared_call(Patcher *patcher, const Value *variable)
 {
     variable = whole_variable(variable);
-    if (variable->kind != VALUE_SYMBOL || !is_declared_for_life(variable->symbol) ||
-        variable->symbol->space > SPACE_PINNED || !variable->syntax)
+    const Symbol *symbol =
+        variable->kind == VALUE_SYMBOL && variable->syntax ? variable->symbol : NULL;
+    if (!symbol || symbol_has(symbol, ATTR_POINTER) ||
+        (symbol_is_module_entity(symbol) && !symbol_has(symbol, ATTR_ALLOCATABLE)))
         return NULL;
-    return text_format("call cufc_acc_declare(%s, %s)", quoted_name(variable),
-                       object_operand(variable->type, text_of(patcher, variable)));
+    return declaring_call(symbol, text_of(patcher, variable));
 }
 
 static const char *scalar_text(Patcher *patcher, Expr *expr)
@@ -107,71 +126,175 @@ const char *clause_text(Patcher *patcher, const Stmt *directive, ClauseKind kind
 
 const char *wait_calls(Patcher *patcher, DirectiveArgumentList queues, const char *async)
 {
-    const char *waiter = async ? text_format(", async=%s", async) : "";
+    const char *options = async ? text_format(", async=%s", async) : "";
     const char *lines = NULL;
-    VEC_EACH (queue, queues)
-        lines = join_lines(lines, text_format("call cufc_acc_wait(%s, %s%s)", site(patcher),
-                                              scalar_text(patcher, queue->value), waiter));
-    return lines ? lines : text_format("call cufc_acc_wait(%s%s)", site(patcher), waiter);
+    VEC_EACH (queue, queues) {
+        const char *text = scalar_text(patcher, queue->value);
+        if (text_equal(queue->keyword, "devnum"))
+            options = text_format("%s, device=%s", options, text);
+        else
+            lines = join_lines(
+                lines, text_format("call cufc_acc_wait(%s, %s%s)", site(patcher), text, options));
+    }
+    return lines ? lines : text_format("call cufc_acc_wait(%s%s)", site(patcher), options);
 }
 
-static const char *data_call(Patcher *patcher, const Stmt *directive, unsigned actions,
-                             Value *variable)
+static const char *verb_of(const Stmt *directive)
 {
     const unsigned roles = acc_roles(directive);
-    const char *procedure = roles & ACC_ENTER    ? "enter"
-                            : roles & ACC_EXIT   ? "exit"
-                            : roles & ACC_UPDATE ? "update"
-                                                 : "map";
-    if (roles & ACC_EXIT)
-        actions |= DATA_OPTIONAL | (find_clause(directive, CLAUSE_FINALIZE) ? DATA_FINALIZE : 0);
-    if (roles & ACC_UPDATE)
-        actions |= find_clause(directive, CLAUSE_IF_PRESENT) ? DATA_OPTIONAL : DATA_PRESENT;
-    const Value *whole = variable->kind == VALUE_ELEMENT ? variable->base : NULL;
-    bool has_assumed_size =
-        whole && whole->kind == VALUE_SYMBOL && whole->symbol->shape == SHAPE_ASSUMED_SIZE;
-    const char *operand = patch_operand(patcher, variable);
-    return if_present(variable, text_format("call cufc_acc_%s(%s, %s, %s%s%s)", procedure,
-                                            quoted_name(variable), operand, actions_text(actions),
-                                            has_assumed_size ? ", " : "",
-                                            has_assumed_size ? text_of(patcher, whole) : ""));
+    return roles & ACC_ENTER    ? "cufc_acc_enter"
+           : roles & ACC_EXIT   ? "cufc_acc_exit"
+           : roles & ACC_UPDATE ? "cufc_acc_update"
+                                : "cufc_acc_map";
 }
 
+const char *deep_layout(const Patcher *patcher, const Stmt *directive, const Value *object)
+{
+    const bool with_pointers = patcher->options->deep_copy;
+    if (!(with_pointers || is_openmp(directive)) ||
+        !type_has(object->type,
+                  HAS_ALLOCATABLE_COMPONENT | (with_pointers ? HAS_POINTER_COMPONENT : 0)))
+        return "";
+    const char *layout = layout_argument(object->type, with_pointers);
+    if (!*layout)
+        error_at(object->at,
+                 "the components of %s cannot be copied, since the layout of its type is not "
+                 "known; compile all of its modules with cufc",
+                 quoted_name(object));
+    return layout;
+}
+
+// A region takes a number by value, and puts its result in the host's variable. If nothing else
+// can reach the number, and the clause brings it back, then a copy of it would only cost time.
+static bool needs_no_copy(const Patcher *patcher, const Stmt *directive, const Value *variable,
+                          unsigned actions)
+{
+    const Symbol *symbol = variable->kind == VALUE_SYMBOL ? variable->symbol : NULL;
+    return is_region(directive) && patcher->lowering && symbol && is_openmp_scalar(symbol) &&
+           (actions & ~DATA_IN) == DATA_OUT && !symbol->acc_declared && !symbol->common &&
+           !symbol_has(symbol, ATTR_TARGET) && !find_clause(directive, CLAUSE_ASYNC);
+}
+
+static bool is_mapped_round(const Stmt *directive, const Symbol *variable)
+{
+    while (directive && !(acc_roles(directive) & ACC_DATA && !is_openmp(directive) &&
+                          data_clause_for(directive, variable)))
+        directive = directive->parent;
+    return directive;
+}
+
+// `last` ends the common block that starts with the variable, or is NULL.
+static const char *data_call(Patcher *patcher, const Stmt *directive, unsigned actions,
+                             Value *variable, const DirectiveArgument *last)
+{
+    const unsigned roles = acc_roles(directive);
+    if (roles & ACC_EXIT)
+        actions |= DATA_OPTIONAL | (find_clause(directive, CLAUSE_FINALIZE) ? DATA_FINALIZE : 0) |
+                   (is_mapped_round(directive, value_root(variable)) ? DATA_ENCLOSED : 0);
+    if (roles & ACC_UPDATE)
+        actions |= find_clause(directive, CLAUSE_IF_PRESENT) ? DATA_OPTIONAL : DATA_PRESENT;
+    if (!last && needs_no_copy(patcher, directive, variable, actions))
+        actions |= DATA_OPTIONAL;
+    if (last)
+        return text_format("call cufc_acc_data(%s, '/%s/', %s, %s, last=%s)", verb_of(directive),
+                           last->keyword, text_of(patcher, variable), actions_text(actions),
+                           last->value->name);
+    const Value *whole = variable->kind == VALUE_ELEMENT ? variable->base : variable;
+    const bool has_assumed_size =
+        whole->kind == VALUE_SYMBOL && whole->symbol->shape == SHAPE_ASSUMED_SIZE;
+    const char *data = has_assumed_size && whole == variable
+                           ? "actions="
+                           : text_format("%s, ", patch_operand(patcher, variable));
+    const char *call =
+        text_format("call cufc_acc_data(%s, %s, %s%s%s%s)", verb_of(directive),
+                    quoted_name(variable), data, actions_text(actions),
+                    has_assumed_size ? text_format(", array=%s", text_of(patcher, whole)) : "",
+                    actions == DATA_PRESENT ? "" : deep_layout(patcher, directive, variable));
+    // Bounds would give a section of nothing an address.
+    if (whole != variable && whole->syntax && whole->symbol && symbol_is_indirect(whole->symbol))
+        call = text_format("if (cufc_%s(%s)) %s",
+                           value_has(whole, ATTR_POINTER) ? "associated" : "allocated",
+                           text_of(patcher, whole), call);
+    return if_present(variable, call);
+}
+
+// A common block is one piece of data, since other procedures may divide it differently.
 static const char *data_calls(Patcher *patcher, const Stmt *directive, const Clause *clause)
 {
     const bool is_use = clause->kind == CLAUSE_USE_DEVICE;
+    const DirectiveArgument *end = clause->arguments.items + clause->arguments.count;
     const char *lines = NULL;
-    VEC_EACH (argument, clause->arguments) {
+    for (const DirectiveArgument *argument = clause->arguments.items; argument < end; argument++) {
         Value *variable = argument->value->info;
         if (!variable || (!is_use && clause->kind != CLAUSE_DATA))
             continue;
+        const char *block = argument->keyword;
+        while (block && argument + 1 < end && argument[1].keyword == block)
+            argument++;
         const char *declared = declared_call(patcher, variable);
         lines = join_lines(lines, declared);
-        if (is_use || !needs_device_copy(variable) || clause->actions & DATA_ATTACH ||
+        if (is_use || !needs_device_copy(variable) || clause->actions & (DATA_ATTACH | DATA_LINK) ||
+            holds_device_address(clause, variable) ||
             (declared && acc_roles(directive) & ACC_DECLARE))
             continue;
-        lines = join_lines(lines, data_call(patcher, directive, clause->actions, variable));
+        lines = join_lines(lines, data_call(patcher, directive,
+                                            clause->actions & ~(DATA_DEVICE | DATA_RESIDENT),
+                                            variable, block ? argument : NULL));
     }
     return lines;
 }
 
-static const char *attach_calls(const Patcher *patcher, const Clause *clause, const char *verb)
+const char *owner_text(const Patcher *patcher, const Value *part)
 {
+    if (!is_indirect_component(part) || !needs_device_copy(part) || !part->syntax)
+        return NULL;
+    const Value *object = part->base;
+    while (!object->syntax) // a parent component that the user did not write
+        object = object->base;
+    return object_operand(object->type, text_of(patcher, object));
+}
+
+static const char *attach_calls(const Patcher *patcher, const Stmt *directive, const Clause *clause)
+{
+    const bool finalizes =
+        find_clause(directive, CLAUSE_FINALIZE) || clause->actions & DATA_FINALIZE;
     const char *lines = NULL;
     VEC_EACH (argument, clause->arguments) {
         const Value *part = clause->kind == CLAUSE_DATA ? argument->value->info : NULL;
         part = part && part->kind == VALUE_ELEMENT ? part->base : part;
-        if (!part || !is_indirect_component(part) || !needs_device_copy(part) || !part->syntax)
-            continue;
-        const Value *object = part->base;
-        while (!object->syntax) // a parent component that the user did not write
-            object = object->base;
-        lines = join_lines(
-            lines,
-            if_present(part, text_format("call cufc_acc_%s(%s, %s)", verb,
-                                         object_operand(object->type, text_of(patcher, object)),
-                                         object_operand(part->type, text_of(patcher, part)))));
+        const char *owner = part ? owner_text(patcher, part) : NULL;
+        if (owner)
+            lines = join_lines(
+                lines,
+                if_present(part, text_format("call cufc_acc_attach(%s, %s, %s, %s)", owner,
+                                             object_operand(part->type, text_of(patcher, part)),
+                                             verb_of(directive),
+                                             actions_text(finalizes ? DATA_FINALIZE : 0))));
     }
+    return lines;
+}
+
+const char *condition_text(Patcher *patcher, const Stmt *directive)
+{
+    const char *wanted = clause_text(patcher, directive, CLAUSE_IF);
+    const Clause *self = find_clause(directive, CLAUSE_SELF);
+    wanted = wanted ? text_format("cufc_acc_holds(%s)", wanted) : NULL;
+    if (!self)
+        return wanted;
+    if (!self->arguments.count)
+        return ".false._4";
+    return text_format("%s%s.not. cufc_acc_holds(%s)", wanted ? wanted : "",
+                       wanted ? " .and. " : "", clause_text(patcher, directive, CLAUSE_SELF));
+}
+
+// A target task runs at once, as it may, but only after the tasks that it depends on.
+static const char *await_dependences(const Clause *clause)
+{
+    const char *lines = NULL;
+    VEC_EACH (argument, clause->arguments)
+        lines =
+            join_lines(lines, text_format("!$omp task if(.false.) depend(%s:%s)\n!$omp end task",
+                                          VEC_LAST(clause->modifiers), expr_text(argument->value)));
     return lines;
 }
 
@@ -179,12 +302,21 @@ const char *open_directive(Patcher *patcher, const Stmt *directive)
 {
     const ClauseList clauses = clauses_of(directive);
     const char *async = async_text(patcher, directive);
-    const char *condition = clause_text(patcher, directive, CLAUSE_IF);
-    const char *lines =
-        text_format("call cufc_acc_begin(%s%s%s%s)", site(patcher),
-                    is_region(directive) ? ", compute=.true._4" : "",
-                    async ? text_format(", async=%s", async) : "",
-                    condition ? text_format(", condition=cufc_logical(%s, 4)", condition) : "");
+    const char *condition = condition_text(patcher, directive);
+    const char *device = clause_text(patcher, directive, CLAUSE_DEVICE_NUM);
+    const char *kind = is_openmp(directive) ? "cufc_acc_openmp" : NULL;
+    if (is_region(directive))
+        kind = text_format("cufc_acc_compute%s%s", kind ? " + cufc_acc_openmp" : "",
+                           has_host_version(patcher, directive) ? " + cufc_acc_host_version" : "");
+    const char *lines = NULL;
+    VEC_EACH (clause, clauses)
+        if (clause->kind == CLAUSE_DEPEND && clause->modifiers.count)
+            lines = join_lines(lines, await_dependences(clause));
+    lines = join_lines(lines, text_format("call cufc_acc_begin(%s%s%s%s%s)", site(patcher),
+                                          kind ? text_format(", %s", kind) : "",
+                                          async ? text_format(", async=%s", async) : "",
+                                          condition ? text_format(", condition=%s", condition) : "",
+                                          device ? text_format(", device=%s", device) : ""));
     add_use(patcher, "cufc_acc");
     VEC_EACH (clause, clauses)
         if (clause->kind == CLAUSE_WAIT)
@@ -193,10 +325,8 @@ const char *open_directive(Patcher *patcher, const Stmt *directive)
     VEC_EACH (clause, clauses)
         data = join_lines(data, data_calls(patcher, directive, clause));
     VEC_EACH (clause, clauses)
-        if (acc_roles(directive) & ACC_EXIT && clause->actions & DATA_ATTACH)
-            data = join_lines(attach_calls(patcher, clause, "detach"), data);
-        else if (!(acc_roles(directive) & (ACC_EXIT | ACC_UPDATE)))
-            data = join_lines(data, attach_calls(patcher, clause, "attach"));
+        if (!(acc_roles(directive) & ACC_UPDATE))
+            data = join_lines(data, attach_calls(patcher, directive, clause));
     if (condition && data) // the variables need not exist otherwise
         data = text_format("if (cufc_acc_offloads()) then\n%s\nend if", data);
     return join_lines(lines, data);

@@ -1,4 +1,4 @@
-// The pieces of the runtime calls that stand for OpenACC directives.
+// The pieces of the runtime calls that stand for OpenACC and OpenMP target directives.
 #ifndef CUFC_CODEGEN_HOST_FORTRAN_REGIONS_CALLS_H
 #define CUFC_CODEGEN_HOST_FORTRAN_REGIONS_CALLS_H
 
@@ -22,7 +22,7 @@ const char *if_present(const Value *variable, const char *lines);
 // Whether kernels may be unable to reach it without a copy.
 bool needs_device_copy(const Value *variable);
 
-// Makes sure that a module's or allocatable variable of `!$acc declare` is on the device.
+// Makes sure that a saved or allocatable variable of `declare` is present.
 const char *declared_call(Patcher *patcher, const Value *variable);
 
 // Opens the directive's region and applies its wait and data clauses.
@@ -34,6 +34,30 @@ const char *wait_calls(Patcher *patcher, DirectiveArgumentList queues, const cha
 // The argument of one of its clauses, patched; NULL without one. Ask only once.
 const char *async_text(Patcher *patcher, const Stmt *directive);
 const char *clause_text(Patcher *patcher, const Stmt *directive, ClauseKind kind);
+
+// A logical(4) for its `if` and `self` clauses, likewise.
+const char *condition_text(Patcher *patcher, const Stmt *directive);
+
+// The argument that makes a clause move the object's components too, with a comma before it; or "".
+const char *deep_layout(const Patcher *patcher, const Stmt *directive, const Value *object);
+
+// The object that a pointer or allocatable component would be attached to; NULL for other data.
+const char *owner_text(const Patcher *patcher, const Value *part);
+
+// ---- compute.c ----
+
+// Whether the user's statements stay in host code, as the alternative to the device.
+bool has_host_version(const Patcher *patcher, const Stmt *directive);
+
+// ---- patch.c ----
+
+// gfortran must not see an OpenMP directive that has been translated.
+void hide_directive(Patcher *patcher, const Stmt *directive);
+
+// ---- routines.c ----
+
+// Adapts the statement's uses of the openacc module to what only the translator knows.
+void patch_openacc_routines(Patcher *patcher, Stmt *stmt);
 
 // ---- addresses.c ----
 

@@ -59,7 +59,7 @@ static void borrow_operand(Value *reference, void *context)
 }
 
 // A scalar that is present on the device is borrowed for the length of the region.
-static const char *use_device_copy(const Stmt *stmt, const char *slot,
+static const char *use_device_copy(const Patcher *patcher, const Stmt *stmt, const char *slot,
                                    const RegionArgument *argument, IrArgument use)
 {
     const Value *value = argument->value;
@@ -73,11 +73,25 @@ static const char *use_device_copy(const Stmt *stmt, const char *slot,
         actions |= DATA_OPTIONAL;
     else if (argument->follows_components)
         actions |= DATA_DEEP;
-    if (defaults_to_present(stmt) && !clause_names(stmt, CLAUSE_FIRST_PRIVATE, value_root(value)) &&
-        (value->rank || argument->follows_components))
+    const bool is_private = clause_names(stmt, CLAUSE_FIRST_PRIVATE, value_root(value));
+    if (defaults_to_present(stmt) && !is_private && (value->rank || argument->follows_components))
         actions |= DATA_PRESENT;
-    return text_format("call cufc_acc_use(%s, %s, %d_4, %lld_8, %s)", quoted_name(value), slot,
-                       value->rank, (long long)type_bytes(value->type), actions_text(actions));
+    if (is_private && !actions && value->kind == VALUE_SYMBOL &&
+        !data_clause_for(stmt, value->symbol))
+        actions = DATA_FIRST_PRIVATE;
+    const char *layout =
+        actions & DATA_DEEP && !(actions & DATA_PRESENT) ? deep_layout(patcher, stmt, value) : "";
+    const char *components =
+        *layout
+            ? if_present(value, text_format("call cufc_acc_data(cufc_acc_map, %s, %s, %s%s)",
+                                            quoted_name(value),
+                                            object_operand(value->type, text_of(patcher, value)),
+                                            actions_text(DATA_IN | DATA_OUT | DATA_DEEP), layout))
+            : NULL;
+    return join_lines(components,
+                      text_format("call cufc_acc_use(%s, %s, %d_4, %lld_8, %s)", quoted_name(value),
+                                  slot, value->rank, (long long)type_bytes(value->type),
+                                  actions_text(actions)));
 }
 
 static const char *launch_lines(Patcher *patcher, const Stmt *stmt, const LoweredRegion *lowered)
@@ -119,7 +133,7 @@ static const char *launch_lines(Patcher *patcher, const Stmt *stmt, const Lowere
                                      argument_slot(region->arguments.items[*position].position),
                                      array->rank, (long long)type_bytes(array->type)));
         }
-        append_lines(copies, use_device_copy(stmt, slot, argument, use));
+        append_lines(copies, use_device_copy(patcher, stmt, slot, argument, use));
     }
     append_lines(lines, checks->str);
     append_lines(lines, copies->str);
@@ -151,10 +165,17 @@ static const char *reallocation_lines(Patcher *patcher, const Reallocation *want
     return text_finish(lines);
 }
 
-// Under an `if` clause, the user's statements stay as the alternative.
+bool has_host_version(const Patcher *patcher, const Stmt *directive)
+{
+    return directive->kind == STMT_ACC &&
+           (patcher->options->host_versions || find_clause(directive, CLAUSE_IF) ||
+            find_clause(directive, CLAUSE_SELF) || find_clause(directive, CLAUSE_DEVICE_NUM));
+}
+
+// An OpenMP host version keeps its directives, and libgomp runs it.
 static void patch_compute_construct(Patcher *patcher, Stmt *directive, const LoweredRegion *region)
 {
-    const bool has_condition = find_clause(directive, CLAUSE_IF);
+    const bool stays = has_host_version(patcher, directive);
     use_runtime(patcher);
     for (int k = 0; k < region->reallocations.count && !patcher->options->no_reallocation; k++) {
         const char *lines = reallocation_lines(patcher, &region->reallocations.items[k]);
@@ -165,6 +186,8 @@ static void patch_compute_construct(Patcher *patcher, Stmt *directive, const Low
     VEC_EACH (stmt, directive->body)
         if (stmt_is_executable(*stmt))
             VEC_PUSH(body, *stmt);
+    if (!stays || !body.count)
+        hide_directive(patcher, directive);
     if (!body.count)
         return;
     Frame frame;
@@ -174,11 +197,9 @@ static void patch_compute_construct(Patcher *patcher, Stmt *directive, const Low
         lines = join_lines(VEC_LAST(frame.layers).opening,
                            join_lines(lines, VEC_LAST(frame.layers).closing));
     frame_end(patcher);
-    if (has_condition) {
+    if (stays) {
+        add_layer(patcher, text_format("if (cufc_acc_offloads()) then\n%s\nelse", lines), "end if");
         patch_statements(patcher, directive->body);
-        edit_enclose(patcher->edits, body.items[0],
-                     text_format("if (cufc_acc_offloads()) then\n%s\nelse", lines), NULL);
-        edit_enclose(patcher->edits, VEC_LAST(body), NULL, "end if");
         return;
     }
     VEC_EACH (stmt, body)

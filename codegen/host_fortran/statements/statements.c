@@ -117,6 +117,7 @@ static void patch_masked(Stmt *stmt, void *context)
 // Patches the statement's own text, and returns whether its body and branches remain to be done.
 static bool patch_own_text(Patcher *patcher, Stmt *stmt)
 {
+    patch_statement_data(patcher, stmt);
     switch (stmt->kind) {
     case STMT_ATTRIBUTE:
     case STMT_DECLARATION:
@@ -142,7 +143,6 @@ static bool patch_own_text(Patcher *patcher, Stmt *stmt)
         patch_pointer_assignment(patcher, stmt);
         break;
     case STMT_CALL:
-        patch_statement_data(patcher, stmt);
         patch_call_statement(patcher, stmt);
         break;
     case STMT_ALLOCATE:

@@ -32,41 +32,7 @@ static IrStmt *independent_loop(const IrAccess *access)
     return found;
 }
 
-// An array that is private to the whole region is one array, as if there were one gang. But where
-// each parallel loop fills it and then reads it, it is work space, and each iteration gets its own.
-static bool sink_work_array(IrVariable *array, const IrAccessGroup *group)
-{
-    IrStmtList loops = {0};
-    bool is_read = true;
-    VEC_EACH (access, group->all) {
-        IrStmt *loop = independent_loop(*access);
-        if (!loop)
-            return false;
-        if (!loops.count || VEC_LAST(loops) != loop) {
-            if (!is_read || !((*access)->flow.how & IR_WRITES))
-                return false;
-            VEC_PUSH_PASSING(loops, loop);
-            is_read = false;
-        }
-        is_read |= (*access)->flow.how & IR_READS;
-    }
-    if (!is_read && loops.count > 1)
-        return false;
-    VEC_EACH (loop, loops) {
-        IrStmtList body = {0};
-        IrRewriter rewriter = {.variables = arena_table_passing()};
-        g_hash_table_insert(rewriter.variables, array, ir_copy_variable(array));
-        ir_append_declare(&body, array);
-        ir_append_all(&body, (*loop)->body);
-        ir_rewrite_statements(&rewriter, body);
-        (*loop)->body = body;
-    }
-    return true;
-}
-
-// A scalar without a clause in `parallel` or `serial` is private to the region, unless the region
-// reduces into it or updates it atomically.
-static bool leaves_result(const IrFunction *region, const IrAccessGroup *group)
+bool ir_leaves_result(const IrFunction *region, const IrAccessGroup *group)
 {
     VEC_EACH (use, region->region->reductions)
         if (use->variable == group->root)
@@ -97,20 +63,10 @@ static bool leaves_result(const IrFunction *region, const IrAccessGroup *group)
 void ir_settle_privates(IrFunction *region)
 {
     drop_unread_values(region->body);
-    if (region->region->kind < IR_REGION_PARALLEL)
+    if (region->region->kind < IR_REGION_PARALLEL || region->region->is_openmp)
         return;
     const IrEffects *effects = ir_effects(region->body);
     VEC_EACH (group, effects->groups)
         if ((*group)->root && (*group)->root->storage == IR_INPUT && (*group)->root->is_private)
-            (*group)->root->is_private = !leaves_result(region, *group);
-    int kept = 0;
-    VEC_EACH (each, region->body) {
-        IrVariable *array = (*each)->kind == IR_DECLARE ? (*each)->variable : NULL;
-        bool is_private = array && array->is_private &&
-                          region->region->kind == IR_REGION_PARALLEL &&
-                          (array->rank || array->type->kind == IR_STRUCT);
-        if (!is_private || !sink_work_array(array, ir_accesses_to(effects, array)))
-            region->body.items[kept++] = *each;
-    }
-    region->body.count = kept;
+            (*group)->root->is_private = !ir_leaves_result(region, *group);
 }

@@ -8,6 +8,9 @@
 
 // ---- The passes, in order ----
 
+// Lets one gang and one thread stand for all, unless the program could tell (gangs.c).
+void ir_resolve_gangs(IrFunction *function);
+
 // Settles which variables are private to the region or its loops, and drops the starting values
 // that nothing reads (privates.c).
 void ir_settle_privates(IrFunction *region);
@@ -23,6 +26,12 @@ void ir_interchange(IrFunction *region);
 
 // Makes a kernel of each launch, and moves the regions to the unit's plans (split.c).
 void ir_split_regions(IrUnit *unit);
+
+// ---- Private scalars (privates.c) ----
+
+// Whether one that has no clause in OpenACC's `parallel` or `serial` outlasts the region all the
+// same, because the region reduces into it or updates it atomically.
+bool ir_leaves_result(const IrFunction *region, const IrAccessGroup *group);
 
 // ---- Host statements (host.c) ----
 

@@ -270,10 +270,12 @@ static Operand *capture_host_data(Routine *r, const Value *value)
                "'%s' is a host array, which a device loop cannot use; name it in private(), or "
                "declare it device or managed",
                value_last_symbol(value)->name);
+    const Clause *clause = data_clause_for(captures->stmt, value_root(value));
     const bool stays =
-        captures->is_openacc && value->type.class == TYPE_DERIVED &&
-        (follows_components(captures->stmt, value) ||
-         (in_visible_data_clause(captures->stmt, value_root(value)) && is_defined(r, value)));
+        (clause && clause->actions & DATA_DEVICE && !holds_device_address(clause, value)) ||
+        (captures->is_openacc && value->type.class == TYPE_DERIVED &&
+         (follows_components(captures->stmt, value) ||
+          (in_visible_data_clause(captures->stmt, value_root(value)) && is_defined(r, value))));
     return capture(r, value, value->rank || stays ? PASS_ADDRESS : PASS_VALUE);
 }
 

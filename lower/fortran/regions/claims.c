@@ -28,9 +28,24 @@ const Stmt *directive_of(const Stmt *loop)
     return outer_levels < levels ? directive : NULL;
 }
 
+static bool copies_last_values(const Stmt *directive)
+{
+    const ValueList variables = clause_variables(directive, CLAUSE_LAST_PRIVATE);
+    VEC_EACH (variable, variables)
+        if (copies_last_value(directive, *variable))
+            return true;
+    return false;
+}
+
 static IrOrder order_of(const Routine *r, const Stmt *loop)
 {
     const Stmt *directive = directive_of(loop);
+    if (directive != loop->parent && copies_last_values(directive))
+        return IR_ORDER_SEQUENTIAL;
+    // Threads have no lock, so they may take a critical section only where the order is no matter.
+    if (is_openmp(directive) && leaves_within(directive) & LEAF_CRITICAL &&
+        !find_clause(directive, CLAUSE_SEQ))
+        return IR_ORDER_UNKNOWN;
     const bool must_prove = r->captures && r->function->region->kind == IR_REGION_KERNELS
                                 ? !find_clause(directive, CLAUSE_INDEPENDENT)
                                 : find_clause(directive, CLAUSE_AUTO) != NULL;
@@ -58,6 +73,25 @@ void add_reductions(Routine *r, const Stmt *stmt, IrReductionList *reductions)
         }
 }
 
+static bool is_opaque(const Value *value)
+{
+    return !value->constant && (value->kind == VALUE_UNKNOWN || !type_is_known(value->type));
+}
+
+IrExpr *clause_value(Routine *r, const Stmt *directive, ClauseKind kind)
+{
+    const Clause *clause = find_clause(directive, kind);
+    IrExpr *product = NULL;
+    for (int k = 0; clause && k < clause->arguments.count; k++) {
+        const Value *value = clause->arguments.items[k].value->info;
+        if (!value || value->rank || value_any(value, is_opaque) || !type_is_numeric(value->type))
+            return NULL;
+        IrExpr *factor = ir_cast(long_type(), lower_scalar(r, value));
+        product = product ? times(product, factor) : factor;
+    }
+    return product;
+}
+
 IrClaims *claims_for(Routine *r, const Stmt *loop, bool is_first_control)
 {
     const Stmt *directive = directive_of(loop);
@@ -70,6 +104,12 @@ IrClaims *claims_for(Routine *r, const Stmt *loop, bool is_first_control)
                    .asks_worker = find_clause(directive, CLAUSE_WORKER),
                    .asks_vector = find_clause(directive, CLAUSE_VECTOR),
                    .is_collapsed = !is_first_control || (directive && directive != loop->parent)};
+    if (!claims->is_collapsed) {
+        claims->asks_gang = find_clause(directive, CLAUSE_GANG);
+        claims->asks_thread = is_openmp(directive) && directive->acc.leaves & LEAF_FOR;
+        claims->chunks[0] = clause_value(r, directive, CLAUSE_DIST_SCHEDULE);
+        claims->chunks[1] = clause_value(r, directive, CLAUSE_SCHEDULE);
+    }
     add_reductions(r, directive, &claims->reductions);
     add_reductions(r, loop, &claims->reductions);
     r->function->has_vector_loops |= directive && claims->order != IR_ORDER_SEQUENTIAL;
@@ -133,7 +173,9 @@ static bool is_own_index(const Stmt *stmt, const Symbol *symbol)
 // A private scalar of the host starts with the host's value, in case the program relies on that.
 void begin_privates(Routine *r, const Stmt *stmt, Privates *privates)
 {
-    for (ClauseKind kind = CLAUSE_PRIVATE; kind <= CLAUSE_FIRST_PRIVATE; kind++) {
+    static const ClauseKind KINDS[] = {CLAUSE_LAST_PRIVATE, CLAUSE_PRIVATE, CLAUSE_FIRST_PRIVATE};
+    for (const ClauseKind *next = KINDS; next < KINDS + G_N_ELEMENTS(KINDS); next++) {
+        const ClauseKind kind = *next;
         const ValueList named = clause_variables(stmt, kind);
         VEC_EACH (each, named) {
             const Value *variable = (*each)->kind == VALUE_ELEMENT ? (*each)->base : *each;
@@ -146,11 +188,35 @@ void begin_privates(Routine *r, const Stmt *stmt, Privates *privates)
             if (is_own_index(stmt, symbol) || (kind == CLAUSE_FIRST_PRIVATE && symbol->rank &&
                                                !effects_define(r->effects, symbol)))
                 continue;
-            Operand *previous = privatise(r, variable, kind == CLAUSE_FIRST_PRIVATE || is_hosts);
+            const bool is_last = clause_names(stmt, CLAUSE_LAST_PRIVATE, symbol);
+            if (is_last && (kind != CLAUSE_LAST_PRIVATE || !copies_last_value(stmt, variable)))
+                continue;
+            if (is_last)
+                VEC_PUSH(privates->originals, lower_value(r, variable));
+            const bool copies = is_last ? clause_names(stmt, CLAUSE_FIRST_PRIVATE, symbol)
+                                        : kind == CLAUSE_FIRST_PRIVATE || is_hosts;
+            Operand *previous = privatise(r, variable, copies);
+            if (is_last)
+                VEC_PUSH(privates->copies, lower_value(r, variable));
             VEC_PUSH(privates->previous, previous);
             VEC_PUSH(privates->symbols, variable->symbol);
         }
     }
+}
+
+void keep_last_values(Routine *r, const Privates *privates, const IrStmt *loop)
+{
+    if (!privates->copies.count)
+        return;
+    if (loop->kind != IR_DO)
+        refuse(r, r->at, "'lastprivate' needs a counted loop with an integer variable");
+    IrStmtList *outer =
+        enter_if(r, combine(IR_OP_EQUAL, trip_count(ir_use(loop->variable), loop->last, loop->step),
+                            number(1)));
+    for (int k = 0; k < privates->copies.count; k++)
+        (privates->copies.items[k]->rank ? assign_elements : assign_scalar)(
+            r, privates->originals.items[k], privates->copies.items[k]);
+    r->out = outer;
 }
 
 void end_privates(Routine *r, const Privates *privates)

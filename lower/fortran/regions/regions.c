@@ -34,6 +34,7 @@ static IrRegion describe_region(const Stmt *stmt, const Offload *offload)
                                : stmt->kind == STMT_CONCURRENT ? IR_REGION_CONCURRENT
                                                                : IR_REGION_LOOP,
                        .procedure = unit->name ? unit->name : "main",
+                       .is_openmp = is_openmp(stmt),
                        .is_implicit = offload};
     const Clause *length = find_clause(stmt, CLAUSE_VECTOR_LENGTH);
     if (length && length->arguments.count)
@@ -121,6 +122,12 @@ static void lower_contents(Routine *r, void *subject)
         lower_statement(r, subject);
         return;
     }
+    if (is_openmp(stmt)) {
+        lower_openmp_construct(r, stmt);
+        return;
+    }
+    if (acc_roles(stmt) & ACC_PARALLEL)
+        r->function->region->gang_count = clause_value(r, stmt, CLAUSE_NUM_GANGS);
     if (stmt->kind == STMT_ACC && !(stmt->acc.roles & ACC_LOOP))
         begin_privates(r, stmt, &privates);
     if (stmt->kind == STMT_ACC)

@@ -37,11 +37,19 @@ void add_reductions(Routine *r, const Stmt *stmt, IrReductionList *reductions);
 typedef struct {
     SymbolList symbols;
     OperandList previous;
+    OperandList copies, originals; // of lastprivate variables
 } Privates;
 
 // Gives the names in the statement's private clauses variables of their own, until end_privates().
 void begin_privates(Routine *r, const Stmt *stmt, Privates *privates);
 void end_privates(Routine *r, const Privates *privates);
+
+// At the end of an iteration: copies the lastprivate variables back if it is the loop's last.
+void keep_last_values(Routine *r, const Privates *privates, const IrStmt *loop);
+
+// The product of the arguments of a clause that gives a number; NULL without one, or if only the
+// host compiler understands it.
+IrExpr *clause_value(Routine *r, const Stmt *directive, ClauseKind kind);
 
 // Whether it is a `routine` directive that offers the procedure's loops to a team.
 bool asks_for_team(const Stmt *stmt);
@@ -52,6 +60,25 @@ bool may_become_threads(const Routine *r, const Stmt *loop);
 // Whether it stands under a directive whose private variables are each iteration's, rather than
 // the whole loop's.
 bool has_private_iterations(Routine *r, const Stmt *loop);
+
+// ---- openmp.c ----
+
+// Any that has a body, but `atomic`.
+void lower_openmp_construct(Routine *r, const Stmt *directive);
+
+// The DirectiveLeaves of the statement and of all those within it.
+unsigned leaves_within(const Stmt *stmt);
+
+// Whether the private variables of a combined construct are its threads' rather than its
+// iterations', because the program can tell which thread runs an iteration.
+bool has_threads_privates(const Routine *r, const Stmt *directive);
+
+// Whether a lastprivate variable needs a private copy.
+bool copies_last_value(const Stmt *directive, const Value *variable);
+
+// Before the loop, and at the start of each iteration.
+IrExprList begin_linear_variables(Routine *r, const Stmt *directive);
+void set_linear_variables(Routine *r, const Stmt *directive, const IrStmt *loop, IrExprList starts);
 
 // ---- captures.c: what a region takes from the host code around it ----
 

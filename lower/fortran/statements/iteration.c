@@ -103,9 +103,9 @@ static IrExprList control_values(Routine *r, const Stmt *loop, const LoopControl
 }
 
 // The body, with the private variables of the loop's directive and of its own clauses.
-static void lower_iteration(Routine *r, const Stmt *stmt, Privates *privates)
+static void lower_iteration(Routine *r, const Stmt *stmt, const IrStmt *loop, Privates *privates)
 {
-    if (has_private_iterations(r, stmt))
+    if (has_private_iterations(r, stmt) && !has_threads_privates(r, stmt->parent))
         begin_privates(r, stmt->parent, privates);
     if (stmt->kind == STMT_CONCURRENT && stmt->loop->condition)
         enter_if(r, lower_scalar(r, stmt->loop->condition->info));
@@ -114,6 +114,7 @@ static void lower_iteration(Routine *r, const Stmt *stmt, Privates *privates)
     r->parallel_depth += may_become_threads(r, stmt);
     lower_loop_body(r, stmt);
     r->parallel_depth = depth;
+    keep_last_values(r, privates, loop);
     end_privates(r, privates);
 }
 
@@ -121,8 +122,10 @@ void lower_do(Routine *r, const Stmt *stmt)
 {
     const Loop *loop = stmt->loop;
     Privates privates = {0};
-    if (directive_of(stmt) == stmt->parent && !has_private_iterations(r, stmt))
-        begin_privates(r, stmt->parent, &privates);
+    const Stmt *directive = directive_of(stmt) == stmt->parent ? stmt->parent : NULL;
+    if (!has_private_iterations(r, stmt) && !has_threads_privates(r, directive))
+        begin_privates(r, directive, &privates);
+    const IrExprList starts = begin_linear_variables(r, directive);
     IrStmtList *outer = r->out;
     if (stmt->kind == STMT_CONCURRENT) {
         enter_concurrent_loops(r, stmt);
@@ -145,7 +148,11 @@ void lower_do(Routine *r, const Stmt *stmt)
     }
     if (stmt->kind == STMT_DO)
         VEC_LAST(*outer)->unroll = unroll_factor(loop);
-    lower_iteration(r, stmt, &privates);
+    if (starts.count && VEC_LAST(*outer)->kind != IR_DO)
+        refuse(r, r->at, "'linear' needs a counted loop with an integer variable");
+    if (starts.count)
+        set_linear_variables(r, directive, VEC_LAST(*outer), starts);
+    lower_iteration(r, stmt, VEC_LAST(*outer), &privates);
 }
 
 // The first index varies fastest, as the first subscript usually does. Where they may become

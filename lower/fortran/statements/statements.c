@@ -122,10 +122,19 @@ static void lower_block(Routine *r, const Stmt *stmt)
 
 static void lower_directive(Routine *r, const Stmt *stmt)
 {
+    IrExpr *fence =
+        ir_library_call("cufc_fence_device", ir_scalar_type(IR_VOID, 0), (IrExprList){0});
+    const bool is_ordered = find_clause(stmt, CLAUSE_MEMORY_ORDER);
+    if (is_ordered || text_equal(stmt->acc.name, "flush"))
+        emit_evaluate(r, fence);
     if (stmt->acc.roles & ACC_ATOMIC)
         lower_atomic(r, stmt);
+    else if (stmt->acc.is_openmp)
+        lower_openmp_construct(r, stmt);
     else
         lower_statements(r, stmt->body);
+    if (is_ordered && stmt->acc.roles & ACC_ATOMIC)
+        emit_evaluate(r, fence);
 }
 
 static void lower_return(Routine *r, const Stmt *stmt)
@@ -184,7 +193,7 @@ static StatementRule *const rules[STMT_KERNEL_DO + 1] = {
 static bool does_nothing(const Stmt *stmt)
 {
     if (stmt->kind == STMT_ACC)
-        return stmt->body.count == 0;
+        return stmt->body.count == 0 && !text_equal(stmt->acc.name, "flush");
     // A procedure for both sides may have branches for the host alone.
     bool is_hosts = stmt->info->context == CODE_HOST && stmt->info->scope->is_device_code;
     return stmt->kind < STMT_ENTRY || stmt->kind == STMT_CONTINUE ||

@@ -239,6 +239,8 @@ int space_distance(const Call *call, const Symbol *procedure, const Symbol *dumm
                               : distance_to_device(procedure, dummy, actual);
     bool is_uncertain = actual->kind == VALUE_UNKNOWN ||
                         (value_root(actual) && value_root(actual)->kind == SYMBOL_OPAQUE);
+    if (wants_host && distance == EXACT && prefers_device_copy(&call->context, actual))
+        distance = TOLERATED + 1;
     is_uncertain |= distance == NO_MATCH && can_change_sides(&call->context, actual, dummy);
     return (dummy->ignored & IGNORE_DEVICE) || is_uncertain ? MIN(distance, TOLERATED) : distance;
 }
@@ -332,6 +334,9 @@ static Mismatch match_call(const Call *call, Candidate *candidate, bool is_stric
 
 Value *call_candidate(const Call *call, Candidate *candidate)
 {
+    Symbol *on_device = device_version(call, candidate->procedure);
+    if (on_device)
+        candidate->procedure = on_device;
     if (!is_callable(call, candidate->procedure)) {
         report_uncallable(call, candidate->procedure);
         return unknown_call(call);

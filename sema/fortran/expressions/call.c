@@ -1,5 +1,6 @@
 // Finds what a call means: a procedure, a generic, a constructor, a binding, a procedure of the
 // device library or an intrinsic.
+#include "sema/directives/openacc.h"
 #include "sema/fortran/extensions/extensions.h"
 #include "sema/fortran/intrinsics/intrinsic_table.h"
 
@@ -175,6 +176,12 @@ static Value *call_procedure(const Call *call, Symbol *procedure)
                           (!procedure->has_interface || procedure->runs == RUNS_ON_HOST);
     if (may_be_library && library_procedure(call))
         return call_predefined(call);
+    Symbol *on_device = procedure->has_interface ? NULL : device_version(call, procedure);
+    if (on_device) {
+        Call loose = *call;
+        loose.lacks_interface = true;
+        return call_candidate(&loose, &(Candidate){.procedure = on_device});
+    }
     if (!procedure->has_interface)
         return call_without_interface(call, procedure);
     return call_candidate(call, &(Candidate){.procedure = procedure});
@@ -191,8 +198,9 @@ static Value *call_former_variable(const Call *call, Symbol *symbol)
     if (!symbol->is_dummy)
         symbol->definition =
             complete(table_get(symbol->scope->names->analysis->externals, symbol->name));
-    bool is_plausible =
-        call->context.code == CODE_HOST || symbol->definition || library_procedure(call);
+    bool is_plausible = call->context.code == CODE_HOST || symbol->definition ||
+                        library_procedure(call) ||
+                        routine_directive(scope_unit(symbol->scope)->unit, symbol->name);
     if (is_plausible && symbol->space != SPACE_MANAGED && symbol->scope->kind != SCOPE_MODULE) {
         symbol->kind = SYMBOL_PROCEDURE;
         symbol->space = SPACE_HOST;
@@ -249,7 +257,7 @@ static Value *call_name(const Call *call)
     if (symbol->kind == SYMBOL_INTRINSIC)
         return (symbol->intrinsic ? call_intrinsic : call_host_intrinsic)(call, symbol->name);
     if (symbol->kind == SYMBOL_OPAQUE)
-        return call_opaque(call, symbol);
+        return library_procedure(call) ? call_predefined(call) : call_opaque(call, symbol);
     if (symbol->kind == SYMBOL_TYPE && call->wants_function)
         return construct_structure(call, symbol->derived);
     if (symbol->kind == SYMBOL_VARIABLE && symbol->rank == 0 &&

@@ -93,6 +93,7 @@ struct StmtInfo {
     bool changes_counter;       // of a do loop of device code: its body assigns its variable
     bool is_offloaded;          // a do concurrent that -stdpar offers to the device
     int depth;                  // of a kernel do: the number of mapped loops
+    int regions_left;           // of a jump: the data regions that it leaves
     Symbol *symbol;             // the procedure of an entry statement, or the type being defined
 };
 

@@ -33,7 +33,7 @@ static void check_ahead(const Site *site, Value *value, const char *what)
 
 void check_layout_is_known(Type type, Location at)
 {
-    if (owns_cuda_components(type) && object_layout(type).count == 0)
+    if (owns_cuda_components(type) && object_layout(type, false).count == 0)
         error_at(at,
                  "this copy needs the layout of type '%s', which depends on a module without a "
                  "summary; rebuild that module with cufc",

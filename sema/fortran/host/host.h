@@ -132,8 +132,9 @@ bool may_be_assigned_in_copy(const Symbol *dummy, const Symbol *procedure);
 
 typedef VEC(int64_t) ObjectLayout;
 
-// Where a type has its allocatable components, at any depth. Empty if that is not known.
-ObjectLayout object_layout(Type type);
+// Where a type has its allocatable components, and perhaps its pointers, at any depth. Empty if
+// that is not known.
+ObjectLayout object_layout(Type type, bool with_pointers);
 
 // ---- generics.c ----
 

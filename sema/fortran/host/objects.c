@@ -79,39 +79,41 @@ bool may_be_assigned_in_copy(const Symbol *dummy, const Symbol *procedure)
            find_member(dummy->type.derived, intern("assignment(=)"));
 }
 
-// As in runtime/interpose/components.c.
-enum { FORM_STORED, FORM_ALLOCATABLE, FORM_CLASS, FORM_UNLIMITED, FIELDS = 5 };
+// As in runtime/interpose/layout.h.
+enum { FORM_STORED, FORM_ALLOCATABLE, FORM_CLASS, FORM_UNLIMITED, FORM_POINTER, FIELDS = 6 };
 enum { HEAP, DEVICE, MANAGED, PINNED };
 
 // Returns where the type starts in the layout, or -1 if its size is not known.
-static int describe(ObjectLayout *layout, GHashTable *starts, DerivedType *type)
+static int describe(ObjectLayout *layout, GHashTable *starts, DerivedType *type, bool with_pointers)
 {
+    const unsigned traits = HAS_ALLOCATABLE_COMPONENT | (with_pointers ? HAS_POINTER_COMPONENT : 0);
     if (g_hash_table_contains(starts, type))
         return GPOINTER_TO_INT(g_hash_table_lookup(starts, type));
     int start = layout->count;
     g_hash_table_insert(starts, type, GINT_TO_POINTER(start));
     SymbolList walked = {0};
     VEC_EACH (each, type->components)
-        if (symbol_has(*each, ATTR_ALLOCATABLE) ||
-            (!symbol_has(*each, ATTR_POINTER) &&
-             type_has((*each)->type, HAS_ALLOCATABLE_COMPONENT)))
+        if (symbol_has(*each, ATTR_POINTER)
+                ? with_pointers && (*each)->kind == SYMBOL_COMPONENT && !(*each)->type.polymorphic
+                : symbol_has(*each, ATTR_ALLOCATABLE) || type_has((*each)->type, traits))
             VEC_PUSH(walked, *each);
     VEC_PUSH(*layout, type_stored_bytes(type_derived(type)));
     for (int i = 0; i <= FIELDS * walked.count; i++)
         VEC_PUSH(*layout, walked.count);
     for (int i = 0; i < walked.count; i++) {
         const Symbol *part = walked.items[i];
-        bool is_stored = !symbol_has(part, ATTR_ALLOCATABLE);
-        bool has_parts = !part->type.polymorphic && type_has(part->type, HAS_ALLOCATABLE_COMPONENT);
-        int inner = has_parts ? describe(layout, starts, part->type.derived) : -1;
+        bool is_stored = !symbol_is_indirect(part);
+        bool has_parts = !part->type.polymorphic && type_has(part->type, traits);
+        int inner = has_parts ? describe(layout, starts, part->type.derived, with_pointers) : -1;
         if ((has_parts && inner < 0) || part->type.class == TYPE_UNKNOWN)
             return -1;
         int64_t *fields = &layout->items[start + 2 + FIELDS * i];
         fields[0] = part->offset;
-        fields[1] = is_stored                      ? FORM_STORED
-                    : part->type.class == TYPE_ANY ? FORM_UNLIMITED
-                    : part->type.polymorphic       ? FORM_CLASS
-                                                   : FORM_ALLOCATABLE;
+        fields[1] = is_stored                        ? FORM_STORED
+                    : symbol_has(part, ATTR_POINTER) ? FORM_POINTER
+                    : part->type.class == TYPE_ANY   ? FORM_UNLIMITED
+                    : part->type.polymorphic         ? FORM_CLASS
+                                                     : FORM_ALLOCATABLE;
         fields[2] = is_stored ? symbol_size(part) : part->rank;
         fields[3] =
             !is_cuda_allocatable(part)    ? HEAP
@@ -120,15 +122,16 @@ static int describe(ObjectLayout *layout, GHashTable *starts, DerivedType *type)
                 ? DEVICE
                 : MANAGED;
         fields[4] = inner;
+        fields[5] = part->type.polymorphic ? -1 : type_stored_bytes(part->type);
     }
     return layout->items[start] < 0 ? -1 : start;
 }
 
-ObjectLayout object_layout(Type type)
+ObjectLayout object_layout(Type type, bool with_pointers)
 {
     ObjectLayout layout = {0};
     g_autoptr(GHashTable) starts = g_hash_table_new(NULL, NULL);
-    return type.class == TYPE_DERIVED && describe(&layout, starts, type.derived) == 0
+    return type.class == TYPE_DERIVED && describe(&layout, starts, type.derived, with_pointers) == 0
                ? layout
                : (ObjectLayout){0};
 }

@@ -124,7 +124,10 @@ Symbol *find_cuda_builtin(Analysis *analysis, const char *name)
 
 Symbol *find_device_library(Analysis *analysis, const char *name)
 {
-    const char *module = g_str_has_prefix(name, "cuda") ? "cufc_device_runtime" : "cudadevice";
+    const char *module = g_str_has_prefix(name, "cuda") ? "cufc_device_runtime"
+                         : g_str_has_prefix(name, "omp_") || g_str_has_prefix(name, "acc_")
+                             ? "cufc_device_queries"
+                             : "cudadevice";
     Scope *library = find_module(analysis, intern(module), NATURE_ANY, (Location){0});
     return library ? complete(module_export(library, name)) : NULL;
 }

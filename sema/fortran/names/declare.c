@@ -1,5 +1,6 @@
 // Files the statements of a specification part under the symbols that they mention. Nothing is
 // evaluated here; see complete.c.
+#include "sema/directives/openacc.h"
 #include "sema/fortran/extensions/extensions.h"
 
 #include <string.h>
@@ -223,16 +224,21 @@ static void declare_scratch(Scope *scope, const Stmt *stmt)
     }
 }
 
+// The clauses have yet to be analysed. `declare target` may name procedures too.
 static void declare_acc(Scope *scope, const Directive *directive)
 {
-    if (directive->roles != ACC_DECLARE)
+    if (!(directive->roles & ACC_DECLARE))
         return;
+    expand_common_blocks(scope, directive->clauses);
     VEC_EACH (clause, directive->clauses)
         VEC_EACH (argument, clause->arguments) {
             const Expr *root = root_name(argument->value);
             Symbol *symbol = root ? scope_own(scope, root->name) : NULL;
-            if (symbol)
-                symbol->acc_declared = true;
+            if (!symbol || symbol->kind != SYMBOL_VARIABLE || symbol->is_result)
+                continue;
+            symbol->acc_declared = true;
+            symbol->acc_linked = text_equal(clause->name, "link");
+            symbol->acc_copied_in = directive->is_openmp || strstr(clause->name, "copyin");
         }
 }
 

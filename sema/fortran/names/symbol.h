@@ -112,7 +112,9 @@ struct Symbol {
     bool is_equivalenced;
     bool is_host_scalar; // a scalar dummy whose value its host procedure reads or defines
     bool has_namesake;   // some scope gets its name from another module too
-    bool acc_declared;   // named by `!$acc declare`
+    bool acc_declared;   // named by `!$acc declare` or `declare target`
+    bool acc_linked;     // by their `link`, so it is on the device only while something maps it
+    bool acc_copied_in;  // by a clause that gives the device its initial value
     Intent intent;
     unsigned ignored;     // IgnoreFlags
     const char *common;   // its block: "" for blank common, NULL for none

@@ -1,19 +1,5 @@
 // The scopes of program units, and the symbols of procedures.
-#include "sema/fortran/expressions/expression.h"
-
-// Whether a specification part has `!$acc routine(name)`, or the bare form if `name` is NULL.
-static bool has_routine_directive(const Unit *unit, const char *name)
-{
-    VEC_EACH (cursor, unit->body) {
-        const Stmt *stmt = *cursor;
-        if (stmt->kind != STMT_ACC || stmt->acc.roles != ACC_ROUTINE)
-            continue;
-        const Expr *named = stmt->acc.arguments.count ? stmt->acc.arguments.items[0].value : NULL;
-        if (named ? named->kind == EXPR_NAME && named->name == name : !name)
-            return true;
-    }
-    return false;
-}
+#include "sema/directives/openacc.h"
 
 static ExecutionSpace execution_space(const Unit *unit, const Scope *host)
 {
@@ -24,11 +10,11 @@ static ExecutionSpace execution_space(const Unit *unit, const Scope *host)
         return prefixes & ATTR_BIT(ATTR_HOST) ? RUNS_ON_BOTH : RUNS_ON_DEVICE;
     if (host->is_device_code && !unit->interface)
         return host->procedure->runs == RUNS_ON_BOTH ? RUNS_ON_BOTH : RUNS_ON_DEVICE;
-    bool is_acc_routine =
-        unit->is_called_in_region || has_routine_directive(unit, NULL) ||
-        has_routine_directive(unit, unit->name) ||
-        (host->names->has_directives && has_routine_directive(host->unit, unit->name));
-    return is_acc_routine ? RUNS_ON_BOTH : RUNS_ON_HOST;
+    const Stmt *directive =
+        directive_for_routine(unit, host->names->has_directives ? host->unit : NULL);
+    return (directive || unit->is_called_in_region) && !keeps_body_on_host(directive)
+               ? RUNS_ON_BOTH
+               : RUNS_ON_HOST;
 }
 
 static void enter_procedure(Scope *scope, Symbol *symbol)

@@ -1,0 +1,39 @@
+// Sets of disjoint address ranges, in balanced trees. A set is a `void *` that starts as null, and
+// holds pointers to ranges that lie in its user's own structures.
+#ifndef CUFC_OFFLOAD_RANGES_H
+#define CUFC_OFFLOAD_RANGES_H
+
+#include "core/section.h"
+
+typedef struct {
+    char *start;
+    size_t bytes;
+} cufc_acc_range;
+
+// From the lowest to the highest byte of a section.
+cufc_acc_range cufc_acc_range_of(const cufc_section *section);
+
+static inline char *cufc_acc_end_of(cufc_acc_range range)
+{
+    return range.start + range.bytes;
+}
+
+static inline bool cufc_acc_contains(cufc_acc_range outer, cufc_acc_range inner)
+{
+    return outer.start <= inner.start && cufc_acc_end_of(inner) <= cufc_acc_end_of(outer);
+}
+
+// Does nothing if the range overlaps a member. Likewise, removing does nothing unless it is one.
+void cufc_ranges_add(void **set, cufc_acc_range *range);
+void cufc_ranges_remove(void **set, const cufc_acc_range *range);
+
+// The lowest member that overlaps the bytes from `start` up to `end`, or null.
+void *cufc_ranges_first(void *const *set, const char *start, const char *end);
+
+// Visits the members that overlap a range, in order. Each is a `type` that starts with its range.
+#define CUFC_EACH_OVERLAPPING(type, each, set, range)                                              \
+    for (type *each = cufc_ranges_first(set, (range).start, cufc_acc_end_of(range)); each;         \
+         each = cufc_ranges_first(set, cufc_acc_end_of(*(cufc_acc_range *)each),                   \
+                                  cufc_acc_end_of(range)))
+
+#endif
