@@ -105,6 +105,7 @@ typedef struct {
     IrVariable *variable;
     IrRole role;
     ReductionKind operation;
+    bool restarts; // a reduction whose updates do not combine: each iteration starts afresh
     // Of a private one.
     bool needs_value;      // each iteration starts with the one from before the loop
     bool is_result;        // afterwards it has what the serial loop would leave

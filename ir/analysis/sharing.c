@@ -169,19 +169,21 @@ static bool is_certainly_carried(const Analysis *analysis, const IrAccessGroup *
 }
 
 // A clause is taken at its word, but a plain contradiction is worth telling.
-static void note_misuse(const Analysis *analysis, const IrAccessGroup *group, ReductionKind claimed)
+static bool note_misuse(const Analysis *analysis, const IrAccessGroup *group, ReductionKind claimed)
 {
     VEC_EACH (write, group->writes) {
         const IrStmt *statement = (*write)->context->statement;
         if (statement->kind == IR_EVALUATE && statement->value->kind == IR_ASSIGN &&
             ir_count_uses(statement->value, group->root) > 1 &&
-            ir_update_at(*write).operation != claimed && !analysis->facts->misuse.text)
+            ir_update_at(*write).operation != claimed) {
             analysis->facts->misuse = (IrFault){
                 statement->at, text_format("this is no %s reduction of '%s', which its clause "
-                                           "promises; the result depends on how iterations are "
-                                           "shared out",
+                                           "promises, so the result may not be the serial loop's",
                                            ir_reduction_name(claimed), group->root->name)};
+            return true;
+        }
     }
+    return false;
 }
 
 static void make_private(Analysis *analysis, const IrAccessGroup *group, bool is_live)
@@ -255,10 +257,11 @@ static void classify_scalar(Analysis *analysis, const IrAccessGroup *group)
                          !variable->source.exporter &&
                          (inferred || (claimed && (flow.exposed || !is_read)));
     if (reduces) {
-        add_sharing(analysis->facts, (IrSharing){variable, IR_ROLE_REDUCED,
-                                                 inferred ? inferred : claimed, .leaves = 1});
-        if (is_number && claimed && claimed != inferred)
-            note_misuse(analysis, group, claimed);
+        const bool is_misused =
+            is_number && claimed && claimed != inferred && note_misuse(analysis, group, claimed);
+        add_sharing(analysis->facts,
+                    (IrSharing){variable, IR_ROLE_REDUCED, inferred ? inferred : claimed,
+                                .restarts = is_misused && !inferred, .leaves = 1});
         return;
     }
     // Threads may all set a flag at once, and an atomic needs one place.

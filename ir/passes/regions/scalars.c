@@ -79,6 +79,22 @@ static void add_result(IrOutline *outline, IrVariable *variable, IrVariable *own
     info_at(at, "'%s' is a result of the launch, for which the host waits", variable->name);
 }
 
+// Gives each iteration a copy that starts at the identity, as if it had a thread to itself. The
+// result then does not depend on how iterations are shared out.
+static IrVariable *restarted(IrOutline *outline, IrVariable *partial)
+{
+    const Location at = outline->kernel->at;
+    const IrType *type = partial->type;
+    IrExpr *term = ir_append_local(
+        &outline->start, at, text_format("%s_term", partial->name), type,
+        ir_reducing("cufc::identity_like", partial->reduction, type, IR_LIST(zero_of(type))));
+    ir_append_evaluate(
+        &outline->end, at,
+        ir_assign(ir_use(partial), ir_reducing("cufc::combined", partial->reduction, type,
+                                               IR_LIST(ir_use(partial), term))));
+    return term->variable;
+}
+
 IrVariable *ir_share_scalar(IrOutline *outline, const IrSharing *sharing)
 {
     IrVariable *variable = sharing->variable, *own = NULL, *tracker = NULL;
@@ -91,6 +107,8 @@ IrVariable *ir_share_scalar(IrOutline *outline, const IrSharing *sharing)
         own = ir_add_parameter(outline, variable, ir_use(variable));
         own->reduction = sharing->operation;
         info_at(at, "%s reduction of '%s'", ir_reduction_name(own->reduction), variable->name);
+        if (sharing->restarts)
+            own = restarted(outline, own);
     } else {
         IrExpr *value = sharing->needs_value
                             ? ir_use(ir_add_parameter(outline, variable, ir_use(variable)))
