@@ -43,7 +43,7 @@ static const Word clause_words[] = {
     {"private", OMP_PRIVATE},      {"firstprivate", OMP_COPY_IN}, {"copyin", OMP_COPY_IN},
     {"lastprivate", OMP_COPY_OUT}, {"copyprivate", OMP_COPY_OUT}, {"reduction", OMP_REDUCTION},
     {"default", OMP_DEFAULT},      {"collapse", OMP_COLLAPSE},    {"ordered", OMP_COLLAPSE},
-    {"", OMP_OTHER_CLAUSE},
+    {"shared", OMP_SHARED},        {"", OMP_OTHER_CLAUSE},
 };
 
 static const Word *word_at(const Word *words, const char *text)
@@ -64,6 +64,7 @@ static const char *after_sentinel(const Source *source, const SourceLine *line)
 
 typedef struct {
     OmpConstruct *directive;
+    GHashTable *operands;
     OmpClause clause;
     int depth; // of parentheses
     bool is_named, is_continued;
@@ -88,19 +89,19 @@ static void read_line(Reader *reader, const SourceLine *line, const char *next)
             reader->is_named = true;
             Location at = line->at;
             at.column = (int)(name - line->text) + 1;
+            const char *lower = intern(arena_adopt(g_ascii_strdown(name, next - name), g_free));
             if (reader->depth == 0)
                 reader->clause = word_at(clause_words, name)->meaning;
-            else if (reader->clause != OMP_OTHER_CLAUSE)
-                VEC_PUSH(directive->items,
-                         (OmpItem){reader->clause,
-                                   intern(arena_adopt(g_ascii_strdown(name, next - name), g_free)),
-                                   at});
+            else if (reader->clause == OMP_OTHER_CLAUSE)
+                g_hash_table_add(reader->operands, (void *)lower);
+            else if (reader->clause != OMP_SHARED)
+                VEC_PUSH(directive->items, (OmpItem){reader->clause, lower, at});
             directive->has_nest |= reader->clause == OMP_COLLAPSE;
         }
     }
 }
 
-OmpConstructList parse_openmp(const Source *source)
+OmpConstructList parse_openmp(const Source *source, GHashTable *operands)
 {
     OmpConstructList directives = {0}, constructs = {0}, open = {0};
     Reader reader = {0};
@@ -111,7 +112,7 @@ OmpConstructList parse_openmp(const Source *source)
         if (source->fixed_form)
             reader.is_continued = reader.directive && *text && !is_blank(*text) && *text != '0';
         if (!reader.is_continued) {
-            reader = (Reader){.directive = NEW(OmpConstruct)};
+            reader = (Reader){.directive = NEW(OmpConstruct), .operands = operands};
             reader.directive->first_line = index;
             VEC_PUSH(directives, reader.directive);
         }

@@ -18,7 +18,8 @@ typedef enum {
 } OmpLeaf;
 
 typedef enum {
-    OMP_OTHER_CLAUSE,
+    OMP_OTHER_CLAUSE, // which may hold an expression
+    OMP_SHARED,
     OMP_PRIVATE,
     OMP_COPY_IN,  // firstprivate, copyin
     OMP_COPY_OUT, // lastprivate, copyprivate
@@ -46,7 +47,7 @@ typedef struct {
 
 typedef VEC(OmpConstruct *) OmpConstructList;
 
-// In the order of their directives.
-OmpConstructList parse_openmp(const Source *source);
+// In the order of their directives. Adds to `operands` each name in an expression of any clause.
+OmpConstructList parse_openmp(const Source *source, GHashTable *operands);
 
 #endif

@@ -141,7 +141,9 @@ static void search_units(Search *search, UnitList units)
     }
 }
 
-void analyse_openmp(const Program *program)
+void analyse_openmp(Program *program)
 {
-    search_units(&(Search){program, parse_openmp(program->tree->source), 0}, program->tree->units);
+    program->openmp_operands = arena_table();
+    Search search = {program, parse_openmp(program->tree->source, program->openmp_operands), 0};
+    search_units(&search, program->tree->units);
 }

@@ -19,6 +19,6 @@ struct OmpRegion {
 };
 
 // Fills in Scope.openmp for each unit, and reports the copies that have no translation.
-void analyse_openmp(const Program *program);
+void analyse_openmp(Program *program);
 
 #endif

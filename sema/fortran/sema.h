@@ -36,9 +36,10 @@ typedef struct {
     // It has CUDA syntax, or names device, managed, pinned or constant data, a type that holds
     // some, or a procedure that takes some.
     bool uses_cuda;
-    bool has_openmp;      // the host compiler obeys its directives
-    int true_value;       // as an integer: -1 as in nvfortran, or 1 under -Munixlogical
-    SymbolList c_kernels; // the bind(c) kernels that it launches or passes on
+    bool has_openmp;             // the host compiler obeys its directives
+    int true_value;              // as an integer: -1 as in nvfortran, or 1 under -Munixlogical
+    SymbolList c_kernels;        // the bind(c) kernels that it launches or passes on
+    GHashTable *openmp_operands; // names that its clauses read, if it has OpenMP
     VEC(Offload *) offloads;
     SummaryList summaries;
     StringList modules_used; // the names of all that it uses, directly or not, opaque ones too

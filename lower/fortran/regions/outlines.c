@@ -21,6 +21,9 @@ IrVariable *host_variable(Lowering *lowering, const Symbol *symbol)
         symbol->common || symbol->cray_pointer || symbol_has(symbol, ATTR_POINTER) ||
         symbol_has(symbol, ATTR_TARGET) || symbol_has(symbol, ATTR_VOLATILE))
         return NULL;
+    GHashTable *read_in_clauses = lowering->program->openmp_operands;
+    if (read_in_clauses && g_hash_table_contains(read_in_clauses, symbol->name))
+        return NULL;
     if (!g_hash_table_contains(lowering->host_variables, symbol))
         g_hash_table_insert(lowering->host_variables, (void *)symbol,
                             ir_variable(symbol->name, symbol->at, IR_LOCAL, int_type()));
