@@ -141,7 +141,9 @@ static void translate_c(Translation *result, const Build *build)
 {
     const char *messages = NULL;
     const char *text = c_preprocess_for_translation(build, result->input, &messages);
-    CSource *source = text ? c_scan(text, strlen(text)) : NULL;
+    const CDialect dialect = {build->options->openacc,
+                              build->options->openmp && build->options->openmp_on_gpu};
+    CSource *source = text ? c_scan(text, strlen(text), dialect) : NULL;
     if (!source || !source->is_annotated)
         return;
     compiler_report(messages);

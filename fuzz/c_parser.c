@@ -8,7 +8,7 @@
 
 void fuzz(const char *text, size_t length)
 {
-    const CSource *source = c_scan(text, strnlen(text, length));
+    CSource *source = c_scan(text, strnlen(text, length), (CDialect){true, true});
     const CUnit *unit = error_count() ? NULL : c_parse(source);
     const CProgram *program = error_count() ? NULL : c_analyse(unit);
     const CLowered *lowered = error_count() ? NULL : c_lower(program, "input", false);

@@ -2,7 +2,7 @@
 # (`make run-openacc`, with Debian's gcc-offload-nvptx) and its OpenMP (`make run-cpu`).
 CUFC ?= ../../build/bin/cufc
 FLAGS := -O3
-PROGRAMS := loops_by_hand loops loops_c
+PROGRAMS := loops_by_hand loops loops_c loops_c_acc loops_c_omp
 
 all: $(PROGRAMS)
 
@@ -23,6 +23,12 @@ loops: loops.F90
 
 loops_c: loops.c
 	$(CUFC) $(FLAGS) -o $@ $< -lm
+
+loops_c_acc: loops.c
+	$(CUFC) $(FLAGS) -acc -o $@ $< -lm
+
+loops_c_omp: loops.c
+	$(CUFC) $(FLAGS) -mp=gpu -o $@ $< -lm
 
 loops_cpu: loops.F90
 	$(CUFC) $(FLAGS) -cuda --backend=cpu -o $@ $<

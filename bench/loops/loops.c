@@ -1,8 +1,21 @@
-// The loops of loops.F90 in annotated C. Prints median wall times. The argument is the cube's side.
+// The loops of loops.F90 in C: under `#pragma cuf`, or with -acc in OpenACC, or with -mp=gpu in
+// OpenMP. Prints median wall times. The argument is the cube's side.
 #include <cuda_runtime.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
+
+#define PRAGMA(words) _Pragma(#words)
+#if defined _OPENACC
+#define LOOPS(depth) PRAGMA(acc parallel loop collapse(depth) default(present))
+#define SUMMING_LOOP(total) PRAGMA(acc parallel loop reduction(+ : total) default(present))
+#elif defined _OPENMP
+#define LOOPS(depth) PRAGMA(omp target teams distribute parallel for collapse(depth))
+#define SUMMING_LOOP(total) PRAGMA(omp target teams distribute parallel for reduction(+ : total))
+#else
+#define LOOPS(depth) PRAGMA(cuf kernel do(depth))
+#define SUMMING_LOOP(total) LOOPS(1)
+#endif
 
 enum { REPEATS = 21, WARM_UPS = 2 };
 enum job { TRIAD, STENCIL, SUM, HALO, THIN, UPDATE, JOBS };
@@ -25,7 +38,7 @@ static double sample(int e)
 
 static void fill(int n, double *a, double *b, double *c)
 {
-#pragma cuf kernel do
+    LOOPS(1)
     for (int i = 0; i < n; i++) {
         a[i] = 0;
         b[i] = sample(i);
@@ -36,14 +49,14 @@ static void fill(int n, double *a, double *b, double *c)
 static void triad(int n, double *restrict a, const double *restrict b, const double *restrict c,
                   double s)
 {
-#pragma cuf kernel do
+    LOOPS(1)
     for (int i = 0; i < n; i++)
         a[i] = b[i] + s * c[i];
 }
 
 static void stencil(int n, double a[restrict n][n][n], double b[restrict n][n][n])
 {
-#pragma cuf kernel do(3)
+    LOOPS(3)
     for (int k = 1; k < n - 1; k++)
         for (int j = 1; j < n - 1; j++)
             for (int i = 1; i < n - 1; i++)
@@ -54,7 +67,7 @@ static void stencil(int n, double a[restrict n][n][n], double b[restrict n][n][n
 static double add_up(int n, const double *b)
 {
     double total = 0;
-#pragma cuf kernel do
+    SUMMING_LOOP(total)
     for (int i = 0; i < n; i++)
         total += b[i];
     return total;
@@ -62,7 +75,7 @@ static double add_up(int n, const double *b)
 
 static void halo(int n, double a[restrict n][n][n], double b[restrict n][n][n])
 {
-#pragma cuf kernel do(3)
+    LOOPS(3)
     for (int k = 0; k < n; k++)
         for (int j = 0; j < n; j++)
             for (int i = 0; i < 2; i++)
@@ -71,7 +84,7 @@ static void halo(int n, double a[restrict n][n][n], double b[restrict n][n][n])
 
 static void thin(int n, double a[restrict n][5], double b[restrict n][5])
 {
-#pragma cuf kernel do(2)
+    LOOPS(2)
     for (int j = 0; j < n; j++)
         for (int i = 0; i < 5; i++)
             a[j][i] = (i + 1) * b[j][i];
@@ -79,9 +92,36 @@ static void thin(int n, double a[restrict n][5], double b[restrict n][5])
 
 static void update(int n, double *restrict a, const double *restrict b)
 {
-#pragma cuf kernel do
+    LOOPS(1)
     for (int i = 0; i < n; i++)
         a[i] += b[i];
+}
+
+static double *new_array(int n)
+{
+    double *array = NULL;
+#if defined _OPENACC || defined _OPENMP
+    array = malloc(n * sizeof *array);
+#pragma acc enter data create(array [0:n])
+#pragma omp target enter data map(alloc : array [0:n])
+#else
+    cudaMalloc((void **)&array, n * sizeof *array);
+#endif
+    require(array != NULL, "allocation");
+    return array;
+}
+
+static double fetched(double *element)
+{
+#if defined _OPENACC || defined _OPENMP
+#pragma acc update self(element [0:1])
+#pragma omp target update from(element [0:1])
+    return *element;
+#else
+    double value = 0;
+    cudaMemcpy(&value, element, sizeof value, cudaMemcpyDeviceToHost);
+    return value;
+#endif
 }
 
 static double now(void)
@@ -136,9 +176,7 @@ int main(int argc, char **argv)
 {
     int side = argc > 1 ? atoi(argv[1]) : 512, n = side * side * side;
     const double words[JOBS] = {3.0 * n, 2.0 * n, n, 4.0 * side * side, 2.0 * (n / 5 * 5), 3.0 * n};
-    double *arrays[3];
-    for (int k = 0; k < 3; k++)
-        require(cudaMalloc((void **)&arrays[k], n * sizeof(double)) == cudaSuccess, "allocation");
+    double *arrays[] = {new_array(n), new_array(n), new_array(n)};
     fill(n, arrays[0], arrays[1], arrays[2]);
     for (enum job job = TRIAD; job < JOBS; job++) {
         double ms[WARM_UPS + REPEATS], got = 0;
@@ -149,7 +187,7 @@ int main(int argc, char **argv)
         }
         int e = (job == HALO ? 1 : 6) + side * (5 + side * 3);
         if (job != SUM)
-            cudaMemcpy(&got, arrays[0] + e, sizeof got, cudaMemcpyDeviceToHost);
+            got = fetched(arrays[0] + e);
         require(got == expected(job, side, e), NAMES[job]);
         qsort(ms + WARM_UPS, REPEATS, sizeof *ms, by_value);
         double median = ms[WARM_UPS + REPEATS / 2];

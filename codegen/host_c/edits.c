@@ -17,7 +17,7 @@ static const char **spelling_slot(const CEdits *edits, const CToken *token)
 static const char *spelling_of(const CEdits *edits, const CToken *token)
 {
     const char *edited = *spelling_slot(edits, token);
-    return edited ? edited : token->text;
+    return edited ? edited : token->kind == C_TOKEN_PRAGMA_END ? "" : token->text;
 }
 
 void c_replace(CEdits *edits, CSpan span, const char *text)
@@ -93,7 +93,7 @@ void c_line(CCode *code, const char *format, ...)
 {
     code->depth -= format[0] == '}';
     append_marker(code, true);
-    g_string_append_printf(code->text, "%*s", INDENT * code->depth, "");
+    g_string_append_printf(code->text, "%*s", format[0] == '#' ? 0 : INDENT * code->depth, "");
     va_list arguments;
     va_start(arguments, format);
     g_string_append_vprintf(code->text, format, arguments);

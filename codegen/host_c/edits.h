@@ -46,6 +46,28 @@ void c_patch_chevrons(CEdits *edits, const CExpr *launch);
 void c_write_exporter(CCode *code, const CArgument *argument);
 const char *c_storage_text(const CSymbol *variable);
 
+// ---- directives.c ----
+
+// An expression for the runtime's flags.
+const char *c_actions_text(unsigned actions);
+// Opens a region of the runtime, which lasts to the end of the block. `kind` is an expression.
+void c_open_directive(CCode *code, const CEdits *edits, const CStmt *directive, const char *kind);
+void c_write_data(CCode *code, const CEdits *edits, const CStmt *directive, const CItem *item);
+void c_write_attachment(CCode *code, const CEdits *edits, const CStmt *directive,
+                        const CItem *item);
+// Puts the code in place of the pragma, and that many closing braces after the statement.
+void c_enclose(CEdits *edits, const CStmt *directive, const CCode *opening, int braces);
+// For `use_device`. It must come before any edit that quotes the statements.
+void c_rename_device_data(CEdits *edits, const CStmt *directive);
+void c_patch_directive(CEdits *edits, const CStmt *directive);
+void c_write_declared_data(CCode *code, const CProgram *program);
+
+// ---- constructs.c ----
+
+void c_patch_construct(CEdits *edits, const CLaunch *launch);
+// Keeps a directive's variables private where the host runs the construct round it.
+void c_patch_inner_directive(CEdits *edits, const CStmt *directive);
+
 // ---- entities.c ----
 
 // Redirects what host code does with kernels and device variables, or refuses it.

@@ -114,6 +114,13 @@ void c_write_exporter(CCode *code, const CArgument *argument)
     c_line(code, "void %s(void *cufc_data) {", argument->exporter);
     if (argument->passing == C_PASS_DEVICE_DATA)
         c_line(code, "cufc_c_export_address(cufc_data, %s);", c_storage_text(symbol));
+    else if (argument->passing == C_PASS_OBJECT)
+        c_line(code, "cufc_c_export_data(cufc_data, %s, &%s, sizeof %s, %s);",
+               c_quoted(symbol->name), symbol->name, symbol->name,
+               c_actions_text(argument->actions));
+    else if (argument->passing == C_PASS_TARGET)
+        c_line(code, "cufc_c_export_data(cufc_data, %s, %s, 0, %s);", c_quoted(symbol->name),
+               symbol->name, c_actions_text(argument->actions));
     else if (argument->passing == C_PASS_POINTER)
         c_line(code, "cufc_c_export_pointer(cufc_data, %s, %s, %s, %s);",
                c_quoted_site(argument->path->token), c_quoted(symbol->name), symbol->name,

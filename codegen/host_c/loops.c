@@ -11,9 +11,8 @@ static const char *const RELATIONS[] = {
     [C_OP_NOT_EQUAL] = "CUFC_C_NOT_EQUAL",
 };
 
-static const char *const DIRECTIONS[] = {[C_CLAUSE_COPY_IN] = "CUFC_C_IN",
-                                         [C_CLAUSE_COPY_OUT] = "CUFC_C_OUT",
-                                         [C_CLAUSE_COPY] = "CUFC_C_BOTH"};
+static const char *const DIRECTIONS[] = {
+    [DATA_IN] = "CUFC_C_IN", [DATA_OUT] = "CUFC_C_OUT", [DATA_IN | DATA_OUT] = "CUFC_C_BOTH"};
 
 static const char *text_of(const CEdits *edits, const CExpr *expr, const char *if_absent)
 {
@@ -54,14 +53,18 @@ static void write_copies(CCode *code, const CEdits *edits, const CLaunch *launch
 {
     const CArgument *argument = launch->arguments.items[position];
     const char *text = argument->text;
-    VEC_EACH (clause, launch->region->statement->pragma->clauses) {
-        if (!c_same_expr(clause->object, argument->path))
+    VEC_EACH (item, launch->region->statement->pragma->items) {
+        if (!c_same_expr(item->object, argument->path))
             continue;
-        const char *element = clause->count ? text_format("*(%s)", text) : text;
+        const CRange range = item->ranges.count ? item->ranges.items[0] : (CRange){0};
+        const bool is_rest = item->ranges.count && !range.count;
+        const char *element = item->ranges.count ? text_format("*(%s)", text) : text;
+        const char *first = text_format("(long)(%s)", text_of(edits, range.first, "0"));
         c_line(code, "cufc_c_copy(cufc_call, %d, %s, %s, &%s, %s, %s, sizeof(%s));", position,
-               c_quoted(text), DIRECTIONS[clause->kind], element,
-               text_format("(long)(%s)", text_of(edits, clause->first, "0")),
-               text_format("(long)(%s)", text_of(edits, clause->count, "1")), element);
+               c_quoted(text), DIRECTIONS[item->clause->actions], element, first,
+               is_rest ? text_format("(long)(sizeof %s / sizeof(%s)) - %s", text, element, first)
+                       : text_format("(long)(%s)", text_of(edits, range.count, "1")),
+               element);
     }
 }
 

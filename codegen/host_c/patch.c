@@ -37,6 +37,7 @@ static const char *closing_code(const CLowered *lowered)
     CCode code = c_new_code(&VEC_LAST(lowered->program->unit->source->tokens));
     VEC_EACH (argument, lowered->exports)
         c_write_exporter(&code, *argument);
+    c_write_declared_data(&code, lowered->program);
     c_line(&code, "static __inline__ __attribute__((__unused__)) void cufc_mentions(void) {");
     VEC_EACH (item, lowered->program->globals) {
         const CSymbol *symbol = *item;
@@ -48,16 +49,58 @@ static const char *closing_code(const CLowered *lowered)
     return c_finish_code(&code);
 }
 
+// A loop that other compilers share out by OpenMP or OpenACC is no longer there to take a
+// directive.
+static void drop_lines_before(CEdits *edits, CSpan span)
+{
+    for (const CToken *line = span.first - 1; c_is_whole_line(line); line--)
+        if (line->kind != C_TOKEN_DIRECTIVE)
+            c_replace(edits, (CSpan){line, line}, "");
+}
+
+// The host compiler gets OpenMP's own directives, but for those of a target region that are not
+// atomic.
+static void drop_pragmas(CEdits *edits, const CUnit *unit)
+{
+    GHashTable *kept = arena_table();
+    VEC_EACH (each, unit->directives) {
+        const CStmt *statement = *each;
+        const Directive *directive =
+            statement->kind == C_STMT_DIRECTIVE ? &statement->pragma->directive : NULL;
+        if (directive && directive->is_openmp && !is_for_target(directive) &&
+            (!statement->region || directive->roles & ACC_ATOMIC))
+            g_hash_table_add(kept, statement->pragma);
+    }
+    VEC_EACH (pragma, unit->pragmas) // the first token stands for the whole line
+        if (!g_hash_table_contains(kept, *pragma))
+            c_replace(edits, (CSpan){(*pragma)->span.first, (*pragma)->span.first}, "");
+}
+
+static void patch_directives(CEdits *edits, const CLowered *lowered)
+{
+    GHashTable *launches = arena_table();
+    VEC_EACH (launch, lowered->launches) // of two versions, the second leads to the first
+        g_hash_table_insert(launches, (void *)(*launch)->region, *launch);
+    VEC_EACH (each, lowered->program->unit->directives) {
+        const CStmt *directive = *each;
+        if (c_roles(directive) & ACC_COMPUTE) {
+            drop_lines_before(edits, directive->span);
+            c_patch_construct(edits, g_hash_table_lookup(launches, directive->region));
+        } else if (c_roles(directive) && c_is_construct(directive->region)) {
+            c_patch_inner_directive(edits, directive);
+        } else if (c_roles(directive) && !directive->pragma->is_in_device_code) {
+            c_patch_directive(edits, directive);
+        }
+    }
+}
+
 // Of all the pieces of text that go into a launch, only the finished code is kept.
 static void patch_launch(CEdits *edits, const CLaunch *launch)
 {
     CSpan span =
         launch->kernel ? launch->kernel->definition->body->span : launch->region->statement->span;
-    // A loop that other compilers share out by OpenMP or OpenACC is no longer there to take a
-    // directive.
-    for (const CToken *line = span.first - 1; !launch->kernel && c_is_whole_line(line); line--)
-        if (line->kind != C_TOKEN_DIRECTIVE)
-            c_replace(edits, (CSpan){line, line}, "");
+    if (!launch->kernel)
+        drop_lines_before(edits, span);
     text_set_passing(true);
     const char *code = launch->kernel ? c_kernel_stub(launch) : c_loop_code(edits, launch);
     text_set_passing(false);
@@ -71,11 +114,11 @@ const char *c_patch_host(const CLowered *lowered)
     const CProgram *program = lowered->program;
     const CSource *source = program->unit->source;
     CEdits edits = {source, NEW_ARRAY(const char *, source->tokens.count)};
-    // A pragma's first token stands for its whole line.
+    drop_pragmas(&edits, program->unit);
     VEC_EACH (token, source->tokens)
         if (c_token_is(token, "__launch_bounds__"))
             c_replace(&edits, (CSpan){token, c_closing(token)}, "");
-        else if (token->kind == C_TOKEN_PRAGMA || token->kind == C_TOKEN_DEFINITION ||
+        else if (token->kind == C_TOKEN_DEFINITION ||
                  (token->kind == C_TOKEN_WORD && g_strv_contains(CUDA_SPECIFIERS, token->text)))
             c_replace(&edits, (CSpan){token, token}, "");
     // Launches take the addresses of variables, so none may be `register`.
@@ -89,11 +132,16 @@ const char *c_patch_host(const CLowered *lowered)
                 c_replace(&edits, (CSpan){token, token}, "");
         previous = function;
     }
+    VEC_EACH (directive, program->unit->directives)
+        if (c_roles(*directive) & ACC_HOST_DATA)
+            c_rename_device_data(&edits, *directive);
     c_patch_entities(&edits, lowered);
     VEC_EACH (launch, program->launches)
         c_patch_chevrons(&edits, *launch);
     VEC_EACH (launch, lowered->launches)
-        patch_launch(&edits, *launch);
+        if (!c_is_construct((*launch)->region))
+            patch_launch(&edits, *launch);
+    patch_directives(&edits, lowered);
     VEC_EACH (function, lowered->device_bound)
         replace_body_by_stop(&edits, *function);
     VEC_EACH (declaration, program->annotated)

@@ -102,6 +102,9 @@ static void add_preprocessor_flags(StringList *command, const Build *build)
     words_add_prefixed(command, "-", build->options->macros);
     words_add_prefixed(command, "-I", build->options->include_folders);
     add_headers(command, build->tools);
+    if (build->options->openacc)
+        WORDS_ADD(command, "-D_OPENACC=202211", "-isystem",
+                  path_join(build->tools->prefix, "include/cufc/standard"));
 }
 
 StringList c_command(const Build *build, const Input *input)

@@ -20,7 +20,6 @@ HASH        {BLANK}*"#"{BLANK}*
 PRAGMA_LINE {HASH}"pragma"{BLANK}+
 REST        ([^A-Za-z0-9_\n].*)?
 LETTER      [A-Za-z_$\x80-\xff]|\\[uU][0-9A-Fa-f]
-SHARING     ("parallel"{BLANK}+)?("for"|"loop")|"simd"|"kernels"|"target"{BLANK}+"teams"
 ENCODING    ("L"|"u"|"U"|"u8")?
 OPERATOR    [-+*/%&|^<>=!]"="?|"<<"[=<]?|">>"[=>]?|"++"|"--"|"&&"|"||"|"->"|"..."
 
@@ -29,17 +28,15 @@ OPERATOR    [-+*/%&|^<>=!]"="?|"<<"[=<]?|">>"[=>]?|"++"|"--"|"&&"|"||"|"->"|"...
 <INITIAL>{
 ^{HASH}("line"{BLANK}+)?[0-9]+{BLANK}+\".*  c_scan_line_marker(yyextra, yytext);
 ^{HASH}("define"|"undef"){BLANK}.*          c_scan_definition(yyextra, yytext);
-^{PRAGMA_LINE}"cuf"{REST}                   {
-                                                yyless((int)(strstr(yytext, "cuf") + 3 - yytext));
-                                                yyextra->end = yyextra->start + (size_t)yyleng;
-                                                yyextra->pragma = yyextra->source->tokens.count;
-                                                ADD(C_TOKEN_PRAGMA, "#pragma cuf");
-                                                BEGIN PRAGMA;
+^{PRAGMA_LINE}("cuf"|"acc"|"omp"){REST}     {
+                                                int length = c_scan_pragma(yyextra, yytext);
+                                                if (length) {
+                                                    yyless(length);
+                                                    BEGIN PRAGMA;
+                                                }
                                             }
 ^{PRAGMA_LINE}"pack"{REST}                  c_scan_pack(yyextra, yytext);
 ^{PRAGMA_LINE}("GCC"{BLANK}+)?"unroll"{REST} c_scan_unroll(yyextra, yytext);
-^{PRAGMA_LINE}("omp"|"acc"){BLANK}+"atomic"{REST} ADD_LINE(C_TOKEN_ATOMIC);
-^{PRAGMA_LINE}("omp"|"acc"){BLANK}+{SHARING}{REST} ADD_LINE(C_TOKEN_PARALLEL);
 ^{HASH}.*                                   ADD_LINE(C_TOKEN_DIRECTIVE);
 \n                                          yyextra->at.line++;
 }

@@ -1,10 +1,11 @@
-// Expands the macros in cuf pragmas, by way of a second run of the system preprocessor.
+// Expands the macros in pragmas, by way of a second run of the system preprocessor.
 #include "base/text.h"
 #include "lexer/c/scan.h"
 
 #include <string.h>
 
-// A pragma's own words take this prefix on the way, so that a macro named `max` leaves them alone.
+// A cuf pragma's own words take this prefix on the way, so that a macro named `max` leaves them
+// alone.
 static const char SHIELD[] = "cufc_clause_", SEPARATOR[] = "cufc_end_of_pragma";
 
 static const char *const CLAUSE_WORDS[] = {
@@ -25,7 +26,8 @@ const char *c_pragma_input(const CSource *source)
         const CToken *token = line + 1;
         for (int depth = 0; token->kind != C_TOKEN_PRAGMA_END && token->kind != C_TOKEN_END;
              token++) {
-            bool is_clause = depth == 0 && g_strv_contains(CLAUSE_WORDS, token->text);
+            bool is_clause = depth == 0 && c_token_is(line, "#pragma cuf") &&
+                             g_strv_contains(CLAUSE_WORDS, token->text);
             g_string_append_printf(out, " %s%s", is_clause ? SHIELD : "", token->text);
             depth += c_nesting_change(token);
         }
@@ -53,7 +55,6 @@ static Location written_location(const CToken **written, const char *text)
 static const CToken *splice(CTokenList *out, const CToken *pragma, const CToken *expanded)
 {
     const CToken *written = pragma + 1;
-    int depth = 0;
     for (; expanded->kind != C_TOKEN_END; expanded++) {
         if (c_token_is(expanded, SEPARATOR))
             return expanded + 1;
@@ -61,10 +62,7 @@ static const CToken *splice(CTokenList *out, const CToken *pragma, const CToken 
                         .offset = pragma->offset + pragma->length};
         if (g_str_has_prefix(token.text, SHIELD))
             token.text = intern(token.text + strlen(SHIELD));
-        if (depth == 0 && token.kind == C_TOKEN_WORD)
-            token.kind = C_TOKEN_CLAUSE;
         token.at = written_location(&written, token.text);
-        depth += c_nesting_change(&token);
         VEC_PUSH(*out, token);
     }
     return expanded;
@@ -72,7 +70,7 @@ static const CToken *splice(CTokenList *out, const CToken *pragma, const CToken 
 
 void c_splice_pragmas(CSource *source, const char *expanded)
 {
-    const CToken *next = c_scan(expanded, strlen(expanded))->tokens.items;
+    const CToken *next = c_scan(expanded, strlen(expanded), (CDialect){0})->tokens.items;
     const CTokenList old = source->tokens;
     source->tokens = (CTokenList){0};
     VEC_EACH (token, old) {

@@ -6,6 +6,7 @@
 
 typedef struct {
     CSource *source;
+    CDialect dialect;
     size_t start, end; // of the current match
     Location at;
     GHashTable *system_files;
@@ -21,7 +22,9 @@ void c_scan_text(CScan *scan);
 CToken *c_scan_add(CScan *scan, CTokenKind kind, const char *text);
 void c_scan_end_pragma(CScan *scan);
 
-// Each takes the text of a whole line.
+// Each takes the text of a whole line. The first returns how much of it precedes the pragma's own
+// tokens, or 0 if the pragma is not to be read.
+int c_scan_pragma(CScan *scan, const char *line);
 void c_scan_line_marker(CScan *scan, const char *line);
 void c_scan_definition(CScan *scan, const char *line);
 void c_scan_pack(CScan *scan, const char *line);

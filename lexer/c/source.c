@@ -65,10 +65,48 @@ CToken *c_scan_add(CScan *scan, CTokenKind kind, const char *text)
                     .kind = kind,
                     .packing = (uint16_t)scan->packing};
     token.is_system = g_hash_table_contains(scan->system_files, scan->at.file);
-    if (kind == C_TOKEN_PRAGMA || (!token.is_system && g_strv_contains(CUDA_SYNTAX, text)))
+    if (!token.is_system && g_strv_contains(CUDA_SYNTAX, text))
         source->is_annotated = true;
     VEC_PUSH(source->tokens, token);
     return &VEC_LAST(source->tokens);
+}
+
+// Whether the text starts with one of these, but for blanks.
+static bool starts_with_any(const char *text, const char *const *starts)
+{
+    for (; *starts; starts++) {
+        const char *own = text, *wanted = *starts;
+        for (; *wanted && *(own += strspn(own, BLANKS)) == *wanted; own++)
+            wanted++;
+        if (!*wanted)
+            return true;
+    }
+    return false;
+}
+
+int c_scan_pragma(CScan *scan, const char *line)
+{
+    static const char *const ATOMIC[] = {"atomic", NULL};
+    static const char *const SHARING[] = {"parallelfor", "parallelloop", "for",         "loop",
+                                          "simd",        "kernels",      "targetteams", NULL};
+    static const char *const FOR_TARGET[] = {"target",   "declaretarget", "begindeclaretarget",
+                                             "requires", "declaremapper", "metadirective",
+                                             NULL};
+    const char *sentinel = strstr(line, "pragma") + strlen("pragma");
+    sentinel += strspn(sentinel, BLANKS);
+    const char *rest = sentinel + strlen("cuf");
+    const bool is_on = *sentinel == 'a'   ? scan->dialect.openacc
+                       : *sentinel == 'o' ? scan->dialect.openmp
+                                          : true;
+    if (!is_on && !starts_with_any(rest, ATOMIC)) {
+        c_scan_add(scan, starts_with_any(rest, SHARING) ? C_TOKEN_PARALLEL : C_TOKEN_DIRECTIVE, "");
+        return 0;
+    }
+    scan->source->is_annotated |= is_on && (*sentinel != 'o' || starts_with_any(rest, FOR_TARGET));
+    scan->end = scan->start + (size_t)(rest - line);
+    scan->pragma = scan->source->tokens.count;
+    c_scan_add(scan, C_TOKEN_PRAGMA, intern(text_format("#pragma %.3s", sentinel)));
+    return (int)(rest - line);
 }
 
 void c_scan_end_pragma(CScan *scan)
@@ -133,11 +171,11 @@ void c_scan_unroll(CScan *scan, const char *line)
     c_scan_add(scan, C_TOKEN_UNROLL, "")->value = has_factor ? MAX(argument_number(line), 1) : -1;
 }
 
-CSource *c_scan(const char *text, size_t length)
+CSource *c_scan(const char *text, size_t length, CDialect dialect)
 {
     CSource *source = NEW(CSource);
     *source = (CSource){text, length, .macros = arena_table()};
-    CScan scan = {source, .at = {.file = intern("<input>"), .line = 1},
+    CScan scan = {source, dialect, .at = {.file = intern("<input>"), .line = 1},
                   .system_files = arena_table()};
     c_scan_text(&scan);
     scan.start = scan.end = length;

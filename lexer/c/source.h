@@ -17,14 +17,12 @@ typedef enum {
     C_TOKEN_STRING,
     C_TOKEN_PUNCTUATOR, // digraphs have their usual spelling
     C_TOKEN_STRAY,      // a byte that starts no token
-    C_TOKEN_PRAGMA,     // `#pragma cuf`; its tokens follow
-    C_TOKEN_CLAUSE,     // a word of that pragma outside all brackets
+    C_TOKEN_PRAGMA,     // `#pragma cuf`, `acc` or `omp`; its tokens follow
     C_TOKEN_PRAGMA_END,
     // The rest are whole lines, which the grammar does not see.
     C_TOKEN_DEFINITION, // #define or #undef
     C_TOKEN_UNROLL,     // `value` is the factor, or -1 for all
-    C_TOKEN_ATOMIC,     // the atomic directive of OpenMP or OpenACC
-    C_TOKEN_PARALLEL,   // one of theirs that shares out a loop
+    C_TOKEN_PARALLEL,   // a directive of OpenMP or OpenACC that is not read, and shares out a loop
     C_TOKEN_DIRECTIVE,  // any other
 } CTokenKind;
 
@@ -51,10 +49,15 @@ typedef struct {
     CTokenList tokens;  // the last is C_TOKEN_END
     GHashTable *macros; // every name that was defined
     bool is_c23;        // or later
-    bool is_annotated;  // has a cuf pragma, or CUDA syntax outside system headers
+    bool is_annotated;  // has a pragma for the device, or CUDA syntax outside system headers
 } CSource;
 
-CSource *c_scan(const char *text, size_t length);
+// Whose pragmas are read. The atomic directives of both always are.
+typedef struct {
+    bool openacc, openmp;
+} CDialect;
+
+CSource *c_scan(const char *text, size_t length, CDialect dialect);
 
 // The preprocessor leaves macros in our pragmas alone, so it runs once more, on this text: the
 // definitions and the pragmas as ordinary lines. NULL if there are no pragmas.

@@ -40,13 +40,19 @@ static bool has_instruction(const Update *update)
            !(update->is_exchanged && update->op == C_OP_SUBTRACT);
 }
 
+static void check_atomic(CBody *body, const CExpr *object)
+{
+    const IrType *type = c_ir_type(body, object->type);
+    const CField *field = c_ungrouped(object)->field;
+    if (type->bytes > 8 || type->kind == IR_COMPLEX || (field && field->is_bit_field))
+        c_reject(body->lowering, body->at, "an atomic update of '%s' is not supported",
+                 c_span_text(object->span));
+}
+
 static IrExpr *lower_atomic(CBody *body, const Update *update, bool is_used)
 {
     const IrType *type = c_ir_type(body, update->target->type);
-    const CField *field = c_ungrouped(update->target)->field;
-    if (type->bytes > 8 || type->kind == IR_COMPLEX || (field && field->is_bit_field))
-        c_reject(body->lowering, body->at, "an atomic update of '%s' is not supported",
-                 c_span_text(update->target->span));
+    check_atomic(body, update->target);
     IrExpr *place = c_lower_address(body, update->target), *old = NULL;
     IrExpr *operand = c_lower_value(body, update->operand);
     if (is_used || !has_instruction(update))
@@ -73,14 +79,118 @@ static IrExpr *lower_atomic(CBody *body, const Update *update, bool is_used)
 static bool read_spelled_update(const CExpr *assignment, Update *update)
 {
     const CExpr *value = c_bare(update->operand);
-    if ((update->target->type->qualifiers & C_SPEC_ATOMIC) || assignment->op ||
-        value->kind != C_EXPR_BINARY || value->op >= C_OP_LESS)
+    if (assignment->op || value->kind != C_EXPR_BINARY || value->op >= C_OP_LESS ||
+        (!c_same_expr(update->target, c_operand(value, 0)) &&
+         !c_same_expr(update->target, c_operand(value, 1))))
         return false;
     update->is_exchanged = !c_same_expr(update->target, c_operand(value, 0));
     update->operand = c_operand(value, !update->is_exchanged);
     update->op = value->op;
     update->computed_in = value->type;
     return true;
+}
+
+static bool mentions(const CExpr *expr, const CExpr *object)
+{
+    bool found = c_same_expr(expr, object);
+    VEC_EACH (operand, expr->operands)
+        found = found || mentions(*operand, object);
+    return found;
+}
+
+// Any other formula of the old value is tried until no other thread has interfered.
+static IrExpr *lower_retried(CBody *body, CAtomic atomic)
+{
+    const IrType *type = c_ir_type(body, atomic.object->type);
+    IrExpr *place = c_lower_address(body, atomic.object);
+    place = c_temporary(body, "place", place->type, place);
+    IrExpr *old = c_temporary(body, "old", type, ir_dereference(place));
+    IrExpr *fresh = c_temporary(body, "fresh", type, NULL);
+    IrStmtList *out = c_redirect(body, &ir_append(body->out, IR_WHILE, body->at)->body);
+    body->atomic_object = atomic.object;
+    body->atomic_value = old;
+    if (atomic.condition) {
+        c_evaluate(body, ir_assign(fresh, old));
+        IrExpr *holds = c_lower_condition(body, atomic.condition);
+        ir_append(ir_append_if(body->out, body->at, negation(holds)), IR_BREAK, body->at);
+    }
+    c_evaluate(body, ir_assign(fresh, c_lower_value(body, c_operand(atomic.change, 1))));
+    body->atomic_object = NULL;
+    IrExpr *stored = ir_library_call("cufc_atomic_replace", ir_bool_type(),
+                                     IR_LIST(place, ir_address(old), fresh));
+    ir_append(ir_append_if(body->out, body->at, stored), IR_BREAK, body->at);
+    c_redirect(body, out);
+    return !atomic.capture ? NULL : atomic.captures_old ? old : fresh;
+}
+
+// The two parts of a sum are added apart, which comes to the same once all have been.
+static bool add_complex(CBody *body, const Update *update)
+{
+    const CType *part = c_real_type(update->target->type);
+    if (update->target->type->kind != C_TYPE_COMPLEX ||
+        (update->op != C_OP_ADD && (update->op != C_OP_SUBTRACT || update->is_exchanged)))
+        return false;
+    IrExpr *place =
+        c_convert_value(body, c_lower_address(body, update->target), c_pointer_to(part));
+    IrExpr *term =
+        c_convert_value(body, c_lower_value(body, update->operand), update->target->type);
+    const IrType *type = c_ir_type(body, part);
+    place = c_temporary(body, "place", place->type, place);
+    term = c_temporary(body, "term", term->type, term);
+    for (int k = 0; k < 2; k++)
+        c_evaluate(body, ir_library_call(ATOMIC_UPDATES[update->op], type,
+                                         IR_LIST(ir_binary(IR_OP_ADD, place, number(k)),
+                                                 ir_library_call(k ? "cufc::imag" : "cufc::real",
+                                                                 type, IR_LIST(term)),
+                                                 number(RELAXED))));
+    return true;
+}
+
+// The value that the directive captures; without one, what is left to evaluate, or NULL.
+static IrExpr *lower_atomic_change(CBody *body, CAtomic atomic)
+{
+    const IrType *type = c_ir_type(body, atomic.object->type);
+    if (atomic.change) {
+        Update update = {atomic.object, c_operand(atomic.change, 1), atomic.change->op,
+                         atomic.change->operand_type, .yields_old = atomic.captures_old};
+        if (!atomic.condition && (update.op || read_spelled_update(atomic.change, &update)))
+            return !atomic.capture && add_complex(body, &update)
+                       ? NULL
+                       : lower_atomic(body, &update, atomic.capture);
+    }
+    check_atomic(body, atomic.object);
+    if (!atomic.change)
+        return ir_library_call("cufc_fence_load", type,
+                               IR_LIST(c_lower_address(body, atomic.object), number(RELAXED)));
+    if (atomic.change->op)
+        c_reject(body->lowering, body->at,
+                 "a conditional atomic update must be a plain assignment");
+    if (atomic.condition || (atomic.capture && !atomic.captures_old) ||
+        mentions(c_operand(atomic.change, 1), atomic.object))
+        return lower_retried(body, atomic);
+    IrExpr *place = c_lower_address(body, atomic.object);
+    return ir_library_call(
+        "cufc_atomic_exchange", type,
+        IR_LIST(place, c_lower_value(body, c_operand(atomic.change, 1)), number(RELAXED)));
+}
+
+IrExpr *c_fence(void)
+{
+    return ir_library_call("cufc_fence_device", ir_scalar_type(IR_VOID, 0), (IrExprList){0});
+}
+
+void c_lower_atomic_directive(CBody *body, const CStmt *directive)
+{
+    const CAtomic atomic = c_atomic_form(directive);
+    IrExpr *fence = c_find_clause(directive, CLAUSE_MEMORY_ORDER) ? c_fence() : NULL;
+    body->at = directive->body->span.first->at;
+    c_evaluate(body, fence);
+    IrExpr *value = lower_atomic_change(body, atomic);
+    if (atomic.capture)
+        value = ir_assign(c_lower_object(body, atomic.capture),
+                          c_convert_value(body, value, atomic.capture->type));
+    c_evaluate(body, value);
+    c_evaluate(body, fence);
 }
 
 // ---- Others ----
@@ -128,7 +238,7 @@ IrExpr *c_lower_assignment(CBody *body, const CExpr *assignment, bool is_used)
                      assignment->operand_type,
                      .yields_old = is_used && assignment->kind == C_EXPR_POST_ASSIGN};
     bool is_atomic = c_ungrouped(update.target)->access == C_ACCESS_ATOMIC;
-    if (is_atomic && (update.op || read_spelled_update(assignment, &update)))
+    if (is_atomic && update.op)
         return lower_atomic(body, &update, is_used);
     bool is_spelled_out = update.op && !is_direct(&update);
     IrExpr *place =

@@ -43,9 +43,18 @@ static IrExpr *unwidened(IrExpr *value)
     return is_widened ? value->operands.items[0] : NULL;
 }
 
-// The larger of two floats is the same in either precision.
+static bool was_int(const IrExpr *value)
+{
+    return value->kind == IR_CAST && value->type->bytes == 8 &&
+           value->operands.items[0]->type == int_type();
+}
+
+// The larger of two floats, or of two ints, is the same in double precision.
 static IrExpr *lower_extreme(IrOperator op, IrExpr *left, IrExpr *right)
 {
+    if (was_int(left) && was_int(right))
+        return ir_cast(left->type,
+                       ir_binary(op, left->operands.items[0], right->operands.items[0]));
     if (unwidened(left) && unwidened(right))
         return ir_cast(left->type, ir_binary(op, unwidened(left), unwidened(right)));
     return ir_binary(op, left, right);
@@ -90,6 +99,8 @@ static IrExpr *lower_builtin(CBody *body, const CExpr *call)
             c_lower_effects(body, c_operand(call, i));
         return NULL;
     }
+    if (builtin->kind == C_BUILTIN_ON_HOST)
+        return number(0);
     const IrType *type = c_ir_type(body, call->type);
     IrExprList arguments = lower_operands(body, call, 1);
     switch (arguments.items ? builtin->kind : C_BUILTIN_EFFECT) {
@@ -97,6 +108,12 @@ static IrExpr *lower_builtin(CBody *body, const CExpr *call)
     case C_BUILTIN_MAX:
         return lower_extreme(builtin->kind == C_BUILTIN_MIN ? IR_OP_MIN : IR_OP_MAX,
                              arguments.items[0], arguments.items[1]);
+    case C_BUILTIN_ON_DEVICE: // of any type but acc_device_none and acc_device_host
+        return combine(IR_OP_NOT_EQUAL, ir_binary(IR_OP_BIT_AND, arguments.items[0], number(~2)),
+                       number(0));
+    case C_BUILTIN_ALLOCATE: // the memory may outlast the kernel
+        return library_call(builtin->device_name, type,
+                            IR_LIST(ir_cast(long_type(), arguments.items[0]), truth(true)));
     case C_BUILTIN_FIRST:
         return arguments.items[0];
     case C_BUILTIN_PRINT:

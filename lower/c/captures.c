@@ -7,27 +7,26 @@
 
 enum { LARGEST_VALUE_BYTES = 2048 };
 
-// The first mention of each sort, in the loop.
-typedef struct {
-    const CExpr *change, *escape, *atomic;
-} Usage;
-
 // ---- Arguments ----
 
-static CArgument *new_argument(CPassing passing, const CExpr *path, const CType *type)
+CArgument *c_new_argument(CPassing passing, const CExpr *path, const CType *type)
 {
     CArgument *argument = NEW(CArgument);
     *argument = (CArgument){passing, path ? c_span_text(path->span) : NULL, type, .path = path};
     return argument;
 }
 
-static IrVariable *new_input(CBody *body, CArgument *argument, const char *name, Location at)
+IrVariable *c_new_input(CBody *body, CArgument *argument, const char *name, Location at)
 {
     const CType *type = argument->type;
     bool is_array = type->kind == C_TYPE_ARRAY;
-    bool is_value = argument->passing == C_PASS_VALUE || argument->passing == C_PASS_EXTENT;
-    bool is_pointer = is_array || argument->passing == C_PASS_POINTER ||
-                      (argument->passing == C_PASS_COPY && type->kind == C_TYPE_POINTER);
+    const CPassing passing = argument->passing;
+    bool is_value = passing == C_PASS_VALUE || passing == C_PASS_EXTENT ||
+                    passing == C_PASS_SHARED || passing == C_PASS_MOVING ||
+                    passing == C_PASS_NUMBER;
+    bool is_pointer =
+        is_array || passing == C_PASS_POINTER || passing == C_PASS_TARGET ||
+        ((passing == C_PASS_COPY || passing == C_PASS_PRIVATE) && type->kind == C_TYPE_POINTER);
     IrVariable *input =
         ir_variable(name, at, IR_INPUT, c_ir_type(body, is_array ? c_pointer_to(type) : type));
     input->source =
@@ -58,7 +57,7 @@ static bool is_function_pointer(const CType *type)
     return type->kind == C_TYPE_POINTER && type->target->kind == C_TYPE_FUNCTION;
 }
 
-static void check_passable(const CBody *body, const CType *type, const char *name, Location at)
+void c_check_passable(const CBody *body, const CType *type, const char *name, Location at)
 {
     if (is_function_pointer(type))
         c_reject(body->lowering, at,
@@ -71,11 +70,11 @@ void c_bind_kernel_parameter(CBody *body, const CSymbol *parameter)
     bool is_checked = parameter->type->kind == C_TYPE_POINTER && parameter->references.count > 0;
     if (parameter->is_unnamed)
         c_reject(body->lowering, parameter->token->at, "a kernel's parameters need names");
-    check_passable(body, parameter->type, parameter->name, parameter->token->at);
+    c_check_passable(body, parameter->type, parameter->name, parameter->token->at);
     CArgument *argument =
-        new_argument(is_checked ? C_PASS_POINTER : C_PASS_VALUE, NULL, parameter->type);
+        c_new_argument(is_checked ? C_PASS_POINTER : C_PASS_VALUE, NULL, parameter->type);
     argument->text = parameter->name;
-    IrVariable *variable = new_input(body, argument, parameter->name, parameter->token->at);
+    IrVariable *variable = c_new_input(body, argument, parameter->name, parameter->token->at);
     if (c_find_change(parameter, body->symbol->definition->span))
         variable = own_copy(body, variable);
     c_bind_extents(body, parameter->type);
@@ -92,9 +91,9 @@ void c_capture_extents(CBody *body, const CSymbol *symbol)
     for (const CType *type = symbol->type;
          type->kind == C_TYPE_ARRAY || type->kind == C_TYPE_POINTER; type = type->target) {
         if (type->length && !g_hash_table_contains(body->extents, type->length)) {
-            CArgument *argument = new_argument(C_PASS_EXTENT, NULL, c_basic(C_LONG));
+            CArgument *argument = c_new_argument(C_PASS_EXTENT, NULL, c_basic(C_LONG));
             argument->text = object;
-            new_input(body, argument, text_format("%s_length", symbol->name), symbol->token->at);
+            c_new_input(body, argument, text_format("%s_length", symbol->name), symbol->token->at);
             g_hash_table_insert(body->extents, type->length, argument->value);
         }
         object = text_format("%s[0]", object);
@@ -106,7 +105,7 @@ static void add_checked_pointer(CLaunch *launch, const char *text, const CType *
     VEC_EACH (known, launch->arguments)
         if ((*known)->passing == C_PASS_POINTER && text_equal((*known)->text, text))
             return;
-    CArgument *argument = new_argument(C_PASS_POINTER, NULL, type);
+    CArgument *argument = c_new_argument(C_PASS_POINTER, NULL, type);
     argument->text = text;
     VEC_PUSH(launch->arguments, argument);
 }
@@ -133,7 +132,7 @@ void c_check_member_pointers(CLaunch *launch, const CField *pointer)
     }
 }
 
-static CArgument *find_argument(CArgumentList arguments, const CExpr *path)
+CArgument *c_find_argument(CArgumentList arguments, const CExpr *path)
 {
     VEC_EACH (argument, arguments)
         if ((*argument)->path && c_same_expr((*argument)->path, path))
@@ -143,15 +142,38 @@ static CArgument *find_argument(CArgumentList arguments, const CExpr *path)
 
 // ---- Globals ----
 
+const char *c_exporter_name(const CLowering *lowering, const CSymbol *global)
+{
+    return text_format("cufc_c_%s_data_%s", lowering->tag, global->name);
+}
+
+// Routines reach the device's copy of what a directive declares, and of any array.
+static CPassing export_passing(const CLowering *lowering, const CSymbol *symbol)
+{
+    const CType *type = symbol->type;
+    if (symbol->flags & C_SPEC_DEVICE_DATA)
+        return C_PASS_DEVICE_DATA;
+    if (lowering->has_constructs && type->kind == C_TYPE_ARRAY)
+        return c_is_complete(type) ? C_PASS_OBJECT : C_PASS_TARGET;
+    if (symbol->declared && !(symbol->declared->actions & DATA_DEVICE))
+        return C_PASS_OBJECT;
+    return type->kind != C_TYPE_POINTER ? C_PASS_VALUE
+           : lowering->has_constructs   ? C_PASS_TARGET
+                                        : C_PASS_POINTER;
+}
+
 static CArgument *new_export(CBody *body, const CExpr *name)
 {
     const CSymbol *symbol = name->symbol;
-    CPassing passing = symbol->flags & C_SPEC_DEVICE_DATA     ? C_PASS_DEVICE_DATA
-                       : symbol->type->kind == C_TYPE_POINTER ? C_PASS_POINTER
-                                                              : C_PASS_VALUE;
-    CArgument *argument = new_argument(passing, name, symbol->type);
-    argument->exporter = text_format("cufc_c_%s_data_%s", body->lowering->tag, symbol->name);
-    new_input(body, argument, symbol->name, symbol->token->at)->may_alias = passing != C_PASS_VALUE;
+    CPassing passing = export_passing(body->lowering, symbol);
+    CArgument *argument = c_new_argument(passing, name, symbol->type);
+    argument->exporter = c_exporter_name(body->lowering, symbol);
+    VEC_EACH (use, symbol->references)
+        if ((*use)->in_device_code && (passing == C_PASS_TARGET || c_modifies((*use)->access)) &&
+            !(symbol->type->qualifiers & C_SPEC_CONST))
+            argument->actions = DATA_OUT;
+    c_new_input(body, argument, symbol->name, symbol->token->at)->may_alias =
+        passing != C_PASS_VALUE;
     VEC_PUSH(body->lowering->result->exports, argument);
     g_hash_table_insert(body->lowering->exports, (void *)symbol, argument);
     return argument;
@@ -160,7 +182,10 @@ static CArgument *new_export(CBody *body, const CExpr *name)
 static IrExpr *use_global(CBody *body, const CExpr *name)
 {
     const CSymbol *symbol = name->symbol;
-    bool is_on_host = !(symbol->flags & C_SPEC_DEVICE_DATA);
+    const CPassing passing = export_passing(body->lowering, symbol);
+    const bool is_in_table = passing == C_PASS_OBJECT ||
+                             (passing == C_PASS_TARGET && symbol->type->kind == C_TYPE_ARRAY);
+    const bool is_on_host = passing != C_PASS_DEVICE_DATA && !is_in_table;
     Location at = name->token->at;
     if (is_on_host && symbol->type->kind == C_TYPE_ARRAY)
         c_reject(
@@ -174,14 +199,14 @@ static IrExpr *use_global(CBody *body, const CExpr *name)
              name->access != C_ACCESS_ADDRESS)
         c_reject(body->lowering, at, "device code cannot change the constant data '%s'",
                  symbol->name);
-    else if (!is_on_host && !c_is_complete(symbol->type))
+    else if (passing == C_PASS_DEVICE_DATA && !c_is_complete(symbol->type))
         c_reject(body->lowering, at, "the size of '%s' is not known", symbol->name);
-    check_passable(body, symbol->type, symbol->name, at);
+    c_check_passable(body, symbol->type, symbol->name, at);
     CArgument *argument = g_hash_table_lookup(body->lowering->exports, symbol);
     argument = argument ? argument : new_export(body, name);
-    if (!find_argument(body->exports, name))
+    if (!c_find_argument(body->exports, name))
         VEC_PUSH(body->exports, argument);
-    body->uses_cuda |= !is_on_host && !(symbol->flags & C_SPEC_MANAGED);
+    body->uses_cuda |= passing == C_PASS_DEVICE_DATA && !(symbol->flags & C_SPEC_MANAGED);
     return argument->value;
 }
 
@@ -189,30 +214,30 @@ static IrExpr *use_global(CBody *body, const CExpr *name)
 
 static CSpan iteration_span(const CRegion *region)
 {
-    return region->levels.items[0].loop->body->span;
+    return (c_is_construct(region) ? region->statement : region->levels.items[0].loop)->body->span;
 }
 
-static const CClause *find_clause(const CRegion *region, const CExpr *path)
+static const CItem *find_item(const CRegion *region, const CExpr *path)
 {
-    VEC_EACH (clause, region->statement->pragma->clauses)
-        if (c_same_expr(clause->object, path))
-            return clause;
+    VEC_EACH (item, region->statement->pragma->items)
+        if (c_same_expr(item->object, path))
+            return item;
     return NULL;
 }
 
 // The clause that names a member of `path`, or of what it points to.
-static const CClause *find_inner_clause(const CRegion *region, const CExpr *path)
+static const CItem *find_inner_item(const CRegion *region, const CExpr *path)
 {
-    VEC_EACH (clause, region->statement->pragma->clauses)
-        for (const CExpr *part = clause->object; part->operands.count > 0;)
+    VEC_EACH (item, region->statement->pragma->items)
+        for (const CExpr *part = item->object; part->operands.count > 0;)
             if (c_same_expr(part = c_operand(part, 0), path))
-                return clause;
+                return item;
     return NULL;
 }
 
-static Usage usage_of(const CRegion *region, const CExpr *path)
+CUsage c_usage_of(const CRegion *region, const CExpr *path)
 {
-    Usage usage = {0};
+    CUsage usage = {0};
     CExprList names = c_references_in(c_root_name(path)->symbol, iteration_span(region));
     VEC_EACH (name, names) {
         const CExpr *use = *name;
@@ -236,7 +261,15 @@ static bool passes_through_pointer(const CExpr *path)
            (path->kind == C_EXPR_MEMBER && passes_through_pointer(c_operand(path, 0)));
 }
 
-static const char *variable_name(const CExpr *path)
+void c_tie_to_host(CLowering *lowering, IrVariable *input, const CExpr *path)
+{
+    const CSymbol *root = c_root_name(path)->symbol;
+    input->host = passes_through_pointer(path) ? NULL : c_host_variable(lowering, root);
+    input->is_whole = path->kind == C_EXPR_NAME;
+    input->is_visible = root->at_file_scope;
+}
+
+const char *c_variable_name(const CExpr *path)
 {
     const char *root = c_root_name(path)->token->text;
     return path->field ? text_format("%s_%s", root, path->token->text) : root;
@@ -244,15 +277,15 @@ static const char *variable_name(const CExpr *path)
 
 static bool is_copied_out(const CRegion *region, const CExpr *path)
 {
-    VEC_EACH (clause, region->statement->pragma->clauses)
-        if (clause->kind >= C_CLAUSE_COPY_OUT && c_same_expr(clause->object, path))
+    VEC_EACH (item, region->statement->pragma->items)
+        if (item->clause->actions & DATA_OUT && c_same_expr(item->object, path))
             return true;
     return false;
 }
 
-static void check_copied(const CBody *body, const CClause *clause, Usage usage)
+static void check_copied(const CBody *body, const CItem *item, CUsage usage)
 {
-    const CExpr *path = clause->object;
+    const CExpr *path = item->object;
     const char *name = c_span_text(path->span);
     bool is_pointer = path->type->kind == C_TYPE_POINTER;
     const CExpr *change = usage.change ? usage.change : usage.escape;
@@ -266,10 +299,10 @@ static void check_copied(const CBody *body, const CClause *clause, Usage usage)
                    "the loop writes to '%s', but copyin does not copy it back", name);
 }
 
-static CPassing passing_of(const CExpr *path, const CClause *clause, Usage usage)
+static CPassing passing_of(const CExpr *path, const CItem *item, CUsage usage)
 {
     bool is_changed = usage.change || usage.escape || usage.atomic;
-    if (clause && clause->kind >= C_CLAUSE_COPY_IN)
+    if (item && item->clause->kind == CLAUSE_DATA)
         return C_PASS_COPY;
     if (path->type->kind == C_TYPE_POINTER && !is_changed)
         return C_PASS_POINTER;
@@ -277,16 +310,16 @@ static CPassing passing_of(const CExpr *path, const CClause *clause, Usage usage
                                                                       : C_PASS_VALUE;
 }
 
-static IrExpr *capture_array(CBody *body, const CExpr *path, const CClause *clause)
+static IrExpr *capture_array(CBody *body, const CExpr *path, const CItem *item)
 {
     CSymbol *own = NEW(CSymbol);
-    *own = (CSymbol){C_SYMBOL_VARIABLE, variable_name(path), path->token, .type = path->type};
-    if (!clause)
+    *own = (CSymbol){C_SYMBOL_VARIABLE, c_variable_name(path), path->token, .type = path->type};
+    if (!item)
         c_reject(body->lowering, path->token->at,
                  "'%s' is a host array; name it in a copyin, copyout, copy or private clause",
                  c_span_text(path->span));
     IrVariable *array = c_new_variable(body, path->symbol ? path->symbol : own, IR_LOCAL);
-    array->at = clause ? clause->object->token->at : array->at;
+    array->at = item ? item->object->token->at : array->at;
     array->is_private = true;
     ir_append_declare(&body->hoisted, array);
     return ir_use(array);
@@ -294,34 +327,32 @@ static IrExpr *capture_array(CBody *body, const CExpr *path, const CClause *clau
 
 static IrExpr *capture(CBody *body, const CExpr *path)
 {
-    CArgument *argument = find_argument(body->launch->arguments, path);
+    CArgument *argument = c_find_argument(body->launch->arguments, path);
     if (argument)
         return argument->value;
-    const CClause *clause = find_clause(body->region, path);
-    const CClause *inner = find_inner_clause(body->region, path);
-    Usage usage = usage_of(body->region, path);
-    argument = new_argument(passing_of(path, clause, usage), path, path->type);
+    const CItem *item = find_item(body->region, path);
+    const CItem *inner = find_inner_item(body->region, path);
+    CUsage usage = c_usage_of(body->region, path);
+    argument = c_new_argument(passing_of(path, item, usage), path, path->type);
     if (path->type->kind == C_TYPE_ARRAY && argument->passing != C_PASS_COPY)
-        return capture_array(body, path, clause);
+        return capture_array(body, path, item);
     if (inner)
         c_reject(body->lowering, path->token->at,
                  "the loop uses '%s' as a whole, but a clause names only '%s'", argument->text,
                  c_span_text(inner->object->span));
-    check_passable(body, path->type, argument->text, path->token->at);
-    IrVariable *input = new_input(body, argument, variable_name(path), path->token->at);
+    c_check_passable(body, path->type, argument->text, path->token->at);
+    IrVariable *input = c_new_input(body, argument, c_variable_name(path), path->token->at);
     if (argument->passing == C_PASS_COPY)
-        check_copied(body, clause, usage);
+        check_copied(body, item, usage);
     if (argument->passing == C_PASS_POINTER)
         c_declare_pointer_view(body, input, path->type, &body->function->body);
     if (argument->passing != C_PASS_VALUE)
         return argument->value;
-    const CSymbol *root = c_root_name(path)->symbol;
-    input->host = passes_through_pointer(path) ? NULL : c_host_variable(body->lowering, root);
-    input->is_whole = path->kind == C_EXPR_NAME;
-    input->is_visible = root->at_file_scope;
-    if (clause && clause->reduction)
-        VEC_PUSH(body->function->region->reductions, (IrReductionUse){input, clause->reduction});
-    if (clause && clause->kind == C_CLAUSE_PRIVATE) {
+    c_tie_to_host(body->lowering, input, path);
+    if (item && item->clause->operation)
+        VEC_PUSH(body->function->region->reductions,
+                 (IrReductionUse){input, item->clause->operation});
+    if (item && item->clause->kind == CLAUSE_PRIVATE) {
         argument->value = ir_use(own_copy(body, input));
         argument->value->variable->is_private = true;
     }
@@ -331,7 +362,9 @@ static IrExpr *capture(CBody *body, const CExpr *path)
 IrExpr *c_capture_name(CBody *body, const CExpr *name)
 {
     bool is_global = !body->region || (name->symbol->flags & C_SPEC_DEVICE_DATA);
-    return is_global ? use_global(body, name) : capture(body, name);
+    return is_global                      ? use_global(body, name)
+           : c_is_construct(body->region) ? c_capture_for_construct(body, name)
+                                          : capture(body, name);
 }
 
 static bool is_separate_scalar(const CExpr *member)
@@ -349,7 +382,7 @@ static bool is_used_by_members(const CRegion *region, const CSymbol *object)
             continue;
         while (use->parent && use->type->record && !use->type->record->is_union)
             use = use->parent;
-        if (!use->field || !(find_clause(region, use) || is_separate_scalar(use)))
+        if (!use->field || !(find_item(region, use) || is_separate_scalar(use)))
             return false;
     }
     return true;
@@ -360,10 +393,10 @@ static bool is_used_by_members(const CRegion *region, const CSymbol *object)
 static bool is_opened_on_host(const CBody *body, const CExpr *object)
 {
     object = c_ungrouped(object);
-    if (find_clause(body->region, object))
+    if (find_item(body->region, object))
         return false;
     if (object->kind == C_EXPR_DEREFERENCE)
-        return find_inner_clause(body->region, object);
+        return find_inner_item(body->region, object);
     if (object->kind == C_EXPR_MEMBER)
         return is_opened_on_host(body, c_operand(object, 0));
     const CSymbol *symbol = object->kind == C_EXPR_NAME ? object->symbol : NULL;
@@ -374,9 +407,11 @@ static bool is_opened_on_host(const CBody *body, const CExpr *object)
 
 IrExpr *c_capture_member(CBody *body, const CExpr *member)
 {
+    if (c_is_construct(body->region))
+        return c_is_passed_apart(body, member) ? c_capture_for_construct(body, member) : NULL;
     bool is_passed =
         body->region &&
-        (find_clause(body->region, member) ||
+        (find_item(body->region, member) ||
          (is_separate_scalar(member) && is_opened_on_host(body, c_operand(member, 0))));
     return is_passed && member->field->name ? capture(body, member) : NULL;
 }
@@ -440,12 +475,12 @@ static bool is_assigned_alone(const CRegion *region, const CSymbol *base, const 
 static bool is_fixed_base(const CBody *body, const CExpr *name)
 {
     const CSymbol *symbol = name->symbol;
-    const CClause *clause = find_clause(body->region, name);
+    const CItem *item = find_item(body->region, name);
     if (symbol->is_device_local || g_hash_table_contains(body->variables, symbol) ||
-        (symbol->flags & C_SPEC_DEVICE_DATA) || find_inner_clause(body->region, name))
+        (symbol->flags & C_SPEC_DEVICE_DATA) || find_inner_item(body->region, name))
         return false;
-    if (clause)
-        return clause->kind >= C_CLAUSE_COPY_IN;
+    if (item)
+        return item->clause->kind == CLAUSE_DATA;
     return symbol->type->kind == C_TYPE_POINTER &&
            !c_find_change(symbol, iteration_span(body->region));
 }
@@ -454,7 +489,8 @@ static bool is_fixed_base(const CBody *body, const CExpr *name)
 IrExpr *c_capture_place(CBody *body, const CExpr *lvalue)
 {
     int64_t offset = 0;
-    const CExpr *name = body->region ? constant_base(lvalue, &offset) : NULL;
+    const CExpr *name =
+        body->region && !c_is_construct(body->region) ? constant_base(lvalue, &offset) : NULL;
     if (!name || !c_is_arithmetic(lvalue->type) || lvalue->type->qualifiers ||
         !is_fixed_base(body, name) ||
         !is_assigned_alone(body->region, name->symbol, lvalue->type, offset))
@@ -466,10 +502,10 @@ IrExpr *c_capture_place(CBody *body, const CExpr *lvalue)
         if ((*known)->passing == C_PASS_PLACE && (*known)->base == base->source.argument &&
             (*known)->offset == offset)
             return (*known)->value;
-    CArgument *argument = new_argument(C_PASS_PLACE, lvalue, lvalue->type);
+    CArgument *argument = c_new_argument(C_PASS_PLACE, lvalue, lvalue->type);
     argument->base = base->source.argument;
     argument->offset = offset;
-    new_input(body, argument, name->symbol->name, name->token->at);
+    c_new_input(body, argument, name->symbol->name, name->token->at);
     base->may_alias = true;
     return argument->value;
 }

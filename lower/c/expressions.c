@@ -68,6 +68,9 @@ static IrExpr *truth_of(IrExpr *value)
 IrExpr *c_convert_value(CBody *body, IrExpr *value, const CType *type)
 {
     const IrType *to = c_ir_type(body, type), *from = value->type;
+    if (to == int_type() && value->kind == IR_CAST && from->bytes == 8 &&
+        value->operands.items[0]->type == to)
+        return value->operands.items[0]; // there and back
     if (to->kind == IR_BOOL)
         return ir_cast(to, truth_of(value));
     if (to->kind == IR_COMPLEX && from->kind != IR_COMPLEX)

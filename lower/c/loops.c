@@ -94,11 +94,7 @@ void c_lower_region(CLowering *lowering, const CRegion *region)
         VEC_EACH (statement, level->prefix)
             c_lower_statement(body, *statement);
     }
-    const CStmt *innermost = VEC_LAST(region->levels).loop->body;
-    if (innermost->kind == C_STMT_BLOCK)
-        c_lower_items(body, innermost, 0);
-    else
-        c_lower_statement(body, innermost);
+    c_lower_contents(body, VEC_LAST(region->levels).loop->body);
     ir_append_all(&body->hoisted, VEC_LAST(nest)->body); // each iteration's own
     VEC_LAST(nest)->body = body->hoisted;
     ir_append_all(&function->body, nest);

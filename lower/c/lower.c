@@ -89,10 +89,18 @@ static CBody *procedure_body(CLowering *lowering, const CSymbol *symbol)
 
 IrFunction *c_device_function(CBody *caller, const CSymbol *function, const CToken *at)
 {
+    VEC_EACH (other, caller->lowering->result->program->globals)
+        if (!function->bound_name)
+            break;
+        else if ((*other)->name == function->bound_name)
+            return c_device_function(caller, *other, at);
     if (!(function->flags & C_SPEC_DEVICE) ||
         (function->token->is_system && !function->definition)) {
         const char *fault =
             "is a host function; put '#pragma cuf device' before it to call it from device code";
+        if (c_is_construct(caller->region) || (caller->symbol && caller->symbol->routine))
+            fault = "is a host function of another file; declare it with '#pragma acc routine' or "
+                    "'#pragma omp declare target' in both";
         if (function->is_undeclared)
             fault = "is not declared";
         else if (function->token->is_system)
@@ -150,7 +158,8 @@ static void check_shared_globals(const CBody *loop, Bodies reached)
         VEC_EACH (global, (*callee)->exports) {
             const CSymbol *symbol = (*global)->path->symbol;
             const CExpr *change = c_find_change(symbol, span);
-            if (change && (*global)->passing != C_PASS_DEVICE_DATA)
+            if (change && (*global)->passing != C_PASS_DEVICE_DATA &&
+                (*global)->passing != C_PASS_OBJECT && symbol->type->kind != C_TYPE_ARRAY)
                 c_reject(loop->lowering, change->token->at,
                          "the loop changes the host variable '%s', which the device function '%s' "
                          "reads; pass it as an argument",
@@ -164,8 +173,8 @@ static void check_shared_globals(const CBody *loop, Bodies reached)
 static void offer_to_other_files(CBody *body, Bodies reached)
 {
     const CSymbol *symbol = body->symbol;
-    if ((symbol->flags & (C_SPEC_STATIC | C_SPEC_INLINE)) ||
-        (body->is_called && !symbol->has_prototype))
+    if ((symbol->flags & (C_SPEC_STATIC | C_SPEC_INLINE)) || symbol->routine == C_IMPLIED_ROUTINE ||
+        (body->is_called && !symbol->has_prototype && !symbol->routine))
         return;
     VEC_EACH (callee, reached) {
         if ((*callee)->exports.count > 0) {
@@ -187,6 +196,12 @@ static void check_body(CBody *body)
     collect_reached(body, &reached);
     if (body->region)
         check_shared_globals(body, reached);
+    if (c_is_construct(body->region)) {
+        body->launch->has_host_version = true;
+        VEC_EACH (callee, reached)
+            body->launch->has_host_version &= !(*callee)->uses_cuda;
+        return;
+    }
     for (int i = 0; body->launch && i < reached.count; i++)
         VEC_EACH (field, reached.items[i]->pointers_read)
             c_check_member_pointers(body->launch, *field);
@@ -214,21 +229,27 @@ CLowered *c_lower(const CProgram *program, const char *source_name, bool checks_
         g_compute_checksum_for_string(G_CHECKSUM_SHA256, source->text, (gssize)source->length);
     CLowering lowering = {result,
                           checks_bounds,
-                          text_copy(digest, TAG_LENGTH),
+                          .tag = text_copy(digest, TAG_LENGTH),
                           .records = arena_table(),
                           .tables = arena_table(),
                           .functions = arena_table(),
                           .exports = arena_table(),
                           .host_variables = arena_table()};
+    VEC_EACH (region, program->regions)
+        lowering.has_constructs |= c_is_construct(*region);
+    VEC_EACH (symbol, program->globals)
+        lowering.has_constructs |= (*symbol)->routine != C_NO_ROUTINE;
     VEC_EACH (item, program->globals) {
         const CSymbol *symbol = *item;
+        if (symbol->routine == C_IMPLIED_ROUTINE)
+            continue;
         if (symbol->definition && (symbol->flags & C_SPEC_GLOBAL))
             lower_kernel(&lowering, symbol);
         else if (symbol->definition && (symbol->flags & C_SPEC_DEVICE) && !symbol->token->is_system)
             procedure_body(&lowering, symbol);
     }
     VEC_EACH (region, program->regions)
-        c_lower_region(&lowering, *region);
+        (c_is_construct(*region) ? c_lower_construct : c_lower_region)(&lowering, *region);
     c_finish_dispatchers(&lowering);
     c_outline_host_code(&lowering, program);
     VEC_EACH (body, lowering.bodies)

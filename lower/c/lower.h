@@ -13,6 +13,13 @@ typedef enum {
     C_PASS_PLACE,       // a scalar at a constant offset from where another argument points
     C_PASS_EXTENT,      // the length of a variable-length array
     C_PASS_DEVICE_DATA, // the device's copy of a __device__, __constant__ or __managed__ variable
+    // The rest are for OpenACC and OpenMP, whose present table knows where the device has the data.
+    C_PASS_SHARED,  // a scalar or small struct, with the value of its copy if it has one
+    C_PASS_TARGET,  // a pointer, to the copy of its target
+    C_PASS_MOVING,  // likewise, but by value, since the region changes it
+    C_PASS_OBJECT,  // the copy of an array or a struct, which the region makes if there is none
+    C_PASS_PRIVATE, // a new copy of the host's values of `item`
+    C_PASS_NUMBER,  // the value of the expression `text`, as a long
 } CPassing;
 
 typedef struct {
@@ -24,17 +31,24 @@ typedef struct {
     IrExpr *value;        // what stands for it in the IR; for an array, the address of its start
     int base;             // of a place: the other argument's position
     int64_t offset;
+    unsigned actions; // DataActions, for the present table
+    const CItem *item;
+    const char *reach; // of a target without a clause: see c_reach_text()
 } CArgument;
 
 typedef VEC(CArgument *) CArgumentList;
 
-// A kernel or a mapped loop.
-typedef struct {
+// A kernel, a mapped loop or a compute construct.
+typedef struct CLaunch {
     const CSymbol *kernel;
     const CRegion *region;
     IrFunction *function; // of the region
     const char *launcher;
     CArgumentList arguments;
+    // Of a compute construct.
+    bool has_host_version;
+    bool assumes_no_overlap;         // of its pointers' targets
+    const struct CLaunch *otherwise; // what runs where they may overlap
 } CLaunch;
 
 typedef struct {

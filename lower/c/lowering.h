@@ -4,7 +4,9 @@
 #define CUFC_LOWER_C_LOWERING_H
 
 #include "ir/arithmetic.h"
+#include "ir/region.h"
 #include "lower/c/lower.h"
+#include "lower/directives.h"
 
 typedef struct CBody CBody;
 
@@ -17,6 +19,7 @@ typedef struct {
 typedef struct {
     CLowered *result;
     bool checks_bounds;
+    bool has_constructs;                      // or routines
     const char *tag;                          // keeps this file's symbols apart from other files'
     GHashTable *records, *tables, *functions; // to IrType, IrVariable and CBody
     GHashTable *exports;                      // CSymbol to CArgument
@@ -27,6 +30,23 @@ typedef struct {
     VEC(CDispatcher) dispatchers;
     Location last_refusal;
 } CLowering;
+
+// What names stood for before a directive made them private.
+typedef struct {
+    const CSymbol *symbol;
+    IrVariable *variable;
+} CBinding;
+
+typedef VEC(CBinding) CBindingList;
+
+// The loops of one directive.
+typedef struct {
+    const CStmt *directive;
+    CStmtList loops;
+    CBindingList privates;
+    bool has_privates; // already, so its iterations need none
+    IrExpr *is_last;   // the iteration of all the loops so far
+} CNest;
 
 // One kernel, mapped loop or device function.
 struct CBody {
@@ -47,6 +67,11 @@ struct CBody {
     VEC(const CField *) pointers_read; // the members of pointer type that it reads
     CArgumentList exports;
     bool uses_cuda, is_called;
+    CNest *nest;                // of the loop directive that is being lowered
+    const CExpr *atomic_object; // while an atomic update is spelled out, it reads as `atomic_value`
+    IrExpr *atomic_value;
+    int independent_loops; // round the statement in hand
+    bool needs_proof;      // it has a loop whose independence depends on where pointers point
 };
 
 // ---- lower.c ----
@@ -77,6 +102,8 @@ IrExpr *c_lower_compound_literal(CBody *body, const CExpr *literal);
 IrVariable *c_new_variable(CBody *body, const CSymbol *symbol, IrStorage storage);
 // Subscripts through a view get the passes' narrow offsets and prefetching.
 void c_declare_pointer_view(CBody *body, IrVariable *input, const CType *pointer, IrStmtList *out);
+// A view of an array of that type, which has yet to be declared.
+IrVariable *c_new_view(CBody *body, const char *name, Location at, const CType *type);
 // A new local, declared and assigned in the current block. `value` may be NULL.
 IrExpr *c_temporary(CBody *body, const char *name, const IrType *type, IrExpr *value);
 // Whether the symbol is const with an initialiser that device code can have a copy of.
@@ -92,6 +119,21 @@ void c_assign_initial(CBody *body, IrVariable *variable, const CInitial *initial
 
 // ---- captures.c ----
 
+// The first mention of each sort, in a region.
+typedef struct {
+    const CExpr *change, *escape, *atomic;
+} CUsage;
+
+CUsage c_usage_of(const CRegion *region, const CExpr *path);
+CArgument *c_new_argument(CPassing passing, const CExpr *path, const CType *type);
+// Adds the argument to the launch, unless it has an exporter.
+IrVariable *c_new_input(CBody *body, CArgument *argument, const char *name, Location at);
+CArgument *c_find_argument(CArgumentList arguments, const CExpr *path);
+const char *c_variable_name(const CExpr *path);
+void c_check_passable(const CBody *body, const CType *type, const char *name, Location at);
+const char *c_exporter_name(const CLowering *lowering, const CSymbol *global);
+// Tells liveness which of the host's variables an input is.
+void c_tie_to_host(CLowering *lowering, IrVariable *input, const CExpr *path);
 // Each gives what stands for host data in device code.
 IrExpr *c_capture_name(CBody *body, const CExpr *name);
 // NULL unless the member is passed on its own.
@@ -106,6 +148,36 @@ void c_bind_kernel_parameter(CBody *body, const CSymbol *parameter);
 // ---- loops.c ----
 
 void c_lower_region(CLowering *lowering, const CRegion *region);
+
+// ---- directives/ ----
+
+void c_lower_construct(CLowering *lowering, const CRegion *region);
+// What stands for a name, or a member that c_is_passed_apart(), in a compute construct.
+IrExpr *c_capture_for_construct(CBody *body, const CExpr *path);
+bool c_is_passed_apart(CBody *body, const CExpr *member);
+// The mentions of `path` that the construct evaluates.
+CExprList c_uses_of(const CRegion *region, const CExpr *path);
+// The host's own values of a `firstprivate` item of the construct: a scalar, a struct or a view.
+IrExpr *c_capture_first_value(CBody *body, const CItem *item);
+// An integer in a clause. The host evaluates those of the construct itself.
+IrExpr *c_lower_clause_value(CBody *body, const CStmt *directive, const CExpr *value);
+// Says which of the inputs may be the same memory. Returns whether a store may make that matter.
+bool c_find_aliases(const CLaunch *launch);
+// A host expression, of type struct cufc_c_span, for the elements that the construct may reach
+// through the pointer; NULL if they are not known.
+const char *c_reach_text(CBody *body, const CExpr *pointer);
+
+void c_lower_directive(CBody *body, const CStmt *directive);
+// Declares the directive's private variables, and returns what c_restore_names() needs.
+CBindingList c_begin_privates(CBody *body, const CStmt *directive);
+void c_restore_names(CBody *body, CBindingList bindings);
+// Gives the symbol a new local, which is not yet declared.
+IrVariable *c_rebind(CBody *body, const CSymbol *symbol, CBindingList *bindings);
+// Copies `lastprivate` arrays to where `bindings` say that their originals are.
+void c_copy_last_values(CBody *body, const CStmt *directive, CBindingList bindings);
+Construct c_construct(CBody *body, const CStmt *directive);
+// False, with nothing lowered, for a loop that is to stay a plain one.
+bool c_lower_counted_loop(CBody *body, const CStmt *loop);
 
 // ---- outlines.c ----
 
@@ -138,6 +210,8 @@ IrExpr *c_as_expression(IrStmtList statements, IrExpr *value);
 
 // `is_used` says whether the value matters. The result is NULL if nothing is left to evaluate.
 IrExpr *c_lower_assignment(CBody *body, const CExpr *assignment, bool is_used);
+IrExpr *c_fence(void);
+void c_lower_atomic_directive(CBody *body, const CStmt *directive);
 
 // ---- calls.c ----
 
@@ -151,6 +225,8 @@ void c_finish_dispatchers(CLowering *lowering);
 void c_lower_statement(CBody *body, const CStmt *statement);
 // The statements of `block` but for the last `left_out`, in the current list.
 void c_lower_items(CBody *body, const CStmt *block, int left_out);
+// The statement, or the items of a block, in the current list.
+void c_lower_contents(CBody *body, const CStmt *statement);
 // Sends statements to `list`, and returns where they went before.
 IrStmtList *c_redirect(CBody *body, IrStmtList *list);
 void c_evaluate(CBody *body, IrExpr *value);

@@ -94,17 +94,33 @@ static void add_expression(Outliner *outliner, const CExpr *expr, IrStmtList *ou
                            ir_call(outline_of(outliner, symbol), (IrExprList){0}));
 }
 
-// The host evaluates the launch's shape, the ranges of the clauses and the bounds.
+// Whatever a clause mentions may be read, though sema took an item's object for unevaluated.
+static void add_mentions(Outliner *outliner, const CExpr *expr, IrStmtList *out)
+{
+    if (!expr)
+        return;
+    IrVariable *variable = g_hash_table_lookup(outliner->lowering->host_variables, expr->symbol);
+    if (variable)
+        ir_append_evaluate(out, NOWHERE, ir_use(variable));
+    VEC_EACH (operand, expr->operands)
+        add_mentions(outliner, *operand, out);
+}
+
+static void add_clauses(Outliner *outliner, const CPragma *pragma, IrStmtList *out)
+{
+    VEC_EACH (argument, pragma->directive.arguments)
+        add_mentions(outliner, argument->expr, out);
+    VEC_EACH (clause, pragma->directive.clauses)
+        VEC_EACH (argument, clause->arguments)
+            if (clause->kind != CLAUSE_PRIVATE || argument->expr->kind != C_EXPR_NAME)
+                add_mentions(outliner, argument->expr, out);
+}
+
+// The host evaluates the launch's shape, the clauses and the bounds.
 static void add_region(Outliner *outliner, const CRegion *region, IrStmtList *out)
 {
-    const CLoopPragma *pragma = region->statement->pragma;
-    add_chevrons(outliner, pragma->chevrons, out);
-    VEC_EACH (clause, pragma->clauses) {
-        add_expression(outliner, clause->first, out);
-        add_expression(outliner, clause->count, out);
-        if (clause->kind >= C_CLAUSE_COPY_IN)
-            add_expression(outliner, clause->object, out);
-    }
+    add_chevrons(outliner, region->statement->pragma->chevrons, out);
+    add_clauses(outliner, region->statement->pragma, out);
     VEC_EACH (level, region->levels) {
         add_statement(outliner, level->loop->start, out);
         add_expression(outliner, level->loop->value, out);
@@ -112,7 +128,9 @@ static void add_region(Outliner *outliner, const CRegion *region, IrStmtList *ou
     }
     VEC_EACH (launch, outliner->lowering->result->launches)
         if ((*launch)->region == region)
-            ir_append_evaluate(out, NOWHERE, ir_call((*launch)->function, (IrExprList){0}));
+            ir_append_evaluate((*launch)->assumes_no_overlap ? ir_append_if(out, NOWHERE, NULL)
+                                                             : out,
+                               NOWHERE, ir_call((*launch)->function, (IrExprList){0}));
 }
 
 static const char *label_of(const CStmt *statement)
@@ -128,8 +146,14 @@ static void add_statement(Outliner *outliner, const CStmt *statement, IrStmtList
     if (!statement)
         return;
     const CStmtKind kind = statement->kind;
-    if (kind == C_STMT_KERNEL_DO) {
+    if (kind == C_STMT_KERNEL_DO || c_roles(statement) & ACC_COMPUTE) {
         add_region(outliner, statement->region, out);
+        return;
+    }
+    if (kind == C_STMT_DIRECTIVE) { // a data region may read its variables at either end
+        add_clauses(outliner, statement->pragma, out);
+        add_statement(outliner, statement->body, out);
+        add_clauses(outliner, statement->pragma, out);
         return;
     }
     add_statement(outliner, statement->start, out);

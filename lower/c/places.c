@@ -35,8 +35,10 @@ static Position locate_element(CBody *body, const CExpr *expr)
     const CExpr *pointer = c_ungrouped(c_operand(expr, 0));
     bool is_decay = pointer->kind == C_EXPR_CAST && !c_details(pointer)->type_name &&
                     c_operand(pointer, 0)->type->kind == C_TYPE_ARRAY;
-    Position position = is_decay ? locate_array(body, c_operand(pointer, 0))
-                                 : (Position){.base = c_lower_value(body, pointer)};
+    IrVariable *own = g_hash_table_lookup(body->variables, pointer->symbol);
+    Position position = is_decay           ? locate_array(body, c_operand(pointer, 0))
+                        : own && own->rank ? (Position){.base = ir_use(own)}
+                                           : (Position){.base = c_lower_value(body, pointer)};
     if (position.base->kind == IR_VARIABLE && (pointer->kind == C_EXPR_NAME || pointer->field)) {
         IrVariable *view = g_hash_table_lookup(body->views, position.base->variable);
         position.base = view ? ir_use(view) : position.base;
@@ -154,6 +156,8 @@ IrExpr *c_lower_object(CBody *body, const CExpr *expr)
 {
     expr = c_ungrouped(expr);
     c_ir_type(body, expr->type);
+    if (body->atomic_object && c_same_expr(expr, body->atomic_object))
+        return body->atomic_value;
     IrExpr *place = c_capture_place(body, expr);
     if (place)
         return place;

@@ -34,14 +34,19 @@ void c_lower_items(CBody *body, const CStmt *block, int left_out)
     body->may_be_entered = outer;
 }
 
-static void lower_into(CBody *body, IrStmtList *list, const CStmt *statement)
+void c_lower_contents(CBody *body, const CStmt *statement)
 {
-    IrStmtList *out = c_redirect(body, list);
-    Location at = body->at;
     if (statement->kind == C_STMT_BLOCK)
         c_lower_items(body, statement, 0);
     else
         c_lower_statement(body, statement);
+}
+
+static void lower_into(CBody *body, IrStmtList *list, const CStmt *statement)
+{
+    IrStmtList *out = c_redirect(body, list);
+    Location at = body->at;
+    c_lower_contents(body, statement);
     body->at = at;
     c_redirect(body, out);
 }
@@ -162,7 +167,7 @@ static void lower_for(CBody *body, const CStmt *loop)
         body->may_be_entered = loop->has_entry;
         c_redirect(body, &append(body, IR_BLOCK, NULL)->body);
     }
-    if (!try_counted(body, loop)) {
+    if (!c_lower_counted_loop(body, loop) && !try_counted(body, loop)) {
         c_lower_statement(body, loop->start);
         lower_loop(body, loop);
     }
@@ -256,6 +261,9 @@ void c_lower_statement(CBody *body, const CStmt *statement)
             value = NULL;
         }
         append(body, IR_RETURN, value ? c_lower_value(body, value) : NULL);
+        break;
+    case C_STMT_DIRECTIVE:
+        c_lower_directive(body, statement);
         break;
     default:
         g_assert_not_reached();

@@ -14,7 +14,7 @@ static int rank_of(const CType *type)
 }
 
 // A view's first dimension is the one that varies fastest, which C writes last.
-static IrVariable *new_view(CBody *body, const char *name, Location at, const CType *type)
+IrVariable *c_new_view(CBody *body, const char *name, Location at, const CType *type)
 {
     IrVariable *view =
         ir_array(name, at, IR_LOCAL, c_ir_type(body, c_leaf_type(type)), rank_of(type));
@@ -33,8 +33,8 @@ void c_declare_pointer_view(CBody *body, IrVariable *input, const CType *pointer
     if (body->lowering->checks_bounds || !c_is_complete(pointer->target) || type->is_volatile ||
         type->element->kind == IR_VOID)
         return;
-    IrVariable *view = new_view(body, text_format("%s_at", input->name), input->at,
-                                c_array_of(pointer->target, C_UNKNOWN_COUNT));
+    IrVariable *view = c_new_view(body, text_format("%s_at", input->name), input->at,
+                                  c_array_of(pointer->target, C_UNKNOWN_COUNT));
     view->base = ir_use(input);
     ir_append_declare(out, view);
     g_hash_table_insert(body->views, input, view);
@@ -45,7 +45,7 @@ IrVariable *c_new_variable(CBody *body, const CSymbol *symbol, IrStorage storage
     const CType *type = symbol->type;
     Location at = symbol->token->at;
     IrVariable *variable = type->kind == C_TYPE_ARRAY
-                               ? new_view(body, symbol->name, at, type)
+                               ? c_new_view(body, symbol->name, at, type)
                                : ir_variable(symbol->name, at, storage, c_ir_type(body, type));
     variable->storage = storage;
     variable->placement = PLACEMENTS[symbol->placement];
@@ -176,6 +176,11 @@ IrExpr *c_lower_name(CBody *body, const CExpr *name)
 {
     const CSymbol *symbol = name->symbol;
     IrVariable *variable = g_hash_table_lookup(body->variables, symbol);
+    if (variable && variable->rank && symbol->type->kind == C_TYPE_POINTER) { // private(p[i:n])
+        variable->needs_adjacent = true;
+        return c_operate(body, C_OP_SUBTRACT, ir_base(variable),
+                         ir_bound(IR_LOWER, variable, variable->rank - 1), symbol->type);
+    }
     if (variable)
         return ir_use(variable);
     if (is_table(symbol)) {

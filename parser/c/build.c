@@ -104,12 +104,9 @@ CStmt *c_new_stmt(CStmtKind kind, CSpan span, CExpr *value, CStmt *body)
 {
     CStmt *statement = NEW(CStmt);
     *statement = (CStmt){kind, span, .value = value, .body = body};
-    for (const CToken *line = span.first - 1; c_is_whole_line(line); line--) {
+    for (const CToken *line = span.first - 1; c_is_whole_line(line); line--)
         if (line->kind == C_TOKEN_UNROLL)
             statement->unroll = line->value;
-        if (line->kind == C_TOKEN_ATOMIC)
-            statement->is_atomic = true;
-    }
     return statement;
 }
 
@@ -212,14 +209,4 @@ CInitializer *c_new_initializer(CSpan span, CExpr *value, CInitializerList items
     CInitializer *initializer = NEW(CInitializer);
     *initializer = (CInitializer){span, .value = value, .items = items};
     return initializer;
-}
-
-void c_add_clauses(CLoopPragma *pragma, CClauseKind kind, const CToken *reduction,
-                   CClauseList items)
-{
-    VEC_EACH (item, items) {
-        item->kind = kind;
-        item->operator_token = reduction;
-        VEC_PUSH(pragma->clauses, *item);
-    }
 }

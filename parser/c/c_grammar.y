@@ -1,5 +1,5 @@
-// C11 with GNU extensions, CUDA's specifiers and chevrons, and the cuf pragmas. The feed hides
-// attributes and tells typedef names from others; the actions only build trees.
+// C11 with GNU extensions, CUDA's specifiers and chevrons, and pragmas. The feed hides attributes,
+// makes one token of a pragma and tells typedef names from others; the actions only build trees.
 
 %require "3.8"
 %define api.prefix {c_yy}
@@ -44,12 +44,14 @@ static int c_yylex(C_YYSTYPE *value, CSpan *span, CParser *parser);
 static void c_yyerror(const CSpan *span, CParser *parser, const char *message);
 }
 
-%token START_UNIT START_ARGUMENT
+%token START_UNIT START_ARGUMENT START_CHEVRONS START_TYPE
 %token IDENTIFIER "a name" TYPEDEF_NAME "a type name" NUMBER "a number"
 %token CHARACTER "a character constant" STRING "a string" ASM "an asm statement"
-%token TYPE_WORD "a basic type" STREAM "a stream argument" PRAGMA_END "the end of the pragma"
+%token TYPE_WORD "a basic type" STREAM "a stream argument"
+%token CONSTRUCT_PRAGMA "a construct's pragma" LONE_PRAGMA "a lone pragma"
+%token DEVICE_PRAGMA "a device pragma" SCRATCH_PRAGMA "a scratch pragma"
 
-// The feed finds the rest by these spellings. One that starts with # is a word of a pragma.
+// The feed finds the rest by these spellings.
 %token AUTO "auto" BREAK "break" CASE "case" CONST "const" CONTINUE "continue" DEFAULT "default"
 %token DO "do" ELSE "else" ENUM "enum" EXTERN "extern" FOR "for" GOTO "goto" IF "if"
 %token INLINE "inline" LONG "long" REGISTER "register" RESTRICT "restrict" RETURN "return"
@@ -67,9 +69,6 @@ static void c_yyerror(const CSpan *span, CParser *parser, const char *message);
 %token MULTIPLY_BY "*=" DIVIDE_BY "/=" REMAINDER_BY "%=" ADD_TO "+=" SUBTRACT_FROM "-="
 %token SHIFT_LEFT_BY "<<=" SHIFT_RIGHT_BY ">>=" AND_WITH "&=" XOR_WITH "^=" OR_WITH "|="
 %token OPEN_CHEVRONS "<<<" CLOSE_CHEVRONS ">>>"
-%token PRAGMA "#pragma cuf" KERNEL "#kernel" KERNEL_DO "#do" DEVICE_WORD "#device"
-%token SCRATCH "#scratch" REDUCE "#reduce" REDUCTION "#reduction" PRIVATE "#private" COPY "#copy"
-%token COPY_IN "#copyin" COPY_OUT "#copyout" KIND "#kind" MAX_WORD "#max" PLACE "#place"
 
 // A typedef name after `static` or `const` is the type, not the name of an implicit int.
 %precedence IMPLICIT_INT
@@ -89,8 +88,8 @@ static void c_yyerror(const CSpan *span, CParser *parser, const char *message);
 
 %type <const CToken *> name optional_name
 %type <CExpr *> primary generic postfix offset_designator unary cast binary conditional assignment
-%type <CExpr *> expression optional_expression extent clause_object depth enumerator_value
-%type <CExprList> arguments optional_arguments extents extent_list names
+%type <CExpr *> expression optional_expression extent enumerator_value
+%type <CExprList> arguments optional_arguments extents extent_list
 %type <COperator> unary_operator assignment_operator
 %type <CChevrons *> chevrons launch_shape
 %type <unsigned> modifier_flag qualifier qualifiers type_flag array_modifiers
@@ -111,17 +110,15 @@ static void c_yyerror(const CSpan *span, CParser *parser, const char *message);
 %type <CDesignator> designator
 %type <CStmt *> statement unlabelled label block item for_start controlled
 %type <CStmtList> items
-%type <CLoopPragma *> loop_pragma
-%type <CScratchPragma *> scratch_pragma
-%type <CClause> clause_item
-%type <CClauseList> clause_items
-%type <CClauseKind> list_clause
+%type <CPragma *> construct_pragma lone_pragma scratch_pragma
 
 %%
 
 start
     : START_UNIT unit
     | START_ARGUMENT assignment             { parser->argument = $2; }
+    | START_CHEVRONS chevrons               { parser->chevrons = $2; }
+    | START_TYPE type_name                  { parser->type_name = $2; }
     ;
 
 unit
@@ -129,6 +126,9 @@ unit
     | unit declaration                      { VEC_PUSH(parser->names->unit->declarations, $2); }
     | unit function                         { VEC_PUSH(parser->names->unit->declarations, $2); }
     | unit untyped_function                 { VEC_PUSH(parser->names->unit->declarations, $2); }
+    | unit lone_pragma                      { CDeclaration *holder = NEW(CDeclaration);
+                                              *holder = (CDeclaration){@2, c_new_specifiers(0), .pragma = $2};
+                                              VEC_PUSH(parser->names->unit->declarations, holder); }
     | unit ASM
     | unit ';'
     ;
@@ -184,6 +184,10 @@ offset_designator
 postfix
     : primary
     | postfix '[' expression ']'            { $$ = c_new_expr(C_EXPR_INDEX, @$, @2.first, $1, $3); }
+    | postfix '[' optional_expression ':' optional_expression ']'
+                                            { $$ = c_new_expr(C_EXPR_SECTION, @$, @2.first, $1, NULL);
+                                              VEC_PUSH($$->operands, $3);
+                                              VEC_PUSH($$->operands, $5); }
     | postfix '(' optional_arguments ')'    { $$ = c_new_call(@$, $1, NULL, $3); }
     | postfix chevrons '(' optional_arguments ')'
                                             { $$ = c_new_call(@$, $1, $2, $4); }
@@ -361,7 +365,7 @@ modifier_flag
     | "__shared__"                          { $$ = C_SPEC_SHARED; }
     | "__constant__"                        { $$ = C_SPEC_CONSTANT; }
     | "__managed__"                         { $$ = C_SPEC_MANAGED; }
-    | "#pragma cuf" "#device" PRAGMA_END    { $$ = C_SPEC_HOST | C_SPEC_DEVICE; }
+    | DEVICE_PRAGMA                         { $$ = C_SPEC_HOST | C_SPEC_DEVICE; }
     ;
 
 qualifier
@@ -647,13 +651,14 @@ items
     | items "__label__" names ';'
     ;
 
+names: name { (void)$1; } | names ',' name { (void)$3; } ;
+
 item
     : unlabelled
     | label
     | declaration                           { $$ = c_new_declaration_stmt($1); }
     | function                              { $$ = c_new_declaration_stmt($1); }
-    | scratch_pragma PRAGMA_END item        { $$ = $3;
-                                              $1->span = (CSpan){@1.first, @2.last};
+    | scratch_pragma item                   { $$ = $2;
                                               if ($$->kind == C_STMT_DECLARATION)
                                                   VEC_PUSH($$->declaration->scratch, $1);
                                               else
@@ -671,8 +676,8 @@ unlabelled
     | "break" ';'                           { $$ = c_new_stmt(C_STMT_BREAK, @$, NULL, NULL); }
     | "return" optional_expression ';'      { $$ = c_new_stmt(C_STMT_RETURN, @$, $2, NULL); }
     | ASM ';'                               { $$ = c_new_stmt(C_STMT_HOST_ONLY, @$, NULL, NULL); }
-    | loop_pragma PRAGMA_END statement      { $$ = c_new_stmt(C_STMT_KERNEL_DO, @$, NULL, $3);
-                                              $$->pragma = $1; }
+    | construct_pragma statement            { $$ = c_new_directive(parser, @$, $1, $2); }
+    | lone_pragma                           { $$ = c_new_directive(parser, @$, $1, NULL); }
     ;
 
 // The statements that are scopes of their own.
@@ -700,65 +705,9 @@ for_start
 
 // ---- Pragmas ----
 
-loop_pragma
-    : "#pragma cuf" "#kernel" "#do" depth   { $$ = NEW(CLoopPragma); $$->depth = $4; }
-    | loop_pragma chevrons                  { $$ = $1;
-                                              if ($$->chevrons)
-                                                  c_yyerror(&@2, parser, "the loop already has a launch configuration");
-                                              $$->chevrons = $2; }
-    | loop_pragma "#kind" '(' type_name ')' { $$ = $1;
-                                              if ($$->kind)
-                                                  c_yyerror(&@2, parser, "the loop already has a kind clause");
-                                              $$->kind = $4; }
-    | loop_pragma reduce_word '(' reduction ':' clause_items ')'
-                                            { $$ = $1; c_add_clauses($$, C_CLAUSE_REDUCE, @4.first, $6); }
-    | loop_pragma list_clause '(' clause_items ')'
-                                            { $$ = $1; c_add_clauses($$, $2, NULL, $4); }
-    | loop_pragma ','
-    ;
-
-depth: %empty { $$ = NULL; } | '(' conditional ')' { $$ = $2; } ;
-
-reduce_word: "#reduce" | "#reduction" ;
-
-reduction: '+' | '-' | '*' | '&' | '|' | '^' | "&&" | "||" | IDENTIFIER ;
-
-list_clause
-    : "#private"                            { $$ = C_CLAUSE_PRIVATE; }
-    | "#copyin"                             { $$ = C_CLAUSE_COPY_IN; }
-    | "#copyout"                            { $$ = C_CLAUSE_COPY_OUT; }
-    | "#copy"                               { $$ = C_CLAUSE_COPY; }
-    ;
-
-clause_items
-    : clause_item                           { SINGLE($$, $1); }
-    | clause_items ',' clause_item          { $$ = $1; VEC_PUSH($$, $3); }
-    ;
-
-clause_item
-    : clause_object                         { $$ = (CClause){.object = $1}; }
-    | clause_object '[' optional_expression ':' expression ']'
-                                            { $$ = (CClause){.object = $1, .first = $3, .count = $5}; }
-    ;
-
-clause_object
-    : IDENTIFIER                            { $$ = c_new_expr(C_EXPR_NAME, @$, @1.first, NULL, NULL); }
-    | clause_object '.' name                { $$ = c_new_expr(C_EXPR_MEMBER, @$, $3, $1, NULL); }
-    | clause_object "->" name               { $$ = c_new_arrow(@$, $1, $3); }
-    ;
-
-scratch_pragma
-    : "#pragma cuf" "#scratch" '(' names ')'
-                                            { $$ = NEW(CScratchPragma); $$->names = $4; }
-    | scratch_pragma "#max" '(' conditional ')'
-                                            { $$ = $1; $$->max = $4; }
-    | scratch_pragma "#place" '(' name ')'  { $$ = $1; $$->place = $4; }
-    ;
-
-names
-    : name                                  { SINGLE($$, c_new_expr(C_EXPR_NAME, @1, $1, NULL, NULL)); }
-    | names ',' name                        { $$ = $1; VEC_PUSH($$, c_new_expr(C_EXPR_NAME, @3, $3, NULL, NULL)); }
-    ;
+construct_pragma: CONSTRUCT_PRAGMA          { $$ = c_finish_pragma(parser, @1.first); } ;
+lone_pragma: LONE_PRAGMA                    { $$ = c_finish_pragma(parser, @1.first); } ;
+scratch_pragma: SCRATCH_PRAGMA              { $$ = c_finish_pragma(parser, @1.first); } ;
 
 %%
 
@@ -783,8 +732,7 @@ static int yyreport_syntax_error(const yypcontext_t *context, CParser *parser)
     for (int i = 0; i < count; i++) {
         const char *name = yysymbol_name(expected[i]);
         const char *quote = name[0] == '\'' || strchr(name, ' ') ? "" : "'";
-        g_string_append_printf(list, "%s%s%s%s", i ? " or " : "", quote,
-                               name + (name[0] == '#' && *quote), quote);
+        g_string_append_printf(list, "%s%s%s%s", i ? " or " : "", quote, name, quote);
     }
     c_syntax_error(parser, *yypcontext_location(context), list->str);
     return 0;

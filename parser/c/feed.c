@@ -45,17 +45,14 @@ static const Keyword C23_KEYWORDS[] = {
 };
 
 static const int LITERAL_TOKENS[] = {
-    [C_TOKEN_NUMBER] = C_YY_NUMBER,         [C_TOKEN_CHARACTER] = C_YY_CHARACTER,
-    [C_TOKEN_STRING] = C_YY_STRING,         [C_TOKEN_STRAY] = C_YY_C_YYUNDEF,
-    [C_TOKEN_PRAGMA] = C_YY_PRAGMA,         [C_TOKEN_CLAUSE] = C_YY_C_YYUNDEF,
-    [C_TOKEN_PRAGMA_END] = C_YY_PRAGMA_END,
+    [C_TOKEN_NUMBER] = C_YY_NUMBER,        [C_TOKEN_CHARACTER] = C_YY_CHARACTER,
+    [C_TOKEN_STRING] = C_YY_STRING,        [C_TOKEN_STRAY] = C_YY_C_YYUNDEF,
+    [C_TOKEN_PRAGMA_END] = C_YY_C_YYUNDEF,
 };
 
 void c_define_token(CNames *names, const char *spelling, int token)
 {
-    bool is_clause = spelling[0] == '#';
-    g_hash_table_insert(is_clause ? names->clause_words : names->keywords,
-                        (void *)intern(spelling + is_clause), GINT_TO_POINTER(token));
+    g_hash_table_insert(names->keywords, (void *)intern(spelling), GINT_TO_POINTER(token));
 }
 
 static int look_up(GHashTable *table, const CToken *token)
@@ -131,14 +128,17 @@ int c_next_token(CParser *parser, CSpan *span)
     if (token->kind == C_TOKEN_END || (parser->end && token >= parser->end))
         return C_YY_YYEOF;
     int result = 0;
-    if (token->kind == C_TOKEN_WORD)
+    if (token->kind == C_TOKEN_PRAGMA) {
+        const CPragma *pragma = g_hash_table_lookup(parser->names->pragmas, token);
+        *span = pragma->span;
+        result = c_pragma_token(pragma);
+    } else if (token->kind == C_TOKEN_WORD) {
         result = word_token(parser, span);
-    else if (token->kind == C_TOKEN_PUNCTUATOR)
+    } else if (token->kind == C_TOKEN_PUNCTUATOR) {
         result = token->text[1] ? look_up(parser->names->keywords, token) : token->text[0];
-    else if (token->kind == C_TOKEN_CLAUSE && look_up(parser->names->clause_words, token))
-        result = look_up(parser->names->clause_words, token);
-    else
+    } else {
         result = LITERAL_TOKENS[token->kind];
+    }
     parser->next = span->last + 1;
     return result;
 }
@@ -150,9 +150,7 @@ void c_syntax_error(const CParser *parser, CSpan found, const char *expected)
                         before->kind == C_TOKEN_WORD && !look_up(parser->names->keywords, before) &&
                         c_classify_name(parser, before) == C_YY_IDENTIFIER;
     bool is_end = token->kind == C_TOKEN_END || token->kind == C_TOKEN_PRAGMA_END;
-    if (token->kind == C_TOKEN_CLAUSE && !look_up(parser->names->clause_words, token))
-        error_at(token->at, "a cuf pragma has no word '%s'", token->text);
-    else if (token->kind == C_TOKEN_WORD && follows_name && before->at.line == token->at.line)
+    if (token->kind == C_TOKEN_WORD && follows_name && before->at.line == token->at.line)
         error_at(before->at, "unknown type name '%s'", before->text);
     else
         error_at(token->at, "syntax error at %s%s%s%s%s", is_end ? "the " : "'", token->text,
@@ -170,7 +168,7 @@ static const char *plain_name(const CToken *word)
 
 static CExpr *parse_argument(const CParser *outer, const CToken *open)
 {
-    CParser parser = {outer->names, open + 1, c_closing(open), C_YY_START_ARGUMENT, NULL};
+    CParser parser = {outer->names, open + 1, c_closing(open), .start_token = C_YY_START_ARGUMENT};
     c_yyparse(&parser);
     return parser.argument;
 }
@@ -234,11 +232,13 @@ CDeclaration *c_new_declaration(CParser *parser, CSpecifiers *specifiers, CSpan 
     return declaration;
 }
 
-CUnit *c_parse(const CSource *source)
+CUnit *c_parse(CSource *source)
 {
     CUnit *unit = NEW(CUnit);
     unit->source = source;
-    CNames names = {unit, arena_table(), arena_table(), arena_table(), .taken = arena_table()};
+    CNames names = {unit, arena_table(), arena_table(), .taken = arena_table(),
+                    .pragmas = arena_table()};
+    c_read_pragmas(&names, source);
     c_define_tokens(&names);
     g_auto(GStrv) types = g_strsplit(
         text_format("%s%s", TYPE_WORDS, c_is_defined(source, "__clang__") ? "" : GCC_TYPE_WORDS),

@@ -5,6 +5,6 @@
 #include "parser/c/tree.h"
 
 // Reports the first syntax error, and then returns only what came before it.
-CUnit *c_parse(const CSource *source);
+CUnit *c_parse(CSource *source);
 
 #endif

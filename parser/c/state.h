@@ -11,19 +11,22 @@ typedef struct {
 
 typedef struct {
     CUnit *unit;
-    GHashTable *keywords, *clause_words; // spelling to the grammar's token
-    GHashTable *typedefs;                // the names that are types at this point
-    VEC(CHiddenName) hidden;             // what each binding replaced
-    VEC(int) scopes;                     // where each open scope starts in `hidden`
-    GHashTable *taken;                   // attributes that a tree node has claimed
+    GHashTable *keywords;    // spelling to the grammar's token
+    GHashTable *typedefs;    // the names that are types at this point
+    VEC(CHiddenName) hidden; // what each binding replaced
+    VEC(int) scopes;         // where each open scope starts in `hidden`
+    GHashTable *taken;       // attributes that a tree node has claimed
+    GHashTable *pragmas;     // by their first tokens
 } CNames;
 
 typedef struct {
     CNames *names;
     const CToken *next;
-    const CToken *end; // of an attribute's argument, which is parsed on its own
+    const CToken *end; // of an attribute's or a clause's argument, which is parsed on its own
     int start_token;   // chooses what to parse
-    CExpr *argument;   // that argument's tree
+    CExpr *argument;   // that argument's tree, or one of these
+    CChevrons *chevrons;
+    CDeclaration *type_name;
 } CParser;
 
 // ---- feed.c ----
@@ -36,6 +39,17 @@ void c_syntax_error(const CParser *parser, CSpan found, const char *expected);
 
 // Claims the unclaimed attributes in or next to `span`.
 void c_take_attributes(CParser *parser, CSpan span, CAttributes *attributes);
+
+// ---- pragmas.c ----
+
+// Finds the name and clauses of every pragma. Those that are wholly the host compiler's become
+// lines that the grammar does not see.
+void c_read_pragmas(CNames *names, CSource *source);
+// The grammar's token for it.
+int c_pragma_token(const CPragma *pragma);
+// Parses the arguments of the pragma that starts there, with the names that are now in scope.
+CPragma *c_finish_pragma(const CParser *parser, const CToken *first);
+CStmt *c_new_directive(CParser *parser, CSpan span, CPragma *pragma, CStmt *body);
 
 // ---- names.c ----
 
@@ -84,7 +98,5 @@ CDeclaration *c_declare(CParser *parser, CDeclaration *declaration, CDeclarator 
                         CSpan span);
 CDeclaration *c_add_body(CDeclaration *function, CDeclarationList old_parameters, CStmt *body);
 CInitializer *c_new_initializer(CSpan span, CExpr *value, CInitializerList items);
-void c_add_clauses(CLoopPragma *pragma, CClauseKind kind, const CToken *reduction,
-                   CClauseList items);
 
 #endif

@@ -3,7 +3,7 @@
 #define CUFC_PARSER_C_TREE_H
 
 #include "lexer/c/source.h"
-#include "parser/directives/vocabulary.h"
+#include "parser/directives/directive.h"
 
 #include <stdint.h>
 
@@ -12,6 +12,7 @@ typedef struct CStmt CStmt;
 typedef struct CDeclaration CDeclaration;
 typedef struct CDeclarator CDeclarator;
 typedef struct CInitializer CInitializer;
+typedef struct CPragma CPragma;
 typedef VEC(CExpr *) CExprList;
 typedef VEC(CStmt *) CStmtList;
 typedef VEC(CDeclaration *) CDeclarationList;
@@ -53,6 +54,7 @@ typedef enum {
     C_EXPR_SAME_TYPES, // __builtin_types_compatible_p of `type_names`
     C_EXPR_OFFSETOF,   // the operand designates the member of an object at address 0
     C_EXPR_HOST_ONLY,  // va_arg, a label's address and the like; `type_name` if it has one
+    C_EXPR_SECTION,    // `base[first:count]` in a clause; the last two operands may be NULL
     C_EXPR_CONSTANT,   // made by sema
 } CExprKind;
 
@@ -225,14 +227,6 @@ struct CDeclarator {
     CSymbol *symbol;
 };
 
-// `#pragma cuf scratch`
-typedef struct {
-    CSpan span;
-    CExprList names;
-    CExpr *max;
-    const CToken *place;
-} CScratchPragma;
-
 // Also a member, a parameter, a type name or a function's definition.
 struct CDeclaration {
     CSpan span;
@@ -241,7 +235,8 @@ struct CDeclaration {
     CDeclarationList old_parameters;
     CStmt *body;
     CExpr *assertion; // of a _Static_assert, which has nothing else
-    VEC(CScratchPragma *) scratch;
+    VEC(CPragma *) scratch;
+    CPragma *pragma; // one that stands at file scope, which has nothing else
 };
 
 typedef struct {
@@ -259,35 +254,36 @@ struct CInitializer {
     CInitializerList items;
 };
 
-// ---- Statements ----
+// ---- Pragmas ----
 
-typedef enum {
-    C_CLAUSE_REDUCE,
-    C_CLAUSE_PRIVATE,
-    C_CLAUSE_COPY_IN,
-    C_CLAUSE_COPY_OUT,
-    C_CLAUSE_COPY,
-} CClauseKind;
-
-// One item of a clause's list.
+// `[first:count]`, applied to a pointer or an array of type `subject`. Either bound may be NULL.
 typedef struct {
-    CClauseKind kind;
-    const CToken *operator_token;
-    CExpr *object, *first, *count;
+    CExpr *first, *count;
+    const CType *subject;
+} CRange;
+
+// One variable or subarray of a clause's list.
+typedef struct {
+    const Clause *clause;
+    CSpan span;
+    CExpr *object; // what stands before the ranges
+    VEC(CRange) ranges;
+} CItem;
+
+struct CPragma {
+    Directive directive;
+    CSpan span;
+    VEC(const CToken *) tokens; // by their positions in the directive
+    CChevrons *chevrons;        // of `cuf kernel do`
+    CDeclaration *kind;         // likewise
 
     // Analysis
-    ReductionKind reduction;
-} CClause;
+    VEC(CItem) items;
+    bool is_hosts; // the host compiler is to see it
+    bool is_in_device_code;
+};
 
-typedef VEC(CClause) CClauseList;
-
-// `#pragma cuf kernel do`
-typedef struct {
-    CExpr *depth;
-    CChevrons *chevrons;
-    CClauseList clauses;
-    CDeclaration *kind;
-} CLoopPragma;
+// ---- Statements ----
 
 typedef enum {
     C_STMT_EXPRESSION, // `value` is NULL in the empty statement
@@ -306,6 +302,7 @@ typedef enum {
     C_STMT_RETURN,
     C_STMT_HOST_ONLY, // asm or a computed goto
     C_STMT_KERNEL_DO, // `pragma` and `body`
+    C_STMT_DIRECTIVE, // of OpenACC or OpenMP: `pragma`, and `body` unless it stands alone
 } CStmtKind;
 
 struct CStmt {
@@ -316,21 +313,22 @@ struct CStmt {
     CStmtList items;
     CDeclaration *declaration;
     const CToken *label;
-    CLoopPragma *pragma;
-    int unroll;     // from a pragma, as in C_TOKEN_UNROLL
-    bool is_atomic; // under an atomic directive
+    CPragma *pragma;
+    int unroll; // from a pragma, as in C_TOKEN_UNROLL
 
     // Analysis
     CStmt *parent;
     CStmt *target;   // of a goto, break, continue or case
     CStmtList jumps; // those whose target this is
     bool has_entry;  // a jump may land inside, past declarations
-    CRegion *region; // the mapped loop that it is, or is in
+    CRegion *region; // the mapped loop or compute construct that it is, or is in
 };
 
 typedef struct {
     const CSource *source;
     CDeclarationList declarations;
+    VEC(CPragma *) pragmas; // in the order of the text
+    CStmtList directives;   // the C_STMT_DIRECTIVEs, each after those within it
 } CUnit;
 
 #endif

@@ -36,8 +36,23 @@ static CSymbol *declare(CSema *sema, const CDeclaration *declaration, const CTok
     symbol->type = says_less ? symbol->type : type;
     symbol->is_undeclared = false;
     symbol->flags |= flags;
+    symbol->is_defined |= !(flags & C_SPEC_EXTERN);
     symbol->has_prototype |= kind == C_SYMBOL_FUNCTION && !declaration->body;
     symbol->is_device_local = sema->in_device_code && !is_linked;
+    const CRoutineFacts *facts = g_hash_table_lookup(sema->routines, name->text);
+    if (facts && kind == C_SYMBOL_FUNCTION && !name->is_system) {
+        symbol->bound_name = facts->bound_name;
+        symbol->routine = symbol->flags & (C_SPEC_GLOBAL | C_SPEC_DEVICE) && !symbol->routine
+                              ? C_NO_ROUTINE
+                              : facts->routine;
+        symbol->flags |= symbol->routine ? C_SPEC_HOST | C_SPEC_DEVICE : 0;
+    }
+    if (sema->target_blocks && kind == C_SYMBOL_VARIABLE && sema->scope == sema->file_scope &&
+        !name->is_system && !symbol->declared) {
+        static const Clause ENTER = {"enter", .kind = CLAUSE_DATA, .actions = DATA_IN};
+        symbol->declared = &ENTER;
+        VEC_PUSH(sema->program->declared, symbol);
+    }
     c_bind(sema->scope, symbol);
     return symbol;
 }
@@ -147,24 +162,31 @@ static CSymbol *scratch_array(const CDeclaration *declaration, const CToken *nam
     return NULL;
 }
 
-static void apply_scratch(CSema *sema, const CDeclaration *declaration, CScratchPragma *pragma)
+static void apply_scratch(CSema *sema, const CDeclaration *declaration, const CPragma *pragma)
 {
     if (!sema->in_device_code) {
         error_at(pragma->span.first->at, "a scratch pragma belongs in device code");
         return;
     }
     int64_t most = 0;
-    if (pragma->max && c_analyse_integer(sema, pragma->max, "the bound", &most) && most < 1)
-        error_at(pragma->max->span.first->at, "the bound must be positive");
-    const CToken *word = pragma->place;
     CPlacement placement = C_PLACE_AUTO;
-    for (CPlacement place = C_PLACE_FIXED; word && place <= C_PLACE_POOL; place++)
-        if (c_token_is(word, PLACEMENTS[place]))
-            placement = place;
-    if (word && !placement)
-        error_at(word->at, "the place must be fixed, shared or pool, not '%s'", word->text);
-    VEC_EACH (name, pragma->names) {
-        CSymbol *array = scratch_array(declaration, (*name)->token);
+    VEC_EACH (clause, pragma->directive.clauses) {
+        if (text_equal(clause->name, "max") && clause->arguments.count == 1) {
+            CExpr *max = clause->arguments.items[0].expr;
+            if (c_analyse_integer(sema, max, "the bound", &most) && most < 1)
+                error_at(max->span.first->at, "the bound must be positive");
+        } else if (text_equal(clause->name, "place") && clause->modifiers.count == 1) {
+            const CToken *word = pragma->tokens.items[clause->position + 2];
+            for (CPlacement place = C_PLACE_FIXED; place <= C_PLACE_POOL; place++)
+                placement = c_token_is(word, PLACEMENTS[place]) ? place : placement;
+            if (!placement)
+                error_at(word->at, "the place must be fixed, shared or pool, not '%s'", word->text);
+        } else {
+            error_at(clause->at, "expected 'max(elements)' or 'place(where)'");
+        }
+    }
+    VEC_EACH (name, pragma->directive.arguments) {
+        CSymbol *array = scratch_array(declaration, name->expr->token);
         if (array && most)
             array->max_elements = most;
         if (array && placement)
@@ -229,9 +251,14 @@ void c_analyse_declaration(CSema *sema, CDeclaration *declaration)
     if (!was_device_code && ((flags & cuda) || declaration->specifiers->launch_bounds.count))
         VEC_PUSH(sema->program->annotated, declaration);
     if (declaration->body) {
-        const CSymbol *earlier = c_look_up(sema, declaration->declarators.items[0]->name->text);
-        if ((flags | (earlier ? earlier->flags : 0)) & (C_SPEC_GLOBAL | C_SPEC_DEVICE))
+        const CToken *name = declaration->declarators.items[0]->name;
+        const CSymbol *earlier = c_look_up(sema, name->text);
+        const CRoutineFacts *facts = g_hash_table_lookup(sema->routines, name->text);
+        if ((flags | (earlier ? earlier->flags : 0)) & (C_SPEC_GLOBAL | C_SPEC_DEVICE) ||
+            (facts && facts->routine && !name->is_system)) {
             sema->in_device_code = true;
+            c_refuse_host_pragmas(declaration->body->span);
+        }
     }
     const CType *base = c_specified_type(sema, declaration);
     VEC_EACH (declarator, declaration->declarators)

@@ -341,6 +341,9 @@ static const CType *expression_type(CSema *sema, CExpr *expr)
         return c_character_type(sema, expr);
     case C_EXPR_STRING:
         return c_string_type(sema, expr);
+    case C_EXPR_SECTION:
+        expr->operands.count = 0;
+        return c_refuse(sema, expr->token, "a range cannot stand here");
     case C_EXPR_NAME:
         return name_type(sema, expr);
     case C_EXPR_SIZEOF:

@@ -25,6 +25,8 @@
 #define OWN(name, signature) C(name, signature, PURE, "cufc::c::" name)
 #define OWN_STORING(name, signature) C(name, signature, EFFECT, "cufc::c::" name)
 
+#define OPENMP(name) C(name, "i", PURE, "cufc_" name)
+
 #define BITS(name)                                                                                 \
     C("__builtin_" name, "iu", PURE, "cufc::c::" name),                                            \
         C("__builtin_" name "l", "iL", PURE, "cufc::c::" name),                                    \
@@ -92,6 +94,7 @@ static const CBuiltin BUILTINS[] = {
     OWN("islower", "ii"), OWN("isalpha", "ii"), OWN("isdigit", "ii"), OWN("isalnum", "ii"),
     OWN("isxdigit", "ii"), OWN("isspace", "ii"), OWN("isblank", "ii"), OWN("isprint", "ii"),
     OWN("isgraph", "ii"), OWN("ispunct", "ii"), OWN("iscntrl", "ii"),
+    C("malloc", "pL", ALLOCATE, "cufc_heap_allocate"), C("free", "vp", EFFECT, "cufc_heap_free"),
     C("printf", "is.", PRINT, "cufc::c::print"),
     C("puts", "is", EFFECT, "cufc::c::print_line"),
     C("putchar", "ii", EFFECT, "cufc::c::print_character"),
@@ -106,6 +109,11 @@ static const CBuiltin BUILTINS[] = {
     C("__builtin_prefetch", "vP.", NOTHING, NULL), C("__builtin_unreachable", "v", NOTHING, NULL),
     C("__builtin_choose_expr", "v", CHOOSE, NULL), C("__builtin_constant_p", "i", IS_CONSTANT, NULL),
     C("__builtin_tgmath", "v", TYPE_GENERIC, NULL),
+
+    C("acc_on_device", "ii", ON_DEVICE, NULL),
+    C("omp_is_initial_device", "i", ON_HOST, NULL),
+    OPENMP("omp_get_team_num"), OPENMP("omp_get_num_teams"), OPENMP("omp_get_thread_num"),
+    OPENMP("omp_get_num_threads"), OPENMP("omp_get_thread_limit"),
 
     UPDATE("add"), UPDATE("sub"), UPDATE("and"), UPDATE("or"), UPDATE("xor"),
     C("__atomic_load_n", "TAi", ATOMIC, "cufc_fence_load"),

@@ -17,6 +17,9 @@ typedef enum {
     C_BUILTIN_FIRST,   // gives its first argument
     C_BUILTIN_COMPLEX, // from two parts
     C_BUILTIN_NOTHING, // a hint
+    C_BUILTIN_ALLOCATE,
+    C_BUILTIN_ON_DEVICE,
+    C_BUILTIN_ON_HOST,
     // Analysis replaces calls to the rest.
     C_BUILTIN_INFINITY,
     C_BUILTIN_NAN,

@@ -59,8 +59,12 @@ CProgram *c_analyse(const CUnit *unit)
         c_basic(c_is_defined(unit->source, "__CHAR_UNSIGNED__") ? C_CHAR_WITHOUT_SIGN : C_CHAR);
     c_open_scope(&sema);
     sema.file_scope = sema.scope;
+    c_find_routines(&sema);
     VEC_EACH (declaration, unit->declarations)
-        c_analyse_declaration(&sema, *declaration);
+        if ((*declaration)->pragma)
+            c_analyse_file_directive(&sema, (*declaration)->pragma);
+        else
+            c_analyse_declaration(&sema, *declaration);
     VEC_EACH (symbol, sema.mentioned)
         VEC_EACH (name, (*symbol)->references)
             (*symbol)->has_address_taken |=

@@ -17,6 +17,9 @@ typedef enum { C_THREAD_INDEX, C_BLOCK_INDEX, C_BLOCK_SIZE, C_GRID_SIZE } CAxes;
 
 typedef enum { C_PLACE_AUTO, C_PLACE_FIXED, C_PLACE_SHARED, C_PLACE_POOL } CPlacement;
 
+// Whether OpenACC or OpenMP makes a function the device's too.
+typedef enum { C_NO_ROUTINE, C_IMPLIED_ROUTINE, C_DECLARED_ROUTINE } CRoutine;
+
 typedef VEC(CSymbol *) CSymbolList;
 
 struct CSymbol {
@@ -28,17 +31,21 @@ struct CSymbol {
     bool at_file_scope;
     bool is_unnamed;      // a parameter
     bool is_device_local; // declared in device code
+    bool is_defined;      // a variable that has a declaration without `extern`
     bool is_undeclared;   // a function that is called without a declaration
     int64_t alignment;    // 0 unless requested
     int64_t value;
     CInitial *initial;
     CExprList references;   // the names that stand for it, in the order of the text
     bool has_address_taken; // by device code
+    const Clause *declared; // the clause of `acc declare` or `declare target` that names it
 
     // Functions
     CDeclaration *definition;
     bool is_device_checked; // the definition was analysed as device code
     bool has_prototype;     // it is declared apart from its definition
+    CRoutine routine;
+    const char *bound_name; // of the function that device code calls in its place
     CSymbolList parameters;
     int launch_bounds[2];
 
@@ -74,7 +81,7 @@ typedef struct {
     CStmtList prefix;   // in a region: the statements before its next level
 } CCountedLoop;
 
-// A loop nest under `#pragma cuf kernel do`.
+// A loop nest under `#pragma cuf kernel do`, or a compute construct, which has no levels.
 struct CRegion {
     CStmt *statement;
     CSymbol *function;
@@ -89,6 +96,7 @@ typedef struct {
     CSymbolList globals; // in order of declaration
     VEC(CRegion *) regions;
     CDeclarationList annotated; // the declarations that have CUDA's specifiers
+    CSymbolList declared;       // the static variables that are on the device from the start
     CExprList launches;
     CExprList entity_calls; // host calls whose arguments name a kernel or device data
     CExprList host_uses;    // names of device functions and device data in host code
@@ -130,6 +138,36 @@ bool c_reads_memory(const CExpr *expr);
 bool c_is_stored_through(const CExpr *pointer, CSpan span);
 // The first object that `expr` reads and `span` may change, other than `ignored`; or NULL.
 const CExpr *c_find_varying(const CExpr *expr, CSpan span, const CSymbol *ignored);
+
+// ---- Questions about directives (directives/query.c) ----
+
+// The DirectiveRoles of a statement; 0 for one that is no directive, or for NULL.
+unsigned c_roles(const CStmt *statement);
+bool c_is_construct(const CRegion *region);
+const Clause *c_find_clause(const CStmt *directive, ClauseKind kind);
+// The directive's item of that kind whose object is `path`, or NULL.
+const CItem *c_find_item(const CStmt *directive, ClauseKind kind, const CExpr *path);
+// The same for a data clause of the directive, or of one round it.
+const CItem *c_visible_item(const CStmt *directive, const CExpr *path);
+// Whether `path` is a member of `whole`, or lies behind it, at any depth.
+bool c_lies_within(const CExpr *path, const CExpr *whole);
+// The DirectiveLeaves of the statement and of all that it encloses.
+unsigned c_leaves_within(const CStmt *statement);
+// Whether it calls one of OpenMP's routines about teams and threads.
+bool c_asks_who_runs(const CStmt *statement);
+// The loops that a loop directive applies to, outermost first.
+CStmtList c_governed_loops(const CStmt *directive);
+
+// What an atomic directive does to `object`, which is NULL if the statement has no allowed form.
+typedef struct {
+    CExpr *object;
+    const CExpr *change;    // the assignment to it; NULL for a read
+    const CExpr *condition; // under which that happens, or NULL
+    const CExpr *capture;   // what receives its value, or NULL
+    bool captures_old;
+} CAtomic;
+
+CAtomic c_atomic_form(const CStmt *directive);
 
 // ---- Host code (host.c) ----
 

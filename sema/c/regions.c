@@ -1,90 +1,19 @@
-// Checks a loop under `#pragma cuf kernel do` and its clauses, and finds the levels of the nest
-// whose trips the host can count.
+// Checks a loop under `#pragma cuf kernel do` and finds the levels of the nest whose trips
+// the host can count.
 #include "base/arena.h"
 #include "base/text.h"
 #include "sema/c/sema.h"
 
 enum { MOST_LEVELS = 15 };
 
-// ---- Clauses ----
-
-static void check_range(const CClause *clause)
+static void analyse_pragma(CSema *sema, CRegion *region, CPragma *pragma)
 {
-    const CType *type = clause->object->type;
-    Location at = clause->object->span.first->at;
-    const char *name = c_span_text(clause->object->span);
-    bool is_copy = clause->kind >= C_CLAUSE_COPY_IN;
-    bool has_elements = type->kind == C_TYPE_POINTER || type->kind == C_TYPE_ARRAY;
-    if (clause->count && !is_copy)
-        error_at(at, "only a copy clause takes a range");
-    else if (clause->count && (!has_elements || !c_is_complete(type->target)))
-        error_at(at, "'%s' has type '%s', which has no elements to count", name, c_type_text(type));
-    else if (is_copy && !clause->count && (type->kind == C_TYPE_POINTER || !c_is_complete(type)))
-        error_at(at, "the size of '%s' is not known; give a range, as in %s[0:n]", name, name);
-    else if (clause->kind >= C_CLAUSE_COPY_OUT &&
-             ((has_elements ? type->target : type)->qualifiers & C_SPEC_CONST))
-        error_at(at, "'%s' is const, so nothing can be copied out to it", name);
-    const CExpr *bounds[] = {clause->first, clause->count};
-    for (size_t i = 0; i < G_N_ELEMENTS(bounds); i++)
-        if (bounds[i] && !c_is_integer(bounds[i]->type) && bounds[i]->type->kind != C_TYPE_INVALID)
-            error_at(bounds[i]->span.first->at, "a range must be given by integers");
-}
-
-static void check_reduction(CClause *clause)
-{
-    static const struct {
-        const char *spelling;
-        ReductionKind reduction;
-    } OPERATORS[] = {
-        {"+", REDUCE_SUM},     {"*", REDUCE_PRODUCT}, {"max", REDUCE_MAX},   {"fmax", REDUCE_MAX},
-        {"min", REDUCE_MIN},   {"fmin", REDUCE_MIN},  {"&&", REDUCE_AND},    {"||", REDUCE_OR},
-        {"&", REDUCE_BIT_AND}, {"|", REDUCE_BIT_OR},  {"^", REDUCE_BIT_XOR},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(OPERATORS); i++)
-        if (c_token_is(clause->operator_token, OPERATORS[i].spelling))
-            clause->reduction = OPERATORS[i].reduction;
-    const CType *type = clause->object->type;
-    bool suits = c_is_integer(type) ||
-                 (type->kind == C_TYPE_REAL && clause->reduction <= REDUCE_MIN) ||
-                 (type->kind == C_TYPE_COMPLEX && clause->reduction <= REDUCE_PRODUCT);
-    if (clause->reduction == REDUCE_NONE)
-        error_at(clause->operator_token->at,
-                 "'%s' is not a reduction; use +, *, max, min, &, |, ^, && or ||",
-                 clause->operator_token->text);
-    else if (!suits || (type->qualifiers & C_SPEC_CONST))
-        error_at(clause->object->span.first->at, "'%s' cannot be the target of a '%s' reduction",
-                 c_span_text(clause->object->span), clause->operator_token->text);
-}
-
-static void analyse_clause(CSema *sema, const CLoopPragma *pragma, CClause *clause)
-{
-    const CExpr *object = c_analyse_unevaluated(sema, clause->object);
-    if (clause->first)
-        c_analyse_expr(sema, clause->first);
-    if (clause->count)
-        c_analyse_expr(sema, clause->count);
-    if (object->type->kind == C_TYPE_INVALID)
-        return;
-    if (!object->is_lvalue || (object->field && object->field->is_bit_field)) {
-        error_at(object->span.first->at, "'%s' is not a variable", c_span_text(object->span));
-        return;
-    }
-    check_range(clause);
-    for (const CClause *earlier = pragma->clauses.items; earlier < clause; earlier++)
-        if (MIN(earlier->kind, clause->kind) < C_CLAUSE_COPY_IN &&
-            c_same_expr(earlier->object, object))
-            error_at(object->span.first->at, "'%s' is already in a clause",
-                     c_span_text(object->span));
-    if (clause->kind == C_CLAUSE_REDUCE)
-        check_reduction(clause);
-}
-
-static void analyse_pragma(CSema *sema, CRegion *region, const CLoopPragma *pragma)
-{
+    const DirectiveArgumentList *arguments = &pragma->directive.arguments;
+    CExpr *written = arguments->count ? arguments->items[0].expr : NULL;
     int64_t depth = 1;
-    if (pragma->depth && c_analyse_integer(sema, pragma->depth, "the depth", &depth) &&
+    if (written && c_analyse_integer(sema, written, "the depth", &depth) &&
         (depth < 1 || depth > MOST_LEVELS))
-        error_at(pragma->depth->span.first->at, "the depth must be from 1 to %d", MOST_LEVELS);
+        error_at(written->span.first->at, "the depth must be from 1 to %d", MOST_LEVELS);
     region->written_depth = (int)CLAMP(depth, 1, MOST_LEVELS);
     const CChevrons *chevrons = pragma->chevrons;
     if (chevrons)
@@ -93,8 +22,7 @@ static void analyse_pragma(CSema *sema, CRegion *region, const CLoopPragma *prag
         error_at(chevrons->span.first->at,
                  "the grid or block has more extents than the %d mapped loop%s",
                  region->written_depth, region->written_depth == 1 ? "" : "s");
-    VEC_EACH (clause, pragma->clauses)
-        analyse_clause(sema, pragma, clause);
+    c_analyse_clauses(sema, pragma);
     const CType *kind = pragma->kind ? c_unqualified(c_named_type(sema, pragma->kind)) : NULL;
     if (kind && (kind->kind != C_TYPE_REAL || kind->bytes > 8))
         error_at(pragma->kind->span.first->at, "the kind must be float or double, not '%s'",
@@ -115,6 +43,7 @@ void c_analyse_region(CSema *sema, CStmt *statement)
     sema->in_device_code = true;
     sema->region = statement->region = region;
     analyse_pragma(sema, region, statement->pragma);
+    c_drop_rival_directives(statement->body, &statement->pragma->directive);
     c_analyse_statement(sema, statement->body);
     sema->region = NULL;
     sema->precision = NULL;

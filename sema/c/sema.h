@@ -18,6 +18,11 @@ typedef struct {
 } CFunctionState;
 
 typedef struct {
+    CRoutine routine;
+    const char *bound_name;
+} CRoutineFacts;
+
+typedef struct {
     CProgram *program;
     CScope *scope, *file_scope;
     CFunctionState *function;
@@ -27,6 +32,8 @@ typedef struct {
     const CType *precision; // from a kind clause
     const CType *char_type;
     CSymbolList mentioned; // all that have references
+    GHashTable *routines;  // a function's name to its CRoutineFacts
+    int target_blocks;     // the open `declare target` brackets
 } CSema;
 
 // ---- program.c ----
@@ -125,5 +132,22 @@ void c_analyse_body(CSema *sema, CSymbol *function);
 // The first runs in the pragma's scope; the second once the function's jumps are resolved.
 void c_analyse_region(CSema *sema, CStmt *statement);
 void c_map_region(CRegion *region);
+
+// ---- directives/ ----
+
+// Analyses and checks the clauses, and fills in the pragma's items.
+void c_analyse_clauses(CSema *sema, CPragma *pragma);
+// Once its statements are analysed.
+void c_add_implicit_items(const CSema *sema, CStmt *directive);
+void c_analyse_directive(CSema *sema, CStmt *statement);
+void c_analyse_file_directive(CSema *sema, CPragma *pragma);
+// Takes out the directives that say again, in another language, what the region's own says.
+void c_drop_rival_directives(CStmt *statement, const Directive *own);
+// Reports the pragmas in the span that were left to the host compiler.
+void c_refuse_host_pragmas(CSpan span);
+// Marks the object that the directive makes atomic, or reports that it has no such form.
+void c_analyse_atomic(CStmt *directive);
+// A function must be known to be the device's before its body is analysed, so this runs first.
+void c_find_routines(CSema *sema);
 
 #endif

@@ -1,4 +1,5 @@
 // Analyses statements, and finds the target of each jump.
+#include "base/text.h"
 #include "sema/c/sema.h"
 
 // Marks the statements that a jump enters, or moves forward in, on its way to `label`.
@@ -19,6 +20,13 @@ static void connect(CStmt *jump, CStmt *target)
     VEC_PUSH(target->jumps, jump);
 }
 
+static const char *describe_region(const CRegion *region)
+{
+    return c_is_construct(region)
+               ? text_format("'%s'", directive_text(&region->statement->pragma->directive))
+               : "a mapped loop, whose iterations have no order";
+}
+
 static void analyse_exit(const CSema *sema, CStmt *jump)
 {
     bool is_break = jump->kind == C_STMT_BREAK;
@@ -26,7 +34,10 @@ static void analyse_exit(const CSema *sema, CStmt *jump)
     while (target && target->kind != C_STMT_FOR && target->kind != C_STMT_WHILE &&
            target->kind != C_STMT_DO && !(is_break && target->kind == C_STMT_SWITCH))
         target = target->parent;
-    if (target)
+    if (target && target->region != jump->region)
+        error_at(jump->span.first->at, "a %s cannot leave %s", jump->span.first->text,
+                 describe_region(jump->region));
+    else if (target)
         connect(jump, target);
     else
         c_refuse(sema, jump->span.first, "'%s' is not inside a loop%s", jump->span.first->text,
@@ -52,7 +63,8 @@ static CExpr *case_value(CSema *sema, CExpr *value, const CType *type)
 static void analyse_case(CSema *sema, CStmt *label)
 {
     CStmt *owner = label->parent;
-    while (owner && owner->kind != C_STMT_SWITCH && owner->kind != C_STMT_KERNEL_DO)
+    while (owner && owner->kind != C_STMT_SWITCH && owner->kind != C_STMT_KERNEL_DO &&
+           !(c_roles(owner) & ACC_COMPUTE))
         owner = owner->parent;
     if (!owner || owner->kind != C_STMT_SWITCH) {
         c_refuse(sema, label->span.first, "this label is not inside a switch");
@@ -79,34 +91,13 @@ static void analyse_return(CSema *sema, CStmt *statement)
         statement->value = c_analyse_value(sema, statement->value);
     const CType *type = statement->value ? statement->value->type : c_basic(C_VOID);
     if (sema->region)
-        error_at(at->at, "a return cannot leave a mapped loop, whose iterations have no order");
+        error_at(at->at, "a return cannot leave %s", describe_region(sema->region));
     else if (type->kind != C_TYPE_INVALID &&
              (type->kind == C_TYPE_VOID) != (result->kind == C_TYPE_VOID))
         c_refuse(sema, at, "'%s' returns %s value", function->name,
                  result->kind == C_TYPE_VOID ? "no" : "a");
     else if (result->kind != C_TYPE_VOID && statement->value)
         statement->value = c_convert_checked(sema, statement->value, result, "the result");
-}
-
-// `x op= v`, `x++`, `x = x op v`, or one of these as the value of a plain assignment.
-static void mark_atomic(const CSema *sema, CStmt *statement)
-{
-    CExpr *update = statement->kind == C_STMT_EXPRESSION ? statement->value : NULL;
-    update = update ? c_bare(update) : NULL;
-    if (!update || (update->kind != C_EXPR_ASSIGN && update->kind != C_EXPR_POST_ASSIGN)) {
-        c_refuse(sema, statement->span.first,
-                 "this form of atomic directive is not supported in device code");
-        return;
-    }
-    CExpr *inner = c_bare(c_operand(update, 1));
-    if (inner->kind == C_EXPR_ASSIGN || inner->kind == C_EXPR_POST_ASSIGN)
-        update = inner;
-    bool is_update =
-        update->op != C_OP_NONE ||
-        (inner->kind == C_EXPR_BINARY && (c_same_expr(c_operand(update, 0), c_operand(inner, 0)) ||
-                                          c_same_expr(c_operand(update, 0), c_operand(inner, 1))));
-    if (is_update && sema->in_device_code)
-        c_note_access(c_operand(update, 0), C_ACCESS_ATOMIC);
 }
 
 static void analyse_controlled(CSema *sema, CStmt *statement)
@@ -171,12 +162,13 @@ void c_analyse_statement(CSema *sema, CStmt *statement)
     case C_STMT_KERNEL_DO:
         c_analyse_region(sema, statement);
         break;
+    case C_STMT_DIRECTIVE:
+        c_analyse_directive(sema, statement);
+        break;
     default:
         analyse_controlled(sema, statement);
     }
     sema->function->statement = statement->parent;
-    if (statement->is_atomic)
-        mark_atomic(sema, statement);
 }
 
 // A macro's local labels may share a name; the one in the smallest block round the jump is meant.
@@ -204,8 +196,8 @@ void c_analyse_body(CSema *sema, CSymbol *function)
         if (!label && (sema->in_device_code || jump->region))
             error_at(at, "there is no label '%s'", jump->label->text);
         else if (label && label->region != jump->region)
-            error_at(at, "a goto cannot %s a mapped loop, whose iterations have no order",
-                     jump->region ? "leave" : "enter");
+            error_at(at, "a goto cannot %s %s", jump->region ? "leave" : "enter",
+                     describe_region(jump->region ? jump->region : label->region));
         else if (label) {
             connect(jump, label);
             mark_entries(label, jump);

@@ -84,7 +84,9 @@ static const Rule RULES[] = {
     {"self",            CLAUSE_SELF, ACC_COMPUTE, 0, TAKES_OPTIONAL_SCALAR, 0, ""},
     {"device_num",      CLAUSE_DEVICE_NUM, CHOOSES_DEVICE, 0, TAKES_SCALAR, 0, ""},
     {"device",          CLAUSE_DEVICE_NUM, 0, TARGETS, TAKES_SCALAR, 0, "device_num "},
-    {"device_type",     CLAUSE_DEVICE_TYPE, CHOOSES_DEVICE, LEAF_DECLARE, TAKES_WORDS, 0, NULL},
+    {"device_type",     CLAUSE_DEVICE_TYPE, CHOOSES_DEVICE, 0, TAKES_WORDS, 0,
+     "nvidia tesla not_host default * host multicore acc_device_nvidia acc_device_host "},
+    {"device_type",     CLAUSE_DEVICE_TYPE, 0, LEAF_DECLARE, TAKES_WORDS, 0, "any host nohost "},
     {"default_async",   CLAUSE_DEFAULT_ASYNC, ACC_SET, 0, TAKES_SCALAR, 0, ""},
     {"async",           CLAUSE_ASYNC, QUEUED | ACC_WAIT, 0, TAKES_OPTIONAL_SCALAR, 0, ""},
     {"wait",            CLAUSE_WAIT, QUEUED, 0, TAKES_QUEUES, 0, ""},
@@ -419,6 +421,15 @@ bool has_modifier(const Clause *clause, const char *word)
 {
     VEC_EACH (modifier, clause->modifiers)
         if (text_equal(*modifier, word))
+            return true;
+    return false;
+}
+
+bool names_gpu(const Clause *types)
+{
+    VEC_EACH (word, types->modifiers)
+        if (!g_str_has_suffix(*word, "multicore") &&
+            (!g_str_has_suffix(*word, "host") || strstr(*word, "not_")))
             return true;
     return false;
 }

@@ -21,6 +21,9 @@ const Clause *clause_of_kind(ClauseList clauses, ClauseKind kind);
 
 bool has_modifier(const Clause *clause, const char *word);
 
+// Whether the `device_type` of `set`, `init` or `shutdown` means a GPU, rather than the host.
+bool names_gpu(const Clause *types);
+
 // The `defaultmap` for "scalar", "aggregate", "pointer" or "allocatable" variables, or NULL.
 const Clause *default_map(ClauseList clauses, const char *category);
 

@@ -1,7 +1,10 @@
 /* What the host code that cufc generates from C calls. It is read ahead of every C file, before
-   the file's own feature macros, so it includes nothing and suits every C standard. */
+   the file's own feature macros, so it includes nothing of the system's and suits every C standard.
+ */
 #ifndef CUFC_ANNOTATED_H
 #define CUFC_ANNOTATED_H
+
+#include "offload.h"
 
 /* CUDA's headers define these away for a host compiler, unless they are defined already. */
 #define __global__ __global__
@@ -106,6 +109,85 @@ int cufc_c_cudaGetSymbolSize(unsigned long *result, void *storage, unsigned long
 int cufc_c_cudaFuncSetAttribute(cufc_c_handle *handle, cufc_c_launcher *stub, int attribute,
                                 int value);
 const void *cufc_c_entry(cufc_c_handle *handle, cufc_c_launcher *stub);
+
+/* ---- OpenACC and OpenMP ---- */
+
+/* Generated code is not preprocessed again, so it cannot use the macros. */
+enum {
+    cufc_c_compute = CUFC_ACC_COMPUTE,
+    cufc_c_openmp = CUFC_ACC_OPENMP,
+    cufc_c_host_version = CUFC_ACC_HOST_VERSION,
+    cufc_c_in = CUFC_ACC_IN,
+    cufc_c_out = CUFC_ACC_OUT,
+    cufc_c_present = CUFC_ACC_PRESENT,
+    cufc_c_optional = CUFC_ACC_OPTIONAL,
+    cufc_c_finalize = CUFC_ACC_FINALIZE,
+    cufc_c_zero = CUFC_ACC_ZERO,
+    cufc_c_always = CUFC_ACC_ALWAYS,
+    cufc_c_private = CUFC_ACC_PRIVATE,
+    cufc_c_default_queue = CUFC_ACC_DEFAULT_QUEUE,
+    cufc_c_no_queue = CUFC_ACC_NO_QUEUE,
+    cufc_c_all_queues = CUFC_ACC_ALL_QUEUES,
+    cufc_c_default_device = CUFC_ACC_DEFAULT_DEVICE,
+    cufc_c_host = CUFC_ACC_DEVICE_HOST,
+    cufc_c_gpu = CUFC_ACC_DEVICE_NVIDIA,
+    cufc_c_current = CUFC_ACC_DEVICE_CURRENT
+};
+
+/* `[first:count]`. It `is_pointer` if it applies to a pointer, rather than an array. */
+struct cufc_c_range {
+    long first, count;
+    unsigned long element_bytes;
+    int is_pointer;
+};
+
+/* Subscripts from `low` to `high`; none if that is less. */
+struct cufc_c_span {
+    long low, high;
+};
+
+/* An object, or a pointer and the elements of it that are used. With no size, those are not known.
+ */
+struct cufc_c_data {
+    const void *address;
+    int is_pointer, is_written;
+    struct cufc_c_span span;
+    unsigned long element_bytes;
+};
+
+/* cufc_offload_end, as the cleanup of a variable. */
+void cufc_c_end(const int *opened);
+void cufc_c_address(struct cufc_c_call *call, int position, const volatile void *address);
+/* Returns `value`, after cufc_offload_read unless `host` is null. */
+void *cufc_c_read(void *value, const void *host, unsigned long bytes);
+void cufc_c_subarray(enum cufc_offload_verb verb, const char *name, int actions,
+                     const volatile void *base, int rank, const struct cufc_c_range *ranges);
+/* A pointer that an OpenACC clause names without a range. A holder is a pointer's address. */
+void cufc_c_bare_pointer(enum cufc_offload_verb verb, const char *name, int actions,
+                         const volatile void *holder);
+void *cufc_c_member_target(const char *name, const void *holder, int actions);
+void *cufc_c_host_address(void *device);
+/* For an exporter: the copy of a global, or with no size, of what a pointer points to. */
+void cufc_c_export_data(void *argument, const char *name, const volatile void *start,
+                        unsigned long bytes, int actions);
+
+struct cufc_c_span cufc_c_point(long value);
+/* The operation is '+', '-', '*', '|' for the hull of both, or ':' for from one to the other. */
+struct cufc_c_span cufc_c_spanning(int operation, struct cufc_c_span left,
+                                   struct cufc_c_span right);
+/* Whether the pointer's target is on the device only if the region puts it there. */
+int cufc_c_is_absent(const void *holder);
+void cufc_c_copy_span(const char *name, const void *base, struct cufc_c_span span,
+                      unsigned long element_bytes, int actions);
+/* Whether what is written overlaps none of the others. */
+int cufc_c_lie_apart(int count, const struct cufc_c_data *data);
+
+void cufc_openacc_set_device_num_(int number, int type);
+void cufc_openacc_set_device_type_(int type);
+void cufc_openacc_set_default_async_(int number);
+void cufc_openacc_init_(int type);
+void cufc_openacc_shutdown_(int type);
+void cufc_openacc_shutdown_device_(int number, int type);
 
 /* The host's body of a function that only the device can run. */
 void cufc_c_device_only(const char *site, const char *name) __attribute__((__noreturn__));

@@ -8,7 +8,7 @@ void refused(int n, double *a, const double *b, void *raw)
 #pragma cuf kernel do <<<*, (8, 8)>>> copy(a) copyout(b[0 : n]) copyin(raw[0 : n], b[0.5 : n])
     for (int i = 0; i < n; i++)
         a[i] = 0;
-#pragma cuf kernel do reduce(- : sum) private(sum) reduce(& : a) private(b[0 : n])
+#pragma cuf kernel do reduce(+ : sum) private(sum) reduce(& : a) private(b[0 : n])
     for (int i = 0; i < n; i++) {
 #pragma cuf scratch(w, sum) max(0) place(registers)
         double w[n];

@@ -8,13 +8,15 @@
 
 enum { SEQUENCE_EVERY = 10, ONLY_SEQUENCES_FROM = 1000000 };
 
-static const char *const LANGUAGES[] = {"cuf", "c", "acc", "stdpar", NULL};
+static const char *const LANGUAGES[] = {"cuf", "c", "acc", "stdpar", "acc_c", "omp_c", NULL};
 
 static Directive directive_of(Generator *g, const char *language)
 {
     static const Directive OPENACC[] = {PARALLEL, PARALLEL, PARALLEL, KERNELS,
                                         KERNELS,  KERNELS,  KERNELS,  SERIAL};
-    if (g_str_equal(language, "acc"))
+    if (g->is_openmp)
+        return PARALLEL;
+    if (g_str_has_prefix(language, "acc"))
         return OPENACC[pick(g, G_N_ELEMENTS(OPENACC))];
     return g->in_c ? PRAGMA : g_str_equal(language, "cuf") ? CUF : CONCURRENT;
 }
@@ -68,18 +70,19 @@ static const char *procedure_body(Generator *g)
 int main(int count, char **arguments)
 {
     if (count < 3 || !g_strv_contains(LANGUAGES, arguments[1])) {
-        fprintf(stderr, "usage: generate cuf|c|acc|stdpar SEED...\n");
+        fprintf(stderr, "usage: generate cuf|c|acc|stdpar|acc_c|omp_c SEED...\n");
         return EXIT_FAILURE;
     }
-    bool in_c = g_str_equal(arguments[1], "c");
+    bool in_c = g_str_equal(arguments[1], "c") || g_str_has_suffix(arguments[1], "_c");
     g_autoptr(GString) calls = g_string_new("");
     g_autoptr(GStringChunk) strings = g_string_chunk_new(1 << 16);
     fputs(in_c ? "" : "module cases\nuse support\nimplicit none\ncontains\n", stdout);
     for (int k = 2; k < count; k++) {
         int seed = (int)g_ascii_strtoll(arguments[k], NULL, 10);
         g_autoptr(GRand) random = g_rand_new_with_seed((guint32)seed);
-        Generator g = {random, strings, arguments[1], .in_c = in_c};
-        g.declares_indices = one_in(&g, 2);
+        Generator g = {random, strings, arguments[1], .in_c = in_c,
+                       .is_openmp = g_str_has_prefix(arguments[1], "omp")};
+        g.declares_indices = one_in(&g, 2) || g.is_openmp;
         const char *call = NULL, *text = seed % SEQUENCE_EVERY == 0 || seed >= ONLY_SEQUENCES_FROM
                                              ? sequence_procedure(&g, seed, &call)
                                              : procedure(&g, seed, procedure_body, &call);

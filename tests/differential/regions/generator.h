@@ -60,6 +60,7 @@ typedef struct {
     GStringChunk *strings; // every text lives as long as the generator
     const char *language;  // as the command line names it
     bool in_c;
+    bool is_openmp; // PARALLEL is then spelled `target`, and leaves nothing to be inferred
 
     // Of the procedure in hand.
     Scalar scalars[SCALARS];
@@ -70,6 +71,7 @@ typedef struct {
 
     // Of the nest in hand.
     Directive directive;
+    bool has_teams;         // it is all of an OpenMP region
     unsigned outermost;     // the indices of its first loop, or collapsed loops
     int dependences;        // that may still be put into loops that claim nothing
     bool is_ordered;        // "the last iteration" has a meaning
@@ -131,6 +133,8 @@ const char *clause_operator(const Generator *g, const char *operation);
 
 // ---- loops.c ----
 
+// What starts a directive of OpenACC or OpenMP.
+const char *sentinel(const Generator *g);
 // A loop inside a nest, or NULL if every index is taken.
 const char *inner_loop(Generator *g);
 // An outermost loop, with its directive.

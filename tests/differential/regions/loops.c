@@ -77,7 +77,8 @@ static void enter(Generator *g, const Loop *loop)
             continue;
         use->is_frozen = one_in(g, 2);
         if (!use->is_frozen) {
-            *use = (Use){REDUCTION, .has_clause = g->scalars[k].fits_clause && one_in(g, 2)};
+            *use = (Use){REDUCTION,
+                         .has_clause = g->scalars[k].fits_clause && (one_in(g, 2) || g->is_openmp)};
             choose_operator(g, k);
         }
     }
@@ -89,6 +90,25 @@ static const char *cuf_directive(Generator *g, const Loop *loop, const char *cla
                                                       : ";; <<<*, *>>>; <<<2, 8>>>");
     return SAY(g, "!$cuf kernel do($1)$2$3\n", "#pragma cuf kernel do($1)$2$3\n",
                keep(g, "%d", loop->count), loop->count < 3 ? chevrons : "", clauses);
+}
+
+const char *sentinel(const Generator *g)
+{
+    return g->is_openmp ? "#pragma omp" : g->in_c ? "#pragma acc" : "!$acc";
+}
+
+static const char *omp_directive(Generator *g, const Loop *loop, const char *clauses)
+{
+    const char *words = one_of(
+        g, loop->set != g->outermost
+               ? g->has_teams ? "parallel for;parallel for;parallel loop;simd" : "simd"
+           : !g->has_teams       ? "parallel for;parallel loop;parallel for num_threads(5)"
+           : g->has_inner_vector ? "teams distribute;teams distribute num_teams(4)"
+                                 : "teams distribute parallel for;teams loop;teams distribute;"
+                                   "teams distribute parallel for simd schedule(static, 1)");
+    return loop->is_claimed
+               ? keep(g, "#pragma omp %s collapse(%d)%s\n", words, loop->count, clauses)
+               : "";
 }
 
 // A loop that claims nothing may have a directive too, unless it needs one for its clauses.
@@ -109,7 +129,7 @@ static const char *acc_directive(Generator *g, const Loop *loop, const char *cla
         loop->is_claimed || loop->count > 1 || (is_outermost && g->directive == PARALLEL);
     if (!needs_directive && !one_in(g, 3))
         return "";
-    return keep(g, "!$acc loop %s%s%s\n", words,
+    return keep(g, "%s loop %s%s%s\n", sentinel(g), words,
                 loop->count > 1 ? keep(g, " collapse(%d)", loop->count) : "", clauses);
 }
 
@@ -143,6 +163,7 @@ static const char *loop_text(Generator *g, const Loop *loop)
         text = SAY(g, "$1$2end do\n", "$1$2}\n", headers[k], indented(g, text));
     const char *directive = is_cuf ? (is_outermost ? cuf_directive(g, loop, clauses) : "")
                             : g->directive == CONCURRENT ? ""
+                            : g->is_openmp               ? omp_directive(g, loop, clauses)
                                                          : acc_directive(g, loop, clauses);
     return keep(g, "%s%s", directive, text);
 }
@@ -181,7 +202,7 @@ const char *nest(Generator *g)
     Loop loop = choose_indices(g, may_collapse && one_in(g, 3) ? 2 + one_in(g, 4) : 1);
     loop.is_independent = true;
     loop.is_claimed = directive == KERNELS    ? !carries_scalar(g) && one_in(g, 4)
-                      : directive == PARALLEL ? !one_in(g, 8)
+                      : directive == PARALLEL ? !one_in(g, 8) || g->is_openmp
                                               : directive != SERIAL;
     loop.is_concurrent = directive == CONCURRENT;
     g->outermost = loop.set;

@@ -18,9 +18,11 @@ static void choose_roles(Generator *g)
         if (g->is_ordered && scalar->type == INTEGER && one_in(g, runs_in_order ? 12 : 40))
             role = CARRIED;
         // `parallel` shares what is not a plain scalar, and a pointer is never firstprivate.
-        if (!scalar->fits_clause && directive == PARALLEL && role == TEMPORARY)
+        if (!scalar->fits_clause && directive == PARALLEL &&
+            (role == TEMPORARY || (role == REDUCTION && g->is_openmp)))
             role = READ_ONLY;
-        g->scope.uses[k] = (Use){role, .has_clause = scalar->fits_clause && one_in(g, 3)};
+        g->scope.uses[k] =
+            (Use){role, .has_clause = scalar->fits_clause && (one_in(g, 3) || g->is_openmp)};
         if (role == REDUCTION)
             choose_operator(g, k);
         if (role == TEMPORARY || role == CARRIED)
@@ -72,7 +74,10 @@ static const char *items(Generator *g, int count, int depth)
                        kind < 2 && depth == 0 ? "do sweep = 1, 2\n$1end do\n"
                                               : one_of(g, "if (step > 1) then\n$1end if\n;"
                                                           "block\n$1end block\n"),
-                       NULL, inside);
+                       kind < 2 && depth == 0 ? "for (int sweep = 0; sweep < 2; sweep++) {\n$1}\n"
+                       : kind                 ? "if (step > 1) {\n$1}\n"
+                                              : "{\n$1}\n",
+                       inside);
         } else if (g->directive == PARALLEL) {
             next = nest(g);
         } else if (kind == 3) {
@@ -94,9 +99,11 @@ static const char *copy_clauses(Generator *g)
     const char *clauses = "";
     for (int k = 0; k < SCALARS; k++) {
         const Scalar *scalar = &g->scalars[k];
-        bool is_needed = g->directive == SERIAL || g->scope.uses[k].role == FLAG;
-        const char *whole = strchr(scalar->name, '%') ? "o" : scalar->name;
-        const char *clause = keep(g, " copy(%s)", whole);
+        const Role role = g->scope.uses[k].role;
+        bool is_needed =
+            g->directive == SERIAL || role == FLAG || (role == REDUCTION && g->is_openmp);
+        const char *whole = strpbrk(scalar->name, "%.") ? "o" : scalar->name;
+        const char *clause = keep(g, g->is_openmp ? " map(%s)" : " copy(%s)", whole);
         if (is_needed && !strstr(clauses, clause))
             clauses = keep(g, "%s%s", clauses, clause);
     }
@@ -115,13 +122,28 @@ static const char *acc_region(Generator *g)
     const char *body = items(g, count, 0), *after = forget_roles(g);
     if (one_in(g, 6)) {
         clauses = keep(g, "%s async(1)", clauses);
-        after = keep(g, "!$acc wait(1)\n%s", after);
+        after = keep(g, "%s wait(1)\n%s", sentinel(g), after);
     }
-    if (count == 1 && g_str_has_prefix(body, "!$acc loop") && g_str_has_suffix(body, "end do\n") &&
-        !one_in(g, 3))
-        return keep(g, "!$acc %s loop%s%s%s", name, clauses, body + strlen("!$acc loop"), after);
-    return keep(g, "!$acc %s%s%s\n%s!$acc end %s\n%s", name, clauses, reductions, body, name,
-                after);
+    const char *start = keep(g, "%s loop", sentinel(g));
+    if (count == 1 && g_str_has_prefix(body, start) &&
+        g_str_has_suffix(body, g->in_c ? "}\n" : "end do\n") && !one_in(g, 3))
+        return keep(g, "%s %s loop%s%s%s", sentinel(g), name, clauses, body + strlen(start), after);
+    const char *opening = keep(g, "%s %s%s%s\n", sentinel(g), name, clauses, reductions);
+    return g->in_c ? keep(g, "%s{\n%s}\n%s", opening, body, after)
+                   : keep(g, "%s%s!$acc end %s\n%s", opening, body, name, after);
+}
+
+// Teams must be all that their target region holds.
+static const char *omp_region(Generator *g)
+{
+    choose_roles(g);
+    g->has_teams = !one_in(g, 3);
+    const char *clauses = copy_clauses(g), *body = g->has_teams ? nest(g) : items(g, 2, 0);
+    const char *after = forget_roles(g), *rest = body + strlen(sentinel(g));
+    if (!g->has_teams || one_in(g, 3))
+        return keep(g, "#pragma omp target%s\n{\n%s}\n%s", clauses, body, after);
+    const int length = (int)strcspn(rest, "\n");
+    return keep(g, "#pragma omp target%.*s%s%s%s", length, rest, clauses, rest + length, after);
 }
 
 const char *region(Generator *g, Directive directive)
@@ -130,8 +152,9 @@ const char *region(Generator *g, Directive directive)
     g->regions++;
     g->scope.on_device = true;
     choose_written_arrays(g);
-    const char *text =
-        directive >= PARALLEL && directive <= SERIAL ? acc_region(g) : nest_with_roles(g);
+    const char *text = g->is_openmp                                   ? omp_region(g)
+                       : directive >= PARALLEL && directive <= SERIAL ? acc_region(g)
+                                                                      : nest_with_roles(g);
     g->scope.on_device = false;
     return text;
 }

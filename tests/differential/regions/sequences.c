@@ -169,6 +169,10 @@ static const char *nest_text(const Sequence *sequence, const Loop *loop, const c
     if (is_concurrent)
         return FILL(g, "do concurrent ($1)$2\n$3end do\n", controls,
                     reduces ? " LOCALITY(reduce(+:s))" : "", indented(g, body));
+    if (g_str_has_suffix(g->language, "_c"))
+        return FILL(g, "#pragma $1 collapse($2)$3\n$4",
+                    g->is_openmp ? "omp target teams loop" : "acc parallel loop", depth,
+                    reduces ? " reduction(+:s)" : "", body);
     if (g_str_equal(g->language, "acc"))
         return FILL(g, "!$acc parallel loop collapse($1)$2$3\n$4", depth,
                     reduces ? " reduction(+:s)" : "", sequence->is_async ? " async(1)" : "", body);

@@ -2,8 +2,14 @@
 // which is a line for each seed. An argument skips the seeds up to that one.
 #include <stdio.h>
 #include <stdlib.h>
-#ifdef __CUFC__
+
+// OpenACC and OpenMP find their routines unaided, and have the arrays in both memories.
+#if defined __CUFC__ && !defined _OPENACC && !defined _OPENMP
 #include <cuda_runtime.h>
+#define IS_MANAGED
+#define ROUTINE _Pragma("cuf device")
+#else
+#define ROUTINE
 #endif
 
 // A nest has more iterations than the CPU back end has runs, so some share a thread.
@@ -24,45 +30,38 @@ int *u, *v;
 static long skipped;
 static int state;
 
-#pragma cuf device
-static int scaled(int x)
+ROUTINE static int scaled(int x)
 {
     return gain * x;
 }
 
-#pragma cuf device
-static int peek(row *array, int i, int j)
+ROUTINE static int peek(row *array, int i, int j)
 {
     return array[j][i];
 }
 
-#pragma cuf device
-static void poke(row *array, int i, int j, int x)
+ROUTINE static void poke(row *array, int i, int j, int x)
 {
     array[j][i] = x;
 }
 
-#pragma cuf device
-static void put(int *place, int x)
+ROUTINE static void put(int *place, int x)
 {
     *place = x;
 }
 
-#pragma cuf device
-static void accumulate(int *total, int x)
+ROUTINE static void accumulate(int *total, int x)
 {
     *total = (2 * *total + x) % 97;
 }
 
-#pragma cuf device
-static void fill(int *w, int x)
+ROUTINE static void fill(int *w, int x)
 {
     for (int z = 0; z < NZ; z++)
         w[z] = x - z;
 }
 
-#pragma cuf device
-static void stir(int *column, int x)
+ROUTINE static void stir(int *column, int x)
 {
     for (int i = 1; i <= NX; i++)
         column[i] = (2 * column[i] + x) % 97;
@@ -70,11 +69,13 @@ static void stir(int *column, int x)
 
 static void *memory(size_t bytes)
 {
-    void *address = NULL;
-#ifdef __CUFC__
-    cudaMallocManaged(&address, bytes, cudaMemAttachGlobal);
+    char *address = NULL;
+#ifdef IS_MANAGED
+    cudaMallocManaged((void **)&address, bytes, cudaMemAttachGlobal);
 #else
     address = malloc(bytes);
+#pragma acc enter data create(address [0:bytes])
+#pragma omp target enter data map(alloc : address [0:bytes])
 #endif
     return address;
 }
@@ -100,6 +101,9 @@ static void add_noise(void *array, int count)
     }
 }
 
+#define ARRAYS                                                                                     \
+    a[:NY + 2], b[:NY + 2], c[:NY + 2], r[:NY + 2], u[:NX + 2], v[:NY + 2], g[:NZ + 2], h[:NZ + 2]
+
 static int starts(int seed)
 {
     if (seed <= skipped)
@@ -116,6 +120,8 @@ static int starts(int seed)
     add_noise(v, NY + 2);
     add_noise(g, BOX);
     add_noise(h, BOX);
+#pragma acc update device(ARRAYS)
+#pragma omp target update to(ARRAYS)
     printf("%d", seed);
     fflush(stdout);
     return 1;
@@ -136,10 +142,12 @@ static void digest(const char *name, const void *array, int count)
 
 static void finish(void)
 {
-#ifdef __CUFC__
+#ifdef IS_MANAGED
     if (cudaDeviceSynchronize() != cudaSuccess)
         exit(EXIT_FAILURE);
 #endif
+#pragma acc update self(ARRAYS)
+#pragma omp target update from(ARRAYS)
     digest("a", a, PLANE);
     digest("b", b, PLANE);
     digest("c", c, PLANE);

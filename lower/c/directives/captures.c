@@ -1,0 +1,257 @@
+// Decides how each host variable reaches a compute construct. The host takes members out of structs
+// where it can, so that `grid->u[i]` costs a kernel what `u[i]` does.
+#include "base/text.h"
+#include "lower/c/lowering.h"
+#include "sema/directives/rules.h"
+
+enum { LARGEST_VALUE_BYTES = 2048 };
+
+CExprList c_uses_of(const CRegion *region, const CExpr *path)
+{
+    CExprList uses = {0},
+              names = c_references_in(c_root_name(path)->symbol, region->statement->body->span);
+    VEC_EACH (name, names) {
+        CExpr *use = (*name)->access == C_ACCESS_NONE ? NULL : *name;
+        while (use && !c_same_expr(use, path))
+            use = use->parent;
+        if (use)
+            VEC_PUSH(uses, use);
+    }
+    return uses;
+}
+
+static unsigned actions_on(const CStmt *construct, const CExpr *path)
+{
+    const CItem *item = c_visible_item(construct, path);
+    const CSymbol *symbol = c_named_symbol(path);
+    return item                         ? item->clause->actions
+           : symbol && symbol->declared ? symbol->declared->actions
+                                        : 0;
+}
+
+// ---- Members ----
+
+// Whether a member that travels by value may also be changed, or seen to change, under another
+// name.
+static bool has_other_name(const CRegion *region, const CExpr *member)
+{
+    VEC_EACH (other, region->objects)
+        if ((*other)->field == member->field && (*other)->access != C_ACCESS_NONE &&
+            (c_modifies((*other)->access) || c_modifies(member->access)) &&
+            (member->type->kind == C_TYPE_POINTER || !c_same_expr(*other, member)))
+            return true;
+    return false;
+}
+
+// Whether the construct uses a struct, or a pointer to one, only to name members that can travel.
+static bool is_opened(CBody *body, const CExpr *object)
+{
+    object = c_ungrouped(object);
+    const CSymbol *symbol = object->kind == C_EXPR_NAME ? object->symbol : NULL;
+    const bool is_pointer = object->type->kind == C_TYPE_POINTER;
+    if (symbol ? symbol->kind != C_SYMBOL_VARIABLE || symbol->is_device_local ||
+                     g_hash_table_contains(body->variables, symbol) || c_is_constant_data(symbol) ||
+                     symbol->flags & (C_SPEC_DEVICE_DATA | C_SPEC_SHARED) ||
+                     (symbol->declared && c_is_static(symbol) && !is_pointer)
+               : (object->kind != C_EXPR_MEMBER && object->kind != C_EXPR_DEREFERENCE) ||
+                     !is_opened(body, c_operand(object, 0)))
+        return false;
+    if ((!is_pointer && (!object->type->record || object->type->record->is_union)) ||
+        actions_on(body->region->statement, object) & DATA_DEVICE)
+        return false;
+    const CExprList uses = c_uses_of(body->region, object);
+    VEC_EACH (use, uses) {
+        const CExpr *next = (*use)->parent;
+        while (next && next->kind == C_EXPR_GROUP)
+            next = next->parent;
+        if (!next || next->kind != (is_pointer ? C_EXPR_DEREFERENCE : C_EXPR_MEMBER))
+            return false;
+        if (!is_pointer &&
+            (!next->field->name || next->field->is_bit_field || !c_is_complete(next->type) ||
+             (c_is_scalar(next->type) && has_other_name(body->region, next))))
+            return false;
+    }
+    return true;
+}
+
+// A struct or a pointer on the way to a member that travels is not asked about.
+bool c_is_passed_apart(CBody *body, const CExpr *member)
+{
+    return c_root_name(member) && (c_find_argument(body->launch->arguments, member) ||
+                                   is_opened(body, c_operand(member, 0)));
+}
+
+// ---- Variables ----
+
+static bool holds_pointer(const CType *type)
+{
+    type = c_leaf_type(type);
+    for (int k = 0; type->record && k < type->record->fields.count; k++)
+        if (holds_pointer(type->record->fields.items[k].type))
+            return true;
+    return type->kind == C_TYPE_POINTER;
+}
+
+// Whether the host sees what the construct assigns to a scalar. Data regions round an OpenMP
+// construct have no say in that.
+static bool is_shared(const CStmt *construct, const CExpr *path)
+{
+    const Directive *directive = &construct->pragma->directive;
+    const Clause *implicit =
+        default_map(directive->clauses, path->type->kind == C_TYPE_POINTER ? "pointer" : "scalar");
+    const CItem *item = directive->is_openmp ? c_find_item(construct, CLAUSE_DATA, path)
+                                             : c_visible_item(construct, path);
+    return path->kind != C_EXPR_NAME || path->symbol->declared || path->type->record ||
+           (item && !item->ranges.count) || (implicit && implicit->actions & DATA_OUT) ||
+           c_find_item(construct, CLAUSE_REDUCTION, path) ||
+           c_find_item(construct, CLAUSE_LAST_PRIVATE, path) ||
+           c_find_item(construct, CLAUSE_LINEAR, path);
+}
+
+static void capture_value(CBody *body, CArgument *argument)
+{
+    const CStmt *construct = body->region->statement;
+    const CExpr *path = argument->path;
+    IrVariable *input = c_new_input(body, argument, c_variable_name(path), path->token->at);
+    c_tie_to_host(body->lowering, input, path);
+    input->is_mapped = is_shared(construct, path);
+    input->is_private = !input->is_mapped && !(c_roles(construct) & ACC_KERNELS);
+}
+
+static void capture_target(CBody *body, CArgument *argument)
+{
+    const CStmt *construct = body->region->statement;
+    const CExpr *path = argument->path;
+    const CItem *item = c_visible_item(construct, path);
+    const CSymbol *symbol = c_named_symbol(path);
+    const bool is_named = (item && item->ranges.count) ||
+                          (symbol && symbol->declared && !c_is_static(symbol)) ||
+                          actions_on(construct, path) & (DATA_DEVICE | DATA_OPTIONAL);
+    const CExprList uses = c_uses_of(body->region, path);
+    VEC_EACH (use, uses)
+        if (!is_named &&
+            ((*use)->reads_target || (*use)->writes_target ||
+             !construct->pragma->directive.is_openmp) &&
+            !(*use)->is_only_tested)
+            argument->actions = DATA_PRESENT;
+    argument->actions |= actions_on(construct, path) & DATA_DEVICE;
+    IrVariable *input = c_new_input(body, argument, c_variable_name(path), path->token->at);
+    if (path->type->kind == C_TYPE_POINTER)
+        c_declare_pointer_view(body, input, path->type, &body->function->body);
+}
+
+static bool defaults_to_present(const CStmt *directive)
+{
+    const Clause *map = default_map(directive->pragma->directive.clauses, "aggregate");
+    if (directive->pragma->directive.is_openmp)
+        return map && map->actions & DATA_PRESENT;
+    while (directive && !(c_roles(directive) && c_find_clause(directive, CLAUSE_DEFAULT)))
+        directive = directive->parent;
+    return directive && has_modifier(c_find_clause(directive, CLAUSE_DEFAULT), "present");
+}
+
+static void declare_view(CBody *body, CArgument *argument, IrVariable *input, const CType *array)
+{
+    if (c_leaf_type(array)->qualifiers & (C_SPEC_VOLATILE | C_SPEC_ATOMIC))
+        return;
+    IrVariable *view = c_new_view(body, input->name, input->at, array);
+    view->base = ir_use(input);
+    view->may_alias = input->may_alias;
+    ir_append_declare(&body->function->body, view);
+    argument->value = ir_use(view);
+}
+
+static void capture_object(CBody *body, CArgument *argument)
+{
+    const CStmt *construct = body->region->statement;
+    const CExpr *path = argument->path;
+    const Clause *map = default_map(construct->pragma->directive.clauses, "aggregate");
+    const bool is_named = c_visible_item(construct, path);
+    argument->actions = is_named ? actions_on(construct, path) & DATA_OPTIONAL
+                        : defaults_to_present(construct)    ? DATA_PRESENT
+                        : map && !(map->actions & DATA_OUT) ? map->actions | DATA_IN
+                                                            : 0;
+    IrVariable *input = c_new_input(body, argument, c_variable_name(path), path->token->at);
+    if (path->type->kind == C_TYPE_ARRAY)
+        declare_view(body, argument, input, path->type);
+}
+
+static bool is_changed_on_device(const CSymbol *symbol)
+{
+    VEC_EACH (name, symbol->references)
+        if ((*name)->in_device_code && c_modifies((*name)->access))
+            return true;
+    return false;
+}
+
+IrExpr *c_capture_for_construct(CBody *body, const CExpr *path)
+{
+    CArgument *argument = c_find_argument(body->launch->arguments, path);
+    if (argument)
+        return argument->value;
+    const CType *type = path->type;
+    const CSymbol *root = c_root_name(path)->symbol;
+    const CUsage usage = c_usage_of(body->region, path);
+    const bool is_changed = usage.change || usage.escape || usage.atomic;
+    // Routines work on the device's copy of such a variable, so the construct must too.
+    const bool is_common = path->kind == C_EXPR_NAME && root->declared && root->at_file_scope &&
+                           !(root->declared->actions & DATA_DEVICE) && is_changed_on_device(root);
+    const CPassing passing =
+        type->kind == C_TYPE_ARRAY     ? c_is_complete(type) ? C_PASS_OBJECT : C_PASS_TARGET
+        : is_common                    ? C_PASS_OBJECT
+        : type->kind == C_TYPE_POINTER ? is_changed ? C_PASS_MOVING : C_PASS_TARGET
+        : type->record &&
+                (is_changed || holds_pointer(type) || c_size_of(type) > LARGEST_VALUE_BYTES)
+            ? C_PASS_OBJECT
+            : C_PASS_SHARED;
+    argument = c_new_argument(passing, path, type);
+    c_check_passable(body, type, argument->text, path->token->at);
+    if (passing == C_PASS_TARGET)
+        capture_target(body, argument);
+    else if (passing == C_PASS_OBJECT)
+        capture_object(body, argument);
+    else
+        capture_value(body, argument);
+    IrVariable *variable = argument->value->variable;
+    if (root->at_file_scope && passing == C_PASS_OBJECT)
+        (variable->rank ? variable->base->variable : variable)->exported_by =
+            c_exporter_name(body->lowering, root);
+    if (passing == C_PASS_TARGET && argument->actions == DATA_PRESENT &&
+        !body->region->statement->pragma->directive.is_openmp &&
+        !defaults_to_present(body->region->statement))
+        argument->reach = c_reach_text(body, path);
+    return argument->value;
+}
+
+// ---- Clauses ----
+
+IrExpr *c_lower_clause_value(CBody *body, const CStmt *directive, const CExpr *value)
+{
+    if (value->is_constant || !(c_roles(directive) & ACC_COMPUTE))
+        return ir_cast(long_type(), c_lower_value(body, value));
+    CArgument *argument = c_new_argument(C_PASS_NUMBER, NULL, c_basic(C_LONG));
+    argument->text = c_span_text(value->span);
+    return ir_use(c_new_input(body, argument, "given", value->span.first->at));
+}
+
+IrExpr *c_capture_first_value(CBody *body, const CItem *item)
+{
+    const CType *type = item->object->type;
+    const bool is_array = type->kind == C_TYPE_ARRAY || item->ranges.count;
+    const bool is_large = !is_array && c_size_of(type) > LARGEST_VALUE_BYTES;
+    CArgument *argument = c_new_argument(is_array || is_large           ? C_PASS_PRIVATE
+                                         : type->kind == C_TYPE_POINTER ? C_PASS_MOVING
+                                                                        : C_PASS_SHARED,
+                                         NULL, type);
+    argument->text = c_span_text(item->object->span);
+    argument->item = item;
+    IrVariable *input = c_new_input(body, argument, argument->text, item->span.first->at);
+    if (argument->passing != C_PASS_PRIVATE) {
+        c_tie_to_host(body->lowering, input, item->object);
+        input->is_private = true;
+    }
+    if (is_array)
+        declare_view(body, argument, input,
+                     type->kind == C_TYPE_ARRAY ? type : c_array_of(type->target, C_UNKNOWN_COUNT));
+    return argument->value;
+}

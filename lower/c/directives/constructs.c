@@ -1,0 +1,101 @@
+// Lowers a compute construct of OpenACC or OpenMP to a region.
+#include "base/text.h"
+#include "lower/c/lowering.h"
+
+static CBody *lower_version(CLowering *lowering, const CRegion *region)
+{
+    const CStmt *construct = region->statement;
+    const Location at = construct->span.first->at;
+    const Directive *directive = &construct->pragma->directive;
+    CBody *body = c_new_body(lowering, IR_REGION,
+                             text_format("%s_%d_plan", region->function->name, at.line), at);
+    IrFunction *function = body->launch->function = body->function;
+    body->region = body->launch->region = region;
+    function->launcher = body->launch->launcher =
+        text_format("cufc_c_%s_loop%d", lowering->tag, lowering->result->launches.count);
+    const Clause *length = c_find_clause(construct, CLAUSE_VECTOR_LENGTH);
+    *(function->region = NEW(IrRegion)) = (IrRegion){
+        construct_region_kind(directive), region->function->name, .is_openmp = directive->is_openmp,
+        .vector_length = length ? length->constant : 0};
+    VEC_EACH (symbol, region->outer_names)
+        c_capture_extents(body, *symbol);
+    IrStmtList statements = {0};
+    c_redirect(body, &statements);
+    c_lower_directive(body, construct);
+    ir_append_all(&function->body, body->hoisted);
+    ir_append_all(&function->body, statements);
+    for (int k = 0; k < body->launch->arguments.count; k++)
+        VEC_PUSH(function->region->arguments, (IrArgument){0});
+    return body;
+}
+
+// Loops over pointers without `restrict` cannot be proved independent, though they nearly always
+// are. So the region gets a second version, for launches whose pointers are to different data.
+void c_lower_construct(CLowering *lowering, const CRegion *region)
+{
+    const int errors = error_count();
+    const CBody *general = lower_version(lowering, region);
+    if (!c_find_aliases(general->launch) || !general->needs_proof || error_count() > errors)
+        return;
+    Diversion repeated;
+    diagnostics_divert(&repeated);
+    CLaunch *launch = lower_version(lowering, region)->launch;
+    diagnostics_restore(&repeated);
+    launch->assumes_no_overlap = true;
+    launch->otherwise = general->launch;
+    c_find_aliases(launch);
+    info_at(region->statement->span.first->at,
+            "the region has two versions: the first runs only where its pointers may overlap");
+}
+
+// ---- Aliases ----
+
+static bool is_address(const CArgument *argument)
+{
+    return argument->passing == C_PASS_TARGET || argument->passing == C_PASS_OBJECT ||
+           argument->passing == C_PASS_PRIVATE;
+}
+
+static IrVariable *input_of(const CArgument *argument)
+{
+    IrVariable *variable = argument->value->variable;
+    return variable->rank ? variable->base->variable : variable;
+}
+
+static bool may_overlap(const CArgument *one, const CArgument *other)
+{
+    const CArgument *both[] = {one, other};
+    for (size_t k = 0; k < G_N_ELEMENTS(both); k++)
+        if (both[k]->passing == C_PASS_PRIVATE || both[k]->type->qualifiers & C_SPEC_RESTRICT)
+            return false;
+    return one->passing == C_PASS_TARGET || other->passing == C_PASS_TARGET ||
+           (one->path->kind != C_EXPR_NAME || other->path->kind != C_EXPR_NAME
+                ? !one->path->field || !other->path->field || one->path->field == other->path->field
+                : false);
+}
+
+static bool may_be_written(const CLaunch *launch, const CArgument *argument)
+{
+    const CSpan span = launch->region->statement->body->span;
+    return argument->passing == C_PASS_TARGET
+               ? c_is_stored_through(argument->path, span)
+               : argument->passing == C_PASS_OBJECT &&
+                     c_usage_of(launch->region, argument->path).change;
+}
+
+bool c_find_aliases(const CLaunch *launch)
+{
+    bool matters = false;
+    VEC_EACH (one, launch->arguments) {
+        if (!is_address(*one))
+            continue;
+        IrVariable *input = input_of(*one);
+        input->knows_aliases = true;
+        VEC_EACH (other, launch->arguments)
+            if (other != one && is_address(*other) && may_overlap(*one, *other) &&
+                !launch->assumes_no_overlap)
+                VEC_PUSH(input->aliases, input_of(*other));
+        matters |= input->aliases.count && may_be_written(launch, *one);
+    }
+    return matters;
+}

@@ -1,0 +1,239 @@
+// What C's subarrays, pointers and members ask of the present table.
+#include "annotated/call.h"
+#include "offload/region.h"
+
+#include <string.h>
+
+// NOLINTBEGIN(readability-identifier-naming): OpenACC's routine, under cufc's own name
+void *cufc_openacc_hostptr_(void *device);
+// NOLINTEND(readability-identifier-naming)
+
+void cufc_c_end(const int *opened)
+{
+    (void)opened;
+    cufc_offload_end();
+}
+
+void cufc_c_address(struct cufc_c_call *call, int position, const volatile void *address)
+{
+    call->arguments[position].address = (void *)address;
+}
+
+void *cufc_c_read(void *value, const void *host, unsigned long bytes)
+{
+    if (host)
+        cufc_offload_read(value, host, bytes);
+    return value;
+}
+
+// ---- Subarrays ----
+
+// The leading ranges that lie in one array, and how many they are.
+static int describe(cufc_section *section, const char *base, int rank,
+                    const struct cufc_c_range *ranges)
+{
+    int own = 1;
+    while (own < rank && !ranges[own].is_pointer)
+        own++;
+    section->base = (char *)base;
+    section->element = (cufc_element){CUFC_DERIVED, ranges[own - 1].element_bytes};
+    section->rank = own;
+    for (int k = 0; k < own; k++) {
+        section->base += ranges[k].first * (long)ranges[k].element_bytes;
+        section->extent[own - 1 - k] = ranges[k].count;
+        section->stride[own - 1 - k] = (int64_t)ranges[k].element_bytes;
+    }
+    return own;
+}
+
+static char **holder_at(const cufc_section *table, int64_t position)
+{
+    char *address = table->base;
+    for (int d = 0; d < table->rank; position /= table->extent[d++])
+        address += position % table->extent[d] * table->stride[d];
+    return (char **)address;
+}
+
+// Rows that follow one another in memory, as those of one allocation do, move as one.
+static void apply_to_rows(enum cufc_offload_verb verb, const char *name, int actions,
+                          const cufc_section *table, int rank, const struct cufc_c_range *ranges)
+{
+    const int64_t rows = cufc_count(table);
+    for (int64_t row = 0, run = 1; row < rows; row += run) {
+        const char *start = *holder_at(table, row);
+        const long bytes = ranges->count * (long)ranges->element_bytes;
+        for (run = 1; rank == 1 && start && row + run < rows &&
+                      *holder_at(table, row + run) == start + run * bytes;)
+            run++;
+        struct cufc_c_range joined = *ranges;
+        joined.count *= run;
+        cufc_c_subarray(verb, name, actions, start, rank, rank == 1 ? &joined : ranges);
+    }
+}
+
+void cufc_c_subarray(enum cufc_offload_verb verb, const char *name, int actions,
+                     const volatile void *base, int rank, const struct cufc_c_range *ranges)
+{
+    for (int k = 0; k < rank; k++)
+        if (ranges[k].count < 0)
+            cufc_acc_fail((cufc_acc_name){name, (int)strlen(name)}, "has a negative length");
+    cufc_section section;
+    const int own = describe(&section, (const char *)base, rank, ranges);
+    if (!base)
+        return;
+    if (own == rank) {
+        cufc_acc_apply(verb, name, &section, actions, (const void *)base);
+        return;
+    }
+    // A table of pointers only ever goes in, and its copy is pointed at the rows' copies.
+    const bool brings =
+        (verb == CUFC_OFFLOAD_MAP || verb == CUFC_OFFLOAD_ENTER) && actions != CUFC_ACC_PRESENT;
+    const int passive = actions & (CUFC_ACC_PRESENT | CUFC_ACC_OPTIONAL | CUFC_ACC_FINALIZE);
+    if (verb != CUFC_OFFLOAD_UPDATE)
+        cufc_acc_apply(verb, name, &section, passive | (brings ? CUFC_ACC_IN : 0),
+                       (const void *)base);
+    if (verb == CUFC_OFFLOAD_MAP && !brings) // a launch on present data must not cost a step a row
+        return;
+    apply_to_rows(verb, name, actions, &section, rank - own, ranges + own);
+    for (int64_t row = 0; verb != CUFC_OFFLOAD_UPDATE && row < cufc_count(&section); row++)
+        if (brings)
+            cufc_offload_attach(verb, holder_at(&section, row));
+        else
+            cufc_offload_detach(holder_at(&section, row), actions & CUFC_ACC_FINALIZE);
+}
+
+// By the standard such a clause is about the pointer itself. But programs write present(p) and
+// delete(p) for its target, and NVIDIA's compiler lets them.
+void cufc_c_bare_pointer(enum cufc_offload_verb verb, const char *name, int actions,
+                         const volatile void *holder)
+{
+    const char *target = *(const char *const *)holder;
+    cufc_acc_lock();
+    const cufc_acc_entry *entry = target ? cufc_acc_find_target(target) : NULL;
+    const cufc_acc_range whole = entry ? entry->host : (cufc_acc_range){0};
+    const bool has_copy = cufc_acc_find((cufc_acc_range){(char *)holder, sizeof target});
+    cufc_acc_unlock();
+    if (verb == CUFC_OFFLOAD_MAP && actions & (CUFC_ACC_PRESENT | CUFC_ACC_OPTIONAL)) {
+        if (!entry && !has_copy)
+            cufc_offload_pointer(name, target, actions);
+    } else if (entry && (verb == CUFC_OFFLOAD_EXIT || (verb == CUFC_OFFLOAD_UPDATE && !has_copy))) {
+        cufc_offload_data(verb, name, whole.start, whole.bytes, actions, target);
+    } else {
+        cufc_offload_data(verb, name, (const void *)holder, sizeof target, actions, NULL);
+    }
+}
+
+// ---- Pointers ----
+
+// Device code may have pointed the struct's copy elsewhere, and so may the program.
+void *cufc_c_member_target(const char *name, const void *holder, int actions)
+{
+    if (!holder)
+        return NULL;
+    void *own = *(void *const *)holder, *copied = NULL;
+    cufc_offload_read(&copied, holder, sizeof copied);
+    if (copied == own || !copied || copied == cufc_offload_pointer(name, own, 0) ||
+        !cufc_acc_reachable(copied))
+        return cufc_offload_pointer(name, own, actions);
+    return copied;
+}
+
+void *cufc_c_host_address(void *device)
+{
+    void *host = cufc_openacc_hostptr_(device);
+    return host ? host : device;
+}
+
+void cufc_c_export_data(void *argument, const char *name, const volatile void *start,
+                        unsigned long bytes, int actions)
+{
+    const bool is_in_region = cufc_acc_current() && cufc_acc_current()->is_compute;
+    if (!is_in_region) // a `cuf` loop or a kernel calls the routine, and can copy nothing
+        cufc_offload_begin(name, 0, CUFC_ACC_NO_QUEUE, true, CUFC_ACC_DEFAULT_DEVICE);
+    cufc_c_export_address(
+        argument,
+        bytes && is_in_region
+            ? cufc_offload_array(name, (const void *)start, bytes, actions)
+            : cufc_offload_pointer(name, (const void *)start, actions | CUFC_ACC_PRESENT));
+    if (!is_in_region)
+        cufc_offload_end();
+}
+
+// ---- Data without a clause ----
+
+struct cufc_c_span cufc_c_point(long value)
+{
+    return (struct cufc_c_span){value, value};
+}
+
+struct cufc_c_span cufc_c_spanning(int operation, struct cufc_c_span left, struct cufc_c_span right)
+{
+    const bool lacks_left = left.low > left.high, lacks_right = right.low > right.high;
+    if (lacks_left || lacks_right)
+        return (operation == '|') == lacks_left ? right : left;
+    if (operation == ':')
+        return (struct cufc_c_span){left.low, right.high};
+    if (operation == '+')
+        return (struct cufc_c_span){left.low + right.low, left.high + right.high};
+    if (operation == '-')
+        return (struct cufc_c_span){left.low - right.high, left.high - right.low};
+    const long products[] = {left.low * right.low, left.low * right.high, left.high * right.low,
+                             left.high * right.high},
+               ends[] = {left.low, left.high, right.low, right.high};
+    const long *corners = operation == '*' ? products : ends;
+    struct cufc_c_span span = cufc_c_point(corners[0]);
+    for (int k = 1; k < 4; k++) {
+        span.low = corners[k] < span.low ? corners[k] : span.low;
+        span.high = corners[k] > span.high ? corners[k] : span.high;
+    }
+    return span;
+}
+
+static cufc_acc_range range_of(const char *base, struct cufc_c_span span,
+                               unsigned long element_bytes)
+{
+    const long count = span.high < span.low ? 0 : span.high - span.low + 1;
+    return (cufc_acc_range){(char *)base + span.low * (long)element_bytes, count * element_bytes};
+}
+
+int cufc_c_is_absent(const void *holder)
+{
+    const void *target = holder ? *(const void *const *)holder : NULL;
+    cufc_acc_lock();
+    const cufc_acc_entry *entry = target ? cufc_acc_find_target(target) : NULL;
+    const bool is_absent = target && (entry ? entry->is_implicit : !cufc_acc_reachable(target));
+    cufc_acc_unlock();
+    return is_absent;
+}
+
+void cufc_c_copy_span(const char *name, const void *base, struct cufc_c_span span,
+                      unsigned long element_bytes, int actions)
+{
+    const cufc_acc_range range = range_of(base, span, element_bytes);
+    cufc_offload_array(name, range.start, range.bytes, actions);
+    cufc_offload_data(CUFC_OFFLOAD_MAP, name, range.start, range.bytes, CUFC_ACC_OPTIONAL, base);
+}
+
+// What a pointer may reach is its span if that is known, and else all that was mapped with its
+// target.
+int cufc_c_lie_apart(int count, const struct cufc_c_data *data)
+{
+    cufc_acc_range ranges[count + 1];
+    bool are_apart = true;
+    cufc_acc_lock();
+    for (int k = 0; k < count && are_apart; k++) {
+        const char *base = data[k].is_pointer && data[k].address ? *(char *const *)data[k].address
+                                                                 : data[k].address;
+        const cufc_acc_entry *entry =
+            base && !data[k].element_bytes ? cufc_acc_find_target(base) : NULL;
+        ranges[k] =
+            entry ? entry->host : range_of(base, data[k].span, base ? data[k].element_bytes : 0);
+        are_apart = !base || entry || data[k].element_bytes;
+        for (int other = 0; other < k; other++)
+            are_apart &= !(data[k].is_written || data[other].is_written) ||
+                         ranges[k].start >= ranges[other].start + ranges[other].bytes ||
+                         ranges[other].start >= ranges[k].start + ranges[k].bytes;
+    }
+    cufc_acc_unlock();
+    return are_apart;
+}

@@ -1,0 +1,76 @@
+// OpenMP's target data in C: maps, members, device addresses and declared variables.
+// flags: -mp=gpu
+#include "checks.h"
+
+#include <omp.h>
+
+#define ON_DEVICE _Pragma("omp target teams distribute parallel for")
+enum { N = 40 };
+
+#pragma omp declare target
+static int weights[2] = {1, 2};
+static int weighted(int x)
+{
+    return weights[1] * x;
+}
+#pragma omp end declare target
+
+struct field {
+    int count, *cells;
+};
+
+static void members(void)
+{
+    int cells[N] = {0};
+    struct field whole = {N, cells}, *field = &whole;
+    weights[1] = 3;
+#pragma omp target update to(weights)
+#pragma omp target data map(to : field [0:1]) map(field->cells [0:N])
+    {
+        ON_DEVICE
+        for (int i = 0; i < field->count; i++)
+            field->cells[i] = weighted(i);
+        CHECK(cells[5] == 0);
+    }
+    CHECK(cells[5] == 15 && whole.cells == cells);
+}
+
+static void scalars(void)
+{
+    int private = 1, mapped = 1, on_host = 1;
+#pragma omp target map(mapped, on_host)
+    {
+        mapped += ++private;
+        on_host = omp_is_initial_device();
+    }
+    CHECK(private == 1 && mapped == 3 && !on_host);
+#pragma omp target defaultmap(tofrom : scalar)
+    private = 9;
+    CHECK(private == 9);
+}
+
+static void counts_and_addresses(void)
+{
+    const int device = omp_get_default_device();
+    int line[N] = {4}, *pointer = line;
+#pragma omp target enter data map(to : line)
+    line[0] = 5;
+#pragma omp target data map(always, to : line [0:1]) use_device_ptr(pointer)
+    {
+        CHECK(pointer != line);
+#pragma omp target is_device_ptr(pointer) nowait depend(out : line)
+        pointer[1] = pointer[0];
+#pragma omp taskwait
+    }
+    CHECK(line[1] == 0 && omp_target_is_present(line, device));
+#pragma omp target exit data map(from : line)
+    CHECK(line[1] == 5 && !omp_target_is_present(line, device));
+}
+
+int main(void)
+{
+    members();
+    scalars();
+    counts_and_addresses();
+    return conclude();
+}
