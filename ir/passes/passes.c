@@ -43,6 +43,7 @@ static const struct {
     {"limits", .on_function = ir_check_limits},
     {"prefetch", .on_function = ir_find_prefetches},
     {"lockstep", .on_function = ir_find_lockstep},
+    {"thread-loops", .on_unit = ir_form_thread_loops},
 };
 
 StringList ir_pass_names(void)

@@ -23,10 +23,12 @@
 enum { SHARES_PER_WORKER = 8 };
 
 // Directive loops: see cufc_cpu_count_shares.
-enum { MOST_SHARES = 512, LIGHT_SHARE = 256, LIGHT_FIXED_SHARE = 2048, LONG_LOOP = 1 << 18 };
+enum { MOST_SHARES = 512, LIGHT_SHARE = 256, LIGHT_FIXED_SHARE = 2048 };
+enum { SHORT_LOOP = 1024, LONG_LOOP = 1 << 18 };
 
 // A launch that takes less than this has nothing to even out that would pay for the traffic.
 enum { BRIEF_NANOSECONDS = 100000, REMEMBERED_KERNELS = 1021 };
+enum { LEAST_STALL_NANOSECONDS = 1000000, RUN_PER_STALL = 8 };
 
 // As many blocks as the card that this poses as can hold.
 enum { MAX_EXTRA_WORKERS = 256 };
@@ -151,6 +153,8 @@ long cufc_cpu_count_shares(long iterations, int is_light, int is_reduction)
                    : is_reduction                ? LIGHT_FIXED_SHARE
                                                  : LIGHT_SHARE;
     int64_t most = MOST_SHARES;
+    if (each > 1 && iterations <= SHORT_LOOP)
+        return 1;
     if (!is_reduction && !runs_backwards())
         most = cufc_cpu_worker_count() * (iterations >= LONG_LOOP ? SHARES_PER_WORKER
                                           : is_light              ? 1
@@ -225,21 +229,45 @@ void cufc_cpu_start_later_block(const cufc_cpu_worker *worker)
         launch->extra_workers--;
 }
 
+// Returns how long the calling thread was busy.
+static uint64_t run_team(cufc_cpu_launch *launch, void (*work)(cufc_cpu_launch *, int, int))
+{
+    uint64_t busy = 0;
+#pragma omp parallel firstprivate(work, launch)
+    {
+        int number = omp_get_thread_num();
+        uint64_t start = number ? 0 : cufc_cpu_nanoseconds();
+        work(launch, number, omp_get_num_threads());
+        if (number == 0)
+            busy = cufc_cpu_nanoseconds() - start;
+    }
+    return busy;
+}
+
 // Which thread runs a block changes no result, so it may depend on how long the kernel took before.
+// Where other programs hold the cores, a team waits a time slice for its last member. For a while
+// after such a stall, kernels that take less than it did run on the calling thread.
 void cufc_cpu_run_independent(cufc_cpu_launch *launch)
 {
-    static _Thread_local bool was_brief[REMEMBERED_KERNELS];
-    bool *is_brief = &was_brief[(uintptr_t)launch->kernel % REMEMBERED_KERNELS];
+    static _Thread_local uint64_t serial_times[REMEMBERED_KERNELS], stall, stalled_until;
+    uint64_t *serial_time = &serial_times[(uintptr_t)launch->kernel % REMEMBERED_KERNELS];
+    uint64_t team_size = (uint64_t)cufc_cpu_worker_count();
     bool keeps_order = launch->kernel->run_thread || runs_backwards();
-    if (cufc_cpu_volume(launch->call.grid) == 1 || cufc_cpu_worker_count() == 1) {
+    bool is_single = cufc_cpu_volume(launch->call.grid) == 1 || team_size == 1;
+    uint64_t start = is_single ? 0 : cufc_cpu_nanoseconds();
+    if (is_single || (start < stalled_until && *serial_time && *serial_time < stall)) {
         (keeps_order ? work_in_team : work_alone)(launch, 0, 1);
+        if (!is_single)
+            *serial_time = cufc_cpu_nanoseconds() - start;
     } else {
-        void (*work)(cufc_cpu_launch *, int, int) =
-            *is_brief && !keeps_order ? work_alone : work_in_team;
-        uint64_t start = cufc_cpu_nanoseconds();
-#pragma omp parallel firstprivate(work, launch)
-        work(launch, omp_get_thread_num(), omp_get_num_threads());
-        *is_brief = cufc_cpu_nanoseconds() - start < BRIEF_NANOSECONDS;
+        bool is_brief = *serial_time && *serial_time < BRIEF_NANOSECONDS * team_size;
+        uint64_t busy = run_team(launch, is_brief && !keeps_order ? work_alone : work_in_team);
+        uint64_t end = cufc_cpu_nanoseconds(), idle = end - start - busy;
+        *serial_time = busy * team_size;
+        if (idle > MAX(*serial_time, LEAST_STALL_NANOSECONDS)) {
+            stall = idle;
+            stalled_until = end + RUN_PER_STALL * idle;
+        }
     }
     while (launch->extra_workers > 0)
         sched_yield();

@@ -13,8 +13,6 @@ enum {
     MOST_GRID_ROWS = 65535,
     TILED_BLOCK = 64,
     TILES_BYTES = 48 * 1024,
-    CPU_BLOCKS = 512,       // fixed, so that sums do not depend on the host's cores
-    CPU_LIGHT_SHARE = 8192, // iterations worth waking another core for
 };
 
 static uint64_t trip_count(const cufc_kernel *kernel, const cufc_loop_bounds *loop)
@@ -176,11 +174,13 @@ static dim3 given_grid(const cufc_launch *launch)
 
 static void share_among_cores(cufc_launch *launch, int64_t iterations)
 {
-    bool is_light = launch->kernel->work > 1 && !getenv("CUFC_CPU_REVERSE");
-    int64_t shares = is_light ? cufc_ceiling_ratio(iterations, CPU_LIGHT_SHARE) : iterations;
     launch->request->loop->tile_count = iterations;
     launch->block = (dim3){1, 1, 1};
-    launch->grid = (dim3){at_most(shares, CPU_BLOCKS), 1, 1};
+    launch->grid = (dim3){1, 1, 1};
+#ifdef CUFC_BACKEND_CPU
+    launch->grid.x = (unsigned)cufc_cpu_count_shares(iterations, launch->kernel->work > 1,
+                                                     launch->kernel->reduction_count > 0);
+#endif
 }
 
 static void shape(cufc_launch *launch, int64_t iterations)

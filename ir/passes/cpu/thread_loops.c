@@ -515,7 +515,8 @@ void ir_form_thread_loops(IrUnit *unit)
     VEC_EACH (each, unit->functions) {
         IrFunction *kernel = *each;
         if (kernel->kind == IR_KERNEL && !(kernel->facts->effects & OTHER_WAITS) &&
-            !kernel->is_cooperative && !kernel->cluster[0])
+            !kernel->is_cooperative && !kernel->cluster[0] &&
+            !(kernel->allows_lanes && unit->forces_lanes))
             split_kernel(kernel);
         arena_release_passing();
     }
