@@ -1,5 +1,10 @@
-! The loops of loops.cu, and some thin ones, as plain Fortran. cufc builds it with -cuda; gfortran
-! builds it with -fopenmp or -fopenacc. Prints median wall times. The argument is the cube's side.
+! The loops of loops.cu, and some thin ones, with directives for CUDA Fortran, OpenACC and OpenMP,
+! which is for the device if TARGET is defined. Prints median wall times. The argument is the cube's side.
+#ifdef TARGET
+#define PARALLEL(levels) target teams distribute parallel do collapse(levels)
+#else
+#define PARALLEL(levels) parallel do
+#endif
 program loops
   !@cuf use cudafor
   implicit none
@@ -18,6 +23,7 @@ program loops
   bytes = 8d0*[3d0*n, 2d0*n, 1d0*n, 4d0*side**2, 2d0*(n/5*5), 3d0*n]
   allocate (a(n), b(n), c(n))
   !$acc data create(a, b, c)
+  !$omp target enter data map(alloc: a, b, c)
   call fill(n, a, b, c)
   do job = 1, size(jobs)
     do r = -1, repeats
@@ -58,6 +64,7 @@ contains
     integer :: e
     e = merge(2, 7, job == 4) + side*(5 + side*3)
     !$acc update self(a(e:e))
+    !$omp target update from(a(e:e))
     got = a(e)
     select case (job)
     case (1); want = sample(e) + 3*sample(e + 1)
@@ -75,7 +82,7 @@ contains
     integer :: n, i
     real(8) :: a(n), b(n), c(n)
     !@cuf attributes(device) :: a, b, c
-    !$omp parallel do
+    !$omp PARALLEL(1)
     !$acc parallel loop present(a, b, c)
     !$cuf kernel do <<<*,*>>>
     do i = 1, n
@@ -89,7 +96,7 @@ contains
     integer :: n, i
     real(8) :: a(n), b(n), c(n), s
     !@cuf attributes(device) :: a, b, c
-    !$omp parallel do
+    !$omp PARALLEL(1)
     !$acc parallel loop vector_length(128) present(a, b, c)
     !$cuf kernel do <<<*,*>>>
     do i = 1, n
@@ -101,7 +108,7 @@ contains
     integer :: n, i, j, k
     real(8) :: a(n, n, n), b(n, n, n)
     !@cuf attributes(device) :: a, b
-    !$omp parallel do
+    !$omp PARALLEL(3)
     !$acc parallel loop collapse(3) vector_length(128) present(a, b)
     !$cuf kernel do(3) <<<*,*>>>
     do k = 2, n - 1
@@ -119,7 +126,7 @@ contains
     real(8) :: b(n), total
     !@cuf attributes(device) :: b
     total = 0
-    !$omp parallel do reduction(+:total)
+    !$omp PARALLEL(1) reduction(+:total)
     !$acc parallel loop vector_length(128) reduction(+:total) present(b)
     !$cuf kernel do <<<*,*>>>
     do i = 1, n
@@ -131,7 +138,7 @@ contains
     integer :: n, i, j, k
     real(8) :: a(n, n, n), b(n, n, n)
     !@cuf attributes(device) :: a, b
-    !$omp parallel do
+    !$omp PARALLEL(3)
     !$acc parallel loop collapse(3) vector_length(128) present(a, b)
     !$cuf kernel do(3) <<<*,*>>>
     do k = 1, n
@@ -147,7 +154,7 @@ contains
     integer :: n, i, j
     real(8) :: a(5, n), b(5, n)
     !@cuf attributes(device) :: a, b
-    !$omp parallel do
+    !$omp PARALLEL(2)
     !$acc parallel loop collapse(2) vector_length(128) present(a, b)
     !$cuf kernel do(2) <<<*,*>>>
     do j = 1, n
@@ -161,7 +168,7 @@ contains
     integer :: n, i
     real(8) :: a(n), b(n)
     !@cuf attributes(device) :: a, b
-    !$omp parallel do
+    !$omp PARALLEL(1)
     !$acc parallel loop vector_length(128) present(a, b)
     !$cuf kernel do <<<*,*>>>
     do i = 1, n

@@ -5,6 +5,7 @@
 // borrowed: the host variable holds the device's value until the region ends.
 #include "check/names.h"
 #include "copy/copy.h"
+#include "copy/queued.h"
 #include "core/stop.h"
 #include "memory/memory.h"
 #include "offload/region.h"
@@ -47,7 +48,7 @@ static void use_temporary(cufc_argument *argument, const cufc_section *host, int
     cufc_section packed = cufc_packed_like(host, host->element, device);
     if (!duty) {
         duty = cufc_acc_add_duty(CUFC_ACC_PACKED, host);
-        duty->device = device;
+        duty->allocation = duty->device = device;
         cufc_copy_on_stream(region->site, &packed, host, region->stream);
     }
     duty->actions |= actions & CUFC_ACC_OUT;
@@ -70,6 +71,79 @@ static void use_entry(cufc_acc_entry *entry, cufc_argument *argument, const cufc
     argument->address = cufc_acc_on_device(entry, host->base);
 }
 
+static void copy_alone(const cufc_acc_duty *absent)
+{
+    const cufc_section *host = &absent->host;
+    if (!cufc_is_contiguous(host)) {
+        use_temporary(absent->argument, host, absent->actions);
+        return;
+    }
+    cufc_acc_entry *entry =
+        cufc_acc_insert(cufc_acc_current()->site, cufc_acc_range_of(host), NULL);
+    entry->is_implicit = true;
+    cufc_name_memory(entry->host.start, entry->host.bytes, absent->name.text,
+                     (size_t)absent->name.length);
+    cufc_acc_refer(entry, host, absent->actions);
+    cufc_acc_transfer(entry, host, CUFC_ACC_IN);
+    use_entry(entry, absent->argument, host, absent->actions);
+}
+
+static bool awaits_copy_in(const cufc_acc_duty *duty, cufc_acc_range range)
+{
+    return duty->kind == CUFC_ACC_ABSENT && duty->argument &&
+           cufc_acc_overlap(cufc_acc_range_of(&duty->host), range);
+}
+
+// The memory that the array shares with earlier ones, and they with others. Returns their number.
+static int find_aliases(const cufc_acc_duty *absent, cufc_acc_range *range)
+{
+    int count = 0;
+    *range = cufc_acc_range_of(&absent->host);
+    for (size_t before = 0; before != range->bytes;) {
+        before = range->bytes;
+        count = 0;
+        for (const cufc_acc_duty *other = absent->earlier; other; other = other->earlier)
+            if (awaits_copy_in(other, *range)) {
+                *range = cufc_acc_hull(*range, cufc_acc_range_of(&other->host));
+                count++;
+            }
+    }
+    return count;
+}
+
+static void copy_together(cufc_acc_duty *absent, cufc_acc_range range)
+{
+    const cufc_acc_region *region = cufc_acc_current();
+    char *copy = absent->allocation = cufc_allocate(region->site, CUFC_DEVICE, range.bytes);
+    for (cufc_acc_duty *each = absent; each; each = each->earlier) {
+        if (!awaits_copy_in(each, range))
+            continue;
+        cufc_section device = each->host;
+        device.base = copy + (each->host.base - range.start);
+        cufc_await_queued_writes(region->site, range.start, range.bytes);
+        cufc_copy_on_stream(region->site, &device, &each->host, region->stream);
+        each->kind = CUFC_ACC_ALIASED;
+        each->argument->address = each->device = device.base;
+    }
+}
+
+// Pointers may lead to the same memory, so no array is copied until all are known.
+void cufc_acc_copy_absent_(void)
+{
+    for (cufc_acc_duty *duty = cufc_acc_current()->duties; duty; duty = duty->earlier) {
+        if (duty->kind != CUFC_ACC_ABSENT || !duty->argument)
+            continue;
+        cufc_acc_range range;
+        cufc_acc_lock();
+        if (find_aliases(duty, &range))
+            copy_together(duty, range);
+        else
+            copy_alone(duty);
+        cufc_acc_unlock();
+        duty->argument = NULL;
+    }
+}
+
 static void use_absent(cufc_acc_name name, cufc_argument *argument, const cufc_section *host,
                        int actions)
 {
@@ -79,17 +153,10 @@ static void use_absent(cufc_acc_name name, cufc_argument *argument, const cufc_s
         cufc_acc_fail(name, "is not present on the device");
     if (host->rank && host->extent[host->rank - 1] < 0)
         cufc_acc_fail(name, "has an assumed size, so a data clause must give its bounds");
-    if (!cufc_is_contiguous(host)) {
-        use_temporary(argument, host, actions);
-        return;
-    }
-    cufc_acc_entry *entry =
-        cufc_acc_insert(cufc_acc_current()->site, cufc_acc_range_of(host), NULL);
-    entry->is_implicit = true;
-    cufc_name_memory(entry->host.start, entry->host.bytes, name.text, (size_t)name.length);
-    cufc_acc_refer(entry, host, actions);
-    cufc_acc_transfer(entry, host, CUFC_ACC_IN);
-    use_entry(entry, argument, host, actions);
+    cufc_acc_duty *duty = cufc_acc_add_duty(CUFC_ACC_ABSENT, host);
+    duty->name = name;
+    duty->argument = argument;
+    duty->actions = actions;
 }
 
 // The entry that holds the array, or the section of it that a data clause named.
@@ -144,8 +211,10 @@ void *cufc_offload_array(const char *name, const void *start, unsigned long byte
 {
     cufc_argument argument;
     argument.address = (void *)start;
-    if (cufc_acc_current()->is_active)
+    if (cufc_acc_current()->is_active) {
         cufc_acc_use_(name, &argument, 0, (int64_t)bytes, actions, strlen(name));
+        cufc_acc_copy_absent_();
+    }
     return argument.address;
 }
 
@@ -193,10 +262,13 @@ void cufc_acc_export_(const char *text, cufc_argument *variable, int rank, int64
     if (!entry && actions & CUFC_ACC_OPTIONAL && region && region->is_compute) {
         use_absent((cufc_acc_name){text, (int)length}, variable, &host,
                    region->routines_only_read ? 0 : CUFC_ACC_OUT);
+        cufc_acc_copy_absent_();
     } else if (!entry && !cufc_acc_reachable(host.base)) {
-        cufc_acc_declare(range, false);
+        cufc_acc_declare(range, 0);
         entry = cufc_acc_find(range);
     }
+    if (entry && entry->is_implicit && region && !region->routines_only_read)
+        use_entry(entry, variable, &host, CUFC_ACC_OUT);
     if (entry) {
         prepare_for_routine(entry);
         variable->address = cufc_acc_on_device(entry, host.base);

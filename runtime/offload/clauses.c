@@ -42,6 +42,8 @@ static void bring(item *it)
 {
     if (!it->entry)
         create(it);
+    else if (cufc_acc_current()->is_openmp && !cufc_acc_is_mapped(it->entry))
+        it->entry->made_by = cufc_acc_current()->serial;
     if (it->array != it->range.start)
         cufc_acc_set_array(it->entry, it->array);
     if (it->actions & CUFC_ACC_IN &&
@@ -72,7 +74,8 @@ static void map(item *it)
     cufc_acc_refer(it->entry, it->data, it->actions);
 }
 
-// nvfortran lets `exit data copyout` bring back what only a data region round it has mapped.
+// nvfortran lets `exit data copyout` bring back what only a data region round it has mapped, and
+// takes no notice of regions that merely found the data present.
 static void leave(item *it)
 {
     cufc_acc_entry *entry = it->entry;
@@ -80,8 +83,11 @@ static void leave(item *it)
         cufc_acc_unmap(entry, it->data, it->actions);
         return;
     }
-    const bool is_early = it->actions & CUFC_ACC_ENCLOSED && !entry->dynamic;
-    entry->dynamic = it->actions & CUFC_ACC_FINALIZE || !entry->dynamic ? 0 : entry->dynamic - 1;
+    const int before = entry->dynamic;
+    entry->dynamic = it->actions & CUFC_ACC_FINALIZE || !before ? 0 : before - 1;
+    const bool is_early = before ? !entry->dynamic && entry->observers &&
+                                       entry->observers == entry->structured && !entry->is_declared
+                                 : it->actions & CUFC_ACC_ENCLOSED;
     cufc_acc_refer(entry, it->data, it->actions | (is_early ? CUFC_ACC_ALWAYS : 0));
 }
 
@@ -190,7 +196,7 @@ void cufc_acc_data_(int verb, const char *name, const cufc_descriptor *data, int
 void cufc_offload_declare(const void *start, unsigned long bytes, int actions)
 {
     cufc_acc_lock();
-    cufc_acc_declare((cufc_acc_range){(char *)start, bytes}, actions & CUFC_ACC_IN);
+    cufc_acc_declare((cufc_acc_range){(char *)start, bytes}, actions);
     cufc_acc_unlock();
 }
 

@@ -117,6 +117,10 @@ module cufc_acc
       integer(8), value :: bytes
     end subroutine cufc_acc_use
 
+    ! Completes those of them that were not present.
+    pure subroutine cufc_acc_copy_absent()
+    end subroutine cufc_acc_copy_absent
+
     pure subroutine cufc_acc_export(name, argument, rank, bytes, actions)
       import
       character(*), intent(in) :: name

@@ -20,12 +20,17 @@ typedef struct queue {
 // Queues are only ever added, at the front, so the list can be read without the lock.
 static queue *_Atomic queues;
 
-static _Thread_local int64_t default_queue = CUFC_ACC_DEFAULT_QUEUE;
+// Programs ask for the number of the default queue, and take a negative one for a failure.
+enum { FIRST_DEFAULT_QUEUE = INT32_MAX };
+
+static _Thread_local int64_t default_queue = FIRST_DEFAULT_QUEUE;
 static atomic_bool has_synchronous_queue; // whose stream the program has given
 
 ROUTINE(void, set_default_async, int number)
 {
-    default_queue = number == CUFC_ACC_FIRST_DEFAULT ? CUFC_ACC_DEFAULT_QUEUE : number;
+    default_queue = number == CUFC_ACC_FIRST_DEFAULT || number == CUFC_ACC_DEFAULT_QUEUE
+                        ? FIRST_DEFAULT_QUEUE
+                        : number;
 }
 
 ROUTINE(int, get_default_async, void)

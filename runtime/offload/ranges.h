@@ -18,6 +18,19 @@ static inline char *cufc_acc_end_of(cufc_acc_range range)
     return range.start + range.bytes;
 }
 
+static inline bool cufc_acc_overlap(cufc_acc_range a, cufc_acc_range b)
+{
+    return a.start < cufc_acc_end_of(b) && b.start < cufc_acc_end_of(a);
+}
+
+// The least range that holds both.
+static inline cufc_acc_range cufc_acc_hull(cufc_acc_range a, cufc_acc_range b)
+{
+    char *start = a.start < b.start ? a.start : b.start;
+    const char *end = cufc_acc_end_of(cufc_acc_end_of(a) < cufc_acc_end_of(b) ? b : a);
+    return (cufc_acc_range){start, (size_t)(end - start)};
+}
+
 static inline bool cufc_acc_contains(cufc_acc_range outer, cufc_acc_range inner)
 {
     return outer.start <= inner.start && cufc_acc_end_of(inner) <= cufc_acc_end_of(outer);

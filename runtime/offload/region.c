@@ -109,6 +109,7 @@ cufc_acc_duty *cufc_acc_add_duty(cufc_acc_duty_kind kind, const cufc_section *ho
     duty->host = *host;
     duty->actions = 0;
     duty->entry = NULL;
+    duty->allocation = NULL;
     duty->earlier = current->duties;
     memcpy(duty->saved, host->base, saved_bytes);
     return current->duties = duty;
@@ -160,6 +161,7 @@ void cufc_acc_refer(cufc_acc_entry *entry, const cufc_section *host, int actions
     duty->entry = entry;
     duty->actions = actions;
     entry->structured++;
+    entry->observers += actions == CUFC_ACC_PRESENT;
 }
 
 void cufc_acc_unmap(cufc_acc_entry *entry, const cufc_section *host, int actions)
@@ -173,17 +175,20 @@ void cufc_acc_unmap(cufc_acc_entry *entry, const cufc_section *host, int actions
     cufc_acc_refer(entry, host, actions);
 }
 
-bool cufc_acc_is_referenced(const cufc_acc_entry *entry)
+bool cufc_acc_is_mapped(const cufc_acc_entry *entry)
 {
-    return entry->structured || entry->dynamic || entry->is_declared || entry->is_foreign;
+    return entry->structured || entry->dynamic || entry->is_foreign ||
+           (entry->is_declared && !(entry->is_allocatable && current->is_openmp));
 }
 
 static void return_temporary(const cufc_acc_duty *duty)
 {
-    cufc_section packed = cufc_packed_like(&duty->host, duty->host.element, duty->device);
+    cufc_section copy = duty->kind == CUFC_ACC_PACKED
+                            ? cufc_packed_like(&duty->host, duty->host.element, NULL)
+                            : duty->host;
+    copy.base = duty->device;
     if (duty->actions & CUFC_ACC_OUT)
-        cufc_copy_on_stream(current->site, &duty->host, &packed, current->stream);
-    cufc_release(duty->device);
+        cufc_copy_on_stream(current->site, &duty->host, &copy, current->stream);
 }
 
 // The variable may be a constant that the region never changed, in memory that is read-only.
@@ -205,7 +210,7 @@ static void drop_references(void)
             duty->entry->structured--;
     for (cufc_acc_duty *duty = current->duties; duty; duty = duty->earlier)
         if (duty->kind == CUFC_ACC_REFERENCE && duty->actions & CUFC_ACC_OUT &&
-            (duty->actions & CUFC_ACC_ALWAYS || !cufc_acc_is_referenced(duty->entry)))
+            (duty->actions & CUFC_ACC_ALWAYS || !cufc_acc_is_mapped(duty->entry)))
             cufc_acc_transfer(duty->entry, &duty->host, CUFC_ACC_OUT);
     for (cufc_acc_duty *duty = current->duties; duty; duty = duty->earlier)
         if (duty->kind == CUFC_ACC_REFERENCE)
@@ -214,7 +219,8 @@ static void drop_references(void)
         if (duty->kind != CUFC_ACC_REFERENCE)
             continue;
         duty->entry->structured--;
-        if (!cufc_acc_is_referenced(duty->entry))
+        duty->entry->observers -= duty->actions == CUFC_ACC_PRESENT;
+        if (!cufc_acc_is_mapped(duty->entry) && !duty->entry->is_declared)
             cufc_acc_remove(duty->entry);
     }
 }
@@ -229,7 +235,7 @@ static void discharge(const cufc_acc_duty *duty)
         cufc_acc_end_attachment(duty->host.base);
     else if (duty->kind == CUFC_ACC_BORROWED)
         restore_variable(duty);
-    else if (duty->kind == CUFC_ACC_PACKED)
+    else if (duty->kind == CUFC_ACC_PACKED || duty->kind == CUFC_ACC_ALIASED)
         return_temporary(duty);
 }
 
@@ -246,6 +252,9 @@ void cufc_offload_end(void)
     if (region->duties && cufc_acc_acquire()) {
         for (const cufc_acc_duty *duty = region->duties; duty; duty = duty->earlier)
             discharge(duty);
+        for (const cufc_acc_duty *duty = region->duties; duty; duty = duty->earlier)
+            if (duty->allocation)
+                cufc_release(duty->allocation);
         drop_references();
         cufc_acc_release();
     }

@@ -6,7 +6,14 @@
 #include "offload/table.h"
 
 #include <cuda_runtime.h>
+#include <cufc/launch.h>
 #include <cufc/offload.h>
+
+// The user's spelling of a variable, as Fortran passes it.
+typedef struct {
+    const char *text;
+    int length;
+} cufc_acc_name;
 
 // Something to undo when a region ends.
 typedef enum {
@@ -14,6 +21,8 @@ typedef enum {
     CUFC_ACC_MAPPING,    // of OpenMP's `target data`, whose reference `exit data` may take away
     CUFC_ACC_ATTACHMENT, // of the holder at `host`
     CUFC_ACC_PACKED,     // `device` has the elements of an array, side by side
+    CUFC_ACC_ABSENT,     // `argument` awaits a copy, which it may have to share with others
+    CUFC_ACC_ALIASED,    // `device` is that copy, laid out as on the host
     CUFC_ACC_BORROWED,   // the host variable stands for the device's, and `saved` has its own value
 } cufc_acc_duty_kind;
 
@@ -23,6 +32,9 @@ typedef struct cufc_acc_duty {
     int actions; // CUFC_ACC_OUT copies the data back
     cufc_acc_entry *entry;
     char *device;
+    void *allocation; // to release
+    cufc_argument *argument;
+    cufc_acc_name name;
     struct cufc_acc_duty *earlier;
     char saved[];
 } cufc_acc_duty;
@@ -38,12 +50,6 @@ typedef struct cufc_acc_region {
     struct cufc_acc_region *outer;
     char site[];
 } cufc_acc_region;
-
-// The user's spelling of a variable, as Fortran passes it.
-typedef struct {
-    const char *text;
-    int length;
-} cufc_acc_name;
 
 cufc_acc_region *cufc_acc_current(void);
 
@@ -68,7 +74,8 @@ void cufc_acc_refer(cufc_acc_entry *entry, const cufc_section *host, int actions
 // name parts of the data.
 void cufc_acc_unmap(cufc_acc_entry *entry, const cufc_section *host, int actions);
 
-bool cufc_acc_is_referenced(const cufc_acc_entry *entry);
+// Whether the current region's clauses must take it as present, and so copy nothing.
+bool cufc_acc_is_mapped(const cufc_acc_entry *entry);
 
 // As cufc_offload_data, for a section of any shape.
 void cufc_acc_apply(enum cufc_offload_verb verb, const char *name, const cufc_section *data,

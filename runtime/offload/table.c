@@ -7,6 +7,7 @@
 #include "memory/memory.h"
 #include "offload/attach.h"
 
+#include <cufc/offload_actions.h>
 #include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
@@ -23,7 +24,7 @@ typedef struct {
 // Host memory that is present on every device.
 typedef struct {
     cufc_acc_range host;
-    bool has_values;
+    bool has_values, is_allocatable;
     char values[];
 } declaration;
 
@@ -51,11 +52,6 @@ static table *current_table(void)
 
 // ---- Searches ----
 
-static bool overlap(cufc_acc_range a, cufc_acc_range b)
-{
-    return a.start < b.start + b.bytes && b.start < a.start + a.bytes;
-}
-
 // Whether some element of the section starts at the address.
 static bool has_element_at(const cufc_section *section, const char *address)
 {
@@ -69,7 +65,7 @@ static bool has_element_at(const cufc_section *section, const char *address)
 
 static bool has_element_in(cufc_section section, cufc_acc_range range)
 {
-    if (!overlap(cufc_acc_range_of(&section), range))
+    if (!cufc_acc_overlap(cufc_acc_range_of(&section), range))
         return false;
     if (cufc_is_contiguous(&section))
         return true;
@@ -93,6 +89,7 @@ static cufc_acc_entry *make_declared_copy(const declaration *declared)
     cufc_acc_entry *entry = cufc_acc_insert(NULL, declared->host, NULL);
     const char *values = declared->has_values ? declared->values : declared->host.start;
     entry->is_declared = true;
+    entry->is_allocatable = declared->is_allocatable;
     memcpy(entry->mirror, values, entry->is_mirrored ? entry->host.bytes : 0);
     cufc_trace("%zu bytes of declared data go to the device", entry->host.bytes);
     cufc_check(cudaMemcpy(entry->device, values, entry->host.bytes, cudaMemcpyHostToDevice), NULL,
@@ -345,13 +342,14 @@ static void forget_freed(void *address)
     cufc_acc_unlock();
 }
 
-void cufc_acc_declare(cufc_acc_range host, bool keeps_values)
+void cufc_acc_declare(cufc_acc_range host, int actions)
 {
+    const bool keeps_values = actions & CUFC_ACC_IN;
     if (!host.bytes || cufc_ranges_first(&declarations, host.start, cufc_acc_end_of(host)))
         return;
     const size_t kept = keeps_values ? host.bytes : 0;
     declaration *declared = cufc_host_buffer(NULL, sizeof *declared + kept);
-    *declared = (declaration){host, keeps_values};
+    *declared = (declaration){host, keeps_values, actions & CUFC_ACC_OPTIONAL};
     memcpy(declared->values, host.start, kept);
     cufc_ranges_add(&declarations, &declared->host);
     cufc_free_observer = forget_freed;

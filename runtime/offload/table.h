@@ -14,14 +14,16 @@ typedef struct cufc_acc_entry {
     cufc_acc_range on_device; // the same, for the search by device address
     int gpu;
     int structured, dynamic;      // references from open regions, and from `enter data`
+    int observers;                // those of the first whose clause is `present`
     const void *array;            // the assumed-size array or the C pointer that it is a section of
     uint64_t made_by, counted_by; // the serial numbers of regions
     void *components;             // the set of attached addresses that lie in it
     struct cufc_acc_attachment *users; // and the list of those that point into it
     bool is_implicit;                  // made for a compute region without a clause
     bool is_declared;                  // lasts until its host memory is freed
-    bool is_foreign;                   // its device memory belongs to the program
-    bool is_exposed;                   // the program may write to it at any time
+    bool is_allocatable; // and declared, so OpenMP's clauses still copy it as if it were absent
+    bool is_foreign;     // its device memory belongs to the program
+    bool is_exposed;     // the program may write to it at any time
     // Sections that lie in one another's gaps come and go apart, but share device memory. An entry
     // that spans them owns it, and stands for these parts in the table.
     struct cufc_acc_entry *span, *parts, *prev_part, *next_part;
@@ -66,7 +68,8 @@ void cufc_acc_empty_table(void);
 void cufc_acc_expose(cufc_acc_entry *entry);
 
 // Makes the range present on every device until its host memory is freed. A copy starts with the
-// values that the host has now if `keeps_values`, or else with those that it has by then.
-void cufc_acc_declare(cufc_acc_range host, bool keeps_values);
+// values that the host has now under CUFC_ACC_IN, or else with those that it has by then.
+// CUFC_ACC_OPTIONAL says that it is allocatable.
+void cufc_acc_declare(cufc_acc_range host, int actions);
 
 #endif

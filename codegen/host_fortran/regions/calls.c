@@ -79,7 +79,9 @@ const char *declaring_call(const Symbol *variable, const char *text)
         !(symbol_is_saved(variable) || symbol_has(variable, ATTR_ALLOCATABLE)))
         return NULL;
     const bool has_value = variable->acc_copied_in && (variable->initial || variable->in_data);
-    const char *actions = actions_text(has_value && !symbol_is_indirect(variable) ? DATA_IN : 0);
+    const char *actions = actions_text(symbol_is_indirect(variable) ? DATA_OPTIONAL
+                                       : has_value                  ? DATA_IN
+                                                                    : 0);
     const DirectiveArgumentList block = variable->common
                                             ? common_members(variable->scope, variable->common)
                                             : (DirectiveArgumentList){0};

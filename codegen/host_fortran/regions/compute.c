@@ -137,6 +137,8 @@ static const char *launch_lines(Patcher *patcher, const Stmt *stmt, const Lowere
     }
     append_lines(lines, checks->str);
     append_lines(lines, copies->str);
+    if (copies->len)
+        append_lines(lines, "call cufc_acc_copy_absent()");
     if (stmt->kind != STMT_KERNEL_DO && region->routines_only_read)
         append_lines(lines, "call cufc_acc_routines_only_read()");
     return launch_block(lowered->function->launcher, region->passed_count, text_finish(lines),

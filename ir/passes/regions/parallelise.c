@@ -201,16 +201,31 @@ static bool plan_loop(Planner *planner, IrStmt *loop, IrStmtList *out, bool cont
     return true;
 }
 
+static bool has_long_loop(IrStmtList list)
+{
+    VEC_EACH (each, list)
+        if (((*each)->kind == IR_DO &&
+             !ir_has_few_trips((IrStmtList){each, 1, 0}, FEW_ITERATIONS)) ||
+            has_long_loop((*each)->body) || has_long_loop((*each)->otherwise))
+            return true;
+    return false;
+}
+
 // Returns false if it needs one thread of the device.
 static bool plan_statement(Planner *planner, IrStmt *statement, IrStmtList *out, bool continues)
 {
     const IrStmtList alone = {&statement, 1, 0};
     const bool is_simple = !statement->body.count && !statement->otherwise.count;
     const bool is_directed = planner->region->kind <= IR_REGION_CONCURRENT;
-    if (statement->kind == IR_DO && (is_directed || !is_all_on_host(alone)))
-        return plan_loop(planner, statement, out, continues);
-    if (!is_simple && (is_directed || !is_all_on_host(alone)))
-        return plan_on_host(planner, statement, out);
+    const bool needs_device = is_directed || !is_all_on_host(alone);
+    // The host could run a loop on scalars alone, such as a quadrature, but not in parallel.
+    if ((statement->kind == IR_DO || !is_simple) && (needs_device || has_long_loop(alone))) {
+        if (statement->kind == IR_DO ? plan_loop(planner, statement, out, continues)
+                                     : plan_on_host(planner, statement, out))
+            return true;
+        if (needs_device)
+            return false;
+    }
     IrHostAbility ability = ir_host_ability(statement);
     if (ability == IR_HOST_CANNOT ||
         (ability == IR_HOST_MUST_FETCH && continues && statement->kind != IR_DECLARE))

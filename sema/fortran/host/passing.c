@@ -47,7 +47,8 @@ bool takes_bare_address(const Symbol *dummy, const Symbol *procedure)
 bool is_runtime_procedure(const Symbol *procedure)
 {
     const Scope *module = procedure ? scope_module(procedure->scope) : NULL;
-    return module && g_str_has_prefix(module->name, "cudafor");
+    return module &&
+           (g_str_has_prefix(module->name, "cudafor") || text_equal(module->name, "openacc"));
 }
 
 bool is_sequence(const Symbol *dummy)

@@ -11,3 +11,12 @@ subroutine steps(a, s)
   end do
   !$acc end kernels
 end subroutine
+
+! A loop on scalars alone is parallel too.
+real function quadrature(n) result(s)
+  s = 0
+  !$acc parallel loop reduction(+:s)
+  do i = 1, n
+    s = s + 1.0/i
+  end do
+end function

@@ -79,6 +79,14 @@ program data
   end do
   call check(all(b == 3*table), 'declared data keeps its initial value on the device')
 
+  table = 2*table
+  !$omp target enter data map(to: table)
+  !$omp target
+  table = table/2
+  !$omp end target
+  !$omp target exit data map(from: table)
+  call check(table(3) == 3, 'clauses copy a declared allocatable')
+
   grid%n = n
   allocate (grid%u(n), source=1.0)
   !$omp target teams distribute parallel do map(tofrom: grid)
