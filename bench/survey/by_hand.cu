@@ -2,8 +2,6 @@
 // matrices.
 #include "by_hand.cuh"
 
-#include <cublas_v2.h>
-
 // ---- statements.cuf
 
 static void expression(int n)
@@ -56,16 +54,6 @@ static void transposing(int n)
     TIME(digest(a, n * n), transpose(a, b, n, n));
 }
 
-static cublasHandle_t blas()
-{
-    static cublasHandle_t handle;
-    if (!handle)
-        cublasCreate(&handle);
-    return handle;
-}
-
-static const double one = 1, zero = 0;
-
 static void multiplying(int n)
 {
     double *a = make<double>(n * n, 1), *b = make<double>(n * n, 2), *c = make<double>(n * n);
@@ -86,19 +74,6 @@ static void reading_elements(int n)
     std::vector<double> host(n);
     TIME(total, cudaMemcpy(host.data(), a, n * sizeof *a, cudaMemcpyDeviceToHost); total = 0;
          for (int i = 0; i < n; i++) total += (i + 1) * host[i]);
-}
-
-static double *from_pool(int n)
-{
-    static cudaMemPool_t pool;
-    if (!pool) {
-        uint64_t keep = UINT64_MAX;
-        cudaDeviceGetDefaultMemPool(&pool, 0);
-        cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep);
-    }
-    double *array;
-    cudaMallocAsync(&array, n * sizeof *array, 0);
-    return array;
 }
 
 static void stepping(int n)

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cub/block/block_reduce.cuh>
+#include <cublas_v2.h>
 #include <type_traits>
 #include <vector>
 
@@ -201,4 +202,27 @@ template <class F> __global__ void line_sums(double *out, int length, F f)
     s = cub::BlockReduce<double, BLOCK>(storage).Sum(s);
     if (threadIdx.x == 0)
         out[blockIdx.x] = s;
+}
+
+inline cublasHandle_t blas()
+{
+    static cublasHandle_t handle;
+    if (!handle)
+        cublasCreate(&handle);
+    return handle;
+}
+
+inline const double one = 1, zero = 0;
+
+inline double *from_pool(int n, cudaStream_t stream = 0)
+{
+    static cudaMemPool_t pool;
+    if (!pool) {
+        uint64_t keep = UINT64_MAX;
+        cudaDeviceGetDefaultMemPool(&pool, 0);
+        cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep);
+    }
+    double *array;
+    cudaMallocAsync(&array, n * sizeof *array, stream);
+    return array;
 }
