@@ -30,7 +30,7 @@ static const char *const cuda_flags[] = {
 
 HostCode patch_host(const Program *program, const Lowering *lowering, const HostOptions *options)
 {
-    FileState file = {.noted = arena_table()};
+    FileState file = {.noted = arena_table(), .boxed = arena_table()};
     Patcher patcher = {
         .lowering = lowering,
         .options = options,

@@ -37,6 +37,7 @@ typedef struct Frame {
 // What is gathered over the whole file.
 typedef struct {
     GHashTable *noted; // whatever must be dealt with only once
+    GHashTable *boxed; // elements in host loops, with the names of the host copies that hold them
     LinkageList linkages;
     StringList renames, flags, starters;
     int names_made;
@@ -57,6 +58,7 @@ struct Patcher {
     StringList declarations; // likewise
     bool is_dual;            // it also runs on the device, but all its data is the host's here
     bool is_pure;
+    bool is_in_element_loop;
 };
 
 // Starts on a statement's expressions; frame_end() then adds the layers that they asked for.

@@ -56,6 +56,30 @@ IrUnit *lowered_unit(Lowering *lowering);
 // NULL unless the Stmt starts a region, or the Value is one.
 const LoweredRegion *lowered_region(const Lowering *lowering, const void *subject);
 
+// One subscript of the elements that a host loop uses: an index or its negative, and steady terms.
+typedef struct {
+    const LoopControl *control; // or NULL
+    bool is_reversed;
+    ValueList terms[2]; // added, and subtracted
+} BoxSide;
+
+// The elements of a device array that one reference is sure to reach.
+typedef struct {
+    ValueList elements;                // the references, all written alike
+    const Stmt *loop;                  // the innermost round the first
+    VEC(const LoopControl *) controls; // of the loops round that, which step by 1 or -1
+    BoxSide *sides;
+    bool is_read, is_written;
+} Box;
+
+typedef struct {
+    VEC(Box) boxes;
+    bool reads_others; // elements that no box holds, and that cannot change while it runs
+} ElementLoop;
+
+// What a host loop, or a statement with an implied do, can move at once. It may be nothing.
+ElementLoop element_loop(const Lowering *lowering, const Stmt *stmt);
+
 // The symbol of any kernel's cufc_launcher; add "_handle" for its cufc_handle_getter.
 const char *kernel_launcher_name(const Lowering *lowering, const Symbol *kernel);
 

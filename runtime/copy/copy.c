@@ -2,6 +2,7 @@
 #include "copy/copy.h"
 
 #include "copy/queued.h"
+#include "copy/reading.h"
 #include "copy/transfer.h"
 #include "core/stop.h"
 #include "core/streams.h"
@@ -234,9 +235,15 @@ void cufc_fit_to_shorter(const char *site, cufc_section *to, cufc_section *from)
 void cufc_load_(const char *site, const cufc_descriptor *to, const cufc_descriptor *from,
                 const cufc_descriptor *shadow, const int *space, size_t site_length)
 {
+    const bool is_element = !to->rank && !from->rank && to->type == from->type &&
+                            to->type <= CUFC_COMPLEX && to->element_bytes == from->element_bytes;
+    if (is_element && !shadow && cufc_read_ahead(to->base, from->base, to->element_bytes))
+        return;
     site = cufc_site(site, site_length);
     cufc_section to_section = cufc_section_of(to);
     cufc_section from_section = cufc_static_part(site, from, shadow, space);
+    if (is_element && shadow && cufc_read_ahead(to->base, from_section.base, to->element_bytes))
+        return;
     // A polymorphic source gives only the part that has its declared type.
     if (from_section.element.type != CUFC_CHARACTER && to_section.element.type == CUFC_DERIVED &&
         from_section.element.bytes > to_section.element.bytes)

@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 
 static _Thread_local cudaStream_t default_stream, reduction_stream;
-static atomic_bool has_unordered_streams;
+static atomic_bool has_streams, has_unordered_streams;
 
 cudaStream_t cufc_default_stream(void)
 {
@@ -30,13 +30,23 @@ void cufc_set_reduction_stream(cudaStream_t stream)
 
 cudaStream_t cufc_stream_or_default(const cufc_descriptor *stream)
 {
-    return cufc_present(stream) ? cufc_address(stream) : default_stream;
+    cudaStream_t chosen = cufc_present(stream) ? cufc_address(stream) : default_stream;
+    if (chosen && !has_streams) // C code may have made it
+        has_streams = true;
+    return chosen;
 }
 
 void cufc_note_stream(unsigned flags)
 {
-    if (flags & cudaStreamNonBlocking)
-        has_unordered_streams = true;
+    has_streams = true;
+    // Assignments and deallocations have so far counted on the null stream's order.
+    if (flags & cudaStreamNonBlocking && !atomic_exchange(&has_unordered_streams, true))
+        cudaStreamSynchronize(NULL);
+}
+
+bool cufc_has_streams(void)
+{
+    return has_streams;
 }
 
 bool cufc_has_unordered_streams(void)

@@ -16,6 +16,8 @@ void cufc_set_reduction_stream(cudaStream_t stream);
 void cufc_note_stream(unsigned flags);
 // Whether it has created one that does not wait for the null stream.
 bool cufc_has_unordered_streams(void);
+// Whether the program has made any stream, or has named one in a launch.
+bool cufc_has_streams(void);
 
 bool cufc_is_being_captured(cudaStream_t stream);
 

@@ -8,6 +8,7 @@
 
 int cudastreamcreate_(cudaStream_t *stream)
 {
+    cufc_note_stream(0);
     return cufc_status(cudaStreamCreate(stream));
 }
 

@@ -1,9 +1,10 @@
-! What host code calls for a statement that the device evaluates: see runtime/launch/statement.c.
+! What host code calls for a statement that the device evaluates, and for a loop over its elements.
 module cufc_statements
   use cufc_host, only: cufc_argument, cufc_launcher
   implicit none
   private
-  public :: cufc_run_statement, cufc_begin_adoption, cufc_suits_device, cufc_copies_are_plain
+  public :: cufc_run_statement, cufc_begin_adoption, cufc_suits_device, cufc_copies_are_plain, &
+            cufc_begin_reading, cufc_end_reading
 
   ! The host keeps any statement on managed arrays that has fewer elements.
   integer(8), parameter, public :: cufc_fewest_offloaded = 1024
@@ -36,5 +37,12 @@ module cufc_statements
     ! Whether a kernel on the current device does all that a transfer between device arrays would.
     pure logical(4) function cufc_copies_are_plain()
     end function cufc_copies_are_plain
+
+    ! Between these, this thread changes no device data, so single elements may come from host copies.
+    pure subroutine cufc_begin_reading()
+    end subroutine cufc_begin_reading
+
+    pure subroutine cufc_end_reading()
+    end subroutine cufc_end_reading
   end interface
 end module cufc_statements

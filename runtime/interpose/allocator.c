@@ -23,7 +23,7 @@ __attribute__((noplt)) void *memcpy(void *, const void *, size_t);
 
 // What this thread's next allocation is to be.
 static _Thread_local struct {
-    bool pending, has_stat, pinned, is_scalar_component;
+    bool pending, has_stat, pinned, is_scalar_component, is_optional;
     cufc_space space; // CUFC_HOST yields `address`, or without one honours `alignment`
     void *address;
     size_t alignment;
@@ -43,7 +43,7 @@ static void begin_request(cufc_space space)
     if (!request.pending)
         cufc_allocator_watchers++;
     request.pending = true;
-    request.pinned = request.is_scalar_component = false;
+    request.pinned = request.is_scalar_component = request.is_optional = false;
     request.space = space;
 }
 
@@ -59,12 +59,13 @@ static bool take_request(void)
 void cufc_begin_allocate_(const char *site, int space, int has_stat, const char *name,
                           size_t site_length, size_t name_length)
 {
-    enum { SCALAR_COMPONENT = CUFC_CONSTANT + 1 }; // as in cufc_host
+    enum { SCALAR_COMPONENT = CUFC_CONSTANT + 1, MANAGED_IF_LARGE }; // as in cufc_host
     cufc_copy_expect_cuda();
     begin_request(space == CUFC_CONSTANT      ? CUFC_DEVICE
-                  : space == SCALAR_COMPONENT ? CUFC_MANAGED
+                  : space >= SCALAR_COMPONENT ? CUFC_MANAGED
                                               : (cufc_space)space);
     request.is_scalar_component = space == SCALAR_COMPONENT;
+    request.is_optional = space == MANAGED_IF_LARGE;
     request.has_stat = has_stat;
     request.site = site;
     request.site_length = site_length;
@@ -129,7 +130,8 @@ static void *serve_request(size_t bytes)
 
 RARELY static void *watched_malloc(size_t bytes)
 {
-    if (take_request()) {
+    enum { SMALLEST_WORTH_MANAGING = 1 << 14 };
+    if (take_request() && !(request.is_optional && bytes < SMALLEST_WORTH_MANAGING)) {
         void *served = serve_request(bytes);
         if (request.space != CUFC_HOST)
             cufc_name_memory(served, bytes, request.name, request.name_length);

@@ -6,14 +6,14 @@
 
 #include <string.h>
 
-void *cufc_region_allocate(const char *site, long long bytes)
+void *cufc_region_allocate(const char *site, long long bytes, void *stream)
 {
-    return cufc_allocate(site, CUFC_DEVICE, bytes > 0 ? (size_t)bytes : 1);
+    return cufc_allocate_for_stream(site, bytes > 0 ? (size_t)bytes : 1, stream);
 }
 
-void cufc_region_release(void *memory)
+void cufc_region_release(void *memory, void *stream)
 {
-    cufc_release(memory);
+    cufc_release_after_stream(memory, stream);
 }
 
 void cufc_region_copy(const cufc_config *config, const char *site, void *to, const void *from,

@@ -52,7 +52,8 @@ static staged *stage(const char *site, cufc_argument *argument, const array_use 
     *added = (staged){section_of(argument, use), .is_written = use->flags & IS_WRITTEN, next};
     if (use->rank && added->original.extent[use->rank - 1] < 0)
         cufc_stop(site, "an assumed-size array of this statement is not on the current device");
-    argument->address = cufc_allocate_staging(site, CUFC_DEVICE, cufc_bytes(&added->original));
+    argument->address =
+        cufc_allocate_for_stream(site, cufc_bytes(&added->original), cufc_default_stream());
     added->copy = cufc_packed_like(&added->original, added->original.element, argument->address);
     for (int d = 0; d < use->rank; d++)
         argument->dimensions[d].stride = added->copy.stride[d] / use->element_bytes;
@@ -104,7 +105,7 @@ void cufc_run_statement_(const char *site, cufc_launcher *plan, cufc_argument *a
         staged *done = copies;
         if (done->is_written)
             cufc_copy(site, &done->original, &done->copy);
-        cufc_release(done->copy.base);
+        cufc_release_after_stream(done->copy.base, stream);
         copies = done->next;
         free(done);
     }

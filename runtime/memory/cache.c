@@ -2,11 +2,12 @@
 #include "memory/cache.h"
 
 #include "core/events.h"
+#include "memory/barrier.h"
 
 #include <pthread.h>
 #include <string.h>
 
-enum { MOST_BLOCKS = 128, GRANULE = 512 };
+enum { MOST_BLOCKS = 256, GRANULE = 512 };
 
 // Pinning is the slowest, and takes nothing from the card.
 static const size_t most_bytes[] = {
@@ -17,15 +18,15 @@ static cufc_block kept[MOST_BLOCKS]; // oldest first
 static int kept_count;
 static size_t kept_bytes[CUFC_PINNED + 1];
 
-// A program that keeps asking for device blocks that did not fit earns more room, up to a share of
+// A program that keeps asking for blocks that did not fit earns more room, up to a share of
 // the card. These are the sizes last turned away, and how often one has been asked for again.
-enum { REMEMBERED = 16, MISSES_TO_EARN = 2, CARD_SHARE = 4 };
+enum { REMEMBERED = 64, MISSES_TO_EARN = 2, CARD_SHARE = 4 };
 static size_t turned_away[REMEMBERED], turned_away_count, earned_bytes;
 static int misses;
 
 static size_t room_for(cufc_space space)
 {
-    return most_bytes[space] + (space == CUFC_DEVICE ? earned_bytes : 0);
+    return most_bytes[space] + (space == CUFC_PINNED ? 0 : earned_bytes);
 }
 
 static cudaError_t allocate_from_cuda(cufc_block *block)
@@ -68,7 +69,7 @@ static bool suits(const cufc_block *candidate, const cufc_block *wanted)
 
 static void turn_away(cufc_block block)
 {
-    if (block.space == CUFC_DEVICE)
+    if (block.space != CUFC_PINNED)
         turned_away[turned_away_count++ % REMEMBERED] = block.capacity;
     return_to_cuda(block);
 }
@@ -78,7 +79,7 @@ static void note_miss(const cufc_block *block)
     int i = 0;
     while (i < REMEMBERED && turned_away[i] != block->capacity)
         i++;
-    if (i == REMEMBERED || block->space != CUFC_DEVICE)
+    if (i == REMEMBERED || block->space == CUFC_PINNED)
         return;
     turned_away[i] = 0;
     size_t available = 0, total = 0;
@@ -87,12 +88,37 @@ static void note_miss(const cufc_block *block)
         earned_bytes += block->capacity;
 }
 
+static bool is_ready_for(const cufc_block *candidate, const cufc_block *wanted)
+{
+    return !candidate->users ||
+           (candidate->users == CUFC_USED_IN_STREAM && wanted->users == CUFC_USED_IN_STREAM &&
+            candidate->user == wanted->user);
+}
+
+// One barrier serves all the blocks that have been released on the current device.
+static void settle_kept(int device)
+{
+    if (!cufc_device_barrier())
+        cudaDeviceSynchronize();
+    for (int i = 0; i < kept_count; i++)
+        if (kept[i].device == device)
+            kept[i].users = CUFC_NO_USERS;
+}
+
 static bool take_kept(cufc_block *block)
 {
     pthread_mutex_lock(&lock);
-    int position = kept_count - 1;
-    while (position >= 0 && !suits(&kept[position], block))
-        position--;
+    int position = -1;
+    for (int i = kept_count - 1; i >= 0 && (position < 0 || !is_ready_for(&kept[position], block));
+         i--)
+        if (suits(&kept[i], block) && (position < 0 || is_ready_for(&kept[i], block)))
+            position = i;
+    if (position >= 0 && !is_ready_for(&kept[position], block)) {
+        if (cufc_block_keeper) // this thread is capturing a graph, which a barrier would break
+            position = -1;
+        else
+            settle_kept(block->device);
+    }
     if (position >= 0) {
         cufc_block found = remove_kept(position);
         block->address = found.address;
@@ -144,6 +170,15 @@ void cufc_cache_put(const cufc_block *block)
         kept[kept_count++] = *block;
         kept_bytes[block->space] += block->capacity;
     }
+    pthread_mutex_unlock(&lock);
+}
+
+void cufc_cache_forget_stream(cudaStream_t stream)
+{
+    pthread_mutex_lock(&lock);
+    for (int i = 0; i < kept_count; i++)
+        if (kept[i].users && kept[i].user == stream)
+            kept[i].users = CUFC_USED_ANYWHERE;
     pthread_mutex_unlock(&lock);
 }
 

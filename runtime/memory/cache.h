@@ -4,9 +4,11 @@
 
 #include "memory/memory.h"
 
-// Fills in the address and capacity of a block whose space, device and bytes are set.
+// Fills in the address and capacity of a block whose space, device, bytes and users are set. Their
+// work will follow that of the block's earlier users.
 cudaError_t cufc_cache_take(cufc_block *block);
-// The block must be idle, or all later work must follow its users.
 void cufc_cache_put(const cufc_block *block);
+// For a stream that is about to be destroyed, and whose handle another may then get.
+void cufc_cache_forget_stream(cudaStream_t stream);
 
 #endif

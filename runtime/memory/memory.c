@@ -3,6 +3,7 @@
 
 #include "core/events.h"
 #include "core/stop.h"
+#include "core/streams.h"
 #include "memory/barrier.h"
 #include "memory/cache.h"
 
@@ -107,9 +108,15 @@ static void insert_live(const cufc_block *block)
     pthread_mutex_unlock(&lock);
 }
 
-static cudaError_t try_allocate(cufc_space space, size_t bytes, void **address)
+// `stream` is null unless only one will use the block.
+static cudaError_t try_allocate(cufc_space space, size_t bytes, const cudaStream_t *stream,
+                                void **address)
 {
-    cufc_block block = {.bytes = bytes ? bytes : 1, .space = space};
+    cufc_block block = {.bytes = bytes ? bytes : 1,
+                        .space = space,
+                        .users = stream ? CUFC_USED_IN_STREAM : CUFC_USED_ANYWHERE,
+                        .user = stream ? *stream : NULL};
+    cufc_send_held(); // which may need the lock
     cudaError_t status = cudaGetDevice(&block.device);
     if (status == cudaSuccess)
         status = cufc_cache_take(&block);
@@ -137,16 +144,15 @@ cudaError_t cufc_try_allocate(cufc_space space, size_t bytes, void **address)
 {
     if (space != CUFC_DEVICE)
         cufc_note_shared_memory();
-    cudaError_t status = try_allocate(space, bytes, address);
+    cudaError_t status = try_allocate(space, bytes, NULL, address);
     initialised(NULL, space, *address, bytes);
     return status;
 }
 
-static void *allocate(const char *site, cufc_space space, size_t bytes)
+static void *allocate(const char *site, cufc_space space, size_t bytes, const cudaStream_t *stream)
 {
-    cufc_send_held(); // which may need the lock
     void *address = NULL;
-    cudaError_t status = try_allocate(space, bytes, &address);
+    cudaError_t status = try_allocate(space, bytes, stream, &address);
     if (status == cudaErrorMemoryAllocation)
         cufc_stop(site, "out of %s memory: cannot allocate %zu bytes", cufc_space_name(space),
                   bytes);
@@ -158,7 +164,7 @@ void *cufc_allocate(const char *site, cufc_space space, size_t bytes)
 {
     if (space != CUFC_DEVICE)
         cufc_note_shared_memory();
-    return initialised(site, space, allocate(site, space, bytes), bytes);
+    return initialised(site, space, allocate(site, space, bytes, NULL), bytes);
 }
 
 void *cufc_allocate_staging(const char *site, cufc_space space, size_t bytes)
@@ -167,7 +173,12 @@ void *cufc_allocate_staging(const char *site, cufc_space space, size_t bytes)
     size_t rounded = SMALLEST;
     while (rounded < bytes && rounded < LARGEST_ROUNDED)
         rounded *= 2;
-    return allocate(site, space, rounded < bytes ? bytes : rounded);
+    return allocate(site, space, rounded < bytes ? bytes : rounded, NULL);
+}
+
+void *cufc_allocate_for_stream(const char *site, size_t bytes, cudaStream_t stream)
+{
+    return allocate(site, CUFC_DEVICE, bytes, &stream);
 }
 
 cudaError_t cufc_allocate_in_order(size_t bytes, cudaStream_t stream, void **address)
@@ -246,17 +257,21 @@ static void prepare_to_go_on(void)
 
 // The host need not wait for a block's users if the device holds back its later work instead. Not
 // so where the host could see what that work writes, or MPI could write to the block unordered.
-static bool goes_on_at_once(const cufc_block *block)
+// With one stream, there is nothing to hold back until the block is used again.
+static bool goes_on_at_once(cufc_block *block)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (block->space != CUFC_DEVICE || has_shared_memory || has_foreign_memory)
+    if (block->space != CUFC_DEVICE || has_shared_memory || has_foreign_memory || cufc_has_mpi())
         return false;
     pthread_once(&once, prepare_to_go_on);
-    return !cufc_has_mpi() && cufc_device_barrier();
+    if (cufc_has_streams())
+        return cufc_device_barrier();
+    block->users = CUFC_USED_ANYWHERE;
+    return true;
 }
 
 // A kernel on the current device may be using a peer's block.
-static void wait_for_users(const cufc_block *block)
+static void wait_for_users(cufc_block *block)
 {
     int current = block->device;
     cudaGetDevice(&current);
@@ -298,6 +313,7 @@ static bool release(void *address, bool waits)
         return false;
     if (waits && cufc_block_keeper && cufc_block_keeper(block.address))
         return true;
+    block.users = CUFC_NO_USERS;
     if (waits)
         wait_for_users(&block);
     cufc_cache_put(&block);
@@ -307,6 +323,17 @@ static bool release(void *address, bool waits)
 bool cufc_release(void *address)
 {
     return release(address, true);
+}
+
+void cufc_release_after_stream(void *address, cudaStream_t stream)
+{
+    cufc_send_held();
+    cufc_block block;
+    if (!take_live(address, &block) || (cufc_block_keeper && cufc_block_keeper(address)))
+        return;
+    block.users = stream == cudaStreamPerThread ? CUFC_USED_ANYWHERE : CUFC_USED_IN_STREAM;
+    block.user = stream;
+    cufc_cache_put(&block);
 }
 
 void cufc_recycle(void *address)
@@ -387,6 +414,7 @@ bool cufc_set_array_stream(const void *address, cudaStream_t stream)
 
 void cufc_forget_array_stream(cudaStream_t stream)
 {
+    cufc_cache_forget_stream(stream);
     if (!arrays_have_streams)
         return;
     pthread_mutex_lock(&lock);

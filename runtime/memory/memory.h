@@ -13,6 +13,9 @@
 // As in cufc_host. Constant data lives in device memory.
 typedef enum { CUFC_HOST, CUFC_DEVICE, CUFC_MANAGED, CUFC_PINNED, CUFC_CONSTANT } cufc_space;
 
+// Which unfinished work may touch a block.
+typedef enum { CUFC_NO_USERS, CUFC_USED_IN_STREAM, CUFC_USED_ANYWHERE } cufc_users;
+
 typedef struct {
     char *address;
     size_t bytes, capacity;
@@ -21,6 +24,8 @@ typedef struct {
     int device;
     bool has_stream; // from cudaforSetDefaultStream(array, stream)
     cudaStream_t stream;
+    cufc_users users; // of a released block; or, while one is sought, who will use it
+    cudaStream_t user;
 } cufc_block;
 
 const char *cufc_space_name(cufc_space space);
@@ -33,13 +38,19 @@ void *cufc_allocate(const char *site, cufc_space space, size_t bytes);
 // The same for a buffer that will soon be recycled: its size is rounded up to favour reuse.
 void *cufc_allocate_staging(const char *site, cufc_space space, size_t bytes);
 
+// Device memory that only the work of one stream touches. Neither call waits, and the next such
+// buffer of that stream may have the same memory.
+void *cufc_allocate_for_stream(const char *site, size_t bytes, cudaStream_t stream);
+void cufc_release_after_stream(void *address, cudaStream_t stream);
+
 // Device memory from cudaMallocAsync, which is released like any other.
 cudaError_t cufc_allocate_in_order(size_t bytes, cudaStream_t stream, void **address);
 // Forgets such a block, for the caller to free. False for any other, or one that is held.
 bool cufc_disown(void *address);
 
 // As after cudaFree, all later work follows all earlier work on the device, and the host has waited
-// for it if it could tell. False if the runtime does not know the address.
+// for it if it could tell. In a program without streams, no call reaches the driver. False if the
+// runtime does not know the address.
 bool cufc_release(void *address);
 // If set, it is offered each block that this thread releases so, and returns whether it will free
 // it.

@@ -19,8 +19,11 @@ static const char *allocate_local(Patcher *patcher, const Symbol *local)
     }
     const char *what =
         local->rank > 0 ? text_format("%s(%s)", local->name, comma_list(bounds)) : local->name;
-    return with_early_bounds(
-        &early, allocate_in(patcher, runtime_space(local->space, local->type), what, local->at));
+    const char *space =
+        local->implicitly_managed && device_use_of_automatic(local) == DEVICE_USE_POSSIBLE
+            ? "cufc_managed_if_large"
+            : runtime_space(local->space, local->type);
+    return with_early_bounds(&early, allocate_in(patcher, space, what, local->at));
 }
 
 static const char *allocate_locals(Patcher *patcher, Scope *scope)

@@ -191,6 +191,8 @@ void patch_assignment(Patcher *patcher, Stmt *stmt)
     bool is_masked = patcher->frame->stages_everything;
     if (stmt->info->call)
         patch_call(patcher, stmt->info->call);
+    else if (patch_boxed_element(patcher, target))
+        patch_read(patcher, source);
     else if (!is_masked && is_left_on_device(patcher, source) && is_in_place(target) &&
              target->rank == source->rank && type_equal(target->type, source->type))
         transfer_result(patcher, stmt, target, source);

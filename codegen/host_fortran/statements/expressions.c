@@ -316,6 +316,8 @@ static void fetch(Patcher *patcher, Value *value)
 static void read_designator(Patcher *patcher, Value *value)
 {
     const Frame *frame = patcher->frame;
+    if (patch_boxed_element(patcher, value))
+        return;
     bool is_fetched = on_device(patcher, value) && is_out_of_reach(value);
     if (is_fetched && (frame->stages_everything || value_has_vector_subscript(value))) {
         stage(patcher, value, staged_whole(value), false);

@@ -218,12 +218,15 @@ static void patch_statement(Patcher *patcher, Stmt *stmt)
 {
     Frame frame;
     frame_begin(patcher, &frame, stmt);
+    const bool moves_elements = patch_element_loop(patcher, stmt);
     bool has_more = !patch_offloaded_statement(patcher, stmt) && !patch_region(patcher, stmt) &&
                     patch_own_text(patcher, stmt);
     frame_end(patcher);
     if (!has_more)
         return;
+    patcher->is_in_element_loop |= moves_elements;
     patch_statements(patcher, stmt->body);
+    patcher->is_in_element_loop &= !moves_elements;
     patch_statements(patcher, stmt->branches);
     if (stmt->kind == STMT_BLOCK && patcher->uses_cuda && reads_c_binding_late(stmt->body, false))
         edit_lead(patcher->edits, stmt->body.items[0], "use iso_c_binding, only:");

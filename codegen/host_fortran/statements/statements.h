@@ -76,6 +76,14 @@ const char *copy_call(Patcher *patcher, Type type, bool to_view, const char *to,
 // Makes the statement wait for earlier work on the device.
 void wait_for_device(Patcher *patcher);
 
+// ---- elements.c ----
+
+// Puts transfers round a loop that reads or assigns single elements. False if it is no such loop.
+bool patch_element_loop(Patcher *patcher, const Stmt *stmt);
+
+// Makes an element one of the host copy that such a loop has of it, if there is one.
+bool patch_boxed_element(Patcher *patcher, Value *element);
+
 // ---- offload.c ----
 
 // Has the device run the statement, if it is such a one. False if the host may still have to.

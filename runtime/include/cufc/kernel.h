@@ -143,8 +143,8 @@ void cufc_launch_kernel(cufc_kernel *kernel, const cufc_launch_request *request)
 void cufc_launch_loop(cufc_kernel *kernel, const cufc_launch_request *request);
 
 // For launch plans. A copy waits for the stream's earlier work; `code` may be null.
-void *cufc_region_allocate(const char *site, long long bytes);
-void cufc_region_release(void *memory);
+void *cufc_region_allocate(const char *site, long long bytes, void *stream);
+void cufc_region_release(void *memory, void *stream);
 void cufc_region_copy(const cufc_config *config, const char *site, void *to, const void *from,
                       size_t bytes);
 __attribute__((noreturn)) void cufc_region_stop(const char *site, const char *message,

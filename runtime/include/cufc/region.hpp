@@ -12,10 +12,11 @@ namespace cufc
 // Device memory that lasts to the end of a scope.
 struct buffer {
     signed char *data;
+    void *stream;
 
-    explicit buffer(void *memory) : data((signed char *)memory) {}
+    buffer(void *memory, void *user) : data((signed char *)memory), stream(user) {}
     buffer(const buffer &) = delete;
-    ~buffer() { cufc_region_release(data); }
+    ~buffer() { cufc_region_release(data, stream); }
 };
 
 class region
@@ -83,13 +84,16 @@ class region
         return cufc_multiply(&given, site, &product);
     }
 
-    buffer allocate(long long bytes) const { return buffer(cufc_region_allocate(site, bytes)); }
+    buffer allocate(long long bytes) const
+    {
+        return buffer(cufc_region_allocate(site, bytes, given.stream), given.stream);
+    }
 
     template <class T> buffer copy_of(const T &object) const
     {
-        void *copy = cufc_region_allocate(site, sizeof(T));
+        void *copy = cufc_region_allocate(site, sizeof(T), given.stream);
         cufc_region_copy(&given, site, copy, &object, sizeof(T));
-        return buffer(copy);
+        return buffer(copy, given.stream);
     }
 
     template <class T> T fetched(const T *address) const

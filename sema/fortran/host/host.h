@@ -56,6 +56,14 @@ const char *type_local_name(Scope *scope, const DerivedType *type);
 // The variables of a namelist group.
 SymbolList namelist_members(const Symbol *namelist);
 
+// ---- automatic.c ----
+
+typedef enum { DEVICE_USE_NONE, DEVICE_USE_POSSIBLE, DEVICE_USE_CERTAIN } DeviceUse;
+
+// Whether it is an automatic array that the loops of -stdpar use. Those are in managed memory, and
+// so are large ones that a call may hand to such a loop.
+DeviceUse device_use_of_automatic(const Symbol *symbol);
+
 // ---- passing.c ----
 
 // How host code gets an actual argument to its dummy.

@@ -1,6 +1,7 @@
 // Works out a symbol's type, shape, memory space and value from what its declarations said.
 #include "sema/fortran/extensions/extensions.h"
 #include "sema/fortran/fold/fold.h"
+#include "sema/fortran/host/host.h"
 #include "sema/fortran/intrinsics/intrinsic_table.h"
 
 static void blame(const char **opaque_module, Value *value)
@@ -340,6 +341,10 @@ Symbol *complete(Symbol *symbol)
         if (symbol->kind != SYMBOL_CONSTANT)
             complete_space(&context, symbol, pending->shape.count > 0);
         complete_shape(&context, symbol, &pending->shape);
+        if (symbol->space == SPACE_HOST && device_use_of_automatic(symbol)) {
+            symbol->space = SPACE_MANAGED;
+            symbol->implicitly_managed = true;
+        }
         if (pending->initial)
             complete_initial(&context, symbol, pending->initial);
         VEC_EACH (mention, symbol->mentions)
