@@ -8,7 +8,7 @@
 
 enum { SEQUENCE_EVERY = 10, ONLY_SEQUENCES_FROM = 1000000 };
 
-static const char *const LANGUAGES[] = {"cuf", "c", "acc", "stdpar", "acc_c", "omp_c", NULL};
+static const char *const LANGUAGES[] = {"cuf", "c", "acc", "stdpar", "acc_c", "omp_c", "arrays", NULL};
 
 static Directive directive_of(Generator *g, const char *language)
 {
@@ -53,7 +53,9 @@ static const char *procedure_body(Generator *g)
 {
     const char *lines = host_statements(g, 4);
     for (int count = one_in(g, 4) ? 2 : 1; count > 0; count--) {
-        lines = keep(g, "%s%s", lines, region(g, directive_of(g, g->language)));
+        lines = keep(g, "%s%s", lines,
+                     g_str_equal(g->language, "arrays") ? host_array_statement(g)
+                                                        : region(g, directive_of(g, g->language)));
         lines = keep(g, "%s%s", lines, host_statements(g, 8));
     }
     if (one_in(g, 2)) {
@@ -70,7 +72,7 @@ static const char *procedure_body(Generator *g)
 int main(int count, char **arguments)
 {
     if (count < 3 || !g_strv_contains(LANGUAGES, arguments[1])) {
-        fprintf(stderr, "usage: generate cuf|c|acc|stdpar|acc_c|omp_c SEED...\n");
+        fprintf(stderr, "usage: generate cuf|c|acc|stdpar|acc_c|omp_c|arrays SEED...\n");
         return EXIT_FAILURE;
     }
     bool in_c = g_str_equal(arguments[1], "c") || g_str_has_suffix(arguments[1], "_c");

@@ -68,6 +68,7 @@ typedef struct {
     int regions;
     bool may_be_refused;   // a directive loop carries a scalar
     bool declares_indices; // C's loops do
+    bool may_use_aliases;  // the host statement in hand
 
     // Of the nest in hand.
     Directive directive;
@@ -130,6 +131,10 @@ const char *statements(Generator *g, int count);
 // Gives the reduction one of the operators that its type has.
 void choose_operator(Generator *g, int scalar);
 const char *clause_operator(const Generator *g, const char *operation);
+
+// ---- arrays.c ----
+
+const char *host_array_statement(Generator *g);
 
 // ---- loops.c ----
 

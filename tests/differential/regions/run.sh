@@ -1,7 +1,7 @@
 #!/bin/bash
 # Compares cufc with the serial compilers on random regions.
 #   run.sh [--pack] FOLDER SEEDS [FIRST [LANGUAGE...]]
-# The seeds are dealt among cuf, c, acc, acc_c, omp_c and stdpar, and each has 1.25 regions on
+# The seeds are dealt among cuf, c, acc, acc_c, omp_c, stdpar and arrays; each has 1.25 regions on
 # average. One that fails is printed, and left as a program of its own in FOLDER/failed.
 # --pack only builds, for the GPU; `FOLDER/compare.sh FOLDER/*-*` runs that, and prints what fails.
 set -eu
@@ -13,7 +13,7 @@ export CUFC CUFC_BACKEND=${CUFC_BACKEND:-$backend} CUFC_GUARD=1 CUFC_TEST_VERIFY
 (($# >= 2)) || { sed -n '2,6s/^# //p' "$0" >&2 && exit 2; }
 mkdir -p "$1/failed" && cd "$1"
 next=${3:-1} languages=("${@:4}")
-((${#languages[@]} > 0)) || languages=(cuf acc c acc_c omp_c stdpar)
+((${#languages[@]} > 0)) || languages=(cuf acc c acc_c omp_c stdpar arrays)
 end=$((next + $2))
 batch=$((($2 + ${#languages[@]} - 1) / ${#languages[@]}))
 ((batch <= 200)) || batch=200

@@ -3,9 +3,11 @@
 #if defined(_CUDA) && !defined(_OPENACC)
 #define DEVICE , device
 #define ON_DEVICE attributes(device)
+#define ANYWHERE attributes(host, device)
 #else
 #define DEVICE
 #define ON_DEVICE
+#define ANYWHERE
 #endif
 #ifdef __CUFC__
 #define LOCALITY(clauses) clauses
@@ -29,6 +31,11 @@ module support
   real(8), allocatable DEVICE :: r(:, :)
   integer DEVICE :: marks(0:nx + 1, 0:ny + 1), gain
   !$acc declare create(marks, gain)
+  ! For host statements on device arrays. The orders are permutations.
+  integer DEVICE :: order_n(nx), order_m(ny)
+  integer, allocatable DEVICE :: grown(:)
+  integer :: near(nx, ny), near_order_n(nx), near_order_m(ny)
+  integer, allocatable :: fetched(:)
   type pair
     integer :: x, y
   end type
@@ -103,15 +110,29 @@ contains
     end do
   end subroutine
 
+  ANYWHERE elemental integer function blend(x, y)
+    integer, intent(in) :: x, y
+    blend = mod(3*x - y, 97)
+  end function
+
+  subroutine note_grown
+    fetched = grown
+    call digest('grown', fetched, size(fetched))
+  end subroutine
+
   subroutine prepare
     character(12) :: word
+    integer :: k
     call get_command_argument(1, word)
     read (word, '(i12)') skipped
     allocate (a(0:nx + 1, 0:ny + 1), b(0:nx + 1, 0:ny + 1), c(0:nx + 1, 0:ny + 1))
     allocate (r(0:nx + 1, 0:ny + 1), u(0:nx + 1), v(0:ny + 1))
     allocate (g(0:nx + 1, 0:ny + 1, 0:nz + 1), h(0:nx + 1, 0:ny + 1, 0:nz + 1))
-    gain = 2
-    !$acc update device(gain)
+    near_order_n = [(mod(5*k, nx) + 1, k=1, nx)]
+    near_order_m = [(mod(7*k, ny) + 1, k=1, ny)]
+    order_n = near_order_n(nx:1:-1)
+    order_m = near_order_m(ny:1:-1)
+    near = reshape([(mod(k*k, 97), k=1, nx*ny)], shape(near))
   end subroutine
 
   function noise(count)
@@ -141,7 +162,8 @@ contains
     b(:, :) = box(:, :, 2)
     c(:, :) = box(:, :, 3)
     marks = box(:, :, 4)
-    !$acc update device(marks)
+    gain = 2
+    !$acc update device(marks, gain)
     reals = box(:, :, 5)
     r(:, :) = reals
     plane = reshape(noise(size(plane)), shape(plane))
