@@ -12,7 +12,7 @@
 enum { BYTES_WORTH_A_TRANSFER = 1 << 17, MOST_AHEAD = 1 << 12 };
 
 // A loop may be polling a flag that another stream sets, so no copy serves for ever.
-enum { READS_BEYOND_SIZE = 1 << 22 };
+enum { READS_BEYOND_SIZE = 1 << 16 };
 
 typedef struct reading {
     cufc_block block;

@@ -15,18 +15,17 @@ static bool has_long_loop(IrStmtList list)
 
 void ir_give_back(IrFunction *function)
 {
-    if (!function->region->is_implicit)
+    if (!function->region->is_implicit || function->region->needs_device)
         return;
-    bool has_parallel = false, has_serial = false;
+    bool has_serial = false;
     IrStmtList all = {0};
     ir_flatten_statements(function->body, &all);
     VEC_EACH (each, all) {
         if ((*each)->kind != IR_LAUNCH)
             continue;
-        has_parallel |= (*each)->launch->levels.count;
         has_serial |= !(*each)->launch->levels.count && has_long_loop((*each)->body);
     }
-    if (has_parallel && !has_serial)
+    if (!has_serial)
         return;
     info_at(function->at,
             "the statement stays on the host, since its elements depend on each other");

@@ -36,7 +36,8 @@ static bool has_steady_trips(const Finder *finder, const Stmt *loop)
 {
     const LoopControl *control = loop->loop->controls.items;
     int64_t step = 1;
-    return (!control->step || (value_integer(control->step->info, &step) && ABS(step) == 1)) &&
+    return loop->loop->controls.count &&
+           (!control->step || (value_integer(control->step->info, &step) && ABS(step) == 1)) &&
            !loop->info->changes_counter && is_steady(finder, control->first->info) &&
            is_steady(finder, control->last->info);
 }
@@ -153,23 +154,40 @@ static bool draws_numbers(const Stmt *stmt)
            !value_on_device(call->operands.items[0]);
 }
 
-// The device's data stays as it is, and control leaves only by the end of the loop.
+// Whether the device's data stays as it is, and control leaves the loop only by its end.
+static bool is_harmless(const Stmt *stmt, const Stmt *loop)
+{
+    switch (stmt->kind) {
+    case STMT_ASSIGNMENT:
+        return !stmt->info->call && !type_has(stmt->assignment.target->info->type,
+                                              HAS_ALLOCATABLE_COMPONENT | HAS_FINALIZER);
+    case STMT_CALL:
+        return draws_numbers(stmt);
+    case STMT_IO:
+        return is_plain_output(stmt);
+    case STMT_EXIT:
+    case STMT_CYCLE:
+        return stmt->jump.construct && stmt_contains(loop, stmt->jump.construct);
+    case STMT_DO:
+    case STMT_IF:
+    case STMT_ELSE:
+    case STMT_SELECT_CASE:
+    case STMT_CASE:
+    case STMT_STOP:
+    case STMT_CONTINUE:
+    case STMT_FORMAT:
+        return true;
+    default:
+        return false;
+    }
+}
+
 static void screen(Stmt *stmt, void *context)
 {
     Finder *finder = context;
-    const bool jumps = stmt->kind == STMT_EXIT || stmt->kind == STMT_CYCLE;
-    finder->has_jump |= jumps || stmt->kind == STMT_STOP;
-    finder->is_hindered |= !(
-        stmt->kind == STMT_ASSIGNMENT
-            ? !stmt->info->call && !type_has(stmt->assignment.target->info->type,
-                                             HAS_ALLOCATABLE_COMPONENT | HAS_FINALIZER)
-        : stmt->kind == STMT_DO   ? stmt->loop->controls.count > 0
-        : stmt->kind == STMT_CALL ? draws_numbers(stmt)
-        : stmt->kind == STMT_IO   ? is_plain_output(stmt)
-        : jumps ? stmt->jump.construct && stmt_contains(finder->loop, stmt->jump.construct)
-                : stmt->kind == STMT_SELECT_CASE || stmt->kind == STMT_CASE ||
-                      stmt->kind == STMT_IF || stmt->kind == STMT_ELSE || stmt->kind == STMT_STOP ||
-                      stmt->kind == STMT_CONTINUE || stmt->kind == STMT_FORMAT);
+    finder->has_jump |=
+        stmt->kind == STMT_EXIT || stmt->kind == STMT_CYCLE || stmt->kind == STMT_STOP;
+    finder->is_hindered |= !is_harmless(stmt, finder->loop);
 }
 
 static void note_statement(Stmt *stmt, void *context)

@@ -35,7 +35,8 @@ static IrRegion describe_region(const Stmt *stmt, const Offload *offload)
                                                                : IR_REGION_LOOP,
                        .procedure = unit->name ? unit->name : "main",
                        .is_openmp = is_openmp(stmt),
-                       .is_implicit = offload};
+                       .is_implicit = offload,
+                       .needs_device = offload && offload->device_calls.count};
     const Clause *length = find_clause(stmt, CLAUSE_VECTOR_LENGTH);
     if (length && length->arguments.count)
         value_integer(length->arguments.items[0].value->info, &region.vector_length);
@@ -178,7 +179,11 @@ void lower_region(Lowering *lowering, const Stmt *stmt, const Offload *offload)
     const char *fault = is_optional ? lower_if_possible(r, stmt) : NULL;
     if (!is_optional)
         attempt(r, lower_contents, (void *)stmt);
-    if (fault) {
+    if (fault && function->region->needs_device) {
+        error_at(function->at,
+                 "'%s' is a device procedure, but the device cannot run this statement: %s",
+                 offload->device_calls.items[0]->symbol->name, fault);
+    } else if (fault) {
         (offload ? info_at : warning_at)(function->at, "the %s stays on the host: %s",
                                          offload ? "statement" : "loop", fault);
         function->region->stays_on_host = true;

@@ -270,6 +270,16 @@ bool is_callable(const Call *call, const Symbol *procedure)
            procedure->runs == (call->context.code == CODE_HOST ? RUNS_ON_HOST : RUNS_ON_DEVICE);
 }
 
+// The device may evaluate a host statement on its arrays. check_host_code() sees that it does.
+static bool may_be_offloaded(const Call *call, const Symbol *procedure)
+{
+    bool has_array = false;
+    VEC_EACH (actual, call->actuals)
+        has_array |= actual->value && actual->value->rank > 0;
+    return call->context.code == CODE_HOST && !call->is_launch && has_array &&
+           procedure->runs == RUNS_ON_DEVICE && symbol_is_elemental(procedure);
+}
+
 static void report_uncallable(const Call *call, const Symbol *procedure)
 {
     if (call->is_launch)
@@ -337,11 +347,12 @@ Value *call_candidate(const Call *call, Candidate *candidate)
     Symbol *on_device = device_version(call, candidate->procedure);
     if (on_device)
         candidate->procedure = on_device;
-    if (!is_callable(call, candidate->procedure)) {
+    const bool is_offloaded = may_be_offloaded(call, candidate->procedure);
+    if (!is_callable(call, candidate->procedure) && !is_offloaded) {
         report_uncallable(call, candidate->procedure);
         return unknown_call(call);
     }
-    bool is_strict = call->context.code != CODE_HOST || call->is_launch;
+    bool is_strict = call->context.code != CODE_HOST || call->is_launch || is_offloaded;
     Mismatch mismatch = match_call(call, candidate, is_strict);
     if (mismatch.cause) {
         if (is_strict)
@@ -355,6 +366,8 @@ Value *call_candidate(const Call *call, Candidate *candidate)
         if (!dummy || !actual)
             continue;
         adapt_boz(actual, dummy->type);
+        if (is_offloaded)
+            continue;
         if (procedure->runs != RUNS_ON_BOTH && can_change_sides(&call->context, actual, dummy))
             change_sides(actual);
         if (space_distance(call, procedure, dummy, actual) == NO_MATCH)

@@ -5,6 +5,8 @@
 #include "sema/fortran/analysis.h"
 #include "sema/fortran/host/host.h"
 
+enum { LARGEST_KIND = 8 }; // that the device has
+
 typedef struct {
     const Symbol *array;
     DeviceUse use;
@@ -72,9 +74,9 @@ DeviceUse device_use_of_automatic(const Symbol *symbol)
     const Analysis *analysis = symbol->scope->names->analysis;
     if (!analysis->options->stdpar || !symbol->scope->names->managed ||
         !symbol_is_automatic(symbol) || symbol->is_result || symbol->type.class == TYPE_CHARACTER ||
-        !type_is_known(symbol->type) || type_needs_host_access(symbol->type) || unit->is_imported ||
-        symbol_is_saved(symbol) || !unit->procedure || unit->is_device_code ||
-        symbol_is_pure(unit->procedure))
+        symbol->type.kind > LARGEST_KIND || !type_is_known(symbol->type) ||
+        type_needs_host_access(symbol->type) || unit->is_imported || symbol_is_saved(symbol) ||
+        !unit->procedure || unit->is_device_code || symbol_is_pure(unit->procedure))
         return DEVICE_USE_NONE;
     Search search = {.array = symbol};
     VEC_EACH (stmt, unit->unit->body)

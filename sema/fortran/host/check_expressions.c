@@ -1,6 +1,7 @@
 // Refuses the expressions of host code whose CUDA data has no translation where they stand.
 #include "parser/fortran/walk.h"
 #include "sema/fortran/host/check.h"
+#include "sema/fortran/host/offload.h"
 
 // ---- Temporaries ----
 
@@ -242,7 +243,13 @@ void check_value(const Site *site, Value *value, Need need)
             if (value->operands.items[i])
                 check_actual(site, value->operands.items[i], dummy_of_operand(value, i),
                              value->symbol);
-        if (value->kind == VALUE_CALL)
+        if (value->kind == VALUE_CALL && value->symbol->runs == RUNS_ON_DEVICE &&
+            !is_offloaded_call(site->scope->names->analysis->program, value))
+            error_at(value->at,
+                     "host code can apply the device procedure '%s' only to device arrays, in a "
+                     "statement that the device can run; give it attributes(host,device)",
+                     value->symbol->name);
+        else if (value->kind == VALUE_CALL)
             check_against_definition(value);
         else if (value->generic)
             check_unresolved(value);

@@ -94,11 +94,19 @@ static bool device_can_apply(const Value *operation)
     return true;
 }
 
+static bool is_device_array(const Value *value)
+{
+    return value->rank > 0 && value_is_variable(value) && value_on_device(value);
+}
+
 static bool has_resident_operand(const Chooser *chooser, const Value *value, bool is_array);
 
 // Whether the device can make it, as an array or as a scalar, out of its own data of that sort.
 static bool comes_from_device(const Chooser *chooser, const Value *value, bool is_array)
 {
+    if (value && value->kind == VALUE_IMPLIED_DO)
+        return is_array && value->operands.count == 1 && !value->operands.items[0]->rank &&
+               value_any(value->operands.items[0], is_device_array);
     if (!value || value->constant || value->rank < 0 || (value->rank > 0) != is_array)
         return false;
     return is_resident(chooser, value) || has_resident_operand(chooser, value, is_array);
@@ -349,7 +357,10 @@ static bool try_offload(const Chooser *chooser, Offload offload, int assignments
         take_operation(&division, offload.value);
     if (diagnostics_restore(&diversion) || division.fails)
         return false;
-    if (!division.has_device_array) {
+    VEC_EACH (call, division.calls)
+        if ((*call)->symbol->runs == RUNS_ON_DEVICE)
+            VEC_PUSH(offload.device_calls, *call);
+    if (!division.has_device_array && !offload.device_calls.count) {
         bool is_hindered = offload.value && value_any(offload.value, hinders_host_test);
         if (!offload.value)
             stmt_walk_exprs((Stmt *)offload.stmt, look_for_hindrance, &is_hindered);
@@ -369,6 +380,15 @@ static bool try_offload(const Chooser *chooser, Offload offload, int assignments
     *kept = offload;
     VEC_PUSH(chooser->analysis->program->offloads, kept);
     return true;
+}
+
+bool is_offloaded_call(const Program *program, const Value *call)
+{
+    VEC_EACH (offload, program->offloads)
+        VEC_EACH (known, (*offload)->device_calls)
+            if (*known == call)
+                return true;
+    return false;
 }
 
 static bool is_reducible(Value *array)
@@ -416,7 +436,8 @@ static bool is_worth_offloading(const Chooser *chooser, const Value *value)
         if (is_elementwise(value) && *operand && (*operand)->rank > 0 &&
             !comes_from_device(chooser, *operand, true))
             return false;
-    return value->kind != VALUE_ARRAY && has_resident_operand(chooser, value, true);
+    return (value->kind != VALUE_ARRAY || value_any(value, is_reduction)) &&
+           has_resident_operand(chooser, value, true);
 }
 
 // Finds the largest expressions within a value that the device should evaluate.

@@ -10,6 +10,7 @@ struct Offload {
     Value *value;     // or only this part of `stmt`, which may be any statement
     // The parts that the host supplies: whole device arrays, and whatever it evaluates itself.
     GHashTable *given;
+    ValueList device_calls; // of procedures that the host lacks, so that it cannot stand in
     // If all its arrays are managed, one of them. The host may then be the better place.
     Value *managed;
     bool is_copy;     // or a fill, which the runtime can make too
@@ -18,6 +19,9 @@ struct Offload {
 
 // Adds those of a unit, and of the units within it, to Program.offloads.
 void choose_offloads(const Unit *unit);
+
+// Whether a host statement's call of a device procedure is part of an Offload.
+bool is_offloaded_call(const Program *program, const Value *call);
 
 // Whether the runtime has a kernel of its own for this call of an intrinsic.
 bool runtime_reduces(const Value *call);

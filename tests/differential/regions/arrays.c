@@ -99,7 +99,10 @@ static const char *transformation(Generator *g, const char *shape, int depth)
     default:
         if (shape[1])
             return FILL(g, "transpose($1)", value(g, turned, depth));
-        return FILL(g, "[(mod(z*@N, 97), z=1, $1)]", first);
+        return FILL(g,
+                    one_of(g, "[(mod(z*@N, 97), z=1, $1)];[(a(z, 2) - z, z=$1, 1, -1)];"
+                              "[(mod(sum(b(z, :)), 97), z=1, $1)]"),
+                    first);
     }
 }
 

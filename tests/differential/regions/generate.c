@@ -8,7 +8,8 @@
 
 enum { SEQUENCE_EVERY = 10, ONLY_SEQUENCES_FROM = 1000000 };
 
-static const char *const LANGUAGES[] = {"cuf", "c", "acc", "stdpar", "acc_c", "omp_c", "arrays", NULL};
+static const char *const LANGUAGES[] = {"cuf",   "c",     "acc",    "stdpar",
+                                        "acc_c", "omp_c", "arrays", NULL};
 
 static Directive directive_of(Generator *g, const char *language)
 {

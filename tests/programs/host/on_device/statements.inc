@@ -85,6 +85,7 @@ contains
     a = pack(u, u > 0); KEEP_1(a)
     a = pack(a, a < 9); KEEP_1(a)
     a = unpack(b, mask, c); KEEP_1(a)
+    a = [(sum(u(:, j)*b), j=1, m)]; KEEP_1(a)
     a = [b, 2d0, c(:3)*2]; KEEP_1(a)
   end subroutine
 end module
