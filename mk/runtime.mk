@@ -66,7 +66,7 @@ $(OBJ)/%.cu.o: runtime/%.cu
 	$(COMPILE_CU) $(RUNTIME_FLAGS) -MMD -MP -c $< -o $@
 
 # The launch code embeds the device headers, for kernels that it compiles at run time.
-DEVICE_HEADERS := $(sort $(wildcard runtime/include/cufc/*))
+DEVICE_HEADERS := $(sort $(wildcard runtime/include/cufc/*.*))
 $(filter $(OBJ)/launch/%,$(NATIVE_OBJECTS)): $(BUILD)/gen/device_headers.inc
 $(BUILD)/gen/device_headers.inc: $(DEVICE_HEADERS)
 	@mkdir -p $(@D)
