@@ -16,28 +16,32 @@ enum { IR_LEAVES_PROCEDURE = INT32_MAX };
 struct IrHostStep {
     const void *statement; // the front end's
     Location at;
-    bool observes;     // it may see the device's work or its timing, or take long, or jump anywhere
-    bool reads_shared; // it touches memory that may turn out to be managed
-    bool stands_apart; // no code can go round it, as it has a label
-    bool repeats;
+    bool observes;      // it may see the device's work or its timing, or take long
+    bool reads_shared;  // it touches an array or a target that may turn out to be managed
+    bool reads_members; // likewise a scalar member of a structure
+    bool stands_apart;  // no code can go round it, as it has a label
+    bool repeats, chooses;
     int leaves; // how many of the constructs round it a jump ends
     VEC(IrHostSteps) bodies;
     IrHostStep *callee;
 
     IrFunction *region;
-    bool waits;         // for that region
-    bool writes_shared; // which may write memory that is known to be managed
+    bool waits;            // for that region
+    bool writes_shared;    // which may reach managed memory without the runtime's knowing
+    bool takes_structures; // or reach members
 };
 
 // ---- From the passes ----
 
 // Which waits a stretch may put off, as in runtime/core/held.h.
-typedef enum { IR_DEFERS_NO_WAIT, IR_DEFERS_UNSHARED, IR_DEFERS_ANY_WAIT } IrDeferral;
+typedef enum { IR_DEFERS_NO_WAIT, IR_DEFERS_UNSHARED, IR_DEFERS_ANY_WAIT, IR_PAUSES } IrDeferral;
 
-// Neighbouring statements that cannot observe the device, and are left only at their end.
-typedef struct {
+// Neighbouring statements that cannot observe the device, and are left only at their end. Or a
+// pause: a branch within a stretch that can observe it, and round which nothing is held.
+typedef struct IrStretch {
     const IrHostStep *first, *last;
     IrDeferral deferral;
+    const struct IrStretch *outer; // that ends with the same statement
 } IrStretch;
 
 typedef struct IrBatch IrBatch;
@@ -65,7 +69,7 @@ struct IrLaunching {
 
 // The unit's own, made when it is first asked for.
 IrLaunching *ir_launching(IrUnit *unit);
-// NULL unless the statement ends one.
+// The innermost that the statement ends, or NULL.
 const IrStretch *ir_stretch_ending(const IrUnit *unit, const void *statement);
 // NULL if the loop is always launched by itself.
 const IrHeldLoop *ir_held_loop(const IrUnit *unit, const IrFunction *kernel);

@@ -1,4 +1,4 @@
-// The twins of steps.cuf: a launch for each loop or array statement.
+// The twins of the steps programs: a launch for each loop or array statement.
 #include "by_hand.cuh"
 
 template <class F> __global__ void plane_kernel(int width, int height, F f)
@@ -177,6 +177,96 @@ static void gradient(int n)
     result(digest(x, n));
 }
 
+static void maxwell(int n)
+{
+    int side = n + 2, count = side * side;
+    double *start = make<double>(count, 1), *ez = make<double>(count), *hx = make<double>(count),
+           *hy = make<double>(count);
+    while (again()) {
+        each(
+            count, LAMBDA(int i) { ez[i] = start[i], hx[i] = hy[i] = 0; });
+        for (int step = 0; step < 10; step++) {
+            plane(
+                n, n + 1, LAMBDA(int i, int j) {
+                    int e = i + 1 + side * j;
+                    hx[e] -= 0.5 * (ez[e + side] - ez[e]);
+                });
+            plane(
+                n + 1, n, LAMBDA(int i, int j) {
+                    int e = i + side * (j + 1);
+                    hy[e] += 0.5 * (ez[e + 1] - ez[e]);
+                });
+            plane(
+                n, n, LAMBDA(int i, int j) {
+                    int e = i + 1 + side * (j + 1);
+                    ez[e] += 0.5 * (hy[e] - hy[e - 1] - hx[e] + hx[e - side]);
+                });
+            each(
+                n, LAMBDA(int j) {
+                    double *line = ez + side * (j + 1);
+                    line[0] = line[n], line[n + 1] = line[1];
+                });
+            each(
+                side,
+                LAMBDA(int i) { ez[i] = ez[i + side * n], ez[i + side * (n + 1)] = ez[i + side]; });
+        }
+    }
+    result(digest(ez, count));
+}
+
+struct level {
+    int n;
+    double *u, *f, *r;
+};
+
+static void smooth(level g)
+{
+    plane(
+        g.n, g.n, LAMBDA(int i, int j) {
+            int side = g.n + 2, e = i + 1 + side * (j + 1);
+            g.r[e] = g.f[e] + g.u[e - 1] + g.u[e + 1] + g.u[e - side] + g.u[e + side] - 4 * g.u[e];
+        });
+    plane(
+        g.n, g.n, LAMBDA(int i, int j) {
+            int e = i + 1 + (g.n + 2) * (j + 1);
+            g.u[e] += 0.2 * g.r[e];
+        });
+}
+
+static void multigrid(int finest)
+{
+    std::vector<level> grids;
+    for (int n = finest; n >= 4; n /= 2) {
+        int count = (n + 2) * (n + 2);
+        grids.push_back({n, make<double>(count), make<double>(count, 1), make<double>(count)});
+    }
+    while (again()) {
+        for (size_t l = 0; l < grids.size(); l++) {
+            level g = grids[l], fine = grids[l ? l - 1 : 0];
+            if (l)
+                plane(
+                    g.n, g.n, LAMBDA(int i, int j) {
+                        int side = fine.n + 2;
+                        const double *r = fine.r + 2 * i + 1 + side * (2 * j + 1);
+                        g.f[i + 1 + (g.n + 2) * (j + 1)] =
+                            0.25 * (r[0] + r[1] + r[side] + r[side + 1]);
+                    });
+            each((g.n + 2) * (g.n + 2), LAMBDA(int i) { g.u[i] = 0; });
+            smooth(g), smooth(g);
+        }
+        for (size_t l = grids.size() - 1; l > 0; l--) {
+            level g = grids[l - 1], coarse = grids[l];
+            plane(
+                g.n, g.n, LAMBDA(int i, int j) {
+                    g.u[i + 1 + (g.n + 2) * (j + 1)] +=
+                        coarse.u[i / 2 + 1 + (coarse.n + 2) * (j / 2 + 1)];
+                });
+            smooth(g);
+        }
+    }
+    result(digest(grids[0].u, (finest + 2) * (finest + 2)));
+}
+
 int main()
 {
     run("step_walls", 64, 1000, walls);
@@ -185,4 +275,8 @@ int main()
     run("step_runge_kutta", 10000, 16000000, runge_kutta);
     run("step_shallow_water", 100, 4000, shallow_water);
     run("step_gradient", 10000, 8000000, gradient);
+    for (const char *name : {"acc_maxwell", "omp_maxwell", "stdpar_maxwell", "c_maxwell"})
+        run(name, 100, 2000, maxwell);
+    for (const char *name : {"acc_multigrid", "omp_multigrid", "stdpar_multigrid"})
+        run(name, 128, 2048, multigrid);
 }

@@ -101,7 +101,7 @@ static void print_offer(Printer *printer, const IrHeldLoop *loop)
     cuda_close(printer, "");
     cuda_open_loop_launcher(printer, kernel, "offer");
     cuda_line(printer,
-              "static const cufc_holdable loop = {.kernel = &cufc_%s_kernel, .batch = &%s_kernel, "
+              "static cufc_holdable loop = {.kernel = &cufc_%s_kernel, .batch = &%s_kernel, "
               ".number = %d, .depth = %d, .argument_bytes = sizeof(cufc_%s_held), .launch_alone = "
               "cufc_%s_resume};",
               name, batch_name(printer, loop->batch), loop->number, loop->depth, name, name);

@@ -78,4 +78,9 @@ void c_patch_entities(CEdits *edits, const CLowered *lowered);
 // What stands for the whole statement. It leaves edits inside that, which it must replace.
 const char *c_loop_code(CEdits *edits, const CLaunch *launch);
 
+// ---- stretches.c ----
+
+// Comes after the edits of the statements that they enclose.
+void c_patch_stretches(CEdits *edits, const IrUnit *unit);
+
 #endif

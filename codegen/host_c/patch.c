@@ -142,6 +142,7 @@ const char *c_patch_host(const CLowered *lowered)
         if (!c_is_construct((*launch)->region))
             patch_launch(&edits, *launch);
     patch_directives(&edits, lowered);
+    c_patch_stretches(&edits, lowered->unit);
     VEC_EACH (function, lowered->device_bound)
         replace_body_by_stop(&edits, *function);
     VEC_EACH (declaration, program->annotated)

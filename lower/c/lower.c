@@ -252,6 +252,7 @@ CLowered *c_lower(const CProgram *program, const char *source_name, bool checks_
         (c_is_construct(*region) ? c_lower_construct : c_lower_region)(&lowering, *region);
     c_finish_dispatchers(&lowering);
     c_outline_host_code(&lowering, program);
+    c_describe_host_steps(&lowering, program);
     VEC_EACH (body, lowering.bodies)
         check_body(*body);
     return result;

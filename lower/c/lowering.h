@@ -186,6 +186,11 @@ IrVariable *c_host_variable(CLowering *lowering, const CSymbol *symbol);
 // Adds the outline of each host function to the unit, once all regions are lowered.
 void c_outline_host_code(CLowering *lowering, const CProgram *program);
 
+// ---- steps.c ----
+
+// Likewise its steps, for ir/launching.h.
+void c_describe_host_steps(CLowering *lowering, const CProgram *program);
+
 // ---- places.c ----
 
 // An object that is not an array.

@@ -35,6 +35,7 @@ typedef enum {
     CUF_SCRATCH = 1 << 25,
     CUF_DEVICE = 1 << 26,
     ACC_COMPUTE = ACC_PARALLEL | ACC_KERNELS | ACC_SERIAL,
+    ACC_MOVING_OR_WAITING = ACC_DATA | ACC_ENTER | ACC_EXIT | ACC_UPDATE | ACC_WAIT,
 } DirectiveRole;
 
 // The parts of an OpenMP directive's name, as bits.

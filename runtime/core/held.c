@@ -3,20 +3,24 @@
 
 #include "check/switches.h"
 #include "core/stop.h"
+#include "core/streams.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { SITE_BYTES = 256 };
+enum { SITE_BYTES = 256, DEEPEST = 64 }; // stretches beyond that depth count as pauses
 
 static _Thread_local struct {
     int depth;
-    cufc_deferral deferral;
-    void (*send)(void); // null while nothing is held
+    cufc_deferral deferrals[DEEPEST]; // in force at each depth
+    void (*send)(void);               // null while nothing is held
     bool is_sending;
-    int owed_waits; // all on one stream
+    bool has_launched; // since the outermost stretch began
+    bool must_wait;    // at the end of the next region
+    int owed_waits;    // all on one stream
     cudaStream_t owed_stream;
+    const char *what;
     char first_site[SITE_BYTES], last_site[SITE_BYTES];
 } stretch;
 
@@ -33,6 +37,12 @@ __attribute__((constructor)) static void read_settings(void)
     is_declined = is_set_to("CUFC_BATCH", "0") || is_set_to("CUDA_LAUNCH_BLOCKING", "1");
 }
 
+static cufc_deferral deferral_in_force(void)
+{
+    return stretch.depth && stretch.depth < DEEPEST ? stretch.deferrals[stretch.depth]
+                                                    : CUFC_PAUSES;
+}
+
 // The CPU back end gains nothing by it, and holds work only to make the GPU's choices.
 bool cufc_is_holding(void)
 {
@@ -40,18 +50,26 @@ bool cufc_is_holding(void)
     if (!cufc_is_guarding)
         return false;
 #endif
-    return stretch.depth && !is_declined && !cufc_is_checking && !cufc_is_profiling;
+    return deferral_in_force() != CUFC_PAUSES && !is_declined && !cufc_is_checking &&
+           !cufc_is_profiling;
 }
 
 void cufc_begin_stretch(int deferral)
 {
-    if (!stretch.depth++)
-        stretch.deferral = (cufc_deferral)deferral;
+    const cufc_deferral outer = deferral_in_force();
+    stretch.has_launched &= outer != CUFC_PAUSES;
+    if (++stretch.depth < DEEPEST)
+        stretch.deferrals[stretch.depth] =
+            outer == CUFC_PAUSES || deferral == CUFC_PAUSES ? (cufc_deferral)deferral : outer;
+    if (deferral_in_force() == CUFC_PAUSES)
+        cufc_catch_up();
 }
 
 void cufc_end_stretch(void)
 {
-    if (!--stretch.depth)
+    stretch.has_launched &= deferral_in_force() != CUFC_PAUSES;
+    stretch.depth--;
+    if (deferral_in_force() == CUFC_PAUSES)
         cufc_catch_up();
 }
 
@@ -71,37 +89,61 @@ void cufc_send_held(void)
     stretch.is_sending = false;
 }
 
+void cufc_settle_wait(void)
+{
+    const int count = stretch.owed_waits;
+    stretch.owed_waits = 0;
+    const cudaError_t status = count ? (cudaStreamSynchronize)(stretch.owed_stream) : cudaSuccess;
+    if (status == cudaSuccess)
+        return;
+    char what[2 * SITE_BYTES];
+    snprintf(what, sizeof what,
+             "%s, or one of the %d that followed it up to %s (CUDA_LAUNCH_BLOCKING=1 tells which),",
+             stretch.what, count - 1, stretch.last_site);
+    cufc_check(status, stretch.first_site, count > 1 ? what : stretch.what);
+}
+
 void cufc_catch_up(void)
 {
     cufc_send_held();
-    if (!stretch.owed_waits || stretch.is_sending)
-        return;
-    const int count = stretch.owed_waits;
-    stretch.owed_waits = 0;
-    const cudaError_t status = (cudaStreamSynchronize)(stretch.owed_stream);
-    if (status == cudaSuccess)
-        return;
-    char what[2 * SITE_BYTES] = "the region";
-    if (count > 1)
-        snprintf(what, sizeof what, "this region, or one that followed it up to %s,",
-                 stretch.last_site);
-    cufc_check(status, stretch.first_site, what);
+    if (!stretch.is_sending)
+        cufc_settle_wait();
 }
 
+// A region's wait also ends earlier work, which may write what the host is going to read.
 void cufc_order_after_wait(cudaStream_t stream)
 {
     if (stretch.owed_waits && stream != stretch.owed_stream)
         cufc_catch_up();
+    if (!stretch.has_launched && deferral_in_force() == CUFC_DEFERS_UNSHARED)
+        stretch.must_wait |=
+            cufc_is_being_captured(stream) || (cudaStreamQuery)(stream) != cudaSuccess;
+    stretch.has_launched = true;
 }
 
-void cufc_wait_for_region(const char *site, cudaStream_t stream, bool shares_memory)
+void cufc_note_new_loop(void)
 {
+    if (stretch.is_sending)
+        return;
+    if (stretch.owed_waits)
+        cufc_catch_up();
+    stretch.must_wait = true;
+}
+
+void cufc_wait_for_region(const char *site, const char *what, cudaStream_t stream,
+                          bool shares_memory)
+{
+    const cufc_deferral deferral = cufc_is_holding() ? deferral_in_force() : CUFC_DEFERS_NO_WAIT;
     cufc_order_after_wait(stream);
     stretch.owed_stream = stream;
+    if (!stretch.owed_waits)
+        stretch.what = what;
     char *kept = stretch.owed_waits++ ? stretch.last_site : stretch.first_site;
     const size_t length = strlen(site), skipped = length < SITE_BYTES ? 0 : length + 1 - SITE_BYTES;
     memcpy(kept, site + skipped, length + 1 - skipped);
-    if (!cufc_is_holding() || stretch.deferral == CUFC_DEFERS_NO_WAIT ||
-        (stretch.deferral == CUFC_DEFERS_UNSHARED && shares_memory))
+    if (stretch.must_wait || deferral == CUFC_DEFERS_NO_WAIT ||
+        (deferral == CUFC_DEFERS_UNSHARED && shares_memory)) {
         cufc_catch_up();
+        stretch.must_wait = false;
+    }
 }

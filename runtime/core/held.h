@@ -18,9 +18,10 @@ typedef enum {
     CUFC_DEFERS_NO_WAIT,
     CUFC_DEFERS_UNSHARED, // those of regions that reach no memory which the host can read
     CUFC_DEFERS_ANY_WAIT,
+    CUFC_PAUSES, // no stretch, but a gap in one
 } cufc_deferral;
 
-// Stretches nest, and the outermost counts.
+// Stretches nest, and the outermost since the last pause counts.
 void cufc_begin_stretch(int deferral);
 void cufc_end_stretch(void);
 
@@ -36,8 +37,16 @@ void cufc_catch_up(void);
 // Catches up unless the stream's own order does what the wait would.
 void cufc_order_after_wait(cudaStream_t stream);
 
-// The wait that ends a region, now or when the stretch ends. The site is copied.
-void cufc_wait_for_region(const char *site, cudaStream_t stream, bool shares_memory);
+// A loop is about to run for the first time. Its region is waited for by itself, so that a fault
+// which it is bound to make gets its own line.
+void cufc_note_new_loop(void);
+
+// The wait that ends a region, now or when the stretch ends. The site is copied; `what` is as for
+// cufc_check(), and must last.
+void cufc_wait_for_region(const char *site, const char *what, cudaStream_t stream,
+                          bool shares_memory);
+// Makes the wait that is owed, without launching anything, and stops if it fails.
+void cufc_settle_wait(void);
 
 #ifdef __cplusplus
 }

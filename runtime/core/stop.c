@@ -79,6 +79,8 @@ void cufc_check(cudaError_t status, const char *site, const char *what)
 {
     if (status == cudaSuccess)
         return;
+    if (comes_from_kernel(status)) // perhaps from a region whose wait was put off
+        cufc_settle_wait();
     cufc_announce(CUFC_CALL_FAILED);
     const char *advice = "";
     if (means_no_gpu(status))

@@ -248,6 +248,9 @@ module cufc_host
     pure subroutine cufc_end_stretch() bind(c)
     end subroutine cufc_end_stretch
 
+    pure subroutine cufc_catch_up() bind(c)
+    end subroutine cufc_catch_up
+
     ! Waits for the thread's default stream.
     pure subroutine cufc_wait(site)
       character(*), intent(in) :: site

@@ -117,6 +117,7 @@ static cufc_loaded *loaded_on_current_device(cufc_kernel *kernel, int *device)
     struct cufc_kernel_state *state = __atomic_load_n(&kernel->state, __ATOMIC_ACQUIRE);
     cufc_loaded *loaded = state ? state->on_device[*device] : NULL;
     if (!loaded) {
+        cufc_note_new_loop();
         pthread_mutex_lock(&lock);
         loaded = load(kernel, *device);
         pthread_mutex_unlock(&lock);

@@ -100,7 +100,7 @@ void cufc_run_statement_(const char *site, cufc_launcher *plan, cufc_argument *a
     new_shape[0] = -1;
     plan(&config, arguments);
     if ((waits || is_shared) && !cufc_is_being_captured(stream))
-        cufc_wait_for_region(site, stream, is_shared);
+        cufc_wait_for_region(site, "the statement", stream, is_shared);
     while (copies) {
         staged *done = copies;
         if (done->is_written)

@@ -44,6 +44,8 @@ static void begin(cufc_acc_name site, int kind, int64_t queue, bool condition, i
                   "the host is the current device, but this region has no version for it; give it "
                   "an 'if' clause, or build with %s",
                   region->is_openmp ? "-mp=gpu,multicore" : "-acc=gpu,host");
+    if (!region->is_active && region->is_compute) // the host runs it
+        cufc_catch_up();
     if (!region->is_active)
         return;
     region->outer_gpu = cufc_acc_switch_to(region->gpu);
@@ -152,6 +154,8 @@ bool cufc_acc_reachable(const void *address)
 {
     int gpu;
     cufc_space space = cufc_space_of(current ? current->site : NULL, address, &gpu);
+    if (current && space == CUFC_MANAGED)
+        current->shares_memory = true;
     return space == CUFC_DEVICE || space == CUFC_MANAGED;
 }
 
@@ -246,8 +250,9 @@ void cufc_offload_end(void)
     if (has_launched) {
         cufc_set_default_stream(region->outer_default_stream);
         if (!region->is_async)
-            cufc_check(cudaStreamSynchronize(region->stream), region->site,
-                       region->is_openmp ? "the target region" : "the OpenACC region");
+            cufc_wait_for_region(region->site,
+                                 region->is_openmp ? "the target region" : "the OpenACC region",
+                                 region->stream, region->shares_memory);
     }
     if (region->duties && cufc_acc_acquire()) {
         for (const cufc_acc_duty *duty = region->duties; duty; duty = duty->earlier)

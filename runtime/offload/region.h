@@ -42,6 +42,7 @@ typedef struct cufc_acc_duty {
 typedef struct cufc_acc_region {
     bool is_active; // its `if` clause holds, and its device is a GPU
     bool is_compute, is_async, is_openmp;
+    bool shares_memory;      // it has been given managed memory
     bool routines_only_read; // the variables of `declare`
     int gpu, outer_gpu;
     uint64_t serial; // never 0, and no other region's

@@ -131,6 +131,7 @@ CExprList c_references_in(const CSymbol *symbol, CSpan span);
 const CExpr *c_find_change(const CSymbol *symbol, CSpan span);
 bool c_is_used_in(const CSymbol *symbol, CSpan span);
 
+bool c_is_pure_call(const CExpr *call);
 // Whether evaluating it changes anything. Calls count, except to pure library functions.
 bool c_has_effects(const CExpr *expr);
 bool c_reads_memory(const CExpr *expr);

@@ -149,15 +149,19 @@ bool c_is_used_in(const CSymbol *symbol, CSpan span)
 
 // ---- Expressions ----
 
+bool c_is_pure_call(const CExpr *call)
+{
+    const CBuiltin *builtin = c_details(call)->builtin;
+    CBuiltinKind kind = builtin ? builtin->kind : C_BUILTIN_EFFECT;
+    return kind == C_BUILTIN_PURE || kind == C_BUILTIN_MIN || kind == C_BUILTIN_MAX ||
+           kind == C_BUILTIN_FIRST || kind == C_BUILTIN_COMPLEX;
+}
+
 bool c_has_effects(const CExpr *expr)
 {
-    const CBuiltin *builtin = c_details(expr)->builtin;
-    CBuiltinKind kind = builtin ? builtin->kind : C_BUILTIN_EFFECT;
-    bool is_pure = kind == C_BUILTIN_PURE || kind == C_BUILTIN_MIN || kind == C_BUILTIN_MAX ||
-                   kind == C_BUILTIN_FIRST || kind == C_BUILTIN_COMPLEX;
     if (expr->kind == C_EXPR_ASSIGN || expr->kind == C_EXPR_POST_ASSIGN ||
         expr->kind == C_EXPR_STATEMENTS || expr->kind == C_EXPR_COMPOUND_LITERAL ||
-        (expr->kind == C_EXPR_CALL && !is_pure) ||
+        (expr->kind == C_EXPR_CALL && !c_is_pure_call(expr)) ||
         (expr->is_lvalue && (expr->type->qualifiers & C_SPEC_VOLATILE)))
         return true;
     for (int i = expr->kind == C_EXPR_CALL; i < expr->operands.count; i++)

@@ -7,10 +7,10 @@ void patch_stretch(Patcher *patcher, const Stmt *last)
     const IrStretch *stretch =
         patcher->lowering ? ir_stretch_ending(lowered_unit((Lowering *)patcher->lowering), last)
                           : NULL;
-    if (!stretch)
-        return;
-    use_runtime(patcher);
-    edit_enclose(patcher->edits, stretch->first->statement,
-                 text_format("call cufc_begin_stretch(%d_4)", stretch->deferral), NULL);
-    edit_enclose(patcher->edits, last, NULL, "call cufc_end_stretch()");
+    for (; stretch; stretch = stretch->outer) {
+        use_runtime(patcher);
+        edit_enclose(patcher->edits, stretch->first->statement,
+                     text_format("call cufc_begin_stretch(%d_4)", stretch->deferral), NULL);
+        edit_enclose(patcher->edits, last, NULL, "call cufc_end_stretch()");
+    }
 }

@@ -146,10 +146,11 @@ bool patch_offloaded_statement(Patcher *patcher, Stmt *stmt)
             region->offload->managed ? " if its arrays are large" : "");
     const char *test = device_test(patcher, region->offload);
     if (test)
-        add_layer(
-            patcher,
-            text_format("if (%s) then\n%s\nelse", test, run_plan_apart(patcher, region, NULL)),
-            "end if");
+        add_layer(patcher,
+                  text_format("if (%s) then\n%s\nelse%s", test,
+                              run_plan_apart(patcher, region, NULL),
+                              region->offload->managed ? "\ncall cufc_catch_up()" : ""),
+                  "end if");
     else
         edit_replace(patcher->edits, stmt, run_plan(patcher, region, NULL));
     return !test;

@@ -1,6 +1,7 @@
 // Finds the stretches of host code in which launches may be held back: runs of statements that
-// start more than one, and that neither observe the device nor call anything that may. The loops
-// of stretches that reach a common procedure go into one batch.
+// start more than one, and that neither observe the device nor call anything that may, except in
+// branches that pause the stretch. The loops of stretches that reach a common procedure go into one
+// batch.
 #include "ir/passes/launches/launches.h"
 
 #include "base/arena.h"
@@ -10,7 +11,7 @@ enum { SEVERAL = 2 };
 
 // Of some statements and all that they call.
 typedef struct {
-    bool observes, reads_shared, writes_shared;
+    bool observes, reads_shared, reads_members, writes_shared, takes_structures;
     int leaves;
     int savings; // launches and waits that might be shared, counted up to SEVERAL
 } Summary;
@@ -24,6 +25,7 @@ typedef struct Family {
 typedef struct {
     IrLaunching *launching;
     GHashTable *summaries;           // by step
+    GHashTable *pauses;              // the first steps of the branches that pause
     GHashTable *families;            // by step, for those that a stretch reaches
     VEC(const IrHostStep *) regions; // likewise
 } Search;
@@ -52,7 +54,9 @@ static void include(Summary *whole, Summary part)
 {
     whole->observes |= part.observes;
     whole->reads_shared |= part.reads_shared;
+    whole->reads_members |= part.reads_members;
     whole->writes_shared |= part.writes_shared;
+    whole->takes_structures |= part.takes_structures;
     whole->leaves = MAX(whole->leaves, part.leaves);
     whole->savings = MIN(whole->savings + part.savings, SEVERAL);
 }
@@ -81,10 +85,18 @@ static Summary summarise(Search *search, const IrHostStep *step)
     kept = arena_alloc_passing(sizeof *kept);
     *kept = (Summary){.observes = true};
     g_hash_table_insert(search->summaries, (void *)step, kept);
-    Summary own = {step->observes, step->reads_shared, step->writes_shared, 0, 0};
-    VEC_EACH (body, step->bodies)
+    Summary own = {step->observes, step->reads_shared, step->reads_members, step->writes_shared,
+                   .takes_structures = step->takes_structures};
+    VEC_EACH (body, step->bodies) {
+        Summary whole = {0};
         VEC_EACH (inner, *body)
-            include(&own, summarise(search, *inner));
+            include(&whole, summarise(search, *inner));
+        if (step->chooses && whole.observes && !whole.leaves && !body->items[0]->stands_apart &&
+            !VEC_LAST(*body)->stands_apart)
+            g_hash_table_add(search->pauses, body->items[0]);
+        else
+            include(&own, whole);
+    }
     if (own.leaves != IR_LEAVES_PROCEDURE)
         own.leaves = MAX(own.leaves - 1, step->leaves);
     if (step->callee) {
@@ -114,23 +126,39 @@ static Family *root_of(Family *family)
     return family;
 }
 
+// A pause goes round any stretch that ends where it does.
+static void record(Search *search, IrStretch found)
+{
+    IrStretch *added = NEW(IrStretch),
+              *other = g_hash_table_lookup(search->launching->stretches, found.last->statement);
+    *added = found;
+    if (other && found.deferral == IR_PAUSES) {
+        other->outer = added;
+        return;
+    }
+    added->outer = other;
+    g_hash_table_insert(search->launching->stretches, (void *)found.last->statement, added);
+}
+
 static void adopt(Search *search, const IrHostStep *step, Family *family)
 {
     Family *earlier = g_hash_table_lookup(search->families, step);
-    if (!summarise(search, step).savings || (earlier && root_of(earlier) == root_of(family)))
-        return;
     if (earlier) {
-        root_of(earlier)->parent = root_of(family);
+        if (summarise(search, step).savings && root_of(earlier) != root_of(family))
+            root_of(earlier)->parent = root_of(family);
         return;
     }
     g_hash_table_insert(search->families, (void *)step, family);
-    if (step->region)
+    if (step->region && summarise(search, step).savings)
         VEC_PUSH_PASSING(search->regions, step);
     if (step->callee)
         adopt(search, step->callee, family);
     VEC_EACH (body, step->bodies)
-        VEC_EACH (inner, *body)
-            adopt(search, *inner, family);
+        if (g_hash_table_contains(search->pauses, body->items[0]))
+            record(search, (IrStretch){body->items[0], VEC_LAST(*body), .deferral = IR_PAUSES});
+        else
+            VEC_EACH (inner, *body)
+                adopt(search, *inner, family);
 }
 
 // The steps are all fit for a stretch, which is cut down to those that start and end with work.
@@ -145,12 +173,11 @@ static void add_stretch(Search *search, IrHostStep **first, IrHostStep **past)
         include(&all, summarise(search, *step));
     if (all.savings < SEVERAL)
         return;
-    const IrDeferral deferral = !all.reads_shared   ? IR_DEFERS_ANY_WAIT
-                                : all.writes_shared ? IR_DEFERS_NO_WAIT
-                                                    : IR_DEFERS_UNSHARED;
-    IrStretch *stretch = NEW(IrStretch);
-    *stretch = (IrStretch){*first, past[-1], deferral};
-    g_hash_table_insert(search->launching->stretches, (void *)stretch->last->statement, stretch);
+    const bool may_meet = all.reads_shared || (all.reads_members && all.takes_structures);
+    record(search, (IrStretch){*first, past[-1],
+                               .deferral = !may_meet           ? IR_DEFERS_ANY_WAIT
+                                           : all.writes_shared ? IR_DEFERS_NO_WAIT
+                                                               : IR_DEFERS_UNSHARED});
     info_at((*first)->at, "the loops from here to line %d may share launches", past[-1]->at.line);
     Family *family = arena_alloc_passing(sizeof *family);
     *family = (Family){0};
@@ -158,19 +185,26 @@ static void add_stretch(Search *search, IrHostStep **first, IrHostStep **past)
         adopt(search, *step, family);
 }
 
-static void search_within(Search *search, const IrHostStep *construct)
+// In what is covered by a stretch already, only the pauses can hold others.
+static void search_within(Search *search, const IrHostStep *construct, bool is_covered)
 {
     VEC_EACH (body, construct->bodies) {
+        const bool is_open = !is_covered || g_hash_table_contains(search->pauses, body->items[0]);
         IrHostStep **first = body->items;
         VEC_EACH (step, *body) {
+            // A host directive may apply to a whole nest, which must then stay perfect.
+            (*step)->stands_apart |= construct->stands_apart && construct->repeats &&
+                                     (*step)->repeats && body->count == 1;
             const Summary summary = summarise(search, *step);
-            if (!summary.observes && !summary.leaves && !(*step)->stands_apart)
-                continue;
-            add_stretch(search, first, step);
-            search_within(search, *step);
-            first = step + 1;
+            const bool parts =
+                is_open && (summary.observes || summary.leaves || (*step)->stands_apart);
+            if (parts) {
+                add_stretch(search, first, step);
+                first = step + 1;
+            }
+            search_within(search, *step, !parts);
         }
-        if (body->count)
+        if (is_open)
             add_stretch(search, first, body->items + body->count);
     }
 }
@@ -179,9 +213,10 @@ void ir_form_batches(IrUnit *unit)
 {
     if (!unit->launching || unit->is_checked || error_count())
         return;
-    Search search = {unit->launching, arena_table_passing(), arena_table_passing(), {0}};
+    Search search = {
+        unit->launching, arena_table_passing(), arena_table_passing(), arena_table_passing(), {0}};
     VEC_EACH (procedure, unit->launching->procedures)
-        search_within(&search, *procedure);
+        search_within(&search, *procedure, false);
     VEC(Family *) families = {0};
     VEC_EACH (step, search.regions) {
         Family *family = root_of(g_hash_table_lookup(search.families, *step));

@@ -1,6 +1,7 @@
 // Describes each host procedure as steps (ir/launching.h): which of its statements may observe the
 // device, and which start regions or call other procedures of the file.
 #include "ir/launching.h"
+#include "lexer/fortran/characters.h"
 #include "lower/fortran/regions/regions.h"
 #include "lower/fortran/usage.h"
 #include "parser/fortran/walk.h"
@@ -43,13 +44,28 @@ static bool may_be_shared(const Value *reference)
     return root->is_dummy && reference->kind != VALUE_SYMBOL;
 }
 
+// A scalar component that lies within its structure, or in each of an array of them.
+static bool is_member(const Value *value)
+{
+    return value->kind == VALUE_COMPONENT && value->symbol->shape == SHAPE_SCALAR &&
+           !symbol_is_indirect(value->symbol);
+}
+
+// Nothing may alias a member unless it is a target, so a region can reach it only by way of it.
+static void note_touch(IrHostStep *step, const Value *reference)
+{
+    *(is_member(reference) && !value_is_target(reference) ? &step->reads_members
+                                                          : &step->reads_shared) |=
+        may_be_shared(reference);
+}
+
 static void note_access(Value *reference, void *context)
 {
     IrHostStep *step = context;
     const Symbol *root = value_root(reference);
     step->observes |= reference->rank || reference->space >= SPACE_DEVICE ||
                       (root && symbol_has(root, ATTR_VOLATILE));
-    step->reads_shared |= may_be_shared(reference);
+    note_touch(step, reference);
 }
 
 static void note_evaluation(Value *value, void *step)
@@ -98,13 +114,21 @@ static IrHostStep *procedure_step(Describer *describer, const Unit *unit)
     return g_hash_table_lookup(describer->procedures, unit);
 }
 
+// Of data that a region takes as it is; the present table notes the rest.
+static bool may_be_managed(const Stmt *region, const Value *data)
+{
+    const Symbol *root = value_root(data);
+    return data->space == SPACE_MANAGED ||
+           ((data->space == SPACE_DEVICE || region->kind == STMT_KERNEL_DO) &&
+            (!root || root->is_dummy || root->selector || root->cray_pointer ||
+             value_is_target(data)));
+}
+
 static void describe_region(IrHostStep *step, const Stmt *stmt, const LoweredRegion *region)
 {
     step->region = region->function;
     step->waits =
         stmt->kind != STMT_KERNEL_DO && !region->offload && !find_clause(stmt, CLAUSE_ASYNC);
-    // In these the host may run the statements itself.
-    step->observes |= find_clause(stmt, CLAUSE_IF) || (region->offload && region->offload->managed);
     if (stmt->kind == STMT_KERNEL_DO || stmt->kind == STMT_ACC)
         each_own_value(stmt, note_clause_value, step);
     VEC_EACH (control, region->bounds) {
@@ -120,8 +144,20 @@ static void describe_region(IrHostStep *step, const Stmt *stmt, const LoweredReg
         if (argument->passing != PASS_ADDRESS)
             continue;
         step->reads_shared |= region->offload && value->space < SPACE_DEVICE;
-        step->writes_shared |= argument->follows_components || value->space == SPACE_MANAGED;
+        step->takes_structures |= value->type.class == TYPE_DERIVED || !value->rank ||
+                                  is_member(value) ||
+                                  (value_root(value) && value_root(value)->selector &&
+                                   value_root(value)->selector->rank &&
+                                   !value_is_contiguous(value_root(value)->selector));
+        step->writes_shared |=
+            argument->follows_components || (!region->offload && may_be_managed(stmt, value));
     }
+}
+
+static bool is_packed_for(const Value *actual, const Symbol *dummy)
+{
+    return actual->rank && !value_is_contiguous(actual) &&
+           (!dummy || dummy->shape < SHAPE_ASSUMED || symbol_has(dummy, ATTR_CONTIGUOUS));
 }
 
 // The host may copy a section for the call, and the callee may read a scalar.
@@ -145,14 +181,31 @@ static void describe_call(Describer *describer, IrHostStep *step, const Stmt *st
             continue;
         note_naming(actual, step);
         step->observes |= actual->rank && !value_is_designator(actual);
-        if (value_is_variable(actual) && actual->space < SPACE_DEVICE &&
-            !value_is_whole_array(actual))
-            step->reads_shared |= may_be_shared(actual);
+        const int position = (int)(each - call->operands.items);
+        const Symbol *dummy =
+            position < definition->dummies.count ? definition->dummies.items[position] : NULL;
+        step->takes_structures |= actual->rank && !value_is_contiguous(actual);
+        if (!value_is_variable(actual) || actual->space >= SPACE_DEVICE)
+            continue;
+        if (is_packed_for(actual, dummy))
+            step->reads_shared |= may_be_shared(actual) || value_root(actual)->is_dummy;
+        else if (!actual->rank)
+            note_touch(step, actual);
     }
 }
 
 static void describe_own(Describer *describer, IrHostStep *step, const Stmt *stmt)
 {
+    const ArgumentList arguments = arguments_with_labels(stmt);
+    bool jumps = stmt->kind == STMT_GOTO || stmt->kind == STMT_ARITHMETIC_IF ||
+                 stmt->kind == STMT_ENTRY || stmt->kind == STMT_UNPARSED;
+    VEC_EACH (argument, arguments)
+        jumps |= is_jump_label(argument);
+    if (jumps) {
+        step->observes = true;
+        step->leaves = IR_LEAVES_PROCEDURE;
+        return;
+    }
     switch (stmt->kind) {
     case STMT_ASSIGNMENT:
         step->observes |= !stmt->info->is_statement_function &&
@@ -184,15 +237,20 @@ static void describe_own(Describer *describer, IrHostStep *step, const Stmt *stm
     case STMT_IF:
     case STMT_ELSE:
     case STMT_SELECT_CASE:
+        step->chooses = true;
         each_own_value(stmt, note_evaluation, step);
+        break;
+    case STMT_ACC: // the runtime catches up before it copies or waits
+        step->observes |=
+            (acc_roles(stmt) & ~(ACC_MOVING_OR_WAITING | ACC_DECLARE | ACC_ROUTINE)) != 0;
+        each_own_value(stmt, note_clause_value, step);
         break;
     case STMT_CASE:
     case STMT_CONTINUE:
     case STMT_FORMAT:
         break;
     default:
-        step->observes |=
-            stmt_is_executable(stmt) || stmt->kind == STMT_ENTRY || stmt->kind == STMT_UNPARSED;
+        step->observes |= stmt_is_executable(stmt);
         if (!step->observes)
             stmt_walk_exprs((Stmt *)stmt, note_specification, step);
     }
@@ -205,8 +263,11 @@ static bool follows_openmp(const Describer *describer, const Stmt *stmt)
     const Source *source = program->tree->source;
     if (!stmt || !program->has_openmp || !stmt->source->index)
         return false;
-    for (int line = source->statements.items[stmt->source->index - 1]->last_line + 1;
-         line < stmt->source->first_line; line++)
+    const SourceStatement *previous = source->statements.items[stmt->source->index - 1];
+    const char *directive = skip_words(previous->text, "!$omp"); // a statement, under -mp=gpu
+    if (directive && !skip_words(directive, " target") && !skip_words(directive, " end target"))
+        return true;
+    for (int line = previous->last_line + 1; line < stmt->source->first_line; line++)
         if (strcasestr(source->lines.items[line].text, "$omp"))
             return true;
     return false;
@@ -219,11 +280,12 @@ static void add_body(Describer *describer, IrHostStep *construct, StmtList state
         const Stmt *stmt = *each;
         const LoweredRegion *region = lowered_region(describer->lowering, stmt);
         IrHostStep *step = NEW(IrHostStep);
-        *step = (IrHostStep){stmt, stmt_location(stmt),
-                             .observes = follows_openmp(describer, stmt) ||
-                                         follows_openmp(describer, stmt->end),
-                             .stands_apart = stmt->label || !stmt_is_executable(stmt) ||
-                                             (stmt->end && stmt->end->label)};
+        const bool has_openmp =
+            follows_openmp(describer, stmt) || (!region && follows_openmp(describer, stmt->end));
+        *step =
+            (IrHostStep){stmt, stmt_location(stmt), .observes = has_openmp,
+                         .stands_apart = has_openmp || stmt->label || !stmt_is_executable(stmt) ||
+                                         (stmt->end && stmt->end->label)};
         VEC_PUSH(body, step);
         if (region) {
             describe_region(step, stmt, region);
@@ -255,9 +317,14 @@ static void add_units(Describer *describer, UnitList units)
             continue;
         procedure->observes =
             follows_openmp(describer, unit->contains ? unit->contains : unit->end);
-        VEC_EACH (symbol, scope->symbols)
-            procedure->observes |= type_has((*symbol)->type, HAS_FINALIZER) &&
-                                   (!(*symbol)->is_dummy || (*symbol)->intent == INTENT_OUT);
+        VEC_EACH (each_symbol, scope->symbols) {
+            const Symbol *symbol = *each_symbol;
+            const bool is_renewed =
+                symbol->intent == INTENT_OUT && symbol->type.class == TYPE_DERIVED;
+            procedure->observes |=
+                type_has(symbol->type, HAS_FINALIZER) && (!symbol->is_dummy || is_renewed);
+            procedure->reads_shared |= is_renewed;
+        }
         add_body(describer, procedure, unit->body);
         VEC_PUSH(ir_launching(&describer->lowering->unit)->procedures, procedure);
     }

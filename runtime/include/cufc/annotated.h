@@ -83,6 +83,10 @@ void cufc_c_copy(struct cufc_c_call *call, int position, const char *name,
 void cufc_c_launch(struct cufc_c_call *call, cufc_c_launcher *launcher);
 void cufc_c_close(struct cufc_c_call *call);
 
+/* Between these, neighbouring loops may share launches. */
+void cufc_begin_stretch(int deferral);
+void cufc_end_stretch(void);
+
 /* These three fill in the cufc_argument of an exporter. */
 void cufc_c_export_value(void *argument, const volatile void *value);
 void cufc_c_export_pointer(void *argument, const char *site, const char *name,

@@ -16,6 +16,7 @@ typedef struct {
     int depth;
     size_t argument_bytes;
     void (*launch_alone)(const cufc_config *config, void *arguments);
+    bool has_run;
 } cufc_holdable;
 
 // Starts to describe the next loop, one iteration of which makes about `cost` accesses. False if it
@@ -30,7 +31,7 @@ void cufc_add_to_footprint(bool writes, const void *base, int64_t bytes, int dep
 
 // Takes the loop over, with a copy of its arguments; or returns false, and the caller launches it.
 // Null arguments only drop the description.
-bool cufc_hold_loop(const cufc_holdable *loop, const cufc_config *config, void *arguments);
+bool cufc_hold_loop(cufc_holdable *loop, const cufc_config *config, void *arguments);
 
 #ifdef __cplusplus
 }

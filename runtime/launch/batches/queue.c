@@ -299,7 +299,7 @@ static void enqueue(const cufc_held_loop *given, cufc_pass *pass, int stage)
     cufc_note_held(send);
 }
 
-bool cufc_hold_loop(const cufc_holdable *code, const cufc_config *config, void *arguments)
+bool cufc_hold_loop(cufc_holdable *code, const cufc_config *config, void *arguments)
 {
     if (!queue || !queue->is_describing)
         return false;
@@ -318,6 +318,10 @@ bool cufc_hold_loop(const cufc_holdable *code, const cufc_config *config, void *
     if (is_large && (!is_along || queue->cost > DEAREST_LARGE_ITERATION))
         return false;
 
+    if (!__atomic_load_n(&code->has_run, __ATOMIC_RELAXED)) {
+        __atomic_store_n(&code->has_run, true, __ATOMIC_RELAXED);
+        cufc_note_new_loop();
+    }
     cufc_order_after_wait(config->stream);
     if (queue->loop_count &&
         (config->stream != queue->stream || code->batch != queue->loops[0].code->batch ||

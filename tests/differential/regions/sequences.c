@@ -217,7 +217,11 @@ static const char *steps_text(Sequence *sequence, int count, int depth)
                              SAY(g, "s = s + mod($1, 2)\n", "s += $1 % 2;\n", operands[1]), true);
         else if (kind == 5 && !g->in_c && !is_acc)
             step = FILL(g, "s = $1(@N, @N)\n", NAMES[pick(g, WINDOWS)]);
-        else if (kind < 10 && is_cuf)
+        else if (kind == 6 && depth < 2)
+            step = SAY(g, "if (mod(s, 2) == 0) then\n  call note(s)\n$1end if\n",
+                       "if (s % 2 == 0) {\n  note(s);\n$1}\n",
+                       indented(g, steps_text(sequence, 2, depth + 1)));
+        else if (kind < 11 && (is_cuf || g_str_equal(g->language, "stdpar")))
             step = FILL(g, one_in(g, 3) ? "ASSIGN($1, $2)\n" : "ASSIGN($1, mod($2 + s, 97))\n",
                         section_text(g, extents), section_text(g, extents));
         else
@@ -250,10 +254,12 @@ const char *sequence_procedure(Generator *g, int seed, const char **call)
     }
     g->regions = 6 + pick(g, 8);
     const char *lines = steps_text(&sequence, g->regions, 0);
-    *call = SAY(g,
-                is_acc ? "!$acc data copy(g)\ncall $1($2)\n!$acc wait\n!$acc end data\n"
-                       : "call $1($2)\n",
-                "$1($2);\n", name, actuals);
+    // No wait is put off the first time.
+    *call =
+        SAY(g,
+            is_acc ? "!$acc data copy(g)\ncall $1($2)\ncall $1($2)\n!$acc wait\n!$acc end data\n"
+                   : "call $1($2)\ncall $1($2)\n",
+            "$1($2);\n$1($2);\n", name, actuals);
     return SAY(
         g,
         "subroutine $1(p, q, w)\n  integer, target DEVICE :: p(0:, 0:), q(0:, 0:), w(0:, 0:)\n"
