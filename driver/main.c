@@ -33,6 +33,7 @@ static const char USAGE[] =
     "  -MMD, -MP, -MF FILE    write dependencies on includes and modules\n"
     "  --backend=cuda|cpu     run device code on the GPU or on host threads\n"
     "  --scratch=PLACE        put automatic arrays in auto, fixed, shared or pool\n"
+    "  --keep-arrays          place automatic arrays, but do not fuse their loops\n"
     "  --check                let CUFC_CHECK=1 watch the program's memory accesses\n"
     "  --emit=DIR             write the generated sources to DIR, and compile nothing\n"
     "  --dump-ir[=PASS]       print the device code's IR after the last pass, or after PASS\n"

@@ -49,6 +49,8 @@ static void translate_device_code(Translation *result, IrUnit *unit, const Build
     unit->is_for_cpu = !build->tools->on_gpu;
     unit->maps_as_gpu = unit->is_for_cpu && getenv("CUFC_TEST_GPU_MAPPING");
     unit->is_checked = options->checks;
+    unit->keeps_arrays = options->keeps_arrays || options->check_bounds;
+    unit->forced = getenv("CUFC_TEST_ARRAYS");
     ir_run_passes(unit, &(IrPassOptions){
                             .placement = placement_named(options->scratch),
                             .dump_after = options->dump_after,

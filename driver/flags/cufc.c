@@ -27,6 +27,7 @@ const Flag CUFC_FLAGS[] = {
     {"--emit", EQUALS, .stores = OPTION(emit_folder)},
     {"--dump-ir", OPTIONAL, .handle = set_dump},
     {"--scratch", EQUALS, .handle = set_scratch},
+    {"--keep-arrays", EXACT, .sets = OPTION(keeps_arrays)},
     {"--check", EXACT, .sets = OPTION(checks)},
     {"--scan", EXACT, .sets = OPTION(scan)},
     {"--cudart=shared", EXACT, .on = OPTION(shared_cudart)},

@@ -63,6 +63,7 @@ typedef struct {
         keep_device_files;
 
     bool checks; // --check
+    bool keeps_arrays;
 
     // Dependency files.
     bool write_dependencies, phony_dependencies;

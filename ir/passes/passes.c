@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "ir/launching.h"
+#include "ir/passes/arrays/arrays.h"
 #include "ir/passes/mapping/mapping.h"
 #include "ir/passes/regions/regions.h"
 
@@ -33,6 +34,7 @@ static const struct {
     {"copies", .on_unit = ir_copy_for_blocks},
     {"hoist", .on_unit = ir_hoist_invariants},
     {"tiles", .on_unit = ir_tile_sweeps},
+    {"arrays", .on_unit = ir_remove_arrays},
     {"scratch", .on_unit = ir_find_scratch},
     {"loop-shape", .on_loop = ir_shape_loop},
     {"keys", .on_unit = ir_find_keys},

@@ -48,6 +48,8 @@ IrVariable *c_new_variable(CBody *body, const CSymbol *symbol, IrStorage storage
                                ? c_new_view(body, symbol->name, at, type)
                                : ir_variable(symbol->name, at, storage, c_ir_type(body, type));
     variable->storage = storage;
+    variable->may_alias = storage == IR_PARAMETER && type->kind == C_TYPE_POINTER &&
+                          !(type->qualifiers & C_SPEC_RESTRICT);
     variable->placement = PLACEMENTS[symbol->placement];
     variable->max_elements = symbol->max_elements;
     int64_t alignment = MAX(symbol->alignment, c_align_of(type));

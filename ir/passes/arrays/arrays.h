@@ -17,6 +17,7 @@ typedef struct {
     IrKnowledge known;   // the scalars that have one value in a call, and the arrays declared once
     GHashTable *pinned;  // the facts of the variables that are not only read and assigned by name
     bool has_wild_jumps; // backwards, or into a construct
+    const IrUnit *unit;  // for ir_forced()
 } IrTrial;
 
 // +1 if a test insists on the transformation, -1 if it forbids it, else 0.
@@ -33,8 +34,14 @@ void ir_adopt(IrFunction *function, const IrTrial *trial);
 
 // A local array with fixed bounds, of numbers, that nothing reaches but through its elements.
 bool ir_is_plain_array(const IrTrial *trial, const IrVariable *array);
+// Likewise a scalar, which nothing reaches but by its name.
+bool ir_is_own_number(const IrTrial *trial, const IrVariable *scalar);
+
+enum { IR_LONGEST_SHORT_AXIS = 16 };
+
 // An axis that is too long for its loops to be unrolled, or may be.
 bool ir_is_long_axis(const IrVariable *array, int axis);
+int ir_count_long_axes(const IrVariable *array);
 bool ir_is_long_local(const IrVariable *variable);
 
 IrVariable *ir_new_local(const char *name, Location at, const IrType *type);
@@ -55,6 +62,8 @@ IrStmtList ir_without_blocks(IrStmtList list);
 // These two return whether they changed anything (inline.c, views.c).
 bool ir_inline_calls(IrFunction *function, bool inlines_all);
 bool ir_resolve_views(const IrTrial *trial);
+// Of scalars and views (views.c).
+void ir_drop_unused_declarations(IrFunction *function);
 // Turns the IR_RETURNs or IR_CONTINUEs that end the statements early into branches. A value that is
 // returned goes to `result`. On failure the statements are spoilt (inline.c).
 bool ir_remove_jumps(IrStmtList *list, IrStmtKind jump, IrExpr *result);
@@ -66,5 +75,7 @@ void ir_separate_species(IrTrial *trial);
 // Gives each use of a plain array that needs no earlier values an array of its own, declared as
 // deep as it can be (localise.c).
 void ir_localise_arrays(const IrTrial *trial);
+// The same for numbers, in a function that has liveness.
+void ir_localise_scalars(const IrTrial *trial);
 
 #endif

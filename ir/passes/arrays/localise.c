@@ -1,7 +1,9 @@
-// Splits the life of each plain array where no value crosses, and declares each part in the
-// innermost list of statements that holds it. So an array that a list declares brings no values
-// into the list and takes none out, even in a loop.
+// Splits the life of each plain array or number where no value crosses, and declares each part in
+// the innermost list of statements that holds it. So what a list declares brings no values into the
+// list and takes none out, even in a loop.
 #include "ir/passes/arrays/arrays.h"
+
+// ---- Arrays ----
 
 static bool needs_values(const IrTrial *trial, const IrVariable *array, IrStmtList list)
 {
@@ -107,4 +109,102 @@ static void localise_list(const IrTrial *trial, IrStmtList *list)
 void ir_localise_arrays(const IrTrial *trial)
 {
     localise_list(trial, &trial->function->body);
+}
+
+// ---- Scalars ----
+
+static bool has_loop(IrStmtList list)
+{
+    VEC_EACH (statement, list)
+        if ((*statement)->kind == IR_DO || has_loop((*statement)->body) ||
+            has_loop((*statement)->otherwise))
+            return true;
+    return false;
+}
+
+static bool jumps_within_function(IrStmt *statement)
+{
+    const IrStmtList escapes = ir_effects((IrStmtList){&statement, 1, 0})->escapes;
+    VEC_EACH (jump, escapes)
+        if ((*jump)->kind != IR_RETURN)
+            return true;
+    return false;
+}
+
+// The last of the statements from `first` on that share a value of the scalar, if no value comes
+// into them or goes out of them; else -1.
+static int end_of_life(IrStmtList list, IrFlows *const *flows, const bool *jumps, int first,
+                       const IrVariable *scalar)
+{
+    bool is_assigned = false;
+    for (int k = first; k < list.count && !jumps[k]; k++) {
+        const IrFlow flow = ir_flow_of(flows[k], scalar)->own;
+        if (flow.exposed && !is_assigned)
+            return -1;
+        is_assigned |= flow.killed == ir_all_leaves(scalar->type);
+        if (flow.how && !ir_is_live_after(list.items[k], scalar))
+            return k;
+    }
+    return -1;
+}
+
+static bool is_private_to_trips(const IrStmt *loop, const IrFlows *inside, const IrVariable *scalar)
+{
+    IrStmt head = *loop;
+    head.body = (IrStmtList){0};
+    return inside && !ir_mentions(&head, scalar) && !ir_flow_of(inside, scalar)->own.exposed;
+}
+
+static void localise_scalars(const IrTrial *trial, IrStmtList *list)
+{
+    if (!has_loop(*list))
+        return;
+    const IrStmtList flat = ir_without_blocks(*list);
+    IrFlows **flows = (IrFlows **)arena_alloc_passing(sizeof(IrFlows *) * (size_t)flat.count);
+    GHashTable **names =
+        (GHashTable **)arena_alloc_passing(sizeof(GHashTable *) * (size_t)flat.count);
+    bool *jumps = arena_alloc_passing((size_t)flat.count);
+    IrStmtList out = {0};
+    for (int k = 0; k < flat.count; k++) {
+        localise_scalars(trial, &flat.items[k]->body);
+        localise_scalars(trial, &flat.items[k]->otherwise);
+        flows[k] = ir_flows((IrStmtList){&flat.items[k], 1, 0});
+        names[k] = arena_table_passing();
+        jumps[k] = jumps_within_function(flat.items[k]);
+    }
+    if (ir_has_labels(flat))
+        return;
+    for (int k = 0; k < flat.count; k++) {
+        IrStmt *statement = flat.items[k];
+        const IrFlows *inside = statement->kind == IR_DO ? ir_flows(statement->body) : NULL;
+        IrStmtList body = {0};
+        VEC_EACH (flow, flows[k]->all) {
+            IrVariable *scalar = (*flow)->root;
+            if (!scalar || !ir_is_own_number(trial, scalar) ||
+                (statement->kind == IR_DECLARE && statement->variable == scalar) ||
+                g_hash_table_contains(trial->known.fixed, scalar->facts) ||
+                g_hash_table_contains(names[k], scalar))
+                continue;
+            int last = end_of_life(flat, flows, jumps, k, scalar);
+            if (last < 0)
+                continue;
+            IrVariable *own = ir_new_local(scalar->name, scalar->at, scalar->type);
+            ir_append_declare(
+                last == k && is_private_to_trips(statement, inside, scalar) ? &body : &out, own);
+            for (int user = k; user <= last; user++)
+                g_hash_table_insert(names[user], scalar, own);
+        }
+        if (g_hash_table_size(names[k]))
+            ir_rewrite_statements(&(IrRewriter){.variables = names[k]},
+                                  (IrStmtList){&statement, 1, 0});
+        ir_append_all(&body, statement->body);
+        statement->body = body;
+        VEC_PUSH(out, statement);
+    }
+    *list = out;
+}
+
+void ir_localise_scalars(const IrTrial *trial)
+{
+    localise_scalars(trial, &trial->function->body);
 }

@@ -157,6 +157,42 @@ static IrStmtList without_chains(IrStmtList list)
 
 static void propagate_list(Propagation *propagation, IrStmtList *list);
 
+// Whether each trip assigns an element of an array that has this extent.
+static bool needs_extent(const Propagation *propagation, const IrStmt *loop, IrExpr *extent)
+{
+    const IrStmt *first = loop->body.count ? loop->body.items[0] : loop;
+    const IrExpr *target = first->kind == IR_EVALUATE && first->value->kind == IR_ASSIGN
+                               ? ir_operand(first->value, 0)
+                               : extent;
+    const IrVariable *array =
+        target->kind == IR_ELEMENT ? ir_plain_variable(ir_operand(target, 0)) : NULL;
+    int64_t gap = 0;
+    for (int axis = 0; array && axis < array->rank; axis++)
+        if (g_hash_table_contains(propagation->steady, &array->dimensions[axis]) &&
+            ir_differ_by(array->dimensions[axis].extent, extent, &gap) && !gap)
+            return true;
+    return false;
+}
+
+// The end of a rising loop, with `n` for `max(n, 0)` where the loop cannot run if they differ.
+static IrExpr *without_clamp(const Propagation *propagation, const IrStmt *loop)
+{
+    const IrKnowledge *known = &propagation->trial->known;
+    const IrSum sum = ir_sum_of(NULL, loop->last);
+    for (int k = 0; is_literal(loop->step, 1) && k < sum.count && sum.count <= IR_MOST_TERMS; k++) {
+        IrExpr *clamp = sum.terms[k].factor;
+        if (sum.terms[k].coefficient != 1 || clamp->op != IR_OP_MAX ||
+            !is_literal(ir_operand(clamp, 1), 0) || !ir_only_reads(loop->last))
+            continue;
+        IrExpr *rest = ir_simplified(known, minus(loop->last, clamp));
+        if (ir_proves_below(known, rest, loop->first) ||
+            needs_extent(propagation, loop, ir_operand(clamp, 0)))
+            return ir_cast(loop->last->type,
+                           ir_simplified(known, plus(rest, ir_operand(clamp, 0))));
+    }
+    return loop->last;
+}
+
 static void propagate_loop(Propagation *propagation, IrStmt *loop)
 {
     const IrKnowledge *known = &propagation->trial->known;
@@ -164,6 +200,7 @@ static void propagate_loop(Propagation *propagation, IrStmt *loop)
     loop->first = ir_simplified(known, loop->first);
     loop->last = ir_simplified(known, loop->last);
     loop->step = loop->step ? loop->step : ir_integer(loop->variable->type, 1);
+    loop->last = without_clamp(propagation, loop);
     if (ir_constant(loop->step, NULL) && ir_is_fixed(known, loop->first) &&
         ir_is_fixed(known, loop->last))
         propagation->loops = &context;

@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-enum { LONGEST_SHORT_AXIS = 32 };
-
 int ir_forced(const IrUnit *unit, const char *transformation)
 {
     const char *words = text_format(" %s ", unit->forced ? unit->forced : "");
@@ -115,15 +113,28 @@ IrStmtList ir_without_blocks(IrStmtList list)
 bool ir_is_long_axis(const IrVariable *array, int axis)
 {
     int64_t extent = 0;
-    return !ir_constant(array->dimensions[axis].extent, &extent) || extent > LONGEST_SHORT_AXIS;
+    return !ir_constant(array->dimensions[axis].extent, &extent) || extent > IR_LONGEST_SHORT_AXIS;
+}
+
+int ir_count_long_axes(const IrVariable *array)
+{
+    int count = 0;
+    for (int axis = 0; axis < array->rank; axis++)
+        count += ir_is_long_axis(array, axis);
+    return count;
 }
 
 bool ir_is_long_local(const IrVariable *variable)
 {
-    bool is_long = false;
-    for (int axis = 0; variable && axis < variable->rank; axis++)
-        is_long |= ir_is_long_axis(variable, axis);
-    return is_long && variable->storage == IR_LOCAL && !variable->base;
+    return variable && variable->storage == IR_LOCAL && !variable->base &&
+           ir_count_long_axes(variable);
+}
+
+bool ir_is_own_number(const IrTrial *trial, const IrVariable *scalar)
+{
+    return scalar->storage == IR_LOCAL && !scalar->rank && !scalar->by_reference &&
+           scalar->type->kind <= IR_COMPLEX && !scalar->is_volatile &&
+           !g_hash_table_contains(trial->pinned, scalar->facts);
 }
 
 bool ir_is_plain_array(const IrTrial *trial, const IrVariable *array)
@@ -197,7 +208,10 @@ void ir_refresh_trial(IrTrial *trial)
     IrFunction *function = trial->function;
     function->facts = NULL;
     ir_find_usage(&(IrUnit){.functions = {&function, 1, 1}});
-    *trial = (IrTrial){function, {.fixed = arena_table_passing()}, .pinned = arena_table_passing()};
+    *trial = (IrTrial){function,
+                       {.fixed = arena_table_passing()},
+                       .pinned = arena_table_passing(),
+                       .unit = trial->unit};
     VEC_EACH (expr, function->facts->expressions)
         if (((*expr)->kind >= IR_BASE && (*expr)->kind <= IR_STRIDE) || (*expr)->kind == IR_ADDRESS)
             pin(trial, ir_operand(*expr, 0));

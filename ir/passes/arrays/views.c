@@ -274,11 +274,16 @@ static void drop_unused(IrStmtList *list, GHashTable *used)
         VEC_PUSH(*list, kept.items[--kept.count]);
 }
 
+void ir_drop_unused_declarations(IrFunction *function)
+{
+    drop_unused(&function->body, arena_table_passing());
+}
+
 bool ir_resolve_views(const IrTrial *trial)
 {
     Resolver resolver = {trial->known, arena_table_passing(), .pointers = arena_table_passing()};
     if (!trial->has_wild_jumps)
         resolve_list(&resolver, trial->function->body);
-    drop_unused(&trial->function->body, arena_table_passing());
+    ir_drop_unused_declarations(trial->function);
     return resolver.has_changed;
 }

@@ -91,15 +91,9 @@ int main(int count, char **arguments)
                                              : procedure(&g, seed, procedure_body, &call);
         printf("\n%s seed %d regions %d %s\n%s", in_c ? "//" : "!", seed, g.regions,
                g.may_be_refused ? "carried" : "parallel", text);
-        g_string_append(calls, SAY(&g, "if (starts($1)) then\n$2  call finish\nend if\n",
-                                   "if (starts($1)) {\n$2  finish();\n}\n", keep(&g, "%d", seed),
-                                   indented(&g, call)));
+        add_call(&g, calls, seed, call);
         g_string_chunk_clear(strings);
     }
-    printf(in_c ? "\n// the calls\nint main(int count, char **arguments)\n{\nprepare(count, "
-                  "arguments);\n%s}\n"
-                : "\n! the calls\nend module\nprogram regions\nuse cases\ncall prepare\n%send "
-                  "program\n",
-           calls->str);
+    print_calls(in_c, calls);
     return EXIT_SUCCESS;
 }

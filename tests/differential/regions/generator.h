@@ -98,6 +98,10 @@ const char *indented(Generator *g, const char *lines);
 #define FILL(g, pattern, ...) expand(g, pattern, (const char *[]){__VA_ARGS__})
 const char *expand(Generator *g, const char *pattern, const char *const *arguments);
 
+// The main program, which calls each seed's procedure and reports on it.
+void add_call(Generator *g, GString *calls, int seed, const char *call);
+void print_calls(bool in_c, const GString *calls);
+
 // ---- data.c ----
 
 extern const char *const INDEX_NAMES[INDICES], *const EXTENT_NAMES[INDICES];

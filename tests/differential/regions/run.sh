@@ -4,6 +4,7 @@
 # The seeds are dealt among cuf, c, acc, acc_c, omp_c, stdpar and arrays; each has 1.25 regions on
 # average. One that fails is printed, and left as a program of its own in FOLDER/failed.
 # --pack only builds, for the GPU; `FOLDER/compare.sh FOLDER/*-*` runs that, and prints what fails.
+# GENERATOR names the folder of another generator that uses text.c and the support files.
 set -eu
 here=$(dirname "$(realpath "$0")")
 CUFC=$(realpath "${CUFC:-$here/../../../build/bin/cufc}")
@@ -19,7 +20,8 @@ batch=$((($2 + ${#languages[@]} - 1) / ${#languages[@]}))
 ((batch <= 200)) || batch=200
 
 read -ra glib <<<"$(pkg-config --cflags --libs glib-2.0)"
-cc -o generate "$here"/*.c "${glib[@]}"
+mapfile -t sources < <(printf '%s\n' "${GENERATOR:-$here}"/*.c "$here/text.c" | sort -u)
+cc -o generate "${sources[@]}" "${glib[@]}"
 regions=0 left_out=0
 : >failures
 for ((turn = 0; next < end; turn++, next += batch)); do

@@ -1,6 +1,8 @@
 // Random choices, and the patterns that the generator's text is made from.
 #include "generator.h"
 
+#include <stdio.h>
+
 int pick(Generator *g, int count)
 {
     return g_rand_int_range(g->random, 0, count);
@@ -66,4 +68,20 @@ const char *expand(Generator *g, const char *pattern, const char *const *argumen
         else
             g_string_append_c(text, *pattern);
     return keep(g, "%s", text->str);
+}
+
+void add_call(Generator *g, GString *calls, int seed, const char *call)
+{
+    g_string_append(calls, SAY(g, "if (starts($1)) then\n$2  call finish\nend if\n",
+                               "if (starts($1)) {\n$2  finish();\n}\n", keep(g, "%d", seed),
+                               indented(g, call)));
+}
+
+void print_calls(bool in_c, const GString *calls)
+{
+    printf(in_c ? "\n// the calls\nint main(int count, char **arguments)\n{\nprepare(count, "
+                  "arguments);\n%s}\n"
+                : "\n! the calls\nend module\nprogram regions\nuse cases\ncall prepare\n%send "
+                  "program\n",
+           calls->str);
 }

@@ -7,7 +7,7 @@ CUFC_EMBED_SOURCE(__FILE__);
 namespace cufc_bd26a2ed {
 CUFC_CHOOSE_OFFSETS
 
-#line 6 "column.cuf"
+#line 7 "column.cuf"
 template <class Arguments> CUFC_PROCEDURE void accumulate(const Arguments &cufc_args, int n, double *w_data, cufc::index w_step) {
     double decay = cufc_args.decay;
     int k;
@@ -15,7 +15,7 @@ template <class Arguments> CUFC_PROCEDURE void accumulate(const Arguments &cufc_
 #if CUFC_UNROLLS(0x1)
 #pragma unroll
 #endif
-#line 10 "column.cuf"
+#line 11 "column.cuf"
     for (k = 1; k <= n; k++) {
         w(k) = w(k) + decay * w(k - 1);
     }
@@ -32,7 +32,7 @@ struct cufc_fall_arguments {
     cufc_heap *cufc_device_heap;
 };
 #if CUFC_COMPILES(0)
-#line 15 "column.cuf"
+#line 16 "column.cuf"
 CUFC_KERNEL CUFC_DEFAULT_BOUNDS fall(CUFC_ARGUMENTS(cufc_fall_arguments) cufc_args) {
     if (!cufc::has_its_turn<true>()) return;
     cufc::pool_lease cufc_lease(cufc_args.cufc_frame);
@@ -40,21 +40,21 @@ CUFC_KERNEL CUFC_DEFAULT_BOUNDS fall(CUFC_ARGUMENTS(cufc_fall_arguments) cufc_ar
     int columns = cufc_args.columns;
     int levels = cufc::known<0>(cufc_args.levels);
     cufc::array<double, 2> rain(rain_data, {{1, columns}, {0, levels + 1}});
-#line 17
+#line 18
     cufc::array<double, 1> flux(nullptr, {{0, levels + 1}});
-    cufc::scratch<double, 0, cufc::sizing::foreseen, false, 0> flux_space(flux, cufc_args, cufc_args.flux_place, {"column.cuf:17", "flux"});
+    cufc::scratch<double, 0, cufc::sizing::foreseen, false, 0> flux_space(flux, cufc_args, cufc_args.flux_place, {"column.cuf:18", "flux"});
     {
         cufc::index k;
 #if CUFC_UNROLLS(0x1)
 #pragma unroll
 #endif
-#line 18 "column.cuf"
+#line 19 "column.cuf"
         for (k = 1; k <= flux.extent(0); k++) {
-#line 18
+#line 19
             flux(k - 1) = rain(int(threadIdx.x) + 1, k - 1);
         }
     }
-#line 19
+#line 20
     accumulate(cufc_args, levels, flux.base, flux.stride(0));
     rain(int(threadIdx.x) + 1, 0) = flux(levels);
 }
@@ -143,14 +143,14 @@ template <class Arguments> static void cufc_ground_35_survey(const Arguments &cu
     cufc_survey.spans(cufc_args.rain_data, 1, cufc::spaced(rain_extent1), cufc::spaced(rain_extent2));
 }
 
-#line 15 "column.cuf"
+#line 16 "column.cuf"
 static const cufc_key cufc_fall_keys[] = {{.number = 0, .steers = 0x1}};
 static const int cufc_fall_around_0[] = {-1};
 static const cufc_scratch_array cufc_fall_arrays[] = {
-    {.name = "flux", .site = "column.cuf:17", .number = 0, .element_bytes = sizeof(double), .max_elements = 0, .placement = CUFC_PLACE_AUTO, .traits = CUFC_ARRAY_UNROLLABLE | CUFC_ARRAY_ALWAYS, .enclosing = cufc_fall_around_0},
+    {.name = "flux", .site = "column.cuf:18", .number = 0, .element_bytes = sizeof(double), .max_elements = 0, .placement = CUFC_PLACE_AUTO, .traits = CUFC_ARRAY_UNROLLABLE | CUFC_ARRAY_ALWAYS, .enclosing = cufc_fall_around_0},
 };
 static cufc_kernel cufc_fall_kernel = {
-    .name = "fall", .site = "column.cuf:15",
+    .name = "fall", .site = "column.cuf:16",
     .entry = CUFC_ENTRY(cufc_bd26a2ed::fall, cufc_bd26a2ed::cufc_fall_arguments, false),
     .wide_entry = CUFC_WIDE_ENTRY(cufc_bd26a2ed::fall, cufc_bd26a2ed::cufc_fall_arguments, false),
     .source = &cufc_this_source, .source_name = "cufc_bd26a2ed::fall", .number = 0,

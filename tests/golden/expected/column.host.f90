@@ -1,21 +1,22 @@
 # 1 "column.cuf"
 ! A kernel with scratch, a device procedure, module data and a directive loop with a reduction.
+! flags: --keep-arrays
 module column
   implicit none
   real(8) :: decay
   private :: cufc_export_1
 contains
-# 6 "column.cuf"
+# 7 "column.cuf"
   subroutine accumulate(n, w)
-# 13 "column.cuf"
+# 14 "column.cuf"
     integer(4), intent(in) :: n
     real(8) :: w(*)
   end subroutine
-# 14 "column.cuf"
+# 15 "column.cuf"
 
   subroutine fall(cufc_launch, rain, columns, levels)
     use cufc_host
-# 21 "column.cuf"
+# 22 "column.cuf"
     type(cufc_config) :: cufc_launch
     real(8), target :: rain(1, *)
     integer(4) :: columns
@@ -27,15 +28,14 @@ contains
     call cufc_pass_value(cufc_arguments(3), levels)
     call cufc_start(cufc_launch, cufc_arguments)
   end subroutine
-# 22 "column.cuf"
+# 23 "column.cuf"
   subroutine cufc_export_1(cufc_variable) bind(c, name='cufc_export_column_HAS_decay')
     use cufc_host
     type(cufc_argument) :: cufc_variable
-    call cufc_pass_static('column.cuf:4', cufc_variable, decay, cufc_constant)
+    call cufc_pass_static('column.cuf:5', cufc_variable, decay, cufc_constant)
   end subroutine
 end module
-# 23 "column.cuf"
-
+# 24 "column.cuf"
 program ground
   use cufc_host
 # 25 "column.cuf"

@@ -1,0 +1,509 @@
+// Writes a group of stages as one loop. Each stage runs in the trips that its bounds and its lag
+// give it, so the loop is right for any sizes; the trips in which all sweeps run are a loop of
+// their own, without those tests.
+//
+// The elements of a stream that a trip uses are its *window*. They live in scalars, which move
+// along by one after each trip. That replaces an array that no other loop uses. Other memory that
+// the loop assigns before it reads is held in the same way, and stored as it leaves the window.
+#include "ir/passes/arrays/stages.h"
+
+#include "base/text.h"
+
+enum { LARGEST_PEELED = 2000, FARTHEST_LEVEL = 1 << 30 }; // expressions; for an axis without bounds
+
+typedef struct {
+    const IrStream *stream;
+    int64_t ends[2];
+    IrVariable **slots; // from the lowest offset
+    IrSpan stored;      // of one that stays in memory: the levels, with those of `model` counting
+    IrStreamUse model;  // one of its assignments
+    int model_stage;
+} Window;
+
+typedef struct {
+    const IrGrouping *grouping;
+    const IrStageGraph *graph;
+    IrVariable *level;
+    int group, direction;
+    Location at;
+    VEC(int) members;
+    VEC(Window) windows;
+    IrKnowledge known;
+    int stage; // the one in hand
+} Fusion;
+
+static const IrStage *stage_of(const Fusion *fusion, int stage)
+{
+    return &fusion->graph->stages.all.items[stage];
+}
+
+// How far the loop's index is past the stage's level.
+static int64_t shift_of(const Fusion *fusion, int stage)
+{
+    return (int64_t)fusion->direction * fusion->grouping->lag[stage];
+}
+
+// ---- Rounding ----
+
+static bool may_be_product(const IrExpr *value)
+{
+    if (value->kind == IR_CONDITIONAL)
+        return may_be_product(ir_operand(value, 1)) || may_be_product(ir_operand(value, 2));
+    if (value->kind == IR_UNARY)
+        return may_be_product(ir_operand(value, 0));
+    if (value->kind == IR_LIBRARY_CALL)
+        return !text_equal(value->text, "cufc::rounded");
+    return value->kind == IR_VARIABLE || value->kind == IR_CALL || value->op == IR_OP_MULTIPLY ||
+           value->op == IR_OP_DIVIDE; // by a power of two
+}
+
+IrExpr *ir_rounded(IrExpr *value)
+{
+    const IrType *type = value->type;
+    bool is_real = (type->kind == IR_REAL && type->bytes >= 4) || type->kind == IR_COMPLEX;
+    return is_real && may_be_product(value) ? ir_library_call("cufc::rounded", type, IR_LIST(value))
+                                            : value;
+}
+
+// ---- Windows ----
+
+static const IrStreamUse *use_of(const Fusion *fusion, const IrExpr *place)
+{
+    if (!ir_is_place(place) || place->kind == IR_VARIABLE)
+        return NULL;
+    VEC_EACH (use, fusion->graph->facts[fusion->stage].uses)
+        if (use->stream && use->element && ir_same_expression(use->element, place))
+            return use;
+    return NULL;
+}
+
+// Whether the group reaches the stream's memory through the stream alone.
+static bool is_isolated(const Fusion *fusion, const IrStream *stream)
+{
+    VEC_EACH (stage, fusion->members)
+        VEC_EACH (other, fusion->graph->facts[*stage].uses) {
+            if (other->stream == stream)
+                continue;
+            const IrSweptAccess theirs = {other->access, stage_of(fusion, *stage)->span};
+            VEC_EACH (user, stream->stages)
+                VEC_EACH (use, fusion->graph->facts[*user].uses) {
+                    if (use->stream != stream || fusion->grouping->group[*user] != fusion->group)
+                        continue;
+                    const IrDistance found = ir_find_distance(
+                        &fusion->known, (IrSweptAccess){use->access, stage_of(fusion, *user)->span},
+                        theirs);
+                    if (!found.are_apart || found.stride)
+                        return false;
+                }
+        }
+    return true;
+}
+
+typedef struct {
+    Fusion fusion;
+    const IrStream *stream;
+    IrVariable *array;
+} StandIn;
+
+static IrExpr *element_of_stand_in(IrRewriter *rewriter, IrExpr *expr)
+{
+    const StandIn *stand_in = rewriter->context;
+    const IrStreamUse *use = use_of(&stand_in->fusion, expr);
+    const IrStage *stage = stage_of(&stand_in->fusion, stand_in->fusion.stage);
+    if (!use || use->stream != stand_in->stream)
+        return NULL;
+    IrExpr *level = stage->is_sweep ? ir_use(stand_in->fusion.level) : stage->span.first;
+    return ir_element(ir_use(stand_in->array), IR_LIST(plus(level, number(use->offset))));
+}
+
+// An array with an element for each of the stream's, and its bounds where they are known.
+static IrVariable *stand_in_for(const Fusion *fusion, const Window *window)
+{
+    const IrExpr *element = window->model.element;
+    const IrVariable *view =
+        element->kind == IR_ELEMENT ? ir_plain_variable(ir_operand(element, 0)) : NULL;
+    IrVariable *array = ir_array("stream", fusion->at, IR_LOCAL, element->type, 1);
+    array->dimensions[0] =
+        (IrDimension){number(-FARTHEST_LEVEL), number(2L * FARTHEST_LEVEL - 1), NULL};
+    for (int axis = 0; view && axis < view->rank; axis++) {
+        const IrDimension *declared = &view->dimensions[axis];
+        int64_t offset = 0;
+        if (ir_differ_by(ir_operand(element, axis + 1), ir_use(fusion->level), &offset) &&
+            ir_is_fixed(&(IrKnowledge){.fixed = fusion->known.fixed}, declared->lower) &&
+            ir_is_fixed(&(IrKnowledge){.fixed = fusion->known.fixed}, declared->extent))
+            array->dimensions[0] =
+                (IrDimension){plus(declared->lower, number(window->model.offset - offset)),
+                              declared->extent, NULL};
+    }
+    return array;
+}
+
+// Finds the levels that the group is sure to assign, if it uses no others and reads none before.
+static bool find_stored_levels(const Fusion *fusion, Window *window)
+{
+    StandIn stand_in = {*fusion, window->stream, stand_in_for(fusion, window)};
+    IrKnowledge known = fusion->known;
+    IrStmtList users = {0};
+    known.index = NULL;
+    VEC_EACH (stage, window->stream->stages) {
+        stand_in.fusion.stage = *stage;
+        if (fusion->grouping->group[*stage] == fusion->group)
+            ir_append_all(
+                &users, ir_fresh_copy(&(IrRewriter){NULL, element_of_stand_in, &stand_in, true},
+                                      ir_stage_statements(&fusion->graph->stages, *stage, *stage)));
+    }
+    const IrSections found = ir_sections(&known, stand_in.array, users);
+    for (int k = 0; !found.exposed.count && k < found.killed.count * found.killed.count; k++) {
+        window->stored = (IrSpan){found.killed.items[k / found.killed.count]->first,
+                                  found.killed.items[k % found.killed.count]->last};
+        const IrBoxList hull = {(IrSpan *[]){&window->stored}, 1, 1};
+        if (!ir_boxes_without(&known, stand_in.array, found.written, hull).count &&
+            !ir_boxes_without(&known, stand_in.array, hull, found.killed).count)
+            return true;
+    }
+    return false;
+}
+
+// Returns the sweeps that assign a stream which stays in memory, if a window pays and is right.
+static int hold(const Fusion *fusion, Window *window)
+{
+    const IrStream *stream = window->stream;
+    int writers = 0, uses = 0;
+    VEC_EACH (stage, fusion->members) {
+        bool writes = false;
+        VEC_EACH (use, fusion->graph->facts[*stage].uses) {
+            if (use->stream != stream || !stage_of(fusion, *stage)->is_sweep)
+                continue;
+            uses++;
+            writes |= use->access->flow.how & IR_WRITES;
+            if (use->access->flow.how & IR_WRITES && !window->model.element) {
+                window->model = *use;
+                window->model_stage = *stage;
+            }
+        }
+        writers += writes;
+    }
+    bool pays = writers && uses + writers > 2 && !stream->strays &&
+                window->ends[1] - window->ends[0] <= IR_LONGEST_LAG &&
+                window->model.element->type->kind <= IR_COMPLEX &&
+                !(stream->array && stream->array->rank > 1) &&
+                ir_forced(fusion->graph->stages.trial->unit, "hold") >= 0;
+    return pays && is_isolated(fusion, stream) && find_stored_levels(fusion, window) ? writers : 0;
+}
+
+static IrExpr *name_in(IrExpr *place)
+{
+    return place->kind == IR_VARIABLE ? place : name_in(ir_operand(place, 0));
+}
+
+// A slot has the array's other axes.
+static IrVariable *new_slot(const Fusion *fusion, const Window *window)
+{
+    const IrVariable *array = window->stream->array;
+    IrVariable *slot = array ? ir_new_local(array->name, array->at, array->type)
+                             : ir_new_local(name_in(window->model.element)->variable->name,
+                                            fusion->at, window->model.element->type);
+    slot->initial = array && array->rank > 1 ? NULL : zero_of(slot->type);
+    slot->is_temporary = array && array->is_temporary;
+    slot->dimensions = array ? NEW_ARRAY(IrDimension, array->rank) : NULL;
+    for (int axis = 0; array && axis < array->rank; axis++)
+        if (axis != ir_swept_axis(&fusion->graph->stages, array))
+            slot->dimensions[slot->rank++] = array->dimensions[axis];
+    return slot;
+}
+
+static void find_windows(Fusion *fusion, IrExprList *merged)
+{
+    VEC_EACH (stream, fusion->graph->streams) {
+        Window window = {.stream = *stream};
+        if (!ir_find_window(fusion->grouping, *stream, fusion->group, window.ends))
+            continue;
+        int writers = ir_is_contracted(fusion->grouping, *stream) ? 1 : hold(fusion, &window);
+        if (!writers)
+            continue;
+        if (writers > 1 && !(*stream)->array)
+            VEC_PUSH_PASSING(*merged, name_in(window.model.element));
+        window.slots = NEW_PASSING(IrVariable *, window.ends[1] - window.ends[0] + 1);
+        for (int64_t k = 0; k <= window.ends[1] - window.ends[0]; k++)
+            window.slots[k] = new_slot(fusion, &window);
+        VEC_PUSH_PASSING(fusion->windows, window);
+    }
+}
+
+// The slot that is `age` trips old.
+static IrVariable **slot_at(const Fusion *fusion, const Window *window, int64_t age)
+{
+    return &window->slots[fusion->direction > 0 ? window->ends[1] - window->ends[0] - age : age];
+}
+
+static void append_copy(IrStmtList *out, Location at, IrVariable *to, IrVariable *from)
+{
+    IrExprList subscripts = {0};
+    for (int axis = 0; axis < to->rank; axis++) {
+        IrExpr *index = ir_append_local(out, at, "species", int_type(), NULL);
+        IrStmt *loop = ir_append(out, IR_DO, at);
+        loop->variable = index->variable;
+        loop->variable->facts = NEW(IrVariableFacts);
+        loop->first = ir_cast(int_type(), ir_axis_span(to, axis).first);
+        loop->last = ir_cast(int_type(), ir_axis_span(to, axis).last);
+        loop->step = number(1);
+        VEC_PUSH(subscripts, index);
+        out = &loop->body;
+    }
+    ir_append_evaluate(out, at,
+                       to->rank ? ir_assign(ir_element(ir_use(to), subscripts),
+                                            ir_element(ir_use(from), subscripts))
+                                : ir_assign(ir_use(to), ir_use(from)));
+}
+
+// ---- A trip ----
+
+static IrExpr *in_fused_loop(IrRewriter *rewriter, IrExpr *expr)
+{
+    const Fusion *fusion = rewriter->context;
+    const int64_t shift = shift_of(fusion, fusion->stage);
+    const IrStreamUse *use = use_of(fusion, expr->kind == IR_ASSIGN ? ir_operand(expr, 0) : expr);
+    if (ir_plain_variable(expr) == fusion->level)
+        return minus(expr, number(shift));
+    if (use && expr->kind == IR_ASSIGN) {
+        IrExpr *target = ir_rewritten(rewriter, ir_operand(expr, 0)), *copy = ir_copy_node(expr);
+        IrExpr *value = ir_rewritten(rewriter, ir_operand(expr, 1));
+        if (expr->op == IR_OP_MULTIPLY && value->type == target->type && ir_only_reads(target))
+            return ir_assign(target, ir_rounded(ir_binary(IR_OP_MULTIPLY, target, value)));
+        copy->operands.items[0] = target;
+        copy->operands.items[1] = expr->op ? value : ir_rounded(value);
+        return copy;
+    }
+    VEC_EACH (window, fusion->windows) {
+        if (!use || window->stream != use->stream)
+            continue;
+        IrVariable *slot = window->slots[use->offset - shift - window->ends[0]];
+        IrExprList others = {0};
+        for (int axis = 0; slot->rank && axis <= slot->rank; axis++)
+            if (axis != ir_swept_axis(&fusion->graph->stages, window->stream->array))
+                VEC_PUSH(others, ir_rewritten(rewriter, ir_operand(expr, axis + 1)));
+        return slot->rank ? ir_element(ir_use(slot), others) : ir_use(slot);
+    }
+    if (expr->kind != IR_ELEMENT || !ir_count_uses(expr, fusion->level))
+        return NULL;
+    IrExpr *copy = ir_copy_node(expr);
+    VEC_EACH (operand, copy->operands) {
+        *operand = ir_rewritten(rewriter, *operand);
+        if (operand != copy->operands.items)
+            *operand = ir_simplified(&(IrKnowledge){0}, *operand);
+    }
+    return copy;
+}
+
+// Whether the index, less `shift`, lies in the span.
+static IrExpr *is_within(const Fusion *fusion, const IrKnowledge *known, IrSpan span, int64_t shift)
+{
+    IrExpr *level = minus(ir_use(fusion->level), number(shift)), *test = truth(true);
+    if (ir_proves_below(known, level, span.first) || ir_proves_below(known, span.last, level))
+        return truth(false);
+    if (!ir_proves_at_most(known, span.first, level))
+        test =
+            combine(span.first == span.last ? IR_OP_EQUAL : IR_OP_GREATER_EQUAL, level, span.first);
+    if (!ir_proves_at_most(known, level, span.last) && test->op != IR_OP_EQUAL)
+        test = both(test, combine(IR_OP_LESS_EQUAL, level, span.last));
+    return test;
+}
+
+// Where to put statements that run under the test: with the last, if that has the same one.
+// Statements that never run go nowhere.
+static IrStmtList *guarded(IrStmtList *out, Location at, IrExpr *test)
+{
+    IrStmt *last = out->count ? VEC_LAST(*out) : NULL;
+    if (ir_constant(test, NULL))
+        return is_literal(test, 0) ? NEW(IrStmtList) : out;
+    if (last && last->kind == IR_IF && ir_same_expression(last->value, test))
+        return &last->body;
+    return ir_append_if(out, at, test);
+}
+
+static int64_t last_offset(const Fusion *fusion, const Window *window)
+{
+    return window->ends[fusion->direction < 0];
+}
+
+static IrStmtList trip(Fusion *fusion, const IrKnowledge *known)
+{
+    IrStmtList out = {0};
+    VEC_EACH (window, fusion->windows) {
+        *slot_at(fusion, window, 0) = new_slot(fusion, window);
+        ir_append_declare(&out, *slot_at(fusion, window, 0));
+    }
+    VEC_EACH (member, fusion->members) {
+        const IrStage *stage = stage_of(fusion, fusion->stage = *member);
+        const Location at = stage->statement->at;
+        IrExpr *test = is_within(fusion, known, stage->span, shift_of(fusion, *member));
+        if (is_literal(test, 0))
+            continue;
+        IrStmtList *place = guarded(&out, at, test);
+        place = stage->condition ? guarded(place, at, stage->condition) : place;
+        IrStmtList own = stage->is_sweep ? stage->statement->body
+                                         : (IrStmtList){(IrStmt *[]){stage->statement}, 1, 0};
+        IrStmt *block =
+            ir_block(at, ir_fresh_copy(&(IrRewriter){NULL, in_fused_loop, fusion, true}, own));
+        VEC_PUSH(*place, block);
+    }
+    VEC_EACH (window, fusion->windows) {
+        const int64_t oldest = window->ends[1] - window->ends[0],
+                      offset = last_offset(fusion, window);
+        if (window->model.element) {
+            IrExpr *level = plus(ir_use(fusion->level), number(offset - window->model.offset));
+            IrExpr *test = is_within(fusion, known, window->stored, -offset);
+            IrExpr *target = ir_with_value(window->model.element, fusion->level, level);
+            ir_append_evaluate(guarded(&out, fusion->at, test),
+                               stage_of(fusion, window->model_stage)->statement->at,
+                               ir_assign(target, ir_use(*slot_at(fusion, window, oldest))));
+        }
+    }
+    VEC_EACH (window, fusion->windows)
+        for (int64_t age = window->ends[1] - window->ends[0]; age > 0; age--)
+            append_copy(&out, fusion->at, *slot_at(fusion, window, age),
+                        *slot_at(fusion, window, age - 1));
+    return out;
+}
+
+// ---- The loops ----
+
+static void append_loop(IrStmtList *out, Fusion *fusion, IrExpr *low, IrExpr *high)
+{
+    IrKnowledge known = fusion->known;
+    if (ir_proves_below(&known, high, low))
+        return;
+    ir_assume_at_most(&known, low, ir_use(fusion->level));
+    ir_assume_at_most(&known, ir_use(fusion->level), high);
+    IrStmt *loop = ir_append(out, IR_DO, fusion->at);
+    const IrType *type = fusion->level->type;
+    loop->variable = fusion->level;
+    loop->first = ir_cast(type, ir_simplified(&fusion->known, fusion->direction > 0 ? low : high));
+    loop->last = ir_cast(type, ir_simplified(&fusion->known, fusion->direction > 0 ? high : low));
+    loop->step = ir_integer(type, fusion->direction);
+    loop->body = trip(fusion, &known);
+    loop->is_fused = true;
+}
+
+typedef VEC(IrSpan) Spans;
+
+// In 64 bits, since a bound from data may be `huge`.
+static void add_span(Spans *spans, IrSpan span, int64_t shift)
+{
+    VEC_PUSH_PASSING(*spans, (IrSpan){plus(ir_cast(long_type(), span.first), number(shift)),
+                                      plus(ir_cast(long_type(), span.last), number(shift))});
+}
+
+// Narrows `steady` so that it has no end of a span that lies close to one of its own.
+static void avoid_ends(IrSpan *steady, const IrSpan reference, IrSpan span)
+{
+    IrExpr *cuts[] = {span.first, plus(span.last, number(1))}; // where something starts or stops
+    for (int k = 0; k < 2; k++) {
+        int64_t above = 0, below = 0;
+        bool is_low = ir_differ_by(cuts[k], reference.first, &above);
+        bool is_high = ir_differ_by(reference.last, cuts[k], &below);
+        if (is_low && above <= 4L * IR_LONGEST_LAG && (!is_high || above <= below))
+            steady->first = ir_extreme(&(IrKnowledge){0}, IR_OP_MAX, steady->first, cuts[k]);
+        else if (is_high && below <= 4L * IR_LONGEST_LAG)
+            steady->last =
+                ir_extreme(&(IrKnowledge){0}, IR_OP_MIN, steady->last, minus(cuts[k], number(1)));
+    }
+}
+
+// The greatest or the least of the ends, leaving out each that is known to lose to another.
+static IrExpr *outermost(const Fusion *fusion, Spans spans, bool is_last)
+{
+    IrExprList ends = {0};
+    IrExpr *result = NULL;
+    VEC_EACH (span, spans) {
+        IrExpr *end = is_last ? span->last : span->first;
+        VEC_EACH (other, ends) {
+            IrExpr *winner =
+                ir_extreme(&fusion->known, is_last ? IR_OP_MAX : IR_OP_MIN, *other, end);
+            if (winner == end || winner == *other) {
+                *other = winner;
+                end = NULL;
+                break;
+            }
+        }
+        if (end)
+            VEC_PUSH_PASSING(ends, end);
+    }
+    VEC_EACH (end, ends)
+        result = result ? combine(is_last ? IR_OP_MAX : IR_OP_MIN, result, *end) : *end;
+    return result;
+}
+
+static void append_loops(IrStmtList *out, Fusion *fusion)
+{
+    Spans spans = {0};
+    int size = 0, reference = -1;
+    bool has_loops = false;
+    VEC_EACH (member, fusion->members) {
+        const IrStage *stage = stage_of(fusion, *member);
+        if (reference < 0 && stage->is_sweep &&
+            ir_is_near_end(&fusion->graph->stages, stage->span.first) &&
+            ir_is_near_end(&fusion->graph->stages, stage->span.last))
+            reference = spans.count;
+        add_span(&spans, stage->span, shift_of(fusion, *member));
+        size += ir_expressions_within(ir_stage_statements(&fusion->graph->stages, *member, *member))
+                    .count;
+        has_loops |= fusion->graph->facts[*member].has_loops;
+    }
+    VEC_EACH (window, fusion->windows)
+        if (window->model.element)
+            add_span(&spans, window->stored, -last_offset(fusion, window));
+    const IrSpan all = {outermost(fusion, spans, false), outermost(fusion, spans, true)};
+    int forced = ir_forced(fusion->graph->stages.trial->unit, "peel");
+    if (reference < 0 || forced < 0 || (!forced && (size > LARGEST_PEELED || has_loops))) {
+        append_loop(out, fusion, all.first, all.last);
+        return;
+    }
+    IrSpan steady = spans.items[reference];
+    VEC_EACH (span, spans)
+        avoid_ends(&steady, spans.items[reference], *span);
+    // The parts must not overlap, even where there are no steady trips.
+    IrSpan parts[] = {{all.first, minus(steady.first, number(1))},
+                      steady,
+                      {plus(steady.last, number(1)), all.last}};
+    if (fusion->direction > 0)
+        parts[2].first = ir_extreme(&fusion->known, IR_OP_MAX, parts[2].first, steady.first);
+    else
+        parts[0].last = ir_extreme(&fusion->known, IR_OP_MIN, parts[0].last, steady.last);
+    for (int k = 0; k < 3; k++) {
+        const IrSpan part = parts[fusion->direction > 0 ? k : 2 - k];
+        append_loop(out, fusion, part.first, part.last);
+    }
+}
+
+void ir_append_group(IrStmtList *out, const IrGrouping *grouping, int group, IrExprList *merged)
+{
+    const IrStageGraph *graph = &grouping->graph;
+    Fusion fusion = {grouping,
+                     graph,
+                     graph->stages.level,
+                     group,
+                     grouping->direction[group],
+                     .known = graph->known};
+    int sweeps = 0;
+    for (int k = group; k < graph->stages.all.count; k++) {
+        if (grouping->group[k] != group)
+            continue;
+        VEC_PUSH_PASSING(fusion.members, k);
+        ir_assume_elements_exist(graph, k, &fusion.known);
+        if (stage_of(&fusion, k)->is_sweep && !sweeps++)
+            fusion.at = stage_of(&fusion, k)->statement->at;
+    }
+    if (sweeps && !graph->facts[group].is_wall)
+        find_windows(&fusion, merged);
+    if (!sweeps || (fusion.members.count == 1 && !fusion.windows.count)) {
+        VEC_EACH (member, fusion.members)
+            ir_append_all(out, ir_stage_statements(&graph->stages, *member, *member));
+        return;
+    }
+    IrStmtList *block = &ir_append(out, IR_BLOCK, fusion.at)->body;
+    VEC_EACH (window, fusion.windows)
+        for (int64_t age = window->ends[1] - window->ends[0]; age > 0; age--)
+            ir_append_declare(block, *slot_at(&fusion, window, age));
+    append_loops(block, &fusion);
+}

@@ -1,0 +1,372 @@
+// Reads a list of statements as stages. Blocks are opened, a branch round sweeps becomes a
+// condition on each, nests are turned so that the loop along the levels is outermost, and all
+// sweeps get one index, which is the subscript of their arrays.
+#include "ir/passes/arrays/stages.h"
+
+typedef struct {
+    IrStages stages;
+    IrKnowledge known;
+} Reader;
+
+int ir_swept_axis(const IrStages *stages, const IrVariable *array)
+{
+    int found = -1;
+    VEC_EACH (own, stages->arrays)
+        for (int axis = 0; *own == array && axis < array->rank; axis++)
+            if (ir_is_long_axis(array, axis) && (found < 0 || stages->sweeps_last_axis))
+                found = axis;
+    return found;
+}
+
+static bool may_stop(IrStmtList statements)
+{
+    VEC_EACH (statement, statements)
+        if ((*statement)->kind == IR_STOP)
+            return true;
+    return false;
+}
+
+bool ir_moves_pointer(IrStmtList list)
+{
+    IrExprList parts = ir_expressions_within(list);
+    VEC_EACH (part, parts) {
+        bool changes = (*part)->kind == IR_ASSIGN || (*part)->kind == IR_POST_ASSIGN ||
+                       (*part)->kind == IR_ADDRESS;
+        const IrVariable *target = changes ? ir_plain_variable(ir_operand(*part, 0)) : NULL;
+        if (target && target->type->kind == IR_POINTER && !ir_is_scalar(target))
+            return true;
+    }
+    return false;
+}
+
+bool ir_is_wall(IrStmtList list, const IrEffects *effects)
+{
+    IrStmtList all = {0};
+    ir_flatten_statements(list, &all);
+    bool stops = may_stop(all);
+    IrExprList parts = ir_expressions_within(list);
+    VEC_EACH (part, parts) {
+        const IrFunctionFacts *callee = (*part)->kind == IR_CALL ? (*part)->function->facts : NULL;
+        stops |= callee && may_stop(callee->statements);
+        for (int k = 0; callee && k < callee->reachable.count; k++)
+            stops |= may_stop(callee->reachable.items[k]->facts->statements);
+    }
+    return stops || ir_moves_pointer(list) || effects->escapes.count ||
+           effects->kinds & ~(unsigned)(IR_EFFECT_ATOMIC | IR_EFFECT_WIDE_ACTUAL);
+}
+
+bool ir_carries_values(const IrTrial *trial, IrStmt *loop)
+{
+    IrEffects *effects = ir_effects(loop->body);
+    const IrKnowledge known = {trial->known.fixed, effects, .index = loop->variable};
+    VEC_EACH (group, effects->groups) {
+        if (g_hash_table_contains(effects->declared, (*group)->root))
+            continue;
+        VEC_EACH (write, (*group)->writes)
+            VEC_EACH (other, effects->all) {
+                const IrDistance found = ir_find_distance(&known, (IrSweptAccess){.access = *write},
+                                                          (IrSweptAccess){.access = *other});
+                if (found.stride || !(found.are_apart || (found.is_known && !found.distance)))
+                    return true;
+            }
+    }
+    return false;
+}
+
+static IrStmt *under_condition(const IrStage *stage)
+{
+    IrStmtList list = {0};
+    if (!stage->condition)
+        return stage->statement;
+    IrStmtList *body = ir_append_if(&list, stage->statement->at, stage->condition);
+    VEC_PUSH(*body, stage->statement);
+    return list.items[0];
+}
+
+IrStmtList ir_stage_statements(const IrStages *stages, int first, int last)
+{
+    IrStmtList list = {0};
+    for (int k = first; k <= last; k++)
+        VEC_PUSH(list, under_condition(&stages->all.items[k]));
+    return list;
+}
+
+IrStages ir_copy_stages(const IrStages *stages)
+{
+    IrStages copy = *stages;
+    copy.all.items = NULL;
+    copy.all.count = copy.all.capacity = 0;
+    VEC_EACH (stage, stages->all) {
+        VEC_PUSH_PASSING(copy.all, *stage);
+        if (stage->statement->kind != IR_DECLARE)
+            VEC_LAST(copy.all).statement =
+                ir_fresh_copy(NULL, (IrStmtList){&stage->statement, 1, 0}).items[0];
+    }
+    return copy;
+}
+
+// ---- Levels ----
+
+// An element's subscript along the levels, if it is of one of the list's arrays.
+static IrExpr *level_subscript(const IrStages *stages, const IrExpr *expr)
+{
+    int axis = expr->kind == IR_ELEMENT
+                   ? ir_swept_axis(stages, ir_plain_variable(ir_operand(expr, 0)))
+                   : -1;
+    return axis < 0 ? NULL : ir_operand(expr, axis + 1);
+}
+
+// Those in a statement, starting with one that is assigned.
+static IrExprList level_subscripts(const IrStages *stages, IrStmt *statement)
+{
+    IrExprList parts = ir_expressions_within((IrStmtList){&statement, 1, 0}), found = {0};
+    for (int is_any = 0; is_any < 2; is_any++)
+        VEC_EACH (part, parts) {
+            const IrExpr *element = is_any                       ? *part
+                                    : (*part)->kind == IR_ASSIGN ? ir_operand(*part, 0)
+                                                                 : NULL;
+            if (element && level_subscript(stages, element))
+                VEC_PUSH_PASSING(found, level_subscript(stages, element));
+        }
+    return found;
+}
+
+static bool follows_levels(const IrStages *stages, IrStmt *loop)
+{
+    IrExprList subscripts = level_subscripts(stages, loop);
+    VEC_EACH (subscript, subscripts)
+        if (ir_count_uses(*subscript, loop->variable))
+            return true;
+    return false;
+}
+
+bool ir_is_near_end(const IrStages *stages, IrExpr *level)
+{
+    int64_t distance = 0;
+    VEC_EACH (array, stages->arrays) {
+        const IrSpan whole = ir_axis_span(*array, ir_swept_axis(stages, *array));
+        if (ir_differ_by(level, whole.first, &distance) ||
+            ir_differ_by(level, whole.last, &distance))
+            return true;
+    }
+    return ir_constant(level, NULL);
+}
+
+// ---- Sweeps ----
+
+static bool is_simple_loop(const Reader *reader, IrStmt *loop)
+{
+    const IrVariable *index = loop->variable;
+    return loop->kind == IR_DO && (is_literal(loop->step, 1) || is_literal(loop->step, -1)) &&
+           index->storage == IR_LOCAL && !index->by_reference && index->type->bytes >= 4 &&
+           !g_hash_table_contains(reader->stages.trial->pinned, index->facts) &&
+           !ir_is_live_after(loop, index) && !ir_count_uses(loop->first, index) &&
+           !ir_count_uses(loop->last, index) && !ir_effects(loop->body)->escapes.count;
+}
+
+// Puts a loop along the levels outside one over species, where either has independent trips.
+static void interchange(Reader *reader, IrStmt *outer)
+{
+    IrStmt *inner = ir_only_loop(outer->body);
+    if (!inner || follows_levels(&reader->stages, outer) ||
+        !follows_levels(&reader->stages, inner) || !is_simple_loop(reader, inner))
+        return;
+    const IrStmtList around = ir_without_blocks(outer->body);
+    VEC_EACH (statement, around)
+        if (*statement != inner && (*statement)->variable != inner->variable)
+            return;
+    const IrKnowledge known = {reader->known.fixed,
+                               .effects = ir_effects((IrStmtList){&outer, 1, 0})};
+    IrExpr *bounds[] = {outer->first, outer->last, inner->first, inner->last};
+    for (size_t k = 0; k < G_N_ELEMENTS(bounds); k++)
+        if (!ir_is_fixed(&known, bounds[k]))
+            return;
+    // The innermost statements, with the other index among what varies.
+    IrStmt turned = *outer, nest = *inner;
+    turned.body = inner->body;
+    nest.body = (IrStmtList){0};
+    IrStmt across = *outer, along = nest;
+    across.body = along.body = (IrStmtList){0};
+    ir_append_declare(&across.body, inner->variable);
+    ir_append_all(&across.body, inner->body);
+    ir_append_declare(&along.body, outer->variable);
+    ir_append_all(&along.body, inner->body);
+    if (ir_carries_values(reader->stages.trial, &across) &&
+        ir_carries_values(reader->stages.trial, &along))
+        return;
+    IrVariable *species = ir_new_local(outer->variable->name, outer->at, outer->variable->type);
+    turned.body = ir_copy_with_value(turned.body, outer->variable, ir_use(species));
+    turned.variable = species;
+    *inner = turned;
+    ir_append_declare(&nest.body, species);
+    VEC_PUSH(nest.body, inner);
+    *outer = nest;
+}
+
+static IrExpr *add_scalar(Reader *reader, Location at, const char *name, IrExpr *value)
+{
+    IrVariable *scalar = ir_new_local(name, at, value->type);
+    IrStmtList list = {0};
+    ir_append_evaluate(&list, at, ir_assign(ir_use(scalar), value));
+    VEC_PUSH_PASSING(reader->stages.scalars, scalar);
+    VEC_PUSH_PASSING(reader->stages.all, (IrStage){.statement = list.items[0]});
+    g_hash_table_add(reader->known.fixed, scalar->facts);
+    return ir_use(scalar);
+}
+
+// A bound that can be evaluated anywhere after here. It is `idle` where the sweep does not run.
+static IrExpr *steady_bound(Reader *reader, const IrStage *sweep, IrExpr *bound, int idle)
+{
+    if (ir_is_fixed(&reader->known, bound) &&
+        (!sweep->condition || ir_is_near_end(&reader->stages, bound)))
+        return bound;
+    if (sweep->condition)
+        bound = choose(sweep->condition, bound, ir_integer(bound->type, idle));
+    return add_scalar(reader, sweep->statement->at, "bound", bound);
+}
+
+static void make_sweep(Reader *reader, IrStage *stage)
+{
+    IrStmt *loop = stage->statement;
+    IrVariable *index = loop->variable, *level = reader->stages.level;
+    int64_t step = loop->step->integer, sign = 1;
+    IrExpr *first = steady_bound(reader, stage, loop->first, step > 0);
+    IrExpr *last = steady_bound(reader, stage, loop->last, step < 0), *shift = number(0);
+    IrExprList subscripts = level_subscripts(&reader->stages, loop);
+    VEC_EACH (subscript, subscripts) {
+        int64_t multiple = ir_multiple_of(index, *subscript);
+        IrExpr *rest = ir_simplified(&reader->known, ir_with_value(*subscript, index, number(0)));
+        if ((multiple != 1 && multiple != -1) || !ir_is_fixed(&reader->known, rest))
+            continue;
+        // A bound from data may be `huge`, and the rest of a subscript unset outside the loop.
+        bool is_safe = ir_is_near_end(&reader->stages, first) &&
+                       (ir_is_near_end(&reader->stages, last) || ir_constant(first, NULL)) &&
+                       ir_is_near_end(&reader->stages, rest);
+        sign = is_safe ? multiple : 1;
+        shift = is_safe ? rest : shift;
+        break;
+    }
+    IrExpr *ends[] = {first, last};
+    for (int k = 0; k < 2; k++)
+        ends[k] = ir_simplified(&reader->known,
+                                plus(times(number(sign), ir_cast(level->type, ends[k])), shift));
+    loop->body =
+        ir_copy_with_value(loop->body, index, times(number(sign), minus(ir_use(level), shift)));
+    loop->variable = level;
+    loop->first = ir_cast(level->type, ends[0]);
+    loop->last = ir_cast(level->type, ends[1]);
+    loop->step = ir_integer(level->type, step * sign);
+    loop->claims = NULL;
+    stage->is_sweep = true;
+    stage->span = step * sign > 0 ? (IrSpan){ends[0], ends[1]} : (IrSpan){ends[1], ends[0]};
+}
+
+static bool is_sweep(Reader *reader, IrStmt *loop)
+{
+    if (!is_simple_loop(reader, loop) || !ir_only_reads(loop->first) || !ir_only_reads(loop->last))
+        return false;
+    interchange(reader, loop);
+    int64_t trips = ir_constant_trips(loop);
+    return level_subscripts(&reader->stages, loop).count
+               ? follows_levels(&reader->stages, loop)
+               : trips < 0 || trips > IR_LONGEST_SHORT_AXIS;
+}
+
+// ---- Other statements ----
+
+static bool is_number(const IrVariable *variable)
+{
+    return !variable->rank && !variable->by_reference && variable->storage == IR_LOCAL &&
+           variable->type->kind <= IR_COMPLEX;
+}
+
+static bool declares_only_numbers(IrStmtList list)
+{
+    const IrStmtList flat = ir_without_blocks(list);
+    VEC_EACH (statement, flat)
+        if ((*statement)->kind == IR_DECLARE && !is_number((*statement)->variable))
+            return false;
+    return !ir_has_labels(flat);
+}
+
+static bool should_open(const Reader *reader, IrStmt *branch)
+{
+    const IrStmtList whole = {&branch, 1, 0};
+    IrStmtList inside = {0};
+    bool has_sweep = false;
+    ir_flatten_statements(whole, &inside);
+    VEC_EACH (statement, inside)
+        has_sweep |= (*statement)->kind == IR_DO && follows_levels(&reader->stages, *statement);
+    return has_sweep && declares_only_numbers(branch->body) &&
+           declares_only_numbers(branch->otherwise) && !ir_is_wall(whole, ir_effects(whole));
+}
+
+static void read_list(Reader *reader, IrStmtList list, IrExpr *condition);
+
+static void read_branch(Reader *reader, const IrStmt *branch, IrExpr *outer)
+{
+    IrExpr *test = ir_cast(ir_bool_type(), branch->value);
+    IrExpr *taken = add_scalar(reader, branch->at, "is_taken", outer ? both(outer, test) : test);
+    read_list(reader, branch->body, taken);
+    if (branch->otherwise.count)
+        read_list(reader, branch->otherwise,
+                  add_scalar(reader, branch->at, "is_not_taken",
+                             outer ? both(outer, negation(taken)) : negation(taken)));
+}
+
+static void read_list(Reader *reader, IrStmtList list, IrExpr *condition)
+{
+    const IrStmtList flat = ir_without_blocks(list);
+    VEC_EACH (each, flat) {
+        IrStage stage = {*each, .condition = condition};
+        IrVariable *declared = (*each)->kind == IR_DECLARE ? (*each)->variable : NULL;
+        if (declared && is_number(declared)) {
+            VEC_PUSH_PASSING(reader->stages.scalars, declared);
+            if (!declared->initial)
+                continue;
+            *stage.statement = (IrStmt){IR_EVALUATE, (*each)->at,
+                                        .value = ir_assign(ir_use(declared), declared->initial)};
+            declared->initial = NULL;
+        }
+        if ((*each)->kind == IR_IF && should_open(reader, *each)) {
+            read_branch(reader, *each, condition);
+            continue;
+        }
+        if (is_sweep(reader, *each)) {
+            make_sweep(reader, &stage);
+        } else if ((*each)->kind != IR_DECLARE) {
+            IrExprList subscripts = level_subscripts(&reader->stages, *each);
+            IrExpr *level = subscripts.count ? subscripts.items[0] : NULL;
+            bool is_sure = !condition && (*each)->kind == IR_EVALUATE && level &&
+                           (*each)->value->kind == IR_ASSIGN &&
+                           level_subscript(&reader->stages, ir_operand((*each)->value, 0)) == level;
+            if (ir_is_fixed(&reader->known, level) &&
+                (is_sure || ir_is_near_end(&reader->stages, level)))
+                stage.span.first = stage.span.last = ir_simplified(&reader->known, level);
+        }
+        VEC_PUSH_PASSING(reader->stages.all, stage);
+    }
+}
+
+IrStages ir_read_stages(const IrTrial *trial, IrStmtList list, bool sweeps_last_axis)
+{
+    const IrStmtList copy = ir_without_blocks(ir_fresh_copy(NULL, list));
+    Reader reader = {{trial, .sweeps_last_axis = sweeps_last_axis},
+                     {trial->known.fixed, .effects = ir_effects(copy)}};
+    IrStmtList inside = {0};
+    bool is_wide = false;
+    ir_flatten_statements(copy, &inside);
+    VEC_EACH (statement, inside) {
+        const IrType *type = (*statement)->kind == IR_DO ? (*statement)->variable->type : NULL;
+        is_wide |= type && type->kind != IR_INDEX && (type->bytes > 4 || type->kind == IR_UNSIGNED);
+    }
+    reader.stages.level =
+        ir_new_local("level", copy.items[0]->at, is_wide ? long_type() : int_type());
+    VEC_PUSH_PASSING(reader.stages.scalars, reader.stages.level);
+    VEC_EACH (statement, copy)
+        if ((*statement)->kind == IR_DECLARE && ir_is_long_local((*statement)->variable) &&
+            ir_is_plain_array(trial, (*statement)->variable))
+            VEC_PUSH_PASSING(reader.stages.arrays, (*statement)->variable);
+    read_list(&reader, copy, NULL);
+    return reader.stages;
+}
