@@ -19,6 +19,7 @@ static const struct {
 } PASSES[] = {
     {.name = "lower"}, // the IR as it arrives
     {"usage", .on_unit = ir_find_usage},
+    {"routines", .on_unit = ir_inline_routines},
     {"gangs", .on_function = ir_resolve_gangs},
     {"privates", .on_region = ir_settle_privates},
     {"liveness", .on_unit = ir_find_liveness},

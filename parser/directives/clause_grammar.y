@@ -76,9 +76,9 @@ branch: %empty | branch part | branch ',';
 
 // These take words, or a mixture that does not matter, rather than expressions.
 static const char *const WITH_WORDS[] = {
-    "aligned", "allocate", "atomic_default_mem_order", "bind", "critical", "default", "defaultmap",
-    "device_type", "dtype", "fail", "flush", "hint", "kind", "order", "place",
-    "proc_bind", "uses_allocators", NULL};
+    "affinity", "aligned", "allocate", "atomic_default_mem_order", "bind", "critical", "default",
+    "defaultmap", "device_type", "dtype", "fail", "flush", "hint", "kind", "match", "order",
+    "place", "proc_bind", "uses_allocators", NULL};
 
 // In these, a word before a colon belongs to the next argument alone.
 static const char *const WITH_KEYWORDS[] = {"gang", "vector", "wait", "worker", NULL};

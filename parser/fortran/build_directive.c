@@ -184,6 +184,11 @@ void add_clauses(Parser *parser, Stmt *stmt, int start)
                                                : (Span){stmt->span.end, stmt->span.end},
                "%s", directive.error);
     }
+    if (stmt->kind == STMT_ACC && !directive.roles &&
+        is_for_target(&directive)) { // it will be refused
+        directive.arguments.count = 0;
+        directive.clauses.count = 0;
+    }
     parse_arguments(parser, directive.arguments, start);
     VEC_EACH (clause, directive.clauses)
         parse_arguments(parser, clause->arguments, start);

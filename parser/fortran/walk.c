@@ -1,6 +1,10 @@
 // Knows where each kind of node keeps its expressions and statements.
 #include "parser/fortran/walk.h"
 
+#include "base/text.h"
+
+#include <stdlib.h>
+
 typedef struct {
     ExprVisitor *visit;
     void *context;
@@ -272,4 +276,23 @@ bool stmt_contains(const Stmt *outer, const Stmt *inner)
     while (inner && inner != outer)
         inner = inner->parent;
     return inner;
+}
+
+LabelList stmt_alternate_labels(const Stmt *stmt)
+{
+    const ArgumentList arguments = stmt->kind == STMT_IO     ? stmt->action.specifiers
+                                   : stmt->kind == STMT_CALL ? stmt->call.arguments
+                                                             : (ArgumentList){0};
+    LabelList labels = {0};
+    VEC_EACH (argument, arguments) {
+        const Expr *label = argument->value;
+        const bool jumps = stmt->kind == STMT_IO && (text_equal(argument->keyword, "err") ||
+                                                     text_equal(argument->keyword, "end") ||
+                                                     text_equal(argument->keyword, "eor"));
+        if (label->kind == EXPR_LABEL || (jumps && label->kind == EXPR_INTEGER))
+            VEC_PUSH(labels,
+                     (int)strtol(text_copy(label->literal.text, (size_t)label->literal.length),
+                                 NULL, 10));
+    }
+    return labels;
 }

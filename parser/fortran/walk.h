@@ -25,6 +25,11 @@ void stmt_walk(Stmt *stmt, StmtVisitor *visit, void *context);
 // Every expression, at any depth, of a statement and of everything below it.
 void stmt_walk_exprs(Stmt *stmt, ExprVisitor *visit, void *context);
 
+typedef VEC(int) LabelList;
+
+// Where a call or a statement of input or output may go instead of the next: `*10`, `err=10`.
+LabelList stmt_alternate_labels(const Stmt *stmt);
+
 // Whether `inner` is `outer` or lies within it.
 bool stmt_contains(const Stmt *outer, const Stmt *inner);
 

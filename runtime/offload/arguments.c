@@ -162,21 +162,27 @@ static void use_absent(cufc_acc_name name, cufc_argument *argument, const cufc_s
 // The entry that holds the array, or the section of it that a data clause named.
 static cufc_acc_entry *find_array(cufc_acc_name name, const cufc_section *host)
 {
-    if (host->rank && host->extent[host->rank - 1] < 0)
-        return cufc_acc_find_target(host->base);
+    if (host->rank && host->extent[host->rank - 1] < 0) {
+        cufc_acc_entry *named = cufc_acc_named_section(host->base);
+        return named ? named : cufc_acc_find_target(host->base);
+    }
     cufc_acc_range range = cufc_acc_range_of(host);
     cufc_acc_entry *entry = cufc_acc_find_elements(host);
     if (!entry)
         return NULL;
     if (cufc_acc_covers(entry, range))
         return entry;
+    cufc_acc_entry *named = cufc_acc_named_section(host->base);
+    if (named)
+        return named;
     char *next = entry->host.start + entry->host.bytes, *end = range.start + range.bytes;
     if (entry->is_implicit)
         cufc_acc_fail(name, "overlaps another array of this region; name the larger in a clause");
     if (entry->span)
         next = entry->span->host.start + entry->span->host.bytes;
     if (next < end && cufc_acc_find((cufc_acc_range){next, (size_t)(end - next)}))
-        cufc_acc_fail(name, "is on the device in separate sections; name one that spans them");
+        cufc_acc_fail(name, "is on the device in separate sections; name the one that the region "
+                            "uses, or map one that spans them");
     return entry;
 }
 

@@ -63,6 +63,8 @@ static void enter(item *it)
 static void map(item *it)
 {
     const cufc_acc_region *region = cufc_acc_current();
+    if (it->array)
+        cufc_acc_add_duty(CUFC_ACC_SECTION, it->data)->array = it->array;
     if (it->actions == CUFC_ACC_PRESENT && region->is_compute)
         return;
     if (region->is_openmp && !region->is_compute) {
@@ -217,6 +219,9 @@ static void *device_address(cufc_acc_name name, cufc_acc_range range, const char
     if (!base || !cufc_acc_acquire())
         return (void *)base;
     cufc_acc_entry *entry = cufc_acc_find(range);
+    const bool is_whole = entry && range.bytes > 1 && cufc_acc_covers(entry, range);
+    cufc_acc_entry *named = is_whole ? NULL : cufc_acc_named_section(base);
+    entry = named ? named : entry;
     entry = entry ? entry : cufc_acc_find_target(base);
     if (!entry && actions & CUFC_ACC_PRESENT && range.bytes && !cufc_acc_reachable(base))
         cufc_acc_fail(name, "is not present on the device");

@@ -50,7 +50,7 @@ module cufc_acc
       type(*), dimension(..), intent(in) :: condition
     end function cufc_acc_holds
 
-    ! `array` is the assumed-size array of which `data` is a section. A common block runs from
+    ! `array` is the array of which `data` is a section. A common block runs from
     ! `data` to `last`. With a layout, the components of the objects go too.
     pure subroutine cufc_acc_data(verb, name, data, actions, array, last, layout)
       integer(4), value :: verb, actions

@@ -117,6 +117,22 @@ cufc_acc_duty *cufc_acc_add_duty(cufc_acc_duty_kind kind, const cufc_section *ho
     return current->duties = duty;
 }
 
+cufc_acc_entry *cufc_acc_named_section(const void *array)
+{
+    cufc_acc_entry *found = NULL;
+    for (const cufc_acc_region *region = current; region && !found; region = region->outer)
+        for (const cufc_acc_duty *duty = region->duties; duty; duty = duty->earlier) {
+            if (duty->kind != CUFC_ACC_SECTION || duty->array != array)
+                continue;
+            cufc_acc_entry *entry = cufc_acc_find_elements(&duty->host);
+            if (found && entry &&
+                cufc_acc_on_device(found, array) != cufc_acc_on_device(entry, array))
+                return NULL;
+            found = entry ? entry : found;
+        }
+    return found;
+}
+
 static void update_mirror(cufc_acc_entry *entry, const cufc_section *host)
 {
     cufc_acc_range range = cufc_acc_range_of(host);

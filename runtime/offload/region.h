@@ -21,6 +21,7 @@ typedef enum {
     CUFC_ACC_MAPPING,    // of OpenMP's `target data`, whose reference `exit data` may take away
     CUFC_ACC_ATTACHMENT, // of the holder at `host`
     CUFC_ACC_PACKED,     // `device` has the elements of an array, side by side
+    CUFC_ACC_SECTION,    // of `array`, which therefore means that copy; nothing is undone
     CUFC_ACC_ABSENT,     // `argument` awaits a copy, which it may have to share with others
     CUFC_ACC_ALIASED,    // `device` is that copy, laid out as on the host
     CUFC_ACC_BORROWED,   // the host variable stands for the device's, and `saved` has its own value
@@ -32,6 +33,7 @@ typedef struct cufc_acc_duty {
     int actions; // CUFC_ACC_OUT copies the data back
     cufc_acc_entry *entry;
     char *device;
+    const void *array;
     void *allocation; // to release
     cufc_argument *argument;
     cufc_acc_name name;
@@ -60,6 +62,10 @@ bool cufc_acc_acquire(void);
 void cufc_acc_release(void);
 
 cufc_acc_duty *cufc_acc_add_duty(cufc_acc_duty_kind kind, const cufc_section *host);
+
+// Sections of one array may have separate copies. This is the one that the nearest clause names, or
+// null if none does, or if one directive names several.
+cufc_acc_entry *cufc_acc_named_section(const void *array);
 
 // Copies a section of an entry in the direction CUFC_ACC_IN or CUFC_ACC_OUT, on the region's queue.
 void cufc_acc_transfer(cufc_acc_entry *entry, const cufc_section *host, int direction);

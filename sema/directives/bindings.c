@@ -95,6 +95,13 @@ Symbol *device_version(const Call *call, Symbol *procedure)
     if (call->context.code == CODE_HOST || procedure->kind != SYMBOL_PROCEDURE ||
         procedure->runs != RUNS_ON_HOST || procedure->is_dummy)
         return NULL;
+    Analysis *analysis = procedure->scope->names->analysis;
+    Symbol *defined =
+        procedure->unit && procedure->unit->interface ? complete(table_get(analysis->externals,
+                                                                           procedure->name))
+                                                      : NULL;
+    if (defined && defined->runs == RUNS_ON_BOTH) // although its interface does not say so
+        return defined;
     const Symbol *known = procedure->definition ? procedure->definition : procedure;
     const Stmt *directive = known->unit ? directive_for_routine(known->unit, NULL) : NULL;
     for (const Scope *scope = call->context.scope; !directive && scope && scope->unit;
@@ -109,7 +116,6 @@ Symbol *device_version(const Call *call, Symbol *procedure)
     const bool is_symbol = *name == '"' || *name == '\'';
     name = is_symbol ? intern_span(name + 1, strlen(name) - 2) : intern(name);
 
-    Analysis *analysis = procedure->scope->names->analysis;
     Symbol *bound = bind ? complete(find_specific(procedure->scope, name)) : NULL;
     if (!bound || !bound->has_interface)
         bound = complete(table_get(analysis->externals, name));

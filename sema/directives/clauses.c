@@ -159,6 +159,13 @@ bool in_visible_data_clause(const Stmt *directive, const Symbol *variable)
     return directive || variable->acc_declared;
 }
 
+const char *routine_directive_for(const Stmt *stmt)
+{
+    while (stmt && !is_openmp(stmt))
+        stmt = stmt->parent;
+    return stmt ? "'!$omp declare target'" : "'!$acc routine seq'";
+}
+
 int collapse_count(const Stmt *directive)
 {
     return collapsed_loops(clauses_of(directive));

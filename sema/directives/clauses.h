@@ -40,6 +40,9 @@ bool defaults_to_present(const Stmt *directive);
 // For OpenMP, whether the target construct itself maps it, with a clause or without.
 bool in_visible_data_clause(const Stmt *directive, const Symbol *variable);
 
+// The directive that a procedure needs if the statement is to call it, quoted.
+const char *routine_directive_for(const Stmt *stmt);
+
 // How many loops a directive's `collapse` or `tile` joins; 1 without either.
 int collapse_count(const Stmt *directive);
 

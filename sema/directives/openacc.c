@@ -22,6 +22,9 @@ static bool leaves(const Stmt *jump, const Stmt *construct, GHashTable *labels, 
     if (jump->kind == STMT_EXIT || jump->kind == STMT_CYCLE)
         is_sure = !stmt_contains(construct, jump->jump.construct);
     *may_leave = is_sure;
+    const LabelList alternates = stmt_alternate_labels(jump);
+    VEC_EACH (label, alternates)
+        *may_leave |= !g_hash_table_contains(labels, GINT_TO_POINTER(*label));
     if (jump->kind != STMT_GOTO && jump->kind != STMT_ARITHMETIC_IF)
         return is_sure;
     VEC_EACH (label, jump->jump.labels)
@@ -74,6 +77,26 @@ static void check_directive(const Context *context, Stmt *stmt)
                  directive_text(directive));
     if (context->code != CODE_HOST && find_clause(stmt, CLAUSE_COMPARE))
         error_at(at, "the OpenMP clause 'compare' is not supported");
+}
+
+void check_host_directives(const Unit *routine)
+{
+    const Stmt *asked = directive_for_routine(routine, routine->parent);
+    unsigned refused = NEEDS_TEAM | LEAF_FOR | LEAF_DISTRIBUTE;
+    VEC_EACH (each, routine->host_directives) {
+        const Directive *directive = &(*each)->acc;
+        refused = directive->leaves & LEAF_PARALLEL ? LEAF_CRITICAL : refused;
+        if (text_equal(directive->name, "declare variant"))
+            error_at(stmt_location(*each),
+                     "'%s' is not supported in a procedure that runs on the device",
+                     directive_text(directive));
+        else if (directive->leaves & refused && directive->roles != ACC_END &&
+                 (!asked || is_openmp(asked)))
+            error_at(stmt_location(*each),
+                     "'%s' runs on the device, so '%s' needs a '!$omp declare target' in the "
+                     "procedure itself",
+                     routine->name, directive_text(directive));
+    }
 }
 
 void analyse_acc(const Context *context, Stmt *stmt)

@@ -15,6 +15,9 @@ bool analyse_offloaded_loop(const Context *context, Stmt *loop);
 
 void analyse_acc(const Context *context, Stmt *stmt);
 
+// Refuses the OpenMP directives of a procedure for both sides that only the host would obey.
+void check_host_directives(const Unit *routine);
+
 // Whether a whole host variable or component means its copy here: in host_data, or as an array of a
 // data region in a `!$cuf kernel do` loop.
 bool means_device_copy(const Context *context, const Value *whole);

@@ -136,6 +136,9 @@ static const Rule RULES[] = {
     {"grainsize",       CLAUSE_HINT, 0, LEAF_TASKLOOP, TAKES_SCALAR, 0, "strict "},
     {"num_tasks",       CLAUSE_HINT, 0, LEAF_TASKLOOP, TAKES_SCALAR, 0, "strict "},
     {"untied",          CLAUSE_HINT, 0, LEAF_TASK | LEAF_TASKLOOP, TAKES_NOTHING, 0, ""},
+    {"affinity",        CLAUSE_HINT, 0, LEAF_TASK, TAKES_WORDS, 0, NULL},
+    {"allocate",        CLAUSE_HINT, 0, PRIVATISERS, TAKES_WORDS, 0, NULL},
+    {"uses_allocators", CLAUSE_HINT, 0, LEAF_TARGET, TAKES_WORDS, 0, NULL},
     {"relaxed",         CLAUSE_HINT, 0, LEAF_ATOMIC, TAKES_NOTHING, 0, ""},
     {"hint",            CLAUSE_HINT, 0, LEAF_ATOMIC | LEAF_CRITICAL, TAKES_WORDS, 0, NULL},
     {"unified_address", CLAUSE_HINT, 0, LEAF_REQUIRES, TAKES_NOTHING, 0, ""},
@@ -278,6 +281,9 @@ static void imply_openmp_clauses(Directive *directive)
     if (loops == LEAF_SIMD || (loops && !(loops & LEAF_DISTRIBUTE) &&
                                clause_of_kind(directive->clauses, CLAUSE_IF_PARALLEL)))
         imply(directive, CLAUSE_AUTO);
+    VEC_EACH (clause, directive->clauses) // each thread runs all of such a loop
+        if (text_equal(clause->name, "bind") && has_modifier(clause, "thread"))
+            clause->kind = CLAUSE_AUTO;
     if (directive->roles & ACC_UPDATE)
         imply(directive, CLAUSE_IF_PRESENT);
     if (clause_of_kind(directive->clauses, CLAUSE_USE_DEVICE)) {

@@ -93,6 +93,8 @@ static void analyse_unit(Unit *unit, Scope *parent)
     if (may_fail)
         diagnostics_divert(&diversion);
     analyse_body(scope, &unit->body);
+    if (scope->procedure && scope->procedure->runs == RUNS_ON_BOTH)
+        check_host_directives(unit);
     if (may_fail)
         unit->info->fault = diagnostics_restore(&diversion);
     VEC_EACH (stmt, unit->body)

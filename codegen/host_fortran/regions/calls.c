@@ -204,13 +204,16 @@ static const char *data_call(Patcher *patcher, const Stmt *directive, unsigned a
     const Value *whole = variable->kind == VALUE_ELEMENT ? variable->base : variable;
     const bool has_assumed_size =
         whole->kind == VALUE_SYMBOL && whole->symbol->shape == SHAPE_ASSUMED_SIZE;
+    const bool names_array =
+        has_assumed_size || (whole != variable && whole->syntax &&
+                             !(roles & (ACC_EXIT | ACC_UPDATE)) && !needs_view((Value *)whole));
     const char *data = has_assumed_size && whole == variable
                            ? "actions="
                            : text_format("%s, ", patch_operand(patcher, variable));
     const char *call =
         text_format("call cufc_acc_data(%s, %s, %s%s%s%s)", verb_of(directive),
                     quoted_name(variable), data, actions_text(actions),
-                    has_assumed_size ? text_format(", array=%s", text_of(patcher, whole)) : "",
+                    names_array ? text_format(", array=%s", text_of(patcher, whole)) : "",
                     actions == DATA_PRESENT ? "" : deep_layout(patcher, directive, variable));
     // Bounds would give a section of nothing an address.
     if (whole != variable && whole->syntax && whole->symbol && symbol_is_indirect(whole->symbol))

@@ -59,6 +59,14 @@ IrStmtList ir_without_blocks(IrStmtList list);
 
 // ---- The steps ----
 
+typedef struct {
+    bool (*chooses)(const IrFunction *callee);
+    bool enters_parallel_loops;
+} IrInlining;
+
+// Like ir_inline_calls(), for a caller that has its own reasons.
+bool ir_inline_chosen_calls(IrFunction *function, IrInlining only);
+
 // These two return whether they changed anything (inline.c, views.c).
 bool ir_inline_calls(IrFunction *function, bool inlines_all);
 bool ir_resolve_views(const IrTrial *trial);

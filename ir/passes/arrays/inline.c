@@ -6,6 +6,7 @@ enum { MOST_ADDED_EXPRESSIONS = 30000 };
 typedef struct {
     bool inlines_all, has_changed;
     int added;
+    const IrInlining *only; // or NULL for the calls that pay
 } Inliner;
 
 // ---- Early ends ----
@@ -129,8 +130,9 @@ static bool is_wanted(const Inliner *inliner, const IrVariable *array)
 static bool should_inline(const Inliner *inliner, const IrExpr *call)
 {
     const IrFunction *callee = call->function;
-    bool pays = false;
-    if (callee->kind != IR_PROCEDURE || callee->has_vector_loops || callee->facts->is_recursive ||
+    bool pays = inliner->only;
+    if (callee->kind != IR_PROCEDURE || callee->facts->is_recursive ||
+        (inliner->only ? !inliner->only->chooses(callee) : callee->has_vector_loops) ||
         callee->facts->is_in_recursion ||
         inliner->added + callee->facts->expressions.count > MOST_ADDED_EXPRESSIONS)
         return false;
@@ -219,7 +221,9 @@ static void inline_list(Inliner *inliner, IrStmtList *list)
                          ? NULL
                          : ir_rewritten(&(IrRewriter){NULL, result_for, .context = pair}, *value);
         }
-        inline_list(inliner, &statement->body);
+        if (!inliner->only || inliner->only->enters_parallel_loops ||
+            ir_claims(statement)->order != IR_ORDER_INDEPENDENT)
+            inline_list(inliner, &statement->body);
         inline_list(inliner, &statement->otherwise);
         if (statement->kind != IR_EVALUATE || statement->value)
             VEC_PUSH(out, statement);
@@ -230,6 +234,13 @@ static void inline_list(Inliner *inliner, IrStmtList *list)
 bool ir_inline_calls(IrFunction *function, bool inlines_all)
 {
     Inliner inliner = {.inlines_all = inlines_all};
+    inline_list(&inliner, &function->body);
+    return inliner.has_changed;
+}
+
+bool ir_inline_chosen_calls(IrFunction *function, IrInlining only)
+{
+    Inliner inliner = {.only = &only};
     inline_list(&inliner, &function->body);
     return inliner.has_changed;
 }

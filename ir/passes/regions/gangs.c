@@ -39,7 +39,8 @@ static bool any_asks_for(IrStmtList list, IrLevel level)
     return false;
 }
 
-// An independent loop that names no level belongs to the nearest executors round it.
+// An independent loop that names no level belongs to the nearest executors round it. So does one
+// for workers or lanes, as with nvfortran, unless the gangs have loops of their own.
 static void find_shared_loops(Executors *executors, IrStmtList list, bool are_nearest)
 {
     VEC_EACH (each, list) {
@@ -47,6 +48,8 @@ static void find_shared_loops(Executors *executors, IrStmtList list, bool are_ne
         const IrClaims *claims = ir_claims(statement);
         if (asks_for(statement, executors->level) ||
             (are_nearest && claims->order == IR_ORDER_INDEPENDENT && !claims->asks_thread &&
+             !((claims->asks_vector || claims->asks_worker) &&
+               any_asks_for(executors->block->body, executors->level)) &&
              !any_asks_for(statement->body, executors->level))) {
             VEC_PUSH(executors->shared, statement);
         } else if (claims->executors != executors->level) {
@@ -91,6 +94,11 @@ static const IrStmt *find_call(IrStmtList list, const char *name, IrLevel level,
             return inner;
     }
     return NULL;
+}
+
+const IrStmt *ir_find_query(IrStmtList list)
+{
+    return find_call(list, "cufc_omp_", IR_NO_LEVEL, (IrStmtList){0});
 }
 
 static IrExpr *as_answer(IrRewriter *rewriter, IrExpr *expr)
@@ -165,7 +173,7 @@ static bool is_contended(const Executors *executors, const IrVariable *variable,
     const IrStmt *tried = NULL;
     VEC_EACH (write, group->writes) {
         const IrStmt *loop = shared_loop_round(executors, *write);
-        if (!loop || loop == tried)
+        if (!loop || loop == tried || !(variable->is_private || loop->claims->has_directive))
             continue;
         if (!variable->rank && (*write)->flow.partial)
             return true;
@@ -182,23 +190,32 @@ static bool is_contended(const Executors *executors, const IrVariable *variable,
     return false;
 }
 
-// Returns whether each executor still needs a copy of some array.
-static bool settle_private_arrays(const Executors *executors)
+// Returns whether each executor still needs a copy of some array that is declared in `body`,
+// outside the shared loops. That of a block or of an inlined procedure is private too.
+static bool settle_private_arrays(const Executors *executors, IrStmtList *body)
 {
-    IrStmtList *body = &executors->block->body, kept = {0};
+    IrStmtList kept = {0};
     const IrEffects *effects = NULL;
     bool needs_copies = false;
     VEC_EACH (each, *body) {
-        IrVariable *array = (*each)->kind == IR_DECLARE ? (*each)->variable : NULL;
-        if (array && array->is_private && (array->rank || array->type->kind >= IR_FIXED_ARRAY)) {
+        IrStmt *statement = *each;
+        IrVariable *array = statement->kind == IR_DECLARE ? statement->variable : NULL;
+        const bool is_own =
+            array && array->storage == IR_LOCAL && !array->base && !array->by_reference;
+        if (array && (array->is_private || is_own) &&
+            (array->rank || array->type->kind >= IR_FIXED_ARRAY)) {
             effects = effects ? effects : ir_effects(*body);
             const IrAccessGroup *group = ir_accesses_to(effects, array);
             const bool is_shared = is_contended(executors, array, group);
             if (is_shared && sink_work_array(executors, array, group))
                 continue;
             needs_copies |= is_shared;
+        } else if (!ir_claims(statement)->executors &&
+                   ir_claims(statement)->order != IR_ORDER_INDEPENDENT) {
+            needs_copies |= settle_private_arrays(executors, &statement->body);
+            needs_copies |= settle_private_arrays(executors, &statement->otherwise);
         }
-        VEC_PUSH(kept, *each);
+        VEC_PUSH(kept, statement);
     }
     *body = kept;
     return needs_copies;
@@ -332,7 +349,7 @@ static IrStmtList resolve(IrFunction *region, IrStmt *block)
             if (region->region->is_openmp)
                 VEC_PUSH((*loop)->claims->reductions, *use);
 
-    const bool needs_copies = settle_private_arrays(&executors);
+    const bool needs_copies = settle_private_arrays(&executors, &block->body);
     const bool asks_number = find_call(block->body, NUMBER_QUERIES[level], level, none);
     const bool asks =
         asks_number || find_call(block->body, COUNT_QUERIES[level], level, none) ||
@@ -411,7 +428,7 @@ void ir_resolve_gangs(IrFunction *function)
         }
         answer(function->body, IR_NO_LEVEL, "cufc_omp_get_thread_limit", thread_limit(function));
     }
-    const IrStmt *query = find_call(function->body, "cufc_omp_", IR_NO_LEVEL, (IrStmtList){0});
+    const IrStmt *query = ir_find_query(function->body);
     if (query)
         error_at(query->at, "OpenMP's routines about teams and threads are supported only in a "
                             "target region itself; call them there, and pass the result on");

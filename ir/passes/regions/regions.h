@@ -8,6 +8,9 @@
 
 // ---- The passes, in order ----
 
+// Inlines the procedures whose loops or queries belong to the region itself (routines.c).
+void ir_inline_routines(IrUnit *unit);
+
 // Lets one gang and one thread stand for all, unless the program could tell (gangs.c).
 void ir_resolve_gangs(IrFunction *function);
 
@@ -26,6 +29,9 @@ void ir_interchange(IrFunction *region);
 
 // Makes a kernel of each launch, and moves the regions to the unit's plans (split.c).
 void ir_split_regions(IrUnit *unit);
+
+// The first statement that asks about OpenMP's teams or threads, or NULL (gangs.c).
+const IrStmt *ir_find_query(IrStmtList list);
 
 // ---- Private scalars (privates.c) ----
 

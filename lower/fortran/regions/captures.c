@@ -343,7 +343,8 @@ static Operand *capture_host_call(Routine *r, const Value *call)
     if (call->rank || !call->syntax || !is_invariant(r, call))
         refuse(r, call->at, "device code cannot call the host procedure '%s'; give it %s",
                callee->name,
-               r->captures->is_openacc ? "'!$acc routine seq'" : "attributes(host,device)");
+               r->captures->is_openacc ? routine_directive_for(r->captures->stmt)
+                                       : "attributes(host,device)");
     return capture(r, call, PASS_VALUE);
 }
 

@@ -141,30 +141,6 @@ static void add_numbered_label(Outliner *outliner, const Stmt *stmt)
         add_label(outliner, text_format("%d", stmt->label));
 }
 
-ArgumentList arguments_with_labels(const Stmt *stmt)
-{
-    return stmt->kind == STMT_IO     ? stmt->action.specifiers
-           : stmt->kind == STMT_CALL ? stmt->call.arguments
-                                     : (ArgumentList){0};
-}
-
-bool is_jump_label(const Argument *argument)
-{
-    bool jumps = text_equal(argument->keyword, "err") || text_equal(argument->keyword, "end") ||
-                 text_equal(argument->keyword, "eor");
-    return argument->value->kind == EXPR_LABEL || (jumps && argument->value->kind == EXPR_INTEGER);
-}
-
-static void add_possible_jump(Outliner *outliner, const Argument *argument)
-{
-    const Expr *label = argument->value;
-    if (is_jump_label(argument))
-        add_goto(
-            ir_append_if(outliner->out, (Location){0}, NULL),
-            text_format("%ld", strtol(text_copy(label->literal.text, (size_t)label->literal.length),
-                                      NULL, 10)));
-}
-
 // Names that are read where no Value shows it.
 static void expose_names(Outliner *outliner, const Stmt *stmt)
 {
@@ -265,9 +241,9 @@ static void add_statement(Outliner *outliner, const Stmt *stmt)
         add_assignment(outliner, stmt->assignment.target->info->symbol);
     for (int k = 0; stmt->kind == STMT_DO && k < stmt->loop->controls.count; k++)
         add_assignment(outliner, stmt->loop->controls.items[k].variable->info->symbol);
-    const ArgumentList arguments = arguments_with_labels(stmt);
-    VEC_EACH (argument, arguments)
-        add_possible_jump(outliner, argument);
+    const LabelList alternates = stmt_alternate_labels(stmt);
+    VEC_EACH (label, alternates)
+        add_goto(ir_append_if(outliner->out, (Location){0}, NULL), text_format("%d", *label));
     if (stmt->kind == STMT_GOTO || stmt->kind == STMT_ARITHMETIC_IF)
         VEC_EACH (label, stmt->jump.labels)
             add_goto(stmt->jump.selector ? ir_append_if(out, (Location){0}, NULL) : out,

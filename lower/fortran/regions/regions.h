@@ -135,10 +135,6 @@ bool follows_components(const Stmt *stmt, const Value *object);
 // What stands for a scalar of the host in the outlines; NULL if other names may read it.
 IrVariable *host_variable(Lowering *lowering, const Symbol *symbol);
 
-// Those of a statement's arguments that may be labels to jump to, and whether one is.
-ArgumentList arguments_with_labels(const Stmt *stmt);
-bool is_jump_label(const Argument *argument);
-
 // Adds the outline of each host procedure to the unit, once all regions are lowered.
 void outline_host_code(Lowering *lowering, UnitList units);
 

@@ -196,11 +196,9 @@ static void describe_call(Describer *describer, IrHostStep *step, const Stmt *st
 
 static void describe_own(Describer *describer, IrHostStep *step, const Stmt *stmt)
 {
-    const ArgumentList arguments = arguments_with_labels(stmt);
-    bool jumps = stmt->kind == STMT_GOTO || stmt->kind == STMT_ARITHMETIC_IF ||
-                 stmt->kind == STMT_ENTRY || stmt->kind == STMT_UNPARSED;
-    VEC_EACH (argument, arguments)
-        jumps |= is_jump_label(argument);
+    const bool jumps = stmt->kind == STMT_GOTO || stmt->kind == STMT_ARITHMETIC_IF ||
+                       stmt->kind == STMT_ENTRY || stmt->kind == STMT_UNPARSED ||
+                       stmt_alternate_labels(stmt).count;
     if (jumps) {
         step->observes = true;
         step->leaves = IR_LEAVES_PROCEDURE;

@@ -44,7 +44,8 @@ void report_opaque(const Context *context, Location at, const char *what, const 
 {
     if (!is_first_report(context, module))
         return;
-    if (g_str_has_prefix(module, "ieee_") || g_str_has_prefix(module, "iso_"))
+    if (g_str_has_prefix(module, "ieee_") || g_str_has_prefix(module, "iso_") ||
+        g_str_has_prefix(module, "omp_lib"))
         error_at(at, "%s of module '%s' is not supported in device code", what, module);
     else
         error_at(at,

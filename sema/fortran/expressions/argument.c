@@ -1,4 +1,5 @@
 // Matches actual arguments with dummies, and checks a call of a procedure with an interface.
+#include "sema/directives/clauses.h"
 #include "sema/directives/openacc.h"
 #include "sema/fortran/expressions/expression.h"
 
@@ -295,7 +296,7 @@ static void report_uncallable(const Call *call, const Symbol *procedure)
     else
         error_at(call->at, "device code cannot call the host procedure '%s'; give it %s",
                  procedure->name,
-                 call->context.code == CODE_ACC ? "'!$acc routine seq'"
+                 call->context.code == CODE_ACC ? routine_directive_for(call->context.stmt)
                                                 : "attributes(device) or attributes(host,device)");
 }
 

@@ -1,5 +1,6 @@
 // Finds what a call means: a procedure, a generic, a constructor, a binding, a procedure of the
 // device library or an intrinsic.
+#include "sema/directives/clauses.h"
 #include "sema/directives/openacc.h"
 #include "sema/fortran/extensions/extensions.h"
 #include "sema/fortran/intrinsics/intrinsic_table.h"
@@ -156,8 +157,11 @@ static Value *call_without_interface(const Call *call, Symbol *procedure)
                 call, text_format("'%s' is neither an array nor a device procedure", call->name));
         return refuse(call,
                       text_format("'%s' is not %sknown as a device procedure; device code "
-                                  "needs its interface, with attributes(device)",
-                                  call->name, call->wants_function ? "an array, and not " : ""));
+                                  "needs its interface, with %s",
+                                  call->name, call->wants_function ? "an array, and not " : "",
+                                  call->context.code == CODE_ACC
+                                      ? routine_directive_for(call->context.stmt)
+                                      : "attributes(device)"));
     }
     if (meant && call->is_launch && meant->runs != RUNS_AS_KERNEL)
         error_at(call->at, "'%s' is not a kernel: it lacks attributes(global)", call->name);

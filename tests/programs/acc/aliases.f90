@@ -34,9 +34,25 @@ program aliases
   !$acc end kernels
   call check(all(a([1, 25, 50], 1) == [1, 3, 2]), 'sections that only overlap')
 
+  a = 1
+  !$acc enter data copyin(a(:, 1))
+  !$acc enter data copyin(a(:, 2))
+  do j = 1, 2
+    !$acc parallel loop present(a(:, j)) async(j)
+    do i = 1, n
+      a(i, j) = i*j
+    end do
+    !$acc exit data copyout(a(:, j)) async(j)
+  end do
+  !$acc wait
+  call check(all(a(7, :) == [7, 14]), 'columns with copies of their own')
+
   work = [1, 2, 3, 4]
   !$acc parallel firstprivate(work)
-  work(1) = 10
+  !$acc loop vector
+  do j = 1, 4
+    work(j) = 10*work(j)
+  end do
   !$acc loop gang
   do i = 1, n
     do j = 2, 4
