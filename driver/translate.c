@@ -138,14 +138,50 @@ static void translate_fortran(Translation *result, const Build *build)
     describe_program(result, program, build);
 }
 
+static CDialect dialect_of(const Options *options)
+{
+    return (CDialect){options->openacc, options->openmp && options->openmp_on_gpu};
+}
+
+// -stdpar implies both flags, but is about Fortran alone.
+static StringList managed_allocators(const Options *options)
+{
+    const CDialect dialect = dialect_of(options);
+    if (!options->managed || options->stdpar || !(dialect.openacc || dialect.openmp))
+        return (StringList){0};
+    StringList renames = WORDS("free=cufc_free"),
+               names = WORDS("malloc", "calloc", "realloc", "aligned_alloc", "posix_memalign",
+                             "getline", "getdelim");
+    VEC_EACH (name, names)
+        words_add(&renames, text_format("%s=cufc_managed_%s", *name, *name));
+    return renames;
+}
+
+// The host compiler would drop them, or run them on the host.
+static void refuse_directives_in_cxx(const Build *build, const Input *input)
+{
+    const CDialect dialect = dialect_of(build->options);
+    const char *own = dialect.openacc || dialect.openmp ? file_read(input->path, NULL) : NULL;
+    if (!own || !strstr(own, "ragma"))
+        return;
+    const char *text = c_preprocess(build, input);
+    Diversion not_c;
+    diagnostics_divert(&not_c);
+    const CSource *source = c_scan(text, strlen(text), dialect);
+    diagnostics_restore(&not_c);
+    if (source->first_for_device.line)
+        error_at(source->first_for_device,
+                 "directives for the device are not supported in C++; move this code to a C file");
+}
+
 // A file without annotations, or one that does not preprocess, goes to the host compiler as it is.
 static void translate_c(Translation *result, const Build *build)
 {
     const char *messages = NULL;
     const char *text = c_preprocess_for_translation(build, result->input, &messages);
-    const CDialect dialect = {build->options->openacc,
-                              build->options->openmp && build->options->openmp_on_gpu};
-    CSource *source = text ? c_scan(text, strlen(text), dialect) : NULL;
+    CSource *source = text ? c_scan(text, strlen(text), dialect_of(build->options)) : NULL;
+    result->renames = managed_allocators(build->options);
+    result->uses_cuda = result->renames.count;
     if (!source || !source->is_annotated)
         return;
     compiler_report(messages);
@@ -191,6 +227,8 @@ Translation *translate(const Build *build, const Input *input)
         result->prerequisites = c_included_files(build, c_preprocess(build, input), input);
     if (input->kind == INPUT_C)
         translate_c(result, build);
+    if (input->kind == INPUT_CUDA_C || input->kind == INPUT_OTHER_SOURCE)
+        refuse_directives_in_cxx(build, input);
     if (input->kind == INPUT_CUDA_C)
         describe_cuda_c(result, build);
     return error_count() ? NULL : result;

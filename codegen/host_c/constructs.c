@@ -81,6 +81,14 @@ static void write_implicit_copy(CCode *code, const CArgument *argument, IrArgume
     }
 }
 
+static const char *advice_text(const CCode *code, const CArgument *argument)
+{
+    const Location at = code->anchor->at;
+    return c_quoted(text_format(
+        "; '%s' was not present on the device at %s:%d: give its range in a data clause",
+        argument->text, at.file, at.line));
+}
+
 static void write_argument(CCode *code, const CArgument *argument, IrArgument use)
 {
     const char *text = argument->text;
@@ -98,11 +106,14 @@ static void write_argument(CCode *code, const CArgument *argument, IrArgument us
                    "sizeof %s));",
                    k, text, address_text(argument), text);
         break;
-    case C_PASS_TARGET:
-        c_line(code, "cufc_c_address(cufc_call, %d, %s);", k,
-               target_text(argument,
-                           actions_of(argument, use) & ~(argument->reach ? DATA_PRESENT : 0)));
+    case C_PASS_TARGET: {
+        const char *address = target_text(argument, actions_of(argument, use));
+        if (argument->is_expected && !argument->reach && !(argument->actions & DATA_PRESENT))
+            address = text_format("cufc_c_expected(%s, %s, %s)", advice_text(code, argument),
+                                  address, address_text(argument));
+        c_line(code, "cufc_c_address(cufc_call, %d, %s);", k, address);
         break;
+    }
     case C_PASS_MOVING:
         c_line(code, "void *cufc_pointer_%d = %s, *cufc_start_%d = cufc_pointer_%d;", k,
                target_text(argument, DATA_OUT), k, k);
@@ -133,7 +144,9 @@ static IrArgument use_of(const CLaunch *launch, CArgument *const *argument)
 // host's variable, or from the copy that is there already.
 static bool travels_with_launch(const CLaunch *launch, const CItem *item)
 {
-    const unsigned actions = item->clause->actions;
+    unsigned actions = 0;
+    VEC_EACH (other, launch->region->statement->pragma->items)
+        actions |= c_same_expr(other->object, item->object) ? other->clause->actions : 0;
     VEC_EACH (argument, launch->arguments)
         if ((*argument)->passing == C_PASS_SHARED && (*argument)->path &&
             c_same_expr((*argument)->path, item->object))
@@ -184,6 +197,8 @@ static void write_launch(CCode *code, const CEdits *edits, const CLaunch *launch
     VEC_EACH (argument, launch->arguments)
         if (use_of(launch, argument).position >= 0)
             write_argument(code, *argument, use_of(launch, argument));
+    if (launch->calls_out)
+        c_line(code, "cufc_c_update_links();");
     c_line(code, "cufc_c_launch(cufc_call, %s);", launch->launcher);
     c_line(code, "cufc_c_close(cufc_call);");
     VEC_EACH (argument, launch->arguments) {

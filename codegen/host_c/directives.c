@@ -323,8 +323,9 @@ void c_patch_directive(CEdits *edits, const CStmt *directive)
 }
 
 // What is only declared here is left to the file that defines it, unless this one uses it too.
-void c_write_declared_data(CCode *code, const CProgram *program)
+void c_write_declared_data(CCode *code, const CLowered *lowered)
 {
+    const CProgram *program = lowered->program;
     if (!program->declared.count)
         return;
     c_line(code, "static __attribute__((__constructor__)) void cufc_declare_data(void) {");
@@ -338,5 +339,12 @@ void c_write_declared_data(CCode *code, const CProgram *program)
             c_line(code, "cufc_offload_declare((const void *)&%s, sizeof %s, cufc_c_in);",
                    symbol->name, symbol->name);
     }
+    if (lowered->linker)
+        c_line(code, "extern cufc_c_launcher %s;", lowered->linker);
+    VEC_EACH (data, lowered->linked)
+        c_line(code, "cufc_c_link_data(%s, %d, &%s, %d, %s);", lowered->linker,
+               (int)(data - lowered->linked.items), (*data)->text,
+               (*data)->passing == C_PASS_TARGET && (*data)->type->kind == C_TYPE_POINTER,
+               c_actions_text((*data)->actions));
     c_line(code, "}");
 }

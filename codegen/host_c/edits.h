@@ -60,7 +60,7 @@ void c_enclose(CEdits *edits, const CStmt *directive, const CCode *opening, int 
 // For `use_device`. It must come before any edit that quotes the statements.
 void c_rename_device_data(CEdits *edits, const CStmt *directive);
 void c_patch_directive(CEdits *edits, const CStmt *directive);
-void c_write_declared_data(CCode *code, const CProgram *program);
+void c_write_declared_data(CCode *code, const CLowered *lowered);
 
 // ---- constructs.c ----
 

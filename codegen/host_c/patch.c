@@ -37,7 +37,7 @@ static const char *closing_code(const CLowered *lowered)
     CCode code = c_new_code(&VEC_LAST(lowered->program->unit->source->tokens));
     VEC_EACH (argument, lowered->exports)
         c_write_exporter(&code, *argument);
-    c_write_declared_data(&code, lowered->program);
+    c_write_declared_data(&code, lowered);
     c_line(&code, "static __inline__ __attribute__((__unused__)) void cufc_mentions(void) {");
     VEC_EACH (item, lowered->program->globals) {
         const CSymbol *symbol = *item;

@@ -89,9 +89,9 @@ int c_scan_pragma(CScan *scan, const char *line)
     static const char *const ATOMIC[] = {"atomic", NULL};
     static const char *const SHARING[] = {"parallelfor", "parallelloop", "for",         "loop",
                                           "simd",        "kernels",      "targetteams", NULL};
-    static const char *const FOR_TARGET[] = {"target",   "declaretarget", "begindeclaretarget",
-                                             "requires", "declaremapper", "metadirective",
-                                             NULL};
+    static const char *const FOR_TARGET[] = {
+        "target",        "declaretarget", "begindeclaretarget", "requires",
+        "declaremapper", "metadirective", "beginmetadirective", NULL};
     const char *sentinel = strstr(line, "pragma") + strlen("pragma");
     sentinel += strspn(sentinel, BLANKS);
     const char *rest = sentinel + strlen("cuf");
@@ -102,7 +102,10 @@ int c_scan_pragma(CScan *scan, const char *line)
         c_scan_add(scan, starts_with_any(rest, SHARING) ? C_TOKEN_PARALLEL : C_TOKEN_DIRECTIVE, "");
         return 0;
     }
-    scan->source->is_annotated |= is_on && (*sentinel != 'o' || starts_with_any(rest, FOR_TARGET));
+    const bool is_for_device = is_on && (*sentinel != 'o' || starts_with_any(rest, FOR_TARGET));
+    scan->source->is_annotated |= is_for_device;
+    if (is_for_device && *sentinel != 'c' && !scan->source->first_for_device.line)
+        scan->source->first_for_device = scan->at;
     scan->end = scan->start + (size_t)(rest - line);
     scan->pragma = scan->source->tokens.count;
     c_scan_add(scan, C_TOKEN_PRAGMA, intern(text_format("#pragma %.3s", sentinel)));

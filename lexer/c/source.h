@@ -46,10 +46,11 @@ typedef VEC(CToken) CTokenList;
 typedef struct {
     const char *text;
     size_t length;
-    CTokenList tokens;  // the last is C_TOKEN_END
-    GHashTable *macros; // every name that was defined
-    bool is_c23;        // or later
-    bool is_annotated;  // has a pragma for the device, or CUDA syntax outside system headers
+    CTokenList tokens;         // the last is C_TOKEN_END
+    GHashTable *macros;        // every name that was defined
+    bool is_c23;               // or later
+    bool is_annotated;         // has a pragma for the device, or CUDA syntax outside system headers
+    Location first_for_device; // of such pragmas of OpenACC or OpenMP
 } CSource;
 
 // Whose pragmas are read. The atomic directives of both always are.

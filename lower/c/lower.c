@@ -168,24 +168,42 @@ static void check_shared_globals(const CBody *loop, Bodies reached)
     }
 }
 
+// The same function again, for callers whose launches do not pass its globals.
+static CBody *linked_version(CBody *body)
+{
+    CLowering *lowering = body->lowering;
+    GHashTable *own = lowering->functions;
+    lowering->functions = lowering->linked_functions;
+    body = procedure_body(lowering, body->symbol);
+    lowering->functions = own;
+    return body;
+}
+
 // Linking device code costs time, so a function is offered to other files only where it looks
-// meant for them. One that needs globals from the launch cannot be.
+// meant for them. One that needs the host's globals from the launch cannot be.
 static void offer_to_other_files(CBody *body, Bodies reached)
 {
     const CSymbol *symbol = body->symbol;
     if ((symbol->flags & (C_SPEC_STATIC | C_SPEC_INLINE)) || symbol->routine == C_IMPLIED_ROUTINE ||
         (body->is_called && !symbol->has_prototype && !symbol->routine))
         return;
-    VEC_EACH (callee, reached) {
-        if ((*callee)->exports.count > 0) {
+    bool uses_globals = false;
+    VEC_EACH (callee, reached)
+        VEC_EACH (global, (*callee)->exports) {
+            const CSymbol *variable = (*global)->path->symbol;
+            uses_globals = true;
+            if (variable->declared)
+                continue;
             if (!body->is_called)
-                warning_at(body->function->at,
-                           "'%s' uses global variables, so device code in "
-                           "other files cannot call it; define it in a header",
-                           symbol->name);
+                warning_at(
+                    body->function->at,
+                    "'%s' uses the global '%s', so device code in other files cannot call it; %s",
+                    symbol->name, variable->name,
+                    symbol->routine ? "name the variable in a 'declare' directive"
+                                    : "define it in a header");
             return;
         }
-    }
+    body = uses_globals ? linked_version(body) : body;
     body->function->symbol = link_name(symbol);
     VEC_PUSH(body->lowering->result->unit->functions, body->function);
 }
@@ -196,6 +214,8 @@ static void check_body(CBody *body)
     collect_reached(body, &reached);
     if (body->region)
         check_shared_globals(body, reached);
+    for (int i = 0; body->launch && i < reached.count; i++)
+        body->launch->calls_out |= reached.items[i]->function->kind == IR_EXTERNAL;
     if (c_is_construct(body->region)) {
         body->launch->has_host_version = true;
         VEC_EACH (callee, reached)
@@ -233,12 +253,17 @@ CLowered *c_lower(const CProgram *program, const char *source_name, bool checks_
                           .records = arena_table(),
                           .tables = arena_table(),
                           .functions = arena_table(),
+                          .linked_functions = arena_table(),
                           .exports = arena_table(),
                           .host_variables = arena_table()};
     VEC_EACH (region, program->regions)
         lowering.has_constructs |= c_is_construct(*region);
-    VEC_EACH (symbol, program->globals)
+    VEC_EACH (symbol, program->globals) {
         lowering.has_constructs |= (*symbol)->routine != C_NO_ROUTINE;
+        lowering.has_foreign_routines |= (*symbol)->routine && !(*symbol)->definition &&
+                                         (*symbol)->references.count &&
+                                         !(*symbol)->token->is_system;
+    }
     VEC_EACH (item, program->globals) {
         const CSymbol *symbol = *item;
         if (symbol->routine == C_IMPLIED_ROUTINE)
@@ -253,7 +278,9 @@ CLowered *c_lower(const CProgram *program, const char *source_name, bool checks_
     c_finish_dispatchers(&lowering);
     c_outline_host_code(&lowering, program);
     c_describe_host_steps(&lowering, program);
-    VEC_EACH (body, lowering.bodies)
-        check_body(*body);
+    for (int k = 0, count = lowering.bodies.count; k < count; k++) // it may add linked versions
+        check_body(lowering.bodies.items[k]);
+    if (result->linked.count)
+        c_add_linking_kernel(&lowering);
     return result;
 }

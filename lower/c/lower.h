@@ -32,6 +32,7 @@ typedef struct {
     int base;             // of a place: the other argument's position
     int64_t offset;
     unsigned actions; // DataActions, for the present table
+    bool is_expected; // of a target without a clause, which the region may follow
     const CItem *item;
     const char *reach; // of a target without a clause: see c_reach_text()
 } CArgument;
@@ -45,6 +46,7 @@ typedef struct CLaunch {
     IrFunction *function; // of the region
     const char *launcher;
     CArgumentList arguments;
+    bool calls_out; // to functions of other files
     // Of a compute construct.
     bool has_host_version;
     bool assumes_no_overlap;         // of its pointers' targets
@@ -56,6 +58,8 @@ typedef struct {
     IrUnit *unit;
     VEC(CLaunch *) launches;
     CArgumentList exports;
+    CArgumentList linked;     // those of them that other files reach, by their entries in its table
+    const char *linker;       // the launcher that sets an entry
     CSymbolList device_bound; // functions marked for the host too, which only the device can run
 } CLowered;
 

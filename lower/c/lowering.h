@@ -20,11 +20,14 @@ typedef struct {
     CLowered *result;
     bool checks_bounds;
     bool has_constructs;                      // or routines
+    bool has_foreign_routines;                // that other files define
     const char *tag;                          // keeps this file's symbols apart from other files'
     GHashTable *records, *tables, *functions; // to IrType, IrVariable and CBody
-    GHashTable *exports;                      // CSymbol to CArgument
-    GHashTable *host_variables;               // see c_host_variable()
-    VEC(const CRecord *) unfinished;          // so far reached only through pointers
+    GHashTable *linked_functions;    // stands in for `functions` while linked versions are lowered
+    GHashTable *exports;             // CSymbol to CArgument
+    GHashTable *host_variables;      // see c_host_variable()
+    const char *host_clauses;        // for that too; NULL until it is needed
+    VEC(const CRecord *) unfinished; // so far reached only through pointers
     VEC(CBody *) bodies;
     CSymbolList pointed_to; // a function pointer is a position in this list, from 1
     VEC(CDispatcher) dispatchers;
@@ -166,6 +169,10 @@ bool c_find_aliases(const CLaunch *launch);
 // A host expression, of type struct cufc_c_span, for the elements that the construct may reach
 // through the pointer; NULL if they are not known.
 const char *c_reach_text(CBody *body, const CExpr *pointer);
+
+// What stands for a declared variable in the linked version of a routine.
+IrExpr *c_linked_data(CBody *body, CArgument *export);
+void c_add_linking_kernel(CLowering *lowering);
 
 void c_lower_directive(CBody *body, const CStmt *directive);
 // Declares the directive's private variables, and returns what c_restore_names() needs.

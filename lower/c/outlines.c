@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "lower/c/lowering.h"
 
+#include <string.h>
+
 typedef struct {
     CLowering *lowering;
     GHashTable *outlines; // by function
@@ -12,10 +14,35 @@ typedef struct {
 
 static const Location NOWHERE;
 
+// The arguments of those clauses of the host compiler's directives that it evaluates, as one text.
+static const char *host_clause_text(const CSource *source)
+{
+    g_autoptr(GRegex) clause =
+        g_regex_new("\\b(?!\\w*private|shared|reduction|map)\\w+\\s*(\\((?:[^()]|(?1))*\\))",
+                    G_REGEX_RAW, 0, NULL);
+    GString *all = text_buffer();
+    for (const char *line = source->text; (line = strstr(line, "#pragma omp ")); line++) {
+        g_autoptr(GMatchInfo) match = NULL;
+        g_regex_match_full(clause, line, (gssize)strcspn(line, "\n"), 0, 0, &match, NULL);
+        for (; g_match_info_matches(match); g_match_info_next(match, NULL))
+            g_string_append(all, arena_adopt(g_match_info_fetch(match, 1), g_free));
+    }
+    return all->str;
+}
+
+static bool is_in_host_clause(CLowering *lowering, const char *name)
+{
+    if (!lowering->host_clauses)
+        lowering->host_clauses = host_clause_text(lowering->result->program->unit->source);
+    return *lowering->host_clauses && g_regex_match_simple(text_format("\\b\\Q%s\\E\\b", name),
+                                                           lowering->host_clauses, G_REGEX_RAW, 0);
+}
+
 IrVariable *c_host_variable(CLowering *lowering, const CSymbol *symbol)
 {
     if (!g_hash_table_contains(lowering->host_variables, symbol)) {
         IrVariable *variable = ir_variable(symbol->name, symbol->token->at, IR_LOCAL, int_type());
+        variable->is_volatile = is_in_host_clause(lowering, symbol->name);
         VEC_EACH (name, symbol->references) // it may be read through a pointer
             variable->is_volatile |=
                 !(*name)->in_device_code && (*name)->access >= C_ACCESS_ADDRESS;

@@ -3,6 +3,18 @@
 #include "base/text.h"
 #include "parser/c/c_grammar.tab.h"
 
+// Whether it is a metadirective that may choose a target construct, or brackets variants of
+// functions.
+static bool may_choose_device_code(const CPragma *pragma)
+{
+    const CToken *name = pragma->span.first + 1;
+    const bool begins = c_token_is(name, "begin");
+    for (const CToken *token = name; token < pragma->span.last; token++)
+        if (c_token_is(token, "target") && c_token_is(name + begins, "metadirective"))
+            return true;
+    return begins && c_token_is(name + 1, "declare") && c_token_is(name + 2, "variant");
+}
+
 // `ordered` has no statement of its own when it has a dependence.
 static bool is_only_for_host(const Directive *directive)
 {
@@ -41,6 +53,9 @@ void c_read_pragmas(CNames *names, CSource *source)
         if (token->kind != C_TOKEN_PRAGMA)
             continue;
         CPragma *pragma = read_pragma(token);
+        if (pragma->directive.is_openmp && may_choose_device_code(pragma))
+            error_at(token->at, "the OpenMP directive '%s' is not supported",
+                     c_token_is(token + 2, "declare") ? "begin declare variant" : "metadirective");
         if (!is_only_for_host(&pragma->directive)) {
             g_hash_table_insert(names->pragmas, token, pragma);
             VEC_PUSH(names->unit->pragmas, pragma);
@@ -91,6 +106,8 @@ CPragma *c_finish_pragma(const CParser *parser, const CToken *first)
     Directive *directive = &pragma->directive;
     const bool may_be_hosts = directive->is_openmp && !is_for_target(directive);
     Diversion diversion;
+    if (!directive->roles && !directive->error) // sema refuses it by name
+        return pragma;
     if (may_be_hosts)
         diagnostics_divert(&diversion);
     if (directive->error)

@@ -2,7 +2,9 @@
 #include "annotated/call.h"
 #include "offload/region.h"
 
+#include <pthread.h>
 #include <string.h>
+#include <sys/mman.h>
 
 // NOLINTBEGIN(readability-identifier-naming): OpenACC's routine, under cufc's own name
 void *cufc_openacc_hostptr_(void *device);
@@ -125,6 +127,27 @@ void cufc_c_bare_pointer(enum cufc_offload_verb verb, const char *name, int acti
 
 // ---- Pointers ----
 
+static const size_t TRAP_BYTES = (size_t)1 << 34;
+static char *trap;
+
+static void reserve_trap(void)
+{
+    trap =
+        mmap(NULL, 3 * TRAP_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+}
+
+// A program may leave out what a loop of no trips, or a branch not taken, would have used. So the
+// region gets an address that faults, on either back end.
+void *cufc_c_expected(const char *advice, void *address, const void *holder)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (!address || address != *(void *const *)holder || cufc_acc_reachable(address))
+        return address;
+    pthread_once(&once, reserve_trap);
+    cufc_fault_advice = advice;
+    return trap == MAP_FAILED ? address : trap + TRAP_BYTES + (uintptr_t)address % TRAP_BYTES;
+}
+
 // Device code may have pointed the struct's copy elsewhere, and so may the program.
 void *cufc_c_member_target(const char *name, const void *holder, int actions)
 {
@@ -187,6 +210,17 @@ struct cufc_c_span cufc_c_spanning(int operation, struct cufc_c_span left, struc
         span.high = corners[k] > span.high ? corners[k] : span.high;
     }
     return span;
+}
+
+struct cufc_c_span cufc_c_stepping(struct cufc_c_span first, struct cufc_c_span last, long step)
+{
+    struct cufc_c_span span =
+        step > 0 ? cufc_c_spanning(':', first, last) : cufc_c_spanning(':', last, first);
+    if (first.low != first.high || span.low > span.high || !step)
+        return span;
+    const long beyond = (span.high - span.low) % step;
+    return step > 0 ? (struct cufc_c_span){span.low, span.high - beyond}
+                    : (struct cufc_c_span){span.low + beyond, span.high};
 }
 
 static cufc_acc_range range_of(const char *base, struct cufc_c_span span,

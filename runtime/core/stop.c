@@ -75,6 +75,8 @@ static bool comes_from_kernel(cudaError_t status)
            status == cudaErrorIllegalInstruction || status == cudaErrorHardwareStackError;
 }
 
+const char *volatile cufc_fault_advice;
+
 void cufc_check(cudaError_t status, const char *site, const char *what)
 {
     if (status == cudaSuccess)
@@ -85,6 +87,8 @@ void cufc_check(cudaError_t status, const char *site, const char *what)
     const char *advice = "";
     if (means_no_gpu(status))
         advice = "; no usable GPU was found: build with --backend=cpu to run without one";
+    else if (status == cudaErrorIllegalAddress && cufc_fault_advice)
+        advice = cufc_fault_advice;
     else if (comes_from_kernel(status))
         advice = "; an earlier kernel stopped or faulted";
     cufc_stop(site, "%s failed: %s (%s)%s", what, cudaGetErrorString(status),

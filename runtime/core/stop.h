@@ -23,6 +23,9 @@ __attribute__((format(printf, 2, 3))) void cufc_warn(const char *site, const cha
 // Stops unless status is cudaSuccess. `what` completes "... failed", as in "the copy".
 void cufc_check(cudaError_t status, const char *site, const char *what);
 
+// What cufc_check adds when a kernel has faulted at an address, or null. It must last.
+extern const char *volatile cufc_fault_advice;
+
 // malloc, which stops the program where it fails.
 void *cufc_host_buffer(const char *site, size_t bytes);
 

@@ -133,7 +133,7 @@ static void capture_target(CBody *body, CArgument *argument)
             ((*use)->reads_target || (*use)->writes_target ||
              !construct->pragma->directive.is_openmp) &&
             !(*use)->is_only_tested)
-            argument->actions = DATA_PRESENT;
+            argument->is_expected = true;
     argument->actions |= actions_on(construct, path) & DATA_DEVICE;
     IrVariable *input = c_new_input(body, argument, c_variable_name(path), path->token->at);
     if (path->type->kind == C_TYPE_POINTER)
@@ -195,7 +195,8 @@ IrExpr *c_capture_for_construct(CBody *body, const CExpr *path)
     const bool is_changed = usage.change || usage.escape || usage.atomic;
     // Routines work on the device's copy of such a variable, so the construct must too.
     const bool is_common = path->kind == C_EXPR_NAME && root->declared && root->at_file_scope &&
-                           !(root->declared->actions & DATA_DEVICE) && is_changed_on_device(root);
+                           !(root->declared->actions & DATA_DEVICE) &&
+                           (is_changed_on_device(root) || body->lowering->has_foreign_routines);
     const CPassing passing =
         type->kind == C_TYPE_ARRAY     ? c_is_complete(type) ? C_PASS_OBJECT : C_PASS_TARGET
         : is_common                    ? C_PASS_OBJECT
@@ -216,9 +217,10 @@ IrExpr *c_capture_for_construct(CBody *body, const CExpr *path)
     if (root->at_file_scope && passing == C_PASS_OBJECT)
         (variable->rank ? variable->base->variable : variable)->exported_by =
             c_exporter_name(body->lowering, root);
-    if (passing == C_PASS_TARGET && argument->actions == DATA_PRESENT &&
-        !body->region->statement->pragma->directive.is_openmp &&
-        !defaults_to_present(body->region->statement))
+    const CStmt *construct = body->region->statement;
+    if (argument->is_expected && (type->kind == C_TYPE_ARRAY || defaults_to_present(construct)))
+        argument->actions |= DATA_PRESENT;
+    else if (argument->is_expected && !construct->pragma->directive.is_openmp)
         argument->reach = c_reach_text(body, path);
     return argument->value;
 }

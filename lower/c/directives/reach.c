@@ -48,13 +48,17 @@ static const char *interval_of_variable(const Search *search, const CSymbol *var
             continue;
         const int64_t step = c_constant_step(loop);
         if (!loop->limit || !loop->counter.first || c_named_symbol(loop->tested) != variable ||
-            ABS(step) != 1 || loop->relation == C_OP_NOT_EQUAL)
+            !step || loop->relation == C_OP_NOT_EQUAL)
             return NULL;
         const bool is_strict = loop->relation == C_OP_LESS || loop->relation == C_OP_GREATER;
         const char *first = interval_of(search, loop->counter.first);
         const char *last = joined('-', interval_of(search, loop->limit),
-                                  text_format("cufc_c_point(%d)", is_strict ? (int)step : 0));
-        return step > 0 ? joined(':', first, last) : joined(':', last, first);
+                                  text_format("cufc_c_point(%d)", !is_strict ? 0
+                                                                  : step > 0 ? 1
+                                                                             : -1));
+        return first && last
+                   ? text_format("cufc_c_stepping(%s, %s, %" G_GINT64_FORMAT ")", first, last, step)
+                   : NULL;
     }
     const CSpan span = search->body->region->statement->body->span;
     return variable->is_device_local && variable->initial && variable->initial->value &&
@@ -94,7 +98,7 @@ static bool tests_index(const Search *search, const CExpr *expr)
 {
     if (expr->kind == C_EXPR_INDEX || is_known_to_host(search, expr))
         return false;
-    bool found = expr->kind == C_EXPR_NAME && c_is_integer(expr->type);
+    bool found = expr->kind == C_EXPR_NAME && c_is_integer(expr->type) && expr->type->bytes > 1;
     VEC_EACH (operand, expr->operands)
         found = found || ((*operand)->type && tests_index(search, *operand));
     return found;

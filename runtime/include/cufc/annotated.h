@@ -170,15 +170,26 @@ void cufc_c_subarray(enum cufc_offload_verb verb, const char *name, int actions,
 void cufc_c_bare_pointer(enum cufc_offload_verb verb, const char *name, int actions,
                          const volatile void *holder);
 void *cufc_c_member_target(const char *name, const void *holder, int actions);
+/* Takes the device's `address` for a pointer that no clause names, and returns what the region
+   gets. The advice is for the message if that faults. */
+void *cufc_c_expected(const char *advice, void *address, const void *holder);
 void *cufc_c_host_address(void *device);
 /* For an exporter: the copy of a global, or with no size, of what a pointer points to. */
 void cufc_c_export_data(void *argument, const char *name, const volatile void *start,
                         unsigned long bytes, int actions);
 
+/* Registers an entry of a file's table of declared variables, or of what one points to. */
+void cufc_c_link_data(cufc_c_launcher *setter, int position, const volatile void *variable,
+                      int is_pointer, int actions);
+/* Before a launch that calls routines of other files. */
+void cufc_c_update_links(void);
+
 struct cufc_c_span cufc_c_point(long value);
 /* The operation is '+', '-', '*', '|' for the hull of both, or ':' for from one to the other. */
 struct cufc_c_span cufc_c_spanning(int operation, struct cufc_c_span left,
                                    struct cufc_c_span right);
+/* The values of a loop's variable. */
+struct cufc_c_span cufc_c_stepping(struct cufc_c_span first, struct cufc_c_span last, long step);
 /* Whether the pointer's target is on the device only if the region puts it there. */
 int cufc_c_is_absent(const void *holder);
 void cufc_c_copy_span(const char *name, const void *base, struct cufc_c_span span,

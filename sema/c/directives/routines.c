@@ -88,6 +88,25 @@ static void mark_following(const Search *search, CDeclarationList declarations)
     }
 }
 
+// The host compiler chooses among variants, and device code would call the base function.
+static void refuse_variants(const Search *search, const CSource *source)
+{
+    const CToken *variant = NULL;
+    VEC_EACH (token, source->tokens) {
+        if (token->kind == C_TOKEN_DIRECTIVE && c_token_is(token, "#pragma omp") &&
+            c_token_is(token + 1, "declare") && c_token_is(token + 2, "variant"))
+            variant = token;
+        if (!variant || token->kind != C_TOKEN_WORD || !c_token_is(token + 1, "("))
+            continue;
+        if (g_hash_table_contains(search->routines, token->text))
+            error_at(variant->at,
+                     "the OpenMP directive 'declare variant' is not supported for '%s', which runs "
+                     "on the device",
+                     token->text);
+        variant = NULL;
+    }
+}
+
 void c_find_routines(CSema *sema)
 {
     const CUnit *unit = sema->program->unit;
@@ -112,4 +131,5 @@ void c_find_routines(CSema *sema)
     VEC_EACH (each, unit->directives)
         if ((*each)->pragma->directive.roles & ACC_COMPUTE)
             mark_calls(&search, (*each)->body->span);
+    refuse_variants(&search, unit->source);
 }
