@@ -5,7 +5,7 @@
 #include "ir/arithmetic.h"
 #include "sema/directives/rules.h"
 
-static const Clause *find(const Construct *construct, ClauseKind kind)
+static const Clause *find(const DirectiveConstruct *construct, ClauseKind kind)
 {
     return clause_of_kind(construct->directive->clauses, kind);
 }
@@ -17,7 +17,7 @@ IrRegionKind construct_region_kind(const Directive *directive)
                                            : IR_REGION_PARALLEL;
 }
 
-IrExpr *construct_count(const Construct *construct, ClauseKind kind)
+IrExpr *construct_count(const DirectiveConstruct *construct, ClauseKind kind)
 {
     const Clause *clause = find(construct, kind);
     IrExpr *product = NULL;
@@ -32,7 +32,7 @@ IrExpr *construct_count(const Construct *construct, ClauseKind kind)
 }
 
 // Threads have no lock, so they may take a critical section only where the order is no matter.
-IrOrder construct_order(const Construct *construct, const IrRegion *region)
+static IrOrder order_of(const DirectiveConstruct *construct, const IrRegion *region)
 {
     const bool must_prove = region && region->kind == IR_REGION_KERNELS
                                 ? !find(construct, CLAUSE_INDEPENDENT)
@@ -42,10 +42,11 @@ IrOrder construct_order(const Construct *construct, const IrRegion *region)
                                                                     : IR_ORDER_INDEPENDENT;
 }
 
-IrClaims *construct_claims(const Construct *construct, const IrRegion *region, bool is_collapsed)
+IrClaims *construct_claims(const DirectiveConstruct *construct, const IrRegion *region,
+                           bool is_collapsed)
 {
     IrClaims *claims = NEW(IrClaims);
-    *claims = (IrClaims){.order = construct_order(construct, region),
+    *claims = (IrClaims){.order = order_of(construct, region),
                          .has_directive = true,
                          .asks_worker = find(construct, CLAUSE_WORKER),
                          .asks_vector = find(construct, CLAUSE_VECTOR),
@@ -60,8 +61,8 @@ IrClaims *construct_claims(const Construct *construct, const IrRegion *region, b
     return claims;
 }
 
-static void open_level(const Construct *construct, IrStmtList **out, Location at, IrLevel level,
-                       IrExpr *count, bool synchronises)
+static void open_level(const DirectiveConstruct *construct, IrStmtList **out, Location at,
+                       IrLevel level, IrExpr *count, bool synchronises)
 {
     IrStmtList *body = ir_append_executors(*out, at, level, count);
     IrClaims *claims = VEC_LAST(**out)->claims;
@@ -71,8 +72,8 @@ static void open_level(const Construct *construct, IrStmtList **out, Location at
     *out = body;
 }
 
-void construct_open_executors(const Construct *construct, IrRegion *region, IrStmtList **out,
-                              Location at, bool waits)
+void construct_open_executors(const DirectiveConstruct *construct, IrRegion *region,
+                              IrStmtList **out, Location at, bool waits)
 {
     enum {
         OF_A_TEAM = LEAF_MASKED | LEAF_TASKLOOP | LEAF_SECTIONS | LEAF_WORKSHARE | LEAF_SINGLE |

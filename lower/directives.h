@@ -6,29 +6,29 @@
 #include "parser/directives/directive.h"
 
 // A checked directive, with what only its host language can tell.
-typedef struct Construct {
+typedef struct DirectiveConstruct {
     const Directive *directive;
     unsigned leaves_within; // its own DirectiveLeaves and those of all that it encloses
     IrReductionList reductions;
     // An argument of one of its clauses: a condition, or else a number. NULL if it is neither.
-    IrExpr *(*lower)(const struct Construct *construct, const DirectiveArgument *argument,
+    IrExpr *(*lower)(const struct DirectiveConstruct *construct, const DirectiveArgument *argument,
                      bool is_condition);
     void *lowering;
     const void *statement;
-} Construct;
+} DirectiveConstruct;
 
 IrRegionKind construct_region_kind(const Directive *directive);
 
 // The product of the clause's arguments, or NULL if there is no such clause.
-IrExpr *construct_count(const Construct *construct, ClauseKind kind);
+IrExpr *construct_count(const DirectiveConstruct *construct, ClauseKind kind);
 
-// Of the loops that it governs. `region` is NULL in a routine.
-IrOrder construct_order(const Construct *construct, const IrRegion *region);
-IrClaims *construct_claims(const Construct *construct, const IrRegion *region, bool is_collapsed);
+// Of a loop that it governs. `region` is NULL in a routine.
+IrClaims *construct_claims(const DirectiveConstruct *construct, const IrRegion *region,
+                           bool is_collapsed);
 
 // Opens the blocks of OpenMP's `teams` and `parallel`, and points `*out` into the innermost. The
 // threads `wait` if they meet at the end of a loop, or already belong to a `parallel` construct.
-void construct_open_executors(const Construct *construct, IrRegion *region, IrStmtList **out,
-                              Location at, bool waits);
+void construct_open_executors(const DirectiveConstruct *construct, IrRegion *region,
+                              IrStmtList **out, Location at, bool waits);
 
 #endif

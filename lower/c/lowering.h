@@ -182,7 +182,7 @@ void c_restore_names(CBody *body, CBindingList bindings);
 IrVariable *c_rebind(CBody *body, const CSymbol *symbol, CBindingList *bindings);
 // Copies `lastprivate` arrays to where `bindings` say that their originals are.
 void c_copy_last_values(CBody *body, const CStmt *directive, CBindingList bindings);
-Construct c_construct(CBody *body, const CStmt *directive);
+DirectiveConstruct c_construct(CBody *body, const CStmt *directive);
 // False, with nothing lowered, for a loop that is to stay a plain one.
 bool c_lower_counted_loop(CBody *body, const CStmt *loop);
 

@@ -25,7 +25,7 @@ static IrClaims *claims_of(CBody *body, const Loop *own)
         body->needs_proof |= region->kind == IR_REGION_KERNELS && !body->independent_loops;
         return NULL;
     }
-    const Construct construct = c_construct(body, own->directive);
+    const DirectiveConstruct construct = c_construct(body, own->directive);
     IrClaims *claims = construct_claims(&construct, region, !own->is_outermost);
     body->needs_proof |= claims->order == IR_ORDER_UNKNOWN && !body->independent_loops;
     body->function->has_vector_loops |= claims->order != IR_ORDER_SEQUENTIAL && !region;

@@ -184,8 +184,8 @@ static IrReductionList reductions_of(CBody *body, const CStmt *directive)
 
 // ---- Directives ----
 
-static IrExpr *lower_argument(const Construct *construct, const DirectiveArgument *argument,
-                              bool is_condition)
+static IrExpr *lower_argument(const DirectiveConstruct *construct,
+                              const DirectiveArgument *argument, bool is_condition)
 {
     const CExpr *value = argument->expr;
     if (is_condition)
@@ -195,14 +195,14 @@ static IrExpr *lower_argument(const Construct *construct, const DirectiveArgumen
                : NULL;
 }
 
-Construct c_construct(CBody *body, const CStmt *directive)
+DirectiveConstruct c_construct(CBody *body, const CStmt *directive)
 {
-    return (Construct){&directive->pragma->directive,
-                       c_leaves_within(directive),
-                       reductions_of(body, directive),
-                       lower_argument,
-                       body,
-                       directive};
+    return (DirectiveConstruct){&directive->pragma->directive,
+                                c_leaves_within(directive),
+                                reductions_of(body, directive),
+                                lower_argument,
+                                body,
+                                directive};
 }
 
 // Whether the threads of a `parallel` construct meet before its end, or belong to another.
@@ -230,7 +230,7 @@ static void open_executors(CBody *body, const CStmt *directive)
     IrRegion *region = body->function->region;
     if (!c_is_construct(body->region))
         return;
-    const Construct construct = c_construct(body, directive);
+    const DirectiveConstruct construct = c_construct(body, directive);
     if (c_roles(directive) & ACC_COMPUTE)
         region->reductions = reductions_of(body, directive);
     if (region->is_openmp)

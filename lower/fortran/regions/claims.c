@@ -37,25 +37,6 @@ static bool copies_last_values(const Stmt *directive)
     return false;
 }
 
-static IrOrder order_of(const Routine *r, const Stmt *loop)
-{
-    const Stmt *directive = directive_of(loop);
-    if (directive != loop->parent && copies_last_values(directive))
-        return IR_ORDER_SEQUENTIAL;
-    // Threads have no lock, so they may take a critical section only where the order is no matter.
-    if (is_openmp(directive) && leaves_within(directive) & LEAF_CRITICAL &&
-        !find_clause(directive, CLAUSE_SEQ))
-        return IR_ORDER_UNKNOWN;
-    const bool must_prove = r->captures && r->function->region->kind == IR_REGION_KERNELS
-                                ? !find_clause(directive, CLAUSE_INDEPENDENT)
-                                : find_clause(directive, CLAUSE_AUTO) != NULL;
-    if (find_clause(directive, CLAUSE_SEQ))
-        return IR_ORDER_SEQUENTIAL;
-    return loop->kind == STMT_CONCURRENT || (directive && !must_prove) ? IR_ORDER_INDEPENDENT
-           : loop->kind == STMT_FORALL                                 ? IR_ORDER_ELEMENTWISE
-                                                                       : IR_ORDER_UNKNOWN;
-}
-
 void add_reductions(Routine *r, const Stmt *stmt, IrReductionList *reductions)
 {
     const ClauseList clauses = clauses_of(stmt);
@@ -78,39 +59,45 @@ static bool is_opaque(const Value *value)
     return !value->constant && (value->kind == VALUE_UNKNOWN || !type_is_known(value->type));
 }
 
-IrExpr *clause_value(Routine *r, const Stmt *directive, ClauseKind kind)
+static IrExpr *lower_argument(const DirectiveConstruct *construct,
+                              const DirectiveArgument *argument, bool is_condition)
 {
-    const Clause *clause = find_clause(directive, kind);
-    IrExpr *product = NULL;
-    for (int k = 0; clause && k < clause->arguments.count; k++) {
-        const Value *value = clause->arguments.items[k].value->info;
-        if (!value || value->rank || value_any(value, is_opaque) || !type_is_numeric(value->type))
-            return NULL;
-        IrExpr *factor = ir_cast(long_type(), lower_scalar(r, value));
-        product = product ? times(product, factor) : factor;
-    }
-    return product;
+    const Value *value = argument->value->info;
+    const bool is_number =
+        value && !value->rank && !value_any(value, is_opaque) && type_is_numeric(value->type);
+    return is_condition || is_number ? lower_scalar(construct->lowering, value) : NULL;
+}
+
+DirectiveConstruct construct_of(Routine *r, const Stmt *directive)
+{
+    DirectiveConstruct construct = {&directive->acc,
+                                    is_openmp(directive) ? leaves_within(directive) : 0,
+                                    .lower = lower_argument, .lowering = r};
+    add_reductions(r, directive, &construct.reductions);
+    return construct;
 }
 
 IrClaims *claims_for(Routine *r, const Stmt *loop, bool is_first_control)
 {
     const Stmt *directive = directive_of(loop);
+    const bool is_inner = directive && directive != loop->parent;
     if (!directive && loop->kind == STMT_DO)
         return NULL;
     IrClaims *claims = NEW(IrClaims);
-    *claims =
-        (IrClaims){.order = order_of(r, loop),
-                   .has_directive = directive,
-                   .asks_worker = find_clause(directive, CLAUSE_WORKER),
-                   .asks_vector = find_clause(directive, CLAUSE_VECTOR),
-                   .is_collapsed = !is_first_control || (directive && directive != loop->parent)};
-    if (!claims->is_collapsed) {
-        claims->asks_gang = find_clause(directive, CLAUSE_GANG);
-        claims->asks_thread = is_openmp(directive) && directive->acc.leaves & LEAF_FOR;
-        claims->chunks[0] = clause_value(r, directive, CLAUSE_DIST_SCHEDULE);
-        claims->chunks[1] = clause_value(r, directive, CLAUSE_SCHEDULE);
+    if (acc_roles(directive)) {
+        const DirectiveConstruct construct = construct_of(r, directive);
+        claims = construct_claims(&construct, r->captures ? r->function->region : NULL,
+                                  is_inner || !is_first_control);
+    } else {
+        *claims = (IrClaims){.order = directive ? IR_ORDER_INDEPENDENT : IR_ORDER_UNKNOWN,
+                             .has_directive = directive,
+                             .is_collapsed = is_inner || !is_first_control};
+        add_reductions(r, directive, &claims->reductions);
     }
-    add_reductions(r, directive, &claims->reductions);
+    if (is_inner && copies_last_values(directive))
+        claims->order = IR_ORDER_SEQUENTIAL;
+    else if (claims->order == IR_ORDER_UNKNOWN && loop->kind != STMT_DO)
+        claims->order = loop->kind == STMT_FORALL ? IR_ORDER_ELEMENTWISE : IR_ORDER_INDEPENDENT;
     add_reductions(r, loop, &claims->reductions);
     r->function->has_vector_loops |= directive && claims->order != IR_ORDER_SEQUENTIAL;
     return claims;
@@ -123,17 +110,20 @@ bool asks_for_team(const Stmt *stmt)
             find_clause(stmt, CLAUSE_VECTOR));
 }
 
-bool may_become_threads(const Routine *r, const Stmt *loop)
+bool may_become_threads(const Stmt *loop)
 {
-    return order_of(r, loop) == IR_ORDER_INDEPENDENT ||
-           (directive_of(loop) && order_of(r, loop) == IR_ORDER_UNKNOWN);
+    const Stmt *directive = directive_of(loop);
+    if (!directive)
+        return loop->kind == STMT_CONCURRENT;
+    return !find_clause(directive, CLAUSE_SEQ) &&
+           (directive == loop->parent || !copies_last_values(directive));
 }
 
 // ---- Private variables ----
 
 bool has_private_iterations(Routine *r, const Stmt *loop)
 {
-    return loop->parent && directive_of(loop) == loop->parent && may_become_threads(r, loop) &&
+    return loop->parent && directive_of(loop) == loop->parent && may_become_threads(loop) &&
            !(r->captures && r->function->region->kind == IR_REGION_SERIAL);
 }
 

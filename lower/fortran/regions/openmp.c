@@ -89,15 +89,12 @@ void set_linear_variables(Routine *r, const Stmt *directive, const IrStmt *loop,
     }
 }
 
-// Whether its threads wait for one another, or differ in what they do.
-static bool synchronises(const Stmt *parallel)
+// Whether the threads of a `parallel` construct meet before its end, or belong to another.
+static bool threads_wait(const Stmt *parallel)
 {
-    enum {
-        OF_A_TEAM = LEAF_MASKED | LEAF_TASKLOOP | LEAF_SECTIONS | LEAF_WORKSHARE | LEAF_SINGLE |
-                    LEAF_TASK | LEAF_CRITICAL | LEAF_BARRIER | LEAF_ORDERED
-    };
-    if (leaves_within(parallel) & OF_A_TEAM)
-        return true;
+    for (const Stmt *outer = parallel->parent; outer; outer = outer->parent)
+        if (is_openmp(outer) && outer->acc.leaves & LEAF_PARALLEL)
+            return true;
     VEC_EACH (stmt, parallel->body) {
         const bool goes_on = is_openmp(*stmt) && (stmt == &VEC_LAST(parallel->body) ||
                                                   find_clause(*stmt, CLAUSE_NOWAIT));
@@ -108,43 +105,14 @@ static bool synchronises(const Stmt *parallel)
     return false;
 }
 
-static void enter_executors(Routine *r, const Stmt *directive, IrLevel level, IrExpr *count,
-                            bool waits)
-{
-    IrStmtList *body = ir_append_executors(r->out, r->at, level, count);
-    IrClaims *claims = VEC_LAST(*r->out)->claims;
-    claims->synchronises = waits;
-    add_reductions(r, directive, &claims->reductions);
-    r->out = body;
-}
-
-static bool is_in_parallel(const Stmt *stmt)
-{
-    for (stmt = stmt->parent; stmt; stmt = stmt->parent)
-        if (is_openmp(stmt) && stmt->acc.leaves & LEAF_PARALLEL)
-            return true;
-    return false;
-}
-
 // A procedure is run by the one thread that calls it, and so is a `parallel` within another.
 void lower_openmp_construct(Routine *r, const Stmt *directive)
 {
-    const unsigned leaves = r->captures ? directive->acc.leaves : 0;
     IrStmtList *outer = r->out;
-    if (leaves && find_clause(directive, CLAUSE_THREAD_LIMIT))
-        r->function->region->thread_limit = clause_value(r, directive, CLAUSE_THREAD_LIMIT);
-    if (leaves & LEAF_TEAMS)
-        enter_executors(r, directive, IR_GANGS, clause_value(r, directive, CLAUSE_NUM_GANGS),
-                        leaves_within(directive) & LEAF_CRITICAL);
-    if (leaves & LEAF_PARALLEL) {
-        IrExpr *count = clause_value(r, directive, CLAUSE_NUM_THREADS);
-        const Clause *condition = find_clause(directive, CLAUSE_IF_PARALLEL);
-        if (condition && !has_modifier(condition, "simd"))
-            count = choose(lower_scalar(r, condition->arguments.items[0].value->info),
-                           count ? count : ir_cast(long_type(), number(IR_DEFAULT_THREADS)),
-                           ir_cast(long_type(), number(1)));
-        enter_executors(r, directive, IR_THREADS, count,
-                        synchronises(directive) || is_in_parallel(directive));
+    if (r->captures && directive->acc.leaves & (LEAF_TARGET | LEAF_TEAMS | LEAF_PARALLEL)) {
+        const DirectiveConstruct construct = construct_of(r, directive);
+        construct_open_executors(&construct, r->function->region, &r->out, r->at,
+                                 threads_wait(directive));
     }
     Privates privates = {0};
     if (!(directive->acc.roles & ACC_LOOP) || has_threads_privates(r, directive))

@@ -28,9 +28,8 @@ static IrRegion describe_region(const Stmt *stmt, const Offload *offload)
 {
     const unsigned roles = acc_roles(stmt);
     const Unit *unit = stmt->info->scope->unit;
-    IrRegion region = {.kind = roles & ACC_KERNELS || offload  ? IR_REGION_KERNELS
-                               : roles & ACC_PARALLEL          ? IR_REGION_PARALLEL
-                               : roles & ACC_SERIAL            ? IR_REGION_SERIAL
+    IrRegion region = {.kind = offload                         ? IR_REGION_KERNELS
+                               : roles & ACC_COMPUTE           ? construct_region_kind(&stmt->acc)
                                : stmt->kind == STMT_CONCURRENT ? IR_REGION_CONCURRENT
                                                                : IR_REGION_LOOP,
                        .procedure = unit->name ? unit->name : "main",
@@ -127,8 +126,10 @@ static void lower_contents(Routine *r, void *subject)
         lower_openmp_construct(r, stmt);
         return;
     }
-    if (acc_roles(stmt) & ACC_PARALLEL)
-        r->function->region->gang_count = clause_value(r, stmt, CLAUSE_NUM_GANGS);
+    if (acc_roles(stmt) & ACC_PARALLEL) {
+        const DirectiveConstruct construct = construct_of(r, stmt);
+        r->function->region->gang_count = construct_count(&construct, CLAUSE_NUM_GANGS);
+    }
     if (stmt->kind == STMT_ACC && !(stmt->acc.roles & ACC_LOOP))
         begin_privates(r, stmt, &privates);
     if (stmt->kind == STMT_ACC)

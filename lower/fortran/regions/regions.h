@@ -3,6 +3,7 @@
 #define CUFC_LOWER_FORTRAN_REGIONS_REGIONS_H
 
 #include "ir/facts.h"
+#include "lower/directives.h"
 #include "lower/fortran/expressions/operand.h"
 #include "sema/directives/clauses.h"
 
@@ -47,15 +48,13 @@ void end_privates(Routine *r, const Privates *privates);
 // At the end of an iteration: copies the lastprivate variables back if it is the loop's last.
 void keep_last_values(Routine *r, const Privates *privates, const IrStmt *loop);
 
-// The product of the arguments of a clause that gives a number; NULL without one, or if only the
-// host compiler understands it.
-IrExpr *clause_value(Routine *r, const Stmt *directive, ClauseKind kind);
+DirectiveConstruct construct_of(Routine *r, const Stmt *directive);
 
 // Whether it is a `routine` directive that offers the procedure's loops to a team.
 bool asks_for_team(const Stmt *stmt);
 
 // Whether anything says that its iterations may run at the same time.
-bool may_become_threads(const Routine *r, const Stmt *loop);
+bool may_become_threads(const Stmt *loop);
 
 // Whether it stands under a directive whose private variables are each iteration's, rather than
 // the whole loop's.

@@ -111,7 +111,7 @@ static void lower_iteration(Routine *r, const Stmt *stmt, const IrStmt *loop, Pr
         enter_if(r, lower_scalar(r, stmt->loop->condition->info));
     begin_privates(r, stmt, privates);
     const int depth = r->parallel_depth;
-    r->parallel_depth += may_become_threads(r, stmt);
+    r->parallel_depth += may_become_threads(stmt);
     lower_loop_body(r, stmt);
     r->parallel_depth = depth;
     keep_last_values(r, privates, loop);
