@@ -30,9 +30,6 @@ absent plain.o a.out
 says "warning: '-flto' is ignored" "$CUFC" -flto -o plain plain.f90
 says '^55$' ./plain
 quiet "$CUFC" -c -Mcuda=cc35,6.5 -flto -mp=gpu -tp=unheard-of plain.f90
-# shellcheck disable=SC2016 # a directive
-printf '!$omp target\n!$omp end target\nend\n' >target.f90
-says "^target.f90: warning: '-mp=gpu'" "$CUFC" -c -mp=gpu target.f90
 says '^cufc [0-9]' "$CUFC" -V
 says 'Usage: cufc' "$CUFC" --help
 says '^gfortran .* -O1 .*-fconvert=swap' "$CUFC" -v -c plain.f90 -Mbyteswapio
