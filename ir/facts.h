@@ -220,4 +220,7 @@ void ir_watch_accesses(IrUnit *unit);
 // For the CPU, splits kernels at their barriers into loops over threads (cpu/thread_loops.c).
 void ir_form_thread_loops(IrUnit *unit);
 
+// Under --check, makes device code report its accesses (cpu/watch.c).
+void ir_watch_accesses(IrUnit *unit);
+
 #endif

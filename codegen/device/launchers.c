@@ -358,6 +358,7 @@ void cuda_print_launcher(Printer *printer, const IrFunction *kernel, int number)
         cuda_line(printer, "request.backwards = &cufc_args.%s;",
                   kernel->kind == IR_LOOP ? "cufc_loop.backwards" : "cufc_backwards");
     print_survey(printer, kernel);
+    cuda_print_watch(printer, kernel);
     if (kernel->kind == IR_LOOP)
         print_loop_launch(printer, kernel);
     else

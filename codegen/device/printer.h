@@ -105,8 +105,9 @@ void cuda_print_loop_body(Printer *printer, const IrFunction *loop);
 // How many cells of CUFC_PARTIAL_BYTES the loop's first `count` reductions take.
 int cuda_reduction_cells(const IrFunction *loop, int count);
 
-// ---- The host side (launchers.c, plans.c) ----
+// ---- The host side (launchers.c, checks.c, plans.c) ----
 
+void cuda_print_watch(Printer *printer, const IrFunction *kernel);
 void cuda_print_launcher(Printer *printer, const IrFunction *kernel, int number);
 // The part of a cufc_argument that is a bound.
 const char *cuda_bound_of(const char *argument, IrSource source);

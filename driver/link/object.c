@@ -37,6 +37,24 @@ static StringList names_in(const char *object, const char *prefix)
     return names;
 }
 
+// Sends the calls that read or free host memory to runtime/interpose/checked*.c.
+static bool redirect_for_checks(const Build *build, InputKind kind, const char *host)
+{
+    StringList command = WORDS(build->tools->objcopy, host,
+                               "--add-symbol=cufc_is_built_for_checks=.text:0,weak,function");
+    StringList calls = WORDS("free", "memcpy", "memmove", "memset", "fwrite");
+    for (int k = 0; k < calls.count && (kind == INPUT_FORTRAN || kind == INPUT_C); k++)
+        words_add(&command, text_format("--redefine-sym=%s%s=cufc_checked_%s",
+                                        kind == INPUT_FORTRAN && k < 2 ? "cufc_" : "",
+                                        calls.items[k], calls.items[k]));
+    StringList items = WORDS("integer", "logical", "real", "complex", "array");
+    VEC_EACH (item, items)
+        words_add(&command,
+                  text_format("--redefine-sym=_gfortran_transfer_%s_write=cufc_checked_%s_write",
+                              *item, *item));
+    return process_run(command);
+}
+
 bool object_adapt(const Build *build, const Translation *translation, const char *host)
 {
     const char *mark = workspace_path("mark");
@@ -56,7 +74,8 @@ bool object_adapt(const Build *build, const Translation *translation, const char
                       text_format("--redefine-sym=%s=%.*s", *name, (int)strlen(*name) - 1, *name));
     if (translation->input->kind == INPUT_FORTRAN)
         WORDS_ADD(&command, "--redefine-syms", path_join(build->tools->prefix, "lib/cufc/renames"));
-    return file_write(mark, mark_of(build, translation)) && process_run(command);
+    return file_write(mark, mark_of(build, translation)) && process_run(command) &&
+           (!build->options->checks || redirect_for_checks(build, translation->input->kind, host));
 }
 
 // Fortran has no constructors, so the C compiler makes one.

@@ -48,6 +48,18 @@ StringList openmp_flags(const Options *options)
     return WORDS("-fopenmp", "-foffload=disable");
 }
 
+// gcc calls the runtime before each access, through the hooks of its thread sanitizer. The user's
+// own flags come later, and may ask for more debugging information.
+static StringList check_flags(const Options *options, StringList given)
+{
+    if (!options->checks)
+        return (StringList){0};
+    VEC_EACH (flag, given)
+        if (g_str_has_prefix(*flag, "-fsanitize=") && !text_equal(*flag, "-fsanitize=undefined"))
+            return WORDS("-g1");
+    return WORDS("-g1", "-fsanitize=thread", "-fno-optimize-sibling-calls");
+}
+
 // Makefiles for nvfortran count on its first level of optimisation, unless they ask for -O or -g.
 static bool leaves_optimisation_open(const Options *options)
 {
@@ -65,6 +77,7 @@ StringList fortran_command(const Build *build, const Translation *translation, c
     words_add_all(&command, translation->host_flags);
     words_add_all(&command, safety_flags(build->tools->fortran, translation->uses_cuda));
     words_add_all(&command, openmp_flags(options));
+    words_add_all(&command, check_flags(options, options->fortran_flags));
     if (leaves_optimisation_open(options))
         words_add(&command, "-O1");
 #ifdef __x86_64__
@@ -116,6 +129,8 @@ StringList c_command(const Build *build, const Input *input)
     words_add_split(&command, PLAIN_MESSAGES);
     words_add_all(&command, safety_flags(command.items[0], false));
     words_add_all(&command, openmp_flags(build->options));
+    if (input->kind == INPUT_C)
+        words_add_all(&command, check_flags(build->options, build->options->c_flags));
     words_add_all(&command, build->options->c_flags);
     add_preprocessor_flags(&command, build);
     return command;
@@ -139,7 +154,8 @@ static StringList cpu_command(const Build *build)
     const Options *options = build->options;
     StringList command = WORDS(build->tools->cxx, "-x", "c++", "-fPIC");
     words_add_split(&command, PLAIN_MESSAGES);
-    words_add_split(&command, options->device_debug ? "-O0 -g" : "-O3");
+    // The checks put a call before each access, which leaves little to optimise.
+    words_add_split(&command, options->device_debug ? "-O0 -g" : options->checks ? "-O1" : "-O3");
     words_add_split(&command, "-fopenmp-simd -fno-math-errno -fno-strict-aliasing "
                               "-fno-semantic-interposition -fstack-clash-protection");
     words_add_all(&command, safety_flags(build->tools->cxx, false));

@@ -16,6 +16,7 @@ static const struct {
     void (*on_function)(IrFunction *function);
     void (*on_region)(IrFunction *region);
     void (*on_loop)(IrFunction *loop);
+    bool moves_accesses; // so --check, which judges those that the user wrote, leaves it out
 } PASSES[] = {
     {.name = "lower"}, // the IR as it arrives
     {"usage", .on_unit = ir_find_usage},
@@ -30,11 +31,11 @@ static const struct {
     {"split", .on_unit = ir_split_regions},
     {"batches", .on_unit = ir_form_batches},
     {"loop-order", .on_loop = ir_order_loops},
-    {"accumulators", .on_unit = ir_promote_accumulators},
+    {"accumulators", .on_unit = ir_promote_accumulators, .moves_accesses = true},
     {"teams", .on_unit = ir_form_teams},
-    {"copies", .on_unit = ir_copy_for_blocks},
-    {"hoist", .on_unit = ir_hoist_invariants},
-    {"tiles", .on_unit = ir_tile_sweeps},
+    {"copies", .on_unit = ir_copy_for_blocks, .moves_accesses = true},
+    {"hoist", .on_unit = ir_hoist_invariants, .moves_accesses = true},
+    {"tiles", .on_unit = ir_tile_sweeps, .moves_accesses = true},
     {"arrays", .on_unit = ir_remove_arrays},
     {"scratch", .on_unit = ir_find_scratch},
     {"loop-shape", .on_loop = ir_shape_loop},
@@ -46,7 +47,8 @@ static const struct {
     {"limits", .on_function = ir_check_limits},
     {"prefetch", .on_function = ir_find_prefetches},
     {"lockstep", .on_function = ir_find_lockstep},
-    {"thread-loops", .on_unit = ir_form_thread_loops},
+    {"thread-loops", .on_unit = ir_form_thread_loops, .moves_accesses = true},
+    {"watch", .on_unit = ir_watch_accesses},
 };
 
 StringList ir_pass_names(void)
@@ -79,7 +81,8 @@ void ir_run_passes(IrUnit *unit, const IrPassOptions *options)
 {
     unit->placement = options->placement;
     for (size_t k = 0; k < G_N_ELEMENTS(PASSES); k++) {
-        if (!text_equal(PASSES[k].name, options->left_out))
+        if (!text_equal(PASSES[k].name, options->left_out) &&
+            !(PASSES[k].moves_accesses && unit->is_checked))
             run_pass(k, unit);
         if (text_equal(PASSES[k].name, options->dump_after))
             fputs(ir_dump(unit), stdout);

@@ -1,6 +1,7 @@
 // Carries out a loop's copy clauses. Ranges that overlap share one device buffer, so that two
 // pointers to the same memory still see each other's stores.
 #include "annotated/call.h"
+#include "check/mapped.h"
 #include "check/names.h"
 #include "copy/copy.h"
 #include "copy/transfer.h"
@@ -81,12 +82,26 @@ static void transfer(const struct cufc_c_call *call, cufc_range *range, enum cuf
                      far = cufc_section_of_bytes(device, bytes);
         cufc_copy_on_stream(call->site, is_in ? &far : &near, is_in ? &near : &far,
                             call->config.stream);
-        return;
+    } else {
+        cufc_check(cudaMemcpyAsync(is_in ? device : host, is_in ? host : device, bytes,
+                                   cudaMemcpyDefault, call->config.stream),
+                   call->site, is_in ? "the copy to the device" : "the copy to the host");
     }
-    cufc_check(cudaMemcpyAsync(is_in ? device : host, is_in ? host : device, bytes,
-                               cudaMemcpyDefault, call->config.stream),
-               call->site, is_in ? "the copy to the device" : "the copy to the host");
+    if (cufc_is_checking)
+        cufc_check_transfer(device, bytes);
 }
+
+// NOLINTBEGIN(performance-no-int-to-ptr): ranges are compared as integers
+static void watch(const struct cufc_c_call *call, cufc_range *range)
+{
+    cufc_name_memory((void *)range->start, range->end - range->start, range->name,
+                     strlen(range->name));
+    cufc_check_address(leader_of(range)->buffer, device_address(range, range->base));
+    if (range->buffer && range->start < range->end)
+        cufc_check_mapping(call->site, (void *)range->buffer_start, range->buffer,
+                           range->buffer_end - range->buffer_start);
+}
+// NOLINTEND(performance-no-int-to-ptr)
 
 void cufc_c_copy_in(struct cufc_c_call *call)
 {
@@ -99,6 +114,8 @@ void cufc_c_copy_in(struct cufc_c_call *call)
         if (range->leader == range)
             range->buffer = cufc_allocate_staging(call->site, CUFC_DEVICE,
                                                   range->buffer_end - range->buffer_start);
+    for (cufc_range *range = call->ranges; range && cufc_is_checking; range = range->next)
+        watch(call, range);
     for (cufc_range *range = call->ranges; range; range = range->next) {
         call->arguments[range->position].address =
             range->base ? device_address(range, range->base) : NULL;
@@ -138,6 +155,9 @@ void cufc_c_copy_out(struct cufc_c_call *call)
         transfer(call, range, CUFC_C_OUT);
     cufc_check(cudaStreamSynchronize(call->config.stream), call->site, "the copy to the host");
     for (const cufc_range *range = call->ranges; range; range = range->next)
-        if (range->buffer)
+        if (range->buffer) {
+            if (cufc_is_checking)
+                cufc_check_unmapping(range->buffer);
             cufc_recycle(range->buffer);
+        }
 }

@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <link.h>
 #include <pthread.h>
 #include <spawn.h>
@@ -82,16 +83,15 @@ static void look_up(const char *return_address, char *line)
         waitpid(child, NULL, 0);
 }
 
-// The runtime's sources lie under the folder that holds this one's.
-static bool is_runtime_file(const char *path)
+// Of addr2line's "path:line". The runtime may have been built anywhere.
+static bool is_runtime_line(const char *line)
 {
-    static char folder[LINE_BYTES];
-    if (!*folder) {
-        look_up((const char *)is_runtime_file + 1, folder);
-        char *own = strstr(folder, "check/callers.c:");
-        strcpy(own ? own : folder, own ? "" : "?"); // NOLINT(*.insecureAPI.strcpy): it is shorter
-    }
-    return strncmp(path, folder, strlen(folder)) == 0;
+    static const char *const PATTERNS[] = {"*/runtime/*/*.[ch]:*", "*/runtime/*/*.cu:*",
+                                           "*/include/cufc/*", "/usr/include/*"};
+    for (size_t k = 0; k < sizeof PATTERNS / sizeof *PATTERNS; k++)
+        if (fnmatch(PATTERNS[k], line, 0) == 0)
+            return true;
+    return false;
 }
 
 // A shared library's frames are the user's only if it holds the runtime too.
@@ -110,7 +110,7 @@ static const char *user_line(const void *return_address)
         return NULL;
     look_up(return_address, line);
     const char *colon = strrchr(line, ':');
-    if (!colon || colon[1] < '1' || colon[1] > '9' || is_runtime_file(line))
+    if (!colon || colon[1] < '1' || colon[1] > '9' || is_runtime_line(line))
         return NULL;
     size_t skipped = getcwd(here, sizeof here) ? strlen(here) : 0;
     skipped =

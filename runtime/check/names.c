@@ -41,11 +41,23 @@ static int compare(const void *left, const void *right)
     return a->end <= b->start ? -1 : b->end <= a->start;
 }
 
+// A clause's text may end with a section's bounds, which are no part of the name.
+static size_t without_bounds(const char *name, size_t length)
+{
+    int depth = 0;
+    while (length && (depth || strchr(")] ", name[length - 1]))) {
+        char last = name[--length];
+        depth += (last == ')' || last == ']') - (last == '(' || last == '[');
+    }
+    return length;
+}
+
 void cufc_keep_name(const void *start, size_t bytes, const char *name, size_t length)
 {
     Range *added = start && bytes ? malloc(sizeof *added) : NULL;
     if (!added)
         return;
+    length = without_bounds(name, length);
     *added = (Range){(uintptr_t)start, (uintptr_t)start + bytes,
                      length ? cufc_intern(name, length) : NULL};
     pthread_mutex_lock(&lock);

@@ -1,4 +1,6 @@
 // Copies and fills. Each is a box of rows; the flat and two-dimensional forms are special cases.
+#include "check/names.h"
+#include "check/queues.h"
 #include "cpu/device.h"
 #include "cpu/errors.h"
 #include "cpu/graphs.h"
@@ -49,9 +51,38 @@ typedef struct {
     int value;
 } Transfer;
 
+// Under the runtime's own waits, the host's side is a buffer of its own or is held back.
+static void check_side(struct cudaPitchedPtr side, struct cudaExtent box, bool writes)
+{
+    const cufc_page *page = cufc_page_of((uintptr_t)side.ptr);
+    const bool is_on_device = page && page->traits & CUFC_PAGE_IS_DEVICE;
+    if (!cufc_is_ordered(page) || (cufc_own_waits && !is_on_device))
+        return;
+    const cufc_label label = cufc_label_of_caller(cufc_caller_now());
+    for (size_t z = 0; z < box.depth; z++)
+        for (size_t y = 0; y < box.height; y++) {
+            const char *start = row(side, y, z);
+            CUFC_EACH_WORD(word, start, box.width)
+            cufc_order_access(cufc_current_task, cufc_cell_of(word), word,
+                              cufc_mask_in(word, start, box.width), writes, label);
+        }
+}
+
+void cufc_hold_back(const char *site, const void *host, size_t bytes, cudaStream_t stream)
+{
+    const cufc_task task = cufc_add_task(cufc_cpu_stream_key(stream));
+    const cufc_label label = cufc_label_at_site(NULL, cufc_intern(site, strlen(site)));
+    CUFC_EACH_WORD(word, host, bytes)
+    cufc_record_access(&task, cufc_cell_of(word), cufc_mask_in(word, host, bytes), true, label);
+}
+
 static cudaError_t transfer(void *data)
 {
     const Transfer *job = data;
+    if (cufc_is_checking) {
+        check_side(job->from, job->box, false);
+        check_side(job->to, job->box, true);
+    }
     cufc_cpu_open_device_memory();
     for (size_t z = 0; z < job->box.depth; z++)
         for (size_t y = 0; y < job->box.height; y++)
@@ -63,6 +94,21 @@ static cudaError_t transfer(void *data)
     return cudaSuccess;
 }
 
+static bool is_of_type(const void *address, enum cudaMemoryType type)
+{
+    return cufc_cpu_find_region(address).type == type;
+}
+
+// The calls without a stream wait, unless all their data is the device's. `from` may be null.
+static cudaError_t waited(cudaError_t status, const void *to, const void *from)
+{
+    if (cufc_is_checking && status == cudaSuccess &&
+        (!is_of_type(to, cudaMemoryTypeDevice) ||
+         (from && !is_of_type(from, cudaMemoryTypeDevice))))
+        cufc_cpu_note_wait(NULL);
+    return status;
+}
+
 static cudaError_t copy_box(struct cudaPitchedPtr to, struct cudaPitchedPtr from,
                             struct cudaExtent box, enum cudaMemcpyKind kind, cudaStream_t stream)
 {
@@ -72,7 +118,12 @@ static cudaError_t copy_box(struct cudaPitchedPtr to, struct cudaPitchedPtr from
         return cudaSuccess;
     TRY(check_box(to, box, kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice));
     TRY(check_box(from, box, kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice));
-    return cufc_cpu_submit(stream, transfer, &(Transfer){to, from, box, 0}, sizeof(Transfer));
+    TRY(cufc_cpu_submit(stream, transfer, &(Transfer){to, from, box, 0}, sizeof(Transfer)));
+    // A GPU too finishes a copy of pageable memory before the call returns.
+    if (cufc_is_checking && (is_of_type(to.ptr, cudaMemoryTypeUnregistered) ||
+                             is_of_type(from.ptr, cudaMemoryTypeUnregistered)))
+        cufc_cpu_note_wait(stream);
+    return cudaSuccess;
 }
 
 cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
@@ -86,7 +137,8 @@ cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_
 cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch,
                          size_t width, size_t height, enum cudaMemcpyKind kind)
 {
-    return cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, width, height, kind, NULL);
+    return waited(cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, width, height, kind, NULL), to,
+                  from);
 }
 
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind,
@@ -97,7 +149,7 @@ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, enum cudaM
 
 cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind)
 {
-    return cudaMemcpyAsync(to, from, bytes, kind, NULL);
+    return waited(cudaMemcpyAsync(to, from, bytes, kind, NULL), to, from);
 }
 
 cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device,
@@ -108,9 +160,22 @@ cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int f
     return cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream);
 }
 
+// cudaMemcpyPeer is ordered against all the work of its devices, which to the checks is a wait.
+static void await_peers(int one, int other)
+{
+    if (!cufc_is_checking)
+        return;
+    cufc_host_awaits_device(one);
+    cufc_host_awaits_device(other);
+    cufc_cpu_note_device_wait();
+}
+
 cudaError_t cudaMemcpyPeer(void *to, int to_device, const void *from, int from_device, size_t bytes)
 {
-    return cudaMemcpyPeerAsync(to, to_device, from, from_device, bytes, NULL);
+    await_peers(to_device, from_device);
+    TRY(cudaMemcpyPeerAsync(to, to_device, from, from_device, bytes, NULL));
+    await_peers(to_device, from_device);
+    return cudaSuccess;
 }
 
 static struct cudaPitchedPtr starting_at(struct cudaPitchedPtr array, struct cudaPos position)
@@ -129,7 +194,8 @@ cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *copy, cudaStream_t
 
 cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *copy)
 {
-    return cudaMemcpy3DAsync(copy, NULL);
+    TRY(cudaMemcpy3DAsync(copy, NULL));
+    return waited(cudaSuccess, copy->dstPtr.ptr, copy->srcPtr.ptr);
 }
 
 cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr to, int value, struct cudaExtent extent,
@@ -145,7 +211,7 @@ cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr to, int value, struct cudaEx
 
 cudaError_t cudaMemset3D(struct cudaPitchedPtr to, int value, struct cudaExtent extent)
 {
-    return cudaMemset3DAsync(to, value, extent, NULL);
+    return waited(cudaMemset3DAsync(to, value, extent, NULL), to.ptr, NULL);
 }
 
 cudaError_t cudaMemset2DAsync(void *to, size_t pitch, int value, size_t width, size_t height,
@@ -157,7 +223,7 @@ cudaError_t cudaMemset2DAsync(void *to, size_t pitch, int value, size_t width, s
 
 cudaError_t cudaMemset2D(void *to, size_t pitch, int value, size_t width, size_t height)
 {
-    return cudaMemset2DAsync(to, pitch, value, width, height, NULL);
+    return waited(cudaMemset2DAsync(to, pitch, value, width, height, NULL), to, NULL);
 }
 
 cudaError_t cudaMemsetAsync(void *to, int value, size_t bytes, cudaStream_t stream)
@@ -167,5 +233,5 @@ cudaError_t cudaMemsetAsync(void *to, int value, size_t bytes, cudaStream_t stre
 
 cudaError_t cudaMemset(void *to, int value, size_t bytes)
 {
-    return cudaMemsetAsync(to, value, bytes, NULL);
+    return waited(cudaMemsetAsync(to, value, bytes, NULL), to, NULL);
 }

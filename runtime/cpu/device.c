@@ -271,11 +271,13 @@ cudaError_t cudaDeviceSetSharedMemConfig(enum cudaSharedMemConfig config)
 cudaError_t cudaDeviceSynchronize(void)
 {
     TRY(cufc_cpu_forbid_any_capture());
+    cufc_cpu_note_device_wait();
     return cufc_cpu_status();
 }
 
 cudaError_t cudaDeviceReset(void)
 {
+    cufc_cpu_note_device_wait();
     cufc_cpu_free_all(current_device);
     cufc_cpu_destroy_streams(current_device);
     *settings() = default_settings;

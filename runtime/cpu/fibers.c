@@ -2,6 +2,7 @@
 // barrier, poll or have ended. Lanes take turns in a fixed order, so results are repeatable.
 #include "cpu/fibers.h"
 
+#include "check/cpu/kernels.h"
 #include "cpu/clusters.h"
 #include "cpu/device.h"
 #include "cpu/errors.h"
@@ -121,8 +122,11 @@ static void run_round(cufc_cpu_fibers *all, bool patient)
         cufc_cpu_fiber *lanes = &all->fibers[first];
         int count = MIN(all->count - first, CUFC_CPU_WARP_SIZE);
         run_pass(all, lanes, count, FIBER_POLLING);
-        while (cufc_cpu_complete_warp_operations(lanes, count, patient))
+        while (cufc_cpu_complete_warp_operations(lanes, count, patient)) {
+            if (cufc_is_checking)
+                cufc_check_warp_operation(first / CUFC_CPU_WARP_SIZE);
             run_pass(all, lanes, count, FIBER_READY);
+        }
     }
 }
 
@@ -177,6 +181,8 @@ static void open_barrier(const cufc_cpu_worker *worker)
             fiber->result = votes;
         }
     all->in_state[FIBER_AT_BARRIER] = 0;
+    if (cufc_is_checking)
+        cufc_check_barrier();
 }
 
 void cufc_cpu_run_fibers(cufc_cpu_worker *worker, uint3 block)

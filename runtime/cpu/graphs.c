@@ -122,12 +122,23 @@ static void *append(cudaGraph_t graph, Node contents, const void *data, size_t b
     return node->data;
 }
 
+static cudaError_t perform(cudaStream_t stream, cufc_cpu_work *work, void *data)
+{
+    if (!cufc_is_checking)
+        return work(data);
+    const cufc_task task = cufc_add_task(cufc_cpu_stream_key(stream)), *outer = cufc_current_task;
+    cufc_current_task = &task;
+    cudaError_t status = work(data);
+    cufc_current_task = outer;
+    return status;
+}
+
 cudaError_t cufc_cpu_submit(cudaStream_t stream, cufc_cpu_work *work, void *data, size_t bytes)
 {
     REQUIRE(!spoils_a_capture(stream), cudaErrorStreamCaptureImplicit);
     cudaGraph_t graph = capture_of(stream);
     if (!graph)
-        return work(data);
+        return perform(stream, work, data);
     append(graph, (Node){.work = work}, data, bytes);
     return cudaSuccess;
 }
@@ -212,10 +223,12 @@ cudaError_t cufc_cpu_forbid_any_capture(void)
     return cufc_cpu_report(cudaErrorStreamCaptureUnsupported);
 }
 
-void cufc_cpu_stop_if_capturing(const char *library)
+// A library may wait, as it does to return a scalar, so the checks take it that it does.
+void cufc_cpu_begin_library_call(const char *library)
 {
     if (open_captures)
         cufc_cpu_stop("the CPU back end cannot capture calls of %s into a graph", library);
+    cufc_cpu_note_device_wait();
 }
 
 cudaError_t cudaGraphCreate(cudaGraph_t *graph, unsigned flags)
@@ -350,6 +363,6 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream)
     TRY(cufc_cpu_forbid_capture(stream));
     for (Node *node = ((cudaGraph_t)executable)->nodes; node; node = node->next)
         if (node->work && cufc_cpu_status() == cudaSuccess)
-            TRY(node->work(node->data));
+            TRY(perform(stream, node->work, node->data));
     return cudaSuccess;
 }

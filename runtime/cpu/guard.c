@@ -140,6 +140,25 @@ void cufc_cpu_open_device_memory(void)
     pthread_mutex_unlock(&lock);
 }
 
+static void close_all(void)
+{
+    Opening *each = openings;
+    HASH_CLEAR(hh, openings);
+    for (Opening *next; each; each = next) {
+        next = each->hh.next;
+        protect(each->start, each->bytes, PROT_NONE);
+        free(each);
+    }
+}
+
+// Kernels that are running open again what they need.
+void cufc_cpu_close_guard(void)
+{
+    pthread_mutex_lock(&lock);
+    close_all();
+    pthread_mutex_unlock(&lock);
+}
+
 void cufc_cpu_close_after(const void *kernel)
 {
     if (!cufc_is_guarding)
@@ -154,13 +173,7 @@ void cufc_cpu_close_after(const void *kernel)
     uint64_t began = cufc_cpu_nanoseconds();
     if (--holders == 0 && openings &&
         (is_new || time_spent < FREE_NANOSECONDS + (began - start_time) / RUN_PER_SHARE)) {
-        Opening *each = openings;
-        HASH_CLEAR(hh, openings);
-        for (Opening *next; each; each = next) {
-            next = each->hh.next;
-            protect(each->start, each->bytes, PROT_NONE);
-            free(each);
-        }
+        close_all();
         time_spent += cufc_cpu_nanoseconds() - began;
     }
     pthread_mutex_unlock(&lock);

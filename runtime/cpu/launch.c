@@ -231,6 +231,7 @@ static cudaError_t run(void *checked)
     cufc_cpu_launch launch = *(cufc_cpu_launch *)checked; // a graph runs it again
     static _Atomic uint64_t launches;
     launch.number = ++launches;
+    launch.task = cufc_current_task;
     cudaError_t refusal = cudaSuccess;
     cufc_cpu_open_device_memory();
     if (launch.cooperative || cufc_cpu_volume(launch.cluster) > 1)

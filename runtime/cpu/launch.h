@@ -2,6 +2,8 @@
 #ifndef CUFC_CPU_LAUNCH_H
 #define CUFC_CPU_LAUNCH_H
 
+#include "check/order.h"
+
 #include <cuda_runtime_api.h>
 #include <cufc_cpu.h>
 #include <stdbool.h>
@@ -9,7 +11,8 @@
 typedef struct {
     const cufc_cpu_entry *kernel;
     cufc_cpu_call call;
-    uint64_t number; // among those that have run
+    uint64_t number;       // among those that have run
+    const cufc_task *task; // for the checks
     uint3 cluster;
     bool cooperative;
     _Atomic cudaError_t error; // the first failure of any thread

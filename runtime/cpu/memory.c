@@ -142,6 +142,8 @@ cudaError_t cudaMallocManaged(void **pointer, size_t bytes, unsigned flags)
 
 cudaError_t cudaFree(void *pointer)
 {
+    if (pointer)
+        cufc_cpu_note_device_wait();
     return release_pointer(pointer, false);
 }
 
@@ -149,7 +151,7 @@ cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream)
 {
     TRY(cufc_cpu_check_stream(stream));
     if (!cufc_cpu_is_captured(stream))
-        return cudaFree(pointer);
+        return release_pointer(pointer, false);
     cufc_cpu_free_with_graph(stream, pointer);
     return cudaSuccess;
 }
@@ -167,6 +169,8 @@ cudaError_t cudaMallocHost(void **pointer, size_t bytes)
 
 cudaError_t cudaFreeHost(void *pointer)
 {
+    if (pointer)
+        cufc_cpu_note_device_wait();
     return release_pointer(pointer, true);
 }
 

@@ -1,6 +1,8 @@
 // The table of memory regions: a search tree in which overlapping regions compare equal.
 #include "cpu/regions.h"
 
+#include "check/shadow.h"
+#include "check/switches.h"
 #include "cpu/device.h"
 
 #include <pthread.h>
@@ -54,11 +56,19 @@ cudaError_t cufc_cpu_add_region(cufc_cpu_region region)
     pthread_mutex_unlock(&lock);
     if (error != cudaSuccess)
         free(copy);
+    else if (cufc_is_checking)
+        cufc_mark_pages(region.start, region.bytes,
+                        CUFC_PAGE_IS_GLOBAL | (device_bytes(&region) ? CUFC_PAGE_IS_DEVICE : 0));
     return error;
 }
 
 void cufc_cpu_remove_region(cufc_cpu_region region)
 {
+    // An allocation's first and last pages are its own, through its margins.
+    const size_t before = region.block ? (uintptr_t)region.start % CUFC_CPU_PAGE : 0;
+    const size_t after = region.block ? -(before + region.bytes) % CUFC_CPU_PAGE : 0;
+    if (cufc_is_checking)
+        cufc_forget_memory(region.start - before, before + region.bytes + after);
     pthread_mutex_lock(&lock);
     cufc_cpu_region **node = tfind(&region, &tree, compare);
     if (node) {

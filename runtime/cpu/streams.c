@@ -1,7 +1,8 @@
 // Streams and events. Work is done by the call that submits it, so a stream is only a checked
-// handle, and an event is a time.
+// handle, and an event is a time. The checks are told what a GPU would have waited for.
 #include "cpu/streams.h"
 
+#include "check/queues.h"
 #include "cpu/device.h"
 #include "cpu/errors.h"
 #include "cpu/graphs.h"
@@ -17,11 +18,12 @@ enum { GREATEST_PRIORITY = -5, FIRST_HANDLE = 0x1000 };
 // Handles are serial numbers, so a destroyed one never comes to mean something else.
 typedef struct {
     uintptr_t handle;
-    bool is_event;
+    bool is_event, is_queue;
     int device;
     unsigned flags;
     int priority;
     uint64_t recorded_at; // zero until an event is recorded
+    cufc_clock clock;     // of an event, for the checks
     UT_hash_handle hh;
 } Object;
 
@@ -80,28 +82,65 @@ void cufc_cpu_destroy_streams(int device)
     }
 }
 
-// Describes a stream, the built-in ones included.
-static cudaError_t describe(cudaStream_t stream, Object *description)
+typedef struct {
+    int device;
+    unsigned flags;
+    int priority;
+} Description;
+
+static bool is_built_in(cudaStream_t stream)
 {
-    Object built_in = {.handle = (uintptr_t)stream, .device = cufc_cpu_current_device()};
-    const Object *object = built_in.handle <= 2 ? &built_in : find(stream, false);
-    REQUIRE(object, cudaErrorInvalidResourceHandle);
-    *description = (Object){.handle = object->handle,
-                            .device = object->device,
-                            .flags = object->flags,
-                            .priority = object->priority};
+    return (uintptr_t)stream <= (uintptr_t)cudaStreamPerThread;
+}
+
+static cudaError_t describe(cudaStream_t stream, Description *description)
+{
+    const Object *object = is_built_in(stream) ? NULL : find(stream, false);
+    REQUIRE(object || is_built_in(stream), cudaErrorInvalidResourceHandle);
+    *description = object ? (Description){object->device, object->flags, object->priority}
+                          : (Description){.device = cufc_cpu_current_device()};
     return cudaSuccess;
+}
+
+cufc_stream_key cufc_cpu_stream_key(cudaStream_t stream)
+{
+    const Object *object = is_built_in(stream) ? NULL : find(stream, false);
+    const bool is_blocking = !object || object->flags != cudaStreamNonBlocking;
+    return (cufc_stream_key){stream == cudaStreamLegacy ? NULL : stream,
+                             object ? object->device : cufc_cpu_current_device(), is_blocking,
+                             is_blocking && !(object && object->is_queue)};
+}
+
+void cufc_check_queue(cudaStream_t stream)
+{
+    Object *object = find(stream, false);
+    if (object)
+        object->is_queue = true;
+}
+
+void cufc_cpu_note_wait(cudaStream_t stream)
+{
+    if (!cufc_is_checking)
+        return;
+    cufc_clock clock = cufc_stream_clock(cufc_cpu_stream_key(stream), NULL);
+    cufc_host_awaits(&clock);
+}
+
+void cufc_cpu_note_device_wait(void)
+{
+    if (cufc_is_checking)
+        cufc_host_awaits_device(cufc_cpu_current_device());
 }
 
 cudaError_t cufc_cpu_check_stream(cudaStream_t stream)
 {
-    Object description;
+    Description description;
     return describe(stream, &description);
 }
 
 cudaError_t cufc_cpu_check_local_stream(cudaStream_t stream)
 {
-    Object description;
+    Description description;
     TRY(describe(stream, &description));
     REQUIRE(description.device == cufc_cpu_current_device(), cudaErrorInvalidResourceHandle);
     return cudaSuccess;
@@ -128,12 +167,14 @@ cudaError_t cudaStreamCreate(cudaStream_t *stream)
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream)
 {
+    if (cufc_is_checking && !is_built_in(stream))
+        cufc_forget_stream_order(cufc_cpu_stream_key(stream));
     return destroy(find(stream, false));
 }
 
 cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned *flags)
 {
-    Object description;
+    Description description;
     TRY(describe(stream, &description));
     REQUIRE(flags, cudaErrorInvalidValue);
     *flags = description.flags;
@@ -142,7 +183,7 @@ cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned *flags)
 
 cudaError_t cudaStreamGetPriority(cudaStream_t stream, int *priority)
 {
-    Object description;
+    Description description;
     TRY(describe(stream, &description));
     REQUIRE(priority, cudaErrorInvalidValue);
     *priority = description.priority;
@@ -168,20 +209,43 @@ cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest)
 cudaError_t cudaStreamQuery(cudaStream_t stream)
 {
     TRY(cufc_cpu_check_stream(stream));
-    return cufc_cpu_forbid_capture(stream);
+    TRY(cufc_cpu_forbid_capture(stream));
+    if (!cufc_is_checking)
+        return cudaSuccess;
+    cufc_clock clock = cufc_stream_clock(cufc_cpu_stream_key(stream), NULL);
+    return cufc_host_polls(&clock) ? cudaSuccess : cudaErrorNotReady;
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream)
 {
-    return cudaStreamQuery(stream);
+    TRY(cufc_cpu_check_stream(stream));
+    TRY(cufc_cpu_forbid_capture(stream));
+    cufc_cpu_note_wait(stream);
+    return cudaSuccess;
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags)
 {
+    const Object *object = find(event, true);
     REQUIRE(flags <= 1, cudaErrorInvalidValue);
     TRY(cufc_cpu_check_stream(stream));
-    TRY(cudaEventQuery(event));
+    REQUIRE(object, cudaErrorInvalidResourceHandle);
     cufc_cpu_capture_wait(stream, event);
+    if (cufc_is_checking)
+        cufc_stream_clock(cufc_cpu_stream_key(stream), &object->clock);
+    return cudaSuccess;
+}
+
+typedef struct {
+    cudaStreamCallback_t function;
+    cudaStream_t stream;
+    void *data;
+} Callback;
+
+static cudaError_t call_back(void *data)
+{
+    const Callback *call = data;
+    call->function(call->stream, cudaSuccess, call->data);
     return cudaSuccess;
 }
 
@@ -189,9 +253,10 @@ cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t call
                                   unsigned flags)
 {
     REQUIRE(callback && flags == 0, cudaErrorInvalidValue);
-    TRY(cudaStreamQuery(stream));
-    callback(stream, cudaSuccess, data);
-    return cudaSuccess;
+    TRY(cufc_cpu_check_stream(stream));
+    TRY(cufc_cpu_forbid_capture(stream));
+    return cufc_cpu_submit(stream, call_back, &(Callback){callback, stream, data},
+                           sizeof(Callback));
 }
 
 typedef struct {
@@ -233,23 +298,31 @@ cudaError_t cudaEventDestroy(cudaEvent_t event)
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
 {
-    Object *object = find(event, true), description;
+    Object *object = find(event, true);
+    Description description;
     TRY(describe(stream, &description));
     REQUIRE(object && object->device == description.device, cudaErrorInvalidResourceHandle);
     __atomic_store_n(&object->recorded_at, cufc_cpu_nanoseconds(), __ATOMIC_RELAXED);
     cufc_cpu_capture_record(event, stream);
+    if (cufc_is_checking)
+        object->clock = cufc_stream_clock(cufc_cpu_stream_key(stream), NULL);
     return cudaSuccess;
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event)
 {
-    REQUIRE(find(event, true), cudaErrorInvalidResourceHandle);
-    return cudaSuccess;
+    const Object *object = find(event, true);
+    REQUIRE(object, cudaErrorInvalidResourceHandle);
+    return !cufc_is_checking || cufc_host_polls(&object->clock) ? cudaSuccess : cudaErrorNotReady;
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event)
 {
-    return cudaEventQuery(event);
+    const Object *object = find(event, true);
+    REQUIRE(object, cudaErrorInvalidResourceHandle);
+    if (cufc_is_checking)
+        cufc_host_awaits(&object->clock);
+    return cudaSuccess;
 }
 
 static bool has_time(const Object *event)

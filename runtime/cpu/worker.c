@@ -99,6 +99,7 @@ cufc_cpu_worker *cufc_cpu_begin_work(cufc_cpu_launch *launch, int number)
         .has_fibers = launch->kernel->run_thread != NULL,
         .cluster_size = launch->cluster,
     };
+    cufc_current_task = launch->task;
     cufc_cpu_admit_thread(1);
     return worker;
 }
@@ -106,6 +107,7 @@ cufc_cpu_worker *cufc_cpu_begin_work(cufc_cpu_launch *launch, int number)
 void cufc_cpu_end_work(void)
 {
     cufc_cpu_admit_thread(-1);
+    cufc_current_task = NULL;
     cufc_cpu_block.has_fibers = false;
 }
 

@@ -1,6 +1,8 @@
 // The register of live blocks, and of addresses that more than one variable holds.
 #include "memory/memory.h"
 
+#include "check/shadow.h"
+#include "check/switches.h"
 #include "core/events.h"
 #include "core/stop.h"
 #include "core/streams.h"
@@ -125,6 +127,8 @@ static cudaError_t try_allocate(cufc_space space, size_t bytes, const cudaStream
         return status;
     cufc_gpu_in_use = true;
     insert_live(&block);
+    if (cufc_is_checking)
+        cufc_forget_accesses(block.address, block.capacity);
     return cudaSuccess;
 }
 

@@ -3,6 +3,7 @@
 // Arrays are found in the present table, or copied for the length of the region. Scalars travel
 // with each launch, from the host variable. One that is present on the device is therefore
 // borrowed: the host variable holds the device's value until the region ends.
+#include "check/mapped.h"
 #include "check/names.h"
 #include "copy/copy.h"
 #include "copy/queued.h"
@@ -290,10 +291,13 @@ void *cufc_offload_export(const char *name, const void *start, unsigned long byt
     return variable.address;
 }
 
-static void read_device_value(cufc_acc_entry *entry, cufc_acc_range host, char *value)
+static void read_device_value(cufc_acc_entry *entry, cufc_acc_range host, char *value, int actions)
 {
     const cufc_acc_region *region = cufc_acc_current();
     const size_t bytes = host.bytes;
+    if (cufc_is_checking)
+        cufc_check_scalar(region->site, cufc_acc_on_device(entry, host.start), bytes,
+                          actions & CUFC_ACC_OUT);
     if (entry->is_mirrored) {
         memcpy(value, entry->mirror + (host.start - entry->host.start), bytes);
         return;
@@ -316,14 +320,14 @@ void cufc_offload_read(void *value, const void *host, unsigned long bytes)
         return;
     cufc_acc_entry *entry = cufc_acc_find(range);
     if (entry && cufc_acc_covers(entry, range))
-        read_device_value(entry, range, value);
+        read_device_value(entry, range, value, 0);
     cufc_acc_release();
 }
 
 static void borrow(cufc_acc_entry *entry, const cufc_section *host, int actions)
 {
     char value[host->element.bytes];
-    read_device_value(entry, (cufc_acc_range){host->base, sizeof value}, value);
+    read_device_value(entry, (cufc_acc_range){host->base, sizeof value}, value, actions);
     bool differs = memcmp(value, host->base, sizeof value) != 0;
     if (!differs && !(actions & CUFC_ACC_OUT))
         return;

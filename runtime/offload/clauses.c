@@ -1,4 +1,5 @@
 // The data clauses of directives, each applied to one variable or section.
+#include "check/mapped.h"
 #include "check/names.h"
 #include "copy/copy.h"
 #include "core/stop.h"
@@ -31,6 +32,8 @@ static void create(item *it)
             memset(cufc_host_buffer(region->site, zero.element.bytes), 0, zero.element.bytes);
         cufc_copy_on_stream(region->site, &device, &zero, region->stream);
         free(zero.base);
+        if (cufc_is_checking)
+            cufc_check_unseen_writes(it->entry->device);
         it->entry->is_mirrored = false;
     }
     if (!cufc_is_contiguous(it->data))

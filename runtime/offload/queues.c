@@ -1,6 +1,7 @@
 // Creates the streams behind `async`, and waits for them.
 #include "offload/queues.h"
 
+#include "check/queues.h"
 #include "core/events.h"
 #include "core/stop.h"
 #include "memory/memory.h"
@@ -60,8 +61,10 @@ static queue *make_queue(const char *site, int64_t number, const cudaStream_t *g
     if (!found) {
         found = cufc_host_buffer(site, sizeof *found);
         *found = (queue){cufc_current_device(site), number, given ? *given : NULL, queues};
-        if (!given)
+        if (!given) {
             cufc_check(cudaStreamCreate(&found->stream), site, "making an OpenACC queue");
+            cufc_check_queue(found->stream);
+        }
         queues = found;
     }
     cufc_acc_unlock();

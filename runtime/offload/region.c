@@ -1,6 +1,8 @@
 // Opens and closes the regions of directives, and moves data on their queues.
 #include "offload/region.h"
 
+#include "check/mapped.h"
+#include "check/queues.h"
 #include "copy/copy.h"
 #include "copy/queued.h"
 #include "core/stop.h"
@@ -143,6 +145,13 @@ static void update_mirror(cufc_acc_entry *entry, const cufc_section *host)
         memcpy(entry->mirror + (range.start - entry->host.start), range.start, range.bytes);
 }
 
+static void hold_back(cufc_section host)
+{
+    while (!cufc_is_contiguous(&host))
+        hold_back(cufc_split(&host));
+    cufc_hold_back(current->site, host.base, cufc_bytes(&host), current->stream);
+}
+
 void cufc_acc_transfer(cufc_acc_entry *entry, const cufc_section *host, int direction)
 {
     cufc_section device = *host;
@@ -153,6 +162,7 @@ void cufc_acc_transfer(cufc_acc_entry *entry, const cufc_section *host, int dire
     cufc_trace("%s: %s copies %zu bytes to the %s", site, current->is_openmp ? "OpenMP" : "OpenACC",
                cufc_bytes(host), in ? "device" : "host");
     cufc_acc_range range = cufc_acc_range_of(host);
+    cufc_count_own_waits(current->is_async);
     if (in) {
         cufc_await_queued_writes(site, range.start, range.bytes);
         update_mirror(entry, host);
@@ -164,6 +174,11 @@ void cufc_acc_transfer(cufc_acc_entry *entry, const cufc_section *host, int dire
     if (!current->is_async || entry->components)
         cufc_check(cudaStreamSynchronize(current->stream), site, "the copy");
     cufc_acc_repair_addresses(entry, range, direction);
+    cufc_count_own_waits(-current->is_async);
+    if (cufc_is_checking)
+        cufc_check_transfer(cufc_acc_on_device(entry, range.start), range.bytes);
+    if (cufc_is_checking && current->is_async && !in)
+        hold_back(*host);
 }
 
 bool cufc_acc_reachable(const void *address)
@@ -220,6 +235,9 @@ static void restore_variable(const cufc_acc_duty *duty)
     }
     if (memcmp(duty->host.base, duty->saved, duty->host.element.bytes) != 0)
         memcpy(duty->host.base, duty->saved, duty->host.element.bytes);
+    if (cufc_is_checking)
+        cufc_check_scalar_restored(current->site, cufc_acc_on_device(duty->entry, duty->host.base),
+                                   duty->host.element.bytes, duty->actions & CUFC_ACC_OUT);
 }
 
 // Several clauses of a region may name the same data, so all let go before any copies it back.
@@ -271,12 +289,14 @@ void cufc_offload_end(void)
                                  region->stream, region->shares_memory);
     }
     if (region->duties && cufc_acc_acquire()) {
+        cufc_count_own_waits(region->is_async);
         for (const cufc_acc_duty *duty = region->duties; duty; duty = duty->earlier)
             discharge(duty);
         for (const cufc_acc_duty *duty = region->duties; duty; duty = duty->earlier)
             if (duty->allocation)
                 cufc_release(duty->allocation);
         drop_references();
+        cufc_count_own_waits(-region->is_async);
         cufc_acc_release();
     }
     if (has_launched && region->outer_gpu != region->gpu)

@@ -1,6 +1,7 @@
 // The present table, as a set of ranges for each device.
 #include "offload/table.h"
 
+#include "check/mapped.h"
 #include "core/events.h"
 #include "core/stop.h"
 #include "interpose/allocator.h"
@@ -95,6 +96,8 @@ static cufc_acc_entry *make_declared_copy(const declaration *declared)
     cufc_check(cudaMemcpy(entry->device, values, entry->host.bytes, cudaMemcpyHostToDevice), NULL,
                "copying declared data");
     cufc_check(cudaStreamSynchronize(NULL), NULL, "copying declared data");
+    if (cufc_is_checking)
+        cufc_check_transfer(entry->device, entry->host.bytes);
     return entry;
 }
 
@@ -174,13 +177,18 @@ bool cufc_acc_covers(const cufc_acc_entry *entry, cufc_acc_range range)
 
 char *cufc_acc_on_device(const cufc_acc_entry *entry, const void *host)
 {
-    return entry->device + ((const char *)host - entry->host.start);
+    char *address = entry->device + ((const char *)host - entry->host.start);
+    if (cufc_is_checking)
+        cufc_check_address(entry->device, address);
+    return address;
 }
 
 // ---- Changes ----
 
-static void add_owner(cufc_acc_entry *owner)
+static void add_owner(const char *site, cufc_acc_entry *owner)
 {
+    if (cufc_is_checking && !owner->is_foreign && !owner->parts)
+        cufc_check_mapping(site, owner->host.start, owner->device, owner->host.bytes);
     owner->on_device = (cufc_acc_range){owner->device, owner->host.bytes};
     cufc_ranges_add(&tables[owner->gpu].by_host, &owner->host);
     cufc_ranges_add(&tables[owner->gpu].by_device, &owner->on_device);
@@ -188,6 +196,8 @@ static void add_owner(cufc_acc_entry *owner)
 
 static void remove_owner(const cufc_acc_entry *owner)
 {
+    if (cufc_is_checking)
+        cufc_check_unmapping(owner->device);
     cufc_ranges_remove(&tables[owner->gpu].by_host, &owner->host);
     cufc_ranges_remove(&tables[owner->gpu].by_device, &owner->on_device);
 }
@@ -242,7 +252,7 @@ static void interleave(const char *site, cufc_acc_entry *added, cufc_acc_entry *
             join(site, span, old);
     }
     join(site, span, added);
-    add_owner(span);
+    add_owner(site, span);
 }
 
 cufc_acc_entry *cufc_acc_insert(const char *site, cufc_acc_range host, void *device)
@@ -265,7 +275,7 @@ cufc_acc_entry *cufc_acc_insert(const char *site, cufc_acc_range host, void *dev
         interleave(site, entry, first);
     } else {
         entry->device = device ? device : cufc_allocate(site, CUFC_DEVICE, host.bytes);
-        add_owner(entry);
+        add_owner(site, entry);
     }
     DL_APPEND(own->all, entry);
     return entry;
@@ -315,6 +325,8 @@ CUFC_OBSERVE(CUFC_DEVICE_RESETS, cufc_acc_empty_table);
 
 void cufc_acc_expose(cufc_acc_entry *entry)
 {
+    if (cufc_is_checking)
+        cufc_check_unseen_writes(entry->device);
     entry->is_exposed = true;
     entry->is_mirrored = false;
 }

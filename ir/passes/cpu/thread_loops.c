@@ -510,7 +510,7 @@ static void split_kernel(IrFunction *kernel)
 
 void ir_form_thread_loops(IrUnit *unit)
 {
-    if (!unit->is_for_cpu || unit->is_checked)
+    if (!unit->is_for_cpu)
         return;
     VEC_EACH (each, unit->functions) {
         IrFunction *kernel = *each;

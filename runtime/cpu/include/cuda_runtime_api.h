@@ -212,9 +212,11 @@ int cufc_cpu_guarded(void);
 // Between these calls the calling thread may touch device memory in spite of the guard. They nest.
 void cufc_cpu_open_device_memory(void);
 void cufc_cpu_close_device_memory(void);
+// Closes what the guard has left open to save time.
+void cufc_cpu_close_guard(void);
 
 // For the libraries' stand-ins, whose work a graph cannot hold.
-void cufc_cpu_stop_if_capturing(const char *library);
+void cufc_cpu_begin_library_call(const char *library);
 
 #undef CUFC_CPU_STREAM
 #undef CUFC_CPU_DEFAULT

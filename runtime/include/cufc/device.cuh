@@ -25,6 +25,7 @@
 #include "cufc/tiles.cuh"
 
 #ifndef __CUDACC_RTC__
+#include "cufc/check.cuh"
 #include "cufc/region.hpp"
 #else
 #define CUFC_EMBED_SOURCE(path)

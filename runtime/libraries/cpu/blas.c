@@ -42,7 +42,7 @@ void *cufc_cpu_find_blas(const char *symbol)
 
 void cufc_cpu_enter_blas(void)
 {
-    cufc_cpu_stop_if_capturing("cuBLAS, cuSOLVER or cuSPARSE");
+    cufc_cpu_begin_library_call("cuBLAS, cuSOLVER or cuSPARSE");
     cufc_cpu_open_device_memory();
     if (depth++ == 0)
         rejected = false;

@@ -308,7 +308,7 @@ static int execute(int handle, int type, void *input, void *output, int directio
     pthread_mutex_unlock(&lock);
     if (!*fftw_plan)
         return CUFFT_EXEC_FAILED;
-    cufc_cpu_stop_if_capturing("cuFFT");
+    cufc_cpu_begin_library_call("cuFFT");
     cufc_cpu_open_device_memory();
     plan->transform->execute(*fftw_plan, input, output);
     cufc_cpu_close_device_memory();

@@ -33,7 +33,7 @@ static void *find(const char *name)
 
 #define FORWARD(name, ...)                                                                         \
     __typeof__(name) *routine = (__typeof__(name) *)find(#name);                                   \
-    cufc_cpu_stop_if_capturing("cuRAND");                                                          \
+    cufc_cpu_begin_library_call("cuRAND");                                                         \
     cufc_cpu_open_device_memory();                                                                 \
     int status = routine(__VA_ARGS__);                                                             \
     cufc_cpu_close_device_memory();                                                                \
