@@ -66,6 +66,8 @@ static Symbol *implied_interface(const Call *call, const Symbol *procedure)
         *interface->result =
             (Symbol){SYMBOL_VARIABLE,         procedure->name,       call->at,         scope,
                      .type = procedure->type, .space = SPACE_THREAD, .is_result = true};
+    } else {
+        interface->type = type_make(TYPE_NONE, 0);
     }
     VEC_EACH (actual, call->actuals) {
         static const int64_t ANY_EXTENT = NOT_CONSTANT;
