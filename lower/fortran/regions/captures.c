@@ -81,9 +81,19 @@ static void note_whole_use(Value *reference, void *context)
         g_hash_table_add(r->captures->indivisible, value_root(reference));
 }
 
+static bool is_host_call(const Value *value)
+{
+    return value->kind == VALUE_CALL && value->symbol->kind == SYMBOL_PROCEDURE &&
+           value->symbol->runs == RUNS_ON_HOST;
+}
+
+// The arguments of a host function never reach the device.
 static void note_whole_uses(Value *value, void *context)
 {
-    each_reference(value, note_whole_use, context);
+    if (value_is_designator(value) || !value_any(value, is_host_call))
+        each_reference(value, note_whole_use, context);
+    else if (!is_host_call(value))
+        value_each_child(value, note_whole_uses, context);
 }
 
 void captures_begin(Routine *r, const Stmt *stmt, LoweredRegion *region)
@@ -334,13 +344,42 @@ static Operand *capture_inquiry(Routine *r, const Value *call)
     return capture(r, call, PASS_VALUE);
 }
 
+static void forget_if_met(Value *value, void *sought)
+{
+    if (*(const Value **)sought == value)
+        *(const Value **)sought = NULL;
+}
+
+static void find_in_value(Value *value, void *sought)
+{
+    value_walk(value, forget_if_met, sought);
+}
+
+// The bounds of the nest that opens a region are evaluated before it changes anything. So a call
+// among them may be given a structure that it goes on to change, as in `grid%levels()`.
+static bool is_evaluated_on_entry(Routine *r, const Value *call)
+{
+    const Value *sought = call;
+    for (const Stmt *stmt = r->captures->stmt;
+         stmt && (stmt->kind == STMT_ACC || (stmt->kind == STMT_DO && directive_of(stmt)));
+         stmt = stmt->body.count ? stmt->body.items[0] : NULL)
+        if (stmt->kind == STMT_DO)
+            each_own_value(stmt, find_in_value, &sought);
+    bool holds = !sought;
+    VEC_EACH (operand, call->operands)
+        holds &= is_invariant(r, *operand) ||
+                 ((*operand)->type.class == TYPE_DERIVED && value_is_designator(*operand) &&
+                  has_invariant_subscripts(r, *operand));
+    return holds;
+}
+
 // Only the bounds of loops may call the host's functions.
 static Operand *capture_host_call(Routine *r, const Value *call)
 {
     const Symbol *callee = call->symbol;
-    if (callee->kind != SYMBOL_PROCEDURE || callee->runs != RUNS_ON_HOST)
+    if (!is_host_call(call))
         return NULL;
-    if (call->rank || !call->syntax || !is_invariant(r, call))
+    if (call->rank || !call->syntax || !(is_invariant(r, call) || is_evaluated_on_entry(r, call)))
         refuse(r, call->at, "device code cannot call the host procedure '%s'; give it %s",
                callee->name,
                r->captures->is_openacc ? routine_directive_for(r->captures->stmt)
