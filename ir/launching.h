@@ -16,6 +16,7 @@ enum { IR_LEAVES_PROCEDURE = INT32_MAX };
 struct IrHostStep {
     const void *statement; // the front end's
     Location at;
+    int last_line;
     bool observes;      // it may see the device's work or its timing, or take long
     bool reads_shared;  // it touches an array or a target that may turn out to be managed
     bool reads_members; // likewise a scalar member of a structure

@@ -168,7 +168,8 @@ static IrHostStep *statement_step(Describer *describer, const CStmt *statement)
     const CStmtKind kind = statement->kind;
     IrHostStep *step = NEW(IrHostStep);
     *step =
-        (IrHostStep){statement, statement->span.first->at, .chooses = kind == C_STMT_IF,
+        (IrHostStep){statement, statement->span.first->at, statement->span.last->at.line,
+                     .chooses = kind == C_STMT_IF,
                      .repeats = kind == C_STMT_WHILE || kind == C_STMT_DO || kind == C_STMT_FOR};
     if (kind == C_STMT_KERNEL_DO || c_roles(statement) & ACC_COMPUTE) {
         describe_region(describer, step, statement->region);

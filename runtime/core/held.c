@@ -78,6 +78,11 @@ void cufc_note_held(void (*send)(void))
     stretch.send = send;
 }
 
+bool cufc_has_held(void)
+{
+    return stretch.send;
+}
+
 void cufc_send_held(void)
 {
     void (*send)(void) = stretch.send;

@@ -29,6 +29,7 @@ void cufc_end_stretch(void);
 bool cufc_is_holding(void);
 // Notes that some are. `send` launches them all, and is called once.
 void cufc_note_held(void (*send)(void));
+bool cufc_has_held(void);
 
 // Launches what is held.
 void cufc_send_held(void);

@@ -3,7 +3,7 @@ module cufc_statements
   use cufc_host, only: cufc_argument, cufc_launcher
   implicit none
   private
-  public :: cufc_run_statement, cufc_begin_adoption, cufc_suits_device, cufc_copies_are_plain, &
+  public :: cufc_run_statement, cufc_begin_adoption, cufc_suits_device, cufc_holds_copies, &
             cufc_begin_reading, cufc_end_reading
 
   ! The host keeps any statement on managed arrays that has fewer elements.
@@ -34,9 +34,9 @@ module cufc_statements
       type(*), dimension(..), intent(in), target :: whole
     end function cufc_suits_device
 
-    ! Whether a kernel on the current device does all that a transfer between device arrays would.
-    pure logical(4) function cufc_copies_are_plain()
-    end function cufc_copies_are_plain
+    ! Whether a copy between device arrays may share a launch, and still do all that it should.
+    pure logical(4) function cufc_holds_copies()
+    end function cufc_holds_copies
 
     ! Between these, this thread changes no device data, so single elements may come from host copies.
     pure subroutine cufc_begin_reading()

@@ -1,6 +1,6 @@
 // The memory and the copies that a region's launch plan needs between its launches.
 #include "core/stop.h"
-#include "launch/launch.h"
+#include "launch/batches/batches.h"
 #include "memory/memory.h"
 #include "profile/profile.h"
 
@@ -13,7 +13,8 @@ void *cufc_region_allocate(const char *site, long long bytes, void *stream)
 
 void cufc_region_release(void *memory, void *stream)
 {
-    cufc_release_after_stream(memory, stream);
+    if (!cufc_hold_release(memory, stream))
+        cufc_release_after_stream(memory, stream);
 }
 
 void cufc_region_copy(const cufc_config *config, const char *site, void *to, const void *from,

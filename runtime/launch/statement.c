@@ -181,7 +181,7 @@ int cufc_suits_device_(int64_t count, const cufc_descriptor *whole)
            cufc_find_block(all.base, &block) && block.space == CUFC_MANAGED;
 }
 
-int cufc_copies_are_plain_(void)
+int cufc_holds_copies_(void)
 {
-    return cufc_has_one_device_and_stream();
+    return cufc_is_holding() && cufc_has_one_device_and_stream();
 }

@@ -2,6 +2,7 @@
 #include "memory/cache.h"
 
 #include "core/events.h"
+#include "core/held.h"
 #include "memory/barrier.h"
 
 #include <pthread.h>
@@ -114,7 +115,8 @@ static bool take_kept(cufc_block *block)
         if (suits(&kept[i], block) && (position < 0 || is_ready_for(&kept[i], block)))
             position = i;
     if (position >= 0 && !is_ready_for(&kept[position], block)) {
-        if (cufc_block_keeper) // this thread is capturing a graph, which a barrier would break
+        // A barrier would break the graph that this thread is capturing, or end its batch.
+        if (cufc_block_keeper || cufc_has_held())
             position = -1;
         else
             settle_kept(block->device);
@@ -184,6 +186,7 @@ void cufc_cache_forget_stream(cudaStream_t stream)
 
 void cufc_flush_cache(void)
 {
+    cufc_send_held(); // which may need the lock
     pthread_mutex_lock(&lock);
     while (kept_count > 0)
         return_to_cuda(remove_kept(kept_count - 1));

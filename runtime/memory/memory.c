@@ -118,7 +118,8 @@ static cudaError_t try_allocate(cufc_space space, size_t bytes, const cudaStream
                         .space = space,
                         .users = stream ? CUFC_USED_IN_STREAM : CUFC_USED_ANYWHERE,
                         .user = stream ? *stream : NULL};
-    cufc_send_held(); // which may need the lock
+    if (!stream)
+        cufc_send_held(); // which may need the lock
     cudaError_t status = cudaGetDevice(&block.device);
     if (status == cudaSuccess)
         status = cufc_cache_take(&block);

@@ -46,12 +46,19 @@ static const char *pass_part(Patcher *patcher, const char *slot, const RegionArg
     return (by_value ? pass_value : pass_address)(slot, passed);
 }
 
-// Gives an allocatable the memory that the plan has filled in the place of its own.
-static const char *adoption(const Value *array, const char *name)
+// Gives an allocatable the memory that the plan has filled in the place of its own. The copy of a
+// whole array gets its bounds.
+static const char *adoption(Patcher *patcher, const Offload *offload, const Value *array,
+                            const char *name)
 {
+    const Value *source = offload->is_copy ? offload->stmt->assignment.value->info : NULL;
+    const Value *model = source && is_whole_variable(source) ? source : NULL;
     StringList bounds = {0};
     for (int axis = 1; axis <= array->rank; axis++)
-        VEC_PUSH(bounds, text_format("cufc_new_shape(%d)", axis));
+        VEC_PUSH(bounds,
+                 model ? text_format("cufc_lbound(%s, %d, 8):cufc_ubound(%s, %d, 8)",
+                                     text_of(patcher, model), axis, text_of(patcher, model), axis)
+                       : text_format("cufc_new_shape(%d)", axis));
     return text_format("if (cufc_new_shape(1) >= 0) then\n%s\ncall cufc_begin_adoption()\n"
                        "allocate (%s(%s))\ncall cufc_end_allocate()\nend if",
                        release_saved(name), name, comma_list(bounds));
@@ -89,7 +96,7 @@ static const char *run_plan(Patcher *patcher, const LoweredRegion *lowered, cons
         if (k == lowered->reallocated - 1) {
             flags = IS_WRITTEN | IS_REALLOCATED;
             space = allocation_space(patcher, value);
-            after = adoption(value, name);
+            after = adoption(patcher, lowered->offload, value, name);
         }
         VEC_PUSH(arrays, text_format("%d, %d, %lld, %d", use.position, value->rank,
                                      (long long)type_bytes(value->type), flags));
@@ -108,7 +115,7 @@ static const char *run_plan(Patcher *patcher, const LoweredRegion *lowered, cons
 static const char *device_test(Patcher *patcher, const Offload *offload)
 {
     if (!offload->managed)
-        return offload->is_copy ? "cufc_copies_are_plain()" : NULL;
+        return offload->is_copy ? "cufc_holds_copies()" : NULL;
     Value *whole = offload->managed;
     while (!is_whole_variable(whole) || (whole->base && !whole->rank))
         whole = whole->base;
@@ -142,8 +149,9 @@ bool patch_offloaded_statement(Patcher *patcher, Stmt *stmt)
     const LoweredRegion *region = region_of(patcher, stmt);
     if (!region)
         return false;
-    info_at(stmt_location(stmt), "the statement runs on the device%s",
-            region->offload->managed ? " if its arrays are large" : "");
+    if (!region->offload->is_copy)
+        info_at(stmt_location(stmt), "the statement runs on the device%s",
+                region->offload->managed ? " if its arrays are large" : "");
     const char *test = device_test(patcher, region->offload);
     if (test)
         add_layer(patcher,

@@ -178,7 +178,7 @@ static void add_stretch(Search *search, IrHostStep **first, IrHostStep **past)
                                .deferral = !may_meet           ? IR_DEFERS_ANY_WAIT
                                            : all.writes_shared ? IR_DEFERS_NO_WAIT
                                                                : IR_DEFERS_UNSHARED});
-    info_at((*first)->at, "the loops from here to line %d may share launches", past[-1]->at.line);
+    info_at((*first)->at, "the loops from here to line %d may share launches", past[-1]->last_line);
     Family *family = arena_alloc_passing(sizeof *family);
     *family = (Family){0};
     for (IrHostStep **step = first; step < past; step++)

@@ -185,8 +185,9 @@ void lower_region(Lowering *lowering, const Stmt *stmt, const Offload *offload)
                  "'%s' is a device procedure, but the device cannot run this statement: %s",
                  offload->device_calls.items[0]->symbol->name, fault);
     } else if (fault) {
-        (offload ? info_at : warning_at)(function->at, "the %s stays on the host: %s",
-                                         offload ? "statement" : "loop", fault);
+        if (!offload || !offload->is_copy)
+            (offload ? info_at : warning_at)(function->at, "the %s stays on the host: %s",
+                                             offload ? "statement" : "loop", fault);
         function->region->stays_on_host = true;
     } else {
         captures_finish(r);

@@ -271,6 +271,13 @@ static bool follows_openmp(const Describer *describer, const Stmt *stmt)
     return false;
 }
 
+static int last_line_of(const Stmt *stmt)
+{
+    while (!stmt->end && stmt->body.count)
+        stmt = VEC_LAST(stmt->body);
+    return stmt_location(stmt->end ? stmt->end : stmt).line;
+}
+
 static void add_body(Describer *describer, IrHostStep *construct, StmtList statements)
 {
     IrHostSteps body = {0};
@@ -281,7 +288,7 @@ static void add_body(Describer *describer, IrHostStep *construct, StmtList state
         const bool has_openmp =
             follows_openmp(describer, stmt) || (!region && follows_openmp(describer, stmt->end));
         *step =
-            (IrHostStep){stmt, stmt_location(stmt), .observes = has_openmp,
+            (IrHostStep){stmt, stmt_location(stmt), last_line_of(stmt), .observes = has_openmp,
                          .stands_apart = has_openmp || stmt->label || !stmt_is_executable(stmt) ||
                                          (stmt->end && stmt->end->label)};
         VEC_PUSH(body, step);

@@ -70,7 +70,12 @@ bool cufc_points_conflict(const cufc_held_loop *one, const cufc_held_loop *other
 // The passes are in the order of their stages.
 void cufc_launch_passes(cufc_pass *const *passes, int count, cudaStream_t stream);
 
-// The configuration with which its plan would have launched it (queue.c).
+// ---- The queue (queue.c) ----
+
+// Takes over the release of a region's buffer if small loops are held, which may need it.
+bool cufc_hold_release(void *buffer, cudaStream_t stream);
+
+// The configuration with which its plan would have launched it.
 cufc_config cufc_config_of(const cufc_held_loop *loop, cudaStream_t stream);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "core/held.h"
 #include "core/stop.h"
+#include "memory/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +12,7 @@
 enum {
     MOST_QUEUED_ACCESSES = 512,
     MOST_ARGUMENT_BYTES = 16 * 1024,
+    MOST_BUFFERS = 48,
     MOST_STAGES = 24,       // the card is idle while the host gathers them
     DEAREST_ITERATION = 96, // in accesses; a dearer one gains more from its own kernel's mapping
     DEAREST_LARGE_ITERATION = 16,
@@ -25,6 +27,8 @@ typedef struct {
     bool is_large;
     int loop_count, pass_count, stage_count, access_count;
     size_t argument_bytes;
+    int buffer_count;
+    void *buffers[MOST_BUFFERS]; // to release once the loops are launched
     cufc_held_loop loops[CUFC_MOST_HELD];
     cufc_pass passes[CUFC_MOST_HELD];
     cufc_access accesses[MOST_QUEUED_ACCESSES];
@@ -271,6 +275,17 @@ static void send(void)
     cufc_launch_passes(ordered, count, queue->stream);
     queue->loop_count = queue->pass_count = queue->stage_count = queue->access_count = 0;
     queue->argument_bytes = 0;
+    while (queue->buffer_count)
+        cufc_release_after_stream(queue->buffers[--queue->buffer_count], queue->stream);
+}
+
+bool cufc_hold_release(void *buffer, cudaStream_t stream)
+{
+    if (!queue || !queue->loop_count || queue->is_large || queue->stream != stream ||
+        queue->buffer_count == MOST_BUFFERS || cufc_block_keeper)
+        return false;
+    queue->buffers[queue->buffer_count++] = buffer;
+    return true;
 }
 
 static void enqueue(const cufc_held_loop *given, cufc_pass *pass, int stage)

@@ -470,6 +470,47 @@ static bool has_shape_of(const Value *value, const Value *target)
     return false;
 }
 
+// Or fills an array with a scalar of the host's.
+static bool copies_within_device(const Stmt *assignment)
+{
+    Value *value = assignment->assignment.value->info;
+    return is_device_array(assignment->assignment.target->info) &&
+           (value->rank ? is_device_array(value) : !value_any(value, hinders_host_test));
+}
+
+// Whole arrays that are only set up in a row are not worth a kernel each.
+static void find_device_work(Stmt *stmt, void *found)
+{
+    const bool assigns =
+        stmt->kind == STMT_ASSIGNMENT && stmt->info && !stmt->info->is_statement_function;
+    Value *target = assigns ? stmt->assignment.target->info : NULL,
+          *value = assigns ? stmt->assignment.value->info : NULL;
+    *(bool *)found |= stmt->kind == STMT_KERNEL_DO ||
+                      (assigns && is_device_array(target) &&
+                       (copies_within_device(stmt) ? !is_whole_variable(target)
+                                                   : value_any(value, is_device_array)));
+}
+
+// Whether a kernel for it might share a launch: with its own next run, or with the nearest
+// statement on either side that does more than assign a scalar.
+static bool has_device_neighbour(const Stmt *stmt)
+{
+    const Stmt *parent = stmt->parent;
+    const StmtList list = parent ? parent->body : stmt->info->scope->unit->body;
+    bool is_found = parent && parent->kind == STMT_DO;
+    for (int k = 0; k < list.count; k++)
+        for (int side = -1; list.items[k] == stmt && side <= 1; side += 2) {
+            int at = k + side;
+            while (at >= 0 && at < list.count && list.items[at]->kind == STMT_ASSIGNMENT &&
+                   list.items[at]->assignment.target->info &&
+                   !list.items[at]->assignment.target->info->rank)
+                at += side;
+            if (at >= 0 && at < list.count)
+                stmt_walk(list.items[at], find_device_work, &is_found);
+        }
+    return is_found || (parent && has_device_neighbour(parent));
+}
+
 static bool choose_assignment(const Chooser *chooser, const Stmt *stmt)
 {
     Value *target = stmt->assignment.target->info, *value = stmt->assignment.value->info;
@@ -478,10 +519,11 @@ static bool choose_assignment(const Chooser *chooser, const Stmt *stmt)
     const bool reallocates = value_has(target, ATTR_ALLOCATABLE) && value->rank &&
                              !chooser->analysis->options->no_reallocation &&
                              !has_shape_of(value, target);
-    if (is_transfer(target, value) &&
-        (is_in_place(value) || !comes_from_device(chooser, value, true)))
+    const bool is_copy = is_transfer(target, value) &&
+                         (is_in_place(value) || !comes_from_device(chooser, value, true));
+    if (is_copy && !(copies_within_device(stmt) && has_device_neighbour(stmt)))
         return false;
-    return try_offload(chooser, (Offload){stmt, .reallocates = reallocates}, 1);
+    return try_offload(chooser, (Offload){stmt, .is_copy = is_copy, .reallocates = reallocates}, 1);
 }
 
 static void count_assignment(Stmt *stmt, void *count)
