@@ -176,12 +176,26 @@ static void bind_input(Printer *printer, const IrInputUse *use)
     }
 }
 
+static void bind_inputs(Printer *printer, bool are_addresses)
+{
+    VEC_EACH (use, printer->function->facts->inputs) {
+        const IrVariable *input = use->variable;
+        const bool is_address =
+            input->facts->key < 0 && (input->by_reference || input->type->kind == IR_POINTER);
+        if (use->is_direct && !input->reduction && is_address == are_addresses)
+            bind_input(printer, use);
+    }
+}
+
+void cuda_print_addresses(Printer *printer)
+{
+    bind_inputs(printer, true);
+}
+
 void cuda_print_bindings(Printer *printer)
 {
     const IrFunction *function = printer->function;
-    VEC_EACH (use, function->facts->inputs)
-        if (use->is_direct && !use->variable->reduction)
-            bind_input(printer, use);
+    bind_inputs(printer, false);
     bool has_sized_shared = false;
     VEC_EACH (variable, function->facts->variables) {
         has_sized_shared |= (*variable)->storage == IR_SHARED_SIZED;

@@ -115,6 +115,7 @@ void cuda_print_procedure(Printer *printer, const IrFunction *procedure)
                   cuda_site(procedure->at), cuda_string(procedure->name), captures->str,
                   own_call(printer, procedure, "cufc_emptied"));
     }
+    cuda_print_addresses(printer);
     cuda_print_bindings(printer);
     bool has_homes = cuda_open_homes(printer);
     cuda_print_statements(printer, procedure->body);
@@ -189,6 +190,7 @@ void cuda_print_kernel(Printer *printer, const IrFunction *kernel, int number)
     cuda_locate(printer, kernel->at);
     cuda_open(printer, "CUFC_KERNEL %s %s(CUFC_ARGUMENTS(cufc_%s_arguments) cufc_args) ",
               launch_bounds(kernel), name, name);
+    cuda_print_addresses(printer);
     cuda_line(printer, "if (!cufc::has_its_turn<%s>()) return;",
               ir_lets_next_start(kernel) ? "true" : "false");
     if (kernel->kind == IR_KERNEL && cuda_may_run_backwards(printer, kernel))

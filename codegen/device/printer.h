@@ -78,6 +78,9 @@ bool cuda_open_homes(Printer *printer);
 void cuda_print_tables(Printer *printer);
 // Binds the inputs and tables that the function in hand names.
 void cuda_print_bindings(Printer *printer);
+// Those of the bindings that read no memory, which must come first: nvcc heeds `__restrict__` only
+// ahead of a kernel's first branch.
+void cuda_print_addresses(Printer *printer);
 void cuda_print_statements(Printer *printer, IrStmtList list);
 
 // ---- Functions (functions.c) ----

@@ -71,6 +71,29 @@ CUFC_INLINE void prefetch_row(const cufc_prefetch_record &data,
         asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
+// These cost less than fences do. A card without them never gets a batch.
+CUFC_INLINE void await_blocks(const unsigned *finished, unsigned awaited)
+{
+#if __CUDA_ARCH__ >= 700
+    unsigned count;
+    do
+        asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];"
+                     : "=r"(count)
+                     : "l"(finished)
+                     : "memory");
+    while (count < awaited);
+    asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(count) : "l"(finished) : "memory");
+#endif
+}
+
+CUFC_INLINE void count_block(unsigned *finished)
+{
+#if __CUDA_ARCH__ >= 700
+    asm volatile("red.release.gpu.global.inc.u32 [%0], %1;" ::"l"(finished), "r"(gridDim.x - 1)
+                 : "memory");
+#endif
+}
+
 // A launch of several stages has no more blocks than the card can hold, so none waits for ever.
 template <class Dispatch> CUFC_INLINE void run_batch(const cufc_batch_table &table, Dispatch run)
 {
@@ -98,11 +121,8 @@ template <class Dispatch> CUFC_INLINE void run_batch(const cufc_batch_table &tab
     if (!has_its_turn<true>())
         return;
     if (pass.awaited_blocks) {
-        if (threadIdx.x == 0) {
-            while (*(volatile unsigned *)table.finished < pass.awaited_blocks) {
-            }
-            __threadfence();
-        }
+        if (threadIdx.x == 0)
+            await_blocks(table.finished, pass.awaited_blocks);
         __syncthreads();
     }
     if (rest == 0) {
@@ -120,10 +140,8 @@ template <class Dispatch> CUFC_INLINE void run_batch(const cufc_batch_table &tab
     }
     if (table.finished) {
         __syncthreads();
-        if (threadIdx.x == 0) {
-            __threadfence();
-            atomicInc(table.finished, gridDim.x - 1);
-        }
+        if (threadIdx.x == 0)
+            count_block(table.finished);
     }
 }
 

@@ -34,9 +34,9 @@ struct cufc_fall_arguments {
 #if CUFC_COMPILES(0)
 #line 16 "column.cuf"
 CUFC_KERNEL CUFC_DEFAULT_BOUNDS fall(CUFC_ARGUMENTS(cufc_fall_arguments) cufc_args) {
+    double *__restrict__ rain_data = cufc_args.rain_data;
     if (!cufc::has_its_turn<true>()) return;
     cufc::pool_lease cufc_lease(cufc_args.cufc_frame);
-    double *__restrict__ rain_data = cufc_args.rain_data;
     int columns = cufc_args.columns;
     int levels = cufc::known<0>(cufc_args.levels);
     cufc::array<double, 2> rain(rain_data, {{1, columns}, {0, levels + 1}});
@@ -73,8 +73,8 @@ struct cufc_ground_35_arguments {
 #if CUFC_COMPILES(1)
 #line 35 "column.cuf"
 CUFC_KERNEL CUFC_DEFAULT_BOUNDS ground_35(CUFC_ARGUMENTS(cufc_ground_35_arguments) cufc_args) {
-    if (!cufc::has_its_turn<true>()) return;
     double *__restrict__ rain_data = cufc_args.rain_data;
+    if (!cufc::has_its_turn<true>()) return;
     cufc::index rain_lower1 = cufc_args.rain_lower1;
     cufc::index rain_extent1 = cufc_args.rain_extent1;
     cufc::index rain_lower2 = cufc_args.rain_lower2;
