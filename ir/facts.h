@@ -90,6 +90,8 @@ typedef struct {
 typedef struct {
     int number;
     const IrVariable *input; // NULL for an axis of the block size
+    uint64_t loops;          // a bit for each inner loop that it bounds
+    bool only_bounds_loops;
 } IrKey;
 
 struct IrFunctionFacts {

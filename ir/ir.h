@@ -143,6 +143,7 @@ struct IrVariable {
     // In regions.
     ReductionKind reduction; // of a kernel's input
     bool is_private;         // by a clause, or by OpenACC's rule for scalars
+    IrVariable *tracker;     // of a kernel's copy that an iteration must assign before it reads it
     bool is_mapped;          // a data clause names it
     bool is_visible;         // other files may read it
     IrVariable *host;        // what stands for it in the outline of its host procedure

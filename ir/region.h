@@ -116,6 +116,10 @@ typedef struct {
     uint64_t leaves;       // that are assigned
 } IrSharing;
 
+// The type that notes which leaves of a checked scalar an iteration has `assigned`, and which it
+// has `missed` by reading them first.
+#define IR_TRACKER "cufc::tracker"
+
 // A statement that reduces into memory, which threads must do atomically.
 typedef struct {
     IrStmt *statement;

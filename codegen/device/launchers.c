@@ -97,8 +97,11 @@ static void print_description(Printer *printer, const IrFunction *kernel, int nu
         kernel->kind != IR_FOREIGN_KERNEL && !(facts->effects & IR_EFFECT_EXTERNAL);
     GString *keys = text_buffer();
     VEC_EACH (key, facts->keys)
-        cuda_append_item(keys, text_format("{.number = %d, .steers = %#" PRIx64 "}", key->number,
-                                           key->input ? key->input->facts->steers : UINT64_MAX));
+        cuda_append_item(
+            keys, text_format("{.number = %d, .steers = %#" PRIx64 "%s%s}", key->number,
+                              key->input ? key->input->facts->steers : UINT64_MAX,
+                              key->loops ? text_format(", .loops = %#" PRIx64, key->loops) : "",
+                              key->only_bounds_loops ? ", .only_bounds_loops = 1" : ""));
     if (keys->len)
         cuda_line(printer, "static const cufc_key cufc_%s_keys[] = {%s};", name, keys->str);
     if (facts->scratch.count)
@@ -215,6 +218,8 @@ static void print_survey(Printer *printer, const IrFunction *kernel)
                   "cufc::survey_results<%d, %d> results(request, cufc_args.cufc_frame, "
                   "cufc_args.cufc_places);",
                   facts->scratch.count, facts->keys.count);
+    } else if (facts->keys.count) {
+        cuda_line(printer, "cufc::survey_keys<%d> keys(request);", facts->keys.count);
     }
     if (facts->scratch.count || cuda_needs_heap(kernel))
         cuda_line(printer, "request.heap = &cufc_args.cufc_device_heap;");

@@ -84,7 +84,11 @@ static const char *deepen(IrNest *nest, IrLoopSetting setting, IrStmtList *befor
     const IrEffects *inside = ir_loop_effects(inner);
     if (!may_repeat(nest, *before, inner, inside))
         return "the statements before the next loop must run once";
+    GHashTable *given = setting.privates;
     setting.privates = arena_table_passing();
+    VEC_EACH (group, inside->groups)
+        if (given && g_hash_table_contains(given, (*group)->root))
+            g_hash_table_add(setting.privates, (*group)->root);
     VEC_EACH (statement, *before)
         if (ir_claims(inner)->is_collapsed && (*statement)->kind == IR_DECLARE &&
             (*statement)->variable->is_private)

@@ -182,11 +182,11 @@ static void list_keys(IrUnitFacts *unit, IrFunctionFacts *kernel)
         if (input->key < 0 && can_be_key(use->variable))
             input->key = unit->key_count++;
         if (input->key >= 0)
-            VEC_PUSH(kernel->keys, (IrKey){input->key, use->variable});
+            VEC_PUSH(kernel->keys, (IrKey){input->key, .input = use->variable});
     }
     for (int axis = 0; axis < 3; axis++)
         if (unit->block_size_keys[axis] >= 0)
-            VEC_PUSH(kernel->keys, (IrKey){unit->block_size_keys[axis], NULL});
+            VEC_PUSH(kernel->keys, (IrKey){.number = unit->block_size_keys[axis]});
 }
 
 void ir_find_keys(IrUnit *unit)
@@ -230,6 +230,8 @@ void survey_find_slice(IrUnit *unit)
         (*function)->facts->result_surveyed = (*function)->facts->result_sizes_scratch;
         VEC_EACH (variable, (*function)->facts->variables) {
             (*variable)->facts->surveyed |= (*variable)->facts->sizes_scratch;
+            if ((*variable)->facts->key >= 0)
+                (*variable)->facts->surveyed |= IR_SURVEY_VALUE;
             if ((*variable)->rank > 0 && survey_span_matters(*variable))
                 need_span(&slice, *variable);
         }

@@ -365,7 +365,7 @@ static void build_survey(const IrUnit *unit, const IrFunction *function, int num
 static bool has_own_survey(const IrFunction *function)
 {
     const IrFunctionFacts *facts = function->facts;
-    bool matters = facts->scratch.count || facts->result_surveyed ||
+    bool matters = facts->scratch.count || facts->keys.count || facts->result_surveyed ||
                    (ir_is_launched(function) && (facts->effects & IR_EFFECT_WIDE_ACTUAL));
     VEC_EACH (variable, facts->variables)
         matters |= (*variable)->rank > 0 && survey_span_matters(*variable);

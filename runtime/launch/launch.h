@@ -157,6 +157,13 @@ void cufc_free_plans(cufc_plan *plans);
 // Allows the code this much dynamic shared memory, if the card has it.
 void cufc_reserve_shared(const cufc_launch *launch, cufc_code *code, int64_t bytes);
 
+// ---- Short loops (mapping/short_loops.c) ----
+
+// The bits of the inner loops that are short in this launch, if compiling for them is worth while.
+uint64_t cufc_short_loops(const cufc_launch *launch);
+// CUFC_KEY_VARIES if it only bounds loops, and none of those.
+int64_t cufc_key_value(const cufc_launch *launch, int position, uint64_t short_loops);
+
 // ---- Run-time compilation (versions.c, and each back end's compile.c) ----
 
 // The kernel compiled for this launch, or null. Without `choices`, only for its block size and

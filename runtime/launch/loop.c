@@ -11,7 +11,7 @@ enum {
     HEAVY_REGISTERS = 48, // per thread
     MOST_BLOCK_DEPTH = 64,
     MOST_GRID_ROWS = 65535,
-    TILED_BLOCK = 64,
+    TILED_BLOCK = 32,
     TILES_BYTES = 48 * 1024,
 };
 

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_PLANS = 64, SHAPE_WORDS = 6 };
+enum { MOST_PLANS = 64, MOST_VERSIONS_FOR_LOOPS = 4, SHAPE_WORDS = 6 };
 
 static bool is_too_narrow(const cufc_launch *launch)
 {
@@ -25,7 +25,8 @@ static bool has_too_many_registers(const cufc_launch *launch)
 
 bool cufc_needs_plan(const cufc_launch *launch)
 {
-    return launch->kernel->array_count || is_too_narrow(launch) || has_too_many_registers(launch);
+    return launch->kernel->array_count || is_too_narrow(launch) || has_too_many_registers(launch) ||
+           cufc_short_loops(launch);
 }
 
 static size_t signature_words(const cufc_kernel *kernel)
@@ -36,13 +37,14 @@ static size_t signature_words(const cufc_kernel *kernel)
 static void sign(const cufc_launch *launch, int64_t *word)
 {
     *word++ = (int64_t)launch->block.z << 40 | (int64_t)launch->block.y << 20 | launch->block.x;
-    *word++ = cufc_has_room_for_lanes(launch);
+    *word++ = cufc_has_room_for_lanes(launch) + 2 * (launch->grid.y > 1);
     *word++ = launch->user_shared;
     *word++ = is_too_narrow(launch);
     *word++ = launch->loaded->is_short_of_memory;
     *word++ = launch->kernel->array_count ? cufc_size_of_grid(launch) : CUFC_GRID_FULL;
+    const uint64_t short_loops = cufc_short_loops(launch);
     for (int k = 0; k < launch->kernel->key_count; k++)
-        *word++ = launch->request->keys[k];
+        *word++ = cufc_key_value(launch, k, short_loops);
     for (int k = 0; k < launch->kernel->array_count; k++) {
         *word++ = launch->request->needs[k].fewest;
         *word++ = launch->request->needs[k].most;
@@ -89,9 +91,12 @@ static cufc_code *choose(const cufc_launch *launch, cufc_choice *choices, cufc_l
     if (launch->kernel->array_count && cufc_may_specialise(launch)) {
         cufc_choose_placements(launch, true, choices);
         *lanes = cufc_choose_lanes(launch, choices);
-        if (lanes->count || has_sizes_to_compile(launch))
+        if (lanes->count || has_sizes_to_compile(launch) || cufc_short_loops(launch))
             code = cufc_special_code(launch, choices, *lanes);
     }
+    if (!code && !launch->kernel->array_count && cufc_short_loops(launch) &&
+        launch->loaded->versions < MOST_VERSIONS_FOR_LOOPS)
+        code = cufc_special_code(launch, choices, *lanes);
     *lanes = code ? *lanes : (cufc_lanes){0};
     if (launch->kernel->array_count && !code)
         cufc_choose_placements(launch, false, choices);

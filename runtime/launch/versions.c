@@ -4,6 +4,8 @@
 
 #include "core/stop.h"
 
+#include <cufc/mapping.h>
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,13 +43,15 @@ int64_t cufc_register_limit(const cufc_kernel *kernel)
 static void print_keys(FILE *text, const cufc_launch *launch, uint64_t unrolled, bool wants_all)
 {
     const cufc_kernel *kernel = launch->kernel;
+    const uint64_t short_loops = cufc_short_loops(launch);
     fputs("#define CUFC_SPECIAL_KEYS ", text);
     for (int number = 0; number < kernel->source->key_count; number++) {
         int64_t value = CUFC_KEY_VARIES;
         for (int position = 0; position < kernel->key_count; position++)
             if (kernel->keys[position].number == number &&
-                (wants_all || (kernel->keys[position].steers & unrolled)))
-                value = launch->request->keys[position];
+                (wants_all || (kernel->keys[position].steers & unrolled) ||
+                 (kernel->keys[position].loops & short_loops)))
+                value = cufc_key_value(launch, position, short_loops);
         fprintf(text, "{%d, %" PRId64 "}, ", value != CUFC_KEY_VARIES,
                 value == CUFC_KEY_VARIES ? 0 : value);
     }
@@ -137,6 +141,9 @@ static char *macros_for(const cufc_launch *launch, const cufc_choice *choices, c
     fprintf(text, "#define CUFC_SPECIAL_KERNEL %d\n", launch->kernel->number);
     if (launch->wide_index || cufc_has_vast_scratch(launch))
         fputs("#define CUFC_WIDE_INDEX 1\n", text);
+    if (launch->request->mapping && launch->request->mapping->order == CUFC_ORDER_TEAMS)
+        fprintf(text, "#define CUFC_SPECIAL_TEAM %u\n#define CUFC_SPECIAL_PARTS %d\n",
+                launch->block.y, launch->grid.y > 1);
     Totals totals = totals_of(launch->kernel, choices);
     if (lanes.count)
         print_lanes(text, launch, lanes);

@@ -14,6 +14,9 @@ void ir_order_loops(IrFunction *loop);
 // Keeps in a scalar the element that an inner loop reduces into (accumulators.c).
 void ir_promote_accumulators(IrUnit *unit);
 
+// Makes reductions of the inner loops that seek an extreme and its place (searches.c).
+void ir_reduce_searches(IrUnit *unit);
+
 // Lets several threads share an iteration, where that pays (team_choice.c).
 void ir_form_teams(IrUnit *unit);
 
@@ -29,7 +32,13 @@ void ir_tile_sweeps(IrUnit *unit);
 // Chooses the order of the threads, and the work of each (loop_shape.c).
 void ir_shape_loop(IrFunction *loop);
 
+// Makes keys of the inputs that bound inner loops, in all kernels (short_loops.c).
+void ir_find_short_loops(IrUnit *unit);
+
 // ---- What they share (measures.c) ----
+
+// A loop with no more trips than this is not worth dividing.
+enum { IR_FEW_TRIPS = 11 };
 
 // Applies `change` to each loop's kernel, and brings the facts up to date if it says that it did.
 void ir_change_loops(IrUnit *unit, bool (*change)(IrFunction *loop, const IrUnit *unit));

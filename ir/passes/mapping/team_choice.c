@@ -123,6 +123,9 @@ static bool can_have_parts(const Tally *tally)
         !leads_to_loop(tally, tally->kernel->body, &(bool){false}))
         return false;
     const IrNest *nest = &tally->divided->nest;
+    VEC_EACH (group, nest->effects->groups)
+        if (ir_is_tracker((*group)->root))
+            return false;
     VEC_EACH (access, tally->effects->all) {
         const IrContext *outer = (*access)->context;
         while (outer && outer->statement != nest->levels.items[0])
@@ -159,6 +162,10 @@ static bool form_team(IrFunction *kernel, const IrUnit *unit, GHashTable *routin
         kernel, {.kind = kernel->region->kind}, arena_table_passing(), .routines = routines};
     VEC_EACH (use, kernel->facts->reductions)
         VEC_PUSH(planner.setting.reductions, *use);
+    planner.setting.privates = arena_table_passing();
+    VEC_EACH (variable, kernel->facts->variables)
+        if (ir_is_tracker(*variable))
+            g_hash_table_add(planner.setting.privates, *variable);
     if (!ir_plan_shares(&planner, kernel->body))
         return false;
     Tally tally = {kernel, ir_iteration_effects(kernel), .tasks = planner.tasks};
@@ -172,7 +179,8 @@ static bool form_team(IrFunction *kernel, const IrUnit *unit, GHashTable *routin
     const bool gains = has_arrays
                            ? tally.lead > 0 && may_be_few && kernel->region->kind > IR_REGION_LOOP
                            : tally.lead > 0 || (may_be_few && (tally.trips || tally.is_offered));
-    if (!tally.is_asked_for && (tally.has_serial_loop || !gains))
+    const bool is_unrolled = tally.lead <= 0 && ir_weight(kernel->body) < IR_UNBOUNDED;
+    if (!tally.is_asked_for && (tally.has_serial_loop || !gains || is_unrolled))
         return false;
     if (planner.failure) {
         info_at(planner.culprit->at, "the loops beside this statement run in order: %s",

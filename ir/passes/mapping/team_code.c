@@ -29,6 +29,31 @@ static void append_barrier(IrStmtList *out, Location at)
             ir_library_call("cufc_barrier_team", ir_scalar_type(IR_VOID, 0), (IrExprList){0}));
 }
 
+// A trip that reads a checked scalar must have assigned it, whatever its lane's earlier trips did.
+static void forget_assignments(const IrNest *nest, IrStmtList *body)
+{
+    VEC_EACH (sharing, nest->facts->scalars)
+        if (sharing->variable->tracker && (sharing->is_checked || sharing->is_result)) {
+            const IrType *mask = ir_scalar_type(IR_UNSIGNED, 8);
+            ir_append_evaluate(
+                body, nest->levels.items[0]->at,
+                ir_assign(ir_member(ir_use(sharing->variable->tracker), "assigned", mask),
+                          zero_of(mask)));
+        }
+}
+
+static void merge_trackers(const IrNest *nest, IrStmtList *out)
+{
+    const IrType *mask = ir_scalar_type(IR_UNSIGNED, 8);
+    VEC_EACH (group, nest->effects->groups)
+        for (int k = 0; ir_is_tracker((*group)->root) && k < 2; k++) {
+            IrExpr *notes = ir_member(ir_use((*group)->root), k ? "missed" : "assigned", mask);
+            ir_append_evaluate(out, nest->levels.items[0]->at,
+                               ir_assign(notes, ir_reducing("cufc_barrier_team_total",
+                                                            REDUCE_BIT_OR, mask, IR_LIST(notes))));
+        }
+}
+
 // Each lane takes every so many of the nest's iterations, the innermost level varying fastest.
 static void divide_nest(const IrNest *nest, bool is_spread, IrRewriter *rewriter, IrStmtList *out)
 {
@@ -70,6 +95,7 @@ static void divide_nest(const IrNest *nest, bool is_spread, IrRewriter *rewriter
                             ir_append_local(&body, at, index->name, index->type, value)->variable);
         rest = row;
     }
+    forget_assignments(nest, &body);
     const IrStmtList iteration = ir_take_iteration(nest->levels, &(IrStmt){.kind = IR_CONTINUE});
     ir_rewrite_statements(rewriter, iteration);
     ir_append_all(&body, iteration);
@@ -103,6 +129,7 @@ static void divide_loop(const IrTask *task, IrStmtList *out)
                     ->variable);
     }
     divide_nest(nest, task->is_spread, &rewriter, out);
+    merge_trackers(nest, out);
     GString *operations = text_buffer();
     IrExprList totals = IR_LIST(
         ir_library_call("CUFC_MAPPING_PLAN", ir_named_type("cufc_mapping_plan"), (IrExprList){0}));

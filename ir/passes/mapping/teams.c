@@ -61,19 +61,43 @@ static IrTask task_for_leaf(IrTeamPlanner *planner, IrStmt *statement, const IrE
     return task;
 }
 
+bool ir_is_tracker(const IrVariable *variable)
+{
+    return variable && variable->type->kind == IR_NAMED &&
+           text_equal(variable->type->name, IR_TRACKER);
+}
+
+// Whether a scalar that the nest perhaps carries is the nest's alone, and either is checked or
+// OpenACC lets each thread keep its own.
+static bool may_be_lanes_own(const IrTeamPlanner *planner, const IrNest *nest,
+                             const IrVariable *variable)
+{
+    const IrEffects *whole = ir_effects(planner->function->body);
+    const IrAccessGroup *all = ir_accesses_to(whole, variable);
+    int outside = all->all.count - ir_accesses_to(nest->effects, variable)->all.count;
+    VEC_EACH (access, all->all)
+        outside -= (*access)->context->statement->kind == IR_DECLARE &&
+                   (*access)->context->statement->variable == variable;
+    return !outside && ir_claims(nest->levels.items[0])->order == IR_ORDER_INDEPENDENT &&
+           variable->storage == IR_LOCAL &&
+           (variable->tracker || planner->setting.kind == IR_REGION_PARALLEL);
+}
+
 // NULL if the lanes can divide the nest's iterations.
-static const char *obstacle_to_dividing(const IrNest *nest)
+static const char *obstacle_to_dividing(const IrTeamPlanner *planner, const IrNest *nest)
 {
     if (!nest->levels.count)
         return nest->facts->obstacle;
     VEC_EACH (sharing, nest->facts->scalars)
-        if (sharing->is_result || sharing->is_checked || (sharing->role == IR_ROLE_SHARED) ||
+        if (((sharing->is_result || sharing->is_checked) &&
+             !may_be_lanes_own(planner, nest, sharing->variable)) ||
+            (sharing->role == IR_ROLE_SHARED) ||
             (sharing->variable->reduction && sharing->role != IR_ROLE_REDUCED))
             return text_format("the last value of '%s' is needed", sharing->variable->name);
     VEC_EACH (group, nest->effects->groups) {
         const IrVariable *root = (*group)->root;
         if ((*group)->written && root && !g_hash_table_contains(nest->effects->declared, root) &&
-            !ir_sharing_of(nest->facts, root) &&
+            !ir_sharing_of(nest->facts, root) && !ir_is_tracker(root) &&
             (ir_is_replicated(root) || (ir_is_scalar(root) && root->storage == IR_PARAMETER)))
             return text_format("the last value of '%s' is needed", root->name);
     }
@@ -130,7 +154,7 @@ static bool plan_construct(IrTeamPlanner *planner, IrStmt *construct, IrTask *ta
     bool is_divisible = false, is_marked = false;
     if (construct->kind == IR_DO) {
         task->nest = ir_find_nest(construct, planner->setting, MOST_LEVELS, NULL);
-        const char *obstacle = obstacle_to_dividing(&task->nest);
+        const char *obstacle = obstacle_to_dividing(planner, &task->nest);
         if (obstacle && ir_claims(construct)->asks_vector)
             warning_at(construct->at, "the loop runs in order: %s", obstacle);
         is_divisible = !obstacle && !ir_has_few_trips(task->nest.levels, IR_FEW_TRIPS);
@@ -142,7 +166,8 @@ static bool plan_construct(IrTeamPlanner *planner, IrStmt *construct, IrTask *ta
     const bool is_uniform = can_repeat(ir_effects((IrStmtList){(IrStmt *[]){&head}, 1, 0}));
     task->share = SHARE_LOOP;
     if (is_divisible && is_uniform &&
-        (is_marked || ir_runs_along_columns(VEC_LAST(task->nest.levels))))
+        (is_marked || ir_runs_along_columns(VEC_LAST(task->nest.levels)) ||
+         ir_weight(VEC_LAST(task->nest.levels)->body) < IR_UNBOUNDED))
         return true;
     const IrTeamPlanner before = *planner;
     bool has_work = ir_plan_shares(planner, construct->body);

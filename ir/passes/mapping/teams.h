@@ -35,14 +35,14 @@ typedef struct {
     const IrStmt *culprit;
 } IrTeamPlanner;
 
-// A loop with no more trips than this is not worth dividing.
-enum { IR_FEW_TRIPS = 11 };
-
 // Gives each statement its task, and returns whether the lanes divide any of the work (teams.c).
 bool ir_plan_shares(IrTeamPlanner *planner, IrStmtList list);
 
 // Whether each lane has a copy of a variable that the function declares or is given.
 bool ir_is_replicated(const IrVariable *variable);
+
+// Lanes that divide a loop each keep their own, and merge them afterwards.
+bool ir_is_tracker(const IrVariable *variable);
 
 // Rewrites a function for a team, from the IrTask of each statement (team_code.c).
 IrTeamWidth ir_share_statements(IrFunction *function, GHashTable *tasks);

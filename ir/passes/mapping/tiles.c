@@ -16,16 +16,17 @@
 
 enum {
     FEWEST_TRIPS = 12, // as CUFC_FEWEST_STAGED_TRIPS
-    LONGEST_PIECE_BYTES = 128,
+    LONGEST_PIECE_BYTES = 256,
     SHORTEST_PIECE_BYTES = 32,
-    USUAL_BYTES = 512, // of all tiles, for each thread: a processor then holds 14 warps
+    USUAL_BYTES = 600, // of all tiles, for each thread: a processor then holds 11 warps
     MOST_BYTES = 720,
-    UNROLLED_TRIPS = 4,
+    UNROLLED_TRIPS = 8,
+    ADDRESS_BYTES = 8,
 };
 
 typedef struct {
     IrLine *line;
-    int start, width; // in each thread's bytes, and in cells
+    int start; // in each thread's bytes
     IrExpr *row;
 } Tile;
 
@@ -33,9 +34,18 @@ typedef struct {
     IrStmt *loop;
     IrLines lines;
     VEC(Tile) tiles;
-    int length, bytes;           // of a piece, in trips; of all tiles, for each thread
-    IrExpr *lanes, *low, *count; // the lowest index of the piece in hand, and its trips
+    int length, bytes; // of a piece, in trips; of all tiles, for each thread
+    IrExpr *lanes, *lowest;
+    IrExpr *low, *count; // the lowest index of the piece in hand, and its trips
+    IrExprList *calls;
 } Sweep;
+
+typedef struct {
+    IrFunction *kernel;
+    const IrEffects *iteration;
+    int widest;       // element
+    IrExprList calls; // whose names lack the bytes that each thread has, which all sweeps decide
+} Tiling;
 
 static const IrAccess *model_of(const IrLine *line)
 {
@@ -70,14 +80,16 @@ static bool wants_tile(const IrFunction *kernel, const IrEffects *iteration, con
     return true;
 }
 
-// Rows of an odd width keep the threads of a warp on different banks.
+// A tile is the address of its line and then its cells, as in cufc::tile_row.
 static int lay_out(Sweep *sweep)
 {
     sweep->bytes = 0;
     VEC_EACH (tile, sweep->tiles) {
-        tile->start = sweep->bytes;
-        tile->width = (sweep->length + (int)(tile->line->sure_most - tile->line->sure_least)) | 1;
-        sweep->bytes += tile->width * (int)model_of(tile->line)->place->type->bytes;
+        const int cell = (int)model_of(tile->line)->place->type->bytes,
+                  header = MAX(cell, ADDRESS_BYTES),
+                  cells = sweep->length + (int)(tile->line->sure_most - tile->line->sure_least);
+        tile->start = (sweep->bytes + header - 1) / header * header;
+        sweep->bytes = tile->start + header + cells * cell;
     }
     return sweep->bytes;
 }
@@ -160,32 +172,40 @@ static IrExpr *in_tile(IrRewriter *rewriter, IrExpr *expr)
     return ir_conditional(is_inside, own, ir_line_element(line, index, use->offset));
 }
 
-// The arguments that loading and storing the anchor's elements have in common.
-static IrExprList transfer(const Sweep *sweep, const Tile *tile, bool stores)
+static IrExpr *tile_call(const Sweep *sweep, const char *name, const IrType *type,
+                         IrExprList arguments)
 {
-    const IrLine *line = tile->line;
-    IrExpr *first = ir_line_element(line, sweep->low, line->anchor);
-    IrVariable *view = ir_plain_variable(ir_operand(first, 0));
-    return IR_LIST(sweep->lanes, ir_address(cell(tile, number(0), line->anchor)),
-                   number(tile->width), number(sweep->length), stores ? ir_address(first) : first,
-                   view && view->rank ? ir_bound(IR_STRIDE, view, 0) : number(1), sweep->count);
+    VEC_PUSH(*sweep->calls,
+             ir_library_call(text_format("%s<%d", name, sweep->length), type, arguments));
+    return VEC_LAST(*sweep->calls);
 }
 
-static void append_call(IrStmtList *out, const Sweep *sweep, const char *name, IrExprList arguments)
+// Loads the anchor's elements, or with no `ahead` stores them.
+static void append_transfer(IrStmtList *out, const Sweep *sweep, const Tile *tile, IrExpr *ahead)
 {
+    IrVariable *view = ir_plain_variable(ir_operand(model_of(tile->line)->place, 0));
+    IrExprList arguments =
+        IR_LIST(sweep->lanes, tile->row, number(tile->line->anchor - tile->line->sure_least),
+                ir_cast(int_type(), minus(sweep->low, sweep->lowest)),
+                view && view->rank ? ir_bound(IR_STRIDE, view, 0) : number(1), sweep->count, ahead);
     ir_append_evaluate(out, sweep->loop->at,
-                       ir_library_call(name, ir_scalar_type(IR_VOID, 0), arguments));
+                       tile_call(sweep, ahead ? "cufc_warp_load_sync" : "cufc_warp_store_sync",
+                                 ir_scalar_type(IR_VOID, 0), arguments));
+}
+
+static void append_wait(IrStmtList *out, const Sweep *sweep)
+{
+    ir_append_evaluate(
+        out, sweep->loop->at,
+        ir_library_call("cufc_warp_tiles_sync", ir_scalar_type(IR_VOID, 0), IR_LIST(sweep->lanes)));
 }
 
 // Each thread fetches for itself the few neighbours beyond the ends of the piece.
 static void append_loads(IrStmtList *out, const Sweep *sweep, IrExpr *ahead)
 {
-    VEC_EACH (tile, sweep->tiles) {
-        IrExprList arguments = transfer(sweep, tile, false);
-        VEC_PUSH(arguments, ahead);
+    VEC_EACH (tile, sweep->tiles)
         if (!tile->line->is_overwritten)
-            append_call(out, sweep, "cufc_warp_load_sync", arguments);
-    }
+            append_transfer(out, sweep, tile, ahead);
     VEC_EACH (tile, sweep->tiles) {
         const IrLine *line = tile->line;
         for (int64_t offset = line->sure_least; offset <= line->sure_most; offset++) {
@@ -199,6 +219,28 @@ static void append_loads(IrStmtList *out, const Sweep *sweep, IrExpr *ahead)
     }
 }
 
+// Returns by how many trips the first piece is short, for the sake of a line that is stored.
+static IrExpr *append_tiles(IrStmtList *out, Sweep *sweep, IrExpr *first, int64_t step)
+{
+    const IrLine *aligned = sweep->tiles.items[0].line;
+    VEC_EACH (tile, sweep->tiles) {
+        const IrLine *line = tile->line;
+        IrExpr *lowest = ir_line_element(line, sweep->lowest, line->anchor);
+        const IrVariable *view = ir_plain_variable(ir_operand(lowest, 0));
+        const IrType *row = ir_pointer_type(lowest->type);
+        tile->row =
+            ir_append_local(out, sweep->loop->at,
+                            text_format("%s_tile", (view ? view : model_of(line)->root)->name), row,
+                            tile_call(sweep, "cufc_warp_tile_of", row,
+                                      IR_LIST(number(tile->start),
+                                              line->is_written ? ir_address(lowest) : lowest)));
+        aligned = line->is_written ? line : aligned;
+    }
+    return ir_library_call(
+        text_format("cufc_warp_lead_sync<%d>", sweep->length), int_type(),
+        IR_LIST(sweep->lanes, ir_line_element(aligned, first, aligned->anchor), number(step)));
+}
+
 static IrStmtList in_pieces(Sweep *sweep, IrExpr *first, IrExpr *all_trips, int64_t step)
 {
     const Location at = sweep->loop->at;
@@ -208,48 +250,46 @@ static IrStmtList in_pieces(Sweep *sweep, IrExpr *first, IrExpr *all_trips, int6
     IrExpr *trips = ir_append_local(&out, at, "trips", int_type(), ir_cast(int_type(), all_trips));
     sweep->lanes = ir_append_local(&out, at, "lanes", lanes,
                                    ir_library_call("cufc_warp_meet_sync", lanes, IR_LIST(trips)));
-    VEC_EACH (tile, sweep->tiles) {
-        const IrExpr *place = model_of(tile->line)->place;
-        const IrVariable *view = ir_plain_variable(ir_operand(place, 0));
-        const IrType *row = ir_pointer_type(place->type);
-        tile->row = ir_append_local(
-            &out, at, text_format("%s_tile", (view ? view : model_of(tile->line)->root)->name), row,
-            ir_library_call("cufc::tile_row", row,
-                            IR_LIST(zero_of(place->type), number(tile->start), number(sweep->bytes),
-                                    number(tile->width))));
-    }
-    IrExpr *done = ir_append_local(&out, at, "done", int_type(), NULL);
+    sweep->lowest = step > 0 ? first : plus(minus(first, trips), number(1));
+    IrExpr *lead =
+        ir_append_local(&out, at, "lead", int_type(), append_tiles(&out, sweep, first, step));
+    IrExpr *start = ir_append_local(&out, at, "start", int_type(), NULL);
     IrStmt *pieces = ir_append(&out, IR_DO, at);
     *pieces = (IrStmt){IR_DO,
                        at,
-                       done->variable,
-                       .first = number(0),
+                       start->variable,
+                       .first = minus(number(0), lead),
                        .last = minus(trips, number(1)),
                        .step = number(sweep->length)};
     IrStmtList *piece = &pieces->body;
+    IrExpr *done = ir_append_local(piece, at, "done", int_type(), at_least_zero(start));
+    IrExpr *end = plus(start, number(sweep->length));
     sweep->count = ir_append_local(piece, at, "count", int_type(),
-                                   combine(IR_OP_MIN, minus(trips, done), number(sweep->length)));
+                                   minus(combine(IR_OP_MIN, end, trips), done));
     sweep->low = ir_append_local(
         piece, at, "low", type,
         ir_cast(type, step > 0 ? plus(first, done)
                                : plus(minus(minus(first, done), sweep->count), number(1))));
     IrExpr *high = ir_cast(type, plus(sweep->low, minus(sweep->count, number(1))));
-    IrExpr *has_more = combine(IR_OP_LESS_EQUAL, plus(done, number(2 * sweep->length)), trips);
-    append_call(piece, sweep, "cufc_warp_tiles_sync", IR_LIST(sweep->lanes));
-    append_loads(piece, sweep, choose(has_more, number(step * sweep->length), number(0)));
-    append_call(piece, sweep, "cufc_warp_tiles_sync", IR_LIST(sweep->lanes));
+    append_wait(piece, sweep);
+    append_loads(piece, sweep,
+                 choose(combine(IR_OP_LESS, end, trips),
+                        step > 0 ? sweep->count : number(-sweep->length), number(0)));
+    append_wait(piece, sweep);
 
     IrStmt *inner = ir_append(piece, IR_DO, at);
     *inner = *sweep->loop;
     inner->first = step > 0 ? sweep->low : high;
     inner->last = step > 0 ? high : sweep->low;
+    if (!inner->unroll && ir_weight(inner->body) <= IR_LIGHT_NODES / 2)
+        inner->unroll = UNROLLED_TRIPS;
     inner->body = ir_copy_statements(&(IrRewriter){arena_table_passing(), in_tile, sweep, true},
                                      sweep->loop->body);
-    append_call(piece, sweep, "cufc_warp_tiles_sync", IR_LIST(sweep->lanes));
+    append_wait(piece, sweep);
     VEC_EACH (tile, sweep->tiles)
         if (tile->line->is_written)
-            append_call(piece, sweep, "cufc_warp_store_sync", transfer(sweep, tile, true));
-    append_call(&out, sweep, "cufc_warp_tiles_sync", IR_LIST(sweep->lanes));
+            append_transfer(piece, sweep, tile, NULL);
+    append_wait(&out, sweep);
     return out;
 }
 
@@ -274,8 +314,10 @@ static bool can_be_cut(const IrStmt *loop, const IrEffects *effects)
 }
 
 // Returns what takes the loop's place, or NULL.
-static IrStmt *tiled(IrFunction *kernel, const IrEffects *iteration, IrStmt *loop)
+static IrStmt *tiled(Tiling *tiling, IrStmt *loop)
 {
+    IrFunction *kernel = tiling->kernel;
+    const IrEffects *iteration = tiling->iteration;
     const IrEffects *effects = ir_loop_effects(loop);
     if (!can_be_cut(loop, effects) || !ir_has_trips(loop))
         return NULL;
@@ -286,13 +328,15 @@ static IrStmt *tiled(IrFunction *kernel, const IrEffects *iteration, IrStmt *loo
     // Lanes whose sweeps differ in length could seldom help each other.
     if (!known && !ir_is_invariant(iteration, count))
         return NULL;
-    Sweep sweep = {loop, .lines = ir_find_lines(loop, effects, iteration)};
+    Sweep sweep = {loop, .lines = ir_find_lines(loop, effects, iteration), .calls = &tiling->calls};
     if (!choose_tiles(kernel, iteration, &sweep))
         return NULL;
     IrMapping *mapping = ir_mapping_of(kernel);
     mapping->trips = !mapping->tile_bytes      ? known
                      : known && mapping->trips ? combine(IR_OP_MAX, known, mapping->trips)
                                                : NULL;
+    VEC_EACH (tile, sweep.tiles)
+        tiling->widest = MAX(tiling->widest, (int)model_of(tile->line)->place->type->bytes);
     mapping->tile_bytes = MAX(mapping->tile_bytes, sweep.bytes);
     info_at(loop->at, "the sweep runs along memory, so it uses %d tile%s in shared memory",
             sweep.tiles.count, sweep.tiles.count == 1 ? "" : "s");
@@ -312,16 +356,15 @@ static IrStmt *tiled(IrFunction *kernel, const IrEffects *iteration, IrStmt *loo
     return ir_block(loop->at, out);
 }
 
-static void tile_within(IrFunction *kernel, const IrEffects *iteration, IrStmtList list)
+static void tile_within(Tiling *tiling, IrStmtList list)
 {
     VEC_EACH (statement, list) {
-        IrStmt *replacement =
-            (*statement)->kind == IR_DO ? tiled(kernel, iteration, *statement) : NULL;
+        IrStmt *replacement = (*statement)->kind == IR_DO ? tiled(tiling, *statement) : NULL;
         if (replacement) {
             *statement = replacement;
         } else {
-            tile_within(kernel, iteration, (*statement)->body);
-            tile_within(kernel, iteration, (*statement)->otherwise);
+            tile_within(tiling, (*statement)->body);
+            tile_within(tiling, (*statement)->otherwise);
         }
     }
 }
@@ -335,8 +378,15 @@ static bool tile_kernel(IrFunction *kernel, const IrUnit *unit)
         ir_needs_own_launch(kernel) ||
         kernel->facts->effects & ~(unsigned)(IR_EFFECT_ATOMIC | IR_EFFECT_WIDE_ACTUAL))
         return false;
-    tile_within(kernel, ir_iteration_effects(kernel), kernel->body);
-    return ir_mapping_of(kernel)->tile_bytes;
+    Tiling tiling = {kernel, ir_iteration_effects(kernel), .widest = ADDRESS_BYTES};
+    tile_within(&tiling, kernel->body);
+    // An odd number of cells keeps the threads of a warp on different banks.
+    int *bytes = &ir_mapping_of(kernel)->tile_bytes;
+    if (*bytes)
+        *bytes = ((*bytes + tiling.widest - 1) / tiling.widest | 1) * tiling.widest;
+    VEC_EACH (call, tiling.calls)
+        (*call)->text = text_format("%s, %d>", (*call)->text, *bytes);
+    return *bytes;
 }
 
 void ir_tile_sweeps(IrUnit *unit)

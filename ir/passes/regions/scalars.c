@@ -123,13 +123,14 @@ IrVariable *ir_share_scalar(IrOutline *outline, const IrSharing *sharing)
     const IrType *mask = ir_scalar_type(IR_UNSIGNED, 8);
     IrExpr *assigned = truth(true);
     if (sharing->is_checked || (sharing->is_result && !sharing->is_always_set)) {
-        const IrType *type = ir_named_type("cufc::tracker");
+        const IrType *type = ir_named_type(IR_TRACKER);
         tracker = ir_append_local(&outline->start, at, text_format("%s_tracker", variable->name),
                                   type, zero_of(type))
                       ->variable;
         assigned = ir_member(ir_use(tracker), "assigned", mask);
     }
     if (sharing->is_checked) { // if all iterations assign it or none, this one knows which
+        own->tracker = tracker;
         IrExpr *others =
             sharing->is_set_in_unison ? assigned : ir_integer(mask, (int64_t)sharing->leaves);
         IrExpr *is_lost =

@@ -203,7 +203,6 @@ static void split_launch(Splitter *splitter, IrStmt *statement, IrStmtList *out)
         ir_track_accesses(iteration, trackers);
     kernel->body = outline->start;
     if (outline->end.count) {
-        kernel->allows_teams = false;
         VEC_PUSH(kernel->body, ir_block(at, iteration));
         ir_append(&kernel->body, IR_LABEL, at)->text = end.text;
     }

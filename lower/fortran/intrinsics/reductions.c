@@ -198,8 +198,10 @@ Operand *lower_reduction(Routine *r, const Value *call)
     Reduction *reduction = NEW(Reduction);
     reduction->call = call;
     reduction->array = lower_value(r, call->operands.items[0]);
-    reduction->is_shared =
-        may_share_sweeps(r, false) && reduction->array->type.class != TYPE_CHARACTER;
+    const bool suits_team = r->captures && is_search(call) && reduction->array->rank == 1 &&
+                            !ir_constant(reduction->array->axes[0].extent, NULL);
+    reduction->is_shared = (may_share_sweeps(r, false) || suits_team) &&
+                           reduction->array->type.class != TYPE_CHARACTER;
     reduction->mask = optional_argument(r, call, "mask");
     reduction->other =
         optional_argument(r, call, call->intrinsic == INTRINSIC_FINDLOC ? "value" : "vector_b");

@@ -55,10 +55,12 @@ typedef enum {
     CUFC_KERNEL_FORCES_LANES = 1 << 17, // and for a test they must
 } cufc_kernel_trait;
 
-// A value that extents depend on, for which the kernel may be compiled.
+// A value that extents or trips depend on, for which the kernel may be compiled.
 typedef struct {
     int number;      // within the source
     uint64_t steers; // bit (number % 63) of each array whose subscripts depend on it
+    uint64_t loops;  // a bit for each inner loop that it bounds
+    int only_bounds_loops;
 } cufc_key;
 
 typedef struct cufc_kernel {

@@ -23,19 +23,27 @@ struct repeated {
     ~repeated() { count = before; }
 };
 
-// Room for what a survey finds, tied to the request that carries it to the runtime.
-template <int Arrays, int Keys> struct survey_results {
-    cufc_scratch_need needs[Arrays] = {};
+template <int Keys> struct survey_keys {
     int64_t keys[Keys + 1];
+
+    explicit survey_keys(cufc_launch_request &request)
+    {
+        for (int64_t &key : keys)
+            key = CUFC_KEY_VARIES;
+        request.keys = keys;
+    }
+};
+
+// Room for what a survey finds, tied to the request that carries it to the runtime.
+template <int Arrays, int Keys> struct survey_results : survey_keys<Keys> {
+    cufc_scratch_need needs[Arrays] = {};
     cufc_work work = {};
 
     survey_results(cufc_launch_request &request, cufc_scratch_frame &frame,
                    cufc_scratch_place *places)
+        : survey_keys<Keys>(request)
     {
-        for (int64_t &key : keys)
-            key = CUFC_KEY_VARIES;
         request.needs = needs;
-        request.keys = keys;
         request.work = &work;
         request.frame = &frame;
         request.places = places;

@@ -23,21 +23,36 @@ template <template <class> class Reduction, class T> CUFC_INLINE T combined(T le
     return Reduction<T>::combine(left, right);
 }
 
+// A kernel that is compiled for one launch knows the shape of its teams.
+#ifdef CUFC_SPECIAL_TEAM
+CUFC_INLINE unsigned team_size()
+{
+    return CUFC_SPECIAL_TEAM;
+}
+constexpr bool may_have_parts = CUFC_SPECIAL_PARTS;
+#else
+CUFC_INLINE unsigned team_size()
+{
+    return CUFC_MAPS_AS_GPU ? blockDim.y : 1;
+}
+constexpr bool may_have_parts = CUFC_MAPS_AS_GPU;
+#endif
+
 CUFC_INLINE int team_lane()
 {
-    return CUFC_MAPS_AS_GPU ? int(threadIdx.y) : 0;
+    return team_size() > 1 ? int(threadIdx.y) : 0;
 }
 
 // A loop is divided into this many shares, of which this lane's is the one that starts at
 // first_turn(). `is_spread` says that all the team's parts divide it.
 CUFC_INLINE int turn_spacing(bool is_spread)
 {
-    return CUFC_MAPS_AS_GPU ? int(blockDim.y * (is_spread ? gridDim.y : 1)) : 1;
+    return int(team_size() * (may_have_parts && is_spread ? gridDim.y : 1));
 }
 
 CUFC_INLINE int first_turn(bool is_spread)
 {
-    return team_lane() + (CUFC_MAPS_AS_GPU && is_spread ? int(blockIdx.y * blockDim.y) : 0);
+    return team_lane() + (may_have_parts && is_spread ? int(blockIdx.y * team_size()) : 0);
 }
 
 template <class T> CUFC_INLINE T turns_among(T trips, bool is_spread)
@@ -85,12 +100,12 @@ template <class Reduction, class T> CUFC_INLINE void accumulate(Reduction, T *pl
 
 #if CUFC_MAPS_AS_GPU
 
-constexpr int most_team_warps = 8;
+constexpr int most_team_warps = 32;
 
 // Of a team within a warp, or of one warp of a larger team.
 CUFC_INLINE unsigned team_mask()
 {
-    const unsigned span = blockDim.x * blockDim.y;
+    const unsigned span = blockDim.x * team_size();
     const unsigned abreast = blockDim.x == 1    ? ~0U
                              : blockDim.x == 2  ? 0x55555555U
                              : blockDim.x == 4  ? 0x11111111U
@@ -144,9 +159,9 @@ template <int Warps, class T> CUFC_INLINE const T *of_each_warp(T value)
 CUFC_INLINE void cufc_barrier_team()
 {
 #if CUFC_MAPS_AS_GPU
-    if (blockDim.y > cufc::warp_lanes)
+    if (cufc::team_size() > cufc::warp_lanes)
         __syncthreads();
-    else if (blockDim.y > 1)
+    else if (cufc::team_size() > 1)
         __syncwarp(cufc::team_mask());
 #endif
 }
@@ -155,10 +170,10 @@ CUFC_INLINE void cufc_barrier_team()
 template <class T> CUFC_INLINE T cufc_barrier_team_first(T value)
 {
 #if CUFC_MAPS_AS_GPU
-    if (blockDim.y > cufc::warp_lanes)
+    if (cufc::team_size() > cufc::warp_lanes)
         return *cufc::of_each_warp<1>(value);
     const unsigned mask = cufc::team_mask();
-    if (blockDim.y > 1)
+    if (cufc::team_size() > 1)
         return cufc::by_words(
             value, [=](int word) { return __shfl_sync(mask, word, __ffs(int(mask)) - 1); });
 #endif
@@ -168,13 +183,12 @@ template <class T> CUFC_INLINE T cufc_barrier_team_first(T value)
 template <template <class> class Reduction, class T> CUFC_INLINE T cufc_barrier_team_total(T value)
 {
 #if CUFC_MAPS_AS_GPU
-    value = cufc::over_lanes<Reduction<T>>(cufc::team_mask(), blockDim.y, value, blockDim.x);
-    if (blockDim.y <= cufc::warp_lanes)
+    value = cufc::over_lanes<Reduction<T>>(cufc::team_mask(), cufc::team_size(), value, blockDim.x);
+    if (cufc::team_size() <= cufc::warp_lanes)
         return value;
     const T *partials = cufc::of_each_warp<cufc::most_team_warps>(value);
-    value = partials[0];
-    for (unsigned warp = 1; warp < blockDim.y / cufc::warp_lanes; warp++)
-        value = Reduction<T>::combine(value, partials[warp]);
+    const unsigned warps = cufc::team_size() / cufc::warp_lanes;
+    value = cufc::over_lanes<Reduction<T>>(~0U, warps, partials[threadIdx.y & (warps - 1)]);
 #endif
     return value;
 }
@@ -190,8 +204,8 @@ CUFC_INLINE bool cufc_barrier_team_gather(const cufc_mapping_plan &plan, T *...t
     const unsigned team = (blockIdx.x * blockDim.z + threadIdx.z) * blockDim.x + threadIdx.x;
     unsigned *arrivals = plan.arrivals;
     [[maybe_unused]] unsigned first_cell = 0;
-    for (unsigned parts = gridDim.y, part = blockIdx.y; parts > 1;) {
-        const unsigned members = cufc::min(parts, blockDim.y * CUFC_VALUES_FOR_LANE);
+    for (unsigned parts = gridDim.y, part = blockIdx.y; cufc::may_have_parts && parts > 1;) {
+        const unsigned members = cufc::min(parts, cufc::team_size() * CUFC_VALUES_FOR_LANE);
         const unsigned group = part / members;
         [[maybe_unused]] unsigned cell = first_cell + part * teams + team;
         bool is_last = false;
@@ -209,7 +223,7 @@ CUFC_INLINE bool cufc_barrier_team_gather(const cufc_mapping_plan &plan, T *...t
             auto total = reduction.identity();
 #pragma unroll
             for (unsigned k = 0; k < CUFC_VALUES_FOR_LANE; k++) {
-                const unsigned member = threadIdx.y + k * blockDim.y;
+                const unsigned member = threadIdx.y + k * cufc::team_size();
                 if (member < members)
                     total = reduction.combine(
                         total,

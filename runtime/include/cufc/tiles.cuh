@@ -34,13 +34,22 @@ CUFC_INLINE bool are_apart(const A &one, const A &one_end, const B &other, const
                min(address(&one), address(&one_end));
 }
 
-// The thread's row of `width` cells, in the tile that starts `start` of its `all` bytes in.
-template <class T> CUFC_INLINE T *tile_row(T, int start, int all, int width)
-{
-    const int thread = int(thread_rank());
-    return (T *)(dynamic_shared() + (thread / warp_lanes * all + start) * warp_lanes) +
-           thread % warp_lanes * width;
-}
+// One thread's part of a tile, which lies `start` into the `All` bytes that each thread has. Its
+// cells follow the address of the line, which the other lanes read.
+template <class T, int All> struct tile_row {
+    static constexpr int header = sizeof(T) > sizeof(T *) ? sizeof(T) : sizeof(T *);
+    char *start;
+
+    CUFC_INLINE T *cells(int lanes_on = 0) const { return (T *)(start + lanes_on * All + header); }
+    CUFC_INLINE T *line(int lanes_on) const
+    {
+        T *address = *(T **)(start + lanes_on * All);
+#if CUFC_ON_GPU
+        __builtin_assume(__isGlobal(address));
+#endif
+        return address;
+    }
+};
 
 template <class T> CUFC_INLINE void start_copy(T *cell, const T *element)
 {
@@ -56,24 +65,35 @@ template <class T> CUFC_INLINE void start_copy(T *cell, const T *element)
     *cell = *element;
 }
 
-// Calls `move` with a cell and its element, for this thread's share of the lanes' pieces.
-template <class T, class Step, class Move>
-CUFC_INLINE void for_each_cell(const adjacent_lanes &lanes, T *row, int width, int length, T *first,
-                               Step step, int count, Move move)
+// Goes through this thread's share of the lanes' pieces, a few elements at a time: first `take`
+// for each, and then `give`.
+template <int Length, class T, int All, class Step, class Take, class Give>
+CUFC_INLINE void for_each_cell(const adjacent_lanes &lanes, tile_row<T, All> row, int first_cell,
+                               int done, Step step, int count, Take take, Give give)
 {
+    constexpr int at_a_time = 8, widest = Length < warp_lanes ? Length : warp_lanes;
+    const auto move = [&](int rank, int members, int per_line, int lines) {
+        for (int cell = rank % per_line; cell < count; cell += per_line)
+            for (int owner = 0; owner < members; owner += at_a_time * lines) {
+                T *elements[at_a_time], values[at_a_time];
+                const int apart = owner + rank / per_line - rank;
 #pragma unroll
-    for (int turn = 0; turn < 64; turn++) {
-        if (turn == length)
-            break;
-        const unsigned place = unsigned(lanes.rank + turn * lanes.count);
-        const int owner = int(place / unsigned(length)), cell = int(place % unsigned(length));
-        T *line = (T *)__shfl_sync(lanes.mask, (unsigned long long)first, lanes.first + owner);
-#if CUFC_ON_GPU
-        __builtin_assume(__isGlobal(line));
-#endif
-        if (cell < count)
-            move(row + (owner - lanes.rank) * width + cell, line + cell * step);
-    }
+                for (int k = 0; k < at_a_time; k++)
+                    if (owner + k * lines < members) {
+                        elements[k] = row.line(apart + k * lines) + (done + cell) * step;
+                        values[k] = take(row.cells(apart + k * lines) + first_cell + cell);
+                    }
+#pragma unroll
+                for (int k = 0; k < at_a_time; k++)
+                    if (owner + k * lines < members)
+                        give(elements[k], row.cells(apart + k * lines) + first_cell + cell,
+                             values[k]);
+            }
+    };
+    if (lanes.count == warp_lanes)
+        move(lanes.rank, warp_lanes, widest, warp_lanes / widest);
+    else
+        move(lanes.rank, lanes.count, lanes.count, 1);
 }
 
 } // namespace cufc
@@ -91,6 +111,27 @@ CUFC_INLINE cufc::adjacent_lanes cufc_warp_meet_sync(int trips)
     return {~0U >> (32 - (end - first)) << first, first, end - first, lane - first};
 }
 
+// Notes where the thread's line starts, and returns its cells.
+template <int Length, int All, class T> CUFC_INLINE T *cufc_warp_tile_of(int start, const T &lowest)
+{
+    const cufc::tile_row<T, All> row = {cufc::dynamic_shared() + cufc::thread_rank() * All + start};
+    *(const T **)row.start = &lowest;
+    return row.cells();
+}
+
+template <int Length, int All, class T> CUFC_INLINE T *cufc_warp_tile_of(int start, T *lowest)
+{
+    return cufc_warp_tile_of<Length, All>(start, *lowest);
+}
+
+// By how many trips to shorten the first piece, so that the others fill whole sectors.
+template <int Length, class T>
+CUFC_INLINE int cufc_warp_lead_sync(const cufc::adjacent_lanes &lanes, const T &first, int step)
+{
+    const int own = int((unsigned long long)&first / sizeof(T) % Length);
+    return __shfl_sync(lanes.mask, step > 0 ? own : Length - 1 - own, lanes.first);
+}
+
 // Waits for the tiles' loads, and orders what the lanes do before and after.
 CUFC_INLINE void cufc_warp_tiles_sync(const cufc::adjacent_lanes &lanes)
 {
@@ -100,24 +141,30 @@ CUFC_INLINE void cufc_warp_tiles_sync(const cufc::adjacent_lanes &lanes)
     __syncwarp(lanes.mask);
 }
 
-// Starts to bring `count` elements, at most `length`, to the cells of each thread from `row` on.
-// `ahead` is how many elements further on the sweep will ask next.
-template <class T, class Step>
-CUFC_INLINE void cufc_warp_load_sync(const cufc::adjacent_lanes &lanes, T *row, int width,
-                                     int length, const T &first, Step step, int count, int ahead)
+// Starts to bring `count` elements of each line, from the one that is `done` past its lowest, to
+// the cells from `first_cell` on. A later piece starts `ahead` elements further on.
+template <int Length, int All, class T, class Step>
+CUFC_INLINE void cufc_warp_load_sync(const cufc::adjacent_lanes &lanes, T *cells, int first_cell,
+                                     int done, Step step, int count, int ahead)
 {
-    cufc::for_each_cell(lanes, row, width, length, const_cast<T *>(&first), step, count,
-                        [](T *cell, T *element) { cufc::start_copy(cell, element); });
-    if (ahead)
-        cufc::prefetch(&first + ahead * step, &first + (ahead + length - 1) * step);
+    const cufc::tile_row<T, All> row = {(char *)cells - cufc::tile_row<T, All>::header};
+    cufc::for_each_cell<Length>(
+        lanes, row, first_cell, done, step, count, [](T *) { return T(); },
+        [](T *element, T *cell, T) { cufc::start_copy(cell, element); });
+    if (ahead && cufc::has_few_threads())
+#pragma unroll
+        for (int cell = 0; cell < Length; cell += 64 / sizeof(T))
+            cufc::prefetch(row.line(0) + (done + ahead + cell) * step);
 }
 
-template <class T, class Step>
-CUFC_INLINE void cufc_warp_store_sync(const cufc::adjacent_lanes &lanes, T *row, int width,
-                                      int length, T *first, Step step, int count)
+template <int Length, int All, class T, class Step>
+CUFC_INLINE void cufc_warp_store_sync(const cufc::adjacent_lanes &lanes, T *cells, int first_cell,
+                                      int done, Step step, int count)
 {
-    cufc::for_each_cell(lanes, row, width, length, first, step, count,
-                        [](T *cell, T *element) { *element = *cell; });
+    const cufc::tile_row<T, All> row = {(char *)cells - cufc::tile_row<T, All>::header};
+    cufc::for_each_cell<Length>(
+        lanes, row, first_cell, done, step, count, [](T *cell) { return *cell; },
+        [](T *element, T *, T value) { *element = value; });
 }
 
 #endif

@@ -4,7 +4,7 @@
 enum {
     BLOCK = 128,
     MOST_BLOCK_DEPTH = 64,
-    WIDEST_TEAM = 256,        // every kernel can have a block of this size
+    USUAL_WIDTH = 256,        // a wider team is only for one that cannot span several blocks
     ENOUGH_THREADS = 1 << 17, // about half of what a large card holds
     CACHED_TRIPS = 1 << 19,   // in all: so few wait for latency, however they coalesce
     ABREAST = 8,              // teams, whose lanes then use whole sectors
@@ -27,8 +27,11 @@ int64_t cufc_choose_teams(cufc_launch *launch, int64_t iterations)
     // This many threads for each iteration would fill the card.
     const int64_t filling = cufc_power_of_two_from(cufc_ceiling_ratio(ENOUGH_THREADS, iterations));
     const int64_t wanted =
-        cufc_least(filling, is_known ? useful : cufc_greatest(useful, WIDEST_TEAM));
+        cufc_least(filling, is_known ? useful : cufc_greatest(useful, USUAL_WIDTH));
     const bool may_spread = mapping->part_cells && is_known;
+    const int64_t widest = may_spread || !CUFC_HAS_GPU
+                               ? USUAL_WIDTH
+                               : cufc_power_of_two_within(launch->loaded->general.most_threads);
     const int64_t row = (int64_t)launch->request->axes[0].count;
 
     int64_t lanes = 0, spacing = 1;
@@ -38,7 +41,7 @@ int64_t cufc_choose_teams(cufc_launch *launch, int64_t iterations)
         lanes = CUFC_WARP;
     } else if (mapping->lanes_run_along || mapping->team_width == CUFC_TEAM_WITHIN_WARP) {
         lanes = cufc_greatest(wanted, mapping->lanes_run_along ? cufc_least(useful, CUFC_WARP) : 1);
-        lanes = cufc_least(lanes, mapping->team_width ? CUFC_WARP : WIDEST_TEAM);
+        lanes = cufc_least(lanes, mapping->team_width ? CUFC_WARP : widest);
     } else if (may_spread && trips > LONG_SHARE * CUFC_WARP / 4 &&
                (double)iterations * (double)trips > CACHED_TRIPS) {
         spacing = cufc_power_of_two_from(cufc_least(row, ABREAST));
@@ -47,7 +50,7 @@ int64_t cufc_choose_teams(cufc_launch *launch, int64_t iterations)
     } else {
         // Lanes that lie across memory waste some of each sector, unless teams are four abreast.
         const bool is_cached = (double)iterations * (double)trips <= CACHED_TRIPS;
-        lanes = cufc_least(wanted, is_cached || wanted > WIDEST_TEAM ? WIDEST_TEAM : CUFC_WARP / 4);
+        lanes = cufc_least(wanted, is_cached || wanted > USUAL_WIDTH ? widest : CUFC_WARP / 4);
         spacing = cufc_greatest(CUFC_WARP / lanes, 1);
     }
     const int64_t groups =
