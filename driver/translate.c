@@ -121,15 +121,17 @@ static void translate_fortran(Translation *result, const Build *build)
         translate_device_code(result, lowered_unit(lowering), build);
     if (error_count())
         return;
-    HostCode host = patch_host(program, lowering,
-                               &(HostOptions){
-                                   .no_reallocation = options->no_reallocation,
-                                   .fixed_margin = options->fixed_margin,
-                                   .is_for_reading = options->emit_folder,
-                                   .openacc = options->openacc || options->openmp_on_gpu,
-                                   .deep_copy = options->deep_copy,
-                                   .host_versions = options->host_versions,
-                               });
+    HostCode host = patch_host(
+        program, lowering,
+        &(HostOptions){
+            .no_reallocation = options->no_reallocation,
+            .fixed_margin = options->fixed_margin,
+            .is_for_reading = options->emit_folder,
+            .openacc = options->openacc || options->openmp_on_gpu,
+            .deep_copy = options->deep_copy,
+            .is_reentrant = options->openmp || words_contain(options->fortran_flags, "-frecursive"),
+            .host_versions = options->host_versions,
+        });
     result->host_text = host.text;
     result->host_flags = host.flags;
     result->linkages = host.linkages;

@@ -99,9 +99,11 @@ typedef struct {
     const char *exporter; // symbol of the cufc_exporter to call, or NULL
     int argument;         // otherwise, the position in the launcher's arguments
     IrPart part;
-    int dimension;    // from 0
-    bool is_constant; // the value of constant data, which a graph must keep up to date
-    IrExpr *image;    // of a saved local, whose exporter is generated: its initial bytes
+    int dimension;      // from 0
+    bool is_constant;   // the value of constant data, which a graph must keep up to date
+    IrExpr *image;      // of a saved local, whose exporter is generated: its initial bytes
+    const char *common; // the name of a common block, whose exporter is generated too
+    int64_t common_bytes;
 } IrSource;
 
 typedef struct {

@@ -2,7 +2,7 @@
 # (`make run-openacc`, with Debian's gcc-offload-nvptx) and its OpenMP (`make run-cpu`).
 CUFC ?= ../../build/bin/cufc
 FLAGS := -O3
-PROGRAMS := loops_by_hand loops loops_c loops_c_acc loops_c_omp
+PROGRAMS := loops_by_hand loops loops_acc loops_omp loops_c loops_c_acc loops_c_omp
 
 all: $(PROGRAMS)
 
@@ -20,6 +20,12 @@ loops_by_hand: loops.cu ../check.cuh
 
 loops: loops.F90
 	$(CUFC) $(FLAGS) -cuda -o $@ $<
+
+loops_acc: loops.F90
+	$(CUFC) $(FLAGS) -acc -o $@ $<
+
+loops_omp: loops.F90
+	$(CUFC) $(FLAGS) -mp=gpu -DTARGET -o $@ $<
 
 loops_c: loops.c
 	$(CUFC) $(FLAGS) -o $@ $< -lm

@@ -100,6 +100,18 @@ static void print_exporters(Printer *printer, IrFunctionList functions, GHashTab
             const IrExpr *image = use->variable->source.image;
             if (!exporter || !g_hash_table_add(declared, (void *)intern(exporter)))
                 continue;
+            const IrSource source = use->variable->source;
+            if (source.common) {
+                cuda_line(printer, "extern \"C\" char cufc_common_%s[] __asm__(\"%s_\");",
+                          source.common, source.common);
+                cuda_line(
+                    printer,
+                    "extern \"C\" __attribute__((weak)) void %s(cufc_argument *variable) { "
+                    "variable->address = cufc_common_storage(\"/%s/\", cufc_common_%s, %" PRId64
+                    "); }",
+                    exporter, source.common, source.common, source.common_bytes);
+                continue;
+            }
             if (!image) {
                 cuda_line(printer, "extern \"C\" cufc_exporter %s;", exporter);
                 continue;

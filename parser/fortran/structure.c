@@ -498,8 +498,19 @@ static bool is_atomic_kept(const Structure *structure, const Stmt *stmt)
            *source->statements.items[next]->text != '!';
 }
 
+// An OpenMP construct that starts with a `block` ends with it, and needs no end directive.
+static void close_strict_blocks(Structure *structure, const Stmt *next)
+{
+    for (const Stmt *open; top(structure) && (open = top(structure)->construct); pop(structure))
+        if (!is_acc(open, ACC_COMPUTE | ACC_DATA | OMP_BLOCK) || !open->acc.is_openmp ||
+            open->body.count != 1 || open->body.items[0]->kind != STMT_BLOCK ||
+            (is_acc(next, ACC_END) && acc_end_matches(open, next)))
+            return;
+}
+
 void structure_add(Structure *structure, Stmt *stmt)
 {
+    close_strict_blocks(structure, stmt);
     // An unroll directive lends its settings to a loop that follows, and stays out of the tree.
     const Loop *unroll = structure->unroll;
     structure->unroll = is_loop(stmt) && stmt->loop->unroll ? stmt->loop : NULL;

@@ -291,6 +291,19 @@ void *cufc_offload_export(const char *name, const void *start, unsigned long byt
     return variable.address;
 }
 
+void *cufc_common_storage(const char *name, const void *start, size_t bytes)
+{
+    const cufc_acc_range block = {(char *)start, bytes};
+    cufc_acc_lock();
+    const cufc_acc_entry *entry = cufc_acc_find(block);
+    if (entry && !cufc_acc_covers(entry, block))
+        cufc_acc_fail((cufc_acc_name){name, (int)strlen(name)},
+                      "is only partly present on the device; name it in a 'declare' directive "
+                      "wherever it appears");
+    cufc_acc_unlock();
+    return cufc_offload_export(name, start, bytes, CUFC_ACC_OPTIONAL);
+}
+
 static void read_device_value(cufc_acc_entry *entry, cufc_acc_range host, char *value, int actions)
 {
     const cufc_acc_region *region = cufc_acc_current();

@@ -58,6 +58,7 @@ static void enter(item *it)
 {
     const cufc_acc_region *region = cufc_acc_current();
     bring(it);
+    cufc_acc_watch(it->entry);
     it->entry->dynamic += !region->is_openmp || it->entry->counted_by != region->serial;
     it->entry->counted_by = region->serial;
 }

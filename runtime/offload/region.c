@@ -50,7 +50,8 @@ static void begin(cufc_acc_name site, int kind, int64_t queue, bool condition, i
         cufc_catch_up();
     if (!region->is_active)
         return;
-    region->outer_gpu = cufc_acc_switch_to(region->gpu);
+    region->outer_gpu =
+        device == CUFC_ACC_DEFAULT_DEVICE ? region->gpu : cufc_acc_switch_to(region->gpu);
     queue = cufc_acc_queue_meant(queue);
     region->is_async = queue != CUFC_ACC_NO_QUEUE;
     region->stream = region->outer_gpu == region->gpu ? cufc_acc_stream(region->site, queue) : NULL;

@@ -7,6 +7,7 @@
 #include "interpose/allocator.h"
 #include "memory/memory.h"
 #include "offload/attach.h"
+#include "offload/region.h"
 
 #include <cufc/offload_actions.h>
 #include <pthread.h>
@@ -45,7 +46,9 @@ void cufc_acc_unlock(void)
 
 static table *current_table(void)
 {
-    const int gpu = cufc_current_device(NULL);
+    const cufc_acc_region *region = cufc_acc_current(); // asking CUDA would slow each launch
+    const int gpu =
+        region && region->is_compute && region->is_active ? region->gpu : cufc_current_device(NULL);
     if (gpu >= MOST_DEVICES)
         cufc_stop(NULL, "directives can use only the first %d devices", MOST_DEVICES);
     return &tables[gpu];
@@ -295,6 +298,8 @@ void cufc_acc_remove(cufc_acc_entry *entry)
     table *own = &tables[entry->gpu];
     cufc_acc_detach_all(entry);
     DL_DELETE(own->all, entry);
+    if (entry->watched)
+        atomic_fetch_sub(cufc_filter_slot(entry->watched), 1);
     if (entry->array)
         tdelete(entry, &own->by_array, compare_arrays);
     cufc_acc_entry *span = entry->span, *owner = span ? span : entry;
@@ -331,7 +336,16 @@ void cufc_acc_expose(cufc_acc_entry *entry)
     entry->is_mirrored = false;
 }
 
-// ---- Declared data ----
+// ---- Memory that the host frees ----
+
+static cufc_acc_entry *entry_watching(const table *own, const char *address)
+{
+    cufc_acc_entry *const *node =
+        tfind(&(cufc_acc_entry){.array = address}, &own->by_array, compare_arrays);
+    cufc_acc_entry *entry = node ? *node : cufc_ranges_first(&own->by_host, address, address + 1);
+    entry = entry && entry->parts ? entry->parts : entry;
+    return entry && entry->watched == address && !entry->structured ? entry : NULL;
+}
 
 static void forget_freed(void *address)
 {
@@ -351,7 +365,19 @@ static void forget_freed(void *address)
         atomic_fetch_sub(cufc_filter_slot(start), 1);
         free(declared);
     }
+    for (const table *each = tables; each < tables + MOST_DEVICES; each++)
+        for (cufc_acc_entry *entry; each->all && (entry = entry_watching(each, start));)
+            cufc_acc_remove(entry);
     cufc_acc_unlock();
+}
+
+void cufc_acc_watch(cufc_acc_entry *entry)
+{
+    if (entry->watched || entry->is_declared)
+        return;
+    entry->watched = entry->array ? entry->array : entry->host.start;
+    cufc_free_observer = forget_freed;
+    atomic_fetch_add(cufc_filter_slot(entry->watched), 1);
 }
 
 void cufc_acc_declare(cufc_acc_range host, int actions)

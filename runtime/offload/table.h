@@ -22,6 +22,7 @@ typedef struct cufc_acc_entry {
     bool is_implicit;                  // made for a compute region without a clause
     bool is_declared;                  // lasts until its host memory is freed
     bool is_allocatable; // and declared, so OpenMP's clauses still copy it as if it were absent
+    const void *watched; // the host memory whose release ends it, or null
     bool is_foreign;     // its device memory belongs to the program
     bool is_exposed;     // the program may write to it at any time
     // Sections that lie in one another's gaps come and go apart, but share device memory. An entry
@@ -63,6 +64,10 @@ void cufc_acc_remove(cufc_acc_entry *entry);
 
 // Removes all that no open region refers to. It takes the lock itself.
 void cufc_acc_empty_table(void);
+
+// Removes the entry if Fortran frees its host memory, which the next allocation might otherwise
+// take, and seem to be present.
+void cufc_acc_watch(cufc_acc_entry *entry);
 
 // Notes that the device may write to it unseen from now on.
 void cufc_acc_expose(cufc_acc_entry *entry);

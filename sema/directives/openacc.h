@@ -3,6 +3,7 @@
 #ifndef CUFC_SEMA_DIRECTIVES_OPENACC_H
 #define CUFC_SEMA_DIRECTIVES_OPENACC_H
 
+#include "sema/directives/common.h"
 #include "sema/fortran/expressions/expression.h"
 
 // Sets `is_called_in_region` on the file's procedures that compute regions call, at any depth.
@@ -33,12 +34,6 @@ void change_sides(Value *actual);
 bool prefers_device_copy(const Context *context, const Value *actual);
 
 // ---- implicit.c ----
-
-// New names for them, in order, each with the block as its keyword.
-DirectiveArgumentList common_members(const Scope *scope, const char *block);
-
-// Replaces each `/block/` among the arguments by its members.
-void expand_common_blocks(const Scope *scope, ClauseList clauses);
 
 // For an OpenMP directive whose body has been analysed.
 void add_implicit_clauses(Stmt *directive);

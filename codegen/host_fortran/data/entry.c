@@ -3,6 +3,7 @@
 #include "codegen/host_fortran/data/data.h"
 
 #include "base/arena.h"
+#include "codegen/host_fortran/regions/patch.h"
 #include "parser/fortran/walk.h"
 
 // ---- Local device data ----
@@ -105,7 +106,9 @@ void patch_entry(Patcher *patcher, Scope *scope, StmtList body, const Stmt *term
 {
     if (patcher->is_dual || scope->first_executable >= body.count)
         return;
-    const char *locals = join_lines(keep_scalars_shared(scope), allocate_locals(patcher, scope));
+    const char *locals =
+        join_lines(save_entered_locals(patcher, scope, body),
+                   join_lines(keep_scalars_shared(scope), allocate_locals(patcher, scope)));
     Layer overlays = patcher->uses_cuda ? managed_overlays(patcher, scope, body) : (Layer){0};
     Frame frame;
     frame_begin(patcher, &frame, body.items[scope->first_executable]);

@@ -56,6 +56,9 @@ void hide_directive(Patcher *patcher, const Stmt *directive);
 
 // ---- routines.c ----
 
+// Whether it calls a routine of a library module whose name starts so. Accepts NULL.
+bool calls_routine(const Value *call, const char *prefix);
+
 // Adapts the statement's uses of the openacc module to what only the translator knows.
 void patch_openacc_routines(Patcher *patcher, Stmt *stmt);
 

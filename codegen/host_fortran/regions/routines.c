@@ -2,7 +2,7 @@
 #include "codegen/host_fortran/regions/calls.h"
 #include "lower/fortran/usage.h"
 
-static bool calls_routine(const Value *call, const char *prefix)
+bool calls_routine(const Value *call, const char *prefix)
 {
     return call && call->kind == VALUE_CALL && call->generic && call->generic->scope->is_library &&
            g_str_has_prefix(call->generic->name, prefix);

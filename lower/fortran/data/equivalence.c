@@ -61,7 +61,7 @@ static void follow_set(Routine *r, MemberList *members, Member known, ExprList s
 }
 
 // C++ keeps accesses of different types in order only if they are volatile.
-static Operand *overlay(Routine *r, const Symbol *symbol, IrExpr *address, bool is_mixed)
+Operand *overlay(Routine *r, const Symbol *symbol, IrExpr *address, bool is_mixed)
 {
     IrVariable *variable = variable_for(r, symbol, IR_LOCAL);
     variable->is_volatile |= is_mixed;

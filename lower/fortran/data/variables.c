@@ -225,8 +225,7 @@ static Operand *plain_local(Routine *r, const Symbol *symbol)
 static Operand *local_operand(Routine *r, const Symbol *symbol)
 {
     if (symbol->common)
-        refuse(r, symbol->at, "'%s' is in a common block, which is not supported in device code",
-               symbol->name);
+        return common_operand(r, symbol);
     if (!r->captures && !scope_contains(r->procedure->unit->info->scope, symbol->scope))
         refuse(r, r->at,
                "device code cannot use '%s', which is host data; declare it device, constant or "

@@ -46,6 +46,14 @@ Operand *static_operand(Routine *r, const Symbol *symbol);
 // Binds every variable that shares storage with the symbol.
 Operand *equivalenced_operand(Routine *r, const Symbol *symbol);
 
+// The variable, at an address that others may share. `is_mixed` says that their types may differ.
+Operand *overlay(Routine *r, const Symbol *symbol, IrExpr *address, bool is_mixed);
+
+// ---- common.c ----
+
+Operand *common_operand(Routine *r, const Symbol *symbol);
+const char *common_exporter_name(const Symbol *member);
+
 // ---- inputs.c: data that the launcher passes ----
 
 typedef struct {

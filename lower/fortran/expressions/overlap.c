@@ -200,7 +200,7 @@ static bool callee_may_read(const Value *call, const Value *designator)
         return false;
     const Symbol *root = path.links.items[0].symbol;
     bool is_exposed = is_internal_procedure(callee) || variable_has_exporter(root) ||
-                      has_pointer_from(&path, 0) || symbol_has(root, ATTR_TARGET);
+                      root->common || has_pointer_from(&path, 0) || symbol_has(root, ATTR_TARGET);
     return is_exposed && (call->binding || !is_self_contained(callee, 0));
 }
 

@@ -271,7 +271,7 @@ static Operand *capture(Routine *r, const Value *value, Passing passing)
 }
 
 // A structure stays in the device's memory where the region follows its components, or changes a
-// copy that is there.
+// copy that is there. So does a scalar that it shares with routines.
 static Operand *capture_host_data(Routine *r, const Value *value)
 {
     const Captures *captures = r->captures;
@@ -282,6 +282,8 @@ static Operand *capture_host_data(Routine *r, const Value *value)
                value_last_symbol(value)->name);
     const Clause *clause = data_clause_for(captures->stmt, value_root(value));
     const bool stays =
+        (captures->is_openacc && !value->rank &&
+         is_shared_with_routines(r, value_root(value), is_defined(r, value))) ||
         (clause && clause->actions & DATA_DEVICE && !holds_device_address(clause, value)) ||
         (captures->is_openacc && value->type.class == TYPE_DERIVED &&
          (follows_components(captures->stmt, value) ||
@@ -450,6 +452,8 @@ static const char *exporter_behind(const Value *value)
     const Symbol *root = value_root(value);
     while (root && root->selector)
         root = value_root(root->selector);
+    if (root && root->common && !symbol_is_module_entity(root))
+        return common_exporter_name(root);
     return root && symbol_is_module_entity(root) && variable_has_exporter(root)
                ? variable_exporter_name(root)
                : NULL;

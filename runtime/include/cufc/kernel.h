@@ -157,6 +157,8 @@ __attribute__((noreturn)) void cufc_region_stop(const char *site, const char *me
 bool cufc_peek(const cufc_config *config, const void *address, size_t bytes, int64_t *value);
 // The storage of a saved local on the current device, which starts as a copy of `image`.
 void *cufc_saved_storage(char *image, size_t bytes);
+// The device's copy of a declared common block.
+void *cufc_common_storage(const char *name, const void *start, size_t bytes);
 // The bytes from a device address to the end of its allocation; for null, the largest allocation.
 int64_t cufc_reach(const void *address);
 

@@ -61,9 +61,10 @@ program data
   !$omp end target
   call check(k == 5, 'a scalar is firstprivate')
   !$omp target defaultmap(tofrom: scalar)
-  k = k + 1
-  !$omp end target
-  call check(k == 6, 'defaultmap')
+  block
+    k = k + 1
+  end block
+  call check(k == 6, 'defaultmap, on a block without an end directive')
   !$omp target map(to: k) map(from: b)
   k = k + 1
   b = k
