@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <time.h>
 
+#if defined _OPENACC || defined _OPENMP
+#define HAS_DIRECTIVES
+#endif
 #define PRAGMA(words) _Pragma(#words)
 #if defined _OPENACC
 #define LOOPS(depth) PRAGMA(acc parallel loop collapse(depth) default(present))
@@ -100,7 +103,7 @@ static void update(int n, double *restrict a, const double *restrict b)
 static double *new_array(int n)
 {
     double *array = NULL;
-#if defined _OPENACC || defined _OPENMP
+#ifdef HAS_DIRECTIVES
     array = malloc(n * sizeof *array);
 #pragma acc enter data create(array [0:n])
 #pragma omp target enter data map(alloc : array [0:n])
@@ -113,7 +116,7 @@ static double *new_array(int n)
 
 static double fetched(double *element)
 {
-#if defined _OPENACC || defined _OPENMP
+#ifdef HAS_DIRECTIVES
 #pragma acc update self(element [0:1])
 #pragma omp target update from(element [0:1])
     return *element;
@@ -127,7 +130,9 @@ static double fetched(double *element)
 static double now(void)
 {
     struct timespec time;
+#ifndef HAS_DIRECTIVES // whose regions wait of themselves
     require(cudaDeviceSynchronize() == cudaSuccess, "a loop");
+#endif
     clock_gettime(CLOCK_MONOTONIC, &time);
     return time.tv_sec * 1e3 + time.tv_nsec / 1e6;
 }

@@ -41,10 +41,12 @@ static void print_head(Printer *printer)
         cuda_directive(printer, "#define CUFC_FORCED_LANES");
     if (printer->unit->maps_as_gpu)
         cuda_directive(printer, "#define CUFC_MAPS_AS_GPU 1");
-    // Code that other files enter by name cannot be compiled again for a larger array.
+    // Code that other files enter by name cannot be compiled again for a larger array. A function
+    // in C takes no arrays, so there only its caller matters.
     bool is_wide = printer->options->wide_index;
     VEC_EACH (function, printer->unit->facts->functions)
-        is_wide |= (*function)->symbol && (*function)->kind != IR_FOREIGN_KERNEL;
+        is_wide |= (*function)->symbol && (*function)->kind != IR_FOREIGN_KERNEL &&
+                   !(printer->unit->is_from_c && (*function)->kind == IR_PROCEDURE);
     if (is_wide)
         cuda_directive(printer, "#define CUFC_WIDE_INDEX 1");
     if (printer->unit->launching && printer->unit->launching->batches.count)

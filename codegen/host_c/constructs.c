@@ -57,11 +57,8 @@ static unsigned actions_of(const CArgument *argument, IrArgument use)
 {
     const CType *data =
         argument->passing == C_PASS_TARGET ? argument->type->target : argument->type;
-    const bool may_write =
-        use.is_written && !(argument->actions & DATA_IN) &&
-        !(argument->passing == C_PASS_OBJECT && c_leaf_type(data)->qualifiers & C_SPEC_CONST);
-    if (argument->actions & DATA_FIRST_PRIVATE)
-        return DATA_FIRST_PRIVATE;
+    const bool may_write = use.is_written && !(argument->passing == C_PASS_OBJECT &&
+                                               c_leaf_type(data)->qualifiers & C_SPEC_CONST);
     return (argument->actions & (DATA_PRESENT | DATA_OPTIONAL)) | (may_write ? DATA_OUT : 0);
 }
 
@@ -148,8 +145,9 @@ static bool travels_with_launch(const CLaunch *launch, const CItem *item)
     VEC_EACH (other, launch->region->statement->pragma->items)
         actions |= c_same_expr(other->object, item->object) ? other->clause->actions : 0;
     VEC_EACH (argument, launch->arguments)
-        if ((*argument)->passing == C_PASS_SHARED && (*argument)->path &&
-            c_same_expr((*argument)->path, item->object))
+        if (((*argument)->passing == C_PASS_SHARED ||
+             ((*argument)->passing == C_PASS_MOVING && !item->ranges.count)) &&
+            (*argument)->path && c_same_expr((*argument)->path, item->object))
             return !(actions & ~(DATA_IN | DATA_OUT)) &&
                    (actions & DATA_OUT || !use_of(launch, argument).is_written);
     return false;

@@ -113,8 +113,10 @@ static void write_ranges(CCode *code, const CEdits *edits, const CItem *item)
             range->count
                 ? text_format("(long)(%s)", c_edited_text(edits, range->count->span))
                 : text_format("(long)(sizeof %s / sizeof *%s) - %s", subject, subject, first);
-        g_string_append_printf(list, "%s{%s, %s, sizeof *%s, %d}", list->len ? ", " : "", first,
-                               count, subject, range->subject->kind == C_TYPE_POINTER);
+        g_string_append_printf(list, "%s{%s, %s, %s, sizeof *%s, %d}", list->len ? ", " : "", first,
+                               count,
+                               range->stride ? c_edited_text(edits, range->stride->span) : "1",
+                               subject, range->subject->kind == C_TYPE_POINTER);
         subject = text_format("(*%s)", subject);
     }
     c_line(code, "const struct cufc_c_range cufc_ranges[] = {%s};", list->str);

@@ -215,6 +215,9 @@ IrExpr *c_lower_call(CBody *body, const CExpr *call)
     const CSymbol *callee = c_named_symbol(c_operand(call, 0));
     if (!callee || callee->kind != C_SYMBOL_FUNCTION)
         return lower_indirect(body, call);
+    IrExpr *answer = c_capture_host_answer(body, callee, call->token);
+    if (answer)
+        return answer;
     IrFunction *function = c_device_function(body, callee, c_bare(c_operand(call, 0))->token);
     if (!function)
         return ir_expr(IR_AGGREGATE, c_ir_type(body, call->type));

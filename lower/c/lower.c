@@ -187,6 +187,10 @@ static void offer_to_other_files(CBody *body, Bodies reached)
     if ((symbol->flags & (C_SPEC_STATIC | C_SPEC_INLINE)) || symbol->routine == C_IMPLIED_ROUTINE ||
         (body->is_called && !symbol->has_prototype && !symbol->routine))
         return;
+    VEC_EACH (callee, reached) // only a region that it is inlined into can answer
+        if ((*callee)->symbol && (*callee)->symbol->definition &&
+            c_asks_who_runs((*callee)->symbol->definition->body))
+            return;
     bool uses_globals = false;
     VEC_EACH (callee, reached)
         VEC_EACH (global, (*callee)->exports) {

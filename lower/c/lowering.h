@@ -164,6 +164,8 @@ CExprList c_uses_of(const CRegion *region, const CExpr *path);
 IrExpr *c_capture_first_value(CBody *body, const CItem *item);
 // An integer in a clause. The host evaluates those of the construct itself.
 IrExpr *c_lower_clause_value(CBody *body, const CStmt *directive, const CExpr *value);
+// The result of a routine about devices, which the host asks before the launch; or NULL.
+IrExpr *c_capture_host_answer(CBody *body, const CSymbol *function, const CToken *at);
 // Says which of the inputs may be the same memory. Returns whether a store may make that matter.
 bool c_find_aliases(const CLaunch *launch);
 // A host expression, of type struct cufc_c_span, for the elements that the construct may reach

@@ -107,7 +107,7 @@ static bool try_counted(CBody *body, const CStmt *loop)
     } else {
         variable = c_lower_object(body, c_operand(c_ungrouped(loop->start->value), 0));
     }
-    if (variable->variable->by_reference)
+    if (variable->kind != IR_VARIABLE || variable->variable->by_reference)
         return false;
     lower_counted(body, &counted, variable, c_lower_value(body, counted.counter.first));
     return true;

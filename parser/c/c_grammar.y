@@ -188,6 +188,11 @@ postfix
                                             { $$ = c_new_expr(C_EXPR_SECTION, @$, @2.first, $1, NULL);
                                               VEC_PUSH($$->operands, $3);
                                               VEC_PUSH($$->operands, $5); }
+    | postfix '[' optional_expression ':' optional_expression ':' expression ']'
+                                            { $$ = c_new_expr(C_EXPR_SECTION, @$, @2.first, $1, NULL);
+                                              VEC_PUSH($$->operands, $3);
+                                              VEC_PUSH($$->operands, $5);
+                                              VEC_PUSH($$->operands, $7); }
     | postfix '(' optional_arguments ')'    { $$ = c_new_call(@$, $1, NULL, $3); }
     | postfix chevrons '(' optional_arguments ')'
                                             { $$ = c_new_call(@$, $1, $2, $4); }

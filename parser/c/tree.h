@@ -54,8 +54,8 @@ typedef enum {
     C_EXPR_SAME_TYPES, // __builtin_types_compatible_p of `type_names`
     C_EXPR_OFFSETOF,   // the operand designates the member of an object at address 0
     C_EXPR_HOST_ONLY,  // va_arg, a label's address and the like; `type_name` if it has one
-    C_EXPR_SECTION,    // `base[first:count]` in a clause; the last two operands may be NULL
-    C_EXPR_CONSTANT,   // made by sema
+    C_EXPR_SECTION,  // `base[first:count]` in a clause, where either may be NULL; perhaps a stride
+    C_EXPR_CONSTANT, // made by sema
 } CExprKind;
 
 typedef enum {
@@ -260,6 +260,7 @@ struct CInitializer {
 typedef struct {
     CExpr *first, *count;
     const CType *subject;
+    CExpr *stride; // or NULL
 } CRange;
 
 // One variable or subarray of a clause's list.

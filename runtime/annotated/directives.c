@@ -16,6 +16,11 @@ void cufc_c_end(const int *opened)
     cufc_offload_end();
 }
 
+int cufc_c_device_number(void)
+{
+    return cufc_acc_current()->gpu;
+}
+
 void cufc_c_address(struct cufc_c_call *call, int position, const volatile void *address)
 {
     call->arguments[position].address = (void *)address;
@@ -43,7 +48,7 @@ static int describe(cufc_section *section, const char *base, int rank,
     for (int k = 0; k < own; k++) {
         section->base += ranges[k].first * (long)ranges[k].element_bytes;
         section->extent[own - 1 - k] = ranges[k].count;
-        section->stride[own - 1 - k] = (int64_t)ranges[k].element_bytes;
+        section->stride[own - 1 - k] = ranges[k].stride * (int64_t)ranges[k].element_bytes;
     }
     return own;
 }
@@ -64,7 +69,7 @@ static void apply_to_rows(enum cufc_offload_verb verb, const char *name, int act
     for (int64_t row = 0, run = 1; row < rows; row += run) {
         const char *start = *holder_at(table, row);
         const long bytes = ranges->count * (long)ranges->element_bytes;
-        for (run = 1; rank == 1 && start && row + run < rows &&
+        for (run = 1; rank == 1 && ranges->stride == 1 && start && row + run < rows &&
                       *holder_at(table, row + run) == start + run * bytes;)
             run++;
         struct cufc_c_range joined = *ranges;

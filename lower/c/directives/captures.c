@@ -97,13 +97,10 @@ static bool holds_pointer(const CType *type)
 static bool is_shared(const CStmt *construct, const CExpr *path)
 {
     const Directive *directive = &construct->pragma->directive;
-    const Clause *implicit =
-        default_map(directive->clauses, path->type->kind == C_TYPE_POINTER ? "pointer" : "scalar");
     const CItem *item = directive->is_openmp ? c_find_item(construct, CLAUSE_DATA, path)
                                              : c_visible_item(construct, path);
     return path->kind != C_EXPR_NAME || path->symbol->declared || path->type->record ||
-           (item && !item->ranges.count) || (implicit && implicit->actions & DATA_OUT) ||
-           c_find_item(construct, CLAUSE_REDUCTION, path) ||
+           (item && !item->ranges.count) || c_find_item(construct, CLAUSE_REDUCTION, path) ||
            c_find_item(construct, CLAUSE_LAST_PRIVATE, path) ||
            c_find_item(construct, CLAUSE_LINEAR, path);
 }
@@ -142,9 +139,8 @@ static void capture_target(CBody *body, CArgument *argument)
 
 static bool defaults_to_present(const CStmt *directive)
 {
-    const Clause *map = default_map(directive->pragma->directive.clauses, "aggregate");
     if (directive->pragma->directive.is_openmp)
-        return map && map->actions & DATA_PRESENT;
+        return false;
     while (directive && !(c_roles(directive) && c_find_clause(directive, CLAUSE_DEFAULT)))
         directive = directive->parent;
     return directive && has_modifier(c_find_clause(directive, CLAUSE_DEFAULT), "present");
@@ -165,12 +161,10 @@ static void capture_object(CBody *body, CArgument *argument)
 {
     const CStmt *construct = body->region->statement;
     const CExpr *path = argument->path;
-    const Clause *map = default_map(construct->pragma->directive.clauses, "aggregate");
-    const bool is_named = c_visible_item(construct, path);
-    argument->actions = is_named ? actions_on(construct, path) & DATA_OPTIONAL
-                        : defaults_to_present(construct)    ? DATA_PRESENT
-                        : map && !(map->actions & DATA_OUT) ? map->actions | DATA_IN
-                                                            : 0;
+    argument->actions = c_visible_item(construct, path)
+                            ? actions_on(construct, path) & DATA_OPTIONAL
+                        : defaults_to_present(construct) ? DATA_PRESENT
+                                                         : 0;
     IrVariable *input = c_new_input(body, argument, c_variable_name(path), path->token->at);
     if (path->type->kind == C_TYPE_ARRAY)
         declare_view(body, argument, input, path->type);
@@ -190,6 +184,7 @@ IrExpr *c_capture_for_construct(CBody *body, const CExpr *path)
     if (argument)
         return argument->value;
     const CType *type = path->type;
+    const CStmt *construct = body->region->statement;
     const CSymbol *root = c_root_name(path)->symbol;
     const CUsage usage = c_usage_of(body->region, path);
     const bool is_changed = usage.change || usage.escape || usage.atomic;
@@ -197,9 +192,13 @@ IrExpr *c_capture_for_construct(CBody *body, const CExpr *path)
     const bool is_common = path->kind == C_EXPR_NAME && root->declared && root->at_file_scope &&
                            !(root->declared->actions & DATA_DEVICE) &&
                            (is_changed_on_device(root) || body->lowering->has_foreign_routines);
+    // Through its address, or atomically, a mapped scalar is worked on where it lies.
+    const bool stays = (usage.escape || usage.atomic) && c_is_arithmetic(type) &&
+                       c_visible_item(construct, path) && is_shared(construct, path) &&
+                       !c_find_item(construct, CLAUSE_REDUCTION, path);
     const CPassing passing =
         type->kind == C_TYPE_ARRAY     ? c_is_complete(type) ? C_PASS_OBJECT : C_PASS_TARGET
-        : is_common                    ? C_PASS_OBJECT
+        : is_common || stays           ? C_PASS_OBJECT
         : type->kind == C_TYPE_POINTER ? is_changed ? C_PASS_MOVING : C_PASS_TARGET
         : type->record &&
                 (is_changed || holds_pointer(type) || c_size_of(type) > LARGEST_VALUE_BYTES)
@@ -217,7 +216,6 @@ IrExpr *c_capture_for_construct(CBody *body, const CExpr *path)
     if (root->at_file_scope && passing == C_PASS_OBJECT)
         (variable->rank ? variable->base->variable : variable)->exported_by =
             c_exporter_name(body->lowering, root);
-    const CStmt *construct = body->region->statement;
     if (argument->is_expected && (type->kind == C_TYPE_ARRAY || defaults_to_present(construct)))
         argument->actions |= DATA_PRESENT;
     else if (argument->is_expected && !construct->pragma->directive.is_openmp)
@@ -227,13 +225,30 @@ IrExpr *c_capture_for_construct(CBody *body, const CExpr *path)
 
 // ---- Clauses ----
 
+static IrExpr *capture_number(CBody *body, const char *text, Location at)
+{
+    CArgument *argument = c_new_argument(C_PASS_NUMBER, NULL, c_basic(C_LONG));
+    argument->text = text;
+    return ir_use(c_new_input(body, argument, "given", at));
+}
+
 IrExpr *c_lower_clause_value(CBody *body, const CStmt *directive, const CExpr *value)
 {
     if (value->is_constant || !(c_roles(directive) & ACC_COMPUTE))
         return ir_cast(long_type(), c_lower_value(body, value));
-    CArgument *argument = c_new_argument(C_PASS_NUMBER, NULL, c_basic(C_LONG));
-    argument->text = c_span_text(value->span);
-    return ir_use(c_new_input(body, argument, "given", value->span.first->at));
+    return capture_number(body, c_span_text(value->span), value->span.first->at);
+}
+
+IrExpr *c_capture_host_answer(CBody *body, const CSymbol *function, const CToken *at)
+{
+    static const char *const ANSWERS[][2] = {
+        {"omp_get_device_num", "cufc_c_device_number()"},
+        {"omp_get_num_devices", "omp_get_num_devices()"},
+        {"omp_get_initial_device", "omp_get_initial_device()"}};
+    for (size_t k = 0; c_is_construct(body->region) && k < G_N_ELEMENTS(ANSWERS); k++)
+        if (function->token->is_system && text_equal(function->name, ANSWERS[k][0]))
+            return ir_cast(int_type(), capture_number(body, ANSWERS[k][1], at->at));
+    return NULL;
 }
 
 IrExpr *c_capture_first_value(CBody *body, const CItem *item)

@@ -140,7 +140,8 @@ static void open_plain(CBody *body, Loop *own)
         minus(ir_cast(type, c_lower_value(body, counted->limit)), number(overshoot_of(counted)));
     IrExpr *step = step_of(body, &counted->counter, type);
     IrExpr *outer = keeps ? c_lower_object(body, name_in(counted->loop, counter)) : NULL;
-    const bool is_direct = keeps && !is_copy && !outer->variable->by_reference;
+    const bool is_direct =
+        keeps && !is_copy && outer->kind == IR_VARIABLE && !outer->variable->by_reference;
     IrVariable *variable = is_direct ? outer->variable : c_rebind(body, counter, &own->bindings);
     if (!is_direct && !is_copy)
         ir_append_declare(body->out, variable);

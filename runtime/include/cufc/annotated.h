@@ -138,9 +138,9 @@ enum {
     cufc_c_current = CUFC_ACC_DEVICE_CURRENT
 };
 
-/* `[first:count]`. It `is_pointer` if it applies to a pointer, rather than an array. */
+/* `[first:count:stride]`. It `is_pointer` if it applies to a pointer, rather than an array. */
 struct cufc_c_range {
-    long first, count;
+    long first, count, stride;
     unsigned long element_bytes;
     int is_pointer;
 };
@@ -161,6 +161,8 @@ struct cufc_c_data {
 
 /* cufc_offload_end, as the cleanup of a variable. */
 void cufc_c_end(const int *opened);
+/* Of the region that is open. */
+int cufc_c_device_number(void);
 void cufc_c_address(struct cufc_c_call *call, int position, const volatile void *address);
 /* Returns `value`, after cufc_offload_read unless `host` is null. */
 void *cufc_c_read(void *value, const void *host, unsigned long bytes);

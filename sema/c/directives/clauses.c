@@ -19,8 +19,9 @@ static void take_apart(CItem *item, CExpr *expr)
     take_apart(item, c_operand(expr, 0));
     CExpr *one = NEW(CExpr);
     *one = (CExpr){C_EXPR_CONSTANT, .span = expr->span, .token = expr->token, .integer = 1};
-    VEC_PUSH(item->ranges, (CRange){c_operand(expr, 1),
-                                    expr->kind == C_EXPR_SECTION ? c_operand(expr, 2) : one, NULL});
+    VEC_PUSH(item->ranges,
+             (CRange){c_operand(expr, 1), expr->kind == C_EXPR_SECTION ? c_operand(expr, 2) : one,
+                      .stride = expr->operands.count > 3 ? c_operand(expr, 3) : NULL});
 }
 
 static bool check_ranges(const CPragma *pragma, CItem *item)
@@ -45,7 +46,9 @@ static bool check_ranges(const CPragma *pragma, CItem *item)
         }
         if (!range->count && (type->kind == C_TYPE_POINTER || !c_is_complete(type)))
             error_at(at, "the size of '%s' is not known, so its range needs a count", name);
-        const CExpr *bounds[] = {range->first, range->count};
+        if (range->stride && !(pragma->directive.leaves & LEAF_UPDATE && range->count))
+            error_at(at, "only 'target update' takes a stride, after a count");
+        const CExpr *bounds[] = {range->first, range->count, range->stride};
         for (size_t i = 0; i < G_N_ELEMENTS(bounds); i++)
             if (bounds[i] && !c_is_integer(bounds[i]->type) &&
                 bounds[i]->type->kind != C_TYPE_INVALID)
@@ -93,6 +96,8 @@ static void add_item(CSema *sema, CPragma *pragma, const Clause *clause, CExpr *
             c_analyse_expr(sema, range->first);
         if (range->count)
             c_analyse_expr(sema, range->count);
+        if (range->stride)
+            c_analyse_expr(sema, range->stride);
     }
     const Location at = item.span.first->at;
     const char *name = c_span_text(object->span);

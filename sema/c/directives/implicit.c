@@ -1,5 +1,5 @@
-// Spells out the private variables that an OpenMP directive names only by implication: by its
-// `default` clause, or by being a task. Later stages see plain clauses.
+// Spells out the variables that an OpenMP directive names only by implication: by `default` or
+// `defaultmap`, or by being a task. Later stages see plain clauses.
 #include "base/arena.h"
 #include "sema/c/sema.h"
 #include "sema/directives/rules.h"
@@ -30,22 +30,46 @@ static bool is_private_round(const CStmt *task, const CSymbol *variable)
     return !c_is_static(variable);
 }
 
+// Of kind CLAUSE_UNKNOWN if nothing is implied.
+static Clause implied_clause(const CStmt *directive, const CSymbol *variable)
+{
+    const Directive *own = &directive->pragma->directive;
+    const Clause *given = c_find_clause(directive, CLAUSE_DEFAULT);
+    const CItem *item = sharing_item(directive, variable);
+    if (!item && given && has_modifier(given, "private"))
+        return (Clause){.kind = CLAUSE_PRIVATE};
+    if (!item && (given ? has_modifier(given, "firstprivate")
+                        : own->leaves & (LEAF_TASK | LEAF_TASKLOOP) &&
+                              is_private_round(directive, variable)))
+        return (Clause){.kind = CLAUSE_FIRST_PRIVATE};
+    const bool is_pointer = variable->type->kind == C_TYPE_POINTER;
+    const Clause *map = default_map(own->clauses, is_pointer                    ? "pointer"
+                                                  : c_is_scalar(variable->type) ? "scalar"
+                                                                                : "aggregate");
+    if (!map || variable->declared || variable->flags & C_SPEC_DEVICE_DATA ||
+        (item && item->clause->kind != CLAUSE_SHARED))
+        return (Clause){0};
+    if (map->actions & DATA_FIRST_PRIVATE)
+        return (Clause){.kind = is_pointer ? CLAUSE_UNKNOWN : CLAUSE_FIRST_PRIVATE};
+    return (Clause){.kind = CLAUSE_DATA, .actions = map->actions};
+}
+
 void c_add_implicit_items(const CSema *sema, CStmt *directive)
 {
-    const Clause *given = c_find_clause(directive, CLAUSE_DEFAULT);
-    const bool is_task =
-        !given && directive->pragma->directive.leaves & (LEAF_TASK | LEAF_TASKLOOP);
-    const bool is_fresh = given && has_modifier(given, "private");
-    if (!is_task && !is_fresh && !(given && has_modifier(given, "firstprivate")))
+    const Directive *own = &directive->pragma->directive;
+    if (!own->is_openmp ||
+        !(own->leaves & (LEAF_TASK | LEAF_TASKLOOP) || c_find_clause(directive, CLAUSE_DEFAULT) ||
+          c_find_clause(directive, CLAUSE_DEFAULT_MAP)))
         return;
-    Clause *clause = NEW(Clause);
-    clause->kind = is_fresh ? CLAUSE_PRIVATE : CLAUSE_FIRST_PRIVATE;
     VEC_EACH (each, sema->mentioned) {
         const CSymbol *variable = *each;
         const CExprList names = c_references_in(variable, directive->body->span);
-        if (names.count && variable->kind == C_SYMBOL_VARIABLE && c_is_complete(variable->type) &&
-            !c_span_holds(directive->span, variable->token) && !sharing_item(directive, variable) &&
-            (!is_task || is_private_round(directive, variable)))
+        if (!names.count || variable->kind != C_SYMBOL_VARIABLE || !c_is_complete(variable->type) ||
+            c_span_holds(directive->span, variable->token))
+            continue;
+        Clause *clause = NEW(Clause);
+        *clause = implied_clause(directive, variable);
+        if (clause->kind)
             VEC_PUSH(directive->pragma->items,
                      (CItem){clause, names.items[0]->span, .object = names.items[0]});
     }

@@ -16,7 +16,7 @@ static int slow(void)
 
 void refused(int n, double *a)
 {
-#pragma omp target uses_allocators(omp_default_mem_alloc) map(a[0 : n])
+#pragma omp target in_reduction(+ : n) map(a[0 : n : 2])
     {
 #pragma omp tile sizes(4)
         for (int i = 0; i < n; i++)

@@ -49,6 +49,26 @@ static void scalars(void)
     CHECK(private == 9);
 }
 
+static void defaults_and_strides(void)
+{
+    struct field kept = {1, NULL};
+    int line[N] = {0}, device = -1;
+#pragma omp target defaultmap(to : aggregate) map(device)
+    {
+        line[0] = kept.count = 2;
+        device = omp_get_device_num();
+    }
+    CHECK(kept.count == 1 && line[0] == 0 && device == omp_get_default_device());
+#pragma omp target data map(to : line)
+    {
+        ON_DEVICE
+        for (int i = 0; i < N; i++)
+            line[i] = i;
+#pragma omp target update from(line [1:3:2])
+    }
+    CHECK(line[3] == 3 && line[4] == 0 && line[5] == 5 && line[7] == 0);
+}
+
 static void counts_and_addresses(void)
 {
     const int device = omp_get_default_device();
@@ -71,6 +91,7 @@ int main(void)
 {
     members();
     scalars();
+    defaults_and_strides();
     counts_and_addresses();
     return conclude();
 }
