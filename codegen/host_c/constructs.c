@@ -134,7 +134,7 @@ static void write_argument(CCode *code, const CArgument *argument, IrArgument us
 
 static IrArgument use_of(const CLaunch *launch, CArgument *const *argument)
 {
-    return launch->function->region->arguments.items[argument - launch->arguments.items];
+    return launch->plan->arguments.items[argument - launch->arguments.items];
 }
 
 // A scalar that comes back to the host needs no copy of its own: the launch takes it from the
@@ -182,12 +182,25 @@ static void write_attachments(CCode *code, const CEdits *edits, const CLaunch *l
         }
 }
 
+static const char *shape_text(const CEdits *edits, const CThreadBlocks *blocks)
+{
+    if (!blocks)
+        return c_shape_arguments(edits, NULL, 3);
+    const char *teams = blocks->teams ? c_edited_text(edits, blocks->teams->span)
+                                      : text_format("%d", blocks->has_teams ? IR_DEFAULT_GANGS : 1);
+    const CExpr *threads = blocks->threads ? blocks->threads : blocks->limit;
+    return text_format("cufc_c_extents(%s, 1, 1), cufc_c_team(%s, %s)", teams,
+                       threads ? c_edited_text(edits, threads->span)
+                               : text_format("%d", IR_DEFAULT_THREADS),
+                       blocks->limit ? c_edited_text(edits, blocks->limit->span) : "0");
+}
+
 static void write_launch(CCode *code, const CEdits *edits, const CLaunch *launch)
 {
     c_line(code, "extern cufc_c_launcher %s;", launch->launcher);
     c_line(code, "struct cufc_c_call *cufc_call = cufc_c_open_loop(%s, %d, %s);",
-           c_quoted_site(code->anchor), launch->function->region->passed_count,
-           c_shape_arguments(edits, NULL, 3));
+           c_quoted_site(code->anchor), launch->plan->passed_count,
+           shape_text(edits, launch->blocks));
     VEC_EACH (argument, launch->arguments)
         if (use_of(launch, argument).position >= 0)
             write_implicit_copy(code, *argument, use_of(launch, argument));

@@ -101,6 +101,9 @@ static IrExpr *lower_builtin(CBody *body, const CExpr *call)
     }
     if (builtin->kind == C_BUILTIN_ON_HOST)
         return number(0);
+    IrExpr *answer = body->blocks ? c_answer_in_block(body, builtin->name) : NULL;
+    if (answer)
+        return answer;
     const IrType *type = c_ir_type(body, call->type);
     IrExprList arguments = lower_operands(body, call, 1);
     switch (arguments.items ? builtin->kind : C_BUILTIN_EFFECT) {

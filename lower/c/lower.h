@@ -48,6 +48,8 @@ typedef struct CLaunch {
     CArgumentList arguments;
     bool calls_out; // to functions of other files
     // Of a compute construct.
+    const IrRegion *plan;        // says how its arguments are used
+    const CThreadBlocks *blocks; // if it is a kernel
     bool has_host_version;
     bool assumes_no_overlap;         // of its pointers' targets
     const struct CLaunch *otherwise; // what runs where they may overlap

@@ -51,6 +51,9 @@ typedef struct {
     IrExpr *is_last;   // the iteration of all the loops so far
 } CNest;
 
+// Who runs a statement of a region whose teams are thread blocks.
+typedef enum { C_IN_TEAM, C_IN_ONE_THREAD, C_IN_PARALLEL } CLevel;
+
 // One kernel, mapped loop or device function.
 struct CBody {
     CLowering *lowering;
@@ -70,6 +73,8 @@ struct CBody {
     VEC(const CField *) pointers_read; // the members of pointer type that it reads
     CArgumentList exports;
     bool uses_cuda, is_called;
+    const CThreadBlocks *blocks; // or NULL
+    CLevel level;
     CNest *nest;                // of the loop directive that is being lowered
     const CExpr *atomic_object; // while an atomic update is spelled out, it reads as `atomic_value`
     IrExpr *atomic_value;
@@ -187,6 +192,19 @@ void c_copy_last_values(CBody *body, const CStmt *directive, CBindingList bindin
 DirectiveConstruct c_construct(CBody *body, const CStmt *directive);
 // False, with nothing lowered, for a loop that is to stay a plain one.
 bool c_lower_counted_loop(CBody *body, const CStmt *loop);
+
+// ---- directives/thread_blocks.c ----
+
+void c_append_barrier(CBody *body);
+// Sends statements to the block's first thread, and returns where they went before.
+IrStmtList *c_enter_first_thread(CBody *body);
+// A copy of the input for each team.
+IrExpr *c_share_in_team(CBody *body, IrVariable *input);
+// False, with nothing lowered, unless it is a team's own statement that not all threads run.
+bool c_lower_team_statement(CBody *body, const CStmt *statement);
+void c_share_iterations(CBody *body, const CStmt *directive, IrStmt *loop);
+// NULL unless it is one of OpenMP's routines about teams and threads.
+IrExpr *c_answer_in_block(CBody *body, const char *routine);
 
 // ---- outlines.c ----
 

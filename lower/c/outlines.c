@@ -153,11 +153,16 @@ static void add_region(Outliner *outliner, const CRegion *region, IrStmtList *ou
         add_expression(outliner, level->loop->value, out);
         add_expression(outliner, level->loop->step, out);
     }
-    VEC_EACH (launch, outliner->lowering->result->launches)
-        if ((*launch)->region == region)
-            ir_append_evaluate((*launch)->assumes_no_overlap ? ir_append_if(out, NOWHERE, NULL)
-                                                             : out,
-                               NOWHERE, ir_call((*launch)->function, (IrExprList){0}));
+    VEC_EACH (each, outliner->lowering->result->launches) {
+        const CLaunch *launch = *each;
+        if (launch->region != region)
+            continue;
+        if (!launch->blocks)
+            ir_append_evaluate(launch->assumes_no_overlap ? ir_append_if(out, NOWHERE, NULL) : out,
+                               NOWHERE, ir_call(launch->function, (IrExprList){0}));
+        for (int k = 0; launch->blocks && k < launch->arguments.count; k++)
+            add_mentions(outliner, launch->arguments.items[k]->path, out);
+    }
 }
 
 static const char *label_of(const CStmt *statement)

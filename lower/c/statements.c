@@ -210,6 +210,8 @@ void c_lower_statement(CBody *body, const CStmt *statement)
 {
     const CExpr *value = statement->value;
     body->at = statement->span.first->at;
+    if (c_lower_team_statement(body, statement))
+        return;
     switch (statement->kind) {
     case C_STMT_EXPRESSION:
         if (value)

@@ -121,6 +121,10 @@ static void note_pragma(Describer *describer, IrHostStep *step, const CPragma *p
 static void describe_region(Describer *describer, IrHostStep *step, const CRegion *region)
 {
     const CLaunch *launch = g_hash_table_lookup(describer->launches, region);
+    if (launch->blocks) {
+        step->observes = true;
+        return;
+    }
     step->region = launch->function;
     step->waits = c_is_construct(region) && !c_find_clause(region->statement, CLAUSE_ASYNC);
     step->writes_shared = !c_is_construct(region);

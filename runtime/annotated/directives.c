@@ -16,6 +16,13 @@ void cufc_c_end(const int *opened)
     cufc_offload_end();
 }
 
+struct cufc_c_shape cufc_c_team(long threads, long limit)
+{
+    enum { MOST_THREADS = 1024 };
+    limit = limit > 0 && limit < MOST_THREADS ? limit : MOST_THREADS;
+    return (struct cufc_c_shape){threads < 1 ? 1 : threads < limit ? threads : limit, 1, 1};
+}
+
 int cufc_c_device_number(void)
 {
     return cufc_acc_current()->gpu;

@@ -159,6 +159,23 @@ bool c_asks_who_runs(const CStmt *statement);
 // The loops that a loop directive applies to, outermost first.
 CStmtList c_governed_loops(const CStmt *directive);
 
+// Whether the threads of a `parallel` construct meet at the end of a loop, before its own end.
+bool c_threads_meet(const CStmt *parallel);
+
+// A target region whose teams are thread blocks (directives/thread_blocks.c), with the expressions
+// of its clauses, which may be NULL.
+typedef struct {
+    bool has_teams;
+    const CExpr *teams, *threads, *limit;
+} CThreadBlocks;
+
+// NULL for any other region.
+const CThreadBlocks *c_thread_blocks(const CProgram *program, const CRegion *region);
+// Of a statement of the team itself, outside its `parallel` constructs.
+bool c_is_run_by_all(const CStmt *statement);
+// Of a variable that is declared there. Each thread keeps its own copy of any other.
+bool c_is_team_shared(const CRegion *region, const CSymbol *variable);
+
 // What an atomic directive does to `object`, which is NULL if the statement has no allowed form.
 typedef struct {
     CExpr *object;

@@ -196,10 +196,12 @@ IrExpr *c_capture_for_construct(CBody *body, const CExpr *path)
     const bool stays = (usage.escape || usage.atomic) && c_is_arithmetic(type) &&
                        c_visible_item(construct, path) && is_shared(construct, path) &&
                        !c_find_item(construct, CLAUSE_REDUCTION, path);
+    const bool is_common_to_blocks =
+        body->blocks && is_changed && type->kind != C_TYPE_ARRAY && is_shared(construct, path);
     const CPassing passing =
-        type->kind == C_TYPE_ARRAY     ? c_is_complete(type) ? C_PASS_OBJECT : C_PASS_TARGET
-        : is_common || stays           ? C_PASS_OBJECT
-        : type->kind == C_TYPE_POINTER ? is_changed ? C_PASS_MOVING : C_PASS_TARGET
+        type->kind == C_TYPE_ARRAY ? c_is_complete(type) ? C_PASS_OBJECT : C_PASS_TARGET
+        : is_common || stays || is_common_to_blocks ? C_PASS_OBJECT
+        : type->kind == C_TYPE_POINTER              ? is_changed ? C_PASS_MOVING : C_PASS_TARGET
         : type->record &&
                 (is_changed || holds_pointer(type) || c_size_of(type) > LARGEST_VALUE_BYTES)
             ? C_PASS_OBJECT
@@ -212,6 +214,10 @@ IrExpr *c_capture_for_construct(CBody *body, const CExpr *path)
         capture_object(body, argument);
     else
         capture_value(body, argument);
+    if (body->blocks && is_changed && (passing == C_PASS_SHARED || passing == C_PASS_MOVING)) {
+        argument->value = c_share_in_team(body, argument->value->variable);
+        argument->value->variable->is_private = true;
+    }
     IrVariable *variable = argument->value->variable;
     if (root->at_file_scope && passing == C_PASS_OBJECT)
         (variable->rank ? variable->base->variable : variable)->exported_by =

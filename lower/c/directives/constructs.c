@@ -2,21 +2,55 @@
 #include "base/text.h"
 #include "lower/c/lowering.h"
 
+static IrVariable *input_of(const CArgument *argument)
+{
+    IrVariable *variable = argument->value->variable;
+    return variable->rank ? variable->base->variable : variable;
+}
+
+static bool may_be_written(const CLaunch *launch, const CArgument *argument)
+{
+    if (argument->passing != C_PASS_OBJECT && argument->passing != C_PASS_TARGET)
+        return false;
+    const CUsage usage = c_usage_of(launch->region, argument->path);
+    const CExprList uses = c_uses_of(launch->region, argument->path);
+    bool is_written = usage.change || usage.escape || usage.atomic;
+    VEC_EACH (use, uses)
+        is_written |= argument->type->kind == C_TYPE_POINTER && !(*use)->reads_target &&
+                      !(*use)->is_only_tested;
+    return is_written;
+}
+
+// The passes describe a region's arguments, but not a kernel's.
+static IrArgument kernel_argument(const CLaunch *launch, int position)
+{
+    const CArgument *argument = launch->arguments.items[position];
+    return (IrArgument){position, .is_written = may_be_written(launch, argument),
+                        .is_private = input_of(argument)->is_private};
+}
+
 static CBody *lower_version(CLowering *lowering, const CRegion *region)
 {
     const CStmt *construct = region->statement;
     const Location at = construct->span.first->at;
     const Directive *directive = &construct->pragma->directive;
-    CBody *body = c_new_body(lowering, IR_REGION,
-                             text_format("%s_%d_plan", region->function->name, at.line), at);
-    IrFunction *function = body->launch->function = body->function;
-    body->region = body->launch->region = region;
-    function->launcher = body->launch->launcher =
+    const CThreadBlocks *blocks = c_thread_blocks(lowering->result->program, region);
+    CBody *body = c_new_body(
+        lowering, blocks ? IR_KERNEL : IR_REGION,
+        text_format("%s_%d%s", region->function->name, at.line, blocks ? "" : "_plan"), at);
+    CLaunch *launch = body->launch;
+    IrFunction *function = launch->function = body->function;
+    body->region = launch->region = region;
+    body->blocks = launch->blocks = blocks;
+    function->launcher = launch->launcher =
         text_format("cufc_c_%s_loop%d", lowering->tag, lowering->result->launches.count);
     const Clause *length = c_find_clause(construct, CLAUSE_VECTOR_LENGTH);
-    *(function->region = NEW(IrRegion)) = (IrRegion){
-        construct_region_kind(directive), region->function->name, .is_openmp = directive->is_openmp,
-        .vector_length = length ? length->constant : 0};
+    IrRegion *plan = NEW(IrRegion);
+    *plan = (IrRegion){construct_region_kind(directive), region->function->name,
+                       .is_openmp = directive->is_openmp,
+                       .vector_length = length ? length->constant : 0};
+    launch->plan = plan;
+    function->region = blocks ? NULL : plan;
     VEC_EACH (symbol, region->outer_names)
         c_capture_extents(body, *symbol);
     IrStmtList statements = {0};
@@ -24,8 +58,12 @@ static CBody *lower_version(CLowering *lowering, const CRegion *region)
     c_lower_directive(body, construct);
     ir_append_all(&function->body, body->hoisted);
     ir_append_all(&function->body, statements);
-    for (int k = 0; k < body->launch->arguments.count; k++)
-        VEC_PUSH(function->region->arguments, (IrArgument){0});
+    for (int k = 0; k < launch->arguments.count; k++)
+        VEC_PUSH(plan->arguments, blocks ? kernel_argument(launch, k) : (IrArgument){0});
+    if (blocks) {
+        plan->passed_count = launch->arguments.count;
+        info_at(at, "each team is a block of threads, since they wait for one another");
+    }
     return body;
 }
 
@@ -56,12 +94,6 @@ static bool is_address(const CArgument *argument)
            argument->passing == C_PASS_PRIVATE;
 }
 
-static IrVariable *input_of(const CArgument *argument)
-{
-    IrVariable *variable = argument->value->variable;
-    return variable->rank ? variable->base->variable : variable;
-}
-
 static bool may_overlap(const CArgument *one, const CArgument *other)
 {
     const CArgument *both[] = {one, other};
@@ -72,15 +104,6 @@ static bool may_overlap(const CArgument *one, const CArgument *other)
            (one->path->kind != C_EXPR_NAME || other->path->kind != C_EXPR_NAME
                 ? !one->path->field || !other->path->field || one->path->field == other->path->field
                 : false);
-}
-
-static bool may_be_written(const CLaunch *launch, const CArgument *argument)
-{
-    const CSpan span = launch->region->statement->body->span;
-    return argument->passing == C_PASS_TARGET
-               ? c_is_stored_through(argument->path, span)
-               : argument->passing == C_PASS_OBJECT &&
-                     c_usage_of(launch->region, argument->path).change;
 }
 
 bool c_find_aliases(const CLaunch *launch)

@@ -21,6 +21,8 @@ typedef struct {
 static IrClaims *claims_of(CBody *body, const Loop *own)
 {
     const IrRegion *region = body->function->region;
+    if (body->blocks)
+        return NULL;
     if (!own->directive) {
         body->needs_proof |= region->kind == IR_REGION_KERNELS && !body->independent_loops;
         return NULL;
@@ -243,7 +245,7 @@ static void lower_iterations(CBody *body, Loop *own, CNest *nest)
     const CStmt *loop = own->counted.loop;
     const bool is_serial =
         own->directive && (c_find_clause(own->directive, CLAUSE_SEQ) ||
-                           (body->region && body->function->region->kind == IR_REGION_SERIAL));
+                           (c_roles(body->region ? body->region->statement : NULL) & ACC_SERIAL));
     const bool has_linear = own->directive && has_linear_variable(own);
     if (has_linear && nest->loops.count > 1)
         c_reject(body->lowering, body->at, "'linear' is not supported together with 'collapse'");
@@ -253,6 +255,8 @@ static void lower_iterations(CBody *body, Loop *own, CNest *nest)
     IrClaims *claims = claims_of(body, own);
     (is_plain(&own->counted) && !has_linear ? open_plain : open_numbered)(body, own);
     own->loop->claims = claims;
+    if (body->blocks && own->is_outermost)
+        c_share_iterations(body, own->directive, own->loop);
     own->loop->unroll = loop->unroll;
     IrStmtList *out = c_redirect(body, &own->loop->body);
     if (has_privates && !is_serial)
@@ -293,7 +297,10 @@ bool c_lower_counted_loop(CBody *body, const CStmt *loop)
         lower_iterations(body, &own, nest);
         return true;
     }
-    if (own.directive && !c_find_clause(own.directive, CLAUSE_SEQ))
+    if (own.is_outermost && body->blocks && own.directive->pragma->directive.leaves != LEAF_SIMD)
+        c_reject(body->lowering, loop->span.first->at,
+                 "threads cannot share a loop that is not counted: %s", reason);
+    else if (own.directive && !c_find_clause(own.directive, CLAUSE_SEQ))
         warning_at(loop->span.first->at, "the loop runs in order, since it is not counted: %s",
                    reason);
     if (own.is_outermost && !nest->has_privates)

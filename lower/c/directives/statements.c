@@ -211,24 +211,14 @@ static bool threads_wait(const CStmt *parallel)
     for (const CStmt *outer = parallel->parent; outer && outer->region; outer = outer->parent)
         if (c_roles(outer) && outer->pragma->directive.leaves & LEAF_PARALLEL)
             return true;
-    CStmtList statements = {(CStmt **)&parallel->body, 1, 0};
-    while (statements.count == 1 && statements.items[0]->kind == C_STMT_BLOCK)
-        statements = statements.items[0]->items;
-    VEC_EACH (each, statements) {
-        const bool goes_on = c_roles(*each) &&
-                             (each == &VEC_LAST(statements) || c_find_clause(*each, CLAUSE_NOWAIT));
-        if (!(c_roles(parallel) & ACC_LOOP) && c_leaves_within(*each) & (LEAF_FOR | LEAF_LOOP) &&
-            !goes_on)
-            return true;
-    }
-    return false;
+    return c_threads_meet(parallel);
 }
 
 // A routine is run by the one thread that calls it, so it has no executors.
 static void open_executors(CBody *body, const CStmt *directive)
 {
     IrRegion *region = body->function->region;
-    if (!c_is_construct(body->region))
+    if (!c_is_construct(body->region) || body->blocks)
         return;
     const DirectiveConstruct construct = c_construct(body, directive);
     if (c_roles(directive) & ACC_COMPUTE)
@@ -242,8 +232,9 @@ static void open_executors(CBody *body, const CStmt *directive)
 // A private variable of a loop is each iteration's, unless the program can tell threads apart.
 static bool has_threads_privates(const CBody *body, const CStmt *directive)
 {
-    return body->region && directive->pragma->directive.leaves & (LEAF_TEAMS | LEAF_PARALLEL) &&
-           !c_find_clause(directive, CLAUSE_LAST_PRIVATE) && c_asks_who_runs(directive);
+    return body->blocks ||
+           (body->region && directive->pragma->directive.leaves & (LEAF_TEAMS | LEAF_PARALLEL) &&
+            !c_find_clause(directive, CLAUSE_LAST_PRIVATE) && c_asks_who_runs(directive));
 }
 
 void c_lower_directive(CBody *body, const CStmt *directive)
@@ -255,12 +246,23 @@ void c_lower_directive(CBody *body, const CStmt *directive)
     }
     if (text_equal(directive->pragma->directive.name, "flush"))
         c_evaluate(body, c_fence());
+    const unsigned leaves = body->blocks ? directive->pragma->directive.leaves : 0;
+    const CLevel level = body->level;
+    const bool is_among_threads = level == C_IN_PARALLEL;
+    if (leaves & LEAF_PARALLEL ||
+        (leaves && is_among_threads && text_equal(directive->pragma->directive.name, "barrier")))
+        c_append_barrier(body);
     if (!directive->body)
         return;
+    body->level = leaves & LEAF_PARALLEL ? C_IN_PARALLEL : level;
     IrStmtList *out = body->out;
     if (!(roles & ACC_COMPUTE))
         c_redirect(body, &ir_append(out, IR_BLOCK, body->at)->body);
     open_executors(body, directive);
+    const bool is_single =
+        leaves & LEAF_SINGLE && text_equal(directive->pragma->directive.name, "single");
+    if (is_single || leaves & LEAF_MASKED)
+        c_enter_first_thread(body);
     CNest nest = {.directive = directive,
                   .loops = roles & ACC_LOOP ? c_governed_loops(directive) : (CStmtList){0},
                   .has_privates = !(roles & ACC_LOOP) || has_threads_privates(body, directive)},
@@ -272,4 +274,8 @@ void c_lower_directive(CBody *body, const CStmt *directive)
     body->nest = outer;
     c_restore_names(body, nest.privates);
     c_redirect(body, out);
+    body->level = level;
+    if (leaves & LEAF_PARALLEL || (is_among_threads && (is_single || leaves & LEAF_FOR) &&
+                                   !c_find_clause(directive, CLAUSE_NOWAIT)))
+        c_append_barrier(body);
 }

@@ -161,6 +161,8 @@ struct cufc_c_data {
 
 /* cufc_offload_end, as the cleanup of a variable. */
 void cufc_c_end(const int *opened);
+/* The block for a team that asks for so many threads. A limit of 0 is none. */
+struct cufc_c_shape cufc_c_team(long threads, long limit);
 /* Of the region that is open. */
 int cufc_c_device_number(void);
 void cufc_c_address(struct cufc_c_call *call, int position, const volatile void *address);

@@ -62,6 +62,21 @@ bool c_asks_who_runs(const CStmt *statement)
     return false;
 }
 
+bool c_threads_meet(const CStmt *parallel)
+{
+    CStmtList statements = {(CStmt **)&parallel->body, 1, 0};
+    while (statements.count == 1 && statements.items[0]->kind == C_STMT_BLOCK)
+        statements = statements.items[0]->items;
+    VEC_EACH (each, statements) {
+        const bool goes_on = c_roles(*each) &&
+                             (each == &VEC_LAST(statements) || c_find_clause(*each, CLAUSE_NOWAIT));
+        if (!(c_roles(parallel) & ACC_LOOP) && c_leaves_within(*each) & (LEAF_FOR | LEAF_LOOP) &&
+            !goes_on)
+            return true;
+    }
+    return false;
+}
+
 // The only for loop among the statements, through braces; or NULL.
 static CStmt *inner_loop(CStmt *statement)
 {
