@@ -338,8 +338,8 @@ void c_write_declared_data(CCode *code, const CLowered *lowered)
             is_used |= (*name)->access != C_ACCESS_NONE;
         if (is_used && c_is_complete(symbol->type) &&
             !(symbol->declared->actions & (DATA_LINK | DATA_DEVICE)))
-            c_line(code, "cufc_offload_declare((const void *)&%s, sizeof %s, cufc_c_in);",
-                   symbol->name, symbol->name);
+            c_line(code, "cufc_offload_declare(\"%s\", (const void *)&%s, sizeof %s, cufc_c_in);",
+                   symbol->name, symbol->name, symbol->name);
     }
     if (lowered->linker)
         c_line(code, "extern cufc_c_launcher %s;", lowered->linker);

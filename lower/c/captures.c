@@ -274,7 +274,9 @@ void c_tie_to_host(CLowering *lowering, IrVariable *input, const CExpr *path)
 const char *c_variable_name(const CExpr *path)
 {
     const char *root = c_root_name(path)->token->text;
-    return path->field ? text_format("%s_%s", root, path->token->text) : root;
+    return path->field ? text_format("%s%s%s", root, passes_through_pointer(path) ? "->" : ".",
+                                     path->token->text)
+                       : root;
 }
 
 static bool is_copied_out(const CRegion *region, const CExpr *path)

@@ -87,7 +87,8 @@ static void look_up(const char *return_address, char *line)
 static bool is_runtime_line(const char *line)
 {
     static const char *const PATTERNS[] = {"*/runtime/*/*.[ch]:*", "*/runtime/*/*.cu:*",
-                                           "*/include/cufc/*", "/usr/include/*"};
+                                           "*/runtime/*/*.def:*", "*/include/cufc/*",
+                                           "/usr/include/*"};
     for (size_t k = 0; k < sizeof PATTERNS / sizeof *PATTERNS; k++)
         if (fnmatch(PATTERNS[k], line, 0) == 0)
             return true;

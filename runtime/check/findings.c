@@ -123,7 +123,7 @@ static bool is_new(void **set, uintptr_t key)
 static void print_once(cufc_finding finding, const char *name, const char *site, const char *cause)
 {
     static void *printed;
-    char quoted[TEXT_BYTES / 4] = "an array", error[TEXT_BYTES], note[TEXT_BYTES] = "";
+    char quoted[TEXT_BYTES / 4] = "a variable", error[TEXT_BYTES], note[TEXT_BYTES] = "";
     if (name && *name)
         snprintf(quoted, sizeof quoted, "'%s'", name);
     site = site ? site : "cufc";

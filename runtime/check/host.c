@@ -10,6 +10,11 @@ enum { MOST_FRAMES = 256 };
 static _Thread_local const char *frames[MOST_FRAMES], *lowest_marked;
 static _Thread_local int depth;
 
+static cufc_label label_of(void *caller)
+{
+    return caller ? cufc_label_at_return(caller) : cufc_label_of_caller(cufc_caller_now());
+}
+
 static void check_word(uintptr_t word, unsigned mask, bool writes, void *caller)
 {
     const cufc_page *page = cufc_page_of(word);
@@ -21,16 +26,14 @@ static void check_word(uintptr_t word, unsigned mask, bool writes, void *caller)
     const cufc_clock *clock = cufc_current_task ? &cufc_current_task->clock : &cufc_host_clock;
     if (cell->written & mask && !cufc_is_done(cell->written_at, clock))
         cufc_report(writes ? CUFC_HOST_WRITES_EARLY : CUFC_HOST_READS_EARLY, address,
-                    cufc_label_at_return(caller), cell->write_label);
+                    label_of(caller), cell->write_label);
     else if (writes && cell->read & mask && !cufc_is_done(cell->read_at, clock))
-        cufc_report(CUFC_HOST_WRITES_EARLY, address, cufc_label_at_return(caller),
-                    cell->read_label);
+        cufc_report(CUFC_HOST_WRITES_EARLY, address, label_of(caller), cell->read_label);
     else if (!writes && cell->invalid & mask && cufc_is_still_stale(word))
-        cufc_report(CUFC_HOST_COPY_IS_STALE, address, cufc_label_at_return(caller),
-                    cell->stale_label);
+        cufc_report(CUFC_HOST_COPY_IS_STALE, address, label_of(caller), cell->stale_label);
     if (writes && is_mapped) {
         cell->invalid &= (uint8_t)~mask;
-        cell->stale_label = cell->invalid ? cell->stale_label : cufc_label_at_return(caller);
+        cell->stale_label = cell->invalid ? cell->stale_label : label_of(caller);
     }
 }
 

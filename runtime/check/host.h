@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-// `caller` is a return address in the user's code.
+// `caller` is a return address in the user's code, or null to have the stack searched for one.
 void cufc_check_host_access(const void *start, size_t bytes, bool writes, void *caller);
 
 // The same for a load or a store of the program's own, which must not be to device memory.

@@ -5,6 +5,7 @@
 
 #include "check/host.h"
 #include "check/names.h"
+#include "check/queues.h"
 
 #include <cufc/check.h>
 #include <pthread.h>
@@ -40,7 +41,8 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static _Thread_local Result *results;
 
-// Two rings: the addresses that launches may get, and the stale scalars that regions assign.
+// Two rings: the addresses that launches may get, and those scalars that the region in hand assigns
+// which are stale, or which a queue is to send back.
 static _Thread_local struct {
     const void *address, *device;
 } addresses[RECENT_ADDRESSES];
@@ -49,6 +51,7 @@ static _Thread_local struct {
     size_t bytes;
     char value[2 * sizeof(double)];
     cufc_label cause;
+    bool is_queued, is_reduced;
 } suspects[RECENT_SCALARS];
 static _Thread_local size_t address_count, suspect_count;
 
@@ -291,18 +294,39 @@ void cufc_check_scalar(const char *site, const void *device, size_t bytes, bool 
     pthread_mutex_unlock(&lock);
 }
 
+void cufc_check_queued_scalar(const void *host, size_t bytes)
+{
+    size_t slot = suspect_count++ % RECENT_SCALARS;
+    suspects[slot].host = host;
+    suspects[slot].bytes = bytes;
+    suspects[slot].is_queued = true;
+}
+
 void cufc_check_reduction(const char *site, const char *name, const void *scalar)
 {
-    for (size_t slot = 0; slot < RECENT_SCALARS; slot++)
-        if (suspects[slot].host == scalar &&
-            memcmp(suspects[slot].value, scalar, suspects[slot].bytes) == 0)
+    for (size_t slot = 0; slot < MIN(suspect_count, RECENT_SCALARS); slot++) {
+        if (suspects[slot].host != scalar)
+            continue;
+        suspects[slot].is_reduced = true;
+        if (suspects[slot].is_queued)
+            cufc_name_memory(scalar, suspects[slot].bytes, name, strlen(name));
+        else if (memcmp(suspects[slot].value, scalar, suspects[slot].bytes) == 0)
             cufc_report(CUFC_DEVICE_COPY_IS_STALE, scalar, cufc_label_at_site(name, site),
                         suspects[slot].cause);
+    }
+}
+
+void cufc_check_end_of_region(const char *site, cudaStream_t stream)
+{
+    for (size_t slot = 0; slot < MIN(suspect_count, RECENT_SCALARS); slot++)
+        if (suspects[slot].is_queued && suspects[slot].is_reduced)
+            cufc_hold_back(site, suspects[slot].host, suspects[slot].bytes, stream);
+    memset(suspects, 0, sizeof suspects);
+    suspect_count = 0;
 }
 
 void cufc_check_scalar_restored(const char *site, const void *device, size_t bytes, bool assigned)
 {
-    memset(suspects, 0, sizeof suspects);
     pthread_mutex_lock(&lock);
     Mapping *mapping = find(device);
     size_t first = mapping ? (size_t)((const char *)device - mapping->device) : 0;

@@ -29,6 +29,9 @@ void cufc_check_unseen_writes(const void *device);
 void cufc_check_scalar(const char *site, const void *device, size_t bytes, bool assigns);
 // The host's variable, which stood in for the device's during a region, has its own value again.
 void cufc_check_scalar_restored(const char *site, const void *device, size_t bytes, bool assigned);
+// An asynchronous region assigns a scalar that is not on the device.
+void cufc_check_queued_scalar(const void *host, size_t bytes);
+void cufc_check_end_of_region(const char *site, cudaStream_t stream);
 
 // ---- For the checks of accesses ----
 

@@ -1,6 +1,7 @@
 // Reads a call's signature: which bytes of each buffer the library will use.
 #include "mpi/operands.h"
 
+#include "check/host.h"
 #include "copy/copy.h"
 #include "core/number.h"
 #include "mpi/library.h"
@@ -220,6 +221,21 @@ bool cufc_mpi_is_on_device(cufc_mpi_staging *s, const cufc_mpi_operand *o)
 {
     return o->types && cufc_mpi_is_bottom(o->address) ? any_piece(s, o, has_device_address)
                                                       : cufc_is_device_memory(o->address);
+}
+
+void cufc_mpi_check_reading(cufc_mpi_staging *s, const cufc_mpi_operand *o)
+{
+    const bool is_in_place = o != s->operands && cufc_mpi_is_in_place(s->operands->address) &&
+                             cufc_mpi_has(s->call, "o");
+    if (o->displacements || !o->types || cufc_mpi_is_bottom(o->address) ||
+        cufc_mpi_is_in_place(o->address) || cufc_mpi_has(s->call, "P") ||
+        !cufc_mpi_takes_part(s, o) || !(is_in_place || cufc_mpi_only_sends(s, o)))
+        return;
+    cufc_mpi_piece piece = take_piece(s, o, 0);
+    if (piece.count && !piece.type.layout)
+        cufc_check_host_access(o->address + piece.type.shape.first,
+                               (size_t)(piece.count * piece.type.shape.bytes), false, NULL);
+    cufc_mpi_drop_type(&piece.type);
 }
 
 static bool has_layout(const cufc_mpi_piece *piece)

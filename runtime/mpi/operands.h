@@ -41,6 +41,9 @@ bool cufc_mpi_is_on_device(cufc_mpi_staging *staging, const cufc_mpi_operand *op
 // Whether some of it has holes, or is out of order.
 bool cufc_mpi_needs_packing(cufc_mpi_staging *staging, const cufc_mpi_operand *operand);
 
+// Tells the checks that the library reads the host's data, if that is one run of bytes.
+void cufc_mpi_check_reading(cufc_mpi_staging *staging, const cufc_mpi_operand *operand);
+
 // Gives the buffer its pieces, none of them empty, and makes the call's datatypes and displacements
 // describe the stand-in.
 void cufc_mpi_find_pieces(cufc_mpi_staging *staging, const cufc_mpi_operand *operand,

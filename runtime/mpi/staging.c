@@ -1,5 +1,6 @@
 // Decides which buffers of a call the library cannot be given, and forwards it with their
 // stand-ins.
+#include "check/switches.h"
 #include "memory/constants.h"
 #include "mpi/library.h"
 #include "mpi/operands.h"
@@ -43,6 +44,8 @@ static bool stage(cufc_mpi_staging *s, const cufc_mpi_operand *o, cufc_descripto
 {
     cufc_mpi_call *call = s->call;
     bool is_on_device = cufc_mpi_is_on_device(s, o);
+    if (cufc_is_checking && !is_on_device)
+        cufc_mpi_check_reading(s, o);
     // A library looks for the device only at a buffer's own address, and the runtime must see what
     // is written to constant data.
     bool needs_host =

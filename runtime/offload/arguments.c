@@ -364,6 +364,8 @@ void cufc_offload_borrow(void *scalar, unsigned long bytes, int actions)
         host.element = (cufc_element){CUFC_DERIVED, bytes};
         host.rank = 0;
         borrow(entry, &host, actions);
+    } else if (cufc_is_checking && actions & CUFC_ACC_OUT && cufc_acc_current()->is_async) {
+        cufc_check_queued_scalar(scalar, bytes);
     }
     cufc_acc_release();
 }

@@ -19,12 +19,15 @@ typedef struct {
     cufc_acc_entry *entry; // null when it is absent from the device
 } item;
 
+const char cufc_acc_unnamed[] = "the argument";
+
 static void create(item *it)
 {
     const cufc_acc_region *region = cufc_acc_current();
     it->entry = cufc_acc_insert(region->site, it->range, NULL);
     it->entry->made_by = region->serial;
-    cufc_name_memory(it->range.start, it->range.bytes, it->name.text, (size_t)it->name.length);
+    cufc_name_memory(it->range.start, it->range.bytes, it->name.text,
+                     it->name.text == cufc_acc_unnamed ? 0 : (size_t)it->name.length);
     if (it->actions & CUFC_ACC_ZERO) {
         cufc_section device = *it->data, zero = {.element = device.element};
         device.base = cufc_acc_on_device(it->entry, device.base);
@@ -199,20 +202,26 @@ void cufc_acc_data_(int verb, const char *name, const cufc_descriptor *data, int
 
 // ---- Declared data ----
 
-void cufc_offload_declare(const void *start, unsigned long bytes, int actions)
+static void declare(const char *name, size_t length, cufc_acc_range range, int actions)
 {
+    cufc_name_memory(range.start, range.bytes, name, length);
     cufc_acc_lock();
-    cufc_acc_declare((cufc_acc_range){(char *)start, bytes}, actions);
+    cufc_acc_declare(range, actions);
     cufc_acc_unlock();
 }
 
-void cufc_acc_declare_(const cufc_descriptor *data, int actions, const cufc_descriptor *last)
+void cufc_offload_declare(const char *name, const void *start, unsigned long bytes, int actions)
+{
+    declare(name, strlen(name), (cufc_acc_range){(char *)start, bytes}, actions);
+}
+
+void cufc_acc_declare_(const char *name, const cufc_descriptor *data, int actions,
+                       const cufc_descriptor *last, size_t length)
 {
     if (!cufc_present(data))
         return;
     const cufc_section section = section_through(data, last);
-    const cufc_acc_range range = cufc_acc_range_of(&section);
-    cufc_offload_declare(range.start, range.bytes, actions);
+    declare(name, length, cufc_acc_range_of(&section), actions);
 }
 
 // ---- Device addresses ----

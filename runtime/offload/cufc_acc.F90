@@ -59,7 +59,8 @@ module cufc_acc
       integer(8), intent(in), optional :: layout(*)
     end subroutine cufc_acc_data
 
-    pure subroutine cufc_acc_declare(data, actions, last)
+    pure subroutine cufc_acc_declare(name, data, actions, last)
+      character(*), intent(in) :: name
       ANYTHING :: data, last
       integer(4), value :: actions
     end subroutine cufc_acc_declare

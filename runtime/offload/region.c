@@ -300,6 +300,8 @@ void cufc_offload_end(void)
         cufc_count_own_waits(-region->is_async);
         cufc_acc_release();
     }
+    if (has_launched && cufc_is_checking)
+        cufc_check_end_of_region(region->site, region->stream);
     if (has_launched && region->outer_gpu != region->gpu)
         cufc_acc_switch_to(region->outer_gpu);
     for (cufc_acc_duty *duty = region->duties, *earlier; duty; duty = earlier) {

@@ -86,10 +86,10 @@ const char *declaring_call(const Symbol *variable, const char *text)
                                             ? common_members(variable->scope, variable->common)
                                             : (DirectiveArgumentList){0};
     if (block.count)
-        return text_format("call cufc_acc_declare(%s, %s, last=%s)", block.items[0].value->name,
-                           actions, VEC_LAST(block).value->name);
-    return text_format("call cufc_acc_declare(%s, %s)", object_operand(variable->type, text),
-                       actions);
+        return text_format("call cufc_acc_declare('%s', %s, %s, last=%s)", variable->name,
+                           block.items[0].value->name, actions, VEC_LAST(block).value->name);
+    return text_format("call cufc_acc_declare('%s', %s, %s)", variable->name,
+                       object_operand(variable->type, text), actions);
 }
 
 // A module's static data is declared as the program starts, and a pointer's target as it is

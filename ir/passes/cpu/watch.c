@@ -80,10 +80,10 @@ static bool is_watched(const IrExpr *place)
         VEC_EACH (field, whole->fields)
             if (part->kind == IR_MEMBER && field->bit_width && text_equal(field->name, part->text))
                 return false;
-        if (whole->kind == IR_POINTER && part->kind != IR_ELEMENT)
-            break;
+        if ((whole->kind == IR_POINTER && part->kind != IR_ELEMENT) || whole->kind == IR_DESCRIPTOR)
+            return true;
     }
-    return place->kind != IR_MEMBER || ir_is_place(ir_operand(place, 0));
+    return false; // it is part of a value
 }
 
 // `place` has been rewritten from `original`. `access` ends the name of a cufc_access.
@@ -120,13 +120,9 @@ static IrExpr *watched_atomic(const Watcher *watcher, const char *function, IrEx
 {
     bool adds = strstr(function, "_add") || strstr(function, "_sub") || strstr(function, "_inc") ||
                 strstr(function, "_sum");
-    IrExpr *place = ir_dereference(pointer);
-    IrExpr *address = ir_expr(IR_ADDRESS, pointer->type);
-    VEC_PUSH(address->operands,
-             watched(watcher, place,
-                     original->kind == IR_ADDRESS ? ir_operand(original, 0) : original,
-                     adds ? "ADDS" : "SWAPS"));
-    return address;
+    return ir_library_call(
+        text_format("cufc::watch_target<CUFC_ACCESS_%s>", adds ? "ADDS" : "SWAPS"), pointer->type,
+        IR_LIST(pointer, string(name_of(watcher, original)), site(watcher->at)));
 }
 
 // The header's other routines are not watched, so what they may write counts as set.
@@ -205,6 +201,29 @@ static void watch_declaration(const Watcher *watcher, IrVariable *variable, IrSt
     }
 }
 
+static void prepend_call(IrStmtList *list, Location at, const char *name, IrExprList operands)
+{
+    IrStmtList longer = {0};
+    append_call(&longer, at, name, operands);
+    ir_append_all(&longer, *list);
+    *list = longer;
+}
+
+// An inner loop that is said to be independent may be shared among a GPU's threads.
+static IrStmt *watched_loop(const Watcher *watcher, IrStmt *loop)
+{
+    if (!loop->claims || loop->claims->order != IR_ORDER_INDEPENDENT ||
+        loop->claims->reductions.count)
+        return loop;
+    IrStmtList block = {0};
+    IrVariable *watch =
+        ir_add_local(watcher->function, "watch", ir_named_type("cufc::watched_loop"));
+    ir_append_declare(&block, watch);
+    VEC_PUSH(block, loop);
+    prepend_call(&loop->body, loop->at, "cufc::watch_iteration", (IrExprList){0});
+    return ir_block(loop->at, block);
+}
+
 static IrStmtList watch_statements(IrRewriter *rewriter, IrStmtList list)
 {
     Watcher *watcher = rewriter->context;
@@ -214,11 +233,11 @@ static IrStmtList watch_statements(IrRewriter *rewriter, IrStmtList list)
         watcher->at = statement->at.file ? statement->at : watcher->at;
         statement->prefetches = (IrExprList){0};
         ir_rewrite_own(rewriter, statement);
-        VEC_PUSH(result, statement);
-        if (statement->kind == IR_DECLARE)
-            watch_declaration(watcher, statement->variable, &result);
         statement->body = watch_statements(rewriter, statement->body);
         statement->otherwise = watch_statements(rewriter, statement->otherwise);
+        VEC_PUSH(result, statement->kind == IR_DO ? watched_loop(watcher, statement) : statement);
+        if (statement->kind == IR_DECLARE)
+            watch_declaration(watcher, statement->variable, &result);
     }
     return result;
 }
@@ -232,14 +251,6 @@ static IrExprList watches_for(const IrUnit *unit, const IrFunction *kernel)
                    truth(!(effects & (IR_EFFECT_FENCE | IR_EFFECT_LOCK | IR_EFFECT_CLUSTER))),
                    truth(!(effects & (IR_EFFECT_VOLATILE | IR_EFFECT_EXTERNAL))),
                    truth(kernel->kind == IR_LOOP && !has_teams && !(effects & IR_EFFECT_LOCK)));
-}
-
-static void prepend_call(IrStmtList *list, Location at, const char *name, IrExprList operands)
-{
-    IrStmtList longer = {0};
-    append_call(&longer, at, name, operands);
-    ir_append_all(&longer, *list);
-    *list = longer;
 }
 
 static void find_reads(IrFunction *kernel)

@@ -132,13 +132,13 @@ IrExprList captured_bounds(Routine *r, const Stmt *loop, const LoopControl *cont
     return bounds;
 }
 
-// `self%w` becomes self_w.
+// As the user would write it, without subscripts.
 static const char *name_of(const Value *value)
 {
     if (value->kind == VALUE_SYMBOL || value->kind == VALUE_CALL)
         return value->symbol->name;
     if (value->kind == VALUE_COMPONENT)
-        return text_format("%s_%s", name_of(value->base), value->symbol->name);
+        return text_format("%s%%%s", name_of(value->base), value->symbol->name);
     if (value->kind == VALUE_INTRINSIC)
         return intrinsic_row(value->intrinsic)->name;
     return value->base ? name_of(value->base) : "operand";

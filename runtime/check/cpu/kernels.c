@@ -10,15 +10,23 @@
 #include <stdatomic.h>
 #include <string.h>
 
-enum { WARP = 32, WARPS = 32, SEVERAL = UINT16_MAX, ITERATIONS_AT_ONCE = 1 << 10 };
+enum { WARP = 32, WARPS = 32, SEVERAL = UINT16_MAX };
+
+// An iteration's number has its host thread above these bits, and its count there in them.
+enum { COUNT_BITS = 26, COUNTS = 1 << COUNT_BITS, MOST_LOOPS = 8 };
 
 // Shared memory has one clock, which moves on wherever any block's threads meet.
-static _Atomic uint32_t shared_clock = 1, iterations_taken;
+static _Atomic uint32_t shared_clock = 1, host_threads;
 
 static _Thread_local struct {
     cufc_watches watches;
     uint32_t now, block_met, warp_met[WARPS]; // readings of that clock
     uint32_t iteration;
+    // The loops whose iterations are independent: the kernel's own, and those open within it.
+    struct {
+        uint32_t first, current;
+    } loops[MOST_LOOPS];
+    int depth;
 } running;
 
 void cufc_check_barrier(void)
@@ -31,15 +39,53 @@ void cufc_check_warp_operation(int warp)
     running.warp_met[warp] = running.now = ++shared_clock;
 }
 
+static uint32_t following(uint32_t iteration)
+{
+    return iteration / COUNTS * COUNTS + (iteration + 1) % COUNTS;
+}
+
 void cufc_check_iteration(void)
 {
-    if (++running.iteration % ITERATIONS_AT_ONCE <= 1)
-        running.iteration = (iterations_taken += ITERATIONS_AT_ONCE) + 1;
+    if (!running.iteration)
+        running.iteration = ++host_threads << COUNT_BITS;
+    running.iteration = following(running.iteration);
+    if (running.depth < MOST_LOOPS)
+        running.loops[running.depth].current = running.iteration;
+}
+
+void cufc_check_nesting(int change)
+{
+    if (!running.watches.iterations)
+        return;
+    running.depth += change;
+    if (change > 0 && running.depth < MOST_LOOPS)
+        running.loops[running.depth].first = following(running.iteration);
+}
+
+static uint32_t age_of(uint32_t iteration)
+{
+    return (running.iteration - iteration) % COUNTS;
+}
+
+// Whether a GPU might run that iteration of this launch beside the running one.
+static bool is_independent(uint32_t iteration)
+{
+    const uint32_t age = age_of(iteration);
+    if (iteration / COUNTS != running.iteration / COUNTS)
+        return true;
+    if (age_of(running.loops[0].current) > COUNTS / 2) // the counts may have come round again
+        running.watches.iterations = false;
+    bool is = age > age_of(running.loops[0].current);
+    for (int level = 1; level <= running.depth && level < MOST_LOOPS; level++)
+        is |=
+            age > age_of(running.loops[level].current) && age <= age_of(running.loops[level].first);
+    return is && running.watches.iterations;
 }
 
 void cufc_check_thread(cufc_watches watches, unsigned rank)
 {
     running.watches = watches;
+    running.depth = 0;
     if (rank == 0)
         cufc_check_barrier();
     cufc_check_iteration();
@@ -104,7 +150,7 @@ static void check_global(cufc_cell *cell, uintptr_t word, unsigned mask, cufc_ac
     }
     bool follows_another = cell->written_at == task->moment && cell->writer != running.iteration;
     if (access == CUFC_ACCESS_CHANGES && running.watches.iterations && follows_another &&
-        cell->written & mask)
+        cell->written & mask && is_independent(cell->writer))
         cufc_report(CUFC_ITERATIONS_COLLIDE, address, label, cell->write_label);
     if (follows_another) // of neighbouring bytes, only the last iteration's are remembered
         cell->written = 0;

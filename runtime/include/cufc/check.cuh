@@ -57,6 +57,20 @@ inline void watch_iteration()
         cufc_check_iteration();
 }
 
+struct watched_loop {
+    watched_loop()
+    {
+        if (cufc_is_checking)
+            cufc_check_nesting(1);
+    }
+
+    ~watched_loop()
+    {
+        if (cufc_is_checking)
+            cufc_check_nesting(-1);
+    }
+};
+
 // Not inlined, since a kernel has thousands of them.
 template <cufc_access Access, class T>
 __noinline__ T &watch(T &place, const char *name, const char *site)
@@ -64,6 +78,12 @@ __noinline__ T &watch(T &place, const char *name, const char *site)
     if (cufc_is_checking)
         cufc_check_access((const void *)&place, sizeof place, Access, {thread_rank(), name, site});
     return place;
+}
+
+template <cufc_access Access, class T>
+T *watch_target(T *target, const char *name, const char *site)
+{
+    return &watch<Access>(*target, name, site);
 }
 
 template <class T>

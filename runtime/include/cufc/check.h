@@ -36,6 +36,8 @@ typedef struct {
 // A thread of this rank in its block begins the kernel, or another iteration.
 void cufc_check_thread(cufc_watches watches, unsigned rank);
 void cufc_check_iteration(void);
+// Within an iteration, a loop whose own are independent begins (1) or ends (-1).
+void cufc_check_nesting(int change);
 
 typedef enum {
     CUFC_ACCESS_READS,

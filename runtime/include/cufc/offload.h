@@ -50,7 +50,7 @@ void *cufc_offload_export(const char *name, const void *start, unsigned long byt
 
 /* Makes static data present on every device from now on. With CUFC_ACC_IN each copy starts with the
    present values. This needs no region and starts no GPU, so a constructor may call it. */
-void cufc_offload_declare(const void *start, unsigned long bytes, int actions);
+void cufc_offload_declare(const char *name, const void *start, unsigned long bytes, int actions);
 
 /* The queue `waiter`, or the host for CUFC_ACC_NO_QUEUE, waits for a device's queue. */
 void cufc_offload_wait(const char *site, long queue, long waiter, int device);

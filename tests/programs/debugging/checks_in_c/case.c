@@ -60,7 +60,7 @@ int main(int count, char **words)
             c[i] += 1;
 #pragma omp target update from(c [0:N]) if (right)
     }
-    if (sum + c[9] == 2 + 3 + 5 + 30)
+    if (sum + c[8] + c[9] == 2 + 3 + 5 + 9 + 30)
         puts("PASSED");
     free(a), free(b), free(c);
 }
