@@ -82,6 +82,25 @@ CUFC_KERNEL convert(CUFC_ARGUMENTS(Arguments) a)
     });
 }
 
+// Whole arrays mostly change between the two kinds of real.
+struct Line {
+    void *to;
+    const void *from;
+    int64_t count;
+};
+
+template <class To, class From> CUFC_KERNEL convert_line(CUFC_ARGUMENTS(Line) a)
+{
+    const int64_t first = int64_t(blockIdx.x) * EACH * THREADS + threadIdx.x;
+    From values[EACH] = {};
+    for (int k = 0; k < EACH; k++)
+        if (first + k * THREADS < a.count)
+            values[k] = static_cast<const From *>(a.from)[first + k * THREADS];
+    for (int k = 0; k < EACH; k++)
+        if (first + k * THREADS < a.count)
+            static_cast<To *>(a.to)[first + k * THREADS] = To(values[k]);
+}
+
 struct Kernels {
     const void *move, *move_rows, *fill;
 };
@@ -144,7 +163,15 @@ cudaError_t cufc_launch_move(cufc_walk walk, size_t element_bytes, cudaStream_t 
 cudaError_t cufc_launch_convert(cufc_walk walk, cufc_element to, cufc_element from,
                                 cudaStream_t stream)
 {
-    return run(CUFC_ENTRY(convert, Arguments, false), {walk, 1, to, from, {}}, stream);
+    if (to.type != from.type || cufc_is_integral(to) || walk.rank != 1 ||
+        walk.dimensions[0].left != int64_t(to.bytes) ||
+        walk.dimensions[0].right != int64_t(from.bytes))
+        return run(CUFC_ENTRY(convert, Arguments, false), {walk, 1, to, from, {}}, stream);
+    constexpr auto narrow = convert_line<float, double>, widen = convert_line<double, float>;
+    Line line = {walk.left, walk.right, to.type == CUFC_COMPLEX ? 2 * walk.count : walk.count};
+    return cufc_launch_own(to.bytes < from.bytes ? CUFC_ENTRY(narrow, Line, false)
+                                                 : CUFC_ENTRY(widen, Line, false),
+                           (line.count - 1) / (EACH * THREADS) + 1, THREADS, &line, stream);
 }
 
 cudaError_t cufc_launch_fill(cufc_walk walk, size_t element_bytes, cudaStream_t stream)

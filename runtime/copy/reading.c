@@ -18,7 +18,7 @@ typedef struct reading {
     cufc_block block;
     char *whole;       // a copy of the block, or null
     char *ahead;       // a copy of `run`, or null
-    cufc_section run;  // elements at the stride of the last three reads
+    cufc_section run;  // elements at the stride of the last misses
     const char *last;  // the element that was last missed
     ptrdiff_t stride;  // its distance from the one before
     size_t cost, uses; // of the transfers so far, in bytes; and of the copies
@@ -103,7 +103,7 @@ static void note_miss(reading *found, const char *element, size_t bytes)
     found->cost += BYTES_WORTH_A_TRANSFER;
     if (found->cost >= found->block.bytes && (found->whole = malloc(found->block.bytes)))
         cufc_copy_bytes(NULL, found->whole, found->block.address, found->block.bytes);
-    else if (stride && stride == found->stride)
+    else if (stride && (stride == found->stride || !found->stride))
         fetch_run(found, element, bytes, stride);
     found->stride = stride;
 }

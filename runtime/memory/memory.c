@@ -183,7 +183,7 @@ void *cufc_allocate_staging(const char *site, cufc_space space, size_t bytes)
 
 void *cufc_allocate_for_stream(const char *site, size_t bytes, cudaStream_t stream)
 {
-    return allocate(site, CUFC_DEVICE, bytes, &stream);
+    return initialised(site, CUFC_DEVICE, allocate(site, CUFC_DEVICE, bytes, &stream), bytes);
 }
 
 cudaError_t cufc_allocate_in_order(size_t bytes, cudaStream_t stream, void **address)

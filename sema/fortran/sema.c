@@ -140,8 +140,8 @@ Program *sema_analyse(SyntaxTree *tree, const SemaOptions *options)
         if ((*unit)->info->scope->kind == SCOPE_MODULE)
             summarise_module((*unit)->info->scope);
     }
-    for (int i = 0; analysis->program->uses_cuda && !error_count() && i < tree->units.count; i++)
-        choose_offloads(tree->units.items[i]);
+    if (analysis->program->uses_cuda && !error_count())
+        choose_offloads(analysis->file);
     for (int i = 0; i < analysis->reached.count; i++)
         analyse_unit(analysis->reached.items[i]->unit, analysis->reached.items[i]->scope);
     if (error_count())

@@ -42,8 +42,15 @@ static IrExpr *precedence(const Reduction *reduction, IrExpr *count, IrExpr *pos
                    choose(reduction->back, position, minus(plus(count, number(1)), position)));
 }
 
+// From 1, among the elements that are searched together.
+static IrExpr *place_in_search(const Reduction *reduction, const Sweep *sweep, IrExpr *along)
+{
+    return reduction->dim ? along : plus(offset_in(reduction->array, sweep->position), number(1));
+}
+
 // The merit and the precedence of the best element are reduced together, in one pass.
-static IrExpr *best_precedence(Routine *r, const Reduction *reduction, IrExpr *count)
+static IrExpr *best_precedence(Routine *r, const Reduction *reduction, IrExpr *const *outer,
+                               IrExpr *count)
 {
     IrType *type = ir_struct_type("candidate");
     VEC_PUSH(type->fields, (IrField){.name = "merit", .type = long_type()});
@@ -52,9 +59,9 @@ static IrExpr *best_precedence(Routine *r, const Reduction *reduction, IrExpr *c
     IrExpr *best = temporary(r, "best", type, zero_of(type)), *offer = zero_of(type), *along = NULL;
     IrClaims *claims = NEW(IrClaims);
     VEC_PUSH(claims->reductions, (IrReductionUse){best->variable, REDUCE_BEST});
-    Sweep sweep = begin_reduced(r, reduction, NULL, &along);
-    claim_sweep(&sweep, reduction->array->rank, claims);
-    IrExpr *position = plus(offset_in(reduction->array, sweep.position), number(1));
+    Sweep sweep = begin_reduced(r, reduction, outer, &along);
+    claim_sweep(&sweep, reduction->dim ? 1 : reduction->array->rank, claims);
+    IrExpr *position = place_in_search(reduction, &sweep, along);
     offer->operands =
         IR_LIST(merit_at(r, reduction, sweep.position), precedence(reduction, count, position));
     emit_assign(r, best, header_call("combined<cufc::reduce_best>", type, IR_LIST(best, offer)));
@@ -62,18 +69,16 @@ static IrExpr *best_precedence(Routine *r, const Reduction *reduction, IrExpr *c
     return ir_member(best, "precedence", long_type());
 }
 
-// Of the elements that findloc seeks, or that have the greatest merit.
+// Of the elements that findloc seeks.
 static IrExpr *matching_precedence(Routine *r, const Reduction *reduction, IrExpr *const *outer,
                                    IrExpr *count)
 {
-    IrExpr *best = reduction->other ? NULL : greatest_merit(r, reduction, outer), *along = NULL;
+    IrExpr *along = NULL;
     IrExpr *found = temporary(r, "found", long_type(), number(0));
     Sweep sweep = begin_reduced(r, reduction, outer, &along);
-    enter_if(r, best ? combine(IR_OP_EQUAL, merit_at(r, reduction, sweep.position), best)
-                     : lower_operation(r, OP_EQ, operand_at(r, reduction->array, sweep.position),
-                                       reduction->other));
-    IrExpr *position =
-        reduction->dim ? along : plus(offset_in(reduction->array, sweep.position), number(1));
+    enter_if(r, lower_operation(r, OP_EQ, operand_at(r, reduction->array, sweep.position),
+                                reduction->other));
+    IrExpr *position = place_in_search(reduction, &sweep, along);
     emit_assign(r, found, ir_binary(IR_OP_MAX, found, precedence(reduction, count, position)));
     r->out = sweep.outer;
     return found;
@@ -84,9 +89,8 @@ IrExprList shared_search(Routine *r, const Reduction *reduction, IrExpr *const *
     const Operand *array = reduction->array;
     IrExpr *count =
         ir_cast(long_type(), reduction->dim ? extent_along(array, reduction->dim) : size_of(array));
-    IrExpr *found = reduction->dim || reduction->other
-                        ? matching_precedence(r, reduction, outer, count)
-                        : best_precedence(r, reduction, count);
+    IrExpr *found = reduction->other ? matching_precedence(r, reduction, outer, count)
+                                     : best_precedence(r, reduction, outer, count);
     IrExpr *offset = minus(precedence(reduction, count, found), number(1));
     IrExprList subscripts = {0};
     const int rank = reduction->dim ? 1 : array->rank;

@@ -11,7 +11,7 @@
 #include <stdio.h>
 
 // Below this many multiplications, the region's own kernel has finished before cuBLAS has started.
-enum { FEWEST_PRODUCTS = 1 << 18, MOST_DEVICES = 64 };
+enum { FEWEST_PRODUCTS = 1 << 22, MOST_DEVICES = 64 };
 
 typedef int gemm_routine(void *handle, int turns_a, int turns_b, int64_t m, int64_t n, int64_t k,
                          const void *alpha, const void *a, int64_t lda, const void *b, int64_t ldb,

@@ -12,7 +12,7 @@ enum { LARGEST_KIND = 8, MOST_FETCHED_RANK = 7 };
 
 typedef struct {
     Analysis *analysis;
-    GHashTable *on_device; // what -gpu=managed has moved, and the unit's own device code names
+    GHashTable *on_device; // what -gpu=managed has moved, and the file's device code uses
     const Stmt *stmt;
 } Chooser;
 
@@ -575,31 +575,82 @@ static void choose_in_statement(Stmt *stmt, void *context)
     stmt_each_child(stmt, choose_in_statement, context);
 }
 
-static void note_managed(Expr *expr, void *names)
+// ---- Which of the arrays that -gpu=managed has moved are likely to lie on the device ----
+
+typedef struct {
+    GHashTable *arrays;
+    bool has_grown;
+} Residents;
+
+static bool is_moved_array(const Value *value)
 {
-    if (expr->info && expr->info->space == SPACE_MANAGED && value_is_variable(expr->info))
-        g_hash_table_add(names, value_last_symbol(expr->info));
+    return value && value->space == SPACE_MANAGED && value_is_variable(value);
 }
 
-static void note_device_code(Stmt *stmt, void *names)
+static void note_managed(Expr *expr, void *context)
 {
-    if (stmt->info &&
-        (stmt->info->context != CODE_HOST || (stmt->kind == STMT_CALL && stmt->call.chevrons)))
-        stmt_walk_exprs(stmt, note_managed, names);
-    else
-        stmt_each_child(stmt, note_device_code, names);
+    Residents *residents = context;
+    if (is_moved_array(expr->info))
+        residents->has_grown |= g_hash_table_add(residents->arrays, value_last_symbol(expr->info));
 }
 
-void choose_offloads(const Unit *unit)
+// An actual argument lies where its dummy does.
+static void note_passing(Value *call, void *context)
 {
-    const Scope *scope = unit->info->scope;
-    if (scope->is_device_code)
+    Residents *residents = context;
+    const Symbol *callee = call->kind == VALUE_CALL ? call->symbol->definition : NULL;
+    for (int k = 0; callee && k < MIN(call->operands.count, callee->dummies.count); k++) {
+        Symbol *dummy = callee->dummies.items[k];
+        if (!dummy || dummy->rank <= 0 || !is_moved_array(call->operands.items[k]))
+            continue;
+        Symbol *actual = value_last_symbol(call->operands.items[k]);
+        if (g_hash_table_contains(residents->arrays, dummy) ||
+            g_hash_table_contains(residents->arrays, actual))
+            residents->has_grown |= g_hash_table_add(residents->arrays, dummy) |
+                                    g_hash_table_add(residents->arrays, actual);
+    }
+}
+
+static void note_calls(Expr *expr, void *residents)
+{
+    if (expr->info)
+        note_passing(expr->info, residents);
+}
+
+static void note_statement(Stmt *stmt, void *residents)
+{
+    if (!stmt->info)
         return;
-    Chooser chooser = {scope->names->analysis, arena_table(), NULL};
-    for (int k = 0; chooser.analysis->options->managed && k < unit->body.count; k++)
-        note_device_code(unit->body.items[k], chooser.on_device);
-    VEC_EACH (stmt, unit->body)
-        choose_in_statement(*stmt, &chooser);
-    VEC_EACH (contained, unit->contained)
-        choose_offloads(*contained);
+    if (stmt->info->context != CODE_HOST || (stmt->kind == STMT_CALL && stmt->call.chevrons)) {
+        stmt_walk_exprs(stmt, note_managed, residents);
+        return;
+    }
+    if (stmt->info->call)
+        note_passing(stmt->info->call, residents);
+    else if (stmt->kind == STMT_ASSIGNMENT)
+        stmt_walk_exprs(stmt, note_calls, residents);
+    stmt_each_child(stmt, note_statement, residents);
+}
+
+static void each_host_statement(UnitList units, void (*visit)(Stmt *, void *), void *context)
+{
+    VEC_EACH (unit, units) {
+        if ((*unit)->info->scope->is_device_code)
+            continue;
+        VEC_EACH (stmt, (*unit)->body)
+            visit(*stmt, context);
+        each_host_statement((*unit)->contained, visit, context);
+    }
+}
+
+void choose_offloads(const Scope *file)
+{
+    Analysis *analysis = file->names->analysis;
+    const UnitList units = analysis->program->tree->units;
+    Residents residents = {arena_table(), analysis->options->managed};
+    while (residents.has_grown) {
+        residents.has_grown = false;
+        each_host_statement(units, note_statement, &residents);
+    }
+    each_host_statement(units, choose_in_statement, &(Chooser){analysis, residents.arrays, NULL});
 }

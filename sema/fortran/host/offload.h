@@ -17,8 +17,8 @@ struct Offload {
     bool reallocates; // the assignment may give its target another shape
 };
 
-// Adds those of a unit, and of the units within it, to Program.offloads.
-void choose_offloads(const Unit *unit);
+// Adds those of the file to Program.offloads.
+void choose_offloads(const Scope *file);
 
 // Whether a host statement's call of a device procedure is part of an Offload.
 bool is_offloaded_call(const Program *program, const Value *call);

@@ -9,6 +9,8 @@ program main
     call step(a, i*1000)
   end do
   if (a(1) /= 0 .or. a(2500) /= 4999) error stop 'in a loop'
+  a = 2*a ! on the device, where step's loops have left it
+  if (maxval(abs(a)) /= 11998) error stop 'a statement'
   if (passed_on(3000) /= 12000) error stop 'in another file'
   if (kept_small(3) /= 3) error stop 'on the host'
   print *, 'PASSED'
