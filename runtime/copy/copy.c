@@ -1,6 +1,7 @@
 // Assignment: checks the operands, finds where they live, and picks the route and the stream.
 #include "copy/copy.h"
 
+#include "copy/pinning.h"
 #include "copy/queued.h"
 #include "copy/reading.h"
 #include "copy/transfer.h"
@@ -110,11 +111,13 @@ static void copy_alike(const char *site, const cufc_section *to_section,
     if (cufc_bytes(to_section) == 0)
         return;
     cufc_gpu_in_use = true;
+    cufc_prepare_pinned_copy(to_section);
+    cufc_prepare_pinned_copy(from_section);
     side to = locate(site, to_section);
     side from = locate(site, from_section);
     cufc_transfer transfer = {site, stream, "the host",
                               to.space == CUFC_HOST || from.space == CUFC_HOST};
-    if (from.space == CUFC_HOST)
+    if (!kernels_reach(from))
         cufc_await_queued_writes(site, from_section->base, cufc_bytes(from_section));
     CUFC_PROFILE_COPY(site, to_section->base,
                       from_section->rank || !to_section->rank ? from_section->base : NULL,

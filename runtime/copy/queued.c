@@ -1,7 +1,9 @@
 // Each piece crosses through pinned memory. On its way back, a host function in the stream copies
-// it out of that, so any kind of wait for the stream finds it in place.
+// it out of that, so any kind of wait for the stream finds it in place. An array that the runtime
+// has page-locked needs no such step.
 #include "copy/queued.h"
 
+#include "copy/pinning.h"
 #include "copy/transfer.h"
 #include "core/events.h"
 #include "core/streams.h"
@@ -12,10 +14,13 @@
 #include <stdlib.h>
 #include <utlist.h>
 
+// Less than these is left to CUDA, which makes the host wait but is faster.
+enum { SMALLEST_UP = 1 << 16, SMALLEST_DOWN = 1 << 18 };
 enum { LARGEST_PIECE = 1 << 24, MOST_BYTES_UNDER_WAY = 1 << 28 };
 
 typedef struct piece {
-    char *host, *pinned;
+    char *host;
+    char *pinned; // null if the device writes to `host` itself
     size_t bytes;
     bool to_device;
     cudaEvent_t finished;
@@ -44,7 +49,8 @@ static void retire(const char *site, piece *p)
     cufc_check(cudaEventDestroy(p->finished), site, "the copy");
     DL_DELETE(pieces, p);
     bytes_under_way -= p->bytes;
-    cufc_recycle(p->pinned);
+    if (p->pinned)
+        cufc_recycle(p->pinned);
     free(p);
 }
 
@@ -64,16 +70,19 @@ static void finish_all(void)
 
 CUFC_OBSERVE(CUFC_DEVICE_RESETS, finish_all);
 
-static void queue_piece(const char *site, char *device, piece *p, cudaStream_t stream)
+static void queue_piece(const char *site, char *device, piece *p, bool is_direct,
+                        cudaStream_t stream)
 {
     make_room(site, MOST_BYTES_UNDER_WAY);
-    p->pinned = cufc_allocate_staging(site, CUFC_PINNED, p->bytes);
+    char *near = p->host;
+    if (!is_direct)
+        near = p->pinned = cufc_allocate_staging(site, CUFC_PINNED, p->bytes);
     if (p->to_device)
         copy_on_host(p);
-    cufc_check(cudaMemcpyAsync(p->to_device ? device : p->pinned, p->to_device ? p->pinned : device,
-                               p->bytes, cudaMemcpyDefault, stream),
+    cufc_check(cudaMemcpyAsync(p->to_device ? device : near, p->to_device ? near : device, p->bytes,
+                               cudaMemcpyDefault, stream),
                site, "the copy");
-    if (!p->to_device)
+    if (!p->to_device && !is_direct)
         cufc_check(cudaLaunchHostFunc(stream, copy_on_host, p), site, "the copy");
     cufc_check(cudaEventCreateWithFlags(&p->finished, cudaEventDisableTiming), site, "the copy");
     cufc_check(cudaEventRecord(p->finished, stream), site, "the copy");
@@ -88,7 +97,9 @@ void cufc_queue_copy(const char *site, char *device, char *host, size_t bytes, b
 {
     CUFC_PROFILE_COPY(site, to_device ? device : host, to_device ? host : device, bytes, stream);
     int gpu = 0;
-    if (bytes < CUFC_SMALLEST_QUEUED || cufc_space_of(site, host, &gpu) != CUFC_HOST ||
+    const bool is_locked = cufc_has_pinned(host);
+    if ((!is_locked && (bytes < (to_device ? SMALLEST_UP : SMALLEST_DOWN) ||
+                        cufc_space_of(site, host, &gpu) != CUFC_HOST)) ||
         cufc_is_being_captured(stream)) {
         cufc_check(cudaMemcpyAsync(to_device ? device : host, to_device ? host : device, bytes,
                                    cudaMemcpyDefault, stream),
@@ -100,7 +111,7 @@ void cufc_queue_copy(const char *site, char *device, char *host, size_t bytes, b
         *p = (piece){.host = host + done,
                      .bytes = bytes - done < LARGEST_PIECE ? bytes - done : LARGEST_PIECE,
                      .to_device = to_device};
-        queue_piece(site, device + done, p, stream);
+        queue_piece(site, device + done, p, is_locked && !to_device, stream);
     }
 }
 

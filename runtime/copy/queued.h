@@ -5,9 +5,6 @@
 #include <cuda_runtime.h>
 #include <stdbool.h>
 
-// CUDA itself is faster for less.
-enum { CUFC_SMALLEST_QUEUED = 1 << 20 };
-
 // Like cudaMemcpyAsync. A pageable source has been read on return; a destination is written in the
 // stream's order.
 void cufc_queue_copy(const char *site, char *device, char *host, size_t bytes, bool to_device,

@@ -1,6 +1,7 @@
 // cudafor: errors, and the reading of operands.
 #include "cudafor/api.h"
 
+#include "copy/pinning.h"
 #include "core/events.h"
 #include "memory/constants.h"
 #include "memory/memory.h"
@@ -50,9 +51,11 @@ static bool is_pointer(const cufc_section *operand)
 cufc_memory cufc_memory_of(cufc_any operand)
 {
     cufc_section section = cufc_section_of(operand);
-    if (is_pointer(&section))
-        return (cufc_memory){*(char **)section.base, 1, true};
-    return (cufc_memory){section.base, section.element.bytes, false};
+    const cufc_memory memory = is_pointer(&section)
+                                   ? (cufc_memory){*(char **)section.base, 1, true}
+                                   : (cufc_memory){section.base, section.element.bytes, false};
+    cufc_leave_pageable(memory.address);
+    return memory;
 }
 
 void *c_devloc_(cufc_any x)

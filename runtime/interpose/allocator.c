@@ -3,6 +3,7 @@
 #include "interpose/allocator.h"
 
 #include "check/names.h"
+#include "copy/pinning.h"
 #include "core/section.h"
 #include "core/stop.h"
 #include "interpose/deep_copy.h"
@@ -171,7 +172,10 @@ void (*_Atomic cufc_free_observer)(void *address);
 static void announce_free(void *address)
 {
     void (*observer)(void *) = cufc_free_observer;
-    if (observer && cufc_may_know(address))
+    if (!cufc_may_know(address))
+        return;
+    cufc_unpin(address);
+    if (observer)
         observer(address);
 }
 

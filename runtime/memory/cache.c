@@ -68,6 +68,11 @@ static bool suits(const cufc_block *candidate, const cufc_block *wanted)
            candidate->capacity - wanted->capacity <= wanted->capacity / 4;
 }
 
+static bool are_alike(size_t one, size_t other)
+{
+    return one > other ? one - other <= other / 4 : other - one <= one / 4;
+}
+
 static void turn_away(cufc_block block)
 {
     if (block.space != CUFC_PINNED)
@@ -78,7 +83,7 @@ static void turn_away(cufc_block block)
 static void note_miss(const cufc_block *block)
 {
     int i = 0;
-    while (i < REMEMBERED && turned_away[i] != block->capacity)
+    while (i < REMEMBERED && !are_alike(turned_away[i], block->capacity))
         i++;
     if (i == REMEMBERED || block->space == CUFC_PINNED)
         return;
@@ -96,37 +101,62 @@ static bool is_ready_for(const cufc_block *candidate, const cufc_block *wanted)
             candidate->user == wanted->user);
 }
 
-// One barrier serves all the blocks that have been released on the current device.
+// One barrier serves all the blocks that have been released on the current device. MPI would write
+// to one in no stream's order.
 static void settle_kept(int device)
 {
-    if (!cufc_device_barrier())
+    if (cufc_has_mpi() || !cufc_device_barrier())
         cudaDeviceSynchronize();
     for (int i = 0; i < kept_count; i++)
         if (kept[i].device == device)
             kept[i].users = CUFC_NO_USERS;
 }
 
+// The newest block that is ready, or else one that a barrier would make so; -1 for a new block. A
+// barrier would keep streams from overlapping, so their blocks are left alone until there are many.
+static int choose_kept(const cufc_block *wanted)
+{
+    enum { MOST_LEFT_TO_STREAMS = 16 };
+    int busy = -1, in_streams = 0;
+    bool is_forced = false;
+    for (int i = kept_count - 1; i >= 0; i--) {
+        if (!suits(&kept[i], wanted))
+            continue;
+        if (is_ready_for(&kept[i], wanted))
+            return i;
+        busy = i;
+        is_forced |= kept[i].users != CUFC_USED_IN_STREAM || !kept[i].user ||
+                     ++in_streams == MOST_LEFT_TO_STREAMS;
+    }
+    is_forced |= kept_bytes[wanted->space] + wanted->capacity > room_for(wanted->space) / 2;
+    // A barrier would break the graph that this thread is capturing, or end its batch.
+    return is_forced && !cufc_block_keeper && !cufc_has_held() ? busy : -1;
+}
+
+// Whether it has just outgrown a released block, as an array does that grows a little in each step.
+static bool has_outgrown(const cufc_block *wanted)
+{
+    for (int i = 0; i < kept_count; i++)
+        if (kept[i].capacity < wanted->capacity && suits(wanted, &kept[i]))
+            return true;
+    return false;
+}
+
+// Otherwise it sets the capacity that a new block should have.
 static bool take_kept(cufc_block *block)
 {
     pthread_mutex_lock(&lock);
-    int position = -1;
-    for (int i = kept_count - 1; i >= 0 && (position < 0 || !is_ready_for(&kept[position], block));
-         i--)
-        if (suits(&kept[i], block) && (position < 0 || is_ready_for(&kept[i], block)))
-            position = i;
-    if (position >= 0 && !is_ready_for(&kept[position], block)) {
-        // A barrier would break the graph that this thread is capturing, or end its batch.
-        if (cufc_block_keeper || cufc_has_held())
-            position = -1;
-        else
-            settle_kept(block->device);
-    }
+    const int position = choose_kept(block);
+    if (position >= 0 && !is_ready_for(&kept[position], block))
+        settle_kept(block->device);
     if (position >= 0) {
         cufc_block found = remove_kept(position);
         block->address = found.address;
         block->capacity = found.capacity;
     } else {
         note_miss(block);
+        if (has_outgrown(block))
+            block->capacity += block->capacity / 8 / GRANULE * GRANULE;
     }
     pthread_mutex_unlock(&lock);
     return position >= 0;
@@ -136,12 +166,13 @@ cudaError_t cufc_cache_take(cufc_block *block)
 {
     if (block->bytes > PTRDIFF_MAX)
         return cudaErrorMemoryAllocation;
-    block->capacity = (block->bytes + GRANULE - 1) / GRANULE * GRANULE;
+    const size_t needed = block->capacity = (block->bytes + GRANULE - 1) / GRANULE * GRANULE;
     if (take_kept(block))
         return cudaSuccess;
     cudaError_t status = allocate_from_cuda(block);
     if (status != cudaErrorMemoryAllocation)
         return status;
+    block->capacity = needed;
     cufc_flush_cache();
     if (block->space != CUFC_PINNED)
         cufc_announce(CUFC_MEMORY_IS_SHORT);

@@ -45,7 +45,7 @@ static void use_temporary(cufc_argument *argument, const cufc_section *host, int
 {
     const cufc_acc_region *region = cufc_acc_current();
     cufc_acc_duty *duty = find_duty(CUFC_ACC_PACKED, host);
-    char *device = duty ? duty->device : cufc_allocate(region->site, CUFC_DEVICE, cufc_bytes(host));
+    char *device = duty ? duty->device : cufc_acc_allocate(region->site, cufc_bytes(host));
     cufc_section packed = cufc_packed_like(host, host->element, device);
     if (!duty) {
         duty = cufc_acc_add_duty(CUFC_ACC_PACKED, host);
@@ -115,7 +115,7 @@ static int find_aliases(const cufc_acc_duty *absent, cufc_acc_range *range)
 static void copy_together(cufc_acc_duty *absent, cufc_acc_range range)
 {
     const cufc_acc_region *region = cufc_acc_current();
-    char *copy = absent->allocation = cufc_allocate(region->site, CUFC_DEVICE, range.bytes);
+    char *copy = absent->allocation = cufc_acc_allocate(region->site, range.bytes);
     for (cufc_acc_duty *each = absent; each; each = each->earlier) {
         if (!awaits_copy_in(each, range))
             continue;

@@ -4,6 +4,7 @@
 #include "check/mapped.h"
 #include "check/queues.h"
 #include "copy/copy.h"
+#include "copy/pinning.h"
 #include "copy/queued.h"
 #include "core/stop.h"
 #include "core/streams.h"
@@ -72,6 +73,7 @@ void cufc_acc_begin_(const char *site, const int *kind, const cufc_descriptor *a
     begin((cufc_acc_name){site, (int)site_length}, kind ? *kind : 0,
           cufc_integer_or(async, CUFC_ACC_NO_QUEUE), !condition || *condition,
           (int)cufc_integer_or(device, CUFC_ACC_DEFAULT_DEVICE));
+    current->is_fortran = true;
 }
 
 int cufc_acc_holds_(const cufc_descriptor *condition)
@@ -168,11 +170,16 @@ void cufc_acc_transfer(cufc_acc_entry *entry, const cufc_section *host, int dire
         cufc_await_queued_writes(site, range.start, range.bytes);
         update_mirror(entry, host);
     }
-    if (cufc_is_contiguous(host) && (current->is_async || range.bytes < CUFC_SMALLEST_QUEUED))
+    // A C program may free an array that `enter data` has left behind, and nothing would notice.
+    if (current->is_async && !in && !entry->span && !entry->components &&
+        (!entry->dynamic || (current->is_fortran && !entry->array)))
+        cufc_offer_for_pinning(entry->host.start, entry->host.bytes, range.bytes);
+    if (cufc_is_contiguous(host) && current->is_async)
         cufc_queue_copy(site, device.base, host->base, range.bytes, in, current->stream);
     else
         cufc_copy_on_stream(site, to, from, current->stream);
-    if (!current->is_async || entry->components)
+    // A compute region's own launches follow in the stream, and it waits at its end.
+    if (entry->components || !(current->is_async || (in && current->is_compute)))
         cufc_check(cudaStreamSynchronize(current->stream), site, "the copy");
     cufc_acc_repair_addresses(entry, range, direction);
     cufc_count_own_waits(-current->is_async);
@@ -180,6 +187,20 @@ void cufc_acc_transfer(cufc_acc_entry *entry, const cufc_section *host, int dire
         cufc_check_transfer(cufc_acc_on_device(entry, range.start), range.bytes);
     if (cufc_is_checking && current->is_async && !in)
         hold_back(*host);
+}
+
+void *cufc_acc_allocate(const char *site, size_t bytes)
+{
+    return current && current->is_compute ? cufc_allocate_for_stream(site, bytes, current->stream)
+                                          : cufc_allocate(site, CUFC_DEVICE, bytes);
+}
+
+void cufc_acc_deallocate(void *device)
+{
+    if (current && (current->is_compute || current->is_async))
+        cufc_release_after_stream(device, current->stream);
+    else
+        cufc_release(device);
 }
 
 bool cufc_acc_reachable(const void *address)
@@ -295,7 +316,7 @@ void cufc_offload_end(void)
             discharge(duty);
         for (const cufc_acc_duty *duty = region->duties; duty; duty = duty->earlier)
             if (duty->allocation)
-                cufc_release(duty->allocation);
+                cufc_acc_deallocate(duty->allocation);
         drop_references();
         cufc_count_own_waits(-region->is_async);
         cufc_acc_release();

@@ -43,7 +43,7 @@ typedef struct cufc_acc_duty {
 
 typedef struct cufc_acc_region {
     bool is_active; // its `if` clause holds, and its device is a GPU
-    bool is_compute, is_async, is_openmp;
+    bool is_compute, is_async, is_openmp, is_fortran;
     bool shares_memory;      // it has been given managed memory
     bool routines_only_read; // the variables of `declare`
     int gpu, outer_gpu;
@@ -55,6 +55,10 @@ typedef struct cufc_acc_region {
 } cufc_acc_region;
 
 cufc_acc_region *cufc_acc_current(void);
+
+// Device copies. A compute region's own, and those that end in a queue, hold up no other queue.
+void *cufc_acc_allocate(const char *site, size_t bytes);
+void cufc_acc_deallocate(void *device);
 
 // Takes the table's lock, and makes the current region's device the current one until the release.
 // Returns false, having done neither, unless there is an active region.

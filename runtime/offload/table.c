@@ -2,6 +2,7 @@
 #include "offload/table.h"
 
 #include "check/mapped.h"
+#include "copy/pinning.h"
 #include "core/events.h"
 #include "core/stop.h"
 #include "interpose/allocator.h"
@@ -277,7 +278,7 @@ cufc_acc_entry *cufc_acc_insert(const char *site, cufc_acc_range host, void *dev
     if (first) {
         interleave(site, entry, first);
     } else {
-        entry->device = device ? device : cufc_allocate(site, CUFC_DEVICE, host.bytes);
+        entry->device = device ? device : cufc_acc_allocate(site, host.bytes);
         add_owner(site, entry);
     }
     DL_APPEND(own->all, entry);
@@ -296,6 +297,7 @@ void cufc_acc_set_array(cufc_acc_entry *entry, const void *array)
 void cufc_acc_remove(cufc_acc_entry *entry)
 {
     table *own = &tables[entry->gpu];
+    cufc_unpin(entry->host.start);
     cufc_acc_detach_all(entry);
     DL_DELETE(own->all, entry);
     if (entry->watched)
@@ -308,7 +310,7 @@ void cufc_acc_remove(cufc_acc_entry *entry)
     if (!owner->parts) {
         remove_owner(owner);
         if (!owner->is_foreign)
-            cufc_release(owner->device);
+            cufc_acc_deallocate(owner->device);
         free(span);
     }
     free(entry);

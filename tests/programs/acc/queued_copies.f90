@@ -24,5 +24,31 @@ program queued_copies
   !$acc update self(a) wait(1)
   !$acc end data
   if (any(a /= 7)) error stop 'the source'
+  call pipeline(20000, 6)
+  call pipeline(20000, 6)
   print *, 'PASSED'
+contains
+  ! After two rounds the array is page-locked, which must not show.
+  subroutine pipeline(n, rounds)
+    integer :: n, rounds
+    integer, allocatable :: b(:, :), c(:, :)
+    allocate (b(n, 3), c(n, 3), source=0)
+    !$acc enter data create(b)
+    do round = 1, rounds
+      do piece = 1, 3
+        b(:, piece) = round
+        !$acc update device(b(:, piece)) async(piece)
+        b(:, piece) = -1
+        !$acc parallel loop copy(c(:, piece)) async(piece)
+        do i = 1, n
+          b(i, piece) = b(i, piece) + piece
+          c(i, piece) = c(i, piece) + 1
+        end do
+        !$acc update self(b(:, piece)) async(piece)
+      end do
+      !$acc wait
+      if (any(b /= spread(round + [1, 2, 3], 1, n)) .or. any(c /= round)) error stop 'a pipeline'
+    end do
+    !$acc exit data delete(b)
+  end subroutine
 end program queued_copies
