@@ -223,7 +223,7 @@ static bool settle_private_arrays(const Executors *executors, IrStmtList *body)
 
 // ---- Executors that can be counted ----
 
-static bool counts_executors(const Executors *executors)
+static bool adds_outside_loops(const Executors *executors)
 {
     const IrEffects *effects = ir_effects(executors->block->body);
     VEC_EACH (access, effects->all) {
@@ -233,7 +233,14 @@ static bool counts_executors(const Executors *executors)
         if (adds && (*access)->flow.how & IR_WRITES && !shared_loop_round(executors, *access))
             return true;
     }
-    return effects->kinds & IR_EFFECT_OUTPUT && !executors->shared.count;
+    return false;
+}
+
+static bool counts_executors(const Executors *executors)
+{
+    return adds_outside_loops(executors) ||
+           (!executors->shared.count &&
+            ir_effects(executors->block->body)->kinds & IR_EFFECT_OUTPUT);
 }
 
 static void keep_collapsed_in_order(IrStmtList list)
@@ -356,6 +363,14 @@ static IrStmtList resolve(IrFunction *region, IrStmt *block)
         (claims->count && find_call(block->body, NUMBER_QUERIES[IR_THREADS], IR_NO_LEVEL, none));
     const bool is_one = claims->synchronises || (claims->count && is_literal(claims->count, 1)) ||
                         find_call(block->body, NULL, level, executors.shared);
+    if (claims->synchronises && level == IR_THREADS && claims->count &&
+        !is_literal(claims->count, 1) &&
+        !find_call(block->body, COUNT_QUERIES[level], level, none) &&
+        (asks_number || adds_outside_loops(&executors)))
+        error_at(
+            block->at,
+            "this 'parallel' construct relies on its 'num_threads', but gets one thread since its "
+            "threads wait for one another; share out loops instead, or ask omp_get_num_threads()");
     if (!needs_copies &&
         (is_one ? !asks_number : !asks && !(claims->count && counts_executors(&executors)))) {
         answer(block->body, level, COUNT_QUERIES[level], number(1));
