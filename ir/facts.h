@@ -221,6 +221,8 @@ void ir_find_lockstep(IrFunction *function);
 void ir_watch_accesses(IrUnit *unit);
 // For the CPU, splits kernels at their barriers into loops over threads (cpu/thread_loops.c).
 void ir_form_thread_loops(IrUnit *unit);
+// Before that, brings the barriers of their procedures into them.
+void ir_inline_barriers(IrUnit *unit);
 
 // Under --check, makes device code report its accesses (cpu/watch.c).
 void ir_watch_accesses(IrUnit *unit);

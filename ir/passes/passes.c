@@ -37,6 +37,7 @@ static const struct {
     {"copies", .on_unit = ir_copy_for_blocks, .moves_accesses = true},
     {"hoist", .on_unit = ir_hoist_invariants, .moves_accesses = true},
     {"tiles", .on_unit = ir_tile_sweeps, .moves_accesses = true},
+    {"barriers", .on_unit = ir_inline_barriers, .moves_accesses = true},
     {"arrays", .on_unit = ir_remove_arrays},
     {"scratch", .on_unit = ir_find_scratch},
     {"loop-shape", .on_loop = ir_shape_loop},

@@ -7,7 +7,7 @@
 #include "base/arena.h"
 #include "base/text.h"
 #include "ir/build.h"
-#include "ir/rewrite.h"
+#include "ir/passes/arrays/arrays.h"
 
 enum { BARRIER = 1, BREAK = 2, CONTINUE = 4, OTHER_WAIT = 8, LOCKSTEP = 16, ATOMIC = 32 };
 
@@ -26,8 +26,7 @@ Local *ir_local_of(const Spine *spine, const IrVariable *variable)
 
 IrVariable *ir_add_local(IrFunction *kernel, const char *name, const IrType *type)
 {
-    IrVariable *local = ir_variable(name, kernel->at, IR_LOCAL, type);
-    local->facts = NEW(IrVariableFacts);
+    IrVariable *local = ir_new_local(name, kernel->at, type);
     *local->facts = (IrVariableFacts){.marks.own = IR_MARK_WRITTEN, .assignments = 2, .key = -1};
     VEC_PUSH(kernel->facts->variables, local);
     return local;
@@ -215,6 +214,19 @@ static bool is_plain_scalar(const IrVariable *variable)
            variable->type->kind <= IR_POINTER && !variable->facts->changed_unseen;
 }
 
+// Whether the header's function depends on nothing but its operands.
+static bool is_arithmetic(const char *function)
+{
+    static const char *const BITS[] = {"cufc::ishft",  "cufc::shiftl",
+                                       "cufc::shiftr", "cufc::shifta",
+                                       "cufc::ibits",  "cufc::btest",
+                                       "cufc::ibset",  "cufc::ibclr",
+                                       "cufc::popcnt", "cufc::leadz",
+                                       "cufc::trailz", "min",
+                                       "max",          NULL};
+    return ir_runs_on_host(function) || g_strv_contains(BITS, function);
+}
+
 static bool is_uniform(const Spine *spine, const IrExpr *expr)
 {
     if (!expr)
@@ -225,7 +237,7 @@ static bool is_uniform(const Spine *spine, const IrExpr *expr)
     }
     if (expr->kind == IR_THREAD_INDEX || expr->kind == IR_CALL || expr->kind == IR_ASSIGN ||
         expr->kind == IR_POST_ASSIGN ||
-        (expr->kind == IR_LIBRARY_CALL && !ir_runs_on_host(expr->text)))
+        (expr->kind == IR_LIBRARY_CALL && !is_arithmetic(expr->text)))
         return false;
     VEC_EACH (operand, expr->operands)
         if (!is_uniform(spine, *operand))

@@ -9,6 +9,7 @@
 #include "base/arena.h"
 #include "base/text.h"
 #include "ir/build.h"
+#include "ir/passes/arrays/arrays.h"
 
 enum {
     PLACES = 1024 + 16,        // for the threads of a block, and to stagger arrays over the cache
@@ -508,16 +509,43 @@ static void split_kernel(IrFunction *kernel)
     kernel->runs_block = true;
 }
 
+static bool is_candidate(const IrUnit *unit, const IrFunction *kernel)
+{
+    return unit->is_for_cpu && kernel->kind == IR_KERNEL &&
+           !(kernel->facts->effects & OTHER_WAITS) && !kernel->is_cooperative &&
+           !kernel->cluster[0] && !(kernel->allows_lanes && unit->forces_lanes);
+}
+
 void ir_form_thread_loops(IrUnit *unit)
 {
-    if (!unit->is_for_cpu)
-        return;
-    VEC_EACH (each, unit->functions) {
-        IrFunction *kernel = *each;
-        if (kernel->kind == IR_KERNEL && !(kernel->facts->effects & OTHER_WAITS) &&
-            !kernel->is_cooperative && !kernel->cluster[0] &&
-            !(kernel->allows_lanes && unit->forces_lanes))
-            split_kernel(kernel);
+    VEC_EACH (kernel, unit->functions) {
+        if (is_candidate(unit, *kernel))
+            split_kernel(*kernel);
         arena_release_passing();
     }
+}
+
+// ---- Barriers in procedures ----
+
+// One with arrays of its own would keep them across its barriers, and so need fibers in any case.
+static bool has_barrier(const IrFunction *callee)
+{
+    VEC_EACH (variable, callee->facts->variables)
+        if (ir_is_long_local(*variable))
+            return false;
+    return callee->facts->effects & IR_EFFECT_BARRIER;
+}
+
+void ir_inline_barriers(IrUnit *unit)
+{
+    bool has_changed = false;
+    VEC_EACH (kernel, unit->functions) {
+        if (!is_candidate(unit, *kernel) || !((*kernel)->facts->effects & IR_EFFECT_BARRIER) ||
+            !ir_inline_chosen_calls(*kernel, (IrInlining){has_barrier, true}))
+            continue;
+        (*kernel)->facts = NULL; // or its old list of statements would be kept
+        has_changed = true;
+    }
+    if (has_changed)
+        ir_find_usage(unit);
 }

@@ -136,7 +136,8 @@ static IrExpr *watched_library_call(IrRewriter *rewriter, IrExpr *call)
         *each = ir_rewritten(rewriter, *each);
         if (type->kind != IR_POINTER)
             continue;
-        if (g_str_has_prefix(call->text, "cufc_atomic_") && strchr("ac", *letter))
+        if (g_str_has_prefix(call->text, "cufc_atomic_") && strchr("ac", *letter) &&
+            type->element->kind != IR_VOID)
             *each = watched_atomic(rewriter->context, call->text, *each, original);
         else if (*letter != 'r' && original->kind != IR_STRING_LITERAL &&
                  !ir_constant(original, NULL))
