@@ -32,6 +32,9 @@ struct IrHostStep {
     bool takes_structures; // or reach members
 };
 
+// Adds a call that one of the step's expressions makes.
+void ir_add_inner_call(IrHostStep *step, IrHostStep *callee);
+
 // ---- From the passes ----
 
 // Which waits a stretch may put off, as in runtime/core/held.h.

@@ -37,7 +37,6 @@ static bool may_be_shared(const CExpr *object)
            may_be_shared(whole);
 }
 
-// The callee gets a step inside the statement's, since no code can go round a mere expression.
 static void note_call(Describer *describer, IrHostStep *step, const CExpr *call)
 {
     const CSymbol *callee = c_named_symbol(c_bare(c_operand(call, 0)));
@@ -46,12 +45,7 @@ static void note_call(Describer *describer, IrHostStep *step, const CExpr *call)
         step->observes = true;
         return;
     }
-    IrHostStep *inner = NEW(IrHostStep);
-    *inner = (IrHostStep){
-        .at = step->at, .stands_apart = true, .callee = function_step(describer, callee)};
-    IrHostSteps body = {0};
-    VEC_PUSH(body, inner);
-    VEC_PUSH(step->bodies, body);
+    ir_add_inner_call(step, function_step(describer, callee));
 }
 
 static void note_expression(Describer *describer, IrHostStep *step, const CExpr *expr)

@@ -40,6 +40,15 @@ IrLaunching *ir_launching(IrUnit *unit)
     return unit->launching;
 }
 
+void ir_add_inner_call(IrHostStep *step, IrHostStep *callee)
+{
+    IrHostStep *call = NEW(IrHostStep);
+    *call = (IrHostStep){.at = step->at, .stands_apart = true, .callee = callee};
+    IrHostSteps body = {0};
+    VEC_PUSH(body, call);
+    VEC_PUSH(step->bodies, body);
+}
+
 const IrStretch *ir_stretch_ending(const IrUnit *unit, const void *statement)
 {
     return unit->launching ? g_hash_table_lookup(unit->launching->stretches, statement) : NULL;

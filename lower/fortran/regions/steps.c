@@ -14,6 +14,37 @@ typedef struct {
     GHashTable *procedures; // their steps, by Unit
 } Describer;
 
+// What the visitors of values get for a step.
+typedef struct {
+    IrHostStep step;
+    Describer *describer;
+} Step;
+
+static IrHostStep *new_step(Describer *describer, IrHostStep contents)
+{
+    Step *made = NEW(Step);
+    *made = (Step){contents, describer};
+    return &made->step;
+}
+
+static IrHostStep *procedure_step(Describer *describer, const Unit *unit)
+{
+    if (!g_hash_table_contains(describer->procedures, unit))
+        g_hash_table_insert(describer->procedures, (void *)unit, NEW(IrHostStep));
+    return g_hash_table_lookup(describer->procedures, unit);
+}
+
+// NULL unless the call is sure to run that procedure's body on the host.
+static const Symbol *called_definition(const Value *call)
+{
+    const Symbol *callee =
+        call && call->kind == VALUE_CALL && !call->binding && !call->base ? call->symbol : NULL;
+    const Symbol *definition = callee && !callee->is_dummy && !symbol_has(callee, ATTR_POINTER)
+                                   ? callee->definition
+                                   : NULL;
+    return definition && definition->unit && definition->runs == RUNS_ON_HOST ? definition : NULL;
+}
+
 // ---- Expressions ----
 
 static void note_call(Value *value, void *context)
@@ -22,6 +53,10 @@ static void note_call(Value *value, void *context)
     if (value->kind == VALUE_INTRINSIC) {
         const IntrinsicClass class = intrinsic_row(value->intrinsic)->class;
         step->observes |= class == CLASS_SYSTEM || class == CLASS_SUBROUTINE;
+    } else if (called_definition(value) && !value->rank && value->type.class != TYPE_DERIVED &&
+               !value->symbol->scope->is_library) {
+        ir_add_inner_call(
+            step, procedure_step(((Step *)step)->describer, called_definition(value)->unit));
     } else if (value->kind == VALUE_CALL) {
         const Symbol *callee = value->symbol;
         step->observes |= !callee || !callee->scope || !callee->scope->is_library ||
@@ -107,13 +142,6 @@ static void note_specification(Expr *expr, void *step)
 
 // ---- Statements ----
 
-static IrHostStep *procedure_step(Describer *describer, const Unit *unit)
-{
-    if (!g_hash_table_contains(describer->procedures, unit))
-        g_hash_table_insert(describer->procedures, (void *)unit, NEW(IrHostStep));
-    return g_hash_table_lookup(describer->procedures, unit);
-}
-
 // Of data that a region takes as it is; the present table notes the rest.
 static bool may_be_managed(const Stmt *region, const Value *data)
 {
@@ -164,13 +192,8 @@ static bool is_packed_for(const Value *actual, const Symbol *dummy)
 static void describe_call(Describer *describer, IrHostStep *step, const Stmt *stmt)
 {
     const Value *call = stmt->info->call;
-    const Symbol *callee =
-        call && call->kind == VALUE_CALL && !call->binding && !call->base ? call->symbol : NULL;
-    const Symbol *definition = callee && !callee->is_dummy && !symbol_has(callee, ATTR_POINTER)
-                                   ? callee->definition
-                                   : NULL;
-    if (stmt->call.chevrons || !definition || !definition->unit ||
-        definition->runs != RUNS_ON_HOST) {
+    const Symbol *definition = called_definition(call);
+    if (stmt->call.chevrons || !definition) {
         step->observes = true;
         return;
     }
@@ -191,6 +214,18 @@ static void describe_call(Describer *describer, IrHostStep *step, const Stmt *st
             step->reads_shared |= may_be_shared(actual) || value_root(actual)->is_dummy;
         else if (!actual->rank)
             note_touch(step, actual);
+    }
+}
+
+// What is done to a scope's variables on the way in and out.
+static void note_locals(IrHostStep *step, const Scope *scope)
+{
+    VEC_EACH (each, scope->symbols) {
+        const Symbol *symbol = *each;
+        const bool is_renewed = symbol->intent == INTENT_OUT && symbol->type.class == TYPE_DERIVED;
+        step->observes |=
+            type_has(symbol->type, HAS_FINALIZER) && (!symbol->is_dummy || is_renewed);
+        step->reads_shared |= is_renewed;
     }
 }
 
@@ -243,6 +278,9 @@ static void describe_own(Describer *describer, IrHostStep *step, const Stmt *stm
             (acc_roles(stmt) & ~(ACC_MOVING_OR_WAITING | ACC_DECLARE | ACC_ROUTINE)) != 0;
         each_own_value(stmt, note_clause_value, step);
         break;
+    case STMT_BLOCK:
+        note_locals(step, stmt->info->inner);
+        break;
     case STMT_CASE:
     case STMT_CONTINUE:
     case STMT_FORMAT:
@@ -284,13 +322,13 @@ static void add_body(Describer *describer, IrHostStep *construct, StmtList state
     VEC_EACH (each, statements) {
         const Stmt *stmt = *each;
         const LoweredRegion *region = lowered_region(describer->lowering, stmt);
-        IrHostStep *step = NEW(IrHostStep);
         const bool has_openmp =
             follows_openmp(describer, stmt) || (!region && follows_openmp(describer, stmt->end));
-        *step =
+        IrHostStep *step = new_step(
+            describer,
             (IrHostStep){stmt, stmt_location(stmt), last_line_of(stmt), .observes = has_openmp,
                          .stands_apart = has_openmp || stmt->label || !stmt_is_executable(stmt) ||
-                                         (stmt->end && stmt->end->label)};
+                                         (stmt->end && stmt->end->label)});
         VEC_PUSH(body, step);
         if (region) {
             describe_region(step, stmt, region);
@@ -322,14 +360,7 @@ static void add_units(Describer *describer, UnitList units)
             continue;
         procedure->observes =
             follows_openmp(describer, unit->contains ? unit->contains : unit->end);
-        VEC_EACH (each_symbol, scope->symbols) {
-            const Symbol *symbol = *each_symbol;
-            const bool is_renewed =
-                symbol->intent == INTENT_OUT && symbol->type.class == TYPE_DERIVED;
-            procedure->observes |=
-                type_has(symbol->type, HAS_FINALIZER) && (!symbol->is_dummy || is_renewed);
-            procedure->reads_shared |= is_renewed;
-        }
+        note_locals(procedure, scope);
         add_body(describer, procedure, unit->body);
         VEC_PUSH(ir_launching(&describer->lowering->unit)->procedures, procedure);
     }
