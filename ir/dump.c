@@ -2,6 +2,8 @@
 // name is already taken in its function gets `#2`, `#3`...
 #include "ir/facts.h"
 
+#include "ir/build.h"
+
 #include "base/text.h"
 #include "ir/mapping.h"
 
@@ -243,6 +245,11 @@ static void put_statements(Dump *dump, IrStmtList list, int depth)
         PUT_IF(statement->lanes, statement->lanes == IR_DIVIDED ? " divided" : " first-lane");
         VEC_EACH (result, statement->results)
             PUT(" hands-over=%s", (*result)->name);
+        for (int k = 0; statement->pipeline && k < statement->pipeline->loads.count; k++) {
+            const IrEarlyLoad *load = &statement->pipeline->loads.items[k];
+            PUT(" early(%s)", listed(dump, IR_LIST(load->element, load->guard), 0));
+        }
+        PUT_IF(statement->held_store, " strip-mined");
         PUT_IF(statement->in_lockstep, " lockstep");
         PUT_IF(statement->diverges, " diverges");
         PUT_IF(statement->iteration_diverges, " iteration-diverges");

@@ -53,8 +53,25 @@ struct IrScratch {
     IrPlacement placement;
     int64_t compiled_bound; // the elements of a local array in the general kernel, or 0
     bool is_recursive, is_unconditional, is_unrollable, is_busy;
+    bool is_splittable;      // nothing relies on its elements lying in one memory
     bool is_unforeseen;      // its size may be known only inside the kernel
     IrScratchList enclosing; // the arrays that may be live where it is declared
+};
+
+typedef struct {
+    IrExpr *element, *guard; // the loop reads it in the trips in which the guard holds...
+    const IrStmt *inner;     // ...for each trip of this short loop, unless that is NULL
+    bool is_scratch;
+} IrEarlyLoad;
+
+typedef VEC(IrEarlyLoad) IrEarlyLoadList;
+
+// What a loop can load some trips early.
+struct IrPipeline {
+    IrEarlyLoadList loads;
+    int bytes;      // for each trip
+    int most_trips; // that are worth unrolling
+    bool is_alone;  // the first lane runs the loop while the others wait
 };
 
 // The bits of `surveyed` and `sizes_scratch`: a scalar's value, or the IR_LOWER, IR_EXTENT or
@@ -215,6 +232,8 @@ void ir_find_lent_variables(IrUnit *unit); // recursion.c
 void ir_check_limits(IrFunction *function);
 // Finds the elements that counted loops should fetch some trips ahead (prefetch.c).
 void ir_find_prefetches(IrFunction *function);
+// Finds the elements that they can load into registers early (pipeline.c).
+void ir_find_pipelines(IrFunction *function);
 // Finds where the CPU back end must keep a warp's threads together (lockstep.c).
 void ir_find_lockstep(IrFunction *function);
 // Under --check, makes a function tell the runtime of its accesses (cpu/watch.c).

@@ -25,6 +25,7 @@ typedef struct IrLaunching IrLaunching; // see ir/launching.h
 typedef struct IrMapping IrMapping;     // see ir/mapping.h
 // What the passes find out; see ir/facts.h.
 typedef struct IrFlows IrFlows;
+typedef struct IrPipeline IrPipeline;
 typedef struct IrVariableFacts IrVariableFacts;
 typedef struct IrFunctionFacts IrFunctionFacts;
 typedef struct IrUnitFacts IrUnitFacts;
@@ -133,12 +134,12 @@ struct IrVariable {
     // with IR_STRIDE. Set this on any array whose elements must be adjacent; a pass carries it
     // back, through views and calls, to the scratch behind.
     bool needs_adjacent;
-    IrPlacement placement;   // from the scratch directive
-    int64_t max_elements;    // likewise; 0 for no bound
-    bool is_temporary;       // scratch that the user did not declare
-    bool is_common_to_lanes; // the lanes of an item have one copy of it
-    bool is_team_share;      // one lane's part of an array that its team shares
-    bool is_fallback;        // it serves only the sizes for which sweeps are not fused
+    IrPlacement placement; // from the scratch directive
+    int64_t max_elements;  // likewise; 0 for no bound
+    bool is_temporary;     // scratch that the user did not declare
+    bool is_movable;       // a launch may put it in shared memory, whatever its size
+    bool is_team_share;    // one lane's part of an array that its team shares
+    bool is_fallback;      // it serves only the sizes for which sweeps are not fused
 
     bool is_output; // a parameter whose value on entry means nothing
 
@@ -286,14 +287,18 @@ struct IrStmt {
     IrLaunch *launch;
     IrLanes lanes;
     IrVariableList results;
-    IrVariableList live;      // the scalars that it mentions, and that may be read after it
-    bool is_fused;            // a loop that is made of several sweeps
-    bool tests_sizes;         // an `if` on `size >= literal && ...`, which a launcher can follow
-    bool is_bare;             // a declaration whose initial value a launch assigns
-    bool is_simd;             // a loop over threads, whose trips may run as the lanes of a vector
-    bool in_lockstep;         // an `if` that picks a thread to set a shared scalar
-    bool diverges;            // a branch or a loop with a warp operation that may have no mask
-    bool iteration_diverges;  // such a loop, in which some lanes may skip part of an iteration
+    IrVariableList live;     // the scalars that it mentions, and that may be read after it
+    bool is_fused;           // a loop that is made of several sweeps
+    bool tests_sizes;        // an `if` on `size >= literal && ...`, which a launcher can follow
+    bool is_bare;            // a declaration whose initial value a launch assigns
+    bool is_simd;            // a loop over threads, whose trips may run as the lanes of a vector
+    bool in_lockstep;        // an `if` that picks a thread to set a shared scalar
+    bool diverges;           // a branch or a loop with a warp operation that may have no mask
+    bool iteration_diverges; // such a loop, in which some lanes may skip part of an iteration
+    bool unrolls_in_lanes;   // a loop over their arrays, in a part that the first runs once
+    bool has_fixed_trips;    // a loop with a `held_store` whose bounds no other loop steers
+    IrExpr *held_store;      // the assignment that ends its body, and can wait for later trips
+    IrPipeline *pipeline;
     uint64_t indexed_scratch; // the arrays whose subscripts this loop steers
     IrExprList prefetches;    // the elements that this loop should fetch some trips ahead
 };
@@ -338,6 +343,7 @@ struct IrFunction {
     bool has_vector_loops; // an OpenACC routine that a team may enter
 
     bool runs_block;   // a kernel for the CPU whose body is the work of a whole block
+    bool may_regroup;  // its threads owe one another nothing, so blocks may be formed afresh
     bool allows_lanes; // several threads may share each item
     bool is_cooperative;
     int max_threads, min_blocks; // launch_bounds; 0 where absent
@@ -362,10 +368,11 @@ typedef struct {
     IrUnitFacts *facts;
     IrLaunching *launching; // NULL without regions
     bool is_for_cpu;
-    bool forces_lanes; // for tests: wherever they are allowed, on the CPU back end too
-    bool maps_as_gpu;  // for tests: the CPU back end gives loops the threads that a GPU would
-    bool is_checked;   // --check: passes keep the memory accesses that the user wrote
-    bool is_from_c;    // and so has C's rules for complex infinities
+    bool forces_pipelines; // for tests: wherever they are found, on the CPU back end too
+    bool forces_lanes;     // for tests: wherever they are allowed, on the CPU back end too
+    bool maps_as_gpu;      // for tests: the CPU back end gives loops the threads that a GPU would
+    bool is_checked;       // --check: passes keep the memory accesses that the user wrote
+    bool is_from_c;        // and so has C's rules for complex infinities
 } IrUnit;
 
 #endif

@@ -1,7 +1,9 @@
 # Automatic arrays in Fortran and C, beside every placement by hand. `make run` needs a GPU.
 CUFC ?= ../../build/bin/cufc
 FLAGS := -O3
-PROGRAMS := solvers_by_hand solvers solvers_c schemes_by_hand schemes
+PROGRAMS := solvers_by_hand solvers solvers_c schemes_by_hand schemes sweeps sweeps_c matrices
+
+.NOTPARALLEL: # several programs have a module of one name
 
 all: $(PROGRAMS)
 
@@ -15,10 +17,10 @@ run: all
 %_by_hand: %.cu placements.cuh ../check.cuh
 	$(CUFC) $(FLAGS) -o $@ $<
 
-solvers schemes: %: %.cuf
+solvers schemes sweeps matrices: %: %.cuf
 	$(CUFC) $(FLAGS) -o $@ $<
 
-solvers_c: solvers.c
+%_c: %.c
 	$(CUFC) $(FLAGS) -o $@ $< -lm
 
 clean:

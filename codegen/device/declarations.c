@@ -17,9 +17,14 @@ static void print_view(Printer *printer, const IrVariable *array, const char *ba
                                                   cuda_argument(printer, dimension->stride))
                                     : text_format("{%s, %s}", lower, extent));
     }
-    cuda_line(printer, "cufc::array<%s, %d%s> %s(%s, {%s});", cuda_type(printer, array->type),
-              array->rank, ir_has_wide_bounds(array) || printer->on_host ? ", long long" : "",
-              cuda_name(printer, array), base, shape->str);
+    const IrScratch *scratch = array->facts ? array->facts->scratch : NULL;
+    const bool may_split = scratch && scratch->is_splittable;
+    const char *detail = may_split ? text_format(", %d", scratch->number)
+                         : ir_has_wide_bounds(array) || printer->on_host ? ", long long"
+                                                                         : "";
+    cuda_line(printer, "cufc::%s<%s, %d%s> %s(%s, {%s});", may_split ? "splittable" : "array",
+              cuda_type(printer, array->type), array->rank, detail, cuda_name(printer, array), base,
+              shape->str);
 }
 
 static const char *elements_declaration(const Printer *printer, const IrVariable *variable,

@@ -238,7 +238,9 @@ static Code binary_code(Printer *printer, const IrExpr *expr)
 static Code assignment_code(Printer *printer, const IrExpr *expr)
 {
     const IrExpr *target = ir_operand(expr, 0);
-    const char *place = bound(place_code(printer, target, true), BINDS_PREFIX);
+    const char *place = expr == printer->held_store
+                            ? "cufc_held"
+                            : bound(place_code(printer, target, true), BINDS_PREFIX);
     const char *value = operand(printer, expr, 1, BINDS_ASSIGNMENT);
     if (expr->kind == IR_POST_ASSIGN)
         return postfix(text_format(
@@ -341,6 +343,8 @@ static Code value_code(Printer *printer, const IrExpr *expr)
     case IR_DEREFERENCE:
         if (is_volatile(expr))
             return postfix(text_format("cufc::load_volatile(%s)", cuda_place(printer, expr)));
+        if (cuda_early_value(printer, expr))
+            return postfix(cuda_early_value(printer, expr));
         return place_code(printer, expr, true);
     case IR_BASE:
     case IR_LOWER:

@@ -196,7 +196,7 @@ void cuda_print_kernel(Printer *printer, const IrFunction *kernel, int number)
     if (kernel->kind == IR_KERNEL && cuda_may_run_backwards(printer, kernel))
         cuda_line(printer, "CUFC_NUMBER_BLOCKS(cufc_args.cufc_backwards);");
     bool takes_turns = kernel->allows_lanes && printer->unit->forces_lanes;
-    if (kernel->allows_lanes)
+    if (kernel->may_regroup && kernel->facts->scratch.count)
         cuda_line(printer, "if (!cufc::item::exists()) return;");
     if (takes_turns)
         cuda_open(printer, "cufc::item::in_turns([&] ");

@@ -28,6 +28,7 @@ static const char *array_traits(const IrScratch *scratch)
     GString *traits = text_buffer();
     add_trait(traits, scratch->array->facts->marks.own & IR_MARK_ADJACENT, "CUFC_ARRAY_ADJACENT");
     add_trait(traits, scratch->is_unrollable, "CUFC_ARRAY_UNROLLABLE");
+    add_trait(traits, scratch->is_splittable, "CUFC_ARRAY_SPLITTABLE");
     add_trait(traits, scratch->is_busy, "CUFC_ARRAY_BUSY");
     add_trait(traits, scratch->is_recursive, "CUFC_ARRAY_RECURSIVE");
     add_trait(traits, scratch->is_unconditional, "CUFC_ARRAY_ALWAYS");
@@ -46,6 +47,8 @@ static const char *kernel_traits(const Printer *printer, const IrFunction *kerne
     add_trait(traits, kernel->facts->effects & IR_EFFECT_EXTERNAL, "CUFC_KERNEL_CALLS_OUT");
     add_trait(traits, cuda_needs_heap(kernel), "CUFC_KERNEL_USES_HEAP");
     add_trait(traits, kernel->explicit_grid, "CUFC_KERNEL_EXPLICIT_GRID");
+    add_trait(traits, kernel->may_regroup && kernel->facts->scratch.count,
+              "CUFC_KERNEL_MAY_REGROUP");
     add_trait(traits, kernel->allows_lanes, "CUFC_KERNEL_ALLOWS_LANES");
     add_trait(traits, kernel->allows_lanes && printer->unit->forces_lanes,
               "CUFC_KERNEL_FORCES_LANES");

@@ -37,6 +37,8 @@ static void print_head(Printer *printer)
         cuda_directive(printer, "#define CUFC_CLOSED_UNIT");
     if (printer->unit->is_from_c)
         cuda_directive(printer, "#define CUFC_FROM_C");
+    if (printer->unit->forces_pipelines)
+        cuda_directive(printer, "#define CUFC_FORCED_PIPELINES");
     if (printer->unit->forces_lanes)
         cuda_directive(printer, "#define CUFC_FORCED_LANES");
     if (printer->unit->maps_as_gpu)

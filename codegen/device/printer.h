@@ -15,8 +15,10 @@ typedef struct {
     Location at;        // of the statement in hand
     Location next_line; // what the C++ compiler will take the next line of output for
     const IrFunction *function;
-    int mailboxes; // through which lanes have handed values over so far
-    bool on_host;  // in a launcher or a launch plan
+    const IrPipeline *pipeline; // of the loop in hand, while its pipelined form is printed
+    const IrExpr *held_store;   // likewise, for its strip-mined form
+    int mailboxes;              // through which lanes have handed values over so far
+    bool on_host;               // in a launcher or a launch plan
 
     GHashTable *names;       // of variables, functions and types
     GHashTable *unit_names;  // those taken at file level, each with the last number tried after it
@@ -82,6 +84,12 @@ void cuda_print_bindings(Printer *printer);
 // ahead of a kernel's first branch.
 void cuda_print_addresses(Printer *printer);
 void cuda_print_statements(Printer *printer, IrStmtList list);
+
+// ---- Pipelined loops (pipelines.c) ----
+
+void cuda_print_pipeline(Printer *printer, const IrStmt *loop);
+// Where such a loop has the element's value already; or NULL.
+const char *cuda_early_value(const Printer *printer, const IrExpr *element);
 
 // ---- Functions (functions.c) ----
 

@@ -43,6 +43,12 @@ static void print_if(Printer *printer, const IrStmt *statement)
     cuda_close(printer, "");
 }
 
+// The arrays for whose sake the loop may be unrolled. The top bit stands for lanes.
+static uint64_t unrolled_for(const IrStmt *loop)
+{
+    return loop->indexed_scratch | (uint64_t)loop->unrolls_in_lanes << 63;
+}
+
 static void print_unroll_request(Printer *printer, const IrStmt *loop)
 {
     if (loop->is_simd) {
@@ -51,8 +57,8 @@ static void print_unroll_request(Printer *printer, const IrStmt *loop)
         cuda_directive(printer, "#pragma unroll");
     } else if (loop->unroll > 0) {
         cuda_directive(printer, "#pragma unroll %d", loop->unroll);
-    } else if (loop->indexed_scratch) {
-        cuda_directive(printer, "#if CUFC_UNROLLS(%#" PRIx64 ")", loop->indexed_scratch);
+    } else if (unrolled_for(loop)) {
+        cuda_directive(printer, "#if CUFC_UNROLLS(%#" PRIx64 ")", unrolled_for(loop));
         cuda_directive(printer, "#pragma unroll");
         cuda_directive(printer, "#endif");
         printer->next_line.file = NULL;
@@ -213,11 +219,63 @@ static void print_stop(Printer *printer, const IrStmt *stop)
         cuda_line(printer, "cufc::stop(%s, \"%%s\\n\", %s);", site, message);
 }
 
+static void print_strips(Printer *printer, const IrStmt *loop)
+{
+    const IrExpr *store = loop->held_store, *place = ir_operand(store, 0);
+    const char *index =
+        cuda_declaration(printer, loop->variable->type, cuda_name(printer, loop->variable));
+    int64_t step = 1;
+    if (loop->step)
+        ir_constant(loop->step, &step);
+    cuda_open(printer,
+              "cufc::in_strips<%s, %s, cufc::trips::%s>(%s, %s, [&](%s) CUFC_IN_PLACE -> auto & { "
+              "return %s; }, [&](%s, auto &cufc_held) CUFC_IN_PLACE ",
+              cuda_type(printer, loop->variable->type), cuda_integer(step),
+              loop->lanes             ? "divided"
+              : loop->has_fixed_trips ? "fixed"
+                                      : "varying",
+              cuda_argument(printer, loop->first), cuda_argument(printer, loop->last), index,
+              cuda_place(printer, place), index);
+    if (store->op != IR_OP_NONE)
+        cuda_line(printer, "cufc_held = %s;", cuda_value(printer, place));
+    printer->held_store = store;
+    print_body(printer, loop->body);
+    printer->held_store = NULL;
+    cuda_close(printer, ");");
+}
+
+// A kernel that is compiled for its launch may take another form of the loop. Those would check
+// subscripts out of order, and name the wrong trip first.
+static void print_do(Printer *printer, const IrStmt *loop)
+{
+    const bool has_forms =
+        (loop->pipeline || loop->held_store) && !printer->options->check_bounds && !may_wrap(loop);
+    if (has_forms && loop->pipeline) {
+        cuda_directive(printer, "#if CUFC_PIPELINES(%d, %#" PRIx64 ", %d)", loop->pipeline->bytes,
+                       unrolled_for(loop), loop->pipeline->is_alone);
+        cuda_print_pipeline(printer, loop);
+    }
+    if (has_forms && loop->held_store) {
+        cuda_directive(printer, "#%s CUFC_MINES_STRIPS(%#" PRIx64 ")",
+                       loop->pipeline ? "elif" : "if", loop->indexed_scratch);
+        printer->next_line.file = NULL;
+        print_strips(printer, loop);
+    }
+    if (has_forms) {
+        cuda_directive(printer, "#else");
+        printer->next_line.file = NULL;
+    }
+    (loop->lanes == IR_DIVIDED ? print_divided_loop : print_counted_loop)(printer, loop);
+    if (has_forms) {
+        cuda_directive(printer, "#endif");
+        printer->next_line.file = NULL;
+    }
+}
+
 static void print_statement(Printer *printer, const IrStmt *statement)
 {
-    if (statement->lanes) {
-        (statement->lanes == IR_DIVIDED ? print_divided_loop : print_first_lane)(printer,
-                                                                                 statement);
+    if (statement->lanes == IR_FIRST_LANE) {
+        print_first_lane(printer, statement);
         return;
     }
     switch (statement->kind) {
@@ -240,7 +298,7 @@ static void print_statement(Printer *printer, const IrStmt *statement)
         print_if(printer, statement);
         break;
     case IR_DO:
-        print_counted_loop(printer, statement);
+        print_do(printer, statement);
         break;
     case IR_WHILE:
     case IR_DO_WHILE:

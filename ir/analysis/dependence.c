@@ -145,9 +145,15 @@ static bool are_apart(const Test *test, const IrAccess *left, const IrAccess *ri
         if (one->kind == IR_MEMBER && !text_equal(one->text, other->text))
             return true;
         for (int axis = 1; axis < one->operands.count; axis++, bit++) {
-            Relation relation = (ours[k]->axes & theirs[k]->axes) >> (axis - 1) & 1
-                                    ? relate(test, ir_operand(one, axis), ir_operand(other, axis))
-                                    : MAY_MEET;
+            if (!((ours[k]->axes & theirs[k]->axes) >> (axis - 1) & 1))
+                continue;
+            const IrSubscript subscripts[] = {
+                {ir_operand(one, axis), left, test->effects, test->loop},
+                {ir_operand(other, axis), right, test->effects, test->loop}};
+            Relation relation = relate(test, subscripts[0].value, subscripts[1].value);
+            if (relation == MAY_MEET && one == left->place && other == right->place &&
+                ir_are_separated(subscripts[0], subscripts[1]))
+                relation = APART;
             found |= relation != MAY_MEET;
             *alike |= (uint64_t)(relation == ALIKE && bit < 64) << bit % 64;
         }

@@ -1,5 +1,5 @@
-// Proves inequalities between sums of integers, from one assumption at a time and from the
-// operands of `min` and `max`.
+// Proves inequalities between sums of integers, from chains of assumptions and from the operands of
+// `min` and `max`.
 #include "ir/analysis/sections.h"
 
 enum { MOST_STEPS = 256 };
@@ -88,6 +88,21 @@ static bool holds_for_operand(const IrKnowledge *known, IrSum sum, int term, int
            is_nonnegative(known, &sum, steps);
 }
 
+// Takes away an assumption that cancels the sum's term, and goes on with those made before it.
+static bool holds_by_chain(const IrInequality *assumed, const IrSum *sum, const IrTerm *term,
+                           int *steps)
+{
+    for (const IrTerm *own = assumed->sum.terms; own < assumed->sum.terms + assumed->sum.count;
+         own++) {
+        const int64_t scale = term->coefficient / own->coefficient;
+        IrSum rest = *sum;
+        if (scale > 0 && ir_same_expression(term->factor, own->factor))
+            return add_sum(&rest, &assumed->sum, -scale) &&
+                   is_nonnegative(&(IrKnowledge){.inequalities = assumed->outer}, &rest, steps);
+    }
+    return false;
+}
+
 static bool is_nonnegative(const IrKnowledge *known, const IrSum *sum, int *steps)
 {
     bool is_plain = sum->constant >= 0;
@@ -108,6 +123,10 @@ static bool is_nonnegative(const IrKnowledge *known, const IrSum *sum, int *step
         if (is_extreme(sum->terms[k].factor) && (holds_for_operand(known, *sum, k, 0, steps) ||
                                                  holds_for_operand(known, *sum, k, 1, steps)))
             return true;
+    for (const IrInequality *assumed = known->inequalities; assumed; assumed = assumed->outer)
+        for (int k = 0; k < sum->count; k++)
+            if (holds_by_chain(assumed, sum, &sum->terms[k], steps))
+                return true;
     return false;
 }
 

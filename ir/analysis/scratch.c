@@ -74,8 +74,24 @@ static void explain(const IrScratch *scratch)
                       : scratch->placement   ? ", as --scratch asks"
                                              : "";
     info_at(array->at, "%s array '%s' becomes %s%s%s",
-            array->is_temporary ? "temporary" : "automatic", array->name,
-            PLACEMENT_NAMES[scratch->placement], bound, why);
+            array->is_temporary                                 ? "temporary"
+            : array->is_movable && ir_constant_size(array) >= 0 ? "local"
+                                                                : "automatic",
+            array->name, PLACEMENT_NAMES[scratch->placement], bound, why);
+}
+
+static bool is_only_subscripted(const IrFunction *function, const IrVariable *array)
+{
+    VEC_EACH (each, function->facts->expressions) {
+        const IrExpr *expr = *each;
+        if (expr->kind != IR_BASE && expr->kind != IR_STRIDE && expr->kind != IR_ADDRESS)
+            continue;
+        while (expr->kind != IR_VARIABLE && expr->operands.count)
+            expr = ir_operand(expr, 0);
+        if (ir_plain_variable(expr) == array)
+            return false;
+    }
+    return !(array->facts->marks.own & ~(unsigned)IR_MARK_WRITTEN) && !ir_has_wide_bounds(array);
 }
 
 static void consider(const Search *search, IrVariable *array)
@@ -86,7 +102,7 @@ static void consider(const Search *search, IrVariable *array)
         array->placement || is_small ? array->placement : search->unit->placement;
     check_directive(array, placement, size);
     if (array->initial || (size >= 0 && placement == IR_PLACE_FIXED) ||
-        (is_small && !placement && !array->is_common_to_lanes)) {
+        (is_small && !placement && !array->is_movable)) {
         if (!array->is_temporary)
             info_at(array->at, "array '%s' becomes fixed scratch, since its size is constant",
                     array->name);
@@ -100,6 +116,8 @@ static void consider(const Search *search, IrVariable *array)
     scratch->compiled_bound = scratch->placement == IR_PLACE_FIXED ? array->max_elements : 0;
     if (is_small && !placement && !search->unit->forces_lanes)
         scratch->compiled_bound = MAX(size, 1);
+    scratch->is_splittable =
+        search->function->may_regroup && is_only_subscripted(search->function, array);
     array->facts->scratch = scratch;
     VEC_PUSH(search->unit->facts->scratch, scratch);
     VEC_PUSH(search->function->facts->scratch, scratch);

@@ -58,6 +58,20 @@ IrSections ir_sections(const IrKnowledge *known, const IrVariable *array, IrStmt
 IrBoxList ir_boxes_without(const IrKnowledge *known, const IrVariable *array, IrBoxList boxes,
                            IrBoxList removed);
 
+// ---- Separation (separation.c) ----
+
+// A subscript of an access among some statements, which are the body of `loop` unless that is NULL.
+typedef struct {
+    IrExpr *value;
+    const IrAccess *access;
+    const IrEffects *effects;
+    const IrStmt *loop;
+} IrSubscript;
+
+// Whether they differ in all trips of all loops round them. Both must see the same values in the
+// variables that their own statements leave alone.
+bool ir_are_separated(IrSubscript one, IrSubscript other);
+
 // ---- Distances (dependence.c) ----
 
 // An access in a loop over the `index` of an IrKnowledge, which runs over `span`. In a statement

@@ -188,11 +188,26 @@ static void follow_list(Steering *steering, IrStmtList list)
     }
 }
 
+// The other lanes wait for the first, so its loops are worth unrolling where their bounds allow.
+static void find_loops_run_alone(IrStmtList list, bool is_alone)
+{
+    VEC_EACH (each, list) {
+        IrStmt *statement = *each;
+        statement->unrolls_in_lanes = is_alone && statement->indexed_scratch;
+        if (!is_alone && ir_is_loop(statement))
+            continue;
+        find_loops_run_alone(statement->body, is_alone || statement->lanes == IR_FIRST_LANE);
+        find_loops_run_alone(statement->otherwise, is_alone);
+    }
+}
+
 static void keep_useful_loops(const IrUnit *unit, uint64_t unrollable)
 {
-    VEC_EACH (function, unit->facts->functions)
+    VEC_EACH (function, unit->facts->functions) {
+        find_loops_run_alone((*function)->body, false);
         VEC_EACH (statement, (*function)->facts->statements)
             (*statement)->indexed_scratch &= unrollable;
+    }
 }
 
 void ir_find_unrolling(IrUnit *unit)

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "ir/launching.h"
 #include "ir/passes/arrays/arrays.h"
+#include "ir/passes/lanes/lanes.h"
 #include "ir/passes/mapping/mapping.h"
 #include "ir/passes/regions/regions.h"
 
@@ -39,12 +40,15 @@ static const struct {
     {"tiles", .on_unit = ir_tile_sweeps, .moves_accesses = true},
     {"barriers", .on_unit = ir_inline_barriers, .moves_accesses = true},
     {"arrays", .on_unit = ir_remove_arrays},
+    {"lanes", .on_unit = ir_plan_lanes, .moves_accesses = true},
     {"scratch", .on_unit = ir_find_scratch},
     {"loop-shape", .on_loop = ir_shape_loop},
     {"keys", .on_unit = ir_find_keys},
     {"short-loops", .on_unit = ir_find_short_loops},
     {"unrolling", .on_unit = ir_find_unrolling},
     {"reuse", .on_unit = ir_find_reuse},
+    {"pipeline", .on_function = ir_find_pipelines, .moves_accesses = true},
+    {"strips", .on_function = ir_find_strips, .moves_accesses = true},
     {"survey", .on_unit = ir_build_surveys},
     {"recursion", .on_unit = ir_find_lent_variables},
     {"limits", .on_function = ir_check_limits},

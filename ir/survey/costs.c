@@ -6,15 +6,51 @@
 #include "ir/analysis/effects.h"
 #include "ir/arithmetic.h"
 
-enum { SLOW_OPERATION = 10 }; // a division or a function, in plain ones
+enum {
+    SLOW_OPERATION = 20, // a division or a function, in plain ones
+    MOST_REMEMBERED = 64,
+    FEW_TRIPS = 8, // of a loop in a procedure that is not followed
+};
 
 typedef struct {
-    int64_t operations, accesses, bytes, meetings;
+    int64_t operations, accesses, bytes, meetings, waits;
+    Trip *trip;
 } Work;
 
 bool survey_counts_work(const IrFunction *function)
 {
     return function->facts->scratch.count > 0;
+}
+
+static bool is_loaded_again(Work *work, IrExpr *place)
+{
+    VEC_EACH (earlier, work->trip->loaded)
+        if (ir_same_expression(*earlier, place))
+            return true;
+    if (work->trip->loaded.count < MOST_REMEMBERED)
+        VEC_PUSH_PASSING(work->trip->loaded, place);
+    return false;
+}
+
+// Whether each trip must wait for the element to come from memory.
+static bool is_awaited(const Trip *trip, const IrExpr *element)
+{
+    for (int k = 0; trip->pipeline && k < trip->pipeline->loads.count; k++)
+        if (ir_same_expression(trip->pipeline->loads.items[k].element, element))
+            return false;
+    return trip->loop && !trip->loop->held_store &&
+           (trip->loop->kind != IR_DO || ir_count_uses(element, trip->loop->variable));
+}
+
+static int64_t operations_of(const IrFunction *callee)
+{
+    bool has_loop = false;
+    VEC_EACH (statement, callee->facts->statements)
+        has_loop |= ir_is_loop(*statement);
+    int64_t nodes = callee->facts->expressions.count;
+    VEC_EACH (further, callee->facts->reachable)
+        nodes += (*further)->facts->expressions.count;
+    return nodes / 2 * (has_loop ? FEW_TRIPS : 1);
 }
 
 static void count_access(const IrAccess *access, void *context)
@@ -23,12 +59,24 @@ static void count_access(const IrAccess *access, void *context)
     const IrVariable *root = access->is_indirect ? NULL : access->root;
     if (!access->place || access->place->kind == IR_VARIABLE || ir_is_scalar(root))
         return;
-    int times = !!(access->flow.how & IR_READS) + !!(access->flow.how & IR_WRITES);
+    const bool reads = access->flow.how & IR_READS && !is_loaded_again(work, access->place);
+    const int times = reads + !!(access->flow.how & IR_WRITES);
     work->operations += times;
-    if (root && root->facts && root->facts->reaches)
+    if (root && root->facts->reaches)
         work->accesses += times;
-    else if (!root || (root->storage != IR_LOCAL && root->storage != IR_TABLE))
-        work->bytes += times * access->place->type->bytes;
+    if (root && (root->storage == IR_LOCAL || root->storage == IR_TABLE || root->facts->reaches))
+        return;
+    work->bytes += times * access->place->type->bytes;
+    if (reads && !work->trip->has_waited && is_awaited(work->trip, access->place))
+        work->waits++, work->trip->has_waited = true;
+}
+
+static bool is_quick(const IrExpr *expr)
+{
+    static const char *const NAMES[] = {
+        "cufc::abs", "cufc::rounded", "cufc::sign", "fabs",  "fabsf",
+        "fmax",      "fmaxf",         "fmin",       "fminf", NULL};
+    return expr->text && g_strv_contains(NAMES, expr->text);
 }
 
 static void count_own(const IrStmt *statement, Work *work)
@@ -40,9 +88,10 @@ static void count_own(const IrStmt *statement, Work *work)
         if (text_equal(expr->text, IR_LANES_MEET))
             work->meetings++;
         else if (expr->kind == IR_CALL)
-            work->operations += expr->function->facts->expressions.count / 4;
+            work->operations +=
+                survey_counts_work(expr->function) ? 0 : operations_of(expr->function);
         else if (is_real && (expr->op == IR_OP_DIVIDE || expr->kind == IR_LIBRARY_CALL))
-            work->operations += text_equal(expr->text, "cufc::abs") ? 0 : SLOW_OPERATION;
+            work->operations += is_quick(expr) ? 1 : SLOW_OPERATION;
         else if (expr->kind == IR_BINARY && !ir_is_integer(ir_operand(expr, 0)->type))
             work->operations++;
     }
@@ -50,15 +99,15 @@ static void count_own(const IrStmt *statement, Work *work)
     ir_visit_accesses(statement, NULL, count_access, work);
 }
 
-IrExpr *survey_charge(IrStmtList list, IrLanes by)
+IrExpr *survey_charge(const Surveyor *surveyor, IrStmtList list)
 {
     static const char *const WHO[] = {"CUFC_BY_EACH_LANE", "CUFC_BY_FIRST_LANE", "CUFC_DIVIDED"};
-    Work work = {0};
+    Work work = {.trip = surveyor->trip};
     VEC_EACH (statement, list)
         count_own(*statement, &work);
     if (!work.operations && !work.meetings)
         return NULL;
-    return survey_call(text_format("cufc_survey.charge<%s>", WHO[by]),
+    return survey_call(text_format("cufc_survey.charge<%s>", WHO[surveyor->by]),
                        IR_LIST(number(work.operations), number(work.accesses), number(work.bytes),
-                               number(work.meetings)));
+                               number(work.meetings), number(work.waits)));
 }

@@ -199,6 +199,8 @@ static void survey_loop(const Surveyor *outside, IrStmt *loop)
 {
     Surveyor inside = *outside;
     inside.conditions = 0;
+    inside.trip =
+        &(Trip){loop, .pipeline = loop->pipeline ? loop->pipeline : outside->trip->pipeline};
     const bool counts_work = survey_counts_work(outside->function);
     if (loop->indexed_scratch || counts_work)
         inside.out = &ir_append(outside->out, IR_BLOCK, (Location){0})->body;
@@ -264,8 +266,7 @@ static void survey_versions(Surveyor *surveyor, const IrStmt *branch)
 
 static void survey_list(Surveyor *surveyor, IrStmtList list)
 {
-    IrExpr *charge =
-        survey_counts_work(surveyor->function) ? survey_charge(list, surveyor->by) : NULL;
+    IrExpr *charge = survey_counts_work(surveyor->function) ? survey_charge(surveyor, list) : NULL;
     if (charge)
         emit(surveyor, charge);
     VEC_EACH (each, list) {
@@ -334,7 +335,7 @@ static void build_survey(const IrUnit *unit, const IrFunction *function, int num
 {
     IrFunction *survey = function->facts->survey;
     IrStmtList body = {0};
-    Surveyor surveyor = {unit, function, arena_table_passing(), .out = &body};
+    Surveyor surveyor = {unit, function, arena_table_passing(), .out = &body, .trip = &(Trip){0}};
     if (!ir_is_launched(function))
         begin_visit(&surveyor, number_in_unit);
     else if (function->facts->effects & IR_EFFECT_WIDE_ACTUAL)

@@ -5,12 +5,21 @@
 
 #include "ir/facts.h"
 
+// What has been charged for one trip of the innermost loop.
+typedef struct {
+    const IrStmt *loop;         // NULL outside all loops
+    const IrPipeline *pipeline; // of that loop, or of one round it
+    IrExprList loaded;
+    bool has_waited;
+} Trip;
+
 typedef struct {
     const IrUnit *unit;
     const IrFunction *function; // that is being sliced
     GHashTable *ranges;         // its variables -> their intervals; see survey_variable()
     IrExpr *result;
     IrStmtList *out;
+    Trip *trip;
     IrLanes by;     // that run the statement in hand
     int conditions; // between the statement in hand and the nearest loop around it
 } Surveyor;
@@ -46,7 +55,7 @@ IrExpr *survey_callee(Surveyor *surveyor, const IrExpr *call);
 
 bool survey_counts_work(const IrFunction *function);
 // The call that counts the statements, but not those within them; NULL if they cost nothing.
-IrExpr *survey_charge(IrStmtList list, IrLanes by);
+IrExpr *survey_charge(const Surveyor *surveyor, IrStmtList list);
 
 // ---- What a survey cannot tell (foresight.c) ----
 

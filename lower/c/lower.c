@@ -44,8 +44,17 @@ CBody *c_new_body(CLowering *lowering, IrFunctionKind kind, const char *name, Lo
 
 static void lower_definition(CBody *body)
 {
-    VEC_EACH (parameter, body->symbol->parameters)
-        c_bind_extents(body, (*parameter)->type);
+    VEC_EACH (each, body->symbol->parameters) {
+        const CSymbol *parameter = *each;
+        const CType *type = parameter->type;
+        c_bind_extents(body, type);
+        // A matrix keeps its axes, by which the analyses tell its elements apart.
+        if (type->kind == C_TYPE_POINTER && type->target->kind == C_TYPE_ARRAY &&
+            parameter->references.count &&
+            !c_find_change(parameter, body->symbol->definition->span))
+            c_declare_pointer_view(body, g_hash_table_lookup(body->variables, parameter), type,
+                                   body->out);
+    }
     c_lower_items(body, body->symbol->definition->body, 0);
     ir_append_all(&body->hoisted, body->function->body);
     body->function->body = body->hoisted;

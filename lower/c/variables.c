@@ -36,6 +36,7 @@ void c_declare_pointer_view(CBody *body, IrVariable *input, const CType *pointer
     IrVariable *view = c_new_view(body, text_format("%s_at", input->name), input->at,
                                   c_array_of(pointer->target, C_UNKNOWN_COUNT));
     view->base = ir_use(input);
+    view->needs_adjacent = view->wide_index = input->storage == IR_PARAMETER;
     ir_append_declare(out, view);
     g_hash_table_insert(body->views, input, view);
 }

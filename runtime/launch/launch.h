@@ -106,12 +106,15 @@ typedef struct {
     bool unrolled;
     int64_t capacity;
     const char *reason;
+    int64_t on_chip; // of a split array, the elements in shared memory; the rest are local
 } cufc_choice;
 
-// How many threads share each item, and how many items a block then has. Zeros for one thread.
+// How many threads share each item, and how many items a block then has. Zeros where the launch
+// keeps the program's blocks.
 typedef struct {
     int count, items;
-    int blocks; // that are to share a processor
+    int blocks;    // that are to share a processor
+    bool unrolled; // the loops that the first lane runs once
 } cufc_lanes;
 
 // Everything about a launch that stays the same while its sizes do.

@@ -17,7 +17,9 @@ static int64_t group_of(const cufc_kernel *kernel, int position)
 static int64_t bytes_of(const cufc_kernel *kernel, const cufc_choice *choices, int position)
 {
     int64_t group = group_of(kernel, position);
-    int64_t bytes = choices[position].capacity * kernel->arrays[position].element_bytes;
+    const cufc_choice *choice = &choices[position];
+    int64_t bytes = (choice->on_chip ? choice->on_chip : choice->capacity) *
+                    kernel->arrays[position].element_bytes;
     return group > 0 ? bytes
                      : cufc_round_up(bytes, ALIGNMENT) + (group < 0 ? CUFC_STACK_HEADER_BYTES : 0);
 }
@@ -60,6 +62,8 @@ int64_t cufc_lay_out(const cufc_kernel *kernel, const cufc_choice *choices, cufc
             continue;
         int64_t bytes = stack_group(kernel, choices, first, starts),
                 group = group_of(kernel, first);
+        if (!group && memory == CUFC_PLACE_SHARED && width > 1 && bytes)
+            bytes |= ALIGNMENT; // or all threads might start in one bank
         for (int position = first; places && position < kernel->array_count; position++)
             if (starts[position] >= 0)
                 places[position] = (cufc_scratch_place){

@@ -187,13 +187,13 @@ static void take_requests(const Chooser *chooser, bool is_special)
         if (array->placement == CUFC_PLACE_FIXED && !is_special &&
             !(array->traits & CUFC_ARRAY_COMPILED_IN))
             choice = (cufc_choice){CUFC_PLACE_POOL, false, choice.capacity,
-                                   "the general kernel has no bound for it"};
+                                   .reason = "the general kernel has no bound for it"};
         if (array->placement == CUFC_PLACE_AUTO && uses_reserve(chooser, position))
             choice = (cufc_choice){CUFC_PLACE_POOL, false, choice.capacity,
-                                   "its size is unknown or vast, so it has the reserve"};
+                                   .reason = "its size is unknown or vast, so it has the reserve"};
         if (array->placement == CUFC_PLACE_AUTO && (array->traits & CUFC_ARRAY_COMPILED_IN))
-            choice =
-                (cufc_choice){CUFC_PLACE_FIXED, false, choice.capacity, "its size is constant"};
+            choice = (cufc_choice){CUFC_PLACE_FIXED, false, choice.capacity,
+                                   .reason = "its size is constant"};
         chooser->choices[position] = choice;
     }
     fit_forced_shared(chooser, reserve);
@@ -235,6 +235,17 @@ static bool is_worth_spilling(const Chooser *chooser)
     return accesses >= REUSE_WORTH_SPILLING * elements && bytes <= LARGEST_SPILLING_BYTES;
 }
 
+// What the unrolled arrays would take with one more. Those that are never live together count once.
+static int64_t register_bytes_with(const Chooser *chooser, int added)
+{
+    cufc_choice trial[chooser->kernel->array_count];
+    for (int k = 0; k < chooser->kernel->array_count; k++) {
+        trial[k] = chooser->choices[k];
+        trial[k].placement = trial[k].unrolled || k == added ? CUFC_PLACE_FIXED : CUFC_PLACE_AUTO;
+    }
+    return cufc_lay_out(chooser->kernel, trial, CUFC_PLACE_FIXED, CUFC_LANES, NULL);
+}
+
 static void fill_registers(const Chooser *chooser, const int *order)
 {
     const cufc_launch *launch = chooser->launch;
@@ -242,24 +253,25 @@ static void fill_registers(const Chooser *chooser, const int *order)
                                                        cufc_volume(launch->block));
     if (cufc_register_limit(launch->kernel))
         registers = cufc_least(registers, cufc_register_limit(launch->kernel));
-    int64_t room = 4 * (registers - cufc_least(WORKING_REGISTERS, registers / 2)), used = 0;
+    int64_t room = 4 * (registers - cufc_least(WORKING_REGISTERS, registers / 2));
     int64_t limit = is_worth_spilling(chooser) ? LARGEST_SPILLING_BYTES : room;
     double unrolled_size = 0;
     for (int rank = 0; rank < chooser->kernel->array_count; rank++) {
         int position = order[rank];
         cufc_choice *choice = &chooser->choices[position];
+        const int64_t used = register_bytes_with(chooser, position);
         if ((choice->placement != CUFC_PLACE_AUTO && choice->placement != CUFC_PLACE_FIXED) ||
             !(chooser->kernel->arrays[position].traits & CUFC_ARRAY_UNROLLABLE) ||
             uses_reserve(chooser, position) ||
             chooser->needs[position].unrolled_size > UNROLLED_SIZE_BUDGET ||
             unrolled_size + chooser->needs[position].unrolled_size > UNROLLED_TOTAL_BUDGET ||
-            used + bytes_of(chooser, position) > limit)
+            used > limit)
             continue;
         unrolled_size += chooser->needs[position].unrolled_size;
-        used += bytes_of(chooser, position);
-        *choice = (cufc_choice){CUFC_PLACE_FIXED, true, choice->capacity,
-                                used <= room ? "unrolled, it fits in registers"
-                                             : "unrolled, its busiest part stays in registers"};
+        *choice =
+            (cufc_choice){CUFC_PLACE_FIXED, true, choice->capacity,
+                          .reason = used <= room ? "unrolled, it fits in registers"
+                                                 : "unrolled, its busiest part stays in registers"};
     }
 }
 
@@ -272,7 +284,7 @@ static bool fill(const Chooser *chooser, const int *order, cufc_placement memory
         cufc_choice *choice = &chooser->choices[order[rank]];
         if (choice->placement != CUFC_PLACE_AUTO)
             continue;
-        *choice = (cufc_choice){memory, false, choice->capacity, reason};
+        *choice = (cufc_choice){memory, false, choice->capacity, .reason = reason};
         if (bytes_in(chooser, memory) > allowance) {
             choice->placement = CUFC_PLACE_AUTO;
             all_fit = false;

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_PLANS = 64, MOST_VERSIONS_FOR_LOOPS = 4, SHAPE_WORDS = 6 };
+enum { MOST_PLANS = 64, MOST_VERSIONS_FOR_LOOPS = 4, SHAPE_WORDS = 6, MOST_SPILLED_BYTES = 512 };
 
 static bool is_too_narrow(const cufc_launch *launch)
 {
@@ -85,19 +85,43 @@ static bool has_sizes_to_compile(const cufc_launch *launch)
     return false;
 }
 
+// The kernel in smaller blocks, if those are better. Otherwise null, and nothing changes.
+static cufc_code *regrouped_code(const cufc_launch *launch, cufc_choice *choices, cufc_lanes *lanes)
+{
+    cufc_choice trial[launch->kernel->array_count];
+    memcpy(trial, choices, sizeof trial);
+    const cufc_lanes chosen = cufc_choose_lanes(launch, trial);
+    cufc_code *code = chosen.count ? cufc_special_code(launch, trial, chosen) : NULL;
+    if (!code)
+        return NULL;
+    // The model cannot foresee what the compiler takes for itself.
+    int64_t spilled = code->local_bytes - launch->loaded->general.local_bytes;
+    for (int k = 0; k < launch->kernel->array_count; k++)
+        if (trial[k].on_chip || trial[k].placement != CUFC_PLACE_SHARED)
+            spilled -=
+                (trial[k].capacity - trial[k].on_chip) * launch->kernel->arrays[k].element_bytes;
+    const int64_t shared =
+        code->static_shared +
+        chosen.items * cufc_lay_out(launch->kernel, trial, CUFC_PLACE_SHARED, chosen.items, NULL);
+    if (spilled > MOST_SPILLED_BYTES || shared > launch->card->shared_per_block)
+        return NULL;
+    memcpy(choices, trial, sizeof trial);
+    *lanes = chosen;
+    return code;
+}
+
 static cufc_code *choose(const cufc_launch *launch, cufc_choice *choices, cufc_lanes *lanes)
 {
     cufc_code *code = NULL;
     if (launch->kernel->array_count && cufc_may_specialise(launch)) {
         cufc_choose_placements(launch, true, choices);
-        *lanes = cufc_choose_lanes(launch, choices);
-        if (lanes->count || has_sizes_to_compile(launch) || cufc_short_loops(launch))
+        code = regrouped_code(launch, choices, lanes);
+        if (!code && (has_sizes_to_compile(launch) || cufc_short_loops(launch)))
             code = cufc_special_code(launch, choices, *lanes);
     }
     if (!code && !launch->kernel->array_count && cufc_short_loops(launch) &&
         launch->loaded->versions < MOST_VERSIONS_FOR_LOOPS)
         code = cufc_special_code(launch, choices, *lanes);
-    *lanes = code ? *lanes : (cufc_lanes){0};
     if (launch->kernel->array_count && !code)
         cufc_choose_placements(launch, false, choices);
     return code ? code : general_code(launch, choices);
@@ -114,11 +138,18 @@ static void trace_choices(const cufc_launch *launch, const cufc_plan *plan,
                    array->site, array->name, choices[k].capacity,
                    choices[k].capacity * array->element_bytes, NAMES[choices[k].placement],
                    choices[k].reason);
+        if (choices[k].on_chip)
+            cufc_trace("%s: '%s' is split: its first %" PRId64
+                       " elements are there, and the rest in local memory",
+                       array->site, array->name, choices[k].on_chip);
         if (cufc_is_profiling)
             cufc_profile_scratch(launch->kernel->site, launch->kernel->name, array->name,
                                  NAMES[choices[k].placement]);
     }
-    if (plan->lanes.count)
+    if (plan->lanes.count == 1)
+        cufc_trace("%s: %s runs in blocks of %d items, and its sweeps load ahead",
+                   launch->kernel->site, launch->kernel->name, plan->lanes.items);
+    if (plan->lanes.count > 1)
         cufc_trace("%s: %d lanes share each item of %s, in blocks of %d items",
                    launch->kernel->site, plan->lanes.count, launch->kernel->name,
                    plan->lanes.items);

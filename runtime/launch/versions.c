@@ -76,9 +76,10 @@ static void print_arrays(FILE *text, const cufc_launch *launch, const cufc_choic
                 place = lanes.count ? places[position] : place;
                 may_spill = cufc_may_spill(launch, choices, position);
             }
-        fprintf(text, "{cufc_placement(%d), %" PRId64 ", %d, %lld, %lld}, ", choice.placement,
+        fprintf(text, "{cufc_placement(%d), %" PRId64 ", %d, %lld, %lld, %" PRId64 "}, ",
+                choice.placement,
                 choice.placement == CUFC_PLACE_FIXED || lanes.count ? choice.capacity : 0,
-                may_spill, place.start, place.lane_bytes);
+                may_spill, place.start, place.lane_bytes, choice.on_chip);
     }
     fputs("{}\n", text);
 }
@@ -119,7 +120,7 @@ static void print_tuning(FILE *text, const cufc_launch *launch, Totals totals)
     fprintf(text, "#define CUFC_SPECIAL_FEW_THREADS %d\n", has_few_threads);
 }
 
-static void print_lanes(FILE *text, const cufc_launch *launch, cufc_lanes lanes)
+static void print_lanes(FILE *text, const cufc_launch *launch, cufc_lanes lanes, Totals totals)
 {
     fprintf(text, "#define CUFC_SPECIAL_LANES %d\n", lanes.count);
     fprintf(text, "#define CUFC_SPECIAL_ITEMS %d\n", lanes.items);
@@ -127,7 +128,17 @@ static void print_lanes(FILE *text, const cufc_launch *launch, cufc_lanes lanes)
             launch->block.z);
     fprintf(text, "#define CUFC_DEFAULT_BOUNDS __launch_bounds__(%d, %d)\n",
             lanes.count * lanes.items, lanes.blocks);
-    fprintf(text, "#define CUFC_SPECIAL_UNROLLED 0\n");
+    fprintf(text, "#define CUFC_SPECIAL_UNROLLED %#" PRIx64 "\n",
+            totals.unrolled | (uint64_t)lanes.unrolled << 63);
+    // The fewer the threads, the more registers each has for values that it loads early or holds.
+    const int64_t registers = launch->card->registers_per_processor / lanes.blocks /
+                              cufc_round_up((int64_t)lanes.count * lanes.items, CUFC_WARP);
+    const int64_t spare = cufc_least(registers, 255) - launch->loaded->general.registers;
+    fprintf(text, "#define CUFC_STRIP %d\n", registers >= 112 ? 16 : 8);
+    fprintf(text, "#define CUFC_BYTES_AHEAD %d\n",
+            lanes.count > 1 || spare < 80    ? 64
+            : registers < 400 || spare < 160 ? 128
+                                             : 256);
     fprintf(text, "#define CUFC_SPECIAL_POOL 0\n#define CUFC_SPECIAL_FEW_THREADS 0\n");
 }
 
@@ -146,7 +157,7 @@ static char *macros_for(const cufc_launch *launch, const cufc_choice *choices, c
                 launch->block.y, launch->grid.y > 1);
     Totals totals = totals_of(launch->kernel, choices);
     if (lanes.count)
-        print_lanes(text, launch, lanes);
+        print_lanes(text, launch, lanes, totals);
     else
         print_tuning(text, launch, totals);
     print_keys(text, launch, totals.unrolled,

@@ -1,6 +1,8 @@
 // Puts the bodies of device procedures in place of their calls.
 #include "ir/passes/arrays/arrays.h"
 
+#include "base/text.h"
+
 enum { MOST_ADDED_EXPRESSIONS = 30000 };
 
 typedef struct {
@@ -56,6 +58,28 @@ bool ir_remove_jumps(IrStmtList *list, IrStmtKind jump, IrExpr *result)
     list->count = at + 1;
     return ir_remove_jumps(&statement->body, jump, result) &&
            ir_remove_jumps(&statement->otherwise, jump, result);
+}
+
+static bool can_remove_returns(const IrFunction *callee)
+{
+    return ir_remove_jumps((IrStmtList[]){ir_fresh_copy(NULL, callee->body)}, IR_RETURN, NULL);
+}
+
+static void turn_returns_into_gotos(IrStmtList list, IrExpr *result, const char *label)
+{
+    VEC_EACH (each, list) {
+        IrStmt *statement = *each;
+        turn_returns_into_gotos(statement->body, result, label);
+        turn_returns_into_gotos(statement->otherwise, result, label);
+        if (statement->kind != IR_RETURN)
+            continue;
+        IrStmtList steps = {0};
+        VEC_PUSH(steps, ir_block(statement->at, (IrStmtList){0}));
+        *steps.items[0] = *statement;
+        ir_remove_jumps(&steps, IR_RETURN, result);
+        ir_append(&steps, IR_GOTO, statement->at)->text = label;
+        *each = steps.count > 1 ? ir_block(statement->at, steps) : steps.items[0];
+    }
 }
 
 // ---- Arguments ----
@@ -152,8 +176,7 @@ static bool should_inline(const Inliner *inliner, const IrExpr *call)
         else if (!parameter->by_reference && actual->type->kind == IR_POINTER)
             pays |= is_wanted(inliner, ir_locate_target(actual).root);
     }
-    return pays &&
-           ir_remove_jumps((IrStmtList[]){ir_fresh_copy(NULL, callee->body)}, IR_RETURN, NULL);
+    return pays && (inliner->inlines_all || can_remove_returns(callee));
 }
 
 // The first call to inline that is made whenever the expression is evaluated, and may go first.
@@ -196,8 +219,15 @@ static IrExpr *expand(Inliner *inliner, IrStmtList *out, Location at, const IrEx
     }
     IrStmtList body =
         ir_fresh_copy(&(IrRewriter){NULL, argument_for, arguments, true}, callee->body);
-    ir_remove_jumps(&body, IR_RETURN, result);
+    static int labels;
+    const char *end = can_remove_returns(callee) ? NULL : text_format("returned%d", ++labels);
+    if (end)
+        turn_returns_into_gotos(body, result, end);
+    else
+        ir_remove_jumps(&body, IR_RETURN, result);
     VEC_PUSH(block->body, ir_block(at, body));
+    if (end)
+        ir_append(&block->body, IR_LABEL, at)->text = end;
     inline_list(inliner, &block->body);
     return result;
 }

@@ -60,7 +60,12 @@ template <class T, int Rank, class Index, int... K> struct array<T, Rank, Index,
 
     template <class... Subscript> CUFC_ANYWHERE T &operator()(Subscript... subscripts) const
     {
-        return base[(... + ((Index(subscripts) - lowers[K]) * strides[K]))];
+        return base[offset_of(subscripts...)];
+    }
+
+    template <class... Subscript> CUFC_ANYWHERE Index offset_of(Subscript... subscripts) const
+    {
+        return (... + ((Index(subscripts) - lowers[K]) * strides[K]));
     }
 };
 

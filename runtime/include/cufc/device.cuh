@@ -21,6 +21,7 @@
 #include "cufc/scratch.cuh"
 #include "cufc/special.cuh"
 #include "cufc/stop.cuh"
+#include "cufc/strips.cuh"
 #include "cufc/teams.cuh"
 #include "cufc/tiles.cuh"
 

@@ -30,6 +30,7 @@ typedef enum {
     CUFC_ARRAY_COMPILED_IN = 16, // a local array of `max_elements` in the general kernel too
     CUFC_ARRAY_BUSY = 32,        // an inner loop works over it many times
     CUFC_ARRAY_UNFORESEEN = 64,  // even the general kernel can spill it to the heap
+    CUFC_ARRAY_SPLITTABLE = 128, // its first elements may lie in another memory than the rest
 } cufc_array_trait;
 
 typedef struct {
@@ -53,6 +54,7 @@ typedef enum {
     CUFC_KERNEL_TAKES_TURNS = 128,      // it starts by waiting for the kernel before it
     CUFC_KERNEL_ALLOWS_LANES = 1 << 16, // several threads may share each item
     CUFC_KERNEL_FORCES_LANES = 1 << 17, // and for a test they must
+    CUFC_KERNEL_MAY_REGROUP = 1 << 18,  // its threads may be dealt into other blocks
 } cufc_kernel_trait;
 
 // A value that extents or trips depend on, for which the kernel may be compiled.
@@ -96,6 +98,7 @@ typedef enum { CUFC_BY_EACH_LANE, CUFC_BY_FIRST_LANE, CUFC_DIVIDED, CUFC_DOERS }
 typedef struct {
     double operations[CUFC_DOERS], accesses[CUFC_DOERS]; // the latter to scratch
     double bytes;                                        // of other memory
+    double waits[CUFC_DOERS];                            // for loads that cannot start early
     double meetings;
     double span;            // the divided operations that are left with a lane for every trip
     double heaviest, width; // the most operations in one part of a divided loop, and its most trips

@@ -47,7 +47,8 @@ CUFC_INLINE bool exists()
 // The lanes of an item pass the same number of them, and those that have ended do not count.
 CUFC_INLINE void meet()
 {
-    __barrier_sync(0);
+    if constexpr (lanes > 1)
+        __barrier_sync(0);
 }
 
 CUFC_INLINE uint3 thread_index()
@@ -128,7 +129,11 @@ CUFC_INLINE void meet() {}
 
 #endif
 
-#ifndef CUFC_SPECIAL_LANES
+#ifdef CUFC_SPECIAL_LANES
+constexpr bool is_regrouped = true;
+#else
+constexpr bool is_regrouped = false;
+
 CUFC_INLINE unsigned slot()
 {
     return 0;
@@ -177,7 +182,7 @@ template <int Site, class T, class... Rest> CUFC_INLINE void hand_over(T &value,
 } // namespace cufc::item
 
 // A lane may not assume that only it writes an array.
-#if defined(CUFC_SPECIAL_LANES) || defined(CUFC_FORCED_LANES)
+#if CUFC_SPECIAL_LANES > 1 || defined(CUFC_FORCED_LANES)
 #define CUFC_RESTRICT_IN_ONE_LANE
 #else
 #define CUFC_RESTRICT_IN_ONE_LANE __restrict__

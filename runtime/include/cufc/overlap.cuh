@@ -33,8 +33,8 @@ CUFC_INLINE uint3 block_index(bool runs_backwards)
 
 } // namespace cufc
 
-// Hides blockIdx from the rest of a user's kernel.
-#if CUFC_ON_GPU
+// Hides blockIdx from the rest of a user's kernel. Blocks that are formed afresh run forwards.
+#if CUFC_ON_GPU && !defined(CUFC_SPECIAL_LANES)
 #define CUFC_NUMBER_BLOCKS(runs_backwards) const uint3 blockIdx = cufc::block_index(runs_backwards)
 #else
 #define CUFC_NUMBER_BLOCKS(runs_backwards)

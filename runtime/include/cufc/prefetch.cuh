@@ -3,6 +3,21 @@
 #define CUFC_PREFETCH_CUH
 
 #include "cufc/basics.cuh"
+#include "cufc/special.cuh"
+
+// The runtime says how many bytes a thread should load at a time. It holds twice as many.
+#ifndef CUFC_BYTES_AHEAD
+#ifdef CUFC_FORCED_PIPELINES
+#define CUFC_BYTES_AHEAD 96
+#else
+#define CUFC_BYTES_AHEAD 0
+#endif
+#endif
+
+// Lanes that share a loop hide one another's latency, unless the first runs it `alone`.
+#define CUFC_PIPELINES(bytes, arrays, alone)                                                       \
+    (2 * CUFC_BYTES_AHEAD >= (bytes) && !CUFC_UNROLLS(arrays) &&                                   \
+     (CUFC_SPECIAL_LANES < 2 || (alone)))
 
 namespace cufc
 {
@@ -49,6 +64,58 @@ CUFC_INLINE void look_ahead(T now, long long first, long long last, int step, Fe
             (step > 0 ? later <= last : later >= last))
             fetch(T(later));
     }
+}
+
+// What a pipelined loop has loaded of one array, for the trips in hand and for the next.
+template <class T, int Depth, int Count, bool IsScratch> struct early {
+    static constexpr bool is_scratch = IsScratch;
+    T now[Depth][Count], next[Depth][Count];
+
+    CUFC_INLINE void advance()
+    {
+#pragma unroll
+        for (int k = 0; k < Depth * Count; k++)
+            now[k / Count][k % Count] = next[k / Count][k % Count];
+    }
+};
+
+CUFC_INLINE constexpr int trips_at_a_time(int bytes, int most)
+{
+    const int trips = CUFC_BYTES_AHEAD / bytes < most ? CUFC_BYTES_AHEAD / bytes : most;
+    return trips < 1 ? 1 : trips < 16 ? trips : 16;
+}
+
+// Starts the loads of the `Group`th group of trips from `now`: into registers, or else into L2.
+template <int Depth, int Step, int Group, bool IntoRegisters, class T, class Load>
+CUFC_INLINE void start_group(T now, T last, Load &load)
+{
+    const T left = (last - now) / Step;
+#pragma unroll
+    for (int trip = 0; trip < Depth; trip++)
+        if (Group * Depth + trip <= left)
+            load(T(now + (Group * Depth + trip) * Step), [&](auto &buffer, int k, auto &place) {
+                if constexpr (IntoRegisters)
+                    buffer.next[trip][k] = place;
+                else if (!buffer.is_scratch)
+                    prefetch(&place);
+            });
+}
+
+template <int Depth, int Step, class T, class Load>
+CUFC_INLINE void fill_pipeline(T first, T last, Load &load)
+{
+    if (Step > 0 ? first > last : first < last)
+        return;
+    start_group<Depth, Step, 0, true>(first, last, load);
+    start_group<Depth, Step, 2, false>(first, last, load);
+}
+
+template <int Depth, int Step, class T, class Load, class... Early>
+CUFC_INLINE void advance_pipeline(T now, T last, Load &load, Early &...buffers)
+{
+    (buffers.advance(), ...);
+    start_group<Depth, Step, 1, true>(now, last, load);
+    start_group<Depth, Step, 3, false>(now, last, load);
 }
 
 } // namespace cufc

@@ -180,6 +180,30 @@ template <int Array, sizing Size>
 constexpr bool may_spill = choice_of<Array>.may_spill ||
                            (Size == sizing::unforeseen && !is_special);
 
+// The view of an array whose first `OnChip` elements lie in shared memory, and the rest in local.
+template <class T, int Rank, int OnChip> struct split_array : array<T, Rank> {
+    using array<T, Rank>::array;
+    T *rest;
+
+    template <class... Subscript> CUFC_INLINE T &operator()(Subscript... subscripts) const
+    {
+        const index offset = this->offset_of(subscripts...);
+        return *(offset < OnChip ? this->base + offset * item::per_block
+                                 : rest + (offset - OnChip));
+    }
+};
+
+template <class T, int Rank, int OnChip> struct view_for {
+    using type = split_array<T, Rank, OnChip>;
+};
+
+template <class T, int Rank> struct view_for<T, Rank, 0> {
+    using type = array<T, Rank>;
+};
+
+template <class T, int Rank, int Array>
+using splittable = typename view_for<T, Rank, choice_of<Array>.on_chip>::type;
+
 // Gives `view` its memory. Bound is the size that even the general kernel compiles in, or 0.
 template <class T, int Array, sizing Size, bool Adjacent, long long Bound>
 struct scratch : spill<may_spill<Array, Size>> {
@@ -187,16 +211,18 @@ struct scratch : spill<may_spill<Array, Size>> {
     static constexpr cufc_placement placement =
         Bound && choice.placement != CUFC_PLACE_SHARED ? CUFC_PLACE_FIXED : choice.placement;
     static constexpr long long fixed_capacity = choice.placement ? choice.capacity : Bound;
-    T elements[placement == CUFC_PLACE_FIXED && fixed_capacity ? fixed_capacity : 1];
+    static constexpr long long local_capacity =
+        placement == CUFC_PLACE_FIXED || choice.on_chip ? fixed_capacity - choice.on_chip : 0;
+    T elements[local_capacity ? local_capacity : 1];
 
     template <class View, class Arguments>
     CUFC_INLINE scratch(View &view, const Arguments &arguments, int position, purpose what)
     {
         const cufc_scratch_frame &frame = arguments.cufc_frame;
         const cufc_scratch_place &place = arguments.cufc_places[position];
-        constexpr bool is_common = CUFC_ON_GPU && item::lanes > 1;
-        long long capacity =
-            placement == CUFC_PLACE_FIXED || is_common ? fixed_capacity : capacity_of(place);
+        long long capacity = placement == CUFC_PLACE_FIXED || item::is_regrouped
+                                 ? fixed_capacity
+                                 : capacity_of(place);
         if (view.size() > capacity) {
             if constexpr (may_spill<Array, Size>)
                 if (Size != sizing::bounded || capacity < 0) {
@@ -207,9 +233,12 @@ struct scratch : spill<may_spill<Array, Size>> {
         }
         if constexpr (placement == CUFC_PLACE_FIXED) {
             view.base = elements;
-        } else if constexpr (is_common) {
+        } else if constexpr (item::is_regrouped) {
             view.base = (T *)(dynamic_shared() + choice.start + item::slot() * choice.lane_bytes);
-            view.spread(Adjacent ? 1 : item::per_block);
+            if constexpr (choice.on_chip)
+                view.rest = elements;
+            else
+                view.spread(Adjacent ? 1 : item::per_block);
         } else {
             int chosen = placement == CUFC_PLACE_AUTO ? place.placement : placement;
             view.base = (T *)(chosen == CUFC_PLACE_SHARED ? in_shared(frame, place)

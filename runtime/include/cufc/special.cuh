@@ -47,6 +47,7 @@ struct array_choice {
     long long capacity;         // of a fixed array
     bool may_spill;             // to the heap, when it outgrows its place
     unsigned start, lane_bytes; // as in its cufc_scratch_place, where lanes share it
+    int on_chip;                // of a split array, the elements in shared memory; or 0
 };
 
 #ifdef CUFC_SPECIAL_KERNEL

@@ -1,0 +1,252 @@
+// Places the barriers at which an item's lanes meet. It follows the statements forwards with the
+// accesses that have been made since the last meeting, and adds one before the first that
+// conflicts.
+#include "ir/passes/lanes/lanes.h"
+
+#include "base/arena.h"
+#include "base/text.h"
+#include "ir/analysis/sections.h"
+
+enum { MOST_PENDING = 200, DEEPEST_RETRY = 4 };
+
+typedef struct {
+    const IrAccess *access;
+    const IrStmt *by;         // whose `lanes` says which lanes make it; NULL for all
+    const IrEffects *effects; // of its statement; NULL once its subscripts may mean something else
+} Touch;
+
+typedef VEC(Touch) TouchList;
+
+typedef struct {
+    const IrEffects *whole; // of the kernel
+    bool repeats;           // a thread may go on to another item
+    int depth;              // of loops
+} Meetings;
+
+static bool is_meeting(const IrStmt *statement)
+{
+    return statement->kind == IR_EVALUATE && text_equal(statement->value->text, IR_LANES_MEET);
+}
+
+static void meet(IrStmtList *out, Location at, TouchList *pending)
+{
+    if (pending->count)
+        ir_append_evaluate(
+            out, at, ir_library_call(IR_LANES_MEET, ir_scalar_type(IR_VOID, 0), (IrExprList){0}));
+    *pending = (TouchList){0};
+}
+
+// The statement's accesses to memory that the lanes have in common and that the kernel changes. Of
+// a construct that they all follow, only those of its head.
+static TouchList touches_of(const Meetings *meetings, IrStmt *statement)
+{
+    IrStmt *part = arena_alloc_passing(sizeof(IrStmt));
+    *part = *statement;
+    if (statement->lanes == IR_EACH_LANE)
+        part->body = part->otherwise = (IrStmtList){0};
+    const IrEffects *effects = ir_effects((IrStmtList){&part, 1, 0});
+    TouchList touches = {0};
+    VEC_EACH (each, effects->all) {
+        const IrAccess *access = *each;
+        bool is_in_bounds = statement->lanes == IR_DIVIDED && access->context->statement == part;
+        if (!ir_is_in_each_lane(access) && ir_may_change(meetings->whole, access))
+            VEC_PUSH_PASSING(touches, (Touch){access, is_in_bounds ? NULL : statement, effects});
+    }
+    return touches;
+}
+
+// What the subscript is in the loop's first trip, if that is a constant and it follows the index.
+static IrExpr *start_along(const Touch *touch, int axis)
+{
+    IrExpr *subscript = ir_operand(touch->access->place, axis);
+    IrExpr *start = plus(minus(subscript, ir_use(touch->by->variable)), touch->by->first);
+    return ir_constant(start, NULL) ? start : NULL;
+}
+
+static bool is_plain_element(const IrAccess *access)
+{
+    return access->place && access->place->kind == IR_ELEMENT && !access->is_indirect &&
+           !(access->flow.how & IR_IN_CALLEE) &&
+           ir_plain_variable(ir_operand(access->place, 0)) == access->root;
+}
+
+// Whether one lane makes both accesses, wherever they are to the same element.
+static bool are_in_one_lane(const Touch *one, const Touch *other)
+{
+    if (!one->by || !other->by || one->by->lanes != other->by->lanes)
+        return false;
+    if (one->by->lanes != IR_DIVIDED)
+        return one->by->lanes == IR_FIRST_LANE;
+    if (!is_plain_element(one->access) || !is_plain_element(other->access) ||
+        one->access->root != other->access->root ||
+        !ir_same_expression(one->by->step, other->by->step))
+        return false;
+    for (int axis = 1; axis < one->access->place->operands.count; axis++) {
+        const IrExpr *ours = start_along(one, axis), *theirs = start_along(other, axis);
+        if (ours && theirs && ours->integer == theirs->integer)
+            return true;
+    }
+    return false;
+}
+
+static bool are_apart(const Touch *one, const Touch *other)
+{
+    IrExpr *ours = one->access->place, *theirs = other->access->place;
+    if (!one->effects || !other->effects || !is_plain_element(one->access) ||
+        !is_plain_element(other->access) || one->access->root != other->access->root)
+        return false;
+    for (int axis = 1; axis < ours->operands.count; axis++)
+        if (ir_are_separated(
+                (IrSubscript){ir_operand(ours, axis), one->access, one->effects, NULL},
+                (IrSubscript){ir_operand(theirs, axis), other->access, other->effects, NULL}))
+            return true;
+    return false;
+}
+
+// Whether the statement, or the head of a construct, may change anything but real numbers.
+static bool changes_integers(IrStmt *statement)
+{
+    if (statement->lanes == IR_EACH_LANE && (statement->body.count || statement->otherwise.count))
+        return statement->kind != IR_BLOCK;
+    const IrEffects *effects = ir_effects((IrStmtList){&statement, 1, 0});
+    VEC_EACH (access, effects->all) {
+        const IrVariable *root = (*access)->root;
+        if ((*access)->flow.how & IR_WRITES && (!root || root->type->kind != IR_REAL) &&
+            (!root || root->storage != IR_INPUT || root->type->kind != IR_POINTER ||
+             root->type->element->kind != IR_REAL))
+            return true;
+    }
+    return statement->kind == IR_LABEL;
+}
+
+static TouchList outdated(TouchList touches)
+{
+    TouchList all = {0};
+    VEC_EACH (touch, touches)
+        VEC_PUSH_PASSING(all, (Touch){touch->access, touch->by, NULL});
+    return all;
+}
+
+static bool conflict(TouchList earlier, TouchList later)
+{
+    VEC_EACH (one, earlier)
+        VEC_EACH (other, later)
+            if ((one->access->flow.how | other->access->flow.how) & IR_WRITES &&
+                ir_may_alias(one->access, other->access) && !are_in_one_lane(one, other) &&
+                !are_apart(one, other))
+                return true;
+    return false;
+}
+
+static TouchList joined(TouchList one, TouchList other)
+{
+    TouchList all = {0};
+    VEC_EACH (touch, one)
+        VEC_PUSH_PASSING(all, *touch);
+    for (int k = 0; k < other.count; k++)
+        if (k >= one.count || one.items[k].access != other.items[k].access ||
+            one.items[k].effects != other.items[k].effects)
+            VEC_PUSH_PASSING(all, other.items[k]);
+    return all;
+}
+
+// A new array may get the room of one that has ended, in which other lanes may still be working.
+static bool takes_room(IrStmt *statement)
+{
+    IrStmtList all = {0};
+    VEC_PUSH(all, statement);
+    if (statement->lanes == IR_FIRST_LANE)
+        ir_flatten_statements(statement->body, &all);
+    VEC_EACH (inner, all) {
+        const IrVariable *array = (*inner)->kind == IR_DECLARE ? (*inner)->variable : NULL;
+        if (array && array->rank && !array->base &&
+            (array->is_movable || !ir_is_plain_local(array)))
+            return true;
+    }
+    return false;
+}
+
+// The first lane's results pass through memory of that block's own, which the others read after a
+// meeting. So they must meet again before it runs again.
+static Touch handover(IrStmt *alone, unsigned how)
+{
+    IrAccess *access = arena_alloc_passing(sizeof(IrAccess));
+    *access = (IrAccess){alone->results.items[0], .leaves = UINT64_MAX, .flow.how = how};
+    return (Touch){access, NULL, NULL};
+}
+
+static IrStmtList follow(Meetings *meetings, IrStmtList list, TouchList *pending);
+
+// The second time round, the body also sees what the trip before it has left.
+static void follow_loop(Meetings *meetings, IrStmt *loop, TouchList head, TouchList *pending)
+{
+    TouchList inside = *pending;
+    bool retries = ++meetings->depth <= DEEPEST_RETRY;
+    loop->body = follow(meetings, loop->body, &inside);
+    if (retries) {
+        inside = joined(*pending, joined(inside, loop->kind == IR_DO ? (TouchList){0} : head));
+        inside = outdated(inside);
+        loop->body = follow(meetings, loop->body, &inside);
+    }
+    inside = outdated(inside);
+    if (!retries || (loop->kind != IR_DO && conflict(inside, head)))
+        meet(&loop->body, loop->at, &inside);
+    meetings->depth--;
+    *pending = joined(*pending, inside);
+}
+
+static IrStmtList follow(Meetings *meetings, IrStmtList list, TouchList *pending)
+{
+    IrStmtList out = {0};
+    VEC_EACH (each, list) {
+        IrStmt *statement = *each;
+        IrStmtKind kind = statement->kind;
+        TouchList own = touches_of(meetings, statement);
+        own = kind == IR_SWITCH ? outdated(own) : own;
+        if (statement->results.count)
+            VEC_PUSH_PASSING(own, handover(statement, IR_WRITES));
+        // Nothing is pending at a jump, so a label need not know where control comes from.
+        bool jumps = kind == IR_BREAK || kind == IR_CONTINUE || kind == IR_GOTO ||
+                     kind == IR_SWITCH || (kind == IR_RETURN && meetings->repeats);
+        if (jumps || takes_room(statement) || pending->count > MOST_PENDING ||
+            conflict(*pending, own))
+            meet(&out, statement->at, pending);
+        VEC_PUSH(out, statement);
+        *pending = joined(*pending, own);
+        if (changes_integers(statement))
+            *pending = outdated(*pending);
+        if (is_meeting(statement) || statement->results.count || kind == IR_RETURN)
+            *pending = (TouchList){0};
+        if (statement->results.count)
+            VEC_PUSH_PASSING(*pending, handover(statement, IR_READS));
+        if (statement->lanes != IR_EACH_LANE)
+            continue;
+        if (ir_is_loop(statement)) {
+            follow_loop(meetings, statement, own, pending);
+        } else if (kind == IR_SWITCH) {
+            // Any case may come first, so each starts with what the head has read.
+            IrStmtList body = {0};
+            VEC_EACH (inner, statement->body) {
+                ir_append_all(&body, follow(meetings, (IrStmtList){inner, 1, 0}, pending));
+                *pending = (*inner)->kind == IR_CASE ? joined(*pending, own) : *pending;
+            }
+            statement->body = body;
+            *pending = joined(*pending, own);
+        } else {
+            TouchList other = kind == IR_IF ? *pending : (TouchList){0};
+            statement->body = follow(meetings, statement->body, pending);
+            statement->otherwise = follow(meetings, statement->otherwise, &other);
+            *pending = joined(*pending, other);
+        }
+    }
+    return out;
+}
+
+void ir_place_meetings(IrFunction *kernel)
+{
+    Meetings meetings = {ir_effects(kernel->body), .repeats = kernel->kind == IR_LOOP};
+    TouchList pending = {0};
+    kernel->body = follow(&meetings, kernel->body, &pending);
+    if (meetings.repeats)
+        meet(&kernel->body, kernel->at, &pending);
+}

@@ -1,0 +1,3 @@
+# Several lanes share each item, and leave bit for bit what one thread does.
+CUFC_TEST_ARRAYS=+lanes "$CUFC" -gpu=nofma -ffp-contract=off -Minfo -o case case.cuf 2>info
+[ "$(grep -c 'several lanes may share' info)" = 4 ]
