@@ -44,9 +44,11 @@ void cufc_ranges_remove(void **set, const cufc_acc_range *range);
 void *cufc_ranges_first(void *const *set, const char *start, const char *end);
 
 // Visits the members that overlap a range, in order. Each is a `type` that starts with its range.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a declaration
 #define CUFC_EACH_OVERLAPPING(type, each, set, range)                                              \
     for (type *each = cufc_ranges_first(set, (range).start, cufc_acc_end_of(range)); each;         \
          each = cufc_ranges_first(set, cufc_acc_end_of(*(cufc_acc_range *)each),                   \
                                   cufc_acc_end_of(range)))
+// NOLINTEND(bugprone-macro-parentheses)
 
 #endif

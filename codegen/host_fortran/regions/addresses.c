@@ -165,7 +165,9 @@ void patch_statement_data(Patcher *patcher, Stmt *stmt)
     if (!patcher->options->openacc)
         return;
     patch_openacc_routines(patcher, stmt);
-    for (int k = 0; stmt->info && !patcher->is_dual && k < stmt->info->regions_left; k++)
+    if (!stmt->info)
+        return;
+    for (int k = 0; !patcher->is_dual && k < stmt->info->regions_left; k++)
         add_layer(patcher, END_REGION, NULL);
     if (patcher->is_dual || patcher->is_pure || patcher->frame->is_specification)
         return;

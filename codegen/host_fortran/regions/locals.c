@@ -27,7 +27,7 @@ static void find_entries(Stmt *stmt, void *search)
     VEC_EACH (variable, named)
         add_array(search, *variable);
     const Value *call = stmt->kind == STMT_CALL && stmt->info ? stmt->info->call : NULL;
-    if (calls_routine(call, "acc_") &&
+    if (call && calls_routine(call, "acc_") &&
         g_regex_match_simple("copyin|create", call->generic->name, 0, 0))
         add_array(search, call->operands.items[0]);
 }
