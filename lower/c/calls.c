@@ -101,7 +101,7 @@ static IrExpr *lower_builtin(CBody *body, const CExpr *call)
     }
     if (builtin->kind == C_BUILTIN_ON_HOST)
         return number(0);
-    IrExpr *answer = body->blocks ? c_answer_in_block(body, builtin->name) : NULL;
+    IrExpr *answer = body->blocks ? c_answer_in_block(body, builtin->device_name) : NULL;
     if (answer)
         return answer;
     const IrType *type = c_ir_type(body, call->type);

@@ -203,7 +203,7 @@ IrExpr *c_share_in_team(CBody *body, IrVariable *input);
 // False, with nothing lowered, unless it is a team's own statement that not all threads run.
 bool c_lower_team_statement(CBody *body, const CStmt *statement);
 void c_share_iterations(CBody *body, const CStmt *directive, IrStmt *loop);
-// NULL unless it is one of OpenMP's routines about teams and threads.
+// NULL unless it is the device's name for one of OpenMP's routines about teams and threads.
 IrExpr *c_answer_in_block(CBody *body, const char *routine);
 
 // ---- outlines.c ----

@@ -114,6 +114,7 @@ static const CBuiltin BUILTINS[] = {
     C("omp_is_initial_device", "i", ON_HOST, NULL),
     OPENMP("omp_get_team_num"), OPENMP("omp_get_num_teams"), OPENMP("omp_get_thread_num"),
     OPENMP("omp_get_num_threads"), OPENMP("omp_get_thread_limit"),
+    C("omp_get_max_threads", "i", PURE, "cufc_omp_get_thread_limit"),
 
     UPDATE("add"), UPDATE("sub"), UPDATE("and"), UPDATE("or"), UPDATE("xor"),
     C("__atomic_load_n", "TAi", ATOMIC, "cufc_fence_load"),

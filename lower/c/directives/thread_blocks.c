@@ -103,15 +103,15 @@ void c_share_iterations(CBody *body, const CStmt *directive, IrStmt *loop)
 IrExpr *c_answer_in_block(CBody *body, const char *routine)
 {
     const bool in_parallel = body->level == C_IN_PARALLEL;
-    if (text_equal(routine, "omp_get_thread_num"))
+    if (text_equal(routine, "cufc_omp_get_thread_num"))
         return in_parallel ? axis(IR_THREAD_INDEX) : number(0);
-    if (text_equal(routine, "omp_get_num_threads"))
+    if (text_equal(routine, "cufc_omp_get_num_threads"))
         return in_parallel ? axis(IR_BLOCK_SIZE) : number(1);
-    if (text_equal(routine, "omp_get_team_num"))
+    if (text_equal(routine, "cufc_omp_get_team_num"))
         return axis(IR_BLOCK_INDEX);
-    if (text_equal(routine, "omp_get_num_teams"))
+    if (text_equal(routine, "cufc_omp_get_num_teams"))
         return axis(IR_GRID_SIZE);
-    if (!text_equal(routine, "omp_get_thread_limit"))
+    if (!text_equal(routine, "cufc_omp_get_thread_limit"))
         return NULL;
     const CExpr *limit = body->blocks->limit;
     return limit ? ir_cast(int_type(), c_lower_clause_value(body, body->region->statement, limit))
