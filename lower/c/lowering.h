@@ -78,8 +78,7 @@ struct CBody {
     CNest *nest;                // of the loop directive that is being lowered
     const CExpr *atomic_object; // while an atomic update is spelled out, it reads as `atomic_value`
     IrExpr *atomic_value;
-    int independent_loops; // round the statement in hand
-    bool needs_proof;      // it has a loop whose independence depends on where pointers point
+    VEC(CSpan) unproved; // the bodies of its loops whose independence the passes have to find
 };
 
 // ---- lower.c ----
@@ -171,8 +170,6 @@ IrExpr *c_capture_first_value(CBody *body, const CItem *item);
 IrExpr *c_lower_clause_value(CBody *body, const CStmt *directive, const CExpr *value);
 // The result of a routine about devices, which the host asks before the launch; or NULL.
 IrExpr *c_capture_host_answer(CBody *body, const CSymbol *function, const CToken *at);
-// Says which of the inputs may be the same memory. Returns whether a store may make that matter.
-bool c_find_aliases(const CLaunch *launch);
 // A host expression, of type struct cufc_c_span, for the elements that the construct may reach
 // through the pointer; NULL if they are not known.
 const char *c_reach_text(CBody *body, const CExpr *pointer);

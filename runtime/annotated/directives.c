@@ -1,5 +1,6 @@
 // What C's subarrays, pointers and members ask of the present table.
 #include "annotated/call.h"
+#include "offload/attach.h"
 #include "offload/region.h"
 
 #include <pthread.h>
@@ -85,6 +86,29 @@ static void apply_to_rows(enum cufc_offload_verb verb, const char *name, int act
     }
 }
 
+// Whether an earlier directive has mapped the table and attached its rows, to judge by both ends.
+static bool has_rows(const cufc_section *table)
+{
+    cufc_acc_lock();
+    const cufc_acc_entry *entry = cufc_acc_find_elements(table);
+    const bool found = entry && entry->components && entry->made_by != cufc_acc_current()->serial &&
+                       cufc_acc_find_target(*holder_at(table, 0)) &&
+                       cufc_acc_find_target(*holder_at(table, cufc_count(table) - 1));
+    cufc_acc_unlock();
+    return found;
+}
+
+static void attach_rows(enum cufc_offload_verb verb, const cufc_section *table, int actions)
+{
+    const int64_t rows = cufc_count(table),
+                  run = cufc_is_contiguous(table) ? rows : table->extent[0];
+    if (!cufc_acc_acquire())
+        return;
+    for (int64_t row = 0; row < rows; row += run)
+        cufc_acc_attach_table(verb, holder_at(table, row), (size_t)run, actions);
+    cufc_acc_release();
+}
+
 void cufc_c_subarray(enum cufc_offload_verb verb, const char *name, int actions,
                      const volatile void *base, int rank, const struct cufc_c_range *ranges)
 {
@@ -99,21 +123,23 @@ void cufc_c_subarray(enum cufc_offload_verb verb, const char *name, int actions,
         cufc_acc_apply(verb, name, &section, actions, (const void *)base);
         return;
     }
-    // A table of pointers only ever goes in, and its copy is pointed at the rows' copies.
-    const bool brings =
-        (verb == CUFC_OFFLOAD_MAP || verb == CUFC_OFFLOAD_ENTER) && actions != CUFC_ACC_PRESENT;
-    const int passive = actions & (CUFC_ACC_PRESENT | CUFC_ACC_OPTIONAL | CUFC_ACC_FINALIZE);
-    if (verb != CUFC_OFFLOAD_UPDATE)
-        cufc_acc_apply(verb, name, &section, passive | (brings ? CUFC_ACC_IN : 0),
-                       (const void *)base);
-    if (verb == CUFC_OFFLOAD_MAP && !brings) // a launch on present data must not cost a step a row
+    // A launch on present data must not cost a step a row.
+    const bool is_idle = verb == CUFC_OFFLOAD_MAP &&
+                         (actions == CUFC_ACC_PRESENT ||
+                          (cufc_acc_current()->is_compute && !(actions & CUFC_ACC_ALWAYS) &&
+                           cufc_count(&section) && has_rows(&section)));
+    if (!is_idle)
+        apply_to_rows(verb, name, actions, &section, rank - own, ranges + own);
+    if (verb == CUFC_OFFLOAD_UPDATE)
         return;
-    apply_to_rows(verb, name, actions, &section, rank - own, ranges + own);
-    for (int64_t row = 0; verb != CUFC_OFFLOAD_UPDATE && row < cufc_count(&section); row++)
-        if (brings)
-            cufc_offload_attach(verb, holder_at(&section, row));
-        else
-            cufc_offload_detach(holder_at(&section, row), actions & CUFC_ACC_FINALIZE);
+    // The table only ever goes in. It comes last so that it leaves first, with no need to detach.
+    const bool brings = verb != CUFC_OFFLOAD_EXIT && !is_idle;
+    cufc_acc_apply(verb, name, &section,
+                   (actions & (CUFC_ACC_PRESENT | CUFC_ACC_OPTIONAL | CUFC_ACC_FINALIZE)) |
+                       (brings ? CUFC_ACC_IN : 0),
+                   (const void *)base);
+    if (!is_idle)
+        attach_rows(verb, &section, actions);
 }
 
 // By the standard such a clause is about the pointer itself. But programs write present(p) and

@@ -17,15 +17,30 @@ typedef struct cufc_acc_attachment {
     char on_device[];                        // what the holder's copy has
 } attachment;
 
-static void write_to_device(const attachment *attached, const void *value, size_t bytes)
+// While a whole table of pointers changes, its writes are only counted. The table's lock guards it.
+static struct {
+    bool is_open;
+    long writes;
+} batch;
+
+static void write_bytes(const cufc_acc_entry *owner, const char *holder, const void *value,
+                        size_t bytes)
 {
     const cufc_acc_region *region = cufc_acc_current();
     cudaStream_t stream =
-        region && region->gpu == attached->owner->gpu ? region->stream : cufc_default_stream();
-    cufc_check(cudaMemcpyAsync(cufc_acc_on_device(attached->owner, attached->holder.start), value,
-                               bytes, cudaMemcpyHostToDevice, stream),
+        region && region->gpu == owner->gpu ? region->stream : cufc_default_stream();
+    cufc_check(cudaMemcpyAsync(cufc_acc_on_device(owner, holder), value, bytes,
+                               cudaMemcpyHostToDevice, stream),
                NULL, "attaching a component");
     cufc_check(cudaStreamSynchronize(stream), NULL, "attaching a component");
+}
+
+static void write_to_device(const attachment *attached, const void *value, size_t bytes)
+{
+    if (batch.is_open)
+        batch.writes++;
+    else
+        write_bytes(attached->owner, attached->holder.start, value, bytes);
 }
 
 void cufc_acc_repair_addresses(const cufc_acc_entry *owner, cufc_acc_range range, int direction)
@@ -119,6 +134,32 @@ void cufc_acc_end_attachment(const char *holder)
     attachment *attached = attachment_at(holder);
     if (attached && attached->count)
         attached->count--;
+}
+
+void cufc_acc_attach_table(enum cufc_offload_verb verb, char **holders, size_t count, int actions)
+{
+    const cufc_acc_range range = {(char *)holders, count * sizeof *holders};
+    const cufc_acc_entry *owner = cufc_acc_find(range);
+    if (!owner || !cufc_acc_covers(owner, range))
+        return;
+    batch.is_open = true;
+    batch.writes = 0;
+    for (char **holder = holders; holder < holders + count; holder++)
+        if (verb == CUFC_OFFLOAD_EXIT)
+            cufc_acc_detach((char *)holder, actions & CUFC_ACC_FINALIZE);
+        else
+            cufc_acc_attach((char *)holder, 0, cufc_acc_find_target(*holder),
+                            verb == CUFC_OFFLOAD_MAP);
+    batch.is_open = false;
+    if (!batch.writes)
+        return;
+    char **image = memcpy(cufc_host_buffer(NULL, range.bytes), holders, range.bytes);
+    CUFC_EACH_OVERLAPPING(const attachment, each, &owner->components, range)
+    {
+        memcpy(&image[(char **)each->holder.start - holders], each->on_device, sizeof *image);
+    }
+    write_bytes(owner, range.start, image, range.bytes);
+    free(image);
 }
 
 // ---- For translated code ----

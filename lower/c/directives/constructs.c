@@ -67,25 +67,6 @@ static CBody *lower_version(CLowering *lowering, const CRegion *region)
     return body;
 }
 
-// Loops over pointers without `restrict` cannot be proved independent, though they nearly always
-// are. So the region gets a second version, for launches whose pointers are to different data.
-void c_lower_construct(CLowering *lowering, const CRegion *region)
-{
-    const int errors = error_count();
-    const CBody *general = lower_version(lowering, region);
-    if (!c_find_aliases(general->launch) || !general->needs_proof || error_count() > errors)
-        return;
-    Diversion repeated;
-    diagnostics_divert(&repeated);
-    CLaunch *launch = lower_version(lowering, region)->launch;
-    diagnostics_restore(&repeated);
-    launch->assumes_no_overlap = true;
-    launch->otherwise = general->launch;
-    c_find_aliases(launch);
-    info_at(region->statement->span.first->at,
-            "the region has two versions: the first runs only where its pointers may overlap");
-}
-
 // ---- Aliases ----
 
 static bool is_address(const CArgument *argument)
@@ -106,8 +87,17 @@ static bool may_overlap(const CArgument *one, const CArgument *other)
                 : false);
 }
 
-bool c_find_aliases(const CLaunch *launch)
+static bool is_stored_in(const CArgument *argument, CSpan span)
 {
+    return argument->type->kind == C_TYPE_POINTER
+               ? c_is_stored_through(argument->path, span)
+               : c_find_change(c_root_name(argument->path)->symbol, span) != NULL;
+}
+
+// Says which of the inputs may be the same memory. Returns whether that may keep a loop in order.
+static bool find_aliases(const CBody *body)
+{
+    const CLaunch *launch = body->launch;
     bool matters = false;
     VEC_EACH (one, launch->arguments) {
         if (!is_address(*one))
@@ -118,7 +108,28 @@ bool c_find_aliases(const CLaunch *launch)
             if (other != one && is_address(*other) && may_overlap(*one, *other) &&
                 !launch->assumes_no_overlap)
                 VEC_PUSH(input->aliases, input_of(*other));
-        matters |= input->aliases.count && may_be_written(launch, *one);
+        VEC_EACH (span, body->unproved)
+            matters |= input->aliases.count && is_stored_in(*one, *span);
     }
     return matters;
+}
+
+// Loops over pointers without `restrict` cannot be proved independent, though they nearly always
+// are. So the region gets a second version, for launches whose pointers are to different data.
+void c_lower_construct(CLowering *lowering, const CRegion *region)
+{
+    const int errors = error_count();
+    const CBody *general = lower_version(lowering, region);
+    if (!find_aliases(general) || error_count() > errors)
+        return;
+    Diversion repeated;
+    diagnostics_divert(&repeated);
+    const CBody *apart = lower_version(lowering, region);
+    CLaunch *launch = apart->launch;
+    diagnostics_restore(&repeated);
+    launch->assumes_no_overlap = true;
+    launch->otherwise = general->launch;
+    find_aliases(apart);
+    info_at(region->statement->span.first->at,
+            "the region has two versions: the first runs only where its pointers may overlap");
 }

@@ -23,13 +23,15 @@ static IrClaims *claims_of(CBody *body, const Loop *own)
     const IrRegion *region = body->function->region;
     if (body->blocks)
         return NULL;
-    if (!own->directive) {
-        body->needs_proof |= region->kind == IR_REGION_KERNELS && !body->independent_loops;
+    const DirectiveConstruct construct =
+        own->directive ? c_construct(body, own->directive) : (DirectiveConstruct){0};
+    IrClaims *claims =
+        own->directive ? construct_claims(&construct, region, !own->is_outermost) : NULL;
+    if (region && region->kind != IR_REGION_SERIAL &&
+        (!claims || claims->order == IR_ORDER_UNKNOWN))
+        VEC_PUSH(body->unproved, own->counted.loop->body->span);
+    if (!claims)
         return NULL;
-    }
-    const DirectiveConstruct construct = c_construct(body, own->directive);
-    IrClaims *claims = construct_claims(&construct, region, !own->is_outermost);
-    body->needs_proof |= claims->order == IR_ORDER_UNKNOWN && !body->independent_loops;
     body->function->has_vector_loops |= claims->order != IR_ORDER_SEQUENTIAL && !region;
     return claims;
 }
@@ -264,10 +266,7 @@ static void lower_iterations(CBody *body, Loop *own, CNest *nest)
     const bool has_last = own->directive && c_find_clause(own->directive, CLAUSE_LAST_PRIVATE);
     if (has_last)
         note_last_iteration(own, nest);
-    const bool is_independent = claims && claims->order == IR_ORDER_INDEPENDENT;
-    body->independent_loops += is_independent;
     c_lower_contents(body, loop->body);
-    body->independent_loops -= is_independent;
     IrStmtList copies = {0};
     c_redirect(body, &copies);
     if (has_last && own->is_innermost)

@@ -39,6 +39,13 @@ static void rows(int n)
         for (int j = 0; j < n; j++)
             grid[i][j] = 100 * i + j;
     CHECK(grid[7][3] == 703 && !acc_is_present(grid[7], 4));
+#pragma acc enter data copyin(grid [0:n] [0:n])
+#pragma acc parallel loop copy(grid [0:n] [0:n])
+    for (int i = 0; i < n; i++)
+        grid[i][3] = -i;
+    CHECK(grid[7][3] == 703);
+#pragma acc exit data copyout(grid [0:n] [0:n])
+    CHECK(grid[7][3] == -7 && !acc_is_present(grid, 4));
 }
 
 static double sum_of(const vector *v)
