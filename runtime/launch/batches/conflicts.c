@@ -96,7 +96,7 @@ static bool meet_across_points(Side one, Side other)
     const int64_t *strides = one.access->strides;
     const int depth = one.loop->code->depth;
     int64_t distance = one.access->origin - other.access->origin;
-    int64_t least[CUFC_AXES], most[CUFC_AXES]; // of one's point less the other's
+    int64_t least[CUFC_AXES] = {0}, most[CUFC_AXES] = {0}; // of one's point less the other's
     int64_t reach = cufc_greatest(one.access->bytes, other.access->bytes);
     bool is_nested = !one.access->span_count && !other.access->span_count;
     for (int axis = 0; axis < depth; axis++) {

@@ -20,13 +20,24 @@ enum {
     CHEAPEST_ITERATION = 4,
     SCATTERED_FACTOR = 4, // for threads that each take a sector of their own
     NEAR_BYTES = 32,
+    KNOWN_PLACES = 4096,
 };
+
+// Where a small loop went. Time steps repeat themselves, so most need no search.
+typedef struct {
+    uint64_t digest; // of its footprint, and of all those before it in the queue
+    int16_t pass;    // -1 for a new one
+    int16_t stage;
+    bool starts_with_pass;
+} Place;
 
 typedef struct {
     cudaStream_t stream;
     bool is_large;
     int loop_count, pass_count, stage_count, access_count;
     size_t argument_bytes;
+    uint64_t digest;
+    Place places[KNOWN_PLACES];
     int buffer_count;
     void *buffers[MOST_BUFFERS]; // to release once the loops are launched
     cufc_held_loop loops[CUFC_MOST_HELD];
@@ -143,6 +154,7 @@ static int64_t measure(cufc_held_loop *loop, const cufc_config *config)
             return -1;
     }
     loop->low = loop->written_low = INT64_MAX;
+    loop->high = loop->written_high = 0;
     for (int k = 0; iterations && k < queue->described_count; k++) {
         cufc_access *access = &queue->described[k];
         if (!locate(access, loop))
@@ -226,7 +238,7 @@ static bool shares_data(const cufc_pass *pass, const cufc_held_loop *loop)
 }
 
 // Returns the pass that a small loop can join, or else sets the stage for a pass of its own.
-static cufc_pass *place_small(cufc_held_loop *loop, int64_t iterations, int *stage)
+static cufc_pass *search_for_place(cufc_held_loop *loop, int64_t iterations, int *stage)
 {
     cufc_pass *latest = NULL; // that it depends on
     bool has_several = false; // of that stage
@@ -242,6 +254,47 @@ static cufc_pass *place_small(cufc_held_loop *loop, int64_t iterations, int *sta
     }
     *stage = latest ? latest->stage + 1 : 0;
     return latest && !has_several && fits(latest, loop, iterations) ? latest : NULL;
+}
+
+static uint64_t mix(uint64_t digest, int64_t value)
+{
+    digest = (digest ^ (uint64_t)value) * UINT64_C(0x9e3779b97f4a7c15);
+    return digest ^ digest >> 29;
+}
+
+static uint64_t digest_with(uint64_t digest, const cufc_held_loop *loop)
+{
+    const int depth = loop->code->depth;
+    digest = mix(mix(digest, (int64_t)loop->code), loop->access_count);
+    for (int axis = 0; axis < depth; axis++)
+        digest = mix(mix(digest, loop->starts[axis]), loop->counts[axis]);
+    for (int k = 0; k < loop->access_count; k++) {
+        const cufc_access *access = &loop->accesses[k];
+        digest = mix(mix(digest, access->origin),
+                     access->bytes << 4 | access->span_count << 1 | access->writes);
+        for (int axis = 0; axis < depth; axis++)
+            digest = mix(digest, access->strides[axis]);
+        for (int span = 0; span < access->span_count; span++)
+            digest = mix(mix(digest, access->spans[span].stride), access->spans[span].count);
+    }
+    return digest;
+}
+
+static cufc_pass *place_small(cufc_held_loop *loop, int64_t iterations, int *stage)
+{
+    queue->digest = digest_with(queue->loop_count ? queue->digest : 0, loop);
+    Place *place = &queue->places[queue->digest % KNOWN_PLACES];
+    if (place->digest != queue->digest) {
+        const cufc_pass *pass = search_for_place(loop, iterations, stage);
+        *place =
+            (Place){queue->digest, (int16_t)(pass ? pass - queue->passes : -1), (int16_t)*stage,
+                    pass && memcmp(loop->starts, pass->first->starts, sizeof loop->starts) == 0};
+    }
+    cufc_pass *pass = place->pass < 0 ? NULL : &queue->passes[place->pass];
+    if (pass && place->starts_with_pass)
+        memcpy(loop->starts, pass->first->starts, sizeof loop->starts);
+    *stage = place->stage;
+    return pass;
 }
 
 // ---- The queue ----
@@ -319,10 +372,12 @@ bool cufc_hold_loop(cufc_holdable *code, const cufc_config *config, void *argume
     if (!queue || !queue->is_describing)
         return false;
     queue->is_describing = false;
-    cufc_held_loop loop = {.code = code,
-                           .arguments = arguments,
-                           .accesses = queue->described,
-                           .access_count = queue->described_count};
+    cufc_held_loop loop; // clearing all of it would take an eighth of this function's time
+    loop.code = code;
+    loop.arguments = arguments;
+    loop.accesses = queue->described;
+    loop.access_count = queue->described_count;
+    loop.next = NULL;
     const int64_t iterations = arguments ? measure(&loop, config) : -1;
     if (iterations <= 0)
         return iterations == 0;
