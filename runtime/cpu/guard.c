@@ -26,7 +26,6 @@ enum {
     FAULT_NANOSECONDS = 5000, // that the signal takes, unseen by the clock here
     NEW_LAUNCHES = 3,         // after which a kernel's data is always closed
     COUNTED_KERNELS = 4093,
-    HUGE_BYTES = 4 << 20,
 };
 
 typedef struct {
@@ -76,8 +75,6 @@ cudaError_t cufc_cpu_map_guarded(cufc_cpu_region *region)
     if (region->block == MAP_FAILED)
         return cudaErrorMemoryAllocation;
     region->start = (char *)region->block + cufc_cpu_margin(region);
-    if (key < 0 && bytes >= HUGE_BYTES) // mprotect visits every page
-        madvise(region->block, bytes, MADV_HUGEPAGE);
     cudaError_t error =
         protect(region->start, region->bytes, key < 0 ? PROT_NONE : PROT_READ | PROT_WRITE)
             ? cufc_cpu_add_region(*region)
