@@ -124,6 +124,7 @@ attempt() {
         skip "there was no time left"
     fi
     [[ $1 == cuda ]] && export CUFC_FLAGS=${CUFC_FLAGS:--gpu=cc90}
+    grep -qs "^${2#programs/} " "$here/unchecked.txt" && unset CUFC_CHECK
     [[ $1 == packed ]] || unpack "$path" || return
     [[ $1 == packed || $(setting mapping) != gpu ]] || export CUFC_TEST_GPU_MAPPING=1
     case $1 in

@@ -161,7 +161,8 @@ static void check_global(cufc_cell *cell, uintptr_t word, unsigned mask, cufc_ac
     cell->writer = running.iteration;
 }
 
-void cufc_check_access(const void *start, size_t bytes, cufc_access access, cufc_accessor who)
+void cufc_check_access(const void *start, size_t bytes, cufc_access access, unsigned rank,
+                       const char *name, const char *site)
 {
     const cufc_page *page = cufc_page_of((uintptr_t)start);
     const bool writes = access >= CUFC_ACCESS_ADDS;
@@ -178,7 +179,7 @@ void cufc_check_access(const void *start, size_t bytes, cufc_access access, cufc
         if (!is_recorded && !cell->invalid && !(cell->roles & CUFC_IN_SHARED))
             continue;
         unsigned mask = cufc_mask_in(word, start, bytes);
-        cufc_label label = cufc_label_at_site(who.name, who.site);
+        cufc_label label = cufc_label_at_site(name, site);
         if (needs_value && cell->invalid & mask)
             cufc_report(cell->roles & CUFC_IN_SCRATCH ? CUFC_SCRATCH_IS_UNSET
                                                       : cufc_device_finding(cell),
@@ -188,21 +189,23 @@ void cufc_check_access(const void *start, size_t bytes, cufc_access access, cufc
         if (cell->roles & CUFC_IN_SCRATCH)
             continue;
         if (cell->roles & CUFC_IN_SHARED && running.watches.shared_memory)
-            check_shared(cell, start, mask, access, who.rank, label);
+            check_shared(cell, start, mask, access, rank, label);
         else if (is_recorded)
             check_global(cell, word, mask, access, label);
     }
 }
 
 // Under the lock, the second of two iterations that store one value finds that value there.
-void cufc_check_store(void *start, const void *value, size_t bytes, cufc_accessor who)
+void cufc_check_store(void *start, const void *value, size_t bytes, unsigned rank, const char *name,
+                      const char *site)
 {
     cufc_page *page = cufc_page_of((uintptr_t)start);
     const bool locks = page && page->traits & CUFC_PAGE_IS_GLOBAL;
     while (locks && atomic_exchange_explicit(&page->is_locked, true, memory_order_acquire))
         sched_yield();
     bool changes = memcmp(start, value, bytes) != 0;
-    cufc_check_access(start, bytes, changes ? CUFC_ACCESS_CHANGES : CUFC_ACCESS_REWRITES, who);
+    cufc_check_access(start, bytes, changes ? CUFC_ACCESS_CHANGES : CUFC_ACCESS_REWRITES, rank,
+                      name, site);
     memcpy(start, value, bytes);
     if (locks)
         atomic_store_explicit(&page->is_locked, false, memory_order_release);

@@ -76,7 +76,7 @@ template <cufc_access Access, class T>
 __noinline__ T &watch(T &place, const char *name, const char *site)
 {
     if (cufc_is_checking)
-        cufc_check_access((const void *)&place, sizeof place, Access, {thread_rank(), name, site});
+        cufc_check_access((const void *)&place, sizeof place, Access, thread_rank(), name, site);
     return place;
 }
 
@@ -91,7 +91,7 @@ __noinline__ T &watch_store(T &place, Operand<T> value, const char *name, const 
 {
     if (!cufc_is_checking)
         return place = value;
-    cufc_check_store((void *)&place, &value, sizeof place, {thread_rank(), name, site});
+    cufc_check_store((void *)&place, &value, sizeof place, thread_rank(), name, site);
     return place;
 }
 

@@ -48,15 +48,12 @@ typedef enum {
     CUFC_ACCESS_REWRITES, // stores the value that is there
 } cufc_access;
 
-// Who makes an access, and how the source spells it.
-typedef struct {
-    unsigned rank;
-    const char *name, *site;
-} cufc_accessor;
-
-void cufc_check_access(const void *start, size_t bytes, cufc_access access, cufc_accessor who);
+// By the thread of this rank, to what the source calls `name` at `site`.
+void cufc_check_access(const void *start, size_t bytes, cufc_access access, unsigned rank,
+                       const char *name, const char *site);
 // Makes the store too.
-void cufc_check_store(void *start, const void *value, size_t bytes, cufc_accessor who);
+void cufc_check_store(void *start, const void *value, size_t bytes, unsigned rank, const char *name,
+                      const char *site);
 
 void cufc_check_shared(const void *start, size_t bytes);
 // Scratch with an empty name is set already, or is the compiler's own.
