@@ -5,7 +5,12 @@
 #include "base/text.h"
 #include "ir/analysis/sections.h"
 
-enum { DEEPEST_DEFINITION = 8, LARGEST_FACTOR = 1 << 20, LONGEST_NEAR_STEP = 4 };
+enum {
+    DEEPEST_DEFINITION = 8,
+    LARGEST_FACTOR = 1 << 20,
+    LONGEST_NEAR_STEP = 4,
+    MOST_FLAT_AXES = 3
+};
 
 typedef struct {
     const IrStmt *loop;
@@ -127,6 +132,81 @@ static Relation relate(const Test *test, IrExpr *left, IrExpr *right)
     return !one || rest.constant % stride ? APART : MAY_MEET;
 }
 
+// ---- Several axes in one subscript ----
+
+// The definition of a scalar, if the access lies in the same trips of the loops round that.
+static IrExpr *definition_at(IrSubscript subscript, const IrExpr *scalar)
+{
+    IrExpr *value = ir_definition_of(subscript.effects, scalar);
+    if (!value)
+        return NULL;
+    const IrContext *home = ir_accesses_to(subscript.effects, ir_plain_variable(scalar))
+                                ->writes.items[0]
+                                ->context->outer;
+    const IrContext *outer = subscript.access->context;
+    while (outer && (!home || outer->statement != home->statement))
+        outer = outer->outer;
+    return outer || !home ? value : NULL;
+}
+
+static IrExpr *written_out(IrSubscript subscript, IrExpr *value, int depth)
+{
+    const IrSum sum = ir_sum_of(NULL, value);
+    IrExpr *whole = number(sum.constant);
+    for (const IrTerm *term = sum.terms; term < sum.terms + MIN(sum.count, IR_MOST_TERMS); term++) {
+        IrExpr *own = depth < DEEPEST_DEFINITION ? definition_at(subscript, term->factor) : NULL;
+        whole = plus(whole, times(number(term->coefficient),
+                                  own ? written_out(subscript, own, depth + 1) : term->factor));
+    }
+    return sum.count > IR_MOST_TERMS ? value : whole;
+}
+
+// Whatever multiplies a part of the subscript, and does not vary.
+static void find_strides(const Test *test, IrExpr *value, IrExprList *strides)
+{
+    const IrSum sum = ir_sum_of(NULL, value);
+    for (const IrTerm *term = sum.terms; term < sum.terms + MIN(sum.count, IR_MOST_TERMS); term++) {
+        if (ABS(term->coefficient) > 1)
+            VEC_PUSH_PASSING(*strides, number(ABS(term->coefficient)));
+        for (int side = 1; term->factor->op == IR_OP_MULTIPLY && side >= 0; side--) {
+            IrExpr *factor = ir_operand(term->factor, side);
+            if (ir_is_invariant(test->effects, factor) &&
+                !ir_count_uses(factor, test->loop->variable))
+                VEC_PUSH_PASSING(*strides, factor);
+            find_strides(test, factor, strides);
+        }
+    }
+}
+
+// `row*m + column` is two subscripts, if no two columns are `m` or more apart.
+static bool differ_in_an_axis(const Test *test, IrSubscript left, IrSubscript right, int depth)
+{
+    IrExprList strides = {0};
+    if (depth && relate(test, left.value, right.value) != MAY_MEET)
+        return true;
+    if (depth < MOST_FLAT_AXES)
+        find_strides(test, left.value, &strides);
+    for (int k = 0; k < MIN(strides.count, 2 * MOST_FLAT_AXES); k++) {
+        IrSubscript rows[] = {left, right}, columns[] = {left, right};
+        for (int side = 0; side < 2; side++)
+            rows[side].value = ir_divided(rows[side].value, strides.items[k], &columns[side].value);
+        if (ir_lie_within(columns[0], columns[1], strides.items[k]) &&
+            (differ_in_an_axis(test, rows[0], rows[1], depth + 1) ||
+             differ_in_an_axis(test, columns[0], columns[1], depth + 1)))
+            return true;
+    }
+    return false;
+}
+
+static bool are_apart_when_flat(const Test *test, IrSubscript left, IrSubscript right)
+{
+    left.value = written_out(left, left.value, 0);
+    right.value = written_out(right, right.value, 0);
+    return differ_in_an_axis(test, left, right, 0);
+}
+
+// ---- Accesses ----
+
 // Returns whether some subscript keeps them apart, and sets a bit for each in which they are alike.
 static bool are_apart(const Test *test, const IrAccess *left, const IrAccess *right,
                       uint64_t *alike)
@@ -152,7 +232,8 @@ static bool are_apart(const Test *test, const IrAccess *left, const IrAccess *ri
                 {ir_operand(other, axis), right, test->effects, test->loop}};
             Relation relation = relate(test, subscripts[0].value, subscripts[1].value);
             if (relation == MAY_MEET && one == left->place && other == right->place &&
-                ir_are_separated(subscripts[0], subscripts[1]))
+                (ir_are_separated(subscripts[0], subscripts[1]) ||
+                 are_apart_when_flat(test, subscripts[0], subscripts[1])))
                 relation = APART;
             found |= relation != MAY_MEET;
             *alike |= (uint64_t)(relation == ALIKE && bit < 64) << bit % 64;

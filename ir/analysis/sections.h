@@ -71,6 +71,8 @@ typedef struct {
 // Whether they differ in all trips of all loops round them. Both must see the same values in the
 // variables that their own statements leave alone.
 bool ir_are_separated(IrSubscript one, IrSubscript other);
+// Likewise, whether they always differ by less than the distance.
+bool ir_lie_within(IrSubscript one, IrSubscript other, IrExpr *distance);
 
 // ---- Distances (dependence.c) ----
 

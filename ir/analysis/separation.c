@@ -38,6 +38,14 @@ static bool lies_below(IrSubscript lower, IrSubscript upper)
     return least && ir_proves_below(&(IrKnowledge){0}, most, least);
 }
 
+bool ir_lie_within(IrSubscript one, IrSubscript other, IrExpr *distance)
+{
+    IrSubscript beyond_one = one, beyond_other = other;
+    beyond_one.value = plus(one.value, distance);
+    beyond_other.value = plus(other.value, distance);
+    return lies_below(one, beyond_other) && lies_below(other, beyond_one);
+}
+
 // Whether the difference cannot be zero where the test has the given outcome.
 static bool excludes(IrExpr *test, bool outcome, IrExpr *difference)
 {
