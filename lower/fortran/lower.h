@@ -74,7 +74,7 @@ typedef struct {
 
 typedef struct {
     VEC(Box) boxes;
-    bool reads_others; // elements that no box holds, and that cannot change while it runs
+    bool has_others; // elements that no box holds, which the runtime may keep on the host meanwhile
 } ElementLoop;
 
 // What a host loop, or a statement with an implied do, can move at once. It may be nothing.

@@ -1,9 +1,9 @@
 // Assignment: checks the operands, finds where they live, and picks the route and the stream.
 #include "copy/copy.h"
 
+#include "copy/elements.h"
 #include "copy/pinning.h"
 #include "copy/queued.h"
-#include "copy/reading.h"
 #include "copy/transfer.h"
 #include "core/stop.h"
 #include "core/streams.h"
@@ -235,18 +235,8 @@ void cufc_fit_to_shorter(const char *site, cufc_section *to, cufc_section *from)
     *longer = leading;
 }
 
-void cufc_load_(const char *site, const cufc_descriptor *to, const cufc_descriptor *from,
-                const cufc_descriptor *shadow, const int *space, size_t site_length)
+static void assign(const char *site, cufc_section to_section, cufc_section from_section)
 {
-    const bool is_element = !to->rank && !from->rank && to->type == from->type &&
-                            to->type <= CUFC_COMPLEX && to->element_bytes == from->element_bytes;
-    if (is_element && !shadow && cufc_read_ahead(to->base, from->base, to->element_bytes))
-        return;
-    site = cufc_site(site, site_length);
-    cufc_section to_section = cufc_section_of(to);
-    cufc_section from_section = cufc_static_part(site, from, shadow, space);
-    if (is_element && shadow && cufc_read_ahead(to->base, from_section.base, to->element_bytes))
-        return;
     // A polymorphic source gives only the part that has its declared type.
     if (from_section.element.type != CUFC_CHARACTER && to_section.element.type == CUFC_DERIVED &&
         from_section.element.bytes > to_section.element.bytes)
@@ -261,10 +251,37 @@ void cufc_load_(const char *site, const cufc_descriptor *to, const cufc_descript
         cufc_copy(site, &to_section, &from_section);
 }
 
+static bool are_like_numbers(const cufc_descriptor *to, const cufc_descriptor *from)
+{
+    return !to->rank && !from->rank && to->type == from->type && to->type <= CUFC_COMPLEX &&
+           to->element_bytes == from->element_bytes;
+}
+
+void cufc_load_(const char *site, const cufc_descriptor *to, const cufc_descriptor *from,
+                const cufc_descriptor *shadow, const int *space, size_t site_length)
+{
+    const bool is_element = are_like_numbers(to, from);
+    if (is_element && !shadow && cufc_read_ahead(to->base, from->base, to->element_bytes))
+        return;
+    site = cufc_site(site, site_length);
+    const cufc_section from_section = cufc_static_part(site, from, shadow, space);
+    if (!is_element)
+        cufc_settle_elements();
+    else if (shadow && cufc_read_ahead(to->base, from_section.base, to->element_bytes))
+        return;
+    assign(site, cufc_section_of(to), from_section);
+}
+
+// In a loop over elements, host code has fetched any source that is on the device.
 void cufc_copy_(const char *site, const cufc_descriptor *to, const cufc_descriptor *from,
                 size_t site_length)
 {
-    cufc_load_(site, to, from, NULL, NULL, site_length);
+    if (!are_like_numbers(to, from))
+        cufc_settle_elements();
+    else if (from->base && cufc_store_behind(to->base, from->base, to->element_bytes))
+        return;
+    site = cufc_site(site, site_length);
+    assign(site, cufc_section_of(to), cufc_static_part(site, from, NULL, NULL));
 }
 
 void cufc_copy_text_(const char *site, const cufc_descriptor *to, const cufc_descriptor *from,

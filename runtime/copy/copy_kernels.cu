@@ -101,6 +101,13 @@ template <class To, class From> CUFC_KERNEL convert_line(CUFC_ARGUMENTS(Line) a)
             static_cast<To *>(a.to)[first + k * THREADS] = To(values[k]);
 }
 
+CUFC_KERNEL merge_marked(CUFC_ARGUMENTS(cufc_merge) a)
+{
+    const int64_t position = int64_t(blockIdx.x) * THREADS + threadIdx.x;
+    if (position < a.count && a.marks[position])
+        a.to[position] = a.from[position];
+}
+
 struct Kernels {
     const void *move, *move_rows, *fill;
 };
@@ -172,6 +179,12 @@ cudaError_t cufc_launch_convert(cufc_walk walk, cufc_element to, cufc_element fr
     return cufc_launch_own(to.bytes < from.bytes ? CUFC_ENTRY(narrow, Line, false)
                                                  : CUFC_ENTRY(widen, Line, false),
                            (line.count - 1) / (EACH * THREADS) + 1, THREADS, &line, stream);
+}
+
+cudaError_t cufc_launch_merge(cufc_merge merge, cudaStream_t stream)
+{
+    return cufc_launch_own(CUFC_ENTRY(merge_marked, cufc_merge, false), merge.count / THREADS + 1,
+                           THREADS, &merge, stream);
 }
 
 cudaError_t cufc_launch_fill(cufc_walk walk, size_t element_bytes, cudaStream_t stream)

@@ -53,6 +53,15 @@ cudaError_t cufc_launch_convert(cufc_walk walk, cufc_element to, cufc_element fr
 enum { CUFC_WIDEST_UNIT = 16 };
 cudaError_t cufc_launch_fill(cufc_walk walk, size_t element_bytes, cudaStream_t stream);
 
+// Stores the bytes whose marks are not 0.
+typedef struct {
+    char *to;
+    const char *from, *marks;
+    int64_t count;
+} cufc_merge;
+
+cudaError_t cufc_launch_merge(cufc_merge merge, cudaStream_t stream);
+
 // Bytes of 0 or 1, and what cufc/selection.h makes of them. `total` is pinned, or null.
 typedef struct {
     const char *flags;

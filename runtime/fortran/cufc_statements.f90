@@ -4,7 +4,7 @@ module cufc_statements
   implicit none
   private
   public :: cufc_run_statement, cufc_begin_adoption, cufc_suits_device, cufc_holds_copies, &
-            cufc_begin_reading, cufc_end_reading
+            cufc_begin_elements, cufc_end_elements
 
   ! The host keeps any statement on managed arrays that has fewer elements.
   integer(8), parameter, public :: cufc_fewest_offloaded = 1024
@@ -38,11 +38,11 @@ module cufc_statements
     pure logical(4) function cufc_holds_copies()
     end function cufc_holds_copies
 
-    ! Between these, this thread changes no device data, so single elements may come from host copies.
-    pure subroutine cufc_begin_reading()
-    end subroutine cufc_begin_reading
+    ! Between these, this thread changes device data only by single elements, so host copies serve.
+    pure subroutine cufc_begin_elements()
+    end subroutine cufc_begin_elements
 
-    pure subroutine cufc_end_reading()
-    end subroutine cufc_end_reading
+    pure subroutine cufc_end_elements()
+    end subroutine cufc_end_elements
   end interface
 end module cufc_statements

@@ -86,7 +86,7 @@ static void transfer(Patcher *patcher, Stmt *stmt, Value *target, Value *source)
     // gfortran 11 does not tell the runtime the type of every scalar, so the host converts those.
     bool converts = source->rank == 0 && needs_numeric_conversion(target->type, source->type) &&
                     (target->rank == 0 || !source->constant);
-    if (is_in_place(source) && !converts &&
+    if (is_in_place(source) && !converts && !(patcher->is_in_element_loop && !source->rank) &&
         !(may_reallocate(patcher, target, source) && has_deferred_length(target)))
         patch_address(patcher, source);
     else

@@ -76,13 +76,13 @@ bool patch_element_loop(Patcher *patcher, const Stmt *stmt)
         patcher->frame->is_specification || stmt->info->context != CODE_HOST)
         return false;
     const ElementLoop loop = element_loop(patcher->lowering, stmt);
-    if ((!loop.boxes.count && !loop.reads_others) || has_openmp_directive(patcher, stmt))
+    if ((!loop.boxes.count && !loop.has_others) || has_openmp_directive(patcher, stmt))
         return false;
     VEC_EACH (box, loop.boxes)
         copy_box(patcher, box);
-    if (loop.reads_others) {
+    if (loop.has_others) {
         add_use(patcher, "cufc_statements");
-        add_layer(patcher, "call cufc_begin_reading()", "call cufc_end_reading()");
+        add_layer(patcher, "call cufc_begin_elements()", "call cufc_end_elements()");
     }
     return true;
 }

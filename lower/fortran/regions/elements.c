@@ -12,7 +12,15 @@ typedef struct {
     ValueList others; // the device data that is in no box
     bool is_sure;     // the present statement runs in every trip of the loops round it
     bool has_jump, has_call, may_read_unseen, is_hindered;
+    bool stores_others; // it assigns an element that no box holds
 } Finder;
+
+static bool is_number(Type type)
+{
+    enum { LARGEST_KIND = 8 };
+    return type_is_known(type) && (type_is_numeric(type) || type.class == TYPE_LOGICAL) &&
+           type.kind <= LARGEST_KIND;
+}
 
 // ---- Boxes ----
 
@@ -71,8 +79,7 @@ static Box *new_box(Finder *finder, const Value *element)
     const Value *array = element->kind == VALUE_ELEMENT ? element->base : NULL;
     if (!finder->is_sure || finder->has_jump || !array || !array->syntax ||
         !value_is_whole_array(array) || array->symbol->space != array->space ||
-        !type_is_known(element->type) ||
-        !(type_is_numeric(element->type) || element->type.class == TYPE_LOGICAL))
+        !is_number(element->type))
         return NULL;
     for (const Value *part = array->base; part; part = part->base)
         VEC_EACH (subscript, part->subscripts)
@@ -106,7 +113,7 @@ static void note_reference(Value *reference, void *context)
     if (!box && !reference->rank)
         box = new_box(finder, reference);
     if (!box) {
-        finder->is_hindered |= is_target;
+        finder->stores_others |= is_target;
         VEC_PUSH(finder->others, reference);
         return;
     }
@@ -235,6 +242,16 @@ static bool is_only_name(const Finder *finder, const Box *box)
     return !finder->has_call && !finder->may_read_unseen;
 }
 
+// Whether all that the loop does with device data is to read and assign single numbers. The runtime
+// then sees each by its address.
+static bool has_only_numbers(const Finder *finder)
+{
+    VEC_EACH (other, finder->others)
+        if ((*other)->rank || !is_number((*other)->type))
+            return false;
+    return !finder->has_call && !finder->may_read_unseen;
+}
+
 ElementLoop element_loop(const Lowering *lowering, const Stmt *stmt)
 {
     Finder finder = {.loop = stmt, .is_sure = true};
@@ -250,9 +267,12 @@ ElementLoop element_loop(const Lowering *lowering, const Stmt *stmt)
         return finder.found;
     finder.effects = effects_of((Lowering *)lowering, (StmtList){(Stmt **)&stmt, 1, 0});
     note_statement((Stmt *)stmt, &finder);
+    bool keeps_boxes = !finder.stores_others;
     VEC_EACH (box, finder.found.boxes)
-        finder.is_hindered |= box->is_written && !is_only_name(&finder, box);
+        keeps_boxes &= !box->is_written || is_only_name(&finder, box);
+    if (!keeps_boxes)
+        return (ElementLoop){.has_others = !finder.is_hindered && has_only_numbers(&finder)};
     VEC_EACH (other, finder.others) // a pure function may have device data of its own
-        finder.found.reads_others |= !(*other)->rank && !finder.has_call;
+        finder.found.has_others |= !(*other)->rank && !finder.has_call;
     return finder.is_hindered ? (ElementLoop){0} : finder.found;
 }
