@@ -139,7 +139,6 @@ struct IrVariable {
     bool is_temporary;     // scratch that the user did not declare
     bool is_movable;       // a launch may put it in shared memory, whatever its size
     bool is_team_share;    // one lane's part of an array that its team shares
-    bool is_fallback;      // it serves only the sizes for which sweeps are not fused
 
     bool is_output; // a parameter whose value on entry means nothing
 
@@ -288,8 +287,6 @@ struct IrStmt {
     IrLanes lanes;
     IrVariableList results;
     IrVariableList live;     // the scalars that it mentions, and that may be read after it
-    bool is_fused;           // a loop that is made of several sweeps
-    bool tests_sizes;        // an `if` on `size >= literal && ...`, which a launcher can follow
     bool is_bare;            // a declaration whose initial value a launch assigns
     bool is_simd;            // a loop over threads, whose trips may run as the lanes of a vector
     bool in_lockstep;        // an `if` that picks a thread to set a shared scalar
@@ -349,7 +346,7 @@ struct IrFunction {
     int max_threads, min_blocks; // launch_bounds; 0 where absent
     int cluster[3];              // 0 where absent
 
-    StringList removals; // what became of the arrays that are gone, for CUFC_TRACE
+    StringList removals; // what became of its long arrays, as lines for CUFC_TRACE
     IrFunctionFacts *facts;
     IrFlows *flows; // see ir_function_flows()
     bool has_sought_flows;

@@ -1,7 +1,7 @@
 # Automatic arrays in Fortran and C, beside every placement by hand. `make run` needs a GPU.
 CUFC ?= ../../build/bin/cufc
 FLAGS := -O3
-PROGRAMS := solvers_by_hand solvers solvers_c schemes_by_hand schemes sweeps sweeps_c matrices
+PROGRAMS := solvers_by_hand solvers solvers_c schemes_by_hand schemes sweeps sweeps_c matrices columns
 
 .NOTPARALLEL: # several programs have a module of one name
 
@@ -17,7 +17,7 @@ run: all
 %_by_hand: %.cu placements.cuh ../check.cuh
 	$(CUFC) $(FLAGS) -o $@ $<
 
-solvers schemes sweeps matrices: %: %.cuf
+solvers schemes sweeps matrices columns: %: %.cuf
 	$(CUFC) $(FLAGS) -o $@ $<
 
 %_c: %.c

@@ -232,6 +232,23 @@ static void print_survey(Printer *printer, const IrFunction *kernel)
     }
 }
 
+static void print_removals(Printer *printer, const IrFunction *kernel)
+{
+    StringList lines = {0};
+    for (int k = -1; k < kernel->facts->reachable.count; k++)
+        VEC_EACH (line, (k < 0 ? kernel : kernel->facts->reachable.items[k])->removals)
+            VEC_PUSH(lines, *line);
+    if (!lines.count)
+        return;
+    cuda_open(printer, "static const char *const removals[] = ");
+    VEC_EACH (line, lines)
+        cuda_line(printer, "%s,", cuda_string(*line));
+    cuda_line(printer, "nullptr");
+    cuda_close(printer, ";");
+    cuda_line(printer,
+              "[[maybe_unused]] static const bool is_traced = cufc_trace_removals(removals);");
+}
+
 static void print_loop_launch(Printer *printer, const IrFunction *loop)
 {
     GString *targets = text_buffer();
@@ -365,6 +382,7 @@ void cuda_print_launcher(Printer *printer, const IrFunction *kernel, int number)
     if (cuda_may_run_backwards(printer, kernel))
         cuda_line(printer, "request.backwards = &cufc_args.%s;",
                   kernel->kind == IR_LOOP ? "cufc_loop.backwards" : "cufc_backwards");
+    print_removals(printer, kernel);
     print_survey(printer, kernel);
     cuda_print_watch(printer, kernel);
     if (kernel->kind == IR_LOOP)

@@ -373,18 +373,20 @@ static bool ranges_miss(const IrKnowledge *known, IrExpr *const rests[2],
                         const int64_t multiples[2], const IrSpan spans[2])
 {
     IrSpan values[2];
+    IrKnowledge running = *known; // a loop without trips meets nothing
     for (int k = 0; k < 2; k++) {
         values[k] = (IrSpan){rests[k], rests[k]};
         if (!multiples[k])
             continue;
         if (!ir_is_fixed(known, spans[k].first) || !ir_is_fixed(known, spans[k].last))
             return false;
+        ir_assume_at_most(&running, spans[k].first, spans[k].last);
         IrExpr *one = plus(rests[k], times(number(multiples[k]), spans[k].first));
         IrExpr *other = plus(rests[k], times(number(multiples[k]), spans[k].last));
         values[k] = multiples[k] > 0 ? (IrSpan){one, other} : (IrSpan){other, one};
     }
-    return ir_proves_below(known, values[0].last, values[1].first) ||
-           ir_proves_below(known, values[1].last, values[0].first);
+    return ir_proves_below(&running, values[0].last, values[1].first) ||
+           ir_proves_below(&running, values[1].last, values[0].first);
 }
 
 // Adds what one pair of subscripts says, and returns whether it says all about its axis.

@@ -39,7 +39,7 @@ static const struct {
     {"hoist", .on_unit = ir_hoist_invariants, .moves_accesses = true},
     {"tiles", .on_unit = ir_tile_sweeps, .moves_accesses = true},
     {"barriers", .on_unit = ir_inline_barriers, .moves_accesses = true},
-    {"arrays", .on_unit = ir_remove_arrays},
+    {"arrays", .on_unit = ir_remove_arrays, .moves_accesses = true},
     {"lanes", .on_unit = ir_plan_lanes, .moves_accesses = true},
     {"scratch", .on_unit = ir_find_scratch},
     {"loop-shape", .on_loop = ir_shape_loop},

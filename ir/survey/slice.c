@@ -130,11 +130,6 @@ static void follow_statement(Slice *slice, const IrFunction *function, const IrS
         follow_declaration(slice, statement->variable);
     } else if (statement->kind == IR_RETURN && *result_flag(slice, function)) {
         need(slice, statement->value);
-    } else if (statement->tests_sizes && !slice->for_scratch) {
-        const IrExpr *test = statement->value;
-        for (; test->op == IR_OP_AND; test = ir_operand(test, 0))
-            need(slice, ir_operand(ir_operand(test, 1), 0));
-        need(slice, ir_operand(test, 0));
     } else if (statement->kind == IR_DO &&
                (*parts_of(slice, statement->variable) || statement->indexed_scratch ||
                 (!slice->for_scratch && survey_counts_work(function)))) {

@@ -239,31 +239,6 @@ static void survey_loop(const Surveyor *outside, IrStmt *loop)
         set(&inside, counter, survey_call("cufc::after_loop", (IrExprList){0}));
 }
 
-// Whether a test of sizes holds with each of them at one end of its interval.
-static IrExpr *holds_at(Surveyor *surveyor, const IrExpr *test, const char *end)
-{
-    if (test->op == IR_OP_AND)
-        return both(holds_at(surveyor, ir_operand(test, 0), end),
-                    holds_at(surveyor, ir_operand(test, 1), end));
-    IrExpr *size = survey_range(surveyor, ir_operand(test, 0), false);
-    return ir_binary(IR_OP_GREATER_EQUAL,
-                     ir_member(survey_call("cufc::range", IR_LIST(size)), end, long_type()),
-                     ir_operand(test, 1));
-}
-
-// The arrays of a branch that the launch's sizes rule out need no room.
-static void survey_versions(Surveyor *surveyor, const IrStmt *branch)
-{
-    Surveyor inside = *surveyor;
-    inside.conditions++;
-    inside.out =
-        ir_append_if(surveyor->out, (Location){0}, holds_at(surveyor, branch->value, "highest"));
-    survey_list(&inside, branch->body);
-    inside.out = ir_append_if(surveyor->out, (Location){0},
-                              negation(holds_at(surveyor, branch->value, "lowest")));
-    survey_list(&inside, branch->otherwise);
-}
-
 static void survey_list(Surveyor *surveyor, IrStmtList list)
 {
     IrExpr *charge = survey_counts_work(surveyor->function) ? survey_charge(surveyor, list) : NULL;
@@ -285,8 +260,7 @@ static void survey_list(Surveyor *surveyor, IrStmtList list)
             emit(surveyor, ir_assign(surveyor->result, survey_call("cufc::either", both)));
         } else if (ir_is_loop(statement)) {
             survey_loop(surveyor, statement);
-        } else if (statement->tests_sizes) {
-            survey_versions(surveyor, statement);
+
         } else {
             Surveyor inside = *surveyor;
             inside.conditions += statement->kind != IR_BLOCK;

@@ -127,6 +127,13 @@ static cufc_code *choose(const cufc_launch *launch, cufc_choice *choices, cufc_l
     return code ? code : general_code(launch, choices);
 }
 
+bool cufc_trace_removals(const char *const *lines)
+{
+    for (; *lines; lines++)
+        cufc_trace("%s", *lines);
+    return true;
+}
+
 static void trace_choices(const cufc_launch *launch, const cufc_plan *plan,
                           const cufc_choice *choices)
 {

@@ -24,7 +24,7 @@ do k = 1, command_argument_count()
 end do
 end
 END
-"$CUFC" --backend=cuda -gpu=cc90 --cudart=shared -o app app.cuf
+"$CUFC" --backend=cuda -gpu=cc90 --cudart=shared --keep-arrays -o app app.cuf
 read -ra includes < <("$CUFC" --backend=cuda --cflags)
 cc -shared -fPIC "${includes[@]}" -Wl,-soname,libcuda.so.1 -o libcuda.so.1 \
     "$CUFC_SOURCE/tests/driver/support/mock_card.c"

@@ -32,7 +32,8 @@ IrTrial ir_begin_trial(const IrFunction *function, bool inlines_all);
 void ir_refresh_trial(IrTrial *trial);
 void ir_adopt(IrFunction *function, const IrTrial *trial);
 
-// A local array with fixed bounds, of numbers, that nothing reaches but through its elements.
+// A local array with fixed bounds, of numbers or small structures, that nothing reaches but through
+// its elements.
 bool ir_is_plain_array(const IrTrial *trial, const IrVariable *array);
 // Likewise a scalar, which nothing reaches but by its name.
 bool ir_is_own_number(const IrTrial *trial, const IrVariable *scalar);
@@ -76,6 +77,13 @@ void ir_drop_unused_declarations(IrFunction *function);
 // returned goes to `result`. On failure the statements are spoilt (inline.c).
 bool ir_remove_jumps(IrStmtList *list, IrStmtKind jump, IrExpr *result);
 
+// Clears long arrays by loops, in place of `= {0}` and `memset` (clearing.c).
+void ir_spell_out_clearing(const IrTrial *trial, IrStmtList *list);
+// Loops over all elements of the array; returns the innermost body, and their subscripts.
+IrStmtList *ir_append_element_loops(IrStmtList *out, Location at, const IrVariable *array,
+                                    IrExprList *subscripts);
+// Lets the pointer parameters of C functions not overlap, where no call makes them (callers.c).
+void ir_infer_restrict(const IrUnit *unit);
 // Writes subscripts and bounds in terms of loop indices and fixed scalars (propagate.c).
 void ir_propagate_integers(const IrTrial *trial);
 // Unrolls the short loops round or inside sweeps, and splits arrays along short axes (species.c).

@@ -29,7 +29,9 @@ typedef struct {
     VEC(int) members;
     VEC(Window) windows;
     IrKnowledge known;
-    int stage; // the one in hand
+    int stage;                // the one in hand
+    IrExprList products;      // the scalars in which it may leave one
+    const IrKnowledge *trips; // with the range of the loop in hand
 } Fusion;
 
 static const IrStage *stage_of(const Fusion *fusion, int stage)
@@ -221,7 +223,8 @@ static void find_windows(Fusion *fusion, IrExprList *merged)
         int writers = ir_is_contracted(fusion->grouping, *stream) ? 1 : hold(fusion, &window);
         if (!writers)
             continue;
-        if (writers > 1 && !(*stream)->array)
+        const IrVariable *root = (*stream)->array ? NULL : (*stream)->sample.access->root;
+        if (writers > 1 && root && root->storage != IR_LOCAL)
             VEC_PUSH_PASSING(*merged, name_in(window.model.element));
         window.slots = NEW_PASSING(IrVariable *, window.ends[1] - window.ends[0] + 1);
         for (int64_t k = 0; k <= window.ends[1] - window.ends[0]; k++)
@@ -239,17 +242,7 @@ static IrVariable **slot_at(const Fusion *fusion, const Window *window, int64_t 
 static void append_copy(IrStmtList *out, Location at, IrVariable *to, IrVariable *from)
 {
     IrExprList subscripts = {0};
-    for (int axis = 0; axis < to->rank; axis++) {
-        IrExpr *index = ir_append_local(out, at, "species", int_type(), NULL);
-        IrStmt *loop = ir_append(out, IR_DO, at);
-        loop->variable = index->variable;
-        loop->variable->facts = NEW(IrVariableFacts);
-        loop->first = ir_cast(int_type(), ir_axis_span(to, axis).first);
-        loop->last = ir_cast(int_type(), ir_axis_span(to, axis).last);
-        loop->step = number(1);
-        VEC_PUSH(subscripts, index);
-        out = &loop->body;
-    }
+    out = ir_append_element_loops(out, at, to, &subscripts);
     ir_append_evaluate(out, at,
                        to->rank ? ir_assign(ir_element(ir_use(to), subscripts),
                                             ir_element(ir_use(from), subscripts))
@@ -258,22 +251,94 @@ static void append_copy(IrStmtList *out, Location at, IrVariable *to, IrVariable
 
 // ---- A trip ----
 
+// The level at which the two sides of a comparison are equal, or NULL if it is not one of the
+// level.
+static IrExpr *turning_point(const Fusion *fusion, const IrExpr *test)
+{
+    if (test->kind != IR_BINARY || test->op < IR_OP_EQUAL || test->op > IR_OP_GREATER_EQUAL ||
+        !ir_count_uses(test, fusion->level) || !ir_only_reads(test))
+        return NULL;
+    VEC_EACH (side, test->operands)
+        if (((*side)->type->kind != IR_INT && (*side)->type->kind != IR_INDEX) ||
+            !ir_is_fixed(&fusion->known, ir_with_value(*side, fusion->level, number(0))))
+            return NULL;
+    IrExpr *gap = minus(ir_operand(test, 0), ir_operand(test, 1));
+    int64_t multiple = ir_multiple_of(fusion->level, gap);
+    return multiple == 1 || multiple == -1
+               ? times(number(-multiple), ir_with_value(gap, fusion->level, number(0)))
+               : NULL;
+}
+
+// A comparison, or its result if that is known.
+static IrExpr *decided(const IrKnowledge *known, IrOperator op, IrExpr *left, IrExpr *right)
+{
+    bool is_strict = op != IR_OP_LESS_EQUAL && op != IR_OP_GREATER_EQUAL;
+    if (ir_proves_below(known, left, right))
+        return combine(op, number(0), number(1));
+    if (ir_proves_below(known, right, left))
+        return combine(op, number(1), number(0));
+    if ((op == IR_OP_LESS_EQUAL || op == IR_OP_GREATER) && ir_proves_at_most(known, left, right))
+        return truth(!is_strict);
+    if ((op == IR_OP_GREATER_EQUAL || op == IR_OP_LESS) && ir_proves_at_most(known, right, left))
+        return truth(!is_strict);
+    return combine(op, left, right);
+}
+
+// Tests such as `k == 1`, with what they choose, where the loop in hand decides them.
+static IrExpr *without_ends(IrRewriter *rewriter, IrExpr *expr)
+{
+    const Fusion *fusion = rewriter->context;
+    bool is_choice = expr->kind == IR_CONDITIONAL;
+    if (!turning_point(fusion, expr) && !is_choice && expr->op != IR_OP_AND)
+        return NULL;
+    IrExpr *copy = ir_copy_node(expr), **operands = copy->operands.items;
+    VEC_EACH (operand, copy->operands)
+        *operand = ir_rewritten(rewriter, *operand);
+    if (is_choice)
+        return ir_constant(operands[0], NULL)
+                   ? ir_cast(expr->type, operands[operands[0]->integer ? 1 : 2])
+                   : copy;
+    if (expr->op == IR_OP_AND)
+        return ir_constant(operands[0], NULL) && operands[1]->type == expr->type
+                   ? both(operands[0], operands[1])
+                   : copy;
+    return ir_cast(expr->type, decided(fusion->trips, expr->op, operands[0], operands[1]));
+}
+
+// A product that another stage or trip reads used to pass through memory, and must still be rounded
+// first. A scalar is rounded when its stage ends.
+static IrExpr *assigned_product(IrRewriter *rewriter, IrExpr *assignment)
+{
+    Fusion *fusion = rewriter->context;
+    IrExpr *copy = ir_copy_node(assignment), **sides = copy->operands.items;
+    const IrStream *stream = use_of(fusion, sides[0])->stream;
+    bool is_passed_on = false;
+    VEC_EACH (side, copy->operands)
+        *side = ir_rewritten(rewriter, *side);
+    VEC_EACH (stage, stream->stages)
+        is_passed_on |= *stage != fusion->stage && fusion->grouping->group[*stage] == fusion->group;
+    if (ir_plain_variable(sides[0])) {
+        VEC_EACH (earlier, fusion->products)
+            if (ir_same_expression(*earlier, sides[0]))
+                return copy;
+        VEC_PUSH_PASSING(fusion->products, sides[0]);
+    } else if (is_passed_on && !copy->op) {
+        sides[1] = ir_rounded(sides[1]);
+    }
+    return copy;
+}
+
 static IrExpr *in_fused_loop(IrRewriter *rewriter, IrExpr *expr)
 {
     const Fusion *fusion = rewriter->context;
     const int64_t shift = shift_of(fusion, fusion->stage);
-    const IrStreamUse *use = use_of(fusion, expr->kind == IR_ASSIGN ? ir_operand(expr, 0) : expr);
+    const IrStreamUse *use = use_of(fusion, expr);
     if (ir_plain_variable(expr) == fusion->level)
         return minus(expr, number(shift));
-    if (use && expr->kind == IR_ASSIGN) {
-        IrExpr *target = ir_rewritten(rewriter, ir_operand(expr, 0)), *copy = ir_copy_node(expr);
-        IrExpr *value = ir_rewritten(rewriter, ir_operand(expr, 1));
-        if (expr->op == IR_OP_MULTIPLY && value->type == target->type && ir_only_reads(target))
-            return ir_assign(target, ir_rounded(ir_binary(IR_OP_MULTIPLY, target, value)));
-        copy->operands.items[0] = target;
-        copy->operands.items[1] = expr->op ? value : ir_rounded(value);
-        return copy;
-    }
+    if (expr->kind == IR_ASSIGN &&
+        (expr->op ? expr->op == IR_OP_MULTIPLY : may_be_product(ir_operand(expr, 1))) &&
+        use_of(fusion, ir_operand(expr, 0)))
+        return assigned_product(rewriter, expr);
     VEC_EACH (window, fusion->windows) {
         if (!use || window->stream != use->stream)
             continue;
@@ -285,7 +350,7 @@ static IrExpr *in_fused_loop(IrRewriter *rewriter, IrExpr *expr)
         return slot->rank ? ir_element(ir_use(slot), others) : ir_use(slot);
     }
     if (expr->kind != IR_ELEMENT || !ir_count_uses(expr, fusion->level))
-        return NULL;
+        return without_ends(rewriter, expr);
     IrExpr *copy = ir_copy_node(expr);
     VEC_EACH (operand, copy->operands) {
         *operand = ir_rewritten(rewriter, *operand);
@@ -293,20 +358,6 @@ static IrExpr *in_fused_loop(IrRewriter *rewriter, IrExpr *expr)
             *operand = ir_simplified(&(IrKnowledge){0}, *operand);
     }
     return copy;
-}
-
-// Whether the index, less `shift`, lies in the span.
-static IrExpr *is_within(const Fusion *fusion, const IrKnowledge *known, IrSpan span, int64_t shift)
-{
-    IrExpr *level = minus(ir_use(fusion->level), number(shift)), *test = truth(true);
-    if (ir_proves_below(known, level, span.first) || ir_proves_below(known, span.last, level))
-        return truth(false);
-    if (!ir_proves_at_most(known, span.first, level))
-        test =
-            combine(span.first == span.last ? IR_OP_EQUAL : IR_OP_GREATER_EQUAL, level, span.first);
-    if (!ir_proves_at_most(known, level, span.last) && test->op != IR_OP_EQUAL)
-        test = both(test, combine(IR_OP_LESS_EQUAL, level, span.last));
-    return test;
 }
 
 // Where to put statements that run under the test: with the last, if that has the same one.
@@ -329,6 +380,7 @@ static int64_t last_offset(const Fusion *fusion, const Window *window)
 static IrStmtList trip(Fusion *fusion, const IrKnowledge *known)
 {
     IrStmtList out = {0};
+    fusion->trips = known;
     VEC_EACH (window, fusion->windows) {
         *slot_at(fusion, window, 0) = new_slot(fusion, window);
         ir_append_declare(&out, *slot_at(fusion, window, 0));
@@ -336,7 +388,8 @@ static IrStmtList trip(Fusion *fusion, const IrKnowledge *known)
     VEC_EACH (member, fusion->members) {
         const IrStage *stage = stage_of(fusion, fusion->stage = *member);
         const Location at = stage->statement->at;
-        IrExpr *test = is_within(fusion, known, stage->span, shift_of(fusion, *member));
+        IrExpr *test = ir_is_within(
+            known, minus(ir_use(fusion->level), number(shift_of(fusion, *member))), stage->span);
         if (is_literal(test, 0))
             continue;
         IrStmtList *place = guarded(&out, at, test);
@@ -345,6 +398,10 @@ static IrStmtList trip(Fusion *fusion, const IrKnowledge *known)
                                          : (IrStmtList){(IrStmt *[]){stage->statement}, 1, 0};
         IrStmt *block =
             ir_block(at, ir_fresh_copy(&(IrRewriter){NULL, in_fused_loop, fusion, true}, own));
+        VEC_EACH (slot, fusion->products)
+            if (ir_rounded(*slot) != *slot)
+                ir_append_evaluate(&block->body, at, ir_assign(*slot, ir_rounded(*slot)));
+        fusion->products.count = 0;
         VEC_PUSH(*place, block);
     }
     VEC_EACH (window, fusion->windows) {
@@ -352,7 +409,8 @@ static IrStmtList trip(Fusion *fusion, const IrKnowledge *known)
                       offset = last_offset(fusion, window);
         if (window->model.element) {
             IrExpr *level = plus(ir_use(fusion->level), number(offset - window->model.offset));
-            IrExpr *test = is_within(fusion, known, window->stored, -offset);
+            IrExpr *test =
+                ir_is_within(known, plus(ir_use(fusion->level), number(offset)), window->stored);
             IrExpr *target = ir_with_value(window->model.element, fusion->level, level);
             ir_append_evaluate(guarded(&out, fusion->at, test),
                                stage_of(fusion, window->model_stage)->statement->at,
@@ -382,7 +440,6 @@ static void append_loop(IrStmtList *out, Fusion *fusion, IrExpr *low, IrExpr *hi
     loop->last = ir_cast(type, ir_simplified(&fusion->known, fusion->direction > 0 ? high : low));
     loop->step = ir_integer(type, fusion->direction);
     loop->body = trip(fusion, &known);
-    loop->is_fused = true;
 }
 
 typedef VEC(IrSpan) Spans;
@@ -397,7 +454,8 @@ static void add_span(Spans *spans, IrSpan span, int64_t shift)
 // Narrows `steady` so that it has no end of a span that lies close to one of its own.
 static void avoid_ends(IrSpan *steady, const IrSpan reference, IrSpan span)
 {
-    IrExpr *cuts[] = {span.first, plus(span.last, number(1))}; // where something starts or stops
+    // Where something starts or stops.
+    IrExpr *cuts[] = {ir_usual_value(span.first), plus(ir_usual_value(span.last), number(1))};
     for (int k = 0; k < 2; k++) {
         int64_t above = 0, below = 0;
         bool is_low = ir_differ_by(cuts[k], reference.first, &above);
@@ -408,6 +466,22 @@ static void avoid_ends(IrSpan *steady, const IrSpan reference, IrSpan span)
             steady->last =
                 ir_extreme(&(IrKnowledge){0}, IR_OP_MIN, steady->last, minus(cuts[k], number(1)));
     }
+}
+
+// Likewise for a test of the level that changes its answer close to an end.
+static void avoid_turn(const Fusion *fusion, IrSpan *steady, IrSpan reference, int member,
+                       const IrExpr *test)
+{
+    IrExpr *turn = turning_point(fusion, test), *level = ir_use(fusion->level);
+    IrKnowledge known = fusion->known;
+    const int64_t shift = shift_of(fusion, member);
+    if (!turn)
+        return;
+    ir_assume_at_most(&known, minus(steady->first, number(shift)), level);
+    ir_assume_at_most(&known, level, minus(steady->last, number(shift)));
+    turn = plus(ir_cast(long_type(), turn), number(shift));
+    if (!ir_constant(decided(&known, test->op, ir_operand(test, 0), ir_operand(test, 1)), NULL))
+        avoid_ends(steady, reference, (IrSpan){turn, turn});
 }
 
 // The greatest or the least of the ends, leaving out each that is known to lose to another.
@@ -459,9 +533,17 @@ static void append_loops(IrStmtList *out, Fusion *fusion)
         append_loop(out, fusion, all.first, all.last);
         return;
     }
-    IrSpan steady = spans.items[reference];
+    const IrSpan usual = {ir_usual_value(spans.items[reference].first),
+                          ir_usual_value(spans.items[reference].last)};
+    IrSpan steady = usual;
     VEC_EACH (span, spans)
-        avoid_ends(&steady, spans.items[reference], *span);
+        avoid_ends(&steady, usual, *span);
+    VEC_EACH (member, fusion->members) {
+        IrExprList parts =
+            ir_expressions_within(ir_stage_statements(&fusion->graph->stages, *member, *member));
+        VEC_EACH (part, parts)
+            avoid_turn(fusion, &steady, usual, *member, *part);
+    }
     // The parts must not overlap, even where there are no steady trips.
     IrSpan parts[] = {{all.first, minus(steady.first, number(1))},
                       steady,

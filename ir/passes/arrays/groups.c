@@ -25,6 +25,11 @@ static int line_of(const IrGrouping *grouping, int stage)
     return grouping->graph.stages.all.items[stage].statement->at.line;
 }
 
+static const char *name_of(const IrAccess *access)
+{
+    return access->root ? text_format("'%s'", access->root->name) : "a pointer's target";
+}
+
 // ---- Windows ----
 
 bool ir_find_window(const IrGrouping *grouping, const IrStream *stream, int group, int64_t ends[2])
@@ -171,7 +176,12 @@ static bool merge(IrGrouping *grouping, const int *stages, int count, const char
     if (!find_least_lags(grouping, members, direction, lags, blamed) &&
         (directed >= 0 ||
          !find_least_lags(grouping, members, direction = -direction, lags, blamed))) {
-        if (why)
+        const IrAccess *const *overlap = between(grouping, blamed[0], blamed[1])->overlap;
+        if (why && overlap[0])
+            *why = text_format("%s at line %d may overlap %s at line %d", name_of(overlap[0]),
+                               line_of(grouping, blamed[0]), name_of(overlap[1]),
+                               line_of(grouping, blamed[1]));
+        else if (why)
             *why = text_format("line %d may need all of line %d to have run",
                                line_of(grouping, blamed[1]), line_of(grouping, blamed[0]));
         return false;

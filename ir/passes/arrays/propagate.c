@@ -48,14 +48,19 @@ static IrExpr *unclamped(const Propagation *propagation, IrExpr *element)
             int side = ir_multiple_of(loop->variable, ir_operand(clamp, 1)) == 1;
             IrExpr *moving = ir_operand(clamp, side), *limit = ir_operand(clamp, 1 - side);
             IrExpr *end = (loop->step->integer > 0) == (sign > 0) ? loop->last : loop->first;
-            int64_t overshoot = 0;
             if (ir_multiple_of(loop->variable, moving) != 1 ||
-                !ir_is_fixed(&propagation->trial->known, (IrExpr *)clamp) ||
-                !ir_differ_by(ir_with_value(moving, loop->variable, end), limit, &overshoot) ||
-                sign * overshoot > LONGEST_OVERSHOOT)
+                !ir_is_fixed(&propagation->trial->known, (IrExpr *)clamp))
+                continue;
+            IrExpr *excess =
+                times(number(sign), minus(ir_with_value(moving, loop->variable, end), limit));
+            int64_t overshoot = 0;
+            while (overshoot <= LONGEST_OVERSHOOT &&
+                   !ir_proves_at_most(&propagation->trial->known, excess, number(overshoot)))
+                overshoot++;
+            if (overshoot > LONGEST_OVERSHOOT)
                 continue;
             IrExpr *chosen = NULL;
-            for (int64_t back = MAX(sign * overshoot, 0); back >= 0; back--) {
+            for (int64_t back = overshoot; back >= 0; back--) {
                 IrExpr *subscript = minus(moving, number(sign * back)),
                        *one = ir_copy_node(element);
                 one->operands.items[axis] = plus(subscript, number(sum.constant));

@@ -1,5 +1,5 @@
-// Computes an array's elements where they are read, if one sweep defines them all from things that
-// do not change meanwhile. The sweep's body is run symbolically to find the formula.
+// Computes an array's elements where they are read, if they were assigned from things that have not
+// changed since. Each stage that assigns some is run symbolically to find their formula.
 #include "ir/passes/arrays/stages.h"
 
 #include <string.h>
@@ -163,10 +163,11 @@ static void run_assignment(const IrStages *stages, Formulas *formulas, IrStmt *s
         value && (declares || !statement->value->op) && is_pure(value) &&
         (variable->rank
              ? !declares && variable->rank == 1 && ir_swept_axis(stages, variable) == 0 &&
-                   ir_differ_by(ir_operand(place, 1), ir_use(stages->level), &(int64_t){0})
+                   ir_is_fixed(&stages->known,
+                               ir_with_value(ir_operand(place, 1), stages->level, number(0)))
              : ir_is_own_number(stages->trial, variable));
     value = is_followed ? evaluated(formulas, ir_cast(variable->type, value)) : NULL;
-    value = value && variable->rank ? ir_rounded(value) : value;
+
     forget_written(formulas, statement);
     if (is_followed && !formula_for(formulas, place))
         VEC_PUSH_PASSING(*formulas, (Formula){place, NULL});
@@ -222,58 +223,88 @@ static int cost_of(const IrExpr *expr)
             strstr(" cufc::rounded cufc::square cufc::abs cufc::sign fabs fmin fmax ", expr->text)
                 ? 1
                 : FUNCTION_COST;
+    if (expr->kind == IR_CONDITIONAL) {
+        int taken = cost_of(ir_operand(expr, 1)), other = cost_of(ir_operand(expr, 2));
+        return cost_of(ir_operand(expr, 0)) + MAX(taken, other);
+    }
     VEC_EACH (operand, expr->operands)
         cost += cost_of(*operand);
     return cost;
 }
 
-// ---- Substitution ----
+// ---- Pieces ----
+
+// What some elements of the array hold. Later pieces lie over earlier ones.
+typedef struct {
+    IrSpan span;
+    IrExpr *condition; // or NULL
+    IrExpr *formula;   // in terms of the list's level; NULL if it is unknown
+} Piece;
 
 typedef struct {
-    const IrStages *stages;
-    const IrVariable *array;
-    IrExpr *formula;
-    int64_t offset;        // of the element that it gives, from the level
-    IrExprList subscripts; // the different ones of the stage in hand
-} Substitution;
+    IrStages *stages;
+    IrVariable *array;
+    bool only_ends;
+    VEC(Piece) pieces;
+
+    const IrStage *stage;  // in hand
+    IrExprList subscripts; // the different ones that it now computes in each trip
+    int operations;
+} Recomputation;
+
+// The element's value here, or NULL. One that was never assigned may be read harmlessly, but its
+// operands may not exist, so it is zero.
+static IrExpr *value_at(const Recomputation *state, IrExpr *subscript)
+{
+    IrVariable *level = state->stages->level;
+    IrKnowledge known = state->stages->known;
+    const IrSpan whole = ir_axis_span(state->array, 0);
+    IrExpr *value = zero_of(state->array->type);
+    ir_assume_at_most(&known, whole.first, subscript);
+    ir_assume_at_most(&known, subscript, whole.last);
+    if (state->stage->is_sweep) {
+        ir_assume_at_most(&known, state->stage->span.first, ir_use(level));
+        ir_assume_at_most(&known, ir_use(level), state->stage->span.last);
+    }
+    VEC_EACH (piece, state->pieces) {
+        IrExpr *test = ir_is_within(&known, subscript, piece->span);
+        test = piece->condition ? both(test, piece->condition) : test;
+        IrExpr *own = ir_with_value(piece->formula, level, subscript);
+        if (!is_literal(test, 0))
+            value = own && (value || is_literal(test, 1)) ? choose(test, own, value) : NULL;
+    }
+    return value && size_of(value, 2 * LARGEST_FORMULA) <= 2 * LARGEST_FORMULA ? value : NULL;
+}
 
 static IrExpr *recomputed(IrRewriter *rewriter, IrExpr *expr)
 {
-    Substitution *substitution = rewriter->context;
-    if (expr->kind != IR_ELEMENT || ir_plain_variable(ir_operand(expr, 0)) != substitution->array)
+    Recomputation *state = rewriter->context;
+    if (expr->kind != IR_ELEMENT || ir_plain_variable(ir_operand(expr, 0)) != state->array)
         return NULL;
-    IrExpr *subscript = ir_rewritten(rewriter, ir_operand(expr, 1));
-    bool is_new = true;
-    VEC_EACH (earlier, substitution->subscripts)
-        is_new &= !ir_same_expression(*earlier, subscript);
-    if (is_new)
-        VEC_PUSH_PASSING(substitution->subscripts, subscript);
-    subscript = ir_simplified(&(IrKnowledge){0}, minus(subscript, number(substitution->offset)));
-    return ir_with_value(substitution->formula, substitution->stages->level, subscript);
+    IrExpr *subscript = ir_simplified(&(IrKnowledge){0}, ir_operand(expr, 1));
+    bool is_end = ir_is_fixed(&state->stages->known, subscript);
+    bool is_swept = state->stage->is_sweep && ir_count_uses(subscript, state->stages->level);
+    IrExpr *value = (is_end || (is_swept && !state->only_ends)) && ir_only_reads(subscript)
+                        ? value_at(state, ir_cast(state->stages->level->type, subscript))
+                        : NULL;
+    VEC_EACH (earlier, state->subscripts)
+        is_end |= ir_same_expression(*earlier, subscript);
+    if (value && !is_end) {
+        VEC_PUSH_PASSING(state->subscripts, subscript);
+        state->operations += cost_of(value);
+    }
+    return value;
 }
 
-// Whether the stage only reads the array's elements as values, and each about once.
-static bool reads_plainly(const IrStage *stage, const IrAccessGroup *group)
+// Whether an inner loop passes over the elements, so that each would be computed many times.
+static bool is_reused(const IrStage *stage, const IrAccessGroup *group)
 {
-    VEC_EACH (each, group->all) {
-        const IrAccess *access = *each;
-        int loops = 0;
-        for (const IrContext *outer = access->context; outer; outer = outer->outer)
-            loops += ir_is_loop(outer->statement);
-        if (access->flow.how & ~(unsigned)(IR_READS | IR_IN_PART) || !access->place ||
-            access->place->kind != IR_ELEMENT || !ir_only_reads(access->place) ||
-            (loops > 1 &&
-             !(stage->is_sweep && ir_count_uses(access->place, stage->statement->variable))) ||
-            (loops && stage->statement->kind != IR_DO))
-            return false;
-    }
-    IrExprList parts = ir_expressions_within((IrStmtList){(IrStmt *[]){stage->statement}, 1, 0});
-    VEC_EACH (part, parts)
-        for (int k = 0; (*part)->kind == IR_CALL && k < (*part)->operands.count; k++)
-            if ((*part)->function->parameters.items[k]->by_reference &&
-                ir_locate(ir_operand(*part, k)).root == group->root)
-                return false;
-    return stage->statement->kind != IR_DECLARE;
+    VEC_EACH (access, group->all)
+        for (const IrContext *outer = (*access)->context; outer; outer = outer->outer)
+            if (outer->statement->kind == IR_DO && outer->statement != stage->statement &&
+                (*access)->place && ir_count_uses((*access)->place, outer->statement->variable))
+                return true;
+    return false;
 }
 
 typedef struct {
@@ -288,67 +319,98 @@ static void note_change(const IrAccess *access, void *context)
     change->may_change |= access->root != change->level && ir_may_change(change->effects, access);
 }
 
-// Whether the formula has its value, and its names, until the stage `last` has run.
-static bool lasts(const IrStages *stages, IrExpr *formula, int first, int last)
+// Forgets the formulas that lose their values, or their names, in the statements.
+static void forget_changed(Recomputation *state, IrStmtList list, const IrEffects *effects)
 {
-    Change change = {ir_effects(ir_stage_statements(stages, first, last)), .level = stages->level};
-    const IrStmt holder = {IR_EVALUATE, .value = formula};
-    ir_visit_accesses(&holder, NULL, note_change, &change);
-    IrExprList parts = ir_all_own_expressions(&holder);
-    VEC_EACH (part, parts)
-        change.may_change |=
-            g_hash_table_contains(change.effects->declared, ir_plain_variable(*part));
-    return !change.may_change && !ir_moves_pointer(ir_stage_statements(stages, first, last)) &&
-           !(change.effects->kinds & ~(unsigned)IR_EFFECT_ATOMIC);
+    bool changes_all = effects->kinds & ~(unsigned)IR_EFFECT_ATOMIC || ir_moves_pointer(list);
+    VEC_EACH (piece, state->pieces) {
+        Change change = {effects, state->stages->level, changes_all};
+        const IrStmt holder = {IR_EVALUATE, .value = piece->formula};
+        ir_visit_accesses(&holder, NULL, note_change, &change);
+        IrExprList parts = ir_all_own_expressions(&holder);
+        VEC_EACH (part, parts)
+            change.may_change |= g_hash_table_contains(effects->declared, ir_plain_variable(*part));
+        piece->formula = change.may_change ? NULL : piece->formula;
+    }
 }
 
-int ir_recompute(IrStages *stages, IrVariable *array)
+// What the stage in hand assigns, which must be one element in each trip.
+static Piece piece_of(const Recomputation *state, const IrEffects *effects)
 {
-    int definer = -1, last = -1;
-    for (int k = 0; array->rank == 1 && k < stages->all.count; k++) {
-        const IrStage *stage = &stages->all.items[k];
-        if (!ir_mentions(stage->statement, array))
-            continue;
-        const IrAccessGroup *group =
-            ir_accesses_to(ir_effects(ir_stage_statements(stages, k, k)), array);
-        if (definer < 0 ? !stage->is_sweep || stage->condition : !reads_plainly(stage, group))
-            return -1;
-        definer = definer < 0 ? k : definer;
-        last = k;
-    }
-    if (last == definer)
-        return -1;
-    const IrStmt *sweep = stages->all.items[definer].statement;
-    const IrEffects *own = ir_effects(sweep->body);
-    const IrAccessGroup *assigned = ir_accesses_to(own, array);
-    Substitution substitution = {stages, .array = array};
-    Formulas formulas = {0};
-    if (own->has_jumps || !assigned->writes.count)
-        return -1;
-    IrExpr *element = assigned->writes.items[0]->place;
-    VEC_EACH (write, assigned->writes)
+    const IrStage *stage = state->stage;
+    const IrAccessList writes = ir_accesses_to(effects, state->array)->writes;
+    IrExpr *element = writes.items[0]->place, *level = ir_use(state->stages->level);
+    const Piece unknown = {.span = ir_axis_span(state->array, 0)};
+    int64_t offset = 0;
+    VEC_EACH (write, writes)
         if (!element || !(*write)->place || !ir_same_expression((*write)->place, element))
-            return -1;
-    run(stages, &formulas, sweep->body);
-    substitution.formula =
-        formula_for(&formulas, element) ? formula_for(&formulas, element)->value : NULL;
-    // An element that was never assigned may be read harmlessly, but its operands may not exist.
-    const IrStmtList users = ir_stage_statements(stages, definer, last);
-    if (!substitution.formula || !lasts(stages, substitution.formula, definer, last) ||
-        ir_sections(&(IrKnowledge){stages->trial->known.fixed, .effects = ir_effects(users)}, array,
-                    users)
-            .exposed.count)
-        return -1;
-    int copies = -1;
-    ir_differ_by(ir_operand(element, 1), ir_use(stages->level), &substitution.offset);
-    for (int k = definer + 1; k <= last; k++) {
-        IrStage *stage = &stages->all.items[k];
-        substitution.subscripts = (IrExprList){0};
-        if (ir_mentions(stage->statement, array))
-            ir_rewrite_statements(&(IrRewriter){NULL, recomputed, .context = &substitution},
-                                  (IrStmtList){&stage->statement, 1, 0});
-        copies +=
-            stage->is_sweep || stage->statement->kind == IR_DO ? substitution.subscripts.count : 0;
+            return unknown;
+    IrExpr *subscript = element->kind == IR_ELEMENT ? ir_operand(element, 1) : NULL;
+    if (!subscript || effects->has_jumps ||
+        !(stage->is_sweep ? ir_differ_by(subscript, level, &offset)
+                          : ir_is_fixed(&state->stages->known, subscript)))
+        return unknown;
+    IrVariable *before = ir_new_local("before", stage->statement->at, element->type);
+    Formulas formulas = {0};
+    VEC_PUSH_PASSING(formulas, (Formula){element, ir_use(before)});
+    run(state->stages, &formulas,
+        stage->is_sweep ? stage->statement->body
+                        : (IrStmtList){(IrStmt *[]){stage->statement}, 1, 0});
+    Piece piece = {{subscript, subscript}, stage->condition, formulas.items[0].value};
+    if (piece.formula && ir_count_uses(piece.formula, before)) {
+        IrExpr *value = value_at(state, subscript);
+        piece.formula = value ? ir_with_value(piece.formula, before, value) : NULL;
     }
-    return MAX(copies, 0) * cost_of(substitution.formula);
+    piece.formula = piece.formula ? ir_rounded(piece.formula) : NULL;
+    if (stage->is_sweep && offset && !ir_is_near_end(state->stages, stage->span.first))
+        return unknown;
+    if (stage->is_sweep) {
+        piece.span = (IrSpan){plus(stage->span.first, number(offset)),
+                              plus(stage->span.last, number(offset))};
+        piece.formula = ir_with_value(piece.formula, level->variable, minus(level, number(offset)));
+    }
+    return piece;
+}
+
+int ir_recompute(IrStages *stages, IrVariable *array, bool only_ends)
+{
+    Recomputation state = {stages, array, .only_ends = only_ends};
+    int last = array->rank == 1 ? stages->all.count - 1 : -1, saved = 0;
+    bool has_changed = false;
+    while (last >= 0 && !ir_mentions(stages->all.items[last].statement, array))
+        last--;
+    for (int k = 0; k <= last; k++) {
+        IrStage *stage = &stages->all.items[k];
+        IrStmt *statement = stage->statement;
+        const IrStmtList own = {&statement, 1, 0};
+        if (!state.pieces.count && !ir_mentions(statement, array))
+            continue;
+        const IrEffects *effects = ir_effects(own);
+        const IrAccessGroup *group = ir_accesses_to(effects, array);
+        // A lone assignment reads before it writes.
+        bool is_lone = statement->kind == IR_EVALUATE && statement->value->kind == IR_ASSIGN &&
+                       ir_only_reads(ir_operand(statement->value, 0)) &&
+                       is_pure(ir_operand(statement->value, 1));
+        state.stage = stage;
+        state.subscripts = (IrExprList){0};
+        if (!is_lone)
+            forget_changed(&state, own, effects);
+        if (group->all.count && (is_lone || !group->writes.count) &&
+            statement->kind != IR_DECLARE && !is_reused(stage, group)) {
+            int reads = group->all.count;
+            ir_rewrite_statements(&(IrRewriter){NULL, recomputed, .context = &state}, own);
+            effects = ir_effects(own);
+            has_changed |= ir_accesses_to(effects, array)->all.count < reads;
+            if (!stage->is_sweep)
+                ir_find_level(stages, stage);
+        }
+        if (group->writes.count) {
+            const Piece piece = piece_of(&state, effects);
+            saved += stage->is_sweep && piece.formula ? cost_of(piece.formula) : 0;
+            VEC_PUSH_PASSING(state.pieces, piece);
+        }
+        if (is_lone || group->writes.count)
+            forget_changed(&state, own, effects);
+    }
+    return has_changed ? MAX(state.operations - saved, 0) : -1;
 }

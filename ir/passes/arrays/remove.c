@@ -27,14 +27,18 @@ typedef struct {
     bool *is_recomputed; // for each array
 } Choice;
 
-static Choice try_recomputing(const IrStages *original, const bool *wanted)
+typedef enum { NO_ELEMENTS, END_ELEMENTS, ALL_ELEMENTS } Extent;
+
+static Choice try_recomputing(const IrStages *original, const Extent *wanted)
 {
     IrStages stages = ir_copy_stages(original);
     Choice choice = {.is_recomputed = NEW_PASSING(bool, stages.arrays.count)};
     int operations = 0;
     for (int k = 0; k < stages.arrays.count; k++) {
-        int added = wanted[k] ? ir_recompute(&stages, stages.arrays.items[k]) : -1;
-        choice.is_recomputed[k] = added >= 0;
+        int added = wanted[k]
+                        ? ir_recompute(&stages, stages.arrays.items[k], wanted[k] == END_ELEMENTS)
+                        : -1;
+        choice.is_recomputed[k] = added >= 0 && wanted[k] == ALL_ELEMENTS;
         operations += MAX(added, 0);
     }
     ir_drop_dead_assignments(&stages);
@@ -51,27 +55,33 @@ static bool keeps_any(const IrGrouping *grouping)
     return false;
 }
 
-// Where fusion leaves arrays, all that can be are computed again, and then each is tried without.
+// Where fusion leaves arrays, their ends are computed again. If that is not enough, so is all that
+// can be, and then each array is tried without.
 static Choice best_choice(const IrStages *stages)
 {
     const int count = stages->arrays.count, forced = ir_forced(stages->trial->unit, "recompute");
-    bool *wanted = NEW_PASSING(bool, count);
-    const Choice plain = try_recomputing(stages, wanted);
-    if (forced < 0 || (!forced && !keeps_any(&plain.grouping)))
-        return plain;
-    for (int k = 0; k < count; k++)
-        wanted[k] = true;
-    Choice best = try_recomputing(stages, wanted);
+    Extent *wanted = NEW_PASSING(Extent, count);
+    Choice least = try_recomputing(stages, wanted), best = least;
+    for (Extent extent = END_ELEMENTS; extent <= ALL_ELEMENTS; extent++) {
+        least = best.grouping.cost < least.grouping.cost ? best : least;
+        if (forced < 0 || (!forced && !keeps_any(&least.grouping)))
+            return least;
+        for (int k = 0; k < count; k++)
+            wanted[k] = extent;
+        best = try_recomputing(stages, wanted);
+    }
     for (int k = count - 1, effort = 0; !forced && k >= 0 && effort < MOST_RETRIED_STAGES; k--) {
         if (!best.is_recomputed[k])
             continue;
-        wanted[k] = false;
+        wanted[k] = END_ELEMENTS;
         effort += stages->all.count;
         const Choice tried = try_recomputing(stages, wanted);
-        wanted[k] = tried.grouping.cost > best.grouping.cost;
-        best = wanted[k] ? best : tried;
+        if (tried.grouping.cost <= best.grouping.cost)
+            best = tried;
+        else
+            wanted[k] = ALL_ELEMENTS;
     }
-    return forced || best.grouping.cost < plain.grouping.cost ? best : plain;
+    return forced || best.grouping.cost < least.grouping.cost ? best : least;
 }
 
 static Choice choose_for(const IrTrial *trial, IrStmtList list)
@@ -99,7 +109,7 @@ static const char *fate_of(const Choice *choice, int array, GHashTable *hosts)
         (!stream->stages.count || ir_is_contracted(grouping, stream)))
         return "is removed: its elements are computed where they are read";
     if (!stream->stages.count)
-        return "is removed: nothing reads it";
+        return "is removed where nothing reads it";
     if (host)
         return text_format("takes over the room of '%s': %s", host->name,
                            ir_why_kept(grouping, stream));
@@ -126,6 +136,22 @@ static bool is_worth_reading(const IrTrial *trial, IrStmtList list)
            loops < MOST_STAGES && !ir_has_labels(flat);
 }
 
+// Whether a matrix stays, and only other matrices would shrink. Their loops are better left
+// independent, for lanes to share.
+static bool is_for_lanes(const IrGrouping *grouping)
+{
+    bool keeps_matrix = false;
+    VEC_EACH (each, grouping->graph.streams) {
+        const IrStream *stream = *each;
+        bool is_matrix = stream->array && ir_count_long_axes(stream->array) > 1;
+        if (stream->array && !is_matrix &&
+            (!stream->stages.count || ir_is_contracted(grouping, stream)))
+            return false;
+        keeps_matrix |= is_matrix && stream->strays;
+    }
+    return keeps_matrix;
+}
+
 // Returns whether it changed the statements.
 static bool remove_from(Removal *removal, IrStmtList *list)
 {
@@ -134,6 +160,12 @@ static bool remove_from(Removal *removal, IrStmtList *list)
     const IrStages *stages = &grouping->graph.stages;
     const int *order = ir_order_groups(grouping), fates = removal->fates.count;
     IrStmtList body = {0}, out = {0};
+    if (is_for_lanes(grouping)) {
+        VEC_EACH (array, stages->arrays)
+            VEC_PUSH(removal->reasons, (Fate){(*array)->at, (*array)->name,
+                                              "stays: its loops work on whole matrices"});
+        return false;
+    }
     for (const int *group = order; *group >= 0; group++) {
         IrExprList merged = {0};
         ir_append_group(&body, grouping, *group, &merged);
@@ -158,6 +190,7 @@ static bool remove_from(Removal *removal, IrStmtList *list)
             VEC_PUSH(removal->reasons, (Fate){array->at, array->name, fate});
         }
     }
+
     if (removal->fates.count == fates)
         return false;
     VEC_EACH (scalar, stages->scalars)
@@ -230,17 +263,19 @@ static bool is_worth_trying(const IrFunction *function)
     return assigns_in_turn(function->body, NULL, arena_table_passing());
 }
 
-// The parts of an array, and the copies of a procedure, have one name and often one fate.
+// The species of an array, and the copies of a procedure's, have one name and often one fate.
 static void report(IrFunction *function, const Fate *fates, int count)
 {
     for (const Fate *fate = fates; fate < fates + count; fate++) {
         const char *text = text_format("array '%s' %s", fate->name, fate->fate);
+        const char *line =
+            text_format("%s:%d: %s", fate->at.file ? fate->at.file : "", fate->at.line, text);
         bool is_new = true;
         VEC_EACH (earlier, function->removals)
-            is_new &= !text_equal(*earlier, text);
+            is_new &= !text_equal(*earlier, line);
         if (is_new) {
             info_at(fate->at, "%s", text);
-            VEC_PUSH(function->removals, text);
+            VEC_PUSH(function->removals, line);
         }
     }
 }
@@ -252,10 +287,14 @@ static void remove_from_function(const IrUnit *unit, IrFunction *function)
     trial->unit = unit;
     if (trial->has_wild_jumps)
         return;
+    ir_spell_out_clearing(trial, &trial->function->body);
+    ir_refresh_trial(trial);
+    ir_propagate_integers(trial);
     ir_separate_species(trial);
     ir_localise_arrays(trial);
     refresh(trial);
     ir_localise_scalars(trial);
+    ir_drop_unused_declarations(trial->function);
     refresh(trial);
     remove_within(&removal, &trial->function->body, true);
     if (removal.fates.count) {
@@ -270,8 +309,9 @@ void ir_remove_arrays(IrUnit *unit)
 {
     const IrFunctionList functions = unit->facts->functions;
     bool has_tried = false;
-    if (unit->keeps_arrays || unit->is_checked || unit->placement)
+    if (unit->keeps_arrays || unit->placement)
         return;
+    ir_infer_restrict(unit);
     VEC_EACH (function, functions) {
         if (!is_worth_trying(*function))
             continue;

@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     const IrTrial *trial;
     IrVariable *level;
+    IrKnowledge known;
     IrVariableList scalars; // to be declared before all stages
     IrVariableList arrays;  // the long plain ones that the list declares
     bool sweeps_last_axis;  // of those that have several long ones; else the first
@@ -36,8 +37,14 @@ IrStages ir_copy_stages(const IrStages *stages);
 IrStmtList ir_stage_statements(const IrStages *stages, int first, int last);
 // -1 unless it is one of the list's `arrays`.
 int ir_swept_axis(const IrStages *stages, const IrVariable *array);
+// With `n` for each `max(n, 0)`: a guide to choices, on which no result may depend.
+IrExpr *ir_usual_value(IrExpr *level);
 // Whether the level is constant or close to an end of an array, and so sane on every path.
 bool ir_is_near_end(const IrStages *stages, IrExpr *level);
+// Sets the span of a stage that is no sweep.
+void ir_find_level(const IrStages *stages, IrStage *stage);
+// The test of whether the level lies in the span, without the parts that are known.
+IrExpr *ir_is_within(const IrKnowledge *known, IrExpr *level, IrSpan span);
 // Whether they may change a pointer that stands for its target, which effects do not show.
 bool ir_moves_pointer(IrStmtList list);
 // Whether nothing may move past statements with these effects.
@@ -76,6 +83,7 @@ typedef struct {
     bool exists;
     // In one loop that goes up [0] or down [1], the later one must run this many trips behind.
     int lag[2];
+    const IrAccess *overlap[2]; // accesses under different names that are to blame, or NULL
 } IrDependence;
 
 typedef struct {
@@ -114,9 +122,9 @@ const char *ir_why_kept(const IrGrouping *grouping, const IrStream *stream);
 
 // ---- Changes ----
 
-// Computes the array's elements where they are read, and returns the operations that this adds to
-// a level; or returns -1 and changes nothing (recompute.c).
-int ir_recompute(IrStages *stages, IrVariable *array);
+// Computes the array's elements where they are read; with `only_ends`, those at fixed subscripts.
+// Returns the operations that this adds to a level, or -1 if nothing changed (recompute.c).
+int ir_recompute(IrStages *stages, IrVariable *array, bool only_ends);
 // Drops assignments to the list's variables that nothing reads (recompute.c).
 void ir_drop_dead_assignments(IrStages *stages);
 // A real value as memory would hold it, so that no product is fused with a later sum (fused.c).

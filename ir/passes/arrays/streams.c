@@ -203,10 +203,31 @@ static int lag_in_turn(const IrStageGraph *graph, int earlier, int later, bool g
     return lag > IR_LONGEST_LAG ? IR_NO_LAG : lag;
 }
 
+// Two stores such as `x[k*rows + i]` and `x[(n + k)*rows + i]` meet in every trip if `rows` is
+// zero. Then only the last matters, which stays last if its sweep covers the other and is not
+// ahead.
+static bool stays_last(const IrStageGraph *graph, int earlier, int later, const IrAccess *left,
+                       const IrAccess *right)
+{
+    const IrStage *one = &graph->stages.all.items[earlier],
+                  *other = &graph->stages.all.items[later];
+    const IrStmt *store = right->context->statement;
+    for (const IrContext *outer = right->context->outer; outer; outer = outer->outer)
+        if (outer->statement->kind != IR_BLOCK && outer->statement != other->statement)
+            return false;
+    return !((left->flow.how | right->flow.how) & ~(unsigned)(IR_WRITES | IR_IN_PART)) &&
+           other->is_sweep && store->kind == IR_EVALUATE && store->value->kind == IR_ASSIGN &&
+           ir_operand(store->value, 0) == right->place &&
+           !ir_effects(other->statement->body)->has_jumps &&
+           ir_proves_at_most(&graph->known, other->span.first, one->span.first) &&
+           ir_proves_at_most(&graph->known, one->span.last, other->span.last);
+}
+
 static void find_lags(const IrStageGraph *graph, int earlier, int later)
 {
     const IrSpan span = graph->stages.all.items[later].span;
-    int *lag = between(graph, earlier, later)->lag;
+    IrDependence *link = between(graph, earlier, later);
+    int *lag = link->lag;
     int64_t needed[] = {-IR_LONGEST_LAG, -IR_LONGEST_LAG};
     lag[0] = lag[1] = IR_NO_LAG;
     if (!graph->stages.all.items[earlier].span.first || !span.first)
@@ -222,11 +243,20 @@ static void find_lags(const IrStageGraph *graph, int earlier, int later)
             const IrDistance found =
                 ir_find_distance(&graph->known, swept(graph, earlier, left->access),
                                  swept(graph, later, right->access));
-            if (found.stride || !(found.are_apart || found.is_known))
-                needed[0] = needed[1] = IR_NO_LAG;
-            for (int goes_down = 0; goes_down < 2 && !found.are_apart; goes_down++)
-                needed[goes_down] =
-                    MAX(needed[goes_down], goes_down ? found.distance : -found.distance);
+            bool is_unknown =
+                !(found.are_apart || found.is_known) ||
+                (found.stride && !stays_last(graph, earlier, later, left->access, right->access));
+            if (is_unknown && left->access->root != right->access->root) {
+                link->overlap[0] = left->access;
+                link->overlap[1] = right->access;
+            }
+            for (int goes_down = 0; goes_down < 2; goes_down++) {
+                int64_t own = is_unknown        ? IR_NO_LAG
+                              : found.are_apart ? -IR_LONGEST_LAG
+                              : goes_down       ? found.distance
+                                                : -found.distance;
+                needed[goes_down] = MAX(needed[goes_down], found.stride ? MAX(own, 0) : own);
+            }
         }
     }
     for (int goes_down = 0; goes_down < 2; goes_down++) {

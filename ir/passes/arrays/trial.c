@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+enum { LARGEST_ELEMENT_BYTES = 256 };
+
 int ir_forced(const IrUnit *unit, const char *transformation)
 {
     const char *words = text_format(" %s ", unit->forced ? unit->forced : "");
@@ -137,12 +139,21 @@ bool ir_is_own_number(const IrTrial *trial, const IrVariable *scalar)
            !g_hash_table_contains(trial->pinned, scalar->facts);
 }
 
+static bool is_plain_type(const IrType *type)
+{
+    VEC_EACH (field, type->fields)
+        if (!is_plain_type(field->type))
+            return false;
+    return type->kind <= IR_COMPLEX ||
+           (type->kind == IR_STRUCT && type->bytes <= LARGEST_ELEMENT_BYTES) ||
+           (type->kind == IR_FIXED_ARRAY && is_plain_type(type->element));
+}
+
 bool ir_is_plain_array(const IrTrial *trial, const IrVariable *array)
 {
     if (!array || !array->rank || array->storage != IR_LOCAL || array->base || array->initial ||
-        array->placement || array->max_elements || array->type->kind > IR_COMPLEX ||
-        array->is_fallback || ir_has_wide_bounds(array) ||
-        g_hash_table_contains(trial->pinned, array->facts))
+        array->placement || array->max_elements || !is_plain_type(array->type) ||
+        ir_has_wide_bounds(array) || g_hash_table_contains(trial->pinned, array->facts))
         return false;
     for (int axis = 0; axis < array->rank; axis++)
         if (!ir_is_fixed(&trial->known, array->dimensions[axis].lower) ||
@@ -215,6 +226,10 @@ void ir_refresh_trial(IrTrial *trial)
     VEC_EACH (expr, function->facts->expressions)
         if (((*expr)->kind >= IR_BASE && (*expr)->kind <= IR_STRIDE) || (*expr)->kind == IR_ADDRESS)
             pin(trial, ir_operand(*expr, 0));
+    VEC_EACH (expr, function->facts->expressions) // a member that is an array decays to a pointer
+        for (int k = (*expr)->kind == IR_SUBSCRIPT; k < (*expr)->operands.count; k++)
+            if (ir_operand(*expr, k)->type->kind == IR_FIXED_ARRAY)
+                pin(trial, ir_operand(*expr, k));
     VEC_EACH (statement, function->facts->statements)
         if ((*statement)->kind == IR_DECLARE && (*statement)->variable->by_reference &&
             (*statement)->variable->initial)
@@ -250,6 +265,7 @@ IrTrial ir_begin_trial(const IrFunction *function, bool inlines_all)
     *trial.function = *function;
     trial.function->prologue = ir_copy_statements(&copier, function->prologue);
     trial.function->body = ir_copy_statements(&copier, function->body);
+
     ir_inline_calls(trial.function, inlines_all);
     ir_refresh_trial(&trial);
     ir_propagate_integers(&trial);

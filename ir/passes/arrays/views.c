@@ -135,12 +135,27 @@ static IrExpr *aliased_element(IrRewriter *rewriter, const Alias *alias, const I
 
 // ---- Pointers ----
 
+static bool is_given_pointer(const IrExpr *pointer)
+{
+    const IrVariable *given = ir_plain_variable(pointer);
+    return given && given->type->kind == IR_POINTER && !given->rank && !ir_is_scalar(given) &&
+           !given->facts->assignments && !given->facts->changed_unseen;
+}
+
 // The element `offset` past a pointer. Over several axes, the offset must fall apart by the
 // extents.
 static IrExpr *pointed_element(const Resolver *resolver, IrExpr *pointer, IrExpr *offset)
 {
-    for (; pointer->kind == IR_BINARY && pointer->op == IR_OP_ADD; pointer = ir_operand(pointer, 0))
+    IrExpr *far = ir_cast(long_type(), offset);
+    bool is_moved = false;
+    for (; pointer->kind == IR_BINARY && pointer->op == IR_OP_ADD;
+         pointer = ir_operand(pointer, 0)) {
         offset = plus(offset, ir_operand(pointer, 1));
+        far = plus(far, ir_cast(long_type(), ir_operand(pointer, 1)));
+        is_moved = true;
+    }
+    if (is_moved && is_given_pointer(pointer) && ir_only_reads(far))
+        return ir_subscript(pointer, far);
     const Alias alias = element_at(pointer);
     const IrVariable *array = alias.array;
     if (!array || !starts_adjacent(array) || pointer->type->is_volatile)
@@ -167,7 +182,7 @@ static bool is_steady_pointer(const Resolver *resolver, IrExpr *pointer)
         return ir_is_fixed(&resolver->known, ir_operand(pointer, 1)) &&
                is_steady_pointer(resolver, ir_operand(pointer, 0));
     const Alias alias = element_at(pointer);
-    return is_steady(resolver, &alias);
+    return is_given_pointer(pointer) || is_steady(resolver, &alias);
 }
 
 // ---- Statements ----

@@ -319,7 +319,7 @@ static Arrays arrays_of(const IrFunction *kernel)
             found.is_placed |= array->placement;
             if (ir_is_plain_local(array)) {
                 found.constant_bytes += ir_constant_size(array) * array->type->bytes;
-            } else if (!array->is_fallback) {
+            } else {
                 found.has_scratch = true;
             }
             if (k >= 0 && !ir_is_plain_local(array))

@@ -142,6 +142,8 @@ typedef struct {
     size_t parameter_bytes; // if there are any of those
 } cufc_launch_request;
 
+// Prints under CUFC_TRACE what the compiler made of a kernel's arrays. NULL ends the lines.
+bool cufc_trace_removals(const char *const *lines);
 // A chevron launch, whose error is left for cudaGetLastError.
 void cufc_launch_kernel(cufc_kernel *kernel, const cufc_launch_request *request);
 // A directive loop, whose error stops the program.

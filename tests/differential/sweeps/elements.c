@@ -45,11 +45,15 @@ const char *field_at(Column *column, const Field *field, int offset, const char 
     else
         level = keep(g, "%s:%s", first,
                      !is_outside && levels.high + offset == field->declared.high ? "" : last);
+    if (is_outside && column->is_flat)
+        return FILL(g, "flat_$1[($3*$4 + $2)*rows + i]", field->name, level,
+                    species ? species : "0", column->has_constant_size ? "21" : "(n + 3)");
     if (is_outside)
         return species ? SAY(g, "$1(i, $2, $3)", "$1[$3][$2][i]", field->name, level, species)
                        : SAY(g, "$1(i, $2)", "$1[$2][i]", field->name, level);
     if (!species)
-        return SAY(g, "$1($2)", "$1[$2]", field->name, level);
+        return SAY(g, "$1($2)$3", "$1[$2]$3", field->name, level,
+                   field->is_structure ? SAY(g, "%y", ".y", NULL) : "");
     return field->has_species_first
                ? SAY(g, "$1($3, $2)", "$1[$2][$3 - 1]", field->name, level, species)
                : SAY(g, "$1($2, $3)", "$1[$3 - 1][$2]", field->name, level, species);

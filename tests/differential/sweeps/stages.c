@@ -158,11 +158,20 @@ static const char *new_field(Column *column)
                 one_in(g, 2) ? (Levels){1, 0} : (Levels){LOWEST + pick(g, 4), HIGHEST - pick(g, 3)},
                 .is_real = one_in(g, 3)};
     need_levels(column, field->declared.low - field->declared.high - !g->in_c);
-    if (last >= column->fields + OUTSIDE_FIELDS && !last->is_real && !last->species && one_in(g, 6))
+    if (last >= column->fields + OUTSIDE_FIELDS && !last->is_real && !last->is_structure &&
+        !last->species && one_in(g, 6))
         return define_by_call(column, field, last);
     if (column->has_species && one_in(g, 2)) {
         field->species = one_of(g, "3;3;l");
         field->has_species_first = one_in(g, 2);
+    }
+    field->is_structure = !field->species && !field->is_real && one_in(g, 8);
+    if (g->in_c && !field->species && one_in(g, 8)) {
+        field->known = field->declared;
+        field->is_known = field->starts_clear = true;
+        return column->has_constant_size
+                   ? ""
+                   : FILL(g, "__builtin_memset($1, 0, sizeof $1);\n", field->name);
     }
     if (!one_in(g, 10))
         return define(column, field);
@@ -255,6 +264,7 @@ const char *item(Column *column)
                     .species = column->field_count == 3 ? "3" : NULL};
     column->has_constant_size = one_in(g, 6);
     column->has_species = one_in(g, 3);
+    column->is_flat = g->in_c && one_in(g, 3);
     g->declares_indices = one_in(g, 2);
     const char *lines = statements(g, 2 + pick(g, 9));
     for (int k = OUTSIDE_FIELDS; k < column->field_count; k++) {
@@ -281,6 +291,12 @@ const char *declarations(Column *column)
     const char *n = column->has_constant_size ? keep(g, "%d", MOST_LEVELS) : "levels";
     const char *lines = SAY(g, "#undef n\n#define n $1\ninteger :: k, s, pass, t1, t2, u1, top\n",
                             "const int n = $1;\nint k, s, pass, t1, t2, u1, top;\n", n);
+    if (column->is_flat) // some items have rows of no length, so that all their levels are one
+                         // element
+        lines = FILL(g,
+                     "$1const int rows = i % 13 == 5 ? l - 3 : NX + 2;\nint *flat_a = *a, *flat_b "
+                     "= *b, *flat_c = *c, *flat_g = **g;\n",
+                     lines);
     for (const Field *field = column->fields + OUTSIDE_FIELDS;
          field < column->fields + column->field_count; field++) {
         const Levels all = field->declared;
@@ -289,10 +305,13 @@ const char *declarations(Column *column)
         if (field->species)
             axis = field->has_species_first ? SAY(g, "$2, $1", "$1[$2]", axis, field->species)
                                             : SAY(g, "$1, $2", "[$2]$1", axis, field->species);
-        lines =
-            SAY(g, "$1$2 :: $3($4)\n", "$1$2 $3$4;\n", lines,
-                field->is_real ? SAY(g, "real(8)", "double", NULL) : SAY(g, "integer", "int", NULL),
-                field->name, axis);
+        if (field->starts_clear && column->has_constant_size)
+            axis = FILL(g, "$1 = {0}", axis);
+        lines = SAY(g, "$1$2 :: $3($4)\n", "$1$2 $3$4;\n", lines,
+                    field->is_structure ? SAY(g, "type(pair)", "pair", NULL)
+                    : field->is_real    ? SAY(g, "real(8)", "double", NULL)
+                                        : SAY(g, "integer", "int", NULL),
+                    field->name, axis);
     }
     return lines;
 }

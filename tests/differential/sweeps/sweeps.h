@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     const char *name;
     Levels declared, known; // the second have values
-    bool is_known, is_real;
+    bool is_known, is_real, is_structure, starts_clear;
     const char *species; // the extent of a second axis, or NULL
     bool has_species_first;
 } Field;
@@ -27,7 +27,8 @@ typedef struct {
     Field fields[MOST_FIELDS]; // the input, three outputs, and then the local arrays
     int field_count, fewest_levels;
     bool has_constant_size, has_species;
-    int depth; // of branches and loops round stages
+    bool is_flat; // C computes the offsets of elements outside the item
+    int depth;    // of branches and loops round stages
 
     // Of the statement in hand.
     enum { IN_LOOP, IN_SECTION, AT_START, AT_END } place;
