@@ -270,8 +270,11 @@ static void put_function(Dump *dump, const IrFunction *function)
     if (facts) {
         for (size_t bit = 0; bit < G_N_ELEMENTS(EFFECTS); bit++)
             PUT_IF(facts->effects >> bit & 1, " %s", EFFECTS[bit]);
-        PUT_IF(facts->reads_before_storing, " reads-before-storing");
+        PUT_IF(function->mapping && function->mapping->reads_before_storing,
+               " reads-before-storing");
         PUT_IF(function->mapping, " work=%d", function->mapping->work);
+        PUT_IF(function->mapping && function->mapping->across, " block=%dx%d",
+               function->mapping->across, function->mapping->down);
     }
     end_line(dump);
     IrVariableList given = ir_given_variables(function);

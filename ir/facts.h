@@ -133,7 +133,6 @@ struct IrFunctionFacts {
 
     // Of a directive loop.
     IrReductionList reductions;
-    bool reads_before_storing; // no iteration can read what it has stored in device memory
 };
 
 struct IrUnitFacts {

@@ -13,5 +13,5 @@ IrMapping *ir_mapping_of(const IrFunction *loop)
 bool ir_needs_own_launch(const IrFunction *loop)
 {
     const IrMapping *mapping = ir_mapping_of(loop);
-    return mapping->team || mapping->tile_bytes || mapping->copies.count;
+    return mapping->team || mapping->tile_bytes || mapping->copies.count || mapping->across;
 }

@@ -31,8 +31,12 @@ typedef struct {
 struct IrMapping {
     IrThreadOrder order;
     int swapped_level; // the mapped loop that has changed places with the innermost, or 0
-    int crossed_level; // and then with the second, or 0
+    int second_level;  // and then with the second, or 0
     int work;          // iterations that a thread does at a time
+
+    int across, down;          // the block of them that it does instead in a large launch, or 0
+    IrStmtList jammed;         // the body for all of those together, or nothing
+    bool reads_before_storing; // no iteration can read what it has stored in device memory
 
     IrTeam *team;   // NULL where one thread runs each iteration
     int tile_bytes; // of shared memory, for each thread

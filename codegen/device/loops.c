@@ -119,10 +119,15 @@ void cuda_print_loop_body(Printer *printer, const IrFunction *loop)
               is_in_boxes ? "iteration<"
                           : text_format("in_order<CUFC_ORDER_%s, ", ORDERS[mapping->order]),
               dealing, mapping->work, axes->str);
-    cuda_open(printer, "    cufc_args.cufc_loop, cufc_args.cufc_axes, %s[&](%s) ",
-              is_in_boxes ? "" : "cufc_args.cufc_divisors, ", variables->str);
+    cuda_open(printer, "    cufc_args.cufc_loop, cufc_args.cufc_axes, %s%s%s) ",
+              is_in_boxes ? "" : "cufc_args.cufc_divisors, ",
+              mapping->jammed.count
+                  ? text_format("cufc::jammed<%d, %d>([&](const auto &cufc_points, ",
+                                mapping->across, mapping->down)
+                  : "[&](",
+              variables->str);
     cuda_print_statements(printer, loop->body);
-    cuda_close(printer, ");");
+    cuda_close(printer, mapping->jammed.count ? "));" : ");");
     VEC_EACH (copy, mapping->copies)
         cuda_line(printer, "%s.merge();", copy->updater);
     if (mapping->copies.count)
@@ -169,14 +174,14 @@ void cuda_print_loop_request(Printer *printer, const IrFunction *loop)
 {
     static const char *const WIDTHS[] = {"ANY_WIDTH", "WITHIN_WARP", "WHOLE_WARP"};
     const IrMapping *mapping = ir_mapping_of(loop);
-    if (mapping->swapped_level || mapping->crossed_level > 1) {
+    if (mapping->swapped_level || mapping->second_level > 1) {
         cuda_line(printer, "cufc_config reshaped = *config;");
         cuda_line(printer, "request.config = &reshaped;");
     }
     if (mapping->swapped_level)
         cuda_line(printer, "cufc::exchange_loops(reshaped, 0, %d);", mapping->swapped_level);
-    if (mapping->crossed_level > 1)
-        cuda_line(printer, "cufc::exchange_loops(reshaped, 1, %d);", mapping->crossed_level);
+    if (mapping->second_level > 1)
+        cuda_line(printer, "cufc::exchange_loops(reshaped, 1, %d);", mapping->second_level);
     if (!has_plan(loop))
         return;
     cuda_line(printer,
@@ -188,6 +193,9 @@ void cuda_print_loop_request(Printer *printer, const IrFunction *loop)
         cuda_line(printer, "mapping.divisors = cufc_args.cufc_divisors;");
     if (ir_needs_own_launch(loop))
         cuda_line(printer, "mapping.plan = &(cufc_args.cufc_mapping = {});");
+    if (mapping->across)
+        cuda_line(printer, "mapping.across = %d, mapping.down = %d;", mapping->across,
+                  mapping->down);
     if (mapping->team)
         cuda_line(printer,
                   "mapping.team_width = CUFC_TEAM_%s, mapping.lanes_run_along = %d, "

@@ -1,5 +1,6 @@
 // Finds the functions that a unit needs, and what each uses: variables, inputs and effects.
 #include "ir/facts.h"
+#include "ir/mapping.h"
 
 #include "base/arena.h"
 #include "ir/build.h"
@@ -187,7 +188,7 @@ bool ir_is_unaliased(const IrFunction *function, const IrInputUse *use, const Ir
         return false;
     bool launched = ir_is_launched(function);
     if (!is_written(input, launched ? use->marks : input->facts->marks))
-        return !input->may_alias || function->facts->reads_before_storing;
+        return !input->may_alias || (function->mapping && function->mapping->reads_before_storing);
     return launched && !input->may_alias && !use->used_by_callee &&
            !(effects & (IR_EFFECT_BARRIER | IR_EFFECT_WARP | IR_EFFECT_ATOMIC));
 }

@@ -194,6 +194,10 @@ static void shape(cufc_launch *launch, int64_t iterations)
         share_among_cores(launch, iterations);
         return;
     }
+    if (cufc_put_in_blocks(launch, iterations)) {
+        launch->grid = grid_from(launch, plan->origin);
+        return;
+    }
     plan->work = choose_work(launch, iterations);
     if (order_of(launch) == CUFC_ORDER_BOXES) {
         launch->block =

@@ -5,9 +5,6 @@
 #include "ir/passes/mapping/mapping.h"
 
 #include "base/arena.h"
-#include "base/text.h"
-
-#include <string.h>
 
 enum { MOST_HOISTED = 12 }; // from one loop, since each holds registers
 
@@ -20,19 +17,6 @@ typedef struct {
     IrStmtList hoisted;
     IrExprList values, guards;
 } Hoisting;
-
-static bool is_costly(const IrExpr *expr)
-{
-    static const char CHEAP[] =
-        " cufc::abs cufc::square cufc::sign cufc::aint cufc::anint fabs fabsf "
-        "fmax fmaxf fmin fminf cufc::conjg ";
-    if (expr->type->kind != IR_REAL && expr->type->kind != IR_COMPLEX)
-        return false;
-    if (expr->kind == IR_LIBRARY_CALL)
-        return expr->operands.count && !strchr(expr->text, '<') &&
-               !strstr(CHEAP, text_format(" %s ", expr->text));
-    return expr->kind == IR_CALL || (expr->kind == IR_BINARY && expr->op == IR_OP_DIVIDE);
-}
 
 typedef struct {
     bool reads_data, reads_memory;
@@ -72,7 +56,7 @@ static IrExpr *hoisted(IrRewriter *rewriter, IrExpr *expr)
     Hoisting *hoisting = rewriter->context;
     if (expr->kind == IR_CONDITIONAL || expr->op == IR_OP_AND || expr->op == IR_OP_OR)
         return expr;
-    if (!is_costly(expr))
+    if (!ir_is_costly(expr))
         return NULL;
     const Reads reads = reads_of(expr);
     if (!reads.reads_data || (reads.reads_memory && !hoisting->index) ||
@@ -152,7 +136,7 @@ void ir_hoist_invariants(IrUnit *unit)
         IrFunction *function = *each;
         bool has_work = false;
         VEC_EACH (expr, function->facts->expressions)
-            has_work = has_work || is_costly(*expr);
+            has_work = has_work || ir_is_costly(*expr);
         Hoisting launch = {function->body, .function = function, .guard = truth(true)};
         if (has_work && function->kind == IR_LOOP && ir_weight(function->body) <= IR_LIGHT_NODES)
             hoist_from(&launch, function->body);

@@ -9,7 +9,6 @@ enum {
     BYTES_IN_FLIGHT = 32, // for each thread
     MOST_WORK = 8,
     MOST_UNROLLED_NODES = 6000,
-    SWEEP_LOADS_IN_FLIGHT = 16,
 };
 
 static bool may_store_in_device_memory(const IrExpr *expr)
@@ -54,41 +53,17 @@ typedef struct {
     bool fills_array;   // some access follows every mapped loop
 } Traffic;
 
-static bool follows(const IrEffects *effects, const IrAccess *access, const IrVariable *index)
-{
-    const IrLocality locality = ir_locality(effects, access, index);
-    return locality.near || locality.far;
-}
-
-// Whether the subscript that follows `index` is another in the two elements, or follows `inner`
-// too.
-static bool shifts(const IrEffects *effects, const IrAccess *access, const IrAccess *other,
-                   const IrVariable *index, const IrVariable *inner)
-{
-    const IrExpr *one = access->path->part, *two = other->path->part;
-    for (int k = 1; k < MIN(one->operands.count, two->operands.count); k++) {
-        const IrStep step = {
-            .part = ir_subscript(ir_integer(ir_pointer_type(byte_type()), 0), ir_operand(one, k))};
-        const IrAccess alone = {.path = &step};
-        if (follows(effects, &alone, index) &&
-            (inner ? follows(effects, &alone, inner)
-                   : !ir_same_expression(ir_operand(one, k), ir_operand(two, k))))
-            return true;
-    }
-    return false;
-}
-
 static void add_load(Traffic *traffic, const IrFunction *loop, const IrEffects *effects,
                      const IrAccess *access, const IrAccess *first)
 {
     int loads = 1;
     for (int level = 0; level < loop->mapped.count; level++) {
         const IrVariable *index = loop->mapped.items[level].variable;
-        bool is_shifted = shifts(effects, access, first, index, NULL);
+        bool is_shifted = ir_shifts(effects, access, first, index, NULL);
         for (const IrContext *outer = access->context->outer; outer; outer = outer->outer)
             if (outer->statement->kind == IR_DO) {
-                is_shifted |= shifts(effects, access, access, index, outer->statement->variable);
-                if (level == 0 && follows(effects, access, outer->statement->variable))
+                is_shifted |= ir_shifts(effects, access, access, index, outer->statement->variable);
+                if (level == 0 && ir_follows(effects, access, outer->statement->variable))
                     loads *= (int)ir_constant_trips(outer->statement);
             }
         traffic->is_stencil |= is_shifted && level > 0;
@@ -111,7 +86,7 @@ static Traffic traffic_of(const IrFunction *loop, const IrEffects *effects)
                 continue;
             bool follows_all = true, is_new = access->flow.how & IR_READS;
             VEC_EACH (mapped, loop->mapped)
-                follows_all &= follows(effects, access, mapped->variable);
+                follows_all &= ir_follows(effects, access, mapped->variable);
             VEC_EACH (earlier, reads)
                 is_new &= !ir_same_expression((*earlier)->place, access->place);
             traffic.fills_array |= follows_all;
@@ -143,39 +118,10 @@ static int crossing_level(const IrFunction *loop, const IrEffects *effects)
 
 static void cross(IrFunction *loop, int level)
 {
-    IrMappedLoop *levels = loop->mapped.items, second = levels[level];
-    levels[level] = levels[1];
-    levels[1] = second;
     ir_mapping_of(loop)->order = IR_CROSSED;
-    ir_mapping_of(loop)->crossed_level = level;
+    ir_make_second(loop, level);
     info_at(loop->at, "arrays run along both '%s' and '%s', so threads take tiles of the two",
-            levels[0].variable->name, second.variable->name);
-}
-
-// One thread's loads along a sweep do not wait for its results, and the few threads need many.
-static void unroll_sweeps(const IrEffects *iteration, IrStmtList list)
-{
-    VEC_EACH (each, list) {
-        IrStmt *sweep = *each;
-        if (sweep->kind != IR_DO || sweep->unroll || ir_weight(sweep->body) > IR_LIGHT_NODES / 2 ||
-            ir_constant_trips(sweep) >= 0) {
-            unroll_sweeps(iteration, sweep->body);
-            unroll_sweeps(iteration, sweep->otherwise);
-            continue;
-        }
-        const IrEffects *effects = ir_loop_effects(sweep);
-        int streams = 0;
-        bool is_recurrence = false;
-        VEC_EACH (group, effects->groups) {
-            const IrAccess *access = (*group)->all.items[0];
-            const bool crosses_rows = ir_is_to_array(iteration, access) &&
-                                      ir_locality(effects, access, sweep->variable).far;
-            streams += crosses_rows && !(*group)->writes.count;
-            is_recurrence |= crosses_rows && (*group)->writes.count;
-        }
-        if (is_recurrence && streams && streams <= 2)
-            sweep->unroll = SWEEP_LOADS_IN_FLIGHT / streams;
-    }
+            loop->mapped.items[0].variable->name, loop->mapped.items[1].variable->name);
 }
 
 static int work_for(const IrFunction *loop, Traffic traffic, int weight)
@@ -205,21 +151,16 @@ void ir_shape_loop(IrFunction *loop)
 {
     IrMapping *mapping = ir_mapping_of(loop);
     const IrFunctionFacts *facts = loop->facts;
-    loop->facts->reads_before_storing = reads_before_storing(loop);
-    if (loop->explicit_grid || mapping->team || mapping->tile_bytes)
+    mapping->reads_before_storing = reads_before_storing(loop);
+    if (loop->explicit_grid || mapping->team || mapping->tile_bytes || mapping->across)
         return;
     const IrEffects *effects = ir_iteration_effects(loop);
-    bool is_free = !loop->region->gives_block &&
-                   !(facts->effects & ~(unsigned)(IR_EFFECT_ATOMIC | IR_EFFECT_OUTPUT));
-    VEC_EACH (expr, facts->expressions)
-        is_free &= (*expr)->kind < IR_THREAD_INDEX;
+    const bool is_free = ir_may_reshape(loop), has_scratch = ir_declares_scratch(loop);
     const int weight = ir_weight(loop->body),
               crossing = is_free ? crossing_level(loop, effects) : 0;
-    if (crossing && (weight < IR_UNBOUNDED || !facts->scratch.count))
+    if (crossing && (weight < IR_UNBOUNDED || !has_scratch))
         cross(loop, crossing);
-    if (!facts->scratch.count)
-        unroll_sweeps(effects, loop->body);
-    if (weight > MOST_UNROLLED_NODES / 2 || facts->scratch.count ||
+    if (weight > MOST_UNROLLED_NODES / 2 || has_scratch ||
         facts->effects & ~(mapping->copies.count ? (unsigned)IR_EFFECT_ATOMIC : 0))
         return;
     const Traffic traffic = traffic_of(loop, effects);

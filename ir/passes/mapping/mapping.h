@@ -8,6 +8,9 @@
 
 // ---- The passes, in order ----
 
+// Adds a version of a kernel for pointers that lie apart (apart.c).
+void ir_version_for_pointers(IrUnit *unit);
+
 // Puts first the mapped loop that runs along memory (loop_order.c).
 void ir_order_loops(IrFunction *loop);
 
@@ -16,6 +19,9 @@ void ir_promote_accumulators(IrUnit *unit);
 
 // Makes reductions of the inner loops that seek an extreme and its place (searches.c).
 void ir_reduce_searches(IrUnit *unit);
+
+// Prepares the blocks of points that threads take in a large launch (points.c).
+void ir_plan_blocks(IrUnit *unit);
 
 // Lets several threads share an iteration, where that pays (team_choice.c).
 void ir_form_teams(IrUnit *unit);
@@ -29,8 +35,14 @@ void ir_hoist_invariants(IrUnit *unit);
 // Moves through shared memory the lines along which each thread sweeps (tiles.c).
 void ir_tile_sweeps(IrUnit *unit);
 
+// Loads several trips ahead in the other sweeps (load_ahead.c).
+void ir_load_ahead(IrUnit *unit);
+
 // Chooses the order of the threads, and the work of each (loop_shape.c).
 void ir_shape_loop(IrFunction *loop);
+
+// Adds the form of the body that runs several points together (points.c).
+void ir_jam_points(IrUnit *unit);
 
 // Makes keys of the inputs that bound inner loops, in all kernels (short_loops.c).
 void ir_find_short_loops(IrUnit *unit);
@@ -52,14 +64,34 @@ IrEffects *ir_iteration_effects(const IrFunction *loop);
 bool ir_is_to_array(const IrEffects *iteration, const IrAccess *access);
 // Whether iterations that run side by side may make it to different elements.
 bool ir_differs(const IrFunction *loop, const IrEffects *iteration, const IrAccess *access);
+// Whether the element, or the value, changes with the index.
+bool ir_follows(const IrEffects *effects, const IrAccess *access, const IrVariable *index);
+bool ir_moves_with(const IrEffects *effects, IrExpr *expr, const IrVariable *index);
+// Whether the subscript that follows `index` is another in the two elements, or follows `inner`
+// too.
+bool ir_shifts(const IrEffects *effects, const IrAccess *access, const IrAccess *other,
+               const IrVariable *index, const IrVariable *inner);
 // Whether an element's array, or C's pointer, is the same throughout the statements.
 bool ir_has_fixed_base(const IrEffects *effects, const IrExpr *element);
 
 // The expression in the kernel's inputs, if the launcher can evaluate it without fail; or NULL.
 IrExpr *ir_for_launcher(IrExpr *expr);
+// Stands there for the middle value of the mapped index whose level it is given.
+#define IR_MIDDLE_INDEX "CUFC_MIDDLE_INDEX"
 // Whether the loop runs at all; NULL if its bounds cannot be evaluated again for that.
 IrExpr *ir_has_trips(const IrStmt *loop);
 
+// Whether neither the user nor the body cares which thread runs an iteration.
+bool ir_may_reshape(const IrFunction *loop);
+// Exchanges a mapped loop with the second.
+void ir_make_second(IrFunction *loop, int level);
+
+// Whether it or a callee has an array that is placed at launch.
+bool ir_declares_scratch(const IrFunction *function);
+// Whether the expression changes nothing. Unlike ir_only_reads(), it may call.
+bool ir_has_no_effect(IrExpr *expr);
+// Whether the node is a mathematical function, a real division or a call.
+bool ir_is_costly(const IrExpr *expr);
 // The nodes that the statements evaluate, with short loops unrolled. IR_UNBOUNDED if they hold any
 // other loop, or a call.
 enum { IR_UNBOUNDED = 1 << 20, IR_LIGHT_NODES = 160 };

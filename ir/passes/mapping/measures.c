@@ -2,6 +2,9 @@
 #include "ir/passes/mapping/mapping.h"
 
 #include "base/arena.h"
+#include "base/text.h"
+
+#include <string.h>
 
 enum { MOST_UNROLLED_TRIPS = 16 };
 
@@ -69,6 +72,8 @@ IrExpr *ir_for_launcher(IrExpr *expr)
     const IrVariable *variable = ir_plain_variable(expr);
     if (!expr || !ir_is_integer(expr->type))
         return NULL;
+    if (text_equal(expr->text, IR_MIDDLE_INDEX))
+        return expr;
     if (expr->kind == IR_LOWER || expr->kind == IR_EXTENT)
         return ir_for_launcher((IrExpr *)ir_declared_bound(ir_operand(expr, 0)->variable,
                                                            expr->kind, (int)expr->integer));
@@ -123,4 +128,82 @@ int ir_weight(IrStmtList list)
             return IR_UNBOUNDED;
     }
     return (int)weight;
+}
+
+bool ir_is_costly(const IrExpr *expr)
+{
+    static const char CHEAP[] =
+        " cufc::abs cufc::square cufc::sign cufc::aint cufc::anint fabs fabsf "
+        "fmax fmaxf fmin fminf cufc::conjg ";
+    if (expr->type->kind != IR_REAL && expr->type->kind != IR_COMPLEX)
+        return false;
+    if (expr->kind == IR_LIBRARY_CALL)
+        return expr->operands.count && !strchr(expr->text, '<') &&
+               !strstr(CHEAP, text_format(" %s ", expr->text));
+    return expr->kind == IR_CALL || (expr->kind == IR_BINARY && expr->op == IR_OP_DIVIDE);
+}
+
+bool ir_follows(const IrEffects *effects, const IrAccess *access, const IrVariable *index)
+{
+    const IrLocality locality = ir_locality(effects, access, index);
+    return locality.near || locality.far;
+}
+
+bool ir_moves_with(const IrEffects *effects, IrExpr *expr, const IrVariable *index)
+{
+    const IrStep step = {.part = ir_subscript(ir_integer(ir_pointer_type(byte_type()), 0), expr)};
+    return ir_follows(effects, &(IrAccess){.path = &step}, index);
+}
+
+bool ir_shifts(const IrEffects *effects, const IrAccess *access, const IrAccess *other,
+               const IrVariable *index, const IrVariable *inner)
+{
+    const IrExpr *one = access->path->part, *two = other->path->part;
+    for (int k = 1; k < MIN(one->operands.count, two->operands.count); k++)
+        if (ir_moves_with(effects, ir_operand(one, k), index) &&
+            (inner ? ir_moves_with(effects, ir_operand(one, k), inner)
+                   : !ir_same_expression(ir_operand(one, k), ir_operand(two, k))))
+            return true;
+    return false;
+}
+
+bool ir_may_reshape(const IrFunction *loop)
+{
+    VEC_EACH (expr, loop->facts->expressions)
+        if ((*expr)->kind >= IR_THREAD_INDEX)
+            return false;
+    return !loop->explicit_grid && !loop->region->gives_block &&
+           !(loop->facts->effects & ~(unsigned)(IR_EFFECT_ATOMIC | IR_EFFECT_OUTPUT));
+}
+
+void ir_make_second(IrFunction *loop, int level)
+{
+    IrMappedLoop *levels = loop->mapped.items, second = levels[level];
+    levels[level] = levels[1];
+    levels[1] = second;
+    ir_mapping_of(loop)->second_level = level;
+}
+
+bool ir_declares_scratch(const IrFunction *function)
+{
+    IrFunctionList all = {0};
+    VEC_PUSH_PASSING(all, (IrFunction *)function);
+    VEC_EACH (callee, function->facts->reachable)
+        VEC_PUSH_PASSING(all, *callee);
+    VEC_EACH (each, all)
+        VEC_EACH (variable, (*each)->facts->variables)
+            if ((*variable)->rank && (*variable)->storage == IR_LOCAL && !(*variable)->base &&
+                !ir_is_plain_local(*variable))
+                return true;
+    return false;
+}
+
+bool ir_has_no_effect(IrExpr *expr)
+{
+    IrStmt *holder = &(IrStmt){IR_EVALUATE, .value = expr};
+    const IrEffects *effects = ir_effects((IrStmtList){&holder, 1, 0});
+    VEC_EACH (group, effects->groups)
+        if ((*group)->writes.count)
+            return false;
+    return !effects->kinds;
 }

@@ -20,6 +20,16 @@ typedef struct {
     int lead;             // the accesses that lanes coalesce, less those that iterations do
 } Tally;
 
+static IrExpr *at_middle(IrRewriter *rewriter, IrExpr *expr)
+{
+    const IrFunction *kernel = rewriter->context;
+    for (int level = 0; level < kernel->mapped.count; level++)
+        if (ir_plain_variable(expr) == kernel->mapped.items[level].variable)
+            return ir_cast(expr->type,
+                           ir_library_call(IR_MIDDLE_INDEX, long_type(), IR_LIST(number(level))));
+    return NULL;
+}
+
 static void tally_nest(Tally *tally, const IrNest *nest)
 {
     IrExpr *trips = ir_integer(long_type(), 1);
@@ -27,8 +37,9 @@ static void tally_nest(Tally *tally, const IrNest *nest)
         const IrClaims *claims = ir_claims(*level);
         tally->is_asked_for |= claims->asks_vector || claims->asks_worker;
         tally->is_offered |= claims->has_directive;
-        IrExpr *count =
-            ir_for_launcher(trip_count((*level)->first, (*level)->last, (*level)->step));
+        IrExpr *count = ir_for_launcher(
+            ir_rewritten(&(IrRewriter){.replace = at_middle, .context = (void *)tally->kernel},
+                         trip_count((*level)->first, (*level)->last, (*level)->step)));
         trips = trips && count ? times(trips, ir_cast(long_type(), at_least_zero(count))) : NULL;
     }
     tally->trips = tally->trips ? tally->trips : trips;

@@ -7,7 +7,7 @@
 #include "base/arena.h"
 #include "base/text.h"
 
-enum { LIGHT_NODES = 48, LOADS_IN_FLIGHT = 4 };
+enum { LIGHT_NODES = 48, LOADS_IN_FLIGHT = 8 };
 
 typedef struct {
     GHashTable *tasks;

@@ -147,6 +147,30 @@ static const IrTask *team_call(IrTeamPlanner *planner, const IrStmt *statement,
     return task;
 }
 
+static bool has_marked_loop(IrStmtList list)
+{
+    VEC_EACH (statement, list)
+        if (ir_claims(*statement)->asks_vector || has_marked_loop((*statement)->body) ||
+            has_marked_loop((*statement)->otherwise))
+            return true;
+    return false;
+}
+
+// Whether the loop goes through data that all iterations read alike, which the cache then holds.
+static bool reads_common_data(const IrFunction *function, const IrNest *nest)
+{
+    bool reads = false;
+    VEC_EACH (access, nest->effects->all) {
+        if (!ir_follows(nest->effects, *access, nest->levels.items[0]->variable))
+            continue;
+        reads = true;
+        VEC_EACH (level, function->mapped)
+            if (ir_follows(nest->effects, *access, level->variable))
+                return false;
+    }
+    return reads && function->mapped.count;
+}
+
 // Of a loop and the loops in it, the one that is marked, or that runs along columns, is divided.
 static bool plan_construct(IrTeamPlanner *planner, IrStmt *construct, IrTask *task)
 {
@@ -167,7 +191,8 @@ static bool plan_construct(IrTeamPlanner *planner, IrStmt *construct, IrTask *ta
     task->share = SHARE_LOOP;
     if (is_divisible && is_uniform &&
         (is_marked || ir_runs_along_columns(VEC_LAST(task->nest.levels)) ||
-         ir_weight(VEC_LAST(task->nest.levels)->body) < IR_UNBOUNDED))
+         ir_weight(VEC_LAST(task->nest.levels)->body) < IR_UNBOUNDED ||
+         (!has_marked_loop(construct->body) && reads_common_data(planner->function, &task->nest))))
         return true;
     const IrTeamPlanner before = *planner;
     bool has_work = ir_plan_shares(planner, construct->body);

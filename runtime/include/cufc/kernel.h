@@ -166,6 +166,8 @@ void *cufc_saved_storage(char *image, size_t bytes);
 void *cufc_common_storage(const char *name, const void *start, size_t bytes);
 // The bytes from a device address to the end of its allocation; for null, the largest allocation.
 int64_t cufc_reach(const void *address);
+// False if either is null.
+bool cufc_may_share_allocation(const void *one, const void *other);
 
 // Under CUFC_GUARD on the CPU back end, stops unless a kernel could read `address` on a GPU.
 void cufc_check_device_address(const void *address, const char *name, const cufc_kernel *kernel);

@@ -62,6 +62,10 @@ void set_address(T *&input, const void *address, const char *name, const cufc_ke
         cufc_check_device_address(address, name, &kernel);
 }
 
+// For a loop's launcher, which estimates the trips of inner loops from it.
+#define CUFC_MIDDLE_INDEX(level)                                                                   \
+    (request.config->loops[level].first / 2 + request.config->loops[level].last / 2)
+
 // Exchanges two mapped loops. Of their block sizes, the inner takes the larger.
 inline void exchange_loops(cufc_config &config, int inner, int outer)
 {

@@ -14,6 +14,8 @@
 
 // For the body of a loop's kernel.
 #define CUFC_MAPPING_PLAN() cufc_args.cufc_mapping
+#define CUFC_HAS_POINTS() cufc_points.are_several
+#define CUFC_POINT(point, level) cufc_points.indices[point][level]
 
 namespace cufc
 {
@@ -42,6 +44,29 @@ enum class dealing {
     user_grid,  // each axis strides over the grid that the user chose
 };
 
+// The iterations that a thread runs together.
+template <int Count, int Depth> struct points {
+    static constexpr bool are_several = Count > 1;
+    long long indices[Count][Depth];
+};
+
+// A body that takes points, and the indices of the first. A large launch gives each thread a block
+// of Across by Down, unless those are 0.
+template <int Across, int Down, class Body> struct jammed_body {
+    Body body;
+
+    template <class... Index> CUFC_INLINE void operator()(Index... indices)
+    {
+        body(points<1, sizeof...(Index)>{}, indices...);
+    }
+};
+
+template <int Across, int Down, class Body>
+CUFC_INLINE jammed_body<Across, Down, Body> jammed(Body body)
+{
+    return {body};
+}
+
 template <int Work, class Sequence, class... Axis> struct nest_of;
 
 CUFC_INLINE index quotient_by(index number, const cufc_divisor &divisor)
@@ -66,6 +91,88 @@ template <int Work, int... K, class... Axis> struct nest_of<Work, sequence<K...>
                                   Body &body)
     {
         body(Axis::at(axes[K], position[K], K == Along ? ahead : 0)...);
+    }
+
+    // Runs Count points, each of which is `spacing` further on the axis Along than its position.
+    template <int Count, int Along, class Position, class Body>
+    CUFC_INLINE static void visit_all(const cufc_axis *axes, Position position, int spacing,
+                                      Body &body)
+    {
+#pragma unroll
+        for (int point = 0; point < Count; point++)
+            visit<Along>(axes, position(point), point * spacing, body);
+    }
+
+    template <int Count, int Along, class Position, int Across, int Down, class Body>
+    CUFC_INLINE static void visit_all(const cufc_axis *axes, Position position, int spacing,
+                                      jammed_body<Across, Down, Body> &jammed)
+    {
+        points<Count, depth> all;
+#pragma unroll
+        for (int point = 0; point < Count; point++)
+            ((all.indices[point][K] =
+                  Axis::at(axes[K], position(point)[K], K == Along ? point * spacing : 0)),
+             ...);
+        jammed.body(all, Axis::at(axes[K], position(0)[K], 0)...);
+    }
+
+    // Returns whether the launch has blocks of points. Its rows of threads lie along z, so that a
+    // team has one lane.
+    template <class Body>
+    CUFC_INLINE static bool visit_block(const cufc_loop_plan &, const cufc_axis *, Body &)
+    {
+        return false;
+    }
+
+    template <int Across, int Down, class Body>
+    CUFC_INLINE static bool visit_block(const cufc_loop_plan &plan, const cufc_axis *axes,
+                                        jammed_body<Across, Down, Body> &body)
+    {
+        if constexpr (Across > 0) {
+            if (plan.work == 1)
+                return false;
+            const index sides[] = {index(blockDim.x * Across), index(blockDim.z * Down)};
+            index tile = index(plan.origin[0]) + block_index(plan.backwards).x, first[depth];
+#pragma unroll
+            for (int k = 0; k < depth; k++) {
+                const index tiles =
+                    k < 2 ? (index(axes[k].count) - 1) / sides[k] + 1 : index(axes[k].count);
+                first[k] = (k + 1 < depth ? tile % tiles : tile) * (k < 2 ? sides[k] : 1);
+                tile /= tiles;
+            }
+            first[0] += int(threadIdx.x);
+            first[1] += int(threadIdx.z) * Down;
+            if (first[0] < index(axes[0].count) && first[1] < index(axes[1].count))
+                visit_block_from(axes, first, body);
+        }
+        return Across > 0;
+    }
+
+    // At an edge, a wide block repeats the thread's first row or column in place of the missing.
+    template <int Across, int Down, class Body>
+    CUFC_INLINE static void visit_block_from(const cufc_axis *axes, const index *first,
+                                             jammed_body<Across, Down, Body> &body)
+    {
+        const index wide = index(axes[0].count) - first[0], deep = index(axes[1].count) - first[1];
+        if constexpr (Across > 1) {
+            index positions[Across * Down][depth];
+#pragma unroll
+            for (int point = 0; point < Across * Down; point++) {
+                const int right = point % Across * int(blockDim.x), down = point / Across;
+                ((positions[point][K] = first[K]), ...);
+                positions[point][0] += right < wide ? right : 0;
+                positions[point][1] += down < deep ? down : 0;
+            }
+            visit_all<Across * Down, 0>(
+                axes, [&](int point) { return positions[point]; }, 0, body);
+        } else if (deep >= Down) {
+            visit_all<Down, 1>(
+                axes, [&](int) { return first; }, 1, body);
+        } else {
+#pragma unroll 1
+            for (int ahead = 0; ahead < deep; ahead++)
+                visit<1>(axes, first, ahead, body);
+        }
     }
 
     CUFC_INLINE static void locate(const cufc_loop_plan &plan, const cufc_axis *axes, index x,
@@ -102,9 +209,8 @@ template <int Work, int... K, class... Axis> struct nest_of<Work, sequence<K...>
         } else {
             index left = index(axes[work_axis].count) - position[work_axis];
             if (plan.work == Work && left > (Work - 1) * work_spacing) {
-#pragma unroll
-                for (int ahead = 0; ahead < Work * work_spacing; ahead += work_spacing)
-                    visit<work_axis>(axes, position, ahead, body);
+                visit_all<Work, work_axis>(
+                    axes, [&](int) { return position; }, work_spacing, body);
                 return;
             }
             int end = int(min<index>(left, plan.work * work_spacing));
@@ -178,9 +284,8 @@ template <int Work, int... K, class... Axis> struct nest_of<Work, sequence<K...>
             for (int ahead = 0; ahead < Work; ahead++)
                 are_all_there &= exists(ahead, positions[ahead]);
             if (are_all_there) {
-#pragma unroll
-                for (int ahead = 0; ahead < Work; ahead++)
-                    visit<0>(axes, positions[ahead], 0, body);
+                visit_all<Work, 0>(
+                    axes, [&](int point) { return positions[point]; }, 0, body);
                 return;
             }
         }
@@ -224,7 +329,7 @@ CUFC_INLINE void for_each_iteration(const cufc_loop_plan &plan, const cufc_axis 
         nest::visit_share(plan, axes, body);
     else if constexpr (Dealing == dealing::many_tiles)
         nest::visit_many_tiles(plan, axes, body);
-    else {
+    else if (!nest::visit_block(plan, axes, body)) {
         const uint3 block = block_index(plan.backwards);
         nest::visit_tile(plan, axes, index(plan.origin[0]) + block.x, plan.origin[1] + block.y,
                          index(plan.origin[2]) + block.z, body);
@@ -242,7 +347,7 @@ CUFC_INLINE void for_each_in_order(const cufc_loop_plan &plan, const cufc_axis *
     else if constexpr (Dealing == dealing::many_tiles)
         for (index tile = blockIdx.x; tile < index(plan.tile_count); tile += gridDim.x)
             nest::template visit_units<Order>(plan, axes, divisors, tile, body);
-    else
+    else if (!nest::visit_block(plan, axes, body))
         nest::template visit_units<Order>(
             plan, axes, divisors, index(plan.origin[0]) + block_index(plan.backwards).x, body);
 }

@@ -56,7 +56,8 @@ typedef struct cufc_mapping {
     int lanes_run_along; // memory; otherwise the iterations do
     int part_cells; // for the totals of each part of a team, and one more; 0 if it has no parts
 
-    int tile_bytes; // for each thread
+    int across, down; // the block of points that a thread may take on the first two axes, or 0
+    int tile_bytes;   // for each thread
 
     int has_inner_loops;
     int updated_count, other_count;

@@ -28,6 +28,8 @@ static inline int64_t cufc_power_of_two_from(int64_t least)
 
 // Chooses the block and the tiles, in any order but CUFC_ORDER_BOXES (orders.c).
 void cufc_put_in_order(cufc_launch *launch, int64_t iterations);
+// Does so for threads that take blocks of points instead, if the launch suits that.
+bool cufc_put_in_blocks(cufc_launch *launch, int64_t iterations);
 
 // Chooses the block, and returns among how many blocks each team is spread (teams.c).
 int64_t cufc_choose_teams(cufc_launch *launch, int64_t iterations);

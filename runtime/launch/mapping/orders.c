@@ -1,7 +1,13 @@
 // Shapes the launches whose threads find their iteration from one number.
 #include "launch/mapping/mapping.h"
 
-enum { CROSSED_ROW = 8 }; // threads along the first axis: a whole sector even of 4-byte elements
+enum {
+    CROSSED_ROW = 8, // threads along the first axis: a whole sector even of 4-byte elements
+    // Of launches whose threads take blocks of points.
+    FEWEST_IN_BLOCKS = 1 << 18,
+    SHORTEST_ROW = 16,
+    BLOCKED_THREADS = 128,
+};
 
 static cufc_divisor divisor(uint64_t value)
 {
@@ -49,4 +55,28 @@ void cufc_put_in_order(cufc_launch *launch, int64_t iterations)
     plan->tiles[1] = (uint64_t)parts;
     plan->tiles[2] = 1;
     plan->units = (uint64_t)units;
+}
+
+bool cufc_put_in_blocks(cufc_launch *launch, int64_t iterations)
+{
+    const cufc_mapping *mapping = launch->request->mapping;
+    const cufc_axis *axes = launch->request->axes;
+    if (!mapping || !mapping->across || (int64_t)axes[1].count < mapping->down ||
+        (CUFC_HAS_GPU && (iterations < FEWEST_IN_BLOCKS ||
+                          (int64_t)axes[0].count < SHORTEST_ROW * mapping->across)))
+        return false;
+    const int64_t rows = cufc_ceiling_ratio((int64_t)axes[1].count, mapping->down),
+                  x = (int64_t)axes[0].count < CUFC_WARP * mapping->across ? SHORTEST_ROW
+                                                                           : CUFC_WARP,
+                  z = cufc_least(BLOCKED_THREADS / x, rows);
+    cufc_loop_plan *plan = launch->request->loop;
+    launch->block = (dim3){(unsigned)x, 1, (unsigned)z};
+    launch->wide_index |= iterations >= CUFC_NARROW_LIMIT;
+    plan->work = (unsigned)(mapping->across * mapping->down);
+    plan->tiles[1] = plan->tiles[2] = 1;
+    plan->tile_count = plan->tiles[0] =
+        (uint64_t)(iterations / (int64_t)(axes[0].count * axes[1].count) *
+                   cufc_ceiling_ratio(rows, z) *
+                   cufc_ceiling_ratio((int64_t)axes[0].count, x * mapping->across));
+    return true;
 }

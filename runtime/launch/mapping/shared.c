@@ -18,19 +18,23 @@ int64_t cufc_tile_bytes(const cufc_launch *launch)
                : 0;
 }
 
+bool cufc_may_share_allocation(const void *one, const void *other)
+{
+    const void *lower = (uintptr_t)one < (uintptr_t)other ? one : other;
+    const uintptr_t gap = (uintptr_t)one + (uintptr_t)other - 2 * (uintptr_t)lower;
+    return lower && gap < (uint64_t)cufc_reach(lower);
+}
+
 // A block's updates reach the array late, so nothing else in the loop may read it.
 static int64_t cells_to_copy(const cufc_mapping *mapping, const cufc_updated_array *array)
 {
     if (!array->address || (array->elements >= 0 && !mapping->other_count))
         return array->address ? array->elements : 0;
-    const int64_t reach = cufc_reach(array->address);
-    for (int k = 0; k < mapping->other_count; k++) {
-        const char *other = mapping->others[k];
-        if (other && (uintptr_t)other + (uint64_t)cufc_reach(other) ==
-                         (uintptr_t)array->address + (uint64_t)reach)
+    for (int k = 0; k < mapping->other_count; k++)
+        if (cufc_may_share_allocation(array->address, mapping->others[k]))
             return 0;
-    }
-    return array->elements >= 0 ? array->elements : reach / array->element_bytes;
+    return array->elements >= 0 ? array->elements
+                                : cufc_reach(array->address) / array->element_bytes;
 }
 
 static void place_copies(cufc_launch *launch, int64_t iterations)

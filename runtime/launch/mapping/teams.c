@@ -8,6 +8,7 @@ enum {
     ENOUGH_THREADS = 1 << 17, // about half of what a large card holds
     CACHED_TRIPS = 1 << 19,   // in all: so few wait for latency, however they coalesce
     ABREAST = 8,              // teams, whose lanes then use whole sectors
+    SECTOR_LANES = 4,
     SHORT_LOOP = 6,
     UNKNOWN_TRIPS = 24,
     LONG_SHARE = 64, // trips for each lane, past which gathering parts costs less than it saves
@@ -24,6 +25,7 @@ int64_t cufc_choose_teams(cufc_launch *launch, int64_t iterations)
                           : mapping->all_trips >= 0 ? mapping->all_trips / iterations
                                                     : UNKNOWN_TRIPS;
     const int64_t useful = trips < SHORT_LOOP ? 1 : cufc_power_of_two_within(trips / 2);
+    const int64_t coalescing = useful > SECTOR_LANES ? useful / 2 : useful;
     // This many threads for each iteration would fill the card.
     const int64_t filling = cufc_power_of_two_from(cufc_ceiling_ratio(ENOUGH_THREADS, iterations));
     const int64_t wanted =
@@ -40,7 +42,8 @@ int64_t cufc_choose_teams(cufc_launch *launch, int64_t iterations)
     } else if (mapping->team_width == CUFC_TEAM_WHOLE_WARP) {
         lanes = CUFC_WARP;
     } else if (mapping->lanes_run_along || mapping->team_width == CUFC_TEAM_WITHIN_WARP) {
-        lanes = cufc_greatest(wanted, mapping->lanes_run_along ? cufc_least(useful, CUFC_WARP) : 1);
+        lanes =
+            cufc_greatest(wanted, mapping->lanes_run_along ? cufc_least(coalescing, CUFC_WARP) : 1);
         lanes = cufc_least(lanes, mapping->team_width ? CUFC_WARP : widest);
     } else if (may_spread && trips > LONG_SHARE * CUFC_WARP / 4 &&
                (double)iterations * (double)trips > CACHED_TRIPS) {

@@ -1,12 +1,17 @@
 // Prints the rest of a program that starts with a support file: `generate LANGUAGE SEED...`. Each
 // seed always gives the same procedure, which has a region or two, often inside a time loop.
-// Some seeds give a sequence of loops instead.
+// Some seeds give a sequence of loops, or idioms, instead.
 #include "generator.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { SEQUENCE_EVERY = 10, ONLY_SEQUENCES_FROM = 1000000 };
+enum {
+    SEQUENCE_EVERY = 10,
+    IDIOMS_EVERY = 5,
+    ONLY_SEQUENCES_FROM = 1000000,
+    ONLY_IDIOMS_FROM = 2000000
+};
 
 static const char *const LANGUAGES[] = {"cuf",   "c",     "acc",    "stdpar",
                                         "acc_c", "omp_c", "arrays", NULL};
@@ -70,6 +75,17 @@ static const char *procedure_body(Generator *g)
     return keep(g, "%s%s", lines, host_statements(g, 1 + pick(g, 2)));
 }
 
+static const char *procedure_for(Generator *g, int seed, const char **call)
+{
+    const bool has_loops = !g_str_equal(g->language, "arrays");
+    if (has_loops &&
+        (seed >= ONLY_IDIOMS_FROM || (seed < ONLY_SEQUENCES_FROM && seed % IDIOMS_EVERY == 2)))
+        return idiom_procedure(g, seed, call);
+    if (seed % SEQUENCE_EVERY == 0 || seed >= ONLY_SEQUENCES_FROM)
+        return sequence_procedure(g, seed, call);
+    return procedure(g, seed, procedure_body, call);
+}
+
 int main(int count, char **arguments)
 {
     if (count < 3 || !g_strv_contains(LANGUAGES, arguments[1])) {
@@ -86,9 +102,7 @@ int main(int count, char **arguments)
         Generator g = {random, strings, arguments[1], .in_c = in_c,
                        .is_openmp = g_str_has_prefix(arguments[1], "omp")};
         g.declares_indices = one_in(&g, 2) || g.is_openmp;
-        const char *call = NULL, *text = seed % SEQUENCE_EVERY == 0 || seed >= ONLY_SEQUENCES_FROM
-                                             ? sequence_procedure(&g, seed, &call)
-                                             : procedure(&g, seed, procedure_body, &call);
+        const char *call = NULL, *text = procedure_for(&g, seed, &call);
         printf("\n%s seed %d regions %d %s\n%s", in_c ? "//" : "!", seed, g.regions,
                g.may_be_refused ? "carried" : "parallel", text);
         add_call(&g, calls, seed, call);

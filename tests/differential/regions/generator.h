@@ -155,6 +155,11 @@ const char *scalar_clauses(Generator *g, const char *reduce, const char *private
 
 const char *region(Generator *g, Directive directive);
 
+// ---- idioms.c ----
+
+// Like procedure(), of loops that each get a mapping of their own.
+const char *idiom_procedure(Generator *g, int seed, const char **call);
+
 // ---- sequences.c ----
 
 // As procedure(), but of many simple loops in a row.

@@ -19,6 +19,19 @@
 #define ASSIGN(left, right) associate (first => 0 + right); left = first; end associate
 #define MASKED(mask, left, right) associate (chosen => mask, first => 0 + right); where (chosen) left = first; end associate
 #endif
+! For idioms.c.
+#define AT(array, row, column) array(row, column)
+#define LOOP(counter, low, high) do counter = low, high
+#define WHEN(test) if (test) then
+#define END_LOOP end do
+#define END_WHEN end if
+#define DOWN(counter, high, low) do counter = high, low, -1
+#define ROOT(value) int(sqrt(dble(value)**2))
+#if defined(_CUDA) && !defined(_OPENACC)
+#define COUNT(place, term) t = atomicAdd(place, term)
+#else
+#define COUNT(place, term) place = place + term
+#endif
 module support
   implicit none
   ! A nest has more iterations than the CPU back end has runs, so some share a thread.

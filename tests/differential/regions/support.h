@@ -1,5 +1,6 @@
 // The start of each generated C program: its data, the functions that loops call, and the report,
 // which is a line for each seed. An argument skips the seeds up to that one.
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -10,6 +11,21 @@
 #define ROUTINE _Pragma("cuf device")
 #else
 #define ROUTINE
+#endif
+
+// For idioms.c.
+#define AT(array, i, j) array[j][i]
+#define LOOP(counter, low, high) for (counter = low; counter <= high; counter++) {
+#define DOWN(counter, high, low) for (counter = high; counter >= low; counter--) {
+#define WHEN(test) if (test) {
+#define END_LOOP }
+#define END_WHEN }
+#define ROOT(value) (int)sqrt((double)(value) * (value))
+#define mod(value, divisor) ((value) % (divisor))
+#ifdef IS_MANAGED
+#define COUNT(place, term) atomicAdd(&place, term);
+#else
+#define COUNT(place, term) place += term;
 #endif
 
 // A nest has more iterations than the CPU back end has runs, so some share a thread.
