@@ -124,27 +124,41 @@ static bool find_least_lags(const IrGrouping *grouping, Members members, int dir
     return true;
 }
 
-// Runs each stage as late as those after it allow, if fewer values then wait in scalars.
-static void delay(IrGrouping *grouping, Members members)
+// Makes each stage run as early as those before it allow, or as late as those after it do.
+static void slide(IrGrouping *grouping, Members members, int way, int limit)
+{
+    const bool goes_down = grouping->direction[members.items[0]] < 0;
+    for (int k = way < 0 ? 0 : members.count - 1; k >= 0 && k < members.count; k -= way) {
+        int stage = members.items[k], lag = limit;
+        bool is_held = way > 0;
+        for (int at = k + way; at >= 0 && at < members.count; at += way) {
+            const int other = members.items[at];
+            const IrDependence *link = between(grouping, MIN(stage, other), MAX(stage, other));
+            const int bound =
+                link->exists ? grouping->lag[other] - way * link->lag[goes_down] : lag;
+            is_held |= link->exists && link->lag[goes_down] > -IR_LONGEST_LAG;
+            lag = way < 0 ? MAX(lag, bound) : MIN(lag, bound);
+        }
+        grouping->lag[stage] = is_held ? lag : grouping->lag[stage];
+    }
+}
+
+// Slides the stages to and fro, and keeps the lags at which the fewest values wait in scalars.
+static void narrow_windows(IrGrouping *grouping, Members members)
 {
     const size_t bytes = sizeof(int) * (size_t)grouping->graph.stages.all.count;
-    int *early = memcpy(arena_alloc_passing(bytes), grouping->lag, bytes), longest = 0;
+    int *best = memcpy(arena_alloc_passing(bytes), grouping->lag, bytes), longest = 0;
+    int64_t least = total_width(grouping, members.items[0]);
     VEC_EACH (member, members)
-        longest = MAX(longest, early[*member]);
-    if (!longest)
-        return;
-    int64_t width = total_width(grouping, members.items[0]);
-    for (int k = members.count - 1; k >= 0; k--) {
-        int stage = members.items[k], lag = longest;
-        for (const int *later = &members.items[k + 1]; later <= &VEC_LAST(members); later++)
-            if (between(grouping, stage, *later)->exists)
-                lag = MIN(
-                    lag, grouping->lag[*later] -
-                             between(grouping, stage, *later)->lag[grouping->direction[stage] < 0]);
-        grouping->lag[stage] = lag;
+        longest = MAX(longest, best[*member]);
+    for (int turn = 0; least && turn < 3; turn++) {
+        slide(grouping, members, turn % 2 ? -1 : 1, turn % 2 ? -IR_LONGEST_LAG : longest);
+        int64_t width = total_width(grouping, members.items[0]);
+        if (width < least)
+            memcpy(best, grouping->lag, bytes);
+        least = MIN(least, width);
     }
-    if (total_width(grouping, members.items[0]) >= width)
-        memcpy(grouping->lag, early, bytes);
+    memcpy(grouping->lag, best, bytes);
 }
 
 // Returns whether the stages are now in one group. Else `why`, unless it is NULL, gets the reason.
@@ -191,7 +205,7 @@ static bool merge(IrGrouping *grouping, const int *stages, int count, const char
         grouping->direction[*member] = direction;
         grouping->lag[*member] = lags[*member];
     }
-    delay(grouping, members);
+    narrow_windows(grouping, members);
     return true;
 }
 

@@ -136,20 +136,22 @@ static bool is_worth_reading(const IrTrial *trial, IrStmtList list)
            loops < MOST_STAGES && !ir_has_labels(flat);
 }
 
-// Whether a matrix stays, and only other matrices would shrink. Their loops are better left
-// independent, for lanes to share.
-static bool is_for_lanes(const IrGrouping *grouping)
+// Matrices, and vectors that a nest passes over for each level, are usually small. They do better
+// with their loops unrolled or shared among lanes, unless that leaves something much larger behind.
+static bool is_better_left(const IrGrouping *grouping)
 {
-    bool keeps_matrix = false;
+    bool keeps_matrix = false, is_quadratic = false, gains[] = {false, false}; // vectors, matrices
     VEC_EACH (each, grouping->graph.streams) {
         const IrStream *stream = *each;
         bool is_matrix = stream->array && ir_count_long_axes(stream->array) > 1;
-        if (stream->array && !is_matrix &&
-            (!stream->stages.count || ir_is_contracted(grouping, stream)))
-            return false;
+        gains[is_matrix] |=
+            stream->array && (!stream->stages.count || ir_is_contracted(grouping, stream));
         keeps_matrix |= is_matrix && stream->strays;
     }
-    return keeps_matrix;
+    for (int k = 0; k < grouping->graph.stages.all.count; k++)
+        is_quadratic |= grouping->graph.facts[k].is_quadratic;
+    return grouping->graph.stages.arrays.count &&
+           ((keeps_matrix && !gains[0]) || (is_quadratic && (keeps_matrix || !gains[1])));
 }
 
 // Returns whether it changed the statements.
@@ -160,10 +162,11 @@ static bool remove_from(Removal *removal, IrStmtList *list)
     const IrStages *stages = &grouping->graph.stages;
     const int *order = ir_order_groups(grouping), fates = removal->fates.count;
     IrStmtList body = {0}, out = {0};
-    if (is_for_lanes(grouping)) {
+    if (is_better_left(grouping)) {
         VEC_EACH (array, stages->arrays)
-            VEC_PUSH(removal->reasons, (Fate){(*array)->at, (*array)->name,
-                                              "stays: its loops work on whole matrices"});
+            VEC_PUSH(removal->reasons,
+                     (Fate){(*array)->at, (*array)->name,
+                            "stays: its loops are better unrolled or shared among lanes"});
         return false;
     }
     for (const int *group = order; *group >= 0; group++) {

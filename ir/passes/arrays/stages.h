@@ -74,6 +74,7 @@ typedef struct {
     VEC(IrStreamUse) uses; // of what is declared outside it, each once
     int direction;         // 1 or -1 if its trips must run that way, else 0
     bool is_wall, has_loops;
+    bool is_quadratic; // an inner loop is about as long as the sweep
 } IrStageFacts;
 
 enum { IR_NO_LAG = INT32_MAX };

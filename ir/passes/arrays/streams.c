@@ -20,6 +20,18 @@ static bool is_listed(const IrStageFacts *facts, const IrAccess *access)
     return false;
 }
 
+static bool shares_bound(const IrStmt *inner, const IrStmt *sweep)
+{
+    IrExprList parts = ir_all_own_expressions(inner);
+    VEC_EACH (part, parts) {
+        const IrVariable *named = ir_plain_variable(*part);
+        if (named && !named->rank &&
+            (ir_count_uses(sweep->first, named) || ir_count_uses(sweep->last, named)))
+            return true;
+    }
+    return false;
+}
+
 static void find_uses(IrStageGraph *graph, int k)
 {
     const IrStage *stage = &graph->stages.all.items[k];
@@ -39,8 +51,11 @@ static void find_uses(IrStageGraph *graph, int k)
     if (stage->is_sweep && ir_carries_values(graph->stages.trial, stage->statement))
         facts->direction = (int)stage->statement->step->integer;
     ir_flatten_statements(stage->statement->body, &inside);
-    VEC_EACH (statement, inside)
+    VEC_EACH (statement, inside) {
         facts->has_loops |= ir_is_loop(*statement) && ir_constant_trips(*statement) < 0;
+        facts->is_quadratic |= stage->is_sweep && (*statement)->kind == IR_DO &&
+                               shares_bound(*statement, stage->statement);
+    }
 }
 
 // ---- Streams ----
