@@ -235,8 +235,6 @@ void ir_find_prefetches(IrFunction *function);
 void ir_find_pipelines(IrFunction *function);
 // Finds where the CPU back end must keep a warp's threads together (lockstep.c).
 void ir_find_lockstep(IrFunction *function);
-// Under --check, makes a function tell the runtime of its accesses (cpu/watch.c).
-void ir_watch_accesses(IrUnit *unit);
 // For the CPU, splits kernels at their barriers into loops over threads (cpu/thread_loops.c).
 void ir_form_thread_loops(IrUnit *unit);
 // Before that, brings the barriers of their procedures into them.

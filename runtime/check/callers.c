@@ -114,8 +114,7 @@ static const char *user_line(const void *return_address)
     if (!colon || colon[1] < '1' || colon[1] > '9' || is_runtime_line(line))
         return NULL;
     size_t skipped = getcwd(here, sizeof here) ? strlen(here) : 0;
-    skipped =
-        skipped && strncmp(line, here, skipped) == 0 && line[skipped] == '/' ? skipped + 1 : 0;
+    skipped = skipped && strstr(line, here) == line && line[skipped] == '/' ? skipped + 1 : 0;
     return cufc_intern(line + skipped,
                        (size_t)(colon + 1 - line) + strspn(colon + 1, "0123456789") - skipped);
 }

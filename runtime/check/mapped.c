@@ -179,7 +179,7 @@ static void compare_range(Mapping *mapping, size_t start, size_t bytes, cufc_lab
 {
     static char *fetched;
     static size_t room;
-    if (bytes > room) {
+    if (!fetched || bytes > room) {
         free(fetched);
         fetched = cufc_check_allocate(room = bytes);
     }

@@ -70,9 +70,11 @@ static inline cufc_cell *cufc_cell_of(uintptr_t address)
 }
 
 // Loops with `word` at the start of each word that the bytes touch.
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares `word`
 #define CUFC_EACH_WORD(word, start, bytes)                                                         \
     for (uintptr_t word = (uintptr_t)(start) / CUFC_WORD * CUFC_WORD;                              \
          (bytes) > 0 && word < (uintptr_t)(start) + (bytes); word += CUFC_WORD)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // Which bytes of that word they are.
 static inline unsigned cufc_mask_in(uintptr_t word, const void *start, size_t bytes)

@@ -10,9 +10,6 @@
 #include <stdio.h>
 #include <string.h>
 
-void cufc_free(void *address);
-void *cufc_memcpy(void *to, const void *from, size_t bytes);
-
 void cufc_checked_free(void *address)
 {
     if (address && cufc_is_checking && !cufc_may_know(address))

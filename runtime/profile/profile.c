@@ -152,6 +152,7 @@ static cufc_row *find_row(const char *site, const char *name, cufc_work_kind kin
     struct cufc_row_key key = {cufc_intern(site, strlen(site)), cufc_intern(name, strlen(name)),
                                strchr(site, ':') ? NULL : cufc_caller_now(), kind};
     cufc_row *row;
+    // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): the key has no padding
     HASH_FIND(hh, rows, &key, sizeof key, row);
     if (!row) {
         row = cufc_host_buffer(NULL, sizeof *row);

@@ -24,9 +24,11 @@ static inline void cufc_leave_span(cufc_span **span)
         cufc_end_span(*span);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it is a declaration
 #define CUFC_SPAN(begin)                                                                           \
     __attribute__((cleanup(cufc_leave_span), unused)) cufc_span *cufc_open_span =                  \
-        __builtin_expect(cufc_is_profiling, 0) ? begin : NULL
+        __builtin_expect(cufc_is_profiling, 0) ? (begin) : NULL
+// NOLINTEND(bugprone-macro-parentheses)
 
 // (site, name, threads, stream); `threads` counts those that have work, or is 0 if unknown.
 #define CUFC_PROFILE_KERNEL(...) CUFC_SPAN(cufc_begin_kernel_span(__VA_ARGS__))

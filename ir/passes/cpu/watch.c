@@ -86,7 +86,7 @@ static bool is_watched(const IrExpr *place)
     return false; // it is part of a value
 }
 
-// `place` has been rewritten from `original`. `access` ends the name of a cufc_access.
+// `place` has been rewritten from `original`. `access` ends the name of a cufc_access_kind.
 static IrExpr *watched(const Watcher *watcher, IrExpr *place, const IrExpr *original,
                        const char *access)
 {

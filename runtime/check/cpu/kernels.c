@@ -102,8 +102,8 @@ static bool is_concurrent(uint32_t time, unsigned other, unsigned rank)
 
 // Atomic operations count as reads, in that they race with stores but not with each other. Threads
 // may all store the same value, and each of them may then read it.
-static void check_shared(cufc_cell *cell, const void *address, unsigned mask, cufc_access access,
-                         unsigned rank, cufc_label label)
+static void check_shared(cufc_cell *cell, const void *address, unsigned mask,
+                         cufc_access_kind access, unsigned rank, cufc_label label)
 {
     bool follows_write =
         cell->written & mask && is_concurrent(cell->written_at, cell->writer, rank);
@@ -139,7 +139,7 @@ static void check_shared(cufc_cell *cell, const void *address, unsigned mask, cu
 }
 
 // Neither an atomic operation nor a store that changes nothing harms another stream's work.
-static void check_global(cufc_cell *cell, uintptr_t word, unsigned mask, cufc_access access,
+static void check_global(cufc_cell *cell, uintptr_t word, unsigned mask, cufc_access_kind access,
                          cufc_label label)
 {
     const void *address = (const void *)word; // NOLINT(performance-no-int-to-ptr)
@@ -161,7 +161,7 @@ static void check_global(cufc_cell *cell, uintptr_t word, unsigned mask, cufc_ac
     cell->writer = running.iteration;
 }
 
-void cufc_check_access(const void *start, size_t bytes, cufc_access access, unsigned rank,
+void cufc_check_access(const void *start, size_t bytes, cufc_access_kind access, unsigned rank,
                        const char *name, const char *site)
 {
     const cufc_page *page = cufc_page_of((uintptr_t)start);

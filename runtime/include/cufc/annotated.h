@@ -84,8 +84,10 @@ void cufc_c_launch(struct cufc_c_call *call, cufc_c_launcher *launcher);
 void cufc_c_close(struct cufc_c_call *call);
 
 /* Between these, neighbouring loops may share launches. */
+/* NOLINTBEGIN(readability-redundant-declaration): core/held.h has them for the runtime */
 void cufc_begin_stretch(int deferral);
 void cufc_end_stretch(void);
+/* NOLINTEND(readability-redundant-declaration) */
 
 /* These three fill in the cufc_argument of an exporter. */
 void cufc_c_export_value(void *argument, const volatile void *value);

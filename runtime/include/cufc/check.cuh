@@ -72,7 +72,7 @@ struct watched_loop {
 };
 
 // Not inlined, since a kernel has thousands of them.
-template <cufc_access Access, class T>
+template <cufc_access_kind Access, class T>
 __noinline__ T &watch(T &place, const char *name, const char *site)
 {
     if (cufc_is_checking)
@@ -80,7 +80,7 @@ __noinline__ T &watch(T &place, const char *name, const char *site)
     return place;
 }
 
-template <cufc_access Access, class T>
+template <cufc_access_kind Access, class T>
 T *watch_target(T *target, const char *name, const char *site)
 {
     return &watch<Access>(*target, name, site);

@@ -46,10 +46,10 @@ typedef enum {
     CUFC_ACCESS_SWAPS, // any other atomic operation, beside which threads may well read
     CUFC_ACCESS_CHANGES,
     CUFC_ACCESS_REWRITES, // stores the value that is there
-} cufc_access;
+} cufc_access_kind;
 
 // By the thread of this rank, to what the source calls `name` at `site`.
-void cufc_check_access(const void *start, size_t bytes, cufc_access access, unsigned rank,
+void cufc_check_access(const void *start, size_t bytes, cufc_access_kind access, unsigned rank,
                        const char *name, const char *site);
 // Makes the store too.
 void cufc_check_store(void *start, const void *value, size_t bytes, unsigned rank, const char *name,
