@@ -62,7 +62,7 @@ static void count_access(const IrAccess *access, void *context)
     const bool reads = access->flow.how & IR_READS && !is_loaded_again(work, access->place);
     const int times = reads + !!(access->flow.how & IR_WRITES);
     work->operations += times;
-    if (root && root->facts->reaches)
+    if (root && root->facts && root->facts->reaches)
         work->accesses += times;
     if (root && (root->storage == IR_LOCAL || root->storage == IR_TABLE || root->facts->reaches))
         return;
