@@ -5,10 +5,16 @@
 #include "lower/c/lowering.h"
 
 typedef struct {
+    const CSymbol *variable;
+    const char *interval;
+} Definition;
+
+typedef struct {
     CBody *body;
     const CExpr *pointer;
-    VEC(CCountedLoop) loops; // round the expression in hand
-    int index_tests;         // the conditions round it that may keep a subscript within bounds
+    VEC(CCountedLoop) loops;  // round the expression in hand
+    VEC(Definition) assigned; // earlier in the blocks round it, and nowhere else
+    int index_tests;          // the conditions round it that may keep a subscript within bounds
     const char *reach;
     int uses;
     bool is_unknown;
@@ -60,6 +66,9 @@ static const char *interval_of_variable(const Search *search, const CSymbol *var
                    ? text_format("cufc_c_stepping(%s, %s, %" G_GINT64_FORMAT ")", first, last, step)
                    : NULL;
     }
+    VEC_EACH (definition, search->assigned)
+        if (definition->variable == variable)
+            return definition->interval;
     const CSpan span = search->body->region->statement->body->span;
     return variable->is_device_local && variable->initial && variable->initial->value &&
                    !c_find_change(variable, span) &&
@@ -130,6 +139,22 @@ static void search_expression(Search *search, const CExpr *expr)
     search->index_tests -= guards;
 }
 
+static void note_assignment(Search *search, const CStmt *statement)
+{
+    const CExpr *value =
+        statement->kind == C_STMT_EXPRESSION && statement->value ? c_bare(statement->value) : NULL;
+    const CSymbol *variable = value && value->kind == C_EXPR_ASSIGN && !value->op
+                                  ? c_named_symbol(c_operand(value, 0))
+                                  : NULL;
+    if (!variable || statement->parent->has_entry)
+        return;
+    const CSpan all = search->body->region->statement->body->span;
+    if (!c_find_change(variable, (CSpan){all.first, statement->span.first - 1}) &&
+        !c_find_change(variable, (CSpan){statement->span.last, all.last}))
+        VEC_PUSH(search->assigned,
+                 (Definition){variable, interval_of(search, c_operand(value, 1))});
+}
+
 static void search_statement(Search *search, const CStmt *statement)
 {
     if (!statement)
@@ -150,8 +175,12 @@ static void search_statement(Search *search, const CStmt *statement)
     search->index_tests += guards;
     search_statement(search, statement->body);
     search_statement(search, statement->otherwise);
-    VEC_EACH (item, statement->items)
+    const int known = search->assigned.count;
+    VEC_EACH (item, statement->items) {
         search_statement(search, *item);
+        note_assignment(search, *item);
+    }
+    search->assigned.count = known;
     search->index_tests -= guards;
     search->loops.count -= is_counted;
 }

@@ -75,8 +75,11 @@ static void members(void)
 static void without_clauses(int n, const int *from, int *to)
 {
 #pragma acc parallel loop
-    for (int i = 1; i < n; i++)
-        to[i] = from[i - 1];
+    for (int i = 1; i < n; i++) {
+        int before;
+        before = i - 1;
+        to[i] = from[before];
+    }
 }
 
 static void device_addresses(void)
