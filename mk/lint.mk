@@ -40,8 +40,8 @@ $(RUNTIME_TIDY): tidy/%:
 
 # Programs are read from a copy without chevrons, which has the same lines. The analyser would
 # see neither launches nor pragmas, and tests have odd arithmetic on purpose.
-PROGRAM_CHECKS := -clang-analyzer-*,-bugprone-integer-division,-misc-redundant-expression
-PROGRAM_FLAGS = -D_GNU_SOURCE -DCUFC_BACKEND_CPU -Iruntime/include -Itests/include -Iruntime/cpu/include \
+PROGRAM_CHECKS := -clang-analyzer-*,-bugprone-integer-division,-misc-redundant-expression,-misc-unused-parameters
+PROGRAM_FLAGS = -D_GNU_SOURCE -DCUFC_BACKEND_CPU -Iruntime/include -Itests/include -Iruntime/include/cufc/standard -Iruntime/cpu/include \
                 $(if $(filter %.cu,$*),-x c++ -std=c++17 -include cuda_runtime.h \
                     -include cufc/platform.cuh,-include mk/lint.h)
 tidy/tests/driver/support/mock_card.c: PROGRAM_FLAGS = -isystem $(CUDA_INCLUDE)

@@ -229,7 +229,7 @@ static void check_body(CBody *body)
         check_shared_globals(body, reached);
     for (int i = 0; body->launch && i < reached.count; i++)
         body->launch->calls_out |= reached.items[i]->function->kind == IR_EXTERNAL;
-    if (c_is_construct(body->region)) {
+    if (body->launch && c_is_construct(body->region)) {
         body->launch->has_host_version = true;
         VEC_EACH (callee, reached)
             body->launch->has_host_version &= !(*callee)->uses_cuda;

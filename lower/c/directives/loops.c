@@ -282,9 +282,9 @@ static void lower_iterations(CBody *body, Loop *own, CNest *nest)
 
 bool c_lower_counted_loop(CBody *body, const CStmt *loop)
 {
-    CNest *nest = body->nest;
+    CNest none = {0}, *nest = body->nest ? body->nest : &none;
     Loop own = {0};
-    for (int k = 0; nest && k < nest->loops.count; k++)
+    for (int k = 0; k < nest->loops.count; k++)
         if (nest->loops.items[k] == loop)
             own = (Loop){.directive = nest->directive,
                          .is_outermost = k == 0,

@@ -18,25 +18,18 @@ void c_refuse_host_pragmas(CSpan span)
                      token[1].text);
 }
 
-// Puts the body in the place of the directive, whose pragma is then nobody's.
-static void dissolve(CStmt *directive)
-{
-    const CStmt empty = {C_STMT_EXPRESSION, .span = directive->span};
-    *directive = directive->body ? *directive->body : empty;
-}
-
 void c_drop_rival_directives(CStmt *statement, const Directive *own)
 {
-    while (statement->kind == C_STMT_DIRECTIVE) {
+    while (statement->kind == C_STMT_DIRECTIVE && statement->body) {
         const Directive *other = &statement->pragma->directive;
-        const bool repeats = statement->body && statement->body->kind == C_STMT_DIRECTIVE &&
+        const bool repeats = statement->body->kind == C_STMT_DIRECTIVE &&
                              statement->body->pragma->directive.roles & ACC_ATOMIC;
         if (other->roles & ACC_ATOMIC ? !repeats
                                       : text_equal(other->prefix, own->prefix) ||
                                             !(other->roles & (ACC_COMPUTE | ACC_LOOP)))
             break;
         CStmt *body = statement->body;
-        dissolve(statement);
+        *statement = *body;             // and the pragma is nobody's
         body->kind = C_STMT_EXPRESSION; // it is no longer in the tree
     }
     CStmt *parts[] = {statement->body, statement->otherwise};
