@@ -1,5 +1,6 @@
 // What C's subarrays, pointers and members ask of the present table.
 #include "annotated/call.h"
+#include "memory/memory.h"
 #include "offload/attach.h"
 #include "offload/region.h"
 
@@ -286,26 +287,38 @@ void cufc_c_copy_span(const char *name, const void *base, struct cufc_c_span spa
     cufc_offload_data(CUFC_OFFLOAD_MAP, name, range.start, range.bytes, CUFC_ACC_OPTIONAL, base);
 }
 
-// What a pointer may reach is its span if that is known, and else all that was mapped with its
-// target.
+// What a pointer may reach is its span if that is known, and else all that was mapped or allocated
+// with its target. Returns false if nothing is known.
+static bool find_reach(const struct cufc_c_data *data, cufc_acc_range *reach)
+{
+    const char *base =
+        data->is_pointer && data->address ? *(char *const *)data->address : data->address;
+    if (!base || data->element_bytes) {
+        *reach = range_of(base, data->span, base ? data->element_bytes : 0);
+        return true;
+    }
+    cufc_acc_lock();
+    const cufc_acc_entry *entry = cufc_acc_find_target(base);
+    entry = entry ? entry : cufc_acc_find_device(base);
+    *reach = entry ? entry->host : (cufc_acc_range){0};
+    cufc_acc_unlock();
+    cufc_block block;
+    if (!reach->start && cufc_find_block(base, &block))
+        *reach = (cufc_acc_range){block.address, block.bytes};
+    return reach->start;
+}
+
 int cufc_c_lie_apart(int count, const struct cufc_c_data *data)
 {
     cufc_acc_range ranges[count + 1];
-    bool are_apart = true;
-    cufc_acc_lock();
-    for (int k = 0; k < count && are_apart; k++) {
-        const char *base = data[k].is_pointer && data[k].address ? *(char *const *)data[k].address
-                                                                 : data[k].address;
-        const cufc_acc_entry *entry =
-            base && !data[k].element_bytes ? cufc_acc_find_target(base) : NULL;
-        ranges[k] =
-            entry ? entry->host : range_of(base, data[k].span, base ? data[k].element_bytes : 0);
-        are_apart = !base || entry || data[k].element_bytes;
+    for (int k = 0; k < count; k++) {
+        if (!find_reach(&data[k], &ranges[k]))
+            return false;
         for (int other = 0; other < k; other++)
-            are_apart &= !(data[k].is_written || data[other].is_written) ||
-                         ranges[k].start >= ranges[other].start + ranges[other].bytes ||
-                         ranges[other].start >= ranges[k].start + ranges[k].bytes;
+            if ((data[k].is_written || data[other].is_written) &&
+                ranges[k].start < cufc_acc_end_of(ranges[other]) &&
+                ranges[other].start < cufc_acc_end_of(ranges[k]))
+                return false;
     }
-    cufc_acc_unlock();
-    return are_apart;
+    return true;
 }
