@@ -4,9 +4,14 @@
 // Fortran's name for the array at an address, or else the input's own.
 static const char *name_behind(const IrFunction *kernel, const IrVariable *input)
 {
-    VEC_EACH (variable, kernel->facts->variables)
-        if ((*variable)->base && ir_plain_variable((*variable)->base) == input)
-            return (*variable)->name;
+    IrFunctionList users = {0};
+    VEC_PUSH(users, (IrFunction *)kernel);
+    VEC_EACH (callee, kernel->facts->reachable)
+        VEC_PUSH(users, *callee);
+    VEC_EACH (user, users)
+        VEC_EACH (variable, (*user)->facts->variables)
+            if ((*variable)->base && ir_plain_variable((*variable)->base) == input)
+                return (*variable)->name;
     return input->name;
 }
 

@@ -25,13 +25,13 @@ typedef struct {
     cufc_label made;
     bool is_new; // nothing has written the device's copy, and no launch has been given it
     bool was_sent, has_stale_device;
-    uint64_t search; // the last that reached it through pointers
+    uint64_t visit;    // the last that compared it
+    cufc_label writer; // the last launch of that visit which may write it, or 0
 } Mapping;
 
-// Data that the launch in hand may write.
+// Data that the visit in hand may write.
 typedef struct Result {
     const void *device;
-    cufc_label label;
     struct Result *next;
 } Result;
 
@@ -39,6 +39,9 @@ static void *mappings;
 static const char *lowest, *highest; // bounds of all the device's copies so far
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
+// A visit is a launch, or all the launches of a region, between which no host code runs.
+static _Atomic uint64_t visits;
+static _Thread_local uint64_t region_visit;
 static _Thread_local Result *results;
 
 // Two rings: the addresses that launches may get, and those scalars that the region in hand assigns
@@ -371,31 +374,33 @@ static void mark_as_never_sent(Mapping *mapping)
 }
 
 // Also prepares all that the pointers in its structures lead to.
-static void prepare(Mapping *mapping, cufc_label label, cufc_use use, uint64_t search)
+static void prepare(Mapping *mapping, cufc_label label, cufc_use use, uint64_t visit)
 {
-    mapping->search = search;
-    compare_range(mapping, 0, mapping->bytes, 0);
+    const bool is_first = mapping->visit != visit;
+    mapping->visit = visit;
+    if (is_first)
+        compare_range(mapping, 0, mapping->bytes, 0);
     if (mapping->is_new)
         mark_as_never_sent(mapping);
     judge_whole(mapping, label, use);
-    if (use.is_written) {
+    if (use.is_written && !mapping->writer) {
         Result *result = cufc_check_allocate(sizeof *result);
-        *result = (Result){mapping->device, label, results};
+        *result = (Result){mapping->device, results};
         results = result;
     }
+    mapping->writer = use.is_written ? label : mapping->writer;
     const char *pointer;
-    for (size_t at = 0; use.has_parts && at + sizeof pointer <= mapping->bytes;
+    for (size_t at = 0; is_first && use.has_parts && at + sizeof pointer <= mapping->bytes;
          at += sizeof pointer) {
         memcpy(&pointer, mapping->device_was + at, sizeof pointer);
         Mapping *target = pointer >= lowest && pointer < highest ? find(pointer) : NULL;
-        if (target && target->search != search)
-            prepare(target, label, (cufc_use){true, true, true}, search);
+        if (target && target->visit != visit)
+            prepare(target, label, (cufc_use){true, true, true}, visit);
     }
 }
 
 void cufc_check_argument(const char *site, const char *name, const void *address, cufc_use use)
 {
-    static uint64_t searches;
     if (!cufc_name_of(address))
         cufc_name_memory(address, 1, name, strlen(name));
     for (size_t back = 1; back <= MIN(address_count, RECENT_ADDRESSES); back++)
@@ -405,19 +410,32 @@ void cufc_check_argument(const char *site, const char *name, const void *address
         }
     pthread_mutex_lock(&lock);
     Mapping *mapping = find(address);
+    if (mapping && !cufc_name_of(mapping->host + mapping->bytes - 1))
+        cufc_name_memory(mapping->host, mapping->bytes, name, strlen(name));
     if (mapping)
-        prepare(mapping, cufc_label_at_site(name, site), use, ++searches);
+        prepare(mapping, cufc_label_at_site(name, site), use,
+                region_visit ? region_visit : ++visits);
     pthread_mutex_unlock(&lock);
 }
 
 void cufc_check_results(void)
 {
+    if (region_visit)
+        return;
     pthread_mutex_lock(&lock);
     for (Result *result; (result = results); free(result)) {
         results = result->next;
         Mapping *mapping = find(result->device);
-        if (mapping)
-            compare_range(mapping, 0, mapping->bytes, result->label);
+        if (mapping) {
+            compare_range(mapping, 0, mapping->bytes, mapping->writer);
+            mapping->writer = 0;
+        }
     }
     pthread_mutex_unlock(&lock);
+}
+
+void cufc_check_launching(bool is_launching)
+{
+    region_visit = is_launching ? ++visits : 0;
+    cufc_check_results();
 }

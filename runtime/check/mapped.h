@@ -18,6 +18,9 @@ void cufc_check_unmapping(const void *device);
 // there.
 void cufc_check_address(const void *device, const void *address);
 
+// A region begins or ends its launches.
+void cufc_check_launching(bool is_launching);
+
 // After a copy between the two has been started.
 void cufc_check_transfer(const void *device, size_t bytes);
 

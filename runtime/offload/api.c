@@ -115,7 +115,7 @@ static void apply(const char *routine, enum cufc_offload_verb verb, int actions,
                   size_t bytes, int queue)
 {
     cufc_offload_begin(routine, 0, queue, true, CUFC_ACC_DEFAULT_DEVICE);
-    cufc_offload_data(verb, cufc_acc_unnamed, data, bytes, actions, NULL);
+    cufc_offload_data(verb, "the argument", data, bytes, actions, NULL);
     cufc_offload_end();
 }
 

@@ -19,7 +19,11 @@ typedef struct {
     cufc_acc_entry *entry; // null when it is absent from the device
 } item;
 
-const char cufc_acc_unnamed[] = "the argument";
+// The routines of the API know no name, and call their data "the argument".
+static bool is_named(cufc_acc_name name)
+{
+    return name.length < 4 || memcmp(name.text, "the ", 4) != 0;
+}
 
 static void create(item *it)
 {
@@ -27,7 +31,7 @@ static void create(item *it)
     it->entry = cufc_acc_insert(region->site, it->range, NULL);
     it->entry->made_by = region->serial;
     cufc_name_memory(it->range.start, it->range.bytes, it->name.text,
-                     it->name.text == cufc_acc_unnamed ? 0 : (size_t)it->name.length);
+                     is_named(it->name) ? (size_t)it->name.length : 0);
     if (it->actions & CUFC_ACC_ZERO) {
         cufc_section device = *it->data, zero = {.element = device.element};
         device.base = cufc_acc_on_device(it->entry, device.base);

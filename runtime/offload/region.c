@@ -56,6 +56,8 @@ static void begin(cufc_acc_name site, int kind, int64_t queue, bool condition, i
     queue = cufc_acc_queue_meant(queue);
     region->is_async = queue != CUFC_ACC_NO_QUEUE;
     region->stream = region->outer_gpu == region->gpu ? cufc_acc_stream(region->site, queue) : NULL;
+    if (region->is_compute && cufc_is_checking)
+        cufc_check_launching(true);
     if (region->is_compute)
         cufc_set_default_stream(region->stream);
     else if (region->outer_gpu != region->gpu)
@@ -304,6 +306,8 @@ void cufc_offload_end(void)
     cufc_acc_region *region = current;
     const bool has_launched = region->is_active && region->is_compute;
     if (has_launched) {
+        if (cufc_is_checking)
+            cufc_check_launching(false);
         cufc_set_default_stream(region->outer_default_stream);
         if (!region->is_async)
             cufc_wait_for_region(region->site,

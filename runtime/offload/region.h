@@ -94,7 +94,4 @@ void cufc_acc_apply(enum cufc_offload_verb verb, const char *name, const cufc_se
 
 __attribute__((noreturn)) void cufc_acc_fail(cufc_acc_name name, const char *problem);
 
-// The name in messages of data that a routine of the API is given.
-extern const char cufc_acc_unnamed[];
-
 #endif
