@@ -38,6 +38,7 @@ struct IrClaims {
     // If the nest is a matmul: the first element and two strides of its result and of each factor,
     // and then the numbers of rows, columns and terms.
     IrExprList product;
+    bool reduces_array; // it counts from 1 over an axis, for an intrinsic such as sum
 
     // Until the pass `gangs`.
     bool asks_gang, asks_thread; // `gang` or `distribute`; OpenMP's `do`

@@ -23,6 +23,7 @@ static const struct {
     {"usage", .on_unit = ir_find_usage},
     {"routines", .on_unit = ir_inline_routines},
     {"gangs", .on_function = ir_resolve_gangs},
+    {"joins", .on_region = ir_join_reductions},
     {"privates", .on_region = ir_settle_privates},
     {"liveness", .on_unit = ir_find_liveness},
     {"parallelise", .on_region = ir_parallelise},

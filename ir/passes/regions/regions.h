@@ -14,6 +14,9 @@ void ir_inline_routines(IrUnit *unit);
 // Lets one gang and one thread stand for all, unless the program could tell (gangs.c).
 void ir_resolve_gangs(IrFunction *function);
 
+// Makes one nest of neighbouring reductions over whole arrays (joins.c).
+void ir_join_reductions(IrFunction *region);
+
 // Settles which variables are private to the region or its loops, and drops the starting values
 // that nothing reads (privates.c).
 void ir_settle_privates(IrFunction *region);

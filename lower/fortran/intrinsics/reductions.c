@@ -1,6 +1,8 @@
 // The intrinsics that reduce an array, whole or along one dimension, and those that search it.
 #include "lower/fortran/intrinsics/reductions.h"
 
+#include "ir/region.h"
+
 #include <math.h>
 
 static const IrOperator accumulators[INTRINSIC_COUNT_OF] = {
@@ -19,6 +21,9 @@ Sweep begin_reduced(Routine *r, const Reduction *reduction, IrExpr *const *outer
     Sweep sweep = {.outer = r->out};
     if (!reduction->dim) {
         sweep = begin_sweep(r, array);
+        static IrClaims whole = {.reduces_array = true};
+        if (reduction->is_shared)
+            claim_sweep(&sweep, array->rank, &whole);
         *along = sweep.position[0];
     } else {
         *along = enter_count(r, extent_along(array, reduction->dim), false);

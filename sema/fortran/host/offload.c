@@ -22,6 +22,7 @@ typedef struct {
     SymbolList indices; // of the foralls and implied dos round the present value
     bool is_masked;     // so the host may not apply its own functions to every element
     bool is_staged;     // it has several assignments, and later ones see what earlier ones store
+    bool joins;         // it is arithmetic on reductions, which one kernel may make together
     ValueList given, calls;
     Value *managed;
     bool has_device_array, has_host_array, fails;
@@ -208,6 +209,21 @@ static bool is_reduction(const Value *value)
     return value->kind == VALUE_INTRINSIC && (form == FORM_REDUCED || form == FORM_LOCATION);
 }
 
+// The reductions of device arrays among the terms of scalar arithmetic that a launch plan can do.
+// The runtime's own do not count, since they keep more precision and have streams of their own.
+static int count_reductions(const Chooser *chooser, const Value *value)
+{
+    if (value->rank || value->type.class == TYPE_COMPLEX || !device_can_apply(value))
+        return 0;
+    if (is_reduction(value))
+        return !runtime_reduces(value) && has_resident_operand(chooser, value, true);
+    int count = 0;
+    if (value->kind >= VALUE_PARENTHESES && value->kind <= VALUE_BINARY && value->op != OP_POWER)
+        VEC_EACH (operand, value->operands)
+            count += count_reductions(chooser, *operand);
+    return count;
+}
+
 static bool is_call(const Value *value)
 {
     return value->kind == VALUE_CALL || value->kind == VALUE_UNKNOWN;
@@ -221,6 +237,8 @@ static bool is_worth_taking(const Division *division, const Value *value)
         return division->is_masked && value_has_vector_subscript(value);
     if (!device_can_apply(value))
         return false;
+    if (division->joins && count_reductions(division->chooser, value))
+        return true;
     if (value->rank == 0)
         return value->type.class == TYPE_INTEGER && value->kind <= VALUE_BINARY;
     if (value->kind == VALUE_ARRAY)
@@ -347,6 +365,7 @@ static void look_for_hindrance(Expr *expr, void *found)
 static bool try_offload(const Chooser *chooser, Offload offload, int assignments)
 {
     Division division = {chooser, .is_staged = assignments > 1};
+    division.joins = offload.value && count_reductions(chooser, offload.value) > 1;
     Diversion diversion;
     diagnostics_divert(&diversion);
     if (!offload.value)
@@ -430,6 +449,8 @@ static bool is_worth_offloading(const Chooser *chooser, const Value *value)
     if (value->type.class == TYPE_DERIVED || value->rank > MOST_FETCHED_RANK ||
         runtime_reduces(value))
         return false;
+    if (count_reductions(chooser, value) > 1)
+        return true;
     if (value_is_designator(value))
         return is_resident(chooser, value) && value_has_vector_subscript(value);
     VEC_EACH (operand, value->operands)

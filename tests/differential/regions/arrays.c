@@ -110,7 +110,15 @@ static const char *transformation(Generator *g, const char *shape, int depth)
 static const char *value(Generator *g, const char *shape, int depth)
 {
     if (!*shape)
-        return depth > 0      ? reduction(g, one_of(g, "nm;n;m"), "", depth - 1)
+        return depth > 1
+                   ? FILL(g, "mod($1, 97)",
+                          FILL(g,
+                               one_of(
+                                   g,
+                                   "sum($1*$2) - maxval(-$1)*count($3);sum($1 + 1) + minval(2*$4)"),
+                               value(g, "nm", 0), value(g, "nm", 0), mask(g, "nm", 0),
+                               value(g, one_of(g, "mn;n"), 1)))
+               : depth > 0    ? reduction(g, one_of(g, "nm;n;m"), "", depth - 1)
                : one_in(g, 2) ? section(g, "", true)
                               : one_of(g, "7;step;gain;near(2, 3)");
     if (depth == 0 && g_str_equal(shape, "mn"))

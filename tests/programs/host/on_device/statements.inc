@@ -69,6 +69,7 @@ contains
     KEEP(maxval(abs(a - b)) + count(b > 1) + sum(u*u, mask=u > 0) + norm2(b))
     KEEP(minval(b + 1, mask=b > 99)/huge(h) + dot_product(b, single) + abs(sum(z*z)))
     KEEP(maxloc(abs(u))); KEEP(minloc(-b, back=.true.)); KEEP(findloc(order, 7, dim=1))
+    KEEP(sum(a*b)/sum(b(2:)**2) - maxval(-b(:0))/huge(h)); KEEP(sum(u*u) + sum(-u(2:, :2))*maxval(abs(u)))
     KEEP(maxloc(b, mask=b > 99))
     if (any(b > 12) .and. .not. all(mask)) KEEP(1)
     a = b/sum(abs(b)); KEEP_1(a)
