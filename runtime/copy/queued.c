@@ -23,13 +23,16 @@ typedef struct piece {
     char *pinned; // null if the device writes to `host` itself
     size_t bytes;
     bool to_device;
+    cudaStream_t stream;
+    uint64_t number; // in the order of queueing
     cudaEvent_t finished;
     struct piece *prev, *next;
 } piece;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static piece *pieces; // oldest first
-static atomic_size_t bytes_under_way;
+static atomic_size_t bytes_under_way, pieces_under_way;
+static _Atomic uint64_t pieces_queued;
 
 // The helper threads serve one caller at a time, and are worth waiting for.
 static void copy_on_host(void *given)
@@ -43,12 +46,14 @@ static void copy_on_host(void *given)
     pthread_mutex_unlock(&turn);
 }
 
-static void retire(const char *site, piece *p)
+static void retire(const char *site, piece *p, bool has_finished)
 {
-    cufc_check(cudaEventSynchronize(p->finished), site, "the copy");
+    if (!has_finished)
+        cufc_check(cudaEventSynchronize(p->finished), site, "the copy");
     cufc_check(cudaEventDestroy(p->finished), site, "the copy");
     DL_DELETE(pieces, p);
     bytes_under_way -= p->bytes;
+    pieces_under_way--;
     if (p->pinned)
         cufc_recycle(p->pinned);
     free(p);
@@ -59,7 +64,7 @@ static void make_room(const char *site, size_t most)
 {
     pthread_mutex_lock(&lock);
     while (pieces && (bytes_under_way > most || cudaEventQuery(pieces->finished) == cudaSuccess))
-        retire(site, pieces);
+        retire(site, pieces, bytes_under_way <= most);
     pthread_mutex_unlock(&lock);
 }
 
@@ -73,7 +78,10 @@ CUFC_OBSERVE(CUFC_DEVICE_RESETS, finish_all);
 static void queue_piece(const char *site, char *device, piece *p, bool is_direct,
                         cudaStream_t stream)
 {
-    make_room(site, MOST_BYTES_UNDER_WAY);
+    // Asking costs as much as a small copy, and a wait for the queue soon retires a few unasked.
+    enum { FEW_PIECES = 32 };
+    if (pieces_under_way >= FEW_PIECES || bytes_under_way >= LARGEST_PIECE)
+        make_room(site, MOST_BYTES_UNDER_WAY);
     char *near = p->host;
     if (!is_direct)
         near = p->pinned = cufc_allocate_staging(site, CUFC_PINNED, p->bytes);
@@ -87,6 +95,9 @@ static void queue_piece(const char *site, char *device, piece *p, bool is_direct
     cufc_check(cudaEventCreateWithFlags(&p->finished, cudaEventDisableTiming), site, "the copy");
     cufc_check(cudaEventRecord(p->finished, stream), site, "the copy");
     pthread_mutex_lock(&lock);
+    p->stream = stream;
+    p->number = ++pieces_queued;
+    pieces_under_way++;
     DL_APPEND(pieces, p);
     bytes_under_way += p->bytes;
     pthread_mutex_unlock(&lock);
@@ -123,7 +134,23 @@ void cufc_await_queued_writes(const char *site, const char *host, size_t bytes)
     for (piece *p = pieces, *next; p; p = next) {
         next = p->next;
         if (!p->to_device && p->host < host + bytes && host < p->host + p->bytes)
-            retire(site, p);
+            retire(site, p, false);
     }
     pthread_mutex_unlock(&lock);
+}
+
+cudaError_t cufc_finish_queue(cudaStream_t stream)
+{
+    const uint64_t last = pieces_queued;
+    const cudaError_t status = cudaStreamSynchronize(stream);
+    if (status != cudaSuccess || !pieces_under_way || !stream || stream == cudaStreamPerThread)
+        return status;
+    pthread_mutex_lock(&lock);
+    for (piece *p = pieces, *next; p; p = next) {
+        next = p->next;
+        if (p->stream == stream && p->number <= last)
+            retire(NULL, p, true);
+    }
+    pthread_mutex_unlock(&lock);
+    return status;
 }

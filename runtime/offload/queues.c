@@ -2,6 +2,7 @@
 #include "offload/queues.h"
 
 #include "check/queues.h"
+#include "copy/queued.h"
 #include "core/events.h"
 #include "core/stop.h"
 #include "memory/memory.h"
@@ -112,7 +113,7 @@ ROUTINE(int, set_cuda_stream, int number, void *stream)
 static void wait_for(const char *site, cudaStream_t stream, int64_t waiter, int own)
 {
     if (cufc_acc_queue_meant(waiter) == CUFC_ACC_NO_QUEUE) {
-        cufc_check(cudaStreamSynchronize(stream), site, "work in an OpenACC queue");
+        cufc_check(cufc_finish_queue(stream), site, "work in an OpenACC queue");
         return;
     }
     cudaEvent_t event;
