@@ -363,14 +363,16 @@ static IrStmtList resolve(IrFunction *region, IrStmt *block)
         (claims->count && find_call(block->body, NUMBER_QUERIES[IR_THREADS], IR_NO_LEVEL, none));
     const bool is_one = claims->synchronises || (claims->count && is_literal(claims->count, 1)) ||
                         find_call(block->body, NULL, level, executors.shared);
-    if (claims->synchronises && level == IR_THREADS && claims->count &&
-        !is_literal(claims->count, 1) &&
+    const IrExpr *wanted =
+        claims->count || !asks_number ? claims->count : region->region->thread_limit;
+    if (claims->synchronises && level == IR_THREADS && wanted && !is_literal(wanted, 1) &&
         !find_call(block->body, COUNT_QUERIES[level], level, none) &&
         (asks_number || adds_outside_loops(&executors)))
         error_at(
             block->at,
-            "this 'parallel' construct relies on its 'num_threads', but gets one thread since its "
-            "threads wait for one another; share out loops instead, or ask omp_get_num_threads()");
+            "this 'parallel' construct relies on its '%s', but gets one thread since its "
+            "threads wait for one another; share out loops instead, or ask omp_get_num_threads()",
+            claims->count ? "num_threads" : "thread_limit");
     if (!needs_copies &&
         (is_one ? !asks_number : !asks && !(claims->count && counts_executors(&executors)))) {
         answer(block->body, level, COUNT_QUERIES[level], number(1));
