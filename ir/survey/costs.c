@@ -13,7 +13,7 @@ enum {
 };
 
 typedef struct {
-    int64_t operations, accesses, bytes, meetings, waits;
+    int64_t operations, accesses, bytes, meetings, waits, reused;
     Trip *trip;
 } Work;
 
@@ -64,6 +64,9 @@ static void count_access(const IrAccess *access, void *context)
     work->operations += times;
     if (root && root->facts && root->facts->reaches)
         work->accesses += times;
+    if (root && root->facts->reaches && work->trip->strip &&
+        !ir_count_uses(access->place, work->trip->strip->variable))
+        work->reused += reads;
     if (root && (root->storage == IR_LOCAL || root->storage == IR_TABLE || root->facts->reaches))
         return;
     work->bytes += times * access->place->type->bytes;
@@ -109,5 +112,5 @@ IrExpr *survey_charge(const Surveyor *surveyor, IrStmtList list)
         return NULL;
     return survey_call(text_format("cufc_survey.charge<%s>", WHO[surveyor->by]),
                        IR_LIST(number(work.operations), number(work.accesses), number(work.bytes),
-                               number(work.meetings), number(work.waits)));
+                               number(work.meetings), number(work.waits), number(work.reused)));
 }

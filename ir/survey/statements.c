@@ -200,7 +200,8 @@ static void survey_loop(const Surveyor *outside, IrStmt *loop)
     Surveyor inside = *outside;
     inside.conditions = 0;
     inside.trip =
-        &(Trip){loop, .pipeline = loop->pipeline ? loop->pipeline : outside->trip->pipeline};
+        &(Trip){loop, .pipeline = loop->pipeline ? loop->pipeline : outside->trip->pipeline,
+                .strip = loop->held_store ? loop : outside->trip->strip};
     const bool counts_work = survey_counts_work(outside->function);
     if (loop->indexed_scratch || counts_work)
         inside.out = &ir_append(outside->out, IR_BLOCK, (Location){0})->body;

@@ -9,6 +9,7 @@
 typedef struct {
     const IrStmt *loop;         // NULL outside all loops
     const IrPipeline *pipeline; // of that loop, or of one round it
+    const IrStmt *strip;        // likewise, the loop that is strip-mined
     IrExprList loaded;
     bool has_waited;
 } Trip;

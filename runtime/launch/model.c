@@ -28,9 +28,11 @@ static const double MEMORY_BYTES = 12.9, SHARED_ACCESSES = 14, OPERATIONS = 64;
 // What one thread waits for an operation: in a loop, in a chain of unrolled ones, and in a matrix.
 static const double LOOP_CYCLES = 6.3, CHAIN_CYCLES = 8, MATRIX_CYCLES = 2.5;
 static const double MEETING_CYCLES = 100, WAIT_CYCLES = 500, START_CYCLES = 3000;
+static const double CYCLES_FOR_A_BYTE = 10; // that a thread loads without a pipeline
 // The share of the accesses to local memory that miss the caches, and the most that a spilled
 // element makes.
 static const double LOCAL_MISSES = 0.69, MOST_SPILLS = 8;
+static const double SAVED_BY_STRIPS = 0.8; // of the accesses that their trips have in common
 static const double WORTHWHILE_GAIN = 1.08, GAIN_BESIDE_SLOW_COMPILING = 0.95;
 
 static double larger(double a, double b)
@@ -114,7 +116,8 @@ static double cycles_as_launched(const cufc_launch *launch, const cufc_choice *c
     const double busiest =
         larger((work->bytes + scratch_traffic(bytes)) / MEMORY_BYTES,
                total(work->accesses) * bytes.shared / bytes.all / SHARED_ACCESSES);
-    return overlapped(busiest, total(work->operations) * wait / items_at_hand(launch, threads));
+    const double latency = total(work->operations) * wait + work->bytes * CYCLES_FOR_A_BYTE;
+    return overlapped(busiest, latency / items_at_hand(launch, threads));
 }
 
 // The cycles that the first lane of an item takes, were it alone on its processor.
@@ -141,13 +144,14 @@ static double cycles_regrouped(const cufc_launch *launch, cufc_lanes lanes, Byte
                           operations[CUFC_BY_FIRST_LANE] * spread +
                           operations[CUFC_BY_EACH_LANE] * larger(spread, lanes.count);
     const double shared = larger(1, 0.35 * spread) * bytes.shared / bytes.all *
-                          (total(accesses) + (lanes.count - 1) * accesses[CUFC_BY_EACH_LANE]);
+                          (total(accesses) - SAVED_BY_STRIPS * work->reused +
+                           (lanes.count - 1) * accesses[CUFC_BY_EACH_LANE]);
     const double traffic = work->bytes * larger(1, spread / 8) + scratch_traffic(bytes);
     const double latency = latency_of(work, lanes.count);
     const double busiest =
         larger(larger(issued / OPERATIONS, shared / SHARED_ACCESSES), traffic / MEMORY_BYTES);
     return overlapped(busiest, latency / items_at_hand(launch, lanes.blocks * lanes.items)) *
-           (lanes.count > 1 ? 1 + 0.2 / lanes.blocks : 1);
+           (lanes.count > 1 ? 1 + 0.2 / lanes.blocks + 0.04 * larger(spread - 2, 0) : 1);
 }
 
 bool cufc_has_room_for_lanes(const cufc_launch *launch)

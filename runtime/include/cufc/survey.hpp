@@ -173,13 +173,14 @@ class survey
     }
 
     template <cufc_doer By>
-    void charge(double operations, double accesses, double bytes, double meetings,
-                double waits) const
+    void charge(double operations, double accesses, double bytes, double meetings, double waits,
+                double reused) const
     {
         cufc_work &work = *request.work;
         work.operations[By] += operations *= times;
         work.accesses[By] += times * accesses;
         work.waits[By] += times * waits;
+        work.reused += times * reused;
         work.bytes += times * bytes;
         work.meetings += times * meetings;
         if (By == CUFC_DIVIDED && mean_width > 0)
