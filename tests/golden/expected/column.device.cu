@@ -116,7 +116,7 @@ template <class Arguments> static void cufc_fall_survey(const Arguments &cufc_ar
     cufc::range flux_extent1;
     columns = cufc_args.columns;
     levels = cufc_survey.key(0, cufc_args.levels);
-    cufc_survey.charge<CUFC_BY_EACH_LANE>(98, 1, 8, 0, 0);
+    cufc_survey.charge<CUFC_BY_EACH_LANE>(98, 1, 8, 0, 0, 0);
     cufc_survey.spans(cufc_args.rain_data, 1, cufc::spaced(columns), cufc::spaced(levels + (cufc::range)1));
     flux_extent1 = cufc::greatest(levels + (cufc::range)1, 0);
     cufc_survey.declare(0, true, levels + (cufc::range)1);
@@ -124,7 +124,7 @@ template <class Arguments> static void cufc_fall_survey(const Arguments &cufc_ar
         auto trips = cufc_survey.runs((cufc::range)1, flux_extent1, (cufc::range)1);
         auto unrolled = cufc_survey.repeat((cufc::range)1, flux_extent1, (cufc::range)1);
         cufc_survey.unroll(1, 3, 1);
-        cufc_survey.charge<CUFC_BY_EACH_LANE>(2, 1, 8, 0, 1);
+        cufc_survey.charge<CUFC_BY_EACH_LANE>(2, 1, 8, 0, 1, 0);
     }
     cufc_accumulate_survey(cufc_args, cufc_survey, levels);
 }
