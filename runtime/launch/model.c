@@ -27,13 +27,16 @@ enum {
 static const double MEMORY_BYTES = 12.9, SHARED_ACCESSES = 14, OPERATIONS = 64;
 // What one thread waits for an operation: in a loop, in a chain of unrolled ones, and in a matrix.
 static const double LOOP_CYCLES = 6.3, CHAIN_CYCLES = 8, MATRIX_CYCLES = 2.5;
+// Likewise in blocks of one warp: in a sweep, in one over split arrays, and in short inner loops.
+static const double PIPELINE_CYCLES = 5.2, SPLIT_CYCLES = 6.8, BUSY_CYCLES = 10;
 static const double MEETING_CYCLES = 100, WAIT_CYCLES = 500, START_CYCLES = 3000;
 static const double CYCLES_FOR_A_BYTE = 10; // that a thread loads without a pipeline
 // The share of the accesses to local memory that miss the caches, and the most that a spilled
 // element makes.
 static const double LOCAL_MISSES = 0.69, MOST_SPILLS = 8;
 static const double SAVED_BY_STRIPS = 0.8; // of the accesses that their trips have in common
-static const double WORTHWHILE_GAIN = 1.08, GAIN_BESIDE_SLOW_COMPILING = 0.95;
+static const double WORTHWHILE_GAIN = 1.1, GAIN_BESIDE_SLOW_COMPILING = 0.95, DOUBT_OF_LANES = 1.08;
+static const double FAR_FROM_FLOOR = 2.2, BYTES_FOR_A_SPILL = 4;
 
 static double larger(double a, double b)
 {
@@ -61,6 +64,7 @@ static double total(const double *by)
 typedef struct {
     double all, shared, unrolled, in_memory;
     double reuse; // the accesses to each element
+    bool has_busy;
 } Bytes;
 
 static Bytes bytes_of(const cufc_launch *launch, const cufc_choice *choices)
@@ -74,6 +78,7 @@ static Bytes bytes_of(const cufc_launch *launch, const cufc_choice *choices)
                      left_out = choice->on_chip ? own - (double)choice->on_chip * each : 0;
         elements += (double)choice->capacity;
         bytes.all += own;
+        bytes.has_busy |= launch->kernel->arrays[k].traits & CUFC_ARRAY_BUSY;
         bytes.in_memory += left_out;
         *(choice->placement == CUFC_PLACE_SHARED ? &bytes.shared
           : choice->unrolled                     ? &bytes.unrolled
@@ -98,7 +103,9 @@ static double items_at_hand(const cufc_launch *launch, double room)
     return lesser(SHARES[cufc_size_of_grid(launch)] * launch->card->threads_per_processor, room);
 }
 
-static double cycles_as_launched(const cufc_launch *launch, const cufc_choice *choices)
+// With the `code` for these choices, its spills are known. It may be null.
+static double cycles_as_launched(const cufc_launch *launch, const cufc_choice *choices,
+                                 const cufc_code *code)
 {
     const cufc_work *work = launch->request->work;
     const cufc_card *card = launch->card;
@@ -113,22 +120,30 @@ static double cycles_as_launched(const cufc_launch *launch, const cufc_choice *c
     const double wait = bytes.unrolled < bytes.all / 3    ? LOOP_CYCLES
                         : bytes.reuse < REUSE_OF_MATRICES ? CHAIN_CYCLES
                                                           : MATRIX_CYCLES;
+    const double traffic =
+        code ? (double)code->local_bytes * BYTES_FOR_A_SPILL : scratch_traffic(bytes);
     const double busiest =
-        larger((work->bytes + scratch_traffic(bytes)) / MEMORY_BYTES,
+        larger((work->bytes + traffic) / MEMORY_BYTES,
                total(work->accesses) * bytes.shared / bytes.all / SHARED_ACCESSES);
     const double latency = total(work->operations) * wait + work->bytes * CYCLES_FOR_A_BYTE;
     return overlapped(busiest, latency / items_at_hand(launch, threads));
 }
 
 // The cycles that the first lane of an item takes, were it alone on its processor.
-static double latency_of(const cufc_work *work, int lanes)
+static double latency_of(const cufc_work *work, int lanes, Bytes bytes)
 {
     const double turns = (double)cufc_ceiling_ratio((int64_t)work->width, lanes);
     const double left = lanes > 1 ? 1 - turns / larger(work->width, 1) : 0; // to the others
     const double divided = work->operations[CUFC_DIVIDED];
-    const double operations =
-        total(work->operations) - lesser(divided * left, divided - work->span);
-    return START_CYCLES + operations * LOOP_CYCLES +
+    const double own =
+        lanes > 1 ? larger(divided * (1 - left),
+                           work->span + 0.25 * divided / lesser(lanes, larger(work->width, 8)))
+                  : divided;
+    const double wait = lanes > 1             ? LOOP_CYCLES
+                        : bytes.has_busy      ? BUSY_CYCLES
+                        : bytes.in_memory > 0 ? SPLIT_CYCLES
+                                              : PIPELINE_CYCLES;
+    return START_CYCLES + (total(work->operations) - divided + own) * wait +
            (total(work->waits) - work->waits[CUFC_DIVIDED] * left) * WAIT_CYCLES +
            (lanes > 1) * work->meetings * MEETING_CYCLES;
 }
@@ -147,7 +162,7 @@ static double cycles_regrouped(const cufc_launch *launch, cufc_lanes lanes, Byte
                           (total(accesses) - SAVED_BY_STRIPS * work->reused +
                            (lanes.count - 1) * accesses[CUFC_BY_EACH_LANE]);
     const double traffic = work->bytes * larger(1, spread / 8) + scratch_traffic(bytes);
-    const double latency = latency_of(work, lanes.count);
+    const double latency = latency_of(work, lanes.count, bytes);
     const double busiest =
         larger(larger(issued / OPERATIONS, shared / SHARED_ACCESSES), traffic / MEMORY_BYTES);
     return overlapped(busiest, latency / items_at_hand(launch, lanes.blocks * lanes.items)) *
@@ -178,7 +193,8 @@ static void consider(Search *search, cufc_lanes lanes, const cufc_choice *choice
         (wanted.blocks && lanes.blocks != wanted.blocks))
         return;
     const double cycles =
-        cycles_regrouped(search->launch, lanes, bytes_of(search->launch, choices));
+        cycles_regrouped(search->launch, lanes, bytes_of(search->launch, choices)) *
+        (lanes.count > 1 ? DOUBT_OF_LANES : 1);
     if (cycles >= search->cycles)
         return;
     search->cycles = 0.985 * cycles;
@@ -286,21 +302,36 @@ cufc_lanes cufc_choose_lanes(const cufc_launch *launch, cufc_choice *choices)
     if (test)
         sscanf(test, "%d %d %d", &search.wanted.count, &search.wanted.items, &search.wanted.blocks);
     const bool forces_lanes = kernel->traits & CUFC_KERNEL_FORCES_LANES;
-    const bool compiles_slowly = bytes_of(launch, given).unrolled > SMALL_ARRAY_BYTES &&
-                                 total(launch->request->work->operations) > QUICK_TO_UNROLL;
-    search.cycles = test || forces_lanes
-                        ? 1e300
-                        : cycles_as_launched(launch, given) /
-                              (compiles_slowly ? GAIN_BESIDE_SLOW_COMPILING : WORTHWHILE_GAIN);
+    const cufc_work *work = launch->request->work;
+    const Bytes bytes = bytes_of(launch, given);
+    const bool compiles_slowly = bytes.unrolled > SMALL_ARRAY_BYTES &&
+                                 bytes.reuse < REUSE_OF_MATRICES &&
+                                 total(work->operations) > QUICK_TO_UNROLL;
+    double as_launched = cycles_as_launched(launch, given, NULL);
+    search.cycles =
+        test || forces_lanes
+            ? 1e300
+            : as_launched / (compiles_slowly ? GAIN_BESIDE_SLOW_COMPILING : WORTHWHILE_GAIN);
     if (!forces_lanes)
         try_one_lane(&search, given);
     if (kernel->traits & CUFC_KERNEL_ALLOWS_LANES)
         try_lanes(&search, given);
-    if (search.lanes.count)
-        cufc_trace(
-            "%s: an item of %s should take %.0f cycles in smaller blocks, and %.0f as launched",
-            kernel->site, kernel->name,
-            cycles_regrouped(launch, search.lanes, bytes_of(launch, choices)),
-            cycles_as_launched(launch, given));
-    return search.lanes;
+    if (!search.lanes.count)
+        return search.lanes;
+
+    // Only the compiler knows how much of an unrolled matrix is live: half, if it is symmetric.
+    // That is worth asking where lanes would be slow themselves.
+    const double cycles = cycles_regrouped(launch, search.lanes, bytes_of(launch, choices));
+    const bool is_in_doubt = !test && !forces_lanes && bytes.unrolled > REGISTER_BYTES &&
+                             !bytes.in_memory && bytes.reuse >= REUSE_OF_MATRICES &&
+                             cycles > FAR_FROM_FLOOR * work->bytes / MEMORY_BYTES;
+    const cufc_code *unrolled =
+        is_in_doubt ? cufc_special_code(launch, given, (cufc_lanes){0}) : NULL;
+    as_launched = cycles_as_launched(launch, given, unrolled);
+    cufc_trace("%s: an item of %s should take %.0f cycles in smaller blocks, and %.0f as launched",
+               kernel->site, kernel->name, cycles, as_launched);
+    if (!unrolled || cycles < as_launched)
+        return search.lanes;
+    memcpy(choices, given, sizeof given);
+    return (cufc_lanes){0};
 }
