@@ -219,7 +219,6 @@ static bool address_of(Site site, IrExpr *place, Form *form, int64_t *bytes);
 static bool target_of(Site site, IrExpr *pointer, Form *form)
 {
     const IrVariable *variable = ir_plain_variable(pointer);
-    IrExpr *first = pointer->operands.count ? ir_operand(pointer, 0) : NULL;
     IrExpr *definition = definition_at(&site, pointer);
     int64_t bytes = 0;
     Form steps;
@@ -232,6 +231,9 @@ static bool target_of(Site site, IrExpr *pointer, Form *form)
         return target_of(site, definition, form);
     if (variable)
         return !variable->by_reference && (form->base = argument_for(site, variable));
+    if (!pointer->operands.count)
+        return false;
+    IrExpr *first = ir_operand(pointer, 0);
     if (pointer->kind == IR_CAST || (pointer->kind == IR_UNARY && pointer->op == IR_OP_GROUP))
         return target_of(site, first, form);
     if (pointer->kind == IR_ADDRESS)
@@ -278,7 +280,6 @@ static bool address_in_view(Site site, IrExpr *element, Form *form)
 static bool address_of(Site site, IrExpr *place, Form *form, int64_t *bytes)
 {
     const IrVariable *variable = ir_plain_variable(place);
-    IrExpr *first = place->operands.count ? ir_operand(place, 0) : NULL;
     Form subscript;
     *bytes = place->type->bytes;
     if (variable) {
@@ -288,6 +289,9 @@ static bool address_of(Site site, IrExpr *place, Form *form, int64_t *bytes)
         return argument || (variable->by_reference && variable->initial &&
                             address_of(site, variable->initial, form, bytes));
     }
+    if (!place->operands.count)
+        return false;
+    IrExpr *first = ir_operand(place, 0);
     if (place->kind == IR_MEMBER)
         return address_of(site, first, form, bytes);
     if (place->kind == IR_DEREFERENCE)

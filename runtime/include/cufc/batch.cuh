@@ -1,5 +1,5 @@
 // Runs the loops of a batch table. One loop may read what another has stored, so none of them reads
-// through the read-only cache; prefetches keep as many loads in flight as that would.
+// through the read-only cache.
 #ifndef CUFC_BATCH_CUH
 #define CUFC_BATCH_CUH
 
@@ -58,19 +58,6 @@ struct batched_loop {
     }
 };
 
-// The lanes of a warp share out the part of a row that it is about to read.
-CUFC_INLINE void prefetch_row(const cufc_prefetch_record &data,
-                              const unsigned (&point)[CUFC_BATCH_AXES], int points)
-{
-    const unsigned lane = threadIdx.x % 32, position = point[0] - lane + lane * points;
-    const char *address = data.origin + (long long)position * data.strides[0];
-#pragma unroll
-    for (int k = 1; k < CUFC_BATCH_AXES; k++)
-        address += (long long)int(point[k]) * data.strides[k];
-    if (position < data.row_points)
-        asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-}
-
 // These cost less than fences do. A card without them never gets a batch.
 CUFC_INLINE void await_blocks(const unsigned *finished, unsigned awaited)
 {
@@ -126,11 +113,7 @@ template <class Dispatch> CUFC_INLINE void run_batch(const cufc_batch_table &tab
         __syncthreads();
     }
     if (rest == 0) {
-        const cufc_prefetch_record *data = (const cufc_prefetch_record *)(&pass + 1);
-#pragma unroll 1
-        for (int k = 0; k < pass.prefetch_count; k++)
-            prefetch_row(data[k], point, pass.points);
-        const char *next = (const char *)(data + pass.prefetch_count);
+        const char *next = (const char *)(&pass + 1);
 #pragma unroll 1
         for (int left = pass.loop_count; left > 0; left--) {
             const cufc_loop_record &record = *(const cufc_loop_record *)next;

@@ -15,20 +15,13 @@ enum {
     CUFC_BATCH_ALIGNMENT = 16,      // of each record
 };
 
-// Its prefetches follow it, and then its loops.
+// Its loops follow it.
 typedef struct {
     unsigned extents[CUFC_BATCH_AXES]; // but the first counts the threads of a row
     unsigned awaited_blocks;           // those of earlier stages
     int points;                        // of a row for each thread, a warp's width apart
-    int prefetch_count, loop_count;
+    int loop_count, unused;
 } cufc_pass_record;
-
-// Memory that the pass reads: the address at its first point, and the bytes along each axis.
-typedef struct {
-    const char *origin;
-    int strides[CUFC_BATCH_AXES];
-    int row_points, unused;
-} cufc_prefetch_record;
 
 typedef struct {
     int first, step;

@@ -93,8 +93,8 @@ static Loop choose_loop(Sequence *sequence)
 {
     Generator *g = sequence->g;
     for (;;) {
-        Loop loop = {1 + pick(g, 2), .steps = {1, 1}};
-        const int along = pick(g, 2);
+        Loop loop = {one_in(g, 2) ? 1 : 2, .steps = {1, 1}};
+        const int along = one_in(g, 2) ? 0 : 1;
         loop.has_inner = loop.depth == 1 && one_in(g, 3);
         for (int level = 0; level < loop.depth; level++) {
             const int limit = LIMITS[loop.depth == 1 ? along : level];
@@ -119,8 +119,9 @@ static Loop choose_loop(Sequence *sequence)
 // In terms of n or m, so that the compiler does not know it.
 static const char *value_text(Generator *g, int value, int axis)
 {
-    return value > LIMITS[axis] / 2 ? keep(g, "%s - %d", axis ? "m" : "n", LIMITS[axis] - value)
-                                    : keep(g, "%d", value);
+    const int limit = axis ? NY : NX;
+    return value > limit / 2 ? keep(g, "%s - %d", axis ? "m" : "n", limit - value)
+                             : keep(g, "%d", value);
 }
 
 static const char *reference_text(Generator *g, const Reference *reference)

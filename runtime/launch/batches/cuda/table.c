@@ -3,11 +3,9 @@
 
 #include "core/stop.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
-    MOST_PREFETCHES = 16,
     TWO_POINTS_FROM = 1 << 15, // points of a pass
     FOUR_POINTS_FROM = 1 << 17,
     FIRST_ARCHITECTURE = 70, // an older card would copy the table for each thread
@@ -59,35 +57,6 @@ static int bytes_of(const cufc_held_loop *loop)
            (int)cufc_round_up((int64_t)loop->code->argument_bytes, CUFC_BATCH_ALIGNMENT);
 }
 
-// Lists the rows that the pass reads before it has touched them.
-static int find_prefetches(const cufc_pass *pass, cufc_prefetch_record *found)
-{
-    int64_t seen[2 * MOST_PREFETCHES];
-    int count = 0, seen_count = 0;
-    for (const cufc_held_loop *loop = pass->first; loop; loop = loop->next)
-        for (int k = 0; k < loop->access_count; k++) {
-            const cufc_access *access = &loop->accesses[k];
-            cufc_prefetch_record record = {.row_points = (int)(pass->ends[0] - pass->starts[0])};
-            int64_t origin = access->origin;
-            bool is_wanted = !access->is_unknown && access->strides[0] == access->bytes;
-            for (int axis = 0; axis < CUFC_AXES; axis++) {
-                record.strides[axis] = (int)access->strides[axis];
-                origin -= access->strides[axis] * (loop->starts[axis] - pass->starts[axis]);
-                is_wanted &= record.strides[axis] == access->strides[axis] &&
-                             (record.strides[axis] || axis >= loop->code->depth);
-            }
-            for (int earlier = 0; earlier < seen_count; earlier++)
-                is_wanted &= labs(seen[earlier] - origin) > 4 * access->bytes;
-            if (!is_wanted || count == MOST_PREFETCHES || seen_count == 2 * MOST_PREFETCHES)
-                continue;
-            seen[seen_count++] = origin;
-            record.origin = (const char *)origin; // NOLINT(performance-no-int-to-ptr)
-            if (!access->writes)
-                found[count++] = record;
-        }
-    return count;
-}
-
 // A pass that outgrows the table goes on in the next launch.
 static void write_pass(Writer *writer, const cufc_pass *pass)
 {
@@ -107,17 +76,12 @@ static void write_pass(Writer *writer, const cufc_pass *pass)
     }
     const unsigned blocks = (unsigned)cufc_ceiling_ratio(threads, CUFC_BATCH_BLOCK);
     const unsigned resident = (unsigned)writer->launch.card->processors * CUFC_BATCH_BLOCKS_EACH;
-    cufc_prefetch_record prefetches[MOST_PREFETCHES];
-    if (record.points > 1)
-        record.prefetch_count = find_prefetches(pass, prefetches);
-    const size_t prefetch_bytes = (size_t)record.prefetch_count * sizeof *prefetches;
 
     for (const cufc_held_loop *loop = pass->first; loop;) {
         const bool has_stages = writer->stage_start || pass->stage != writer->stage;
         if (loop != pass->first || writer->table.pass_count == CUFC_BATCH_PASSES ||
             (has_stages && writer->blocks + blocks > resident) ||
-            writer->bytes + (int)(sizeof record + prefetch_bytes) + bytes_of(loop) >
-                CUFC_BATCH_RECORD_BYTES)
+            writer->bytes + (int)sizeof record + bytes_of(loop) > CUFC_BATCH_RECORD_BYTES)
             launch_table(writer);
         if (pass->stage != writer->stage)
             writer->stage_start = writer->blocks;
@@ -128,7 +92,6 @@ static void write_pass(Writer *writer, const cufc_pass *pass)
         writer->blocks += blocks;
         char *place = writer->table.records + writer->bytes;
         writer->bytes += (int)sizeof record;
-        append(writer, prefetches, prefetch_bytes);
         record.awaited_blocks = writer->stage_start;
         for (record.loop_count = 0;
              loop && writer->bytes + bytes_of(loop) <= CUFC_BATCH_RECORD_BYTES;
