@@ -59,7 +59,10 @@ static void drop_copies(visit *found)
     free(found->marks);
     free(found->whole);
     free(found->ahead);
-    *found = (visit){found->block, .next = found->next};
+    found->marks = found->whole = found->ahead = NULL;
+    found->last = NULL;
+    found->stride = 0;
+    found->cost = found->uses = found->stores = 0;
 }
 
 void cufc_begin_elements_(void)

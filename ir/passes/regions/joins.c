@@ -60,7 +60,7 @@ static void join(IrStmt *first, IrStmt *second)
     const IrStmtList ours = levels_of(first), theirs = levels_of(second);
     IrRewriter renaming = {.variables = arena_table_passing()};
     IrExpr *is_ours = truth(true), *is_theirs = truth(true);
-    for (int k = 0; k < ours.count; k++) {
+    for (int k = 0; k < MIN(ours.count, theirs.count); k++) {
         IrStmt *own = ours.items[k];
         const IrStmt *other = theirs.items[k];
         g_hash_table_insert(renaming.variables, other->variable, own->variable);
@@ -80,7 +80,7 @@ static void join(IrStmt *first, IrStmt *second)
 static bool have_like_counters(IrStmt *first, IrStmt *second)
 {
     const IrStmtList ours = levels_of(first), theirs = levels_of(second);
-    for (int k = 0; k < ours.count; k++)
+    for (int k = 0; k < MIN(ours.count, theirs.count); k++)
         if (!ir_same_type(ours.items[k]->variable->type, theirs.items[k]->variable->type))
             return false;
     return true;
@@ -101,9 +101,9 @@ static void join_in(IrStmtList *list)
             continue;
         join(first, items[next]);
         // The declarations move up, and the joined nest is looked at again.
-        memmove(items + k, items + k + 1, (size_t)(next - k - 1) * sizeof *items);
+        memmove(items + k, items + k + 1, (size_t)(next - k - 1) * sizeof(IrStmt *));
         items[next - 1] = first;
-        memmove(items + next, items + next + 1, (size_t)(--list->count - next) * sizeof *items);
+        memmove(items + next, items + next + 1, (size_t)(--list->count - next) * sizeof(IrStmt *));
         k = next - 2;
     }
 }
