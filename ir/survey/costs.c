@@ -62,12 +62,11 @@ static void count_access(const IrAccess *access, void *context)
     const bool reads = access->flow.how & IR_READS && !is_loaded_again(work, access->place);
     const int times = reads + !!(access->flow.how & IR_WRITES);
     work->operations += times;
-    if (root && root->facts && root->facts->reaches)
-        work->accesses += times;
-    if (root && root->facts->reaches && work->trip->strip &&
-        !ir_count_uses(access->place, work->trip->strip->variable))
-        work->reused += reads;
-    if (root && (root->storage == IR_LOCAL || root->storage == IR_TABLE || root->facts->reaches))
+    const bool is_scratch = root && root->facts && root->facts->reaches;
+    const IrStmt *strip = work->trip->strip;
+    work->accesses += is_scratch ? times : 0;
+    work->reused += is_scratch && reads && strip && !ir_count_uses(access->place, strip->variable);
+    if (is_scratch || (root && (root->storage == IR_LOCAL || root->storage == IR_TABLE)))
         return;
     work->bytes += times * access->place->type->bytes;
     if (reads && !work->trip->has_waited && is_awaited(work->trip, access->place))
