@@ -1,7 +1,8 @@
 # Automatic arrays in Fortran and C, beside every placement by hand. `make run` needs a GPU.
 CUFC ?= ../../build/bin/cufc
 FLAGS := -O3
-PROGRAMS := solvers_by_hand solvers solvers_c schemes_by_hand schemes sweeps sweeps_c matrices columns
+PROGRAMS := solvers_by_hand solvers solvers_c schemes_by_hand schemes sweeps sweeps_c matrices columns \
+    rewritten_by_hand
 
 .NOTPARALLEL: # several programs have a module of one name
 

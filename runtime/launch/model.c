@@ -289,13 +289,13 @@ cufc_lanes cufc_choose_lanes(const cufc_launch *launch, cufc_choice *choices)
 {
     const cufc_kernel *kernel = launch->kernel;
     Search search = {launch, .choices = choices};
+    cufc_choice given[kernel->array_count];
     if (!(kernel->traits & CUFC_KERNEL_MAY_REGROUP) || !cufc_has_room_for_lanes(launch) ||
         launch->card->architecture < FIRST_ARCHITECTURE || cufc_has_vast_scratch(launch))
         return search.lanes;
     for (int k = 0; k < kernel->array_count; k++)
         if (launch->request->needs[k].most > choices[k].capacity)
             return search.lanes;
-    cufc_choice given[kernel->array_count];
     memcpy(given, choices, sizeof given);
 
     const char *test = getenv("CUFC_TEST_LANES");

@@ -131,8 +131,9 @@ static void print_lanes(FILE *text, const cufc_launch *launch, cufc_lanes lanes,
     fprintf(text, "#define CUFC_SPECIAL_UNROLLED %#" PRIx64 "\n",
             totals.unrolled | (uint64_t)lanes.unrolled << 63);
     // The fewer the threads, the more registers each has for values that it loads early or holds.
-    const int64_t registers = launch->card->registers_per_processor / lanes.blocks /
-                              cufc_round_up((int64_t)lanes.count * lanes.items, CUFC_WARP);
+    const int64_t threads =
+        lanes.blocks * cufc_round_up((int64_t)lanes.count * lanes.items, CUFC_WARP);
+    const int64_t registers = launch->card->registers_per_processor / cufc_greatest(threads, 1);
     const int64_t spare = cufc_least(registers, 255) - launch->loaded->general.registers;
     fprintf(text, "#define CUFC_STRIP %d\n", registers >= 112 ? 16 : 8);
     fprintf(text, "#define CUFC_BYTES_AHEAD %d\n",
