@@ -84,6 +84,7 @@ typedef struct {
     const cufc_card *card;
     cufc_loaded *loaded;
     dim3 grid, block;
+    unsigned clustered_rows; // of the grid, where a team is a cluster of blocks; else 0 or 1
     int64_t user_shared;
     cudaStream_t stream;
     bool wide_index;

@@ -284,7 +284,7 @@ void cufc_launch_loop(cufc_kernel *kernel, const cufc_launch_request *request)
     cufc_workspace *workspace = kernel->reduction_count || kernel->array_count || has_parts(&launch)
                                     ? cufc_open_workspace(&launch)
                                     : NULL;
-    if (has_parts(&launch))
+    if (has_parts(&launch) && !launch.clustered_rows)
         cufc_provide_for_parts(&launch, workspace);
     if (has_plan)
         pthread_mutex_lock(&launch.loaded->lock);

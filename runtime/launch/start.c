@@ -35,6 +35,10 @@ static cudaError_t enqueue(const cufc_launch *launch, const cufc_plan *plan)
     if (kernel->traits & CUFC_KERNEL_COOPERATIVE)
         attributes[config.numAttrs++] =
             (cudaLaunchAttribute){.id = cudaLaunchAttributeCooperative, .val.cooperative = 1};
+    if (launch->clustered_rows > 1)
+        attributes[config.numAttrs++] =
+            (cudaLaunchAttribute){.id = cudaLaunchAttributeClusterDimension,
+                                  .val.clusterDim = {1, launch->clustered_rows, 1}};
     if (kernel->cluster[0])
         attributes[config.numAttrs++] = (cudaLaunchAttribute){
             .id = cudaLaunchAttributeClusterDimension,

@@ -137,6 +137,7 @@ void cufc_begin_launch(cufc_launch *launch, cufc_kernel *kernel, const cufc_laun
     launch->user_shared = request->config->shared_bytes;
     launch->stream = request->config->stream;
     launch->wide_index = request->wide_index;
+    launch->clustered_rows = 0;
 }
 
 static cudaError_t set(const void *entry, int attribute, int value)

@@ -55,7 +55,7 @@ static void merge_trackers(const IrNest *nest, IrStmtList *out)
 }
 
 // Each lane takes every so many of the nest's iterations, the innermost level varying fastest.
-static void divide_nest(const IrNest *nest, bool is_spread, IrRewriter *rewriter, IrStmtList *out)
+static void divide_nest(const IrNest *nest, IrRewriter *rewriter, IrStmtList *out)
 {
     const Location at = nest->levels.items[0]->at;
     IrStmtList body = {0};
@@ -75,15 +75,13 @@ static void divide_nest(const IrNest *nest, bool is_spread, IrRewriter *rewriter
         total = times(total, VEC_LAST(counts));
     }
     total = ir_append_local(out, at, "total", total->type, total);
-    const IrExprList spread = IR_LIST(truth(is_spread));
-    IrExpr *turns = ir_append_local(
-        out, at, "turns", total->type,
-        ir_library_call("cufc::turns_among", total->type, IR_LIST(total, truth(is_spread))));
+    IrExpr *turns =
+        ir_append_local(out, at, "turns", total->type,
+                        ir_library_call("cufc::turns_among", total->type, IR_LIST(total)));
     IrExpr *turn = ir_append_local(out, at, "turn", total->type, NULL);
-    IrExpr *rest = ir_append_local(
-        &body, at, "trip", total->type,
-        plus(ir_library_call("cufc::first_turn", int_type(), spread),
-             times(turn, ir_library_call("cufc::turn_spacing", int_type(), spread))));
+    IrExpr *rest =
+        ir_append_local(&body, at, "trip", total->type,
+                        plus(asked("cufc::first_turn"), times(turn, asked("cufc::turn_spacing"))));
     for (int k = nest->levels.count - 1; k >= 0; k--) {
         IrVariable *index = nest->levels.items[k]->variable;
         IrExpr *row = k ? ir_append_local(&body, at, "row", rest->type,
@@ -128,7 +126,7 @@ static void divide_loop(const IrTask *task, IrStmtList *out)
                                             variable->type, IR_LIST(zero_of(variable->type))))
                     ->variable);
     }
-    divide_nest(nest, task->is_spread, &rewriter, out);
+    divide_nest(nest, &rewriter, out);
     merge_trackers(nest, out);
     GString *operations = text_buffer();
     IrExprList totals = IR_LIST(

@@ -3,11 +3,13 @@
 // A team is the threads of a block that differ only in threadIdx.y: a power of two of them within a
 // warp, or else the whole block. They are adjacent where they run along memory; where the
 // iterations do, blockDim.x teams lie abreast. A team that divides one long loop may have a part in
-// each of gridDim.y blocks. On the CPU it is one thread.
+// each of gridDim.y blocks. Any other that large is a cluster of those blocks, which wait for one
+// another. On the CPU a team is one thread.
 #ifndef CUFC_TEAMS_CUH
 #define CUFC_TEAMS_CUH
 
 #include "cufc/builtins_atomic.cuh"
+#include "cufc/builtins_groups.cuh"
 #include "cufc/reductions.cuh"
 
 namespace cufc
@@ -38,27 +40,36 @@ CUFC_INLINE unsigned team_size()
 constexpr bool may_have_parts = CUFC_MAPS_AS_GPU;
 #endif
 
+CUFC_INLINE unsigned clustered_parts()
+{
+    return may_have_parts ? cluster_size().y : 1;
+}
+
+// Parts that are no cluster each count their own lanes, since any of them may finish the iteration.
 CUFC_INLINE int team_lane()
 {
-    return team_size() > 1 ? int(threadIdx.y) : 0;
+    return team_size() > 1
+               ? int(threadIdx.y + (clustered_parts() > 1 ? blockIdx.y * team_size() : 0))
+               : 0;
 }
 
 // A loop is divided into this many shares, of which this lane's is the one that starts at
-// first_turn(). `is_spread` says that all the team's parts divide it.
-CUFC_INLINE int turn_spacing(bool is_spread)
+// first_turn().
+CUFC_INLINE int turn_spacing()
 {
-    return int(team_size() * (may_have_parts && is_spread ? gridDim.y : 1));
+    return int(team_size() * (may_have_parts ? gridDim.y : 1));
 }
 
-CUFC_INLINE int first_turn(bool is_spread)
+CUFC_INLINE int first_turn()
 {
-    return team_lane() + (may_have_parts && is_spread ? int(blockIdx.y * team_size()) : 0);
+    return int((team_size() > 1 ? threadIdx.y : 0) +
+               (may_have_parts ? blockIdx.y * team_size() : 0));
 }
 
-template <class T> CUFC_INLINE T turns_among(T trips, bool is_spread)
+template <class T> CUFC_INLINE T turns_among(T trips)
 {
-    const T left = trips - first_turn(is_spread);
-    return left > 0 ? ((left - 1) >> (__ffs(turn_spacing(is_spread)) - 1)) + 1 : 0;
+    const T left = trips - first_turn();
+    return left > 0 ? ((left - 1) >> (__ffs(turn_spacing()) - 1)) + 1 : 0;
 }
 
 // Each lane has `count` elements at `share`, interleaved with those of the rest of its warp.
@@ -152,6 +163,22 @@ template <int Warps, class T> CUFC_INLINE const T *of_each_warp(T value)
     return (const T *)bytes;
 }
 
+// Combines in order the values of a cluster's first `parts` blocks, each of which has one value.
+template <class T, class Combine>
+CUFC_INLINE T over_cluster(T value, unsigned parts, Combine combine)
+{
+    __align__(16) __shared__ char bytes[sizeof(T)];
+    if (threadIdx.y == 0)
+        *(T *)bytes = value;
+    cluster_barrier();
+    value = *(const T *)cluster_address(bytes, 0);
+#pragma unroll 1
+    for (unsigned part = 1; part < parts; part++)
+        value = combine(value, *(const T *)cluster_address(bytes, part));
+    cluster_barrier();
+    return value;
+}
+
 #endif
 
 } // namespace cufc
@@ -160,7 +187,7 @@ CUFC_INLINE void cufc_barrier_team()
 {
 #if CUFC_MAPS_AS_GPU
     if (cufc::team_size() > cufc::warp_lanes)
-        __syncthreads();
+        cufc::clustered_parts() > 1 ? cufc::cluster_barrier() : __syncthreads();
     else if (cufc::team_size() > 1)
         __syncwarp(cufc::team_mask());
 #endif
@@ -171,7 +198,9 @@ template <class T> CUFC_INLINE T cufc_barrier_team_first(T value)
 {
 #if CUFC_MAPS_AS_GPU
     if (cufc::team_size() > cufc::warp_lanes)
-        return *cufc::of_each_warp<1>(value);
+        return cufc::clustered_parts() > 1
+                   ? cufc::over_cluster(value, 1, [](T first, T) { return first; })
+                   : *cufc::of_each_warp<1>(value);
     const unsigned mask = cufc::team_mask();
     if (cufc::team_size() > 1)
         return cufc::by_words(
@@ -189,6 +218,10 @@ template <template <class> class Reduction, class T> CUFC_INLINE T cufc_barrier_
     const T *partials = cufc::of_each_warp<cufc::most_team_warps>(value);
     const unsigned warps = cufc::team_size() / cufc::warp_lanes;
     value = cufc::over_lanes<Reduction<T>>(~0U, warps, partials[threadIdx.y & (warps - 1)]);
+    if (cufc::clustered_parts() > 1)
+        value = cufc::over_cluster(value, cufc::clustered_parts(), [](T left, T right) {
+            return Reduction<T>::combine(left, right);
+        });
 #endif
     return value;
 }

@@ -11,8 +11,11 @@ enum {
     SECTOR_LANES = 4,
     SHORT_LOOP = 6,
     UNKNOWN_TRIPS = 24,
-    LONG_SHARE = 64, // trips for each lane, past which gathering parts costs less than it saves
-    PART_SHARE = 16, // the fewest for each lane of a part
+    LONG_SHARE = 64,   // trips for each lane, past which gathering parts costs less than it saves
+    PART_SHARE = 16,   // the fewest for each lane of a part
+    CLUSTER_SHARE = 8, // likewise, in a cluster
+    LARGEST_CLUSTER = 8,
+    FIRST_WITH_CLUSTERS = 90,
     MOST_PARTS = 1 << 14,
     ARRIVALS_BYTES = ENOUGH_THREADS * sizeof(unsigned),
 };
@@ -60,6 +63,12 @@ int64_t cufc_choose_teams(cufc_launch *launch, int64_t iterations)
         lanes > CUFC_WARP ? 1 : cufc_least(BLOCK / (spacing * lanes), MOST_BLOCK_DEPTH);
     launch->block = (dim3){(unsigned)spacing, (unsigned)lanes,
                            (unsigned)cufc_least(groups, cufc_ceiling_ratio(iterations, spacing))};
+    if (!mapping->part_cells && is_known && lanes == widest && lanes > CUFC_WARP &&
+        !launch->kernel->array_count && launch->card->architecture >= FIRST_WITH_CLUSTERS &&
+        trips > 2 * CLUSTER_SHARE * lanes)
+        return launch->clustered_rows =
+                   (unsigned)cufc_least(cufc_least(wanted / lanes, LARGEST_CLUSTER),
+                                        cufc_power_of_two_within(trips / (CLUSTER_SHARE * lanes)));
     if (!may_spread || wanted <= lanes || trips <= LONG_SHARE * lanes)
         return 1;
     return cufc_least(cufc_least(wanted / lanes, MOST_PARTS),

@@ -64,6 +64,16 @@ contains
         a(i, j) = a(i, j) - s
       end do
     end do
+    !$acc parallel loop reduction(+:total) if(on .and. m < 10)
+    do j = 1, m
+      s = sum(a(:, j))
+      top = a(1, j)
+      a(1, j) = s
+      do i = 2, n
+        a(i, j) = a(i, j) + a(1, j) - top
+      end do
+      total = total + sum(a(n:1:-1, j))
+    end do
     call compare(on, [rows, tops, columns, total, a], 'teams')
   end subroutine
 end program
