@@ -261,6 +261,93 @@ static void multiply(int n)
     TIME(digest(c, n * n), multiply_kernel<4><<<dim3(n / 64, n / 64), dim3(16, 16)>>>(c, a, b, n));
 }
 
+// A warp searches a column.
+__global__ void peaks_kernel(int *at, const double *__restrict__ a, int n)
+{
+    int j = blockIdx.x * 4 + threadIdx.x / 32, k = 0;
+    double best = 0;
+#pragma unroll 8
+    for (int i = threadIdx.x % 32; i < n; i += 32)
+        if (a[i + n * j] > best)
+            best = a[i + n * j], k = i + 1;
+    for (int apart = 16; apart; apart /= 2) {
+        double other = __shfl_xor_sync(~0u, best, apart);
+        int place = __shfl_xor_sync(~0u, k, apart);
+        if (other > best || (other == best && place < k))
+            best = other, k = place;
+    }
+    at[j] = k;
+}
+
+static void peaks(int n)
+{
+    double *a = make<double>(n * n, 1);
+    int *at = make<int>(n);
+    TIME(digest(at, n), peaks_kernel<<<n / 4, 128>>>(at, a, n));
+}
+
+static void normalise(int n)
+{
+    int pieces = n < 100000 ? 1 : 64, length = n / pieces;
+    double *a = make<double>(16 * n, 1), *b = make<double>(16 * n),
+           *sums = make<double>(16 * pieces), *means = make<double>(16);
+    TIME(digest(b, 16 * n), line_sums<<<16 * pieces, BLOCK>>>(
+                                sums, length, LAMBDA(int p, int i) { return a[i + length * p]; });
+         if (pieces > 1) line_sums<<<16, BLOCK>>>(
+             means, pieces, LAMBDA(int j, int p) { return sums[p + pieces * j]; });
+         map<4>(
+             b, 16 * n,
+             LAMBDA(unsigned e) { return a[e] / ((pieces > 1 ? means : sums)[e / n] / n); }));
+}
+
+static void by_latitude(int n)
+{
+    double *a = make<double>(n * n), *b = make<double>(n * n, 1), *latitude = make<double>(n, 2),
+           *factor = make<double>(n);
+    TIME(digest(a, n * n),
+         map<1>(
+             a, n * n, LAMBDA(unsigned e) { return b[e] * pow(cos(latitude[e / n]), 1.3); }));
+    TIME(digest(a, n * n), map<1>(
+                               factor, n, LAMBDA(int j) { return pow(cos(latitude[j]), 1.3); });
+         map<4>(
+             a, n * n, LAMBDA(unsigned e) { return b[e] * factor[e / n]; }));
+}
+
+struct weights {
+    float w[7][7];
+};
+
+// The radius is a constant, the weights are an argument, and each row is loaded once.
+template <int Depth>
+__global__ void window_kernel(float *__restrict__ a, const float *__restrict__ b, int n,
+                              weights given)
+{
+    int i = blockIdx.x * 128 + threadIdx.x, j = blockIdx.y * Depth;
+    float s[Depth] = {};
+#pragma unroll
+    for (int row = 0; row < Depth + 6; row++)
+#pragma unroll
+        for (int di = 0; di < 7; di++) {
+            float value = b[i + di + (n + 6) * (j + row)];
+#pragma unroll
+            for (int u = 0; u < Depth; u++)
+                if (row >= u && row < u + 7)
+                    s[u] += given.w[row - u][di] * value;
+        }
+#pragma unroll
+    for (int u = 0; u < Depth; u++)
+        a[i + n * (j + u)] = s[u];
+}
+
+static void window(int n)
+{
+    float *a = make<float>(n * n), *b = make<float>((n + 6) * (n + 6), 1);
+    weights given;
+    fill(given.w, 49, R4, 2);
+    TIME(digest(a, n * n), window_kernel<1><<<dim3(n / 128, n), 128>>>(a, b, n, given));
+    TIME(digest(a, n * n), window_kernel<8><<<dim3(n / 128, n / 8), 128>>>(a, b, n, given));
+}
+
 int main()
 {
     run("loop_column_norms", 200, 4000, [](int n) { column_norms(n, n); });
@@ -275,4 +362,8 @@ int main()
     run("loop_weighted_histogram", 10000, 16000000, weighted_histogram);
     run("loop_stencil_9", 128, 5120, stencil_9);
     run("loop_multiply", 64, 1024, multiply);
+    run("loop_peaks", 200, 4000, peaks);
+    run("loop_normalise", 2000, 1000000, normalise);
+    run("loop_by_latitude", 100, 4000, by_latitude);
+    run("loop_window", 128, 4096, window);
 }
