@@ -10,6 +10,9 @@ enum {
     MOST_LOOPS = 64,
     MOST_NODES = 2000, // of a kernel that compiles in a moment
     DEEPEST = 12,
+    // Blocks that wait for one another may count on the occupancy of the kernel as it was built.
+    UNSUITED = IR_EFFECT_RECURSION | IR_EFFECT_EXTERNAL | IR_EFFECT_FENCE | IR_EFFECT_LOCK |
+               IR_EFFECT_VOLATILE,
 };
 
 // A function as one call reaches it.
@@ -106,7 +109,7 @@ void ir_find_short_loops(IrUnit *unit)
         VEC_EACH (callee, kernel->facts->reachable)
             nodes += (*callee)->facts->expressions.count;
         if (ir_is_launched(kernel) && ir_has_threads(unit) && nodes <= MOST_NODES &&
-            !(kernel->facts->effects & (IR_EFFECT_RECURSION | IR_EFFECT_EXTERNAL)))
+            !(kernel->facts->effects & UNSUITED))
             visit_loops(&(Finder){unit->facts, .kernel = kernel->facts},
                         &(Visit){.function = kernel});
         arena_release_passing();

@@ -82,7 +82,7 @@ static void divide_nest(const IrNest *nest, IrRewriter *rewriter, IrStmtList *ou
     IrExpr *rest =
         ir_append_local(&body, at, "trip", total->type,
                         plus(asked("cufc::first_turn"), times(turn, asked("cufc::turn_spacing"))));
-    for (int k = nest->levels.count - 1; k >= 0; k--) {
+    for (int k = counts.count - 1; k >= 0; k--) {
         IrVariable *index = nest->levels.items[k]->variable;
         IrExpr *row = k ? ir_append_local(&body, at, "row", rest->type,
                                           combine(IR_OP_DIVIDE, rest, counts.items[k]))
