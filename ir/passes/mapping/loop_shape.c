@@ -8,7 +8,7 @@
 enum {
     BYTES_IN_FLIGHT = 32, // for each thread
     MOST_WORK = 8,
-    MOST_UNROLLED_NODES = 6000,
+    MOST_UNROLLED_NODES = 9000,
 };
 
 static bool may_store_in_device_memory(const IrExpr *expr)
@@ -49,7 +49,7 @@ typedef struct {
     int arrays, loads;  // the latter with short loops unrolled
     int64_t load_bytes; // of one element of each array that is read
     bool is_stencil;    // neighbours on some axis read the same elements...
-    bool shares_work;   // ...on the one along which a thread does several
+    int shared_loads;   // ...on the one along which a thread does several
     bool fills_array;   // some access follows every mapped loop
 } Traffic;
 
@@ -57,6 +57,7 @@ static void add_load(Traffic *traffic, const IrFunction *loop, const IrEffects *
                      const IrAccess *access, const IrAccess *first)
 {
     int loads = 1;
+    bool is_shared = false;
     for (int level = 0; level < loop->mapped.count; level++) {
         const IrVariable *index = loop->mapped.items[level].variable;
         bool is_shifted = ir_shifts(effects, access, first, index, NULL);
@@ -67,9 +68,10 @@ static void add_load(Traffic *traffic, const IrFunction *loop, const IrEffects *
                     loads *= (int)ir_constant_trips(outer->statement);
             }
         traffic->is_stencil |= is_shifted && level > 0;
-        traffic->shares_work |= is_shifted && level > 0 && level == MIN(loop->mapped.count, 3) - 1;
+        is_shared |= is_shifted && level > 0 && level == MIN(loop->mapped.count, 3) - 1;
     }
     traffic->loads += loads;
+    traffic->shared_loads += is_shared ? loads : 0;
 }
 
 // Of a body whose loops are all short.
@@ -135,10 +137,13 @@ static int work_for(const IrFunction *loop, Traffic traffic, int weight)
                2 * work * traffic.load_bytes <= BYTES_IN_FLIGHT)
             work *= 2;
     }
-    if (traffic.shares_work && mapping->order == IR_IN_BOXES) {
-        // Sharing matters once the cache, and not memory, sets the pace.
-        const int wanted = traffic.loads >= 8 * traffic.arrays   ? 8
-                           : traffic.loads >= 3 * traffic.arrays ? 4
+    if (traffic.shared_loads && mapping->order == IR_IN_BOXES) {
+        // Sharing matters once the cache, and not memory, sets the pace. Until then, more planes at
+        // a time only scatter the traffic.
+        const bool has_planes = loop->mapped.count > 2,
+                   is_dense = 2 * traffic.shared_loads > traffic.loads;
+        const int wanted = traffic.loads >= 8 * traffic.arrays   ? (has_planes && is_dense ? 16 : 8)
+                           : traffic.loads >= 3 * traffic.arrays ? (has_planes ? 2 : 4)
                                                                  : 1;
         work = MAX(MIN(work, 2), wanted);
         while (work > 2 && work * weight > MOST_UNROLLED_NODES)
@@ -160,7 +165,7 @@ void ir_shape_loop(IrFunction *loop)
               crossing = is_free ? crossing_level(loop, effects) : 0;
     if (crossing && (weight < IR_UNBOUNDED || !has_scratch))
         cross(loop, crossing);
-    if (weight > MOST_UNROLLED_NODES / 2 || has_scratch ||
+    if (weight > MOST_UNROLLED_NODES / 3 || has_scratch ||
         facts->effects & ~(mapping->copies.count ? (unsigned)IR_EFFECT_ATOMIC : 0))
         return;
     const Traffic traffic = traffic_of(loop, effects);
@@ -168,7 +173,7 @@ void ir_shape_loop(IrFunction *loop)
         traffic.fills_array && !traffic.is_stencil)
         mapping->order = IR_FLAT;
     mapping->work = work_for(loop, traffic, weight);
-    if (traffic.shares_work && mapping->work > 2)
+    if (traffic.shared_loads && mapping->work > 2)
         info_at(loop->at, "each thread does %d neighbouring points, which share their loads",
                 mapping->work);
 }
