@@ -233,6 +233,8 @@ void ir_check_limits(IrFunction *function);
 void ir_find_prefetches(IrFunction *function);
 // Finds the elements that they can load into registers early (pipeline.c).
 void ir_find_pipelines(IrFunction *function);
+// Keeps the warps of a block together in very long loops (pace.c).
+void ir_pace_warps(IrUnit *unit);
 // Finds where the CPU back end must keep a warp's threads together (lockstep.c).
 void ir_find_lockstep(IrFunction *function);
 // For the CPU, splits kernels at their barriers into loops over threads (cpu/thread_loops.c).

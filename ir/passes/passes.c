@@ -58,6 +58,7 @@ static const struct {
     {"recursion", .on_unit = ir_find_lent_variables},
     {"limits", .on_function = ir_check_limits},
     {"prefetch", .on_function = ir_find_prefetches},
+    {"pace", .on_unit = ir_pace_warps},
     {"lockstep", .on_function = ir_find_lockstep},
     {"thread-loops", .on_unit = ir_form_thread_loops, .moves_accesses = true},
     {"watch", .on_unit = ir_watch_accesses},

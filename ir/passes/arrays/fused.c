@@ -29,9 +29,9 @@ typedef struct {
     VEC(int) members;
     VEC(Window) windows;
     IrKnowledge known;
-    int stage;                // the one in hand
-    IrExprList products;      // the scalars in which it may leave one
-    const IrKnowledge *trips; // with the range of the loop in hand
+    int stage;           // the one in hand
+    IrExprList products; // the scalars in which it may leave one
+    IrKnowledge trips;   // with the range of the loop in hand
 } Fusion;
 
 static const IrStage *stage_of(const Fusion *fusion, int stage)
@@ -302,7 +302,7 @@ static IrExpr *without_ends(IrRewriter *rewriter, IrExpr *expr)
         return ir_constant(operands[0], NULL) && operands[1]->type == expr->type
                    ? both(operands[0], operands[1])
                    : copy;
-    return ir_cast(expr->type, decided(fusion->trips, expr->op, operands[0], operands[1]));
+    return ir_cast(expr->type, decided(&fusion->trips, expr->op, operands[0], operands[1]));
 }
 
 // A product that another stage or trip reads used to pass through memory, and must still be rounded
@@ -380,7 +380,7 @@ static int64_t last_offset(const Fusion *fusion, const Window *window)
 static IrStmtList trip(Fusion *fusion, const IrKnowledge *known)
 {
     IrStmtList out = {0};
-    fusion->trips = known;
+    fusion->trips = *known;
     VEC_EACH (window, fusion->windows) {
         *slot_at(fusion, window, 0) = new_slot(fusion, window);
         ir_append_declare(&out, *slot_at(fusion, window, 0));

@@ -300,10 +300,10 @@ static IrStmtList share_list(Planner *planner, IrStmtList list)
 
 typedef struct {
     int64_t constant_bytes;
-    bool has_scratch;    // whose size is known only at the launch
-    bool is_placed;      // by a directive
-    bool has_shared;     // variables of the user's
-    const char *outside; // a procedure that has scratch of its own
+    bool has_large, has_scratch; // whose size is known only at the launch
+    bool is_placed;              // by a directive
+    bool has_shared;             // variables of the user's
+    const char *outside;         // a procedure that has scratch of its own
 } Arrays;
 
 static Arrays arrays_of(const IrFunction *kernel)
@@ -318,7 +318,9 @@ static Arrays arrays_of(const IrFunction *kernel)
                 continue;
             found.is_placed |= array->placement;
             if (ir_is_plain_local(array)) {
-                found.constant_bytes += ir_constant_size(array) * array->type->bytes;
+                const int64_t bytes = ir_constant_size(array) * array->type->bytes;
+                found.constant_bytes += bytes;
+                found.has_large |= bytes > THREAD_BYTES / 3;
             } else {
                 found.has_scratch = true;
             }
@@ -408,7 +410,9 @@ void ir_plan_lanes(IrUnit *unit)
         if (kernel->kind != IR_KERNEL && kernel->kind != IR_LOOP)
             continue;
         const Arrays arrays = arrays_of(kernel);
-        if ((!arrays.has_scratch && arrays.constant_bytes <= (forced ? 0 : THREAD_BYTES)) ||
+        // Many tiny arrays are no worse than as many scalars.
+        if ((!arrays.has_scratch && (arrays.constant_bytes <= (forced ? 0 : THREAD_BYTES) ||
+                                     !(forced || arrays.has_large))) ||
             arrays.constant_bytes > LARGEST_ITEM)
             continue;
         const char *obstacle = obstacle_to_regrouping(kernel, arrays);

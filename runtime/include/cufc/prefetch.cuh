@@ -39,6 +39,14 @@ CUFC_INLINE bool has_few_threads()
 #endif
 }
 
+// Keeps a block's warps at the same instructions, so that they are fetched once.
+CUFC_INLINE void keep_pace()
+{
+#if CUFC_ON_GPU
+    __syncthreads();
+#endif
+}
+
 // A prefetch never faults, whatever the address.
 template <class... T> CUFC_INLINE void prefetch(const T *...addresses)
 {
