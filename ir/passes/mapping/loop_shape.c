@@ -8,7 +8,7 @@
 enum {
     BYTES_IN_FLIGHT = 32, // for each thread
     MOST_WORK = 8,
-    MOST_UNROLLED_NODES = 9000,
+    MOST_UNROLLED_NODES = 12000,
 };
 
 static bool may_store_in_device_memory(const IrExpr *expr)
@@ -165,7 +165,7 @@ void ir_shape_loop(IrFunction *loop)
               crossing = is_free ? crossing_level(loop, effects) : 0;
     if (crossing && (weight < IR_UNBOUNDED || !has_scratch))
         cross(loop, crossing);
-    if (weight > MOST_UNROLLED_NODES / 3 || has_scratch ||
+    if (weight > MOST_UNROLLED_NODES / 4 || has_scratch ||
         facts->effects & ~(mapping->copies.count ? (unsigned)IR_EFFECT_ATOMIC : 0))
         return;
     const Traffic traffic = traffic_of(loop, effects);
