@@ -9,7 +9,10 @@
 
 #include "base/text.h"
 
-enum { LARGEST_PEELED = 2000, FARTHEST_LEVEL = 1 << 30 }; // expressions; for an axis without bounds
+enum {
+    LARGEST_BODY = 2000, // expressions; a longer one is not peeled, and has no registers to spare
+    FARTHEST_LEVEL = 1 << 30, // of an axis without bounds
+};
 
 typedef struct {
     const IrStream *stream;
@@ -24,7 +27,7 @@ typedef struct {
     const IrGrouping *grouping;
     const IrStageGraph *graph;
     IrVariable *level;
-    int group, direction;
+    int group, direction, size;
     Location at;
     VEC(int) members;
     VEC(Window) windows;
@@ -185,7 +188,7 @@ static int hold(const Fusion *fusion, Window *window)
         }
         writers += writes;
     }
-    bool pays = writers && uses + writers > 2 && !stream->strays &&
+    bool pays = fusion->size <= LARGEST_BODY && writers && uses + writers > 2 && !stream->strays &&
                 window->ends[1] - window->ends[0] <= IR_LONGEST_LAG &&
                 window->model.element->type->kind <= IR_COMPLEX &&
                 !(stream->array && stream->array->rank > 1) &&
@@ -511,7 +514,7 @@ static IrExpr *outermost(const Fusion *fusion, Spans spans, bool is_last)
 static void append_loops(IrStmtList *out, Fusion *fusion)
 {
     Spans spans = {0};
-    int size = 0, reference = -1;
+    int reference = -1;
     bool has_loops = false;
     VEC_EACH (member, fusion->members) {
         const IrStage *stage = stage_of(fusion, *member);
@@ -520,8 +523,7 @@ static void append_loops(IrStmtList *out, Fusion *fusion)
             ir_is_near_end(&fusion->graph->stages, stage->span.last))
             reference = spans.count;
         add_span(&spans, stage->span, shift_of(fusion, *member));
-        size += ir_expressions_within(ir_stage_statements(&fusion->graph->stages, *member, *member))
-                    .count;
+
         has_loops |= fusion->graph->facts[*member].has_loops;
     }
     VEC_EACH (window, fusion->windows)
@@ -529,7 +531,7 @@ static void append_loops(IrStmtList *out, Fusion *fusion)
             add_span(&spans, window->stored, -last_offset(fusion, window));
     const IrSpan all = {outermost(fusion, spans, false), outermost(fusion, spans, true)};
     int forced = ir_forced(fusion->graph->stages.trial->unit, "peel");
-    if (reference < 0 || forced < 0 || (!forced && (size > LARGEST_PEELED || has_loops))) {
+    if (reference < 0 || forced < 0 || (!forced && (fusion->size > LARGEST_BODY || has_loops))) {
         append_loop(out, fusion, all.first, all.last);
         return;
     }
@@ -573,6 +575,7 @@ void ir_append_group(IrStmtList *out, const IrGrouping *grouping, int group, IrE
             continue;
         VEC_PUSH_PASSING(fusion.members, k);
         ir_assume_elements_exist(graph, k, &fusion.known);
+        fusion.size += ir_expressions_within(ir_stage_statements(&graph->stages, k, k)).count;
         if (stage_of(&fusion, k)->is_sweep && !sweeps++)
             fusion.at = stage_of(&fusion, k)->statement->at;
     }
