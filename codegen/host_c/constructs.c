@@ -62,12 +62,42 @@ static unsigned actions_of(const CArgument *argument, IrArgument use)
     return (argument->actions & (DATA_PRESENT | DATA_OPTIONAL)) | (may_write ? DATA_OUT : 0);
 }
 
+// The construct's clause for a part of one row of the array, if that is all that it names of it.
+static const CItem *only_row_of(const CStmt *construct, const CExpr *array)
+{
+    const CItem *found = NULL;
+    int count = 0;
+    VEC_EACH (item, construct->pragma->items) {
+        const CExpr *whole = c_bare(item->object);
+        while (whole->kind == C_EXPR_INDEX &&
+               c_bare(c_operand(whole, 0))->type->kind == C_TYPE_ARRAY)
+            whole = c_bare(c_operand(whole, 0));
+        if (item->clause->kind == CLAUSE_DATA && c_same_expr(whole, array) && ++count)
+            found = whole != c_bare(item->object) && item->ranges.count &&
+                            item->object->type->kind == C_TYPE_ARRAY
+                        ? item
+                        : NULL;
+    }
+    return count == 1 ? found : NULL;
+}
+
 // What the region copies for want of a clause. It comes first, since members may lie in it.
-static void write_implicit_copy(CCode *code, const CArgument *argument, IrArgument use)
+static void write_implicit_copy(CCode *code, const CStmt *construct, const CArgument *argument,
+                                IrArgument use)
 {
     const char *text = argument->text, *name = c_quoted(text);
     const char *actions = c_actions_text(actions_of(argument, use));
-    if (argument->passing == C_PASS_OBJECT) {
+    const CItem *row =
+        argument->passing == C_PASS_OBJECT ? only_row_of(construct, argument->path) : NULL;
+    if (row) { // other threads may have mapped other rows
+        const CExpr *first = row->ranges.items[0].first;
+        const char *start = text_format("(const char *)&(%s)[%s]", c_span_text(row->object->span),
+                                        first ? c_span_text(first->span) : "0");
+        c_line(code,
+               "cufc_c_address(cufc_call, %d, (char *)cufc_offload_pointer(%s, %s, %s) - (%s - "
+               "(const char *)&%s));",
+               use.position, name, start, actions, start, text);
+    } else if (argument->passing == C_PASS_OBJECT) {
         c_line(code, "cufc_c_address(cufc_call, %d, cufc_offload_array(%s, %s, sizeof %s, %s));",
                use.position, name, address_text(argument), text, actions);
     } else if (argument->reach) {
@@ -203,7 +233,8 @@ static void write_launch(CCode *code, const CEdits *edits, const CLaunch *launch
            shape_text(edits, launch->blocks));
     VEC_EACH (argument, launch->arguments)
         if (use_of(launch, argument).position >= 0)
-            write_implicit_copy(code, *argument, use_of(launch, argument));
+            write_implicit_copy(code, launch->region->statement, *argument,
+                                use_of(launch, argument));
     write_attachments(code, edits, launch);
     VEC_EACH (argument, launch->arguments)
         if (use_of(launch, argument).position >= 0)

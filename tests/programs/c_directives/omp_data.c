@@ -69,6 +69,15 @@ static void defaults_and_strides(void)
     CHECK(line[3] == 3 && line[4] == 0 && line[5] == 5 && line[7] == 0);
 }
 
+static void rows_apart(void)
+{
+    int rows[3][N] = {{0}};
+#pragma omp target data map(rows[0] [0:N])
+#pragma omp target map(rows[2] [1:4])
+    rows[2][3] = 5;
+    CHECK(rows[2][3] == 5);
+}
+
 static void counts_and_addresses(void)
 {
     const int device = omp_get_default_device();
@@ -92,6 +101,7 @@ int main(void)
     members();
     scalars();
     defaults_and_strides();
+    rows_apart();
     counts_and_addresses();
     return conclude();
 }

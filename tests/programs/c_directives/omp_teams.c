@@ -57,6 +57,25 @@ static void team_arrays(void)
     CHECK(out[2][0] == N + 1);
 }
 
+static void atomics_in_a_team(void)
+{
+    int counted = 0;
+#pragma omp target teams map(counted)
+    {
+        int count = 0, doubled = 1;
+#pragma omp parallel for
+        for (int i = 0; i < 20; i++) {
+#pragma omp atomic
+            count++;
+#pragma omp atomic
+            doubled *= 2;
+        }
+        if (omp_get_team_num() == 0)
+            counted = count + doubled;
+    }
+    CHECK(counted == 20 + (1 << 20));
+}
+
 static void tasks(void)
 {
     int result = 0;
@@ -77,6 +96,7 @@ int main(void)
     numbered();
     last_values();
     team_arrays();
+    atomics_in_a_team();
     tasks();
     return conclude();
 }
