@@ -98,6 +98,20 @@ static void print_linked_entry(Printer *printer, const IrFunction *procedure)
     cuda_close(printer, "");
 }
 
+static void print_alias(Printer *printer, const IrFunction *procedure)
+{
+    GString *arguments = text_buffer();
+    VEC_EACH (parameter, procedure->parameters)
+        cuda_append_item(arguments, cuda_name(printer, *parameter));
+    const char *declarator =
+        text_format("%s(%s)", procedure->gpu_alias, cuda_parameters(printer, procedure));
+    cuda_directive(printer, "#ifdef __CUDA_ARCH__");
+    cuda_line(printer, "namespace cufc_aliases { extern \"C\" __device__ %s { return %s(%s); } }",
+              cuda_declaration(printer, procedure->result, declarator), procedure->symbol,
+              arguments->str);
+    cuda_directive(printer, "#endif");
+}
+
 void cuda_print_procedure(Printer *printer, const IrFunction *procedure)
 {
     const IrFunctionFacts *facts = procedure->facts;
@@ -125,6 +139,9 @@ void cuda_print_procedure(Printer *printer, const IrFunction *procedure)
     if (procedure->symbol && !facts->inputs.count &&
         (facts->scratch.count || facts->is_in_recursion))
         print_linked_entry(printer, procedure);
+    if (procedure->gpu_alias && !facts->inputs.count &&
+        text_equal(cuda_identifier(procedure->gpu_alias), procedure->gpu_alias))
+        print_alias(printer, procedure);
 }
 
 void cuda_print_arguments_struct(Printer *printer, const IrFunction *kernel)

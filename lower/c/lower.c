@@ -2,6 +2,7 @@
 #include "base/arena.h"
 #include "base/text.h"
 #include "lower/c/lowering.h"
+#include "sema/c/library.h"
 
 #include <stdarg.h>
 
@@ -65,6 +66,12 @@ static const char *link_name(const CSymbol *function)
 {
     return c_is_device_only(function) ? function->name
                                       : text_format("cufc_c_device_%s", function->name);
+}
+
+static bool is_declared_by_cuda(const char *name)
+{
+    return c_find_builtin(name) ||
+           g_regex_match_simple("^(r?norm([34]d)?|fdivide|cyl_bessel_i[01])f?$", name, 0, 0);
 }
 
 static CBody *procedure_body(CLowering *lowering, const CSymbol *symbol)
@@ -218,6 +225,8 @@ static void offer_to_other_files(CBody *body, Bodies reached)
         }
     body = uses_globals ? linked_version(body) : body;
     body->function->symbol = link_name(symbol);
+    if (symbol->routine && !c_is_device_only(symbol) && !is_declared_by_cuda(symbol->name))
+        body->function->gpu_alias = symbol->name; // which Fortran and CUDA C call it by
     VEC_PUSH(body->lowering->result->unit->functions, body->function);
 }
 
