@@ -22,6 +22,11 @@ const char *ir_obstacle_to_dividing(const IrStmt *given);
 void ir_find_strips(IrFunction *kernel);
 
 // Makes the lanes meet between any two accesses by different lanes that conflict (meetings.c).
-void ir_place_meetings(IrFunction *kernel);
+// With `repeats`, a thread may go on to another item.
+void ir_place_meetings(IrFunction *kernel, bool repeats);
+bool ir_is_meeting(const IrStmt *statement);
+// A construct after which some items would come to other meetings than the rest, or NULL
+// (uniformity.c).
+const IrStmt *ir_find_parting(const IrFunction *kernel);
 
 #endif

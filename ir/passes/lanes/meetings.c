@@ -23,7 +23,7 @@ typedef struct {
     int depth;              // of loops
 } Meetings;
 
-static bool is_meeting(const IrStmt *statement)
+bool ir_is_meeting(const IrStmt *statement)
 {
     return statement->kind == IR_EVALUATE && text_equal(statement->value->text, IR_LANES_MEET);
 }
@@ -175,6 +175,19 @@ static Touch handover(IrStmt *alone, unsigned how)
     return (Touch){access, NULL, NULL};
 }
 
+// Not all items may enter a branch, so the lanes meet before it rather than in it.
+static bool needs_meeting_first(const Meetings *meetings, IrStmt *branch, TouchList pending)
+{
+    if (branch->lanes || (branch->kind != IR_IF && branch->kind != IR_SWITCH))
+        return false;
+    IrStmt whole = *branch;
+    whole.lanes = IR_FIRST_LANE;
+    TouchList inside = touches_of(meetings, &whole);
+    VEC_EACH (touch, inside)
+        *touch = (Touch){touch->access, NULL, NULL};
+    return conflict(pending, inside);
+}
+
 static IrStmtList follow(Meetings *meetings, IrStmtList list, TouchList *pending);
 
 // The second time round, the body also sees what the trip before it has left.
@@ -209,13 +222,13 @@ static IrStmtList follow(Meetings *meetings, IrStmtList list, TouchList *pending
         bool jumps = kind == IR_BREAK || kind == IR_CONTINUE || kind == IR_GOTO ||
                      kind == IR_SWITCH || (kind == IR_RETURN && meetings->repeats);
         if (jumps || takes_room(statement) || pending->count > MOST_PENDING ||
-            conflict(*pending, own))
+            needs_meeting_first(meetings, statement, *pending) || conflict(*pending, own))
             meet(&out, statement->at, pending);
         VEC_PUSH(out, statement);
         *pending = joined(*pending, own);
         if (changes_integers(statement))
             *pending = outdated(*pending);
-        if (is_meeting(statement) || statement->results.count || kind == IR_RETURN)
+        if (ir_is_meeting(statement) || statement->results.count || kind == IR_RETURN)
             *pending = (TouchList){0};
         if (statement->results.count)
             VEC_PUSH_PASSING(*pending, handover(statement, IR_READS));
@@ -242,9 +255,9 @@ static IrStmtList follow(Meetings *meetings, IrStmtList list, TouchList *pending
     return out;
 }
 
-void ir_place_meetings(IrFunction *kernel)
+void ir_place_meetings(IrFunction *kernel, bool repeats)
 {
-    Meetings meetings = {ir_effects(kernel->body), .repeats = kernel->kind == IR_LOOP};
+    Meetings meetings = {ir_effects(kernel->body), .repeats = repeats};
     TouchList pending = {0};
     kernel->body = follow(&meetings, kernel->body, &pending);
     if (meetings.repeats)

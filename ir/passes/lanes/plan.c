@@ -349,7 +349,7 @@ static const char *obstacle_to_regrouping(const IrFunction *kernel, Arrays array
     return cooperates ? "its threads work together already" : NULL;
 }
 
-static IrFault share_item(IrFunction *kernel, bool is_forced)
+static IrFault share_item(const IrUnit *unit, IrFunction *kernel, bool is_forced)
 {
     VEC_EACH (expr, kernel->facts->expressions) {
         const IrFunction *callee = (*expr)->kind == IR_CALL ? (*expr)->function : NULL;
@@ -372,7 +372,13 @@ static IrFault share_item(IrFunction *kernel, bool is_forced)
         fail_if(&planner, !g_hash_table_contains(planner.labels, intern((*jump)->text)), *jump,
                 "the statement jumps into a block");
     fail_if(&planner, !planner.has_arrays, kernel->body.items[0], "its lanes would share no array");
-    return planner.failure;
+    if (planner.failure.text)
+        return planner.failure;
+    ir_place_meetings(kernel,
+                      kernel->kind == IR_LOOP && (kernel->explicit_grid || unit->is_for_cpu));
+    const IrStmt *parting = ir_find_parting(kernel);
+    return parting ? (IrFault){parting->at, "items would part ways between their lanes' barriers"}
+                   : (IrFault){0};
 }
 
 // Inlining may have done away with the pointers that needed an array's elements side by side.
@@ -426,7 +432,7 @@ void ir_plan_lanes(IrUnit *unit)
     for (int k = 0; k < kernels.count; k++) {
         IrFunction *kernel = kernels.items[k];
         const IrTrial trial = ir_begin_trial(kernel, true);
-        const IrFault failure = share_item(trial.function, forced);
+        const IrFault failure = share_item(unit, trial.function, forced);
         if (failure.text) {
             info_at(failure.at, "one thread keeps each item of '%s': %s", kernel->name,
                     failure.text);
@@ -434,7 +440,6 @@ void ir_plan_lanes(IrUnit *unit)
         } else {
             info_at(kernel->at, "several lanes may share each item of '%s', chosen at launch",
                     kernel->name);
-            ir_place_meetings(trial.function);
             interleave_plain_arrays(&trial);
             ir_adopt(kernel, &trial);
             kernel->allows_lanes = true;

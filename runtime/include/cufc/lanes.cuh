@@ -43,8 +43,8 @@ CUFC_INLINE bool exists()
     return threads % per_block == 0 || rank() < threads;
 }
 
-// Items may take different paths, so this is the barrier that a warp need not reach in one place.
-// The lanes of an item pass the same number of them, and those that have ended do not count.
+// Some items may be on their way out, so this is the barrier that only a part of a warp need reach.
+// Those that have ended do not count.
 CUFC_INLINE void meet()
 {
     if constexpr (lanes > 1)

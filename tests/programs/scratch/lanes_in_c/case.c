@@ -4,19 +4,20 @@
 
 enum { ITEMS = 45, N = 11 };
 
-// Returns the first pivot that is zero, or n.
+// Returns the number of pivots that were not zero.
 static __host__ __device__ int factorise(int n, double a[n][n])
 {
+    int rank = n;
     for (int p = 0; p < n; p++) {
         if (a[p][p] == 0)
-            return p;
+            a[p][p] = 1, rank--;
         for (int r = p + 1; r < n; r++) {
             a[r][p] /= a[p][p];
             for (int c = p + 1; c < n; c++)
                 a[r][c] -= a[r][p] * a[p][c];
         }
     }
-    return n;
+    return rank;
 }
 
 static __host__ __device__ void item(int i, int n, double x[n][n][ITEMS])
