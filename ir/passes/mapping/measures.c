@@ -193,7 +193,7 @@ bool ir_declares_scratch(const IrFunction *function)
     VEC_EACH (each, all)
         VEC_EACH (variable, (*each)->facts->variables)
             if ((*variable)->rank && (*variable)->storage == IR_LOCAL && !(*variable)->base &&
-                !ir_is_plain_local(*variable))
+                (!ir_is_plain_local(*variable) || (*variable)->is_movable))
                 return true;
     return false;
 }
