@@ -12,7 +12,7 @@ function key(x, colour, text) {
     printf "<rect x=\"%d\" y=\"28\" width=\"10\" height=\"10\" fill=\"%s\"/><text x=\"%d\" y=\"37\">%s</text>\n", x, colour, x + 14, text
 }
 BEGIN {
-    scale = 50; top = 50; usual = "#c8c8c8"; best = "#e69f00"; ours = "#0072b2"
+    scale = 46; top = 50; usual = "#c8c8c8"; best = "#e69f00"; ours = "#0072b2"
     print "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 700 505\" font-family=\"sans-serif\" font-size=\"11\">"
     print "<rect width=\"700\" height=\"505\" fill=\"white\"/>"
     print "<text x=\"110\" y=\"17\" font-size=\"13\">Kernel time on an H100, as a multiple of cufc&#8217;s (shorter is faster)</text>"
