@@ -161,16 +161,6 @@ template <int = 0> CUFC_INLINE int print_character(int character)
 
 enum { RELAXED = 0, SEQUENTIAL = 5 };
 
-// A GPU has no atomic instructions for a thread's own variables, and needs none.
-template <class T> CUFC_INLINE bool is_own([[maybe_unused]] const volatile T *place)
-{
-#ifdef __CUDA_ARCH__
-    return __isLocal((const void *)place);
-#else
-    return false;
-#endif
-}
-
 // Surrounds an atomic operation with the fences that its memory order asks for.
 struct Ordering {
     const bool is_ordered;
@@ -194,7 +184,7 @@ template <class T> CUFC_INLINE bool cufc_atomic_replace(volatile T *place, T *ex
     Word *word = (Word *)((char *)place - offset), wanted = 0, bits = 0;
     memcpy(&wanted, expected, sizeof value);
     memcpy(&bits, &value, sizeof value);
-    if (cufc::c::is_own(place)) {
+    if (cufc::is_own(place)) {
         Word held = 0;
         memcpy(&held, (const void *)place, sizeof value);
         memcpy(expected, &held, sizeof value);
@@ -220,11 +210,6 @@ template <class T> CUFC_INLINE bool cufc_atomic_replace(volatile T *place, T *ex
                                            int order = cufc::c::SEQUENTIAL)                        \
     {                                                                                              \
         const cufc::c::Ordering ordering(order);                                                   \
-        if (cufc::c::is_own(place)) {                                                              \
-            const T old = *place;                                                                  \
-            *place = T(old op value);                                                              \
-            return old;                                                                            \
-        }                                                                                          \
         if constexpr (sizeof(T) >= 4) {                                                            \
             return cufc_atomic_##name(place, value);                                               \
         } else {                                                                                   \

@@ -76,7 +76,11 @@ template <class T> CUFC_INLINE T turns_among(T trips)
 template <class T, class Count> CUFC_INLINE T *team_start(T *share, Count count)
 {
     const int in_warp = int(thread_rank() % lanes);
-    return share - in_warp + (in_warp - team_lane()) * count;
+    T *start = share - in_warp + (in_warp - team_lane()) * count;
+#if CUFC_ON_GPU
+    __builtin_assume(__isGlobal(start)); // the pool or the heap; atomics need not ask
+#endif
+    return start;
 }
 
 template <class T> CUFC_INLINE void accumulate(reduce_sum<T>, T *place, T value)
