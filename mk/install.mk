@@ -4,7 +4,7 @@ VENDOR_NAMES := $(addprefix $(BUILD)/lib/cufc/bin/,nvfortran pgfortran pgf90 pgf
 PKG_CONFIG_FILES := $(BACKENDS:%=$(BUILD)/lib/pkgconfig/cufc-%.pc)
 DESTINATION = $(DESTDIR)$(PREFIX)
 DIST_NAME := cufc-$(VERSION)
-DIST_CONTENTS := $(wildcard Makefile README.md LICENSE .ci .clang-* .gitignore bench docs fuzz mk packaging \
+DIST_CONTENTS := $(wildcard Makefile *.md LICENSE .ci .clang-* .gitignore bench docs fuzz mk packaging \
                             runtime samples tests $(STAGES))
 
 all: $(VENDOR_NAMES) $(BUILD)/lib/pkgconfig/cufc.pc $(BUILD)/include/cufc.mk
@@ -28,14 +28,14 @@ install: all
 
 install-built:
 	install -d "$(DESTINATION)"/bin "$(DESTINATION)"/include "$(DESTINATION)"/lib/pkgconfig
-	rm -rf "$(DESTINATION)"/lib/cufc "$(DESTINATION)"/include/cufc
+	rm -rf "$(DESTINATION)"/lib/cufc "$(DESTINATION)"/include/cufc "$(DESTINATION)"/share/doc/cufc
 	install $(CUFC) "$(DESTINATION)"/bin
 	cp -R $(BUILD)/include/cufc $(BUILD)/include/cufc.mk "$(DESTINATION)"/include
 	cp -RP $(BUILD)/lib/cufc "$(DESTINATION)"/lib
 	install -m 644 $(BUILD)/lib/pkgconfig/*.pc "$(DESTINATION)"/lib/pkgconfig
 	install -D -m 644 -t "$(DESTINATION)"/share/man/man1 docs/cufc.1
-	install -D -m 644 -t "$(DESTINATION)"/share/doc/cufc LICENSE $(wildcard README.md docs/*.md)
-	cp -R samples "$(DESTINATION)"/share/doc/cufc
+	install -D -m 644 -t "$(DESTINATION)"/share/doc/cufc LICENSE README.md CHANGELOG.md
+	cp -R docs samples "$(DESTINATION)"/share/doc/cufc
 
 uninstall:
 	cd "$(DESTINATION)" && rm -rf bin/cufc include/cufc include/cufc.mk lib/cufc \

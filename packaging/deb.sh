@@ -17,7 +17,7 @@ Version: $version
 Architecture: $architecture
 Maintainer: ${DEBFULLNAME:-cufc} <${DEBEMAIL:-root@localhost}>
 Installed-Size: $(du -sk "$root/usr" | cut -f 1)
-Depends: gfortran (>= 4:${fortran%%.*}), gcc, g++, binutils, libglib2.0-0, libboost-context-dev
+Depends: gfortran (>= 4:${fortran%%.*}), gcc, g++, binutils, libglib2.0-0, zlib1g, libboost-context-dev
 Recommends: libopenblas-dev, libfftw3-dev, make
 Section: devel
 Priority: optional
