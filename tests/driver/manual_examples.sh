@@ -15,6 +15,10 @@ for example in "${examples[@]}"; do
     flags=()
     grep -qE '(!\$|#pragma )acc' "$example" && flags+=(-acc)
     grep -qE '(!\$|#pragma )omp' "$example" && flags+=(-mp=gpu)
+    if grep -q 'use mpi' "$example"; then
+        command -v mpif90 >/dev/null || continue
+        read -ra flags < <(mpif90 --showme:compile)
+    fi
     "$CUFC" -c -O0 -gpu=debug "${flags[@]}" "$example" || broken+=("$example")
 done
 ((${#broken[@]} == 0)) || fail "these do not compile: ${broken[*]}"
