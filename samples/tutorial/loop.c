@@ -20,7 +20,7 @@ static void mix(int columns, int levels, int steps, double (*t)[columns])
 
 int main(void)
 {
-    const int columns = 100000, levels = 64;
+    const int columns = 10000, levels = 64;
     double(*t)[columns] = malloc(levels * sizeof *t), heat = 0;
     if (!t)
         return 1;

@@ -1,7 +1,7 @@
 ! Warms the lowest levels of many columns of air, and adds up their heat.
 program serial
   implicit none
-  integer, parameter :: columns = 100000, levels = 64
+  integer, parameter :: columns = 10000, levels = 64
   real(8), allocatable :: t(:, :)
   real(8) :: heat
   integer :: i, k
