@@ -33,7 +33,8 @@ typedef struct {
     void **argument;
     size_t bytes; // 0 where another argument gives the type
     bool is_changed;
-    void *on_device; // where it came from, if it has been fetched
+    void *on_device;  // where it came from, if it has been fetched
+    void *misaligned; // likewise: the libraries load a double complex as 16 aligned bytes
     _Alignas(16) char copy[5 * sizeof(double)];
 } cufc_scalar;
 

@@ -3,6 +3,8 @@
 #include "core/streams.h"
 #include "libraries/api.h"
 
+#include <string.h>
+
 static enum cudaMemoryType place_of(const cufc_scalar *scalar)
 {
     struct cudaPointerAttributes attributes = {0};
@@ -41,6 +43,11 @@ int cufc_begin_scalars(cufc_scalar *scalars, int count, int chosen, cudaStream_t
             s->bytes = s->bytes ? s->bytes : bits & -bits;
             copy(s->copy, s->on_device, s->bytes, stream);
         }
+    for (cufc_scalar *s = scalars; s < scalars + count; s++)
+        if (s->bytes == sizeof(cufc_c8) && (uintptr_t)*s->argument % sizeof(cufc_c8)) {
+            s->misaligned = *s->argument;
+            *s->argument = memcpy(s->copy, s->misaligned, s->bytes);
+        }
     return CUBLAS_POINTER_MODE_HOST;
 }
 
@@ -49,4 +56,6 @@ void cufc_end_scalars(const cufc_scalar *scalars, int count, cudaStream_t stream
     for (const cufc_scalar *s = scalars; s < scalars + count; s++)
         if (s->on_device && s->is_changed)
             copy(s->on_device, s->copy, s->bytes, stream);
+        else if (s->misaligned && s->is_changed)
+            memcpy(s->misaligned, s->copy, s->bytes);
 }

@@ -9,13 +9,14 @@ module openacc
   private
 
   integer, parameter, public :: openacc_version = 202211
-  integer, parameter, public :: acc_device_kind = 4, acc_handle_kind = 4, acc_device_property = 4, &
+  ! Programs keep a CUDA stream in a handle, as they may with nvfortran.
+  integer, parameter, public :: acc_device_kind = 4, acc_handle_kind = 8, acc_device_property = 4, &
     acc_device_property_kind = 4
   integer(4), parameter, public :: acc_device_none = CUFC_ACC_DEVICE_NONE, &
     acc_device_default = CUFC_ACC_DEVICE_DEFAULT, acc_device_host = CUFC_ACC_DEVICE_HOST, &
     acc_device_not_host = CUFC_ACC_DEVICE_NOT_HOST, acc_device_nvidia = CUFC_ACC_DEVICE_NVIDIA, &
     acc_device_current = CUFC_ACC_DEVICE_CURRENT
-  integer(4), parameter, public :: acc_async_noval = CUFC_ACC_DEFAULT_QUEUE, &
+  integer(acc_handle_kind), parameter, public :: acc_async_noval = CUFC_ACC_DEFAULT_QUEUE, &
     acc_async_sync = CUFC_ACC_NO_QUEUE, acc_async_default = CUFC_ACC_FIRST_DEFAULT
   integer(4), parameter, public :: acc_property_memory = CUFC_ACC_PROPERTY_MEMORY, &
     acc_property_free_memory = CUFC_ACC_PROPERTY_FREE_MEMORY, &
@@ -222,9 +223,10 @@ contains
   ! Fortran counts the positions from 1.
   integer(4) function do_wait_any(count, wait_arg, dev_num)
     ANYTHING :: count
-    integer(4), intent(in) :: wait_arg(:)
+    integer(acc_handle_kind), intent(in) :: wait_arg(:)
     ANYTHING, optional :: dev_num
-    do_wait_any = cufc_openacc_wait_any_device(INT(count), wait_arg, integer_or(dev_num, CUFC_ACC_DEFAULT_DEVICE))
+    do_wait_any = cufc_openacc_wait_any_device(INT(count), int(wait_arg, 4), &
+      integer_or(dev_num, CUFC_ACC_DEFAULT_DEVICE))
     if (do_wait_any >= 0) do_wait_any = do_wait_any + 1
   end function
 
@@ -334,7 +336,7 @@ contains
 #define COPY_HEADING(name) subroutine do_##name(dest, src, bytes, async); \
   VARIABLE :: dest; ANYTHING :: src, bytes; ANYTHING, optional :: async
 #define COPY(name, to, from) \
-  call cufc_openacc_##name##_async(to, from, cufc_acc_count(bytes), integer_or(async, acc_async_sync))
+  call cufc_openacc_##name##_async(to, from, cufc_acc_count(bytes), integer_or(async, CUFC_ACC_NO_QUEUE))
 
   COPY_HEADING(memcpy_to_device)
     !dir$ ignore_tkr (d) dest
@@ -355,7 +357,7 @@ contains
     ANYTHING :: dest, src, bytes, dev_num_dest, dev_num_src
     ANYTHING, optional :: async
     call cufc_openacc_memcpy_d2d_async(cufc_acc_start(dest), cufc_acc_start(src), cufc_acc_count(bytes), &
-      INT(dev_num_dest), INT(dev_num_src), integer_or(async, acc_async_sync))
+      INT(dev_num_dest), INT(dev_num_src), integer_or(async, CUFC_ACC_NO_QUEUE))
   end subroutine
 end module openacc
 
