@@ -92,7 +92,7 @@ struct IrVariableFacts {
 
     // Sets of scratch arrays, by ir_scratch_bit.
     uint64_t reaches;     // whose memory it views or points into
-    uint64_t steers;      // whose subscripts depend on it
+    uint64_t indexes;     // whose subscripts depend on it
     IrStmt *current_loop; // while a pass is inside the IR_DO over it
 };
 

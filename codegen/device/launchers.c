@@ -101,8 +101,8 @@ static void print_description(Printer *printer, const IrFunction *kernel, int nu
     GString *keys = text_buffer();
     VEC_EACH (key, facts->keys)
         cuda_append_item(
-            keys, text_format("{.number = %d, .steers = %#" PRIx64 "%s%s}", key->number,
-                              key->input ? key->input->facts->steers : UINT64_MAX,
+            keys, text_format("{.number = %d, .indexes = %#" PRIx64 "%s%s}", key->number,
+                              key->input ? key->input->facts->indexes : UINT64_MAX,
                               key->loops ? text_format(", .loops = %#" PRIx64, key->loops) : "",
                               key->only_bounds_loops ? ", .only_bounds_loops = 1" : ""));
     if (keys->len)

@@ -108,17 +108,17 @@ void cuda_print_loop_body(Printer *printer, const IrFunction *loop)
         cuda_append_item(variables,
                          cuda_declaration(printer, type, cuda_name(printer, mapped->variable)));
     }
-    const char *dealing = loop->explicit_grid                                      ? "user_grid"
-                          : loop->facts->reductions.count || mapping->copies.count ? "many_tiles"
-                                                                                   : "one_tile";
+    const char *schedule = loop->explicit_grid                                      ? "user_grid"
+                           : loop->facts->reductions.count || mapping->copies.count ? "many_tiles"
+                                                                                    : "one_tile";
     const bool is_in_boxes = mapping->order == IR_IN_BOXES;
     if (mapping->copies.count)
         open_copies(printer, mapping);
     cuda_locate(printer, loop->at);
-    cuda_line(printer, "cufc::for_each_%scufc::dealing::%s, %d, %s>(",
+    cuda_line(printer, "cufc::for_each_%scufc::schedule::%s, %d, %s>(",
               is_in_boxes ? "iteration<"
                           : text_format("in_order<CUFC_ORDER_%s, ", ORDERS[mapping->order]),
-              dealing, mapping->work, axes->str);
+              schedule, mapping->work, axes->str);
     cuda_open(printer, "    cufc_args.cufc_loop, cufc_args.cufc_axes, %s%s%s) ",
               is_in_boxes ? "" : "cufc_args.cufc_divisors, ",
               mapping->jammed.count

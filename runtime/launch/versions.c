@@ -49,7 +49,7 @@ static void print_keys(FILE *text, const cufc_launch *launch, uint64_t unrolled,
         int64_t value = CUFC_KEY_VARIES;
         for (int position = 0; position < kernel->key_count; position++)
             if (kernel->keys[position].number == number &&
-                (wants_all || (kernel->keys[position].steers & unrolled) ||
+                (wants_all || (kernel->keys[position].indexes & unrolled) ||
                  (kernel->keys[position].loops & short_loops)))
                 value = cufc_key_value(launch, position, short_loops);
         fprintf(text, "{%d, %" PRId64 "}, ", value != CUFC_KEY_VARIES,

@@ -108,14 +108,14 @@ static void search_statements(Search *search, StmtList list)
             const OmpConstruct *construct = region->construct =
                 search->constructs.items[search->next++];
             bool is_loop = construct->leaves & OMP_LOOP;
-            const Stmt *rival = is_loop && stmt->info ? region_round(stmt) : NULL;
-            if (rival &&
-                !(is_openmp(rival) && rival->source->first_line <= construct->first_line)) {
+            const Stmt *device_region = is_loop && stmt->info ? region_round(stmt) : NULL;
+            if (device_region && !(is_openmp(device_region) &&
+                                   device_region->source->first_line <= construct->first_line)) {
                 region->is_superseded = true;
-                VEC_PUSH(region->statements, (Stmt *)rival);
+                VEC_PUSH(region->statements, (Stmt *)device_region);
                 VEC_PUSH(scope_unit(stmt->info->scope)->openmp, region);
             }
-            if (rival || !stmt->info || stmt->info->context != CODE_HOST ||
+            if (device_region || !stmt->info || stmt->info->context != CODE_HOST ||
                 (is_loop && stmt->kind != STMT_DO))
                 continue;
             for (int k = i;

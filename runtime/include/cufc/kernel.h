@@ -59,9 +59,9 @@ typedef enum {
 
 // A value that extents or trips depend on, for which the kernel may be compiled.
 typedef struct {
-    int number;      // within the source
-    uint64_t steers; // bit (number % 63) of each array whose subscripts depend on it
-    uint64_t loops;  // a bit for each inner loop that it bounds
+    int number;       // within the source
+    uint64_t indexes; // bit (number % 63) of each array whose subscripts depend on it
+    uint64_t loops;   // a bit for each inner loop that it bounds
     int only_bounds_loops;
 } cufc_key;
 

@@ -38,7 +38,7 @@ template <class T, long long Step> struct axis {
     }
 };
 
-enum class dealing {
+enum class schedule {
     one_tile,   // the grid has a block for each tile
     many_tiles, // a fixed number of blocks share the tiles, so that reductions have few partials
     user_grid,  // each axis strides over the grid that the user chose
@@ -319,15 +319,15 @@ template <int Work, int... K, class... Axis> struct nest_of<Work, sequence<K...>
     }
 };
 
-template <dealing Dealing, int Work, class... Axis, class Body>
+template <schedule Schedule, int Work, class... Axis, class Body>
 CUFC_INLINE void for_each_iteration(const cufc_loop_plan &plan, const cufc_axis *axes, Body body)
 {
     using nest = nest_of<Work, typename count_up<sizeof...(Axis)>::type, Axis...>;
-    if constexpr (Dealing == dealing::user_grid)
+    if constexpr (Schedule == schedule::user_grid)
         nest::visit_user_grid(plan, axes, body);
     else if constexpr (!CUFC_MAPS_AS_GPU)
         nest::visit_share(plan, axes, body);
-    else if constexpr (Dealing == dealing::many_tiles)
+    else if constexpr (Schedule == schedule::many_tiles)
         nest::visit_many_tiles(plan, axes, body);
     else if (!nest::visit_block(plan, axes, body)) {
         const uint3 block = block_index(plan.backwards);
@@ -337,14 +337,14 @@ CUFC_INLINE void for_each_iteration(const cufc_loop_plan &plan, const cufc_axis 
 }
 
 // Likewise, in any order but CUFC_ORDER_BOXES.
-template <cufc_order Order, dealing Dealing, int Work, class... Axis, class Body>
+template <cufc_order Order, schedule Schedule, int Work, class... Axis, class Body>
 CUFC_INLINE void for_each_in_order(const cufc_loop_plan &plan, const cufc_axis *axes,
                                    const cufc_divisor *divisors, Body body)
 {
     using nest = nest_of<Work, typename count_up<sizeof...(Axis)>::type, Axis...>;
     if constexpr (!CUFC_MAPS_AS_GPU)
         nest::visit_share(plan, axes, body);
-    else if constexpr (Dealing == dealing::many_tiles)
+    else if constexpr (Schedule == schedule::many_tiles)
         for (index tile = blockIdx.x; tile < index(plan.tile_count); tile += gridDim.x)
             nest::template visit_units<Order>(plan, axes, divisors, tile, body);
     else if (!nest::visit_block(plan, axes, body))

@@ -82,7 +82,7 @@ CUFC_KERNEL CUFC_DEFAULT_BOUNDS ground_35(CUFC_ARGUMENTS(cufc_ground_35_argument
     double total = cufc::reduce_sum<double>::identity();
     cufc::array<double, 2> rain(rain_data, {{rain_lower1, rain_extent1}, {rain_lower2, rain_extent2}});
 #line 35
-    cufc::for_each_iteration<cufc::dealing::many_tiles, 4, cufc::axis<int, 1>>(
+    cufc::for_each_iteration<cufc::schedule::many_tiles, 4, cufc::axis<int, 1>>(
         cufc_args.cufc_loop, cufc_args.cufc_axes, [&](int i) {
         total = total + rain(i, 0);
     });
@@ -144,7 +144,7 @@ template <class Arguments> static void cufc_ground_35_survey(const Arguments &cu
 }
 
 #line 16 "column.cuf"
-static const cufc_key cufc_fall_keys[] = {{.number = 0, .steers = 0x1}};
+static const cufc_key cufc_fall_keys[] = {{.number = 0, .indexes = 0x1}};
 static const int cufc_fall_around_0[] = {-1};
 static const cufc_scratch_array cufc_fall_arrays[] = {
     {.name = "flux", .site = "column.cuf:18", .number = 0, .element_bytes = sizeof(double), .max_elements = 0, .placement = CUFC_PLACE_AUTO, .traits = CUFC_ARRAY_UNROLLABLE | CUFC_ARRAY_ALWAYS, .enclosing = cufc_fall_around_0},
