@@ -4,7 +4,7 @@
 
 static void mix(int columns, int levels, int steps, double (*t)[columns])
 {
-#pragma cuf kernel do copy(t[0 : levels])
+#pragma cuf kernel do copy(t [0:levels])
     for (int i = 0; i < columns; i++) {
         double flux[levels - 1];
         for (int step = 0; step < steps; step++) {
