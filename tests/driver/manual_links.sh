@@ -1,4 +1,5 @@
 # Every link between the project's pages leads to a file, and to a heading in it if it names one.
+# shellcheck disable=SC2016 # the backquotes are Markdown's
 # shellcheck source=tests/driver/support/common.sh
 source "$CUFC_SOURCE/tests/driver/support/common.sh"
 

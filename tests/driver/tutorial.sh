@@ -1,5 +1,6 @@
 # The tutorial's commands work as typed, with an installed cufc, and print the lines that it shows.
 # A line that ends in "..." stands for any that starts so.
+# shellcheck disable=SC2016 # the backquotes are Markdown's
 # shellcheck source=tests/driver/support/common.sh
 source "$CUFC_SOURCE/tests/driver/support/common.sh"
 
