@@ -162,6 +162,7 @@ void add_clauses(Parser *parser, Stmt *stmt, int start)
     if (!has_name && start == parser->tokens.count)
         return;
     part_common_blocks(parser, start);
+    g_assert(parser->tokens.items); // the sentinel is among them
     DirectiveTokenList tokens = {0};
     for (int k = start; k < parser->tokens.count; k++) {
         const Token token = parser->tokens.items[k];

@@ -13,10 +13,12 @@
         __VA_ARGS__;                                                                               \
     }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `actuals` brings its own
 #define FUNCTION(result, name, in_c, in_fortran, actuals)                                          \
     EXTERNAL(result, name, in_c, in_fortran, return OWN(name) actuals)
 #define SUBROUTINE(result, name, in_c, in_fortran, actuals)                                        \
     EXTERNAL(result, name, in_c, in_fortran, OWN(name) actuals)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // The signatures, in C and in Fortran, and the arguments that one passes to the other.
 #define NOTHING (void), (void), ()

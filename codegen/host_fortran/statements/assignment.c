@@ -180,8 +180,9 @@ void patch_assignment(Patcher *patcher, Stmt *stmt)
 {
     if (stmt->info->is_statement_function) {
         // It stands among the declarations, so whatever it reads is fetched in place.
+        const Expr *head = stmt->assignment.target; // a bare name if the assignment is to be moved
         const Symbol *function =
-            scope_find(stmt->info->scope, stmt->assignment.target->apply.base->name);
+            head->kind == EXPR_APPLY ? scope_find(stmt->info->scope, head->apply.base->name) : NULL;
         if (function)
             patch_read(patcher, function->body);
         return;

@@ -146,6 +146,7 @@ static void slide(IrGrouping *grouping, Members members, int way, int limit)
 // Slides the stages to and fro, and keeps the lags at which the fewest values wait in scalars.
 static void narrow_windows(IrGrouping *grouping, Members members)
 {
+    g_assert(members.items);
     const size_t bytes = sizeof(int) * (size_t)grouping->graph.stages.all.count;
     int *best = memcpy(arena_alloc_passing(bytes), grouping->lag, bytes), longest = 0;
     int64_t least = total_width(grouping, members.items[0]);

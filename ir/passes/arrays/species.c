@@ -33,7 +33,7 @@ static bool should_unroll(const IrTrial *trial, const IrStmt *loop, int64_t trip
     VEC_EACH (part, parts) {
         const IrVariable *array =
             (*part)->kind == IR_ELEMENT ? ir_plain_variable(ir_operand(*part, 0)) : NULL;
-        bool is_plain = ir_is_long_local(array) && ir_is_plain_array(trial, array);
+        bool is_plain = array && ir_is_long_local(array) && ir_is_plain_array(trial, array);
         bool is_output = array && array->base && array->facts->marks.own & IR_MARK_WRITTEN;
         if (is_plain && g_hash_table_contains(effects->declared, array)) {
             has_own_arrays = true;
@@ -221,7 +221,7 @@ static void split_arrays(const IrTrial *trial, IrStmtList *list)
         const IrVariable *array = (*each)->kind == IR_DECLARE ? (*each)->variable : NULL;
         split_arrays(trial, &(*each)->body);
         split_arrays(trial, &(*each)->otherwise);
-        if (!ir_is_plain_array(trial, array) || array->rank < 2 || !species_of(array))
+        if (!array || !ir_is_plain_array(trial, array) || array->rank < 2 || !species_of(array))
             continue;
         Split split = {.array = array};
         while (!ir_is_long_axis(array, split.long_axis))

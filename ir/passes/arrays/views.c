@@ -158,7 +158,7 @@ static IrExpr *pointed_element(const Resolver *resolver, IrExpr *pointer, IrExpr
         return ir_subscript(pointer, far);
     const Alias alias = element_at(pointer);
     const IrVariable *array = alias.array;
-    if (!array || !starts_adjacent(array) || pointer->type->is_volatile)
+    if (!array || !alias.starts.items || !starts_adjacent(array) || pointer->type->is_volatile)
         return NULL;
     IrExprList subscripts = {0};
     for (int axis = 0; axis < array->rank - 1; axis++) {
@@ -191,7 +191,7 @@ static IrExpr *resolved(IrRewriter *rewriter, IrExpr *expr)
 {
     Resolver *resolver = rewriter->context;
     IrExpr *first = expr->operands.count ? ir_operand(expr, 0) : NULL, *result = NULL;
-    bool is_address = expr->kind == IR_ADDRESS && first->kind == IR_ELEMENT;
+    bool is_address = first && expr->kind == IR_ADDRESS && first->kind == IR_ELEMENT;
     const Alias *alias = g_hash_table_lookup(
         resolver->aliases, ir_plain_variable(is_address ? ir_operand(first, 0) : first));
     if (expr->kind == IR_VARIABLE) {
@@ -207,7 +207,7 @@ static IrExpr *resolved(IrRewriter *rewriter, IrExpr *expr)
         result = ir_cast(expr->type,
                          times(number(alias->steps[expr->integer]),
                                ir_bound(IR_STRIDE, alias->array, alias->axes[expr->integer])));
-    } else if (expr->kind == IR_SUBSCRIPT || expr->kind == IR_DEREFERENCE) {
+    } else if (first && (expr->kind == IR_SUBSCRIPT || expr->kind == IR_DEREFERENCE)) {
         IrExpr *pointer = first->type->kind == IR_POINTER ? ir_rewritten(rewriter, first) : NULL;
         IrExpr *offset = pointer && expr->kind == IR_SUBSCRIPT
                              ? ir_rewritten(rewriter, ir_operand(expr, 1))

@@ -361,18 +361,18 @@ static void find_in_value(Value *value, void *sought)
 // among them may be given a structure that it goes on to change, as in `grid%levels()`.
 static bool is_evaluated_on_entry(Routine *r, const Value *call)
 {
+    bool holds = true;
+    VEC_EACH (operand, call->operands)
+        holds &= is_invariant(r, *operand) ||
+                 ((*operand)->type.class == TYPE_DERIVED && value_is_designator(*operand) &&
+                  has_invariant_subscripts(r, *operand));
     const Value *sought = call;
     for (const Stmt *stmt = r->captures->stmt;
          stmt && (stmt->kind == STMT_ACC || (stmt->kind == STMT_DO && directive_of(stmt)));
          stmt = stmt->body.count ? stmt->body.items[0] : NULL)
         if (stmt->kind == STMT_DO)
             each_own_value(stmt, find_in_value, &sought);
-    bool holds = !sought;
-    VEC_EACH (operand, call->operands)
-        holds &= is_invariant(r, *operand) ||
-                 ((*operand)->type.class == TYPE_DERIVED && value_is_designator(*operand) &&
-                  has_invariant_subscripts(r, *operand));
-    return holds;
+    return holds && !sought;
 }
 
 // Only the bounds of loops may call the host's functions.

@@ -47,11 +47,11 @@ void cufc_put_in_order(cufc_launch *launch, int64_t iterations)
         if (order == CUFC_ORDER_CROSSED && axis < 2)
             count = cufc_ceiling_ratio(count, axis ? launch->block.y : launch->block.x);
         if (axis + 1 < launch->kernel->depth)
-            request->mapping->divisors[axis] = divisor((uint64_t)count);
+            request->mapping->divisors[axis] = divisor((uint64_t)(count > 0 ? count : 1));
         units *= count;
     }
     launch->wide_index |= units >= CUFC_NARROW_LIMIT;
-    plan->tile_count = plan->tiles[0] = (uint64_t)cufc_ceiling_ratio(units, each);
+    plan->tile_count = plan->tiles[0] = (uint64_t)cufc_ceiling_ratio(units, each > 0 ? each : 1);
     plan->tiles[1] = (uint64_t)parts;
     plan->tiles[2] = 1;
     plan->units = (uint64_t)units;

@@ -33,7 +33,8 @@ typedef struct {
 bool is_whole_variable(const Value *value)
 {
     return value_is_variable(value) &&
-           (value->kind == VALUE_SYMBOL || (value->kind == VALUE_COMPONENT && !value->base->rank));
+           (value->kind == VALUE_SYMBOL ||
+            (value->kind == VALUE_COMPONENT && value->base && !value->base->rank));
 }
 
 bool is_elementwise(const Value *value)

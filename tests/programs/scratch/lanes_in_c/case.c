@@ -69,5 +69,6 @@ int main(void)
     for (int i = 0; i < ITEMS; i++)
         item(i, n, x_d);
     cudaMemcpy(x, x_d, sizeof x, cudaMemcpyDeviceToHost);
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the bits must agree
     puts(memcmp(x, want, sizeof x) ? "wrong values" : "PASSED");
 }
