@@ -7,7 +7,6 @@
 #define __managed__
 #define __launch_bounds__(...)
 #define __forceinline__ inline
-#define _OPENACC 202211
 
 #include <cuda_runtime.h>
 

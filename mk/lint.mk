@@ -45,6 +45,7 @@ PROGRAM_FLAGS = -D_GNU_SOURCE -DCUFC_BACKEND_CPU -Iruntime/include -Itests/inclu
                 $(if $(filter %.cu,$*),-x c++ -std=c++17 -include cuda_runtime.h \
                     -include cufc/platform.cuh,-include mk/lint.h)
 tidy/tests/driver/support/mock_card.c: PROGRAM_FLAGS = -isystem $(CUDA_INCLUDE)
+tidy/tests/programs/c_directives/acc_%: PROGRAM_FLAGS += -D_OPENACC=202211
 $(filter-out $(TRANSLATOR_TIDY) $(RUNTIME_TIDY),$(TIDY_TARGETS)): tidy/%:
 	@mkdir -p $(dir $(BUILD)/lint/$*) && sed 's/<<<.*>>>//' $* >$(BUILD)/lint/$*
 	@$(TIDY) --config-file=.clang-tidy --checks='$(PROGRAM_CHECKS)' $(BUILD)/lint/$* -- \
