@@ -1,6 +1,7 @@
 // Keeps the device's addresses of declared variables in the tables that routines of other files
 // read them from.
 #include "annotated/call.h"
+#include "core/events.h"
 #include "offload/region.h"
 
 #include <pthread.h>
@@ -64,3 +65,5 @@ void cufc_c_update_links(void)
     if (!is_in_region)
         cufc_offload_end();
 }
+
+CUFC_OBSERVE(CUFC_REGION_BEGINS, cufc_c_update_links);

@@ -3,6 +3,7 @@
 
 #include "core/stop.h"
 #include "core/streams.h"
+#include "memory/memory.h"
 #include "memory/statics.h"
 
 #include <cufc/kernel.h>
@@ -54,7 +55,9 @@ static void describe(cufc_argument *argument, const cufc_section *data,
         dimension->lower = data->base && cufc_present(lower) ? cufc_integer_at(lower, d) : 1;
         dimension->extent = data->extent[d];
         dimension->stride = data->stride[d] / bytes;
-        if (data->extent[d] > 1 && data->stride[d] % bytes != 0)
+        // An undefined pointer, which the kernel will not use, may have any strides.
+        if (data->extent[d] > 1 && data->stride[d] % bytes != 0 &&
+            cufc_space_of(NULL, data->base, &(int){0}) != CUFC_HOST)
             cufc_stop(NULL, "a kernel cannot take an array of components whose distance is not a "
                             "multiple of their size");
     }

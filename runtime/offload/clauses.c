@@ -3,6 +3,7 @@
 #include "check/names.h"
 #include "copy/copy.h"
 #include "core/stop.h"
+#include "memory/memory.h"
 #include "offload/attach.h"
 #include "offload/components.h"
 #include "offload/region.h"
@@ -223,6 +224,9 @@ void cufc_acc_declare_(const char *name, const cufc_descriptor *data, int action
                        const cufc_descriptor *last, size_t length)
 {
     if (!cufc_present(data))
+        return;
+    cufc_block block; // under host_data, the name stands for the device's copy
+    if (cufc_find_block(data->base, &block) && block.space == CUFC_DEVICE)
         return;
     const cufc_section section = section_through(data, last);
     declare(name, length, cufc_acc_range_of(&section), actions);

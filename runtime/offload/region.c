@@ -6,6 +6,7 @@
 #include "copy/copy.h"
 #include "copy/pinning.h"
 #include "copy/queued.h"
+#include "core/events.h"
 #include "core/stop.h"
 #include "core/streams.h"
 #include "memory/memory.h"
@@ -76,6 +77,8 @@ void cufc_acc_begin_(const char *site, const int *kind, const cufc_descriptor *a
           cufc_integer_or(async, CUFC_ACC_NO_QUEUE), !condition || *condition,
           (int)cufc_integer_or(device, CUFC_ACC_DEFAULT_DEVICE));
     current->is_fortran = true;
+    if (current->is_compute && current->is_active)
+        cufc_announce(CUFC_REGION_BEGINS);
 }
 
 int cufc_acc_holds_(const cufc_descriptor *condition)
