@@ -253,8 +253,11 @@ static void assign(const char *site, cufc_section to_section, cufc_section from_
 
 static bool are_like_numbers(const cufc_descriptor *to, const cufc_descriptor *from)
 {
-    return !to->rank && !from->rank && to->type == from->type && to->type <= CUFC_COMPLEX &&
-           to->element_bytes == from->element_bytes;
+    cufc_element left = {(cufc_type)to->type, to->element_bytes};
+    cufc_element right = {(cufc_type)from->type, from->element_bytes};
+    cufc_share_type(&left, &right);
+    return !to->rank && !from->rank && left.type == right.type && left.type <= CUFC_COMPLEX &&
+           left.bytes == right.bytes;
 }
 
 void cufc_load_(const char *site, const cufc_descriptor *to, const cufc_descriptor *from,

@@ -4,6 +4,10 @@
 
 #include <omp.h>
 
+#if __GNUC__ < 12 // whose omp.h lacks it
+int omp_get_device_num(void);
+#endif
+
 #define ON_DEVICE _Pragma("omp target teams distribute parallel for")
 enum { N = 40 };
 

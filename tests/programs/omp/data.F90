@@ -53,7 +53,9 @@ program data
   call check(a(n) == 3, 'always')
   !$omp target enter data map(alloc: a)
   !$omp target exit data map(delete: a)
+#if __GNUC__ >= 12 /* gfortran 11's omp_lib lacks the memory routines */
   call check(omp_target_is_present(c_loc(a), device) == 0, 'delete drops every reference')
+#endif
 
   k = 5
   !$omp target
@@ -96,6 +98,7 @@ program data
   end do
   call check(all(grid%u == table + 1), 'an object takes its allocatable components along')
 
+#if __GNUC__ >= 12
   buffer = omp_target_alloc(int(4*n, c_size_t), device)
   call c_f_pointer(buffer, view, [n])
   call fill(view)
@@ -103,6 +106,7 @@ program data
                                omp_get_initial_device(), device) == 0, 'omp_target_memcpy')
   call check(all(b == -table), 'is_device_ptr')
   call omp_target_free(buffer, device)
+#endif
   a = 0
   !$omp target data map(from: a)
   !$omp target data use_device_addr(a)
