@@ -5,7 +5,7 @@
 #include <omp.h>
 
 #if __GNUC__ < 12 // whose omp.h lacks it
-int omp_get_device_num(void);
+#define omp_get_device_num() 0
 #endif
 
 #define ON_DEVICE _Pragma("omp target teams distribute parallel for")
