@@ -209,7 +209,8 @@ template <class T, int Array, sizing Size, bool Adjacent, long long Bound>
 struct scratch : spill<may_spill<Array, Size>> {
     static constexpr array_choice choice = choice_of<Array>;
     static constexpr cufc_placement placement =
-        Bound && choice.placement != CUFC_PLACE_SHARED ? CUFC_PLACE_FIXED : choice.placement;
+        cufc_placement( // CUDA 12.0 takes the choice for an int
+            Bound && choice.placement != CUFC_PLACE_SHARED ? CUFC_PLACE_FIXED : choice.placement);
     static constexpr long long fixed_capacity = choice.placement ? choice.capacity : Bound;
     static constexpr long long local_capacity =
         placement == CUFC_PLACE_FIXED || choice.on_chip ? fixed_capacity - choice.on_chip : 0;
