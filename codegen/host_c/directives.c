@@ -1,29 +1,13 @@
 // Host code for the directives of OpenACC and OpenMP: each opens a region of the runtime, applies
 // its clauses and closes it.
 #include "base/text.h"
+#include "codegen/actions.h"
 #include "codegen/host_c/edits.h"
 #include "sema/directives/rules.h"
 
 const char *c_actions_text(unsigned actions)
 {
-    static const struct {
-        DataAction action;
-        const char *name;
-    } NAMES[] = {
-        {DATA_IN, "in"},
-        {DATA_OUT, "out"},
-        {DATA_PRESENT, "present"},
-        {DATA_ZERO, "zero"},
-        {DATA_OPTIONAL, "optional"},
-        {DATA_FINALIZE, "finalize"},
-        {DATA_ALWAYS, "always"},
-        {DATA_FIRST_PRIVATE, "private"},
-    };
-    GString *text = text_buffer();
-    for (size_t i = 0; i < G_N_ELEMENTS(NAMES); i++)
-        if (actions & NAMES[i].action)
-            g_string_append_printf(text, "%scufc_c_%s", text->len ? " | " : "", NAMES[i].name);
-    return text->len ? text->str : "0";
+    return spell_actions(actions, "cufc_c_", " | ", "0");
 }
 
 static const char *value_text(const CEdits *edits, const Clause *clause, const char *if_absent)

@@ -1,6 +1,7 @@
 // Writes the calls that open a directive's region and apply its clauses.
 #include "codegen/host_fortran/regions/calls.h"
 
+#include "codegen/actions.h"
 #include "codegen/host_fortran/data/data.h"
 #include "codegen/host_fortran/statements/statements.h"
 #include "sema/directives/openacc.h"
@@ -15,28 +16,7 @@ void append_lines(GString *lines, const char *more)
 
 const char *actions_text(unsigned actions)
 {
-    static const struct {
-        DataAction action;
-        const char *name;
-    } NAMES[] = {
-        {DATA_IN, "in"},
-        {DATA_OUT, "out"},
-        {DATA_PRESENT, "present"},
-        {DATA_OPTIONAL, "optional"},
-        {DATA_FINALIZE, "finalize"},
-        {DATA_DEEP, "deep"},
-        {DATA_ZERO, "zero"},
-        {DATA_ALWAYS, "always"},
-        {DATA_ENCLOSED, "enclosed"},
-        {DATA_FIRST_PRIVATE, "private"},
-    };
-    GString *text = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(NAMES); i++)
-        if (actions & NAMES[i].action)
-            g_string_append_printf(text, "%scufc_acc_%s", text->len ? " + " : "", NAMES[i].name);
-    if (!text->len)
-        g_string_append(text, "cufc_acc_none");
-    return text_finish(text);
+    return spell_actions(actions, "cufc_acc_", " + ", "cufc_acc_none");
 }
 
 const char *quoted_name(const Value *variable)
