@@ -31,10 +31,10 @@ void cufc_cublas_check(int status, const char *routine);
 // An argument that the library reads or writes on the host or the device, by its pointer mode.
 typedef struct {
     void **argument;
-    size_t bytes; // 0 where another argument gives the type
-    bool is_changed;
+    size_t bytes; // 0 for a real or an integer whose type another argument gives
+    bool is_complex, is_changed;
     void *on_device;  // where it came from, if it has been fetched
-    void *misaligned; // likewise: the libraries load a double complex as 16 aligned bytes
+    void *misaligned; // likewise: the libraries need a complex number aligned to its whole size
     _Alignas(16) char copy[5 * sizeof(double)];
 } cufc_scalar;
 
@@ -42,5 +42,26 @@ typedef struct {
 // on the host. `chosen` is the program's own mode. The second stores what was fetched and changed.
 int cufc_begin_scalars(cufc_scalar *scalars, int count, int chosen, cudaStream_t stream);
 void cufc_end_scalars(const cufc_scalar *scalars, int count, cudaStream_t stream);
+
+// The size of a complex cudaDataType, and 0 for any other.
+static inline size_t cufc_complex_bytes(int type)
+{
+    return type == CUDA_C_64F ? sizeof(cufc_c8) : type == CUDA_C_32F ? sizeof(cufc_c4) : 0;
+}
+
+// A device array that the library needs aligned further than Fortran promises.
+typedef struct {
+    void **argument;
+    const char *name;
+    size_t alignment; // or 0
+    bool is_kept;     // the library goes on using it after the call
+    char *home;       // where it came from, if it has been copied
+    char *before;     // what the copy held at first, on the host
+    size_t bytes;
+} cufc_array;
+
+// Exchanges each misaligned array for a copy. The second stores what the routine changed.
+void cufc_begin_arrays(const char *routine, cufc_array *arrays, int count);
+void cufc_end_arrays(const char *routine, const cufc_array *arrays, int count);
 
 #endif

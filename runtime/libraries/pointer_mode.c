@@ -12,6 +12,11 @@ static enum cudaMemoryType place_of(const cufc_scalar *scalar)
     return attributes.type;
 }
 
+static bool is_misaligned(const cufc_scalar *scalar)
+{
+    return scalar->is_complex && (uintptr_t)*scalar->argument % scalar->bytes;
+}
+
 static void copy(void *to, const void *from, size_t bytes, cudaStream_t stream)
 {
     cufc_check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), NULL,
@@ -24,27 +29,29 @@ static void copy(void *to, const void *from, size_t bytes, cudaStream_t stream)
 int cufc_begin_scalars(cufc_scalar *scalars, int count, int chosen, cudaStream_t stream)
 {
     int in[cudaMemoryTypeManaged + 1] = {0};
-    for (int i = 0; i < count; i++)
+    bool is_aligned = true;
+    for (int i = 0; i < count; i++) {
         in[place_of(&scalars[i])] += *scalars[i].argument != NULL;
+        is_aligned &= !is_misaligned(&scalars[i]);
+    }
     bool prefers_device =
         chosen == CUBLAS_POINTER_MODE_DEVICE ||
         (in[cudaMemoryTypeDevice] && !in[cudaMemoryTypeManaged] && !in[cudaMemoryTypeHost]);
-    if (!in[cudaMemoryTypeUnregistered] &&
+    if (is_aligned && !in[cudaMemoryTypeUnregistered] &&
         (prefers_device || (!in[cudaMemoryTypeHost] && cufc_is_being_captured(stream))))
         return CUBLAS_POINTER_MODE_DEVICE;
-    if (in[cudaMemoryTypeManaged])
+    if (in[cudaMemoryTypeManaged] || (in[cudaMemoryTypeHost] && prefers_device && !is_aligned))
         cufc_check(cudaStreamSynchronize(stream), NULL, "waiting for a scalar");
     for (cufc_scalar *s = scalars; s < scalars + count && in[cudaMemoryTypeDevice]; s++)
         if (place_of(s) == cudaMemoryTypeDevice) {
             s->on_device = *s->argument;
             *s->argument = s->copy;
-            uintptr_t bits =
-                (uintptr_t)s->on_device | sizeof(cufc_c8); // a type divides its address
+            uintptr_t bits = (uintptr_t)s->on_device | sizeof(double); // a type divides its address
             s->bytes = s->bytes ? s->bytes : bits & -bits;
             copy(s->copy, s->on_device, s->bytes, stream);
         }
     for (cufc_scalar *s = scalars; s < scalars + count; s++)
-        if (s->bytes == sizeof(cufc_c8) && (uintptr_t)*s->argument % sizeof(cufc_c8)) {
+        if (is_misaligned(s)) {
             s->misaligned = *s->argument;
             *s->argument = memcpy(s->copy, s->misaligned, s->bytes);
         }

@@ -9,17 +9,3 @@ grep -q 'print \*, 42' answer.f90 || fail '-F saved no preprocessed source'
 printf 'real :: x = 1\nif (x /= 0) print *, x\nend\n' >compares.f90
 refuses 'compare-reals' -W -Wall -Werror -c compares.f90
 says 'warning: .*compare-reals' "$CUFC" -W -Wall -Werror -acc -gpu=cc80,gvmode -c compares.f90
-
-# Without optimisation gfortran would call the function, so cufc says that it may not.
-cat >skips.f90 <<'END'
-logical :: ready = .false.
-print *, ready .and. noisy()
-contains
-  logical function noisy()
-    print *, 'called'
-    noisy = .true.
-  end function
-end
-END
-says 'skips.f90:2:.*has side effects' "$CUFC" -O0 -Werror -c skips.f90
-quiet "$CUFC" -c skips.f90

@@ -75,6 +75,11 @@ bool cufc_multiply(const cufc_config *config, const char *site, const cufc_produ
     const int64_t lda = leading(product->left, m, k, &turns_a),
                   ldb = leading(product->right, k, n, &turns_b),
                   ldc = leading(product->result, m, n, &turns_c);
+    // Fortran aligns a complex number like its parts, and cuBLAS loads it whole.
+    const uintptr_t addresses = (uintptr_t)product->left.first | (uintptr_t)product->right.first |
+                                (uintptr_t)product->result.first;
+    if (product->is_complex && addresses % (product->is_double ? sizeof zero : sizeof single_one))
+        return false;
     if (m < 1 || n < 1 || (double)m * (double)n * (double)k < FEWEST_PRODUCTS || !lda || !ldb ||
         !ldc || turns_c || cufc_is_being_captured(config->stream))
         return false;

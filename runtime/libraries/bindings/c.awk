@@ -4,7 +4,7 @@
 #
 #   header    constants and prototypes, in plain C types
 #   classic   cuBLAS's classic names for Fortran, on top of the handle forms
-#   glue      the routines that set the pointer mode for a Fortran caller
+#   glue      the routines that set the pointer mode and align the arrays for a Fortran caller
 #   cpu       the CPU back end's routines that only pass their arguments on
 #   check     assertions that the table agrees with the toolkit's headers
 
@@ -45,8 +45,8 @@ function on_routine() {
         print prototype("") ";"
     else if (part == "check")
         write_check()
-    else if (part == "glue" && moded_scalar())
-        write_mode_switch()
+    else if (part == "glue" && has_glue())
+        write_glue()
     else if (part == "cpu" && !("gpu" in option || "own" in option))
         write_for_cpu()
 }
@@ -88,27 +88,41 @@ function arguments(    i, list) {
     return list
 }
 
-# Fortran callers leave the pointer mode to follow from where their scalars live.
-function write_mode_switch(    version, set_mode, i, moded) {
-    version = library_name() == "cublas" ? "_v2" : ""
-    set_mode = "    " library_name() "SetPointerMode" version "(handle, %s);\n"
-    print "#if " availability() "\n" prototype("cufc_") "\n{\n    cufc_scalar scalars[] = {"
-    for (i = 1; i <= count; i++)
+# Fortran callers leave the pointer mode to follow from where their scalars live, and align less.
+function write_glue(    version, set_mode, i, scalars, moded, arrays, aligned) {
+    for (i = 1; i <= count; i++) {
         if (is_moded(i) && ++moded)
-            print "        {.argument = (void **)&" names[i] ", .bytes = " scalar_bytes(i) \
-                  ", .is_changed = " (modes[i] != "&" || names[i] ~ /^res/) "},"
-    print "    };\n    int chosen_mode = 0;\n    cudaStream_t its_stream = 0;"
-    print "    " library_name() "GetPointerMode" version "(handle, &chosen_mode);"
-    print "    " library_name() "GetStream" version "(handle, &its_stream);"
-    printf set_mode, "cufc_begin_scalars(scalars, " moded ", chosen_mode, its_stream)"
+            scalars = scalars "        {.argument = (void **)&" names[i] ", .bytes = " scalar_bytes(i) \
+                      ", .is_complex = " (alignment(i) == "" ? 0 : alignment(i) " > 0") \
+                      ", .is_changed = " (modes[i] != "&" || names[i] ~ /^res/) "},\n"
+        if (is_aligned_array(i) && ++aligned)
+            arrays = arrays "        {.argument = (void **)&" names[i] ", .name = \"" names[i] \
+                     "\", .alignment = " alignment(i) ", .is_kept = " (symbol ~ /Create/) "},\n"
+    }
+    print "#if " availability() "\n" prototype("cufc_") "\n{"
+    if (aligned)
+        print "    cufc_array arrays[] = {\n" arrays "    };\n" \
+              "    cufc_begin_arrays(\"" symbol "\", arrays, " aligned ");"
+    if (moded) {
+        version = library_name() == "cublas" ? "_v2" : ""
+        set_mode = "    " library_name() "SetPointerMode" version "(handle, %s);\n"
+        print "    cufc_scalar scalars[] = {\n" scalars "    };"
+        print "    int chosen_mode = 0;\n    cudaStream_t its_stream = 0;"
+        print "    " library_name() "GetPointerMode" version "(handle, &chosen_mode);"
+        print "    " library_name() "GetStream" version "(handle, &its_stream);"
+        printf set_mode, "cufc_begin_scalars(scalars, " moded ", chosen_mode, its_stream)"
+    }
     print "    int outcome = " symbol "(" arguments() ");"
-    printf set_mode, "chosen_mode"
-    print "    cufc_end_scalars(scalars, " moded ", its_stream);\n    return outcome;\n}\n#endif"
+    if (moded)
+        printf set_mode "    cufc_end_scalars(scalars, " moded ", its_stream);\n", "chosen_mode"
+    if (aligned)
+        print "    cufc_end_arrays(\"" symbol "\", arrays, " aligned ");"
+    print "    return outcome;\n}\n#endif"
 }
 
 # The only array among them holds the five parameters of a modified rotation.
 function scalar_bytes(i) {
-    return types[i] == "any" ? 0 : (modes[i] == "()" ? "5 * " : "") "sizeof *" names[i]
+    return types[i] == "any" ? alignment(i) : (modes[i] == "()" ? "5 * " : "") "sizeof *" names[i]
 }
 
 function library_name() {
@@ -138,7 +152,7 @@ function write_classic_body(by_reference,    i, list, argument) {
         list = join(list, "&res")
     }
     print "    cufc_cublas_check(" \
-          (by_reference && moded_scalar() ? "cufc_" : "") classic_name() "_v2(" list "), \"" classic_name() "\");"
+          (by_reference && has_glue() ? "cufc_" : "") classic_name() "_v2(" list "), \"" classic_name() "\");"
     print (last_classic() < count ? "    return res;\n" : "") "}"
 }
 

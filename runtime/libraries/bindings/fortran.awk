@@ -136,7 +136,7 @@ function write_interface(    local, i, generics) {
         declared[local]
         print "interface"
         print "  " result_type() " function " local dummies(1, count) \
-              " bind(c, name='" ("glue" in option || moded_scalar() ? "cufc_" : "") symbol "')"
+              " bind(c, name='" ("glue" in option || has_glue() ? "cufc_" : "") symbol "')"
         print "    import"
         for (i = 1; i <= count; i++)
             declare_plain(i)

@@ -167,12 +167,42 @@ function blas_name() {
 
 # Whether the library reads or writes this parameter according to the handle's pointer mode.
 function is_moded(i) {
-    return types[1] ~ /^(cublas|cusparse)Handle$/ && modes[i] ~ /^(&|!|\(\))$/
+    return (types[1] ~ /^(cublas|cusparse)Handle$/ || "classic" in option) && modes[i] ~ /^(&|!|\(\))$/
 }
 
-function moded_scalar(    i) {
+# The parameter that gives the data type of one of any type, or "".
+function type_parameter(i,    k, wanted) {
+    if (i > 1 && types[i - 1] == "cudaDataType" && names[i - 1] ~ /^dataType/)
+        return names[i - 1]
+    if (i < count && types[i + 1] == "code" && names[i + 1] ~ /type$/)
+        return names[i + 1]
+    wanted = is_moded(i) ? "^(Ctype|computeType)$" : names[i] ~ /[vV]al(ues)?$/ ? "^val(ue)?Type$" : "^$"
+    for (k = 1; k <= count; k++)
+        if (names[k] ~ wanted)
+            return names[k]
+    return ""
+}
+
+# A C expression for the alignment that the library needs beyond Fortran's, or "". That is the size of
+# a complex number, which cuFFT asks of real data too.
+function alignment(i) {
+    if (symbol ~ /^cufftExec/)
+        return modes[i] == "{}" ? (types[2] ~ /4/ ? 8 : 16) : ""
+    if (types[i] ~ /^c[48]$/)
+        return "sizeof *" names[i]
+    if (types[i] == "any" && symbol == "cusparseAxpby")
+        return "vector_alignment(vecY)"
+    return types[i] == "any" && type_parameter(i) != "" ? "cufc_complex_bytes(" type_parameter(i) ")" : ""
+}
+
+function is_aligned_array(i) {
+    return symbol ~ /^(cublas|cusparse|cusolver|cufftExec)/ && modes[i] ~ /^(\[\]|[{][}])$/ && alignment(i) != ""
+}
+
+# Whether Fortran calls the routine through cufc_NAME, which c.awk writes.
+function has_glue(    i) {
     for (i = 1; i <= count; i++)
-        if (is_moded(i))
-            return i
+        if (is_moded(i) || is_aligned_array(i))
+            return 1
     return 0
 }

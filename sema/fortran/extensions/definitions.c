@@ -113,39 +113,58 @@ static void find_lasting_effect(Stmt *stmt, void *function)
     const Symbol **found = function;
     const Value *target = stmt->kind == STMT_ASSIGNMENT ? stmt->assignment.target->info : NULL;
     const Symbol *root = target ? value_root(target) : NULL;
-    if (*found &&
-        (stmt->kind == STMT_IO || (root && root->kind == SYMBOL_VARIABLE &&
-                                   (root->is_dummy || symbol_is_saved(root) ||
-                                    !scope_contains((*found)->unit->info->scope, root->scope)))))
+    if (*found && (stmt->kind == STMT_IO || stmt->kind == STMT_CALL ||
+                   (root && root->kind == SYMBOL_VARIABLE &&
+                    (root->is_dummy || symbol_is_saved(root) ||
+                     !scope_contains((*found)->unit->info->scope, root->scope)))))
         *found = NULL;
 }
 
-static void warn_if_it_acts(Value *call, void *operation)
+static bool has_lasting_effect(const Value *call)
 {
     const Symbol *function = call->kind == VALUE_CALL ? call->symbol->definition : NULL;
-    if (!function || !function->unit || function->scope->is_imported)
-        return;
+    if (!function || !function->unit || function->scope->is_imported || symbol_is_pure(function))
+        return false;
     const Symbol *without_effect = function;
     VEC_EACH (stmt, function->unit->body)
         stmt_walk(*stmt, find_lasting_effect, (void *)&without_effect);
-    if (!without_effect)
-        mild_warning_at(call->at,
-                        "'%s' has side effects, but is not called if the left side of %s decides",
-                        function->name, operator_spelling(((Expr *)operation)->operation.op));
+    return !without_effect;
+}
+
+// Whether the left operand says that the right one may be evaluated at all.
+static bool is_guard(const Value *value)
+{
+    return value->kind == VALUE_INTRINSIC &&
+           (value->intrinsic == INTRINSIC_PRESENT || value->intrinsic == INTRINSIC_ASSOCIATED ||
+            value->intrinsic == INTRINSIC_ALLOCATED);
 }
 
 // `present(x) .and. x > 0` stops early without optimisation too, where gfortran alone would not.
+// A function with side effects is still called there, as gfortran calls it.
 void review_short_circuit(const Review *review, const Expr *operation)
 {
+    const Context *context = &review->context;
     fix(review, FIX_FLAG, NULL, "-ffrontend-optimize");
     const char *level = NULL, *otherwise = "-O1";
-    VEC_EACH (flag, review->context.scope->names->analysis->options->host_flags) {
+    VEC_EACH (flag, context->scope->names->analysis->options->host_flags) {
         level = g_str_has_prefix(*flag, "-O") ? *flag : level;
         otherwise = g_str_has_prefix(*flag, "-g") ? "-O0" : otherwise;
     }
-    if (text_equal(level ? level : otherwise, "-O0") && review->context.code == CODE_HOST &&
-        operation->operation.right->info && !flag_value(&review->context, "-ffrontend-optimize"))
-        value_walk(operation->operation.right->info, warn_if_it_acts, (void *)operation);
+    Value *value = unconverted(operation);
+    if (!text_equal(level ? level : otherwise, "-O0") || context->code != CODE_HOST ||
+        flag_value(context, "-ffrontend-optimize") || !value || value->kind != VALUE_BINARY ||
+        value->type.class != TYPE_LOGICAL || value->type.kind != context->scope->kinds.integer)
+        return;
+    Value *left = value->operands.items[0], *right = value->operands.items[1];
+    if (!value_any(right, has_lasting_effect) || value_any(left, is_guard))
+        return;
+    const Type logical = value->type, bits = type_make(TYPE_INTEGER, 4);
+    convert_in_place(context, left, bits);
+    convert_in_place(context, right, bits);
+    Value *both = implied_call(context, value->op == OP_AND ? "iand" : "ior", left, right);
+    both->syntax = value->syntax;
+    *value = *both;
+    convert_in_place(context, value, logical);
 }
 
 // ---- Purity ----
