@@ -237,6 +237,8 @@ static ClauseList for_this_device(const Directive *directive)
 static ReductionKind operation_of(const Directive *directive, const Clause *clause)
 {
     const int count = clause->modifiers.count;
+    if (!count && directive->is_fortran && !directive->is_openmp) // as nvfortran allows
+        return REDUCE_SUM;
     if (count != 1 && !(count == 2 && text_equal(clause->modifiers.items[0], "default")))
         return REDUCE_NONE;
     const char *word = VEC_LAST(clause->modifiers);
@@ -397,6 +399,9 @@ bool check_clause(const Directive *directive, const Clause *clause)
     const Rule *rule = rule_for(directive, clause);
     const char *modifier = rule ? unknown_modifier(clause, rule) : NULL;
     const char *missing = missing_arguments(directive, clause);
+    if (!missing && clause->takes == TAKES_REDUCTION && !clause->modifiers.count)
+        warning_at(clause->at, "the clause '%s' names no operator, so it is taken for a sum",
+                   clause->name);
     if (!rule && language_of(directive))
         error_at(clause->at, "the %s clause '%s' is not supported", language_of(directive),
                  clause->name);
