@@ -105,6 +105,9 @@ static ReductionKind of_value(const IrExpr *value, const IrExpr *place)
     value = bare(value);
     if (value->kind == IR_CONDITIONAL)
         return of_choice(value, place);
+    if (value->kind == IR_MEMBER && ir_operand(value, 0)->type->kind == IR_COMPLEX &&
+        text_equal(value->text, "re") && place->type->kind == IR_REAL) // a sum's parts do not mix
+        return of_value(ir_operand(value, 0), place) == REDUCE_SUM ? REDUCE_SUM : REDUCE_NONE;
     if ((value->kind != IR_BINARY && value->kind != IR_LIBRARY_CALL) ||
         value->operands.count != 2 || count_places(value, place) != 1)
         return REDUCE_NONE;

@@ -122,27 +122,32 @@ static void refuse_faults(const IrLoopFacts *facts)
             fault->text);
 }
 
-static bool host_has_bounds(const IrStmt *loop)
+bool ir_host_has_bounds(const IrStmt *loop)
 {
     IrStmt bounds = {IR_EVALUATE, .first = loop->first, .last = loop->last, .step = loop->step};
     return ir_host_ability(&bounds) == IR_HOST_CAN;
 }
 
-// A directive that names a depth but no shape gets further levels if they run along memory, and if
-// little stands between the loops, for every iteration repeats that.
-static bool is_better(const IrNest *deeper, const IrNest *asked)
+bool ir_repeats_little(IrStmtList levels)
 {
-    if (deeper->levels.count <= asked->levels.count || deeper->facts->accumulations.count)
-        return false;
     IrStmtList all = {0}, inside = {0};
-    ir_flatten_statements(asked->levels.items[0]->body, &all);
-    ir_flatten_statements(VEC_LAST(deeper->levels)->body, &inside);
+    ir_flatten_statements(levels.items[0]->body, &all);
+    ir_flatten_statements(VEC_LAST(levels)->body, &inside);
     for (int k = 0; k < all.count - inside.count; k++) {
         const IrExprList parts = ir_all_own_expressions(all.items[k]);
         VEC_EACH (part, parts)
             if ((*part)->kind == IR_CALL || (*part)->kind == IR_LIBRARY_CALL)
                 return false;
     }
+    return true;
+}
+
+// A directive that names a depth but no shape gets further levels if they run along memory.
+static bool is_better(const IrNest *deeper, const IrNest *asked)
+{
+    if (deeper->levels.count <= asked->levels.count || deeper->facts->accumulations.count ||
+        !ir_repeats_little(deeper->levels))
+        return false;
     int lead = 0;
     VEC_EACH (access, deeper->effects->all) {
         IrLocality outer = {0}, inner = {0};
@@ -175,7 +180,7 @@ static bool plan_loop(Planner *planner, IrStmt *loop, IrStmtList *out, bool cont
         return !is_directed && plan_on_host(planner, loop, out);
     }
     if (nest.levels.count == region->most_levels && !region->gives_grid && !region->gives_block) {
-        IrNest deeper = ir_find_nest(loop, planner->setting, MOST_LEVELS, host_has_bounds);
+        IrNest deeper = ir_find_nest(loop, planner->setting, MOST_LEVELS, ir_host_has_bounds);
         deeper.why_unmapped = NULL;
         deeper.is_dependent = false;
         nest = is_better(&deeper, &nest) ? deeper : nest;

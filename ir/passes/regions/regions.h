@@ -17,6 +17,9 @@ void ir_resolve_gangs(IrFunction *function);
 // Makes one nest of neighbouring reductions over whole arrays (joins.c).
 void ir_join_reductions(IrFunction *region);
 
+// Moves into the loops that use them the loads for which the host would wait (forward.c).
+void ir_forward_loads(IrFunction *region);
+
 // Settles which variables are private to the region or its loops, and drops the starting values
 // that nothing reads (privates.c).
 void ir_settle_privates(IrFunction *region);
@@ -30,6 +33,9 @@ void ir_offer_to_libraries(IrFunction *region);
 // Makes one launch of a host loop round launches that keep to their own columns (interchange.c).
 void ir_interchange(IrFunction *region);
 
+// Gives threads to the `seq` loops of a narrow launch whose trips are independent (relax.c).
+void ir_relax_order(IrFunction *function);
+
 // Makes a kernel of each launch, and moves the regions to the unit's plans (split.c).
 void ir_split_regions(IrUnit *unit);
 
@@ -41,6 +47,13 @@ const IrStmt *ir_find_query(IrStmtList list);
 // Whether one that has no clause in OpenACC's `parallel` or `serial` outlasts the region all the
 // same, because the region reduces into it or updates it atomically.
 bool ir_leaves_result(const IrFunction *region, const IrAccessGroup *group);
+
+// ---- Further levels (parallelise.c) ----
+
+// Without fetching them.
+bool ir_host_has_bounds(const IrStmt *loop);
+// Whether little stands between the loops, for every iteration of the whole nest repeats that.
+bool ir_repeats_little(IrStmtList levels);
 
 // ---- Host statements (host.c) ----
 
