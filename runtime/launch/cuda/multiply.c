@@ -87,6 +87,8 @@ bool cufc_multiply(const cufc_config *config, const char *site, const cufc_produ
     gemm_routine *gemm = blas.gemm[product->is_complex][product->is_double];
     if (!gemm)
         return false;
+    cufc_send_held();
+    cufc_order_after_wait(config->stream);
     pthread_mutex_lock(&lock);
     void **handle = &handles[cufc_current_device(site) % MOST_DEVICES];
     const bool is_started =
