@@ -17,10 +17,12 @@ struct IrHostStep {
     const void *statement; // the front end's
     Location at;
     int last_line;
-    bool observes;      // it may see the device's work or its timing, or take long
-    bool reads_shared;  // it touches an array or a target that may turn out to be managed
-    bool reads_members; // likewise a scalar member of a structure
-    bool stands_apart;  // no code can go round it, as it has a label
+    bool observes;       // it may see the device's work or its timing, or take long
+    bool reads_shared;   // it touches an array or a target that may turn out to be managed
+    bool reads_members;  // likewise a scalar member of a structure
+    bool assigns_memory; // it may assign more than a plain scalar variable
+    bool queues;         // it is a directive that puts work in a queue, or waits for one
+    bool stands_apart;   // no code can go round it, as it has a label
     bool repeats, chooses;
     int leaves; // how many of the constructs round it a jump ends
     VEC(IrHostSteps) bodies;
@@ -45,8 +47,15 @@ typedef enum { IR_DEFERS_NO_WAIT, IR_DEFERS_UNSHARED, IR_DEFERS_ANY_WAIT, IR_PAU
 typedef struct IrStretch {
     const IrHostStep *first, *last;
     IrDeferral deferral;
+    bool leaves_arrays; // so the device may read the sources of its queued copies at any time in it
     const struct IrStretch *outer; // that ends with the same statement
 } IrStretch;
+
+// The argument of cufc_begin_stretch().
+static inline int ir_stretch_terms(const IrStretch *stretch)
+{
+    return (int)stretch->deferral + (stretch->leaves_arrays ? IR_PAUSES + 1 : 0);
+}
 
 typedef struct IrBatch IrBatch;
 

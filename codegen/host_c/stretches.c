@@ -13,10 +13,10 @@ static void patch_step(CEdits *edits, const IrUnit *unit, const IrHostStep *step
          stretch = stretch->outer) {
         const CStmt *first = stretch->first->statement;
         const bool needs_braces = !c_token_is(first->parent->span.first, "{");
-        c_surround(
-            edits, (CSpan){first->span.first, last->span.last},
-            text_format("%scufc_begin_stretch(%d); ", needs_braces ? "{ " : "", stretch->deferral),
-            needs_braces ? " cufc_end_stretch(); }" : " cufc_end_stretch();");
+        c_surround(edits, (CSpan){first->span.first, last->span.last},
+                   text_format("%scufc_begin_stretch(%d); ", needs_braces ? "{ " : "",
+                               ir_stretch_terms(stretch)),
+                   needs_braces ? " cufc_end_stretch(); }" : " cufc_end_stretch();");
     }
 }
 

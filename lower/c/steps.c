@@ -61,6 +61,9 @@ static void note_expression(Describer *describer, IrHostStep *step, const CExpr 
         expr->kind == C_EXPR_HOST_ONLY || expr->kind == C_EXPR_COMPOUND_LITERAL ||
         (expr->is_lvalue && expr->type->qualifiers & (C_SPEC_VOLATILE | C_SPEC_ATOMIC));
     step->reads_shared |= may_be_shared(expr);
+    if (expr->kind == C_EXPR_ASSIGN || expr->kind == C_EXPR_POST_ASSIGN)
+        step->assigns_memory |=
+            c_bare(c_operand(expr, 0))->kind != C_EXPR_NAME || expr->type->kind == C_TYPE_RECORD;
     VEC_EACH (operand, expr->operands)
         note_expression(describer, step, *operand);
 }
@@ -121,12 +124,15 @@ static void describe_region(Describer *describer, IrHostStep *step, const CRegio
     }
     step->region = launch->function;
     step->waits = c_is_construct(region) && !c_find_clause(region->statement, CLAUSE_ASYNC);
+    step->queues = c_is_construct(region) && !step->waits;
     step->writes_shared = !c_is_construct(region);
     note_pragma(describer, step, region->statement->pragma);
     VEC_EACH (level, region->levels)
         note_own(describer, step, level->loop);
     VEC_EACH (each, launch->arguments) {
         const CArgument *argument = *each;
+        step->assigns_memory |= argument->path && (argument->passing == C_PASS_VALUE ||
+                                                   argument->passing == C_PASS_PLACE);
         step->reads_shared |= argument->path && may_be_shared(argument->path);
         step->writes_shared |=
             argument->actions & DATA_DEVICE || argument->passing == C_PASS_DEVICE_DATA;
@@ -178,6 +184,7 @@ static IrHostStep *statement_step(Describer *describer, const CStmt *statement)
                                             c_roles(statement->parent) != ACC_DATA);
     if (kind == C_STMT_DIRECTIVE) {
         step->observes |= !c_roles(statement) || c_roles(statement) & ~ACC_MOVING_OR_WAITING;
+        step->queues = c_roles(statement) & ACC_WAIT || c_find_clause(statement, CLAUSE_ASYNC);
         note_pragma(describer, step, statement->pragma);
     }
     note_own(describer, step, statement);

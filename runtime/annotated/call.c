@@ -178,7 +178,7 @@ void cufc_c_launch(struct cufc_c_call *call, cufc_c_launcher *launcher)
 void cufc_c_close(struct cufc_c_call *call)
 {
     while (call->ranges) {
-        cufc_range *range = call->ranges;
+        cufc_copied_range *range = call->ranges;
         call->ranges = range->next;
         free(range);
     }

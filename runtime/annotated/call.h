@@ -18,19 +18,19 @@
 #include <cufc/annotated.h>
 
 // The bytes that one item of a copy clause names.
-typedef struct cufc_range {
+typedef struct cufc_copied_range {
     const char *name;
     int position;
     enum cufc_c_direction direction;
     uintptr_t base, start, end;
     long count;
     bool is_valid; // matters only if the loop has any trips
-    struct cufc_range *next;
+    struct cufc_copied_range *next;
 
-    struct cufc_range *leader; // of the ranges that share one buffer
+    struct cufc_copied_range *leader; // of the ranges that share one buffer
     uintptr_t buffer_start, buffer_end;
     char *buffer;
-} cufc_range;
+} cufc_copied_range;
 
 typedef struct {
     const char *name; // set for a pointer that has to be checked
@@ -44,7 +44,7 @@ struct cufc_c_call {
     const char *site;
     bool is_loop;
     cufc_config config;
-    cufc_range *ranges;
+    cufc_copied_range *ranges;
     int count;
     cufc_c_operand *operands;
     cufc_argument arguments[];

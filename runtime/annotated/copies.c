@@ -19,8 +19,8 @@ void cufc_c_copy(struct cufc_c_call *call, int position, const char *name,
                  enum cufc_c_direction direction, const volatile void *base, long first, long count,
                  unsigned long element_bytes)
 {
-    cufc_range *range = cufc_host_buffer(call->site, sizeof *range), **last = &call->ranges;
-    *range = (cufc_range){name, position, direction, (uintptr_t)base, .leader = range};
+    cufc_copied_range *range = cufc_host_buffer(call->site, sizeof *range), **last = &call->ranges;
+    *range = (cufc_copied_range){name, position, direction, (uintptr_t)base, .leader = range};
     range->start = range->base + (uintptr_t)first * element_bytes;
     long bytes = 0;
     range->is_valid =
@@ -34,14 +34,14 @@ void cufc_c_copy(struct cufc_c_call *call, int position, const char *name,
     *last = range;
 }
 
-static cufc_range *leader_of(cufc_range *range)
+static cufc_copied_range *leader_of(cufc_copied_range *range)
 {
     while (range->leader != range)
         range = range->leader;
     return range;
 }
 
-static void share_buffer(cufc_range *leader, cufc_range *other)
+static void share_buffer(cufc_copied_range *leader, cufc_copied_range *other)
 {
     if (other->buffer_start < leader->buffer_start)
         leader->buffer_start = other->buffer_start;
@@ -50,21 +50,22 @@ static void share_buffer(cufc_range *leader, cufc_range *other)
     other->leader = leader;
 }
 
-static void group_ranges(cufc_range *ranges)
+static void group_ranges(cufc_copied_range *ranges)
 {
-    for (cufc_range *a = ranges; a; a = a->next)
-        for (cufc_range *b = a->next; b; b = b->next)
+    for (cufc_copied_range *a = ranges; a; a = a->next)
+        for (cufc_copied_range *b = a->next; b; b = b->next)
             if (a->position == b->position || (a->start < b->end && b->start < a->end))
                 share_buffer(leader_of(a), leader_of(b));
 }
 
-static char *device_address(cufc_range *range, uintptr_t host)
+static char *device_address(cufc_copied_range *range, uintptr_t host)
 {
-    const cufc_range *leader = leader_of(range);
+    const cufc_copied_range *leader = leader_of(range);
     return leader->buffer + (ptrdiff_t)(host - leader->buffer_start);
 }
 
-static void transfer(const struct cufc_c_call *call, cufc_range *range, enum cufc_c_direction way)
+static void transfer(const struct cufc_c_call *call, cufc_copied_range *range,
+                     enum cufc_c_direction way)
 {
     size_t bytes = range->end - range->start;
     if (!(range->direction & way) || bytes == 0)
@@ -92,7 +93,7 @@ static void transfer(const struct cufc_c_call *call, cufc_range *range, enum cuf
 }
 
 // NOLINTBEGIN(performance-no-int-to-ptr): ranges are compared as integers
-static void watch(const struct cufc_c_call *call, cufc_range *range)
+static void watch(const struct cufc_c_call *call, cufc_copied_range *range)
 {
     cufc_name_memory((void *)range->start, range->end - range->start, range->name,
                      strlen(range->name));
@@ -105,18 +106,18 @@ static void watch(const struct cufc_c_call *call, cufc_range *range)
 
 void cufc_c_copy_in(struct cufc_c_call *call)
 {
-    for (const cufc_range *range = call->ranges; range; range = range->next)
+    for (const cufc_copied_range *range = call->ranges; range; range = range->next)
         if (!range->is_valid)
             cufc_stop(call->site, "cannot copy %ld elements of '%s'%s", range->count, range->name,
                       range->base ? "" : ", which is a null pointer");
     group_ranges(call->ranges);
-    for (cufc_range *range = call->ranges; range; range = range->next)
+    for (cufc_copied_range *range = call->ranges; range; range = range->next)
         if (range->leader == range)
             range->buffer = cufc_allocate_staging(call->site, CUFC_DEVICE,
                                                   range->buffer_end - range->buffer_start);
-    for (cufc_range *range = call->ranges; range && cufc_is_checking; range = range->next)
+    for (cufc_copied_range *range = call->ranges; range && cufc_is_checking; range = range->next)
         watch(call, range);
-    for (cufc_range *range = call->ranges; range; range = range->next) {
+    for (cufc_copied_range *range = call->ranges; range; range = range->next) {
         call->arguments[range->position].address =
             range->base ? device_address(range, range->base) : NULL;
         transfer(call, range, CUFC_C_IN);
@@ -128,7 +129,7 @@ void cufc_c_copy_in(struct cufc_c_call *call)
 static void blame_host_pointer(const struct cufc_c_call *call)
 {
     enum { WORDS = 64 };
-    for (const cufc_range *range = call->ranges; range; range = range->next) {
+    for (const cufc_copied_range *range = call->ranges; range; range = range->next) {
         if (!(range->direction & CUFC_C_IN) || range->start % sizeof(char *))
             continue;
         char *const *word = (char *const *)range->start; // NOLINT(performance-no-int-to-ptr)
@@ -151,10 +152,10 @@ void cufc_c_copy_out(struct cufc_c_call *call)
     if (status == cudaErrorIllegalAddress)
         blame_host_pointer(call);
     cufc_check(status, call->site, "the loop");
-    for (cufc_range *range = call->ranges; range; range = range->next)
+    for (cufc_copied_range *range = call->ranges; range; range = range->next)
         transfer(call, range, CUFC_C_OUT);
     cufc_check(cudaStreamSynchronize(call->config.stream), call->site, "the copy to the host");
-    for (const cufc_range *range = call->ranges; range; range = range->next)
+    for (const cufc_copied_range *range = call->ranges; range; range = range->next)
         if (range->buffer) {
             if (cufc_is_checking)
                 cufc_check_unmapping(range->buffer);

@@ -151,8 +151,8 @@ void cufc_c_bare_pointer(enum cufc_offload_verb verb, const char *name, int acti
     const char *target = *(const char *const *)holder;
     cufc_acc_lock();
     const cufc_acc_entry *entry = target ? cufc_acc_find_target(target) : NULL;
-    const cufc_acc_range whole = entry ? entry->host : (cufc_acc_range){0};
-    const bool has_copy = cufc_acc_find((cufc_acc_range){(char *)holder, sizeof target});
+    const cufc_range whole = entry ? entry->host : (cufc_range){0};
+    const bool has_copy = cufc_acc_find((cufc_range){(char *)holder, sizeof target});
     cufc_acc_unlock();
     if (verb == CUFC_OFFLOAD_MAP && actions & (CUFC_ACC_PRESENT | CUFC_ACC_OPTIONAL)) {
         if (!entry && !has_copy)
@@ -262,11 +262,10 @@ struct cufc_c_span cufc_c_stepping(struct cufc_c_span first, struct cufc_c_span 
                     : (struct cufc_c_span){span.low + beyond, span.high};
 }
 
-static cufc_acc_range range_of(const char *base, struct cufc_c_span span,
-                               unsigned long element_bytes)
+static cufc_range range_of(const char *base, struct cufc_c_span span, unsigned long element_bytes)
 {
     const long count = span.high < span.low ? 0 : span.high - span.low + 1;
-    return (cufc_acc_range){(char *)base + span.low * (long)element_bytes, count * element_bytes};
+    return (cufc_range){(char *)base + span.low * (long)element_bytes, count * element_bytes};
 }
 
 int cufc_c_is_absent(const void *holder)
@@ -282,14 +281,14 @@ int cufc_c_is_absent(const void *holder)
 void cufc_c_copy_span(const char *name, const void *base, struct cufc_c_span span,
                       unsigned long element_bytes, int actions)
 {
-    const cufc_acc_range range = range_of(base, span, element_bytes);
+    const cufc_range range = range_of(base, span, element_bytes);
     cufc_offload_array(name, range.start, range.bytes, actions);
     cufc_offload_data(CUFC_OFFLOAD_MAP, name, range.start, range.bytes, CUFC_ACC_OPTIONAL, base);
 }
 
 // What a pointer may reach is its span if that is known, and else all that was mapped or allocated
 // with its target. Returns false if nothing is known.
-static bool find_reach(const struct cufc_c_data *data, cufc_acc_range *reach)
+static bool find_reach(const struct cufc_c_data *data, cufc_range *reach)
 {
     const char *base =
         data->is_pointer && data->address ? *(char *const *)data->address : data->address;
@@ -300,24 +299,24 @@ static bool find_reach(const struct cufc_c_data *data, cufc_acc_range *reach)
     cufc_acc_lock();
     const cufc_acc_entry *entry = cufc_acc_find_target(base);
     entry = entry ? entry : cufc_acc_find_device(base);
-    *reach = entry ? entry->host : (cufc_acc_range){0};
+    *reach = entry ? entry->host : (cufc_range){0};
     cufc_acc_unlock();
     cufc_block block;
     if (!reach->start && cufc_find_block(base, &block))
-        *reach = (cufc_acc_range){block.address, block.bytes};
+        *reach = (cufc_range){block.address, block.bytes};
     return reach->start;
 }
 
 int cufc_c_lie_apart(int count, const struct cufc_c_data *data)
 {
-    cufc_acc_range ranges[count + 1];
+    cufc_range ranges[count + 1];
     for (int k = 0; k < count; k++) {
         if (!find_reach(&data[k], &ranges[k]))
             return false;
         for (int other = 0; other < k; other++)
             if ((data[k].is_written || data[other].is_written) &&
-                ranges[k].start < cufc_acc_end_of(ranges[other]) &&
-                ranges[other].start < cufc_acc_end_of(ranges[k]))
+                ranges[k].start < cufc_end_of(ranges[other]) &&
+                ranges[other].start < cufc_end_of(ranges[k]))
                 return false;
     }
     return true;

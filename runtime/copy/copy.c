@@ -117,8 +117,11 @@ static void copy_alike(const char *site, const cufc_section *to_section,
     side from = locate(site, from_section);
     cufc_transfer transfer = {site, stream, "the host",
                               to.space == CUFC_HOST || from.space == CUFC_HOST};
+    const cufc_range read = cufc_range_of(from_section), written = cufc_range_of(to_section);
     if (!kernels_reach(from))
-        cufc_await_queued_writes(site, from_section->base, cufc_bytes(from_section));
+        cufc_await_queued_writes(site, read.start, read.bytes);
+    if (!kernels_reach(to))
+        cufc_await_queued_reads(site, written.start, written.bytes, NULL);
     CUFC_PROFILE_COPY(site, to_section->base,
                       from_section->rank || !to_section->rank ? from_section->base : NULL,
                       cufc_bytes(to_section), stream);

@@ -7,16 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void bounds_of(const cufc_section *section, intptr_t *low, intptr_t *high)
-{
-    *low = (intptr_t)section->base;
-    *high = *low + (intptr_t)section->element.bytes;
-    for (int d = 0; d < section->rank; d++) {
-        int64_t reach = (section->extent[d] - 1) * section->stride[d];
-        *(reach < 0 ? low : high) += reach;
-    }
-}
-
 static int64_t common_divisor(int64_t a, int64_t b)
 {
     return b == 0 ? llabs(a) : common_divisor(b, a % b);
@@ -40,10 +30,7 @@ static bool interleave(const cufc_section *to, const cufc_section *from)
 
 bool cufc_may_overlap(const cufc_section *to, const cufc_section *from)
 {
-    intptr_t to_low, to_high, from_low, from_high;
-    bounds_of(to, &to_low, &to_high);
-    bounds_of(from, &from_low, &from_high);
-    if (to_high <= from_low || from_high <= to_low)
+    if (!cufc_overlap(cufc_range_of(to), cufc_range_of(from)))
         return false;
     return to->element.bytes != from->element.bytes || !interleave(to, from);
 }

@@ -11,13 +11,14 @@
 #include <unistd.h>
 #include <utlist.h>
 
-// An array is locked once it has been written twice over, unless much of the host's memory is.
-enum { WRITES_TO_EARN = 2, SMALLEST_PINNED = 1 << 15, HOST_SHARE = 8 };
+// An array is locked once it has been copied twice over, unless much of the host's memory is.
+enum { COPIES_TO_EARN = 2, SMALLEST_PINNED = 1 << 15, HOST_SHARE = 8 };
 
 typedef struct candidate {
     char *start;
     size_t bytes, moved;
     bool is_pinned, is_settled; // whether it is to be locked
+    bool is_staged_for_reads;
     struct candidate *prev, *next;
 } candidate;
 
@@ -44,6 +45,7 @@ static void make_pageable(candidate *array)
 {
     if (array->is_pinned) {
         cufc_await_queued_writes(NULL, array->start, array->bytes);
+        cufc_await_queued_reads(NULL, array->start, array->bytes, NULL);
         cudaHostUnregister(array->start);
         pinned_bytes -= array->bytes;
     }
@@ -87,7 +89,7 @@ void cufc_offer_for_pinning(char *array, size_t bytes, size_t moved)
         candidate_count++;
         ++*cufc_filter_slot(array);
     }
-    if (!found->is_settled && found->moved >= WRITES_TO_EARN * found->bytes)
+    if (!found->is_settled && found->moved >= COPIES_TO_EARN * found->bytes)
         pin(found);
     found->moved += moved;
     pthread_mutex_unlock(&lock);
@@ -135,19 +137,28 @@ void cufc_prepare_pinned_copy(const cufc_section *host)
     candidate *found = locked_holder(host->base);
     if (!found)
         return;
-    const char *end = host->base + host->element.bytes;
-    for (int d = 0; d < host->rank; d++)
-        end += host->stride[d] > 0 ? (host->extent[d] - 1) * host->stride[d] : 0;
-    if (end > found->start + found->bytes)
+    if (cufc_end_of(cufc_range_of(host)) > found->start + found->bytes)
         make_pageable(found);
     pthread_mutex_unlock(&lock);
 }
 
-bool cufc_has_pinned(const void *address)
+void cufc_stage_reads(const void *address)
+{
+    candidate *found = locked_holder(address);
+    if (!found)
+        return;
+    found->is_staged_for_reads = true;
+    pthread_mutex_unlock(&lock);
+}
+
+cufc_pinning cufc_pinning_of(const void *address)
 {
     const candidate *found = locked_holder(address);
-    const bool is_pinned = found && found->is_pinned;
-    if (found)
-        pthread_mutex_unlock(&lock);
-    return is_pinned;
+    if (!found)
+        return CUFC_PAGEABLE;
+    const cufc_pinning pinning = !found->is_pinned            ? CUFC_PAGEABLE
+                                 : found->is_staged_for_reads ? CUFC_PINNED_FOR_WRITES
+                                                              : CUFC_PINNED_BOTH_WAYS;
+    pthread_mutex_unlock(&lock);
+    return pinning;
 }

@@ -13,8 +13,9 @@ enum { SITE_BYTES = 256, DEEPEST = 64 }; // stretches beyond that depth count as
 
 static _Thread_local struct {
     int depth;
-    cufc_deferral deferrals[DEEPEST]; // in force at each depth
-    void (*send)(void);               // null while nothing is held
+    int terms[DEEPEST]; // in force at each depth
+    void (*finish)(void);
+    void (*send)(void); // null while nothing is held
     bool is_sending;
     bool has_launched; // since the outermost stretch began
     bool must_wait;    // at the end of the next region
@@ -37,10 +38,14 @@ __attribute__((constructor)) static void read_settings(void)
     is_declined = is_set_to("CUFC_BATCH", "0") || is_set_to("CUDA_LAUNCH_BLOCKING", "1");
 }
 
+static int terms_in_force(void)
+{
+    return stretch.depth && stretch.depth < DEEPEST ? stretch.terms[stretch.depth] : CUFC_PAUSES;
+}
+
 static cufc_deferral deferral_in_force(void)
 {
-    return stretch.depth && stretch.depth < DEEPEST ? stretch.deferrals[stretch.depth]
-                                                    : CUFC_PAUSES;
+    return (cufc_deferral)(terms_in_force() & ~CUFC_LEAVES_ARRAYS);
 }
 
 // The CPU back end gains nothing by it, and holds work only to make the GPU's choices.
@@ -54,23 +59,41 @@ bool cufc_is_holding(void)
            !cufc_is_profiling;
 }
 
-void cufc_begin_stretch(int deferral)
+bool cufc_host_leaves_arrays(void)
 {
-    const cufc_deferral outer = deferral_in_force();
+    return cufc_is_holding() && terms_in_force() & CUFC_LEAVES_ARRAYS;
+}
+
+static void settle_if_paused(void)
+{
+    if (deferral_in_force() != CUFC_PAUSES)
+        return;
+    cufc_catch_up();
+    void (*finish)(void) = stretch.finish;
+    stretch.finish = NULL;
+    if (finish)
+        finish();
+}
+
+void cufc_begin_stretch(int terms)
+{
+    const int outer = terms_in_force();
     stretch.has_launched &= outer != CUFC_PAUSES;
     if (++stretch.depth < DEEPEST)
-        stretch.deferrals[stretch.depth] =
-            outer == CUFC_PAUSES || deferral == CUFC_PAUSES ? (cufc_deferral)deferral : outer;
-    if (deferral_in_force() == CUFC_PAUSES)
-        cufc_catch_up();
+        stretch.terms[stretch.depth] = outer == CUFC_PAUSES || terms == CUFC_PAUSES ? terms : outer;
+    settle_if_paused();
 }
 
 void cufc_end_stretch(void)
 {
     stretch.has_launched &= deferral_in_force() != CUFC_PAUSES;
     stretch.depth--;
-    if (deferral_in_force() == CUFC_PAUSES)
-        cufc_catch_up();
+    settle_if_paused();
+}
+
+void cufc_at_end_of_stretch(void (*finish)(void))
+{
+    stretch.finish = finish;
 }
 
 void cufc_note_held(void (*send)(void))

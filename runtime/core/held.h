@@ -21,9 +21,16 @@ typedef enum {
     CUFC_PAUSES, // no stretch, but a gap in one
 } cufc_deferral;
 
+// Added to that where the stretch's host code assigns only plain scalars.
+enum { CUFC_LEAVES_ARRAYS = 4 };
+
 // Stretches nest, and the outermost since the last pause counts.
-void cufc_begin_stretch(int deferral);
+void cufc_begin_stretch(int terms);
 void cufc_end_stretch(void);
+// Has `finish` called once, when the stretch in force ends or pauses. There is room for one.
+void cufc_at_end_of_stretch(void (*finish)(void));
+// Whether the host's arrays keep their values until then, but for the runtime's own copies.
+bool cufc_host_leaves_arrays(void);
 
 // Whether loops may be held now.
 bool cufc_is_holding(void);

@@ -4,6 +4,7 @@
 #include "core/number.h"
 #include "core/stop.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 // type(cufc_described): a tag, then a section.
@@ -130,6 +131,17 @@ bool cufc_is_contiguous(const cufc_section *section)
         stride *= section->extent[d];
     }
     return true;
+}
+
+cufc_range cufc_range_of(const cufc_section *section)
+{
+    cufc_range range = {section->base, section->element.bytes};
+    for (int d = 0; d < section->rank; d++) {
+        int64_t reach = (section->extent[d] - 1) * section->stride[d];
+        range.start += reach < 0 ? reach : 0;
+        range.bytes += (size_t)llabs(reach);
+    }
+    return cufc_count(section) ? range : (cufc_range){section->base, 0};
 }
 
 int64_t cufc_integer(const cufc_descriptor *operand)

@@ -88,6 +88,24 @@ int64_t cufc_count(const cufc_section *section);
 size_t cufc_bytes(const cufc_section *section);
 bool cufc_is_contiguous(const cufc_section *section);
 
+typedef struct {
+    char *start;
+    size_t bytes;
+} cufc_range;
+
+// From the lowest to the highest byte of a section.
+cufc_range cufc_range_of(const cufc_section *section);
+
+static inline char *cufc_end_of(cufc_range range)
+{
+    return range.start + range.bytes;
+}
+
+static inline bool cufc_overlap(cufc_range a, cufc_range b)
+{
+    return a.start < cufc_end_of(b) && b.start < cufc_end_of(a);
+}
+
 CUFC_EVERYWHERE int64_t cufc_load_integer(const void *place, size_t bytes)
 {
     return bytes == 1   ? *(const int8_t *)place

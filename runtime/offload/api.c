@@ -18,7 +18,7 @@ ROUTINE(int, is_present, void *data, size_t bytes)
 {
     if (!data || cufc_acc_default_gpu() < 0)
         return data != NULL;
-    const cufc_acc_range range = {data, bytes ? bytes : 1};
+    const cufc_range range = {data, bytes ? bytes : 1};
     cufc_acc_lock();
     const cufc_acc_entry *entry = cufc_acc_find(range);
     bool is_present = entry ? cufc_acc_covers(entry, range) : cufc_acc_reachable(data);
@@ -31,7 +31,7 @@ ROUTINE(void *, deviceptr, void *host)
     if (!host || cufc_acc_default_gpu() < 0)
         return host;
     cufc_acc_lock();
-    cufc_acc_entry *entry = cufc_acc_find((cufc_acc_range){host, 1});
+    cufc_acc_entry *entry = cufc_acc_find((cufc_range){host, 1});
     void *device = entry ? cufc_acc_on_device(entry, host) : cufc_acc_reachable(host) ? host : NULL;
     if (entry)
         cufc_acc_expose(entry);
@@ -74,7 +74,7 @@ ROUTINE(void, map_data, void *data, void *device, size_t bytes)
         return;
     if (!cufc_acc_reachable(device))
         cufc_stop(NULL, "acc_map_data needs an address on the device, such as acc_malloc's");
-    const cufc_acc_range range = {data, bytes};
+    const cufc_range range = {data, bytes};
     cufc_acc_lock();
     if (cufc_acc_find(range))
         cufc_stop(NULL, "acc_map_data was given data that is already present on the device");
@@ -87,7 +87,7 @@ ROUTINE(void, unmap_data, void *data)
     if (cufc_acc_default_gpu() < 0)
         return;
     cufc_acc_lock();
-    cufc_acc_entry *entry = cufc_acc_find((cufc_acc_range){data, 1});
+    cufc_acc_entry *entry = cufc_acc_find((cufc_range){data, 1});
     if (!entry || !entry->is_foreign || entry->structured)
         cufc_stop(NULL, "acc_unmap_data needs data from acc_map_data that no region is using");
     cufc_acc_remove(entry);
@@ -230,7 +230,7 @@ void *cufc_acc_start_(const cufc_descriptor *data)
     if (!cufc_present(data))
         return NULL;
     const cufc_section section = cufc_section_of(data);
-    return cufc_acc_range_of(&section).start;
+    return cufc_range_of(&section).start;
 }
 
 // `bytes`, if present, overrides the size of the data.
@@ -239,7 +239,7 @@ size_t cufc_acc_size_(const cufc_descriptor *data, const cufc_descriptor *bytes)
     if (!cufc_present(data))
         return 0;
     const cufc_section section = cufc_section_of(data);
-    return (size_t)cufc_integer_or(bytes, (int64_t)cufc_acc_range_of(&section).bytes);
+    return (size_t)cufc_integer_or(bytes, (int64_t)cufc_range_of(&section).bytes);
 }
 
 int64_t cufc_acc_count_(const cufc_descriptor *count)

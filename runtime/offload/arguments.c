@@ -79,8 +79,7 @@ static void copy_alone(const cufc_acc_duty *absent)
         use_temporary(absent->argument, host, absent->actions);
         return;
     }
-    cufc_acc_entry *entry =
-        cufc_acc_insert(cufc_acc_current()->site, cufc_acc_range_of(host), NULL);
+    cufc_acc_entry *entry = cufc_acc_insert(cufc_acc_current()->site, cufc_range_of(host), NULL);
     entry->is_implicit = true;
     cufc_name_memory(entry->host.start, entry->host.bytes, absent->name.text,
                      (size_t)absent->name.length);
@@ -89,30 +88,30 @@ static void copy_alone(const cufc_acc_duty *absent)
     use_entry(entry, absent->argument, host, absent->actions);
 }
 
-static bool awaits_copy_in(const cufc_acc_duty *duty, cufc_acc_range range)
+static bool awaits_copy_in(const cufc_acc_duty *duty, cufc_range range)
 {
     return duty->kind == CUFC_ACC_ABSENT && duty->argument &&
-           cufc_acc_overlap(cufc_acc_range_of(&duty->host), range);
+           cufc_overlap(cufc_range_of(&duty->host), range);
 }
 
 // The memory that the array shares with earlier ones, and they with others. Returns their number.
-static int find_aliases(const cufc_acc_duty *absent, cufc_acc_range *range)
+static int find_aliases(const cufc_acc_duty *absent, cufc_range *range)
 {
     int count = 0;
-    *range = cufc_acc_range_of(&absent->host);
+    *range = cufc_range_of(&absent->host);
     for (size_t before = 0; before != range->bytes;) {
         before = range->bytes;
         count = 0;
         for (const cufc_acc_duty *other = absent->earlier; other; other = other->earlier)
             if (awaits_copy_in(other, *range)) {
-                *range = cufc_acc_hull(*range, cufc_acc_range_of(&other->host));
+                *range = cufc_acc_hull(*range, cufc_range_of(&other->host));
                 count++;
             }
     }
     return count;
 }
 
-static void copy_together(cufc_acc_duty *absent, cufc_acc_range range)
+static void copy_together(cufc_acc_duty *absent, cufc_range range)
 {
     const cufc_acc_region *region = cufc_acc_current();
     char *copy = absent->allocation = cufc_acc_allocate(region->site, range.bytes);
@@ -134,7 +133,7 @@ void cufc_acc_copy_absent_(void)
     for (cufc_acc_duty *duty = cufc_acc_current()->duties; duty; duty = duty->earlier) {
         if (duty->kind != CUFC_ACC_ABSENT || !duty->argument)
             continue;
-        cufc_acc_range range;
+        cufc_range range;
         cufc_acc_lock();
         if (find_aliases(duty, &range))
             copy_together(duty, range);
@@ -167,7 +166,7 @@ static cufc_acc_entry *find_array(cufc_acc_name name, const cufc_section *host)
         cufc_acc_entry *named = cufc_acc_named_section(host->base);
         return named ? named : cufc_acc_find_target(host->base);
     }
-    cufc_acc_range range = cufc_acc_range_of(host);
+    cufc_range range = cufc_range_of(host);
     cufc_acc_entry *entry = cufc_acc_find_elements(host);
     if (!entry)
         return NULL;
@@ -181,7 +180,7 @@ static cufc_acc_entry *find_array(cufc_acc_name name, const cufc_section *host)
         cufc_acc_fail(name, "overlaps another array of this region; name the larger in a clause");
     if (entry->span)
         next = entry->span->host.start + entry->span->host.bytes;
-    if (next < end && cufc_acc_find((cufc_acc_range){next, (size_t)(end - next)}))
+    if (next < end && cufc_acc_find((cufc_range){next, (size_t)(end - next)}))
         cufc_acc_fail(name, "is on the device in separate sections; name the one that the region "
                             "uses, or map one that spans them");
     return entry;
@@ -230,7 +229,7 @@ void cufc_acc_check_outside_(const char *text, const cufc_argument *scalar,
 {
     cufc_section host;
     describe(&host, array, rank, bytes);
-    const cufc_acc_range range = cufc_acc_range_of(&host);
+    const cufc_range range = cufc_range_of(&host);
     const char *address = scalar->value;
     if (host.base && address >= range.start && address < range.start + range.bytes)
         cufc_acc_fail((cufc_acc_name){text, (int)length},
@@ -260,7 +259,7 @@ void cufc_acc_export_(const char *text, cufc_argument *variable, int rank, int64
 {
     cufc_section host;
     describe(&host, variable, rank, bytes);
-    cufc_acc_range range = cufc_acc_range_of(&host);
+    cufc_range range = cufc_range_of(&host);
     if (!host.base || !range.bytes)
         return;
     cufc_acc_lock();
@@ -293,7 +292,7 @@ void *cufc_offload_export(const char *name, const void *start, unsigned long byt
 
 void *cufc_common_storage(const char *name, const void *start, size_t bytes)
 {
-    const cufc_acc_range block = {(char *)start, bytes};
+    const cufc_range block = {(char *)start, bytes};
     cufc_acc_lock();
     const cufc_acc_entry *entry = cufc_acc_find(block);
     if (entry && !cufc_acc_covers(entry, block))
@@ -304,7 +303,7 @@ void *cufc_common_storage(const char *name, const void *start, size_t bytes)
     return cufc_offload_export(name, start, bytes, CUFC_ACC_OPTIONAL);
 }
 
-static void read_device_value(cufc_acc_entry *entry, cufc_acc_range host, char *value, int actions)
+static void read_device_value(cufc_acc_entry *entry, cufc_range host, char *value, int actions)
 {
     const cufc_acc_region *region = cufc_acc_current();
     const size_t bytes = host.bytes;
@@ -327,7 +326,7 @@ static void read_device_value(cufc_acc_entry *entry, cufc_acc_range host, char *
 
 void cufc_offload_read(void *value, const void *host, unsigned long bytes)
 {
-    const cufc_acc_range range = {(char *)host, bytes};
+    const cufc_range range = {(char *)host, bytes};
     memcpy(value, host, bytes);
     if (!cufc_acc_acquire())
         return;
@@ -340,7 +339,7 @@ void cufc_offload_read(void *value, const void *host, unsigned long bytes)
 static void borrow(cufc_acc_entry *entry, const cufc_section *host, int actions)
 {
     char value[host->element.bytes];
-    read_device_value(entry, (cufc_acc_range){host->base, sizeof value}, value, actions);
+    read_device_value(entry, (cufc_range){host->base, sizeof value}, value, actions);
     bool differs = memcmp(value, host->base, sizeof value) != 0;
     if (!differs && !(actions & CUFC_ACC_OUT))
         return;
@@ -356,7 +355,7 @@ void cufc_offload_borrow(void *scalar, unsigned long bytes, int actions)
 {
     if (!scalar || !bytes || !cufc_acc_acquire())
         return;
-    const cufc_acc_range range = {scalar, bytes};
+    const cufc_range range = {scalar, bytes};
     cufc_acc_entry *entry = cufc_acc_find(range);
     if (entry && cufc_acc_covers(entry, range)) {
         cufc_section host;

@@ -9,7 +9,7 @@
 #include <utlist.h>
 
 typedef struct cufc_acc_attachment {
-    cufc_acc_range holder; // with the descriptor, if there is one
+    cufc_range holder; // with the descriptor, if there is one
     cufc_acc_entry *owner, *target;
     int count;
     void *host_address;
@@ -43,7 +43,7 @@ static void write_to_device(const attachment *attached, const void *value, size_
         write_bytes(attached->owner, attached->holder.start, value, bytes);
 }
 
-void cufc_acc_repair_addresses(const cufc_acc_entry *owner, cufc_acc_range range, int direction)
+void cufc_acc_repair_addresses(const cufc_acc_entry *owner, cufc_range range, int direction)
 {
     CUFC_EACH_OVERLAPPING(const attachment, each, &owner->components, range)
     {
@@ -69,7 +69,7 @@ static void detach(attachment *gone)
 
 void cufc_acc_detach_all(cufc_acc_entry *entry)
 {
-    const char *start = entry->host.start, *end = cufc_acc_end_of(entry->host);
+    const char *start = entry->host.start, *end = cufc_end_of(entry->host);
     for (attachment *each; (each = cufc_ranges_first(&entry->components, start, end));)
         forget(each);
     for (attachment *each = entry->users, *next; each; each = next) {
@@ -80,19 +80,19 @@ void cufc_acc_detach_all(cufc_acc_entry *entry)
 
 static attachment *attachment_at(const char *holder)
 {
-    const cufc_acc_entry *owner = cufc_acc_find((cufc_acc_range){(char *)holder, sizeof(void *)});
+    const cufc_acc_entry *owner = cufc_acc_find((cufc_range){(char *)holder, sizeof(void *)});
     return owner ? cufc_ranges_first(&owner->components, holder, holder + 1) : NULL;
 }
 
 void cufc_acc_attach(char *holder, int rank, cufc_acc_entry *target, bool is_structured)
 {
-    cufc_acc_entry *owner = target ? cufc_acc_find((cufc_acc_range){holder, sizeof(void *)}) : NULL;
+    cufc_acc_entry *owner = target ? cufc_acc_find((cufc_range){holder, sizeof(void *)}) : NULL;
     if (!owner)
         return;
     // The bounds go too: the component may have been allocated since its owner was copied.
     cufc_descriptor wanted;
-    cufc_acc_range place = {holder, offsetof(cufc_descriptor, dimensions) +
-                                        (size_t)rank * sizeof *wanted.dimensions};
+    cufc_range place = {holder, offsetof(cufc_descriptor, dimensions) +
+                                    (size_t)rank * sizeof *wanted.dimensions};
     if (!rank || !cufc_acc_covers(owner, place))
         place.bytes = sizeof(void *);
     memcpy(&wanted, holder, place.bytes);
@@ -138,7 +138,7 @@ void cufc_acc_end_attachment(const char *holder)
 
 void cufc_acc_attach_table(enum cufc_offload_verb verb, char **holders, size_t count, int actions)
 {
-    const cufc_acc_range range = {(char *)holders, count * sizeof *holders};
+    const cufc_range range = {(char *)holders, count * sizeof *holders};
     const cufc_acc_entry *owner = cufc_acc_find(range);
     if (!owner || !cufc_acc_covers(owner, range))
         return;
@@ -195,7 +195,7 @@ void cufc_acc_attach_(const cufc_descriptor *object, const cufc_descriptor *comp
         if (verb == CUFC_OFFLOAD_EXIT)
             cufc_acc_detach(holder, actions & CUFC_ACC_FINALIZE);
         else
-            cufc_acc_attach(holder, inner.rank, cufc_acc_find(cufc_acc_range_of(&inner)),
+            cufc_acc_attach(holder, inner.rank, cufc_acc_find(cufc_range_of(&inner)),
                             verb == CUFC_OFFLOAD_MAP);
     }
     cufc_acc_release();

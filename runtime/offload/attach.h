@@ -24,7 +24,7 @@ void cufc_acc_attach_table(enum cufc_offload_verb verb, char **holders, size_t c
 
 // A copy of an object's bytes carries addresses that are wrong on the other side. This puts them
 // right, after a transfer of `range` in the direction CUFC_ACC_IN or CUFC_ACC_OUT.
-void cufc_acc_repair_addresses(const cufc_acc_entry *owner, cufc_acc_range range, int direction);
+void cufc_acc_repair_addresses(const cufc_acc_entry *owner, cufc_range range, int direction);
 
 // For an entry that is about to go. Objects that pointed to it keep the host's address.
 void cufc_acc_detach_all(cufc_acc_entry *entry);

@@ -16,7 +16,7 @@ typedef struct {
     const cufc_section *data;
     int actions;
     const void *array;
-    cufc_acc_range range;
+    cufc_range range;
     cufc_acc_entry *entry; // null when it is absent from the device
 } item;
 
@@ -115,7 +115,7 @@ static void update(item *it)
 static void apply(enum cufc_offload_verb verb, item *it)
 {
     static void (*const operations[])(item *) = {map, enter, leave, update};
-    it->range = cufc_acc_range_of(it->data);
+    it->range = cufc_range_of(it->data);
     it->entry = it->range.bytes ? cufc_acc_find_elements(it->data) : NULL;
     if (!it->entry && (!it->range.bytes || cufc_acc_reachable(it->range.start)))
         return;
@@ -179,7 +179,7 @@ void cufc_offload_data(enum cufc_offload_verb verb, const char *name, const void
 static cufc_section section_through(const cufc_descriptor *first, const cufc_descriptor *last)
 {
     cufc_section section = cufc_section_of(last ? last : first);
-    const char *end = cufc_acc_end_of(cufc_acc_range_of(&section));
+    const char *end = cufc_end_of(cufc_range_of(&section));
     return last ? cufc_section_of_bytes(first->base, (size_t)(end - (char *)first->base)) : section;
 }
 
@@ -207,7 +207,7 @@ void cufc_acc_data_(int verb, const char *name, const cufc_descriptor *data, int
 
 // ---- Declared data ----
 
-static void declare(const char *name, size_t length, cufc_acc_range range, int actions)
+static void declare(const char *name, size_t length, cufc_range range, int actions)
 {
     cufc_name_memory(range.start, range.bytes, name, length);
     cufc_acc_lock();
@@ -217,7 +217,7 @@ static void declare(const char *name, size_t length, cufc_acc_range range, int a
 
 void cufc_offload_declare(const char *name, const void *start, unsigned long bytes, int actions)
 {
-    declare(name, strlen(name), (cufc_acc_range){(char *)start, bytes}, actions);
+    declare(name, strlen(name), (cufc_range){(char *)start, bytes}, actions);
 }
 
 void cufc_acc_declare_(const char *name, const cufc_descriptor *data, int actions,
@@ -229,13 +229,13 @@ void cufc_acc_declare_(const char *name, const cufc_descriptor *data, int action
     if (cufc_find_block(data->base, &block) && block.space == CUFC_DEVICE)
         return;
     const cufc_section section = section_through(data, last);
-    declare(name, length, cufc_acc_range_of(&section), actions);
+    declare(name, length, cufc_range_of(&section), actions);
 }
 
 // ---- Device addresses ----
 
 // Host code may keep the address, and write through it at any time.
-static void *device_address(cufc_acc_name name, cufc_acc_range range, const char *base, int actions)
+static void *device_address(cufc_acc_name name, cufc_range range, const char *base, int actions)
 {
     if (!base || !cufc_acc_acquire())
         return (void *)base;
@@ -258,7 +258,7 @@ static void *device_address(cufc_acc_name name, cufc_acc_range range, const char
 void *cufc_offload_pointer(const char *name, const void *pointer, int actions)
 {
     return device_address((cufc_acc_name){name, (int)strlen(name)},
-                          (cufc_acc_range){(char *)pointer, 1}, pointer, actions);
+                          (cufc_range){(char *)pointer, 1}, pointer, actions);
 }
 
 void *cufc_acc_device_pointer_(const cufc_descriptor *pointer)
@@ -269,7 +269,7 @@ void *cufc_acc_device_pointer_(const cufc_descriptor *pointer)
 static void *copy_of(cufc_acc_name name, const cufc_descriptor *data, int actions)
 {
     const cufc_section section = cufc_section_of(data);
-    cufc_acc_range range = cufc_acc_range_of(&section);
+    cufc_range range = cufc_range_of(&section);
     range.bytes += !range.bytes && data->rank && data->dimensions[data->rank - 1].upper == -1;
     return device_address(name, range, section.base, actions);
 }

@@ -56,7 +56,7 @@ static void visit_object(walk *state, int64_t start, char *object)
         *added = (cufc_acc_component){holder, (int)part->shape, (size_t)part->bytes, part->type,
                                       is_pointer};
         const cufc_section data = cufc_acc_component_data(added);
-        added->bytes = cufc_acc_range_of(&data).bytes;
+        added->bytes = cufc_range_of(&data).bytes;
     }
 }
 

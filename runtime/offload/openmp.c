@@ -101,7 +101,7 @@ static cufc_acc_entry *begin_search(const void *host, int gpu, int *previous)
 {
     *previous = cufc_acc_switch_to(gpu);
     cufc_acc_lock();
-    return cufc_acc_find((cufc_acc_range){(char *)host, 1});
+    return cufc_acc_find((cufc_range){(char *)host, 1});
 }
 
 static void end_search(int previous)
@@ -149,7 +149,7 @@ int omp_target_associate_ptr(const void *host, const void *address, size_t bytes
     int gpu = gpu_of(device), previous = 0;
     if (gpu < 0 || !host || !address || !bytes)
         return EINVAL;
-    const cufc_acc_range range = {(char *)host, bytes};
+    const cufc_range range = {(char *)host, bytes};
     char *copy = (char *)address + offset;
     begin_search(host, gpu, &previous);
     const cufc_acc_entry *entry = cufc_acc_find(range);

@@ -4,41 +4,30 @@
 #include <search.h>
 #include <stdlib.h>
 
-cufc_acc_range cufc_acc_range_of(const cufc_section *section)
-{
-    cufc_acc_range range = {section->base, section->element.bytes};
-    for (int d = 0; d < section->rank; d++) {
-        int64_t reach = (section->extent[d] - 1) * section->stride[d];
-        range.start += reach < 0 ? reach : 0;
-        range.bytes += (size_t)llabs(reach);
-    }
-    return cufc_count(section) ? range : (cufc_acc_range){section->base, 0};
-}
-
 static int compare(const void *left, const void *right)
 {
-    const cufc_acc_range *a = left, *b = right;
-    return cufc_acc_end_of(*a) <= b->start ? -1 : cufc_acc_end_of(*b) <= a->start;
+    const cufc_range *a = left, *b = right;
+    return cufc_end_of(*a) <= b->start ? -1 : cufc_end_of(*b) <= a->start;
 }
 
-void cufc_ranges_add(void **set, cufc_acc_range *range)
+void cufc_ranges_add(void **set, cufc_range *range)
 {
     if (!tsearch(range, set, compare))
         cufc_stop(NULL, "out of host memory for the present table");
 }
 
-void cufc_ranges_remove(void **set, const cufc_acc_range *range)
+void cufc_ranges_remove(void **set, const cufc_range *range)
 {
-    cufc_acc_range *const *node = tfind(range, set, compare);
+    cufc_range *const *node = tfind(range, set, compare);
     if (node && *node == range)
         tdelete(range, set, compare);
 }
 
 void *cufc_ranges_first(void *const *set, const char *start, const char *end)
 {
-    cufc_acc_range *lowest = NULL, *const * node;
+    cufc_range *lowest = NULL, *const * node;
     while (start < end &&
-           (node = tfind(&(cufc_acc_range){(char *)start, (size_t)(end - start)}, set, compare))) {
+           (node = tfind(&(cufc_range){(char *)start, (size_t)(end - start)}, set, compare))) {
         lowest = *node;
         end = lowest->start;
     }

@@ -5,40 +5,22 @@
 
 #include "core/section.h"
 
-typedef struct {
-    char *start;
-    size_t bytes;
-} cufc_acc_range;
-
-// From the lowest to the highest byte of a section.
-cufc_acc_range cufc_acc_range_of(const cufc_section *section);
-
-static inline char *cufc_acc_end_of(cufc_acc_range range)
-{
-    return range.start + range.bytes;
-}
-
-static inline bool cufc_acc_overlap(cufc_acc_range a, cufc_acc_range b)
-{
-    return a.start < cufc_acc_end_of(b) && b.start < cufc_acc_end_of(a);
-}
-
 // The least range that holds both.
-static inline cufc_acc_range cufc_acc_hull(cufc_acc_range a, cufc_acc_range b)
+static inline cufc_range cufc_acc_hull(cufc_range a, cufc_range b)
 {
     char *start = a.start < b.start ? a.start : b.start;
-    const char *end = cufc_acc_end_of(cufc_acc_end_of(a) < cufc_acc_end_of(b) ? b : a);
-    return (cufc_acc_range){start, (size_t)(end - start)};
+    const char *end = cufc_end_of(cufc_end_of(a) < cufc_end_of(b) ? b : a);
+    return (cufc_range){start, (size_t)(end - start)};
 }
 
-static inline bool cufc_acc_contains(cufc_acc_range outer, cufc_acc_range inner)
+static inline bool cufc_acc_contains(cufc_range outer, cufc_range inner)
 {
-    return outer.start <= inner.start && cufc_acc_end_of(inner) <= cufc_acc_end_of(outer);
+    return outer.start <= inner.start && cufc_end_of(inner) <= cufc_end_of(outer);
 }
 
 // Does nothing if the range overlaps a member. Likewise, removing does nothing unless it is one.
-void cufc_ranges_add(void **set, cufc_acc_range *range);
-void cufc_ranges_remove(void **set, const cufc_acc_range *range);
+void cufc_ranges_add(void **set, cufc_range *range);
+void cufc_ranges_remove(void **set, const cufc_range *range);
 
 // The lowest member that overlaps the bytes from `start` up to `end`, or null.
 void *cufc_ranges_first(void *const *set, const char *start, const char *end);
@@ -46,9 +28,8 @@ void *cufc_ranges_first(void *const *set, const char *start, const char *end);
 // Visits the members that overlap a range, in order. Each is a `type` that starts with its range.
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a declaration
 #define CUFC_EACH_OVERLAPPING(type, each, set, range)                                              \
-    for (type *each = cufc_ranges_first(set, (range).start, cufc_acc_end_of(range)); each;         \
-         each = cufc_ranges_first(set, cufc_acc_end_of(*(cufc_acc_range *)each),                   \
-                                  cufc_acc_end_of(range)))
+    for (type *each = cufc_ranges_first(set, (range).start, cufc_end_of(range)); each;             \
+         each = cufc_ranges_first(set, cufc_end_of(*(cufc_range *)each), cufc_end_of(range)))
 // NOLINTEND(bugprone-macro-parentheses)
 
 #endif

@@ -6,6 +6,7 @@
 #include "copy/copy.h"
 #include "copy/pinning.h"
 #include "copy/queued.h"
+#include "copy/transfer.h"
 #include "core/events.h"
 #include "core/stop.h"
 #include "core/streams.h"
@@ -145,7 +146,7 @@ cufc_acc_entry *cufc_acc_named_section(const void *array)
 
 static void update_mirror(cufc_acc_entry *entry, const cufc_section *host)
 {
-    cufc_acc_range range = cufc_acc_range_of(host);
+    cufc_range range = cufc_range_of(host);
     entry->is_mirrored = entry->host.bytes <= CUFC_ACC_MIRROR_BYTES && !entry->is_exposed &&
                          !entry->span && cufc_is_contiguous(host) &&
                          (entry->is_mirrored || range.bytes == entry->host.bytes);
@@ -169,23 +170,26 @@ void cufc_acc_transfer(cufc_acc_entry *entry, const cufc_section *host, int dire
     const char *site = current->site;
     cufc_trace("%s: %s copies %zu bytes to the %s", site, current->is_openmp ? "OpenMP" : "OpenACC",
                cufc_bytes(host), in ? "device" : "host");
-    cufc_acc_range range = cufc_acc_range_of(host);
+    cufc_range range = cufc_range_of(host);
     cufc_count_own_waits(current->is_async);
     if (in) {
         cufc_await_queued_writes(site, range.start, range.bytes);
         update_mirror(entry, host);
+    } else {
+        cufc_await_queued_reads(site, range.start, range.bytes, &current->stream);
     }
     // A C program may free an array that `enter data` has left behind, and nothing would notice.
-    if (current->is_async && !in && !entry->span && !entry->components &&
-        (!entry->dynamic || (current->is_fortran && !entry->array)))
+    if (current->is_async && (!in || cufc_host_leaves_arrays()) && !entry->span &&
+        !entry->components && (!entry->dynamic || (current->is_fortran && !entry->array)))
         cufc_offer_for_pinning(entry->host.start, entry->host.bytes, range.bytes);
-    if (cufc_is_contiguous(host) && current->is_async)
-        cufc_queue_copy(site, device.base, host->base, range.bytes, in, current->stream);
+    // A compute region's own launches follow in the stream, and it waits at its end.
+    const bool goes_on = current->is_async || (in && current->is_compute);
+    if (goes_on && (current->is_async || !cufc_stages_pageable(range.bytes)))
+        cufc_queue_copy(site, device.base, host, in, current->stream);
     else
         cufc_copy_on_stream(site, to, from, current->stream);
-    // A compute region's own launches follow in the stream, and it waits at its end.
-    if (entry->components || !(current->is_async || (in && current->is_compute)))
-        cufc_check(cudaStreamSynchronize(current->stream), site, "the copy");
+    if (entry->components || !goes_on)
+        cufc_check(cufc_finish_queue(current->stream), site, "the copy");
     cufc_acc_repair_addresses(entry, range, direction);
     cufc_count_own_waits(-current->is_async);
     if (cufc_is_checking)
@@ -294,7 +298,7 @@ static void discharge(const cufc_acc_duty *duty)
 {
     cufc_acc_entry *mapped =
         duty->kind == CUFC_ACC_MAPPING ? cufc_acc_find_elements(&duty->host) : NULL;
-    if (mapped && cufc_acc_covers(mapped, cufc_acc_range_of(&duty->host)))
+    if (mapped && cufc_acc_covers(mapped, cufc_range_of(&duty->host)))
         cufc_acc_unmap(mapped, &duty->host, duty->actions);
     else if (duty->kind == CUFC_ACC_ATTACHMENT)
         cufc_acc_end_attachment(duty->host.base);

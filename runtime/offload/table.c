@@ -26,7 +26,7 @@ typedef struct {
 
 // Host memory that is present on every device.
 typedef struct {
-    cufc_acc_range host;
+    cufc_range host;
     bool has_values, is_allocatable;
     char values[];
 } declaration;
@@ -60,7 +60,7 @@ static table *current_table(void)
 // Whether some element of the section starts at the address.
 static bool has_element_at(const cufc_section *section, const char *address)
 {
-    int64_t offset = address - cufc_acc_range_of(section).start;
+    int64_t offset = address - cufc_range_of(section).start;
     for (int d = section->rank - 1; d >= 0 && offset > 0; d--) {
         int64_t stride = llabs(section->stride[d]), steps = stride ? offset / stride : 0;
         offset -= stride * (steps < section->extent[d] ? steps : section->extent[d] - 1);
@@ -68,9 +68,9 @@ static bool has_element_at(const cufc_section *section, const char *address)
     return offset == 0;
 }
 
-static bool has_element_in(cufc_section section, cufc_acc_range range)
+static bool has_element_in(cufc_section section, cufc_range range)
 {
-    if (!cufc_acc_overlap(cufc_acc_range_of(&section), range))
+    if (!cufc_overlap(cufc_range_of(&section), range))
         return false;
     if (cufc_is_contiguous(&section))
         return true;
@@ -84,7 +84,7 @@ static bool holds_some(const cufc_acc_entry *entry, const cufc_section *section)
     if (!entry->strided.rank)
         return has_element_in(*section, entry->host);
     if (cufc_is_contiguous(section))
-        return has_element_in(entry->strided, cufc_acc_range_of(section));
+        return has_element_in(entry->strided, cufc_range_of(section));
     return has_element_at(&entry->strided, section->base) ||
            has_element_at(section, entry->strided.base);
 }
@@ -105,7 +105,7 @@ static cufc_acc_entry *make_declared_copy(const declaration *declared)
     return entry;
 }
 
-static cufc_acc_entry *find(cufc_acc_range range, const cufc_section *section)
+static cufc_acc_entry *find(cufc_range range, const cufc_section *section)
 {
     void *const *entries = &current_table()->by_host;
     CUFC_EACH_OVERLAPPING(cufc_acc_entry, entry, entries, range)
@@ -117,15 +117,14 @@ static cufc_acc_entry *find(cufc_acc_range range, const cufc_section *section)
             if (holds_some(part, section))
                 return part;
     }
-    const declaration *declared =
-        cufc_ranges_first(&declarations, range.start, cufc_acc_end_of(range));
-    return declared && !cufc_ranges_first(entries, declared->host.start,
-                                          cufc_acc_end_of(declared->host))
+    const declaration *declared = cufc_ranges_first(&declarations, range.start, cufc_end_of(range));
+    return declared &&
+                   !cufc_ranges_first(entries, declared->host.start, cufc_end_of(declared->host))
                ? make_declared_copy(declared)
                : NULL;
 }
 
-cufc_acc_entry *cufc_acc_find(cufc_acc_range range)
+cufc_acc_entry *cufc_acc_find(cufc_range range)
 {
     cufc_section bytes = cufc_section_of_bytes(range.start, range.bytes);
     return find(range, &bytes);
@@ -133,7 +132,7 @@ cufc_acc_entry *cufc_acc_find(cufc_acc_range range)
 
 cufc_acc_entry *cufc_acc_find_elements(const cufc_section *section)
 {
-    return find(cufc_acc_range_of(section), section);
+    return find(cufc_range_of(section), section);
 }
 
 // An entry without bytes stands for any that has its array.
@@ -154,7 +153,7 @@ cufc_acc_entry *cufc_acc_find_section_of(const void *array)
 
 cufc_acc_entry *cufc_acc_find_target(const void *pointer)
 {
-    cufc_acc_entry *entry = pointer ? cufc_acc_find((cufc_acc_range){(char *)pointer, 1}) : NULL;
+    cufc_acc_entry *entry = pointer ? cufc_acc_find((cufc_range){(char *)pointer, 1}) : NULL;
     return entry || !pointer ? entry : cufc_acc_find_section_of(pointer);
 }
 
@@ -174,7 +173,7 @@ bool cufc_acc_has_entries(int gpu)
     return gpu < MOST_DEVICES && tables[gpu].all;
 }
 
-bool cufc_acc_covers(const cufc_acc_entry *entry, cufc_acc_range range)
+bool cufc_acc_covers(const cufc_acc_entry *entry, cufc_range range)
 {
     return cufc_acc_contains(entry->host, range);
 }
@@ -193,7 +192,7 @@ static void add_owner(const char *site, cufc_acc_entry *owner)
 {
     if (cufc_is_checking && !owner->is_foreign && !owner->parts)
         cufc_check_mapping(site, owner->host.start, owner->device, owner->host.bytes);
-    owner->on_device = (cufc_acc_range){owner->device, owner->host.bytes};
+    owner->on_device = (cufc_range){owner->device, owner->host.bytes};
     cufc_ranges_add(&tables[owner->gpu].by_host, &owner->host);
     cufc_ranges_add(&tables[owner->gpu].by_device, &owner->on_device);
 }
@@ -224,10 +223,10 @@ static void interleave(const char *site, cufc_acc_entry *added, cufc_acc_entry *
 {
     void *const *entries = &tables[added->gpu].by_host;
     char *start = added->host.start < first->host.start ? added->host.start : first->host.start;
-    char *end = cufc_acc_end_of(added->host);
+    char *end = cufc_end_of(added->host);
     const char *last = end - 1;
     const cufc_acc_entry *high = cufc_ranges_first(entries, last, end);
-    end = high ? cufc_acc_end_of(high->host) : end;
+    end = high ? cufc_end_of(high->host) : end;
     if (first->parts && cufc_acc_covers(first, added->host)) {
         join(site, first, added);
         return;
@@ -259,7 +258,7 @@ static void interleave(const char *site, cufc_acc_entry *added, cufc_acc_entry *
     add_owner(site, span);
 }
 
-cufc_acc_entry *cufc_acc_insert(const char *site, cufc_acc_range host, void *device)
+cufc_acc_entry *cufc_acc_insert(const char *site, cufc_range host, void *device)
 {
     table *own = current_table();
     size_t mirror_bytes = host.bytes <= CUFC_ACC_MIRROR_BYTES ? host.bytes : 0;
@@ -274,7 +273,7 @@ cufc_acc_entry *cufc_acc_insert(const char *site, cufc_acc_range host, void *dev
     };
     // New memory is undefined, so it may as well count as holding the host's values.
     memcpy(entry->mirror, host.start, entry->is_mirrored ? mirror_bytes : 0);
-    cufc_acc_entry *first = cufc_ranges_first(&own->by_host, host.start, cufc_acc_end_of(host));
+    cufc_acc_entry *first = cufc_ranges_first(&own->by_host, host.start, cufc_end_of(host));
     if (first) {
         interleave(site, entry, first);
     } else {
@@ -382,10 +381,10 @@ void cufc_acc_watch(cufc_acc_entry *entry)
     atomic_fetch_add(cufc_filter_slot(entry->watched), 1);
 }
 
-void cufc_acc_declare(cufc_acc_range host, int actions)
+void cufc_acc_declare(cufc_range host, int actions)
 {
     const bool keeps_values = actions & CUFC_ACC_IN;
-    if (!host.bytes || cufc_ranges_first(&declarations, host.start, cufc_acc_end_of(host)))
+    if (!host.bytes || cufc_ranges_first(&declarations, host.start, cufc_end_of(host)))
         return;
     const size_t kept = keeps_values ? host.bytes : 0;
     declaration *declared = cufc_host_buffer(NULL, sizeof *declared + kept);

@@ -8,10 +8,10 @@
 enum { CUFC_ACC_MIRROR_BYTES = 32 * 1024 };
 
 typedef struct cufc_acc_entry {
-    cufc_acc_range host;
+    cufc_range host;
     cufc_section strided; // the section that it was made for, if that has gaps; else of rank 0
     char *device;
-    cufc_acc_range on_device; // the same, for the search by device address
+    cufc_range on_device; // the same, for the search by device address
     int gpu;
     int structured, dynamic;      // references from open regions, and from `enter data`
     int observers;                // those of the first whose clause is `present`
@@ -39,7 +39,7 @@ void cufc_acc_lock(void);
 void cufc_acc_unlock(void);
 
 // The first entry that overlaps the range, or null. Declared data gets its entry when it is sought.
-cufc_acc_entry *cufc_acc_find(cufc_acc_range range);
+cufc_acc_entry *cufc_acc_find(cufc_range range);
 // The same, passing over entries whose gaps the section lies in.
 cufc_acc_entry *cufc_acc_find_elements(const cufc_section *section);
 cufc_acc_entry *cufc_acc_find_section_of(const void *array);
@@ -51,14 +51,14 @@ cufc_acc_entry *cufc_acc_find_target(const void *pointer);
 cufc_acc_entry *cufc_acc_entries(void);
 bool cufc_acc_has_entries(int gpu);
 
-bool cufc_acc_covers(const cufc_acc_entry *entry, cufc_acc_range range);
+bool cufc_acc_covers(const cufc_acc_entry *entry, cufc_range range);
 
 // Where a host address would lie in the entry's copy, even if outside it.
 char *cufc_acc_on_device(const cufc_acc_entry *entry, const void *host);
 
 // Allocates the device's memory unless `device` supplies it. The range may overlap other entries
 // only where their elements are interleaved.
-cufc_acc_entry *cufc_acc_insert(const char *site, cufc_acc_range host, void *device);
+cufc_acc_entry *cufc_acc_insert(const char *site, cufc_range host, void *device);
 void cufc_acc_set_array(cufc_acc_entry *entry, const void *array);
 void cufc_acc_remove(cufc_acc_entry *entry);
 
@@ -75,6 +75,6 @@ void cufc_acc_expose(cufc_acc_entry *entry);
 // Makes the range present on every device until its host memory is freed. A copy starts with the
 // values that the host has now under CUFC_ACC_IN, or else with those that it has by then.
 // CUFC_ACC_OPTIONAL says that it is allocatable.
-void cufc_acc_declare(cufc_acc_range host, int actions);
+void cufc_acc_declare(cufc_range host, int actions);
 
 #endif

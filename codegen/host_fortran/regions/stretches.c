@@ -10,7 +10,7 @@ void patch_stretch(Patcher *patcher, const Stmt *last)
     for (; stretch; stretch = stretch->outer) {
         use_runtime(patcher);
         edit_enclose(patcher->edits, stretch->first->statement,
-                     text_format("call cufc_begin_stretch(%d_4)", stretch->deferral), NULL);
+                     text_format("call cufc_begin_stretch(%d_4)", ir_stretch_terms(stretch)), NULL);
         edit_enclose(patcher->edits, last, NULL, "call cufc_end_stretch()");
     }
 }

@@ -12,6 +12,7 @@ enum { SEVERAL = 2 };
 // Of some statements and all that they call.
 typedef struct {
     bool observes, reads_shared, reads_members, writes_shared, takes_structures;
+    bool assigns_memory, queues;
     int leaves;
     int savings; // launches and waits that might be shared, counted up to SEVERAL
 } Summary;
@@ -66,6 +67,8 @@ static void include(Summary *whole, Summary part)
     whole->reads_members |= part.reads_members;
     whole->writes_shared |= part.writes_shared;
     whole->takes_structures |= part.takes_structures;
+    whole->assigns_memory |= part.assigns_memory;
+    whole->queues |= part.queues;
     whole->leaves = MAX(whole->leaves, part.leaves);
     whole->savings = MIN(whole->savings + part.savings, SEVERAL);
 }
@@ -94,8 +97,9 @@ static Summary summarise(Search *search, const IrHostStep *step)
     kept = arena_alloc_passing(sizeof *kept);
     *kept = (Summary){.observes = true};
     g_hash_table_insert(search->summaries, (void *)step, kept);
-    Summary own = {step->observes, step->reads_shared, step->reads_members, step->writes_shared,
-                   .takes_structures = step->takes_structures};
+    Summary own = {step->observes,      step->reads_shared,     step->reads_members,
+                   step->writes_shared, step->takes_structures, step->assigns_memory,
+                   step->queues,        .savings = step->queues};
     VEC_EACH (body, step->bodies) {
         Summary whole = {0};
         VEC_EACH (inner, *body)
@@ -186,7 +190,8 @@ static void add_stretch(Search *search, IrHostStep **first, IrHostStep **past)
     record(search, (IrStretch){*first, past[-1],
                                .deferral = !may_meet           ? IR_DEFERS_ANY_WAIT
                                            : all.writes_shared ? IR_DEFERS_NO_WAIT
-                                                               : IR_DEFERS_UNSHARED});
+                                                               : IR_DEFERS_UNSHARED,
+                               .leaves_arrays = all.queues && !all.assigns_memory});
     info_at((*first)->at, "the loops from here to line %d may share launches", past[-1]->last_line);
     Family *family = arena_alloc_passing(sizeof *family);
     *family = (Family){0};

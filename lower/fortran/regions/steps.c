@@ -47,6 +47,15 @@ static const Symbol *called_definition(const Value *call)
 
 // ---- Expressions ----
 
+// For what may be assigned. A plain scalar is no part of anything that a directive could copy.
+static void note_change(IrHostStep *step, const Value *value)
+{
+    const Symbol *symbol = value && value->kind == VALUE_SYMBOL ? value->symbol : NULL;
+    step->assigns_memory |= value && value_is_variable(value) && !value->rank &&
+                            (!symbol || symbol->selector || symbol->is_equivalenced ||
+                             symbol->common || symbol->cray_pointer || value_is_target(value));
+}
+
 static void note_call(Value *value, void *context)
 {
     IrHostStep *step = context;
@@ -55,6 +64,8 @@ static void note_call(Value *value, void *context)
         step->observes |= class == CLASS_SYSTEM || class == CLASS_SUBROUTINE;
     } else if (called_definition(value) && !value->rank && value->type.class != TYPE_DERIVED &&
                !value->symbol->scope->is_library) {
+        VEC_EACH (actual, value->operands)
+            note_change(step, *actual);
         ir_add_inner_call(
             step, procedure_step(((Step *)step)->describer, called_definition(value)->unit));
     } else if (value->kind == VALUE_CALL) {
@@ -157,6 +168,8 @@ static void describe_region(IrHostStep *step, const Stmt *stmt, const LoweredReg
     step->region = region->function;
     step->waits =
         stmt->kind != STMT_KERNEL_DO && !region->offload && !find_clause(stmt, CLAUSE_ASYNC);
+    step->queues = stmt->kind == STMT_ACC && find_clause(stmt, CLAUSE_ASYNC);
+    step->assigns_memory |= region->offload != NULL;
     if (stmt->kind == STMT_KERNEL_DO || stmt->kind == STMT_ACC)
         each_own_value(stmt, note_clause_value, step);
     VEC_EACH (control, region->bounds) {
@@ -169,6 +182,8 @@ static void describe_region(IrHostStep *step, const Stmt *stmt, const LoweredReg
         if (!value->syntax && region->offload)
             continue;
         (argument->passing == PASS_VALUE ? note_evaluation : note_naming)(value, step);
+        if (argument->passing == PASS_VALUE)
+            note_change(step, value);
         if (argument->passing != PASS_ADDRESS)
             continue;
         step->reads_shared |= region->offload && value->space < SPACE_DEVICE;
@@ -203,6 +218,7 @@ static void describe_call(Describer *describer, IrHostStep *step, const Stmt *st
         if (!actual)
             continue;
         note_naming(actual, step);
+        note_change(step, actual);
         step->observes |= actual->rank && !value_is_designator(actual);
         const int position = (int)(each - call->operands.items);
         const Symbol *dummy =
@@ -210,6 +226,7 @@ static void describe_call(Describer *describer, IrHostStep *step, const Stmt *st
         step->takes_structures |= actual->rank && !value_is_contiguous(actual);
         if (!value_is_variable(actual) || actual->space >= SPACE_DEVICE)
             continue;
+        step->assigns_memory |= is_packed_for(actual, dummy);
         if (is_packed_for(actual, dummy))
             step->reads_shared |= may_be_shared(actual) || value_root(actual)->is_dummy;
         else if (!actual->rank)
@@ -226,6 +243,7 @@ static void note_locals(IrHostStep *step, const Scope *scope)
         step->observes |=
             type_has(symbol->type, HAS_FINALIZER) && (!symbol->is_dummy || is_renewed);
         step->reads_shared |= is_renewed;
+        step->assigns_memory |= is_renewed;
     }
 }
 
@@ -243,6 +261,7 @@ static void describe_own(Describer *describer, IrHostStep *step, const Stmt *stm
     case STMT_ASSIGNMENT:
         step->observes |= !stmt->info->is_statement_function &&
                           stmt->assignment.target->info->type.class == TYPE_DERIVED;
+        note_change(step, stmt->assignment.target->info);
         each_own_value(stmt, note_evaluation, step);
         break;
     case STMT_POINTER_ASSIGNMENT:
@@ -276,6 +295,7 @@ static void describe_own(Describer *describer, IrHostStep *step, const Stmt *stm
     case STMT_ACC: // the runtime catches up before it copies or waits
         step->observes |=
             (acc_roles(stmt) & ~(ACC_MOVING_OR_WAITING | ACC_DECLARE | ACC_ROUTINE)) != 0;
+        step->queues = acc_roles(stmt) & ACC_WAIT || find_clause(stmt, CLAUSE_ASYNC);
         each_own_value(stmt, note_clause_value, step);
         break;
     case STMT_BLOCK:
