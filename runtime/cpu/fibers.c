@@ -13,6 +13,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <time.h>
 
 // Boost.Context's switch, which has C linkage.
 cufc_cpu_turn jump_fcontext(void *context, void **home);
@@ -28,8 +29,9 @@ enum {
     ROUNDS_PER_PAUSE = 256
 };
 
-// How long lanes wait for a polling lane of their warp before they go on without it.
-static const uint64_t patience_nanoseconds = 2000000000;
+// How long lanes wait for a polling lane of their warp before they go on without it. It is their
+// own processor time, which a busy machine does not stretch.
+static const time_t patience_seconds = 2;
 
 // How long a block polls before each attempt to start a later one.
 static const uint64_t help_nanoseconds = 20000000;
@@ -146,16 +148,18 @@ static void let_other_blocks_run(const cufc_cpu_worker *worker, uint64_t waited,
 static void run_to_barrier(const cufc_cpu_worker *worker)
 {
     cufc_cpu_fibers *all = worker->fibers;
-    uint64_t polling_since = 0, waited = 0, helps = 0;
+    uint64_t polling_since = 0, helps = 0;
+    struct timespec first = {0}, latest = {0};
     for (unsigned round = 1;; round++) {
-        run_round(all, waited < patience_nanoseconds);
+        run_round(all, latest.tv_sec - first.tv_sec <= patience_seconds);
         if (all->in_state[FIBER_POLLING] == 0)
             return;
         if (round % ROUNDS_PER_PAUSE == 0) {
             uint64_t now = cufc_cpu_nanoseconds();
-            polling_since = polling_since ? polling_since : now;
-            waited = now - polling_since;
-            let_other_blocks_run(worker, waited, &helps);
+            clock_gettime(CLOCK_THREAD_CPUTIME_ID, &latest);
+            if (!polling_since)
+                polling_since = now, first = latest;
+            let_other_blocks_run(worker, now - polling_since, &helps);
         }
     }
 }

@@ -73,7 +73,7 @@ static bool extend(const Heap *heap, Range *range, int64_t bytes, int64_t spare)
 }
 
 // A zone grows by half, or by less when memory is short. The common arena and the annex leave as
-// much free as they take, for the reserve.
+// much free as they take together, so the block in the reserve is sure of half, whoever came first.
 static void grow(Heap *heap, int number, int run)
 {
     static const int EIGHTHS[CUFC_ARENAS] = {[CUFC_COMMON] = 1, [CUFC_ANNEX] = 3}; // of the card
@@ -83,6 +83,8 @@ static void grow(Heap *heap, int number, int run)
     if (start % CUFC_WORD_UNITS + run > CUFC_WORD_UNITS)
         start = cufc_round_up(start, CUFC_WORD_UNITS);
     int64_t others = mapped_bytes(heap, arena * CUFC_ZONES, CUFC_ZONES) - zone->units.mapped;
+    int64_t taken = mapped_bytes(heap, CUFC_COMMON * CUFC_ZONES, CUFC_ZONES) +
+                    mapped_bytes(heap, CUFC_ANNEX * CUFC_ZONES, CUFC_ZONES) - zone->units.mapped;
     int64_t least = (start + run) * unit, most = INT64_MAX;
     if (EIGHTHS[arena])
         most = cufc_greatest(card / 8 * EIGHTHS[arena] - others, card / ASSURED_FRACTION);
@@ -90,7 +92,7 @@ static void grow(Heap *heap, int number, int run)
     for (; least <= most; extra /= 2) {
         int64_t count = cufc_least(least + extra, most) / unit;
         if (extend(heap, &zone->bitmap, cufc_ceiling_ratio(count, CUFC_WORD_UNITS) * 8, 0) &&
-            extend(heap, &zone->units, count * unit, EIGHTHS[arena] ? others + count * unit : 0)) {
+            extend(heap, &zone->units, count * unit, EIGHTHS[arena] ? taken + count * unit : 0)) {
             zone->count = count;
             cufc_trace("the device's heap now has %" PRId64 " bytes",
                        mapped_bytes(heap, 0, ZONE_COUNT));
@@ -295,6 +297,8 @@ cufc_heap *cufc_open_heap(const cufc_launch *launch)
     }
     if (heap->was_refused && !cufc_capture_of(launch->stream).id)
         cufc_trim_heap();
+    if (launch->kernel->traits & CUFC_KERNEL_COOPERATIVE || launch->kernel->cluster[0])
+        __atomic_store_n(&heap->mailbox->do_blocks_wait, 1, __ATOMIC_RELEASE);
     pthread_rwlock_rdlock(&launching);
     return heap->on_device;
 }

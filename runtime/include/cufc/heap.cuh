@@ -29,7 +29,7 @@ namespace heap
 using word = unsigned long long;
 
 constexpr word millisecond = 1000000, second = 1000 * millisecond;
-constexpr word turn_patience = second; // after which a block enters the reserve beside its owner
+constexpr word turn_patience = second; // for a block in the reserve, which may be waiting for us
 constexpr word room_patience = 5 * second; // for other threads to free what a full card lacks
 constexpr word host_patience = 60 * second;
 constexpr word closing = 1ULL << 40; // added to a gate's `holds` while its arena is emptied
@@ -313,11 +313,14 @@ CUFC_INLINE header *take_last(cufc_heap *heap, int number, int run)
 {
     word seen = progress(heap);
     for (waiter wait;;) {
+        // Only a refusal that comes after the others have left is final.
+        const bool is_reserve = number / CUFC_ZONES == CUFC_RESERVE;
+        bool is_alone = is_reserve && latest(heap->gates[CUFC_RESERVE].holds) == 1 &&
+                        !latest(heap->gates[CUFC_ANNEX].holds);
+        if (is_alone)
+            latest(heap->refused_at[number]) = 0;
         header *block = take(heap, number, run);
-        bool is_alone = number / CUFC_ZONES == CUFC_RESERVE
-                            ? latest(heap->gates[CUFC_RESERVE].holds) == 1 &&
-                                  !latest(heap->gates[CUFC_ANNEX].holds)
-                            : latest(heap->zones[number].count) < run;
+        is_alone |= !is_reserve && latest(heap->zones[number].count) < run;
         if (seen != progress(heap))
             seen = progress(heap), wait.since = now();
         if (block || is_alone || !wait.goes_on(room_patience))
@@ -342,7 +345,9 @@ inline __device__ __noinline__ header *take_behind_gate(cufc_heap *heap, int are
     return block;
 }
 
-// A block that finds the annex full tries it again only once something has been freed.
+// A block that finds the annex full tries it again only once something has been freed. Two blocks
+// in the reserve could starve each other, so one joins its owner only if that may be waiting for
+// it.
 CUFC_INLINE header *take_passing(cufc_heap *heap, int zone, int run)
 {
     word seen = progress(heap);
@@ -353,10 +358,13 @@ CUFC_INLINE header *take_passing(cufc_heap *heap, int zone, int run)
             is_annex_full = !(block = take_behind_gate(heap, CUFC_ANNEX, zone, run));
         if (block)
             return block;
-        if ((is_annex_full && is_admitted(heap, CUFC_RESERVE)) || !wait.goes_on(turn_patience))
+        if (is_annex_full && is_admitted(heap, CUFC_RESERVE))
             return take_behind_gate(heap, CUFC_RESERVE, zone, run);
         if (seen != progress(heap))
             seen = progress(heap), wait.since = now(), is_annex_full = false;
+        if (!wait.goes_on(turn_patience) &&
+            (latest(heap->mailbox->do_blocks_wait) || !wait.goes_on(host_patience)))
+            return take_behind_gate(heap, CUFC_RESERVE, zone, run);
     }
 }
 

@@ -39,6 +39,7 @@ typedef struct {
     int has_failed; // a thread has stopped the launch, for want of `bytes`
     long long bytes;
     char site[256], name[64];
+    int do_blocks_wait; // set by the host once it has launched blocks that wait for one another
 } cufc_mailbox;
 
 typedef struct cufc_heap {

@@ -7,6 +7,7 @@
 
 #include <stdatomic.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 static _Atomic int64_t mapped_bytes;
 
@@ -32,11 +33,14 @@ char *cufc_reserve_addresses(int64_t bytes)
     return start == MAP_FAILED ? NULL : start;
 }
 
-// The device's memory is the host's, so the heap leaves half: a recursion that never ends then
-// stops with a message before the system does.
+// The device's memory is the host's, so the heap leaves half of that: a recursion that never ends
+// then stops with a message before the system does.
 bool cufc_map_memory(const cufc_card *card, char *address, int64_t bytes, int64_t spare)
 {
-    if (mapped_bytes + bytes + spare > (int64_t)cufc_cpu_free_bytes(card->device) / 2 ||
+    const int64_t free_bytes = (int64_t)cufc_cpu_free_bytes(card->device);
+    const int64_t free_on_host =
+        sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) - (card->memory_bytes - free_bytes);
+    if (mapped_bytes + bytes + spare > cufc_least(free_bytes, free_on_host / 2) ||
         mprotect(address, (size_t)bytes, PROT_READ | PROT_WRITE) != 0)
         return false;
     mapped_bytes += bytes;
