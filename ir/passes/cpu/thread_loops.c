@@ -305,6 +305,11 @@ static bool find_carried(Splitter *splitter)
                                      ? splitter->pieces.count > 1 || has_past
                                      : has_past && ((*flow)->own.exposed || (*flow)->how_indirect);
         }
+        // Flows see through a pointer that has one value, and so do not show it being read.
+        VEC_EACH (local, (*each)->locals)
+            (*local)->is_carried |= (*local)->variable->type->kind == IR_POINTER &&
+                                    (*local)->variable->initial && (*local)->users.count > 1 &&
+                                    !(*local)->home;
         VEC_EACH (guard, (*each)->guards)
             splitter->has_range |= ir_gives_range(spine, *guard);
     }
@@ -334,7 +339,8 @@ static bool find_carried(Splitter *splitter)
 static void rebind(const Splitter *splitter, const Local *local, IrStmtList *storage)
 {
     IrVariable *variable = local->variable;
-    if (variable->storage == IR_SHARED) // the stack is the block's now, and is quicker to address
+    // The stack is the block's now, and is quicker to address; but it keeps nothing between trips.
+    if (variable->storage == IR_SHARED && !local->depth)
         variable->storage = IR_LOCAL;
     if (!local->is_varying || local->home)
         return;
