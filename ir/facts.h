@@ -32,7 +32,7 @@ typedef enum {
     IR_EFFECT_EXTERNAL = 512,
     IR_EFFECT_WIDE_ACTUAL = 1024, // hands on an array whose size the launcher cannot see
     IR_EFFECT_HEAP = 2048,
-    IR_EFFECT_OUTPUT = 4096, // prints, or draws random numbers
+    IR_EFFECT_OUTPUT = 4096, // prints, draws random numbers, or reads a clock
 } IrEffect;
 
 // What the device header's functions do whose names start with `prefix`.
@@ -175,6 +175,8 @@ bool ir_only_reads(const IrExpr *expr);
 bool ir_same_expression(const IrExpr *left, const IrExpr *right);
 // The expression declared for an IR_LOWER, IR_EXTENT or IR_STRIDE; it may be NULL.
 const IrExpr *ir_declared_bound(const IrVariable *array, IrExprKind kind, int dimension);
+// The extent that subscripts stay within. NULL for an assumed size, which old programs write as 1.
+IrExpr *ir_reachable_extent(const IrVariable *array, int dimension);
 // Whether a view's bounds and offsets have 64 bits in every launch.
 bool ir_has_wide_bounds(const IrVariable *array);
 // The number of elements, or -1 where an extent is not constant.

@@ -201,6 +201,15 @@ bool ir_same_expression(const IrExpr *left, const IrExpr *right)
     return true;
 }
 
+IrExpr *ir_reachable_extent(const IrVariable *array, int dimension)
+{
+    IrExpr *extent = array->dimensions[dimension].extent;
+    int64_t known = 0;
+    const bool is_placeholder =
+        array->base && dimension == array->rank - 1 && ir_constant(extent, &known) && known == 1;
+    return is_placeholder ? NULL : extent;
+}
+
 const IrExpr *ir_declared_bound(const IrVariable *array, IrExprKind kind, int dimension)
 {
     const IrDimension *declared = &array->dimensions[dimension];

@@ -93,8 +93,7 @@ static int64_t smallest_dummy_element(const IrFunction *function)
     return bytes;
 }
 
-// Old programs write a last extent of 1 for an assumed size. A callee may be handed one component
-// of each element, and count its offsets in those.
+// A callee may be handed one component of each element, and count its offsets in those.
 static void survey_span(Surveyor *surveyor, const IrVariable *view)
 {
     bool has_parts = (view->type->kind == IR_COMPLEX || view->type->kind == IR_STRUCT) &&
@@ -104,9 +103,7 @@ static void survey_span(Surveyor *surveyor, const IrVariable *view)
     IrExprList arguments = IR_LIST(view->base, number(MAX(parts_each, 1)));
     for (int k = 0; k < view->rank; k++) {
         const IrDimension *dimension = &view->dimensions[k];
-        bool is_placeholder = k == view->rank - 1 && is_literal(dimension->extent, 1);
-        IrExprList parts =
-            IR_LIST(survey_range(surveyor, is_placeholder ? NULL : dimension->extent, false));
+        IrExprList parts = IR_LIST(survey_range(surveyor, ir_reachable_extent(view, k), false));
         if (dimension->lower->type->kind == IR_INDEX && !ir_constant(dimension->lower, NULL))
             emit(surveyor, survey_call("cufc_survey.starts_at",
                                        IR_LIST(survey_range(surveyor, dimension->lower, false),

@@ -71,6 +71,8 @@ bool ir_inline_chosen_calls(IrFunction *function, IrInlining only);
 // These two return whether they changed anything (inline.c, views.c).
 bool ir_inline_calls(IrFunction *function, bool inlines_all);
 bool ir_resolve_views(const IrTrial *trial);
+// The array whose element is at the address, with that element's subscripts; or NULL (views.c).
+IrVariable *ir_array_pointed_into(const IrExpr *address, IrExprList *subscripts);
 // Of scalars and views (views.c).
 void ir_drop_unused_declarations(IrFunction *function);
 // Turns the IR_RETURNs or IR_CONTINUEs that end the statements early into branches. A value that is
@@ -82,8 +84,8 @@ void ir_spell_out_clearing(const IrTrial *trial, IrStmtList *list);
 // Loops over all elements of the array; returns the innermost body, and their subscripts.
 IrStmtList *ir_append_element_loops(IrStmtList *out, Location at, const IrVariable *array,
                                     IrExprList *subscripts);
-// Lets the pointer parameters of C functions not overlap, where no call makes them (callers.c).
-void ir_infer_restrict(const IrUnit *unit);
+// Sets `may_alias` of each procedure's pointer parameters from its calls (callers.c).
+void ir_find_parameter_aliases(const IrUnit *unit);
 // Writes subscripts and bounds in terms of loop indices and fixed scalars (propagate.c).
 void ir_propagate_integers(const IrTrial *trial);
 // Unrolls the short loops round or inside sweeps, and splits arrays along short axes (species.c).

@@ -135,7 +135,8 @@ static IrVariable *stand_in_for(const Fusion *fusion, const Window *window)
         int64_t offset = 0;
         if (ir_differ_by(ir_operand(element, axis + 1), ir_use(fusion->level), &offset) &&
             ir_is_fixed(&(IrKnowledge){.fixed = fusion->known.fixed}, declared->lower) &&
-            ir_is_fixed(&(IrKnowledge){.fixed = fusion->known.fixed}, declared->extent))
+            ir_is_fixed(&(IrKnowledge){.fixed = fusion->known.fixed},
+                        ir_reachable_extent(view, axis)))
             array->dimensions[0] =
                 (IrDimension){plus(declared->lower, number(window->model.offset - offset)),
                               declared->extent, NULL};

@@ -102,6 +102,18 @@ static IrExpr *propagated(IrRewriter *rewriter, IrExpr *expr)
     return !is_fixed ? copy : is_choice ? as_extreme(copy) : unclamped(propagation, copy);
 }
 
+// Sums see through conversions, so one that may wrap round must stay behind its variable's name.
+static bool may_wrap(const Propagation *propagation, const IrExpr *expr)
+{
+    if (expr->kind != IR_CAST || expr->type->bytes != 4)
+        return false;
+    const IrExpr *wide = ir_operand(expr, 0);
+    for (const IrContext *outer = propagation->loops; outer; outer = outer->outer)
+        if (ir_count_uses(wide, outer->statement->variable))
+            return false;
+    return wide->type->bytes == 8 && wide->type->kind != IR_INDEX;
+}
+
 static void remember(Propagation *propagation, IrVariable *variable, IrExpr *value)
 {
     const IrTrial *trial = propagation->trial;
@@ -110,6 +122,9 @@ static void remember(Propagation *propagation, IrVariable *variable, IrExpr *val
         variable->type->bytes < 4 || g_hash_table_contains(trial->pinned, variable->facts))
         return;
     IrExprList parts = ir_all_own_expressions(&(IrStmt){IR_EVALUATE, .value = value});
+    VEC_EACH (part, parts)
+        if (may_wrap(propagation, *part))
+            return;
     bool is_stride = true;
     VEC_EACH (part, parts)
         is_stride &= (*part)->kind == IR_VARIABLE
@@ -133,7 +148,7 @@ static void forget_written(Propagation *propagation, IrStmt *statement)
             g_hash_table_remove(propagation->values, (*flow)->root);
 }
 
-// `a = b = v` becomes `t = v; b = t; a = t`.
+// `a = b = v` becomes `t = v; b = t; a = t`, unless `b` is a member, and so may be a bit field.
 static IrStmtList without_chains(IrStmtList list)
 {
     IrStmtList out = {0};
@@ -141,7 +156,7 @@ static IrStmtList without_chains(IrStmtList list)
         IrExprList targets = {0};
         IrExpr *value = (*each)->kind == IR_EVALUATE ? (*each)->value : NULL;
         for (; value && value->kind == IR_ASSIGN && !value->op && value->type->kind <= IR_COMPLEX &&
-               value->type == (*each)->value->type;
+               value->type == (*each)->value->type && ir_operand(value, 0)->kind != IR_MEMBER;
              value = ir_operand(value, 1))
             VEC_PUSH_PASSING(targets, ir_operand(value, 0));
         if (targets.count < 2) {

@@ -314,7 +314,7 @@ void ir_remove_arrays(IrUnit *unit)
     bool has_tried = false;
     if (unit->keeps_arrays || unit->placement)
         return;
-    ir_infer_restrict(unit);
+    ir_find_parameter_aliases(unit);
     VEC_EACH (function, functions) {
         if (!is_worth_trying(*function))
             continue;

@@ -66,8 +66,20 @@ IrExpr *ir_with_value(IrExpr *expr, const IrVariable *variable, IrExpr *value)
 
 IrStmtList ir_copy_with_value(IrStmtList list, const IrVariable *variable, IrExpr *value)
 {
-    return ir_fresh_copy(&(IrRewriter){NULL, bound_value, .context = &(Binding){variable, value}},
-                         list);
+    // A value has no address, so a reference is bound to a local that holds it.
+    IrVariable *holder = ir_new_local(variable->name, variable->at, variable->type);
+    IrRewriter renamer = {.variables = arena_table_passing()};
+    g_hash_table_insert(renamer.variables, (void *)variable, holder);
+    const IrStmtList copy = ir_fresh_copy(&renamer, list);
+    ir_rewrite_statements(&(IrRewriter){NULL, bound_value, .context = &(Binding){holder, value}},
+                          copy);
+    if (!ir_mentions(ir_block(holder->at, copy), holder))
+        return copy;
+    IrStmtList bound = {0};
+    holder->initial = ir_cast(holder->type, value);
+    ir_append_declare(&bound, holder);
+    ir_append_all(&bound, copy);
+    return bound;
 }
 
 // ---- Lists ----
@@ -234,6 +246,9 @@ void ir_refresh_trial(IrTrial *trial)
         if ((*statement)->kind == IR_DECLARE && (*statement)->variable->by_reference &&
             (*statement)->variable->initial)
             pin(trial, (*statement)->variable->initial);
+    VEC_EACH (variable, function->facts->variables) // a callee may keep a reference
+        if ((*variable)->facts->marks.own & IR_MARK_ESCAPES)
+            g_hash_table_add(trial->pinned, (*variable)->facts);
     VEC_EACH (statement, function->prologue) // these outlive an iteration
         if ((*statement)->kind == IR_DECLARE)
             g_hash_table_add(trial->pinned, (*statement)->variable->facts);

@@ -16,19 +16,24 @@ typedef struct {
     bool has_changed;
 } Resolver;
 
-static Alias element_at(const IrExpr *address)
+IrVariable *ir_array_pointed_into(const IrExpr *address, IrExprList *subscripts)
 {
-    Alias alias = {0};
     const IrExpr *place = address->kind == IR_ADDRESS ? ir_operand(address, 0) : address;
     IrVariable *array = place->kind == IR_ELEMENT || place->kind == IR_BASE
                             ? ir_plain_variable(ir_operand(place, 0))
                             : NULL;
     if (!array || !array->rank || (place == address) != (place->kind == IR_BASE))
-        return alias;
-    alias.array = array;
+        return NULL;
     for (int axis = 0; axis < array->rank; axis++)
-        VEC_PUSH(alias.starts,
+        VEC_PUSH(*subscripts,
                  place == address ? array->dimensions[axis].lower : ir_operand(place, axis + 1));
+    return array;
+}
+
+static Alias element_at(const IrExpr *address)
+{
+    Alias alias = {0};
+    alias.array = ir_array_pointed_into(address, &alias.starts);
     return alias;
 }
 
@@ -51,7 +56,7 @@ static bool stays_on_axis(const Resolver *resolver, const IrVariable *array, int
 {
     IrKnowledge known = resolver->known;
     if (!ir_is_fixed(&known, array->dimensions[axis].lower) ||
-        !ir_is_fixed(&known, array->dimensions[axis].extent))
+        !ir_is_fixed(&known, ir_reachable_extent(array, axis)))
         return false;
     const IrSpan whole = ir_axis_span(array, axis);
     ir_assume_at_most(&known, whole.first, whole.last);
@@ -108,7 +113,7 @@ static Alias *alias_of(const Resolver *resolver, const IrVariable *view)
     }
     // A section stays on its axes, but a sequence of elements may run on into the next column.
     int last = alias.axes[view->rank - 1];
-    IrExpr *start = alias.starts.items[last], *extent = view->dimensions[view->rank - 1].extent;
+    IrExpr *start = alias.starts.items[last], *extent = ir_reachable_extent(view, view->rank - 1);
     bool is_section = view->base->kind == IR_ADDRESS && view->base->integer == alias.fixed_axes;
     if (last < array->rank - 1 && !is_section &&
         !(alias.steps[view->rank - 1] == 1 && ir_is_fixed(&resolver->known, extent) &&
