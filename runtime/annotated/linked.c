@@ -40,15 +40,19 @@ static void set_entry(const cufc_acc_region *region, entry *changed)
     cufc_check(cudaStreamSynchronize(region->stream), region->site, "linking declared data");
 }
 
+static bool is_in_compute_region(void)
+{
+    return cufc_acc_current() && cufc_acc_current()->is_compute;
+}
+
 void cufc_c_update_links(void)
 {
     const char *name = "a declared variable";
     if (!entries)
         return;
-    const bool is_in_region = cufc_acc_current() && cufc_acc_current()->is_compute;
+    const bool is_in_region = is_in_compute_region();
     if (!is_in_region)
-        cufc_offload_begin(name, CUFC_ACC_COMPUTE, CUFC_ACC_NO_QUEUE, true,
-                           CUFC_ACC_DEFAULT_DEVICE);
+        cufc_offload_begin(name, 0, CUFC_ACC_NO_QUEUE, true, CUFC_ACC_DEFAULT_DEVICE);
     const cufc_acc_region *region = cufc_acc_current();
     pthread_mutex_lock(&lock);
     for (entry *each = entries; each; each = each->next) {
@@ -67,3 +71,12 @@ void cufc_c_update_links(void)
 }
 
 CUFC_OBSERVE(CUFC_REGION_BEGINS, cufc_c_update_links);
+
+// A region has done it once for all its launches.
+static void update_for_launch(void)
+{
+    if (!is_in_compute_region())
+        cufc_c_update_links();
+}
+
+CUFC_OBSERVE(CUFC_LAUNCH_CALLS_OUT, update_for_launch);

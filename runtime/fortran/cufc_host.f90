@@ -122,6 +122,11 @@ module cufc_host
       type(*), dimension(..), intent(in), optional :: lower
     end subroutine cufc_pass_value
 
+    ! False for most undefined pointers, given the address that one holds.
+    pure logical(4) function cufc_has_target(address)
+      integer(8), value :: address
+    end function cufc_has_target
+
     ! A whole static variable, by its shadow (see cufc_static). Constant data gets its value too.
     pure subroutine cufc_pass_static(site, argument, shadow, space, lower)
       import

@@ -128,6 +128,8 @@ static cufc_loaded *loaded_on_current_device(cufc_kernel *kernel, int *device)
 void cufc_begin_launch(cufc_launch *launch, cufc_kernel *kernel, const cufc_launch_request *request)
 {
     int device = 0;
+    if (kernel->traits & CUFC_KERNEL_CALLS_OUT)
+        cufc_announce(CUFC_LAUNCH_CALLS_OUT);
     cufc_send_held();
     cufc_order_after_wait(request->config->stream);
     launch->loaded = loaded_on_current_device(kernel, &device);

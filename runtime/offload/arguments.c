@@ -7,6 +7,7 @@
 #include "check/names.h"
 #include "copy/copy.h"
 #include "copy/queued.h"
+#include "core/pointers.h"
 #include "core/stop.h"
 #include "memory/memory.h"
 #include "offload/region.h"
@@ -147,7 +148,7 @@ void cufc_acc_copy_absent_(void)
 static void use_absent(cufc_acc_name name, cufc_argument *argument, const cufc_section *host,
                        int actions)
 {
-    if (actions & CUFC_ACC_OPTIONAL || cufc_acc_reachable(host->base))
+    if (actions & CUFC_ACC_OPTIONAL || cufc_acc_reachable(host->base) || !cufc_may_exist(host))
         return;
     if (actions & CUFC_ACC_PRESENT)
         cufc_acc_fail(name, "is not present on the device");
@@ -176,11 +177,14 @@ static cufc_acc_entry *find_array(cufc_acc_name name, const cufc_section *host)
     if (named)
         return named;
     char *next = entry->host.start + entry->host.bytes, *end = range.start + range.bytes;
-    if (entry->is_implicit)
-        cufc_acc_fail(name, "overlaps another array of this region; name the larger in a clause");
     if (entry->span)
         next = entry->span->host.start + entry->span->host.bytes;
-    if (next < end && cufc_acc_find((cufc_range){next, (size_t)(end - next)}))
+    const bool has_more = next < end && cufc_acc_find((cufc_range){next, (size_t)(end - next)});
+    if ((entry->is_implicit || has_more) && !cufc_may_exist(host))
+        return NULL;
+    if (entry->is_implicit)
+        cufc_acc_fail(name, "overlaps another array of this region; name the larger in a clause");
+    if (has_more)
         cufc_acc_fail(name, "is on the device in separate sections; name the one that the region "
                             "uses, or map one that spans them");
     return entry;

@@ -1,6 +1,7 @@
 // Walks objects breadth first, so that a long list needs no deep recursion.
 #include "offload/components.h"
 
+#include "core/pointers.h"
 #include "interpose/layout.h"
 #include "offload/ranges.h"
 #include "offload/region.h"
@@ -57,6 +58,7 @@ static void visit_object(walk *state, int64_t start, char *object)
                                       is_pointer};
         const cufc_section data = cufc_acc_component_data(added);
         added->bytes = cufc_range_of(&data).bytes;
+        state->count -= is_pointer && !cufc_may_exist(&data); // it is undefined
     }
 }
 

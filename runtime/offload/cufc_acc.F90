@@ -30,7 +30,23 @@ module cufc_acc
     final :: cufc_acc_leave_scope
   end type cufc_acc_scope
 
+  ! One of this type takes another local variable off the device when their scope ends.
+  type :: cufc_acc_local
+    integer(8) :: range(2) = 0
+  contains
+    final :: cufc_acc_end_local
+  end type cufc_acc_local
+
   interface
+    pure subroutine cufc_acc_note_local(range, data)
+      integer(8), intent(out) :: range(2)
+      ANYTHING :: data
+    end subroutine cufc_acc_note_local
+
+    pure subroutine cufc_acc_forget_local(range)
+      integer(8), intent(inout) :: range(2)
+    end subroutine cufc_acc_forget_local
+
     pure subroutine cufc_acc_begin(site, kind, async, condition, device)
       character(*), intent(in) :: site
       integer(4), intent(in), optional :: kind
@@ -156,4 +172,9 @@ contains
     type(cufc_acc_scope), intent(inout) :: scope
     if (scope%is_open) call cufc_acc_end()
   end subroutine cufc_acc_leave_scope
+
+  pure subroutine cufc_acc_end_local(local)
+    type(cufc_acc_local), intent(inout) :: local
+    call cufc_acc_forget_local(local%range)
+  end subroutine cufc_acc_end_local
 end module cufc_acc

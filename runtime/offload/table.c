@@ -372,6 +372,27 @@ static void forget_freed(void *address)
     cufc_acc_unlock();
 }
 
+void cufc_acc_note_local_(cufc_range *range, const cufc_descriptor *data)
+{
+    const cufc_section section = cufc_section_of(data);
+    *range = cufc_range_of(&section);
+}
+
+void cufc_acc_forget_local_(const cufc_range *range)
+{
+    cufc_acc_lock();
+    for (const table *each = tables; each < tables + MOST_DEVICES && range->bytes; each++)
+        while (each->all) {
+            cufc_acc_entry *entry =
+                cufc_ranges_first(&each->by_host, range->start, cufc_end_of(*range));
+            entry = entry && entry->parts ? entry->parts : entry;
+            if (!entry || entry->structured)
+                break;
+            cufc_acc_remove(entry);
+        }
+    cufc_acc_unlock();
+}
+
 void cufc_acc_watch(cufc_acc_entry *entry)
 {
     if (entry->watched || entry->is_declared)

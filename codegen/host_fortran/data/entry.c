@@ -106,9 +106,9 @@ void patch_entry(Patcher *patcher, Scope *scope, StmtList body, const Stmt *term
 {
     if (patcher->is_dual || scope->first_executable >= body.count)
         return;
-    const char *locals =
-        join_lines(save_entered_locals(patcher, scope, body),
-                   join_lines(keep_scalars_shared(scope), allocate_locals(patcher, scope)));
+    const Layer entered = entered_locals(patcher, scope, body);
+    const char *locals = join_lines(entered.opening, keep_scalars_shared(scope));
+    locals = join_lines(join_lines(locals, allocate_locals(patcher, scope)), entered.closing);
     Layer overlays = patcher->uses_cuda ? managed_overlays(patcher, scope, body) : (Layer){0};
     Frame frame;
     frame_begin(patcher, &frame, body.items[scope->first_executable]);

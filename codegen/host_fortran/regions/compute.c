@@ -13,24 +13,134 @@ static Passed passed_value(const Patcher *patcher, const Value *value)
                     is_whole ? value->symbol : NULL};
 }
 
-static const char *pass_argument(Patcher *patcher, const char *slot, const RegionArgument *argument)
+// ---- Arguments ----
+
+// The host evaluates these before the region starts, and so outside the conditions that protect
+// them in the source. It skips one whose objects are absent, unallocated or out of bounds.
+typedef struct {
+    const Patcher *patcher;
+    StringList tests; // each may be evaluated once those before it hold
+} Conditions;
+
+static void guard_operand(Value *value, void *guard);
+
+static void guard_subscripts(Conditions *guard, const Value *element)
+{
+    const Symbol *array = value_is_whole_array(element->base) ? element->base->symbol : NULL;
+    for (int k = 0; array && !element->rank && k < element->subscripts.count; k++) {
+        Value *index = element->subscripts.items[k].index;
+        if (!index->syntax || (index->constant && array->shape == SHAPE_EXPLICIT))
+            continue;
+        guard_operand(index, guard);
+        const char *at = text_of(guard->patcher, index),
+                   *name = text_of(guard->patcher, element->base);
+        // Old programs go past the end of a dummy that they declare as `a(1)`.
+        if (array->shape != SHAPE_ASSUMED_SIZE &&
+            (array->shape != SHAPE_EXPLICIT || !array->is_dummy))
+            VEC_PUSH(
+                guard->tests,
+                text_format("(%s) >= cufc_lbound(%s, %d, 8) .and. (%s) <= cufc_ubound(%s, %d, 8)",
+                            at, name, k + 1, at, name, k + 1));
+    }
+}
+
+static void guard_bases(Conditions *guard, const Value *designator)
+{
+    if (designator->base)
+        guard_operand(designator->base, guard);
+    if (designator->kind == VALUE_ELEMENT)
+        guard_subscripts(guard, designator);
+}
+
+// For a scalar on the host, which the host is about to read.
+static void guard_target(Conditions *guard, const Value *value)
+{
+    const Value *whole = value->kind == VALUE_ELEMENT ? value->base : value;
+    if (!value->rank && value->space <= SPACE_PINNED && whole->symbol &&
+        symbol_has(whole->symbol, ATTR_POINTER))
+        VEC_PUSH(guard->tests,
+                 text_format("cufc_has_target(cufc_loc(%s))", text_of(guard->patcher, value)));
+}
+
+static void guard_itself(Conditions *guard, const Value *value, bool may_be_empty)
+{
+    const Symbol *symbol =
+        value->kind == VALUE_SYMBOL || value->kind == VALUE_COMPONENT ? value->symbol : NULL;
+    if (!value->syntax)
+        return;
+    const char *text = text_of(guard->patcher, value);
+    if (symbol && symbol_has(symbol, ATTR_OPTIONAL))
+        VEC_PUSH(guard->tests, text_format("cufc_present(%s)", text));
+    if (may_be_empty)
+        return;
+    if (symbol && symbol_is_indirect(symbol))
+        VEC_PUSH(guard->tests,
+                 text_format("cufc_%s(%s)",
+                             symbol_has(symbol, ATTR_POINTER) ? "associated" : "allocated", text));
+    guard_target(guard, value);
+}
+
+static void guard_operand(Value *value, void *guard)
+{
+    const IntrinsicId asked = value->kind == VALUE_INTRINSIC ? value->intrinsic : INTRINSIC_NONE;
+    const bool asks_status = asked == INTRINSIC_ALLOCATED || asked == INTRINSIC_ASSOCIATED;
+    if (value->constant || asked == INTRINSIC_PRESENT || value->kind == VALUE_CALL)
+        return;
+    const Value *subject = asks_status ? value->operands.items[0] : value;
+    if (!value_is_variable(subject)) {
+        value_each_child(value, guard_operand, guard);
+        return;
+    }
+    guard_bases(guard, subject);
+    guard_itself(guard, subject, asks_status);
+}
+
+static const char *guarded(StringList tests, const char *lines, const char *otherwise)
+{
+    for (int k = tests.count - 1; k >= 0; k--)
+        lines = text_format("if (%s) then\n%s\nend if", tests.items[k], lines);
+    return tests.count ? join_lines(otherwise, lines) : lines;
+}
+
+// An inquiry, a call, or a scalar that is fetched from the device.
+static const char *evaluated(Patcher *patcher, Value *value)
+{
+    patch_read(patcher, value);
+    Conditions guard = {patcher, {0}};
+    if (value->kind == VALUE_INTRINSIC)
+        guard_operand(value, &guard);
+    if (!guard.tests.count)
+        return hoist_value(patcher, value);
+    const char *name = fresh_name(patcher, "value");
+    add_layer(
+        patcher,
+        text_format("block\n%s :: %s\n%s", type_text(patcher, patcher->frame->scope, value->type),
+                    name,
+                    guarded(guard.tests, text_format("%s = %s", name, text_of(patcher, value)),
+                            text_format("%s = %s", name,
+                                        value->type.class == TYPE_LOGICAL ? ".false." : "0"))),
+        "end block");
+    return name;
+}
+
+// `tests` gets the conditions under which the host may name it.
+static const char *pass_argument(Patcher *patcher, const char *slot, const RegionArgument *argument,
+                                 StringList *tests)
 {
     Value *value = argument->value;
-    if (argument->passing == PASS_VALUE &&
-        (!value_is_variable(value) || on_device(patcher, value))) {
-        patch_read(patcher, value);
+    const bool by_value = argument->passing == PASS_VALUE;
+    if (by_value && (!value_is_variable(value) || on_device(patcher, value)))
         return pass_value(slot,
-                          (Passed){hoist_value(patcher, value), value->type, value->rank, NULL});
-    }
-    if (argument->passing == PASS_BOUNDS) {
-        patch_inquired(patcher, value);
-        return pass_address(slot, passed_value(patcher, value));
-    }
-    if (argument->passing != PASS_VALUE && shadow_of(patcher, value) == value)
+                          (Passed){evaluated(patcher, value), value->type, value->rank, NULL});
+    if (argument->passing == PASS_ADDRESS && shadow_of(patcher, value) == value)
         return pass_variable(patcher, slot, passed_value(patcher, value), value->at);
-    patch_address(patcher, value);
-    return (argument->passing == PASS_VALUE ? pass_value
-                                            : pass_address)(slot, passed_value(patcher, value));
+    (argument->passing == PASS_BOUNDS ? patch_inquired : patch_address)(patcher, value);
+    Conditions guard = {patcher, {0}};
+    guard_bases(&guard, value);
+    if (value->kind == VALUE_ELEMENT || !value_has(value, ATTR_OPTIONAL))
+        guard_target(&guard, value);
+    *tests = guard.tests;
+    return (by_value ? pass_value : pass_address)(slot, passed_value(patcher, value));
 }
 
 static const char *borrow_call(const char *slot, const Value *scalar, unsigned actions)
@@ -60,7 +170,7 @@ static void borrow_operand(Value *reference, void *context)
 
 // A scalar that is present on the device is borrowed for the length of the region.
 static const char *use_device_copy(const Patcher *patcher, const Stmt *stmt, const char *slot,
-                                   const RegionArgument *argument, IrArgument use)
+                                   const RegionArgument *argument, IrArgument use, StringList tests)
 {
     const Value *value = argument->value;
     unsigned actions = use.is_written ? DATA_OUT : 0;
@@ -83,10 +193,13 @@ static const char *use_device_copy(const Patcher *patcher, const Stmt *stmt, con
         actions & DATA_DEEP && !(actions & DATA_PRESENT) ? deep_layout(patcher, stmt, value) : "";
     const char *components =
         *layout
-            ? if_present(value, text_format("call cufc_acc_data(cufc_acc_map, %s, %s, %s%s)",
-                                            quoted_name(value),
-                                            object_operand(value->type, text_of(patcher, value)),
-                                            actions_text(DATA_IN | DATA_OUT | DATA_DEEP), layout))
+            ? if_present(value,
+                         guarded(tests,
+                                 text_format("call cufc_acc_data(cufc_acc_map, %s, %s, %s%s)",
+                                             quoted_name(value),
+                                             object_operand(value->type, text_of(patcher, value)),
+                                             actions_text(DATA_IN | DATA_OUT | DATA_DEEP), layout),
+                                 NULL))
             : NULL;
     return join_lines(components,
                       text_format("call cufc_acc_use(%s, %s, %d_4, %lld_8, %s)", quoted_name(value),
@@ -122,7 +235,9 @@ static const char *launch_lines(Patcher *patcher, const Stmt *stmt, const Lowere
         if (stmt->kind != STMT_KERNEL_DO && argument->passing == PASS_ADDRESS)
             each_reference(argument->value, borrow_operand,
                            &(Borrower){patcher, argument->value, slot, lines});
-        append_lines(lines, pass_argument(patcher, slot, argument));
+        StringList tests = {0};
+        const char *passing = pass_argument(patcher, slot, argument, &tests);
+        append_lines(lines, guarded(tests, passing, text_format("call cufc_pass(%s)", slot)));
         if (stmt->kind == STMT_KERNEL_DO)
             continue;
         VEC_EACH (position, use.arrays) {
@@ -133,7 +248,7 @@ static const char *launch_lines(Patcher *patcher, const Stmt *stmt, const Lowere
                                      argument_slot(region->arguments.items[*position].position),
                                      array->rank, (long long)type_bytes(array->type)));
         }
-        append_lines(copies, use_device_copy(patcher, stmt, slot, argument, use));
+        append_lines(copies, use_device_copy(patcher, stmt, slot, argument, use, tests));
     }
     append_lines(lines, checks->str);
     append_lines(lines, copies->str);

@@ -18,8 +18,8 @@ void patch_statement_data(Patcher *patcher, Stmt *stmt);
 // Encloses the stretch that ends with this statement, if one does (stretches.c).
 void patch_stretch(Patcher *patcher, const Stmt *last);
 
-// A statement for the end of the scope's declarations, or NULL (locals.c).
-const char *save_entered_locals(const Patcher *patcher, const Scope *scope, StmtList body);
+// The declarations, and then the first statements, for the locals that `enter data` names.
+Layer entered_locals(Patcher *patcher, const Scope *scope, StmtList body);
 
 // Makes a variable of `declare`, written as `text`, present for as long as it exists. NULL for one
 // that is not so declared, or that is mapped only while its procedure runs.

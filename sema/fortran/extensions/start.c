@@ -1,4 +1,4 @@
-// What the main program of a file with CUDA does first.
+// What the main program and the procedures of a file with CUDA do first.
 #include "sema/fortran/extensions/extensions.h"
 
 int standard_year(const Context *context)
@@ -9,6 +9,19 @@ int standard_year(const Context *context)
                                      : (int)g_ascii_strtoll(year + 1, NULL, 10);
 }
 
+// The host describes each pointer that a region names, even one that the region will not follow.
+static void nullify_pointers(const Review *review, const Stmt *first)
+{
+    const Scope *scope = review->context.scope;
+    VEC_EACH (each, scope->symbols) {
+        const Symbol *local = *each;
+        const bool is_new = scope->kind == SCOPE_PROCEDURE && !symbol_is_saved(local);
+        if (local->kind == SYMBOL_VARIABLE && local->scope == scope && is_new && !local->is_dummy &&
+            !local->is_result && symbol_has(local, ATTR_POINTER))
+            fix(review, FIX_START, first, text_format("nullify (%s)", local->name));
+    }
+}
+
 void review_start(const Review *review)
 {
     static const char *const setting_flags[TYPE_NONE + 1] = {[TYPE_INTEGER] = "-finit-integer=",
@@ -17,10 +30,14 @@ void review_start(const Review *review)
                                                              [TYPE_LOGICAL] = "-finit-logical="};
     const Context *context = &review->context;
     const Scope *scope = context->scope;
-    if (review->unit->kind != UNIT_PROGRAM || !scope->names->analysis->program->uses_cuda ||
+    if (!scope->names->analysis->program->uses_cuda ||
         scope->first_executable == review->unit->body.count)
         return;
     const Stmt *first = review->unit->body.items[scope->first_executable];
+    if (!has_unparsed(review->unit))
+        nullify_pointers(review, first);
+    if (review->unit->kind != UNIT_PROGRAM)
+        return;
     // nvfortran keeps these in static memory, where they start as zero.
     for (int i = has_unparsed(review->unit) ? 0 : scope->symbols.count; i-- > 0;) {
         const Symbol *symbol = scope->symbols.items[i];
