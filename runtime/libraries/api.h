@@ -6,6 +6,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#ifndef CUFC_BACKEND_CPU
+#include <library_types.h>
+#endif
+
 typedef float _Complex cufc_c4;
 typedef double _Complex cufc_c8;
 
