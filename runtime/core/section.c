@@ -59,7 +59,7 @@ cufc_section cufc_section_of_object(const cufc_polymorphic *object)
     return section;
 }
 
-described cufc_view_(const cufc_polymorphic *whole, const cufc_descriptor *part)
+static cufc_section section_of_parts(const cufc_polymorphic *whole, const cufc_descriptor *part)
 {
     cufc_section section = cufc_section_of_object(whole);
     if (part) {
@@ -67,10 +67,28 @@ described cufc_view_(const cufc_polymorphic *whole, const cufc_descriptor *part)
         section = cufc_section_of(part);
         append_dimensions(&section, &whole->data, span);
     }
+    return section;
+}
+
+static described view_of(cufc_section section)
+{
     described view;
     memcpy(view.bytes, view_tag, sizeof view_tag);
     memcpy(view.bytes + sizeof view_tag, &section, sizeof section);
     return view;
+}
+
+described cufc_view_(const cufc_polymorphic *whole, const cufc_descriptor *part)
+{
+    return view_of(section_of_parts(whole, part));
+}
+
+described cufc_substring_view_(const cufc_polymorphic *whole, const cufc_descriptor *part,
+                               int64_t bytes)
+{
+    cufc_section section = section_of_parts(whole, part);
+    section.element.bytes = (size_t)bytes;
+    return view_of(section);
 }
 
 cufc_section cufc_packed_like(const cufc_section *model, cufc_element element, void *base)

@@ -71,6 +71,15 @@ module cufc_host
       type(cufc_described) :: view
     end function cufc_view
 
+    ! The same for a substring of each element, which gfortran describes as the whole string.
+    pure function cufc_substring_view(whole, part, bytes) result(view)
+      import
+      class(*), dimension(..), intent(in), target :: whole
+      type(*), dimension(..), intent(in), target :: part
+      integer(8), value :: bytes
+      type(cufc_described) :: view
+    end function cufc_substring_view
+
     ! Makes the one component of `box`, a pointer, stand for a view. The distance between the view's
     ! elements must be a multiple of their size.
     pure subroutine cufc_point(box, view)
@@ -121,6 +130,10 @@ module cufc_host
       type(*), dimension(..), intent(in), target, optional :: variable
       type(*), dimension(..), intent(in), optional :: lower
     end subroutine cufc_pass_value
+
+    ! Named, but never called, so that gfortran does not take the caller to be pure.
+    subroutine cufc_have_effect()
+    end subroutine cufc_have_effect
 
     ! False for most undefined pointers, given the address that one holds.
     pure logical(4) function cufc_has_target(address)

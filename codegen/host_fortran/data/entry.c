@@ -102,6 +102,21 @@ static const char *mention_undeclared(Patcher *patcher, Scope *scope, StmtList b
     return text_format("if (cufc_any([%s] < 0)) continue", comma_list(found.names));
 }
 
+// ---- Purity ----
+
+// The runtime is declared pure, so gfortran may take a procedure that only works on the device to
+// have no effect, and drop `status = step()`. A call that might be impure prevents that.
+static const char *deny_purity(Patcher *patcher, const Scope *scope)
+{
+    if (scope->kind != SCOPE_PROCEDURE || patcher->is_pure || !uses_runtime(patcher))
+        return NULL;
+    VEC_EACH (dummy, scope->procedure->dummies)
+        if (*dummy && (*dummy)->kind == SYMBOL_VARIABLE && (*dummy)->intent == INTENT_NONE &&
+            !symbol_has(*dummy, ATTR_VALUE) && !symbol_has(*dummy, ATTR_POINTER))
+            return NULL;
+    return "if (.false.) call cufc_have_effect()";
+}
+
 void patch_entry(Patcher *patcher, Scope *scope, StmtList body, const Stmt *terminator)
 {
     if (patcher->is_dual || scope->first_executable >= body.count)
@@ -117,7 +132,7 @@ void patch_entry(Patcher *patcher, Scope *scope, StmtList body, const Stmt *term
     overlays = (Layer){join_lines(overlays.opening, dummies.opening),
                        join_lines(dummies.closing, overlays.closing)};
     const char *lines = join_lines(mention_undeclared(patcher, scope, body), overlays.opening);
-    lines = join_lines(locals, lines);
+    lines = join_lines(join_lines(locals, deny_purity(patcher, scope)), lines);
     if (lines)
         edit_lead(patcher->edits, body.items[scope->first_executable], lines);
     if (overlays.closing)

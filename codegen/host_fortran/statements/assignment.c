@@ -99,6 +99,8 @@ static void transfer(Patcher *patcher, Stmt *stmt, Value *target, Value *source)
             space_spelling(source->space), space_spelling(target->space));
     if (source->type.class == TYPE_CHARACTER && source->rank == 0 && !value_is_variable(source))
         from = text_format("cufc_same_text(%s)", from);
+    else if (source->kind == VALUE_SUBSTRING && source->rank == 0 && needs_view(target))
+        from = substring_view(source, from, from);
     edit_replace(
         patcher->edits, stmt,
         copy_call(patcher, target->type, needs_view(target), operand_text(patcher, target), from));

@@ -130,6 +130,12 @@ static const char *first_part(Patcher *patcher, const Value *value, const Value 
                        edited_span(patcher->edits, value->syntax->source, tail));
 }
 
+const char *substring_view(const Value *substring, const char *whole, const char *part)
+{
+    return text_format("cufc_substring_view(%s, %s, %d*cufc_len(%s, 8))", whole, part,
+                       substring->type.kind, part);
+}
+
 const char *operand_text(Patcher *patcher, Value *value)
 {
     const char *text = text_of(patcher, value);
@@ -140,8 +146,10 @@ const char *operand_text(Patcher *patcher, Value *value)
     const Value *array = array_of_parts(value);
     if (!array || type_needs_view(value->type))
         return text_format("cufc_view(%s)", text);
-    return text_format("cufc_view(%s, %s)", text_of(patcher, array),
-                       first_part(patcher, value, array));
+    const char *part = first_part(patcher, value, array);
+    if (value->kind == VALUE_SUBSTRING)
+        return substring_view(value, text_of(patcher, array), part);
+    return text_format("cufc_view(%s, %s)", text_of(patcher, array), part);
 }
 
 const char *patch_operand(Patcher *patcher, Value *value)

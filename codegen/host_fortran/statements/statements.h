@@ -48,6 +48,9 @@ const char *patch_operand(Patcher *patcher, Value *value);
 // The same for a value that is already patched.
 const char *operand_text(Patcher *patcher, Value *value);
 
+// The operand for a substring of each element of `whole`, of which `part` is the first.
+const char *substring_view(const Value *substring, const char *whole, const char *part);
+
 // The first element of a patched array or section.
 const char *first_element(Patcher *patcher, const Value *array);
 
