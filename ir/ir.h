@@ -325,6 +325,7 @@ struct IrFunction {
     // The extern "C" name that other files may link to. A procedure that has one gets a
     // relocatable definition too; a kernel gets a CUDA C entry that takes `parameters` (inputs).
     const char *symbol;
+    bool is_weak;          // another file's definition of `symbol` takes its place
     const char *gpu_alias; // a second such name, which on the host belongs to the host's version
     // Of a kernel or a region: the cufc_launcher to define. A kernel gets `LAUNCHER_handle` too.
     const char *launcher;

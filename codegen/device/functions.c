@@ -48,7 +48,9 @@ static const char *signature(const Printer *printer, const IrFunction *procedure
     bool is_linked = procedure->symbol && !parameters->len;
     if (procedure->parameters.count)
         cuda_append_item(parameters, cuda_parameters(printer, procedure));
-    const char *prefix = is_linked                          ? "extern \"C\" __device__"
+    const char *prefix = procedure->is_weak
+                             ? "extern \"C\" inline __device__ __attribute__((noinline))"
+                         : is_linked                        ? "extern \"C\" __device__"
                          : !cuda_needs_arguments(procedure) ? "inline __device__"
                          : facts->is_survey                 ? "template <class Arguments> static"
                          : facts->is_recursive ? "template <class Arguments> __device__"

@@ -94,6 +94,7 @@ static CBody *procedure_body(CLowering *lowering, const CSymbol *symbol)
         return body;
     }
     body->function->kind = IR_EXTERNAL;
+    body->function->has_vector_loops = symbol->is_vector_routine;
     body->function->symbol = link_name(symbol);
     VEC_EACH (type, symbol->type->parameters)
         VEC_PUSH(body->function->parameters,

@@ -262,6 +262,7 @@ const Instance *instance_of(Routine *r, const Symbol *procedure, const void **va
     g_hash_table_insert(r->lowering->instances, (void *)procedure, instance);
     if (procedure->definition)
         lower_body(callee);
+    callee->function->has_vector_loops |= procedure->is_vector_routine;
     callee->function->has_vector_loops &= !symbol_is_elemental(procedure);
     SymbolList dummies = procedure->dummies;
     instance->needs_adjacent = NEW_ARRAY(bool, dummies.count + 1); // never empty, so never NULL

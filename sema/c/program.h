@@ -45,6 +45,7 @@ struct CSymbol {
     bool is_device_checked; // the definition was analysed as device code
     bool has_prototype;     // it is declared apart from its definition
     CRoutine routine;
+    bool is_vector_routine; // its directive gives it parallel loops
     const char *bound_name; // of the function that device code calls in its place
     CSymbolList parameters;
     int launch_bounds[2];

@@ -19,6 +19,7 @@ typedef struct {
 
 typedef struct {
     CRoutine routine;
+    bool is_vector;
     const char *bound_name;
 } CRoutineFacts;
 

@@ -420,6 +420,15 @@ bool check_clause(const Directive *directive, const Clause *clause)
 
 // ---- Questions ----
 
+bool offers_loops(const Directive *routine)
+{
+    VEC_EACH (clause, routine->clauses)
+        if (text_equal(clause->name, "gang") || text_equal(clause->name, "worker") ||
+            text_equal(clause->name, "vector"))
+            return true;
+    return false;
+}
+
 const Clause *clause_of_kind(ClauseList clauses, ClauseKind kind)
 {
     VEC_EACH (clause, clauses)

@@ -220,7 +220,7 @@ static bool form_team(IrFunction *kernel, const IrUnit *unit, GHashTable *routin
 void ir_form_teams(IrUnit *unit)
 {
     GHashTable *routines = arena_table();
-    bool has_changed = false;
+    bool has_changed = ir_has_threads(unit) && ir_prepare_team_routines(unit, routines);
     VEC_EACH (function, unit->functions) {
         if ((*function)->allows_teams && may_have_work(*function))
             has_changed |= form_team(*function, unit, routines);

@@ -164,6 +164,16 @@ static void divide_loop(const IrTask *task, IrStmtList *out)
     append_barrier(out, at);
 }
 
+static void take_from_first_lane(IrVariableList results, Location at, IrStmtList *out)
+{
+    append_barrier(out, at);
+    VEC_EACH (result, results)
+        ir_append_evaluate(
+            out, at,
+            ir_assign(ir_use(*result), ir_library_call("cufc_barrier_team_first", (*result)->type,
+                                                       IR_LIST(ir_use(*result)))));
+}
+
 static void run_in_first_lane(IrStmt *statement, IrVariableList results, IrStmtList *out)
 {
     const Location at = statement->at;
@@ -178,12 +188,7 @@ static void run_in_first_lane(IrStmt *statement, IrVariableList results, IrStmtL
     IrStmtList *alone =
         ir_append_if(out, at, combine(IR_OP_EQUAL, asked("cufc::team_lane"), number(0)));
     VEC_PUSH(*alone, statement);
-    append_barrier(out, at);
-    VEC_EACH (result, results)
-        ir_append_evaluate(
-            out, at,
-            ir_assign(ir_use(*result), ir_library_call("cufc_barrier_team_first", (*result)->type,
-                                                       IR_LIST(ir_use(*result)))));
+    take_from_first_lane(results, at, out);
 }
 
 // The lanes of a warp interleave their scratch, so a share of the elements from each lane makes one
@@ -234,13 +239,14 @@ static IrStmtList share_list(Sharing *sharing, IrStmtList list, IrTeamWidth need
             statement->otherwise = share_list(sharing, statement->otherwise, IR_TEAM_WHOLE_WARP);
         }
         if (task->share == SHARE_CALL) {
-            statement->value = ir_call(task->callee, statement->value->operands);
+            IrExpr **call = ir_routine_call(statement);
+            *call = ir_call(task->callee, (*call)->operands);
             sharing->width = task->width ? IR_TEAM_WHOLE_WARP : sharing->width;
             append_barrier(&out, statement->at);
         }
         VEC_PUSH(out, statement);
         if (task->share == SHARE_CALL)
-            append_barrier(&out, statement->at);
+            take_from_first_lane(task->results, statement->at, &out);
     }
     if (has_arrays && needed == IR_TEAM_WHOLE_WARP) // whose memory may be used again
         append_barrier(&out, VEC_LAST(out)->at);

@@ -31,7 +31,7 @@ static bool is_lanes_own(const IrEffects *effects, const IrAccess *access)
             ir_is_replicated(access->root));
 }
 
-static bool can_repeat(const IrEffects *effects)
+bool ir_lanes_can_repeat(const IrEffects *effects)
 {
     VEC_EACH (access, effects->all)
         if ((*access)->flow.how & IR_WRITES && !is_lanes_own(effects, *access))
@@ -41,7 +41,7 @@ static bool can_repeat(const IrEffects *effects)
 
 static IrTask task_for_leaf(IrTeamPlanner *planner, IrStmt *statement, const IrEffects *effects)
 {
-    if (can_repeat(effects))
+    if (ir_lanes_can_repeat(effects))
         return (IrTask){.share = SHARE_REPEATED};
     IrTask task = {.share = SHARE_FIRST_LANE};
     IrVariable *declared = statement->kind == IR_DECLARE ? statement->variable : NULL;
@@ -105,48 +105,6 @@ static const char *obstacle_to_dividing(const IrTeamPlanner *planner, const IrNe
     return ir_is_live_after(loop, loop->variable) ? "the last value of its index is needed" : NULL;
 }
 
-// The routine takes all but its scalars for memory that its lanes share.
-static const IrTask *team_call(IrTeamPlanner *planner, const IrStmt *statement,
-                               const IrEffects *effects)
-{
-    const IrExpr *call = statement->kind == IR_EVALUATE ? statement->value : NULL;
-    IrFunction *callee = call && call->kind == IR_CALL ? call->function : NULL;
-    if (!callee || !callee->has_vector_loops || callee->facts->is_recursive)
-        return NULL;
-    VEC_EACH (each, effects->all) {
-        const IrAccess *access = *each;
-        bool is_by_reference = access->place && !access->is_indirect && !access->root->rank &&
-                               !(access->flow.how & IR_IN_PART);
-        if (access->flow.how & IR_WRITES && access->root &&
-            (!(access->flow.how & IR_IN_CALLEE) || access->root->reduction ||
-             (ir_is_replicated(access->root) && !is_by_reference)))
-            return NULL;
-    }
-    VEC_EACH (actual, call->operands)
-        if (!can_repeat(ir_effects(
-                (IrStmtList){(IrStmt *[]){&(IrStmt){IR_EVALUATE, .value = *actual}}, 1, 0})) &&
-            (*actual)->type->kind != IR_POINTER)
-            return NULL;
-    if (g_hash_table_contains(planner->routines, callee))
-        return g_hash_table_lookup(planner->routines, callee);
-    ir_find_own_liveness(callee);
-    IrTeamPlanner inside = {ir_copy_procedure(callee),
-                            {.kind = planner->setting.kind},
-                            arena_table_passing(),
-                            .routines = planner->routines};
-    IrTask *task = NULL;
-    if (ir_plan_shares(&inside, inside.function->body) && !inside.failure) {
-        task = NEW(IrTask);
-        *task = (IrTask){SHARE_CALL, .callee = inside.function,
-                         .width = ir_share_statements(inside.function, inside.tasks)};
-    }
-    if (inside.failure)
-        info_at(inside.culprit->at, "the loops beside this statement run in order: %s",
-                inside.failure);
-    g_hash_table_insert(planner->routines, callee, task);
-    return task;
-}
-
 static bool has_marked_loop(IrStmtList list)
 {
     VEC_EACH (statement, list)
@@ -187,7 +145,8 @@ static bool plan_construct(IrTeamPlanner *planner, IrStmt *construct, IrTask *ta
     }
     IrStmt head = *construct;
     head.body = head.otherwise = (IrStmtList){0};
-    const bool is_uniform = can_repeat(ir_effects((IrStmtList){(IrStmt *[]){&head}, 1, 0}));
+    const bool is_uniform =
+        ir_lanes_can_repeat(ir_effects((IrStmtList){(IrStmt *[]){&head}, 1, 0}));
     task->share = SHARE_LOOP;
     if (is_divisible && is_uniform &&
         (is_marked || ir_runs_along_columns(VEC_LAST(task->nest.levels)) ||
@@ -198,7 +157,7 @@ static bool plan_construct(IrTeamPlanner *planner, IrStmt *construct, IrTask *ta
     bool has_work = ir_plan_shares(planner, construct->body);
     has_work |= ir_plan_shares(planner, construct->otherwise);
     const IrEffects *effects = has_work ? NULL : ir_effects(alone);
-    if (has_work || (effects->escapes.count && !can_repeat(effects))) {
+    if (has_work || (effects->escapes.count && !ir_lanes_can_repeat(effects))) {
         fail_if(planner, !is_uniform, construct, "it calls a function with effects");
         task->share = SHARE_CONTROL;
         return has_work;
@@ -221,9 +180,10 @@ bool ir_plan_shares(IrTeamPlanner *planner, IrStmtList list)
             continue;
         }
         const IrEffects *effects = ir_effects((IrStmtList){each, 1, 0});
-        const IrTask *call = team_call(planner, *each, effects);
-        *task = call ? *call : task_for_leaf(planner, *each, effects);
-        has_work |= call != NULL;
+        if (ir_plan_team_call(planner, *each, effects, task))
+            has_work = true;
+        else
+            *task = task_for_leaf(planner, *each, effects);
         // A variable that is changed under another name could not be kept alike in all lanes.
         VEC_EACH (access, effects->all)
             fail_if(planner,

@@ -14,7 +14,7 @@ typedef enum {
     SHARE_FIRST_LANE, // one runs it, and gives the others its `results`
     SHARE_CONTROL,    // each follows the construct, and shares the statements inside
     SHARE_LOOP,       // they divide the iterations of `nest`
-    SHARE_CALL,       // they enter `callee` together
+    SHARE_CALL,       // they enter `callee` together, and then take the first lane's `results`
 } IrShare;
 
 typedef struct {
@@ -41,10 +41,24 @@ bool ir_plan_shares(IrTeamPlanner *planner, IrStmtList list);
 // Whether each lane has a copy of a variable that the function declares or is given.
 bool ir_is_replicated(const IrVariable *variable);
 
+// Whether the statements change nothing but what each lane has a copy of.
+bool ir_lanes_can_repeat(const IrEffects *effects);
+
 // Lanes that divide a loop each keep their own, and merge them afterwards.
 bool ir_is_tracker(const IrVariable *variable);
 
 // Rewrites a function for a team, from the IrTask of each statement (team_code.c).
 IrTeamWidth ir_share_statements(IrFunction *function, GHashTable *tasks);
+
+// ---- Routines (team_routines.c) ----
+
+// Gives the calls of vector functions statements of their own, and adds the team entries. Returns
+// whether the unit's usage is out of date.
+bool ir_prepare_team_routines(IrUnit *unit, GHashTable *routines);
+// Where the statement has the call of a vector routine that is all its work, or NULL.
+IrExpr **ir_routine_call(IrStmt *statement);
+// Sets the task, if the statement is a call that the lanes can make together.
+bool ir_plan_team_call(IrTeamPlanner *planner, IrStmt *statement, const IrEffects *effects,
+                       IrTask *task);
 
 #endif

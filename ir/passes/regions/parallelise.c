@@ -162,6 +162,20 @@ static bool is_better(const IrNest *deeper, const IrNest *asked)
     return lead > 0;
 }
 
+static bool calls_vector_routine(IrStmtList list)
+{
+    VEC_EACH (statement, list) {
+        const IrExprList parts = ir_all_own_expressions(*statement);
+        VEC_EACH (part, parts)
+            if ((*part)->kind == IR_CALL && (*part)->function->has_vector_loops)
+                return true;
+        if (calls_vector_routine((*statement)->body) ||
+            calls_vector_routine((*statement)->otherwise))
+            return true;
+    }
+    return false;
+}
+
 // `continues` says that a serial launch is open, which may as well take a short loop.
 static bool plan_loop(Planner *planner, IrStmt *loop, IrStmtList *out, bool continues)
 {
@@ -185,7 +199,8 @@ static bool plan_loop(Planner *planner, IrStmt *loop, IrStmtList *out, bool cont
         deeper.is_dependent = false;
         nest = is_better(&deeper, &nest) ? deeper : nest;
     }
-    const bool is_tiny = ir_has_few_trips(nest.levels, FEW_ITERATIONS) && !is_directed;
+    const bool is_tiny = ir_has_few_trips(nest.levels, FEW_ITERATIONS) && !is_directed &&
+                         !calls_vector_routine(loop->body);
     bool has_arrays = nest.facts->accumulations.count;
     VEC_EACH (statement, VEC_LAST(nest.levels)->body)
         has_arrays |= (*statement)->kind == IR_DECLARE && (*statement)->variable->is_private;

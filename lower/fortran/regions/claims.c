@@ -103,13 +103,6 @@ IrClaims *claims_for(Routine *r, const Stmt *loop, bool is_first_control)
     return claims;
 }
 
-bool asks_for_team(const Stmt *stmt)
-{
-    return acc_roles(stmt) == ACC_ROUTINE && !stmt->acc.arguments.count &&
-           (find_clause(stmt, CLAUSE_GANG) || find_clause(stmt, CLAUSE_WORKER) ||
-            find_clause(stmt, CLAUSE_VECTOR));
-}
-
 bool may_become_threads(const Stmt *loop)
 {
     const Stmt *directive = directive_of(loop);

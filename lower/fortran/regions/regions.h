@@ -50,9 +50,6 @@ void keep_last_values(Routine *r, const Privates *privates, const IrStmt *loop);
 
 DirectiveConstruct construct_of(Routine *r, const Stmt *directive);
 
-// Whether it is a `routine` directive that offers the procedure's loops to a team.
-bool asks_for_team(const Stmt *stmt);
-
 // Whether anything says that its iterations may run at the same time.
 bool may_become_threads(const Stmt *loop);
 

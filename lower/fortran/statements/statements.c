@@ -233,7 +233,6 @@ void lower_statements(Routine *r, StmtList statements)
     int allocated = r->allocated.count;
     VEC_EACH (stmt, statements) {
         emit_label(r, *stmt);
-        r->function->has_vector_loops |= asks_for_team(*stmt);
         if (!does_nothing(*stmt))
             attempt(r, lower_statement, *stmt);
     }

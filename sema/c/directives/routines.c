@@ -4,6 +4,7 @@
 #include "base/arena.h"
 #include "base/text.h"
 #include "sema/c/sema.h"
+#include "sema/directives/rules.h"
 
 #include <string.h>
 
@@ -62,8 +63,11 @@ static bool is_only_for_host(const Directive *directive)
 
 static void mark_name(const Search *search, const Directive *directive, const CToken *name)
 {
-    if (!is_only_for_host(directive))
-        mark(search, name->text, C_DECLARED_ROUTINE, bound_name_of(directive, name->text));
+    if (is_only_for_host(directive))
+        return;
+    mark(search, name->text, C_DECLARED_ROUTINE, bound_name_of(directive, name->text));
+    CRoutineFacts *facts = g_hash_table_lookup(search->routines, name->text);
+    facts->is_vector |= offers_loops(directive);
 }
 
 // Marks what `acc routine` precedes, and what lies between OpenMP's brackets.

@@ -1,5 +1,11 @@
 // The scopes of program units, and the symbols of procedures.
 #include "sema/directives/openacc.h"
+#include "sema/directives/rules.h"
+
+static const Stmt *routine_directive_of(const Unit *unit, const Scope *host)
+{
+    return directive_for_routine(unit, host->names->has_directives ? host->unit : NULL);
+}
 
 static ExecutionSpace execution_space(const Unit *unit, const Scope *host)
 {
@@ -10,8 +16,7 @@ static ExecutionSpace execution_space(const Unit *unit, const Scope *host)
         return prefixes & ATTR_BIT(ATTR_HOST) ? RUNS_ON_BOTH : RUNS_ON_DEVICE;
     if (host->is_device_code && !unit->interface)
         return host->procedure->runs == RUNS_ON_BOTH ? RUNS_ON_BOTH : RUNS_ON_DEVICE;
-    const Stmt *directive =
-        directive_for_routine(unit, host->names->has_directives ? host->unit : NULL);
+    const Stmt *directive = routine_directive_of(unit, host);
     return (directive || unit->is_called_in_region) && !keeps_body_on_host(directive)
                ? RUNS_ON_BOTH
                : RUNS_ON_HOST;
@@ -39,6 +44,8 @@ Symbol *declare_procedure(Scope *scope, Unit *unit)
     symbol->unit = unit;
     symbol->attributes |= unit->heading->prefixes.set;
     symbol->runs = execution_space(unit, scope);
+    const Stmt *directive = routine_directive_of(unit, scope);
+    symbol->is_vector_routine = directive && offers_loops(&directive->acc);
     unit->info = NEW(UnitInfo);
     unit->info->symbol = symbol;
     VEC_EACH (cursor, unit->body) {
@@ -165,6 +172,7 @@ static void declare_contained(Scope *scope, Unit *unit)
     body->interface = interface;
     body->attributes = unit->heading->prefixes.set | interface->attributes;
     body->runs = interface->runs;
+    body->is_vector_routine = interface->is_vector_routine;
     interface->definition = body;
     unit->info = NEW(UnitInfo);
     unit->info->symbol = body;
