@@ -238,6 +238,14 @@ static void describe_scalar(Routine *r, const Value *named, IrVariable *variable
                            value->type.class != TYPE_DERIVED;
 }
 
+// Whether an assignment to an array may change this scalar, which must then be read beforehand.
+static bool may_be_element(const Value *value)
+{
+    const Symbol *root = value_root(value);
+    return root && !value->rank &&
+           (root->selector || root->is_equivalenced || is_open_to_pointers(value));
+}
+
 static Operand *capture(Routine *r, const Value *value, Passing passing)
 {
     Captures *captures = r->captures;
@@ -256,7 +264,8 @@ static Operand *capture(Routine *r, const Value *value, Passing passing)
     Import import = import_of(r, value, passing);
     IrVariable *variable = import_variable(r, &import);
     variable->at = value->at;
-    variable->may_alias = false;
+    variable->may_alias =
+        passing == PASS_ADDRESS && may_be_element(value); // until captures_finish()
     if (value->kind == VALUE_SYMBOL && !value->symbol->cray_pointer)
         share_bounds(captures, value->symbol, variable);
     IrStmtList *outer = enter(r, r->prologue);
