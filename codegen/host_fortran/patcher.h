@@ -24,12 +24,13 @@ typedef struct Frame {
     const Stmt *stmt;
     const Stmt *anchor; // what the layers enclose: the statement, or its where or forall
     Scope *scope;
-    bool is_specification;  // so no code can go round it
-    bool repeats_operands;  // generated code names them more than once
-    bool in_implied_do;     // where code round the statement would not see the index
-    bool is_deferred;       // these bounds of a local device array move to its allocation
-    bool stages_everything; // in where and forall, which work on host copies of device arrays
-    VEC(Layer) layers;      // outermost first
+    bool is_specification;      // so no code can go round it
+    bool repeats_operands;      // generated code names them more than once
+    bool may_change_subscripts; // the statement may, before a host copy goes back
+    bool in_implied_do;         // where code round the statement would not see the index
+    bool is_deferred;           // these bounds of a local device array move to its allocation
+    bool stages_everything;     // in where and forall, which work on host copies of device arrays
+    VEC(Layer) layers;          // outermost first
     VEC(StandIn) stand_ins;
     struct Frame *outer;
 } Frame;
@@ -40,7 +41,7 @@ typedef struct {
     GHashTable *boxed; // elements in host loops, with the names of the host copies that hold them
     LinkageList linkages;
     StringList renames, flags, starters;
-    int names_made;
+    int names_made, labels_tried;
     bool has_layers; // so generated blocks may hold the first mention of a name
 } FileState;
 

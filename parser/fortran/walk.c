@@ -278,21 +278,30 @@ bool stmt_contains(const Stmt *outer, const Stmt *inner)
     return inner;
 }
 
-LabelList stmt_alternate_labels(const Stmt *stmt)
+ExprList stmt_alternate_exits(const Stmt *stmt)
 {
     const ArgumentList arguments = stmt->kind == STMT_IO     ? stmt->action.specifiers
                                    : stmt->kind == STMT_CALL ? stmt->call.arguments
                                                              : (ArgumentList){0};
-    LabelList labels = {0};
+    ExprList labels = {0};
     VEC_EACH (argument, arguments) {
-        const Expr *label = argument->value;
+        Expr *label = argument->value;
         const bool jumps = stmt->kind == STMT_IO && (text_equal(argument->keyword, "err") ||
                                                      text_equal(argument->keyword, "end") ||
                                                      text_equal(argument->keyword, "eor"));
         if (label->kind == EXPR_LABEL || (jumps && label->kind == EXPR_INTEGER))
-            VEC_PUSH(labels,
-                     (int)strtol(text_copy(label->literal.text, (size_t)label->literal.length),
-                                 NULL, 10));
+            VEC_PUSH(labels, label);
     }
+    return labels;
+}
+
+LabelList stmt_alternate_labels(const Stmt *stmt)
+{
+    const ExprList exits = stmt_alternate_exits(stmt);
+    LabelList labels = {0};
+    VEC_EACH (each, exits)
+        VEC_PUSH(labels,
+                 (int)strtol(text_copy((*each)->literal.text, (size_t)(*each)->literal.length),
+                             NULL, 10));
     return labels;
 }

@@ -29,6 +29,7 @@ typedef VEC(int) LabelList;
 
 // Where a call or a statement of input or output may go instead of the next: `*10`, `err=10`.
 LabelList stmt_alternate_labels(const Stmt *stmt);
+ExprList stmt_alternate_exits(const Stmt *stmt); // the same, as they are written
 
 // Whether `inner` is `outer` or lies within it.
 bool stmt_contains(const Stmt *outer, const Stmt *inner);

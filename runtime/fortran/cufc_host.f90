@@ -328,21 +328,22 @@ module cufc_host
 
     ! gfortran's own packing of strided actuals is redirected to the device; these are for views.
     ! The address of contiguous data that stands for `actual`: its own if it is contiguous,
-    ! and 0 if it is absent.
-    pure subroutine cufc_pack(site, actual, address)
+    ! and 0 if it is absent. `origin` remembers where it lies, whatever becomes of its subscripts.
+    pure subroutine cufc_begin_packed(site, actual, origin, address)
       import
       character(*), intent(in) :: site
       type(*), dimension(..), intent(in), target, optional :: actual
+      type(cufc_described), intent(out) :: origin
       integer(cufc_intptr), intent(out) :: address
-    end subroutine cufc_pack
+    end subroutine cufc_begin_packed
 
-    pure subroutine cufc_unpack(site, actual, address, copy_out)
+    pure subroutine cufc_end_packed(site, origin, address, copy_out)
       import
       character(*), intent(in) :: site
-      type(*), dimension(..), intent(in), target, optional :: actual
+      type(cufc_described), intent(in) :: origin
       integer(cufc_intptr), value :: address
       logical(4), value :: copy_out
-    end subroutine cufc_unpack
+    end subroutine cufc_end_packed
   end interface
 contains
   ! gfortran fails on cufc_view(c_loc(x)), but not with this in between.

@@ -6,6 +6,8 @@
 #include "interpose/allocator.h"
 #include "memory/memory.h"
 
+#include <string.h>
+
 void *_gfortran_internal_pack(const cufc_descriptor *actual);
 void _gfortran_internal_unpack(const cufc_descriptor *actual, const void *packed);
 
@@ -74,23 +76,21 @@ void cufc_internal_unpack(const cufc_descriptor *actual, void *packed)
     unpack(NULL, &section, packed);
 }
 
-void cufc_pack_(const char *site, const cufc_descriptor *actual, void **packed, size_t site_length)
+void cufc_begin_packed_(const char *site, const cufc_descriptor *actual, void *origin,
+                        void **packed, size_t site_length)
 {
-    *packed = NULL;
-    if (!cufc_present(actual))
-        return;
-    cufc_section section = cufc_section_of(actual);
+    const cufc_section section = cufc_present(actual) ? cufc_section_of(actual) : (cufc_section){0};
+    memcpy(origin, &section, sizeof section);
     *packed = section.base;
-    if (!cufc_is_contiguous(&section))
+    if (section.base && !cufc_is_contiguous(&section))
         *packed = pack(cufc_site(site, site_length), &section, packing_space(&section));
 }
 
-void cufc_unpack_(const char *site, const cufc_descriptor *actual, void *packed, int copy_out,
-                  size_t site_length)
+void cufc_end_packed_(const char *site, const void *origin, void *packed, int copy_out,
+                      size_t site_length)
 {
-    if (!cufc_present(actual))
-        return;
-    cufc_section section = cufc_section_of(actual);
+    cufc_section section;
+    memcpy(&section, origin, sizeof section);
     if (packed == section.base)
         return;
     site = cufc_site(site, site_length);

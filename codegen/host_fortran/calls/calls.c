@@ -118,11 +118,13 @@ void patch_actual(Patcher *patcher, Value *actual, const Symbol *dummy, const Sy
         patch_temporary_object(patcher, actual);
         break;
     case ACTUAL_ON_HOST:
+        patcher->frame->may_change_subscripts = true;
         if (dummy->intent == INTENT_NONE &&
             (patcher->frame->is_specification || patcher->frame->in_implied_do))
             patch_read(patcher, actual);
         else
             patch_written(patcher, actual, true);
+        patcher->frame->may_change_subscripts = false;
         break;
     case ACTUAL_ON_DEVICE:
         pass_temporary(patcher, actual, dummy ? dummy->space : actual->space);

@@ -18,10 +18,11 @@ const char *contiguous_address(Patcher *patcher, Value *actual, const Symbol *du
     const char *operand = operand_text(patcher, actual);
     const char *address = fresh_name(patcher, "packed");
     add_layer(patcher,
-              text_format("block\ninteger(cufc_intptr) :: %s\ncall cufc_pack(%s, %s, %s)", address,
-                          site(patcher), operand, address),
-              text_format("call cufc_unpack(%s, %s, %s, %s)\nend block", site(patcher), operand,
-                          address, logical_text(!is_only_read)));
+              text_format("block\ninteger(cufc_intptr) :: %s\ntype(cufc_described) :: %s_origin\n"
+                          "call cufc_begin_packed(%s, %s, %s_origin, %s)",
+                          address, address, site(patcher), operand, address, address),
+              text_format("call cufc_end_packed(%s, %s_origin, %s, %s)\nend block", site(patcher),
+                          address, address, logical_text(!is_only_read)));
     return address;
 }
 

@@ -40,7 +40,9 @@ static void read_subscript(Patcher *patcher, Value *subscript, bool may_be_repea
     const Frame *frame = patcher->frame;
     patch_read(patcher, subscript);
     if (subscript && (may_be_repeated || frame->repeats_operands) && !frame->is_specification &&
-        !frame->in_implied_do && !frame->stages_everything && value_any(subscript, is_impure_call))
+        !frame->in_implied_do && !frame->stages_everything &&
+        (value_any(subscript, is_impure_call) ||
+         (frame->may_change_subscripts && !subscript->constant)))
         rewrite(patcher, subscript, hoist_value(patcher, subscript));
 }
 
@@ -380,6 +382,13 @@ static void read_constructor(Patcher *patcher, Value *value)
     }
 }
 
+static void read_call(Patcher *patcher, Value *call)
+{
+    patch_call(patcher, call);
+    if (on_device(patcher, call) && is_out_of_reach(call))
+        fetch(patcher, call);
+}
+
 void patch_read(Patcher *patcher, Value *value)
 {
     if (value && is_left_on_device(patcher, value)) {
@@ -401,9 +410,7 @@ void patch_read_on_host(Patcher *patcher, Value *value)
     }
     switch (value->kind) {
     case VALUE_CALL:
-        patch_call(patcher, value);
-        if (on_device(patcher, value) && is_out_of_reach(value))
-            fetch(patcher, value);
+        patch_function_reference(patcher, value, read_call);
         break;
     case VALUE_INTRINSIC:
         patch_intrinsic(patcher, value);
@@ -422,7 +429,8 @@ void patch_read_on_host(Patcher *patcher, Value *value)
         break;
     }
     default:
-        value_each_child(value, read_child, patcher);
+        if (!patch_short_circuit(patcher, value))
+            value_each_child(value, read_child, patcher);
     }
     spell_value(patcher, value);
 }

@@ -144,6 +144,7 @@ static bool patch_own_text(Patcher *patcher, Stmt *stmt)
         break;
     case STMT_CALL:
         patch_call_statement(patcher, stmt);
+        divert_jumps(patcher, stmt);
         break;
     case STMT_ALLOCATE:
         patch_allocate(patcher, stmt);
@@ -154,6 +155,7 @@ static bool patch_own_text(Patcher *patcher, Stmt *stmt)
         break;
     case STMT_IO:
         patch_io(patcher, stmt);
+        divert_jumps(patcher, stmt);
         break;
     case STMT_IF:
     case STMT_SELECT_CASE:

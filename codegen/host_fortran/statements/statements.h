@@ -19,6 +19,19 @@ void patch_pointer_assignment(Patcher *patcher, Stmt *stmt);
 // Patches the target of a pointer or the selector of an associate name.
 void patch_association(Patcher *patcher, Value *selector);
 
+// ---- order.c ----
+
+// Patches it with `patch`. Arguments go back to the device before the statement uses the result.
+void patch_function_reference(Patcher *patcher, Value *call, void (*patch)(Patcher *, Value *));
+
+// Patches a scalar `.and.` or `.or.`, so that nothing is done for a right operand that is not
+// needed. Returns false for any other value.
+bool patch_short_circuit(Patcher *patcher, Value *operation);
+
+// Makes `end=`, `err=`, `eor=` and alternate returns pass through the layers that were added so
+// far.
+void divert_jumps(Patcher *patcher, const Stmt *stmt);
+
 // ---- expressions.c ----
 // Rewrites the expressions of host code, according to what the statement does with each. All
 // accept NULL, and each value must be patched only once.

@@ -1,6 +1,6 @@
 // Changes to a Fortran source file, recorded against its syntax tree. Whatever has no edit is
 // later copied as it stands (writer.h). Generated code is free-form text with one statement on
-// each line and no labels; the writer sees to source form, labels and one-line ifs.
+// each line; the writer sees to source form, the user's labels and one-line ifs.
 #ifndef CUFC_CODEGEN_HOST_FORTRAN_TEXT_EDITS_H
 #define CUFC_CODEGEN_HOST_FORTRAN_TEXT_EDITS_H
 

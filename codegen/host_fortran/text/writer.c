@@ -67,7 +67,7 @@ static bool opens_level(const char *line)
 }
 
 // Writes lines that stand for line `origin` of the source, nested from its indentation plus `depth`
-// levels. The label goes on the first.
+// levels. The label goes on the first; any other may start with its own and a blank.
 static void write_lines(Writer *writer, int origin, int depth, int label, const char *text,
                         const Location *continuations)
 {
@@ -84,7 +84,11 @@ static void write_lines(Writer *writer, int origin, int depth, int label, const 
     for (char **next = lines; *next; level += opens_level(*next++), label = 0) {
         level -= next > lines && closes_level(*next);
         int indent = MIN((int)(skip_blanks(code) - code) + INDENT * level, DEEPEST_INDENT);
-        g_auto(GStrv) parts = g_strsplit(*next, continuations ? CONTINUATION : "\n", -1);
+        char *statement = *next;
+        if (g_ascii_isdigit(*statement))
+            label = (int)strtol(statement, &statement, 10);
+        g_auto(GStrv) parts =
+            g_strsplit(statement + (statement > *next), continuations ? CONTINUATION : "\n", -1);
         for (int i = 0; parts[i]; i++)
             write_line(writer, i ? continuations[i - 1] : line->at,
                        i       ? "&"

@@ -220,8 +220,12 @@ static int count_reductions(const Chooser *chooser, const Value *value)
         return !runtime_reduces(value) && has_resident_operand(chooser, value, true);
     int count = 0;
     if (value->kind >= VALUE_PARENTHESES && value->kind <= VALUE_BINARY && value->op != OP_POWER)
-        VEC_EACH (operand, value->operands)
+        VEC_EACH (operand, value->operands) {
             count += count_reductions(chooser, *operand);
+            // The left operand of `allocated(a) .and. any(a > 0)` protects the right one.
+            if (!count && (value->op == OP_AND || value->op == OP_OR))
+                break;
+        }
     return count;
 }
 
