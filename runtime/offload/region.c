@@ -6,7 +6,6 @@
 #include "copy/copy.h"
 #include "copy/pinning.h"
 #include "copy/queued.h"
-#include "copy/transfer.h"
 #include "core/events.h"
 #include "core/stop.h"
 #include "core/streams.h"
@@ -182,13 +181,12 @@ void cufc_acc_transfer(cufc_acc_entry *entry, const cufc_section *host, int dire
     if (current->is_async && (!in || cufc_host_leaves_arrays()) && !entry->span &&
         !entry->components && (!entry->dynamic || (current->is_fortran && !entry->array)))
         cufc_offer_for_pinning(entry->host.start, entry->host.bytes, range.bytes);
-    // A compute region's own launches follow in the stream, and it waits at its end.
-    const bool goes_on = current->is_async || (in && current->is_compute);
-    if (goes_on && (current->is_async || !cufc_stages_pageable(range.bytes)))
+    if (current->is_async)
         cufc_queue_copy(site, device.base, host, in, current->stream);
     else
         cufc_copy_on_stream(site, to, from, current->stream);
-    if (entry->components || !goes_on)
+    // A compute region's own launches follow in the stream, and it waits at its end.
+    if (entry->components || !(current->is_async || (in && current->is_compute)))
         cufc_check(cufc_finish_queue(current->stream), site, "the copy");
     cufc_acc_repair_addresses(entry, range, direction);
     cufc_count_own_waits(-current->is_async);
