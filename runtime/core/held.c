@@ -19,7 +19,10 @@ static _Thread_local struct {
     bool is_sending;
     bool has_launched; // since the outermost stretch began
     bool must_wait;    // at the end of the next region
-    int owed_waits;    // all on one stream
+    // What this thread has given the device since that was last known to be idle.
+    enum { UNKNOWN_WORK, NO_WORK, WORK_IN_ONE_STREAM } work;
+    cudaStream_t work_stream;
+    int owed_waits; // all on one stream
     cudaStream_t owed_stream;
     const char *what;
     char first_site[SITE_BYTES], last_site[SITE_BYTES];
@@ -128,12 +131,14 @@ void cufc_settle_wait(void)
     snprintf(what, sizeof what,
              "%s, or one of the %d that followed it up to %s (CUDA_LAUNCH_BLOCKING=1 tells which),",
              stretch.what, count - 1, stretch.last_site);
-    cufc_check(status, stretch.first_site, count > 1 ? what : stretch.what);
+    cufc_check(status, *stretch.first_site ? stretch.first_site : NULL,
+               count > 1 ? what : stretch.what);
 }
 
 void cufc_catch_up(void)
 {
     cufc_send_held();
+    stretch.work = UNKNOWN_WORK;
     if (!stretch.is_sending)
         cufc_settle_wait();
 }
@@ -147,6 +152,30 @@ void cufc_order_after_wait(cudaStream_t stream)
         stretch.must_wait |=
             cufc_is_being_captured(stream) || (cudaStreamQuery)(stream) != cudaSuccess;
     stretch.has_launched = true;
+    if (stretch.work != UNKNOWN_WORK)
+        stretch.work = stretch.work == NO_WORK || stream == stretch.work_stream ? WORK_IN_ONE_STREAM
+                                                                                : UNKNOWN_WORK;
+    stretch.work_stream = stream;
+}
+
+void cufc_note_idle_device(void)
+{
+    stretch.work = cufc_is_holding() ? NO_WORK : UNKNOWN_WORK;
+}
+
+bool cufc_owe_wait_for_device(const char *what, cudaStream_t *stream)
+{
+    *stream = stretch.work_stream;
+    if (stretch.work != WORK_IN_ONE_STREAM || deferral_in_force() != CUFC_DEFERS_ANY_WAIT ||
+        *stream == cudaStreamPerThread)
+        return false;
+    stretch.owed_stream = *stream;
+    if (!stretch.owed_waits) {
+        stretch.owed_waits = 1;
+        stretch.what = what;
+        stretch.first_site[0] = '\0';
+    }
+    return true;
 }
 
 void cufc_note_new_loop(void)

@@ -53,6 +53,11 @@ void cufc_note_new_loop(void);
 // cufc_check(), and must last.
 void cufc_wait_for_region(const char *site, const char *what, cudaStream_t stream,
                           bool shares_memory);
+// Notes that the whole device has just been waited for.
+void cufc_note_idle_device(void);
+// Puts off another such wait, if the host cannot tell and all work since the last was in one
+// stream. Returns whether it did, and that stream.
+bool cufc_owe_wait_for_device(const char *what, cudaStream_t *stream);
 // Makes the wait that is owed, without launching anything, and stops if it fails.
 void cufc_settle_wait(void);
 

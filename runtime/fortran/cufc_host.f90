@@ -25,6 +25,8 @@ module cufc_host
   integer(4), parameter :: cufc_scalar_component = 5
   ! An automatic array that a device loop may use: managed memory, unless it is small.
   integer(4), parameter :: cufc_managed_if_large = 6
+  ! Managed memory for objects that hold descriptors, which the host keeps reading.
+  integer(4), parameter :: cufc_managed_apart = 7
 
   ! Copies of objects: that may turn out to have CUDA components, that need following in any case,
   ! and whose components all go to managed memory.

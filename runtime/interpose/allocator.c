@@ -24,7 +24,7 @@ __attribute__((noplt)) void *memcpy(void *, const void *, size_t);
 
 // What this thread's next allocation is to be.
 static _Thread_local struct {
-    bool pending, has_stat, pinned, is_scalar_component, is_optional;
+    bool pending, has_stat, pinned, is_scalar_component, is_optional, is_apart;
     cufc_space space; // CUFC_HOST yields `address`, or without one honours `alignment`
     void *address;
     size_t alignment;
@@ -44,7 +44,7 @@ static void begin_request(cufc_space space)
     if (!request.pending)
         cufc_allocator_watchers++;
     request.pending = true;
-    request.pinned = request.is_scalar_component = request.is_optional = false;
+    request.pinned = request.is_scalar_component = request.is_optional = request.is_apart = false;
     request.space = space;
 }
 
@@ -60,13 +60,18 @@ static bool take_request(void)
 void cufc_begin_allocate_(const char *site, int space, int has_stat, const char *name,
                           size_t site_length, size_t name_length)
 {
-    enum { SCALAR_COMPONENT = CUFC_CONSTANT + 1, MANAGED_IF_LARGE }; // as in cufc_host
+    enum {
+        SCALAR_COMPONENT = CUFC_CONSTANT + 1,
+        MANAGED_IF_LARGE,
+        MANAGED_APART
+    }; // as in cufc_host
     cufc_copy_expect_cuda();
     begin_request(space == CUFC_CONSTANT      ? CUFC_DEVICE
                   : space >= SCALAR_COMPONENT ? CUFC_MANAGED
                                               : (cufc_space)space);
     request.is_scalar_component = space == SCALAR_COMPONENT;
     request.is_optional = space == MANAGED_IF_LARGE;
+    request.is_apart = space == MANAGED_APART;
     request.has_stat = has_stat;
     request.site = site;
     request.site_length = site_length;
@@ -119,9 +124,11 @@ static void *serve_request(size_t bytes)
         return request.address ? request.address : memalign(request.alignment, bytes);
     if (request.is_scalar_component)
         cufc_copy_expect_scalar(bytes);
+    void *address = request.is_apart ? cufc_try_allocate_apart(bytes) : NULL;
+    if (address)
+        return address;
     if (request.space != CUFC_PINNED && !request.has_stat)
         return cufc_allocate(cufc_site(request.site, request.site_length), request.space, bytes);
-    void *address = NULL;
     bool served = cufc_try_allocate(request.space, bytes, &address) == cudaSuccess;
     if (request.space != CUFC_PINNED)
         return address;

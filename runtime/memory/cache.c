@@ -166,7 +166,9 @@ cudaError_t cufc_cache_take(cufc_block *block)
 {
     if (block->bytes > PTRDIFF_MAX)
         return cudaErrorMemoryAllocation;
-    const size_t needed = block->capacity = (block->bytes + GRANULE - 1) / GRANULE * GRANULE;
+    const size_t needed = (block->bytes + GRANULE - 1) / GRANULE * GRANULE;
+    if (block->capacity < needed)
+        block->capacity = needed;
     if (take_kept(block))
         return cudaSuccess;
     cudaError_t status = allocate_from_cuda(block);

@@ -111,10 +111,11 @@ static void insert_live(const cufc_block *block)
 }
 
 // `stream` is null unless only one will use the block.
-static cudaError_t try_allocate(cufc_space space, size_t bytes, const cudaStream_t *stream,
-                                void **address)
+static cudaError_t try_allocate(cufc_space space, size_t bytes, size_t least_capacity,
+                                const cudaStream_t *stream, void **address)
 {
     cufc_block block = {.bytes = bytes ? bytes : 1,
+                        .capacity = least_capacity,
                         .space = space,
                         .users = stream ? CUFC_USED_IN_STREAM : CUFC_USED_ANYWHERE,
                         .user = stream ? *stream : NULL};
@@ -149,15 +150,32 @@ cudaError_t cufc_try_allocate(cufc_space space, size_t bytes, void **address)
 {
     if (space != CUFC_DEVICE)
         cufc_note_shared_memory();
-    cudaError_t status = try_allocate(space, bytes, NULL, address);
+    cudaError_t status = try_allocate(space, bytes, 0, NULL, address);
     initialised(NULL, space, *address, bytes);
     return status;
+}
+
+// CUDA packs smaller blocks together. The many objects of a list or a tree are better off so.
+void *cufc_try_allocate_apart(size_t bytes)
+{
+    enum { OWN_PAGES_FROM = 2 << 20, MOST_APART = 32 };
+    static atomic_int count;
+    void *address = NULL;
+#ifdef CUFC_BACKEND_CPU
+    count = MOST_APART;
+#endif
+    if (count >= MOST_APART)
+        return NULL;
+    count++;
+    cufc_note_shared_memory();
+    try_allocate(CUFC_MANAGED, bytes, OWN_PAGES_FROM, NULL, &address);
+    return initialised(NULL, CUFC_MANAGED, address, bytes);
 }
 
 static void *allocate(const char *site, cufc_space space, size_t bytes, const cudaStream_t *stream)
 {
     void *address = NULL;
-    cudaError_t status = try_allocate(space, bytes, stream, &address);
+    cudaError_t status = try_allocate(space, bytes, 0, stream, &address);
     if (status == cudaErrorMemoryAllocation)
         cufc_stop(site, "out of %s memory: cannot allocate %zu bytes", cufc_space_name(space),
                   bytes);
@@ -282,7 +300,13 @@ static void wait_for_users(cufc_block *block)
     cudaGetDevice(&current);
     if (current == block->device && goes_on_at_once(block))
         return;
+    if (current == block->device && block->space == CUFC_DEVICE &&
+        cufc_owe_wait_for_device("a deallocation", &block->user)) {
+        block->users = CUFC_USED_IN_STREAM;
+        return;
+    }
     cudaError_t status = cudaDeviceSynchronize();
+    cufc_note_idle_device();
     if (status == cudaSuccess && current != block->device) {
         cudaSetDevice(block->device);
         status = cudaDeviceSynchronize();

@@ -37,6 +37,9 @@ cudaError_t cufc_try_allocate(cufc_space space, size_t bytes, void **address);
 void *cufc_allocate(const char *site, cufc_space space, size_t bytes);
 // The same for a buffer that will soon be recycled: its size is rounded up to favour reuse.
 void *cufc_allocate_staging(const char *site, cufc_space space, size_t bytes);
+// Managed memory that shares no page with other blocks, so that the host can read it without taking
+// theirs from the device. Null if it is not to be had.
+void *cufc_try_allocate_apart(size_t bytes);
 
 // Device memory that only the work of one stream touches. Neither call waits, and the next such
 // buffer of that stream may have the same memory.

@@ -55,8 +55,13 @@ const char *allocation_space(const Patcher *patcher, const Value *object)
         object->kind == VALUE_COMPONENT && object->rank == 0 &&
         value_has(object, ATTR_ALLOCATABLE) &&
         (object->symbol->space == SPACE_DEVICE || is_declared_managed(object));
+    const char *space = runtime_space(object->space, object->type);
+    const bool holds_descriptors =
+        text_equal(space, "cufc_managed") &&
+        type_has(object->type, HAS_ALLOCATABLE_COMPONENT | HAS_POINTER_COMPONENT);
     return is_scalar_component ? "cufc_scalar_component"
-                               : runtime_space(object->space, object->type);
+           : holds_descriptors ? "cufc_managed_apart"
+                               : space;
 }
 
 bool shares_components(const Patcher *patcher, const Value *target, const Value *source)
