@@ -132,6 +132,14 @@ StringList runtime_link_flags(const Build *build, StringList needed, bool in_pie
     }
     VEC_EACH (folder, tools->cuda_libs) // the runtime also opens NVRTC and cuRAND by name
         WORDS_ADD(&flags, "-Xlinker", text_format("-rpath=%s", *folder));
+    // libgfortran calls all of these once a program has threads, but refers to them only weakly.
+    if (words_contain(build->options->link_flags, "-static"))
+        words_add_prefixed(&flags, "-upthread_",
+                           words_split("cond_broadcast cond_destroy cond_init cond_wait create "
+                                       "getspecific join key_create key_delete mutex_destroy "
+                                       "mutex_init mutex_lock mutex_trylock mutex_unlock self "
+                                       "setspecific rwlock_rdlock rwlock_unlock rwlock_wrlock",
+                                       " "));
     words_add_split(&flags, "-lgfortran -lstdc++ -lm -ldl -lrt -lpthread -Xlinker --pop-state");
     return flags;
 }

@@ -4,7 +4,7 @@ module cufc_statements
   implicit none
   private
   public :: cufc_run_statement, cufc_begin_adoption, cufc_suits_device, cufc_holds_copies, &
-            cufc_begin_elements, cufc_end_elements
+            cufc_begin_elements, cufc_end_elements, cufc_copy_result
 
   ! The host keeps any statement on managed arrays that has fewer elements.
   integer(8), parameter, public :: cufc_fewest_offloaded = 1024
@@ -27,6 +27,11 @@ module cufc_statements
     ! The next allocation yields that new memory. Ends with cufc_end_allocate.
     pure subroutine cufc_begin_adoption()
     end subroutine cufc_begin_adoption
+
+    ! Or the array gets a copy of that memory, which is then released.
+    pure subroutine cufc_copy_result(array)
+      type(*), dimension(..), intent(in), target :: array
+    end subroutine cufc_copy_result
 
     ! Whether the device should work on `count` elements of an array that may be managed.
     pure logical(4) function cufc_suits_device(count, whole)

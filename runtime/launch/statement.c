@@ -135,6 +135,14 @@ void cufc_begin_adoption_(void)
     cufc_supply_next(running.new_memory);
 }
 
+void cufc_copy_result_(const cufc_descriptor *array)
+{
+    const cufc_section to = cufc_section_of(array);
+    const cufc_section from = cufc_packed_like(&to, to.element, running.new_memory);
+    cufc_copy(running.site, &to, &from);
+    cufc_release(from.base);
+}
+
 long long cufc_fitted(int rank, const long long *given)
 {
     const long long(*extents)[2] = (const void *)given;

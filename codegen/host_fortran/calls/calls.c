@@ -16,9 +16,11 @@ static void reinterpret(Patcher *patcher, Value *actual, const Symbol *dummy)
     }
     const char *like = dummy->rank != 0 && !is_sequence(dummy) ? text_of(patcher, actual) : NULL;
     const char *address = contiguous_address(patcher, actual, dummy);
-    rewrite(patcher, actual,
-            add_overlay(patcher, address, takes_any_type ? actual->type : dummy->type, dummy->rank,
-                        like));
+    Type type = takes_any_type ? actual->type : dummy->type;
+    if (type.class == TYPE_CHARACTER && type.length == NOT_CONSTANT &&
+        actual->type.class != TYPE_CHARACTER)
+        type.length = 1;
+    rewrite(patcher, actual, add_overlay(patcher, address, type, dummy->rank, like));
 }
 
 // A dummy that may be defined needs the view in a variable.

@@ -30,6 +30,9 @@ const char *packed_array(Patcher *patcher, Value *actual, const Symbol *dummy)
 {
     const Value *array = array_of_parts(actual);
     const char *like = text_of(patcher, array ? array : actual);
+    if (array && actual->type.class == TYPE_CHARACTER && actual->type.length == NOT_CONSTANT)
+        error_at(actual->at, "substrings of a device array can be passed only with constant "
+                             "bounds; pass the whole strings");
     const char *address = contiguous_address(patcher, actual, dummy);
     return add_overlay(patcher, address, actual->type, actual->rank, like);
 }

@@ -183,11 +183,13 @@ static const char *allocate_object(Patcher *patcher, Expr *object, const Request
                    expr_location(object), request);
 }
 
-static void patch_model(Patcher *patcher, Request *request, bool is_shared)
+static void patch_model(Patcher *patcher, Request *request, bool is_shared, bool is_polymorphic)
 {
     Value *model = request->model;
     if (!request->is_source)
         patch_inquired(patcher, model);
+    else if (is_in_place(model) && is_out_of_reach(model) && is_polymorphic)
+        patch_host_copy(patcher, model);
     else if (is_in_place(model))
         patch_address(patcher, model);
     else
@@ -227,7 +229,8 @@ static Request patch_options(Patcher *patcher, const Stmt *stmt, bool is_split)
         if (is_model(option)) {
             request.model = option->value->info;
             request.is_source = text_equal(keyword, "source");
-            patch_model(patcher, &request, is_split && !is_one_host_object);
+            patch_model(patcher, &request, is_split && !is_one_host_object,
+                        first && first->type.polymorphic);
         } else if (text_equal(keyword, "align")) {
             patch_read(patcher, option->value->info);
             request.alignment = edited_expr(patcher->edits, option->value);
@@ -326,6 +329,11 @@ void patch_release(Patcher *patcher, Stmt *stmt)
 
 void adopt_memory(Patcher *patcher, const Value *address, const Value *target, const Value *shape)
 {
+    if (type_needs_host_access(target->type))
+        error_at(target->at,
+                 "'%s' must be a pointer, since allocating it would initialise the data that it is "
+                 "to stand for",
+                 expr_text(target->syntax));
     use_runtime(patcher);
     const char *name = text_of(patcher, target);
     const char *pointer =

@@ -62,7 +62,8 @@ void redirect_to_overlay(Patcher *patcher, Value *root);
 Layer managed_overlays(Patcher *patcher, Scope *scope, StmtList body);
 
 // Puts an overlay of any type round the statement and returns its name. Its shape is that of the
-// array expression `like`; without one, it has an assumed size.
+// array expression `like`, as is a length that is not constant; without one, it has an assumed
+// size.
 const char *add_overlay(Patcher *patcher, const char *address, Type type, int rank,
                         const char *like);
 

@@ -82,8 +82,8 @@ const char *add_overlay(Patcher *patcher, const char *address, Type type, int ra
                         const char *like)
 {
     type.polymorphic = false;
-    if (type.class == TYPE_CHARACTER && type.length == NOT_CONSTANT)
-        type.length = 1;
+    const bool has_free_length = type.class == TYPE_CHARACTER && type.length == NOT_CONSTANT;
+    type.length = has_free_length ? 1 : type.length;
     const Frame *frame = patcher->frame;
     Overlay overlay = {
         .name = fresh_name(patcher, "overlay"),
@@ -92,6 +92,8 @@ const char *add_overlay(Patcher *patcher, const char *address, Type type, int ra
         .rank = rank,
         .is_pointer = (like && !patcher->is_pure) || type_needs_host_access(type),
     };
+    if (has_free_length && overlay.is_pointer && like)
+        overlay.type = text_format("character(len=cufc_len(%s), kind=%d)", like, type.kind);
     StringList bounds = {0};
     for (int axis = 1; axis <= rank; axis++)
         VEC_PUSH(bounds, like ? text_format("1:cufc_size(%s, %d, 8)", like, axis)

@@ -66,7 +66,10 @@ static void read_subscripts(Patcher *patcher, Value *value, const Value *stop)
 
 void patch_inquired(Patcher *patcher, Value *value)
 {
-    read_subscripts(patcher, value, NULL);
+    if (value && value_has_vector_subscript(value)) // gfortran gathers the elements even so
+        patch_read(patcher, value);
+    else
+        read_subscripts(patcher, value, NULL);
 }
 
 void patch_address(Patcher *patcher, Value *value)
@@ -260,6 +263,11 @@ static void stage(Patcher *patcher, Value *value, Value *part, bool is_written)
     rewrite(patcher, part, copy->name);
 }
 
+void patch_host_copy(Patcher *patcher, Value *variable)
+{
+    stage(patcher, variable, variable, false);
+}
+
 void wait_for_device(Patcher *patcher)
 {
     if (!patcher->frame->is_specification)
@@ -371,7 +379,7 @@ static void read_constructor(Patcher *patcher, Value *value)
             patch_address(patcher, operand);
         else if (may_precede && symbol_has(component, ATTR_ALLOCATABLE) &&
                  value_is_whole_array(operand) && is_out_of_reach(operand))
-            stage(patcher, operand, operand, false); // which keeps its bounds
+            patch_host_copy(patcher, operand);
         else
             patch_read(patcher, operand);
         // The layout of the whole does not reach into a polymorphic component, and gfortran 12

@@ -139,8 +139,7 @@ static void patch_operands(Patcher *patcher, Value *call)
         Value *operand = call->operands.items[i];
         if (class == CLASS_SUBROUTINE)
             patch_written(patcher, operand, true);
-        else if (class == CLASS_INQUIRY && i == 0 &&
-                 !(operand && value_has_vector_subscript(operand))) // which gfortran gathers
+        else if (class == CLASS_INQUIRY && i == 0)
             patch_inquired(patcher, operand);
         else
             patch_read(patcher, operand);

@@ -59,9 +59,16 @@ static const char *adoption(Patcher *patcher, const Offload *offload, const Valu
                  model ? text_format("cufc_lbound(%s, %d, 8):cufc_ubound(%s, %d, 8)",
                                      text_of(patcher, model), axis, text_of(patcher, model), axis)
                        : text_format("cufc_new_shape(%d)", axis));
-    return text_format("if (cufc_new_shape(1) >= 0) then\n%s\ncall cufc_begin_adoption()\n"
-                       "allocate (%s(%s))\ncall cufc_end_allocate()\nend if",
-                       release_saved(name), name, comma_list(bounds));
+    const char *what = text_format("%s(%s)", name, comma_list(bounds));
+    const char *lines =
+        type_has(array->type, HAS_DEFAULT_VALUE) // which `allocate` would store over the result
+            ? text_format("%s\ncall cufc_copy_result(%s)",
+                          allocate_in(patcher, allocation_space(patcher, array), what, array->at),
+                          object_operand(array->type, name))
+            : text_format("call cufc_begin_adoption()\nallocate (%s)\ncall cufc_end_allocate()",
+                          what);
+    return text_format("if (cufc_new_shape(1) >= 0) then\n%s\n%s\nend if", release_saved(name),
+                       lines);
 }
 
 // `result` names the variable for an expression's value.

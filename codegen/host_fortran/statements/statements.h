@@ -45,6 +45,9 @@ void patch_read_on_host(Patcher *patcher, Value *value);
 // The same for any part of a statement, ranges and lists included.
 void patch_read_syntax(Patcher *patcher, Expr *expr);
 
+// The host needs a variable of the device with its bounds: it is replaced by a host copy.
+void patch_host_copy(Patcher *patcher, Value *variable);
+
 // The host defines it: device data is replaced by a host copy, which is then copied back. The copy
 // is of the whole array if the subscripts may change while the statement runs.
 void patch_written(Patcher *patcher, Value *value, bool has_settled_subscripts);
