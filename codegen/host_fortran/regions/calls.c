@@ -207,14 +207,13 @@ static const char *data_call(Patcher *patcher, const Stmt *directive, unsigned a
 static const char *data_calls(Patcher *patcher, const Stmt *directive, const Clause *clause)
 {
     const bool is_use = clause->kind == CLAUSE_USE_DEVICE;
-    const DirectiveArgument *end = clause->arguments.items + clause->arguments.count;
     const char *lines = NULL;
-    for (const DirectiveArgument *argument = clause->arguments.items; argument < end; argument++) {
+    VEC_EACH (argument, clause->arguments) {
         Value *variable = argument->value->info;
         if (!variable || (!is_use && clause->kind != CLAUSE_DATA))
             continue;
         const char *block = argument->keyword;
-        while (block && argument + 1 < end && argument[1].keyword == block)
+        while (block && argument < &VEC_LAST(clause->arguments) && argument[1].keyword == block)
             argument++;
         const char *declared = declared_call(patcher, variable);
         lines = join_lines(lines, declared);

@@ -148,16 +148,17 @@ static void place_unit(Layout *layout, const Unit *unit)
 // A walk along a statement's text, in search of places to break it.
 typedef struct {
     const char *text, *scanned;
-    const Replacement *replacement, *past_replacements;
+    const Replacement *replacement;
+    int replacements_left;
 } BreakSearch;
 
 // Whether a break would split no token and no replacement. Offsets must come in order.
 static bool may_break(BreakSearch *search, int offset)
 {
-    while (search->replacement < search->past_replacements &&
-           search->replacement->span.end <= offset)
+    for (; search->replacements_left && search->replacement->span.end <= offset;
+         search->replacements_left--)
         search->replacement++;
-    if (search->replacement < search->past_replacements && search->replacement->span.begin < offset)
+    if (search->replacements_left && search->replacement->span.begin < offset)
         return false;
     const char *at = search->text + offset;
     while (*search->scanned && search->scanned < at)
@@ -173,7 +174,7 @@ static const char *with_continuations(const Edits *edits, const SourceStatement 
 {
     GString *text = text_buffer();
     BreakSearch search = {statement->text, statement->text, replacements->items,
-                          replacements->items + replacements->count};
+                          replacements->count};
     bool is_possible = !strchr(statement->text, CONTINUATION[0]);
     int done = 0, number = source_location(statement, 0).line;
     VEC_EACH (piece, statement->pieces) {

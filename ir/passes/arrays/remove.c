@@ -269,7 +269,8 @@ static bool is_worth_trying(const IrFunction *function)
 // The species of an array, and the copies of a procedure's, have one name and often one fate.
 static void report(IrFunction *function, const Fate *fates, int count)
 {
-    for (const Fate *fate = fates; fate < fates + count; fate++) {
+    for (int k = 0; k < count; k++) {
+        const Fate *fate = &fates[k];
         const char *text = text_format("array '%s' %s", fate->name, fate->fate);
         const char *line =
             text_format("%s:%d: %s", fate->at.file ? fate->at.file : "", fate->at.line, text);

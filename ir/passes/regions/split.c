@@ -339,7 +339,8 @@ static void prune(IrFunction *plan, IrStmtList *list, GHashTable *used)
             if ((*part)->kind == IR_VARIABLE && g_hash_table_add(used, (*part)->variable))
                 note_use(plan, (*part)->variable, false);
     }
-    *list = (IrStmtList){list->items + first_kept, list->count - first_kept, 0};
+    if (first_kept)
+        *list = (IrStmtList){list->items + first_kept, list->count - first_kept, 0};
 }
 
 // An array that holds the scalar would not see what the region assigns to it.
