@@ -6,7 +6,7 @@
 #include "ir/region.h"
 #include "sema/fortran/types/descriptor.h"
 
-enum { POINTER_BYTES = 8, LARGEST_SCALAR = 16 };
+enum { POINTER_BYTES = 8, LARGEST_SCALAR = 32 };
 enum { SHARED_INTEGERS = 64 };
 
 const IrType *ir_scalar_type(IrTypeKind kind, int bytes)
@@ -85,6 +85,11 @@ void ir_finish_struct(IrType *type)
         type->alignment = MAX(type->alignment, alignment);
     }
     type->bytes = round_up(bits, 8 * type->alignment) / 8;
+}
+
+bool ir_is_long_double(const IrType *type)
+{
+    return (type->kind == IR_REAL || type->kind == IR_COMPLEX) && type->alignment > 8;
 }
 
 bool ir_is_integer(const IrType *type)
@@ -292,7 +297,7 @@ IrExpr *ir_cast(const IrType *type, IrExpr *value)
         return value;
     if (ir_is_integer(type) && ir_constant(value, &constant))
         return ir_integer(type, constant);
-    if (type->kind == IR_REAL && signed_constant(value, &constant))
+    if (type->kind == IR_REAL && !ir_is_long_double(type) && signed_constant(value, &constant))
         return ir_real(type, type->bytes == 4 ? (double)(float)constant : (double)constant);
     return node(IR_CAST, type, IR_LIST(value));
 }

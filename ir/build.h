@@ -19,6 +19,8 @@ IrType *ir_struct_type(const char *name);
 void ir_finish_struct(IrType *type);
 
 bool ir_is_integer(const IrType *type);
+// C's, or its complex type. Its constants are calls, and no atomic operation takes it.
+bool ir_is_long_double(const IrType *type);
 bool ir_same_type(const IrType *left, const IrType *right);
 
 IrVariable *ir_variable(const char *name, Location at, IrStorage storage, const IrType *type);

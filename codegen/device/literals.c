@@ -36,6 +36,8 @@ static const char *real_literal(double value, bool is_single)
 
 const char *cuda_literal(const Printer *printer, const IrExpr *literal)
 {
+    if (literal->kind == IR_REAL_LITERAL && literal->type->bytes > 8)
+        return text_format("cufc::long_double(%s)", real_literal(literal->real, false));
     if (literal->kind == IR_REAL_LITERAL)
         return real_literal(literal->real, literal->type->bytes == 4);
     if (literal->kind == IR_STRING_LITERAL)

@@ -16,7 +16,7 @@ static const char *integer_name(int64_t bytes)
 
 static const char *real_name(int64_t bytes)
 {
-    return bytes == 4 ? "float" : "double";
+    return bytes == 4 ? "float" : bytes == 8 ? "double" : "cufc::long_double";
 }
 
 static const char *specifier(const Printer *printer, const IrType *type)

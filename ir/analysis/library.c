@@ -55,7 +55,7 @@ static const char ON_HOST[] =
     " cufc::sign cufc::modulo cufc::square cufc::integer_abs cufc::integer_sign "
     "cufc::integer_modulo"
     " cufc::with_merit cufc::power cufc::half_power cufc::power_of_ten cufc::integer_power abs "
-    "labs sqrt ceil floor ";
+    "labs sqrt ceil floor cufc::long_double_of ";
 
 bool ir_runs_on_host(const char *function)
 {

@@ -41,7 +41,7 @@ const char *survey_range_function(const IrExpr *call)
 
 static bool is_followed(const IrType *type)
 {
-    return ir_is_integer(type) || type->kind == IR_REAL;
+    return ir_is_integer(type) || (type->kind == IR_REAL && !ir_is_long_double(type));
 }
 
 IrExprList survey_operands(const IrExpr *expr)

@@ -127,7 +127,7 @@ static IrExpr *lower_retried(CBody *body, CAtomic atomic)
 static bool add_complex(CBody *body, const Update *update)
 {
     const CType *part = c_real_type(update->target->type);
-    if (update->target->type->kind != C_TYPE_COMPLEX ||
+    if (update->target->type->kind != C_TYPE_COMPLEX || c_is_extended(part) ||
         (update->op != C_OP_ADD && (update->op != C_OP_SUBTRACT || update->is_exchanged)))
         return false;
     IrExpr *place =
@@ -202,6 +202,8 @@ static bool is_direct(const Update *update)
     if ((type->qualifiers & C_SPEC_VOLATILE) ||
         (update->yields_old && (type->kind == C_TYPE_BOOL || type->kind == C_TYPE_COMPLEX)))
         return false;
+    if (c_is_extended(wide)) // which may be a class
+        return !update->yields_old && c_compatible(c_unqualified(type), wide);
     if (type->kind == C_TYPE_POINTER)
         return type->target->kind != C_TYPE_VOID && type->target->kind != C_TYPE_ARRAY;
     return wide->kind != C_TYPE_COMPLEX || c_compatible(c_unqualified(type), wide);

@@ -120,6 +120,10 @@ static IrExpr *lower_builtin(CBody *body, const CExpr *call)
     case C_BUILTIN_FIRST:
         return arguments.items[0];
     case C_BUILTIN_PRINT:
+        VEC_EACH (argument, arguments)
+            if (ir_is_long_double((*argument)->type))
+                c_reject(body->lowering, call->token->at,
+                         "device code cannot print a 'long double'; cast it to 'double'");
         return lower_print(call, type, arguments);
     case C_BUILTIN_COMPLEX: {
         IrExpr *pair = ir_expr(IR_AGGREGATE, type);

@@ -2,6 +2,8 @@
 // operand that is evaluated only sometimes then turns its operator into an if.
 #include "lower/c/lowering.h"
 
+#include <string.h>
+
 static const IrOperator OPERATORS[] = {
     [C_OP_NEGATE] = IR_OP_NEGATE,
     [C_OP_COMPLEMENT] = IR_OP_COMPLEMENT,
@@ -82,15 +84,29 @@ IrExpr *c_convert_value(CBody *body, IrExpr *value, const CType *type)
     return ir_cast(to, value);
 }
 
+static IrExpr *real_constant(const IrType *type, long double value)
+{
+    if (!ir_is_long_double(type))
+        return ir_real(type, (double)value);
+    struct {
+        int64_t significand;
+        uint16_t head;
+    } bits;
+    memcpy(&bits, &value, sizeof bits);
+    return ir_library_call(
+        "cufc::long_double_of", type,
+        IR_LIST(ir_integer(ir_scalar_type(IR_UNSIGNED, 8), bits.significand), number(bits.head)));
+}
+
 static IrExpr *lower_constant(CBody *body, const CExpr *constant)
 {
     const IrType *type = c_ir_type(body, constant->type);
-    double real = (double)c_details(constant)->real;
     if (type->kind != IR_COMPLEX)
-        return type->kind == IR_REAL ? ir_real(type, real) : ir_integer(type, constant->integer);
+        return type->kind == IR_REAL ? real_constant(type, c_details(constant)->real)
+                                     : ir_integer(type, constant->integer);
     IrExpr *pair = ir_expr(IR_AGGREGATE, type);
-    pair->operands = IR_LIST(ir_real(part_type(type), real),
-                             ir_real(part_type(type), (double)c_details(constant)->imaginary));
+    pair->operands = IR_LIST(real_constant(part_type(type), c_details(constant)->real),
+                             real_constant(part_type(type), c_details(constant)->imaginary));
     return pair;
 }
 

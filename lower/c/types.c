@@ -86,7 +86,7 @@ static const IrType *translate_record(CLowering *lowering, const CRecord *record
 // NULL for a type that the device lacks.
 static const IrType *translate(CLowering *lowering, const CType *type)
 {
-    if (c_is_arithmetic(type) && c_real_type(type)->bytes > 8)
+    if (c_is_arithmetic(type) && c_real_type(type)->bytes > 8 && !c_is_extended(type))
         return NULL;
     switch (type->kind) {
     case C_TYPE_VOID:

@@ -136,7 +136,7 @@ void cufc_c_place(struct cufc_c_call *call, int position, int base, long offset)
 // A reduction always stores its result, even where the loop tests the pointer before each update.
 static void locate_places(struct cufc_c_call *call)
 {
-    static _Complex double discarded;
+    static _Complex long double discarded;
     for (int i = 0; i < call->count; i++) {
         const cufc_c_operand *place = &call->operands[i];
         if (place->base)

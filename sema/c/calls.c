@@ -100,7 +100,7 @@ static const CType *letter_type(const CSema *sema, char letter, const CType *rea
 static const CType *signature_type(CSema *sema, CExpr *call)
 {
     const CBuiltin *builtin = c_details(call)->builtin;
-    const CType *real = c_basic(builtin->is_single ? C_FLOAT : C_DOUBLE);
+    const CType *real = c_basic(builtin->real);
     const CType *generic = generic_type(call, builtin);
     if (!generic)
         return c_refuse(sema, call->token, "'%s' cannot take arguments of these types",
@@ -138,16 +138,17 @@ static const CBuiltin *family_member(CExprList functions, CExprList arguments)
 {
     VEC_EACH (function, functions) {
         const CBuiltin *candidate = builtin_named_by(*function);
-        bool is_single = true, is_complex = false;
+        int64_t bytes = 0;
+        bool is_complex = false;
         for (int i = 0; candidate && i < arguments.count; i++) {
             const CType *type = arguments.items[i]->type;
             if ((int)strlen(candidate->signature) > i + 1 &&
                 strchr("rz", candidate->signature[i + 1])) {
-                is_single &= c_is_floating(type) && c_real_type(type)->bytes == 4;
+                bytes = MAX(bytes, c_is_floating(type) ? c_real_type(type)->bytes : 8);
                 is_complex |= type->kind == C_TYPE_COMPLEX;
             }
         }
-        if (candidate && candidate->is_single == is_single &&
+        if (candidate && c_basic(candidate->real)->bytes == bytes &&
             (!is_complex || strchr(candidate->signature + 1, 'z')))
             return candidate;
     }

@@ -5,18 +5,19 @@
 
 #include <string.h>
 
-#define ROW(name, signature, kind, device, single, cuda)                                           \
+#define ROW(name, signature, kind, device, real, cuda)                                             \
     {                                                                                              \
-        name, signature, C_BUILTIN_##kind, device, single, cuda                                    \
+        name, signature, C_BUILTIN_##kind, device, real, cuda                                      \
     }
-#define C(name, signature, kind, device) ROW(name, signature, kind, device, false, false)
-#define CUDA(name, signature, kind, device) ROW(name, signature, kind, device, false, true)
+#define C(name, signature, kind, device) ROW(name, signature, kind, device, C_DOUBLE, false)
+#define CUDA(name, signature, kind, device) ROW(name, signature, kind, device, C_DOUBLE, true)
 #define CUDA_PURE(name, signature) CUDA(name, signature, PURE, name)
 
 // A double function is followed by its float counterpart.
 #define FAMILY(name, signature, kind, device, single_device, cuda)                                 \
-    ROW(name, signature, kind, device, false, cuda),                                               \
-        ROW(name "f", signature, kind, single_device, true, cuda)
+    ROW(name, signature, kind, device, C_DOUBLE, cuda),                                               \
+        ROW(name "f", signature, kind, single_device, C_FLOAT, cuda)
+#define LONG(name, signature, kind, device) ROW(name "l", signature, kind, device, C_LONG_DOUBLE, false)
 #define MATH(name, signature) FAMILY(name, signature, PURE, name, name "f", false)
 #define MATH_STORING(name, signature) FAMILY(name, signature, EFFECT, name, name "f", false)
 #define CUDA_MATH(name, signature) FAMILY(name, signature, PURE, name, name "f", true)
@@ -62,6 +63,17 @@ static const CBuiltin BUILTINS[] = {
     FAMILY("nan", "rs", NAN, NULL, NULL, false),
     FAMILY("__builtin_inf", "r", INFINITY, NULL, NULL, false),
     FAMILY("__builtin_huge_val", "r", INFINITY, NULL, NULL, false),
+
+    LONG("fabs", "rr", PURE, "cufc::abs"), LONG("sqrt", "rr", PURE, "cufc::sqrt"),
+    LONG("floor", "rr", PURE, "cufc::floor"), LONG("ceil", "rr", PURE, "cufc::ceiling"),
+    LONG("trunc", "rr", PURE, "cufc::aint"), LONG("round", "rr", PURE, "cufc::anint"),
+    LONG("rint", "rr", PURE, "cufc::rint"), LONG("nearbyint", "rr", PURE, "cufc::rint"),
+    LONG("fmod", "rrr", PURE, "cufc::mod"), LONG("copysign", "rrr", PURE, "cufc::sign"),
+    LONG("ldexp", "rri", PURE, "cufc::scale"), LONG("scalbn", "rri", PURE, "cufc::scale"),
+    LONG("fmin", "rrr", MIN, NULL), LONG("fmax", "rrr", MAX, NULL), LONG("nan", "rs", NAN, NULL),
+    LONG("__builtin_inf", "r", INFINITY, NULL), LONG("__builtin_huge_val", "r", INFINITY, NULL),
+    LONG("creal", "rz", PURE, "cufc::real"), LONG("cimag", "rz", PURE, "cufc::imag"),
+    LONG("conj", "zz", PURE, "cufc::conj"),
 
     C("isnan", "ix", PURE, "cufc::c::is_nan"), C("isinf", "ix", PURE, "cufc::c::is_infinite"),
     C("isinf_sign", "ix", PURE, "cufc::c::is_infinite"),
@@ -197,7 +209,7 @@ const CBuiltin *c_find_builtin(const char *name)
 
 const CBuiltin *c_single_precision(const CBuiltin *builtin)
 {
-    bool has_counterpart = builtin + 1 < BUILTINS + G_N_ELEMENTS(BUILTINS) && builtin[1].is_single;
+    bool has_counterpart = builtin + 1 < BUILTINS + G_N_ELEMENTS(BUILTINS) && builtin[1].real == C_FLOAT;
     // A function that stores through a pointer must keep to the type of the user's variable.
     return has_counterpart && !strchr(builtin->signature, 'R') ? builtin + 1 : builtin;
 }

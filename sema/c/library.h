@@ -3,7 +3,7 @@
 #ifndef CUFC_SEMA_C_LIBRARY_H
 #define CUFC_SEMA_C_LIBRARY_H
 
-#include "parser/c/tree.h"
+#include "sema/c/type.h"
 
 typedef enum {
     C_BUILTIN_PURE,   // calls `device_name`, and changes nothing
@@ -41,8 +41,8 @@ struct CBuiltin {
     const char *signature;
     CBuiltinKind kind;
     const char *device_name;
-    bool is_single; // the float member of a family
-    bool is_cuda;   // the host has no such function
+    CBasicType real; // of a family's member
+    bool is_cuda;    // the host has no such function
 };
 
 // NULL for any other name.

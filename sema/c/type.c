@@ -4,6 +4,8 @@
 #include "base/arena.h"
 #include "base/text.h"
 
+#include <float.h>
+
 static const CType BASIC_TYPES[] = {
     [C_INVALID] = {C_TYPE_INVALID, "an unknown type", .bytes = 1},
     [C_VOID] = {C_TYPE_VOID, "void", .bytes = 1},
@@ -102,6 +104,12 @@ bool c_is_integer(const CType *type)
 bool c_is_floating(const CType *type)
 {
     return type->kind == C_TYPE_REAL || type->kind == C_TYPE_COMPLEX;
+}
+
+bool c_is_extended(const CType *type)
+{
+    return LDBL_MANT_DIG == 64 && c_is_floating(type) &&
+           c_real_type(type)->rank == c_basic(C_LONG_DOUBLE)->rank;
 }
 
 bool c_is_arithmetic(const CType *type)

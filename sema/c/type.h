@@ -90,6 +90,8 @@ const CType *c_unqualified(const CType *type);
 
 bool c_is_integer(const CType *type);
 bool c_is_floating(const CType *type);
+// Whether it is long double or its complex type, on a host where that has x86's extended format.
+bool c_is_extended(const CType *type);
 bool c_is_arithmetic(const CType *type);
 bool c_is_scalar(const CType *type);
 bool c_is_aggregate(const CType *type);

@@ -55,7 +55,8 @@ template <class T> CUFC_INLINE int iscntrl(T k) { return (k >= 0 && k < ' ') || 
 
 template <class T> CUFC_INLINE int is_normal(T x)
 {
-    return is_finite(x) && magnitude(x) >= (sizeof x == 4 ? T(0x1p-126f) : T(0x1p-1022));
+    constexpr int least_exponent = sizeof x == 4 ? -126 : sizeof x == 8 ? -1022 : -16382;
+    return is_finite(x) && magnitude(x) >= scale(T(1), least_exponent);
 }
 
 template <class T>

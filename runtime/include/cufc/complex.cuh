@@ -66,7 +66,7 @@ template <typename T> struct complex {
     {
         complex quotient = plain_quotient(z, w);
         if (is_lost(quotient) && !w)
-            return z * ::copysign(infinity(), w.re);
+            return z * sign(infinity(), w.re);
         complex other = is_infinite(z) ? w : z;
         if (!is_lost(quotient) || is_infinite(z) == is_infinite(w) || other != other)
             return quotient;
@@ -102,7 +102,7 @@ template <typename T> struct complex {
     static CUFC_INLINE complex direction(complex z)
     {
         if (is_infinite(z))
-            return {::copysign(T(is_infinite(z.re)), z.re), ::copysign(T(is_infinite(z.im)), z.im)};
+            return {sign(T(is_infinite(z.re)), z.re), sign(T(is_infinite(z.im)), z.im)};
         return {z.re == z.re ? z.re : 0, z.im == z.im ? z.im : 0};
     }
 

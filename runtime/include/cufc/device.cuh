@@ -6,6 +6,10 @@
 
 #include "cufc/lanes.cuh" // which may stand in for CUDA's built-in variables in all that follow
 
+#ifdef CUFC_FROM_C
+#include "cufc/long_double.cuh" // before the templates that may take it
+#endif
+
 #include "cufc/array.cuh"
 #include "cufc/arrays.cuh"
 #include "cufc/builtins.cuh"

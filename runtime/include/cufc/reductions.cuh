@@ -10,7 +10,7 @@ namespace cufc
 
 template <class T> CUFC_INLINE T highest_value()
 {
-    if constexpr (T(0.5) != T(0))
+    if constexpr (__is_class(T) || T(0.5) != T(0))
         return T(__builtin_huge_val());
     else
         return T(~0ULL >> (64 - 8 * sizeof(T) + (T(-1) < T(0))));
@@ -18,7 +18,7 @@ template <class T> CUFC_INLINE T highest_value()
 
 template <class T> CUFC_INLINE T lowest_value()
 {
-    if constexpr (T(0.5) != T(0))
+    if constexpr (__is_class(T) || T(0.5) != T(0))
         return -highest_value<T>();
     else
         return T(~highest_value<T>());

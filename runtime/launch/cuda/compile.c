@@ -73,8 +73,8 @@ static void describe_job(Job *job, const cufc_launch *launch, const char *choice
 {
     const cufc_source *source = launch->kernel->source;
     *job = (Job){.kernel = launch->kernel,
-                 .flags = {job->architecture, "-std=c++17", "-default-device", "-w"},
-                 .flag_count = 4};
+                 .flags = {job->architecture, "-std=c++17", "-default-device", "-device-int128", "-w"},
+                 .flag_count = 5};
     snprintf(job->architecture, sizeof job->architecture, "-arch=sm_%d",
              launch->card->architecture);
     for (const char *const *flag = source->flags; *flag && job->flag_count < MOST_FLAGS; flag++)

@@ -17,7 +17,7 @@ static double lookup(int i)
 #pragma cuf device
 static void set(double *place) { *place = 1; }
 
-double refused(int n, double *a, double (*f)(double), long double wide)
+double refused(int n, double *a, double (*f)(double), __int128 wide)
 {
     double local[8], result = 0;
 #pragma cuf kernel do copyin(a[0 : n])

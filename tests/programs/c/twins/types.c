@@ -34,7 +34,7 @@ struct shape {
         double radius;
     };
     float grid[2][3];
-    long double ignored;
+    __int128 ignored;
     char name[6];
 };
 
