@@ -100,10 +100,16 @@ static void write_implicit_copy(CCode *code, const CStmt *construct, const CArgu
     } else if (argument->passing == C_PASS_OBJECT) {
         c_line(code, "cufc_c_address(cufc_call, %d, cufc_offload_array(%s, %s, sizeof %s, %s));",
                use.position, name, address_text(argument), text, actions);
-    } else if (argument->reach) {
+    } else if (argument->reach.columns) {
+        c_line(code, "if (cufc_c_is_absent(%s)) {", address_text(argument));
+        c_line(code, "cufc_c_copy_rows(%s, (const void *)%s, %s, %s, sizeof **%s, %s);", name, text,
+               argument->reach.elements, argument->reach.columns, text,
+               argument->reach.writes_rows ? "cufc_c_out" : "0");
+        c_line(code, "}");
+    } else if (argument->reach.elements) {
         c_line(code, "if (cufc_c_is_absent(%s)) {", address_text(argument));
         c_line(code, "cufc_c_copy_span(%s, (const void *)%s, %s, sizeof *%s, %s);", name, text,
-               argument->reach, text, use.is_written ? "cufc_c_out" : "0");
+               argument->reach.elements, text, use.is_written ? "cufc_c_out" : "0");
         c_line(code, "}");
     }
 }
@@ -135,7 +141,8 @@ static void write_argument(CCode *code, const CArgument *argument, IrArgument us
         break;
     case C_PASS_TARGET: {
         const char *address = target_text(argument, actions_of(argument, use));
-        if (argument->is_expected && !argument->reach && !(argument->actions & DATA_PRESENT))
+        if (argument->is_expected && !argument->reach.elements &&
+            !(argument->actions & DATA_PRESENT))
             address = text_format("cufc_c_expected(%s, %s, %s)", advice_text(code, argument),
                                   address, address_text(argument));
         c_line(code, "cufc_c_address(cufc_call, %d, %s);", k, address);
@@ -205,8 +212,9 @@ static void write_attachments(CCode *code, const CEdits *edits, const CLaunch *l
             const CItem *item = &outer->pragma->items.items[k];
             bool is_needed = outer == construct;
             VEC_EACH (argument, launch->arguments)
-                is_needed |= ((*argument)->passing == C_PASS_OBJECT || (*argument)->reach) &&
-                             c_lies_within(item->object, (*argument)->path);
+                is_needed |=
+                    ((*argument)->passing == C_PASS_OBJECT || (*argument)->reach.elements) &&
+                    c_lies_within(item->object, (*argument)->path);
             if (is_needed)
                 c_write_attachment(code, edits, construct, item);
         }
@@ -268,12 +276,12 @@ static void write_overlap_test(CCode *code, const CLaunch *launch)
             (argument->passing != C_PASS_TARGET && argument->passing != C_PASS_OBJECT))
             continue;
         const char *text = argument->text;
-        g_string_append_printf(list, "%s{%s, %d, %d, %s, %s}", count++ ? ", " : "",
-                               address_text(argument), is_pointer, use.is_written,
-                               argument->reach ? argument->reach : "cufc_c_point(0)",
-                               argument->reach ? text_format("sizeof *%s", text)
-                               : argument->passing == C_PASS_OBJECT ? text_format("sizeof %s", text)
-                                                                    : "0");
+        g_string_append_printf(
+            list, "%s{%s, %d, %d, %s, %s}", count++ ? ", " : "", address_text(argument), is_pointer,
+            use.is_written, argument->reach.elements ? argument->reach.elements : "cufc_c_point(0)",
+            argument->reach.elements             ? text_format("sizeof *%s", text)
+            : argument->passing == C_PASS_OBJECT ? text_format("sizeof %s", text)
+                                                 : "0");
     }
     c_line(code, "if (cufc_c_lie_apart(%d, (const struct cufc_c_data[]){%s})) {", count,
            count ? list->str : "{0}");

@@ -479,6 +479,12 @@ bool ir_has_fixed_subscripts(const IrEffects *effects, const IrAccess *access)
             if (!repeats(effects, access->context, ir_operand(part, k)))
                 return false;
     }
+    const IrExpr *whole = access->place; // and so is a local pointer that is followed
+    while (whole && whole->kind != IR_DEREFERENCE && whole->operands.count)
+        whole = ir_operand(whole, 0);
+    if (whole && whole->kind == IR_DEREFERENCE &&
+        !repeats(effects, access->context, ir_operand(whole, 0)))
+        return false;
     return access->place && !access->pointer && !(access->flow.how & IR_IN_CALLEE) &&
            (!access->path || access->path->part == access->place);
 }

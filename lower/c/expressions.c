@@ -189,8 +189,7 @@ static IrExpr *lower_binary(CBody *body, const CExpr *expr)
     return c_operate(body, expr->op, left, right, c_operand(expr, 0)->type);
 }
 
-// `a < b ? a : b` and its relatives, for integers, which the passes can bound and reduce.
-static IrOperator extreme_of(const CExpr *conditional)
+IrOperator c_extreme_of(const CExpr *conditional)
 {
     const CExpr *test = c_ungrouped(c_operand(conditional, 0));
     if (conditional->operands.count != 3 || test->kind != C_EXPR_BINARY || test->op < C_OP_LESS ||
@@ -230,7 +229,7 @@ static IrExpr *lower_conditional(CBody *body, const CExpr *expr)
     }
     if (condition->is_constant)
         return c_lower_value(body, c_is_true(condition) ? c_operand(expr, 1) : last);
-    IrOperator extreme = extreme_of(expr);
+    IrOperator extreme = c_extreme_of(expr);
     IrExpr *test = extreme ? NULL : c_lower_condition(body, condition);
     Branch first = lower_branch(body, c_operand(expr, 1), c_lower_value);
     Branch second = lower_branch(body, last, c_lower_value);

@@ -22,6 +22,13 @@ typedef enum {
     C_PASS_NUMBER,  // the value of the expression `text`, as a long
 } CPassing;
 
+// What a construct may reach through a pointer, as host expressions of type struct cufc_c_span.
+typedef struct {
+    const char *elements; // NULL if they are not known
+    const char *columns;  // of each row, where the elements are pointers; else NULL
+    bool writes_rows;
+} CReach;
+
 typedef struct {
     CPassing passing;
     const char *text; // a host expression for the object, or for the array with the extent
@@ -34,7 +41,7 @@ typedef struct {
     unsigned actions; // DataActions, for the present table
     bool is_expected; // of a target without a clause, which the region may follow
     const CItem *item;
-    const char *reach; // of a target without a clause: see c_reach_text()
+    CReach reach; // of a target without a clause
 } CArgument;
 
 typedef VEC(CArgument *) CArgumentList;

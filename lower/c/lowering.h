@@ -170,9 +170,7 @@ IrExpr *c_capture_first_value(CBody *body, const CItem *item);
 IrExpr *c_lower_clause_value(CBody *body, const CStmt *directive, const CExpr *value);
 // The result of a routine about devices, which the host asks before the launch; or NULL.
 IrExpr *c_capture_host_answer(CBody *body, const CSymbol *function, const CToken *at);
-// A host expression, of type struct cufc_c_span, for the elements that the construct may reach
-// through the pointer; NULL if they are not known.
-const char *c_reach_text(CBody *body, const CExpr *pointer);
+CReach c_find_reach(CBody *body, const CExpr *pointer);
 
 // What stands for a declared variable in the linked version of a routine.
 IrExpr *c_linked_data(CBody *body, CArgument *export);
@@ -232,6 +230,8 @@ IrExpr *c_convert_value(CBody *body, IrExpr *value, const CType *type);
 // The operands are converted already, as by sema.
 IrExpr *c_operate(CBody *body, COperator op, IrExpr *left, IrExpr *right, const CType *left_type);
 IrOperator c_ir_operator(COperator op);
+// IR_OP_MIN or IR_OP_MAX for `a < b ? a : b` and its relatives on integers; else IR_OP_NONE.
+IrOperator c_extreme_of(const CExpr *conditional);
 // `statements` and then `value`, which may be NULL, as one expression; NULL if there is no such.
 IrExpr *c_as_expression(IrStmtList statements, IrExpr *value);
 

@@ -5,6 +5,7 @@
 #include "offload/region.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -228,6 +229,38 @@ struct cufc_c_span cufc_c_point(long value)
     return (struct cufc_c_span){value, value};
 }
 
+static long extreme(int operation, long left, long right)
+{
+    return (left < right) == (operation == '<') ? left : right;
+}
+
+static struct cufc_c_span divided(int operation, struct cufc_c_span span, long divisor)
+{
+    if (!divisor)
+        return (struct cufc_c_span){0, -1};
+    const long first = span.low / divisor, last = span.high / divisor, most = labs(divisor) - 1;
+    if (operation == '/')
+        return (struct cufc_c_span){extreme('<', first, last), extreme('>', first, last)};
+    if (first == last)
+        return (struct cufc_c_span){span.low % divisor, span.high % divisor};
+    return (struct cufc_c_span){extreme('>', extreme('<', span.low, 0), -most),
+                                extreme('<', extreme('>', span.high, 0), most)};
+}
+
+struct cufc_c_span cufc_c_narrowing(struct cufc_c_span span, struct cufc_c_span bound, int side,
+                                    int is_included)
+{
+    const long value = bound.low;
+    if (!side && !is_included)
+        return (struct cufc_c_span){span.low + (span.low == value),
+                                    span.high - (span.high == value)};
+    if (side >= 0)
+        span.low = extreme('>', span.low, value + !is_included);
+    if (side <= 0)
+        span.high = extreme('<', span.high, value - !is_included);
+    return span;
+}
+
 struct cufc_c_span cufc_c_spanning(int operation, struct cufc_c_span left, struct cufc_c_span right)
 {
     const bool lacks_left = left.low > left.high, lacks_right = right.low > right.high;
@@ -235,6 +268,11 @@ struct cufc_c_span cufc_c_spanning(int operation, struct cufc_c_span left, struc
         return (operation == '|') == lacks_left ? right : left;
     if (operation == ':')
         return (struct cufc_c_span){left.low, right.high};
+    if (operation == '<' || operation == '>')
+        return (struct cufc_c_span){extreme(operation, left.low, right.low),
+                                    extreme(operation, left.high, right.high)};
+    if (operation == '/' || operation == '%')
+        return divided(operation, left, right.low);
     if (operation == '+')
         return (struct cufc_c_span){left.low + right.low, left.high + right.high};
     if (operation == '-')
@@ -284,6 +322,16 @@ void cufc_c_copy_span(const char *name, const void *base, struct cufc_c_span spa
     const cufc_range range = range_of(base, span, element_bytes);
     cufc_offload_array(name, range.start, range.bytes, actions);
     cufc_offload_data(CUFC_OFFLOAD_MAP, name, range.start, range.bytes, CUFC_ACC_OPTIONAL, base);
+}
+
+void cufc_c_copy_rows(const char *name, const void *table, struct cufc_c_span rows,
+                      struct cufc_c_span columns, unsigned long element_bytes, int actions)
+{
+    const struct cufc_c_range ranges[] = {
+        {rows.low, rows.high - rows.low + 1, 1, sizeof(void *), true},
+        {columns.low, columns.high - columns.low + 1, 1, element_bytes, true}};
+    if (ranges[0].count > 0 && ranges[1].count > 0)
+        cufc_c_subarray(CUFC_OFFLOAD_MAP, name, CUFC_ACC_IN | actions, table, 2, ranges);
 }
 
 // What a pointer may reach is its span if that is known, and else all that was mapped or allocated

@@ -225,7 +225,7 @@ IrExpr *c_capture_for_construct(CBody *body, const CExpr *path)
     if (argument->is_expected && (type->kind == C_TYPE_ARRAY || defaults_to_present(construct)))
         argument->actions |= DATA_PRESENT;
     else if (argument->is_expected && !construct->pragma->directive.is_openmp)
-        argument->reach = c_reach_text(body, path);
+        argument->reach = c_find_reach(body, path);
     return argument->value;
 }
 

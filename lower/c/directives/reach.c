@@ -1,22 +1,25 @@
 // Finds the elements that a construct reaches through a pointer that no clause names, so that the
-// host can copy them. Each subscript must be a sum of products of loop variables and of values that
-// the host knows; it is evaluated on intervals.
+// host can copy them. Each subscript must be arithmetic on loop variables and on values that the
+// host knows. It is evaluated on intervals, which conditions such as `i > 0` narrow.
 #include "base/text.h"
 #include "lower/c/lowering.h"
 
 typedef struct {
     const CSymbol *variable;
     const char *interval;
+    bool is_narrowed; // by a condition
 } Definition;
 
 typedef struct {
     CBody *body;
     const CExpr *pointer;
-    VEC(CCountedLoop) loops;  // round the expression in hand
-    VEC(Definition) assigned; // earlier in the blocks round it, and nowhere else
-    int index_tests;          // the conditions round it that may keep a subscript within bounds
-    const char *reach;
-    int uses;
+    VEC(CCountedLoop) loops; // round the expression in hand
+    // By conditions round it, or by an earlier assignment that is the only one. The last counts.
+    VEC(Definition) assigned;
+    int index_tests; // the other conditions round it that may keep a subscript within bounds
+    VEC(Definition) aliases; // local pointers into its target, with their offsets
+    CReach reach;
+    int uses; // that are accounted for, less those of the aliases
     bool is_unknown;
 } Search;
 
@@ -26,7 +29,8 @@ static bool is_known_to_host(const Search *search, const CExpr *expr)
         return true;
     const CSpan span = search->body->region->statement->body->span;
     if (expr->kind == C_EXPR_NAME)
-        return expr->symbol->kind == C_SYMBOL_VARIABLE && !expr->symbol->is_device_local &&
+        return expr->symbol && expr->symbol->kind == C_SYMBOL_VARIABLE &&
+               !expr->symbol->is_device_local &&
                !(expr->symbol->flags & (C_SPEC_DEVICE_DATA | C_SPEC_SHARED)) &&
                !c_find_change(expr->symbol, span);
     if (expr->kind == C_EXPR_MEMBER)
@@ -46,9 +50,14 @@ static const char *joined(char operation, const char *left, const char *right)
 }
 
 static const char *interval_of(const Search *search, const CExpr *expr);
+static const char *interval_if(const Search *search, const CExpr *condition, bool holds,
+                               const CExpr *expr);
 
 static const char *interval_of_variable(const Search *search, const CSymbol *variable)
 {
+    for (int k = search->assigned.count - 1; k >= 0; k--)
+        if (search->assigned.items[k].variable == variable)
+            return search->assigned.items[k].interval;
     VEC_EACH (loop, search->loops) {
         if (loop->counter.variable != variable)
             continue;
@@ -66,9 +75,6 @@ static const char *interval_of_variable(const Search *search, const CSymbol *var
                    ? text_format("cufc_c_stepping(%s, %s, %" G_GINT64_FORMAT ")", first, last, step)
                    : NULL;
     }
-    VEC_EACH (definition, search->assigned)
-        if (definition->variable == variable)
-            return definition->interval;
     const CSpan span = search->body->region->statement->body->span;
     return variable->is_device_local && variable->initial && variable->initial->value &&
                    !c_find_change(variable, span) &&
@@ -89,8 +95,21 @@ static const char *interval_of(const Search *search, const CExpr *expr)
         return interval_of(search, c_operand(expr, 0));
     if (expr->kind == C_EXPR_NAME)
         return interval_of_variable(search, expr->symbol);
-    static const char SIGNS[C_OP_OR + 1] = {
-        [C_OP_ADD] = '+', [C_OP_SUBTRACT] = '-', [C_OP_MULTIPLY] = '*'};
+    const IrOperator extreme = expr->kind == C_EXPR_CONDITIONAL ? c_extreme_of(expr) : IR_OP_NONE;
+    if (extreme)
+        return joined(extreme == IR_OP_MIN ? '<' : '>', interval_of(search, c_operand(expr, 1)),
+                      interval_of(search, c_operand(expr, 2)));
+    if (expr->kind == C_EXPR_CONDITIONAL && expr->operands.count == 3)
+        return joined('|', interval_if(search, c_operand(expr, 0), true, c_operand(expr, 1)),
+                      interval_if(search, c_operand(expr, 0), false, c_operand(expr, 2)));
+    static const char SIGNS[C_OP_OR + 1] = {[C_OP_ADD] = '+',
+                                            [C_OP_SUBTRACT] = '-',
+                                            [C_OP_MULTIPLY] = '*',
+                                            [C_OP_DIVIDE] = '/',
+                                            [C_OP_REMAINDER] = '%'};
+    if (expr->kind == C_EXPR_BINARY && (expr->op == C_OP_DIVIDE || expr->op == C_OP_REMAINDER) &&
+        !is_known_to_host(search, c_operand(expr, 1)))
+        return NULL;
     if (expr->kind != C_EXPR_BINARY || !SIGNS[expr->op])
         return NULL;
     // Intervals would overshoot where one variable stands on both sides, as in `2 * i - i`.
@@ -113,30 +132,172 @@ static bool tests_index(const Search *search, const CExpr *expr)
     return found;
 }
 
+// What a comparison of a variable with `bound` leaves of the variable's interval, or NULL.
+static const char *compared(const char *own, COperator relation, const char *bound)
+{
+    static const char *const LIMITS[C_OP_OR + 1] = {
+        [C_OP_LESS] = "-1, 0",   [C_OP_LESS_EQUAL] = "-1, 1",   [C_OP_EQUAL] = "0, 1",
+        [C_OP_GREATER] = "1, 0", [C_OP_GREATER_EQUAL] = "1, 1", [C_OP_NOT_EQUAL] = "0, 0"};
+    return own && bound ? text_format("cufc_c_narrowing(%s, %s, %s)", own, bound, LIMITS[relation])
+                        : NULL;
+}
+
+// Narrows the intervals of the variables in a condition that is known to hold, or not to. What it
+// cannot use counts among the index tests.
+static void assume(Search *search, const CExpr *condition, bool holds)
+{
+    static const COperator OPPOSITES[C_OP_OR + 1] = {
+        [C_OP_LESS] = C_OP_GREATER_EQUAL, [C_OP_GREATER_EQUAL] = C_OP_LESS,
+        [C_OP_GREATER] = C_OP_LESS_EQUAL, [C_OP_LESS_EQUAL] = C_OP_GREATER,
+        [C_OP_EQUAL] = C_OP_NOT_EQUAL,    [C_OP_NOT_EQUAL] = C_OP_EQUAL};
+    condition = c_bare(condition);
+    if (!tests_index(search, condition))
+        return;
+    if (condition->kind == C_EXPR_UNARY && condition->op == C_OP_NOT) {
+        assume(search, c_operand(condition, 0), !holds);
+        return;
+    }
+    if (condition->kind == C_EXPR_BINARY && condition->op == (holds ? C_OP_AND : C_OP_OR)) {
+        assume(search, c_operand(condition, 0), holds);
+        assume(search, c_operand(condition, 1), holds);
+        return;
+    }
+    const CSymbol *variable = condition->kind == C_EXPR_BINARY && OPPOSITES[condition->op] &&
+                                      is_known_to_host(search, c_operand(condition, 1))
+                                  ? c_named_symbol(c_operand(condition, 0))
+                                  : NULL;
+    bool is_counter = false; // narrowing any other would not narrow what it was computed from
+    VEC_EACH (loop, search->loops)
+        is_counter |= loop->counter.variable == variable;
+    VEC_EACH (definition, search->assigned)
+        is_counter &= definition->is_narrowed;
+    is_counter &= !search->aliases.count;
+    const char *interval = is_counter ? compared(interval_of_variable(search, variable),
+                                                 holds ? condition->op : OPPOSITES[condition->op],
+                                                 interval_of(search, c_operand(condition, 1)))
+                                      : NULL;
+    if (interval)
+        VEC_PUSH(search->assigned, (Definition){variable, interval, true});
+    else
+        search->index_tests++;
+}
+
+// Of an expression that is evaluated only where the condition holds, or only where it does not.
+static const char *interval_if(const Search *search, const CExpr *condition, bool holds,
+                               const CExpr *expr)
+{
+    Search inner = *search;
+    inner.assigned = (__typeof__(inner.assigned)){0};
+    VEC_EACH (definition, search->assigned)
+        VEC_PUSH(inner.assigned, *definition);
+    assume(&inner, condition, holds);
+    return inner.index_tests > search->index_tests && !is_known_to_host(search, expr)
+               ? NULL
+               : interval_of(&inner, expr);
+}
+
+// What is known at some point, to return to.
+typedef struct {
+    int definitions, index_tests;
+} Knowledge;
+
+static Knowledge knowledge_of(const Search *search)
+{
+    return (Knowledge){search->assigned.count, search->index_tests};
+}
+
+static void forget_since(Search *search, Knowledge earlier)
+{
+    search->assigned.count = earlier.definitions;
+    search->index_tests = earlier.index_tests;
+}
+
+// The interval of a subscript, or NULL with the search failed.
+static const char *offset_by(Search *search, const char *start, const CExpr *subscript)
+{
+    const char *own =
+        search->index_tests ? NULL : joined('+', start, interval_of(search, subscript));
+    search->is_unknown |= !own;
+    return own;
+}
+
+// How far an address lies from the pointer that is sought; NULL if it has no tie to that.
+static const char *offset_of(Search *search, const CExpr *address)
+{
+    address = c_bare(address);
+    if (c_same_expr(address, search->pointer))
+        return "cufc_c_point(0)";
+    VEC_EACH (alias, search->aliases)
+        if (alias->variable == c_named_symbol(address))
+            return alias->interval;
+    const CExpr *sum = address->kind == C_EXPR_ADDRESS ? c_bare(c_operand(address, 0)) : address;
+    if (sum == address ? sum->kind != C_EXPR_BINARY || sum->op != C_OP_ADD
+                       : sum->kind != C_EXPR_INDEX)
+        return NULL;
+    const char *start = offset_of(search, c_operand(sum, 0));
+    return start ? offset_by(search, start, c_operand(sum, 1)) : NULL;
+}
+
+static const char *hull(const char *earlier, const char *own)
+{
+    return earlier ? joined('|', earlier, own) : own;
+}
+
+// Rows may differ in length, so all must be used alike.
+static void note_column(Search *search, const CExpr *element)
+{
+    const CExpr *row = c_bare(c_operand(element, 0));
+    if (row->kind != C_EXPR_INDEX || row->type->kind != C_TYPE_POINTER ||
+        !c_same_expr(c_operand(row, 0), search->pointer))
+        return;
+    search->uses++;
+    search->is_unknown |= !c_is_arithmetic(element->type) || element->access == C_ACCESS_ADDRESS;
+    VEC_EACH (loop, search->loops)
+        search->is_unknown |= c_is_used_in(loop->counter.variable, element->span) &&
+                              !(loop->limit && is_known_to_host(search, loop->limit));
+    search->reach.columns =
+        hull(search->reach.columns, offset_by(search, "cufc_c_point(0)", c_operand(element, 1)));
+    search->reach.writes_rows |= c_modifies(element->access);
+}
+
 static void search_expression(Search *search, const CExpr *expr)
 {
     if (!expr || expr->is_constant)
         return;
-    if (expr->kind == C_EXPR_INDEX && c_same_expr(c_operand(expr, 0), search->pointer)) {
-        const char *own = interval_of(search, c_operand(expr, 1));
-        search->is_unknown |= !own || search->index_tests || expr->access == C_ACCESS_ADDRESS;
-        search->reach = search->reach ? joined('|', search->reach, own) : own;
-        search->uses++;
-    } else if (expr->kind == C_EXPR_DEREFERENCE &&
-               c_same_expr(c_operand(expr, 0), search->pointer)) {
-        search->is_unknown |= expr->access == C_ACCESS_ADDRESS && !expr->type->record;
-        search->reach =
-            search->reach ? joined('|', search->reach, "cufc_c_point(0)") : "cufc_c_point(0)";
-        search->uses++;
+    const char *offset = expr->kind == C_EXPR_INDEX || expr->kind == C_EXPR_DEREFERENCE
+                             ? offset_of(search, c_operand(expr, 0))
+                             : NULL;
+    if (offset) {
+        if (expr->kind == C_EXPR_INDEX)
+            offset = offset_by(search, offset, c_operand(expr, 1));
+        search->is_unknown |=
+            expr->access == C_ACCESS_ADDRESS && (expr->kind == C_EXPR_INDEX || !expr->type->record);
+        search->reach.elements = hull(search->reach.elements, offset);
+        search->uses += expr->type->kind != C_TYPE_POINTER; // a row counts with its element
+    } else if (expr->kind == C_EXPR_INDEX) {
+        note_column(search, expr);
     }
     const bool guards =
-        (expr->kind == C_EXPR_CONDITIONAL || expr->op == C_OP_AND || expr->op == C_OP_OR) &&
-        tests_index(search, c_operand(expr, 0));
-    VEC_EACH (operand, expr->operands) {
-        search_expression(search, *operand);
-        search->index_tests += guards && operand == expr->operands.items;
+        expr->kind == C_EXPR_CONDITIONAL || (expr->kind == C_EXPR_BINARY && expr->op >= C_OP_AND);
+    for (int k = 0; k < expr->operands.count; k++) {
+        const Knowledge before = knowledge_of(search);
+        if (guards && k)
+            assume(search, c_operand(expr, 0),
+                   expr->op != C_OP_OR &&
+                       !(expr->kind == C_EXPR_CONDITIONAL && k == expr->operands.count - 1));
+        search_expression(search, c_operand(expr, k));
+        forget_since(search, before);
     }
-    search->index_tests -= guards;
+}
+
+// Whether it is `if (condition) continue;`.
+static bool skips_iteration(const CStmt *statement)
+{
+    const CStmt *action =
+        statement->kind == C_STMT_IF && !statement->otherwise ? statement->body : NULL;
+    while (action && action->kind == C_STMT_BLOCK && action->items.count == 1)
+        action = action->items.items[0];
+    return action && action->kind == C_STMT_CONTINUE;
 }
 
 static void note_assignment(Search *search, const CStmt *statement)
@@ -152,7 +313,7 @@ static void note_assignment(Search *search, const CStmt *statement)
     if (!c_find_change(variable, (CSpan){all.first, statement->span.first - 1}) &&
         !c_find_change(variable, (CSpan){statement->span.last, all.last}))
         VEC_PUSH(search->assigned,
-                 (Definition){variable, interval_of(search, c_operand(value, 1))});
+                 (Definition){variable, interval_of(search, c_operand(value, 1)), false});
 }
 
 static void search_statement(Search *search, const CStmt *statement)
@@ -162,38 +323,60 @@ static void search_statement(Search *search, const CStmt *statement)
     search_statement(search, statement->start);
     search_expression(search, statement->value);
     for (int k = 0; statement->declaration && k < statement->declaration->declarators.count; k++) {
-        const CInitial *initial = statement->declaration->declarators.items[k]->symbol->initial;
-        search_expression(search, initial ? initial->value : NULL);
+        const CSymbol *variable = statement->declaration->declarators.items[k]->symbol;
+        const CExpr *value = variable->initial ? variable->initial->value : NULL;
+        const CSpan all = search->body->region->statement->body->span;
+        const char *offset = value && variable->type->kind == C_TYPE_POINTER &&
+                                     c_compatible(c_unqualified(variable->type->target),
+                                                  c_unqualified(search->pointer->type->target))
+                                 ? offset_of(search, value)
+                                 : NULL;
+        if (!offset) {
+            search_expression(search, value);
+            continue;
+        }
+        VEC_PUSH(search->aliases, (Definition){variable, offset, false});
+        search->uses += 1 - c_references_in(variable, all).count;
     }
     CCountedLoop loop;
     const bool is_counted = !c_recognise_counted((CStmt *)statement, &loop);
-    const bool guards =
-        statement->jumps.count || (!is_counted && statement->body && statement->value &&
-                                   tests_index(search, statement->value));
+    const Knowledge before = knowledge_of(search);
+    VEC_EACH (jump, statement->jumps) {
+        const CStmt *choice = (*jump)->parent;
+        choice = choice->kind == C_STMT_BLOCK ? choice->parent : choice;
+        search->index_tests += !skips_iteration(choice) || choice->parent != statement->body;
+    }
     if (is_counted)
         VEC_PUSH(search->loops, loop);
-    search->index_tests += guards;
-    search_statement(search, statement->body);
-    search_statement(search, statement->otherwise);
-    const int known = search->assigned.count;
+    else if (statement->kind != C_STMT_IF && statement->body && statement->value)
+        search->index_tests += tests_index(search, statement->value);
+    const CStmt *branches[] = {statement->body, statement->otherwise};
+    for (size_t k = 0; k < G_N_ELEMENTS(branches); k++) {
+        const Knowledge outside = knowledge_of(search);
+        if (statement->kind == C_STMT_IF)
+            assume(search, statement->value, k == 0);
+        search_statement(search, branches[k]);
+        forget_since(search, outside);
+    }
     VEC_EACH (item, statement->items) {
         search_statement(search, *item);
         note_assignment(search, *item);
+        if (skips_iteration(*item))
+            assume(search, (*item)->value, false);
     }
-    search->assigned.count = known;
-    search->index_tests -= guards;
+    forget_since(search, before);
     search->loops.count -= is_counted;
 }
 
-const char *c_reach_text(CBody *body, const CExpr *pointer)
+CReach c_find_reach(CBody *body, const CExpr *pointer)
 {
-    const CStmt *statements = body->region->statement->body;
-    if (pointer->type->kind != C_TYPE_POINTER || !c_is_complete(pointer->type->target) ||
-        c_leaf_type(pointer->type->target)->kind == C_TYPE_POINTER)
-        return NULL;
-    Search search = {body, pointer, .reach = NULL};
-    search_statement(&search, statements);
+    const CType *type = pointer->type;
+    if (type->kind != C_TYPE_POINTER || !c_is_complete(type->target) ||
+        (type->target->kind == C_TYPE_ARRAY && c_leaf_type(type->target)->kind == C_TYPE_POINTER))
+        return (CReach){0};
+    Search search = {body, pointer, .uses = 0};
+    search_statement(&search, body->region->statement->body);
     return !search.is_unknown && search.uses == c_uses_of(body->region, pointer).count
                ? search.reach
-               : NULL;
+               : (CReach){0};
 }

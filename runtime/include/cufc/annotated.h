@@ -134,6 +134,10 @@ enum {
     cufc_c_default_queue = CUFC_ACC_DEFAULT_QUEUE,
     cufc_c_no_queue = CUFC_ACC_NO_QUEUE,
     cufc_c_all_queues = CUFC_ACC_ALL_QUEUES,
+    cufc_c_task_queue = CUFC_ACC_TASK_QUEUE,
+    cufc_c_enter_queue = CUFC_ACC_ENTER_QUEUE,
+    cufc_c_exit_queue = CUFC_ACC_EXIT_QUEUE,
+    cufc_c_task_priority = CUFC_ACC_TASK_PRIORITY,
     cufc_c_default_device = CUFC_ACC_DEFAULT_DEVICE,
     cufc_c_host = CUFC_ACC_DEVICE_HOST,
     cufc_c_gpu = CUFC_ACC_DEVICE_NVIDIA,
@@ -191,15 +195,23 @@ void cufc_c_link_data(cufc_c_launcher *setter, int position, const volatile void
 void cufc_c_update_links(void);
 
 struct cufc_c_span cufc_c_point(long value);
-/* The operation is '+', '-', '*', '|' for the hull of both, or ':' for from one to the other. */
+/* The operation is '+', '-', '*', '/', '%', '<' for the lesser, '>' for the greater, '|' for the
+   hull of both, or ':' for from one to the other. A divisor is one value. */
 struct cufc_c_span cufc_c_spanning(int operation, struct cufc_c_span left,
                                    struct cufc_c_span right);
+/* What is left on one side of the value `bound`: below it for -1, above it for 1, or for 0 either.
+   If it `is_included`, the bound counts too, and for 0 it alone. */
+struct cufc_c_span cufc_c_narrowing(struct cufc_c_span span, struct cufc_c_span bound, int side,
+                                    int is_included);
 /* The values of a loop's variable. */
 struct cufc_c_span cufc_c_stepping(struct cufc_c_span first, struct cufc_c_span last, long step);
 /* Whether the pointer's target is on the device only if the region puts it there. */
 int cufc_c_is_absent(const void *holder);
 void cufc_c_copy_span(const char *name, const void *base, struct cufc_c_span span,
                       unsigned long element_bytes, int actions);
+/* Likewise for a table of pointers, and the same part of each row. */
+void cufc_c_copy_rows(const char *name, const void *table, struct cufc_c_span rows,
+                      struct cufc_c_span columns, unsigned long element_bytes, int actions);
 /* Whether what is written overlaps none of the others. */
 int cufc_c_lie_apart(int count, const struct cufc_c_data *data);
 

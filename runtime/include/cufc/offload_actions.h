@@ -24,6 +24,12 @@
 #define CUFC_ACC_NO_QUEUE (-2)      /* acc_async_sync */
 #define CUFC_ACC_FIRST_DEFAULT (-3) /* acc_async_default */
 #define CUFC_ACC_ALL_QUEUES (-4)
+#define CUFC_ACC_TASK_QUEUE (-5)  /* OpenMP's `nowait` */
+#define CUFC_ACC_ENTER_QUEUE (-6) /* likewise, on `target enter data` */
+#define CUFC_ACC_EXIT_QUEUE (-7)  /* and on `target exit data` */
+
+/* Marks the empty host task that carries a target construct's `depend` clauses. */
+#define CUFC_ACC_TASK_PRIORITY 2147480001
 
 /* In place of a device's number. OpenMP has taken -1 for the host. */
 #define CUFC_ACC_DEFAULT_DEVICE (-100)

@@ -1,0 +1,52 @@
+// A pointer with no data clause gets just the elements that its subscripts reach.
+// flags: -acc -lm
+#include "checks.h"
+
+#include <math.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define LESSER(a, b) ((a) < (b) ? (a) : (b))
+
+// A page of ones, between two that cannot be touched.
+static int *fenced_page(long bytes)
+{
+    char *pages = mmap(NULL, 3 * bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    mprotect(pages + bytes, bytes, PROT_READ | PROT_WRITE);
+    int *page = (int *)(pages + bytes);
+    for (unsigned i = 0; i < bytes / sizeof *page; i++)
+        page[i] = 1;
+    return page;
+}
+
+int main(void)
+{
+    const long bytes = sysconf(_SC_PAGESIZE);
+    const int n = bytes / sizeof(int), *a = fenced_page(bytes);
+    int *b = fenced_page(bytes);
+#pragma acc parallel loop
+    for (int i = 0; i < n; i++) {
+        if (i > 0 && i < n - 1 && fabs(0.5 * a[i]) < 1)
+            b[i] = a[i - 1] + a[i + 1];
+        b[i] += a[(i + 1) % n] + a[i / 2] + a[LESSER(i + 2, n - 1)] + a[i == 0 ? n - 1 : i - 1];
+        if (i == 0 || i == n - 1)
+            continue;
+        *(b + i) += a[i + 1] - *(a + (i - 1));
+    }
+    CHECK(b[0] == 5 && b[1] == 6 && b[n - 1] == 5);
+    const int width = 8, height = n / width;
+#pragma acc parallel loop
+    for (int j = 0; j < height; j++) {
+        const int *from = &a[j * width];
+        int *row = b + j * width;
+        for (int i = 0; i < width; i++)
+            row[i] = from[i] + j;
+    }
+    CHECK(b[0] == 1 && b[n - 1] == height);
+    int *table[] = {fenced_page(bytes), b}, **rows = table;
+#pragma acc parallel loop
+    for (int i = 0; i < n; i++)
+        rows[0][i] += rows[1][n - 1 - i];
+    CHECK(table[0][0] == 1 + height && table[0][n - 1] == 2);
+    return conclude();
+}
