@@ -1,8 +1,18 @@
-// Spells the actions of a data clause as the runtime's constants.
+// Spells what directives ask for as the runtime's constants.
 #include "codegen/actions.h"
 
 #include "base/text.h"
-#include "parser/directives/vocabulary.h"
+#include "sema/directives/rules.h"
+
+const char *spell_task_queue(const Directive *directive, const char *prefix)
+{
+    if (!clause_of_kind(directive->clauses, CLAUSE_NOWAIT))
+        return NULL;
+    return text_format("%s%s_queue", prefix,
+                       directive->roles & ACC_ENTER  ? "enter"
+                       : directive->roles & ACC_EXIT ? "exit"
+                                                     : "task");
+}
 
 const char *spell_actions(unsigned actions, const char *prefix, const char *joiner,
                           const char *none)

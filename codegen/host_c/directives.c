@@ -26,7 +26,11 @@ static const char *clause_text(const CEdits *edits, const CStmt *directive, Clau
 static const char *queue_text(const CEdits *edits, const CStmt *directive)
 {
     const Clause *async = c_find_clause(directive, CLAUSE_ASYNC);
-    return value_text(edits, async, async ? "cufc_c_default_queue" : "cufc_c_no_queue");
+    const char *task = spell_task_queue(&directive->pragma->directive, "cufc_c_");
+    return value_text(edits, async,
+                      async  ? "cufc_c_default_queue"
+                      : task ? task
+                             : "cufc_c_no_queue");
 }
 
 // ---- Opening ----
@@ -47,7 +51,7 @@ static void write_waits(CCode *code, const CEdits *edits, DirectiveArgumentList 
         c_line(code, "cufc_offload_wait(%s, cufc_c_all_queues, %s, %s);", site, waiter, device);
 }
 
-// A target task runs at once, so it need only wait for the host's tasks that it depends on.
+// An empty task waits for the host's tasks, and tells the runtime of the dependences.
 static void write_dependences(CCode *code, const CPragma *pragma)
 {
     GString *clauses = text_buffer();
@@ -58,7 +62,7 @@ static void write_dependences(CCode *code, const CPragma *pragma)
     }
     if (!clauses->len)
         return;
-    c_line(code, "#pragma omp task if(0)%s", clauses->str);
+    c_line(code, "#pragma omp task if(0) priority(cufc_c_task_priority)%s", clauses->str);
     c_line(code, ";");
 }
 

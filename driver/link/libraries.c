@@ -103,13 +103,36 @@ const char *library_of_flag(const char *flag)
     return library ? library->name : NULL;
 }
 
+// The calls of libgomp that runtime/offload/tasks.c wraps.
+static void add_openmp_target(StringList *flags, const Toolchain *tools)
+{
+    static const char *const WRAPPED[] = {"barrier",
+                                          "barrier_cancel",
+                                          "loop_end",
+                                          "loop_end_cancel",
+                                          "parallel",
+                                          "sections_end",
+                                          "sections_end_cancel",
+                                          "single_copy_end",
+                                          "single_copy_start",
+                                          "task",
+                                          "taskgroup_end",
+                                          "taskloop",
+                                          "taskloop_ull",
+                                          "taskwait",
+                                          "taskwait_depend"};
+    words_add(flags, runtime_path(tools, tools->backend, "openmp.o"));
+    for (size_t k = 0; k < G_N_ELEMENTS(WRAPPED); k++)
+        WORDS_ADD(flags, "-Xlinker", text_format("--wrap=GOMP_%s", WRAPPED[k]));
+}
+
 // nvcc takes -Xlinker, but not -Wl.
 StringList runtime_link_flags(const Build *build, StringList needed, bool in_pieces)
 {
     const Toolchain *tools = build->tools;
     StringList flags = {0};
     if (words_contain(needed, "nvomp") || (build->options->openmp && build->options->openmp_on_gpu))
-        words_add(&flags, runtime_path(tools, tools->backend, "openmp.o"));
+        add_openmp_target(&flags, tools);
     WORDS_ADD(&flags, runtime_path(tools, tools->backend, "libcufc.a"), "-Xlinker", "--push-state",
               "-Xlinker", "--as-needed");
     StringList names = {0};

@@ -331,6 +331,7 @@ static void read_device_value(cufc_acc_entry *entry, cufc_range host, char *valu
 void cufc_offload_read(void *value, const void *host, unsigned long bytes)
 {
     const cufc_range range = {(char *)host, bytes};
+    cufc_await_queued_writes(NULL, host, bytes);
     memcpy(value, host, bytes);
     if (!cufc_acc_acquire())
         return;

@@ -13,6 +13,8 @@ module cufc_acc
 
   integer(4), parameter :: cufc_acc_compute = CUFC_ACC_COMPUTE, cufc_acc_openmp = CUFC_ACC_OPENMP, &
     cufc_acc_host_version = CUFC_ACC_HOST_VERSION
+  integer(4), parameter :: cufc_acc_task_queue = CUFC_ACC_TASK_QUEUE, cufc_acc_task_priority = CUFC_ACC_TASK_PRIORITY
+  integer(4), parameter :: cufc_acc_enter_queue = CUFC_ACC_ENTER_QUEUE, cufc_acc_exit_queue = CUFC_ACC_EXIT_QUEUE
   integer(4), parameter :: cufc_acc_map = 0, cufc_acc_enter = 1, cufc_acc_exit = 2, cufc_acc_update = 3
   integer(4), parameter :: cufc_acc_none = 0, cufc_acc_in = CUFC_ACC_IN, &
     cufc_acc_out = CUFC_ACC_OUT, cufc_acc_present = CUFC_ACC_PRESENT, &

@@ -109,8 +109,7 @@ ROUTINE(int, set_cuda_stream, int number, void *stream)
 
 // ---- Waits and tests ----
 
-// `stream` is the current device's, and `waiter` is a queue of the device `own`.
-static void wait_for(const char *site, cudaStream_t stream, int64_t waiter, int own)
+void cufc_acc_wait_for(const char *site, cudaStream_t stream, int64_t waiter, int own)
 {
     if (cufc_acc_queue_meant(waiter) == CUFC_ACC_NO_QUEUE) {
         cufc_check(cufc_finish_queue(stream), site, "work in an OpenACC queue");
@@ -132,10 +131,10 @@ void cufc_offload_wait(const char *site, long number, long waiter, int device)
         return;
     const int own = cufc_acc_switch_to(gpu);
     if (number != CUFC_ACC_ALL_QUEUES)
-        wait_for(site, cufc_acc_stream(site, number), waiter, own);
+        cufc_acc_wait_for(site, cufc_acc_stream(site, number), waiter, own);
     for (const queue *each = queues; each && number == CUFC_ACC_ALL_QUEUES; each = each->next)
         if (each->gpu == gpu)
-            wait_for(site, each->stream, waiter, own);
+            cufc_acc_wait_for(site, each->stream, waiter, own);
     cufc_acc_switch_to(own);
 }
 

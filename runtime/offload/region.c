@@ -13,6 +13,7 @@
 #include "offload/attach.h"
 #include "offload/devices.h"
 #include "offload/queues.h"
+#include "offload/tasks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -50,13 +51,19 @@ static void begin(cufc_acc_name site, int kind, int64_t queue, bool condition, i
                   region->is_openmp ? "-mp=gpu,multicore" : "-acc=gpu,host");
     if (!region->is_active && region->is_compute) // the host runs it
         cufc_catch_up();
+    region->outer_gpu = device == CUFC_ACC_DEFAULT_DEVICE || !region->is_active
+                            ? region->gpu
+                            : cufc_acc_switch_to(region->gpu);
+    if (region->is_openmp)
+        queue = cufc_queue_of_task ? cufc_queue_of_task(region->site, region->gpu, queue)
+                                   : CUFC_ACC_NO_QUEUE;
     if (!region->is_active)
         return;
-    region->outer_gpu =
-        device == CUFC_ACC_DEFAULT_DEVICE ? region->gpu : cufc_acc_switch_to(region->gpu);
     queue = cufc_acc_queue_meant(queue);
     region->is_async = queue != CUFC_ACC_NO_QUEUE;
-    region->stream = region->outer_gpu == region->gpu ? cufc_acc_stream(region->site, queue) : NULL;
+    region->stream = region->outer_gpu == region->gpu || region->is_async
+                         ? cufc_acc_stream(region->site, queue)
+                         : NULL;
     if (region->is_compute && cufc_is_checking)
         cufc_check_launching(true);
     if (region->is_compute)

@@ -95,7 +95,7 @@ const char *async_text(Patcher *patcher, const Stmt *directive)
 {
     const Clause *clause = find_clause(directive, CLAUSE_ASYNC);
     if (!clause)
-        return NULL;
+        return is_openmp(directive) ? spell_task_queue(&directive->acc, "cufc_acc_") : NULL;
     return clause->arguments.count ? scalar_text(patcher, clause->arguments.items[0].value)
                                    : DEFAULT_QUEUE;
 }
@@ -271,13 +271,14 @@ const char *condition_text(Patcher *patcher, const Stmt *directive)
                        wanted ? " .and. " : "", clause_text(patcher, directive, CLAUSE_SELF));
 }
 
-// A target task runs at once, as it may, but only after the tasks that it depends on.
+// An empty task waits for the host's tasks, and tells the runtime of the dependence.
 static const char *await_dependences(const Clause *clause)
 {
     const char *lines = NULL;
     VEC_EACH (argument, clause->arguments)
         lines =
-            join_lines(lines, text_format("!$omp task if(.false.) depend(%s:%s)\n!$omp end task",
+            join_lines(lines, text_format("!$omp task if(.false.) priority(cufc_acc_task_priority) "
+                                          "depend(%s:%s)\n!$omp end task",
                                           VEC_LAST(clause->modifiers), expr_text(argument->value)));
     return lines;
 }

@@ -72,9 +72,10 @@ typedef struct {
 static void describe_job(Job *job, const cufc_launch *launch, const char *choices)
 {
     const cufc_source *source = launch->kernel->source;
-    *job = (Job){.kernel = launch->kernel,
-                 .flags = {job->architecture, "-std=c++17", "-default-device", "-device-int128", "-w"},
-                 .flag_count = 5};
+    *job =
+        (Job){.kernel = launch->kernel,
+              .flags = {job->architecture, "-std=c++17", "-default-device", "-device-int128", "-w"},
+              .flag_count = 5};
     snprintf(job->architecture, sizeof job->architecture, "-arch=sm_%d",
              launch->card->architecture);
     for (const char *const *flag = source->flags; *flag && job->flag_count < MOST_FLAGS; flag++)
