@@ -470,3 +470,10 @@ IrStmtList *ir_append_executors(IrStmtList *list, Location at, IrLevel level, Ir
     *block->claims = (IrClaims){.executors = level, .count = count};
     return &block->body;
 }
+
+IrStmtList *ir_append_teamwork(IrStmtList *list, Location at, IrTeamwork teamwork)
+{
+    IrStmtList *body = ir_append_executors(list, at, IR_NO_LEVEL, NULL);
+    VEC_LAST(*list)->claims->teamwork = teamwork;
+    return body;
+}

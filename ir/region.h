@@ -30,6 +30,14 @@ typedef enum { IR_NO_LEVEL, IR_GANGS, IR_THREADS } IrLevel;
 // How many there are, for a program that asks and does not say.
 enum { IR_DEFAULT_GANGS = 1024, IR_DEFAULT_THREADS = 128 };
 
+// What the threads of an OpenMP team do about a block.
+typedef enum {
+    IR_EACH_THREAD,
+    IR_BARRIER,      // which is empty
+    IR_FIRST_THREAD, // `single`, `masked`, `sections` and `workshare`
+    IR_IN_TURN,      // `critical` and `ordered`
+} IrTeamwork;
+
 struct IrClaims {
     IrOrder order;
     bool has_directive, asks_worker, asks_vector;
@@ -46,13 +54,17 @@ struct IrClaims {
     // Of a block from ir_append_executors().
     IrLevel executors;
     IrExpr *count;     // or NULL
-    bool synchronises; // they wait for one another or differ in what they do, so there is one
+    bool synchronises; // they wait for one another or differ in what they do
+    // Of a block from ir_append_teamwork().
+    IrTeamwork teamwork;
 };
 
 // Appends the block of an OpenMP `teams` or `parallel` construct, and returns its body, in which
 // the construct's private variables are to be declared. Its executors answer the library calls
 // cufc_omp_get_team_num, _num_teams, _thread_num, _num_threads and _thread_limit.
 IrStmtList *ir_append_executors(IrStmtList *list, Location at, IrLevel level, IrExpr *count);
+// Likewise a block for the threads of the nearest `parallel`.
+IrStmtList *ir_append_teamwork(IrStmtList *list, Location at, IrTeamwork teamwork);
 
 // The kinds differ in what becomes of a loop that carries a value in a scalar.
 typedef enum {

@@ -2,6 +2,7 @@
 #include "lower/directives.h"
 
 #include "base/arena.h"
+#include "base/text.h"
 #include "ir/arithmetic.h"
 #include "sema/directives/rules.h"
 
@@ -57,7 +58,8 @@ IrClaims *construct_claims(const DirectiveConstruct *construct, const IrRegion *
     claims->asks_gang = find(construct, CLAUSE_GANG);
     claims->asks_thread = construct->directive->leaves & LEAF_FOR;
     claims->chunks[0] = construct_count(construct, CLAUSE_DIST_SCHEDULE);
-    claims->chunks[1] = construct_count(construct, CLAUSE_SCHEDULE);
+    if (claims->order != IR_ORDER_SEQUENTIAL) // or threads could not take turns in order
+        claims->chunks[1] = construct_count(construct, CLAUSE_SCHEDULE);
     return claims;
 }
 
@@ -72,21 +74,9 @@ static void open_level(const DirectiveConstruct *construct, IrStmtList **out, Lo
     *out = body;
 }
 
-void construct_open_executors(const DirectiveConstruct *construct, IrRegion *region,
-                              IrStmtList **out, Location at, bool waits)
+static void open_threads(const DirectiveConstruct *construct, IrStmtList **out, Location at,
+                         bool meets)
 {
-    enum {
-        OF_A_TEAM = LEAF_MASKED | LEAF_TASKLOOP | LEAF_SECTIONS | LEAF_WORKSHARE | LEAF_SINGLE |
-                    LEAF_TASK | LEAF_CRITICAL | LEAF_BARRIER | LEAF_ORDERED
-    };
-    const unsigned leaves = construct->directive->leaves;
-    if (find(construct, CLAUSE_THREAD_LIMIT))
-        region->thread_limit = construct_count(construct, CLAUSE_THREAD_LIMIT);
-    if (leaves & LEAF_TEAMS)
-        open_level(construct, out, at, IR_GANGS, construct_count(construct, CLAUSE_NUM_GANGS),
-                   construct->leaves_within & LEAF_CRITICAL);
-    if (!(leaves & LEAF_PARALLEL))
-        return;
     IrExpr *count = construct_count(construct, CLAUSE_NUM_THREADS);
     const Clause *condition = find(construct, CLAUSE_IF_PARALLEL);
     if (condition && !has_modifier(condition, "simd"))
@@ -94,5 +84,37 @@ void construct_open_executors(const DirectiveConstruct *construct, IrRegion *reg
                        count ? count : ir_cast(long_type(), number(IR_DEFAULT_THREADS)),
                        ir_cast(long_type(), number(1)));
     open_level(construct, out, at, IR_THREADS, count,
-               waits || construct->leaves_within & OF_A_TEAM);
+               meets || construct->leaves_within &
+                            (LEAF_NEEDS_TEAM | LEAF_TASKLOOP | LEAF_TASK | LEAF_ORDERED));
+}
+
+// A barrier that `nowait` waives does no harm.
+static void open_teamwork(const Directive *directive, IrStmtList **out, Location at)
+{
+    IrStmtList *outer = *out;
+    const bool is_shared_out = directive->leaves & (LEAF_SECTIONS | LEAF_WORKSHARE) ||
+                               text_equal(directive->name, "single");
+    if (is_shared_out || directive->leaves & LEAF_MASKED)
+        *out = ir_append_teamwork(outer, at, IR_FIRST_THREAD);
+    else if (directive->leaves & (LEAF_CRITICAL | LEAF_ORDERED))
+        *out = ir_append_teamwork(outer, at, IR_IN_TURN);
+    else if (text_equal(directive->name, "scope"))
+        *out = ir_append_teamwork(outer, at, IR_EACH_THREAD);
+    if (is_shared_out || text_equal(directive->name, "barrier") ||
+        text_equal(directive->name, "scope"))
+        ir_append_teamwork(outer, at, IR_BARRIER);
+}
+
+void construct_open_executors(const DirectiveConstruct *construct, IrRegion *region,
+                              IrStmtList **out, Location at, bool meets)
+{
+    const unsigned leaves = construct->directive->leaves;
+    if (find(construct, CLAUSE_THREAD_LIMIT))
+        region->thread_limit = construct_count(construct, CLAUSE_THREAD_LIMIT);
+    if (leaves & LEAF_TEAMS)
+        open_level(construct, out, at, IR_GANGS, construct_count(construct, CLAUSE_NUM_GANGS),
+                   construct->leaves_within & LEAF_CRITICAL);
+    if (leaves & LEAF_PARALLEL)
+        open_threads(construct, out, at, meets);
+    open_teamwork(construct->directive, out, at);
 }

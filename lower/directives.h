@@ -26,9 +26,9 @@ IrExpr *construct_count(const DirectiveConstruct *construct, ClauseKind kind);
 IrClaims *construct_claims(const DirectiveConstruct *construct, const IrRegion *region,
                            bool is_collapsed);
 
-// Opens the blocks of OpenMP's `teams` and `parallel`, and points `*out` into the innermost. The
-// threads `wait` if they meet at the end of a loop, or already belong to a `parallel` construct.
+// Opens the blocks of an OpenMP construct in a region, such as `teams`, `parallel` or `single`, and
+// points `*out` into the innermost. A `parallel` `meets` if its threads wait at the end of a loop.
 void construct_open_executors(const DirectiveConstruct *construct, IrRegion *region,
-                              IrStmtList **out, Location at, bool waits);
+                              IrStmtList **out, Location at, bool meets);
 
 #endif

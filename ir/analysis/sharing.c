@@ -70,7 +70,8 @@ static void object_to_scalar(Analysis *analysis, const IrStmt *statement, const 
 static bool can_accumulate(const IrAccessGroup *group, ReductionKind operation)
 {
     const IrType *type = group->writes.items[0]->place->type;
-    return type->bytes >= 4 && !ir_is_long_double(type) && (type->kind != IR_COMPLEX || operation == REDUCE_SUM);
+    return type->bytes >= 4 && !ir_is_long_double(type) &&
+           (type->kind != IR_COMPLEX || operation == REDUCE_SUM);
 }
 
 static bool is_flag(const IrAccessGroup *group)

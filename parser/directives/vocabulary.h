@@ -65,6 +65,8 @@ typedef enum {
     LEAF_REQUIRES = 1 << 22,
     LEAF_ORDERED = 1 << 23,
     LEAF_ANY_LOOP = LEAF_DISTRIBUTE | LEAF_TASKLOOP | LEAF_FOR | LEAF_LOOP | LEAF_SIMD,
+    LEAF_NEEDS_TEAM = // they concern the other threads of the nearest `parallel`
+    LEAF_CRITICAL | LEAF_SINGLE | LEAF_MASKED | LEAF_SECTIONS | LEAF_BARRIER | LEAF_WORKSHARE,
 } DirectiveLeaf;
 
 typedef enum {

@@ -15,9 +15,10 @@
 
 // A double function is followed by its float counterpart.
 #define FAMILY(name, signature, kind, device, single_device, cuda)                                 \
-    ROW(name, signature, kind, device, C_DOUBLE, cuda),                                               \
+    ROW(name, signature, kind, device, C_DOUBLE, cuda),                                            \
         ROW(name "f", signature, kind, single_device, C_FLOAT, cuda)
-#define LONG(name, signature, kind, device) ROW(name "l", signature, kind, device, C_LONG_DOUBLE, false)
+#define LONG(name, signature, kind, device)                                                        \
+    ROW(name "l", signature, kind, device, C_LONG_DOUBLE, false)
 #define MATH(name, signature) FAMILY(name, signature, PURE, name, name "f", false)
 #define MATH_STORING(name, signature) FAMILY(name, signature, EFFECT, name, name "f", false)
 #define CUDA_MATH(name, signature) FAMILY(name, signature, PURE, name, name "f", true)
@@ -209,7 +210,8 @@ const CBuiltin *c_find_builtin(const char *name)
 
 const CBuiltin *c_single_precision(const CBuiltin *builtin)
 {
-    bool has_counterpart = builtin + 1 < BUILTINS + G_N_ELEMENTS(BUILTINS) && builtin[1].real == C_FLOAT;
+    bool has_counterpart =
+        builtin + 1 < BUILTINS + G_N_ELEMENTS(BUILTINS) && builtin[1].real == C_FLOAT;
     // A function that stores through a pointer must keep to the type of the user's variable.
     return has_counterpart && !strchr(builtin->signature, 'R') ? builtin + 1 : builtin;
 }

@@ -45,11 +45,6 @@ static void check_jump(Stmt *stmt, void *context)
                  directive_text(&enclosure->region->acc));
 }
 
-enum {
-    NEEDS_TEAM =
-        LEAF_CRITICAL | LEAF_SINGLE | LEAF_MASKED | LEAF_SECTIONS | LEAF_BARRIER | LEAF_WORKSHARE
-};
-
 static bool is_in_parallel(const Stmt *stmt)
 {
     while (stmt && !(is_openmp(stmt) && stmt->acc.leaves & LEAF_PARALLEL))
@@ -69,7 +64,7 @@ static void check_directive(const Context *context, Stmt *stmt)
         error_at(at, "'%s' cannot stand in code that runs on the device",
                  directive_text(directive));
     // A procedure cannot tell which threads have called it.
-    if (context->code == CODE_DEVICE && directive->leaves & NEEDS_TEAM &&
+    if (context->code == CODE_DEVICE && directive->leaves & LEAF_NEEDS_TEAM &&
         (directive->leaves & LEAF_CRITICAL || !is_in_parallel(stmt)))
         error_at(at,
                  "'%s' is not supported in a procedure that runs on the device; move it into "
@@ -82,7 +77,7 @@ static void check_directive(const Context *context, Stmt *stmt)
 void check_host_directives(const Unit *routine)
 {
     const Stmt *asked = directive_for_routine(routine, routine->parent);
-    unsigned refused = NEEDS_TEAM | LEAF_FOR | LEAF_DISTRIBUTE;
+    unsigned refused = LEAF_NEEDS_TEAM | LEAF_FOR | LEAF_DISTRIBUTE;
     VEC_EACH (each, routine->host_directives) {
         const Directive *directive = &(*each)->acc;
         refused = directive->leaves & LEAF_PARALLEL ? LEAF_CRITICAL : refused;

@@ -4,6 +4,7 @@
 // block dissolves. But a program can tell, by asking for their numbers, by counting in code that
 // each of them runs, or by keeping values in a private array from one iteration to the next. The
 // block then becomes a loop over the executors, each of which takes its part of the shared loops.
+// Threads that wait for one another take several such loops (phases.c).
 // Afterwards no block has claims, and no query is left.
 #include "ir/passes/regions/regions.h"
 
@@ -22,6 +23,7 @@ typedef struct {
     IrStmt *block;
     IrLevel level;
     IrStmtList shared; // the loops whose iterations they divide among them
+    bool are_several;  // so what only the first runs has no such loop
 } Executors;
 
 static bool asks_for(const IrStmt *loop, IrLevel level)
@@ -46,6 +48,8 @@ static void find_shared_loops(Executors *executors, IrStmtList list, bool are_ne
     VEC_EACH (each, list) {
         IrStmt *statement = *each;
         const IrClaims *claims = ir_claims(statement);
+        if (executors->are_several && claims->teamwork == IR_FIRST_THREAD)
+            continue;
         if (asks_for(statement, executors->level) ||
             (are_nearest && claims->order == IR_ORDER_INDEPENDENT && !claims->asks_thread &&
              !((claims->asks_vector || claims->asks_worker) &&
@@ -223,14 +227,23 @@ static bool settle_private_arrays(const Executors *executors, IrStmtList *body)
 
 // ---- Executors that can be counted ----
 
+static bool lies_in(const IrAccess *access, IrTeamwork teamwork)
+{
+    for (const IrContext *outer = access->context; outer; outer = outer->outer)
+        if (ir_claims(outer->statement)->teamwork == teamwork)
+            return true;
+    return false;
+}
+
 static bool adds_outside_loops(const Executors *executors)
 {
     const IrEffects *effects = ir_effects(executors->block->body);
     VEC_EACH (access, effects->all) {
-        bool adds = (*access)->flow.how & IR_ATOMICALLY;
+        bool adds = (*access)->flow.how & IR_ATOMICALLY || lies_in(*access, IR_IN_TURN);
         VEC_EACH (use, executors->block->claims->reductions)
             adds |= ir_locate(ir_use(use->variable)).root == (*access)->root;
-        if (adds && (*access)->flow.how & IR_WRITES && !shared_loop_round(executors, *access))
+        if (adds && (*access)->flow.how & IR_WRITES && !shared_loop_round(executors, *access) &&
+            !(executors->level == IR_THREADS && lies_in(*access, IR_FIRST_THREAD)))
             return true;
     }
     return false;
@@ -343,13 +356,86 @@ static void give_own_scalars(const Executors *executors, IrStmtList *body)
 
 // ---- The pass ----
 
+// The block becomes a loop over `count` executors, which is returned.
+static IrStmt *append_executors_loop(Executors *executors, IrStmtList *steps, IrExpr *count,
+                                     bool keeps_chunks)
+{
+    const IrStmt *block = executors->block;
+    const IrLevel level = executors->level;
+    IrStmt *loop = append_loop(steps, block->at, level == IR_GANGS ? "gang" : "thread", number(0),
+                               minus(count, number(1)), number(1), IR_ORDER_INDEPENDENT);
+    loop->claims->has_directive = true;
+    loop->claims->asks_vector = level == IR_THREADS;
+    loop->claims->reductions = block->claims->reductions;
+    loop->body = block->body;
+    give_own_scalars(executors, &loop->body);
+    answer(loop->body, level, NUMBER_QUERIES[level], ir_use(loop->variable));
+    answer(loop->body, level, COUNT_QUERIES[level], count);
+    VEC_EACH (shared, executors->shared) {
+        take_own_part(*shared, level, ir_use(loop->variable), count, keeps_chunks);
+        if (executors->are_several)
+            ir_append_teamwork(&(*shared)->body, block->at, IR_BARRIER);
+    }
+    return loop;
+}
+
+// Returns false if the threads have had to become one.
+static bool append_phases(Executors *executors, IrStmtList *steps, IrExpr *count)
+{
+    const Location at = executors->block->at;
+    IrVariable *threads = ir_variable("threads", at, IR_LOCAL, count->type);
+    threads->initial = count;
+    ir_append_declare(steps, threads);
+    *executors = (Executors){executors->region, executors->block, IR_THREADS, {0}, true};
+    find_shared_loops(executors, executors->block->body, true);
+    IrStmtList whole = {0};
+    IrStmt *loop = append_executors_loop(executors, &whole, ir_use(threads), true);
+    if (ir_split_into_phases(loop, steps))
+        return true;
+    threads->initial = ir_integer(count->type, 1);
+    loop->claims->order = IR_ORDER_SEQUENTIAL;
+    ir_append_all(steps, whole);
+    return false;
+}
+
+static IrStmtList without_teamwork(IrStmtList list)
+{
+    IrStmtList kept = {0};
+    VEC_EACH (each, list) {
+        IrStmt *statement = *each;
+        if (statement->kind == IR_BLOCK && !ir_claims(statement)->executors)
+            statement->claims = NULL;
+        statement->body = without_teamwork(statement->body);
+        statement->otherwise = without_teamwork(statement->otherwise);
+        if (statement->kind != IR_BLOCK || statement->body.count)
+            VEC_PUSH(kept, statement);
+    }
+    return kept;
+}
+
+// A `parallel` within another has one thread, as by OpenMP's default.
+static void confine_nested_teams(IrStmtList list)
+{
+    VEC_EACH (each, list) {
+        if (ir_claims(*each)->executors == IR_THREADS) {
+            (*each)->claims->count = number(1);
+            (*each)->body = without_teamwork((*each)->body);
+        }
+        confine_nested_teams((*each)->body);
+        confine_nested_teams((*each)->otherwise);
+    }
+}
+
 // Returns the statements that take the block's place.
 static IrStmtList resolve(IrFunction *region, IrStmt *block)
 {
     const IrClaims *claims = block->claims;
     const IrLevel level = claims->executors;
     const IrStmtList none = {0};
-    Executors executors = {region, block, level, {0}};
+    const bool takes_turns = ir_has_teamwork(block->body, IR_IN_TURN);
+    if (level == IR_THREADS)
+        confine_nested_teams(block->body);
+    Executors executors = {region, block, level, {0}, false};
     find_shared_loops(&executors, block->body, true);
     VEC_EACH (loop, executors.shared)
         VEC_EACH (use, claims->reductions)
@@ -358,23 +444,22 @@ static IrStmtList resolve(IrFunction *region, IrStmt *block)
 
     const bool needs_copies = settle_private_arrays(&executors, &block->body);
     const bool asks_number = find_call(block->body, NUMBER_QUERIES[level], level, none);
+    const bool asks_count = find_call(block->body, COUNT_QUERIES[level], level, none);
     const bool asks =
-        asks_number || find_call(block->body, COUNT_QUERIES[level], level, none) ||
+        asks_number || asks_count ||
         (claims->count && find_call(block->body, NUMBER_QUERIES[IR_THREADS], IR_NO_LEVEL, none));
-    const bool is_one = claims->synchronises || (claims->count && is_literal(claims->count, 1)) ||
+    const bool counts = claims->count && counts_executors(&executors);
+    // A team that waits is slow, so it is formed only where one thread would not serve.
+    const bool waits = claims->synchronises && level == IR_THREADS;
+    const bool one_serves = level == IR_GANGS ? !(asks_number && claims->count)
+                            : asks_count && executors.shared.count
+                                ? !asks_number
+                                : !asks_number && !counts && !(asks_count && claims->count);
+    const bool is_one = (claims->synchronises && one_serves && !(waits && needs_copies)) ||
+                        (claims->count && is_literal(claims->count, 1)) ||
                         find_call(block->body, NULL, level, executors.shared);
-    const IrExpr *wanted =
-        claims->count || !asks_number ? claims->count : region->region->thread_limit;
-    if (claims->synchronises && level == IR_THREADS && wanted && !is_literal(wanted, 1) &&
-        !find_call(block->body, COUNT_QUERIES[level], level, none) &&
-        (asks_number || adds_outside_loops(&executors)))
-        error_at(
-            block->at,
-            "this 'parallel' construct relies on its '%s', but gets one thread since its "
-            "threads wait for one another; share out loops instead, or ask omp_get_num_threads()",
-            claims->count ? "num_threads" : "thread_limit");
     if (!needs_copies &&
-        (is_one ? !asks_number : !asks && !(claims->count && counts_executors(&executors)))) {
+        (is_one ? !asks_number && !(waits && counts && !asks_count) : !asks && !counts)) {
         answer(block->body, level, COUNT_QUERIES[level], number(1));
         return block->body;
     }
@@ -386,18 +471,23 @@ static IrStmtList resolve(IrFunction *region, IrStmt *block)
                         : number(level == IR_GANGS ? IR_DEFAULT_GANGS : IR_DEFAULT_THREADS);
     if (level == IR_THREADS)
         count = combine(IR_OP_MIN, count, thread_limit(region));
-    IrStmt *loop = append_loop(&steps, block->at, level == IR_GANGS ? "gang" : "thread", number(0),
-                               minus(count, number(1)), number(1),
-                               is_one ? IR_ORDER_SEQUENTIAL : IR_ORDER_INDEPENDENT);
-    loop->claims->has_directive = true;
-    loop->claims->asks_vector = level == IR_THREADS;
-    loop->claims->reductions = claims->reductions;
-    loop->body = block->body;
-    give_own_scalars(&executors, &loop->body);
-    answer(loop->body, level, NUMBER_QUERIES[level], ir_use(loop->variable));
-    answer(loop->body, level, COUNT_QUERIES[level], count);
-    VEC_EACH (shared, executors.shared)
-        take_own_part(*shared, level, ir_use(loop->variable), count, asks);
+    bool has_all = !is_one;
+    if (waits && !is_one)
+        has_all = append_phases(&executors, &steps, count);
+    else
+        append_executors_loop(&executors, &steps, count, asks)->claims->order =
+            is_one        ? IR_ORDER_SEQUENTIAL
+            : takes_turns ? IR_ORDER_UNKNOWN
+                          : IR_ORDER_INDEPENDENT;
+    const IrExpr *wanted = claims->count ? claims->count : region->region->thread_limit;
+    if (waits && !has_all && wanted && !is_literal(wanted, 1) && !asks_count &&
+        (asks_number || counts))
+        error_at(block->at,
+                 "this 'parallel' construct relies on its '%s', but gets one thread, since %s; ask "
+                 "omp_get_num_threads()",
+                 claims->count ? "num_threads" : "thread_limit",
+                 is_one ? "it calls a procedure that shares out loops"
+                        : "a jump or an associated name reaches across a barrier");
     return steps;
 }
 
@@ -438,6 +528,8 @@ void ir_resolve_gangs(IrFunction *function)
         if (!function->region->is_openmp)
             add_gangs(function);
         function->body = resolve_within(function, function->body);
+        if (function->region->is_openmp)
+            function->body = without_teamwork(function->body);
         for (IrLevel level = IR_GANGS; level <= IR_THREADS && function->region->is_openmp;
              level++) {
             answer(function->body, IR_NO_LEVEL, NUMBER_QUERIES[level], number(0));

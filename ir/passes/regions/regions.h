@@ -42,6 +42,14 @@ void ir_split_regions(IrUnit *unit);
 // The first statement that asks about OpenMP's teams or threads, or NULL (gangs.c).
 const IrStmt *ir_find_query(IrStmtList list);
 
+// ---- Threads that wait for one another (phases.c) ----
+
+bool ir_has_teamwork(IrStmtList list, IrTeamwork teamwork);
+
+// Appends loops that do the work of the one over threads, but need no barriers. Returns false, and
+// changes nothing, if a jump, a view or a reference reaches across a barrier.
+bool ir_split_into_phases(const IrStmt *threads, IrStmtList *out);
+
 // ---- Private scalars (privates.c) ----
 
 // Whether one that has no clause in OpenACC's `parallel` or `serial` outlasts the region all the

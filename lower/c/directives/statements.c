@@ -205,26 +205,41 @@ DirectiveConstruct c_construct(CBody *body, const CStmt *directive)
                                 directive};
 }
 
-// Whether the threads of a `parallel` construct meet before its end, or belong to another.
-static bool threads_wait(const CStmt *parallel)
+static bool is_in_parallel(const CStmt *statement)
 {
-    for (const CStmt *outer = parallel->parent; outer && outer->region; outer = outer->parent)
-        if (c_roles(outer) && outer->pragma->directive.leaves & LEAF_PARALLEL)
-            return true;
-    return c_threads_meet(parallel);
+    while (statement &&
+           !(c_roles(statement) && statement->pragma->directive.leaves & LEAF_PARALLEL))
+        statement = statement->parent;
+    return statement;
+}
+
+// A routine cannot tell which threads have called it.
+static void check_in_routine(CBody *body, const CStmt *directive)
+{
+    const Directive *own = &directive->pragma->directive;
+    if (own->leaves & LEAF_CRITICAL ||
+        (own->leaves & LEAF_NEEDS_TEAM && !is_in_parallel(directive) &&
+         !g_str_has_prefix(own->name, "task") && !text_equal(own->name, "flush")))
+        c_reject(body->lowering, body->at,
+                 "'%s' is not supported in a function that runs on the device; move it into the "
+                 "target region",
+                 directive_text(own));
 }
 
 // A routine is run by the one thread that calls it, so it has no executors.
 static void open_executors(CBody *body, const CStmt *directive)
 {
     IrRegion *region = body->function->region;
+    if (!c_is_construct(body->region))
+        check_in_routine(body, directive);
     if (!c_is_construct(body->region) || body->blocks)
         return;
     const DirectiveConstruct construct = c_construct(body, directive);
     if (c_roles(directive) & ACC_COMPUTE)
         region->reductions = reductions_of(body, directive);
     if (region->is_openmp)
-        construct_open_executors(&construct, region, &body->out, body->at, threads_wait(directive));
+        construct_open_executors(&construct, region, &body->out, body->at,
+                                 directive->body && c_threads_meet(directive));
     else if (c_roles(directive) & ACC_PARALLEL)
         region->gang_count = construct_count(&construct, CLAUSE_NUM_GANGS);
 }
@@ -252,8 +267,10 @@ void c_lower_directive(CBody *body, const CStmt *directive)
     if (leaves & LEAF_PARALLEL ||
         (leaves && is_among_threads && text_equal(directive->pragma->directive.name, "barrier")))
         c_append_barrier(body);
-    if (!directive->body)
+    if (!directive->body) {
+        open_executors(body, directive);
         return;
+    }
     body->level = leaves & LEAF_PARALLEL ? C_IN_PARALLEL : level;
     IrStmtList *out = body->out;
     if (!(roles & ACC_COMPUTE))

@@ -89,12 +89,9 @@ void set_linear_variables(Routine *r, const Stmt *directive, const IrStmt *loop,
     }
 }
 
-// Whether the threads of a `parallel` construct meet before its end, or belong to another.
-static bool threads_wait(const Stmt *parallel)
+// Whether the threads of a `parallel` construct meet at the end of a loop, before its own end.
+static bool threads_meet(const Stmt *parallel)
 {
-    for (const Stmt *outer = parallel->parent; outer; outer = outer->parent)
-        if (is_openmp(outer) && outer->acc.leaves & LEAF_PARALLEL)
-            return true;
     VEC_EACH (stmt, parallel->body) {
         const bool goes_on = is_openmp(*stmt) && (stmt == &VEC_LAST(parallel->body) ||
                                                   find_clause(*stmt, CLAUSE_NOWAIT));
@@ -105,14 +102,14 @@ static bool threads_wait(const Stmt *parallel)
     return false;
 }
 
-// A procedure is run by the one thread that calls it, and so is a `parallel` within another.
+// A procedure is run by the one thread that calls it.
 void lower_openmp_construct(Routine *r, const Stmt *directive)
 {
     IrStmtList *outer = r->out;
-    if (r->captures && directive->acc.leaves & (LEAF_TARGET | LEAF_TEAMS | LEAF_PARALLEL)) {
+    if (r->captures) {
         const DirectiveConstruct construct = construct_of(r, directive);
         construct_open_executors(&construct, r->function->region, &r->out, r->at,
-                                 threads_wait(directive));
+                                 threads_meet(directive));
     }
     Privates privates = {0};
     if (!(directive->acc.roles & ACC_LOOP) || has_threads_privates(r, directive))

@@ -193,7 +193,7 @@ static StatementRule *const rules[STMT_KERNEL_DO + 1] = {
 static bool does_nothing(const Stmt *stmt)
 {
     if (stmt->kind == STMT_ACC)
-        return stmt->body.count == 0 && !text_equal(stmt->acc.name, "flush");
+        return stmt->body.count == 0 && !(stmt->acc.leaves & LEAF_BARRIER);
     // A procedure for both sides may have branches for the host alone.
     bool is_hosts = stmt->info->context == CODE_HOST && stmt->info->scope->is_device_code;
     return stmt->kind < STMT_ENTRY || stmt->kind == STMT_CONTINUE ||

@@ -1,15 +1,14 @@
-// Threads that count on their limit, in a region that cannot be a kernel of thread blocks.
+// A function cannot tell which threads have called it.
 // flags: -mp=gpu
-#include <omp.h>
+static void add(float *total, float term)
+{
+#pragma omp critical
+    *total += term;
+}
 
 void refused(float *a)
 {
-#pragma omp target teams num_teams(1) thread_limit(64) map(a[0 : 64])
-#pragma omp parallel
-    {
-        const float own = a[omp_get_thread_num()];
-#pragma omp barrier
-#pragma omp critical
-        a[0] += own;
-    }
+#pragma omp target parallel for map(a [0:64])
+    for (int i = 1; i < 64; i++)
+        add(a, a[i]);
 }

@@ -19,8 +19,8 @@ static Soft operand(int exponent)
     exponent = cufc::min(cufc::max(exponent + int(generator() % 141) - 70, 0), 0x7fff);
     if (generator() % 8 == 0)
         bits = 0;
-    return {exponent ? bits | 1ULL << 63 : bits >> 1 >> shifts[0],
-            exponent | int(generator() % 2) << 15};
+    return {exponent ? bits | 1ULL << 63 : bits >> 1 >> shifts[0], exponent | int(generator() % 2)
+                                                                                  << 15};
 }
 
 static long double native(Soft x)
