@@ -110,7 +110,8 @@ static void join_stream(IrStageGraph *graph, IrStreamUse *use, int k)
             return;
         }
     }
-    if (graph->stages.all.items[k].is_sweep && ir_find_distance(&graph->known, own, own).is_known) {
+    const IrDistance itself = ir_find_distance(&graph->known, own, own); // apart, without trips
+    if (graph->stages.all.items[k].is_sweep && itself.is_known && !itself.are_apart) {
         IrStream *stream = NEW_PASSING(IrStream, 0);
         stream->sample = own;
         VEC_PUSH_PASSING(graph->streams, stream);
