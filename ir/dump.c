@@ -24,7 +24,8 @@ static const char *const STATEMENTS[] = {"block",    "",       "",     "if",    
 static const char *const FUNCTIONS[] = {"kernel",  "loop",   "procedure", "external",
                                         "foreign", "region", "host"};
 static const char *const ORDERS[] = {"", " independent", " elementwise", " seq"};
-static const char *const MARKS[] = {"written", "adjacent", "passed-on", "escapes"};
+static const char *const MARKS[] = {"written", "adjacent",     "passed-on",
+                                    "escapes", "to-recursion", "addressed"};
 static const char *const EFFECTS[] = {"barrier",     "warp",    "fence",    "atomic",    "lock",
                                       "grid",        "cluster", "volatile", "recursion", "external",
                                       "wide-actual", "heap",    "output"};

@@ -8,10 +8,11 @@
 // What may happen to a piece of memory.
 typedef enum {
     IR_MARK_WRITTEN = 1,
-    IR_MARK_ADJACENT = 2,  // something relies on its elements being adjacent
-    IR_MARK_PASSED_ON = 4, // a procedure or another view indexes it
-    IR_MARK_ESCAPES = 8,   // its address goes where the passes cannot follow
-    IR_MARK_LENT = 16,     // its address goes to a procedure that `is_in_recursion`
+    IR_MARK_ADJACENT = 2,   // something relies on its elements being adjacent
+    IR_MARK_PASSED_ON = 4,  // a procedure or another view indexes it
+    IR_MARK_ESCAPES = 8,    // its address goes where the passes cannot follow
+    IR_MARK_LENT = 16,      // its address goes to a procedure that `is_in_recursion`
+    IR_MARK_ADDRESSED = 32, // a function of the device header takes its address
 } IrMark;
 
 typedef struct {
@@ -83,6 +84,7 @@ struct IrVariableFacts {
     IrMarks marks;
     int assignments;     // statements that assign it by name, counting its `initial`
     bool changed_unseen; // it may also be written through its address
+    bool is_redirected;  // a pointer that may be made to point at another object
     bool is_lent;        // it must stay in place while its frame is set aside
     IrScratch *scratch;
 
@@ -202,9 +204,10 @@ bool ir_runs_on_host(const char *function);
 
 // ---- The passes, in order; those on regions are in passes/regions/regions.h ----
 
-// Functions, effects, inputs and marks; any earlier facts are dropped (usage.c, marks.c).
+// Functions, effects, inputs and marks; any earlier facts are dropped (usage.c).
 void ir_find_usage(IrUnit *unit);
-void ir_find_marks(IrUnit *unit);
+// For a procedure whose callees have theirs, or are external: all but marks and `reachable`.
+void ir_find_own_usage(IrFunction *function);
 // The IrEffects of one node, without those of a callee's body.
 unsigned ir_own_effects(const IrExpr *expr);
 IrInputUse *ir_input_use(const IrFunction *function, const IrVariable *input);

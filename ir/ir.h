@@ -141,6 +141,7 @@ struct IrVariable {
     bool is_team_share;    // one lane's part of an array that its team shares
 
     bool is_output; // a parameter whose value on entry means nothing
+    bool is_input;  // one that is taken to be only read, where the body cannot be followed
 
     // In regions.
     ReductionKind reduction; // of a kernel's input

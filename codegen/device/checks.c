@@ -32,7 +32,8 @@ void cuda_print_watch(Printer *printer, const IrFunction *kernel)
             cuda_string(printer->unit->is_from_c ? input->name : name_behind(kernel, input));
         const IrType *element = input->by_reference ? input->type : input->type->element;
         const unsigned marks = input->by_reference ? use->marks.own : use->marks.target;
-        const bool is_opaque = kernel->kind == IR_FOREIGN_KERNEL || marks & IR_MARK_ESCAPES;
+        const bool is_opaque =
+            kernel->kind == IR_FOREIGN_KERNEL || marks & (IR_MARK_ESCAPES | IR_MARK_ADDRESSED);
         if (input->source.part == IR_PART_ADDRESS && element)
             cuda_line(printer, "cufc_watch.uses(cufc_args.%s, %s, {%s, %s, %s});", name, users,
                       truth(use->is_read),

@@ -24,6 +24,7 @@ typedef struct {
 } Trace;
 
 static void visit_value(Walker *walker, IrExpr *expr);
+static void visit_effect(Walker *walker, IrExpr *expr);
 static Trace trace_place(Walker *walker, IrExpr *place);
 static Trace trace_target(Walker *walker, IrExpr *pointer, bool is_sequence);
 
@@ -72,16 +73,30 @@ static const IrField *field_of(const IrExpr *member, int *skipped)
 
 // ---- Tracing ----
 
-static bool stands_for_target(const IrVariable *variable)
+bool ir_stands_for_target(const IrVariable *variable)
 {
     return variable->type->kind == IR_POINTER && !variable->by_reference &&
            (variable->storage == IR_PARAMETER ||
             (variable->storage == IR_INPUT && variable->source.part == IR_PART_ADDRESS));
 }
 
+// A local pointer that stays within the object which it is declared to point at.
+static bool keeps_target(const IrVariable *variable)
+{
+    return variable && variable->type->kind == IR_POINTER && variable->initial && !variable->rank &&
+           !variable->by_reference && variable->facts && !variable->facts->is_redirected;
+}
+
+// `p++` or `p += n`.
+static bool steps_pointer(const IrExpr *expr)
+{
+    return (expr->kind == IR_POST_ASSIGN || (expr->kind == IR_ASSIGN && expr->op)) &&
+           expr->type->kind == IR_POINTER;
+}
+
 bool ir_is_scalar(const IrVariable *variable)
 {
-    return variable && !variable->rank && !stands_for_target(variable) &&
+    return variable && !variable->rank && !ir_stands_for_target(variable) &&
            variable->storage != IR_SHARED && variable->storage != IR_TABLE;
 }
 
@@ -97,6 +112,13 @@ static void add_step(Trace *trace, const IrExpr *part, unsigned axes)
     IrStep *step = arena_alloc_passing(sizeof(IrStep));
     *step = (IrStep){trace->access.path, part, axes};
     trace->access.path = step;
+}
+
+static void add_name(Trace *trace, IrVariable *variable)
+{
+    IrName *name = arena_alloc_passing(sizeof(IrName));
+    *name = (IrName){trace->access.names, variable};
+    trace->access.names = name;
 }
 
 // `flow` counts leaves from the start of the place.
@@ -161,6 +183,7 @@ static Trace trace_variable(Walker *walker, IrVariable *variable)
         trace.is_closed = false;
         add_step(&trace, ir_use(variable), 0);
     }
+    add_name(&trace, variable);
     return trace;
 }
 
@@ -240,15 +263,20 @@ static Trace trace_target(Walker *walker, IrExpr *pointer, bool is_sequence)
     } else if (pointer->kind == IR_BASE || pointer->type->kind == IR_FIXED_ARRAY) {
         trace = trace_place(walker, pointer->kind == IR_BASE ? first : pointer);
         is_sequence = true;
-    } else if (variable && stands_for_target(variable)) {
+    } else if (variable && ir_stands_for_target(variable)) {
         trace = whole(variable, variable->type->element);
         is_sequence |= variable->facts && variable->facts->assignments;
-    } else if (variable && variable->initial && variable->facts &&
-               variable->facts->assignments == 1 && !variable->facts->changed_unseen &&
-               !variable->by_reference) {
-        trace = trace_target(&(Walker){0}, variable->initial, is_sequence);
+    } else if (keeps_target(variable)) {
+        const bool moves = variable->facts->assignments > 1;
+        if (moves)
+            report(walker, trace_place(walker, pointer), plainly(IR_READS));
+        trace = trace_target(&(Walker){0}, variable->initial, is_sequence |= moves);
         trace.access.path = NULL;
         trace.is_closed = true;
+        add_name(&trace, variable);
+    } else if (steps_pointer(pointer) && keeps_target(ir_plain_variable(first))) {
+        visit_effect(walker, pointer);
+        trace = trace_target(&(Walker){0}, first, is_sequence = true);
     } else if (pointer->kind == IR_MEMBER && first && first->type->kind == IR_DESCRIPTOR) {
         trace = trace_beyond(walker, first);
     } else if (ir_is_place(pointer)) {
@@ -309,6 +337,17 @@ static void visit_passed_target(Walker *walker, IrExpr *pointer, IrFlow flow, un
     visit_passed_target(&either, ir_operand(pointer, 2), flow, indirect, is_sequence);
 }
 
+void ir_visit_targets(IrExpr *pointer, IrAccessVisitor *visit, void *context)
+{
+    if (pointer->kind == IR_CONDITIONAL) {
+        ir_visit_targets(ir_operand(pointer, 1), visit, context);
+        ir_visit_targets(ir_operand(pointer, 2), visit, context);
+    } else {
+        report(&(Walker){.visit = visit, context}, trace_target(&(Walker){0}, pointer, true),
+               plainly(IR_READS));
+    }
+}
+
 // What a function does to the variables that it does not get as parameters. A region's are the
 // host's.
 static void report_outside(const Walker *walker, const IrFunction *callee, const IrFlows *flows)
@@ -343,6 +382,8 @@ static void visit_call(Walker *walker, const IrExpr *call)
         const IrVariableFlow *inside = flows ? ir_flow_of(flows, parameter) : &anything;
         IrExpr *actual = ir_operand(call, k);
         IrFlow flow = inside->own;
+        if (!flows && parameter->is_input)
+            flow = (IrFlow){IR_READS, .exposed = UINT64_MAX};
         if (parameter->is_output)
             flow.exposed = flow.unreached = 0;
         if (parameter->is_output && !flow.partial)
@@ -400,22 +441,24 @@ static void visit_value(Walker *walker, IrExpr *expr)
     const IrVariable *variable = ir_plain_variable(expr);
     if (!expr || !walker->visit || (expr->kind >= IR_LOWER && expr->kind <= IR_STRIDE))
         return;
-    if (expr->kind == IR_ADDRESS || expr->kind == IR_BASE ||
-        (variable && stands_for_target(variable))) {
+    const bool decays =
+        expr->type->kind == IR_POINTER && (expr->kind == IR_CAST || expr->kind == IR_BINARY) &&
+        expr->op != IR_OP_COMMA && ir_operand(expr, 0)->type->kind == IR_FIXED_ARRAY;
+    if (steps_pointer(expr)) {
+        visit_effect(walker, expr);
+        visit_value(walker, ir_operand(expr, 0));
+    } else if (expr->kind == IR_ADDRESS || expr->kind == IR_BASE || decays ||
+               keeps_target(variable) || (variable && ir_stands_for_target(variable))) {
         report(walker, trace_target(walker, expr, true),
                plainly(IR_READS | IR_WRITES | IR_ESCAPES));
     } else if (ir_is_place(expr)) {
         report(walker, trace_place(walker, expr), plainly(IR_READS));
     } else if (expr->kind == IR_ASSIGN || expr->kind == IR_POST_ASSIGN) {
-        IrExpr *target = ir_operand(expr, 0);
-        visit_value(walker, ir_operand(expr, 1));
-        bool updates = expr->kind == IR_POST_ASSIGN || expr->op != IR_OP_NONE;
-        if (target->kind != IR_VARIABLE || !stands_for_target(target->variable))
-            report(walker, trace_place(walker, target), plainly(IR_WRITES | (updates * IR_READS)));
+        visit_effect(walker, expr);
     } else if (expr->kind == IR_CALL || expr->kind == IR_LIBRARY_CALL) {
         (expr->kind == IR_CALL ? visit_call : visit_library_call)(walker, expr);
     } else {
-        bool compares = expr->kind == IR_BINARY && expr->op >= IR_OP_EQUAL && expr->op < IR_OP_AND;
+        bool compares = expr->kind == IR_BINARY && expr->type->kind != IR_POINTER;
         Walker later = *walker;
         VEC_EACH (operand, expr->operands) {
             if ((*operand)->type->kind == IR_POINTER && (compares || expr->type->kind == IR_BOOL))
@@ -428,6 +471,23 @@ static void visit_value(Walker *walker, IrExpr *expr)
     }
 }
 
+// For an expression whose value is dropped.
+static void visit_effect(Walker *walker, IrExpr *expr)
+{
+    if (expr && (expr->kind == IR_ASSIGN || expr->kind == IR_POST_ASSIGN)) {
+        IrExpr *target = ir_operand(expr, 0);
+        visit_value(walker, ir_operand(expr, 1));
+        bool updates = expr->kind == IR_POST_ASSIGN || expr->op != IR_OP_NONE;
+        if (target->kind != IR_VARIABLE || !ir_stands_for_target(target->variable))
+            report(walker, trace_place(walker, target), plainly(IR_WRITES | (updates * IR_READS)));
+    } else if (expr && expr->op == IR_OP_COMMA) {
+        visit_effect(walker, ir_operand(expr, 0));
+        visit_effect(walker, ir_operand(expr, 1));
+    } else {
+        visit_value(walker, expr);
+    }
+}
+
 void ir_visit_accesses(const IrStmt *statement, GHashTable *declared, IrAccessVisitor *visit,
                        void *context)
 {
@@ -436,7 +496,8 @@ void ir_visit_accesses(const IrStmt *statement, GHashTable *declared, IrAccessVi
     IrExpr *parts[] = {statement->value, statement->first, statement->last, statement->step};
     for (size_t k = 0; k < G_N_ELEMENTS(parts); k++) {
         walker.is_conditional = statement->kind == IR_WHILE && k > 0;
-        visit_value(&walker, parts[k]);
+        const bool is_dropped = statement->kind == IR_EVALUATE || walker.is_conditional;
+        (is_dropped ? visit_effect : visit_value)(&walker, parts[k]);
     }
     if (statement->kind == IR_DO)
         report(&walker, trace_place(&walker, ir_use(variable)),
@@ -448,13 +509,11 @@ void ir_visit_accesses(const IrStmt *statement, GHashTable *declared, IrAccessVi
         visit_value(&walker, variable->dimensions[k].extent);
         visit_value(&walker, variable->dimensions[k].stride);
     }
-    bool is_fixed_pointer = variable->type->kind == IR_POINTER && variable->facts &&
-                            variable->facts->assignments == 1 && !variable->facts->changed_unseen;
     if (variable->base)
         trace_target(&walker, variable->base, true);
     else if (variable->initial && variable->by_reference)
         trace_place(&walker, variable->initial);
-    else if (variable->initial && is_fixed_pointer && !variable->rank)
+    else if (keeps_target(variable))
         trace_target(&walker, variable->initial, true);
     else
         visit_value(&walker, variable->initial);

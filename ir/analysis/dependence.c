@@ -359,7 +359,7 @@ static IrExpr *steady_part(const IrKnowledge *known, IrExpr *subscript, int64_t 
             term->coefficient = 0;
         } else if (ir_count_uses(term->factor, known->index) ||
                    !(ir_is_fixed(known, term->factor) ||
-                     ir_is_invariant(known->effects, term->factor))) {
+                     (known->effects && ir_is_invariant(known->effects, term->factor)))) {
             return NULL;
         }
     }
@@ -428,6 +428,15 @@ static bool measure(const IrKnowledge *known, IrExpr *left, IrExpr *right, const
     found->is_known = true;
     found->distance = gap / multiple;
     return true;
+}
+
+IrDistance ir_subscript_distance(const IrVariable *index, IrExpr *const subscripts[2],
+                                 const IrSpan spans[2])
+{
+    const IrKnowledge known = {.index = index, .only_index_varies = true};
+    IrDistance found = {0};
+    measure(&known, subscripts[0], subscripts[1], spans, &found);
+    return found;
 }
 
 IrDistance ir_find_distance(const IrKnowledge *known, IrSweptAccess left, IrSweptAccess right)

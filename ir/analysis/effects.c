@@ -137,6 +137,17 @@ static const char *exporter_of(const IrVariable *variable)
     return variable->source.exporter ? variable->source.exporter : variable->exported_by;
 }
 
+// Whether `other`, which is NULL for an untraced pointer, may lead into the root's memory.
+static bool is_open_to(const IrVariable *root, const IrVariable *other)
+{
+    if (!root || root->may_alias || !root->facts)
+        return !root || root->may_alias;
+    const bool is_untraced = !other || (other->facts && other->facts->is_redirected);
+    return root->facts->marks.own & (IR_MARK_ESCAPES | IR_MARK_ADDRESSED) ||
+           root->facts->is_redirected ||
+           (is_untraced && root->facts->marks.target & IR_MARK_ESCAPES);
+}
+
 bool ir_may_alias(const IrAccess *left, const IrAccess *right)
 {
     const IrVariable *one = left->pointer ? NULL : left->root;
@@ -155,12 +166,7 @@ bool ir_may_alias(const IrAccess *left, const IrAccess *right)
     // A variable that is declared here can be reached only through a pointer.
     if (one && other && (one->storage == IR_LOCAL || other->storage == IR_LOCAL))
         return false;
-    const IrVariable *named[] = {one, other};
-    for (size_t k = 0; k < G_N_ELEMENTS(named); k++)
-        if (named[k] && !named[k]->may_alias &&
-            !(named[k]->facts && named[k]->facts->marks.own & IR_MARK_ESCAPES))
-            return false;
-    return true;
+    return is_open_to(one, other) && is_open_to(other, one);
 }
 
 static bool any_aliases(IrAccessList writes, const IrAccess *access)

@@ -35,6 +35,12 @@ typedef struct IrStep {
     unsigned axes;      // a bit for each subscript that is exact
 } IrStep;
 
+// A view, reference or pointer that stands between the source text and the memory.
+typedef struct IrName {
+    const struct IrName *next; // what it is bound to, unless that is the root
+    IrVariable *variable;
+} IrName;
+
 // The constructs round a statement, from the innermost out.
 typedef struct IrContext {
     const struct IrContext *outer;
@@ -48,7 +54,8 @@ typedef struct {
     bool is_indirect;      // the memory lies behind one of its components
     const IrExpr *pointer; // the last that is followed, unless it owns its target
     const IrStep *path;    // from there, or from the root
-    IrExpr *place;         // as written; NULL if it is reached through an address
+    const IrName *names;
+    IrExpr *place; // as written; NULL if it is reached through an address
     int first_leaf;
     uint64_t leaves;
     IrFlow flow;
@@ -65,6 +72,11 @@ void ir_visit_accesses(const IrStmt *statement, GHashTable *declared, IrAccessVi
 // What the place is, or the pointer points at.
 IrAccess ir_locate(IrExpr *place);
 IrAccess ir_locate_target(IrExpr *pointer);
+// Visits a read of each thing that the pointer may point into.
+void ir_visit_targets(IrExpr *pointer, IrAccessVisitor *visit, void *context);
+
+// Whether accesses whose root it is are to what it points at.
+bool ir_stands_for_target(const IrVariable *variable);
 
 // Whether it is a value that threads can have copies of, rather than memory that they share.
 bool ir_is_scalar(const IrVariable *variable);

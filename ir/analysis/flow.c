@@ -249,11 +249,42 @@ const IrVariableFlow *ir_flow_of(const IrFlows *flows, const IrVariable *root)
     return flow ? flow : &untouched;
 }
 
+static bool are_equal(const IrFlows *left, const IrFlows *right)
+{
+    VEC_EACH (each, left->all) {
+        const IrVariableFlow *other = ir_flow_of(right, (*each)->root);
+        const IrFlow *ours = &(*each)->own, *theirs = &other->own;
+        if (ours->how != theirs->how || (*each)->how_indirect != other->how_indirect ||
+            ours->exposed != theirs->exposed || ours->written != theirs->written ||
+            ours->killed != theirs->killed || ours->partial != theirs->partial)
+            return false;
+    }
+    return left->all.count == right->all.count;
+}
+
+// Starts from calls of itself that do nothing, and looks for a fixed point. Its other callees have
+// been worked out, with calls of it that may do anything.
+static void refine_recursion(IrFunction *function)
+{
+    enum { MOST_ROUNDS = 6 };
+    IrFlows *cautious = function->flows;
+    function->flows = flows_of((IrStmtList){0}, false);
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+        const IrFlows *before = function->flows;
+        function->flows = flows_of(function->body, true);
+        if (are_equal(function->flows, before))
+            return;
+    }
+    function->flows = cautious;
+}
+
 IrFlows *ir_function_flows(IrFunction *function)
 {
     if (!function->has_sought_flows && function->kind != IR_EXTERNAL) {
         function->has_sought_flows = true;
         function->flows = flows_of(function->body, true);
+        if (function->kind == IR_PROCEDURE && function->facts && function->facts->is_recursive)
+            refine_recursion(function);
     }
     return function->flows;
 }

@@ -14,6 +14,8 @@ bool ir_is_fixed(const IrKnowledge *known, IrExpr *expr)
     int64_t divisor = 0;
     if (!expr || !ir_is_integer(expr->type))
         return false;
+    if (known->only_index_varies)
+        return !ir_count_uses(expr, known->index);
     if (expr->kind == IR_INTEGER_LITERAL)
         return true;
     if (expr->kind == IR_CAST || expr->kind == IR_UNARY || expr->kind == IR_BINARY) {

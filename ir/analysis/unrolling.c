@@ -221,9 +221,10 @@ void ir_find_unrolling(IrUnit *unit)
     uint64_t unrollable = 0;
     VEC_EACH (each, unit->facts->scratch) {
         IrScratch *scratch = *each;
-        scratch->is_unrollable = !(tracer.computed & ir_scratch_bit(scratch)) &&
-                                 !(scratch->array->facts->marks.own & IR_MARK_ESCAPES) &&
-                                 !scratch->is_recursive;
+        scratch->is_unrollable =
+            !(tracer.computed & ir_scratch_bit(scratch)) &&
+            !(scratch->array->facts->marks.own & (IR_MARK_ESCAPES | IR_MARK_ADDRESSED)) &&
+            !scratch->is_recursive;
         unrollable |= scratch->is_unrollable ? ir_scratch_bit(scratch) : 0;
     }
     keep_useful_loops(unit, unrollable);

@@ -1,5 +1,6 @@
-// Finds the functions that a unit needs, and what each uses: variables, inputs and effects.
-#include "ir/facts.h"
+// Finds the functions that a unit needs, and what each uses: variables, inputs and effects. The
+// accesses to each variable are summed up as its marks.
+#include "ir/analysis/effects.h"
 #include "ir/mapping.h"
 
 #include "base/arena.h"
@@ -71,6 +72,8 @@ static void list_contents(IrFunction *function)
     const IrFunctionFacts *old = function->facts;
     IrFunctionFacts *facts = function->facts = NEW(IrFunctionFacts);
     facts->input_positions = arena_table();
+    function->has_sought_flows &= function->kind != IR_PROCEDURE;
+    function->flows = function->has_sought_flows ? function->flows : NULL;
     GHashTable *seen = arena_table_passing();
     if (old && function->kind == IR_KERNEL) { // the lists are large; see ir_adopt()
         facts->statements = old->statements;
@@ -140,6 +143,178 @@ static void inherit(IrFunction *caller, const IrFunction *callee)
     }
 }
 
+// ---- Assignments by name, which tracing a pointer rests on ----
+
+static void note_addressed(const IrExpr *place)
+{
+    const IrVariable *variable = ir_plain_variable(place);
+    if (variable && variable->type->kind == IR_POINTER && !variable->rank) {
+        variable->facts->is_redirected = variable->facts->changed_unseen = true;
+        variable->facts->marks.own |= IR_MARK_WRITTEN | IR_MARK_ESCAPES;
+    }
+}
+
+static void count_assignments(const IrFunction *function)
+{
+    VEC_EACH (each, function->facts->expressions) {
+        const IrExpr *expr = *each;
+        const bool assigns = expr->kind == IR_ASSIGN || expr->kind == IR_POST_ASSIGN;
+        const IrVariable *variable = assigns ? ir_enclosing_scalar(ir_operand(expr, 0)) : NULL;
+        if (variable) {
+            variable->facts->assignments++;
+            variable->facts->marks.own |= IR_MARK_WRITTEN;
+            variable->facts->is_redirected |=
+                variable->type->kind == IR_POINTER && expr->kind == IR_ASSIGN && !expr->op;
+        }
+        for (int k = 0; k < expr->operands.count; k++)
+            if (expr->kind == IR_ADDRESS ||
+                (expr->kind == IR_CALL && expr->function->parameters.items[k]->by_reference))
+                note_addressed(ir_operand(expr, k));
+    }
+    VEC_EACH (each, function->facts->statements) {
+        const IrVariable *variable = (*each)->variable;
+        if ((*each)->kind == IR_DO || ((*each)->kind == IR_DECLARE && variable->initial))
+            variable->facts->assignments++;
+        if ((*each)->kind == IR_DECLARE && variable->by_reference)
+            note_addressed(variable->initial);
+    }
+}
+
+// ---- Marks ----
+
+typedef struct {
+    const IrFunction *function;
+    const IrStmt *statement;
+    unsigned marks; // to be added
+    bool has_changed;
+} Marking;
+
+static void mark_variable(Marking *marking, IrVariable *variable, bool is_target, bool is_named)
+{
+    IrMarks *marks = &variable->facts->marks;
+    unsigned *own = is_target ? &marks->target : &marks->own;
+    marking->has_changed |= (marking->marks & ~*own) != 0;
+    *own |= marking->marks;
+    variable->facts->changed_unseen |=
+        !is_named && !is_target && !variable->rank && marking->marks & IR_MARK_WRITTEN;
+    IrInputUse *use =
+        variable->storage == IR_INPUT ? ir_input_use(marking->function, variable) : NULL;
+    if (use)
+        *(is_target ? &use->marks.target : &use->marks.own) |= marking->marks;
+}
+
+// Marks the memory's owner, and each name by which the access reaches it.
+static void mark_reached(const IrAccess *access, void *context)
+{
+    IrVariable *root = access->root;
+    if (access->is_indirect && (!root || ir_plain_variable(access->pointer) != root))
+        return;
+    bool is_named = access->place && !(access->flow.how & IR_IN_CALLEE);
+    for (const IrName *name = access->names; name; name = name->next, is_named = false) {
+        IrVariable *between = name->variable;
+        mark_variable(context, between, !between->rank && !between->by_reference, is_named);
+    }
+    if (root && root->facts)
+        mark_variable(context, root, access->is_indirect || ir_stands_for_target(root), is_named);
+}
+
+static void mark_access(const IrAccess *access, void *context)
+{
+    Marking *marking = context;
+    const unsigned how = access->flow.how;
+    if (marking->statement->kind == IR_DECLARE && access->root == marking->statement->variable &&
+        !access->place && how == IR_WRITES)
+        return; // its initial value
+    marking->marks = (how & IR_WRITES ? IR_MARK_WRITTEN : 0) |
+                     (how & IR_ESCAPES ? IR_MARK_ESCAPES | IR_MARK_PASSED_ON : 0);
+    if (!access->place && !(how & IR_ESCAPES))
+        marking->marks |= how & IR_IN_CALLEE ? IR_MARK_PASSED_ON : IR_MARK_ADDRESSED;
+    if (marking->marks)
+        mark_reached(access, marking);
+}
+
+static void mark_targets(Marking *marking, IrExpr *pointer, unsigned marks)
+{
+    marking->marks = marks;
+    if (marks)
+        ir_visit_targets(pointer, mark_reached, marking);
+}
+
+static void mark_place(Marking *marking, IrExpr *place, unsigned marks)
+{
+    marking->marks = marks;
+    const IrAccess access = marks ? ir_locate(place) : (IrAccess){0};
+    mark_reached(&access, marking);
+}
+
+// What views and callees ask of where memory lies, which no access shows.
+static void mark_layouts(Marking *marking)
+{
+    enum { OF_LAYOUT = IR_MARK_ADJACENT | IR_MARK_ESCAPES | IR_MARK_LENT | IR_MARK_ADDRESSED };
+    VEC_EACH (each, marking->function->facts->variables) {
+        IrVariable *view = *each;
+        if (view->needs_adjacent)
+            mark_place(marking, ir_use(view), IR_MARK_ADJACENT);
+        if (view->base && !ir_plain_variable(view->base))
+            mark_targets(marking, view->base, IR_MARK_PASSED_ON);
+    }
+    VEC_EACH (each, marking->function->facts->expressions) {
+        const IrExpr *expr = *each;
+        if (expr->kind == IR_CAST && ir_operand(expr, 0)->type->kind == IR_POINTER &&
+            expr->type->kind != IR_POINTER && expr->type->kind != IR_BOOL)
+            mark_targets(marking, ir_operand(expr, 0), IR_MARK_ADJACENT);
+        const bool may_return_it = expr->kind == IR_LIBRARY_CALL && expr->type->kind == IR_POINTER;
+        for (int k = 0; may_return_it && k < expr->operands.count; k++)
+            if (ir_operand(expr, k)->type->kind == IR_POINTER)
+                mark_targets(marking, ir_operand(expr, k), IR_MARK_WRITTEN | IR_MARK_ESCAPES);
+        for (int k = 0; expr->kind == IR_CALL && k < expr->operands.count; k++) {
+            const IrFunction *callee = expr->function;
+            const IrVariable *parameter = callee->parameters.items[k];
+            const unsigned asked = callee->kind == IR_EXTERNAL ? IR_MARK_ADJACENT | IR_MARK_ESCAPES
+                                   : callee->facts->is_in_recursion ? IR_MARK_LENT
+                                                                    : 0;
+            const IrMarks marks = parameter->facts->marks;
+            if (parameter->by_reference)
+                mark_place(marking, ir_operand(expr, k), (marks.own & OF_LAYOUT) | asked);
+            else if (parameter->type->kind == IR_POINTER)
+                mark_targets(marking, ir_operand(expr, k), (marks.target & OF_LAYOUT) | asked);
+        }
+    }
+}
+
+static void find_marks(IrFunctionList functions)
+{
+    Marking marking = {0};
+    VEC_EACH (function, functions)
+        count_assignments(*function);
+    VEC_EACH (function, functions) {
+        marking.function = *function;
+        VEC_EACH (statement, (*function)->facts->statements) {
+            marking.statement = *statement;
+            ir_visit_accesses(*statement, NULL, mark_access, &marking);
+        }
+    }
+    do {
+        marking.has_changed = false;
+        VEC_EACH (function, functions) {
+            marking.function = *function;
+            mark_layouts(&marking);
+        }
+    } while (marking.has_changed);
+}
+
+void ir_find_own_usage(IrFunction *function)
+{
+    list_contents(function);
+    count_assignments(function);
+    VEC_EACH (expr, function->facts->expressions) {
+        const IrFunction *callee = (*expr)->kind == IR_CALL ? (*expr)->function : NULL;
+        function->facts->is_recursive |= callee == function;
+        if (callee && callee != function && callee->facts)
+            inherit(function, callee);
+    }
+}
+
 void ir_find_usage(IrUnit *unit)
 {
     unit->facts = NEW(IrUnitFacts);
@@ -153,7 +328,7 @@ void ir_find_usage(IrUnit *unit)
     VEC_EACH (function, unit->facts->functions)
         if ((*function)->facts->is_recursive)
             find_recursion_path(*function);
-    ir_find_marks(unit);
+    find_marks(unit->facts->functions);
     VEC_EACH (function, unit->facts->functions)
         VEC_EACH (callee, (*function)->facts->reachable)
             inherit(*function, *callee);

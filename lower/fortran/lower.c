@@ -35,7 +35,7 @@ static void visit_unit(Lowering *lowering, const Unit *unit)
         visit_unit(lowering, *contained);
 }
 
-Lowering *lower_fortran(const Program *program, bool checks_bounds)
+static Lowering *new_lowering(const Program *program, bool checks_bounds)
 {
     Lowering *lowering = NEW(Lowering);
     *lowering = (Lowering){.program = program,
@@ -46,12 +46,19 @@ Lowering *lower_fortran(const Program *program, bool checks_bounds)
                            .tables = arena_table(),
                            .module_data = arena_table(),
                            .instances = arena_table(),
-                           .calls = arena_table(),
                            .bodies = arena_table(),
                            .plans = arena_table(),
                            .regions = arena_table(),
                            .host_variables = arena_table(),
                            .complaints = arena_table()};
+    return lowering;
+}
+
+Lowering *lower_fortran(const Program *program, bool checks_bounds)
+{
+    Lowering *lowering = new_lowering(program, checks_bounds),
+             *drafts = new_lowering(program, false);
+    lowering->drafts = drafts->drafts = drafts;
     VEC_EACH (unit, program->tree->units)
         visit_unit(lowering, *unit);
     for (int k = 0; k < program->offloads.count && !error_count(); k++)

@@ -1,6 +1,7 @@
 // The signatures and bodies of kernels and device procedures.
 #include "lower/fortran/procedures.h"
 
+#include "ir/analysis/effects.h"
 #include "lower/fortran/data/allocation.h"
 #include "lower/fortran/data/variables.h"
 #include "lower/fortran/expressions/expressions.h"
@@ -10,11 +11,11 @@
 // Whether a scalar that is not a value dummy can be copied without the program noticing.
 static bool may_copy(Routine *r, const Symbol *procedure, const Symbol *dummy)
 {
-    const Effects *effects = call_effects(r->lowering, procedure);
-    return dummy->type.class != TYPE_DERIVED && dummy->space != SPACE_SHARED &&
-           !symbol_has(dummy, ATTR_VOLATILE) && !symbol_has(dummy, ATTR_TARGET) &&
-           !effects_define(effects, dummy) &&
-           (dummy->intent == INTENT_IN || !effects->synchronises);
+    Lowering *lowering = r->lowering;
+    return lowering != lowering->drafts && dummy->type.class != TYPE_DERIVED &&
+           dummy->space != SPACE_SHARED && !symbol_has(dummy, ATTR_VOLATILE) &&
+           !symbol_has(dummy, ATTR_TARGET) && !may_define(lowering, procedure, dummy) &&
+           (dummy->intent == INTENT_IN || !may_synchronise(lowering, procedure));
 }
 
 // Callers in other files know only the interface, so a linkable procedure's body has no say.
@@ -87,6 +88,8 @@ static void add_parameters(Routine *r, const Symbol *dummy)
                                    : variable_for(r, dummy, IR_PARAMETER);
     first->rank = 0;
     first->is_output = dummy->intent == INTENT_OUT && convention != AS_HOLDER;
+    first->is_input = dummy->intent == INTENT_IN ||
+                      (convention == AS_HOLDER && r->lowering == r->lowering->drafts);
     first->by_reference = convention == BY_REFERENCE;
     if (convention != BY_VALUE && convention != BY_REFERENCE) {
         IrType *pointer = NEW(IrType);
@@ -219,32 +222,52 @@ static Routine *begin_function(Lowering *lowering, const Symbol *procedure, IrFu
     return r;
 }
 
-static bool has_variants(const Instance *instance, const void **variants)
+const Instance *known_instance(const Lowering *lowering, const Symbol *procedure,
+                               const void **variants)
 {
-    for (int k = 0; k < instance->procedure->dummies.count; k++) {
-        if (instance->variants[k] != (variants ? variants[k] : NULL))
-            return false;
+    const Instance *known = g_hash_table_lookup(lowering->instances, procedure);
+    for (; known; known = known->next) {
+        int k = 0;
+        while (k < procedure->dummies.count &&
+               known->variants[k] == (variants ? variants[k] : NULL))
+            k++;
+        if (k == procedure->dummies.count)
+            break;
     }
-    return true;
+    return known;
+}
+
+// A draft counts as external until it is complete, and stays so if anything in it is refused.
+static void lower_instance(Routine *callee)
+{
+    IrFunction *function = callee->function;
+    const bool is_draft = callee->lowering == callee->lowering->drafts;
+    const int refusals = callee->lowering->refusals;
+    function->kind = is_draft ? IR_EXTERNAL : IR_PROCEDURE;
+    lower_body(callee);
+    if (is_draft && callee->lowering->refusals == refusals) {
+        function->kind = IR_PROCEDURE;
+        ir_find_own_usage(function);
+        ir_function_flows(function);
+    }
 }
 
 const Instance *instance_of(Routine *r, const Symbol *procedure, const void **variants)
 {
-    Instance *first = g_hash_table_lookup(r->lowering->instances, procedure);
     if (procedure->definition && procedure->unit->info->fault)
         refuse(r, r->at, "the device cannot run '%s': %s", procedure->name,
                procedure->unit->info->fault);
-    for (const Instance *known = first; known; known = known->next) {
-        if (has_variants(known, variants))
-            return known;
-    }
+    const Instance *known = known_instance(r->lowering, procedure, variants);
+    if (known)
+        return known;
     Routine *callee =
         begin_function(r->lowering, procedure, procedure->definition ? IR_PROCEDURE : IR_EXTERNAL);
     callee->recovery = r->recovery;
     callee->function->symbol = procedure_link_name(procedure);
     Instance *instance = NEW(Instance);
-    *instance = (Instance){procedure, NEW_ARRAY(const void *, procedure->dummies.count),
-                           callee->function, NULL, first};
+    *instance =
+        (Instance){procedure, NEW_ARRAY(const void *, procedure->dummies.count), callee->function,
+                   .parameters = NEW_ARRAY(IrVariable *, procedure->dummies.count)};
     for (int k = 0; variants && k < procedure->dummies.count; k++) {
         instance->variants[k] = variants[k];
         g_hash_table_insert(callee->variants, procedure->dummies.items[k], (void *)variants[k]);
@@ -255,13 +278,17 @@ const Instance *instance_of(Routine *r, const Symbol *procedure, const void **va
     VEC_EACH (dummy, procedure->dummies) {
         if (!*dummy)
             refuse(callee, procedure->at, "alternate returns are not supported in device code");
+        const int first = callee->function->parameters.count;
         add_parameters(callee, *dummy);
+        if (callee->function->parameters.count > first)
+            instance->parameters[(*dummy)->index] = callee->function->parameters.items[first];
     }
     if (procedure->runs == RUNS_AS_KERNEL)
         add_position_parameters(callee);
+    instance->next = g_hash_table_lookup(r->lowering->instances, procedure);
     g_hash_table_insert(r->lowering->instances, (void *)procedure, instance);
     if (procedure->definition)
-        lower_body(callee);
+        lower_instance(callee);
     callee->function->has_vector_loops |= procedure->is_vector_routine;
     callee->function->has_vector_loops &= !symbol_is_elemental(procedure);
     SymbolList dummies = procedure->dummies;

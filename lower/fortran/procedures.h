@@ -23,8 +23,9 @@ struct Instance {
     const void *
         *variants; // for each dummy, a Symbol, a DerivedType or NULL; see owns_heap_memory() too
     IrFunction *function;
-    bool *needs_adjacent; // for each dummy; NULL until its body is complete
-    Instance *next;       // of the same procedure
+    IrVariable **parameters; // the first of each dummy
+    bool *needs_adjacent;    // for each dummy; NULL until its body is complete
+    Instance *next;          // of the same procedure
 };
 
 Convention convention_of(Routine *r, const Symbol *procedure, const Symbol *dummy);
@@ -37,6 +38,9 @@ const IrType *part_type(const Symbol *procedure);
 
 // `variants` may be NULL.
 const Instance *instance_of(Routine *r, const Symbol *procedure, const void **variants);
+// NULL unless instance_of() has begun it.
+const Instance *known_instance(const Lowering *lowering, const Symbol *procedure,
+                               const void **variants);
 
 // Binds a dummy to the parts in `r->arguments`.
 Operand *dummy_operand(Routine *r, const Symbol *dummy);

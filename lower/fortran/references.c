@@ -92,20 +92,6 @@ ValueList references_of(const Value *value)
     return references;
 }
 
-static bool is_impure_call(const Value *value)
-{
-    if (value->kind != VALUE_CALL)
-        return false;
-    const Symbol *callee = value->symbol;
-    return callee->kind == SYMBOL_STATEMENT_FUNCTION ? value_has_side_effect(callee->body)
-                                                     : !symbol_is_pure(callee);
-}
-
-bool value_has_side_effect(const Value *value)
-{
-    return value_any(value, is_impure_call);
-}
-
 typedef struct {
     const Loop *loop;
     int lead; // of its first index over its last

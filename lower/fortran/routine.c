@@ -7,6 +7,7 @@
 void transient_release(Lowering *lowering)
 {
     g_hash_table_remove_all(lowering->bodies);
+    g_hash_table_remove_all(lowering->drafts->bodies);
     arena_release_passing();
 }
 
@@ -42,6 +43,7 @@ void refuse(Routine *r, Location at, const char *format, ...)
 
     if (is_first_report(r, at, cause->str))
         error_at(at, "%s", cause->str);
+    r->lowering->refusals++;
     longjmp(*r->recovery, 1);
 }
 

@@ -19,12 +19,13 @@ struct Lowering {
     GHashTable *tables;         // Constant
     GHashTable *module_data;    // Symbol
     GHashTable *instances;      // Symbol of a procedure
-    GHashTable *calls;          // likewise; see call_effects()
     GHashTable *bodies;         // likewise, until transient_release(); see body_effects()
     GHashTable *plans;          // Symbol of an allocatable
     GHashTable *regions;        // Stmt
     GHashTable *host_variables; // Symbol; see host_variable()
     GHashTable *complaints;     // interned message
+    Lowering *drafts;           // see callees.c; it is its own
+    int refusals;
 };
 
 typedef struct Captures Captures;

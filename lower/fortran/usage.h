@@ -1,8 +1,9 @@
-// What statements read and define, and whether two designators may meet in memory.
+// What statements name and define, and what the procedures that they call may do.
 #ifndef CUFC_LOWER_FORTRAN_USAGE_H
 #define CUFC_LOWER_FORTRAN_USAGE_H
 
 #include "lower/fortran/routine.h"
+#include "sema/fortran/expressions/association.h"
 
 // ---- references.c ----
 
@@ -19,26 +20,16 @@ ValueList references_of(const Value *value);
 // neighbouring threads should differ in to take neighbouring elements.
 const LoopControl *fastest_control(const Stmt *loop);
 
-// Whether it calls a function that is not declared pure.
-bool value_has_side_effect(const Value *value);
-
-// ---- effects.c ----
+// ---- definitions.c ----
 
 struct Effects {
+    Lowering *lowering;
     ValueList definitions; // the designators that may be changed, or whose addresses are needed
     GHashTable *defined;   // their roots, seen through associate names
     GHashTable *assigned;  // those of the designators that intrinsic assignments define
     GHashTable *repointed; // the whole pointers that they give a target
     GHashTable *labels;    // the numbers of those that the statements bear
     GHashTable *targets;   // and of those that they jump to
-    bool synchronises;     // a barrier or warp operation may run, so other threads' writes show
-    bool repoints_dummy;   // or allocates or frees one
-    bool reads_position;   // they name threadIdx or one of its kin
-    // They use shared data or wait for other threads, or call something that reads its position.
-    bool needs_own_thread;
-    // They print, or call a procedure that changes more than its own variables. Of a whole
-    // procedure, its own assignments count too.
-    bool is_observable;
 };
 
 // The result lasts until transient_release().
@@ -46,9 +37,6 @@ Effects *effects_of(Lowering *lowering, StmtList statements);
 
 // Of a procedure that has a body; NULL if it is being worked out, as in a recursion.
 const Effects *body_effects(Lowering *lowering, const Symbol *procedure);
-
-// Likewise, but it lasts, and has only what a caller sees: the flags, and the dummies in `defined`.
-const Effects *call_effects(Lowering *lowering, const Symbol *procedure);
 
 bool effects_define(const Effects *effects, const Symbol *symbol);
 
@@ -64,26 +52,30 @@ bool is_freed_on_entry(const Symbol *symbol);
 // Whether it is a function of the device header.
 bool is_library_procedure(const Symbol *procedure);
 
-// ---- overlap.c ----
-
-// Whether they are written alike. Accepts NULL.
-bool same_value(const Value *left, const Value *right);
-
-// Whether two designators may have memory in common, whatever their subscripts.
-bool may_share_storage(const Value *left, const Value *right);
-
-// Whether the expression calls a function that can see the designator without its being passed.
-bool calls_may_read(const Value *value, const Value *designator);
-
 // Whether the expression reads anything that may share storage with the designator.
-bool reads_storage_of(const Value *value, const Value *designator);
+bool reads_storage_of(const Routine *r, const Value *value, const Value *designator);
 
-// What an array assignment must do so as not to overwrite elements that it has yet to read.
-typedef struct {
-    bool needs_copy;
-    unsigned forward_axes, backward_axes; // a bit for each axis that must run that way
-} Dependence;
+// ---- callees.c ----
 
-Dependence dependence_of(const Value *target, const Value *value);
+// Whether it may change the actual argument, or needs its address.
+bool may_define(Lowering *lowering, const Symbol *procedure, const Symbol *dummy);
+// Whether it may change the association or allocation of a pointer or an allocatable.
+bool may_repoint(Lowering *lowering, const Symbol *procedure, const Symbol *dummy);
+// Whether other threads' writes may show while it runs.
+bool may_synchronise(Lowering *lowering, const Symbol *procedure);
+// Whether it uses shared data, waits for other threads, or calls something that reads threadIdx.
+bool needs_own_thread(Lowering *lowering, const Symbol *kernel);
+
+// The exporter through which procedures reach the variable, or NULL.
+const char *exporter_behind(const Symbol *variable);
+
+// Whether the call, or any in the expression, can see the designator without its being passed.
+bool callee_may_read(Lowering *lowering, const Value *call, const Value *designator);
+bool calls_may_read(Lowering *lowering, const Value *value, const Value *designator);
+
+// Whether the statements call a routine that changes a variable of `declare`, or reads one that
+// they define. It uses the device's copy, so they cannot work on a value that a launch gives them.
+bool is_shared_with_routines(Lowering *lowering, StmtList statements, const Symbol *variable,
+                             bool is_defined);
 
 #endif

@@ -321,7 +321,8 @@ static bool find_carried(Splitter *splitter)
         // needs.
         bool must_last = variable->type->kind == IR_NAMED ||
                          (!variable->base && !variable->by_reference &&
-                          (variable->facts->marks.own & (IR_MARK_ESCAPES | IR_MARK_PASSED_ON)));
+                          (variable->facts->marks.own &
+                           (IR_MARK_ESCAPES | IR_MARK_PASSED_ON | IR_MARK_ADDRESSED)));
         if (local->home && (local->users.count > 1 || (must_last && splitter->pieces.count > 1)))
             return false;
         if (!local->is_carried)

@@ -172,7 +172,7 @@ Operand *allocate_on_assignment(Routine *r, const Value *target, const Value *va
     if (owns_heap_memory(r, target)) {
         // The old memory is freed before the value is read, so a value that needs it is copied
         // first.
-        if (reads_storage_of(value, target))
+        if (reads_storage_of(r, value, target))
             source = copied(r, source);
         Operand *array = lower_value(r, target);
         IrStmtList *outer =

@@ -31,8 +31,7 @@ static bool may_reallocate(Survey *survey, const Value *call, int position)
     const Symbol *dummy = position < callee->dummies.count ? callee->dummies.items[position] : NULL;
     if (!dummy || !symbol_has(dummy, ATTR_ALLOCATABLE) || dummy->intent == INTENT_IN)
         return false;
-    const Effects *effects = callee->definition ? call_effects(survey->lowering, callee) : NULL;
-    return !effects || effects->repoints_dummy || effects_define(effects, dummy);
+    return is_freed_on_entry(dummy) || may_define(survey->lowering, callee, dummy);
 }
 
 static void survey_value(Value *value, void *context)

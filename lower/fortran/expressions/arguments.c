@@ -28,8 +28,7 @@ static Operand *packed_copy(Routine *r, const Association *a, IrExpr *condition,
     r->out = outer;
     const Symbol *procedure = a->call->procedure;
     if (value_is_variable(a->value) && !value_has_vector_subscript(a->value) &&
-        (procedure->definition ? effects_define(call_effects(r->lowering, procedure), a->dummy)
-                               : a->dummy->intent != INTENT_IN))
+        may_define(r->lowering, procedure, a->dummy))
         VEC_PUSH(a->call->copies, (CopyBack){condition, a->actual, copy});
     return copy;
 }
@@ -125,7 +124,7 @@ static IrExpr *pass_holder(Routine *r, const Association *a)
         return ir_address(a->actual->holder);
     const Symbol *procedure = a->call->procedure;
     if (a->actual && a->dummy->intent != INTENT_IN && procedure->definition &&
-        call_effects(r->lowering, procedure)->repoints_dummy)
+        r->lowering != r->lowering->drafts && may_repoint(r->lowering, procedure, a->dummy))
         refuse(r, a->value->at,
                "passing data that the host holds to a procedure that may change its association "
                "or allocation is not supported in device code");

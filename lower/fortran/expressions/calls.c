@@ -356,7 +356,7 @@ static void call_intrinsic_subroutine(Routine *r, const Value *call)
 }
 
 // Whether an argument of an elemental call is a value that the call would spoil as it goes.
-static bool is_overtaken(const Value *call, int position)
+static bool is_overtaken(const Routine *r, const Value *call, int position)
 {
     const Value *actual = call->operands.items[position];
     bool is_intrinsic = call->kind == VALUE_INTRINSIC;
@@ -367,7 +367,7 @@ static bool is_overtaken(const Value *call, int position)
         bool is_changed = is_intrinsic ? other == value_argument(call, "to")
                                        : call->symbol->dummies.items[k]->intent != INTENT_IN;
         if (other && k != position && is_changed && value_is_variable(other) &&
-            reads_storage_of(actual, other))
+            reads_storage_of(r, actual, other))
             return true;
     }
     return false;
@@ -383,7 +383,7 @@ void lower_call_statement(Routine *r, const Value *call, bool is_assignment)
     }
     OperandList actuals = lower_actuals(r, call);
     if (is_assignment && actuals.count == 2 &&
-        reads_storage_of(call->operands.items[1], call->operands.items[0]))
+        reads_storage_of(r, call->operands.items[1], call->operands.items[0]))
         actuals.items[1] = copied(r, actuals.items[1]);
     if (!is_intrinsic && !symbol_is_elemental(call->symbol)) {
         call_with(r, call, actuals);
@@ -393,7 +393,7 @@ void lower_call_statement(Routine *r, const Value *call, bool is_assignment)
     for (int k = 0; has_arrays && k < actuals.count; k++) {
         if (actuals.items[k])
             actuals.items[k] =
-                (!is_assignment && is_overtaken(call, k) ? copied : held)(r, actuals.items[k]);
+                (!is_assignment && is_overtaken(r, call, k) ? copied : held)(r, actuals.items[k]);
     }
     Sweep sweep = begin_sweep(r, common_shape(r, actuals));
     OperandList elements = operands_at(r, actuals, sweep.position);

@@ -292,7 +292,8 @@ static Operand *capture_host_data(Routine *r, const Value *value)
     const Clause *clause = data_clause_for(captures->stmt, value_root(value));
     const bool stays =
         (captures->is_openacc && !value->rank &&
-         is_shared_with_routines(r, value_root(value), is_defined(r, value))) ||
+         is_shared_with_routines(r->lowering, captures->stmt->body, value_root(value),
+                                 is_defined(r, value))) ||
         (clause && clause->actions & DATA_DEVICE && !holds_device_address(clause, value)) ||
         (captures->is_openacc && value->type.class == TYPE_DERIVED &&
          (follows_components(captures->stmt, value) ||
@@ -455,19 +456,6 @@ Operand *shape_operand(Routine *r, const Value *array)
     return shape;
 }
 
-// The exporter through which procedures reach the module data that it may be part of, or NULL.
-static const char *exporter_behind(const Value *value)
-{
-    const Symbol *root = value_root(value);
-    while (root && root->selector)
-        root = value_root(root->selector);
-    if (root && root->common && !symbol_is_module_entity(root))
-        return common_exporter_name(root);
-    return root && symbol_is_module_entity(root) && variable_has_exporter(root)
-               ? variable_exporter_name(root)
-               : NULL;
-}
-
 void captures_finish(Routine *r)
 {
     const Captures *captures = r->captures;
@@ -492,7 +480,7 @@ void captures_finish(Routine *r)
         if (!input)
             continue;
         input->knows_aliases = true;
-        input->exported_by = exporter_behind(arguments[k].value);
+        input->exported_by = exporter_behind(value_root(arguments[k].value));
         input->may_alias =
             arguments[k].passing == PASS_ADDRESS &&
             (input->aliases.count || input->exported_by || is_open_to_pointers(arguments[k].value));

@@ -57,11 +57,6 @@ bool may_become_threads(const Stmt *loop);
 // the whole loop's.
 bool has_private_iterations(Routine *r, const Stmt *loop);
 
-// ---- declared.c ----
-
-// Whether routines that the region calls use the variable, and they or the region define it.
-bool is_shared_with_routines(Routine *r, const Symbol *variable, bool is_defined);
-
 // ---- openmp.c ----
 
 // Any that has a body, but `atomic`.
@@ -92,8 +87,7 @@ struct Captures {
     // Host structures that the region both changes and uses as a whole, and so must take in one
     // piece.
     GHashTable *indivisible;
-    GHashTable *routines_use; // see declared.c
-    GHashTable *positions;    // of the arguments, as a GSList for each root symbol
+    GHashTable *positions; // of the arguments, as a GSList for each root symbol
 };
 
 // The routine's effects must be those of the whole region.

@@ -35,7 +35,8 @@ Operand *lower_target(Routine *r, const Value *target)
 {
     for (const Value *part = target; part; part = part->base) {
         VEC_EACH (subscript, part->subscripts) {
-            if (subscript->kind == SUBSCRIPT_VECTOR && reads_storage_of(subscript->index, target))
+            if (subscript->kind == SUBSCRIPT_VECTOR &&
+                reads_storage_of(r, subscript->index, target))
                 return lower_frozen(r, target);
         }
     }
@@ -43,7 +44,7 @@ Operand *lower_target(Routine *r, const Value *target)
 }
 
 // `v = [x, y, z]` needs neither a loop nor a temporary.
-static bool is_listed(const Value *target, const Value *value)
+static bool is_listed(const Routine *r, const Value *target, const Value *value)
 {
     if (value->kind != VALUE_ARRAY || value->constant || value->type.class == TYPE_CHARACTER ||
         value_has(target, ATTR_ALLOCATABLE) || value_has_side_effect(value))
@@ -52,14 +53,14 @@ static bool is_listed(const Value *target, const Value *value)
         if ((*item)->rank > 0 || (*item)->kind == VALUE_IMPLIED_DO)
             return false;
     }
-    return !reads_storage_of(value, target);
+    return !reads_storage_of(r, value, target);
 }
 
 bool has_destination(const Routine *r, const Value *call)
 {
     const Value *target = r->destination ? r->destination->target : NULL;
     return target && r->destination->value == call && type_equal(target->type, call->type) &&
-           is_in_place(target) && !reads_storage_of(call, target);
+           is_in_place(target) && !reads_storage_of(r, call, target);
 }
 
 Operand *result_like(Routine *r, const Value *call, Operand *shape)
@@ -77,7 +78,7 @@ void assign_array(Routine *r, Destination destination)
     r->destination = outer;
     if (destination.place)
         return;
-    Dependence dependence = dependence_of(destination.target, destination.value);
+    Dependence dependence = dependence_of(r, destination.target, destination.value);
     const bool is_shared =
         r->captures && !r->parallel_depth && r->function->region->kind != IR_REGION_SERIAL;
     // Threads have no order, so a statement that may become a launch takes a copy instead.
@@ -107,7 +108,7 @@ void lower_assignment(Routine *r, const Stmt *stmt)
         assign_structures(r, target, value);
         return;
     }
-    if (is_listed(target, value)) {
+    if (is_listed(r, target, value)) {
         Operand *vector = lower_target(r, target);
         for (int k = 0; k < value->operands.count; k++) {
             Operand *item =

@@ -33,7 +33,7 @@ void check_child_launch(Routine *r, const Symbol *kernel)
     if (!kernel->definition)
         refuse(r, r->at, "launching kernel '%s' from another file's device code is not supported",
                kernel->name);
-    if (call_effects(r->lowering, kernel)->needs_own_thread)
+    if (needs_own_thread(r->lowering, kernel))
         refuse(r, r->at,
                "launching kernel '%s' from device code is not supported: it uses shared data, "
                "waits for other threads, or calls a procedure that reads threadIdx",

@@ -20,7 +20,7 @@ struct Level {
 };
 
 typedef struct {
-    ValueList definitions;
+    const Effects *effects;
     bool is_found;
 } Hazard;
 
@@ -28,17 +28,17 @@ static void check_value(Value *value, void *context)
 {
     Hazard *hazard = context;
     ValueList references = references_of(value);
-    VEC_EACH (definition, hazard->definitions) {
+    VEC_EACH (definition, hazard->effects->definitions) {
         VEC_EACH (reference, references)
             hazard->is_found |=
                 may_share_storage(*definition, *reference) && !same_value(*definition, *reference);
-        hazard->is_found |= calls_may_read(value, *definition);
+        hazard->is_found |= calls_may_read(hazard->effects->lowering, value, *definition);
     }
 }
 
 static bool crosses_iterations(Routine *r, const Stmt *stmt)
 {
-    Hazard hazard = {effects_of(r->lowering, (StmtList){(Stmt **)&stmt, 1, 1})->definitions, false};
+    Hazard hazard = {effects_of(r->lowering, (StmtList){(Stmt **)&stmt, 1, 1}), false};
     each_nested_value(stmt, check_value, &hazard);
     return hazard.is_found;
 }

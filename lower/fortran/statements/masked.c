@@ -49,31 +49,31 @@ static void collect(Stmt *stmt, void *context)
 
 // Whether each element of the value needs only the same element of the target. What is evaluated
 // before the loop must not need the target at all, unless nothing has been assigned yet.
-static bool is_pointwise(const Value *value, const Value *target, bool is_first)
+static bool is_pointwise(Routine *r, const Value *value, const Value *target, bool is_first)
 {
     bool is_elemental = value->kind == VALUE_INTRINSIC
                             ? intrinsic_row(value->intrinsic)->class == CLASS_ELEMENTAL
                             : value->kind >= VALUE_PARENTHESES && value->kind <= VALUE_BINARY;
     if (is_first || (value->rank > 0 && value_is_designator(value))) {
-        Dependence found = dependence_of(target, value);
+        Dependence found = dependence_of(r, target, value);
         return !found.needs_copy && !found.forward_axes && !found.backward_axes;
     }
     if (value->rank == 0 || !is_elemental)
-        return !reads_storage_of(value, target) && !value_has_side_effect(value);
+        return !reads_storage_of(r, value, target) && !value_has_side_effect(value);
     VEC_EACH (operand, value->operands) {
-        if (*operand && !is_pointwise(*operand, target, false))
+        if (*operand && !is_pointwise(r, *operand, target, false))
             return false;
     }
     return true;
 }
 
-static bool is_fusible(const Fusion *fusion)
+static bool is_fusible(Routine *r, const Fusion *fusion)
 {
     VEC_EACH (target, fusion->targets) {
         for (int k = 0; k < fusion->values.count; k++) {
             const Value *value = fusion->values.items[k];
             bool is_itself = value == *target && !value_has_vector_subscript(value);
-            if (!is_itself && !is_pointwise(value, *target, k < 2))
+            if (!is_itself && !is_pointwise(r, value, *target, k < 2))
                 return false;
         }
     }
@@ -126,7 +126,7 @@ static Sweep begin_controlled(Routine *r, Control control)
 static void assign_controlled(Routine *r, const Stmt *stmt, Control control)
 {
     Operand *value = held(r, lower_value(r, side_of(stmt, 1)));
-    if (!is_pointwise(side_of(stmt, 1), side_of(stmt, 0), true)) {
+    if (!is_pointwise(r, side_of(stmt, 1), side_of(stmt, 0), true)) {
         Operand *copy = temporary_like(r, value->type, control.states);
         Sweep sweep = begin_controlled(r, control);
         Operand *element = operand_at(r, value, sweep.position);
@@ -181,7 +181,7 @@ void lower_where(Routine *r, const Stmt *stmt)
 {
     Fusion fusion = {0};
     stmt_walk((Stmt *)stmt, collect, &fusion);
-    if (!is_fusible(&fusion)) {
+    if (!is_fusible(r, &fusion)) {
         lower_stored(r, stmt, NULL);
         return;
     }

@@ -101,4 +101,14 @@ void emit_stop(Routine *r, const char *message, const Value *code);
 
 void lower_atomic(Routine *r, const Stmt *directive);
 
+// ---- order.c ----
+
+// What an array assignment must do so as not to overwrite elements that it has yet to read.
+typedef struct {
+    bool needs_copy;
+    unsigned forward_axes, backward_axes; // a bit for each axis that must run that way
+} Dependence;
+
+Dependence dependence_of(Routine *r, const Value *target, const Value *value);
+
 #endif

@@ -113,7 +113,7 @@ void assign_structures(Routine *r, const Value *target, const Value *value)
                "assigning a whole %s, whose components have defined assignments, is not supported "
                "in device code; assign the components",
                type_spelling(target->type));
-    if (target->rank > 0 && reads_storage_of(value, target))
+    if (target->rank > 0 && reads_storage_of(r, value, target))
         refuse(r, target->at, "assigning overlapping arrays of %s is not supported in device code",
                type_spelling(target->type));
     const Symbol *root = value_root(target);
