@@ -87,7 +87,7 @@ static Expr *variable_of(Expr *object)
     return has_bounds(object) ? object->apply.base : object;
 }
 
-static bool may_allocate(const Value *value)
+bool may_allocate(const Value *value)
 {
     bool is_inquiry =
         value->kind == VALUE_INTRINSIC && intrinsic_row(value->intrinsic)->class == CLASS_INQUIRY;

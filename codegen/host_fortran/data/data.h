@@ -102,6 +102,9 @@ const char *with_early_bounds(const EarlyBounds *early, const char *lines);
 // The runtime_space() that an allocatable or pointer is allocated in.
 const char *allocation_space(const Patcher *patcher, const Value *object);
 
+// Whether evaluating it may take memory, and so the allocation that the runtime is to redirect.
+bool may_allocate(const Value *value);
+
 // An object and its copy on the device have the same components.
 bool shares_components(const Patcher *patcher, const Value *target, const Value *source);
 const char *sharing_call(Patcher *patcher, const char *to, const char *from);

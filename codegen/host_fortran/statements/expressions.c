@@ -34,32 +34,45 @@ static bool is_impure_call(const Value *value)
            (value->kind == VALUE_UNKNOWN && value->operands.count > 0);
 }
 
-// Generated code may name a designator several times, but a function must be called only once.
-static void read_subscript(Patcher *patcher, Value *subscript, bool may_be_repeated)
+static bool disturbs_allocation(const Value *value)
+{
+    return may_allocate(value) || value_on_device(value);
+}
+
+// Generated code may name a designator several times, but a function must be called only once. It
+// may also allocate the designator, and then nothing else must ask for memory.
+static void read_subscript(Patcher *patcher, Value *subscript, const Value *designator)
 {
     const Frame *frame = patcher->frame;
     patch_read(patcher, subscript);
-    if (subscript && (may_be_repeated || frame->repeats_operands) && !frame->is_specification &&
-        !frame->in_implied_do && !frame->stages_everything &&
-        (value_any(subscript, is_impure_call) ||
-         (frame->may_change_subscripts && !subscript->constant)))
+    if (!subscript || subscript->constant || frame->is_specification || frame->in_implied_do ||
+        frame->stages_everything)
+        return;
+    const bool is_repeated = frame->repeats_operands || on_device(patcher, designator) ||
+                             is_declared_managed(designator);
+    const bool is_allocated =
+        (frame->stmt->kind == STMT_ALLOCATE || frame->stmt->kind == STMT_ASSIGNMENT) &&
+        (value_has(designator, ATTR_ALLOCATABLE) || value_has(designator, ATTR_POINTER)) &&
+        allocation_space(patcher, designator);
+    if (frame->may_change_subscripts || (is_repeated && value_any(subscript, is_impure_call)) ||
+        (is_allocated && value_any(subscript, disturbs_allocation)))
         rewrite(patcher, subscript, hoist_value(patcher, subscript));
 }
 
 // Reads the subscripts of a designator, down to but not including its part `stop`.
 static void read_subscripts(Patcher *patcher, Value *value, const Value *stop)
 {
-    bool may_be_repeated = value && (on_device(patcher, value) || is_declared_managed(value));
+    const Value *designator = value;
     for (; value && value != stop; value = value->base) {
         if (!value_is_designator(value)) {
             patch_read(patcher, value);
             return;
         }
         VEC_EACH (subscript, value->subscripts) {
-            read_subscript(patcher, subscript->index, may_be_repeated);
-            read_subscript(patcher, subscript->lower, may_be_repeated);
-            read_subscript(patcher, subscript->upper, may_be_repeated);
-            read_subscript(patcher, subscript->stride, may_be_repeated);
+            read_subscript(patcher, subscript->index, designator);
+            read_subscript(patcher, subscript->lower, designator);
+            read_subscript(patcher, subscript->upper, designator);
+            read_subscript(patcher, subscript->stride, designator);
         }
     }
 }

@@ -195,12 +195,13 @@ static IrExpr *shifted_element(Routine *r, const Operand *array, IrExpr *const *
     IrExpr *rest[MAX_RANK], *moved[MAX_RANK],
         *along = position_along(t->dim, array->rank, position);
     drop_axis(t, array->rank, position, rest);
-    IrExpr *extent = ir_cast(int_type(), extent_along(array, t->dim));
+    const IrType *counter = t->second->type.kind > 4 ? long_type() : ir_index_type();
+    IrExpr *extent = ir_cast(counter, extent_along(array, t->dim));
     along = plus(along, once(r, element_at(r, t->second, rest)));
     bool is_circular = t->call->intrinsic == INTRINSIC_CSHIFT;
     if (is_circular) {
-        IrExprList arguments = IR_LIST(ir_cast(int_type(), minus(along, number(1))), extent);
-        along = plus(hold(r, header_call("integer_modulo", int_type(), arguments)), number(1));
+        IrExprList arguments = IR_LIST(ir_cast(counter, minus(along, number(1))), extent);
+        along = plus(hold(r, header_call("integer_modulo", counter, arguments)), number(1));
     }
     for (int k = 0; k < array->rank; k++)
         moved[k] = choose(is_axis(t, k), along, position[k]);
