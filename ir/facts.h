@@ -172,6 +172,8 @@ IrVariable *ir_enclosing_scalar(const IrExpr *place);
 int ir_count_uses(const IrExpr *expr, const IrVariable *variable);
 // Whether the statement, or one within it, uses the variable. Declaring it is no use.
 bool ir_mentions(const IrStmt *statement, const IrVariable *variable);
+// The scalar that a plain assignment or a declaration gives a value, which it stores; or NULL.
+IrVariable *ir_assigned_scalar(const IrStmt *statement, IrExpr **value);
 // Whether it holds no assignment or call, and so may be dropped or repeated.
 bool ir_only_reads(const IrExpr *expr);
 bool ir_same_expression(const IrExpr *left, const IrExpr *right);

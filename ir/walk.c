@@ -175,6 +175,18 @@ bool ir_mentions(const IrStmt *statement, const IrVariable *variable)
     return found;
 }
 
+IrVariable *ir_assigned_scalar(const IrStmt *statement, IrExpr **value)
+{
+    const IrExpr *assignment = statement->kind == IR_EVALUATE ? statement->value : NULL;
+    IrVariable *target = statement->kind == IR_DECLARE ? statement->variable : NULL;
+    *value = target ? target->initial : NULL;
+    if (assignment && assignment->kind == IR_ASSIGN && !assignment->op) {
+        target = ir_plain_variable(ir_operand(assignment, 0));
+        *value = ir_operand(assignment, 1);
+    }
+    return target && *value && !target->rank ? target : NULL;
+}
+
 bool ir_only_reads(const IrExpr *expr)
 {
     if (expr->kind == IR_ASSIGN || expr->kind == IR_POST_ASSIGN || expr->kind == IR_CALL ||

@@ -445,8 +445,12 @@ IrDistance ir_find_distance(const IrKnowledge *known, IrSweptAccess left, IrSwep
     const IrSpan spans[] = {left.span, right.span};
     int count = ir_path_steps(left.access, ours), other_count = ir_path_steps(right.access, theirs);
     IrDistance found = {.are_apart = !ir_may_alias(left.access, right.access)};
-    if (found.are_apart || left.access->pointer || right.access->pointer ||
-        left.access->root != right.access->root || left.access->is_indirect)
+    IrExpr *pointer = (IrExpr *)left.access->pointer;
+    const bool share_base = pointer ? right.access->pointer && known->effects &&
+                                          ir_same_expression(pointer, right.access->pointer) &&
+                                          ir_is_invariant(known->effects, pointer)
+                                    : !right.access->pointer;
+    if (found.are_apart || !share_base || left.access->root != right.access->root)
         return found;
     int k = 0;
     bool is_exact = count == other_count;

@@ -45,3 +45,39 @@ done
 grep -q "'copy' stays" info # `out` may now be `in`
 "$CUFC" --backend=cpu -Minfo --keep-arrays --emit=generated column.c 2>info
 [[ $(grep -c "becomes .* scratch" info) == 3 ]]
+
+# Subscripts that data chooses, an `exit`, a stencil's window and components keep no array.
+cat >forms.cuf <<'END'
+module forms
+  type state
+    real, device, allocatable :: t(:, :), q(:, :)
+  end type
+contains
+  attributes(global) subroutine step(s, n)
+    type(state) :: s
+    integer, value :: n
+    real :: u(-1:n + 2), smooth(n), flux(n)
+    integer :: i, k, donor
+    i = threadIdx%x
+    do k = 1, n
+      u(k) = s%t(i, k)
+    end do
+    u(-1:0) = 0
+    u(n + 1:) = 0
+    do k = 1, n
+      smooth(k) = sum(u(k - 2:k + 2))
+    end do
+    do k = 1, n
+      donor = k
+      if (s%q(i, k) < 0 .and. k < n) donor = k + 1
+      flux(k) = s%q(i, k)*smooth(donor)
+    end do
+    do k = 1, n
+      if (flux(k) > 9) exit
+      s%t(i, k) = flux(k)
+    end do
+  end subroutine
+end module
+END
+"$CUFC" --backend=cpu -Minfo --emit=generated forms.cuf 2>info
+[[ $(grep -c "is removed" info) == 3 && $(grep -c "becomes .* scratch" info) == 0 ]]

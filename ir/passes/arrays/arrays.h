@@ -90,6 +90,8 @@ void ir_find_parameter_aliases(const IrUnit *unit);
 void ir_propagate_integers(const IrTrial *trial);
 // Unrolls the short loops round or inside sweeps, and splits arrays along short axes (species.c).
 void ir_separate_species(IrTrial *trial);
+// Puts the elements that sweeps read at fixed distances from their levels (subscripts.c).
+void ir_regularise_subscripts(IrTrial *trial);
 // Gives each use of a plain array that needs no earlier values an array of its own, declared as
 // deep as it can be (localise.c).
 void ir_localise_arrays(const IrTrial *trial);

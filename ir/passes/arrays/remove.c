@@ -295,6 +295,7 @@ static void remove_from_function(const IrUnit *unit, IrFunction *function)
     ir_refresh_trial(trial);
     ir_propagate_integers(trial);
     ir_separate_species(trial);
+    ir_regularise_subscripts(trial);
     ir_localise_arrays(trial);
     refresh(trial);
     ir_localise_scalars(trial);

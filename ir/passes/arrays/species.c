@@ -5,6 +5,7 @@
 enum {
     MOST_SPECIES = 16,
     MOST_END_TRIPS = 4,   // of a loop over a few elements at the end of a long axis
+    WIDEST_STENCIL = 9,   // likewise, over the neighbours of a level
     MOST_CHOICES = 8,     // for a species that is chosen as the kernel runs
     MOST_UNROLLED = 6000, // expressions
 };
@@ -23,11 +24,14 @@ static int64_t species_of(const IrVariable *array)
 
 // ---- Unrolling ----
 
-static bool should_unroll(const IrTrial *trial, const IrStmt *loop, int64_t trips)
+// `outer` is the counted loop round it, or NULL.
+static bool should_unroll(const IrTrial *trial, const IrStmt *loop, const IrStmt *outer,
+                          int64_t trips)
 {
     const IrEffects *effects = ir_effects(loop->body);
     const IrExprList parts = ir_expressions_within(loop->body);
     bool picks_species = false, is_at_end = false, holds_sweep = false, has_own_arrays = false;
+    bool is_stencil = false;
     if (effects->escapes.count || trips * parts.count > MOST_UNROLLED)
         return false;
     VEC_EACH (part, parts) {
@@ -45,6 +49,9 @@ static bool should_unroll(const IrTrial *trial, const IrStmt *loop, int64_t trip
                 picks_species |= follows && (is_output ? array->rank > 1 : species_of(array) > 0);
             else if (is_plain)
                 *(follows ? &is_at_end : &holds_sweep) |= true;
+            is_stencil |= is_plain && follows && outer && ir_count_long_axes(array) == 1 &&
+                          (ir_count_uses(ir_operand(*part, axis + 1), outer->variable) ||
+                           ir_count_uses(loop->first, outer->variable));
         }
     }
     IrStmtList inside = {0};
@@ -53,13 +60,13 @@ static bool should_unroll(const IrTrial *trial, const IrStmt *loop, int64_t trip
     VEC_EACH (statement, inside)
         has_loops |= (*statement)->kind == IR_DO && ir_constant_trips(*statement) < 0;
     if (is_at_end)
-        return trips <= MOST_END_TRIPS;
+        return trips <= (is_stencil && !has_loops ? WIDEST_STENCIL : MOST_END_TRIPS);
     // Unrolled round sweeps, a loop would have the arrays of all its trips at once.
     return has_loops ? !has_own_arrays && (picks_species || (holds_sweep && trips <= MOST_CHOICES))
                      : picks_species;
 }
 
-static void unroll_list(const IrTrial *trial, IrStmtList *list, int *budget)
+static void unroll_list(const IrTrial *trial, IrStmtList *list, const IrStmt *outer, int *budget)
 {
     IrStmtList out = {0};
     VEC_EACH (each, *list) {
@@ -71,9 +78,13 @@ static void unroll_list(const IrTrial *trial, IrStmtList *list, int *budget)
                           ir_differ_by(loop->last, loop->first, &span);
         int64_t trips = is_counted ? MAX((span + step) / step, 0) : 0;
         if (!is_counted || trips > MOST_SPECIES || *budget < 0 ||
-            !should_unroll(trial, loop, trips)) {
-            unroll_list(trial, &loop->body, budget);
-            unroll_list(trial, &loop->otherwise, budget);
+            !should_unroll(trial, loop, outer, trips)) {
+            const bool is_added =
+                loop->kind == IR_DO && g_hash_table_add(trial->known.fixed, loop->variable->facts);
+            unroll_list(trial, &loop->body, loop->kind == IR_DO ? loop : outer, budget);
+            unroll_list(trial, &loop->otherwise, outer, budget);
+            if (is_added)
+                g_hash_table_remove(trial->known.fixed, loop->variable->facts);
             VEC_PUSH(out, loop);
             continue;
         }
@@ -85,7 +96,7 @@ static void unroll_list(const IrTrial *trial, IrStmtList *list, int *budget)
                 break;
             IrStmt *block =
                 ir_block(loop->at, ir_copy_with_value(loop->body, loop->variable, value));
-            unroll_list(trial, &block->body, budget);
+            unroll_list(trial, &block->body, outer, budget);
             VEC_PUSH(out, block);
         }
     }
@@ -239,7 +250,7 @@ static void split_arrays(const IrTrial *trial, IrStmtList *list)
 
 void ir_separate_species(IrTrial *trial)
 {
-    unroll_list(trial, &trial->function->body, &(int){8 * MOST_UNROLLED});
+    unroll_list(trial, &trial->function->body, NULL, &(int){8 * MOST_UNROLLED});
     ir_refresh_trial(trial);
     ir_propagate_integers(trial);
     split_arrays(trial, &trial->function->body);

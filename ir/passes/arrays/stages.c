@@ -3,6 +3,8 @@
 // sweeps get one index, which is the subscript of their arrays.
 #include "ir/passes/arrays/stages.h"
 
+enum { MOST_IDLE_TRIPS = 1024 };
+
 int ir_swept_axis(const IrStages *stages, const IrVariable *array)
 {
     int found = -1;
@@ -204,14 +206,63 @@ IrExpr *ir_is_within(const IrKnowledge *known, IrExpr *level, IrSpan span)
 
 // ---- Sweeps ----
 
-static bool is_simple_loop(const IrStages *stages, IrStmt *loop)
+static bool has_simple_head(const IrStages *stages, const IrStmt *loop)
 {
     const IrVariable *index = loop->variable;
     return loop->kind == IR_DO && (is_literal(loop->step, 1) || is_literal(loop->step, -1)) &&
            index->storage == IR_LOCAL && !index->by_reference && index->type->bytes >= 4 &&
            !g_hash_table_contains(stages->trial->pinned, index->facts) &&
-           !ir_is_live_after(loop, index) && !ir_count_uses(loop->first, index) &&
-           !ir_count_uses(loop->last, index) && !ir_effects(loop->body)->escapes.count;
+           !ir_count_uses(loop->first, index) && !ir_count_uses(loop->last, index);
+}
+
+static bool is_simple_loop(const IrStages *stages, const IrStmt *loop)
+{
+    return has_simple_head(stages, loop) && !ir_is_live_after(loop, loop->variable) &&
+           !ir_effects(loop->body)->escapes.count;
+}
+
+// A loop along the levels that may `exit`, or whose index is read afterwards, as one that idles
+// through its remaining trips and keeps the index's value aside. Nothing, if it is no such loop.
+static IrStmtList running_to_end(const IrStages *stages, IrStmt *loop)
+{
+    IrStmtList out = {0};
+    int64_t last = 0;
+    if (!has_simple_head(stages, loop) || is_simple_loop(stages, loop) ||
+        !follows_levels(stages, loop) || !ir_only_reads(loop->first) ||
+        !ir_is_near_end(stages, loop->last) ||
+        (ir_constant(loop->last, &last) && ABS(last) > MOST_IDLE_TRIPS))
+        return out;
+    const Location at = loop->at;
+    IrExpr *index = ir_use(loop->variable);
+    IrVariable *own = ir_new_local(loop->variable->name, at, index->type);
+    IrVariable *has_left = ir_new_local("has_left", at, ir_bool_type());
+    IrStmtList body = ir_copy_with_value(loop->body, loop->variable, ir_use(own));
+    const IrStmtList jumps = ir_effects(body)->escapes;
+    const bool is_read = ir_is_live_after(loop, loop->variable);
+    VEC_EACH (jump, jumps) {
+        IrStmtList leaving = {0};
+        if ((*jump)->kind != IR_BREAK)
+            continue;
+        ir_append_evaluate(&leaving, (*jump)->at, ir_assign(ir_use(has_left), truth(true)));
+        if (is_read)
+            ir_append_evaluate(&leaving, (*jump)->at, ir_assign(index, ir_use(own)));
+        ir_append(&leaving, IR_CONTINUE, (*jump)->at);
+        **jump = *ir_block((*jump)->at, leaving);
+    }
+    if (!ir_remove_jumps(&body, IR_CONTINUE, NULL) || ir_effects(body)->escapes.count)
+        return out;
+    has_left->initial = truth(false);
+    ir_append_declare(&out, has_left);
+    ir_append_declare(&out, own);
+    if (is_read)
+        ir_append_evaluate(&out, at, ir_assign(index, loop->first));
+    IrStmt *whole = ir_append(&out, IR_DO, at);
+    *whole = (IrStmt){IR_DO, at, own, .first = loop->first, .last = loop->last, .step = loop->step};
+    IrStmtList *trip = ir_append_if(&whole->body, at, negation(ir_use(has_left)));
+    if (is_read)
+        ir_append_evaluate(trip, at, ir_assign(index, plus(ir_use(own), loop->step)));
+    ir_append_all(trip, body);
+    return out;
 }
 
 // Puts a loop along the levels outside one over species, where either has independent trips.
@@ -409,7 +460,8 @@ static void read_list(IrStages *stages, IrStmtList list, IrExpr *condition)
             read_branch(stages, *each, condition);
             continue;
         }
-        const IrStmtList parts = distributed(stages, *each);
+        IrStmtList parts = distributed(stages, *each);
+        parts = parts.count > 1 ? parts : running_to_end(stages, *each);
         if (parts.count > 1) {
             read_list(stages, parts, condition);
             continue;

@@ -80,6 +80,20 @@ static const char *known_element(Column *column, const Field *field)
                                                       : known.low - levels.high - offset);
         return field_at(column, field, offset, NULL);
     }
+    if (column->place == IN_LOOP && fits_low && levels.high + offset < known.high && one_in(g, 6))
+        return field_at(
+            column, field, offset,
+            SAY(g, "$1 + merge(1, 0, a(i, 1) > k)", "$1 + (a[1][i] > k)", column->level));
+    if (column->place == IN_LOOP && one_in(g, fits_low && fits_high ? 20 : 3)) {
+        const char *period = level_text(column, true, known.high - known.low + 1);
+        const char *from_low = shifted(g, column->level, offset - known.low);
+        const bool is_modulo = !g->in_c && one_in(g, 2);
+        need_levels(column, known.low - known.high +
+                                (is_modulo ? 0 : MAX(known.low - levels.low - offset - 1, 0)));
+        return field_at(column, field, known.low,
+                        SAY(g, is_modulo ? "modulo($1, $2)" : "mod($1 + $2, $2)",
+                            "($1 + $2) % ($2)", from_low, period));
+    }
     if (fits_low && fits_high)
         return field_at(column, field, offset, NULL);
     if (column->place == IN_SECTION || (!fits_low && !fits_high))

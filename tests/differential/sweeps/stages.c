@@ -104,6 +104,16 @@ static const char *fill(Column *column, const Field *field, Levels levels, int d
     const char *body = assign(g, target, value(column, before));
     if (one_in(g, 5))
         body = branch(g, condition(g), body, assign(g, target, value(column, NULL)));
+    if (g_str_equal(column->level, "k") && one_in(g, 5)) {
+        const bool at_end = one_in(g, 2), is_taken = one_in(g, 2);
+        const char *op = is_taken ? one_of(g, at_end ? "==;>=" : "==;<=") : at_end ? "<" : ">";
+        const char *test =
+            FILL(g, "k $1 $2", op, level_text(column, at_end, at_end ? levels.high : levels.low));
+        column->place = at_end ? AT_END : AT_START;
+        const char *end = assign(g, target, value(column, NULL));
+        column->place = IN_LOOP;
+        body = branch(g, test, is_taken ? end : body, is_taken ? body : end);
+    }
     if (one_in(g, 8))
         body = keep(g, "%s%s", body, assign(g, target, value(column, target)));
     if (one_in(g, 10))
@@ -215,14 +225,16 @@ static const char *on_scalars(Column *column)
     }
     begin_loop(column, (Levels){1, 0});
     const char *body = assign(g, scalar, value(column, scalar));
-    if (one_in(g, 4))
+    if (one_in(g, 2))
         body = FILL(g, "$1$2",
                     branch(g, condition(g),
                            SAY(g, one_of(g, "exit\n;cycle\n"),
                                one_in(g, 2) ? "break;\n" : "continue;\n", NULL),
                            NULL),
                     body);
-    return keep(g, "%s%s", start, end_loop(column, NULL, one_in(g, 4), body, NULL));
+    const char *sweep = end_loop(column, NULL, one_in(g, 4), body, NULL);
+    const bool reads_index = !g->declares_indices && one_in(g, 3);
+    return keep(g, "%s%s%s", start, sweep, reads_index ? assign(g, "t2", "k") : "");
 }
 
 static const char *stage(Column *column)
