@@ -129,6 +129,7 @@ static void translate_fortran(Translation *result, const Build *build)
             .is_for_reading = options->emit_folder,
             .openacc = options->openacc || options->openmp_on_gpu,
             .deep_copy = options->deep_copy,
+            .openmp = options->openmp,
             .is_reentrant = options->openmp || words_contain(options->fortran_flags, "-frecursive"),
             .host_versions = options->host_versions,
         });

@@ -13,6 +13,7 @@ typedef struct {
     bool openacc;         // or OpenMP target; without it, a STMT_ACC is a comment
     bool deep_copy;       // -gpu=deepcopy
     bool host_versions;   // every compute region keeps one, in case the host is the device
+    bool openmp;          // on the host
     bool is_reentrant;    // any procedure may be active twice
 } HostOptions;
 

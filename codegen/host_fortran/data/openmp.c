@@ -115,6 +115,22 @@ static void drop_construct(Edits *edits, const OmpRegion *region)
         edit_enclose(edits, launch, "!$omp single\ncontinue", "!$omp end single");
 }
 
+// No code may come between a directive and its loop, so what the loop's bounds need goes round
+// both.
+static void enclose_directive(Edits *edits, const OmpRegion *region)
+{
+    const OmpConstruct *construct = region->construct;
+    StmtEdit *loop = (StmtEdit *)edit_of(edits, region->statements.items[0]);
+    if (!loop || !loop->before)
+        return;
+    StmtEdit *start = edit_comment(edits, construct->first_line);
+    start->before = join_lines(g_steal_pointer(&loop->before), start->before);
+    if (!construct->end_last_line)
+        return;
+    StmtEdit *end = edit_comment(edits, construct->end_last_line);
+    end->after = join_lines(end->after, g_steal_pointer(&loop->after));
+}
+
 void patch_openmp(Patcher *patcher, const Scope *scope)
 {
     VEC_EACH (region, scope->openmp) {
@@ -123,6 +139,8 @@ void patch_openmp(Patcher *patcher, const Scope *scope)
             continue;
         }
         place_copies(patcher, *region);
+        if ((*region)->construct->leaves & OMP_LOOP)
+            enclose_directive(patcher->edits, *region);
         if ((*region)->construct->leaves & OMP_WORKSHARE)
             serialise_workshare(patcher->edits, *region);
     }

@@ -6,6 +6,7 @@
 #include "codegen/host_fortran/lenient/lenient.h"
 #include "codegen/host_fortran/regions/patch.h"
 #include "parser/fortran/walk.h"
+#include "sema/fortran/host/offload.h"
 
 static void read_part(Expr *expr, void *patcher)
 {
@@ -223,6 +224,10 @@ static void patch_statement(Patcher *patcher, Stmt *stmt)
     const bool moves_elements = patch_element_loop(patcher, stmt);
     bool has_more = !patch_offloaded_statement(patcher, stmt) && !patch_region(patcher, stmt) &&
                     patch_own_text(patcher, stmt);
+    if (frame.layers.count && stmt->kind == STMT_ASSIGNMENT && patcher->options->openmp &&
+        follows_atomic_directive(patcher->edits->tree->source, stmt, 1))
+        error_at(stmt_location(stmt), "an atomic statement cannot prepare device data for a call; "
+                                      "assign that operand to a variable first");
     frame_end(patcher);
     if (!has_more)
         return;
