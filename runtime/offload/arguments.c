@@ -7,9 +7,9 @@
 #include "check/names.h"
 #include "copy/copy.h"
 #include "copy/queued.h"
-#include "core/pointers.h"
 #include "core/stop.h"
 #include "memory/memory.h"
+#include "memory/pointers.h"
 #include "offload/region.h"
 
 #include <string.h>

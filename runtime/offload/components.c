@@ -1,8 +1,8 @@
 // Walks objects breadth first, so that a long list needs no deep recursion.
 #include "offload/components.h"
 
-#include "core/pointers.h"
 #include "interpose/layout.h"
+#include "memory/pointers.h"
 #include "offload/ranges.h"
 #include "offload/region.h"
 

@@ -1,7 +1,7 @@
 // A valid program may name an undefined pointer in a region, under a condition that never holds.
 // The host still describes its target, so it first asks whether there can be one.
-#ifndef CUFC_CORE_POINTERS_H
-#define CUFC_CORE_POINTERS_H
+#ifndef CUFC_MEMORY_POINTERS_H
+#define CUFC_MEMORY_POINTERS_H
 
 #include "core/section.h"
 

@@ -1,8 +1,11 @@
 // Tells the addresses that undefined pointers hold from those of real data, as far as that can be.
-#include "core/pointers.h"
+#include "memory/pointers.h"
+
+#include "memory/memory.h"
 
 #include <errno.h>
 #include <sys/mman.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 // A request that does nothing, but fails if the range has a gap.
@@ -13,13 +16,23 @@ static bool is_all_mapped(uintptr_t start, size_t bytes)
     return msync((void *)(start - before), before + bytes, MS_ASYNC) == 0 || errno != ENOMEM;
 }
 
-// Whether the process has memory at the address, or lately had.
+// CUDA reserves large ranges that nothing can read. Where the system refuses to say, the answer is
+// yes.
+static bool holds_data(const void *address)
+{
+    char byte = 0;
+    const struct iovec to = {&byte, 1}, from = {(void *)address, 1};
+    return process_vm_readv(getpid(), &to, 1, &from, 1, 0) == 1 || errno != EFAULT ||
+           (cufc_gpu_in_use && cufc_space_of(NULL, address, &(int){0}) != CUFC_HOST);
+}
+
+// Whether the host or a device has data at the address, or lately had.
 int cufc_has_target_(const void *address)
 {
     enum { SMALLEST_PAGE = 4096, REMEMBERED = 64 };
     static _Thread_local uintptr_t known[REMEMBERED];
     const uintptr_t page = (uintptr_t)address / SMALLEST_PAGE;
-    if (known[page % REMEMBERED] != page && is_all_mapped((uintptr_t)address, 1))
+    if (known[page % REMEMBERED] != page && holds_data(address))
         known[page % REMEMBERED] = page;
     return page && known[page % REMEMBERED] == page;
 }
@@ -35,6 +48,6 @@ bool cufc_may_exist(const cufc_section *section)
         count *= (double)section->extent[d];
     }
     return count <= 0 ||
-           (bytes < most_bytes && count <= bytes &&
+           (bytes < most_bytes && count <= bytes && cufc_has_target_(section->base) &&
             is_all_mapped((uintptr_t)section->base - (uintptr_t)below, (size_t)bytes));
 }
