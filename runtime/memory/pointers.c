@@ -23,7 +23,7 @@ static bool holds_data(const void *address)
     char byte = 0;
     const struct iovec to = {&byte, 1}, from = {(void *)address, 1};
     return process_vm_readv(getpid(), &to, 1, &from, 1, 0) == 1 || errno != EFAULT ||
-           (cufc_gpu_in_use && cufc_space_of(NULL, address, &(int){0}) != CUFC_HOST);
+           cufc_space_of(NULL, address, &(int){0}) != CUFC_HOST;
 }
 
 // Whether the host or a device has data at the address, or lately had.

@@ -163,8 +163,11 @@ void patch_call(Patcher *patcher, Value *call)
     bool passes_object = false;
     for (int i = 0; i < call->operands.count; i++) {
         Value *actual = call->operands.items[i];
-        passes_object |= actual && call->base && actual->syntax == call->base->syntax;
-        patch_actual(patcher, actual, dummy_of_operand(call, i), procedure);
+        passes_object |= is_passed_object(call, actual);
+        if (needs_copy_of_object(patcher->frame->scope, call, i))
+            patch_host_copy(patcher, actual);
+        else
+            patch_actual(patcher, actual, dummy_of_operand(call, i), procedure);
     }
     if (!passes_object)
         patch_inquired(patcher, call->base);

@@ -240,7 +240,9 @@ void check_value(const Site *site, Value *value, Need need)
         value_each_child(value, check_read, &inside);
     } else if (value->kind == VALUE_CALL || value->kind == VALUE_UNKNOWN) {
         for (int i = 0; i < value->operands.count; i++)
-            if (value->operands.items[i])
+            if (needs_copy_of_object(site->scope, value, i))
+                check_ahead(site, value->operands.items[i], "a host copy");
+            else if (value->operands.items[i])
                 check_actual(site, value->operands.items[i], dummy_of_operand(value, i),
                              value->symbol);
         if (value->kind == VALUE_CALL && value->symbol->runs == RUNS_ON_DEVICE &&

@@ -85,6 +85,10 @@ typedef enum {
 ActualPassing actual_passing(const Scope *scope, Value *actual, const Symbol *dummy,
                              const Symbol *procedure);
 
+// For a type-bound call: whether that is its object, and whether it needs a variable on the host.
+bool is_passed_object(const Value *call, const Value *actual);
+bool needs_copy_of_object(const Scope *scope, const Value *call, int position);
+
 // The dummy for one operand of a call, or NULL.
 const Symbol *dummy_of_operand(const Value *call, int position);
 

@@ -201,6 +201,16 @@ static bool is_undefinable(const Value *actual, const Symbol *dummy)
            (actual->space == SPACE_HOST && value_has_vector_subscript(actual));
 }
 
+// Before release 15, gfortran passes an associate name to a sequence without packing it. On the
+// host that is its own affair, unless generated code has made the name one for a pointer.
+static bool is_associate_name_to_pack(const Scope *scope, const Value *actual)
+{
+    Value *selector = value_root(actual) ? value_root(actual)->selector : NULL;
+    return selector && selector->rank > 0 && !value_is_contiguous(selector) &&
+           (actual->space >= SPACE_MANAGED ||
+            (array_of_parts(selector) && scope->names->analysis->program->uses_cuda));
+}
+
 // ---- The choice ----
 
 // Strided sections need nothing for a sequence: the runtime takes over gfortran's packing of them.
@@ -246,8 +256,26 @@ ActualPassing actual_passing(const Scope *scope, Value *actual, const Symbol *du
         return ACTUAL_REINTERPRETED;
     bool may_be_strided = value_is_variable(actual) && actual->rank > 0 &&
                           !value_is_contiguous(actual) && !actual->type.polymorphic;
+    if (!is_dual && actual->rank > 0 && is_in_place(actual) && !actual->type.polymorphic &&
+        (!dummy || is_sequence(dummy)) && is_associate_name_to_pack(scope, actual))
+        return ACTUAL_PACKED;
     return (is_elsewhere && array_of_parts(actual)) ||
                    (may_be_strided && loses_contiguous(dummy) && !is_sequence(dummy))
                ? ACTUAL_PACKED
                : ACTUAL_ADDRESS;
+}
+
+bool is_passed_object(const Value *call, const Value *actual)
+{
+    return actual && call->base && actual->syntax == call->base->syntax;
+}
+
+// A binding cannot be selected from the result of the function that would fetch the object.
+bool needs_copy_of_object(const Scope *scope, const Value *call, int position)
+{
+    Value *actual = call->operands.items[position];
+    return is_passed_object(call, actual) && !scope_unit(scope)->is_device_code &&
+           is_out_of_reach(actual) &&
+           actual_passing(scope, actual, dummy_of_operand(call, position), call->symbol) ==
+               ACTUAL_VALUE;
 }
