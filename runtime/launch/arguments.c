@@ -80,6 +80,9 @@ static inline void *pass(cufc_argument *argument, const cufc_descriptor *data,
                          const cufc_descriptor *lower)
 {
     argument->address = argument->value = NULL;
+    // gfortran 11 leaves even the rank of an undefined pointer as it finds it.
+    if (cufc_present(data) && cufc_present(lower) && (uint8_t)data->rank > cufc_extent(lower, 0))
+        data = NULL;
     if (!cufc_present(data) || data->type > CUFC_COMPLEX ||
         (data->rank && data->span > (ptrdiff_t)data->element_bytes))
         return pass_section(argument, data, lower);
