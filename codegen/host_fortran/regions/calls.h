@@ -66,4 +66,14 @@ void patch_openacc_routines(Patcher *patcher, Stmt *stmt);
 
 void patch_host_data(Patcher *patcher, Stmt *directive);
 
+// ---- guards.c ----
+
+// The conditions under which the host may evaluate a patched argument, each once those before it
+// hold. Whether a whole variable is itself present or allocated is left to pass_address().
+StringList guards_of_variable(const Patcher *patcher, const Value *variable);
+StringList guards_of_inquiry(const Patcher *patcher, Value *inquiry);
+
+// The lines under those conditions. If there are any, `otherwise` comes first.
+const char *guarded(StringList tests, const char *lines, const char *otherwise);
+
 #endif

@@ -13,110 +13,20 @@ static Passed passed_value(const Patcher *patcher, const Value *value)
                     is_whole ? value->symbol : NULL};
 }
 
-// ---- Arguments ----
-
-// The host evaluates these before the region starts, and so outside the conditions that protect
-// them in the source. It skips one whose objects are absent, unallocated or out of bounds.
-typedef struct {
-    const Patcher *patcher;
-    StringList tests; // each may be evaluated once those before it hold
-} Conditions;
-
-static void guard_operand(Value *value, void *guard);
-
-static void guard_subscripts(Conditions *guard, const Value *element)
-{
-    const Symbol *array = value_is_whole_array(element->base) ? element->base->symbol : NULL;
-    for (int k = 0; array && !element->rank && k < element->subscripts.count; k++) {
-        Value *index = element->subscripts.items[k].index;
-        if (!index->syntax || (index->constant && array->shape == SHAPE_EXPLICIT))
-            continue;
-        guard_operand(index, guard);
-        const char *at = text_of(guard->patcher, index),
-                   *name = text_of(guard->patcher, element->base);
-        // Old programs go past the end of a dummy that they declare as `a(1)`.
-        if (array->shape != SHAPE_ASSUMED_SIZE &&
-            (array->shape != SHAPE_EXPLICIT || !array->is_dummy))
-            VEC_PUSH(
-                guard->tests,
-                text_format("(%s) >= cufc_lbound(%s, %d, 8) .and. (%s) <= cufc_ubound(%s, %d, 8)",
-                            at, name, k + 1, at, name, k + 1));
-    }
-}
-
-static void guard_bases(Conditions *guard, const Value *designator)
-{
-    if (designator->base)
-        guard_operand(designator->base, guard);
-    if (designator->kind == VALUE_ELEMENT)
-        guard_subscripts(guard, designator);
-}
-
-// For a scalar on the host, which the host is about to read.
-static void guard_target(Conditions *guard, const Value *value)
-{
-    const Value *whole = value->kind == VALUE_ELEMENT ? value->base : value;
-    if (!value->rank && value->space <= SPACE_PINNED && whole->symbol &&
-        symbol_has(whole->symbol, ATTR_POINTER))
-        VEC_PUSH(guard->tests,
-                 text_format("cufc_has_target(cufc_loc(%s))", text_of(guard->patcher, value)));
-}
-
-static void guard_itself(Conditions *guard, const Value *value, bool may_be_empty)
-{
-    const Symbol *symbol =
-        value->kind == VALUE_SYMBOL || value->kind == VALUE_COMPONENT ? value->symbol : NULL;
-    if (!value->syntax)
-        return;
-    const char *text = text_of(guard->patcher, value);
-    if (symbol && symbol_has(symbol, ATTR_OPTIONAL))
-        VEC_PUSH(guard->tests, text_format("cufc_present(%s)", text));
-    if (may_be_empty)
-        return;
-    if (symbol && symbol_is_indirect(symbol))
-        VEC_PUSH(guard->tests,
-                 text_format("cufc_%s(%s)",
-                             symbol_has(symbol, ATTR_POINTER) ? "associated" : "allocated", text));
-    guard_target(guard, value);
-}
-
-static void guard_operand(Value *value, void *guard)
-{
-    const IntrinsicId asked = value->kind == VALUE_INTRINSIC ? value->intrinsic : INTRINSIC_NONE;
-    const bool asks_status = asked == INTRINSIC_ALLOCATED || asked == INTRINSIC_ASSOCIATED;
-    if (value->constant || asked == INTRINSIC_PRESENT || value->kind == VALUE_CALL)
-        return;
-    const Value *subject = asks_status ? value->operands.items[0] : value;
-    if (!value_is_variable(subject)) {
-        value_each_child(value, guard_operand, guard);
-        return;
-    }
-    guard_bases(guard, subject);
-    guard_itself(guard, subject, asks_status);
-}
-
-static const char *guarded(StringList tests, const char *lines, const char *otherwise)
-{
-    for (int k = tests.count - 1; k >= 0; k--)
-        lines = text_format("if (%s) then\n%s\nend if", tests.items[k], lines);
-    return tests.count ? join_lines(otherwise, lines) : lines;
-}
-
 // An inquiry, a call, or a scalar that is fetched from the device.
 static const char *evaluated(Patcher *patcher, Value *value)
 {
     patch_read(patcher, value);
-    Conditions guard = {patcher, {0}};
-    if (value->kind == VALUE_INTRINSIC)
-        guard_operand(value, &guard);
-    if (!guard.tests.count)
+    const StringList tests =
+        value->kind == VALUE_INTRINSIC ? guards_of_inquiry(patcher, value) : (StringList){0};
+    if (!tests.count)
         return hoist_value(patcher, value);
     const char *name = fresh_name(patcher, "value");
     add_layer(
         patcher,
         text_format("block\n%s :: %s\n%s", type_text(patcher, patcher->frame->scope, value->type),
                     name,
-                    guarded(guard.tests, text_format("%s = %s", name, text_of(patcher, value)),
+                    guarded(tests, text_format("%s = %s", name, text_of(patcher, value)),
                             text_format("%s = %s", name,
                                         value->type.class == TYPE_LOGICAL ? ".false." : "0"))),
         "end block");
@@ -135,11 +45,7 @@ static const char *pass_argument(Patcher *patcher, const char *slot, const Regio
     if (argument->passing == PASS_ADDRESS && shadow_of(patcher, value) == value)
         return pass_variable(patcher, slot, passed_value(patcher, value), value->at);
     (argument->passing == PASS_BOUNDS ? patch_inquired : patch_address)(patcher, value);
-    Conditions guard = {patcher, {0}};
-    guard_bases(&guard, value);
-    if (value->kind == VALUE_ELEMENT || !value_has(value, ATTR_OPTIONAL))
-        guard_target(&guard, value);
-    *tests = guard.tests;
+    *tests = guards_of_variable(patcher, value);
     return (by_value ? pass_value : pass_address)(slot, passed_value(patcher, value));
 }
 
