@@ -32,15 +32,16 @@ static void *take(Arena *arena, size_t bytes)
     bytes = (MAX(bytes, 1) + GRAIN - 1) / GRAIN * GRAIN;
     if (bytes > CHUNK_BYTES / 4)
         return new_chunk(arena, bytes);
-    // A type's size is a multiple of its alignment, so other sizes need no more than a pointer's.
-    size_t padding = bytes % alignof(max_align_t) ? 0 : arena->left % alignof(max_align_t);
-    if (padding + bytes > arena->left) {
+    if (bytes > arena->left) {
         arena->next = new_chunk(arena, CHUNK_BYTES);
         arena->left = CHUNK_BYTES;
-        padding = 0;
     }
-    arena->next += padding + bytes;
-    arena->left -= padding + bytes;
+    arena->left -= bytes;
+    // A type's size is a multiple of its alignment. So sizes that may need more than a pointer's
+    // come from the chunk's far end, and nothing is padded.
+    if (bytes % alignof(max_align_t) == 0)
+        return arena->next + arena->left;
+    arena->next += bytes;
     return arena->next - bytes;
 }
 

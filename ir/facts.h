@@ -146,13 +146,14 @@ struct IrUnitFacts {
 
 // ---- Walking (walk.c) ----
 
-// The expressions that belong to the statement itself, a declared variable's included.
+// The expressions that belong to the statement itself, a declared variable's included. The list is
+// working data: do not keep it.
 IrExprList ir_own_expressions(const IrStmt *statement);
 // Appends `expr` and all below it, parents first.
 void ir_flatten_expression(IrExpr *expr, IrExprList *all);
 // Appends the statements and all below them, in order.
 void ir_flatten_statements(IrStmtList list, IrStmtList *all);
-// Every expression in the statement's own expressions. The list is working data: do not keep it.
+// Every expression in the statement's own expressions, likewise.
 IrExprList ir_all_own_expressions(const IrStmt *statement);
 // Likewise for several statements, as a list that lasts.
 IrExprList ir_all_expressions(IrStmtList statements);

@@ -8,7 +8,7 @@
 static void push_present(IrExprList *list, IrExpr *expr)
 {
     if (expr)
-        VEC_PUSH(*list, expr);
+        VEC_PUSH_PASSING(*list, expr);
 }
 
 IrExprList ir_own_expressions(const IrStmt *statement)

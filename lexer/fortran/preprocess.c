@@ -168,7 +168,7 @@ void preprocess(Input *input)
         if (name && input->file) {
             input_include(input, name, prepared.line.at);
         } else if (input->source->lines.count < MOST_LINES) {
-            VEC_PUSH(input->source->lines, prepared.line);
+            VEC_PUSH_PASSING(input->source->lines, prepared.line);
         } else {
             error_at(prepared.line.at, "the source exceeds the limit of %d lines", MOST_LINES);
             input->file = NULL;

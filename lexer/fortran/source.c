@@ -18,6 +18,11 @@ Source *source_read(const char *path, const char *text, size_t length, const Sou
     else
         input_open_file(&input, path, (Location){0});
     preprocess(&input);
+    SourceLine *lines = NEW_ARRAY(SourceLine, source->lines.count); // without the room to grow
+    for (int k = 0; k < source->lines.count; k++)
+        lines[k] = source->lines.items[k];
+    source->lines.items = lines;
+    source->lines.capacity = 0;
     if (error_count() == earlier_errors)
         read_statements(source, options);
     return source;

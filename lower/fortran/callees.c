@@ -114,7 +114,7 @@ static unsigned accesses_outside(Lowering *lowering, const Value *call, const ch
 {
     const Symbol *callee = call->symbol->definition;
     const bool is_static = callee && !call->symbol->is_dummy &&
-                           !(call->binding && call->base && call->base->type.polymorphic);
+                           !(value_binding(call) && call->base && call->base->type.polymorphic);
     const Instance *draft = is_static ? draft_of(lowering, callee) : NULL;
     if (!draft || draft->function->facts->effects & IR_EFFECT_EXTERNAL)
         return IR_READS | IR_WRITES;

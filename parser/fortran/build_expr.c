@@ -57,7 +57,8 @@ void expect_word(Parser *parser, Span span, const char *word)
 
 Expr *new_expr(Parser *parser, ExprKind kind, Span span)
 {
-    Expr *expr = NEW(Expr);
+    Expr *expr =
+        arena_alloc(kind == EXPR_NAME ? offsetof(Expr, name) + sizeof expr->name : sizeof *expr);
     expr->kind = kind;
     expr->span = span;
     expr->source = parser->source;

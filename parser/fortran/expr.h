@@ -94,6 +94,7 @@ typedef enum {
 } ExprKind;
 
 // `%val(x)`, `%ref(x)` and `%loc(x)` are EXPR_APPLY of the names "%val", "%ref" and "%loc".
+// A node is never copied, and an EXPR_NAME has room for no other member of the union.
 struct Expr {
     ExprKind kind : 8;
     signed int depth : 24; // of the tree below, which the parser limits so that passes may recurse

@@ -121,7 +121,7 @@ void note_external_call(Patcher *patcher, const Value *call)
 {
     const Symbol *procedure = call->symbol;
     note_external_reference(patcher, procedure);
-    if (call->binding || !has_fortran_linkage(procedure) || procedure->definition)
+    if (value_binding(call) || !has_fortran_linkage(procedure) || procedure->definition)
         return;
     Linkage linkage = {LINK_CALLS, procedure->name, words_of_call(call), module_of(procedure),
                        call->at};

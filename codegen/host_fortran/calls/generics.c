@@ -104,13 +104,13 @@ static const char *callable_name(Patcher *patcher, const Value *call)
 {
     const Symbol *specific = call->symbol;
     const char *name = scope_name_of(patcher->frame->scope, specific);
-    if (name && specific->name != call->generic->name)
+    if (name && specific->name != value_generic(call)->name)
         return name;
     if (!symbol_is_module_entity(specific))
         return specific->name;
     // A private specific without an alias is not ambiguous in the generic of its own module.
-    const char *remote = symbol_is_public(specific) ? specific->name : call->generic->name;
-    if (needs_alias(scope_find(specific->scope, call->generic->name), specific))
+    const char *remote = symbol_is_public(specific) ? specific->name : value_generic(call)->name;
+    if (needs_alias(scope_find(specific->scope, value_generic(call)->name), specific))
         remote = alias_of(specific);
     name = alias_of(specific);
     add_use(patcher,
@@ -123,7 +123,8 @@ static const char *operand_list(const Patcher *patcher, const Value *call)
     StringList operands = {0};
     for (int i = 0; i < call->operands.count; i++) {
         const Value *operand = call->operands.items[i];
-        if (operand && !(call->binding && call->base && operand->syntax == call->base->syntax))
+        if (operand &&
+            !(value_binding(call) && call->base && operand->syntax == call->base->syntax))
             VEC_PUSH(operands, text_of(patcher, operand));
     }
     return comma_list(operands);
@@ -131,12 +132,13 @@ static const char *operand_list(const Patcher *patcher, const Value *call)
 
 void name_specific(Patcher *patcher, Value *call)
 {
-    if (!call->generic || !call->symbol ||
-        !specific_is_ambiguous(call->generic, call->binding ? call->binding : call->symbol))
+    if (!value_generic(call) || !call->symbol ||
+        !specific_is_ambiguous(value_generic(call),
+                               value_binding(call) ? value_binding(call) : call->symbol))
         return;
     const char *name =
-        call->binding && call->base
-            ? text_format("%s%%cufc_%.58s", text_of(patcher, call->base), call->binding->name)
+        value_binding(call) && call->base
+            ? text_format("%s%%cufc_%.58s", text_of(patcher, call->base), value_binding(call)->name)
             : callable_name(patcher, call);
     const Stmt *stmt = patcher->frame->stmt;
     if (call == stmt->info->call && stmt->kind == STMT_CALL)

@@ -29,7 +29,7 @@ static void find_entries(Stmt *stmt, void *search)
         add_local(search, *variable);
     const Value *call = stmt->kind == STMT_CALL && stmt->info ? stmt->info->call : NULL;
     if (call && calls_routine(call, "acc_") &&
-        g_regex_match_simple("copyin|create", call->generic->name, 0, 0))
+        g_regex_match_simple("copyin|create", value_generic(call)->name, 0, 0))
         add_local(search, call->operands.items[0]);
 }
 

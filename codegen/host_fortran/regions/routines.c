@@ -4,8 +4,9 @@
 
 bool calls_routine(const Value *call, const char *prefix)
 {
-    return call && call->kind == VALUE_CALL && call->generic && call->generic->scope->is_library &&
-           g_str_has_prefix(call->generic->name, prefix);
+    return call && call->kind == VALUE_CALL && value_generic(call) &&
+           value_generic(call)->scope->is_library &&
+           g_str_has_prefix(value_generic(call)->name, prefix);
 }
 
 static void ask_for_c_pointer(Patcher *patcher, const Value *call)
@@ -13,7 +14,7 @@ static void ask_for_c_pointer(Patcher *patcher, const Value *call)
     if ((!calls_routine(call, "acc_malloc") && !calls_routine(call, "acc_deviceptr")) ||
         !call->syntax)
         return;
-    const char *name = text_format("cufc_%s", call->generic->name);
+    const char *name = text_format("cufc_%s", value_generic(call)->name);
     add_use(patcher, text_format("openacc, only: %s", name));
     edit_expr(patcher->edits, call->syntax->apply.base, name);
 }

@@ -85,9 +85,7 @@ static const IrStmt *find_call(IrStmtList list, const char *name, IrLevel level,
             is_skipped |= *loop == *each;
         if (is_skipped)
             continue;
-        IrExprList own = ir_own_expressions(*each), all = {0};
-        VEC_EACH (expr, own)
-            ir_flatten_expression(*expr, &all);
+        const IrExprList all = ir_all_own_expressions(*each);
         VEC_EACH (expr, all)
             if (name ? (*expr)->kind == IR_LIBRARY_CALL && g_str_has_prefix((*expr)->text, name)
                      : (*expr)->kind == IR_CALL && (*expr)->function->has_vector_loops)

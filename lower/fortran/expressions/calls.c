@@ -23,7 +23,7 @@ static const Symbol *actual_procedure(Routine *r, const Value *value)
         refuse(r, value->at, "passing the intrinsic '%s' is not supported in device code",
                procedure->name);
     if (procedure->is_dummy || symbol_has(procedure, ATTR_POINTER) ||
-        (value->binding && value->binding->kind != SYMBOL_BINDING))
+        (value_binding(value) && value_binding(value)->kind != SYMBOL_BINDING))
         refuse(r, value->at, "procedure pointers are not supported in device code");
     return procedure;
 }
@@ -49,10 +49,10 @@ static const Symbol *bound_procedure(Routine *r, const Value *call)
         refuse(r, call->at,
                "calling '%s' through an object whose dynamic type is known only at run time is "
                "not supported in device code; declare the binding non_overridable",
-               call->binding->name);
+               value_binding(call)->name);
     for (; type; type = type->parent) {
         VEC_EACH (binding, type->bindings) {
-            if ((*binding)->name == call->binding->name)
+            if ((*binding)->name == value_binding(call)->name)
                 return (*binding)->interface;
         }
     }
@@ -64,8 +64,8 @@ static const Symbol *callee_of(Routine *r, const Value *call)
     const Symbol *callee = actual_procedure(r, call);
     if (!callee)
         return NULL;
-    if (call->binding && call->base && call->base->type.polymorphic &&
-        !symbol_has(call->binding, ATTR_NON_OVERRIDABLE))
+    if (value_binding(call) && call->base && call->base->type.polymorphic &&
+        !symbol_has(value_binding(call), ATTR_NON_OVERRIDABLE))
         callee = bound_procedure(r, call);
     callee = callee->definition ? callee->definition : callee;
     if (callee->runs == RUNS_ON_HOST)

@@ -37,8 +37,9 @@ static IrHostStep *procedure_step(Describer *describer, const Unit *unit)
 // NULL unless the call is sure to run that procedure's body on the host.
 static const Symbol *called_definition(const Value *call)
 {
-    const Symbol *callee =
-        call && call->kind == VALUE_CALL && !call->binding && !call->base ? call->symbol : NULL;
+    const Symbol *callee = call && call->kind == VALUE_CALL && !value_binding(call) && !call->base
+                               ? call->symbol
+                               : NULL;
     const Symbol *definition = callee && !callee->is_dummy && !symbol_has(callee, ATTR_POINTER)
                                    ? callee->definition
                                    : NULL;

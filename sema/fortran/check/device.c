@@ -19,7 +19,7 @@ static bool is_first_report(const Context *context, const void *thing)
 static void find_blame(Value *value, void *culprit)
 {
     const DerivedType *type = value->type.derived;
-    const Symbol *suspects[] = {value->symbol, value->generic,
+    const Symbol *suspects[] = {value->symbol, value_generic(value),
                                 type && type->is_partial ? type->definition->info->symbol : NULL};
     const Symbol **found = culprit;
     for (size_t i = 0; i < G_N_ELEMENTS(suspects) && !*found; i++)

@@ -378,7 +378,7 @@ Value *call_candidate(const Call *call, Candidate *candidate)
     Value *value = value_new(VALUE_CALL, call->at);
     note_kernel(&call->context, procedure);
     value->symbol = procedure;
-    value->binding = candidate->binding;
+    value_resolve(value, NULL, candidate->binding);
     value->base = candidate->binding ? call->object : NULL;
     value->operands = candidate->operands;
     value->type = result ? result->type : procedure->type;

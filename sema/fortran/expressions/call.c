@@ -64,7 +64,7 @@ static Value *no_specific(const Call *call, Symbol *generic)
         value = refuse(call, text_format("no specific %s of '%s' takes the arguments (%s)",
                                          call->wants_function ? "function" : "subroutine",
                                          call->name, types->str));
-    value->generic = generic;
+    value_resolve(value, generic, value_binding(value));
     return value;
 }
 

@@ -316,8 +316,10 @@ static Value *apply_to_data(const Context *context, Value *base, const ArgumentL
         Value *substring = derive(VALUE_SUBSTRING, base);
         Subscript limits = analyse_subscript(context, range);
         VEC_PUSH(substring->subscripts, limits);
-        substring->type.length = triplet_extent(&limits, &(int64_t){1},
-                                                base->type.length >= 0 ? &base->type.length : NULL);
+        const int64_t whole = base->type.length;
+        substring->type.length =
+            type_character(triplet_extent(&limits, &(int64_t){1}, whole >= 0 ? &whole : NULL))
+                .length;
         return value_finish(context, substring);
     }
     Value *value = base->type.class == TYPE_UNKNOWN

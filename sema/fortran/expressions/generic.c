@@ -117,7 +117,7 @@ Value *resolve_generic(const Call *call, Symbol *generic, bool last_resort)
             (!type_is_known(actual->value->type) || actual->value->rank == RANK_UNKNOWN) &&
             actual->value->intrinsic != INTRINSIC_NULL;
     Value *value = is_tied && is_uncertain ? unknown_call(call) : call_candidate(call, best);
-    value->generic = generic;
+    value_resolve(value, generic, value_binding(value));
     for (int i = 0; call->takes_sequences && i < best->operands.count; i++) {
         const Symbol *dummy = best->procedure->dummies.items[i];
         Value *actual = best->operands.items[i];

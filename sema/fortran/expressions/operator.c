@@ -22,8 +22,9 @@ static Type intrinsic_result(const Context *context, Operator op, Type left, Typ
     case OP_NEGATE:
         return are_numbers ? type_common(left, right) : none;
     case OP_CONCATENATE:
-        left.length =
-            left.length < 0 || right.length < 0 ? NOT_CONSTANT : left.length + right.length;
+        left.length = left.length < 0 || right.length < 0
+                          ? NOT_CONSTANT
+                          : type_character((int64_t)left.length + right.length).length;
         return both(left, right, TYPE_CHARACTER) ? left : none;
     case OP_LT:
     case OP_LE:
@@ -86,7 +87,8 @@ Value *resolve_device_operation(const Context *context, const char *name, Locati
     if (context->code != CODE_HOST)
         return NULL;
     Value *call = resolve_defined_operation(context, name, at, left, right);
-    return call && call->symbol && shadows_intrinsic(call->generic, call->symbol) ? call : NULL;
+    return call && call->symbol && shadows_intrinsic(value_generic(call), call->symbol) ? call
+                                                                                        : NULL;
 }
 
 Value *analyse_operation(const Context *context, Expr *expr)

@@ -3,6 +3,28 @@
 
 #include "sema/fortran/fold/fold.h"
 
+struct Resolution {
+    Symbol *generic, *binding;
+};
+
+Symbol *value_generic(const Value *value)
+{
+    return !value->subscripts.count && value->resolution ? value->resolution->generic : NULL;
+}
+
+Symbol *value_binding(const Value *value)
+{
+    return !value->subscripts.count && value->resolution ? value->resolution->binding : NULL;
+}
+
+void value_resolve(Value *call, Symbol *generic, Symbol *binding)
+{
+    g_assert(!call->subscripts.count);
+    call->resolution = generic || binding ? NEW(struct Resolution) : NULL;
+    if (call->resolution)
+        *call->resolution = (struct Resolution){generic, binding};
+}
+
 bool value_integer(const Value *value, int64_t *integer)
 {
     const Constant *constant = value ? value->constant : NULL;

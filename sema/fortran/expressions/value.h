@@ -66,11 +66,18 @@ struct ExprInfo {
 
     Symbol *symbol;
     Value *base; // of a call: the object whose binding or procedure component is called
-    SubscriptList subscripts;
+    union {      // values take a third of the translator's memory, and no call has subscripts
+        SubscriptList subscripts;
+        struct Resolution *resolution; // see value_generic() and value_binding()
+    };
     ValueList operands;
-    Symbol *generic; // of a call: the one that was resolved to `symbol`, or NULL
-    Symbol *binding; // the specific binding or procedure component that is called, or NULL
 };
+
+// Of a call: the generic that was resolved to `symbol`, or NULL.
+Symbol *value_generic(const Value *value);
+// The specific binding or procedure component that is called, or NULL.
+Symbol *value_binding(const Value *value);
+void value_resolve(Value *call, Symbol *generic, Symbol *binding);
 
 // Where a statement runs.
 typedef enum {

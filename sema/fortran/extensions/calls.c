@@ -191,7 +191,7 @@ void review_call(const Review *review, const Expr *callee, ArgumentList argument
         review_unlisted_kernel(review, callee, procedure);
     if (procedure && text_equal(procedure->bind_name, "cufc_on_device"))
         fix_expr(review, call->syntax, ".false.");
-    if (!(procedure && procedure->has_interface) && !call->generic &&
+    if (!(procedure && procedure->has_interface) && !value_generic(call) &&
         scope_find(review->context.scope, intern("cufftxtmalloc")) &&
         (g_str_has_prefix(callee->name, "cufftmp") ||
          text_equal(callee->name, "cufftxtsetdistribution")))

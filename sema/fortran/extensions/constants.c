@@ -57,7 +57,7 @@ static void review_constructor(const Review *review, const Expr *array)
     fix_span(review, review->context.stmt,
              (Span){array->span.begin, array->span.begin + (int)strlen(opening)},
              value->type.class == TYPE_CHARACTER
-                 ? text_format("%scharacter(len=%" PRId64 ") :: ", opening, value->type.length)
+                 ? text_format("%scharacter(len=%d) :: ", opening, value->type.length)
                  : text_format("%s%s :: ", opening, type_spelling(value->type)));
 }
 

@@ -35,10 +35,10 @@ const Symbol *loosely_overridden(const Symbol *binding)
 
 void review_override_keywords(const Review *review, ArgumentList arguments, const Value *call)
 {
-    const Symbol *first = call->binding ? loosely_overridden(call->binding) : NULL;
+    const Symbol *first = value_binding(call) ? loosely_overridden(value_binding(call)) : NULL;
     VEC_EACH (argument, arguments)
         for (int i = 0; first && i < first->dummies.count; i++)
-            if (call->binding->dummies.items[i]->name == argument->keyword)
+            if (value_binding(call)->dummies.items[i]->name == argument->keyword)
                 fix_span(review, review->context.stmt,
                          (Span){argument->span.begin, argument->value->span.begin},
                          text_format("%s=", first->dummies.items[i]->name));

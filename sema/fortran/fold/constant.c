@@ -39,7 +39,17 @@ const Constant *constant_integer(int64_t integer, int kind)
 {
     if (!integer_fits(integer, kind))
         return NULL;
-    return constant_scalar(type_make(TYPE_INTEGER, kind), (Scalar){.integer = integer});
+    const Type type = type_make(TYPE_INTEGER, kind);
+    // Most literals of a source are small default integers, and share these.
+    static struct {
+        Constant constant;
+        Scalar scalar;
+    } small[256];
+    if (kind != 4 || integer < 0 || integer >= (int64_t)G_N_ELEMENTS(small))
+        return constant_scalar(type, (Scalar){.integer = integer});
+    small[integer].scalar.integer = integer;
+    small[integer].constant = (Constant){type, .count = 1, .elements = &small[integer].scalar};
+    return &small[integer].constant;
 }
 
 const Constant *constant_conform(const Constant *constant, int rank, const int64_t *extents)

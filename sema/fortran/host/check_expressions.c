@@ -156,7 +156,7 @@ static bool takes_shape(const Symbol *dummy)
 static void check_against_definition(const Value *call)
 {
     const Symbol *procedure = call->symbol;
-    if (call->binding || !has_fortran_linkage(procedure) || !procedure->definition)
+    if (value_binding(call) || !has_fortran_linkage(procedure) || !procedure->definition)
         return;
     VEC_EACH (dummy, procedure->definition->dummies) {
         const Symbol *declared = *dummy && (*dummy)->index < procedure->dummies.count
@@ -178,13 +178,13 @@ static void check_unresolved(const Value *call)
     bool has_cuda_actual = false, is_ambiguous = false;
     VEC_EACH (operand, call->operands)
         has_cuda_actual |= *operand && (*operand)->space != SPACE_HOST;
-    VEC_EACH (specific, call->generic->specifics)
-        is_ambiguous |= has_cuda_actual && specific_is_ambiguous(call->generic, *specific);
+    VEC_EACH (specific, value_generic(call)->specifics)
+        is_ambiguous |= has_cuda_actual && specific_is_ambiguous(value_generic(call), *specific);
     if (is_ambiguous)
         error_at(call->at,
                  "cannot choose a specific of '%s', because the type of an argument is not "
                  "known; rebuild the module that defines it with cufc",
-                 call->generic->name);
+                 value_generic(call)->name);
 }
 
 // A local device array is allocated on entry, so other declarations see only its own declaration.
@@ -253,7 +253,7 @@ void check_value(const Site *site, Value *value, Need need)
                      value->symbol->name);
         else if (value->kind == VALUE_CALL)
             check_against_definition(value);
-        else if (value->generic)
+        else if (value_generic(value))
             check_unresolved(value);
     } else {
         value_each_child(value, check_read, (void *)site);

@@ -75,7 +75,7 @@ static bool is_device_procedure(const Value *call)
 {
     const Symbol *body = call->symbol->kind == SYMBOL_PROCEDURE ? call->symbol->definition : NULL;
     return body && body->unit && unit_is_device_code(body->unit) && symbol_is_pure(body) &&
-           !call->binding && !call->symbol->is_dummy;
+           !value_binding(call) && !call->symbol->is_dummy;
 }
 
 static bool device_can_apply(const Value *operation)

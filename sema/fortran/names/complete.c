@@ -18,7 +18,7 @@ static int64_t resolve_length(const Context *context, Expr *length)
     if (length && (length->kind == EXPR_STAR || length->kind == EXPR_RANGE ||
                    !value_integer(analyse_expr(context, length), &characters)))
         return NOT_CONSTANT;
-    return MAX(characters, 0);
+    return type_character(MAX(characters, 0)).length;
 }
 
 Type resolve_type(const Context *context, const TypeSpec *spec, const char **opaque_module)
@@ -49,8 +49,8 @@ Type resolve_type(const Context *context, const TypeSpec *spec, const char **opa
     };
     Type type = defaults[spec->kind];
     if (spec->bytes && type.class != TYPE_CHARACTER) {
-        type.kind = type.class == TYPE_COMPLEX ? spec->bytes / 2 : spec->bytes;
-        type.kind = kind_exists(type.class, type.kind) ? type.kind : 0;
+        const int kind = type.class == TYPE_COMPLEX ? spec->bytes / 2 : spec->bytes;
+        type.kind = (int16_t)(kind_exists(type.class, kind) ? kind : 0);
     }
     if (spec->kind_value) {
         // The entities of one statement share its kind, which is worked out and faulted once.

@@ -28,7 +28,9 @@ DescriptorType type_code(Type type)
 
 Type type_character(int64_t length)
 {
-    return (Type){.class = TYPE_CHARACTER, .kind = 1, .length = length};
+    return (Type){.class = TYPE_CHARACTER,
+                  .kind = 1,
+                  .length = length > INT_MAX ? NOT_CONSTANT : (int)length};
 }
 
 Type type_derived(DerivedType *derived)
@@ -188,7 +190,7 @@ int64_t type_stored_bytes(Type type)
     if (type.kind == 0)
         return NOT_CONSTANT;
     if (type.class == TYPE_CHARACTER)
-        return type.length < 0 ? NOT_CONSTANT : type.length * type.kind;
+        return type.length < 0 ? NOT_CONSTANT : (int64_t)type.length * type.kind;
     return type_alignment(type) * (type.class == TYPE_COMPLEX ? 2 : 1);
 }
 
@@ -215,8 +217,7 @@ const char *type_spelling(Type type)
     case TYPE_DERIVED:
         return text_format("%s(%s)", keyword, type.derived->name);
     case TYPE_CHARACTER:
-        return type.length < 0 ? "character(len=*)"
-                               : text_format("character(len=%" PRId64 ")", type.length);
+        return type.length < 0 ? "character(len=*)" : text_format("character(len=%d)", type.length);
     default:
         return type.kind ? text_format("%s(%d)", names[type.class], type.kind) : names[type.class];
     }

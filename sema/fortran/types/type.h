@@ -31,8 +31,8 @@ typedef enum {
 typedef struct {
     TypeClass class : 8;
     bool polymorphic;
-    int kind;       // bytes (of one part, if complex); 0 when unknown, which device code never has
-    int64_t length; // of a character type, or NOT_CONSTANT
+    int16_t kind; // bytes (of one part, if complex); 0 when unknown, which device code never has
+    int length;   // of a character type; NOT_CONSTANT also if it does not fit
     DerivedType *derived;
 } Type;
 
