@@ -2,7 +2,7 @@
 // The compiler moves loads ahead to make up for that, but not past a division or a function, whose
 // slow paths are branches. This finds the loads of such a loop that can be prefetched some trips
 // ahead instead.
-#include "ir/facts.h"
+#include "ir/analysis/effects.h"
 
 #include "ir/build.h"
 
@@ -16,17 +16,18 @@ static bool branches(const IrExpr *expr)
 }
 
 // Integer arithmetic on what the body leaves alone can be evaluated for a later trip.
-static bool is_predictable(const IrExpr *expr, GHashTable *changing)
+static bool is_predictable(IrExpr *expr, const IrEffects *effects)
 {
     const IrVariable *variable = ir_plain_variable(expr);
     if (variable)
-        return !g_hash_table_contains(changing, variable) && !variable->facts->changed_unseen;
+        return variable->rank ? !g_hash_table_contains(effects->declared, variable)
+                              : ir_is_invariant(effects, expr);
     bool is_arithmetic =
         expr->kind == IR_CAST || (expr->kind == IR_BINARY && expr->op <= IR_OP_MULTIPLY);
     if (!is_arithmetic)
         return expr->kind == IR_INTEGER_LITERAL;
     VEC_EACH (operand, expr->operands)
-        if (!is_predictable(*operand, changing))
+        if (!is_predictable(*operand, effects))
             return false;
     return true;
 }
@@ -55,7 +56,7 @@ static bool crosses_rows(const IrExpr *element, const IrVariable *view, const Ir
            !ir_count_uses(first, loop->variable);
 }
 
-static bool is_stream(const IrExpr *expr, const IrStmt *loop, GHashTable *changing)
+static bool is_stream(const IrExpr *expr, const IrStmt *loop, const IrEffects *effects)
 {
     const IrVariable *view =
         expr->kind == IR_ELEMENT ? ir_plain_variable(ir_operand(expr, 0)) : NULL;
@@ -64,7 +65,7 @@ static bool is_stream(const IrExpr *expr, const IrStmt *loop, GHashTable *changi
     if (!loop->indexed_scratch && !crosses_rows(expr, view, loop))
         return false;
     VEC_EACH (operand, expr->operands)
-        if (!is_predictable(*operand, changing))
+        if (!is_predictable(*operand, effects))
             return false;
     return true;
 }
@@ -78,14 +79,14 @@ static void add_once(IrExprList *streams, IrExpr *element)
         VEC_PUSH(*streams, element);
 }
 
-static void find_streams(IrExpr *expr, const IrStmt *loop, GHashTable *changing,
+static void find_streams(IrExpr *expr, const IrStmt *loop, const IrEffects *effects,
                          IrExprList *streams)
 {
-    if (is_stream(expr, loop, changing))
+    if (is_stream(expr, loop, effects))
         add_once(streams, expr);
     bool only_stores = expr->kind == IR_ASSIGN && expr->op == IR_OP_NONE;
     for (int k = only_stores; expr->kind != IR_ADDRESS && k < expr->operands.count; k++)
-        find_streams(ir_operand(expr, k), loop, changing, streams);
+        find_streams(ir_operand(expr, k), loop, effects, streams);
 }
 
 // A test such as `k > 1` sets the ends of the loop apart, so most trips take one arm.
@@ -100,17 +101,17 @@ static IrStmtList usual_arm(const IrStmt *branch, const IrStmt *loop)
     return test->op == IR_OP_EQUAL ? branch->otherwise : branch->body;
 }
 
-static void find_in_most_trips(IrStmtList list, const IrStmt *loop, GHashTable *changing,
+static void find_in_most_trips(IrStmtList list, const IrStmt *loop, const IrEffects *effects,
                                IrExprList *streams)
 {
     VEC_EACH (statement, list) {
         IrExprList own = ir_own_expressions(*statement);
         VEC_EACH (expr, own)
-            find_streams(*expr, loop, changing, streams);
+            find_streams(*expr, loop, effects, streams);
         if ((*statement)->kind == IR_BLOCK)
-            find_in_most_trips((*statement)->body, loop, changing, streams);
+            find_in_most_trips((*statement)->body, loop, effects, streams);
         else if ((*statement)->kind == IR_IF)
-            find_in_most_trips(usual_arm(*statement, loop), loop, changing, streams);
+            find_in_most_trips(usual_arm(*statement, loop), loop, effects, streams);
     }
 }
 
@@ -128,20 +129,15 @@ static IrExprList loads_to_prefetch(const IrStmt *loop)
     if ((!loop->indexed_scratch && is_short(loop)) ||
         (loop->step && !ir_constant(loop->step, NULL)))
         return streams;
-    g_autoptr(GHashTable) changing = g_hash_table_new(NULL, NULL);
     bool has_branches = false;
     ir_flatten_statements(loop->body, &inside);
     VEC_EACH (statement, inside) {
-        g_hash_table_add(changing, (*statement)->variable);
         IrExprList own = ir_all_own_expressions(*statement);
-        VEC_EACH (expr, own) {
+        VEC_EACH (expr, own)
             has_branches |= branches(*expr);
-            if ((*expr)->kind == IR_ASSIGN || (*expr)->kind == IR_POST_ASSIGN)
-                g_hash_table_add(changing, ir_enclosing_scalar(ir_operand(*expr, 0)));
-        }
     }
     if (has_branches)
-        find_in_most_trips(loop->body, loop, changing, &streams);
+        find_in_most_trips(loop->body, loop, ir_effects(loop->body), &streams);
     return streams;
 }
 

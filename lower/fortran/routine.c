@@ -144,14 +144,10 @@ IrExpr *once(Routine *r, IrExpr *value)
     return contains(value, has_side_effect) ? temporary(r, "value", value->type, value) : value;
 }
 
-bool waits_for_threads(const char *function)
-{
-    return ir_library_row(function)->effects & (IR_EFFECT_BARRIER | IR_EFFECT_WARP);
-}
-
 static bool involves_other_threads(const IrExpr *value)
 {
-    return value->kind == IR_LIBRARY_CALL && waits_for_threads(value->text);
+    return value->kind == IR_LIBRARY_CALL &&
+           ir_library_row(value->text)->effects & (IR_EFFECT_BARRIER | IR_EFFECT_WARP);
 }
 
 IrExpr *unconditional(Routine *r, IrExpr *value)

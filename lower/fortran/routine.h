@@ -109,9 +109,6 @@ IrExpr *temporary(Routine *r, const char *hint, const IrType *type, IrExpr *init
 // An expression that may be repeated without repeating a side effect.
 IrExpr *once(Routine *r, IrExpr *value);
 
-// Whether a function of the device header is a barrier, a vote or a shuffle.
-bool waits_for_threads(const char *function);
-
 // For an operand that C would evaluate only under a condition: a vote, shuffle or barrier in it is
 // evaluated first, since the other threads wait for it.
 IrExpr *unconditional(Routine *r, IrExpr *value);

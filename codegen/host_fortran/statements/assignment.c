@@ -4,6 +4,7 @@
 
 #include "codegen/host_fortran/calls/calls.h"
 #include "codegen/host_fortran/data/data.h"
+#include "sema/fortran/expressions/association.h"
 
 static bool may_reallocate(const Patcher *patcher, const Value *target, const Value *source)
 {
@@ -15,15 +16,6 @@ static bool has_deferred_length(const Value *target)
 {
     return target->type.length == NOT_CONSTANT && !target->symbol->length &&
            !target->symbol->assumed_length;
-}
-
-static bool may_overlap(const Value *target, const Value *source)
-{
-    if (!value_is_variable(source))
-        return false;
-    const Symbol *array = value_last_symbol(source);
-    return array == value_last_symbol(target) || symbol_has(array, ATTR_POINTER) ||
-           value_root(source)->selector;
 }
 
 // Gives the target the shape of the source, which is written as `text`. The old memory goes to
@@ -61,7 +53,8 @@ static const char *prepare_target(Patcher *patcher, Value *target, Value *source
     if (!may_reallocate(patcher, target, source))
         return operand;
     // The source is evaluated once, and before the target loses its memory.
-    bool overlaps = target->rank > 0 && may_overlap(target, source);
+    bool overlaps =
+        target->rank > 0 && value_is_variable(source) && may_share_storage(target, source);
     if (has_deferred_length(target)) {
         text = operand = hoist_value(patcher, source);
     } else if (is_in_place(source) && array_of_parts(source)) {
