@@ -20,6 +20,7 @@ static const Severity ERROR = {"error", "\033[1;31m"}, WARNING = {"warning", "\0
 static DiagnosticOptions options;
 static int errors;
 static Diversion *diverted;
+static GHashTable *infos; // that have been printed
 static const char *subject;
 
 static void append_heading(GString *out, Location at, Severity severity, const char *cause)
@@ -64,6 +65,9 @@ static void report(Location at, const Severity *severity, const char *format, va
     g_autoptr(GString) out = g_string_new(NULL);
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
     append_heading(out, at, *severity, cause);
+    // Passes see the versions of a loop one by one, and may have the same to say of each.
+    if (severity == &INFO && !g_hash_table_add(infos, g_strdup(out->str)))
+        return;
     if (severity != &INFO) {
         append_source(out, at);
         const Origin *origin = at.origin;
@@ -117,6 +121,8 @@ void note_at(Location at, const char *format, ...)
 
 void info_at(Location at, const char *format, ...)
 {
+    if (options.info && !infos)
+        infos = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     if (options.info)
         REPORT(at, &INFO, format);
 }

@@ -92,6 +92,14 @@ static const char *expression(Dump *dump, const IrExpr *expr)
         [IR_GRID_SIZE] = "blocks"};
     if (!expr)
         return "";
+    const IrVariable *view =
+        ir_plain_variable(expr->kind == IR_ELEMENT ? ir_operand(expr, 0) : expr);
+    if (!dump->names && view && view->c_name) { // a message
+        const char *text = view->c_name;
+        for (int k = expr->operands.count - 1; k > 0; k--)
+            text = text_format("%s[%s]", text, expression(dump, ir_operand(expr, k)));
+        return text;
+    }
     const char *first = expr->operands.count && expr->kind < IR_AGGREGATE && expr->kind != IR_CAST
                             ? operand(dump, expr, 0)
                             : NULL;

@@ -128,8 +128,9 @@ struct IrVariable {
     // Arrays. Their expressions are evaluated once, at the IR_DECLARE.
     int rank;
     IrDimension *dimensions;
-    IrExpr *base;    // the address of the first element of existing memory
-    bool wide_index; // 64-bit offsets in every launch, because the launcher cannot see its size
+    const char *c_name; // of a view of C's array or pointer, whose subscripts C writes in reverse
+    IrExpr *base;       // the address of the first element of existing memory
+    bool wide_index;    // 64-bit offsets in every launch, because the launcher cannot see its size
     // Scratch is interleaved between threads, so its first stride is not known to be 1: read it
     // with IR_STRIDE. Set this on any array whose elements must be adjacent; a pass carries it
     // back, through views and calls, to the scratch behind.

@@ -92,9 +92,10 @@ struct IrRegion {
     bool gives_grid;       // the directive gives a grid extent
     bool gives_axes;       // it gives extents axis by axis, so they suit only `most_levels`
     bool gives_block;
-    bool is_implicit;  // a host statement on device arrays, which the host may take back
-    bool needs_device; // such a statement calls a procedure that the host lacks
-    bool is_openmp;    // so its private scalars leave no results, and it has its own executors
+    bool is_implicit;    // a host statement on device arrays, which the host may take back
+    bool is_alternative; // it stands in for a copy or another version, which -Minfo reports instead
+    bool needs_device;   // such a statement calls a procedure that the host lacks
+    bool is_openmp;      // so its private scalars leave no results, and it has its own executors
     IrExpr *gang_count, *thread_limit; // from OpenACC's num_gangs, and OpenMP's clause; or NULL
     int64_t vector_length;             // a hint, or 0
     IrReductionList reductions;        // of all its loops

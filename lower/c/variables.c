@@ -18,6 +18,7 @@ IrVariable *c_new_view(CBody *body, const char *name, Location at, const CType *
 {
     IrVariable *view =
         ir_array(name, at, IR_LOCAL, c_ir_type(body, c_leaf_type(type)), rank_of(type));
+    view->c_name = name;
     for (int i = view->rank - 1; i >= 0; i--, type = type->target) {
         bool is_known = type->length || type->count != C_UNKNOWN_COUNT;
         IrExpr *extent = is_known ? ir_cast(ir_index_type(), c_extent(body, type)) : NULL;
@@ -35,6 +36,7 @@ void c_declare_pointer_view(CBody *body, IrVariable *input, const CType *pointer
         return;
     IrVariable *view = c_new_view(body, text_format("%s_at", input->name), input->at,
                                   c_array_of(pointer->target, C_UNKNOWN_COUNT));
+    view->c_name = input->name;
     view->base = ir_use(input);
     view->needs_adjacent = view->wide_index = input->storage == IR_PARAMETER;
     ir_append_declare(out, view);

@@ -352,10 +352,13 @@ void ir_parallelise(IrFunction *function)
         has_parallel |=
             is_planned && (*statement)->kind == IR_LAUNCH && (*statement)->launch->levels.count;
     region->stays_on_host = region->kind == IR_REGION_CONCURRENT && !has_parallel;
-    VEC_EACH (order, planner.in_order)
-        (ir_claims(order->loop)->order == IR_ORDER_INDEPENDENT ? warning_at : info_at)(
-            order->loop->at, "the loop %s: %s",
-            region->stays_on_host ? "stays on the host" : "runs in order", order->obstacle);
+    VEC_EACH (order, planner.in_order) {
+        const bool is_claimed = ir_claims(order->loop)->order == IR_ORDER_INDEPENDENT;
+        if (is_claimed || !region->is_alternative)
+            (is_claimed ? warning_at : info_at)(
+                order->loop->at, "the loop %s: %s",
+                region->stays_on_host ? "stays on the host" : "runs in order", order->obstacle);
+    }
     if (region->stays_on_host) {
         function->body = (IrStmtList){0};
         return;

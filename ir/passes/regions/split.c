@@ -165,7 +165,8 @@ static void split_launch(Splitter *splitter, IrStmt *statement, IrStmtList *out)
     const IrRegion *region = splitter->plan->region;
     const int depth = launch->levels.count;
     const Location at = region->kind == IR_REGION_LOOP ? splitter->plan->at : statement->at;
-    report(statement);
+    if (!region->is_alternative)
+        report(statement);
     ir_accumulate_atomically(launch->facts);
     Importer importer = {{new_kernel(splitter, at), .order = ir_integer(long_type(), 1)},
                          ir_effects(statement->body)->declared};

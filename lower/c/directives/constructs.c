@@ -129,7 +129,10 @@ void c_lower_construct(CLowering *lowering, const CRegion *region)
     diagnostics_restore(&repeated);
     launch->assumes_no_overlap = true;
     launch->otherwise = general->launch;
+    if (general->function->region)
+        general->function->region->is_alternative = true;
     find_aliases(apart);
-    info_at(region->statement->span.first->at,
-            "the region has two versions: the first runs only where its pointers may overlap");
+    info_at(
+        region->statement->span.first->at,
+        "where its pointers overlap, a second version of the region keeps their loops in order");
 }

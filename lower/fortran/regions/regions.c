@@ -35,6 +35,7 @@ static IrRegion describe_region(const Stmt *stmt, const Offload *offload)
                        .procedure = unit->name ? unit->name : "main",
                        .is_openmp = is_openmp(stmt),
                        .is_implicit = offload,
+                       .is_alternative = offload && offload->is_copy,
                        .needs_device = offload && offload->device_calls.count};
     const Clause *length = find_clause(stmt, CLAUSE_VECTOR_LENGTH);
     if (length && length->arguments.count)
@@ -58,12 +59,7 @@ static Value *shape_model(Routine *r, Value *value)
     if (value->rank > 0 && value_is_designator(value) && value->syntax)
         return !value_has_vector_subscript(value) && has_invariant_subscripts(r, value) ? value
                                                                                         : NULL;
-    bool is_elemental = value->kind == VALUE_INTRINSIC
-                            ? intrinsic_row(value->intrinsic)->class == CLASS_ELEMENTAL
-                        : value->kind == VALUE_CALL
-                            ? symbol_is_elemental(value->symbol)
-                            : value->kind >= VALUE_PARENTHESES && value->kind <= VALUE_BINARY;
-    for (int k = 0; is_elemental && k < value->operands.count; k++) {
+    for (int k = 0; is_elementwise(value) && k < value->operands.count; k++) {
         Value *model = value->operands.items[k] ? shape_model(r, value->operands.items[k]) : NULL;
         if (model)
             return model;
