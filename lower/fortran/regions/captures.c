@@ -4,6 +4,7 @@
 
 #include "lower/fortran/data/variables.h"
 #include "lower/fortran/expressions/expressions.h"
+#include "lower/fortran/statements/statements.h"
 #include "lower/fortran/usage.h"
 #include "sema/fortran/host/offload.h"
 
@@ -103,6 +104,10 @@ void captures_begin(Routine *r, const Stmt *stmt, LoweredRegion *region)
                    .indivisible = arena_table_passing(), .positions = arena_table_passing()};
     for (int k = 0; !region->offload && k < stmt->body.count; k++)
         each_nested_value(stmt->body.items[k], note_whole_uses, r);
+    if (stmt->kind == STMT_ACC)
+        r->captures->repointed = repointed_components(stmt);
+    VEC_EACH (component, r->captures->repointed)
+        g_hash_table_add(r->captures->indivisible, value_root(*component));
 }
 
 // A host function of `!$cuf` may read device data, so the host evaluates all the bounds it can.
@@ -290,7 +295,11 @@ static Operand *capture_host_data(Routine *r, const Value *value)
                "declare it device or managed",
                value_last_symbol(value)->name);
     const Clause *clause = data_clause_for(captures->stmt, value_root(value));
+    bool is_repointed = false;
+    VEC_EACH (component, captures->repointed)
+        is_repointed |= value_root(*component) == value_root(value);
     const bool stays =
+        is_repointed ||
         (captures->is_openacc && !value->rank &&
          is_shared_with_routines(r->lowering, captures->stmt->body, value_root(value),
                                  is_defined(r, value))) ||
@@ -399,6 +408,24 @@ static Operand *capture_host_call(Routine *r, const Value *call)
     return capture(r, call, PASS_VALUE);
 }
 
+void own_repointed(Routine *r, const Value *pointer, bool inherits)
+{
+    const Symbol *symbol = pointer->kind == VALUE_SYMBOL ? pointer->symbol : NULL;
+    if (!r->captures || r->function->region->kind < IR_REGION_PARALLEL ||
+        !is_outer(r->captures, symbol) || !g_hash_table_contains(r->effects->repointed, symbol) ||
+        g_hash_table_lookup(r->bindings, symbol) || symbol->acc_declared ||
+        (!is_openmp(r->captures->stmt) && in_visible_data_clause(r->captures->stmt, symbol)))
+        return;
+    Operand *target = inherits ? capture(r, pointer, PASS_ADDRESS) : NULL;
+    IrStmtList *outer = enter(r, r->prologue);
+    Operand *own = pointer_operand(r, symbol);
+    own->holder->variable->is_private = true;
+    if (target)
+        point_at_operand(r, own, target);
+    r->out = outer;
+    bind_symbol(r, symbol, own);
+}
+
 Operand *captured_operand(Routine *r, const Value *value)
 {
     if (!r->captures)
@@ -410,6 +437,7 @@ Operand *captured_operand(Routine *r, const Value *value)
     if (value->kind == VALUE_CALL)
         return capture_host_call(r, value);
     const Symbol *root = value_root(value);
+    own_repointed(r, whole_variable(value), true);
     if (!is_outer(r->captures, root) || g_hash_table_lookup(r->bindings, root))
         return NULL;
     for (int k = 0; root->cray_pointer && k < r->effects->definitions.count; k++) {

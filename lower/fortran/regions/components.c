@@ -1,10 +1,12 @@
 // Searches a region, and the procedures that it calls, for uses of components that hold host data.
 #include "lower/fortran/regions/regions.h"
 #include "lower/fortran/usage.h"
+#include "parser/fortran/walk.h"
 
 typedef struct {
-    const Value *object; // NULL inside a procedure, where any object counts
-    GHashTable *visited; // procedures
+    const Value *object;  // NULL inside a procedure, where any object counts
+    GHashTable *visited;  // procedures
+    SymbolList repointed; // components whose targets the region chooses itself
     bool found;
 } Search;
 
@@ -51,7 +53,7 @@ static void search_callee(Search *search, const Value *call)
             !is_within_object(search, *actual) ||
             !g_hash_table_add(search->visited, (void *)callee))
             continue;
-        Search inner = {.visited = search->visited};
+        Search inner = {.visited = search->visited, .repointed = search->repointed};
         search_statements(&inner, callee->unit->body);
         search->found |= inner.found;
     }
@@ -60,7 +62,10 @@ static void search_callee(Search *search, const Value *call)
 static void search_value(Value *value, void *context)
 {
     Search *search = context;
-    search->found |= is_host_indirection(value) && is_within_object(search, value->base);
+    bool is_followed = is_host_indirection(value) && is_within_object(search, value->base);
+    VEC_EACH (component, search->repointed)
+        is_followed &= *component != value->symbol;
+    search->found |= is_followed;
     if (value->kind == VALUE_CALL)
         search_callee(search, value);
 }
@@ -76,11 +81,35 @@ static void search_statements(Search *search, StmtList statements)
         each_nested_value(*stmt, search_tree, search);
 }
 
+static void note_repointed(Stmt *stmt, void *context)
+{
+    ValueList *pointers = context;
+    const Value *left =
+        stmt->kind == STMT_POINTER_ASSIGNMENT ? stmt->assignment.target->info : NULL;
+    if (left)
+        VEC_PUSH(*pointers, (Value *)left);
+    for (int k = 0; stmt->kind == STMT_NULLIFY && k < stmt->allocation.objects.count; k++)
+        VEC_PUSH(*pointers, stmt->allocation.objects.items[k]->info);
+}
+
+ValueList repointed_components(const Stmt *stmt)
+{
+    ValueList pointers = {0}, components = {0};
+    stmt_walk((Stmt *)stmt, note_repointed, &pointers);
+    VEC_EACH (pointer, pointers)
+        if (*pointer && (*pointer)->kind == VALUE_COMPONENT)
+            VEC_PUSH(components, *pointer);
+    return components;
+}
+
 bool follows_components(const Stmt *stmt, const Value *object)
 {
     if (!type_has(object->type, HAS_ALLOCATABLE_COMPONENT | HAS_POINTER_COMPONENT))
         return false;
     Search search = {.object = object, .visited = arena_table_passing()};
+    const ValueList repointed = repointed_components(stmt);
+    VEC_EACH (component, repointed)
+        VEC_PUSH(search.repointed, (*component)->symbol);
     search_statements(&search, stmt->body);
     return search.found;
 }

@@ -88,6 +88,7 @@ struct Captures {
     // piece.
     GHashTable *indivisible;
     GHashTable *positions; // of the arguments, as a GSList for each root symbol
+    ValueList repointed;      // components, whose owners therefore lie in device memory
 };
 
 // The routine's effects must be those of the whole region.
@@ -96,6 +97,10 @@ void captures_begin(Routine *r, const Stmt *stmt, LoweredRegion *region);
 // The operand for a designator, an inquiry or a call that the host evaluates; NULL for one that the
 // device does, as all are outside a region.
 Operand *captured_operand(Routine *r, const Value *value);
+
+// Where a region repoints a whole pointer of the host, it has one of its own, as for any scalar.
+// That starts with the host's target if it `inherits`. Does nothing for any other variable.
+void own_repointed(Routine *r, const Value *pointer, bool inherits);
 
 // First, last and step of a loop whose bounds the host evaluates; none for another.
 IrExprList captured_bounds(Routine *r, const Stmt *loop, const LoopControl *control);
@@ -121,6 +126,9 @@ bool is_plain_scalar(const Value *variable);
 
 // The whole variable that a designator starts with.
 Value *whole_variable(const Value *designator);
+
+// The pointer components whose association the statement changes.
+ValueList repointed_components(const Stmt *stmt);
 
 // Whether the statement, or the procedures that it passes the object to, follow one inside the
 // object to host memory.

@@ -1,5 +1,6 @@
 // Pointer assignment and its relatives.
 #include "lower/fortran/expressions/expressions.h"
+#include "lower/fortran/regions/regions.h"
 #include "lower/fortran/statements/statements.h"
 
 static Operand *lower_pointer(Routine *r, const Value *value)
@@ -82,6 +83,11 @@ void lower_pointer_assignment(Routine *r, const Stmt *stmt)
 {
     const Expr *left = stmt->assignment.target;
     const Value *target = stmt->assignment.value->info;
+    bool is_sure = value_root(target) != value_root(left->info);
+    for (const Stmt *outer = stmt->parent; r->captures && outer && outer != r->captures->stmt;
+         outer = outer->parent)
+        is_sure &= outer->kind == STMT_DO || outer->kind == STMT_ACC || outer->kind == STMT_BLOCK;
+    own_repointed(r, left->info, !is_sure);
     Operand *pointer = lower_pointer(r, left->info);
     if (left->kind == EXPR_APPLY && pointer->rank > 0)
         point_with_bounds(r, pointer, lower_value(r, target), left->apply.arguments);
