@@ -70,21 +70,22 @@ static void translate_device_code(Translation *result, IrUnit *unit, const Build
 static Program *analyse(SyntaxTree *tree, const Build *build, const Input *input)
 {
     const Options *options = build->options;
-    Program *program = sema_analyse(tree, &(SemaOptions){
-                                              .module_folders = module_folders(build, input),
-                                              .output_folder = module_output_folder(options),
-                                              .real8 = options->real8,
-                                              .integer8 = options->integer8,
-                                              .managed = options->managed,
-                                              .implicit_none = options->implicit_none,
-                                              .save_locals = options->save_locals,
-                                              .no_reallocation = options->no_reallocation,
-                                              .openacc = options->openacc || options->openmp_on_gpu,
-                                              .stdpar = options->stdpar && options->openacc,
-                                              .openmp = options->openmp,
-                                              .unix_logicals = options->unix_logicals,
-                                              .host_flags = options->fortran_flags,
-                                          });
+    Program *program =
+        sema_analyse(tree, &(SemaOptions){
+                               .module_folders = module_folders(build, input),
+                               .output_folder = module_output_folder(options),
+                               .real8 = options->real8,
+                               .integer8 = options->integer8,
+                               .managed = options->managed || tree->requires_unified_memory,
+                               .implicit_none = options->implicit_none,
+                               .save_locals = options->save_locals,
+                               .no_reallocation = options->no_reallocation,
+                               .openacc = options->openacc || options->openmp_on_gpu,
+                               .stdpar = options->stdpar && options->openacc,
+                               .openmp = options->openmp,
+                               .unix_logicals = options->unix_logicals,
+                               .host_flags = options->fortran_flags,
+                           });
     Location start = {input->path, 1, 1, NULL};
     if (program->has_device_code && options->layout_flag)
         error_at(start, "'%s' is not supported in a file with device code", options->layout_flag);
@@ -138,6 +139,8 @@ static void translate_fortran(Translation *result, const Build *build)
     result->linkages = host.linkages;
     result->renames = host.renames;
     result->starters = host.starters;
+    if (tree->requires_unified_memory)
+        words_add(&result->starters, "cufc_offload_unify_memory");
     describe_program(result, program, build);
 }
 
@@ -147,10 +150,11 @@ static CDialect dialect_of(const Options *options)
 }
 
 // -stdpar implies both flags, but is about Fortran alone.
-static StringList managed_allocators(const Options *options)
+static StringList managed_allocators(const Options *options, bool are_required)
 {
     const CDialect dialect = dialect_of(options);
-    if (!options->managed || options->stdpar || !(dialect.openacc || dialect.openmp))
+    if (!are_required &&
+        (!options->managed || options->stdpar || !(dialect.openacc || dialect.openmp)))
         return (StringList){0};
     StringList renames = WORDS("free=cufc_free"),
                names = WORDS("malloc", "calloc", "realloc", "aligned_alloc", "posix_memalign",
@@ -183,7 +187,7 @@ static void translate_c(Translation *result, const Build *build)
     const char *messages = NULL;
     const char *text = c_preprocess_for_translation(build, result->input, &messages);
     CSource *source = text ? c_scan(text, strlen(text), dialect_of(build->options)) : NULL;
-    result->renames = managed_allocators(build->options);
+    result->renames = managed_allocators(build->options, false);
     result->uses_cuda = result->renames.count;
     if (!source || !source->is_annotated)
         return;
@@ -197,6 +201,7 @@ static void translate_c(Translation *result, const Build *build)
         error_count() ? NULL : c_lower(program, result->input->path, build->options->check_bounds);
     if (!lowered || error_count())
         return;
+    result->renames = managed_allocators(build->options, unit->requires_unified_memory);
     translate_device_code(result, lowered->unit, build);
     result->host_text = c_patch_host(lowered);
     result->host_suffix = ".i";

@@ -329,6 +329,9 @@ struct IrFunction {
     const char *symbol;
     bool is_weak;          // another file's definition of `symbol` takes its place
     const char *gpu_alias; // a second such name, which on the host belongs to the host's version
+    // One by which C's device code calls it. On the CPU, an external function is called by that if
+    // some file defines it, since `symbol` is then the host's version.
+    const char *c_alias;
     // Of a kernel or a region: the cufc_launcher to define. A kernel gets `LAUNCHER_handle` too.
     const char *launcher;
     const IrType *result;
@@ -342,6 +345,7 @@ struct IrFunction {
     bool allows_teams;
     IrMapping *mapping;    // see ir_mapping_of()
     bool has_vector_loops; // an OpenACC routine that a team may enter
+    bool has_gang_loops;   // one that all gangs may
 
     bool runs_block;   // a kernel for the CPU whose body is the work of a whole block
     bool may_regroup;  // its threads owe one another nothing, so blocks may be formed afresh

@@ -137,7 +137,7 @@ IrFunction *ir_copy_procedure(const IrFunction *procedure)
     IrFunction *copy = NEW(IrFunction);
     IrRewriter rewriter = {.variables = arena_table_passing()};
     *copy = *procedure;
-    copy->symbol = NULL;
+    copy->symbol = copy->gpu_alias = copy->c_alias = NULL;
     copy->flows = NULL;
     copy->has_sought_flows = false;
     copy->parameters = (IrVariableList){0};

@@ -11,6 +11,11 @@ static const Clause *find(const DirectiveConstruct *construct, ClauseKind kind)
     return clause_of_kind(construct->directive->clauses, kind);
 }
 
+const char *device_name_in_c(const char *host_symbol)
+{
+    return text_format("cufc_c_device_%s", host_symbol);
+}
+
 IrRegionKind construct_region_kind(const Directive *directive)
 {
     return directive->roles & ACC_KERNELS  ? IR_REGION_KERNELS

@@ -17,6 +17,9 @@ typedef struct DirectiveConstruct {
     const void *statement;
 } DirectiveConstruct;
 
+// The symbol by which C's device code calls a routine that the host has too, as `host_symbol`.
+const char *device_name_in_c(const char *host_symbol);
+
 IrRegionKind construct_region_kind(const Directive *directive);
 
 // The product of the clause's arguments, or NULL if there is no such clause.

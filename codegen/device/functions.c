@@ -61,7 +61,17 @@ static const char *signature(const Printer *printer, const IrFunction *procedure
 
 void cuda_print_prototype(Printer *printer, const IrFunction *procedure)
 {
-    cuda_line(printer, "%s;", signature(printer, procedure));
+    if (procedure->kind != IR_EXTERNAL || !procedure->c_alias || !printer->unit->is_for_cpu) {
+        cuda_line(printer, "%s;", signature(printer, procedure));
+        return;
+    }
+    const char *name = procedure->symbol, *alias = procedure->c_alias;
+    cuda_line(printer,
+              "namespace cufc_aliases { %s; extern \"C\" __attribute__((weak)) decltype(%s) %s; }",
+              signature(printer, procedure), name, alias);
+    cuda_line(printer,
+              "static const auto %s = cufc_aliases::%s ? cufc_aliases::%s : cufc_aliases::%s;",
+              name, alias, alias, name);
 }
 
 // A call of the procedure with its own parameters.
@@ -85,33 +95,56 @@ static const char *place_names(const Printer *printer, IrScratchList arrays)
     return names->str;
 }
 
-// The way in for other files, whose launchers know nothing of its scratch or its recursion.
+static void print_input_members(Printer *printer, const IrFunction *function)
+{
+    VEC_EACH (use, function->facts->inputs) {
+        // An index is stored at full width, so that the layout does not depend on how a kernel is
+        // compiled.
+        const IrVariable *input = use->variable;
+        const IrType *type = input->by_reference             ? ir_pointer_type(input->type)
+                             : input->type->kind == IR_INDEX ? ir_scalar_type(IR_INT, 8)
+                                                             : input->type;
+        cuda_line(printer, "%s;", cuda_declaration(printer, type, cuda_name(printer, input)));
+    }
+}
+
+// The way in for other files, whose launchers know nothing of its inputs, scratch or recursion.
 static void print_linked_entry(Printer *printer, const IrFunction *procedure)
 {
     const IrFunctionFacts *facts = procedure->facts;
     const char *declarator =
         text_format("%s(%s)", procedure->symbol, cuda_parameters(printer, procedure));
+    const char *inputs =
+        facts->inputs.count ? text_format("cufc_%s_inputs", procedure->symbol) : NULL;
+    if (inputs) {
+        cuda_open(printer, "struct %s ", inputs);
+        print_input_members(printer, procedure);
+        cuda_close(printer, ";");
+        cuda_line(printer, "static __device__ %s %s_now;", inputs, inputs);
+    }
     cuda_open(printer, "extern \"C\" __device__ %s ",
               cuda_declaration(printer, procedure->result, declarator));
     if (facts->scratch.count)
-        cuda_line(printer, "struct : cufc::unplanned<%d> { enum { %s }; } cufc_args;",
-                  facts->scratch.count, place_names(printer, facts->scratch));
+        cuda_line(printer, "struct : cufc::unplanned<%d>%s%s { enum { %s }; } cufc_args;",
+                  facts->scratch.count, inputs ? ", " : "", inputs ? inputs : "",
+                  place_names(printer, facts->scratch));
+    if (inputs && facts->scratch.count)
+        cuda_line(printer, "(%s &)cufc_args = %s_now;", inputs, inputs);
+    else if (inputs)
+        cuda_line(printer, "const %s &cufc_args = %s_now;", inputs, inputs);
     cuda_line(printer, "return %s;", own_call(printer, procedure, "cufc::stack::here()"));
     cuda_close(printer, "");
 }
 
-static void print_alias(Printer *printer, const IrFunction *procedure)
+static void print_alias(Printer *printer, const IrFunction *procedure, const char *alias)
 {
     GString *arguments = text_buffer();
     VEC_EACH (parameter, procedure->parameters)
         cuda_append_item(arguments, cuda_name(printer, *parameter));
-    const char *declarator =
-        text_format("%s(%s)", procedure->gpu_alias, cuda_parameters(printer, procedure));
-    cuda_directive(printer, "#ifdef __CUDA_ARCH__");
+    const char *declarator = text_format("%s(%s)", alias, cuda_parameters(printer, procedure));
     cuda_line(printer, "namespace cufc_aliases { extern \"C\" __device__ %s { return %s(%s); } }",
               cuda_declaration(printer, procedure->result, declarator), procedure->symbol,
               arguments->str);
-    cuda_directive(printer, "#endif");
 }
 
 void cuda_print_procedure(Printer *printer, const IrFunction *procedure)
@@ -138,27 +171,24 @@ void cuda_print_procedure(Printer *printer, const IrFunction *procedure)
     if (has_homes)
         cuda_close(printer, "");
     cuda_close(printer, "");
-    if (procedure->symbol && !facts->inputs.count &&
-        (facts->scratch.count || facts->is_in_recursion))
+    if (procedure->symbol && !facts->is_survey &&
+        (cuda_needs_arguments(procedure) || facts->is_in_recursion))
         print_linked_entry(printer, procedure);
-    if (procedure->gpu_alias && !facts->inputs.count &&
-        text_equal(cuda_identifier(procedure->gpu_alias), procedure->gpu_alias))
-        print_alias(printer, procedure);
+    if (procedure->symbol && procedure->c_alias)
+        print_alias(printer, procedure, procedure->c_alias);
+    if (procedure->symbol && procedure->gpu_alias &&
+        text_equal(cuda_identifier(procedure->gpu_alias), procedure->gpu_alias)) {
+        cuda_directive(printer, "#ifdef __CUDA_ARCH__");
+        print_alias(printer, procedure, procedure->gpu_alias);
+        cuda_directive(printer, "#endif");
+    }
 }
 
 void cuda_print_arguments_struct(Printer *printer, const IrFunction *kernel)
 {
     IrScratchList arrays = kernel->facts->scratch;
     cuda_open(printer, "struct cufc_%s_arguments ", cuda_name(printer, kernel));
-    VEC_EACH (use, kernel->facts->inputs) {
-        // An index is stored at full width, so that the layout does not depend on how a kernel is
-        // compiled.
-        const IrVariable *input = use->variable;
-        const IrType *type = input->by_reference             ? ir_pointer_type(input->type)
-                             : input->type->kind == IR_INDEX ? ir_scalar_type(IR_INT, 8)
-                                                             : input->type;
-        cuda_line(printer, "%s;", cuda_declaration(printer, type, cuda_name(printer, input)));
-    }
+    print_input_members(printer, kernel);
     if (arrays.count) {
         cuda_line(printer, "enum { %s };", place_names(printer, arrays));
         cuda_line(printer, "cufc_scratch_place cufc_places[%d];", arrays.count);

@@ -173,6 +173,8 @@ static void print_input(Printer *printer, const IrVariable *input, const char *a
                                               : "");
     else if (input->source.part == IR_PART_VALUE)
         cuda_line(printer, "cufc::read_value(cufc_args.%s, %s);", name, argument);
+    else if (input->source.part == IR_PART_ADDRESS && printer->function->kind == IR_PROCEDURE)
+        cuda_line(printer, "cufc::set_address(cufc_args.%s, %s.address);", name, argument);
     else if (input->source.part == IR_PART_ADDRESS)
         cuda_line(printer, "cufc::set_address(cufc_args.%s, %s.address, %s, kernel);", name,
                   argument, cuda_string(input->name));
@@ -211,6 +213,18 @@ static bool print_inputs(Printer *printer, const IrFunction *kernel)
         }
     }
     return count > 0;
+}
+
+void cuda_print_linked_inputs(Printer *printer, const IrFunction *procedure)
+{
+    const char *inputs = text_format("cufc_%s_inputs", procedure->symbol);
+    cuda_open(printer, "static void %s_gather(void *cufc_inputs) ", inputs);
+    cuda_line(printer, "%s &cufc_args = *(%s *)cufc_inputs;", inputs, inputs);
+    cuda_line(printer, "cufc_argument module_variable;");
+    print_inputs(printer, procedure);
+    cuda_close(printer, "");
+    cuda_line(printer, "static cufc::linked_data<%s> %s_link(%s_gather, &%s_now);", inputs, inputs,
+              inputs, inputs);
 }
 
 static void print_survey(Printer *printer, const IrFunction *kernel)

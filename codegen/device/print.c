@@ -146,13 +146,20 @@ static void print_surveys(Printer *printer)
         }
 }
 
-static void print_linked_recursions(Printer *printer)
+static void print_linked_procedures(Printer *printer)
 {
-    VEC_EACH (function, printer->unit->functions)
-        if ((*function)->kind == IR_PROCEDURE &&
-            ((*function)->facts->effects & IR_EFFECT_RECURSION))
+    VEC_EACH (each, printer->unit->facts->functions) {
+        IrFunction *procedure = *each;
+        if (procedure->kind != IR_PROCEDURE || !procedure->symbol)
+            continue;
+        if (procedure->facts->effects & IR_EFFECT_RECURSION)
             cuda_line(printer, "static const cufc::linked_recursion cufc_%s_stack(%" PRId64 ");",
-                      (*function)->symbol, (*function)->facts->stack_bytes);
+                      procedure->symbol, procedure->facts->stack_bytes);
+        if (procedure->facts->inputs.count) {
+            cuda_enter(printer, procedure);
+            cuda_print_linked_inputs(printer, procedure);
+        }
+    }
 }
 
 static void print_entries(Printer *printer, const IrFunction *kernel, int number)
@@ -181,9 +188,9 @@ static void print_host_side(Printer *printer)
         "cufc_flags, .scratch_count = %d, .key_count = %d, .index_bytes = sizeof(cufc::index)};",
         printer->unit->facts->scratch.count, printer->unit->facts->key_count);
     GHashTable *exporters = arena_table();
-    print_exporters(printer, printer->unit->functions, exporters);
+    print_exporters(printer, printer->unit->facts->functions, exporters);
     print_exporters(printer, printer->unit->plans, exporters);
-    print_linked_recursions(printer);
+    print_linked_procedures(printer);
     print_surveys(printer);
     for_each_kernel(printer, print_entries);
     printer->on_host = true;

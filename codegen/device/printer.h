@@ -119,6 +119,8 @@ int cuda_reduction_cells(const IrFunction *loop, int count);
 // ---- The host side (launchers.c, checks.c, plans.c) ----
 
 void cuda_print_watch(Printer *printer, const IrFunction *kernel);
+// What keeps the inputs of a procedure that other files call up to date.
+void cuda_print_linked_inputs(Printer *printer, const IrFunction *procedure);
 void cuda_print_launcher(Printer *printer, const IrFunction *kernel, int number);
 // The part of a cufc_argument that is a bound.
 const char *cuda_bound_of(const char *argument, IrSource source);

@@ -178,6 +178,8 @@ static IrArgument use_of(const CLaunch *launch, CArgument *const *argument)
 // host's variable, or from the copy that is there already.
 static bool travels_with_launch(const CLaunch *launch, const CItem *item)
 {
+    if (item->mapper)
+        return false;
     unsigned actions = 0;
     VEC_EACH (other, launch->region->statement->pragma->items)
         actions |= c_same_expr(other->object, item->object) ? other->clause->actions : 0;
@@ -247,8 +249,6 @@ static void write_launch(CCode *code, const CEdits *edits, const CLaunch *launch
     VEC_EACH (argument, launch->arguments)
         if (use_of(launch, argument).position >= 0)
             write_argument(code, *argument, use_of(launch, argument));
-    if (launch->calls_out)
-        c_line(code, "cufc_c_update_links();");
     c_line(code, "cufc_c_launch(cufc_call, %s);", launch->launcher);
     c_line(code, "cufc_c_close(cufc_call);");
     VEC_EACH (argument, launch->arguments) {

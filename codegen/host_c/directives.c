@@ -121,8 +121,7 @@ static const char *verb_of(unsigned roles)
 static unsigned actions_of(const CStmt *directive, const CItem *item)
 {
     const unsigned roles = c_roles(directive);
-    const CType *type =
-        item->ranges.count ? VEC_LAST(item->ranges).subject->target : item->object->type;
+    const CType *type = c_element_type(item);
     unsigned actions =
         item->clause->kind == CLAUSE_DATA ? item->clause->actions : DATA_IN | DATA_OUT;
     if (roles & ACC_EXIT && !(actions & DATA_PRESENT))
@@ -137,10 +136,11 @@ static unsigned actions_of(const CStmt *directive, const CItem *item)
     return is_constant ? actions & ~DATA_OUT : actions;
 }
 
-void c_write_data(CCode *code, const CEdits *edits, const CStmt *directive, const CItem *item)
+static void write_item(CCode *code, const CEdits *edits, const CStmt *directive, const CItem *item,
+                       unsigned actions)
 {
-    const unsigned actions = actions_of(directive, item);
-    if (actions & (DATA_DEVICE | DATA_ATTACH))
+    if (actions & (DATA_DEVICE | DATA_ATTACH) ||
+        (c_roles(directive) & ACC_UPDATE && !(actions & (DATA_IN | DATA_OUT))))
         return;
     const CType *type = item->object->type;
     const char *verb = verb_of(c_roles(directive)), *name = c_quoted(c_span_text(item->span));
@@ -179,15 +179,97 @@ void c_write_attachment(CCode *code, const CEdits *edits, const CStmt *directive
                c_edited_text(edits, item->object->span));
 }
 
+static void write_detachment(CCode *code, const CEdits *edits, const CItem *item, unsigned actions)
+{
+    if (is_attached(item))
+        c_line(code, "cufc_offload_detach((const void *)&%s, %s);",
+               c_edited_text(edits, item->object->span), c_actions_text(actions & DATA_FINALIZE));
+}
+
+// ---- Mappers ----
+
+static const char *mapped_name(const CEdits *edits, const CPragma *mapper)
+{
+    return text_format("cufc_mapped_%d", (int)(mapper->span.first - edits->source->tokens.items));
+}
+
+// The edits, but with the mapper's variable spelled as a pointer's target.
+static CEdits with_mapped(const CEdits *edits, const CPragma *mapper)
+{
+    const int count = edits->source->tokens.count;
+    CEdits own = {edits->source, g_memdup2(edits->spellings, count * sizeof *edits->spellings)};
+    for (const CToken *token = mapper->span.first + 1; token < mapper->span.last; token++)
+        if (token->text == mapper->mapped->name && !c_token_is(token - 1, ".") &&
+            !c_token_is(token - 1, "->"))
+            c_replace(&own, (CSpan){token, token},
+                      text_format("(*%s)", mapped_name(edits, mapper)));
+    return own;
+}
+
+// A part goes in a direction only if both the clause and the mapper say so.
+static unsigned decayed(unsigned actions, const CItem *part)
+{
+    const unsigned own = part->clause->actions;
+    return (actions & (own | ~(DATA_IN | DATA_OUT))) | (own & DATA_ALWAYS);
+}
+
+// The elements go as one, and then the parts that the mapper names of each.
+static void write_mapped(CCode *code, const CEdits *edits, const CStmt *directive,
+                         const CItem *item, unsigned actions)
+{
+    const CPragma *mapper = item->mapper;
+    unsigned whole = mapper ? actions & ~(DATA_IN | DATA_OUT) : actions;
+    for (int k = 0; mapper && k < mapper->items.count; k++)
+        if (c_named_symbol(mapper->items.items[k].object) == mapper->mapped)
+            whole |= decayed(actions, &mapper->items.items[k]);
+    write_item(code, edits, directive, item, whole);
+    if (!mapper)
+        return;
+    const char *name = mapped_name(edits, mapper),
+               *object = c_edited_text(edits, item->object->span);
+    const char *element = text_format("(%s)", object), *leaf;
+    c_line(code, "{");
+    if (item->ranges.count)
+        write_ranges(code, edits, item);
+    else
+        c_line(code, "const struct cufc_c_range cufc_ranges[] = {{0, 1, 1, 0, 0}};");
+    leaf = element = item->ranges.count ? text_format("%s[cufc_at]", element) : element;
+    for (const CType *type = c_element_type(item); type->kind == C_TYPE_ARRAY; type = type->target)
+        leaf = text_format("%s[0]", leaf);
+    c_line(code,
+           "for (long cufc_at = cufc_ranges->first, cufc_left = cufc_ranges->count; cufc_left > 0; "
+           "cufc_left--, cufc_at += cufc_ranges->stride) {");
+    c_line(code,
+           "for (__typeof__(%s) *%s = &%s, *%s_end = %s + sizeof %s / sizeof *%s; %s < %s_end; "
+           "%s++) {",
+           leaf, name, leaf, name, name, element, name, name, name, name);
+    CEdits inner = with_mapped(edits, mapper);
+    VEC_EACH (part, mapper->items) {
+        if (c_named_symbol(part->object) == mapper->mapped)
+            continue;
+        if (c_roles(directive) & ACC_EXIT)
+            write_detachment(code, &inner, part, actions);
+        write_mapped(code, &inner, directive, part, decayed(actions, part));
+        if (!(c_roles(directive) & (ACC_EXIT | ACC_UPDATE)))
+            c_write_attachment(code, &inner, directive, part);
+    }
+    g_free((void *)inner.spellings);
+    for (int k = 0; k < 3; k++)
+        c_line(code, "}");
+}
+
+void c_write_data(CCode *code, const CEdits *edits, const CStmt *directive, const CItem *item)
+{
+    write_mapped(code, edits, directive, item, actions_of(directive, item));
+}
+
 static void write_data_clauses(CCode *code, const CEdits *edits, const CStmt *directive)
 {
     const unsigned roles = c_roles(directive);
     c_line(code, "if (cufc_offload_is_active()) {");
     VEC_EACH (item, directive->pragma->items)
-        if (roles & ACC_EXIT && is_attached(item))
-            c_line(code, "cufc_offload_detach((const void *)&%s, %s);",
-                   c_edited_text(edits, item->object->span),
-                   c_actions_text(actions_of(directive, item) & DATA_FINALIZE));
+        if (roles & ACC_EXIT)
+            write_detachment(code, edits, item, actions_of(directive, item));
     VEC_EACH (item, directive->pragma->items)
         if (item->clause->kind == CLAUSE_DATA)
             c_write_data(code, edits, directive, item);
@@ -316,9 +398,11 @@ void c_patch_directive(CEdits *edits, const CStmt *directive)
 void c_write_declared_data(CCode *code, const CLowered *lowered)
 {
     const CProgram *program = lowered->program;
-    if (!program->declared.count)
+    if (!program->declared.count && !program->unit->requires_unified_memory)
         return;
     c_line(code, "static __attribute__((__constructor__)) void cufc_declare_data(void) {");
+    if (program->unit->requires_unified_memory)
+        c_line(code, "cufc_offload_unify_memory();");
     VEC_EACH (each, program->declared) {
         const CSymbol *symbol = *each;
         bool is_used = symbol->is_defined;
@@ -329,12 +413,5 @@ void c_write_declared_data(CCode *code, const CLowered *lowered)
             c_line(code, "cufc_offload_declare(\"%s\", (const void *)&%s, sizeof %s, cufc_c_in);",
                    symbol->name, symbol->name, symbol->name);
     }
-    if (lowered->linker)
-        c_line(code, "extern cufc_c_launcher %s;", lowered->linker);
-    VEC_EACH (data, lowered->linked)
-        c_line(code, "cufc_c_link_data(%s, %d, &%s, %d, %s);", lowered->linker,
-               (int)(data - lowered->linked.items), (*data)->text,
-               (*data)->passing == C_PASS_TARGET && (*data)->type->kind == C_TYPE_POINTER,
-               c_actions_text((*data)->actions));
     c_line(code, "}");
 }

@@ -85,8 +85,6 @@ void c_write_launch(CCode *code, const CLaunch *launch)
     c_line(code, "extern cufc_c_launcher %s;", launch->launcher);
     for (int i = 0; i < launch->arguments.count; i++)
         write_argument(code, launch->arguments.items[i], i);
-    if (launch->calls_out)
-        c_line(code, "cufc_c_update_links();");
     c_line(code, "cufc_c_launch(cufc_call, %s);", launch->launcher);
 }
 

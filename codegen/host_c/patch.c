@@ -71,9 +71,17 @@ static void drop_pragmas(CEdits *edits, const CUnit *unit)
             (!statement->region || directive->roles & ACC_ATOMIC))
             g_hash_table_add(kept, statement->pragma);
     }
-    VEC_EACH (pragma, unit->pragmas) // the first token stands for the whole line
-        if (!g_hash_table_contains(kept, *pragma))
-            c_replace(edits, (CSpan){(*pragma)->span.first, (*pragma)->span.first}, "");
+    VEC_EACH (each, unit->pragmas) { // the first token stands for the whole line
+        const CPragma *pragma = *each;
+        const CSpan line = {pragma->span.first, pragma->span.first};
+        if (!g_hash_table_contains(kept, pragma))
+            c_replace(edits, line, "");
+        else if (pragma->is_chosen)
+            c_replace(
+                edits, line,
+                text_format("#pragma omp %s", c_span_text((CSpan){pragma->tokens.items[0],
+                                                                  VEC_LAST(pragma->tokens) - 1})));
+    }
 }
 
 static void patch_directives(CEdits *edits, const CLowered *lowered)

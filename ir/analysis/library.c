@@ -17,7 +17,6 @@ static const IrLibraryRow ROWS[] = {
     {"cufc_atomic_", IR_EFFECT_ATOMIC, "au"},
     {"cufc_heap_", IR_EFFECT_HEAP, "u"},
     {"cufc::print_", IR_EFFECT_OUTPUT, "ur"},
-    {"cufc::c::set_linked", IR_EFFECT_OUTPUT, "r"},
     {"cufc::c::print", IR_EFFECT_OUTPUT, "r"},
     {"cufc::random_number", IR_EFFECT_OUTPUT, "w"},
     {"clock", IR_EFFECT_OUTPUT, "r"},

@@ -7,11 +7,6 @@ enum { MOST_ARGUMENT_BYTES = 32000 }; // CUDA's limit of 32,764, less room for t
 
 void ir_check_limits(IrFunction *function)
 {
-    if (function->kind == IR_PROCEDURE && function->symbol && function->facts->inputs.count)
-        warning_at(function->at,
-                   "'%s' uses module data, so only kernels in this file can call it; put it in a "
-                   "module to call it from other files",
-                   function->name);
     int64_t bytes = 0;
     VEC_EACH (use, function->facts->inputs)
         bytes += use->variable->by_reference ? 8 : MAX(use->variable->type->bytes, 8);

@@ -207,9 +207,7 @@ static IrExpr *use_global(CBody *body, const CExpr *name)
     if (!c_find_argument(body->exports, name))
         VEC_PUSH(body->exports, argument);
     body->uses_cuda |= passing == C_PASS_DEVICE_DATA && !(symbol->flags & C_SPEC_MANAGED);
-    return body->lowering->functions == body->lowering->linked_functions
-               ? c_linked_data(body, argument)
-               : argument->value;
+    return argument->value;
 }
 
 // ---- A loop's variables ----

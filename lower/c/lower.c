@@ -64,8 +64,7 @@ static void lower_definition(CBody *body)
 // A function that the host has too needs another name for its device code.
 static const char *link_name(const CSymbol *function)
 {
-    return c_is_device_only(function) ? function->name
-                                      : text_format("cufc_c_device_%s", function->name);
+    return c_is_device_only(function) ? function->name : device_name_in_c(function->name);
 }
 
 static bool is_declared_by_cuda(const char *name)
@@ -83,6 +82,7 @@ static CBody *procedure_body(CLowering *lowering, const CSymbol *symbol)
     const CToken *name = definition ? definition->declarators.items[0]->name : symbol->token;
     body = c_new_body(lowering, IR_PROCEDURE, symbol->name, name->at);
     body->symbol = symbol;
+    body->function->has_gang_loops = symbol->loops == GANG_LOOPS;
     body->function->result = c_ir_type(body, symbol->type->target);
     g_hash_table_insert(lowering->functions, (void *)symbol, body);
     if (symbol->type->is_variadic)
@@ -94,7 +94,7 @@ static CBody *procedure_body(CLowering *lowering, const CSymbol *symbol)
         return body;
     }
     body->function->kind = IR_EXTERNAL;
-    body->function->has_vector_loops = symbol->is_vector_routine;
+    body->function->has_vector_loops = symbol->loops != NO_LOOPS;
     body->function->symbol = link_name(symbol);
     VEC_EACH (type, symbol->type->parameters)
         VEC_PUSH(body->function->parameters,
@@ -185,17 +185,6 @@ static void check_shared_globals(const CBody *loop, Bodies reached)
     }
 }
 
-// The same function again, for callers whose launches do not pass its globals.
-static CBody *linked_version(CBody *body)
-{
-    CLowering *lowering = body->lowering;
-    GHashTable *own = lowering->functions;
-    lowering->functions = lowering->linked_functions;
-    body = procedure_body(lowering, body->symbol);
-    lowering->functions = own;
-    return body;
-}
-
 // Linking device code costs time, so a function is offered to other files only where it looks
 // meant for them. One that needs the host's globals from the launch cannot be.
 static void offer_to_other_files(CBody *body, Bodies reached)
@@ -208,11 +197,9 @@ static void offer_to_other_files(CBody *body, Bodies reached)
         if ((*callee)->symbol && (*callee)->symbol->definition &&
             c_asks_who_runs((*callee)->symbol->definition->body))
             return;
-    bool uses_globals = false;
     VEC_EACH (callee, reached)
         VEC_EACH (global, (*callee)->exports) {
             const CSymbol *variable = (*global)->path->symbol;
-            uses_globals = true;
             if (variable->declared)
                 continue;
             if (!body->is_called)
@@ -224,7 +211,6 @@ static void offer_to_other_files(CBody *body, Bodies reached)
                                     : "define it in a header");
             return;
         }
-    body = uses_globals ? linked_version(body) : body;
     body->function->symbol = link_name(symbol);
     if (symbol->routine && !c_is_device_only(symbol) && !is_declared_by_cuda(symbol->name))
         body->function->gpu_alias = symbol->name; // which Fortran and CUDA C call it by
@@ -237,8 +223,6 @@ static void check_body(CBody *body)
     collect_reached(body, &reached);
     if (body->region)
         check_shared_globals(body, reached);
-    for (int i = 0; body->launch && i < reached.count; i++)
-        body->launch->calls_out |= reached.items[i]->function->kind == IR_EXTERNAL;
     if (body->launch && c_is_construct(body->region)) {
         body->launch->has_host_version = true;
         VEC_EACH (callee, reached)
@@ -276,7 +260,6 @@ CLowered *c_lower(const CProgram *program, const char *source_name, bool checks_
                           .records = arena_table(),
                           .tables = arena_table(),
                           .functions = arena_table(),
-                          .linked_functions = arena_table(),
                           .exports = arena_table(),
                           .host_variables = arena_table()};
     VEC_EACH (region, program->regions)
@@ -301,9 +284,7 @@ CLowered *c_lower(const CProgram *program, const char *source_name, bool checks_
     c_finish_dispatchers(&lowering);
     c_outline_host_code(&lowering, program);
     c_describe_host_steps(&lowering, program);
-    for (int k = 0, count = lowering.bodies.count; k < count; k++) // it may add linked versions
-        check_body(lowering.bodies.items[k]);
-    if (result->linked.count)
-        c_add_linking_kernel(&lowering);
+    VEC_EACH (body, lowering.bodies)
+        check_body(*body);
     return result;
 }

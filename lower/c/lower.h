@@ -53,7 +53,6 @@ typedef struct CLaunch {
     IrFunction *function; // of the region
     const char *launcher;
     CArgumentList arguments;
-    bool calls_out; // to functions of other files
     // Of a compute construct.
     const IrRegion *plan;        // says how its arguments are used
     const CThreadBlocks *blocks; // if it is a kernel
@@ -67,8 +66,6 @@ typedef struct {
     IrUnit *unit;
     VEC(CLaunch *) launches;
     CArgumentList exports;
-    CArgumentList linked;     // those of them that other files reach, by their entries in its table
-    const char *linker;       // the launcher that sets an entry
     CSymbolList device_bound; // functions marked for the host too, which only the device can run
 } CLowered;
 

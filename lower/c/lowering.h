@@ -23,11 +23,10 @@ typedef struct {
     bool has_foreign_routines;                // that other files define
     const char *tag;                          // keeps this file's symbols apart from other files'
     GHashTable *records, *tables, *functions; // to IrType, IrVariable and CBody
-    GHashTable *linked_functions;    // stands in for `functions` while linked versions are lowered
-    GHashTable *exports;             // CSymbol to CArgument
-    GHashTable *host_variables;      // see c_host_variable()
-    const char *host_clauses;        // for that too; NULL until it is needed
-    VEC(const CRecord *) unfinished; // so far reached only through pointers
+    GHashTable *exports;                      // CSymbol to CArgument
+    GHashTable *host_variables;               // see c_host_variable()
+    const char *host_clauses;                 // for that too; NULL until it is needed
+    VEC(const CRecord *) unfinished;          // so far reached only through pointers
     VEC(CBody *) bodies;
     CSymbolList pointed_to; // a function pointer is a position in this list, from 1
     VEC(CDispatcher) dispatchers;
@@ -171,10 +170,6 @@ IrExpr *c_lower_clause_value(CBody *body, const CStmt *directive, const CExpr *v
 // The result of a routine about devices, which the host asks before the launch; or NULL.
 IrExpr *c_capture_host_answer(CBody *body, const CSymbol *function, const CToken *at);
 CReach c_find_reach(CBody *body, const CExpr *pointer);
-
-// What stands for a declared variable in the linked version of a routine.
-IrExpr *c_linked_data(CBody *body, CArgument *export);
-void c_add_linking_kernel(CLowering *lowering);
 
 void c_lower_directive(CBody *body, const CStmt *directive);
 // Declares the directive's private variables, and returns what c_restore_names() needs.

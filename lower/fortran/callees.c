@@ -172,8 +172,9 @@ bool calls_may_read(Lowering *lowering, const Value *value, const Value *designa
 static void note_accessing_call(Value *value, void *context)
 {
     Search *search = context;
-    if (runs_on_device(value) && value->symbol->definition)
-        search->how |= accesses_outside(search->lowering, value, search->exporter, false);
+    if (runs_on_device(value))
+        search->how |= accesses_outside(search->lowering, value, search->exporter, false) &
+                       (symbol_is_pure(value->symbol) ? IR_READS : ~0U);
 }
 
 static void note_accessing_calls(Value *value, void *search)

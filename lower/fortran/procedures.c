@@ -2,6 +2,7 @@
 #include "lower/fortran/procedures.h"
 
 #include "ir/analysis/effects.h"
+#include "lower/directives.h"
 #include "lower/fortran/data/allocation.h"
 #include "lower/fortran/data/variables.h"
 #include "lower/fortran/expressions/expressions.h"
@@ -252,6 +253,23 @@ static void lower_instance(Routine *callee)
     }
 }
 
+// C's device code calls a procedure that the host has too by a name of its own. The host's symbol
+// can stand for the device's version only on a GPU.
+static void name_for_linker(IrFunction *function, const Symbol *procedure)
+{
+    const char *name = function->symbol = procedure_link_name(procedure);
+    const bool is_dual = procedure->definition && procedure->runs == RUNS_ON_BOTH;
+    const bool is_bound = name && procedure->bind_name && *procedure->bind_name;
+    if (is_bound && is_dual) {
+        function->symbol = device_name_in_c(name);
+        function->gpu_alias = name;
+    } else if (is_bound && !procedure->definition) {
+        function->c_alias = device_name_in_c(name);
+    } else if (name && is_dual && symbol_is_external(procedure)) {
+        function->c_alias = device_name_in_c(text_format("%s_", procedure->name));
+    }
+}
+
 const Instance *instance_of(Routine *r, const Symbol *procedure, const void **variants)
 {
     if (procedure->definition && procedure->unit->info->fault)
@@ -263,7 +281,7 @@ const Instance *instance_of(Routine *r, const Symbol *procedure, const void **va
     Routine *callee =
         begin_function(r->lowering, procedure, procedure->definition ? IR_PROCEDURE : IR_EXTERNAL);
     callee->recovery = r->recovery;
-    callee->function->symbol = procedure_link_name(procedure);
+    name_for_linker(callee->function, procedure);
     Instance *instance = NEW(Instance);
     *instance =
         (Instance){procedure, NEW_ARRAY(const void *, procedure->dummies.count), callee->function,
@@ -289,7 +307,8 @@ const Instance *instance_of(Routine *r, const Symbol *procedure, const void **va
     g_hash_table_insert(r->lowering->instances, (void *)procedure, instance);
     if (procedure->definition)
         lower_instance(callee);
-    callee->function->has_vector_loops |= procedure->is_vector_routine;
+    callee->function->has_vector_loops |= procedure->loops != NO_LOOPS;
+    callee->function->has_gang_loops = procedure->loops == GANG_LOOPS;
     callee->function->has_vector_loops &= !symbol_is_elemental(procedure);
     SymbolList dummies = procedure->dummies;
     instance->needs_adjacent = NEW_ARRAY(bool, dummies.count + 1); // never empty, so never NULL

@@ -2,17 +2,69 @@
 #include "base/arena.h"
 #include "base/text.h"
 #include "parser/c/c_grammar.tab.h"
+#include "parser/directives/selectors.h"
 
-// Whether it is a metadirective that may choose a target construct, or brackets variants of
-// functions.
-static bool may_choose_device_code(const CPragma *pragma)
+static bool mentions_target(const CPragma *pragma)
 {
-    const CToken *name = pragma->span.first + 1;
-    const bool begins = c_token_is(name, "begin");
-    for (const CToken *token = name; token < pragma->span.last; token++)
-        if (c_token_is(token, "target") && c_token_is(name + begins, "metadirective"))
+    for (const CToken *token = pragma->span.first; token < pragma->span.last; token++)
+        if (c_token_is(token, "target"))
             return true;
-    return begins && c_token_is(name + 1, "declare") && c_token_is(name + 2, "variant");
+    return false;
+}
+
+// The last token of the statement that starts here. It need not be valid.
+static const CToken *end_of_statement(const CToken *token)
+{
+    for (int open_ifs = 0, open_dos = 0; token->kind != C_TOKEN_END; token++) {
+        if (token->kind == C_TOKEN_PRAGMA)
+            while (token->kind != C_TOKEN_PRAGMA_END && token[1].kind != C_TOKEN_END)
+                token++;
+        open_ifs += c_token_is(token, "if");
+        open_dos += c_token_is(token, "do");
+        const bool ends =
+            c_token_is(token, ";") || (c_token_is(token, "{") && !c_token_is(token - 1, "="));
+        if (c_nesting_change(token) > 0)
+            token = c_closing(token);
+        if (token->kind == C_TOKEN_END)
+            break;
+        if (!ends)
+            continue;
+        if (open_ifs && c_token_is(token + 1, "else"))
+            open_ifs--;
+        else if (open_dos && c_token_is(token + 1, "while"))
+            open_dos--;
+        else
+            break;
+    }
+    return token;
+}
+
+// The constructs of OpenMP round a token, from the pragmas before it.
+static SelectorContext context_of(const CUnit *unit, const CToken *token)
+{
+    SelectorContext context = {0};
+    VEC_EACH (outer, unit->pragmas)
+        if (c_pragma_token(*outer) == C_YY_CONSTRUCT_PRAGMA &&
+            end_of_statement((*outer)->span.first) > token)
+            context.enclosing |= (*outer)->directive.leaves;
+    return context;
+}
+
+// Keeps only the tokens of the directive that it stands for. One that cannot be judged, and cannot
+// matter to the device, is left to the host compiler.
+static void resolve_metadirective(const CUnit *unit, CPragma *pragma, DirectiveTokenList *words)
+{
+    const SelectorContext context = context_of(unit, pragma->span.first);
+    const ChosenDirective chosen = choose_directive(*words, context);
+    if (chosen.unknown && (context.enclosing & LEAF_TARGET || mentions_target(pragma)))
+        error_at(pragma->span.first->at,
+                 "'%s' is not supported in a metadirective, which must choose at compile time",
+                 chosen.unknown);
+    pragma->is_chosen = true;
+    words->items += chosen.first;
+    words->count = chosen.end - chosen.first;
+    pragma->tokens.items += chosen.first;
+    pragma->tokens.count = words->count + 1;
 }
 
 // `ordered` has no statement of its own when it has a dependence.
@@ -24,7 +76,7 @@ static bool is_only_for_host(const Directive *directive)
            (directive->leaves & LEAF_ORDERED && directive->clauses.count);
 }
 
-static CPragma *read_pragma(const CToken *first)
+static CPragma *read_pragma(const CUnit *unit, const CToken *first)
 {
     CPragma *pragma = NEW(CPragma);
     DirectiveTokenList words = {0};
@@ -39,6 +91,8 @@ static CPragma *read_pragma(const CToken *first)
     }
     VEC_PUSH(pragma->tokens, token);
     pragma->span = (CSpan){first, token - (token->kind == C_TOKEN_END)};
+    if (c_token_is(first, "#pragma omp") && c_token_is(first + 1, "metadirective"))
+        resolve_metadirective(unit, pragma, &words);
     pragma->directive = parse_directive(words,
                                         c_token_is(first, "#pragma cuf")   ? SENTINEL_CUF
                                         : c_token_is(first, "#pragma acc") ? SENTINEL_ACC
@@ -52,10 +106,14 @@ void c_read_pragmas(CNames *names, CSource *source)
     VEC_EACH (token, source->tokens) {
         if (token->kind != C_TOKEN_PRAGMA)
             continue;
-        CPragma *pragma = read_pragma(token);
-        if (pragma->directive.is_openmp && may_choose_device_code(pragma))
-            error_at(token->at, "the OpenMP directive '%s' is not supported",
-                     c_token_is(token + 2, "declare") ? "begin declare variant" : "metadirective");
+        CPragma *pragma = read_pragma(names->unit, token);
+        if (pragma->directive.is_openmp && c_token_is(token + 1, "begin") &&
+            (c_token_is(token + 2, "metadirective")
+                 ? mentions_target(pragma)
+                 : c_token_is(token + 2, "declare") && c_token_is(token + 3, "variant")))
+            error_at(token->at, "the OpenMP directive 'begin %s' is not supported",
+                     c_token_is(token + 2, "declare") ? "declare variant" : "metadirective");
+        names->unit->requires_unified_memory |= requires_unified_memory(&pragma->directive);
         if (!is_only_for_host(&pragma->directive)) {
             g_hash_table_insert(names->pragmas, token, pragma);
             VEC_PUSH(names->unit->pragmas, pragma);
@@ -118,7 +176,16 @@ CPragma *c_finish_pragma(const CParser *parser, const CToken *first)
         else if (c_token_is(token, "<<<"))
             pragma->chevrons =
                 parse_part(parser, C_YY_START_CHEVRONS, token, c_closing(token) + 1).chevrons;
-    parse_arguments(parser, pragma, directive->arguments);
+    const DirectiveArgument *declared =
+        directive->roles == OMP_MAPPER && directive->arguments.count == 1
+            ? directive->arguments.items
+            : NULL;
+    if (declared && declared->end > declared->first + 1)
+        pragma->kind = parse_part(parser, C_YY_START_TYPE, pragma->tokens.items[declared->first],
+                                  pragma->tokens.items[declared->end - 1])
+                           .type_name;
+    if (directive->roles != OMP_MAPPER)
+        parse_arguments(parser, pragma, directive->arguments);
     VEC_EACH (clause, directive->clauses) {
         parse_arguments(parser, pragma, clause->arguments);
         if (directive->roles & CUF_LOOP && text_equal(clause->name, "kind") &&

@@ -269,6 +269,7 @@ typedef struct {
     CSpan span;
     CExpr *object; // what stands before the ranges
     VEC(CRange) ranges;
+    const CPragma *mapper; // the `declare mapper` for its elements, or NULL
 } CItem;
 
 struct CPragma {
@@ -276,11 +277,13 @@ struct CPragma {
     CSpan span;
     VEC(const CToken *) tokens; // by their positions in the directive
     CChevrons *chevrons;        // of `cuf kernel do`
-    CDeclaration *kind;         // likewise
+    CDeclaration *kind;         // likewise; or the type of `declare mapper`
+    bool is_chosen;             // by a metadirective, of whose tokens it has only its own
 
     // Analysis
     VEC(CItem) items;
-    bool is_hosts; // the host compiler is to see it
+    CSymbol *mapped; // the variable of `declare mapper`
+    bool is_hosts;   // the host compiler is to see it
     bool is_in_device_code;
 };
 
@@ -328,8 +331,9 @@ struct CStmt {
 typedef struct {
     const CSource *source;
     CDeclarationList declarations;
-    VEC(CPragma *) pragmas; // in the order of the text
-    CStmtList directives;   // the C_STMT_DIRECTIVEs, each after those within it
+    VEC(CPragma *) pragmas;       // in the order of the text
+    CStmtList directives;         // the C_STMT_DIRECTIVEs, each after those within it
+    bool requires_unified_memory; // OpenMP's
 } CUnit;
 
 #endif

@@ -67,6 +67,8 @@ Directive parse_clauses(DirectiveTokenList tokens);
 // Whether it is one of OpenMP's that are cufc's even outside a target region.
 bool is_for_target(const Directive *directive);
 
+bool requires_unified_memory(const Directive *directive);
+
 // As in "!$acc parallel loop".
 const char *directive_text(const Directive *directive);
 

@@ -54,7 +54,7 @@ static const Name OMP_NAMES[] = {
     {"begin declare target", ACC_ROUTINE, LEAF_DECLARE},
     {"begin metadirective", 0, LEAF_DECLARE},
     {"critical", OMP_BLOCK, LEAF_CRITICAL},
-    {"declare mapper", 0, LEAF_DECLARE},
+    {"declare mapper", OMP_MAPPER, LEAF_MAPPER},
     {"declare target", ACC_ROUTINE, LEAF_DECLARE},
     {"declare variant", 0, 0},
     {"flush", OMP_BARRIER, LEAF_BARRIER},
@@ -202,6 +202,8 @@ Directive parse_directive(DirectiveTokenList tokens, Sentinel sentinel, bool is_
     count = MAX(count, 1);
     directive.arguments = words.items[count - 1].arguments;
     directive.clauses = (ClauseList){words.items + count, words.count - count, words.count - count};
+    if (is_fortran && directive.roles == OMP_MAPPER)
+        directive.roles = 0;
     if (directive.roles && *start)
         directive.roles = ACC_END;
     else if (directive.roles)
@@ -212,8 +214,16 @@ Directive parse_directive(DirectiveTokenList tokens, Sentinel sentinel, bool is_
 bool is_for_target(const Directive *directive)
 {
     return directive->leaves & (LEAF_TARGET | LEAF_DATA | LEAF_ENTER | LEAF_EXIT | LEAF_UPDATE |
-                                LEAF_DECLARE | LEAF_REQUIRES) ||
+                                LEAF_DECLARE | LEAF_REQUIRES | LEAF_MAPPER) ||
            (!directive->roles && text_equal(directive->name, "target"));
+}
+
+bool requires_unified_memory(const Directive *directive)
+{
+    VEC_EACH (clause, directive->clauses)
+        if (directive->roles == OMP_REQUIRES && text_equal(clause->name, "unified_shared_memory"))
+            return true;
+    return false;
 }
 
 const char *directive_text(const Directive *directive)

@@ -34,6 +34,7 @@ typedef enum {
     OMP_REQUIRES = 1 << 24,
     CUF_SCRATCH = 1 << 25,
     CUF_DEVICE = 1 << 26,
+    OMP_MAPPER = 1 << 27, // in C
     ACC_COMPUTE = ACC_PARALLEL | ACC_KERNELS | ACC_SERIAL,
     ACC_MOVING_OR_WAITING = ACC_DATA | ACC_ENTER | ACC_EXIT | ACC_UPDATE | ACC_WAIT,
 } DirectiveRole;
@@ -64,6 +65,7 @@ typedef enum {
     LEAF_DECLARE = 1 << 21,
     LEAF_REQUIRES = 1 << 22,
     LEAF_ORDERED = 1 << 23,
+    LEAF_MAPPER = 1 << 24,
     LEAF_ANY_LOOP = LEAF_DISTRIBUTE | LEAF_TASKLOOP | LEAF_FOR | LEAF_LOOP | LEAF_SIMD,
     LEAF_NEEDS_TEAM = // they concern the other threads of the nearest `parallel`
     LEAF_CRITICAL | LEAF_SINGLE | LEAF_MASKED | LEAF_SECTIONS | LEAF_BARRIER | LEAF_WORKSHARE,
@@ -113,6 +115,9 @@ typedef enum {
     CLAUSE_MEMORY_ORDER, // likewise: any that is stronger than relaxed
     CLAUSE_KIND,         // of `#pragma cuf kernel do`
 } ClauseKind;
+
+// The widest loops that a `routine` directive says its procedure has.
+typedef enum { NO_LOOPS, VECTOR_LOOPS, GANG_LOOPS } RoutineLoops;
 
 // What a clause has in its parentheses.
 typedef enum {

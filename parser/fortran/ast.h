@@ -240,7 +240,8 @@ struct Unit {
 typedef struct {
     const Source *source;
     UnitList units;
-    bool has_cuda_syntax; // a CUDA attribute, chevrons, or a directive for the device
+    bool requires_unified_memory; // OpenMP's
+    bool has_cuda_syntax;         // a CUDA attribute, chevrons, or a directive for the device
 } SyntaxTree;
 
 Location stmt_location(const Stmt *stmt);

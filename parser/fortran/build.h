@@ -18,6 +18,7 @@ typedef struct {
     const char *error; // the first
     int error_offset;
     bool beyond_limits;
+    bool requires_unified_memory;
     bool has_cuda_syntax;
     ExprList unclaimed; // lists and implied loops, which only a few places may hold
     GString *word;

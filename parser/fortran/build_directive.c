@@ -195,6 +195,7 @@ void add_clauses(Parser *parser, Stmt *stmt, int start)
         parse_arguments(parser, clause->arguments, start);
     if (stmt->kind == STMT_ACC) {
         stmt->acc = directive;
+        parser->requires_unified_memory = requires_unified_memory(&directive);
         parser->has_cuda_syntax |= sentinel == SENTINEL_ACC || is_for_target(&directive);
     } else if (stmt->kind == STMT_KERNEL_DO) {
         stmt->kernel_do->clauses = directive.clauses;

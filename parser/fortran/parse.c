@@ -75,6 +75,7 @@ SyntaxTree *parse_source(Source *source)
         Stmt *stmt = parse_statement(&parser);
         open_structures +=
             skip_words(statement->text, open_structures ? "structure" : "structure /") && !stmt;
+        structure.tree->requires_unified_memory |= parser.requires_unified_memory;
         structure.tree->has_cuda_syntax |= parser.has_cuda_syntax;
         if (stmt) {
             stmt->label = statement->label;

@@ -1,5 +1,6 @@
 // What C's subarrays, pointers and members ask of the present table.
 #include "annotated/call.h"
+#include "launch/linked.h"
 #include "memory/memory.h"
 #include "offload/attach.h"
 #include "offload/region.h"
@@ -217,7 +218,8 @@ void cufc_c_export_data(void *argument, const char *name, const volatile void *s
         argument,
         bytes && is_in_region
             ? cufc_offload_array(name, (const void *)start, bytes, actions)
-            : cufc_offload_pointer(name, (const void *)start, actions | CUFC_ACC_PRESENT));
+            : cufc_offload_pointer(name, (const void *)start,
+                                   actions | (cufc_is_linking_data() ? 0 : CUFC_ACC_PRESENT)));
     if (!is_in_region)
         cufc_offload_end();
 }

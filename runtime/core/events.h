@@ -9,8 +9,6 @@ typedef enum {
     CUFC_MEMORY_IS_SHORT,    // on the current device: free what can be made again
     CUFC_MEMORY_IS_MEASURED, // likewise, the program is about to ask how much is free
     CUFC_DEVICE_RESETS,      // the current device is idle, and about to lose all that it holds
-    CUFC_REGION_BEGINS,      // a compute region of Fortran, which may call routines of C
-    CUFC_LAUNCH_CALLS_OUT,   // likewise any kernel that calls procedures of other files
 } cufc_event;
 
 typedef struct cufc_observer {

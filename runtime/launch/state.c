@@ -1,5 +1,6 @@
 // Remembers the properties of each card, and of each kernel on each card.
 #include "launch/launch.h"
+#include "launch/linked.h"
 
 #include "core/events.h"
 #include "core/stop.h"
@@ -129,7 +130,7 @@ void cufc_begin_launch(cufc_launch *launch, cufc_kernel *kernel, const cufc_laun
 {
     int device = 0;
     if (kernel->traits & CUFC_KERNEL_CALLS_OUT)
-        cufc_announce(CUFC_LAUNCH_CALLS_OUT);
+        cufc_update_linked_data();
     cufc_send_held();
     cufc_order_after_wait(request->config->stream);
     launch->loaded = loaded_on_current_device(kernel, &device);

@@ -8,6 +8,7 @@
 #include "copy/copy.h"
 #include "copy/queued.h"
 #include "core/stop.h"
+#include "launch/linked.h"
 #include "memory/memory.h"
 #include "memory/pointers.h"
 #include "offload/region.h"
@@ -69,7 +70,8 @@ static void use_entry(cufc_acc_entry *entry, cufc_argument *argument, const cufc
         else
             cufc_acc_refer(entry, host, CUFC_ACC_OUT);
     }
-    entry->is_mirrored &= !(actions & CUFC_ACC_OUT);
+    if (actions & CUFC_ACC_OUT)
+        cufc_acc_note_write(entry);
     argument->address = cufc_acc_on_device(entry, host->base);
 }
 
@@ -269,15 +271,18 @@ void cufc_acc_export_(const char *text, cufc_argument *variable, int rank, int64
     cufc_acc_lock();
     const cufc_acc_region *region = cufc_acc_current();
     cufc_acc_entry *entry = cufc_acc_find(range);
-    if (!entry && actions & CUFC_ACC_OPTIONAL && region && region->is_compute) {
+    const bool may_be_absent = actions & CUFC_ACC_OPTIONAL || cufc_acc_is_unified;
+    if (!entry && may_be_absent && region && region->is_compute) {
         use_absent((cufc_acc_name){text, (int)length}, variable, &host,
                    region->routines_only_read ? 0 : CUFC_ACC_OUT);
         cufc_acc_copy_absent_();
-    } else if (!entry && !cufc_acc_reachable(host.base)) {
+    } else if (!entry && !(may_be_absent && cufc_is_linking_data()) &&
+               !cufc_acc_reachable(host.base)) {
         cufc_acc_declare(range, 0);
         entry = cufc_acc_find(range);
     }
-    if (entry && entry->is_implicit && region && !region->routines_only_read)
+    if (entry && (entry->is_implicit || cufc_acc_is_unified) && region &&
+        !region->routines_only_read)
         use_entry(entry, variable, &host, CUFC_ACC_OUT);
     if (entry) {
         prepare_for_routine(entry);
@@ -352,6 +357,8 @@ static void borrow(cufc_acc_entry *entry, const cufc_section *host, int actions)
     duty = duty ? duty : cufc_acc_add_duty(CUFC_ACC_BORROWED, host);
     duty->entry = entry;
     duty->actions |= actions & CUFC_ACC_OUT;
+    if (actions & CUFC_ACC_OUT)
+        cufc_acc_note_write(entry);
     if (differs)
         memcpy(host->base, value, sizeof value);
 }

@@ -112,6 +112,8 @@ void cufc_acc_attach(char *holder, int rank, cufc_acc_entry *target, bool is_str
         cufc_ranges_add(&owner->components, &attached->holder);
         DL_APPEND(target->users, attached);
         cufc_acc_expose(target);
+        if (cufc_acc_is_unified && cufc_acc_current())
+            cufc_acc_note_write(target);
     }
     if (memcmp(attached->on_device, &wanted, place.bytes) != 0)
         write_to_device(attached, memcpy(attached->on_device, &wanted, place.bytes), place.bytes);

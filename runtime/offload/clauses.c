@@ -115,6 +115,8 @@ static void update(item *it)
 static void apply(enum cufc_offload_verb verb, item *it)
 {
     static void (*const operations[])(item *) = {map, enter, leave, update};
+    if (cufc_acc_is_unified && cufc_acc_current()->is_openmp && !(it->actions & CUFC_ACC_OPTIONAL))
+        it->actions = CUFC_ACC_IN | (it->actions & CUFC_ACC_OUT);
     it->range = cufc_range_of(it->data);
     it->entry = it->range.bytes ? cufc_acc_find_elements(it->data) : NULL;
     if (!it->entry && (!it->range.bytes || cufc_acc_reachable(it->range.start)))
@@ -249,7 +251,7 @@ static void *device_address(cufc_acc_name name, cufc_range range, const char *ba
     if (entry && !cufc_acc_current()->is_compute)
         cufc_acc_expose(entry);
     else if (entry && actions & CUFC_ACC_OUT)
-        entry->is_mirrored = false;
+        cufc_acc_note_write(entry);
     void *address = entry ? cufc_acc_on_device(entry, base) : (void *)base;
     cufc_acc_release();
     return address;

@@ -30,6 +30,11 @@ void cufc_acc_fail(cufc_acc_name name, const char *problem)
     cufc_stop(current ? current->site : NULL, "'%.*s' %s", name.length, name.text, problem);
 }
 
+void cufc_offload_unify_memory(void)
+{
+    cufc_acc_is_unified = true;
+}
+
 static void begin(cufc_acc_name site, int kind, int64_t queue, bool condition, int device)
 {
     static _Atomic uint64_t last_serial;
@@ -42,6 +47,10 @@ static void begin(cufc_acc_name site, int kind, int64_t queue, bool condition, i
     memcpy(region->site, site.text, (size_t)site.length);
     region->site[site.length] = '\0';
     current = region;
+    if (region->is_openmp && cufc_acc_is_unified) { // the copies of two tasks could undo each other
+        condition &= region->is_compute;
+        queue = CUFC_ACC_NO_QUEUE;
+    }
     region->gpu = condition ? cufc_acc_gpu_for(region->site, device, region->is_openmp) : -1;
     region->is_active = region->gpu >= 0;
     if (condition && !region->is_active && region->is_compute && !(kind & CUFC_ACC_HOST_VERSION))
@@ -84,8 +93,6 @@ void cufc_acc_begin_(const char *site, const int *kind, const cufc_descriptor *a
           cufc_integer_or(async, CUFC_ACC_NO_QUEUE), !condition || *condition,
           (int)cufc_integer_or(device, CUFC_ACC_DEFAULT_DEVICE));
     current->is_fortran = true;
-    if (current->is_compute && current->is_active)
-        cufc_announce(CUFC_REGION_BEGINS);
 }
 
 int cufc_acc_holds_(const cufc_descriptor *condition)
@@ -233,6 +240,14 @@ void cufc_acc_refer(cufc_acc_entry *entry, const cufc_section *host, int actions
     duty->actions = actions;
     entry->structured++;
     entry->observers += actions == CUFC_ACC_PRESENT;
+}
+
+void cufc_acc_note_write(cufc_acc_entry *entry)
+{
+    entry->is_mirrored = false;
+    for (cufc_acc_duty *duty = current->duties; duty && cufc_acc_is_unified; duty = duty->earlier)
+        if (duty->kind == CUFC_ACC_REFERENCE && duty->entry == entry)
+            duty->actions |= CUFC_ACC_OUT;
 }
 
 void cufc_acc_unmap(cufc_acc_entry *entry, const cufc_section *host, int actions)

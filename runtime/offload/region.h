@@ -81,6 +81,9 @@ bool cufc_acc_reachable(const void *address);
 // and goes, unless something else refers to it.
 void cufc_acc_refer(cufc_acc_entry *entry, const cufc_section *host, int actions);
 
+// The current region may change the entry. With unified memory, the host must then see that.
+void cufc_acc_note_write(cufc_acc_entry *entry);
+
 // Gives up a dynamic reference as OpenMP does: once for a directive, however many of its clauses
 // name parts of the data.
 void cufc_acc_unmap(cufc_acc_entry *entry, const cufc_section *host, int actions);

@@ -34,6 +34,7 @@ typedef struct {
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static table tables[MOST_DEVICES];
 static void *declarations;
+bool cufc_acc_is_unified;
 
 void cufc_acc_lock(void)
 {
@@ -118,7 +119,7 @@ static cufc_acc_entry *find(cufc_range range, const cufc_section *section)
                 return part;
     }
     const declaration *declared = cufc_ranges_first(&declarations, range.start, cufc_end_of(range));
-    return declared &&
+    return declared && !cufc_acc_is_unified &&
                    !cufc_ranges_first(entries, declared->host.start, cufc_end_of(declared->host))
                ? make_declared_copy(declared)
                : NULL;

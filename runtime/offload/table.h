@@ -35,6 +35,9 @@ typedef struct cufc_acc_entry {
     char mirror[];
 } cufc_acc_entry;
 
+// See cufc_offload_unify_memory(). Declared data then has no lasting copy either.
+extern bool cufc_acc_is_unified;
+
 void cufc_acc_lock(void);
 void cufc_acc_unlock(void);
 

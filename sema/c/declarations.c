@@ -45,7 +45,7 @@ static CSymbol *declare(CSema *sema, const CDeclaration *declaration, const CTok
         symbol->routine = symbol->flags & (C_SPEC_GLOBAL | C_SPEC_DEVICE) && !symbol->routine
                               ? C_NO_ROUTINE
                               : facts->routine;
-        symbol->is_vector_routine = facts->is_vector;
+        symbol->loops = facts->loops;
         symbol->flags |= symbol->routine ? C_SPEC_HOST | C_SPEC_DEVICE : 0;
     }
     if (sema->target_blocks && kind == C_SYMBOL_VARIABLE && sema->scope == sema->file_scope &&

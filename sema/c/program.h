@@ -40,12 +40,14 @@ struct CSymbol {
     bool has_address_taken; // by device code
     const Clause *declared; // the clause of `acc declare` or `declare target` that names it
 
+    const CPragma *mapper; // that the name stands for
+
     // Functions
     CDeclaration *definition;
     bool is_device_checked; // the definition was analysed as device code
     bool has_prototype;     // it is declared apart from its definition
     CRoutine routine;
-    bool is_vector_routine; // its directive gives it parallel loops
+    RoutineLoops loops;
     const char *bound_name; // of the function that device code calls in its place
     CSymbolList parameters;
     int launch_bounds[2];
@@ -151,6 +153,8 @@ const Clause *c_find_clause(const CStmt *directive, ClauseKind kind);
 const CItem *c_find_item(const CStmt *directive, ClauseKind kind, const CExpr *path);
 // The same for a data clause of the directive, or of one round it.
 const CItem *c_visible_item(const CStmt *directive, const CExpr *path);
+// The type of the object, or of what its last range selects.
+const CType *c_element_type(const CItem *item);
 // Whether `path` is a member of `whole`, or lies behind it, at any depth.
 bool c_lies_within(const CExpr *path, const CExpr *whole);
 // The DirectiveLeaves of the statement and of all that it encloses.

@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     CRoutine routine;
-    bool is_vector;
+    RoutineLoops loops;
     const char *bound_name;
 } CRoutineFacts;
 
@@ -34,7 +34,8 @@ typedef struct {
     const CType *char_type;
     CSymbolList mentioned; // all that have references
     GHashTable *routines;  // a function's name to its CRoutineFacts
-    int target_blocks;     // the open `declare target` brackets
+    bool has_mappers;
+    int target_blocks; // the open `declare target` brackets
 } CSema;
 
 // ---- program.c ----
@@ -137,6 +138,10 @@ void c_map_region(CRegion *region);
 // ---- directives/ ----
 
 // Analyses and checks the clauses, and fills in the pragma's items.
+void c_analyse_mapper(CSema *sema, CPragma *pragma);
+// For the elements of `type`; NULL if there is none of that name.
+const CPragma *c_find_mapper(const CSema *sema, const char *name, const CType *type);
+void c_choose_mapper(const CSema *sema, const CPragma *pragma, CItem *item);
 void c_analyse_clauses(CSema *sema, CPragma *pragma);
 // Once its statements are analysed.
 void c_add_implicit_items(const CSema *sema, CStmt *directive);

@@ -134,7 +134,7 @@ Symbol *device_version(const Call *call, Symbol *procedure)
     external->runs = RUNS_ON_DEVICE;
     external->definition = NULL;
     external->unit = NULL;
-    external->is_vector_routine = offers_loops(&directive->acc);
+    external->loops = routine_loops(&directive->acc);
     external->attributes |= ATTR_BIT(ATTR_EXTERNAL);
     external->bind_name = is_symbol ? name : bind ? NULL : external->bind_name;
     table_put(&analysis->implied_routines, name, external);

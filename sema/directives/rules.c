@@ -27,7 +27,7 @@ enum {
     MOST_COLLAPSED = 14,
 };
 
-static const char MAP_WORDS[] = "to from tofrom alloc release delete always close present ";
+static const char MAP_WORDS[] = "to from tofrom alloc release delete always close present mapper ";
 static const char IF_WORDS[] = "target data enter exit update parallel simd teams task taskloop ";
 
 // clang-format off
@@ -49,9 +49,9 @@ static const Rule RULES[] = {
     {"device",          CLAUSE_DATA, ACC_UPDATE, 0, TAKES_DATA, DATA_IN, ""},
     {"host",            CLAUSE_DATA, ACC_UPDATE, 0, TAKES_DATA, DATA_OUT, ""},
     {"self",            CLAUSE_DATA, ACC_UPDATE, 0, TAKES_DATA, DATA_OUT, ""},
-    {"map",             CLAUSE_DATA, 0, TARGETS & ~LEAF_UPDATE, TAKES_DATA, 0, MAP_WORDS},
-    {"to",              CLAUSE_DATA, 0, LEAF_UPDATE, TAKES_DATA, DATA_IN, "present "},
-    {"from",            CLAUSE_DATA, 0, LEAF_UPDATE, TAKES_DATA, DATA_OUT, "present "},
+    {"map",             CLAUSE_DATA, 0, (TARGETS & ~LEAF_UPDATE) | LEAF_MAPPER, TAKES_DATA, 0, MAP_WORDS},
+    {"to",              CLAUSE_DATA, 0, LEAF_UPDATE, TAKES_DATA, DATA_IN, "present mapper "},
+    {"from",            CLAUSE_DATA, 0, LEAF_UPDATE, TAKES_DATA, DATA_OUT, "present mapper "},
     {"to",              CLAUSE_DATA, 0, LEAF_DECLARE, TAKES_DATA, DATA_IN, ""},
     {"enter",           CLAUSE_DATA, 0, LEAF_DECLARE, TAKES_DATA, DATA_IN, ""},
     {"is_device_ptr",   CLAUSE_DATA, 0, LEAF_TARGET, TAKES_VARIABLES, DATA_PRESENT | DATA_DEVICE, ""},
@@ -141,6 +141,7 @@ static const Rule RULES[] = {
     {"uses_allocators", CLAUSE_HINT, 0, LEAF_TARGET, TAKES_WORDS, 0, NULL},
     {"relaxed",         CLAUSE_HINT, 0, LEAF_ATOMIC, TAKES_NOTHING, 0, ""},
     {"hint",            CLAUSE_HINT, 0, LEAF_ATOMIC | LEAF_CRITICAL, TAKES_WORDS, 0, NULL},
+    {"unified_shared_memory", CLAUSE_HINT, 0, LEAF_REQUIRES, TAKES_NOTHING, 0, ""}, // see requires_unified_memory()
     {"unified_address", CLAUSE_HINT, 0, LEAF_REQUIRES, TAKES_NOTHING, 0, ""},
     {"dynamic_allocators", CLAUSE_HINT, 0, LEAF_REQUIRES, TAKES_NOTHING, 0, ""},
     {"atomic_default_mem_order", CLAUSE_HINT, 0, LEAF_REQUIRES, TAKES_WORDS, 0, "relaxed "},
@@ -345,7 +346,7 @@ bool check_directive_name(const Directive *directive, Location at)
     else if (directive->roles & ACC_WAIT)
         check_queues(directive->arguments, at);
     else if (directive->arguments.count &&
-             !(directive->roles & (ACC_ROUTINE | ACC_CACHE | CUF_LOOP | CUF_SCRATCH)))
+             !(directive->roles & (ACC_ROUTINE | ACC_CACHE | CUF_LOOP | CUF_SCRATCH | OMP_MAPPER)))
         error_at(at, "'%s' takes no arguments", directive_text(directive));
     return directive->roles;
 }
@@ -397,7 +398,9 @@ bool check_clause(const Directive *directive, const Clause *clause)
     if (!clause->name) // it is implied
         return true;
     const Rule *rule = rule_for(directive, clause);
-    const char *modifier = rule ? unknown_modifier(clause, rule) : NULL;
+    const char *modifier = directive->is_fortran && has_modifier(clause, "mapper") ? "mapper"
+                           : rule ? unknown_modifier(clause, rule)
+                                  : NULL;
     const char *missing = missing_arguments(directive, clause);
     if (!missing && clause->takes == TAKES_REDUCTION && !clause->modifiers.count)
         warning_at(clause->at, "the clause '%s' names no operator, so it is taken for a sum",
@@ -420,13 +423,18 @@ bool check_clause(const Directive *directive, const Clause *clause)
 
 // ---- Questions ----
 
-bool offers_loops(const Directive *routine)
+RoutineLoops routine_loops(const Directive *routine)
 {
-    VEC_EACH (clause, routine->clauses)
-        if (text_equal(clause->name, "gang") || text_equal(clause->name, "worker") ||
-            text_equal(clause->name, "vector"))
-            return true;
-    return false;
+    RoutineLoops loops = NO_LOOPS;
+    bool is_bound = false; // to a procedure that cufc may not have compiled
+    VEC_EACH (clause, routine->clauses) {
+        is_bound |= text_equal(clause->name, "bind");
+        if (text_equal(clause->name, "gang"))
+            loops = GANG_LOOPS;
+        else if (text_equal(clause->name, "worker") || text_equal(clause->name, "vector"))
+            loops = VECTOR_LOOPS;
+    }
+    return is_bound ? MIN(loops, VECTOR_LOOPS) : loops;
 }
 
 const Clause *clause_of_kind(ClauseList clauses, ClauseKind kind)

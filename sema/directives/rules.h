@@ -30,7 +30,7 @@ const Clause *default_map(ClauseList clauses, const char *category);
 // How many loops `collapse` or `tile` joins; 1 without either.
 int collapsed_loops(ClauseList clauses);
 
-// Whether a `routine` directive lets a team into the procedure. It need not have been analysed.
-bool offers_loops(const Directive *routine);
+// The directive need not have been analysed.
+RoutineLoops routine_loops(const Directive *routine);
 
 #endif

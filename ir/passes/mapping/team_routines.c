@@ -185,7 +185,6 @@ static IrFunction *team_entry(const IrFunction *routine)
 {
     IrFunction *entry = ir_copy_procedure(routine);
     entry->symbol = entry_name(routine);
-    entry->gpu_alias = NULL;
     GHashTable *references = arena_table_passing();
     for (int k = 0; k < routine->parameters.count; k++) {
         const IrVariable *own = routine->parameters.items[k];
@@ -230,8 +229,7 @@ bool ir_prepare_team_routines(IrUnit *unit, GHashTable *routines)
     for (int k = 0; k < given; k++) {
         const IrFunction *routine = unit->functions.items[k];
         IrFunction *entry = routine->kind == IR_PROCEDURE && routine->symbol &&
-                                    routine->has_vector_loops && !routine->facts->inputs.count &&
-                                    !routine->facts->is_recursive
+                                    routine->has_vector_loops && !routine->facts->is_recursive
                                 ? team_entry(routine)
                                 : NULL;
         if (entry)

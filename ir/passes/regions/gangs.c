@@ -257,8 +257,11 @@ static bool counts_executors(const Executors *executors)
 static void keep_collapsed_in_order(IrStmtList list)
 {
     VEC_EACH (statement, list) {
-        if (ir_claims(*statement)->is_collapsed)
+        const IrClaims *claims = ir_claims(*statement); // which a copy of the loop may share
+        if (claims->is_collapsed) {
+            *((*statement)->claims = NEW(IrClaims)) = *claims;
             (*statement)->claims->order = IR_ORDER_SEQUENTIAL;
+        }
         if ((*statement)->kind == IR_BLOCK || ir_claims(*statement)->is_collapsed)
             keep_collapsed_in_order((*statement)->body);
     }
@@ -286,6 +289,7 @@ static void take_own_part(IrStmt *loop, IrLevel level, IrExpr *own, IrExpr *coun
     IrStmtList steps = {0};
     IrStmt *part = NEW(IrStmt);
     *part = *loop;
+    *(part->claims = NEW(IrClaims)) = *loop->claims;
     IrExpr *first = ir_append_local(&steps, loop->at, "first", loop->first->type, loop->first);
     IrExpr *trips =
         ir_append_local(&steps, loop->at, "trips", long_type(),
@@ -350,6 +354,43 @@ static void give_own_scalars(const Executors *executors, IrStmtList *body)
     ir_append_all(&before, *body);
     ir_append_all(&before, after);
     *body = before;
+}
+
+static bool reduces(const IrStmt *loop)
+{
+    const IrEffects *effects = ir_loop_effects(loop);
+    VEC_EACH (group, effects->groups)
+        if ((*group)->writes.count && !g_hash_table_contains(effects->declared, (*group)->root) &&
+            ir_has_fixed_subscripts(effects, (*group)->writes.items[0]) &&
+            ir_infer_reduction(*group))
+            return true;
+    return loop->claims->reductions.count;
+}
+
+// Whether gangs could get in one another's way, other than as the loops' directives rule out.
+static bool needs_one_gang(const Executors *executors)
+{
+    const IrEffects *effects = ir_effects(executors->block->body);
+    VEC_EACH (access, effects->all)
+        if ((*access)->flow.how & IR_WRITES && !shared_loop_round(executors, *access) &&
+            ((*access)->is_indirect || !g_hash_table_contains(effects->declared, (*access)->root)))
+            return true;
+    VEC_EACH (loop, executors->shared)
+        if (reduces(*loop))
+            return true;
+    return !executors->shared.count ||
+           find_call(executors->block->body, NULL, IR_GANGS, executors->shared);
+}
+
+bool ir_keep_gangs_part(IrFunction *routine, IrExpr *gang, IrExpr *gangs)
+{
+    Executors executors = {routine, ir_block(routine->at, routine->body), IR_GANGS, {0}, false};
+    find_shared_loops(&executors, routine->body, true);
+    if (needs_one_gang(&executors))
+        return false;
+    VEC_EACH (loop, executors.shared)
+        take_own_part(*loop, IR_GANGS, gang, gangs, false);
+    return true;
 }
 
 // ---- The pass ----

@@ -39,6 +39,10 @@ void ir_relax_order(IrFunction *function);
 // Makes a kernel of each launch, and moves the regions to the unit's plans (split.c).
 void ir_split_regions(IrUnit *unit);
 
+// Leaves in a routine what one of so many gangs does. Returns false, and changes nothing, if it
+// does more than share out loops (gangs.c).
+bool ir_keep_gangs_part(IrFunction *routine, IrExpr *gang, IrExpr *gangs);
+
 // The first statement that asks about OpenMP's teams or threads, or NULL (gangs.c).
 const IrStmt *ir_find_query(IrStmtList list);
 

@@ -119,7 +119,10 @@ static void capture_target(CBody *body, CArgument *argument)
 {
     const CStmt *construct = body->region->statement;
     const CExpr *path = argument->path;
-    const CItem *item = c_visible_item(construct, path);
+    // With unified memory, the data directives round the construct do nothing.
+    const CItem *item = body->lowering->result->program->unit->requires_unified_memory
+                            ? c_find_item(construct, CLAUSE_DATA, path)
+                            : c_visible_item(construct, path);
     const CSymbol *symbol = c_named_symbol(path);
     const bool is_named = (item && item->ranges.count) ||
                           (symbol && symbol->declared && !c_is_static(symbol)) ||
@@ -224,7 +227,9 @@ IrExpr *c_capture_for_construct(CBody *body, const CExpr *path)
             c_exporter_name(body->lowering, root);
     if (argument->is_expected && (type->kind == C_TYPE_ARRAY || defaults_to_present(construct)))
         argument->actions |= DATA_PRESENT;
-    else if (argument->is_expected && !construct->pragma->directive.is_openmp)
+    else if (argument->is_expected &&
+             (!construct->pragma->directive.is_openmp ||
+              body->lowering->result->program->unit->requires_unified_memory))
         argument->reach = c_find_reach(body, path);
     return argument->value;
 }

@@ -88,7 +88,7 @@ struct Captures {
     // piece.
     GHashTable *indivisible;
     GHashTable *positions; // of the arguments, as a GSList for each root symbol
-    ValueList repointed;      // components, whose owners therefore lie in device memory
+    ValueList repointed;   // components, whose owners therefore lie in device memory
 };
 
 // The routine's effects must be those of the whole region.

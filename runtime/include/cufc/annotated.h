@@ -188,12 +188,6 @@ void *cufc_c_host_address(void *device);
 void cufc_c_export_data(void *argument, const char *name, const volatile void *start,
                         unsigned long bytes, int actions);
 
-/* Registers an entry of a file's table of declared variables, or of what one points to. */
-void cufc_c_link_data(cufc_c_launcher *setter, int position, const volatile void *variable,
-                      int is_pointer, int actions);
-/* Before a launch that calls routines of other files. */
-void cufc_c_update_links(void);
-
 struct cufc_c_span cufc_c_point(long value);
 /* The operation is '+', '-', '*', '/', '%', '<' for the lesser, '>' for the greater, '|' for the
    hull of both, or ':' for from one to the other. A divisor is one value. */

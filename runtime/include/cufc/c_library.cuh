@@ -11,13 +11,7 @@ namespace cufc::c
 
 using Size = unsigned long long;
 
-// The device's addresses of the declared variables that this file's routines use for other files.
-template <class T> static __device__ char *linked_data[256];
-
 // clang-format off
-template <class T> static CUFC_INLINE char *linked(T entry) { return linked_data<T>[entry]; }
-template <class T> static CUFC_INLINE void set_linked(T entry, long long address) { linked_data<T>[entry] = (char *)address; }
-
 template <class T> CUFC_INLINE int is_nan(T x) { return x != x; }
 template <class T> CUFC_INLINE int is_finite(T x) { return isfinite(x) != 0; }
 template <class T> CUFC_INLINE int is_infinite(T x) { return !isinf(x) ? 0 : x < 0 ? -1 : 1; }

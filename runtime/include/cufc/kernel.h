@@ -188,6 +188,20 @@ void cufc_serve_heap(cufc_heap *asking);
 // Tells of a recursion that kernels of other files may enter; see `stack_bytes`.
 void cufc_note_linked_recursion(int64_t stack_bytes);
 
+// The inputs of a procedure that kernels of other files may call.
+typedef struct cufc_linked_data {
+    void (*gather)(void *inputs);
+    void *symbol;        // the device variable that the procedure reads them from
+    void *wanted, *sent; // room for them on the host
+    size_t bytes;
+    uint64_t devices; // a bit for each that has what was sent
+    struct cufc_linked_data *next;
+} cufc_linked_data;
+
+// Between these, each launch that calls other files brings the device variable up to date.
+void cufc_link_data(cufc_linked_data *data);
+void cufc_unlink_data(cufc_linked_data *data);
+
 #ifdef __cplusplus
 }
 #endif

@@ -23,6 +23,18 @@ struct linked_recursion {
     explicit linked_recursion(int64_t stack_bytes) { cufc_note_linked_recursion(stack_bytes); }
 };
 
+template <class Inputs> struct linked_data {
+    Inputs wanted, sent;
+    cufc_linked_data data;
+
+    linked_data(void (*gather)(void *), void *symbol)
+        : data{gather, symbol, &wanted, &sent, sizeof(Inputs), 0, nullptr}
+    {
+        cufc_link_data(&data);
+    }
+    ~linked_data() { cufc_unlink_data(&data); }
+};
+
 inline void export_to(cufc_argument &variable, cufc_exporter *exporter)
 {
     variable.address = variable.value = nullptr;
@@ -52,6 +64,11 @@ void list_constants(cufc_launch_request &request, const Arguments &,
     request.constants = constants;
     request.constant_count = count;
     request.parameter_bytes = sizeof(Arguments);
+}
+
+template <class T> void set_address(T *&input, const void *address)
+{
+    input = (T *)address;
 }
 
 template <class T>

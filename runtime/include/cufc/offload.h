@@ -52,6 +52,10 @@ void *cufc_offload_export(const char *name, const void *start, unsigned long byt
    present values. This needs no region and starts no GPU, so a constructor may call it. */
 void cufc_offload_declare(const char *name, const void *start, unsigned long bytes, int actions);
 
+/* OpenMP's `requires unified_shared_memory`. Its data directives then do nothing, and each target
+   region copies in what it cannot reach, and back what it changes. A constructor may call this. */
+void cufc_offload_unify_memory(void);
+
 /* The queue `waiter`, or the host for CUFC_ACC_NO_QUEUE, waits for a device's queue. */
 void cufc_offload_wait(const char *site, long queue, long waiter, int device);
 

@@ -68,8 +68,7 @@ static bool check_ranges(const CPragma *pragma, CItem *item)
 static void check_reduction(const CPragma *pragma, const CItem *item)
 {
     const ReductionKind operation = item->clause->operation;
-    const CType *type =
-        item->ranges.count ? VEC_LAST(item->ranges).subject->target : item->object->type;
+    const CType *type = c_element_type(item);
     type = pragma->directive.roles & CUF_LOOP ? type : c_leaf_type(type);
     const bool is_logical = operation == REDUCE_AND || operation == REDUCE_OR;
     const bool suits = c_is_integer(type) ||
@@ -124,6 +123,7 @@ static void add_item(CSema *sema, CPragma *pragma, const Clause *clause, CExpr *
     }
     if (clause->kind == CLAUSE_REDUCTION)
         check_reduction(pragma, &item);
+    c_choose_mapper(sema, pragma, &item);
     VEC_PUSH(pragma->items, item);
 }
 
@@ -146,7 +146,8 @@ void c_analyse_clauses(CSema *sema, CPragma *pragma)
             if (clause->arguments.count == 1 && value->is_constant && c_is_integer(value->type))
                 clause->constant = value->integer;
         }
-        if (!check_clause(directive, clause))
+        if (!check_clause(directive, clause) || // with unified memory, any pointer is the device's
+            (clause->actions & DATA_DEVICE && sema->program->unit->requires_unified_memory))
             continue;
         VEC_EACH (argument, clause->arguments)
             if (clause->takes >= TAKES_DATA && !argument->keyword)

@@ -13,7 +13,8 @@ enum {
 void c_refuse_host_pragmas(CSpan span)
 {
     for (const CToken *token = span.first; token < span.last; token++)
-        if (token->kind == C_TOKEN_DIRECTIVE && c_token_is(token, "#pragma omp"))
+        if (token->kind == C_TOKEN_DIRECTIVE && c_token_is(token, "#pragma omp") &&
+            !c_token_is(token + 1, "metadirective"))
             error_at(token->at, "the OpenMP directive '%s' is not supported in device code",
                      token[1].text);
 }
@@ -82,6 +83,10 @@ void c_analyse_file_directive(CSema *sema, CPragma *pragma)
     const Location at = pragma->span.first->at;
     if (!check_directive_name(directive, at))
         return;
+    if (directive->roles == OMP_MAPPER) {
+        c_analyse_mapper(sema, pragma);
+        return;
+    }
     if (directive->roles & ~AT_FILE_SCOPE)
         error_at(at, "'%s' must stand inside a function", directive_text(directive));
     else if (directive->roles == ACC_END && !(directive->is_openmp && sema->target_blocks))
@@ -169,7 +174,9 @@ void c_analyse_directive(CSema *sema, CStmt *statement)
     }
     if (directive->roles & (ACC_END | OMP_REQUIRES))
         error_at(at, "'%s' cannot stand inside a function", directive_text(directive));
-    if (!is_hosts)
+    if (directive->roles == OMP_MAPPER)
+        c_analyse_mapper(sema, pragma);
+    else if (!is_hosts)
         c_analyse_clauses(sema, pragma);
     const unsigned roles = c_roles(statement);
     if (roles & ACC_ROUTINE)

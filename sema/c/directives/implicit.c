@@ -1,5 +1,5 @@
 // Spells out the variables that an OpenMP directive names only by implication: by `default` or
-// `defaultmap`, or by being a task. Later stages see plain clauses.
+// `defaultmap`, by having a mapper, or by being a task. Later stages see plain clauses.
 #include "base/arena.h"
 #include "sema/c/sema.h"
 #include "sema/directives/rules.h"
@@ -31,7 +31,7 @@ static bool is_private_round(const CStmt *task, const CSymbol *variable)
 }
 
 // Of kind CLAUSE_UNKNOWN if nothing is implied.
-static Clause implied_clause(const CStmt *directive, const CSymbol *variable)
+static Clause implied_clause(const CStmt *directive, const CSymbol *variable, bool has_mapper)
 {
     const Directive *own = &directive->pragma->directive;
     const Clause *given = c_find_clause(directive, CLAUSE_DEFAULT);
@@ -46,9 +46,11 @@ static Clause implied_clause(const CStmt *directive, const CSymbol *variable)
     const Clause *map = default_map(own->clauses, is_pointer                    ? "pointer"
                                                   : c_is_scalar(variable->type) ? "scalar"
                                                                                 : "aggregate");
-    if (!map || variable->declared || variable->flags & C_SPEC_DEVICE_DATA ||
+    if (!(map || has_mapper) || variable->declared || variable->flags & C_SPEC_DEVICE_DATA ||
         (item && item->clause->kind != CLAUSE_SHARED))
         return (Clause){0};
+    if (!map)
+        return (Clause){.kind = CLAUSE_DATA, .actions = DATA_IN | DATA_OUT};
     if (map->actions & DATA_FIRST_PRIVATE)
         return (Clause){.kind = is_pointer ? CLAUSE_UNKNOWN : CLAUSE_FIRST_PRIVATE};
     return (Clause){.kind = CLAUSE_DATA, .actions = map->actions};
@@ -58,8 +60,8 @@ void c_add_implicit_items(const CSema *sema, CStmt *directive)
 {
     const Directive *own = &directive->pragma->directive;
     if (!own->is_openmp ||
-        !(own->leaves & (LEAF_TASK | LEAF_TASKLOOP) || c_find_clause(directive, CLAUSE_DEFAULT) ||
-          c_find_clause(directive, CLAUSE_DEFAULT_MAP)))
+        !(own->leaves & (LEAF_TASK | LEAF_TASKLOOP | (sema->has_mappers ? LEAF_TARGET : 0)) ||
+          c_find_clause(directive, CLAUSE_DEFAULT) || c_find_clause(directive, CLAUSE_DEFAULT_MAP)))
         return;
     VEC_EACH (each, sema->mentioned) {
         const CSymbol *variable = *each;
@@ -68,9 +70,12 @@ void c_add_implicit_items(const CSema *sema, CStmt *directive)
             c_span_holds(directive->span, variable->token))
             continue;
         Clause *clause = NEW(Clause);
-        *clause = implied_clause(directive, variable);
+        const CPragma *mapper =
+            own->leaves & LEAF_TARGET ? c_find_mapper(sema, "default", variable->type) : NULL;
+        *clause = implied_clause(directive, variable, mapper);
         if (clause->kind)
             VEC_PUSH(directive->pragma->items,
-                     (CItem){clause, names.items[0]->span, .object = names.items[0]});
+                     (CItem){clause, names.items[0]->span, .object = names.items[0],
+                             .mapper = clause->kind == CLAUSE_DATA ? mapper : NULL});
     }
 }

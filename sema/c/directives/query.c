@@ -35,6 +35,11 @@ const CItem *c_visible_item(const CStmt *directive, const CExpr *path)
     return item;
 }
 
+const CType *c_element_type(const CItem *item)
+{
+    return item->ranges.count ? VEC_LAST(item->ranges).subject->target : item->object->type;
+}
+
 bool c_lies_within(const CExpr *path, const CExpr *whole)
 {
     for (path = c_bare(path); path->kind == C_EXPR_MEMBER || path->kind == C_EXPR_DEREFERENCE ||

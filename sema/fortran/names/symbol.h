@@ -131,7 +131,7 @@ struct Symbol {
 
     // Procedures. `procedure(name)` and bindings repeat the characteristics of their interface.
     ExecutionSpace runs;
-    bool is_vector_routine;          // its `routine` directive gives it parallel loops
+    RoutineLoops loops;
     bool has_interface;              // otherwise `dummies` is empty and `result` NULL
     bool is_function, is_subroutine; // neither for an external that is never called
     SymbolList dummies;              // NULL for an alternate return

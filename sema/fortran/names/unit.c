@@ -45,7 +45,7 @@ Symbol *declare_procedure(Scope *scope, Unit *unit)
     symbol->attributes |= unit->heading->prefixes.set;
     symbol->runs = execution_space(unit, scope);
     const Stmt *directive = routine_directive_of(unit, scope);
-    symbol->is_vector_routine = directive && offers_loops(&directive->acc);
+    symbol->loops = directive ? routine_loops(&directive->acc) : NO_LOOPS;
     unit->info = NEW(UnitInfo);
     unit->info->symbol = symbol;
     VEC_EACH (cursor, unit->body) {
@@ -172,7 +172,7 @@ static void declare_contained(Scope *scope, Unit *unit)
     body->interface = interface;
     body->attributes = unit->heading->prefixes.set | interface->attributes;
     body->runs = interface->runs;
-    body->is_vector_routine = interface->is_vector_routine;
+    body->loops = interface->loops;
     interface->definition = body;
     unit->info = NEW(UnitInfo);
     unit->info->symbol = body;

@@ -1,7 +1,7 @@
 ! What OpenMP has beyond the target constructs that are implemented is refused by name.
 ! flags: -mp=gpu
 subroutine refused(a)
-  !$omp requires unified_shared_memory
+  !$omp requires reverse_offload
   real :: a(8)
   !$omp target teams distribute parallel do in_reduction(+: t)
   do i = 1, 8

@@ -1,14 +1,14 @@
 // OpenMP target that is not implemented.
 // flags: -mp=gpu
-#pragma omp requires unified_shared_memory
+#pragma omp requires reverse_offload
 
 struct vector {
     double *values;
 };
-#pragma omp declare mapper(struct vector v) map(v.values[0 : 4])
+#pragma omp declare mapper(int v) map(v)
 
 int fast(void);
-#pragma omp declare variant(fast) match(device = {kind(gpu)})
+#pragma omp declare variant(fast) match(construct = {parallel})
 static int slow(void)
 {
     return 1;
