@@ -13,6 +13,7 @@
 #include "offload/attach.h"
 #include "offload/devices.h"
 #include "offload/queues.h"
+#include "offload/returns.h"
 #include "offload/tasks.h"
 
 #include <stdlib.h>
@@ -135,7 +136,7 @@ cufc_acc_duty *cufc_acc_add_duty(cufc_acc_duty_kind kind, const cufc_section *ho
     duty->host = *host;
     duty->actions = 0;
     duty->entry = NULL;
-    duty->allocation = NULL;
+    duty->allocation = duty->returned = NULL;
     duty->earlier = current->duties;
     memcpy(duty->saved, host->base, saved_bytes);
     return current->duties = duty;
@@ -174,6 +175,12 @@ static void hold_back(cufc_section host)
     cufc_hold_back(current->site, host.base, cufc_bytes(&host), current->stream);
 }
 
+static void trace_copy(const cufc_section *host, const char *destination)
+{
+    cufc_trace("%s: %s copies %zu bytes to the %s", current->site,
+               current->is_openmp ? "OpenMP" : "OpenACC", cufc_bytes(host), destination);
+}
+
 void cufc_acc_transfer(cufc_acc_entry *entry, const cufc_section *host, int direction)
 {
     cufc_section device = *host;
@@ -181,8 +188,7 @@ void cufc_acc_transfer(cufc_acc_entry *entry, const cufc_section *host, int dire
     const bool in = direction == CUFC_ACC_IN;
     const cufc_section *to = in ? &device : host, *from = in ? host : &device;
     const char *site = current->site;
-    cufc_trace("%s: %s copies %zu bytes to the %s", site, current->is_openmp ? "OpenMP" : "OpenACC",
-               cufc_bytes(host), in ? "device" : "host");
+    trace_copy(host, in ? "device" : "host");
     cufc_range range = cufc_range_of(host);
     cufc_count_own_waits(current->is_async);
     if (in) {
@@ -291,6 +297,16 @@ static void restore_variable(const cufc_acc_duty *duty)
                                    duty->host.element.bytes, duty->actions & CUFC_ACC_OUT);
 }
 
+static void copy_back(cufc_acc_duty *duty)
+{
+    if (!duty->returned) {
+        cufc_acc_transfer(duty->entry, &duty->host, CUFC_ACC_OUT);
+        return;
+    }
+    trace_copy(&duty->host, "host");
+    cufc_acc_finish_return(duty);
+}
+
 // Several clauses of a region may name the same data, so all let go before any copies it back.
 static void drop_references(void)
 {
@@ -300,7 +316,7 @@ static void drop_references(void)
     for (cufc_acc_duty *duty = current->duties; duty; duty = duty->earlier)
         if (duty->kind == CUFC_ACC_REFERENCE && duty->actions & CUFC_ACC_OUT &&
             (duty->actions & CUFC_ACC_ALWAYS || !cufc_acc_is_mapped(duty->entry)))
-            cufc_acc_transfer(duty->entry, &duty->host, CUFC_ACC_OUT);
+            copy_back(duty);
     for (cufc_acc_duty *duty = current->duties; duty; duty = duty->earlier)
         if (duty->kind == CUFC_ACC_REFERENCE)
             duty->entry->structured++;
@@ -328,6 +344,20 @@ static void discharge(const cufc_acc_duty *duty)
         return_temporary(duty);
 }
 
+static void wait_for_launches(const cufc_acc_region *region)
+{
+    bool has_returns = false;
+    if (region->duties && cufc_acc_acquire()) {
+        has_returns = cufc_acc_start_returns(region);
+        cufc_acc_release();
+    }
+    cufc_wait_for_region(region->site,
+                         region->is_openmp ? "the target region" : "the OpenACC region",
+                         region->stream, region->shares_memory);
+    if (has_returns)
+        cufc_catch_up();
+}
+
 void cufc_offload_end(void)
 {
     cufc_acc_region *region = current;
@@ -337,9 +367,7 @@ void cufc_offload_end(void)
             cufc_check_launching(false);
         cufc_set_default_stream(region->outer_default_stream);
         if (!region->is_async)
-            cufc_wait_for_region(region->site,
-                                 region->is_openmp ? "the target region" : "the OpenACC region",
-                                 region->stream, region->shares_memory);
+            wait_for_launches(region);
     }
     if (region->duties && cufc_acc_acquire()) {
         cufc_count_own_waits(region->is_async);

@@ -35,6 +35,7 @@ typedef struct cufc_acc_duty {
     char *device;
     const void *array;
     void *allocation; // to release
+    void *returned;   // pinned memory, to which the data is already on its way
     cufc_argument *argument;
     cufc_acc_name name;
     struct cufc_acc_duty *earlier;

@@ -1,0 +1,12 @@
+// Brings back the small arrays of a compute region without a wait of their own.
+#ifndef CUFC_OFFLOAD_RETURNS_H
+#define CUFC_OFFLOAD_RETURNS_H
+
+#include "offload/region.h"
+
+// Sets `returned` in the duties that suit, and says whether there are any.
+bool cufc_acc_start_returns(const cufc_acc_region *region);
+// Once the host has waited for the region.
+void cufc_acc_finish_return(cufc_acc_duty *duty);
+
+#endif
