@@ -295,8 +295,9 @@ struct IrStmt {
     bool diverges;           // a branch or a loop with a warp operation that may have no mask
     bool iteration_diverges; // such a loop, in which some lanes may skip part of an iteration
     bool unrolls_in_lanes;   // a loop over their arrays, in a part that the first runs once
-    bool has_fixed_trips;    // a loop with a `held_store` whose bounds depend on no other
-    IrExpr *held_store;      // the assignment that ends its body, and can wait for later trips
+    int unrolls_up_to;    // a loop to unroll in a kernel compiled for bounds no greater than this
+    bool has_fixed_trips; // a loop with a `held_store` whose bounds depend on no other
+    IrExpr *held_store;   // the assignment that ends its body, and can wait for later trips
     IrPipeline *pipeline;
     uint64_t indexed_scratch; // the arrays whose subscripts depend on this loop
     IrExprList prefetches;    // the elements that this loop should fetch some trips ahead

@@ -26,6 +26,9 @@ typedef struct {
     IrExpr *elements; // from the parameters; NULL if unknown
     ReductionKind operation;
     const char *updater; // what the body calls in place of the atomic operation
+    // If all iterations update the same few elements, their addresses. Each thread then keeps its
+    // totals in registers, and there is no copy.
+    IrExprList totals;
 } IrBlockCopy;
 
 struct IrMapping {
@@ -34,8 +37,9 @@ struct IrMapping {
     int second_level;  // and then with the second, or 0
     int work;          // iterations that a thread does at a time
 
-    int across, down;          // the block of them that it does instead in a large launch, or 0
-    IrStmtList jammed;         // the body for all of those together, or nothing
+    int across, down;  // the block of them that it does instead in a large launch, or 0
+    int panel_bytes;   // of shared memory, through which such threads share a product's factors
+    IrStmtList jammed; // the body for all of those together, or nothing
     bool reads_before_storing; // no iteration can read what it has stored in device memory
 
     IrTeam *team;   // NULL where one thread runs each iteration

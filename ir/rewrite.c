@@ -2,6 +2,7 @@
 #include "ir/rewrite.h"
 
 #include "base/arena.h"
+#include "base/text.h"
 #include "ir/build.h"
 #include "ir/facts.h"
 
@@ -130,6 +131,41 @@ IrStmtList ir_copy_statements(IrRewriter *rewriter, IrStmtList list)
     IrStmtList copies = duplicate(rewriter->variables, list);
     ir_rewrite_statements(rewriter, copies);
     return copies;
+}
+
+IrStmtList ir_fresh_copy(const IrRewriter *rewriter, IrStmtList list)
+{
+    static int copies;
+    IrRewriter own = rewriter ? *rewriter : (IrRewriter){0};
+    own.variables = own.variables ? own.variables : arena_table_passing();
+    IrStmtList copy = ir_copy_statements(&own, list), all = {0};
+    GHashTable *labels = NULL;
+    ir_flatten_statements(copy, &all);
+    VEC_EACH (statement, all) {
+        if ((*statement)->kind != IR_LABEL)
+            continue;
+        labels = labels ? labels : arena_table_passing();
+        g_hash_table_insert(labels, (void *)intern((*statement)->text),
+                            text_format("%s_copy%d", (*statement)->text, ++copies));
+    }
+    VEC_EACH (each, all) {
+        bool names_label = labels && ((*each)->kind == IR_LABEL || (*each)->kind == IR_GOTO);
+        const char *fresh = names_label ? g_hash_table_lookup(labels, intern((*each)->text)) : NULL;
+        (*each)->text = fresh ? fresh : (*each)->text;
+    }
+    return copy;
+}
+
+IrExpr *ir_exchanged(IrRewriter *rewriter, IrExpr *expr)
+{
+    IrExpr **exchange = rewriter->context;
+    return ir_same_expression(expr, exchange[0]) ? exchange[1] : NULL;
+}
+
+IrExpr *ir_with_value(IrExpr *expr, const IrVariable *variable, IrExpr *value)
+{
+    IrExpr *exchange[] = {ir_use((IrVariable *)variable), ir_cast(variable->type, value)};
+    return ir_rewritten(&(IrRewriter){.replace = ir_exchanged, .context = exchange}, expr);
 }
 
 IrFunction *ir_copy_procedure(const IrFunction *procedure)

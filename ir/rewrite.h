@@ -30,6 +30,13 @@ IrVariable *ir_copy_variable(const IrVariable *variable);
 
 // Rewritten copies, which declare variables of their own. The rewriter must have a table.
 IrStmtList ir_copy_statements(IrRewriter *rewriter, IrStmtList list);
+// Like ir_copy_statements(), with labels of their own. `rewriter` may be NULL, or lack a table.
+IrStmtList ir_fresh_copy(const IrRewriter *rewriter, IrStmtList list);
+// With `value` in place of each read of the variable.
+IrExpr *ir_with_value(IrExpr *expr, const IrVariable *variable, IrExpr *value);
+
+// For a rewriter whose context is two expressions: the second takes the place of the first.
+IrExpr *ir_exchanged(IrRewriter *rewriter, IrExpr *expr);
 
 // A procedure with no symbol, and with parameters and variables of its own.
 IrFunction *ir_copy_procedure(const IrFunction *procedure);

@@ -79,16 +79,37 @@ static void open_copies(Printer *printer, const IrMapping *mapping)
 {
     bool are_native = true;
     VEC_EACH (copy, mapping->copies)
-        are_native &= is_native(copy);
+        are_native &= is_native(copy) || copy->totals.count;
     cuda_open(printer, "cufc::with_copies<%s>(cufc_args.cufc_mapping, [&](auto cufc_ownership) ",
               are_native ? "true" : "false");
     VEC_EACH (copy, mapping->copies)
-        cuda_line(printer,
-                  "const cufc::block_copy<cufc::reduce_%s<%s>, decltype(cufc_ownership)> %s(%s%s, "
-                  "cufc_args.cufc_mapping, cufc_args.cufc_copies[%d]);",
-                  ir_reduction_name(copy->operation), cuda_type(printer, copy->element),
-                  copy->updater, copy->input->by_reference ? "&" : "",
-                  cuda_name(printer, copy->input), (int)(copy - mapping->copies.items));
+        if (copy->totals.count)
+            cuda_line(
+                printer,
+                "cufc::thread_copy<cufc::reduce_%s<%s>, %d, %s> %s(cufc_args.cufc_copies[%d]);",
+                ir_reduction_name(copy->operation), cuda_type(printer, copy->element),
+                copy->totals.count, mapping->others.count ? "true" : "false", copy->updater,
+                (int)(copy - mapping->copies.items));
+        else
+            cuda_line(
+                printer,
+                "const cufc::block_copy<cufc::reduce_%s<%s>, decltype(cufc_ownership)> %s(%s%s, "
+                "cufc_args.cufc_mapping, cufc_args.cufc_copies[%d]);",
+                ir_reduction_name(copy->operation), cuda_type(printer, copy->element),
+                copy->updater, copy->input->by_reference ? "&" : "",
+                cuda_name(printer, copy->input), (int)(copy - mapping->copies.items));
+}
+
+static void close_copies(Printer *printer, const IrMapping *mapping)
+{
+    VEC_EACH (copy, mapping->copies) {
+        if (!copy->totals.count)
+            cuda_line(printer, "%s.merge();", copy->updater);
+        for (int k = 0; k < copy->totals.count; k++)
+            cuda_line(printer, "%s.merge(%d, [&] { return %s; });", copy->updater, k,
+                      cuda_value(printer, copy->totals.items[k]));
+    }
+    cuda_close(printer, ");");
 }
 
 void cuda_print_loop_body(Printer *printer, const IrFunction *loop)
@@ -122,16 +143,15 @@ void cuda_print_loop_body(Printer *printer, const IrFunction *loop)
     cuda_open(printer, "    cufc_args.cufc_loop, cufc_args.cufc_axes, %s%s%s) ",
               is_in_boxes ? "" : "cufc_args.cufc_divisors, ",
               mapping->jammed.count
-                  ? text_format("cufc::jammed<%d, %d>([&](const auto &cufc_points, ",
-                                mapping->across, mapping->down)
+                  ? text_format("cufc::jammed<%d, %d%s>([&](const auto &cufc_points, ",
+                                mapping->across, mapping->down,
+                                mapping->panel_bytes ? ", true" : "")
                   : "[&](",
               variables->str);
     cuda_print_statements(printer, loop->body);
     cuda_close(printer, mapping->jammed.count ? "));" : ");");
-    VEC_EACH (copy, mapping->copies)
-        cuda_line(printer, "%s.merge();", copy->updater);
     if (mapping->copies.count)
-        cuda_close(printer, ");");
+        close_copies(printer, mapping);
     if (loop->facts->reductions.count)
         print_reduction_results(printer, loop);
 }
@@ -153,10 +173,13 @@ static void print_updated_arrays(Printer *printer, const IrMapping *mapping)
 {
     GString *updated = text_buffer(), *others = text_buffer();
     VEC_EACH (copy, mapping->copies)
-        cuda_append_item(updated, text_format("{cufc_args.%s, %s, sizeof(%s), %d}",
-                                              cuda_name(printer, copy->input),
-                                              or_unknown(printer, copy->elements),
-                                              cuda_type(printer, copy->element), is_native(copy)));
+        cuda_append_item(
+            updated,
+            text_format("{cufc_args.%s, %s}", cuda_name(printer, copy->input),
+                        copy->totals.count
+                            ? "1, 0, 0"
+                            : text_format("%s, sizeof(%s), %d", or_unknown(printer, copy->elements),
+                                          cuda_type(printer, copy->element), is_native(copy))));
     VEC_EACH (other, mapping->others)
         cuda_append_item(others, text_format("cufc_args.%s", cuda_name(printer, *other)));
     cuda_line(printer, "const cufc_updated_array updated[] = {%s};", updated->str);
@@ -196,6 +219,8 @@ void cuda_print_loop_request(Printer *printer, const IrFunction *loop)
     if (mapping->across)
         cuda_line(printer, "mapping.across = %d, mapping.down = %d;", mapping->across,
                   mapping->down);
+    if (mapping->panel_bytes)
+        cuda_line(printer, "mapping.panel_bytes = %d;", mapping->panel_bytes);
     if (mapping->team)
         cuda_line(printer,
                   "mapping.team_width = CUFC_TEAM_%s, mapping.lanes_run_along = %d, "

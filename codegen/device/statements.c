@@ -57,8 +57,11 @@ static void print_unroll_request(Printer *printer, const IrStmt *loop)
         cuda_directive(printer, "#pragma unroll");
     } else if (loop->unroll > 0) {
         cuda_directive(printer, "#pragma unroll %d", loop->unroll);
-    } else if (unrolled_for(loop)) {
-        cuda_directive(printer, "#if CUFC_UNROLLS(%#" PRIx64 ")", unrolled_for(loop));
+    } else if (loop->unrolls_up_to || unrolled_for(loop)) {
+        if (loop->unrolls_up_to)
+            cuda_directive(printer, "#if CUFC_HAS_BOUNDS_UP_TO(%d)", loop->unrolls_up_to);
+        else
+            cuda_directive(printer, "#if CUFC_UNROLLS(%#" PRIx64 ")", unrolled_for(loop));
         cuda_directive(printer, "#pragma unroll");
         cuda_directive(printer, "#endif");
         printer->next_line.file = NULL;

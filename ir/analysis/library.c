@@ -53,6 +53,7 @@ static const char ON_HOST[] =
     " cufc::acos cufc::tanh cufc::aint cufc::anint cufc::floor cufc::ceiling cufc::pow cufc::mod"
     " cufc::sign cufc::modulo cufc::square cufc::integer_abs cufc::integer_sign "
     "cufc::integer_modulo"
+    " cufc::lie_apart<true>"
     " cufc::with_merit cufc::power cufc::half_power cufc::power_of_ten cufc::integer_power abs "
     "labs sqrt ceil floor cufc::long_double_of ";
 

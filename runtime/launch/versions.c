@@ -44,6 +44,7 @@ static void print_keys(FILE *text, const cufc_launch *launch, uint64_t unrolled,
 {
     const cufc_kernel *kernel = launch->kernel;
     const uint64_t short_loops = cufc_short_loops(launch);
+    int64_t greatest = 0;
     fputs("#define CUFC_SPECIAL_KEYS ", text);
     for (int number = 0; number < kernel->source->key_count; number++) {
         int64_t value = CUFC_KEY_VARIES;
@@ -54,8 +55,11 @@ static void print_keys(FILE *text, const cufc_launch *launch, uint64_t unrolled,
                 value = cufc_key_value(launch, position, short_loops);
         fprintf(text, "{%d, %" PRId64 "}, ", value != CUFC_KEY_VARIES,
                 value == CUFC_KEY_VARIES ? 0 : value);
+        greatest = cufc_greatest(greatest, value == CUFC_KEY_VARIES ? 0 : llabs(value));
     }
     fputs("{}\n", text);
+    if (short_loops)
+        fprintf(text, "#define CUFC_SPECIAL_GREATEST_BOUND %" PRId64 "\n", greatest);
 }
 
 static void print_arrays(FILE *text, const cufc_launch *launch, const cufc_choice *choices,

@@ -46,10 +46,7 @@ int ir_count_long_axes(const IrVariable *array);
 bool ir_is_long_local(const IrVariable *variable);
 
 IrVariable *ir_new_local(const char *name, Location at, const IrType *type);
-// Like ir_copy_statements(), with labels of their own. `rewriter` may be NULL, or lack a table.
-IrStmtList ir_fresh_copy(const IrRewriter *rewriter, IrStmtList list);
-// With `value` in place of each read of the variable.
-IrExpr *ir_with_value(IrExpr *expr, const IrVariable *variable, IrExpr *value);
+// An ir_fresh_copy(), with `value` in place of each read of the variable.
 IrStmtList ir_copy_with_value(IrStmtList list, const IrVariable *variable, IrExpr *value);
 // Every expression in the statements, at any depth. The list is working data.
 IrExprList ir_expressions_within(IrStmtList list);

@@ -23,47 +23,6 @@ IrVariable *ir_new_local(const char *name, Location at, const IrType *type)
     return local;
 }
 
-IrStmtList ir_fresh_copy(const IrRewriter *rewriter, IrStmtList list)
-{
-    static int copies;
-    IrRewriter own = rewriter ? *rewriter : (IrRewriter){0};
-    own.variables = own.variables ? own.variables : arena_table_passing();
-    IrStmtList copy = ir_copy_statements(&own, list), all = {0};
-    GHashTable *labels = NULL;
-    ir_flatten_statements(copy, &all);
-    VEC_EACH (statement, all) {
-        if ((*statement)->kind != IR_LABEL)
-            continue;
-        labels = labels ? labels : arena_table_passing();
-        g_hash_table_insert(labels, (void *)intern((*statement)->text),
-                            text_format("%s_copy%d", (*statement)->text, ++copies));
-    }
-    VEC_EACH (each, all) {
-        bool names_label = labels && ((*each)->kind == IR_LABEL || (*each)->kind == IR_GOTO);
-        const char *fresh = names_label ? g_hash_table_lookup(labels, intern((*each)->text)) : NULL;
-        (*each)->text = fresh ? fresh : (*each)->text;
-    }
-    return copy;
-}
-
-typedef struct {
-    const IrVariable *variable;
-    IrExpr *value;
-} Binding;
-
-static IrExpr *bound_value(IrRewriter *rewriter, IrExpr *expr)
-{
-    const Binding *binding = rewriter->context;
-    return ir_plain_variable(expr) == binding->variable ? ir_cast(expr->type, binding->value)
-                                                        : NULL;
-}
-
-IrExpr *ir_with_value(IrExpr *expr, const IrVariable *variable, IrExpr *value)
-{
-    return ir_rewritten(&(IrRewriter){NULL, bound_value, .context = &(Binding){variable, value}},
-                        expr);
-}
-
 IrStmtList ir_copy_with_value(IrStmtList list, const IrVariable *variable, IrExpr *value)
 {
     // A value has no address, so a reference is bound to a local that holds it.
@@ -71,8 +30,8 @@ IrStmtList ir_copy_with_value(IrStmtList list, const IrVariable *variable, IrExp
     IrRewriter renamer = {.variables = arena_table_passing()};
     g_hash_table_insert(renamer.variables, (void *)variable, holder);
     const IrStmtList copy = ir_fresh_copy(&renamer, list);
-    ir_rewrite_statements(&(IrRewriter){NULL, bound_value, .context = &(Binding){holder, value}},
-                          copy);
+    IrExpr *exchange[] = {ir_use(holder), ir_cast(holder->type, value)};
+    ir_rewrite_statements(&(IrRewriter){.replace = ir_exchanged, .context = exchange}, copy);
     if (!ir_mentions(ir_block(holder->at, copy), holder))
         return copy;
     IrStmtList bound = {0};

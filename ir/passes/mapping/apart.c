@@ -50,7 +50,7 @@ static IrExpr *lie_apart(const IrExpr *launch)
     VEC_EACH (address, read)
         VEC_PUSH(operands, *address);
     return effects->exposed.count <= MOST_POINTERS
-               ? ir_plan_call("lie_apart", ir_bool_type(), operands)
+               ? ir_library_call("cufc::lie_apart<false>", ir_bool_type(), operands)
                : NULL;
 }
 

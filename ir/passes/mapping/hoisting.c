@@ -54,7 +54,7 @@ static bool is_invariant(Hoisting *hoisting, IrExpr *expr)
 static IrExpr *hoisted(IrRewriter *rewriter, IrExpr *expr)
 {
     Hoisting *hoisting = rewriter->context;
-    if (expr->kind == IR_CONDITIONAL || expr->op == IR_OP_AND || expr->op == IR_OP_OR)
+    if (ir_is_conditional(expr))
         return expr;
     if (!ir_is_costly(expr))
         return NULL;

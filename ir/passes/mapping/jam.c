@@ -7,12 +7,12 @@
 #include "base/arena.h"
 #include "base/text.h"
 
-typedef struct {
+typedef struct IrJam {
     const IrFunction *kernel;
     int count;
     IrRewriter *points; // each maps the iteration's variables to the point's own
     bool is_in_loop;
-    bool may_repeat; // see IrJammed
+    bool may_repeat;
 
     // Of the statement in hand: the costly values that points have computed, and where they are.
     IrExprList values, holders;
@@ -35,7 +35,7 @@ static bool is_common(const Jam *jam, IrExpr *expr)
 static IrExpr *computed_once(IrRewriter *rewriter, IrExpr *expr)
 {
     Jam *jam = rewriter->context;
-    if (expr->kind == IR_CONDITIONAL || expr->op == IR_OP_AND || expr->op == IR_OP_OR)
+    if (ir_is_conditional(expr))
         return expr;
     if (!ir_is_costly(expr))
         return NULL;
@@ -72,13 +72,6 @@ static IrExprList held_values(Jam *jam, Location at, IrExpr *expr, IrStmtList *o
     return values;
 }
 
-static IrExpr *on_trip(IrRewriter *rewriter, IrExpr *expr)
-{
-    IrExpr **exchange = rewriter->context;
-    return ir_plain_variable(expr) == exchange[0]->variable ? exchange[1] : NULL;
-}
-
-// Writes out the short loops of a copy. nvcc would do that too late to see which loads are alike.
 static void write_out(IrStmtList list)
 {
     VEC_EACH (each, list) {
@@ -92,8 +85,8 @@ static void write_out(IrStmtList list)
         IrStmtList trips = {0};
         IrExpr *exchange[] = {ir_use(loop->variable), loop->first};
         for (int64_t trip = 0; trip < ir_constant_trips(loop); trip++) {
-            IrRewriter rewriter = {arena_table_passing(), on_trip, exchange, false};
-            VEC_PUSH(trips, ir_block(loop->at, ir_copy_statements(&rewriter, loop->body)));
+            const IrRewriter rewriter = {.replace = ir_exchanged, .context = exchange};
+            VEC_PUSH(trips, ir_block(loop->at, ir_fresh_copy(&rewriter, loop->body)));
             exchange[1] = ir_cast(loop->variable->type,
                                   plus(exchange[1], loop->step ? loop->step : number(1)));
         }
@@ -102,12 +95,11 @@ static void write_out(IrStmtList list)
     }
 }
 
-static IrStmt *written_out(IrStmt *loop)
+IrStmtList ir_written_out(IrStmtList list)
 {
-    const IrStmtList copy = ir_copy_statements(&(IrRewriter){.variables = arena_table_passing()},
-                                               (IrStmtList){&loop, 1, 0});
+    const IrStmtList copy = ir_fresh_copy(NULL, list);
     write_out(copy);
-    return copy.items[0];
+    return copy;
 }
 
 static void copy_for_points(Jam *jam, IrStmt *statement, IrStmtList *out)
@@ -250,8 +242,8 @@ static IrStmtList jam_list(Jam *jam, IrStmtList list)
         const IrExpr *value = statement->kind == IR_EVALUATE ? statement->value : NULL;
         if (can_join(jam, statement))
             jam_construct(jam, statement, &out);
-        else if (statement->kind == IR_DO)
-            copy_for_points(jam, written_out(statement), &out);
+        else if (statement->kind == IR_DO) // nvcc unrolls too late to see which loads are alike
+            copy_for_points(jam, ir_written_out((IrStmtList){each, 1, 0}).items[0], &out);
         else if (declared && declared->initial && !declared->rank && !declared->by_reference &&
                  declared->type->kind <= IR_COMPLEX && ir_has_no_effect(declared->initial))
             assign_scalar(jam, statement, declared, declared->initial, &out);
@@ -275,27 +267,43 @@ bool ir_can_jam(const IrFunction *kernel)
     return !kernel->facts->reachable.count;
 }
 
-IrJammed ir_jam(const IrFunction *kernel, int count, IrPointIndex *index_of, const void *context)
+IrJam *ir_begin_jam(const IrFunction *kernel, IrPoints points, IrStmtList *out)
 {
-    Jam jam = {kernel, count, NEW_ARRAY(IrRewriter, count),
-               .may_repeat = !kernel->facts->effects && !kernel->facts->reductions.count};
-    IrStmtList body = {0};
-    IrExprList indices = {0}; // what each of the first statements declares
-    for (int point = 0; point < count; point++) {
-        jam.points[point] = (IrRewriter){.variables = arena_table_passing()};
+    Jam *jam = NEW(Jam);
+    *jam = (Jam){kernel, points.count, NEW_ARRAY(IrRewriter, points.count),
+                 .may_repeat = !kernel->facts->effects && !kernel->facts->reductions.count};
+    IrExprList indices = {0}, holders = {0};
+    for (int point = 0; point < points.count; point++) {
+        jam->points[point] = (IrRewriter){.variables = arena_table_passing()};
         for (int level = 0; level < kernel->mapped.count; level++) {
             IrVariable *mapped = kernel->mapped.items[level].variable;
-            IrExpr *index = ir_cast(mapped->type, index_of(kernel, point, level, context));
+            IrExpr *index =
+                ir_cast(mapped->type, points.index_of(kernel, point, level, points.context));
             int known = 0;
             while (known < indices.count && !ir_same_expression(indices.items[known], index))
                 known++;
             if (known == indices.count) {
                 VEC_PUSH(indices, index);
-                ir_append_local(&body, kernel->at, mapped->name, mapped->type, index);
+                VEC_PUSH(holders,
+                         ir_append_local(out, kernel->at, mapped->name, mapped->type, index));
             }
-            g_hash_table_insert(jam.points[point].variables, mapped, body.items[known]->variable);
+            g_hash_table_insert(jam->points[point].variables, mapped,
+                                holders.items[known]->variable);
         }
     }
-    ir_append_all(&body, jam_list(&jam, kernel->body));
-    return (IrJammed){body, jam.may_repeat};
+    return jam;
+}
+
+IrStmtList ir_jam_statements(IrJam *jam, IrStmtList list, bool is_in_loop)
+{
+    jam->is_in_loop = is_in_loop;
+    return jam_list(jam, list);
+}
+
+IrJammed ir_jam(const IrFunction *kernel, IrPoints points)
+{
+    IrStmtList body = {0};
+    Jam *jam = ir_begin_jam(kernel, points, &body);
+    ir_append_all(&body, jam_list(jam, kernel->body));
+    return (IrJammed){body, jam->may_repeat};
 }

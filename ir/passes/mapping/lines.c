@@ -87,8 +87,7 @@ static bool surely_in_expression(const Search *search, const IrExpr *expr)
     VEC_EACH (use, search->line->uses)
         if (use->access->place == place && use->offset == search->offset)
             return true;
-    const bool may_skip =
-        expr->kind == IR_CONDITIONAL || expr->op == IR_OP_AND || expr->op == IR_OP_OR;
+    const bool may_skip = ir_is_conditional(expr);
     const bool only_names = expr->kind == IR_ADDRESS || expr->kind == IR_CALL;
     for (int k = 0; !only_names && k < (may_skip ? 1 : expr->operands.count); k++)
         if (surely_in_expression(search, ir_operand(expr, k)))
@@ -116,14 +115,6 @@ static bool surely_in(Search *search, IrStmtList list)
         search->has_jumped |= statement->kind >= IR_BREAK && statement->kind <= IR_STOP;
     }
     return false;
-}
-
-static bool is_outermost(const IrAccess *access)
-{
-    const IrContext *outer = access->context->outer;
-    while (outer && outer->statement->kind == IR_BLOCK)
-        outer = outer->outer;
-    return !outer;
 }
 
 static void summarise(IrLine *line, const IrStmt *loop, const IrEffects *effects)
@@ -157,7 +148,7 @@ static void summarise(IrLine *line, const IrStmt *loop, const IrEffects *effects
         if (how & IR_READS && (ahead > 0 || (ahead == 0 && !is_assigned)))
             line->is_overwritten = false;
         const IrExpr *value = use->access->context->statement->value;
-        is_assigned |= how & IR_WRITES && is_outermost(use->access) && !effects->has_jumps &&
+        is_assigned |= how & IR_WRITES && ir_is_outermost(use->access) && !effects->has_jumps &&
                        value && value->kind == IR_ASSIGN &&
                        ir_operand(value, 0) == use->access->place;
     }

@@ -51,14 +51,6 @@ static bool is_unchanged(const Strip *strip, const IrExpr *element, const IrAcce
     return true;
 }
 
-static int position_of(const Strip *strip, const IrExpr *element)
-{
-    for (int k = 0; k < strip->streams.count; k++)
-        if (ir_same_expression(strip->streams.items[k], element))
-            return k;
-    return -1;
-}
-
 static bool is_stream(const Strip *strip, IrExpr *expr)
 {
     if (expr->type->kind > IR_COMPLEX || !ir_has_fixed_base(strip->effects, expr))
@@ -78,13 +70,13 @@ static bool is_stream(const Strip *strip, IrExpr *expr)
 static IrExpr *at_stream(IrRewriter *rewriter, IrExpr *expr)
 {
     Strip *strip = rewriter->context;
-    if (expr->kind == IR_CONDITIONAL || expr->op == IR_OP_AND || expr->op == IR_OP_OR)
+    if (ir_is_conditional(expr))
         return expr;
     if (!is_stream(strip, expr))
         return NULL;
-    if (position_of(strip, expr) < 0)
+    if (ir_position_of(strip->streams, expr) < 0)
         VEC_PUSH(strip->streams, expr);
-    return strip->values.count ? strip->values.items[position_of(strip, expr)] : expr;
+    return strip->values.count ? strip->values.items[ir_position_of(strip->streams, expr)] : expr;
 }
 
 // Returns a copy of the statements that every trip runs, as at_stream() leaves them.

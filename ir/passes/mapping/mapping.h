@@ -11,8 +11,16 @@
 // Adds a version of a kernel for pointers that lie apart (apart.c).
 void ir_version_for_pointers(IrUnit *unit);
 
+// Maps only the loops of a nest that pick the elements into which it reduces (margins.c).
+void ir_find_margins(IrUnit *unit);
+
 // Puts first the mapped loop that runs along memory (loop_order.c).
 void ir_order_loops(IrFunction *loop);
+
+// Adds a form of an inner loop for rows that lie apart, behind pointers in memory (rows.c).
+void ir_check_rows(IrUnit *unit);
+// Passes on the test for that form, so that the other counts for little.
+#define IR_USUALLY "cufc::usually"
 
 // Keeps in a scalar the element that an inner loop reduces into (accumulators.c).
 void ir_promote_accumulators(IrUnit *unit);
@@ -74,6 +82,18 @@ bool ir_shifts(const IrEffects *effects, const IrAccess *access, const IrAccess 
 // Whether an element's array, or C's pointer, is the same throughout the statements.
 bool ir_has_fixed_base(const IrEffects *effects, const IrExpr *element);
 
+// Of the first that is the same expression, or -1.
+int ir_position_of(IrExprList list, const IrExpr *expr);
+// Whether its statement lies within no construct but blocks.
+bool ir_is_outermost(const IrAccess *access);
+// Whether the node evaluates its later operands only if the first says so.
+bool ir_is_conditional(const IrExpr *expr);
+// Rewrites in place only what every pass through the statements evaluates, if they have no jumps.
+void ir_rewrite_sure_parts(IrRewriter *rewriter, IrStmtList list);
+
+// The expression with the values of the scalars that the statements declare and assign once.
+IrExpr *ir_without_temporaries(const IrEffects *effects, IrExpr *expr);
+
 // The expression in the kernel's inputs, if the launcher can evaluate it without fail; or NULL.
 IrExpr *ir_for_launcher(IrExpr *expr);
 // Stands there for the middle value of the mapped index whose level it is given.
@@ -86,6 +106,9 @@ bool ir_may_reshape(const IrFunction *loop);
 // Exchanges a mapped loop with the second.
 void ir_make_second(IrFunction *loop, int level);
 
+// A copy in which each short loop has become a block for each trip (jam.c).
+IrStmtList ir_written_out(IrStmtList list);
+
 // Whether it or a callee has an array that is placed at launch.
 bool ir_declares_scratch(const IrFunction *function);
 // Whether the expression changes nothing. Unlike ir_only_reads(), it may call.
@@ -94,7 +117,7 @@ bool ir_has_no_effect(IrExpr *expr);
 bool ir_is_costly(const IrExpr *expr);
 // The nodes that the statements evaluate, with short loops unrolled. IR_UNBOUNDED if they hold any
 // other loop, or a call.
-enum { IR_UNBOUNDED = 1 << 20, IR_LIGHT_NODES = 160 };
+enum { IR_MOST_UNROLLED_TRIPS = 16, IR_UNBOUNDED = 1 << 20, IR_LIGHT_NODES = 160 };
 int ir_weight(IrStmtList list);
 
 #endif

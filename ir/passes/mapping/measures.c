@@ -3,10 +3,11 @@
 
 #include "base/arena.h"
 #include "base/text.h"
+#include "ir/analysis/sums.h"
 
 #include <string.h>
 
-enum { MOST_UNROLLED_TRIPS = 16 };
+enum { DEEPEST_TEMPORARY = 4 };
 
 void ir_change_loops(IrUnit *unit, bool (*change)(IrFunction *loop, const IrUnit *unit))
 {
@@ -98,6 +99,76 @@ IrExpr *ir_for_launcher(IrExpr *expr)
     return copy;
 }
 
+typedef struct {
+    const IrEffects *effects;
+    int depth;
+} Spelling;
+
+static IrExpr *spelled_out(IrRewriter *rewriter, IrExpr *expr)
+{
+    Spelling *spelling = rewriter->context;
+    IrExpr *value = g_hash_table_contains(spelling->effects->declared, ir_plain_variable(expr))
+                        ? ir_definition_of(spelling->effects, expr)
+                        : NULL;
+    if (!value || spelling->depth == DEEPEST_TEMPORARY)
+        return NULL;
+    spelling->depth++;
+    value = ir_rewritten(rewriter, value);
+    spelling->depth--;
+    return value;
+}
+
+IrExpr *ir_without_temporaries(const IrEffects *effects, IrExpr *expr)
+{
+    return ir_rewritten(&(IrRewriter){.replace = spelled_out, .context = &(Spelling){effects, 0}},
+                        expr);
+}
+
+int ir_position_of(IrExprList list, const IrExpr *expr)
+{
+    for (int k = 0; k < list.count; k++)
+        if (ir_same_expression(list.items[k], expr))
+            return k;
+    return -1;
+}
+
+bool ir_is_outermost(const IrAccess *access)
+{
+    const IrContext *outer = access->context->outer;
+    while (outer && outer->statement->kind == IR_BLOCK)
+        outer = outer->outer;
+    return !outer;
+}
+
+bool ir_is_conditional(const IrExpr *expr)
+{
+    return expr->kind == IR_CONDITIONAL || expr->op == IR_OP_AND || expr->op == IR_OP_OR;
+}
+
+static void rewrite_if_sure(IrRewriter *rewriter, IrStmtList list)
+{
+    VEC_EACH (statement, list)
+        if ((*statement)->kind == IR_BLOCK)
+            rewrite_if_sure(rewriter, (*statement)->body);
+        else if ((*statement)->kind <= IR_IF)
+            ir_rewrite_own(rewriter, *statement);
+}
+
+static IrExpr *unless_skipped(IrRewriter *rewriter, IrExpr *expr)
+{
+    IrRewriter *given = rewriter->context;
+    if (!ir_is_conditional(expr))
+        return given->replace(given, expr);
+    IrExpr *copy = ir_copy_node(expr);
+    copy->operands.items[0] = ir_rewritten(rewriter, ir_operand(expr, 0));
+    return copy;
+}
+
+void ir_rewrite_sure_parts(IrRewriter *rewriter, IrStmtList list)
+{
+    rewrite_if_sure(&(IrRewriter){NULL, unless_skipped, rewriter, rewriter->sees_places}, list);
+}
+
 IrExpr *ir_has_trips(const IrStmt *loop)
 {
     int64_t step = 1;
@@ -121,7 +192,7 @@ int ir_weight(IrStmtList list)
         const IrExprList parts = ir_all_own_expressions(*statement);
         VEC_EACH (part, parts)
             weight += (*part)->kind == IR_CALL ? IR_UNBOUNDED : 1;
-        weight += trips < 0 || trips > MOST_UNROLLED_TRIPS
+        weight += trips < 0 || trips > IR_MOST_UNROLLED_TRIPS
                       ? IR_UNBOUNDED
                       : trips * ir_weight((*statement)->body) + ir_weight((*statement)->otherwise);
         if (weight >= IR_UNBOUNDED)

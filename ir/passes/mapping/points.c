@@ -13,12 +13,16 @@ enum {
     THREADS_APART = 256, // the points of a single loop: CUFC_LOOP_BLOCK
     MOST_CALLS = 1,      // more hide the loads by themselves, and need the registers
     INNER_UNROLL = 4,
+    BLOCK_THREADS = 256,  // at most: CUFC_LOOP_BLOCK
+    BLOCKS_WITH_ROOM = 2, // on a processor, each of whose threads then has 128 registers
+    CROWDING_POINTS = 8,
 };
 
 typedef struct {
     int across, down;   // points on the first axis, and on `level`
     int level;          // which then becomes the second
     const char *shared; // by the points, for -Minfo
+    bool needs_panels;  // without which its loads would scatter
 } Block;
 
 static IrExpr *given_index(int point, int level)
@@ -68,35 +72,71 @@ static const IrStmt *long_loop_round(const IrAccess *access)
     return NULL;
 }
 
-// A product's factors each follow one of two levels, and a window slides along one.
+// How the loads of the long inner loops follow the first mapped loop and another.
+typedef struct {
+    bool has_row, has_column; // a product's factors, each of which follows one of the two
+    bool has_window;          // that slides along the other
+    bool is_scattered;        // neighbouring threads are far apart in some array
+    bool is_uneven;           // some loop's bounds differ between points, which then share nothing
+    int common, own; // the loads that are the same for all points, and those that no two share
+    int64_t widest;
+} Reuse;
+
+static Reuse reuse_along(const IrFunction *kernel, const IrEffects *effects, int level)
+{
+    const IrVariable *first = kernel->mapped.items[0].variable,
+                     *index = kernel->mapped.items[level].variable;
+    Reuse reuse = {0};
+    VEC_EACH (each, effects->all) {
+        const IrAccess *access = *each;
+        const IrStmt *inner = long_loop_round(access);
+        if (!inner || !ir_is_to_array(effects, access) || !access->place)
+            continue;
+        const IrLocality along = ir_locality(effects, access, first);
+        const bool follows = ir_follows(effects, access, index),
+                   moves = ir_follows(effects, access, inner->variable);
+        bool slides = false;
+        for (const IrContext *outer = access->context->outer; outer; outer = outer->outer)
+            slides |= outer->statement->kind == IR_DO && along.near &&
+                      ir_shifts(effects, access, access, index, outer->statement->variable);
+        reuse.has_row |= moves && (along.near || along.far) && !follows;
+        reuse.has_column |= moves && !along.near && !along.far && follows;
+        reuse.has_window |= slides;
+        reuse.is_uneven |=
+            !ir_is_invariant(effects, inner->first) || !ir_is_invariant(effects, inner->last);
+        reuse.is_scattered |=
+            along.far || (access->pointer && !ir_is_invariant(effects, (IrExpr *)access->pointer));
+        reuse.common += moves && !ir_differs(kernel, effects, access);
+        reuse.own += moves && follows && !slides;
+        reuse.widest = MAX(reuse.widest, access->place->type->bytes);
+    }
+    return reuse;
+}
+
+static int costly_calls(const IrFunction *kernel)
+{
+    int calls = 0;
+    VEC_EACH (expr, kernel->facts->expressions)
+        calls += (*expr)->kind == IR_LIBRARY_CALL && ir_is_costly(*expr);
+    return calls;
+}
+
 static Block block_for_loads(const IrFunction *kernel, const IrEffects *effects)
 {
-    const IrVariable *first = kernel->mapped.items[0].variable;
-    for (int level = 1; level < kernel->mapped.count; level++) {
-        const IrVariable *index = kernel->mapped.items[level].variable;
-        bool has_row = false, has_column = false, has_window = false, is_scattered = false;
-        int64_t bytes = 0;
-        VEC_EACH (each, effects->all) {
-            const IrAccess *access = *each;
-            const IrStmt *inner = long_loop_round(access);
-            if (!inner || !ir_is_to_array(effects, access) || !access->place)
-                continue;
-            const IrLocality along = ir_locality(effects, access, first);
-            const bool follows = ir_follows(effects, access, index),
-                       moves = ir_follows(effects, access, inner->variable);
-            has_row |= moves && along.near && !follows;
-            has_column |= moves && !along.near && !along.far && follows;
-            is_scattered |= along.far;
-            for (const IrContext *outer = access->context->outer; outer; outer = outer->outer)
-                has_window |= outer->statement->kind == IR_DO && along.near &&
-                              ir_shifts(effects, access, access, index, outer->statement->variable);
-            bytes = MAX(bytes, access->place->type->bytes);
-        }
-        if (has_row && has_column && !is_scattered && bytes <= 8)
-            return (Block){4, 4, level, "loads"};
-        if (has_window && !is_scattered && level == MIN(kernel->mapped.count, 3) - 1)
-            return (Block){1, bytes > 4 || level > 1 ? 4 : 8, level, "loads"};
+    const int depth = kernel->mapped.count;
+    for (int level = 1; level < depth; level++) {
+        const Reuse reuse = reuse_along(kernel, effects, level);
+        if (reuse.has_row && reuse.has_column && !reuse.is_uneven && reuse.widest <= 8)
+            return (Block){IR_PANEL_POINTS, IR_PANEL_POINTS, level, "loads", reuse.is_scattered};
+        if (reuse.has_window && !reuse.is_scattered && level == MIN(depth, 3) - 1)
+            return (Block){1, reuse.widest > 4 || level > 1 ? 4 : 8, level, "loads", false};
     }
+    // The points of a filter or a polynomial share its coefficients, and those of an all-pairs
+    // loop the other bodies.
+    const Reuse reuse = reuse_along(kernel, effects, 0);
+    if (depth == 1 && reuse.common && !reuse.own && !reuse.is_uneven && !reuse.is_scattered &&
+        !costly_calls(kernel))
+        return (Block){reuse.widest > 4 || reuse.common > 1 ? 4 : 8, 1, 0, "loads", false};
     return (Block){0};
 }
 
@@ -114,10 +154,10 @@ static Block block_for_calls(const IrFunction *kernel, const IrEffects *effects)
         for_column += varies_across && !varies_down;
         for_point += varies_across && varies_down;
     }
-    if (for_row + for_column <= for_point)
+    if (!outer || for_row + for_column <= for_point)
         return (Block){0};
     const int across = !for_row ? 1 : for_column || outer > 1 ? 4 : 8;
-    return (Block){across, for_row && for_column ? 4 : 8 / across, outer, "calls"};
+    return (Block){across, for_row && for_column ? 4 : 8 / across, outer, "calls", false};
 }
 
 static void unroll_inner_loops(IrStmtList list)
@@ -130,12 +170,46 @@ static void unroll_inner_loops(IrStmtList list)
             (*statement)->unroll = INNER_UNROLL;
 }
 
+// Points can share a window's rows only where all its loops are unrolled. Returns their depth.
+static int unroll_windows(IrStmtList list, int outer_loops)
+{
+    static const int WIDEST[] = {0, 40, 11, 5}; // by depth
+    int deepest = outer_loops;
+    VEC_EACH (each, list) {
+        IrStmt *statement = *each;
+        const int depth = unroll_windows(statement->body, outer_loops + (statement->kind == IR_DO));
+        if (statement->kind == IR_DO && depth < (int)G_N_ELEMENTS(WIDEST) &&
+            ir_constant_trips(statement) <= WIDEST[depth])
+            statement->unrolls_up_to = WIDEST[depth];
+        deepest = MAX(deepest, depth);
+    }
+    return deepest;
+}
+
+// Left to itself, the assembler saves registers by waiting for each load in turn.
+static void allow_registers(IrFunction *kernel)
+{
+    kernel->max_threads = BLOCK_THREADS;
+    kernel->min_blocks = BLOCKS_WITH_ROOM;
+}
+
+// The form with panels, where the launch has them, and otherwise the one without.
+static IrStmtList with_or_without(IrStmtList panelled, IrStmtList plain, Location at)
+{
+    IrStmtList body = {0};
+    *ir_append_if(&body, at,
+                  ir_library_call("CUFC_SHARES_PANELS", ir_bool_type(), (IrExprList){0})) =
+        panelled;
+    *ir_append_if(&body.items[0]->otherwise, at,
+                  ir_library_call("CUFC_IS_INSIDE", ir_bool_type(), (IrExprList){0})) = plain;
+    return body;
+}
+
 static bool plan_block(IrFunction *kernel, const IrUnit *unit)
 {
     const IrFunctionFacts *facts = kernel->facts;
-    if (!ir_has_threads(unit) || !ir_may_reshape(kernel) || kernel->mapped.count < 2 ||
-        facts->effects || facts->reductions.count || facts->expressions.count > MOST_NODES ||
-        !ir_can_jam(kernel))
+    if (!ir_has_threads(unit) || !ir_may_reshape(kernel) || facts->effects ||
+        facts->reductions.count || facts->expressions.count > MOST_NODES || !ir_can_jam(kernel))
         return false;
     const IrEffects *effects = ir_iteration_effects(kernel);
     const bool has_loops = ir_weight(kernel->body) == IR_UNBOUNDED;
@@ -143,18 +217,33 @@ static bool plan_block(IrFunction *kernel, const IrUnit *unit)
         has_loops ? block_for_loads(kernel, effects) : block_for_calls(kernel, effects);
     if (!block.across)
         return false;
-    const IrJammed jammed = ir_jam(kernel, block.across * block.down, index_in_block, &block);
+    const IrPoints points = {block.across * block.down, index_in_block, &block};
+    IrJammed jammed = ir_jam(kernel, points);
     if (block.across > 1 && !jammed.may_repeat)
         return false;
-    if (block.across > 1)
+    if (block.across > 1 && block.down > 1)
         unroll_inner_loops(jammed.body);
+    else
+        unroll_windows(jammed.body, 0);
     IrMapping *mapping = ir_mapping_of(kernel);
+    if (has_loops && block.across == IR_PANEL_POINTS && block.down == IR_PANEL_POINTS) {
+        ir_find_own_liveness(kernel);
+        const IrStmtList panelled = ir_jam_with_panels(kernel, block.level, points);
+        if (panelled.count)
+            jammed.body = with_or_without(panelled, jammed.body, kernel->at);
+        else if (block.needs_panels)
+            return false;
+    }
+    if (has_loops && block.down > 1)
+        allow_registers(kernel);
     mapping->jammed = jammed.body;
     mapping->across = block.across;
     mapping->down = block.down;
-    ir_make_second(kernel, block.level);
-    info_at(kernel->at, "in a large launch each thread does %d x %d points, which share their %s",
-            block.across, block.down, block.shared);
+    if (block.level)
+        ir_make_second(kernel, block.level);
+    info_at(kernel->at, "in a large launch each thread does %d x %d points, which share their %s%s",
+            block.across, block.down, block.shared,
+            mapping->panel_bytes ? ", and each block keeps the factors in shared memory" : "");
     return false;
 }
 
@@ -166,11 +255,11 @@ void ir_plan_blocks(IrUnit *unit)
 static bool add_jammed_body(IrFunction *kernel, const IrUnit *unit)
 {
     IrMapping *mapping = ir_mapping_of(kernel);
-    int calls = 0;
-    VEC_EACH (expr, kernel->facts->expressions)
-        calls += (*expr)->kind == IR_LIBRARY_CALL && ir_is_costly(*expr);
-    if (ir_has_threads(unit) && mapping->work > 1 && calls <= MOST_CALLS && ir_can_jam(kernel))
-        mapping->jammed = ir_jam(kernel, mapping->work, index_in_shape, NULL).body;
+    if (ir_has_threads(unit) && mapping->work > 1 && costly_calls(kernel) <= MOST_CALLS &&
+        ir_can_jam(kernel))
+        mapping->jammed = ir_jam(kernel, (IrPoints){mapping->work, index_in_shape, NULL}).body;
+    if (mapping->jammed.count && mapping->work > CROWDING_POINTS)
+        allow_registers(kernel);
     if (!mapping->jammed.count)
         return false;
     IrStmtList body = {0};

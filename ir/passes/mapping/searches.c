@@ -14,6 +14,7 @@ typedef struct {
     IrStmt *test;
     IrExpr *best, *value;
     bool seeks_greatest, keeps_first;
+    bool is_guarded; // some other term decides whether the value is evaluated
 } Search;
 
 // The local scalar that the statement merely assigns, or NULL.
@@ -35,9 +36,11 @@ static bool find_comparison(Search *search, const IrExpr *test)
     while (test->op == IR_OP_GROUP || (test->kind == IR_CAST && ir_is_integer(test->type) &&
                                        ir_operand(test, 0)->type->kind == IR_BOOL))
         test = ir_operand(test, 0);
+    if (test->op == IR_OP_AND && find_comparison(search, ir_operand(test, 0)))
+        return true;
+    search->is_guarded |= test->op == IR_OP_AND;
     if (test->op == IR_OP_AND)
-        return find_comparison(search, ir_operand(test, 0)) ||
-               find_comparison(search, ir_operand(test, 1));
+        return find_comparison(search, ir_operand(test, 1));
     if (test->kind != IR_BINARY || test->op < IR_OP_LESS || test->op > IR_OP_GREATER_EQUAL)
         return false;
     const bool best_first = ir_same_expression(ir_operand(test, 0), search->best);
@@ -107,20 +110,18 @@ static void reduce(const Search *search, IrStmt *loop, IrStmtList *before, IrStm
     }
 
     IrExpr *offer = zero_of(type);
-    offer->operands = IR_LIST(
-        merit(search, search->value),
-        plus(number(MIDDLE_PRECEDENCE), times(sign, ir_cast(long_type(), ir_use(loop->variable)))));
+    IrExpr *rank =
+        plus(number(MIDDLE_PRECEDENCE), times(sign, ir_cast(long_type(), ir_use(loop->variable))));
+    offer->operands =
+        IR_LIST(merit(search, search->value),
+                search->is_guarded ? rank : choose(search->test->value, rank, zero_of(rank->type)));
     search->test->body = (IrStmtList){0};
     ir_append_evaluate(
         &search->test->body, at,
         ir_assign(found, ir_reducing("cufc::combined", REDUCE_BEST, type, IR_LIST(found, offer))));
-    IrClaims *claims = NEW(IrClaims);
-    *claims = *ir_claims(loop);
-    claims->reductions = (IrReductionList){0};
-    VEC_EACH (use, ir_claims(loop)->reductions)
-        VEC_PUSH(claims->reductions, *use);
-    VEC_PUSH(claims->reductions, (IrReductionUse){found->variable, REDUCE_BEST});
-    loop->claims = claims;
+    if (!search->is_guarded) // without a branch, the loads of several trips overlap
+        *search->test = *ir_block(at, search->test->body);
+    ir_claim_reduction(loop, found->variable, REDUCE_BEST);
 }
 
 static bool reduce_searches(IrStmt *loop, IrStmtList list, const IrEffects *given,

@@ -60,8 +60,8 @@ static bool list_inputs(const Visit *visit, const IrExpr *expr, int depth, IrVar
     }
     if (variable->storage == IR_INPUT) {
         VEC_PUSH_PASSING(*inputs, variable);
-        return !variable->by_reference && !variable->reduction && !variable->source.is_constant &&
-               !variable->is_volatile && !(variable->facts->marks.own & IR_MARK_WRITTEN);
+        return !variable->by_reference && !variable->reduction && !variable->is_volatile &&
+               !(variable->facts->marks.own & IR_MARK_WRITTEN);
     }
     for (int k = 0; visit->call && k < visit->function->parameters.count; k++)
         if (visit->function->parameters.items[k] == variable)
@@ -81,12 +81,22 @@ static IrKey *key_for(Finder *finder, IrVariable *input)
     return &VEC_LAST(finder->kernel->keys);
 }
 
+static IrExpr *as_known(IrRewriter *rewriter, IrExpr *expr)
+{
+    (void)rewriter;
+    const IrVariable *input = ir_plain_variable(expr);
+    return input && input->storage == IR_INPUT && input->facts->key >= 0
+               ? ir_library_call(text_format("cufc::known<%d>", input->facts->key), expr->type,
+                                 IR_LIST(expr))
+               : NULL;
+}
+
 static void visit_loops(Finder *finder, const Visit *visit)
 {
     const IrFunctionFacts *facts = visit->function->facts;
     finder->nodes += facts->expressions.count;
     VEC_EACH (each, facts->statements) {
-        const IrStmt *loop = *each;
+        IrStmt *loop = *each;
         IrVariableList inputs = {0};
         if (loop->kind != IR_DO || finder->loops == MOST_LOOPS ||
             (loop->step && !list_inputs(visit, loop->step, 0, &inputs)) ||
@@ -95,6 +105,8 @@ static void visit_loops(Finder *finder, const Visit *visit)
         VEC_EACH (input, inputs)
             key_for(finder, *input)->loops |= UINT64_C(1) << finder->loops;
         finder->loops++;
+        if (loop->unrolls_up_to) // nvcc obeys the request before it sees into the variables
+            ir_rewrite_own(&(IrRewriter){.replace = as_known}, loop);
     }
     VEC_EACH (expr, facts->expressions)
         if ((*expr)->kind == IR_CALL && finder->nodes <= MOST_NODES)

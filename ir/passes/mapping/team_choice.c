@@ -4,6 +4,7 @@
 #include "ir/passes/mapping/teams.h"
 
 #include "base/arena.h"
+#include "base/text.h"
 
 enum { ENOUGH_LEVELS = 3 };
 
@@ -86,7 +87,8 @@ static void tally_list(Tally *tally, IrStmtList list, bool is_shared)
         tally->has_serial_loop |= !is_followed && ir_is_loop(*statement) &&
                                   !ir_has_few_trips((IrStmtList){statement, 1, 0}, IR_FEW_TRIPS);
         tally_list(tally, (*statement)->body, is_followed);
-        tally_list(tally, (*statement)->otherwise, is_followed);
+        if ((*statement)->kind == IR_IF && !text_equal((*statement)->value->text, IR_USUALLY))
+            tally_list(tally, (*statement)->otherwise, is_followed);
     }
 }
 

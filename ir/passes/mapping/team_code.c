@@ -54,13 +54,47 @@ static void merge_trackers(const IrNest *nest, IrStmtList *out)
         }
 }
 
+// Writes a number of a nest's iterations as a position on each level, in variables.
+static IrExprList positions_of(IrStmtList *out, Location at, const char *name, IrExpr *iterations,
+                               IrExprList counts)
+{
+    IrExprList positions = {NEW_ARRAY(IrExpr *, counts.count), counts.count, 0};
+    for (int k = counts.count - 1; k >= 0; k--) {
+        IrExpr *count = combine(IR_OP_MAX, counts.items[k], number(1));
+        positions.items[k] = ir_append_local(
+            out, at, name, count->type,
+            ir_cast(count->type, k ? combine(IR_OP_REMAINDER, iterations, count) : iterations));
+        iterations = combine(IR_OP_DIVIDE, iterations, count);
+    }
+    return positions;
+}
+
+// Moves the positions on to the lane's next turn, by carrying, which is cheaper than dividing.
+static void append_advance(IrStmtList *body, Location at, IrExprList positions, IrExprList spacings,
+                           IrExprList counts)
+{
+    IrExpr *carry = number(0);
+    for (int k = counts.count - 1; k >= 0; k--) {
+        IrExpr *next = plus(plus(positions.items[k], spacings.items[k]), carry);
+        if (k) {
+            IrExpr *wraps = ir_append_local(body, at, "wraps", ir_bool_type(),
+                                            combine(IR_OP_GREATER_EQUAL, next, counts.items[k]));
+            next = minus(next, choose(wraps, counts.items[k], zero_of(counts.items[k]->type)));
+            carry = ir_cast(int_type(), wraps);
+        }
+        ir_append_evaluate(body, at,
+                           ir_assign(positions.items[k], ir_cast(positions.items[k]->type, next)));
+    }
+}
+
 // Each lane takes every so many of the nest's iterations, the innermost level varying fastest.
 static void divide_nest(const IrNest *nest, IrRewriter *rewriter, IrStmtList *out)
 {
     const Location at = nest->levels.items[0]->at;
+    const bool is_single = nest->levels.count == 1;
     IrStmtList body = {0};
     IrExprList counts = {0}, firsts = {0}, steps = {0};
-    IrExpr *total = number(1);
+    IrExpr *total = is_single ? number(1) : ir_integer(long_type(), 1);
     VEC_EACH (each, nest->levels) {
         const IrStmt *level = *each;
         const IrType *type = level->variable->type;
@@ -72,27 +106,26 @@ static void divide_nest(const IrNest *nest, IrRewriter *rewriter, IrStmtList *ou
                             : ir_append_local(out, at, "step", type, level->step));
         IrExpr *count = at_least_zero(trip_count(VEC_LAST(firsts), level->last, VEC_LAST(steps)));
         VEC_PUSH(counts, ir_append_local(out, at, "count", count->type, count));
-        total = times(total, VEC_LAST(counts));
+        total = times(total, is_single ? VEC_LAST(counts) : ir_cast(long_type(), VEC_LAST(counts)));
     }
-    total = ir_append_local(out, at, "total", total->type, total);
     IrExpr *turns =
         ir_append_local(out, at, "turns", total->type,
                         ir_library_call("cufc::turns_among", total->type, IR_LIST(total)));
     IrExpr *turn = ir_append_local(out, at, "turn", total->type, NULL);
-    IrExpr *rest =
-        ir_append_local(&body, at, "trip", total->type,
-                        plus(asked("cufc::first_turn"), times(turn, asked("cufc::turn_spacing"))));
-    for (int k = counts.count - 1; k >= 0; k--) {
+    IrExpr *start = asked("cufc::first_turn"), *spacing = asked("cufc::turn_spacing");
+    const IrExprList positions = is_single
+                                     ? IR_LIST(ir_append_local(&body, at, "trip", total->type,
+                                                               plus(start, times(turn, spacing))))
+                                     : positions_of(out, at, "trip", start, counts);
+    for (int k = 0; k < counts.count; k++) {
         IrVariable *index = nest->levels.items[k]->variable;
-        IrExpr *row = k ? ir_append_local(&body, at, "row", rest->type,
-                                          combine(IR_OP_DIVIDE, rest, counts.items[k]))
-                        : number(0);
-        IrExpr *value =
-            plus(firsts.items[k], times(minus(rest, times(row, counts.items[k])), steps.items[k]));
+        IrExpr *value = plus(firsts.items[k], times(positions.items[k], steps.items[k]));
         g_hash_table_insert(rewriter->variables, index,
                             ir_append_local(&body, at, index->name, index->type, value)->variable);
-        rest = row;
     }
+    if (!is_single)
+        append_advance(&body, at, positions, positions_of(out, at, "spacing", spacing, counts),
+                       counts);
     forget_assignments(nest, &body);
     const IrStmtList iteration = ir_take_iteration(nest->levels, &(IrStmt){.kind = IR_CONTINUE});
     ir_rewrite_statements(rewriter, iteration);

@@ -1,10 +1,15 @@
 // Makes one launch of a sequential loop round parallel ones, as in a sweep through the levels of a
 // column: each thread takes one iteration of the parallel loops, for every trip of the other. The
 // exchanged nest is built as a copy, and kept if its new outer loops prove to be independent.
+//
+// The same goes for such a sweep within each iteration of a launch, as in `do k; do j; do i` where
+// only j carries a dependence: i then becomes a further level of that launch.
 #include "ir/passes/regions/regions.h"
 
 #include "base/arena.h"
 #include "base/text.h"
+
+enum { MOST_LEVELS = 14, FEW_TRIPS = 11 };
 
 typedef struct {
     IrStmtList model; // the levels of the first launch
@@ -163,11 +168,84 @@ static void try_interchange(const IrRegion *region, IrStmt **place)
     *((*place)->launch = NEW(IrLaunch)) = (IrLaunch){nest.levels, nest.facts, true};
 }
 
+// ---- Sweeps within a launch ----
+
+// Wraps the parallel nests in launches, and returns whether any lies in a sequential loop.
+static bool mark_launches(IrLoopSetting setting, IrStmtList list, bool is_in_loop)
+{
+    bool has_sweep = false;
+    VEC_EACH (each, list) {
+        IrStmt *statement = *each;
+        const IrNest nest = statement->kind == IR_DO
+                                ? ir_find_nest(statement, setting, MOST_LEVELS, ir_host_has_bounds)
+                                : (IrNest){0};
+        if (!nest.levels.count || !ir_host_has_bounds(statement) ||
+            ir_has_few_trips(nest.levels, FEW_TRIPS)) {
+            const bool repeats = is_in_loop || statement->kind == IR_DO;
+            has_sweep |= mark_launches(setting, statement->body, repeats);
+            has_sweep |= mark_launches(setting, statement->otherwise, repeats);
+            continue;
+        }
+        *each = ir_block(statement->at, (IrStmtList){0});
+        (*each)->kind = IR_LAUNCH;
+        VEC_PUSH((*each)->body, statement);
+        *((*each)->launch = NEW(IrLaunch)) = (IrLaunch){nest.levels, nest.facts, false};
+        has_sweep |= is_in_loop;
+    }
+    return has_sweep;
+}
+
+static bool has_nested_loops(IrStmtList list, int depth)
+{
+    VEC_EACH (statement, list) {
+        const int inside = depth - ((*statement)->kind == IR_DO);
+        if (!inside || has_nested_loops((*statement)->body, inside) ||
+            has_nested_loops((*statement)->otherwise, inside))
+            return true;
+    }
+    return false;
+}
+
+static void deepen_launch(const IrRegion *region, IrStmt *statement)
+{
+    const IrLaunch *launch = statement->launch;
+    if (!launch->levels.count || region->gives_grid || region->gives_block ||
+        launch->facts->accumulations.count ||
+        !has_nested_loops(VEC_LAST(launch->levels)->body, 2) ||
+        ir_effects(statement->body)->kinds & ~(unsigned)IR_EFFECT_WIDE_ACTUAL)
+        return;
+    VEC_EACH (sharing, launch->facts->scalars)
+        if (sharing->role == IR_ROLE_SHARED || sharing->is_result || sharing->is_checked ||
+            sharing->needs_value || sharing->restarts)
+            return;
+    const IrStmtList copy =
+        ir_copy_statements(&(IrRewriter){.variables = arena_table_passing()}, statement->body);
+    IrStmt *innermost = counterpart(VEC_LAST(launch->levels), statement->body, copy),
+           *sweep = ir_block(innermost->at, innermost->body);
+    const IrLoopSetting setting = {region->kind, region->reductions, NULL, false};
+    sweep->live = innermost->live;
+    if (!mark_launches(setting, sweep->body, false))
+        return;
+    try_interchange(region, &sweep);
+    if (sweep->kind != IR_LAUNCH)
+        return;
+    innermost->body = sweep->body;
+    const int depth = launch->levels.count + sweep->launch->levels.count;
+    const IrNest nest = ir_find_nest(counterpart(launch->levels.items[0], statement->body, copy),
+                                     setting, depth, NULL);
+    if (nest.levels.count < depth || depth > MOST_LEVELS || nest.facts->accumulations.count)
+        return;
+    statement->body = copy;
+    *statement->launch = (IrLaunch){nest.levels, nest.facts, true};
+}
+
 static void interchange_within(const IrRegion *region, IrStmtList list)
 {
     VEC_EACH (statement, list) {
-        if ((*statement)->kind == IR_LAUNCH)
+        if ((*statement)->kind == IR_LAUNCH) {
+            deepen_launch(region, *statement);
             continue;
+        }
         interchange_within(region, (*statement)->body);
         interchange_within(region, (*statement)->otherwise);
         if ((*statement)->kind == IR_DO)

@@ -24,6 +24,10 @@ void ir_forward_loads(IrFunction *region);
 // that nothing reads (privates.c).
 void ir_settle_privates(IrFunction *region);
 
+// Adds a parallel form of the loops that only pointers which might be equal keep in order
+// (in_place.c).
+void ir_allow_in_place(IrFunction *region);
+
 // Gives each statement a place: many threads, the host, or at worst one thread. Afterwards all that
 // is outside an IR_LAUNCH can run on the host (parallelise.c).
 void ir_parallelise(IrFunction *region);
@@ -108,6 +112,13 @@ void ir_append_store(IrStmtList *list, IrVariable *variable, IrExpr *value);
 
 // Has each tracker note the accesses to its variable, in callees too.
 void ir_track_accesses(IrStmtList statements, GHashTable *trackers);
+
+// The pointer whose element the place is, as in C, directly or through a view; or NULL.
+IrExpr *ir_pointer_indexed(const IrExpr *place);
+
+// Add to what the source claims of a loop.
+void ir_claim_order(IrStmt *loop, IrOrder order);
+void ir_claim_reduction(IrStmt *loop, IrVariable *variable, ReductionKind operation);
 
 // Rewrites the updates as atomic ones.
 void ir_accumulate_atomically(const IrLoopFacts *facts);

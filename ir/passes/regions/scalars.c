@@ -12,6 +12,39 @@ IrExpr *ir_reducing(const char *function, ReductionKind operation, const IrType 
         arguments);
 }
 
+static IrClaims *own_claims(IrStmt *loop)
+{
+    IrClaims *claims = NEW(IrClaims);
+    *claims = *ir_claims(loop);
+    claims->reductions = (IrReductionList){0};
+    VEC_EACH (use, ir_claims(loop)->reductions)
+        VEC_PUSH(claims->reductions, *use);
+    return loop->claims = claims;
+}
+
+void ir_claim_order(IrStmt *loop, IrOrder order)
+{
+    own_claims(loop)->order = order;
+}
+
+void ir_claim_reduction(IrStmt *loop, IrVariable *variable, ReductionKind operation)
+{
+    IrClaims *claims = own_claims(loop);
+    VEC_PUSH(claims->reductions, (IrReductionUse){variable, operation});
+}
+
+IrExpr *ir_pointer_indexed(const IrExpr *place)
+{
+    if (place->kind == IR_SUBSCRIPT)
+        return ir_operand(place, 0)->type->kind == IR_POINTER ? ir_operand(place, 0) : NULL;
+    const IrVariable *view =
+        place->kind == IR_ELEMENT ? ir_plain_variable(ir_operand(place, 0)) : NULL;
+    return view && view->rank == 1 && is_literal(view->dimensions[0].lower, 0) &&
+                   !view->dimensions[0].stride
+               ? view->base
+               : NULL;
+}
+
 IrVariable *ir_add_parameter(IrOutline *outline, const IrVariable *model, IrExpr *argument)
 {
     IrVariable *input = ir_variable(model->name, model->at, IR_INPUT, model->type);
@@ -147,12 +180,6 @@ IrVariable *ir_share_scalar(IrOutline *outline, const IrSharing *sharing)
 
 // ---- Reductions into memory ----
 
-static IrExpr *as_term(IrRewriter *rewriter, IrExpr *expr)
-{
-    IrExpr **exchange = rewriter->context;
-    return ir_same_expression(expr, exchange[0]) ? exchange[1] : NULL;
-}
-
 // The update is applied to the operator's identity, and the outcome is combined with memory.
 void ir_accumulate_atomically(const IrLoopFacts *facts)
 {
@@ -166,8 +193,9 @@ void ir_accumulate_atomically(const IrLoopFacts *facts)
             &body, statement->at, "term", type,
             ir_reducing("cufc::identity_like", update->operation, type, IR_LIST(zero_of(type))));
         *ir_append(&body, statement->kind, statement->at) = *statement;
-        IrRewriter rewriter = {
-            .replace = as_term, .context = (IrExpr *[]){update->place, term}, .sees_places = true};
+        IrRewriter rewriter = {.replace = ir_exchanged,
+                               .context = (IrExpr *[]){update->place, term},
+                               .sees_places = true};
         ir_rewrite_statements(&rewriter, (IrStmtList){&VEC_LAST(body), 1, 0});
         ir_append_evaluate(&body, statement->at,
                            ir_reducing("cufc_atomic_accumulate", update->operation,

@@ -79,6 +79,39 @@ template <class Reduction, class Ownership> struct block_copy {
     }
 };
 
+// The same for a loop that updates `Count` fixed elements, whose totals each thread keeps itself.
+// It goes unused if the launch finds that the array has another name, where it `MayHaveOne`.
+template <class Reduction, int Count, bool MayHaveOne> struct thread_copy {
+    using T = typename Reduction::type;
+    T totals[Count];
+    bool is_used;
+
+    CUFC_INLINE explicit thread_copy(const cufc_copy_place &place)
+        : is_used(!MayHaveOne || place.cells)
+    {
+#pragma unroll
+        for (T &total : totals)
+            total = Reduction::identity();
+    }
+
+    template <int Total> CUFC_INLINE void add(T *place, T value)
+    {
+        totals[Total] = Reduction::combine(totals[Total], value);
+        if (__builtin_expect(!is_used, 0))
+            accumulate(Reduction{}, place, value);
+    }
+
+    template <class Place> CUFC_INLINE void merge(int position, Place place) const
+    {
+        T total = totals[position];
+#if CUFC_MAPS_AS_GPU
+        total = over_block<Reduction>(total);
+#endif
+        if (is_used && thread_rank() == 0 && !(total == Reduction::identity()))
+            accumulate(Reduction{}, place(), total);
+    }
+};
+
 } // namespace cufc
 
 #endif

@@ -10,6 +10,7 @@
 #include "cufc/long_double.cuh" // before the templates that may take it
 #endif
 
+#include "cufc/aliases.cuh"
 #include "cufc/array.cuh"
 #include "cufc/arrays.cuh"
 #include "cufc/builtins.cuh"
@@ -19,6 +20,7 @@
 #include "cufc/fortran.cuh"
 #include "cufc/heap.cuh"
 #include "cufc/loops.cuh"
+#include "cufc/panels.cuh"
 #include "cufc/prefetch.cuh"
 #include "cufc/recursion.cuh"
 #include "cufc/reductions.cuh"

@@ -44,15 +44,23 @@ enum class schedule {
     user_grid,  // each axis strides over the grid that the user chose
 };
 
+// The points of a whole block, on the first two axes.
+struct block_frame {
+    long long first[2]; // indices
+    int edge[2];        // how many positions further on the last lie
+    bool is_inside;     // otherwise this thread has no points, and repeats others'
+};
+
 // The iterations that a thread runs together.
 template <int Count, int Depth> struct points {
     static constexpr bool are_several = Count > 1;
     long long indices[Count][Depth];
+    block_frame frame;
 };
 
 // A body that takes points, and the indices of the first. A large launch gives each thread a block
-// of Across by Down, unless those are 0.
-template <int Across, int Down, class Body> struct jammed_body {
+// of Across by Down, unless those are 0. A body that HasPanels needs all the threads of a block.
+template <int Across, int Down, bool HasPanels, class Body> struct jammed_body {
     Body body;
 
     template <class... Index> CUFC_INLINE void operator()(Index... indices)
@@ -61,8 +69,8 @@ template <int Across, int Down, class Body> struct jammed_body {
     }
 };
 
-template <int Across, int Down, class Body>
-CUFC_INLINE jammed_body<Across, Down, Body> jammed(Body body)
+template <int Across, int Down, bool HasPanels = false, class Body>
+CUFC_INLINE jammed_body<Across, Down, HasPanels, Body> jammed(Body body)
 {
     return {body};
 }
@@ -103,11 +111,14 @@ template <int Work, int... K, class... Axis> struct nest_of<Work, sequence<K...>
             visit<Along>(axes, position(point), point * spacing, body);
     }
 
-    template <int Count, int Along, class Position, int Across, int Down, class Body>
+    template <int Count, int Along, class Position, int Across, int Down, bool HasPanels,
+              class Body>
     CUFC_INLINE static void visit_all(const cufc_axis *axes, Position position, int spacing,
-                                      jammed_body<Across, Down, Body> &jammed)
+                                      jammed_body<Across, Down, HasPanels, Body> &jammed,
+                                      const block_frame &frame = {})
     {
         points<Count, depth> all;
+        all.frame = frame;
 #pragma unroll
         for (int point = 0; point < Count; point++)
             ((all.indices[point][K] =
@@ -124,53 +135,69 @@ template <int Work, int... K, class... Axis> struct nest_of<Work, sequence<K...>
         return false;
     }
 
-    template <int Across, int Down, class Body>
+    template <int Across, int Down, bool HasPanels, class Body>
     CUFC_INLINE static bool visit_block(const cufc_loop_plan &plan, const cufc_axis *axes,
-                                        jammed_body<Across, Down, Body> &body)
+                                        jammed_body<Across, Down, HasPanels, Body> &body)
     {
         if constexpr (Across > 0) {
             if (plan.work == 1)
                 return false;
-            const index sides[] = {index(blockDim.x * Across), index(blockDim.z * Down)};
+            const int sides[] = {int(blockDim.x * Across), int(blockDim.z * Down)};
+            int threads[] = {int(threadIdx.x), int(threadIdx.z)};
+            // Shared memory serves wide loads twice as fast where pairs of lanes read the same.
+            if (HasPanels && blockDim.z == CUFC_PANEL_THREADS) {
+                threads[0] = int(threadIdx.x / 2 + threadIdx.z % 2 * (CUFC_PANEL_THREADS / 2));
+                threads[1] = int(threadIdx.z / 2 * 2 + threadIdx.x % 2);
+            }
+            threads[1] *= Down;
             index tile = index(plan.origin[0]) + block_index(plan.backwards).x, first[depth];
+            block_frame frame = {{}, {}, true};
+            int room[] = {1, 1}; // the positions from the thread's first to the edge
 #pragma unroll
             for (int k = 0; k < depth; k++) {
-                const index tiles =
-                    k < 2 ? (index(axes[k].count) - 1) / sides[k] + 1 : index(axes[k].count);
+                const index count = index(axes[k].count);
+                const index tiles = k < 2 ? (count - 1) / sides[k] + 1 : count;
                 first[k] = (k + 1 < depth ? tile % tiles : tile) * (k < 2 ? sides[k] : 1);
                 tile /= tiles;
+                if (k >= 2)
+                    continue;
+                frame.first[k] = axes[k].first + first[k];
+                frame.edge[k] = int(min<index>(count - first[k], sides[k])) - 1;
+                frame.is_inside &= threads[k] <= frame.edge[k];
+                const int own = HasPanels ? min(threads[k], frame.edge[k]) : threads[k];
+                first[k] += own;
+                room[k] = frame.edge[k] + 1 - own;
             }
-            first[0] += int(threadIdx.x);
-            first[1] += int(threadIdx.z) * Down;
-            if (first[0] < index(axes[0].count) && first[1] < index(axes[1].count))
-                visit_block_from(axes, first, body);
+            if (HasPanels || frame.is_inside)
+                visit_block_from(axes, first, room, frame, body);
         }
         return Across > 0;
     }
 
     // At an edge, a wide block repeats the thread's first row or column in place of the missing.
-    template <int Across, int Down, class Body>
+    template <int Across, int Down, bool HasPanels, class Body>
     CUFC_INLINE static void visit_block_from(const cufc_axis *axes, const index *first,
-                                             jammed_body<Across, Down, Body> &body)
+                                             const int *room, const block_frame &frame,
+                                             jammed_body<Across, Down, HasPanels, Body> &body)
     {
-        const index wide = index(axes[0].count) - first[0], deep = index(axes[1].count) - first[1];
         if constexpr (Across > 1) {
             index positions[Across * Down][depth];
 #pragma unroll
             for (int point = 0; point < Across * Down; point++) {
                 const int right = point % Across * int(blockDim.x), down = point / Across;
                 ((positions[point][K] = first[K]), ...);
-                positions[point][0] += right < wide ? right : 0;
-                positions[point][1] += down < deep ? down : 0;
+                positions[point][0] += right < room[0] ? right : 0;
+                if constexpr (depth > 1)
+                    positions[point][1] += down < room[1] ? down : 0;
             }
             visit_all<Across * Down, 0>(
-                axes, [&](int point) { return positions[point]; }, 0, body);
-        } else if (deep >= Down) {
+                axes, [&](int point) { return positions[point]; }, 0, body, frame);
+        } else if (room[1] >= Down) {
             visit_all<Down, 1>(
                 axes, [&](int) { return first; }, 1, body);
         } else {
 #pragma unroll 1
-            for (int ahead = 0; ahead < deep; ahead++)
+            for (int ahead = 0; ahead < room[1]; ahead++)
                 visit<1>(axes, first, ahead, body);
         }
     }

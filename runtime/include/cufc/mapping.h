@@ -18,6 +18,8 @@ enum {
     CUFC_MOST_COPIES = 8,
     CUFC_FEWEST_STAGED_TRIPS = 12,
     CUFC_VALUES_FOR_LANE = 8, // that it combines at each step of gathering a team's parts
+    CUFC_PANEL_THREADS = 16,  // on each side of a block that shares panels...
+    CUFC_PANEL_POINTS = 4,    // ...and the points of each
 };
 
 // Divides numbers that have their top bit clear, by multiplying.
@@ -34,7 +36,7 @@ typedef struct {
 typedef struct {
     unsigned *arrivals; // counts the parts of teams, and is zero between launches
     char *totals;       // of those parts, in cells of CUFC_PARTIAL_BYTES
-    unsigned stages;    // whether there is shared memory for tiles
+    unsigned stages;    // whether there is shared memory for tiles or panels
     unsigned replicas;  // of each cell of a copy: a power of two
 } cufc_mapping_plan;
 
@@ -42,8 +44,8 @@ typedef struct {
 typedef struct {
     const void *address;
     long long elements; // -1 for the rest of its allocation
-    int element_bytes;
-    int is_native; // shared memory has an atomic instruction for the update
+    int element_bytes;  // 0 where the threads keep their totals in registers
+    int is_native;      // shared memory has an atomic instruction for the update
 } cufc_updated_array;
 
 typedef struct cufc_mapping {
@@ -68,6 +70,8 @@ typedef struct cufc_mapping {
     cufc_mapping_plan *plan;
     cufc_divisor *divisors;  // one for each axis but the last
     cufc_copy_place *copies; // one for each updated array
+
+    int panel_bytes; // for each block
 } cufc_mapping;
 
 #endif

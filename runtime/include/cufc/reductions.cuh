@@ -45,11 +45,14 @@ CUFC_REDUCTION(reduce_neqv, 0, !a != !b);
 // What a scalar has been assigned, with the place in the serial order of the iteration that did it.
 CUFC_REDUCTION(reduce_latest, , a.order < b.order ? b : a);
 // The element that maxloc or minloc finds. Only that of no element has a precedence of zero.
-CUFC_REDUCTION(reduce_best, ,
-               b.precedence && (!a.precedence || a.merit < b.merit ||
-                                (a.merit == b.merit && a.precedence < b.precedence))
-                   ? b
-                   : a);
+// A branch here would keep a loop's next loads from starting.
+template <class T> CUFC_INLINE T better_of(T a, T b)
+{
+    const bool wins_tie = (a.merit == b.merit) & (a.precedence < b.precedence);
+    const bool wins = (b.precedence != 0) & (!a.precedence | (a.merit < b.merit) | wins_tie);
+    return {wins ? b.merit : a.merit, wins ? b.precedence : a.precedence};
+}
+CUFC_REDUCTION(reduce_best, , better_of(a, b));
 
 // The leaves of a scalar that one iteration has assigned, and those that it has read before that.
 struct tracker {

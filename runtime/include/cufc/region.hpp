@@ -118,17 +118,6 @@ class region
         cufc_region_stop(at, message, &code);
     }
 
-    // Whether each of the first `written` addresses has its allocation to itself.
-    template <class... T> bool lie_apart(int written, const T *...given_addresses) const
-    {
-        const void *const addresses[] = {given_addresses...};
-        for (int one = 0; one < written; one++)
-            for (int other = one + 1; other < int(sizeof...(T)); other++)
-                if (cufc_may_share_allocation(addresses[one], addresses[other]))
-                    return false;
-        return true;
-    }
-
     template <class A, class B> bool overlap(const A &one, const B &other) const
     {
         const char *a = (const char *)&one, *b = (const char *)&other;

@@ -15,6 +15,13 @@
 #define CUFC_DEFAULT_BOUNDS
 #endif
 
+// Whether some inner loops have constant bounds, none of which is greater than this.
+#ifdef CUFC_SPECIAL_GREATEST_BOUND
+#define CUFC_HAS_BOUNDS_UP_TO(most) (CUFC_SPECIAL_GREATEST_BOUND <= (most))
+#else
+#define CUFC_HAS_BOUNDS_UP_TO(most) 0
+#endif
+
 // For a graph that changes the arguments in device memory as it runs.
 #ifdef CUFC_SPECIAL_REFERENCE
 #undef CUFC_ARGUMENTS

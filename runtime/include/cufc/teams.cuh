@@ -142,17 +142,41 @@ template <class T, class Shuffle> CUFC_INLINE T by_words(T value, Shuffle shuffl
     return value;
 }
 
-// Every one of `width` lanes, which are `spacing` apart, gets the same bits.
 template <class Reduction, class T>
-CUFC_INLINE T over_lanes(unsigned mask, unsigned width, T value, unsigned spacing = 1)
+CUFC_INLINE T with_partner(unsigned mask, T value, unsigned apart)
+{
+    return Reduction::combine(
+        value, by_words(value, [=](int word) { return __shfl_xor_sync(mask, word, int(apart)); }));
+}
+
+// Every one of `width` lanes of a whole warp, which are `spacing` apart, gets the same bits.
+template <class Reduction, class T>
+CUFC_INLINE T over_lanes(unsigned width, T value, unsigned spacing = 1)
 {
 #pragma unroll
     for (unsigned distance = warp_lanes / 2; distance > 0; distance /= 2)
         if (distance < width)
-            value =
-                Reduction::combine(value, by_words(value, [=](int word) {
-                                       return __shfl_xor_sync(mask, word, int(distance * spacing));
-                                   }));
+            value = with_partner<Reduction>(~0U, value, distance * spacing);
+    return value;
+}
+
+// A mask that is not constant costs a comparison of all lanes' masks at each use. The teams of a
+// warp are nearly always at the same place, and then they need none.
+CUFC_INLINE bool warp_is_together()
+{
+    return CUFC_ON_GPU && __activemask() == ~0U;
+}
+
+template <class Reduction, class T> CUFC_INLINE T over_team_in_warp(T value)
+{
+    if (team_size() == 1)
+        return value;
+    if (warp_is_together())
+        return over_lanes<Reduction>(team_size(), value, blockDim.x);
+#pragma unroll 1
+    for (unsigned apart = min<unsigned>(blockDim.x * team_size(), warp_lanes) / 2;
+         apart >= blockDim.x; apart /= 2)
+        value = with_partner<Reduction>(team_mask(), value, apart);
     return value;
 }
 
@@ -193,7 +217,7 @@ CUFC_INLINE void cufc_barrier_team()
     if (cufc::team_size() > cufc::warp_lanes)
         cufc::clustered_parts() > 1 ? cufc::cluster_barrier() : __syncthreads();
     else if (cufc::team_size() > 1)
-        __syncwarp(cufc::team_mask());
+        cufc::warp_is_together() ? __syncwarp() : __syncwarp(cufc::team_mask());
 #endif
 }
 
@@ -216,12 +240,12 @@ template <class T> CUFC_INLINE T cufc_barrier_team_first(T value)
 template <template <class> class Reduction, class T> CUFC_INLINE T cufc_barrier_team_total(T value)
 {
 #if CUFC_MAPS_AS_GPU
-    value = cufc::over_lanes<Reduction<T>>(cufc::team_mask(), cufc::team_size(), value, blockDim.x);
+    value = cufc::over_team_in_warp<Reduction<T>>(value);
     if (cufc::team_size() <= cufc::warp_lanes)
         return value;
     const T *partials = cufc::of_each_warp<cufc::most_team_warps>(value);
     const unsigned warps = cufc::team_size() / cufc::warp_lanes;
-    value = cufc::over_lanes<Reduction<T>>(~0U, warps, partials[threadIdx.y & (warps - 1)]);
+    value = cufc::over_lanes<Reduction<T>>(warps, partials[threadIdx.y & (warps - 1)]);
     if (cufc::clustered_parts() > 1)
         value = cufc::over_cluster(value, cufc::clustered_parts(), [](T left, T right) {
             return Reduction<T>::combine(left, right);
@@ -285,8 +309,8 @@ CUFC_INLINE void cufc_atomic_accumulate(T *place, T value)
 {
 #if CUFC_ON_GPU
     const unsigned long long address = (unsigned long long)place;
-    if (__activemask() == ~0U && __all_sync(~0U, __shfl_sync(~0U, address, 0) == address)) {
-        value = cufc::over_lanes<Reduction<T>>(~0U, cufc::warp_lanes, value);
+    if (cufc::warp_is_together() && __all_sync(~0U, __shfl_sync(~0U, address, 0) == address)) {
+        value = cufc::over_lanes<Reduction<T>>(cufc::warp_lanes, value);
         if (cufc::thread_rank() % cufc::lanes != 0)
             return;
     }

@@ -23,17 +23,6 @@ CUFC_INLINE bool stages(const cufc_mapping_plan &plan, long long trips)
     return plan.stages && trips >= CUFC_FEWEST_STAGED_TRIPS && trips < 1 << 30;
 }
 
-// Whether two runs of elements, each given by its ends, have no byte in common.
-template <class A, class B>
-CUFC_INLINE bool are_apart(const A &one, const A &one_end, const B &other, const B &other_end)
-{
-    using address = unsigned long long;
-    return max(address(&one), address(&one_end)) + sizeof(A) <=
-               min(address(&other), address(&other_end)) ||
-           max(address(&other), address(&other_end)) + sizeof(B) <=
-               min(address(&one), address(&one_end));
-}
-
 // One thread's part of a tile, which lies `start` into the `All` bytes that each thread has. Its
 // cells follow the address of the line, which the other lanes read.
 template <class T, int All> struct tile_row {
@@ -63,6 +52,13 @@ template <class T> CUFC_INLINE void start_copy(T *cell, const T *element)
     }
 #endif
     *cell = *element;
+}
+
+CUFC_INLINE void finish_copies()
+{
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_all;" : : : "memory");
+#endif
 }
 
 // Goes through this thread's share of the lanes' pieces, a few elements at a time: first `take`
@@ -135,9 +131,7 @@ CUFC_INLINE int cufc_warp_lead_sync(const cufc::adjacent_lanes &lanes, const T &
 // Waits for the tiles' loads, and orders what the lanes do before and after.
 CUFC_INLINE void cufc_warp_tiles_sync(const cufc::adjacent_lanes &lanes)
 {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.wait_all;" : : : "memory");
-#endif
+    cufc::finish_copies();
     __syncwarp(lanes.mask);
 }
 

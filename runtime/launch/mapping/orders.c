@@ -57,26 +57,40 @@ void cufc_put_in_order(cufc_launch *launch, int64_t iterations)
     plan->units = (uint64_t)units;
 }
 
+// A block that shares panels has a fixed shape, which a narrow launch would leave mostly empty.
+static bool suits_panels(const cufc_mapping *mapping, int64_t rows)
+{
+    return mapping->panel_bytes &&
+           (!CUFC_HAS_GPU || (2 * rows > CUFC_PANEL_THREADS &&
+                              (mapping->trips < 0 || mapping->trips >= CUFC_FEWEST_STAGED_TRIPS)));
+}
+
 bool cufc_put_in_blocks(cufc_launch *launch, int64_t iterations)
 {
     const cufc_mapping *mapping = launch->request->mapping;
     const cufc_axis *axes = launch->request->axes;
-    if (!mapping || !mapping->across || (int64_t)axes[1].count < mapping->down ||
-        (CUFC_HAS_GPU && (iterations < FEWEST_IN_BLOCKS ||
-                          (int64_t)axes[0].count < SHORTEST_ROW * mapping->across)))
+    const int64_t width = (int64_t)axes[0].count,
+                  height = launch->kernel->depth > 1 ? (int64_t)axes[1].count : 1;
+    if (!mapping || !mapping->across || height < mapping->down ||
+        (CUFC_HAS_GPU && (iterations < FEWEST_IN_BLOCKS || width < SHORTEST_ROW * mapping->across)))
         return false;
-    const int64_t rows = cufc_ceiling_ratio((int64_t)axes[1].count, mapping->down),
-                  x = (int64_t)axes[0].count < CUFC_WARP * mapping->across ? SHORTEST_ROW
-                                                                           : CUFC_WARP,
-                  z = cufc_least(BLOCKED_THREADS / x, rows);
+    const int64_t rows = cufc_ceiling_ratio(height, mapping->down);
+    int64_t x = height == 1                           ? BLOCKED_THREADS
+                : width < CUFC_WARP * mapping->across ? SHORTEST_ROW
+                                                      : CUFC_WARP,
+            z = cufc_least(BLOCKED_THREADS / x, rows);
+    if (suits_panels(mapping, rows)) {
+        x = z = CUFC_PANEL_THREADS;
+        launch->user_shared = mapping->panel_bytes;
+        mapping->plan->stages = true;
+    }
     cufc_loop_plan *plan = launch->request->loop;
     launch->block = (dim3){(unsigned)x, 1, (unsigned)z};
     launch->wide_index |= iterations >= CUFC_NARROW_LIMIT;
     plan->work = (unsigned)(mapping->across * mapping->down);
     plan->tiles[1] = plan->tiles[2] = 1;
     plan->tile_count = plan->tiles[0] =
-        (uint64_t)(iterations / (int64_t)(axes[0].count * axes[1].count) *
-                   cufc_ceiling_ratio(rows, z) *
-                   cufc_ceiling_ratio((int64_t)axes[0].count, x * mapping->across));
+        (uint64_t)(iterations / (width * height) * cufc_ceiling_ratio(rows, z) *
+                   cufc_ceiling_ratio(width, x * mapping->across));
     return true;
 }

@@ -1,6 +1,8 @@
 // Gives a loop's blocks the shared memory for their tiles, or for their copies of updated arrays.
 #include "launch/mapping/mapping.h"
 
+#include "memory/memory.h"
+
 enum {
     SMALL_COPIES = 16 * 1024, // cost no block its place on a processor, nor much time to merge
     REPLICATED_COPIES = 24 * 1024,
@@ -22,7 +24,12 @@ bool cufc_may_share_allocation(const void *one, const void *other)
 {
     const void *lower = (uintptr_t)one < (uintptr_t)other ? one : other;
     const uintptr_t gap = (uintptr_t)one + (uintptr_t)other - 2 * (uintptr_t)lower;
-    return lower && gap < (uint64_t)cufc_reach(lower);
+    // A pointer to `a[-1]`, or to a section that starts past 0, may lie in the allocation before.
+    cufc_block block;
+    const bool may_be_biased =
+        lower && cufc_find_block(lower, &block) &&
+        (size_t)((const char *)lower - block.address) > block.bytes - block.bytes / 16;
+    return may_be_biased || (lower && gap < (uint64_t)cufc_reach(lower));
 }
 
 // A block's updates reach the array late, so nothing else in the loop may read it.
@@ -52,6 +59,10 @@ static void place_copies(cufc_launch *launch, int64_t iterations)
     for (int k = 0; k < mapping->updated_count; k++) {
         const cufc_updated_array *array = &mapping->updated[k];
         int64_t cells = cufc_greatest(cells_to_copy(mapping, array), 0);
+        if (!array->element_bytes) {
+            mapping->copies[k] = (cufc_copy_place){0, (unsigned)cells};
+            continue;
+        }
         const bool pays = mapping->has_inner_loops ||
                           (has_threads ? cells <= SMALL_COPIES / array->element_bytes ||
                                              iterations / blocks >= cells

@@ -2,6 +2,8 @@
 // can unroll those loops.
 #include "launch/launch.h"
 
+#include "core/streams.h"
+
 enum {
     LONGEST = 40,
     LONGEST_BESIDE_SCRATCH = 8,  // whose arrays need the registers
@@ -23,7 +25,10 @@ uint64_t cufc_short_loops(const cufc_launch *launch)
         all != long_ones &&
         (kernel->array_count ||
          (double)cufc_volume(launch->grid) * (double)cufc_volume(launch->block) >= FEWEST_THREADS);
-    return repays && cufc_may_specialise(launch) ? all & ~long_ones : 0;
+    // A graph must follow changes to constant data, which the keys may come from.
+    const bool may_change =
+        repays && launch->request->constant_count && cufc_is_being_captured(launch->stream);
+    return repays && !may_change && cufc_may_specialise(launch) ? all & ~long_ones : 0;
 }
 
 int64_t cufc_key_value(const cufc_launch *launch, int position, uint64_t short_loops)

@@ -8,6 +8,8 @@ enum {
     ENOUGH_THREADS = 1 << 17, // about half of what a large card holds
     CACHED_TRIPS = 1 << 19,   // in all: so few wait for latency, however they coalesce
     ABREAST = 8,              // teams, whose lanes then use whole sectors
+    FEW_THREADS = 1 << 15,    // which the card starts at once
+    LOADS_IN_FLIGHT = 8,      // for each lane: a shorter share takes as long
     SECTOR_LANES = 4,
     SHORT_LOOP = 6,
     UNKNOWN_TRIPS = 24,
@@ -55,8 +57,14 @@ int64_t cufc_choose_teams(cufc_launch *launch, int64_t iterations)
         spacing = CUFC_WARP / lanes;
     } else {
         // Lanes that lie across memory waste some of each sector, unless teams are four abreast.
+        // Two will do where that leaves the card far from full.
         const bool is_cached = (double)iterations * (double)trips <= CACHED_TRIPS;
-        lanes = cufc_least(wanted, is_cached || wanted > USUAL_WIDTH ? widest : CUFC_WARP / 4);
+        const int64_t abreast = wanted < CUFC_WARP ? SECTOR_LANES : SECTOR_LANES / 2;
+        lanes =
+            cufc_least(wanted, is_cached || wanted > USUAL_WIDTH ? widest : CUFC_WARP / abreast);
+        if (is_known && iterations * lanes > FEW_THREADS)
+            lanes = cufc_least(
+                lanes, cufc_power_of_two_from(cufc_ceiling_ratio(trips + !trips, LOADS_IN_FLIGHT)));
         spacing = cufc_greatest(CUFC_WARP / lanes, 1);
     }
     const int64_t groups =

@@ -1,7 +1,10 @@
 // Procedures made of the loops that get a mapping of their own: inner reductions, searches, sweeps,
-// products, windows, transposes, invariants and histograms, with random bounds and operands. They
-// write `p` and read `q` and `w`. The support files' macros let one text serve both languages.
+// products, filters, windows, transposes, invariants, margins and histograms, with random bounds
+// and operands. They write `p` and read `q` and `w`. The support files' macros let one text serve
+// both languages.
 #include "generator.h"
+
+#include <string.h>
 
 // $1 and $2 are the first and last trip of an inner loop over i, or over j where that is inner.
 static const struct {
@@ -60,6 +63,30 @@ static const struct {
     {J, true,
      "LOOP(z, $1, $2)\n  AT(p, z, j) = mod(s + ROOT(AT(q, 2, j)), 97);\n  s = s + ROOT(AT(w, 2, "
      "j));\nEND_LOOP\n"},
+    {I | J, false,
+     "LOOP(z, $1, $2)\n  y = z - 1;\n  s = s + mod(AT(q, y, mod(i, m))*AT(w, z, j) + AT(w, i, z), "
+     "7);\n"
+     "END_LOOP\nAT(p, i, j) = mod(AT(p, i, j), 9) + s;\n"},
+    {I, false,
+     "LOOP(z, $1, $2)\n  s = s + AT(w, z, 1)*AT(q, (i + z)/2, 2);\nEND_LOOP\nAT(p, i, 0) = mod(s, "
+     "97);\n"},
+    {I, true,
+     "LOOP(z, $1, $2)\n  s = mod(3*s + AT(w, z, 1) + i, 97);\nEND_LOOP\nAT(p, i, 0) = AT(p, i, 0) "
+     "+ s;\n"},
+    {J, true,
+     "LOOP(y, 1, step + 1)\n  LOOP(z, $1, $2)\n    AT(p, z, j) = mod(y*AT(p, z, j) + AT(w, z, y), "
+     "97);\n"
+     "  END_LOOP\nEND_LOOP\n"},
+    {J, true,
+     "LOOP(y, step, m)\n  LOOP(z, $1, $2)\n    s = s + mod(AT(w, z, y)*(z + 2*y), 5);\n"
+     "  END_LOOP\nEND_LOOP\nAT(p, 1, j) = s;\n"},
+    {J, false,
+     "LOOP(z, $1, $2)\n  y = mod(AT(q, z, j), 7);\n  AT(p, y, j) = AT(p, y, j) + mod(z, "
+     "3);\nEND_LOOP\n"},
+    {J, false, "LOOP(z, $1, $2)\n  COUNT(AT(p, 1, mod(j, @N)), mod(AT(w, z, j), 3))\nEND_LOOP\n"},
+    {I | J, false,
+     "WHEN(AT(q, i, j) > 30)\n  COUNT(AT(p, @N, j), mod(AT(w, i, j), 3))\nEND_WHEN\n"},
+    {I | J, false, "y = i - 1;\nCOUNT(AT(p, y, 2), mod(AT(w, i, j), 3))\n"},
     {I | J, false, "COUNT(AT(p, mod(AT(q, i, j), n), mod(j, @N)), mod(AT(w, i, j), 3))\n"},
 };
 
@@ -110,8 +137,9 @@ const char *idiom_procedure(Generator *g, int seed, const char **call)
     const bool are_one = one_in(g, 4);
     const char *lines = "", *name = keep(g, "case_%d", seed);
     for (g->regions = 0; g->regions < 2;) {
-        const int k = pick(g, G_N_ELEMENTS(IDIOMS) - !has_atomics);
-        if (are_one && !IDIOMS[k].keeps_to_itself)
+        const int k = pick(g, G_N_ELEMENTS(IDIOMS));
+        if ((are_one && !IDIOMS[k].keeps_to_itself) ||
+            (!has_atomics && strstr(IDIOMS[k].body, "COUNT")))
             continue;
         const char *body = FILL(g, IDIOMS[k].body, first_trip(g),
                                 last_trip(g, IDIOMS[k].indices == J ? "n" : "m"));

@@ -7,21 +7,17 @@ program histograms
   use twice
   implicit none
   integer, parameter :: shapes(2, 5) = reshape([1, 1, 3, 3000, 40, 1100, 700, 2500, 20000, 900], [2, 5])
-  integer :: k, pass
-  do k = 1, size(shapes, 2)
-    do pass = 0, 1
-      call run(shapes(1, k), shapes(2, k), pass == 1)
-    end do
+  do while (runs_again(shapes))
+    call run(extents(1), extents(2), on_device)
   end do
-  call conclude
 contains
   subroutine run(bins, n, on)
     integer :: bins, n, i, m, bin, counts(-2:bins - 3), tickets(bins), order(n), ticket
     logical :: on
-    real(8) :: x(n), f(n, 3), weights(bins), tops(bins), total(3)
+    real(8) :: x(n), f(n, 3), weights(bins), tops(bins), total(3), moments(2, 3), highs(0:1)
     complex(8) :: waves(bins)
     call fill(x, n, 1); call fill(f, 3*n, 2); call fill(weights, bins, 3)
-    counts = 7; tickets = 0; tops = -3; total = 1; waves = 1
+    counts = 7; tickets = 0; tops = -3; total = 1; waves = 1; moments = 2; highs = -20
     !$acc parallel loop if(on)
     do i = 1, n
       bin = mod(i*i, bins) + 1
@@ -40,6 +36,19 @@ contains
         total(m) = total(m) + f(i, m)
       end do
     end do
+    !$acc parallel loop reduction(+:moments) reduction(max:highs) if(on)
+    do i = 1, n
+      do m = 1, 3
+        moments(:, m) = moments(:, m) + f(i, 1:2)*f(i, m)
+      end do
+      if (x(i) > 0) highs = max(highs, f(i, 2:))
+    end do
+    !$acc parallel loop collapse(2) reduction(+:total) if(on)
+    do m = 3, 2, -1
+      do i = 1, n
+        total(m) = total(m) + m*f(i, m)
+      end do
+    end do
     !$acc parallel loop if(on)
     do i = 1, n ! its result is read, so it must see the other blocks' updates
       !$acc atomic capture
@@ -48,7 +57,7 @@ contains
       !$acc end atomic
       order(i) = ticket
     end do
-    call compare(on, [weights, tops, total, waves%re, aimag(waves), real([counts, tickets, sum(order)], 8)], &
-                 'histograms')
+    call compare([weights, tops, total, moments, highs, waves%re, aimag(waves), &
+                  real([counts, tickets, sum(order)], 8)], 'histograms')
   end subroutine
 end program

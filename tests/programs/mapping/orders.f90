@@ -7,13 +7,9 @@ program orders
   use twice
   implicit none
   integer, parameter :: shapes(3, 5) = reshape([1, 1, 1, 3, 100, 2, 67, 3, 5, 33, 9, 19, 8, 40, 16], [3, 5])
-  integer :: k, pass
-  do k = 1, size(shapes, 2)
-    do pass = 0, 1
-      call run(shapes(1, k), shapes(2, k), shapes(3, k), pass == 1)
-    end do
+  do while (runs_again(shapes))
+    call run(extents(1), extents(2), extents(3), on_device)
   end do
-  call conclude
 contains
   subroutine run(l, m, n, on)
     integer :: l, m, n, i, j, k, dj, dk
@@ -50,6 +46,6 @@ contains
         end do
       end do
     end do
-    call compare(on, [a, c, d, total], 'orders')
+    call compare([a, c, d, total], 'orders')
   end subroutine
 end program

@@ -8,13 +8,9 @@ program searches
   use ieee_arithmetic
   implicit none
   integer, parameter :: shapes(2, 5) = reshape([0, 3, 4, 70, 70, 5, 300, 33, 20000, 2], [2, 5])
-  integer :: k, pass
-  do k = 1, size(shapes, 2)
-    do pass = 0, 1
-      call run(shapes(1, k), shapes(2, k), pass == 1)
-    end do
+  do while (runs_again(shapes))
+    call run(extents(1), extents(2), on_device)
   end do
-  call conclude
 contains
   subroutine run(n, m, on)
     integer :: n, m, i, j, high_at, low_at, low
@@ -50,6 +46,6 @@ contains
       found(5, j) = maxloc(a(:, j), 1)
       found(6:6, j) = minloc(a(:, j), back=.true.)
     end do
-    call compare(on, [found], 'searches')
+    call compare([found], 'searches')
   end subroutine
 end program

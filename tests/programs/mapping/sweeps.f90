@@ -7,13 +7,9 @@ program sweeps
   use twice
   implicit none
   integer, parameter :: shapes(2, 5) = reshape([3, 5, 13, 1, 17, 33, 32, 64, 71, 45], [2, 5])
-  integer :: k, pass
-  do k = 1, size(shapes, 2)
-    do pass = 0, 1
-      call run(shapes(1, k), shapes(2, k), pass == 1)
-    end do
+  do while (runs_again(shapes))
+    call run(extents(1), extents(2), on_device)
   end do
-  call conclude
 contains
   subroutine run(n, m, on)
     integer :: n, m, i, j, half, last(m)
@@ -60,7 +56,7 @@ contains
       end do
     end do
     call strided(single(2*n:1:-2, :), b, on)
-    call compare(on, [a, c, q, real(single, 8), real(last, 8)], 'sweeps')
+    call compare([a, c, q, real(single, 8), real(last, 8)], 'sweeps')
   end subroutine
 
   subroutine strided(a, b, on)

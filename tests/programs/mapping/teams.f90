@@ -8,13 +8,9 @@ program teams
   implicit none
   integer, parameter :: shapes(2, 9) = reshape([1, 1, 5, 70, 70, 5, 33, 300, 700, 9, 3, 0, &
                                                 3, 200000, 90000, 2, 37, 15000], [2, 9])
-  integer :: k, pass
-  do k = 1, size(shapes, 2)
-    do pass = 0, 1
-      call run(shapes(1, k), shapes(2, k), pass == 1)
-    end do
+  do while (runs_again(shapes))
+    call run(extents(1), extents(2), on_device)
   end do
-  call conclude
 contains
   subroutine run(n, m, on)
     integer :: n, m, i, j
@@ -74,6 +70,6 @@ contains
       end do
       total = total + sum(a(n:1:-1, j))
     end do
-    call compare(on, [rows, tops, columns, total, a], 'teams')
+    call compare([rows, tops, columns, total, a], 'teams')
   end subroutine
 end program
