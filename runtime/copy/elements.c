@@ -36,6 +36,12 @@ typedef struct visit {
 static _Thread_local visit *visits;
 static _Thread_local bool is_in_loop;
 
+// The walk that an earlier loop began, which a time step is likely to take again.
+static _Thread_local struct {
+    const char *first;
+    ptrdiff_t stride;
+} latest_walk;
+
 // Only the marked bytes are stored, since other threads and streams may be using the rest.
 static void store_marked(const visit *found)
 {
@@ -138,7 +144,13 @@ static bool earn_whole(visit *found)
 
 static void note_miss(visit *found, const char *element, size_t bytes)
 {
-    const ptrdiff_t stride = found->last ? element - found->last : 0;
+    const ptrdiff_t stride = found->last                    ? element - found->last
+                             : element == latest_walk.first ? latest_walk.stride
+                                                            : 0;
+    if (found->last && !found->stride) {
+        latest_walk.first = found->last;
+        latest_walk.stride = stride;
+    }
     found->last = element;
     if (!earn_whole(found) && stride && (stride == found->stride || !found->stride))
         fetch_run(found, element, bytes, stride);
@@ -157,7 +169,9 @@ bool cufc_read_ahead(void *to, const char *from, size_t bytes)
         note_miss(found, from, bytes);
         copy = copy_of(found, from, bytes);
     }
-    if (copy)
+    if (copy && bytes == sizeof(double)) // without a call
+        memcpy(to, copy, sizeof(double));
+    else if (copy)
         memcpy(to, copy, bytes);
     return copy;
 }
