@@ -82,6 +82,7 @@ typedef struct {
     bool is_written;   // and the change outlasts the region
     bool is_on_device; // a kernel takes it
     bool is_private;   // the region works on a copy of the host's own value
+    bool may_go_stale; // a scalar that travels by value may be part of an array that is written
     VEC(int) arrays;   // of a scalar that travels by value: the arguments that it must lie outside
 } IrArgument;
 

@@ -243,6 +243,19 @@ void cufc_acc_check_outside_(const char *text, const cufc_argument *scalar,
                       "one name for both");
 }
 
+void cufc_acc_check_unchanged_(const char *text, const cufc_argument *scalar, int64_t bytes,
+                               size_t length)
+{
+    if (!scalar->value || bytes <= 0)
+        return;
+    char now[bytes];
+    cufc_offload_read(now, scalar->value, sizeof now);
+    if (memcmp(now, scalar->value, sizeof now) != 0)
+        cufc_acc_fail((cufc_acc_name){text, (int)length},
+                      "is an element of an array that the region has changed; use one name for "
+                      "both, or copy it to a scalar first");
+}
+
 void cufc_acc_routines_only_read_(void)
 {
     cufc_acc_current()->routines_only_read = true;

@@ -157,6 +157,14 @@ module cufc_acc
       integer(8), value :: bytes
     end subroutine cufc_acc_check_outside
 
+    ! Stops if the region has changed the device's copy of a scalar that it took by value.
+    pure subroutine cufc_acc_check_unchanged(name, scalar, bytes)
+      import
+      character(*), intent(in) :: name
+      type(cufc_argument), intent(inout) :: scalar
+      integer(8), value :: bytes
+    end subroutine cufc_acc_check_unchanged
+
     ! Promises that the routines which the region calls change no declared variable.
     pure subroutine cufc_acc_routines_only_read()
     end subroutine cufc_acc_routines_only_read

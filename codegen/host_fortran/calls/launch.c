@@ -99,12 +99,12 @@ const char *launch_configuration(Patcher *patcher, const char *function, const C
     return text_finish(text);
 }
 
-const char *launch_block(const char *launcher, int count, const char *passing, const char *config)
+const char *launch_block(const char *launcher, int count, const char *passing, const char *config,
+                         const char *afterwards)
 {
-    return join_lines(text_format("block\n%s", declare_launch(launcher, count)),
-                      join_lines(passing, text_format("call cufc_start(%s, cufc_arguments)\n"
-                                                      "end block",
-                                                      config)));
+    const char *start = text_format("call cufc_start(%s, cufc_arguments)", config);
+    return text_format("block\n%s\n%s\nend block", declare_launch(launcher, count),
+                       join_lines(passing, join_lines(start, afterwards)));
 }
 
 // ---- Kernels ----
@@ -138,7 +138,7 @@ void patch_launch(Patcher *patcher, Stmt *stmt)
                                                  call->symbol->dummies.items[i]));
         edit_replace(patcher->edits, stmt,
                      launch_block(kernel_launcher_name(patcher->lowering, call->symbol),
-                                  call->operands.count, passing, config));
+                                  call->operands.count, passing, config, NULL));
         return;
     }
     if (stmt->call.arguments.count == 0)

@@ -36,7 +36,9 @@ void patch_kernel_actual(Patcher *patcher, Value *actual, const Symbol *procedur
 const char *launch_configuration(Patcher *patcher, const char *function, const Chevrons *chevrons,
                                  const char *middle);
 
-// A block that declares `count` slots, fills them in by `passing`, and calls the launcher.
-const char *launch_block(const char *launcher, int count, const char *passing, const char *config);
+// A block that declares `count` slots, fills them in by `passing`, and calls the launcher. The
+// lines `afterwards` may be NULL.
+const char *launch_block(const char *launcher, int count, const char *passing, const char *config,
+                         const char *afterwards);
 
 #endif

@@ -113,6 +113,19 @@ static const char *use_device_copy(const Patcher *patcher, const Stmt *stmt, con
                                   actions_text(actions)));
 }
 
+// `kernels` and `serial` promise a name for an element its present value. One array assignment
+// needs only the first.
+static bool needs_staleness_check(const Stmt *stmt, const IrRegion *region,
+                                  const RegionArgument *argument)
+{
+    const Value *value = argument->value;
+    const bool is_one_assignment =
+        stmt->body.count == 1 && stmt->body.items[0]->kind == STMT_ASSIGNMENT;
+    return (region->kind == IR_REGION_KERNELS || region->kind == IR_REGION_SERIAL) &&
+           !is_one_assignment && argument->passing == PASS_VALUE && needs_device_copy(value) &&
+           value->symbol && (value_has(value, ATTR_POINTER) || value->symbol->selector);
+}
+
 static const char *launch_lines(Patcher *patcher, const Stmt *stmt, const LoweredRegion *lowered)
 {
     static const Chevrons unshaped;
@@ -130,6 +143,7 @@ static const char *launch_lines(Patcher *patcher, const Stmt *stmt, const Lowere
         stmt->kind == STMT_KERNEL_DO ? &stmt->kernel_do->chevrons : &unshaped,
         text_format(", [integer(8) :: %s]", bounds.count ? comma_list(bounds) : "1, 1, 1"));
     GString *lines = g_string_new(NULL), *checks = text_buffer(), *copies = text_buffer();
+    const char *afterwards = NULL;
     for (int k = 0; k < lowered->arguments.count; k++) {
         const RegionArgument *argument = &lowered->arguments.items[k];
         const IrArgument use = region->arguments.items[k];
@@ -154,6 +168,11 @@ static const char *launch_lines(Patcher *patcher, const Stmt *stmt, const Lowere
                                      argument_slot(region->arguments.items[*position].position),
                                      array->rank, (long long)type_bytes(array->type)));
         }
+        if (use.may_go_stale && needs_staleness_check(stmt, region, argument))
+            afterwards =
+                join_lines(afterwards, text_format("call cufc_acc_check_unchanged(%s, %s, %lld_8)",
+                                                   quoted_name(argument->value), slot,
+                                                   (long long)type_bytes(argument->value->type)));
         append_lines(copies, use_device_copy(patcher, stmt, slot, argument, use, tests));
     }
     append_lines(lines, checks->str);
@@ -163,7 +182,7 @@ static const char *launch_lines(Patcher *patcher, const Stmt *stmt, const Lowere
     if (stmt->kind != STMT_KERNEL_DO && region->routines_only_read)
         append_lines(lines, "call cufc_acc_routines_only_read()");
     return launch_block(lowered->function->launcher, region->passed_count, text_finish(lines),
-                        config);
+                        config, afterwards);
 }
 
 static const char *reallocation_lines(Patcher *patcher, const Reallocation *wanted)

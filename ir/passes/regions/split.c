@@ -344,7 +344,7 @@ static void prune(IrFunction *plan, IrStmtList *list, GHashTable *used)
         *list = (IrStmtList){list->items + first_kept, list->count - first_kept, 0};
 }
 
-// An array that holds the scalar would not see what the region assigns to it.
+// An array that holds the scalar would not see what the region assigns to it, nor the reverse.
 static void note_arrays_round(IrArgument *arguments, const IrVariable *scalar)
 {
     VEC_EACH (alias, scalar->aliases) {
@@ -352,6 +352,8 @@ static void note_arrays_round(IrArgument *arguments, const IrVariable *scalar)
         if (!ir_is_scalar(*alias) && own->is_needed && own->is_written &&
             arguments[(*alias)->source.argument].is_needed)
             VEC_PUSH(own->arrays, (*alias)->source.argument);
+        own->may_go_stale |= !ir_is_scalar(*alias) && !own->is_written &&
+                             arguments[(*alias)->source.argument].is_written;
     }
 }
 
