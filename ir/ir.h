@@ -321,6 +321,13 @@ typedef struct {
     int64_t constant_step; // 0 where it is known only at run time
 } IrMappedLoop;
 
+// A kernel's twin, for launches in which each written address has its allocation to itself.
+typedef struct {
+    IrFunction *kernel;
+    IrVariableList addresses; // the inputs to compare, of which the first `written` are written
+    int written;
+} IrVersion;
+
 struct IrFunction {
     IrFunctionKind kind;
     const char *name; // the user's, as profilers should show it
@@ -351,6 +358,7 @@ struct IrFunction {
     bool runs_block;   // a kernel for the CPU whose body is the work of a whole block
     bool may_regroup;  // its threads owe one another nothing, so blocks may be formed afresh
     bool allows_lanes; // several threads may share each item
+    IrVersion *apart;  // or NULL
     bool is_cooperative;
     int max_threads, min_blocks; // launch_bounds; 0 where absent
     int cluster[3];              // 0 where absent

@@ -313,6 +313,18 @@ static void print_handover(Printer *printer, const IrFunction *kernel)
     cuda_close(printer, "");
 }
 
+static void print_choice_of_version(Printer *printer, const IrVersion *version)
+{
+    GString *addresses = text_buffer();
+    VEC_EACH (input, version->addresses)
+        cuda_append_item(addresses,
+                         text_format("arguments[%d].address", (*input)->source.argument));
+    cuda_line(printer,
+              "if (!config->shared_bytes && cufc::lie_apart<false>(%d, %s)) return %s(config, "
+              "arguments);",
+              version->written, addresses->str, version->kernel->launcher);
+}
+
 static void print_handle(Printer *printer, const IrFunction *kernel, const char *linkage)
 {
     const char *handle = text_format("&cufc_%s_kernel", cuda_name(printer, kernel));
@@ -376,11 +388,15 @@ void cuda_print_launcher(Printer *printer, const IrFunction *kernel, int number)
         cuda_open_loop_launcher(printer, kernel, "launch");
     } else {
         print_handle(printer, kernel, linkage);
+        if (kernel->apart)
+            cuda_line(printer, "%s cufc_launcher %s;", linkage, kernel->apart->kernel->launcher);
         cuda_open(printer, "%s void %s(const cufc_config *config, const cufc_argument *arguments) ",
                   linkage, kernel->launcher);
     }
     if (kernel->kind == IR_FOREIGN_KERNEL)
         print_handover(printer, kernel);
+    if (kernel->apart)
+        print_choice_of_version(printer, kernel->apart);
     cuda_line(printer, "cufc_kernel &kernel = cufc_%s_kernel;", name);
     cuda_line(printer, "cufc_%s_arguments cufc_args;", name);
     cuda_line(printer, "cufc_argument module_variable;");
