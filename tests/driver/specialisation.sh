@@ -11,7 +11,7 @@ contains
     real(8) :: x(128, n), steady(n), picked(n)
     steady = x(threadIdx%x, :)
     picked = steady(n:1:-1)
-    x(threadIdx%x, :) = steady*picked(int(x(1, 1)))
+    x(threadIdx%x, :) = steady*picked(int(x(1, 1))) + maxval(steady) ! which starts from an infinity
   end subroutine
 end module
 use jobs

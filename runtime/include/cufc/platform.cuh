@@ -30,6 +30,16 @@
 
 #ifndef __CUDACC_RTC__
 #include <stdio.h>
+#else // NVRTC lacks the host compiler's infinity and NaN
+#if __CUDACC_VER_MAJOR__ >= 13
+#define CUFC_REAL_OF_BITS(bits) __builtin_bit_cast(double, bits)
+#else
+#define CUFC_REAL_OF_BITS(bits) __longlong_as_double(bits)
+#endif
+#define __builtin_huge_val() CUFC_REAL_OF_BITS(0x7ff0000000000000LL)
+#define __builtin_huge_valf() float(__builtin_huge_val())
+#define __builtin_nan(payload) CUFC_REAL_OF_BITS(0x7ff8000000000000LL)
+#define __builtin_nanf(payload) float(__builtin_nan(payload))
 #endif
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
