@@ -267,6 +267,10 @@ static void keep_on_chip(const cufc_launch *launch, const cufc_choice *given, in
 static void try_one_lane(Search *search, const cufc_choice *given)
 {
     const cufc_launch *launch = search->launch;
+    cufc_choice choices[launch->kernel->array_count];
+    keep_on_chip(launch, given, PARTS, choices);
+    if (bytes_of(launch, choices).shared == 0) // smaller blocks would make room for nothing
+        return;
     const int registers = launch->loaded->general.registers + PIPELINE_REGISTERS;
     const int most_blocks = launch->card->registers_per_processor / (CUFC_WARP * registers);
     int fewest_parts = 1, blocks = 0;
@@ -274,7 +278,6 @@ static void try_one_lane(Search *search, const cufc_choice *given)
         fewest_parts = given[k].placement == CUFC_PLACE_POOL ? PARTS : fewest_parts;
     if (registers > 255)
         return;
-    cufc_choice choices[launch->kernel->array_count];
     for (int parts = PARTS; parts >= fewest_parts && blocks < most_blocks; parts--) {
         keep_on_chip(launch, given, parts, choices);
         const int fitting =

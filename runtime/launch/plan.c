@@ -97,7 +97,7 @@ static cufc_code *regrouped_code(const cufc_launch *launch, cufc_choice *choices
     // The model cannot foresee what the compiler takes for itself.
     int64_t spilled = code->local_bytes - launch->loaded->general.local_bytes;
     for (int k = 0; k < launch->kernel->array_count; k++)
-        if (trial[k].on_chip || trial[k].placement != CUFC_PLACE_SHARED)
+        if (trial[k].on_chip || (trial[k].placement != CUFC_PLACE_SHARED && !trial[k].unrolled))
             spilled -=
                 (trial[k].capacity - trial[k].on_chip) * launch->kernel->arrays[k].element_bytes;
     const int64_t shared =
