@@ -251,6 +251,7 @@ static void put_statements(Dump *dump, IrStmtList list, int depth)
         PUT_IF(statement->launch, " levels=%d", statement->launch->levels.count);
         PUT_IF(statement->indexed_scratch, " unrolls-for=%#" PRIx64, statement->indexed_scratch);
         PUT_IF(statement->prefetches.count, " prefetch %s", listed(dump, statement->prefetches, 0));
+        PUT_IF(statement->computes_long, " on a full card");
         PUT_IF(statement->lanes, statement->lanes == IR_DIVIDED ? " divided" : " first-lane");
         VEC_EACH (result, statement->results)
             PUT(" hands-over=%s", (*result)->name);

@@ -204,6 +204,8 @@ void ir_verify(const IrUnit *unit, const char *pass);
 const IrLibraryRow *ir_library_row(const char *function);
 // Whether a launch plan can call it too.
 bool ir_runs_on_host(const char *function);
+// Whether it takes about one instruction. Accepts NULL.
+bool ir_is_quick_function(const char *function);
 
 // ---- The passes, in order; those on regions are in passes/regions/regions.h ----
 

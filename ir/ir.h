@@ -301,6 +301,7 @@ struct IrStmt {
     IrPipeline *pipeline;
     uint64_t indexed_scratch; // the arrays whose subscripts depend on this loop
     IrExprList prefetches;    // the elements that this loop should fetch some trips ahead
+    bool computes_long;       // between its loads, so that it prefetches on a full card too
 };
 
 // ---- Functions ----

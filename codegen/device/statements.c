@@ -104,8 +104,12 @@ static void print_prefetches(Printer *printer, const IrStmt *loop, const char *l
     GString *addresses = text_buffer();
     VEC_EACH (load, loop->prefetches)
         cuda_append_item(addresses, text_format("&%s", cuda_place(printer, *load)));
-    cuda_line(printer, "cufc::look_ahead(%s, %s, %s, %s, [&](%s) { cufc::prefetch(%s); });", name,
-              cuda_argument(printer, loop->first), last, cuda_integer(step),
+    const char *always = !loop->computes_long ? ""
+                         : loop->indexed_scratch
+                             ? text_format("<CUFC_UNROLLS(%#" PRIx64 ")>", loop->indexed_scratch)
+                             : "<true>";
+    cuda_line(printer, "cufc::look_ahead%s(%s, %s, %s, %s, [&](%s) { cufc::prefetch(%s); });",
+              always, name, cuda_argument(printer, loop->first), last, cuda_integer(step),
               cuda_declaration(printer, loop->variable->type, name), addresses->str);
 }
 

@@ -63,6 +63,14 @@ bool ir_runs_on_host(const char *function)
     return strstr(ON_HOST, word) || g_str_has_prefix(function, "cufc::plan::");
 }
 
+bool ir_is_quick_function(const char *function)
+{
+    static const char *const NAMES[] = {"cufc::abs", "cufc::rounded", "cufc::sign", "cufc::square",
+                                        "fabs",      "fabsf",         "fmax",       "fmaxf",
+                                        "fmin",      "fminf",         NULL};
+    return function && g_strv_contains(NAMES, function);
+}
+
 const IrLibraryRow *ir_library_row(const char *function)
 {
     const IrLibraryRow *row = ROWS;

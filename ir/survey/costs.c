@@ -73,14 +73,6 @@ static void count_access(const IrAccess *access, void *context)
         work->waits++, work->trip->has_waited = true;
 }
 
-static bool is_quick(const IrExpr *expr)
-{
-    static const char *const NAMES[] = {
-        "cufc::abs", "cufc::rounded", "cufc::sign", "fabs",  "fabsf",
-        "fmax",      "fmaxf",         "fmin",       "fminf", NULL};
-    return expr->text && g_strv_contains(NAMES, expr->text);
-}
-
 static void count_own(const IrStmt *statement, Work *work)
 {
     IrExprList own = ir_all_own_expressions(statement);
@@ -93,7 +85,7 @@ static void count_own(const IrStmt *statement, Work *work)
             work->operations +=
                 survey_counts_work(expr->function) ? 0 : operations_of(expr->function);
         else if (is_real && (expr->op == IR_OP_DIVIDE || expr->kind == IR_LIBRARY_CALL))
-            work->operations += is_quick(expr) ? 1 : SLOW_OPERATION;
+            work->operations += ir_is_quick_function(expr->text) ? 1 : SLOW_OPERATION;
         else if (expr->kind == IR_BINARY && !ir_is_integer(ir_operand(expr, 0)->type))
             work->operations++;
     }

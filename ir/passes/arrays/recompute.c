@@ -2,8 +2,6 @@
 // changed since. Each stage that assigns some is run symbolically to find their formula.
 #include "ir/passes/arrays/stages.h"
 
-#include <string.h>
-
 enum { LARGEST_FORMULA = 160, DIVISION_COST = 12, FUNCTION_COST = 40 };
 
 // ---- Dead assignments ----
@@ -219,10 +217,7 @@ static int cost_of(const IrExpr *expr)
     if (expr->kind == IR_CALL)
         cost = FUNCTION_COST + expr->function->facts->expressions.count;
     else if (expr->kind == IR_LIBRARY_CALL)
-        cost =
-            strstr(" cufc::rounded cufc::square cufc::abs cufc::sign fabs fmin fmax ", expr->text)
-                ? 1
-                : FUNCTION_COST;
+        cost = ir_is_quick_function(expr->text) ? 1 : FUNCTION_COST;
     if (expr->kind == IR_CONDITIONAL) {
         int taken = cost_of(ir_operand(expr, 1)), other = cost_of(ir_operand(expr, 2));
         return cost_of(ir_operand(expr, 0)) + MAX(taken, other);

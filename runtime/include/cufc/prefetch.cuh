@@ -59,11 +59,11 @@ template <class... T> CUFC_INLINE void prefetch(const T *...addresses)
 }
 
 // Called on each trip of a loop, runs `fetch` for the trips that have just come within reach.
-template <class T, class Fetch>
+template <bool OnFullCard = false, class T, class Fetch>
 CUFC_INLINE void look_ahead(T now, long long first, long long last, int step, Fetch fetch)
 {
     constexpr int prefetched_trips = 3;
-    if (!has_few_threads())
+    if (!OnFullCard && !has_few_threads())
         return;
 #pragma unroll
     for (int trips = 1; trips <= prefetched_trips; trips++) {
