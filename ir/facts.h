@@ -157,6 +157,14 @@ void ir_flatten_statements(IrStmtList list, IrStmtList *all);
 IrExprList ir_all_own_expressions(const IrStmt *statement);
 // Likewise for several statements, as a list that lasts.
 IrExprList ir_all_expressions(IrStmtList statements);
+// Every expression in the statements, at any depth. The list is working data.
+IrExprList ir_expressions_within(IrStmtList list);
+// Whether a jump may land on one of the statements themselves.
+bool ir_has_labels(IrStmtList list);
+// The statements, with those of their blocks in place of the blocks.
+IrStmtList ir_without_blocks(IrStmtList list);
+// Whether a statement of this kind is among them, at any depth.
+bool ir_contains(IrStmtList list, IrStmtKind kind);
 bool ir_is_loop(const IrStmt *statement);
 // -1 unless it is a counted loop with constant bounds.
 int64_t ir_constant_trips(const IrStmt *loop);

@@ -272,7 +272,7 @@ typedef enum {
 } IrLanes;
 
 // The library call at which they wait for one another.
-#define IR_LANES_MEET "cufc::item::meet"
+#define IR_LANES_BARRIER "cufc::item::barrier"
 
 struct IrStmt {
     IrStmtKind kind;

@@ -105,6 +105,13 @@ void ir_rewrite_statements(IrRewriter *rewriter, IrStmtList list)
     }
 }
 
+IrVariable *ir_new_local(const char *name, Location at, const IrType *type)
+{
+    IrVariable *local = ir_variable(name, at, IR_LOCAL, type);
+    local->facts = NEW(IrVariableFacts);
+    return local;
+}
+
 IrVariable *ir_copy_variable(const IrVariable *variable)
 {
     IrVariable *copy = NEW(IrVariable);
@@ -166,6 +173,24 @@ IrExpr *ir_with_value(IrExpr *expr, const IrVariable *variable, IrExpr *value)
 {
     IrExpr *exchange[] = {ir_use((IrVariable *)variable), ir_cast(variable->type, value)};
     return ir_rewritten(&(IrRewriter){.replace = ir_exchanged, .context = exchange}, expr);
+}
+
+IrStmtList ir_copy_with_value(IrStmtList list, const IrVariable *variable, IrExpr *value)
+{
+    // A value has no address, so a reference is bound to a local that holds it.
+    IrVariable *holder = ir_new_local(variable->name, variable->at, variable->type);
+    IrRewriter renamer = {.variables = arena_table_passing()};
+    g_hash_table_insert(renamer.variables, (void *)variable, holder);
+    const IrStmtList copy = ir_fresh_copy(&renamer, list);
+    IrExpr *exchange[] = {ir_use(holder), ir_cast(holder->type, value)};
+    ir_rewrite_statements(&(IrRewriter){.replace = ir_exchanged, .context = exchange}, copy);
+    if (!ir_mentions(ir_block(holder->at, copy), holder))
+        return copy;
+    IrStmtList bound = {0};
+    holder->initial = ir_cast(holder->type, value);
+    ir_append_declare(&bound, holder);
+    ir_append_all(&bound, copy);
+    return bound;
 }
 
 IrFunction *ir_copy_procedure(const IrFunction *procedure)

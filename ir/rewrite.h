@@ -25,6 +25,8 @@ void ir_rewrite_statements(IrRewriter *rewriter, IrStmtList list);
 // Likewise, but not the statements within it.
 void ir_rewrite_own(IrRewriter *rewriter, IrStmt *statement);
 
+// A scalar with facts of its own, which are empty.
+IrVariable *ir_new_local(const char *name, Location at, const IrType *type);
 // A copy that shares the original's facts.
 IrVariable *ir_copy_variable(const IrVariable *variable);
 
@@ -34,6 +36,8 @@ IrStmtList ir_copy_statements(IrRewriter *rewriter, IrStmtList list);
 IrStmtList ir_fresh_copy(const IrRewriter *rewriter, IrStmtList list);
 // With `value` in place of each read of the variable.
 IrExpr *ir_with_value(IrExpr *expr, const IrVariable *variable, IrExpr *value);
+// Likewise, in an ir_fresh_copy().
+IrStmtList ir_copy_with_value(IrStmtList list, const IrVariable *variable, IrExpr *value);
 
 // For a rewriter whose context is two expressions: the second takes the place of the first.
 IrExpr *ir_exchanged(IrRewriter *rewriter, IrExpr *expr);

@@ -308,3 +308,50 @@ IrVariableList ir_given_variables(const IrFunction *function)
         VEC_PUSH(given, mapped->variable);
     return given;
 }
+
+static void gather_expressions(IrStmtList list, IrExprList *all)
+{
+    VEC_EACH (statement, list) {
+        IrExprList own = ir_all_own_expressions(*statement);
+        VEC_EACH (expr, own)
+            VEC_PUSH_PASSING(*all, *expr);
+        gather_expressions((*statement)->body, all);
+        gather_expressions((*statement)->otherwise, all);
+    }
+}
+
+IrExprList ir_expressions_within(IrStmtList list)
+{
+    IrExprList all = {0};
+    gather_expressions(list, &all);
+    return all;
+}
+
+bool ir_has_labels(IrStmtList list)
+{
+    VEC_EACH (statement, list)
+        if ((*statement)->kind == IR_LABEL || (*statement)->kind == IR_CASE)
+            return true;
+    return false;
+}
+
+IrStmtList ir_without_blocks(IrStmtList list)
+{
+    IrStmtList flat = {0};
+    bool has_labels = ir_has_labels(list);
+    VEC_EACH (statement, list)
+        if ((*statement)->kind == IR_BLOCK && !has_labels && !ir_has_labels((*statement)->body))
+            ir_append_all(&flat, ir_without_blocks((*statement)->body));
+        else
+            VEC_PUSH(flat, *statement);
+    return flat;
+}
+
+bool ir_contains(IrStmtList list, IrStmtKind kind)
+{
+    VEC_EACH (statement, list)
+        if ((*statement)->kind == kind || ir_contains((*statement)->body, kind) ||
+            ir_contains((*statement)->otherwise, kind))
+            return true;
+    return false;
+}

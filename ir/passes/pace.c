@@ -2,7 +2,9 @@
 // cache. Where the warps of a block keep together, one fetch serves them all. This puts barriers in
 // such a loop, at places that every thread which has not returned is sure to reach. No result
 // depends on it.
-#include "ir/passes/arrays/arrays.h"
+#include "ir/analysis/effects.h"
+
+#include "ir/build.h"
 
 // In instructions, roughly.
 enum { SHORTEST_BODY = 8000, SPACING = 1100, DIVISION = 12, FUNCTION = 30 };
@@ -78,9 +80,7 @@ void ir_pace_warps(IrUnit *unit)
         bool may_wait = (!unit->is_for_cpu || unit->maps_as_gpu) && kernel->kind == IR_KERNEL &&
                         !kernel->allows_lanes && !kernel->facts->scratch.count &&
                         !(kernel->facts->effects & ~(unsigned)IR_EFFECT_WIDE_ACTUAL);
-        VEC_EACH (statement, kernel->facts->statements)
-            may_wait &= (*statement)->kind != IR_GOTO;
-        if (may_wait)
+        if (may_wait && !ir_contains(kernel->body, IR_GOTO))
             pace_list(kernel->body);
     }
 }

@@ -3,7 +3,7 @@
 // slow paths are branches. This finds the loads of such a loop that can be prefetched some trips
 // ahead instead. A sweep that was fused may compute for so long between its loads that a full card
 // has too few in flight as well.
-#include "ir/passes/arrays/arrays.h"
+#include "ir/analysis/sections.h"
 
 enum { MOST_STREAMS = 24, FEWEST_TRIPS = 16 };
 // In operations. A very long loop waits for its instructions, and not for memory.

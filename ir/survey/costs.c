@@ -13,7 +13,7 @@ enum {
 };
 
 typedef struct {
-    int64_t operations, accesses, bytes, meetings, waits, reused;
+    int64_t operations, accesses, bytes, barriers, waits, reused;
     Trip *trip;
 } Work;
 
@@ -79,8 +79,8 @@ static void count_own(const IrStmt *statement, Work *work)
     VEC_EACH (each, own) {
         const IrExpr *expr = *each;
         bool is_real = expr->type->kind == IR_REAL || expr->type->kind == IR_COMPLEX;
-        if (text_equal(expr->text, IR_LANES_MEET))
-            work->meetings++;
+        if (text_equal(expr->text, IR_LANES_BARRIER))
+            work->barriers++;
         else if (expr->kind == IR_CALL)
             work->operations +=
                 survey_counts_work(expr->function) ? 0 : operations_of(expr->function);
@@ -89,7 +89,7 @@ static void count_own(const IrStmt *statement, Work *work)
         else if (expr->kind == IR_BINARY && !ir_is_integer(ir_operand(expr, 0)->type))
             work->operations++;
     }
-    work->meetings += statement->results.count > 0;
+    work->barriers += statement->results.count > 0;
     ir_visit_accesses(statement, NULL, count_access, work);
 }
 
@@ -99,9 +99,9 @@ IrExpr *survey_charge(const Surveyor *surveyor, IrStmtList list)
     Work work = {.trip = surveyor->trip};
     VEC_EACH (statement, list)
         count_own(*statement, &work);
-    if (!work.operations && !work.meetings)
+    if (!work.operations && !work.barriers)
         return NULL;
     return survey_call(text_format("cufc_survey.charge<%s>", WHO[surveyor->by]),
                        IR_LIST(number(work.operations), number(work.accesses), number(work.bytes),
-                               number(work.meetings), number(work.waits), number(work.reused)));
+                               number(work.barriers), number(work.waits), number(work.reused)));
 }

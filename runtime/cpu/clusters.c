@@ -13,7 +13,7 @@ typedef struct {
     pthread_mutex_t lock;
     pthread_cond_t opened;
     uint64_t members, waiting, times_opened;
-} Meeting;
+} Barrier;
 
 typedef struct Gang Gang;
 
@@ -26,8 +26,8 @@ typedef struct {
 // A team of threads that runs one cluster after another.
 struct cufc_cpu_cluster {
     Member *members;
-    Meeting barrier;  // the kernel's, which a block leaves when it ends
-    Meeting turnover; // between clusters
+    Barrier barrier;  // the kernel's, which a block leaves when it ends
+    Barrier turnover; // between clusters
 };
 
 struct Gang {
@@ -35,50 +35,50 @@ struct Gang {
     Member *members;
     cufc_cpu_cluster *teams;
     uint64_t team_count, team_size;
-    Meeting start, barrier;
+    Barrier start, barrier;
     bool complete; // whether all threads could be started
 };
 
-static Meeting meeting_of(uint64_t members)
+static Barrier barrier_for(uint64_t members)
 {
-    return (Meeting){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, members, 0, 0};
+    return (Barrier){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, members, 0, 0};
 }
 
-static void open_if_complete(Meeting *meeting)
+static void open_if_complete(Barrier *barrier)
 {
-    if (meeting->waiting < meeting->members)
+    if (barrier->waiting < barrier->members)
         return;
-    meeting->waiting = 0;
-    meeting->times_opened++;
-    pthread_cond_broadcast(&meeting->opened);
+    barrier->waiting = 0;
+    barrier->times_opened++;
+    pthread_cond_broadcast(&barrier->opened);
 }
 
-static void meet(Meeting *meeting)
+static void arrive_and_wait(Barrier *barrier)
 {
-    pthread_mutex_lock(&meeting->lock);
-    uint64_t before = meeting->times_opened;
-    meeting->waiting++;
-    open_if_complete(meeting);
-    while (meeting->times_opened == before)
-        pthread_cond_wait(&meeting->opened, &meeting->lock);
-    pthread_mutex_unlock(&meeting->lock);
+    pthread_mutex_lock(&barrier->lock);
+    uint64_t before = barrier->times_opened;
+    barrier->waiting++;
+    open_if_complete(barrier);
+    while (barrier->times_opened == before)
+        pthread_cond_wait(&barrier->opened, &barrier->lock);
+    pthread_mutex_unlock(&barrier->lock);
 }
 
-static void change_members(Meeting *meeting, int64_t change)
+static void change_members(Barrier *barrier, int64_t change)
 {
-    pthread_mutex_lock(&meeting->lock);
-    meeting->members += (uint64_t)change;
-    open_if_complete(meeting);
-    pthread_mutex_unlock(&meeting->lock);
+    pthread_mutex_lock(&barrier->lock);
+    barrier->members += (uint64_t)change;
+    open_if_complete(barrier);
+    pthread_mutex_unlock(&barrier->lock);
 }
 
 void cufc_cpu_wait_for_blocks(const cufc_cpu_worker *worker, cufc_cpu_scope scope)
 {
     const cufc_cpu_launch *launch = worker->launch;
     if (scope == CUFC_CPU_CLUSTER && worker->cluster)
-        meet(&worker->cluster->barrier);
+        arrive_and_wait(&worker->cluster->barrier);
     else if (scope == CUFC_CPU_GRID && launch->cooperative)
-        meet(&worker->cluster->members->gang->barrier);
+        arrive_and_wait(&worker->cluster->members->gang->barrier);
     else if (scope == CUFC_CPU_GRID)
         cufc_cpu_fail(cudaErrorLaunchFailure,
                       "waited for its whole grid, but was not launched cooperatively");
@@ -118,13 +118,13 @@ static void run_clusters(Gang *gang, cufc_cpu_worker *worker, uint64_t number)
     for (uint64_t cluster = number / gang->team_size; cluster < clusters;
          cluster += gang->team_count) {
         change_members(&team->barrier, 1);
-        meet(&team->turnover);
+        arrive_and_wait(&team->turnover);
         cufc_cpu_run_blocks(worker, block_position(gang->launch, cluster, number % gang->team_size),
                             1);
         change_members(&team->barrier, -1);
         if (gang->launch->cooperative)
             change_members(&gang->barrier, -1);
-        meet(&team->turnover);
+        arrive_and_wait(&team->turnover);
     }
 }
 
@@ -132,7 +132,7 @@ static void *work(void *data)
 {
     Member *member = data;
     Gang *gang = member->gang;
-    meet(&gang->start);
+    arrive_and_wait(&gang->start);
     if (!gang->complete)
         return NULL;
     int number = (int)(member - gang->members);
@@ -148,10 +148,10 @@ static void run_gang(Gang *gang)
 {
     uint64_t threads = gang->team_count * gang->team_size, started = 0;
     for (uint64_t i = 0; i < gang->team_count; i++)
-        gang->teams[i] = (cufc_cpu_cluster){&gang->members[i * gang->team_size], meeting_of(0),
-                                            meeting_of(gang->team_size)};
-    gang->barrier = meeting_of(threads);
-    gang->start = meeting_of(threads + 1);
+        gang->teams[i] = (cufc_cpu_cluster){&gang->members[i * gang->team_size], barrier_for(0),
+                                            barrier_for(gang->team_size)};
+    gang->barrier = barrier_for(threads);
+    gang->start = barrier_for(threads + 1);
     for (; started < threads; started++) {
         Member *member = &gang->members[started];
         member->gang = gang;

@@ -29,7 +29,7 @@ static const double MEMORY_BYTES = 12.9, SHARED_ACCESSES = 14, OPERATIONS = 64;
 static const double LOOP_CYCLES = 6.3, CHAIN_CYCLES = 8, MATRIX_CYCLES = 2.5;
 // Likewise in blocks of one warp: in a sweep, in one over split arrays, and in short inner loops.
 static const double PIPELINE_CYCLES = 5.2, SPLIT_CYCLES = 6.8, BUSY_CYCLES = 10;
-static const double MEETING_CYCLES = 100, WAIT_CYCLES = 500, START_CYCLES = 3000;
+static const double BARRIER_CYCLES = 100, WAIT_CYCLES = 500, START_CYCLES = 3000;
 static const double CYCLES_FOR_A_BYTE = 10; // that a thread loads without a pipeline
 // The share of the accesses to local memory that miss the caches, and the most that a spilled
 // element makes.
@@ -145,7 +145,7 @@ static double latency_of(const cufc_work *work, int lanes, Bytes bytes)
                                               : PIPELINE_CYCLES;
     return START_CYCLES + (total(work->operations) - divided + own) * wait +
            (total(work->waits) - work->waits[CUFC_DIVIDED] * left) * WAIT_CYCLES +
-           (lanes > 1) * work->meetings * MEETING_CYCLES;
+           (lanes > 1) * work->barriers * BARRIER_CYCLES;
 }
 
 // A warp that holds several lanes of fewer items wastes part of each instruction, and a processor

@@ -1,9 +1,19 @@
 // The pass that removes a thread's local arrays, and the steps that prepare a function for it.
-// The steps work on a trial copy, which replaces the function only if something is gained.
+// The steps work on a trial copy, which replaces the function only if something is gained. In
+// order:
+//
+//     trial.c, views.c, propagate.c         inline, and name elements by their arrays and indices
+//     clearing.c, species.c, subscripts.c   leave vectors that are used a level at a time
+//     localise.c                            give each list of statements arrays of its own
+//     remove.c                              for each list: stages.c reads it, recompute.c,
+//     streams.c and
+//                                           groups.c choose, and windows.c, fused.c and share.c
+//                                           rewrite
 #ifndef CUFC_IR_PASSES_ARRAYS_ARRAYS_H
 #define CUFC_IR_PASSES_ARRAYS_ARRAYS_H
 
 #include "ir/analysis/sections.h"
+#include "ir/passes/inline.h"
 #include "ir/rewrite.h"
 
 // Fuses sweeps, so that arrays become sliding scalars, are computed again, or share room. Each
@@ -14,10 +24,10 @@ void ir_remove_arrays(IrUnit *unit);
 
 typedef struct {
     IrFunction *function;
-    IrKnowledge known;   // the scalars that have one value in a call, and the arrays declared once
-    GHashTable *pinned;  // the facts of the variables that are not only read and assigned by name
-    bool has_wild_jumps; // backwards, or into a construct
-    const IrUnit *unit;  // for ir_forced()
+    IrKnowledge known; // the scalars that have one value in a call, and the arrays declared once
+    GHashTable *addressed; // the facts of the variables that are not only read and assigned by name
+    bool has_unstructured_jumps; // backwards, or into a construct
+    const IrUnit *unit;          // for ir_forced()
 } IrTrial;
 
 // +1 if a test insists on the transformation, -1 if it forbids it, else 0.
@@ -43,38 +53,24 @@ enum { IR_LONGEST_SHORT_AXIS = 16 };
 // An axis that is too long for its loops to be unrolled, or may be.
 bool ir_is_long_axis(const IrVariable *array, int axis);
 int ir_count_long_axes(const IrVariable *array);
+// One with memory of its own, and so no view; these two accept NULL.
+bool ir_is_local_array(const IrVariable *variable);
 bool ir_is_long_local(const IrVariable *variable);
 
-IrVariable *ir_new_local(const char *name, Location at, const IrType *type);
-// An ir_fresh_copy(), with `value` in place of each read of the variable.
-IrStmtList ir_copy_with_value(IrStmtList list, const IrVariable *variable, IrExpr *value);
-// Every expression in the statements, at any depth. The list is working data.
-IrExprList ir_expressions_within(IrStmtList list);
-// Whether a jump may land on one of the statements themselves.
-bool ir_has_labels(IrStmtList list);
-// The statements, with those of their blocks in place of the blocks.
-IrStmtList ir_without_blocks(IrStmtList list);
+// Whether they may change a pointer that stands for its target, which effects do not show
+// (stages.c).
+bool ir_moves_pointer(IrStmtList list);
 
 // ---- The steps ----
 
-typedef struct {
-    bool (*chooses)(const IrFunction *callee);
-    bool enters_parallel_loops;
-} IrInlining;
-
-// Like ir_inline_calls(), for a caller that has its own reasons.
-bool ir_inline_chosen_calls(IrFunction *function, IrInlining only);
-
-// These two return whether they changed anything (inline.c, views.c).
-bool ir_inline_calls(IrFunction *function, bool inlines_all);
+// Inlines the procedures that declare a local array, or are handed one (trial.c).
+bool ir_inline_array_users(IrFunction *function);
+// Names elements by their own arrays, and returns whether it changed any (views.c).
 bool ir_resolve_views(const IrTrial *trial);
 // The array whose element is at the address, with that element's subscripts; or NULL (views.c).
 IrVariable *ir_array_pointed_into(const IrExpr *address, IrExprList *subscripts);
 // Of scalars and views (views.c).
 void ir_drop_unused_declarations(IrFunction *function);
-// Turns the IR_RETURNs or IR_CONTINUEs that end the statements early into branches. A value that is
-// returned goes to `result`. On failure the statements are spoilt (inline.c).
-bool ir_remove_jumps(IrStmtList *list, IrStmtKind jump, IrExpr *result);
 
 // Clears long arrays by loops, in place of `= {0}` and `memset` (clearing.c).
 void ir_spell_out_clearing(const IrTrial *trial, IrStmtList *list);

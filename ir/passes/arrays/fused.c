@@ -1,46 +1,9 @@
 // Writes a group of stages as one loop. Each stage runs in the trips that its bounds and its lag
 // give it, so the loop is right for any sizes; the trips in which all sweeps run are a loop of
 // their own, without those tests.
-//
-// The elements of a stream that a trip uses are its *window*. They live in scalars, which move
-// along by one after each trip. That replaces an array that no other loop uses. Other memory that
-// the loop assigns before it reads is held in the same way, and stored as it leaves the window.
-#include "ir/passes/arrays/stages.h"
+#include "ir/passes/arrays/fusion.h"
 
 #include "base/text.h"
-
-enum {
-    LARGEST_BODY = 2000, // expressions; a longer one is not peeled, and has no registers to spare
-    FARTHEST_LEVEL = 1 << 30, // of an axis without bounds
-};
-
-typedef struct {
-    const IrStream *stream;
-    int64_t ends[2];
-    IrVariable **slots; // from the lowest offset
-    IrSpan stored;      // of one that stays in memory: the levels, with those of `model` counting
-    IrStreamUse model;  // one of its assignments
-    int model_stage;
-} Window;
-
-typedef struct {
-    const IrGrouping *grouping;
-    const IrStageGraph *graph;
-    IrVariable *level;
-    int group, direction, size;
-    Location at;
-    VEC(int) members;
-    VEC(Window) windows;
-    IrKnowledge known;
-    int stage;           // the one in hand
-    IrExprList products; // the scalars in which it may leave one
-    IrKnowledge trips;   // with the range of the loop in hand
-} Fusion;
-
-static const IrStage *stage_of(const Fusion *fusion, int stage)
-{
-    return &fusion->graph->stages.all.items[stage];
-}
 
 // How far the loop's index is past the stage's level.
 static int64_t shift_of(const Fusion *fusion, int stage)
@@ -70,172 +33,7 @@ IrExpr *ir_rounded(IrExpr *value)
                                             : value;
 }
 
-// ---- Windows ----
-
-static const IrStreamUse *use_of(const Fusion *fusion, const IrExpr *place)
-{
-    if (!ir_is_place(place) || place->kind == IR_VARIABLE)
-        return NULL;
-    VEC_EACH (use, fusion->graph->facts[fusion->stage].uses)
-        if (use->stream && use->element && ir_same_expression(use->element, place))
-            return use;
-    return NULL;
-}
-
-// Whether the group reaches the stream's memory through the stream alone.
-static bool is_isolated(const Fusion *fusion, const IrStream *stream)
-{
-    VEC_EACH (stage, fusion->members)
-        VEC_EACH (other, fusion->graph->facts[*stage].uses) {
-            if (other->stream == stream)
-                continue;
-            const IrSweptAccess theirs = {other->access, stage_of(fusion, *stage)->span};
-            VEC_EACH (user, stream->stages)
-                VEC_EACH (use, fusion->graph->facts[*user].uses) {
-                    if (use->stream != stream || fusion->grouping->group[*user] != fusion->group)
-                        continue;
-                    const IrDistance found = ir_find_distance(
-                        &fusion->known, (IrSweptAccess){use->access, stage_of(fusion, *user)->span},
-                        theirs);
-                    if (!found.are_apart || found.stride)
-                        return false;
-                }
-        }
-    return true;
-}
-
-typedef struct {
-    Fusion fusion;
-    const IrStream *stream;
-    IrVariable *array;
-} StandIn;
-
-static IrExpr *element_of_stand_in(IrRewriter *rewriter, IrExpr *expr)
-{
-    const StandIn *stand_in = rewriter->context;
-    const IrStreamUse *use = use_of(&stand_in->fusion, expr);
-    const IrStage *stage = stage_of(&stand_in->fusion, stand_in->fusion.stage);
-    if (!use || use->stream != stand_in->stream)
-        return NULL;
-    IrExpr *level = stage->is_sweep ? ir_use(stand_in->fusion.level) : stage->span.first;
-    return ir_element(ir_use(stand_in->array), IR_LIST(plus(level, number(use->offset))));
-}
-
-// An array with an element for each of the stream's, and its bounds where they are known.
-static IrVariable *stand_in_for(const Fusion *fusion, const Window *window)
-{
-    const IrExpr *element = window->model.element;
-    const IrVariable *view =
-        element->kind == IR_ELEMENT ? ir_plain_variable(ir_operand(element, 0)) : NULL;
-    IrVariable *array = ir_array("stream", fusion->at, IR_LOCAL, element->type, 1);
-    array->dimensions[0] =
-        (IrDimension){number(-FARTHEST_LEVEL), number(2L * FARTHEST_LEVEL - 1), NULL};
-    for (int axis = 0; view && axis < view->rank; axis++) {
-        const IrDimension *declared = &view->dimensions[axis];
-        int64_t offset = 0;
-        if (ir_differ_by(ir_operand(element, axis + 1), ir_use(fusion->level), &offset) &&
-            ir_is_fixed(&(IrKnowledge){.fixed = fusion->known.fixed}, declared->lower) &&
-            ir_is_fixed(&(IrKnowledge){.fixed = fusion->known.fixed},
-                        ir_reachable_extent(view, axis)))
-            array->dimensions[0] =
-                (IrDimension){plus(declared->lower, number(window->model.offset - offset)),
-                              declared->extent, NULL};
-    }
-    return array;
-}
-
-// Finds the levels that the group is sure to assign, if it uses no others and reads none before.
-static bool find_stored_levels(const Fusion *fusion, Window *window)
-{
-    StandIn stand_in = {*fusion, window->stream, stand_in_for(fusion, window)};
-    IrKnowledge known = fusion->known;
-    IrStmtList users = {0};
-    known.index = NULL;
-    VEC_EACH (stage, window->stream->stages) {
-        stand_in.fusion.stage = *stage;
-        if (fusion->grouping->group[*stage] == fusion->group)
-            ir_append_all(
-                &users, ir_fresh_copy(&(IrRewriter){NULL, element_of_stand_in, &stand_in, true},
-                                      ir_stage_statements(&fusion->graph->stages, *stage, *stage)));
-    }
-    const IrSections found = ir_sections(&known, stand_in.array, users);
-    for (int k = 0; !found.exposed.count && k < found.killed.count * found.killed.count; k++) {
-        window->stored = (IrSpan){found.killed.items[k / found.killed.count]->first,
-                                  found.killed.items[k % found.killed.count]->last};
-        const IrBoxList hull = {(IrSpan *[]){&window->stored}, 1, 1};
-        if (!ir_boxes_without(&known, stand_in.array, found.written, hull).count &&
-            !ir_boxes_without(&known, stand_in.array, hull, found.killed).count)
-            return true;
-    }
-    return false;
-}
-
-// Returns the sweeps that assign a stream which stays in memory, if a window pays and is right.
-static int hold(const Fusion *fusion, Window *window)
-{
-    const IrStream *stream = window->stream;
-    int writers = 0, uses = 0;
-    VEC_EACH (stage, fusion->members) {
-        bool writes = false;
-        VEC_EACH (use, fusion->graph->facts[*stage].uses) {
-            if (use->stream != stream || !stage_of(fusion, *stage)->is_sweep)
-                continue;
-            uses++;
-            writes |= use->access->flow.how & IR_WRITES;
-            if (use->access->flow.how & IR_WRITES && !window->model.element) {
-                window->model = *use;
-                window->model_stage = *stage;
-            }
-        }
-        writers += writes;
-    }
-    bool pays = fusion->size <= LARGEST_BODY && writers && uses + writers > 2 && !stream->strays &&
-                window->ends[1] - window->ends[0] <= IR_LONGEST_LAG &&
-                window->model.element->type->kind <= IR_COMPLEX &&
-                !(stream->array && stream->array->rank > 1) &&
-                ir_forced(fusion->graph->stages.trial->unit, "hold") >= 0;
-    return pays && is_isolated(fusion, stream) && find_stored_levels(fusion, window) ? writers : 0;
-}
-
-static IrExpr *name_in(IrExpr *place)
-{
-    return place->kind == IR_VARIABLE ? place : name_in(ir_operand(place, 0));
-}
-
-// A slot has the array's other axes.
-static IrVariable *new_slot(const Fusion *fusion, const Window *window)
-{
-    const IrVariable *array = window->stream->array;
-    IrVariable *slot = array ? ir_new_local(array->name, array->at, array->type)
-                             : ir_new_local(name_in(window->model.element)->variable->name,
-                                            fusion->at, window->model.element->type);
-    slot->initial = array && array->rank > 1 ? NULL : zero_of(slot->type);
-    slot->is_temporary = array && array->is_temporary;
-    slot->dimensions = array ? NEW_ARRAY(IrDimension, array->rank) : NULL;
-    for (int axis = 0; array && axis < array->rank; axis++)
-        if (axis != ir_swept_axis(&fusion->graph->stages, array))
-            slot->dimensions[slot->rank++] = array->dimensions[axis];
-    return slot;
-}
-
-static void find_windows(Fusion *fusion, IrExprList *merged)
-{
-    VEC_EACH (stream, fusion->graph->streams) {
-        Window window = {.stream = *stream};
-        if (!ir_find_window(fusion->grouping, *stream, fusion->group, window.ends))
-            continue;
-        int writers = ir_is_contracted(fusion->grouping, *stream) ? 1 : hold(fusion, &window);
-        if (!writers)
-            continue;
-        const IrVariable *root = (*stream)->array ? NULL : (*stream)->sample.access->root;
-        if (writers > 1 && root && root->storage != IR_LOCAL)
-            VEC_PUSH_PASSING(*merged, name_in(window.model.element));
-        window.slots = NEW_PASSING(IrVariable *, window.ends[1] - window.ends[0] + 1);
-        for (int64_t k = 0; k <= window.ends[1] - window.ends[0]; k++)
-            window.slots[k] = new_slot(fusion, &window);
-        VEC_PUSH_PASSING(fusion->windows, window);
-    }
-}
+// ---- Slots ----
 
 // The slot that is `age` trips old.
 static IrVariable **slot_at(const Fusion *fusion, const Window *window, int64_t age)
@@ -315,7 +113,7 @@ static IrExpr *assigned_product(IrRewriter *rewriter, IrExpr *assignment)
 {
     Fusion *fusion = rewriter->context;
     IrExpr *copy = ir_copy_node(assignment), **sides = copy->operands.items;
-    const IrStream *stream = use_of(fusion, sides[0])->stream;
+    const IrStream *stream = ir_stream_use_at(fusion, sides[0])->stream;
     bool is_passed_on = false;
     VEC_EACH (side, copy->operands)
         *side = ir_rewritten(rewriter, *side);
@@ -336,12 +134,12 @@ static IrExpr *in_fused_loop(IrRewriter *rewriter, IrExpr *expr)
 {
     const Fusion *fusion = rewriter->context;
     const int64_t shift = shift_of(fusion, fusion->stage);
-    const IrStreamUse *use = use_of(fusion, expr);
+    const IrStreamUse *use = ir_stream_use_at(fusion, expr);
     if (ir_plain_variable(expr) == fusion->level)
         return minus(expr, number(shift));
     if (expr->kind == IR_ASSIGN &&
         (expr->op ? expr->op == IR_OP_MULTIPLY : may_be_product(ir_operand(expr, 1))) &&
-        use_of(fusion, ir_operand(expr, 0)))
+        ir_stream_use_at(fusion, ir_operand(expr, 0)))
         return assigned_product(rewriter, expr);
     VEC_EACH (window, fusion->windows) {
         if (!use || window->stream != use->stream)
@@ -386,7 +184,7 @@ static IrStmtList trip(Fusion *fusion, const IrKnowledge *known)
     IrStmtList out = {0};
     fusion->trips = *known;
     VEC_EACH (window, fusion->windows) {
-        *slot_at(fusion, window, 0) = new_slot(fusion, window);
+        *slot_at(fusion, window, 0) = ir_new_slot(fusion, window);
         ir_append_declare(&out, *slot_at(fusion, window, 0));
     }
     VEC_EACH (member, fusion->members) {
@@ -411,13 +209,13 @@ static IrStmtList trip(Fusion *fusion, const IrKnowledge *known)
     VEC_EACH (window, fusion->windows) {
         const int64_t oldest = window->ends[1] - window->ends[0],
                       offset = last_offset(fusion, window);
-        if (window->model.element) {
-            IrExpr *level = plus(ir_use(fusion->level), number(offset - window->model.offset));
+        if (window->store.element) {
+            IrExpr *level = plus(ir_use(fusion->level), number(offset - window->store.offset));
             IrExpr *test =
                 ir_is_within(known, plus(ir_use(fusion->level), number(offset)), window->stored);
-            IrExpr *target = ir_with_value(window->model.element, fusion->level, level);
+            IrExpr *target = ir_with_value(window->store.element, fusion->level, level);
             ir_append_evaluate(guarded(&out, fusion->at, test),
-                               stage_of(fusion, window->model_stage)->statement->at,
+                               stage_of(fusion, window->store_stage)->statement->at,
                                ir_assign(target, ir_use(*slot_at(fusion, window, oldest))));
         }
     }
@@ -528,7 +326,7 @@ static void append_loops(IrStmtList *out, Fusion *fusion)
         has_loops |= fusion->graph->facts[*member].has_loops;
     }
     VEC_EACH (window, fusion->windows)
-        if (window->model.element)
+        if (window->store.element)
             add_span(&spans, window->stored, -last_offset(fusion, window));
     const IrSpan all = {outermost(fusion, spans, false), outermost(fusion, spans, true)};
     int forced = ir_forced(fusion->graph->stages.trial->unit, "peel");
@@ -580,8 +378,8 @@ void ir_append_group(IrStmtList *out, const IrGrouping *grouping, int group, IrE
         if (stage_of(&fusion, k)->is_sweep && !sweeps++)
             fusion.at = stage_of(&fusion, k)->statement->at;
     }
-    if (sweeps && !graph->facts[group].is_wall)
-        find_windows(&fusion, merged);
+    if (sweeps && !graph->facts[group].is_immovable)
+        ir_choose_windows(&fusion, merged);
     if (!sweeps || (fusion.members.count == 1 && !fusion.windows.count)) {
         VEC_EACH (member, fusion.members)
             ir_append_all(out, ir_stage_statements(&graph->stages, *member, *member));

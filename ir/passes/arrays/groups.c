@@ -53,12 +53,12 @@ bool ir_is_contracted(const IrGrouping *grouping, const IrStream *stream)
 {
     int64_t ends[2];
     bool is_swept = false;
-    if (!stream->array || stream->strays || !stream->stages.count ||
+    if (!stream->array || stream->irregular_use || !stream->stages.count ||
         ir_forced(grouping->graph.stages.trial->unit, "contract") < 0)
         return false;
     int group = grouping->group[stream->stages.items[0]];
     VEC_EACH (stage, stream->stages) {
-        if (grouping->group[*stage] != group || grouping->graph.facts[*stage].is_wall)
+        if (grouping->group[*stage] != group || grouping->graph.facts[*stage].is_immovable)
             return false;
         is_swept |= grouping->graph.stages.all.items[*stage].is_sweep;
     }
@@ -172,7 +172,7 @@ static bool merge(IrGrouping *grouping, const int *stages, int count, const char
     VEC_EACH (member, members) {
         const IrStage *stage = &graph->stages.all.items[*member];
         const IrStageFacts *facts = &graph->facts[*member];
-        if (facts->is_wall || !stage->span.first) {
+        if (facts->is_immovable || !stage->span.first) {
             if (why)
                 *why =
                     text_format("line %d must run between its sweeps", line_of(grouping, *member));
@@ -258,12 +258,12 @@ static IrGrouping grouped(const IrStageGraph *graph, IrStream *const *order, int
         const IrStream *stream = *each;
         for (int k = 1; fuses && k < stream->stages.count; k++) {
             const int *pair = &stream->stages.items[k - 1];
-            bool is_steady = !stream->strays ||
+            bool is_steady = !stream->irregular_use ||
                              !(graph->facts[pair[0]].has_loops || graph->facts[pair[1]].has_loops);
             bool are_sweeps = graph->stages.all.items[pair[0]].is_sweep &&
                               graph->stages.all.items[pair[1]].is_sweep;
             if (grouping.group[pair[0]] != grouping.group[pair[1]] && is_steady &&
-                (are_sweeps || (stream->is_written && !stream->strays)))
+                (are_sweeps || (stream->is_written && !stream->irregular_use)))
                 merge(&grouping, pair, 2, NULL);
         }
     }
@@ -280,7 +280,7 @@ IrGrouping ir_group_stages(IrStages stages, bool fuses)
     int count = 0;
     int64_t effort = 0;
     VEC_EACH (stream, graph.streams)
-        if ((*stream)->array && !(*stream)->strays && (*stream)->stages.count)
+        if ((*stream)->array && !(*stream)->irregular_use && (*stream)->stages.count)
             order[count++] = *stream;
     IrGrouping best = grouped(&graph, order, count, fuses);
     for (int k = 1; fuses && k < count && effort < MOST_RETRIED_PAIRS; k++) {
@@ -325,8 +325,9 @@ const char *ir_why_kept(const IrGrouping *grouping, const IrStream *stream)
 {
     IrGrouping copy = ungrouped(&grouping->graph);
     const char *why = "its sweeps are too far apart, or are not fused";
-    if (stream->strays)
-        return text_format("line %d does not use it a level at a time", stream->strays->at.line);
+    if (stream->irregular_use)
+        return text_format("line %d does not use it a level at a time",
+                           stream->irregular_use->at.line);
     memcpy(copy.group, grouping->group, sizeof(int) * (size_t)grouping->graph.stages.all.count);
     merge(&copy, stream->stages.items, stream->stages.count, &why);
     return why;

@@ -113,15 +113,6 @@ void ir_localise_arrays(const IrTrial *trial)
 
 // ---- Scalars ----
 
-static bool has_loop(IrStmtList list)
-{
-    VEC_EACH (statement, list)
-        if ((*statement)->kind == IR_DO || has_loop((*statement)->body) ||
-            has_loop((*statement)->otherwise))
-            return true;
-    return false;
-}
-
 static bool jumps_within_function(IrStmt *statement)
 {
     const IrStmtList escapes = ir_effects((IrStmtList){&statement, 1, 0})->escapes;
@@ -157,7 +148,7 @@ static bool is_private_to_trips(const IrStmt *loop, const IrFlows *inside, const
 
 static void localise_scalars(const IrTrial *trial, IrStmtList *list)
 {
-    if (!has_loop(*list))
+    if (!ir_contains(*list, IR_DO))
         return;
     const IrStmtList flat = ir_without_blocks(*list);
     IrFlows **flows = (IrFlows **)arena_alloc_passing(sizeof(IrFlows *) * (size_t)flat.count);

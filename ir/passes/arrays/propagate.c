@@ -10,7 +10,7 @@ typedef struct {
     const IrTrial *trial;
     GHashTable *values;      // of scalars, here
     IrVariableList assigned; // those that have got one in the constructs round here
-    GHashTable *steady;      // the arrays whose declared bounds still mean what they did
+    GHashTable *fixed_axes;  // the arrays whose declared bounds still mean what they did
     const IrContext *loops;
 } Propagation;
 
@@ -82,7 +82,7 @@ static IrExpr *propagated(IrRewriter *rewriter, IrExpr *expr)
     if (expr->kind == IR_VARIABLE)
         return g_hash_table_lookup(propagation->values, expr->variable);
     if ((expr->kind == IR_LOWER || expr->kind == IR_EXTENT) && array && array->rank &&
-        g_hash_table_contains(propagation->steady, &array->dimensions[expr->integer])) {
+        g_hash_table_contains(propagation->fixed_axes, &array->dimensions[expr->integer])) {
         const IrDimension *declared = &array->dimensions[expr->integer];
         return ir_cast(expr->type, expr->kind == IR_LOWER
                                        ? declared->lower
@@ -117,9 +117,8 @@ static bool may_wrap(const Propagation *propagation, const IrExpr *expr)
 static void remember(Propagation *propagation, IrVariable *variable, IrExpr *value)
 {
     const IrTrial *trial = propagation->trial;
-    if (!variable || !value || variable->storage != IR_LOCAL || variable->by_reference ||
-        variable->rank || variable->is_volatile || !ir_is_integer(variable->type) ||
-        variable->type->bytes < 4 || g_hash_table_contains(trial->pinned, variable->facts))
+    if (!ir_is_own_number(trial, variable) || !ir_is_integer(variable->type) ||
+        variable->type->bytes < 4)
         return;
     IrExprList parts = ir_all_own_expressions(&(IrStmt){IR_EVALUATE, .value = value});
     VEC_EACH (part, parts)
@@ -188,14 +187,14 @@ static bool needs_extent(const Propagation *propagation, const IrStmt *loop, IrE
         target->kind == IR_ELEMENT ? ir_plain_variable(ir_operand(target, 0)) : NULL;
     int64_t gap = 0;
     for (int axis = 0; array && axis < array->rank; axis++)
-        if (g_hash_table_contains(propagation->steady, &array->dimensions[axis]) &&
+        if (g_hash_table_contains(propagation->fixed_axes, &array->dimensions[axis]) &&
             ir_differ_by(array->dimensions[axis].extent, extent, &gap) && !gap)
             return true;
     return false;
 }
 
 // The end of a rising loop, with `n` for `max(n, 0)` where the loop cannot run if they differ.
-static IrExpr *without_clamp(const Propagation *propagation, const IrStmt *loop)
+static IrExpr *unclamped_end(const Propagation *propagation, const IrStmt *loop)
 {
     const IrKnowledge *known = &propagation->trial->known;
     const IrSum sum = ir_sum_of(NULL, loop->last);
@@ -220,7 +219,7 @@ static void propagate_loop(Propagation *propagation, IrStmt *loop)
     loop->first = ir_simplified(known, loop->first);
     loop->last = ir_simplified(known, loop->last);
     loop->step = loop->step ? loop->step : ir_integer(loop->variable->type, 1);
-    loop->last = without_clamp(propagation, loop);
+    loop->last = unclamped_end(propagation, loop);
     if (ir_constant(loop->step, NULL) && ir_is_fixed(known, loop->first) &&
         ir_is_fixed(known, loop->last))
         propagation->loops = &context;
@@ -245,25 +244,22 @@ static void propagate_list(Propagation *propagation, IrStmtList *list)
     *list = without_chains(*list);
     VEC_EACH (each, *list) {
         IrStmt *statement = *each;
-        const IrExpr *value = statement->kind == IR_EVALUATE ? statement->value : NULL;
-        IrVariable *assigned = value && value->kind == IR_ASSIGN && !value->op
-                                   ? ir_plain_variable(ir_operand(value, 0))
-                                   : NULL;
         if (statement->kind == IR_LABEL || statement->kind == IR_CASE)
             g_hash_table_remove_all(propagation->values);
         forget_written(propagation, statement);
         ir_rewrite_own(&rewriter, statement);
         IrVariable *declared = statement->kind == IR_DECLARE ? statement->variable : NULL;
-        if (declared || assigned)
-            remember(propagation, declared ? declared : assigned,
-                     declared ? declared->initial : ir_operand(statement->value, 1));
+        IrExpr *value = NULL;
+        IrVariable *assigned = ir_assigned_scalar(statement, &value);
+        if (assigned)
+            remember(propagation, assigned, value);
         for (int axis = 0; declared && axis < declared->rank; axis++) {
             IrDimension *bounds = &declared->dimensions[axis];
             if (!ir_is_fixed(known, bounds->lower) || !ir_is_fixed(known, bounds->extent))
                 continue;
             bounds->lower = ir_simplified(known, bounds->lower);
             bounds->extent = ir_simplified(known, bounds->extent);
-            g_hash_table_add(propagation->steady, bounds);
+            g_hash_table_add(propagation->fixed_axes, bounds);
         }
         if (statement->kind == IR_DO)
             propagate_loop(propagation, statement);
@@ -278,15 +274,15 @@ static void propagate_list(Propagation *propagation, IrStmtList *list)
 
 void ir_propagate_integers(const IrTrial *trial)
 {
-    Propagation propagation = {trial, arena_table_passing(), .steady = arena_table_passing()};
-    if (trial->has_wild_jumps)
+    Propagation propagation = {trial, arena_table_passing(), .fixed_axes = arena_table_passing()};
+    if (trial->has_unstructured_jumps)
         return;
     VEC_EACH (statement, trial->function->prologue) {
         const IrVariable *view = (*statement)->kind == IR_DECLARE ? (*statement)->variable : NULL;
         for (int axis = 0; view && axis < view->rank; axis++)
             if (ir_is_fixed(&trial->known, view->dimensions[axis].lower) &&
                 ir_is_fixed(&trial->known, view->dimensions[axis].extent))
-                g_hash_table_add(propagation.steady, &view->dimensions[axis]);
+                g_hash_table_add(propagation.fixed_axes, &view->dimensions[axis]);
     }
     propagate_list(&propagation, &trial->function->body);
 }

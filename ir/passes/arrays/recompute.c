@@ -4,109 +4,6 @@
 
 enum { LARGEST_FORMULA = 160, DIVISION_COST = 12, FUNCTION_COST = 40 };
 
-// ---- Dead assignments ----
-
-// Whether it can be dropped or repeated.
-static bool is_pure(IrExpr *expr)
-{
-    IrStmt holder = {IR_EVALUATE, .value = expr};
-    const IrStmtList list = {(IrStmt *[]){&holder}, 1, 0};
-    if (ir_only_reads(expr))
-        return true;
-    const IrEffects *effects = ir_effects(list);
-    VEC_EACH (group, effects->groups)
-        if ((*group)->writes.count)
-            return false;
-    return !effects->kinds && !ir_is_wall(list, effects);
-}
-
-// The variable that the statement assigns, in whole or an element.
-static IrVariable *assigned_by(const IrStmt *statement)
-{
-    if (statement->kind == IR_DECLARE)
-        return statement->variable;
-    if (statement->kind != IR_EVALUATE || statement->value->kind != IR_ASSIGN)
-        return NULL;
-    const IrExpr *target = ir_operand(statement->value, 0);
-    return ir_plain_variable(target->kind == IR_ELEMENT ? ir_operand(target, 0) : target);
-}
-
-static bool is_removable(const IrTrial *trial, const IrVariable *variable)
-{
-    return variable->rank ? ir_is_plain_array(trial, variable) : ir_is_own_number(trial, variable);
-}
-
-// Takes out of `dead` what the statements read, but for an update of a variable from itself.
-static void note_reads(IrStmtList list, GHashTable *dead)
-{
-    VEC_EACH (each, list) {
-        const IrStmt *statement = *each;
-        const IrVariable *target = assigned_by(statement);
-        IrExpr *value =
-            statement->kind == IR_DECLARE ? statement->variable->initial : statement->value;
-        if (target && value && statement->kind == IR_EVALUATE &&
-            !(is_pure(ir_operand(value, 0)) && is_pure(ir_operand(value, 1))))
-            target = NULL;
-        if (statement->kind == IR_DO || (statement->kind == IR_DECLARE && value && !is_pure(value)))
-            g_hash_table_remove(dead, statement->variable);
-        IrExprList parts = ir_all_own_expressions(statement);
-        VEC_EACH (part, parts)
-            if (ir_plain_variable(*part) != target)
-                g_hash_table_remove(dead, ir_plain_variable(*part));
-        note_reads(statement->body, dead);
-        note_reads(statement->otherwise, dead);
-    }
-}
-
-// Drops what is dead within the statement, and returns whether all of it is.
-static bool is_dead(IrStmt *statement, GHashTable *dead, const IrVariable *level, bool *has_changed)
-{
-    IrStmtList *lists[] = {&statement->body, &statement->otherwise};
-    for (int k = 0; k < 2; k++) {
-        IrStmtList kept = {0};
-        VEC_EACH (inner, *lists[k])
-            if (!is_dead(*inner, dead, level, has_changed))
-                VEC_PUSH(kept, *inner);
-        *has_changed |= kept.count < lists[k]->count;
-        *lists[k] = kept;
-    }
-    if (assigned_by(statement))
-        return g_hash_table_contains(dead, assigned_by(statement));
-    return !statement->body.count && !statement->otherwise.count &&
-           (statement->kind == IR_BLOCK ||
-            (statement->kind == IR_IF && is_pure(statement->value)) ||
-            (statement->kind == IR_DO && statement->variable == level));
-}
-
-void ir_drop_dead_assignments(IrStages *stages)
-{
-    for (bool has_changed = true; has_changed;) {
-        const IrStmtList list = ir_stage_statements(stages, 0, stages->all.count - 1);
-        GHashTable *dead = arena_table_passing();
-        IrStmtList all = {0};
-        ir_flatten_statements(list, &all);
-        VEC_EACH (statement, all)
-            if ((*statement)->kind == IR_DECLARE &&
-                is_removable(stages->trial, (*statement)->variable))
-                g_hash_table_add(dead, (*statement)->variable);
-        VEC_EACH (scalar, stages->scalars)
-            if (is_removable(stages->trial, *scalar))
-                g_hash_table_add(dead, *scalar);
-        note_reads(list, dead);
-        VEC_EACH (stage, stages->all) {
-            IrStmt holder = {IR_DO, .first = stage->span.first, .last = stage->span.last};
-            note_reads((IrStmtList){(IrStmt *[]){&holder}, 1, 0}, dead);
-        }
-        int kept = 0;
-        has_changed = false;
-        VEC_EACH (stage, stages->all)
-            if (!is_dead(stage->statement, dead, stages->level, &has_changed))
-                stages->all.items[kept++] = *stage;
-        has_changed |= kept < stages->all.count;
-        stages->all.count = kept;
-    }
-}
-
 // ---- Formulas ----
 
 typedef struct {
@@ -153,12 +50,12 @@ static void forget_written(Formulas *formulas, IrStmt *statement)
 
 static void run_assignment(const IrStages *stages, Formulas *formulas, IrStmt *statement)
 {
-    IrVariable *variable = assigned_by(statement);
+    IrVariable *variable = ir_assigned_by(statement);
     bool declares = statement->kind == IR_DECLARE;
     IrExpr *place = declares ? ir_use(variable) : ir_operand(statement->value, 0);
     IrExpr *value = declares ? variable->initial : ir_operand(statement->value, 1);
     bool is_followed =
-        value && (declares || !statement->value->op) && is_pure(value) &&
+        value && (declares || !statement->value->op) && ir_is_pure(value) &&
         (variable->rank
              ? !declares && variable->rank == 1 && ir_swept_axis(stages, variable) == 0 &&
                    ir_is_fixed(&stages->known,
@@ -197,11 +94,11 @@ static void run(const IrStages *stages, Formulas *formulas, IrStmtList list)
 {
     VEC_EACH (each, list) {
         IrStmt *statement = *each;
-        if (assigned_by(statement))
+        if (ir_assigned_by(statement))
             run_assignment(stages, formulas, statement);
         else if (statement->kind == IR_BLOCK)
             run(stages, formulas, statement->body);
-        else if (statement->kind == IR_IF && is_pure(statement->value))
+        else if (statement->kind == IR_IF && ir_is_pure(statement->value))
             run_branch(stages, formulas, statement);
         else
             forget_written(formulas, statement);
@@ -227,20 +124,20 @@ static int cost_of(const IrExpr *expr)
     return cost;
 }
 
-// ---- Pieces ----
+// ---- Definitions ----
 
-// What some elements of the array hold. Later pieces lie over earlier ones.
+// What some elements of the array hold. Later definitions lie over earlier ones.
 typedef struct {
     IrSpan span;
     IrExpr *condition; // or NULL
     IrExpr *formula;   // in terms of the list's level; NULL if it is unknown
-} Piece;
+} Definition;
 
 typedef struct {
     IrStages *stages;
     IrVariable *array;
     bool only_ends;
-    VEC(Piece) pieces;
+    VEC(Definition) definitions;
 
     const IrStage *stage;  // in hand
     IrExprList subscripts; // the different ones that it now computes in each trip
@@ -261,10 +158,10 @@ static IrExpr *value_at(const Recomputation *state, IrExpr *subscript)
         ir_assume_at_most(&known, state->stage->span.first, ir_use(level));
         ir_assume_at_most(&known, ir_use(level), state->stage->span.last);
     }
-    VEC_EACH (piece, state->pieces) {
-        IrExpr *test = ir_is_within(&known, subscript, piece->span);
-        test = piece->condition ? both(test, piece->condition) : test;
-        IrExpr *own = ir_with_value(piece->formula, level, subscript);
+    VEC_EACH (definition, state->definitions) {
+        IrExpr *test = ir_is_within(&known, subscript, definition->span);
+        test = definition->condition ? both(test, definition->condition) : test;
+        IrExpr *own = ir_with_value(definition->formula, level, subscript);
         if (!is_literal(test, 0))
             value = own && (value || is_literal(test, 1)) ? choose(test, own, value) : NULL;
     }
@@ -318,24 +215,24 @@ static void note_change(const IrAccess *access, void *context)
 static void forget_changed(Recomputation *state, IrStmtList list, const IrEffects *effects)
 {
     bool changes_all = effects->kinds & ~(unsigned)IR_EFFECT_ATOMIC || ir_moves_pointer(list);
-    VEC_EACH (piece, state->pieces) {
+    VEC_EACH (definition, state->definitions) {
         Change change = {effects, state->stages->level, changes_all};
-        const IrStmt holder = {IR_EVALUATE, .value = piece->formula};
+        const IrStmt holder = {IR_EVALUATE, .value = definition->formula};
         ir_visit_accesses(&holder, NULL, note_change, &change);
         IrExprList parts = ir_all_own_expressions(&holder);
         VEC_EACH (part, parts)
             change.may_change |= g_hash_table_contains(effects->declared, ir_plain_variable(*part));
-        piece->formula = change.may_change ? NULL : piece->formula;
+        definition->formula = change.may_change ? NULL : definition->formula;
     }
 }
 
 // What the stage in hand assigns, which must be one element in each trip.
-static Piece piece_of(const Recomputation *state, const IrEffects *effects)
+static Definition definition_by(const Recomputation *state, const IrEffects *effects)
 {
     const IrStage *stage = state->stage;
     const IrAccessList writes = ir_accesses_to(effects, state->array)->writes;
     IrExpr *element = writes.items[0]->place, *level = ir_use(state->stages->level);
-    const Piece unknown = {.span = ir_axis_span(state->array, 0)};
+    const Definition unknown = {.span = ir_axis_span(state->array, 0)};
     int64_t offset = 0;
     VEC_EACH (write, writes)
         if (!element || !(*write)->place || !ir_same_expression((*write)->place, element))
@@ -351,20 +248,21 @@ static Piece piece_of(const Recomputation *state, const IrEffects *effects)
     run(state->stages, &formulas,
         stage->is_sweep ? stage->statement->body
                         : (IrStmtList){(IrStmt *[]){stage->statement}, 1, 0});
-    Piece piece = {{subscript, subscript}, stage->condition, formulas.items[0].value};
-    if (piece.formula && ir_count_uses(piece.formula, before)) {
+    Definition definition = {{subscript, subscript}, stage->condition, formulas.items[0].value};
+    if (definition.formula && ir_count_uses(definition.formula, before)) {
         IrExpr *value = value_at(state, subscript);
-        piece.formula = value ? ir_with_value(piece.formula, before, value) : NULL;
+        definition.formula = value ? ir_with_value(definition.formula, before, value) : NULL;
     }
-    piece.formula = piece.formula ? ir_rounded(piece.formula) : NULL;
+    definition.formula = definition.formula ? ir_rounded(definition.formula) : NULL;
     if (stage->is_sweep && offset && !ir_is_near_end(state->stages, stage->span.first))
         return unknown;
     if (stage->is_sweep) {
-        piece.span = (IrSpan){plus(stage->span.first, number(offset)),
-                              plus(stage->span.last, number(offset))};
-        piece.formula = ir_with_value(piece.formula, level->variable, minus(level, number(offset)));
+        definition.span = (IrSpan){plus(stage->span.first, number(offset)),
+                                   plus(stage->span.last, number(offset))};
+        definition.formula =
+            ir_with_value(definition.formula, level->variable, minus(level, number(offset)));
     }
-    return piece;
+    return definition;
 }
 
 int ir_recompute(IrStages *stages, IrVariable *array, bool only_ends)
@@ -378,14 +276,14 @@ int ir_recompute(IrStages *stages, IrVariable *array, bool only_ends)
         IrStage *stage = &stages->all.items[k];
         IrStmt *statement = stage->statement;
         const IrStmtList own = {&statement, 1, 0};
-        if (!state.pieces.count && !ir_mentions(statement, array))
+        if (!state.definitions.count && !ir_mentions(statement, array))
             continue;
         const IrEffects *effects = ir_effects(own);
         const IrAccessGroup *group = ir_accesses_to(effects, array);
         // A lone assignment reads before it writes.
         bool is_lone = statement->kind == IR_EVALUATE && statement->value->kind == IR_ASSIGN &&
                        ir_only_reads(ir_operand(statement->value, 0)) &&
-                       is_pure(ir_operand(statement->value, 1));
+                       ir_is_pure(ir_operand(statement->value, 1));
         state.stage = stage;
         state.subscripts = (IrExprList){0};
         if (!is_lone)
@@ -400,9 +298,9 @@ int ir_recompute(IrStages *stages, IrVariable *array, bool only_ends)
                 ir_find_level(stages, stage);
         }
         if (group->writes.count) {
-            const Piece piece = piece_of(&state, effects);
-            saved += stage->is_sweep && piece.formula ? cost_of(piece.formula) : 0;
-            VEC_PUSH_PASSING(state.pieces, piece);
+            const Definition definition = definition_by(&state, effects);
+            saved += stage->is_sweep && definition.formula ? cost_of(definition.formula) : 0;
+            VEC_PUSH_PASSING(state.definitions, definition);
         }
         if (is_lone || group->writes.count)
             forget_changed(&state, own, effects);

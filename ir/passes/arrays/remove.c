@@ -12,12 +12,12 @@ enum {
 
 typedef struct {
     Location at;
-    const char *name, *fate;
-} Fate;
+    const char *name, *text;
+} Outcome;
 
 typedef struct {
     IrTrial trial;
-    VEC(Fate) fates, reasons; // of what was changed, and of the arrays that were not
+    VEC(Outcome) outcomes, reasons; // of what was changed, and of the arrays that were not
 } Removal;
 
 // ---- Choosing ----
@@ -27,9 +27,9 @@ typedef struct {
     bool *is_recomputed; // for each array
 } Choice;
 
-typedef enum { NO_ELEMENTS, END_ELEMENTS, ALL_ELEMENTS } Extent;
+typedef enum { NO_ELEMENTS, END_ELEMENTS, ALL_ELEMENTS } Recomputed;
 
-static Choice try_recomputing(const IrStages *original, const Extent *wanted)
+static Choice try_recomputing(const IrStages *original, const Recomputed *wanted)
 {
     IrStages stages = ir_copy_stages(original);
     Choice choice = {.is_recomputed = NEW_PASSING(bool, stages.arrays.count)};
@@ -60,14 +60,14 @@ static bool keeps_any(const IrGrouping *grouping)
 static Choice best_choice(const IrStages *stages)
 {
     const int count = stages->arrays.count, forced = ir_forced(stages->trial->unit, "recompute");
-    Extent *wanted = NEW_PASSING(Extent, count);
+    Recomputed *wanted = NEW_PASSING(Recomputed, count);
     Choice least = try_recomputing(stages, wanted), best = least;
-    for (Extent extent = END_ELEMENTS; extent <= ALL_ELEMENTS; extent++) {
+    for (Recomputed elements = END_ELEMENTS; elements <= ALL_ELEMENTS; elements++) {
         least = best.grouping.cost < least.grouping.cost ? best : least;
         if (forced < 0 || (!forced && !keeps_any(&least.grouping)))
             return least;
         for (int k = 0; k < count; k++)
-            wanted[k] = extent;
+            wanted[k] = elements;
         best = try_recomputing(stages, wanted);
     }
     for (int k = count - 1, effort = 0; !forced && k >= 0 && effort < MOST_RETRIED_STAGES; k--) {
@@ -99,7 +99,7 @@ static Choice choose_for(const IrTrial *trial, IrStmtList list)
 
 // ---- Lists ----
 
-static const char *fate_of(const Choice *choice, int array, GHashTable *hosts)
+static const char *outcome_of(const Choice *choice, int array, GHashTable *hosts)
 {
     const IrGrouping *grouping = &choice->grouping;
     const IrStream *stream = grouping->graph.streams.items[array];
@@ -146,7 +146,7 @@ static bool is_better_left(const IrGrouping *grouping)
         bool is_matrix = stream->array && ir_count_long_axes(stream->array) > 1;
         gains[is_matrix] |=
             stream->array && (!stream->stages.count || ir_is_contracted(grouping, stream));
-        keeps_matrix |= is_matrix && stream->strays;
+        keeps_matrix |= is_matrix && stream->irregular_use;
     }
     for (int k = 0; k < grouping->graph.stages.all.count; k++)
         is_quadratic |= grouping->graph.facts[k].is_quadratic;
@@ -160,22 +160,22 @@ static bool remove_from(Removal *removal, IrStmtList *list)
     const Choice choice = choose_for(&removal->trial, *list);
     const IrGrouping *grouping = &choice.grouping;
     const IrStages *stages = &grouping->graph.stages;
-    const int *order = ir_order_groups(grouping), fates = removal->fates.count;
+    const int *order = ir_order_groups(grouping), outcomes = removal->outcomes.count;
     IrStmtList body = {0}, out = {0};
     if (is_better_left(grouping)) {
         VEC_EACH (array, stages->arrays)
             VEC_PUSH(removal->reasons,
-                     (Fate){(*array)->at, (*array)->name,
-                            "stays: its loops are better unrolled or shared among lanes"});
+                     (Outcome){(*array)->at, (*array)->name,
+                               "stays: its loops are better unrolled or shared among lanes"});
         return false;
     }
     for (const int *group = order; *group >= 0; group++) {
         IrExprList merged = {0};
         ir_append_group(&body, grouping, *group, &merged);
         VEC_EACH (named, merged)
-            VEC_PUSH(removal->fates,
-                     (Fate){(*named)->variable->at, (*named)->variable->name,
-                            "is stored once: the sweeps that assign it are one loop"});
+            VEC_PUSH(removal->outcomes,
+                     (Outcome){(*named)->variable->at, (*named)->variable->name,
+                               "is stored once: the sweeps that assign it are one loop"});
     }
     GHashTable *hosts = ir_forced(removal->trial.unit, "share") < 0
                             ? arena_table_passing()
@@ -183,18 +183,18 @@ static bool remove_from(Removal *removal, IrStmtList *list)
     GHashTable *gone = arena_table_passing();
     for (int k = 0; k < stages->arrays.count; k++) {
         IrVariable *array = stages->arrays.items[k];
-        const char *fate = fate_of(&choice, k, hosts);
-        if (fate) {
+        const char *outcome = outcome_of(&choice, k, hosts);
+        if (outcome) {
             g_hash_table_add(gone, array);
-            VEC_PUSH(removal->fates, (Fate){array->at, array->name, fate});
+            VEC_PUSH(removal->outcomes, (Outcome){array->at, array->name, outcome});
         } else {
-            fate =
+            outcome =
                 text_format("stays: %s", ir_why_kept(grouping, grouping->graph.streams.items[k]));
-            VEC_PUSH(removal->reasons, (Fate){array->at, array->name, fate});
+            VEC_PUSH(removal->reasons, (Outcome){array->at, array->name, outcome});
         }
     }
 
-    if (removal->fates.count == fates)
+    if (removal->outcomes.count == outcomes)
         return false;
     VEC_EACH (scalar, stages->scalars)
         ir_append_declare(&out, *scalar);
@@ -266,19 +266,19 @@ static bool is_worth_trying(const IrFunction *function)
     return assigns_in_turn(function->body, NULL, arena_table_passing());
 }
 
-// The species of an array, and the copies of a procedure's, have one name and often one fate.
-static void report(IrFunction *function, const Fate *fates, int count)
+// The species of an array, and the copies of a procedure's, have one name and often one outcome.
+static void report(IrFunction *function, const Outcome *outcomes, int count)
 {
     for (int k = 0; k < count; k++) {
-        const Fate *fate = &fates[k];
-        const char *text = text_format("array '%s' %s", fate->name, fate->fate);
-        const char *line =
-            text_format("%s:%d: %s", fate->at.file ? fate->at.file : "", fate->at.line, text);
+        const Outcome *outcome = &outcomes[k];
+        const char *text = text_format("array '%s' %s", outcome->name, outcome->text);
+        const char *line = text_format("%s:%d: %s", outcome->at.file ? outcome->at.file : "",
+                                       outcome->at.line, text);
         bool is_new = true;
         VEC_EACH (earlier, function->removals)
             is_new &= !text_equal(*earlier, line);
         if (is_new) {
-            info_at(fate->at, "%s", text);
+            info_at(outcome->at, "%s", text);
             VEC_PUSH(function->removals, line);
         }
     }
@@ -289,7 +289,7 @@ static void remove_from_function(const IrUnit *unit, IrFunction *function)
     Removal removal = {.trial = ir_begin_trial(function, false)};
     IrTrial *trial = &removal.trial;
     trial->unit = unit;
-    if (trial->has_wild_jumps)
+    if (trial->has_unstructured_jumps)
         return;
     ir_spell_out_clearing(trial, &trial->function->body);
     ir_refresh_trial(trial);
@@ -302,11 +302,11 @@ static void remove_from_function(const IrUnit *unit, IrFunction *function)
     ir_drop_unused_declarations(trial->function);
     refresh(trial);
     remove_within(&removal, &trial->function->body, true);
-    if (removal.fates.count) {
+    if (removal.outcomes.count) {
         ir_drop_unused_declarations(trial->function);
         ir_adopt(function, trial);
     }
-    report(function, removal.fates.items, removal.fates.count);
+    report(function, removal.outcomes.items, removal.outcomes.count);
     report(function, removal.reasons.items, removal.reasons.count);
 }
 

@@ -57,7 +57,7 @@ static bool admit(const IrGrouping *grouping, const int *order, Room *room, cons
     int64_t shift = -low;
     if (room->last == first) {
         const int group = order[first];
-        if (room->occupant->strays || guest->strays || !is_loop(grouping, group))
+        if (room->occupant->irregular_use || guest->irregular_use || !is_loop(grouping, group))
             return false;
         ir_find_window(grouping, room->occupant, group, theirs);
         ir_find_window(grouping, guest, group, ours);

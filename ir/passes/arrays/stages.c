@@ -15,14 +15,6 @@ int ir_swept_axis(const IrStages *stages, const IrVariable *array)
     return found;
 }
 
-static bool may_stop(IrStmtList statements)
-{
-    VEC_EACH (statement, statements)
-        if ((*statement)->kind == IR_STOP)
-            return true;
-    return false;
-}
-
 bool ir_moves_pointer(IrStmtList list)
 {
     IrExprList parts = ir_expressions_within(list);
@@ -36,17 +28,16 @@ bool ir_moves_pointer(IrStmtList list)
     return false;
 }
 
-bool ir_is_wall(IrStmtList list, const IrEffects *effects)
+bool ir_is_immovable(IrStmtList list, const IrEffects *effects)
 {
-    IrStmtList all = {0};
-    ir_flatten_statements(list, &all);
-    bool stops = may_stop(all);
+    bool stops = ir_contains(list, IR_STOP);
     IrExprList parts = ir_expressions_within(list);
     VEC_EACH (part, parts) {
-        const IrFunctionFacts *callee = (*part)->kind == IR_CALL ? (*part)->function->facts : NULL;
-        stops |= callee && may_stop(callee->statements);
-        for (int k = 0; callee && k < callee->reachable.count; k++)
-            stops |= may_stop(callee->reachable.items[k]->facts->statements);
+        if ((*part)->kind != IR_CALL)
+            continue;
+        stops |= ir_contains((*part)->function->body, IR_STOP);
+        VEC_EACH (further, (*part)->function->facts->reachable)
+            stops |= ir_contains((*further)->body, IR_STOP);
     }
     return stops || ir_moves_pointer(list) || effects->escapes.count ||
            effects->kinds & ~(unsigned)(IR_EFFECT_ATOMIC | IR_EFFECT_WIDE_ACTUAL);
@@ -211,7 +202,7 @@ static bool has_simple_head(const IrStages *stages, const IrStmt *loop)
     const IrVariable *index = loop->variable;
     return loop->kind == IR_DO && (is_literal(loop->step, 1) || is_literal(loop->step, -1)) &&
            index->storage == IR_LOCAL && !index->by_reference && index->type->bytes >= 4 &&
-           !g_hash_table_contains(stages->trial->pinned, index->facts) &&
+           !g_hash_table_contains(stages->trial->addressed, index->facts) &&
            !ir_count_uses(loop->first, index) && !ir_count_uses(loop->last, index);
 }
 
@@ -291,7 +282,7 @@ static void interchange(IrStages *stages, IrStmt *outer)
         ir_append_all(&both_ways[k]->body, inner->body);
         is_free |= !ir_carries_values(stages->trial, both_ways[k]);
     }
-    if (!is_free || ir_is_wall(inner->body, ir_effects(inner->body)))
+    if (!is_free || ir_is_immovable(inner->body, ir_effects(inner->body)))
         return;
     nest.body = (IrStmtList){0};
     IrVariable *species = ir_new_local(outer->variable->name, outer->at, outer->variable->type);
@@ -316,7 +307,7 @@ static IrStmtList distributed(const IrStages *stages, IrStmt *loop)
     VEC_EACH (statement, body)
         has_sweep |= (*statement)->kind == IR_DO && follows_levels(stages, *statement);
     if (!has_sweep || ir_has_labels(body) || !ir_is_fixed(&stages->known, loop->first) ||
-        !ir_is_fixed(&stages->known, loop->last) || ir_is_wall(body, effects) ||
+        !ir_is_fixed(&stages->known, loop->last) || ir_is_immovable(body, effects) ||
         ir_carries_values(stages->trial, loop))
         return parts;
     for (int k = 0, first = 0, last = 0; k < body.count; k++) {
@@ -345,7 +336,7 @@ static IrExpr *add_scalar(IrStages *stages, Location at, const char *name, IrExp
 }
 
 // A bound that can be evaluated anywhere after here. It is `idle` where the sweep does not run.
-static IrExpr *steady_bound(IrStages *stages, const IrStage *sweep, IrExpr *bound, int idle)
+static IrExpr *fixed_bound(IrStages *stages, const IrStage *sweep, IrExpr *bound, int idle)
 {
     if (ir_is_fixed(&stages->known, bound) && (!sweep->condition || ir_is_near_end(stages, bound)))
         return bound;
@@ -359,8 +350,8 @@ static void make_sweep(IrStages *stages, IrStage *stage)
     IrStmt *loop = stage->statement;
     IrVariable *index = loop->variable, *level = stages->level;
     int64_t step = loop->step->integer, sign = 1;
-    IrExpr *first = steady_bound(stages, stage, loop->first, step > 0);
-    IrExpr *last = steady_bound(stages, stage, loop->last, step < 0), *shift = number(0);
+    IrExpr *first = fixed_bound(stages, stage, loop->first, step > 0);
+    IrExpr *last = fixed_bound(stages, stage, loop->last, step < 0), *shift = number(0);
     IrExprList subscripts = level_subscripts(stages, loop);
     VEC_EACH (subscript, subscripts) {
         int64_t multiple = ir_multiple_of(index, *subscript);
@@ -426,7 +417,7 @@ static bool should_open(const IrStages *stages, IrStmt *branch)
     VEC_EACH (statement, inside)
         has_sweep |= (*statement)->kind == IR_DO && follows_levels(stages, *statement);
     return has_sweep && declares_only_numbers(branch->body) &&
-           declares_only_numbers(branch->otherwise) && !ir_is_wall(whole, ir_effects(whole));
+           declares_only_numbers(branch->otherwise) && !ir_is_immovable(whole, ir_effects(whole));
 }
 
 static void read_list(IrStages *stages, IrStmtList list, IrExpr *condition);

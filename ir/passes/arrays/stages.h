@@ -45,10 +45,8 @@ bool ir_is_near_end(const IrStages *stages, IrExpr *level);
 void ir_find_level(const IrStages *stages, IrStage *stage);
 // The test of whether the level lies in the span, without the parts that are known.
 IrExpr *ir_is_within(const IrKnowledge *known, IrExpr *level, IrSpan span);
-// Whether they may change a pointer that stands for its target, which effects do not show.
-bool ir_moves_pointer(IrStmtList list);
-// Whether nothing may move past statements with these effects.
-bool ir_is_wall(IrStmtList list, const IrEffects *effects);
+// Whether nothing may move past statements with these effects: they wait, print, stop or jump.
+bool ir_is_immovable(IrStmtList list, const IrEffects *effects);
 // Whether a trip of the loop may use what another assigns.
 bool ir_carries_values(const IrTrial *trial, IrStmt *loop);
 
@@ -58,8 +56,8 @@ bool ir_carries_values(const IrTrial *trial, IrStmt *loop);
 typedef struct {
     IrVariable *array; // NULL for other memory
     IrSweptAccess sample;
-    VEC(int) stages;      // that use it, in order
-    const IrStmt *strays; // a statement whose element is at no fixed distance from its level
+    VEC(int) stages;             // that use it, in order
+    const IrStmt *irregular_use; // a statement whose element is at no fixed distance from its level
     bool is_written;
 } IrStream;
 
@@ -73,7 +71,7 @@ typedef struct {
 typedef struct {
     VEC(IrStreamUse) uses; // of what is declared outside it, each once
     int direction;         // 1 or -1 if its trips must run that way, else 0
-    bool is_wall, has_loops;
+    bool is_immovable, has_loops;
     bool is_quadratic; // an inner loop is about as long as the sweep
 } IrStageFacts;
 
@@ -126,8 +124,12 @@ const char *ir_why_kept(const IrGrouping *grouping, const IrStream *stream);
 // Computes the array's elements where they are read; with `only_ends`, those at fixed subscripts.
 // Returns the operations that this adds to a level, or -1 if nothing changed (recompute.c).
 int ir_recompute(IrStages *stages, IrVariable *array, bool only_ends);
-// Drops assignments to the list's variables that nothing reads (recompute.c).
+// Drops assignments to the list's variables that nothing reads (dead_stores.c).
 void ir_drop_dead_assignments(IrStages *stages);
+// Whether it can be dropped or repeated (dead_stores.c).
+bool ir_is_pure(IrExpr *expr);
+// The variable that the statement declares or assigns, in whole or an element (dead_stores.c).
+IrVariable *ir_assigned_by(const IrStmt *statement);
 // A real value as memory would hold it, so that no product is fused with a later sum (fused.c).
 IrExpr *ir_rounded(IrExpr *value);
 

@@ -47,7 +47,7 @@ static void find_uses(IrStageGraph *graph, int k)
         if (access->root != graph->stages.level && !is_inner && !is_listed(facts, access))
             VEC_PUSH_PASSING(facts->uses, (IrStreamUse){.access = access});
     }
-    facts->is_wall = ir_is_wall(own, effects);
+    facts->is_immovable = ir_is_immovable(own, effects);
     if (stage->is_sweep && ir_carries_values(graph->stages.trial, stage->statement))
         facts->direction = (int)stage->statement->step->integer;
     ir_flatten_statements(stage->statement->body, &inside);
@@ -64,8 +64,8 @@ static void join(IrStream *stream, IrStreamUse *use, int stage, bool is_exact)
 {
     use->stream = stream;
     stream->is_written |= use->access->flow.how & IR_WRITES;
-    if (!is_exact && !stream->strays)
-        stream->strays = use->access->context->statement;
+    if (!is_exact && !stream->irregular_use)
+        stream->irregular_use = use->access->context->statement;
     int at = stream->stages.count;
     VEC_EACH (user, stream->stages)
         if (*user == stage)
@@ -129,7 +129,7 @@ static bool conflict(const IrAccess *left, const IrAccess *right)
 static bool depends(const IrStageGraph *graph, int earlier, int later)
 {
     const IrStmt *first = graph->stages.all.items[earlier].statement;
-    if (graph->facts[earlier].is_wall || graph->facts[later].is_wall ||
+    if (graph->facts[earlier].is_immovable || graph->facts[later].is_immovable ||
         (first->kind == IR_DECLARE &&
          ir_mentions(graph->stages.all.items[later].statement, first->variable)))
         return true;
@@ -289,15 +289,16 @@ static bool is_nest(const IrStageGraph *graph, int k)
 {
     IrStmtList inside = {0};
     int loops = 0;
-    bool strays = false;
+    bool assigns_vector = false;
     ir_flatten_statements(ir_stage_statements(&graph->stages, k, k), &inside);
     VEC_EACH (statement, inside)
         loops += ir_is_loop(*statement) && ir_constant_trips(*statement) < 0;
     VEC_EACH (use, graph->facts[k].uses) {
         const IrVariable *root = use->access->root;
-        strays |= ir_is_long_local(root) && root->rank == 1 && use->access->flow.how & IR_WRITES;
+        assigns_vector |=
+            ir_is_long_local(root) && root->rank == 1 && use->access->flow.how & IR_WRITES;
     }
-    return loops > 1 || (loops && strays);
+    return loops > 1 || (loops && assigns_vector);
 }
 
 IrStageGraph ir_link_stages(IrStages stages)
@@ -323,7 +324,7 @@ IrStageGraph ir_link_stages(IrStages stages)
     for (int k = 0; k < count; k++) {
         IrStage *stage = &stages.all.items[k];
         bool may_join = stage->is_sweep || (stage->statement->kind != IR_DECLARE &&
-                                            !graph.facts[k].is_wall && !is_nest(&graph, k));
+                                            !graph.facts[k].is_immovable && !is_nest(&graph, k));
         if (!may_join)
             stage->span = (IrSpan){0};
         if (may_join && !stage->span.first)

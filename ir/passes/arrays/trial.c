@@ -14,73 +14,6 @@ int ir_forced(const IrUnit *unit, const char *transformation)
            (strstr(words, text_format(" -%s ", transformation)) != NULL);
 }
 
-// ---- Copies ----
-
-IrVariable *ir_new_local(const char *name, Location at, const IrType *type)
-{
-    IrVariable *local = ir_variable(name, at, IR_LOCAL, type);
-    local->facts = NEW(IrVariableFacts);
-    return local;
-}
-
-IrStmtList ir_copy_with_value(IrStmtList list, const IrVariable *variable, IrExpr *value)
-{
-    // A value has no address, so a reference is bound to a local that holds it.
-    IrVariable *holder = ir_new_local(variable->name, variable->at, variable->type);
-    IrRewriter renamer = {.variables = arena_table_passing()};
-    g_hash_table_insert(renamer.variables, (void *)variable, holder);
-    const IrStmtList copy = ir_fresh_copy(&renamer, list);
-    IrExpr *exchange[] = {ir_use(holder), ir_cast(holder->type, value)};
-    ir_rewrite_statements(&(IrRewriter){.replace = ir_exchanged, .context = exchange}, copy);
-    if (!ir_mentions(ir_block(holder->at, copy), holder))
-        return copy;
-    IrStmtList bound = {0};
-    holder->initial = ir_cast(holder->type, value);
-    ir_append_declare(&bound, holder);
-    ir_append_all(&bound, copy);
-    return bound;
-}
-
-// ---- Lists ----
-
-static void gather_expressions(IrStmtList list, IrExprList *all)
-{
-    VEC_EACH (statement, list) {
-        IrExprList own = ir_all_own_expressions(*statement);
-        VEC_EACH (expr, own)
-            VEC_PUSH_PASSING(*all, *expr);
-        gather_expressions((*statement)->body, all);
-        gather_expressions((*statement)->otherwise, all);
-    }
-}
-
-IrExprList ir_expressions_within(IrStmtList list)
-{
-    IrExprList all = {0};
-    gather_expressions(list, &all);
-    return all;
-}
-
-bool ir_has_labels(IrStmtList list)
-{
-    VEC_EACH (statement, list)
-        if ((*statement)->kind == IR_LABEL || (*statement)->kind == IR_CASE)
-            return true;
-    return false;
-}
-
-IrStmtList ir_without_blocks(IrStmtList list)
-{
-    IrStmtList flat = {0};
-    bool has_labels = ir_has_labels(list);
-    VEC_EACH (statement, list)
-        if ((*statement)->kind == IR_BLOCK && !has_labels && !ir_has_labels((*statement)->body))
-            ir_append_all(&flat, ir_without_blocks((*statement)->body));
-        else
-            VEC_PUSH(flat, *statement);
-    return flat;
-}
-
 // ---- Variables ----
 
 bool ir_is_long_axis(const IrVariable *array, int axis)
@@ -97,17 +30,21 @@ int ir_count_long_axes(const IrVariable *array)
     return count;
 }
 
+bool ir_is_local_array(const IrVariable *variable)
+{
+    return variable && variable->rank && variable->storage == IR_LOCAL && !variable->base;
+}
+
 bool ir_is_long_local(const IrVariable *variable)
 {
-    return variable && variable->storage == IR_LOCAL && !variable->base &&
-           ir_count_long_axes(variable);
+    return ir_is_local_array(variable) && ir_count_long_axes(variable);
 }
 
 bool ir_is_own_number(const IrTrial *trial, const IrVariable *scalar)
 {
     return scalar->storage == IR_LOCAL && !scalar->rank && !scalar->by_reference &&
            scalar->type->kind <= IR_COMPLEX && !scalar->is_volatile &&
-           !g_hash_table_contains(trial->pinned, scalar->facts);
+           !g_hash_table_contains(trial->addressed, scalar->facts);
 }
 
 static bool is_plain_type(const IrType *type)
@@ -122,9 +59,9 @@ static bool is_plain_type(const IrType *type)
 
 bool ir_is_plain_array(const IrTrial *trial, const IrVariable *array)
 {
-    if (!array || !array->rank || array->storage != IR_LOCAL || array->base || array->initial ||
-        array->placement || array->max_elements || !is_plain_type(array->type) ||
-        ir_has_wide_bounds(array) || g_hash_table_contains(trial->pinned, array->facts))
+    if (!ir_is_local_array(array) || array->initial || array->placement || array->max_elements ||
+        !is_plain_type(array->type) || ir_has_wide_bounds(array) ||
+        g_hash_table_contains(trial->addressed, array->facts))
         return false;
     for (int axis = 0; axis < array->rank; axis++)
         if (!ir_is_fixed(&trial->known, array->dimensions[axis].lower) ||
@@ -133,16 +70,17 @@ bool ir_is_plain_array(const IrTrial *trial, const IrVariable *array)
     return true;
 }
 
-static void pin(IrTrial *trial, const IrExpr *place)
+static void note_address(IrTrial *trial, const IrExpr *place)
 {
     while (ir_is_place(place) && place->kind != IR_VARIABLE)
         place = ir_operand(place, 0);
     if (place->kind == IR_VARIABLE)
-        g_hash_table_add(trial->pinned, place->variable->facts);
+        g_hash_table_add(trial->addressed, place->variable->facts);
 }
 
-// A jump is tame if it goes forwards, to a statement of a list that it is within.
-static void find_wild_jumps(IrTrial *trial, IrStmtList list, GHashTable *ahead, bool is_switch)
+// A jump is structured if it goes forwards, to a statement of a list that it is within.
+static void find_unstructured_jumps(IrTrial *trial, IrStmtList list, GHashTable *ahead,
+                                    bool is_switch)
 {
     VEC_EACH (statement, list)
         if ((*statement)->kind == IR_LABEL)
@@ -151,11 +89,11 @@ static void find_wild_jumps(IrTrial *trial, IrStmtList list, GHashTable *ahead, 
         const IrStmt *statement = *each;
         if (statement->kind == IR_LABEL)
             g_hash_table_remove(ahead, intern(statement->text));
-        trial->has_wild_jumps |=
+        trial->has_unstructured_jumps |=
             (statement->kind == IR_CASE && !is_switch) ||
             (statement->kind == IR_GOTO && !g_hash_table_contains(ahead, intern(statement->text)));
-        find_wild_jumps(trial, statement->body, ahead, statement->kind == IR_SWITCH);
-        find_wild_jumps(trial, statement->otherwise, ahead, false);
+        find_unstructured_jumps(trial, statement->body, ahead, statement->kind == IR_SWITCH);
+        find_unstructured_jumps(trial, statement->otherwise, ahead, false);
     }
 }
 
@@ -192,45 +130,83 @@ void ir_refresh_trial(IrTrial *trial)
     ir_find_usage(&(IrUnit){.functions = {&function, 1, 1}});
     *trial = (IrTrial){function,
                        {.fixed = arena_table_passing()},
-                       .pinned = arena_table_passing(),
+                       .addressed = arena_table_passing(),
                        .unit = trial->unit};
     VEC_EACH (expr, function->facts->expressions)
         if (((*expr)->kind >= IR_BASE && (*expr)->kind <= IR_STRIDE) || (*expr)->kind == IR_ADDRESS)
-            pin(trial, ir_operand(*expr, 0));
+            note_address(trial, ir_operand(*expr, 0));
     VEC_EACH (expr, function->facts->expressions) // a member that is an array decays to a pointer
         for (int k = (*expr)->kind == IR_SUBSCRIPT; k < (*expr)->operands.count; k++)
             if (ir_operand(*expr, k)->type->kind == IR_FIXED_ARRAY)
-                pin(trial, ir_operand(*expr, k));
+                note_address(trial, ir_operand(*expr, k));
     VEC_EACH (statement, function->facts->statements)
         if ((*statement)->kind == IR_DECLARE && (*statement)->variable->by_reference &&
             (*statement)->variable->initial)
-            pin(trial, (*statement)->variable->initial);
+            note_address(trial, (*statement)->variable->initial);
     VEC_EACH (variable, function->facts->variables) // a callee may keep a reference
         if ((*variable)->facts->marks.own & IR_MARK_ESCAPES)
-            g_hash_table_add(trial->pinned, (*variable)->facts);
+            g_hash_table_add(trial->addressed, (*variable)->facts);
     VEC_EACH (statement, function->prologue) // these outlive an iteration
         if ((*statement)->kind == IR_DECLARE)
-            g_hash_table_add(trial->pinned, (*statement)->variable->facts);
+            g_hash_table_add(trial->addressed, (*statement)->variable->facts);
 
-    bool has_company = function->facts->effects &
-                       (IR_EFFECT_BARRIER | IR_EFFECT_WARP | IR_EFFECT_FENCE | IR_EFFECT_ATOMIC);
+    bool may_see_other_threads = function->facts->effects & (IR_EFFECT_BARRIER | IR_EFFECT_WARP |
+                                                             IR_EFFECT_FENCE | IR_EFFECT_ATOMIC);
     VEC_EACH (each, function->facts->variables) {
         const IrVariable *given = *each;
         if ((given->storage == IR_INPUT || given->storage == IR_PARAMETER) && !given->is_volatile &&
             !(given->facts->marks.own & IR_MARK_WRITTEN) &&
-            !(given->by_reference && (given->may_alias || has_company)))
+            !(given->by_reference && (given->may_alias || may_see_other_threads)))
             g_hash_table_add(trial->known.fixed, given->facts);
     }
     VEC_EACH (mapped, function->mapped) {
-        g_hash_table_add(trial->pinned, mapped->variable->facts);
+        g_hash_table_add(trial->addressed, mapped->variable->facts);
         if (!(mapped->variable->facts->marks.own & IR_MARK_WRITTEN))
             g_hash_table_add(trial->known.fixed, mapped->variable->facts);
     }
-    find_wild_jumps(trial, function->body, arena_table_passing(), false);
+    find_unstructured_jumps(trial, function->body, arena_table_passing(), false);
     fix_locals(trial, function->prologue, NULL);
-    if (!trial->has_wild_jumps)
+    if (!trial->has_unstructured_jumps)
         fix_locals(trial, function->body, arena_table_passing());
 }
+
+// ---- Inlining ----
+
+// Whether the call hands on, or may assign an element of, an array of this kind.
+static bool is_handed(const IrExpr *call, bool (*is_wanted)(const IrVariable *))
+{
+    for (int k = 0; k < call->operands.count; k++) {
+        const IrVariable *parameter = call->function->parameters.items[k];
+        IrExpr *actual = ir_operand(call, k);
+        if (parameter->by_reference
+                ? parameter->facts->marks.own && is_wanted(ir_locate(actual).root)
+                : actual->type->kind == IR_POINTER && is_wanted(ir_locate_target(actual).root))
+            return true;
+    }
+    return false;
+}
+
+static bool is_handed_long_array(const IrExpr *call)
+{
+    return !call->function->has_vector_loops && is_handed(call, ir_is_long_local);
+}
+
+static bool uses_local_array(const IrExpr *call)
+{
+    const IrFunctionFacts *callee = call->function->facts;
+    bool uses = is_handed(call, ir_is_local_array);
+    for (int k = -1; k < callee->reachable.count; k++)
+        VEC_EACH (variable, (k < 0 ? callee : callee->reachable.items[k]->facts)->variables)
+            uses |= ir_is_local_array(*variable);
+    return uses && !call->function->has_vector_loops;
+}
+
+bool ir_inline_array_users(IrFunction *function)
+{
+    return ir_inline_calls(function, (IrInlining){uses_local_array, true, .allows_gotos = true});
+}
+
+// ---- Trials ----
 
 IrTrial ir_begin_trial(const IrFunction *function, bool inlines_all)
 {
@@ -240,7 +216,11 @@ IrTrial ir_begin_trial(const IrFunction *function, bool inlines_all)
     trial.function->prologue = ir_copy_statements(&copier, function->prologue);
     trial.function->body = ir_copy_statements(&copier, function->body);
 
-    ir_inline_calls(trial.function, inlines_all);
+    if (inlines_all)
+        ir_inline_array_users(trial.function);
+    else
+        ir_inline_calls(trial.function,
+                        (IrInlining){is_handed_long_array, .enters_parallel_loops = true});
     ir_refresh_trial(&trial);
     ir_propagate_integers(&trial);
     if (ir_resolve_views(&trial)) {

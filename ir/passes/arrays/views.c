@@ -37,7 +37,7 @@ static Alias element_at(const IrExpr *address)
     return alias;
 }
 
-static bool is_steady(const Resolver *resolver, const Alias *alias)
+static bool has_fixed_start(const Resolver *resolver, const Alias *alias)
 {
     VEC_EACH (start, alias->starts)
         if (!ir_is_fixed(&resolver->known, *start))
@@ -99,7 +99,7 @@ static Alias *alias_of(const Resolver *resolver, const IrVariable *view)
 {
     Alias alias = element_at(view->base);
     const IrVariable *array = alias.array;
-    if (!is_steady(resolver, &alias) || !ir_same_type(array->type, view->type) ||
+    if (!has_fixed_start(resolver, &alias) || !ir_same_type(array->type, view->type) ||
         view->is_volatile != array->is_volatile)
         return NULL;
     alias.axes = NEW_ARRAY(int, view->rank);
@@ -181,13 +181,13 @@ static IrExpr *pointed_element(const Resolver *resolver, IrExpr *pointer, IrExpr
     return ir_element(ir_use(alias.array), subscripts);
 }
 
-static bool is_steady_pointer(const Resolver *resolver, IrExpr *pointer)
+static bool is_fixed_pointer(const Resolver *resolver, IrExpr *pointer)
 {
     if (pointer->kind == IR_BINARY && pointer->op == IR_OP_ADD)
         return ir_is_fixed(&resolver->known, ir_operand(pointer, 1)) &&
-               is_steady_pointer(resolver, ir_operand(pointer, 0));
+               is_fixed_pointer(resolver, ir_operand(pointer, 0));
     const Alias alias = element_at(pointer);
-    return is_given_pointer(pointer) || is_steady(resolver, &alias);
+    return is_given_pointer(pointer) || has_fixed_start(resolver, &alias);
 }
 
 // ---- Statements ----
@@ -229,7 +229,7 @@ static IrExpr *resolved(IrRewriter *rewriter, IrExpr *expr)
 static void resolve_list(Resolver *resolver, IrStmtList list)
 {
     IrRewriter rewriter = {NULL, resolved, resolver, true};
-    IrVariableList steady = {0};
+    IrVariableList constants = {0};
     VEC_EACH (each, list) {
         IrStmt *statement = *each;
         ir_rewrite_own(&rewriter, statement);
@@ -245,12 +245,12 @@ static void resolve_list(Resolver *resolver, IrStmtList list)
             g_hash_table_insert(resolver->aliases, variable, alias);
         if (is_constant && variable->type->kind == IR_POINTER &&
             ir_same_type(variable->type, variable->initial->type) &&
-            is_steady_pointer(resolver, variable->initial))
+            is_fixed_pointer(resolver, variable->initial))
             g_hash_table_insert(resolver->pointers, variable, variable->initial);
         bool is_added = (is_constant || statement->kind == IR_DO) &&
                         g_hash_table_add(resolver->known.fixed, variable->facts);
         if (is_added && is_constant)
-            VEC_PUSH_PASSING(steady, variable);
+            VEC_PUSH_PASSING(constants, variable);
         if (statement->kind == IR_DO && (!statement->step || ir_constant(statement->step, &step))) {
             IrExpr *ends[] = {statement->first, statement->last}, *index = ir_use(variable);
             for (int k = 0; k < 2; k++)
@@ -264,7 +264,7 @@ static void resolve_list(Resolver *resolver, IrStmtList list)
         if (is_added && !is_constant)
             g_hash_table_remove(resolver->known.fixed, variable->facts);
     }
-    VEC_EACH (variable, steady)
+    VEC_EACH (variable, constants)
         g_hash_table_remove(resolver->known.fixed, (*variable)->facts);
 }
 
@@ -302,7 +302,7 @@ void ir_drop_unused_declarations(IrFunction *function)
 bool ir_resolve_views(const IrTrial *trial)
 {
     Resolver resolver = {trial->known, arena_table_passing(), .pointers = arena_table_passing()};
-    if (!trial->has_wild_jumps)
+    if (!trial->has_unstructured_jumps)
         resolve_list(&resolver, trial->function->body);
     ir_drop_unused_declarations(trial->function);
     return resolver.has_changed;

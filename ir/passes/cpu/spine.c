@@ -7,7 +7,7 @@
 #include "base/arena.h"
 #include "base/text.h"
 #include "ir/build.h"
-#include "ir/passes/arrays/arrays.h"
+#include "ir/rewrite.h"
 
 enum { BARRIER = 1, BREAK = 2, CONTINUE = 4, OTHER_WAIT = 8, LOCKSTEP = 16, ATOMIC = 32 };
 
@@ -64,17 +64,8 @@ static unsigned contents(const IrStmt *statement, GHashTable *known)
 
 static bool has_open_jump(IrStmtList list)
 {
-    IrStmtList all = {0};
-    GHashTable *labels = arena_table_passing();
-    ir_flatten_statements(list, &all);
-    VEC_EACH (statement, all)
-        if ((*statement)->kind == IR_LABEL)
-            g_hash_table_add(labels, (void *)intern((*statement)->text));
-    VEC_EACH (statement, all)
-        if ((*statement)->kind == IR_GOTO &&
-            !g_hash_table_contains(labels, intern((*statement)->text)))
-            return true;
-    return false;
+    const IrStmtList escapes = ir_effects(list)->escapes;
+    return ir_contains(escapes, IR_GOTO);
 }
 
 // Marks the spine's statements in a list. Its blocks are opened, and a jump forwards is closed in a
@@ -380,13 +371,9 @@ static void find_formulas(const Spine *spine, const IrStmtList *list, GHashTable
 {
     VEC_EACH (each, *list) {
         IrStmt *statement = *each;
-        IrExpr *value = statement->kind == IR_DECLARE ? statement->variable->initial : NULL;
-        IrVariable *target = statement->variable;
-        if (statement->kind == IR_EVALUATE && statement->value->kind == IR_ASSIGN &&
-            !statement->value->op) {
-            target = ir_plain_variable(ir_operand(statement->value, 0));
-            value = ir_operand(statement->value, 1);
-        }
+        IrExpr *value = NULL;
+        IrVariable *target = ir_assigned_scalar(statement, &value);
+        target = target ? target : statement->variable;
         Local *local = target ? ir_local_of(spine, target) : NULL;
         bool is_only = local && is_plain_scalar(target) && target->facts->assignments == 1 &&
                        !g_hash_table_contains(seen, target);
@@ -425,9 +412,8 @@ bool ir_find_spine(Spine *spine, IrFunction *kernel)
 {
     *spine = (Spine){kernel, arena_table_passing(), arena_table_passing(), {0}};
     GHashTable *known = arena_table_passing();
-    bool has_jumps = false, threads_part = false;
-    VEC_EACH (statement, kernel->facts->statements)
-        has_jumps |= (*statement)->kind == IR_GOTO;
+    const bool has_jumps = ir_contains(kernel->body, IR_GOTO);
+    bool threads_part = false;
     VEC_EACH (statement, kernel->body)
         contents(*statement, known);
     if (!mark_spine(spine, &kernel->body, known, has_jumps) || !copy_assigned_inputs(kernel))

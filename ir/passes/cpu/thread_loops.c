@@ -81,15 +81,6 @@ static void add_statement(Splitter *splitter, IrStmt *statement, int depth)
     }
 }
 
-static bool has_return(IrStmtList list)
-{
-    VEC_EACH (statement, list)
-        if ((*statement)->kind == IR_RETURN || has_return((*statement)->body) ||
-            has_return((*statement)->otherwise))
-            return true;
-    return false;
-}
-
 static void consult_mask(Splitter *splitter)
 {
     if (!splitter->has_mask)
@@ -111,7 +102,7 @@ static void close_piece(Splitter *splitter, IrStmtList *out, bool is_last)
         VEC_EACH (part, parts)
             use_variable(splitter, piece, ir_plain_variable(*part));
     }
-    if (!is_last && has_return(piece->statements)) {
+    if (!is_last && ir_contains(piece->statements, IR_RETURN)) {
         consult_mask(splitter);
         splitter->may_be_empty = true;
     }
@@ -253,7 +244,7 @@ static IrStmtList cut(Splitter *splitter, IrStmtList list, int depth, bool is_to
             close_piece(splitter, &out, false);
         } else if (g_hash_table_contains(spine->spine, statement)) {
             return_if_empty(splitter, &out, statement->at, depth);
-            if (ir_is_loop(statement) && has_return(statement->body))
+            if (ir_is_loop(statement) && ir_contains(statement->body, IR_RETURN))
                 consult_mask(splitter);
             IrStmt *copy = ir_append(&out, statement->kind, statement->at);
             *copy = *statement;
@@ -410,7 +401,7 @@ static bool replace_returns(const Splitter *splitter, IrStmtList list, const cha
 
 // Threads do not depend on each other between barriers, so their trips can be the lanes of a vector
 // unless they would share the memory of a private variable.
-static bool can_be_lanes(const Splitter *splitter, IrStmtList body)
+static bool can_vectorise(const Splitter *splitter, IrStmtList body)
 {
     IrStmtList all = {0};
     ir_flatten_statements(body, &all);
@@ -471,7 +462,7 @@ static void build_loops(const Splitter *splitter, Piece *piece, int number)
     IrStmt *loop =
         append_loop(row, at, splitter->indices[0], ir_use(splitter->first), ir_use(splitter->last));
     const char *label = text_format("cufc_next_thread_%d", number);
-    loop->is_simd = can_be_lanes(splitter, thread);
+    loop->is_simd = can_vectorise(splitter, thread);
     VEC_PUSH(loop->body, ir_block(at, thread));
     if (replace_returns(splitter, thread, label))
         ir_append(&loop->body, IR_LABEL, at)->text = label;
@@ -535,8 +526,9 @@ void ir_form_thread_loops(IrUnit *unit)
 // ---- Barriers in procedures ----
 
 // One with arrays of its own would keep them across its barriers, and so need fibers in any case.
-static bool has_barrier(const IrFunction *callee)
+static bool has_barrier(const IrExpr *call)
 {
+    const IrFunction *callee = call->function;
     VEC_EACH (variable, callee->facts->variables)
         if (ir_is_long_local(*variable))
             return false;
@@ -548,7 +540,7 @@ void ir_inline_barriers(IrUnit *unit)
     bool has_changed = false;
     VEC_EACH (kernel, unit->functions) {
         if (!is_candidate(unit, *kernel) || !((*kernel)->facts->effects & IR_EFFECT_BARRIER) ||
-            !ir_inline_chosen_calls(*kernel, (IrInlining){has_barrier, true}))
+            !ir_inline_calls(*kernel, (IrInlining){has_barrier, .enters_parallel_loops = true}))
             continue;
         (*kernel)->facts = NULL; // or its old list of statements would be kept
         has_changed = true;

@@ -5,7 +5,7 @@
 #include "ir/passes/cpu/thread_loops.h"
 
 #include "base/text.h"
-#include "ir/build.h"
+#include "ir/arithmetic.h"
 #include "ir/rewrite.h"
 
 #include <string.h>
@@ -22,11 +22,6 @@ typedef struct {
 static IrExpr *integer(int64_t value)
 {
     return ir_integer(ir_scalar_type(IR_INT, 8), value);
-}
-
-static IrExpr *truth(bool value)
-{
-    return ir_integer(ir_bool_type(), value);
 }
 
 static IrExpr *string(const char *text)
@@ -273,9 +268,9 @@ void ir_watch_accesses(IrUnit *unit)
             find_reads(*function);
     for (int k = 0; unit->is_for_cpu && k < unit->facts->functions.count; k++) {
         IrFunction *function = unit->facts->functions.items[k];
-        Watcher watcher = {function, function->at, .is_from_c = unit->is_from_c};
-        VEC_EACH (statement, function->facts->statements)
-            watcher.has_jumps |= (*statement)->kind == IR_GOTO || (*statement)->kind == IR_SWITCH;
+        Watcher watcher = {function, function->at, .is_from_c = unit->is_from_c,
+                           .has_jumps = ir_contains(function->body, IR_GOTO) ||
+                                        ir_contains(function->body, IR_SWITCH)};
         IrRewriter rewriter = {.replace = replace, .context = &watcher};
         function->prologue = watch_statements(&rewriter, function->prologue);
         function->body = watch_statements(&rewriter, function->body);

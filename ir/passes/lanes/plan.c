@@ -6,15 +6,12 @@
 #include "base/arena.h"
 #include "base/text.h"
 #include "ir/arithmetic.h"
-#include "ir/mapping.h"
 #include "ir/passes/arrays/arrays.h"
 
 enum {
-    FEW_TRIPS = 5,            // are not worth dealing out
-    FEW_ELEMENTS = 8,         // of a temporary that each lane makes for itself
-    LARGEST_RESULT = 16,      // bytes
-    THREAD_BYTES = 768,       // of arrays, that one thread's registers hold
-    LARGEST_ITEM = 64 * 1024, // bytes, of which too few fit on a processor
+    FEW_TRIPS = 5,       // are not worth dealing out
+    FEW_ELEMENTS = 8,    // of a temporary that each lane makes for itself
+    LARGEST_RESULT = 16, // bytes
 };
 
 typedef struct {
@@ -34,23 +31,18 @@ static void fail_if(Planner *planner, bool condition, const IrStmt *statement, c
         planner->failure = (IrFault){statement->at, why};
 }
 
-static bool is_own_array(const IrVariable *variable)
-{
-    return variable->rank && variable->storage == IR_LOCAL && !variable->base;
-}
-
-static bool is_in_each_lane(const IrVariable *variable)
+bool ir_lanes_have_copies(const IrVariable *variable)
 {
     if (!variable->rank)
         return ir_is_scalar(variable) && !variable->by_reference;
     int64_t size = ir_constant_size(variable);
-    return is_own_array(variable) &&
+    return ir_is_local_array(variable) &&
            (variable->initial || (variable->is_temporary && size >= 0 && size <= FEW_ELEMENTS));
 }
 
 bool ir_is_in_each_lane(const IrAccess *access)
 {
-    return access->root && !access->is_indirect && is_in_each_lane(access->root);
+    return access->root && !access->is_indirect && ir_lanes_have_copies(access->root);
 }
 
 static IrEffects *effects_of(IrStmt *statement)
@@ -102,26 +94,11 @@ static const IrVariable *scratch_among(IrStmtList list)
     IrStmtList all = {0};
     ir_flatten_statements(list, &all);
     VEC_EACH (statement, all) {
-        if ((*statement)->kind == IR_DECLARE && is_own_array((*statement)->variable) &&
+        if ((*statement)->kind == IR_DECLARE && ir_is_local_array((*statement)->variable) &&
             !ir_is_plain_local((*statement)->variable))
             return (*statement)->variable;
     }
     return NULL;
-}
-
-// The analyses take a pointer that the kernel was given for its target, and do not see it move.
-static bool moves_given_pointer(IrStmtList list)
-{
-    IrStmtList all = {0};
-    ir_flatten_statements(list, &all);
-    IrExprList parts = ir_all_expressions(all);
-    VEC_EACH (part, parts) {
-        bool assigns = (*part)->kind == IR_ASSIGN || (*part)->kind == IR_POST_ASSIGN;
-        const IrVariable *target = assigns ? ir_plain_variable(ir_operand(*part, 0)) : NULL;
-        if (target && target->type->kind == IR_POINTER && !ir_is_scalar(target))
-            return true;
-    }
-    return false;
 }
 
 // What directives claim is left aside: a reduction would change the order of operations, and `seq`
@@ -141,7 +118,7 @@ const char *ir_obstacle_to_dividing(const IrStmt *given)
     if (facts->obstacle)
         return facts->obstacle;
     if (effects->kinds & ~(unsigned)IR_EFFECT_WIDE_ACTUAL || facts->accumulations.count ||
-        moves_given_pointer(loop.body))
+        ir_moves_pointer(loop.body))
         return "its effects must keep their order";
     VEC_EACH (sharing, facts->scalars)
         if (sharing->role != IR_ROLE_PRIVATE || sharing->is_result || sharing->is_checked)
@@ -149,7 +126,7 @@ const char *ir_obstacle_to_dividing(const IrStmt *given)
                                sharing->variable->name);
     VEC_EACH (group, effects->groups) {
         const IrVariable *root = (*group)->root;
-        if (root && root->rank && (*group)->writes.count && is_in_each_lane(root) &&
+        if (root && root->rank && (*group)->writes.count && ir_lanes_have_copies(root) &&
             !g_hash_table_contains(effects->declared, root))
             return text_format("'%s' is filled in order", root->name);
     }
@@ -200,7 +177,7 @@ static bool reads_common_array(IrStmt *statement)
 {
     const IrEffects *effects = effects_of(statement);
     VEC_EACH (access, effects->all)
-        if ((*access)->root && is_own_array((*access)->root) && !ir_is_in_each_lane(*access))
+        if (ir_is_local_array((*access)->root) && !ir_is_in_each_lane(*access))
             return true;
     return false;
 }
@@ -232,7 +209,7 @@ static void append_stretch(Planner *planner, IrStmtList *stretch, IrStmtList *ou
             if (sharing->is_result || sharing->role == IR_ROLE_SHARED)
                 VEC_PUSH(alone->results, sharing->variable);
         }
-        fail_if(planner, moves_given_pointer(alone->body), alone, "a pointer argument moves");
+        fail_if(planner, ir_moves_pointer(alone->body), alone, "a pointer argument moves");
         const IrEffects *effects = effects_of(alone);
         VEC_EACH (access, effects->all)
             fail_if(planner,
@@ -281,7 +258,7 @@ static IrStmtList share_list(Planner *planner, IrStmtList list)
                 "the statement has effects, or reads what other items change");
         fail_if(planner, statement->kind == IR_SWITCH && has_hidden_case(statement), statement,
                 "a case lies within a block");
-        if (declared && is_own_array(declared) && !is_in_each_lane(declared))
+        if (ir_is_local_array(declared) && !ir_lanes_have_copies(declared))
             declared->is_movable = planner->has_arrays = true;
         if (statement->kind == IR_LABEL)
             g_hash_table_add(planner->labels, (void *)intern(statement->text));
@@ -296,66 +273,8 @@ static IrStmtList share_list(Planner *planner, IrStmtList list)
     return out;
 }
 
-// ---- Kernels ----
-
-typedef struct {
-    int64_t constant_bytes;
-    bool has_large, has_scratch; // whose size is known only at the launch
-    bool is_placed;              // by a directive
-    bool has_shared;             // variables of the user's
-    const char *outside;         // a procedure that has scratch of its own
-} Arrays;
-
-static Arrays arrays_of(const IrFunction *kernel)
+IrFault ir_share_item(IrFunction *kernel, bool is_forced, bool repeats)
 {
-    Arrays found = {0};
-    for (int k = -1; k < kernel->facts->reachable.count; k++) {
-        const IrFunction *function = k < 0 ? kernel : kernel->facts->reachable.items[k];
-        VEC_EACH (each, function->facts->variables) {
-            const IrVariable *array = *each;
-            found.has_shared |= array->storage >= IR_SHARED && array->storage < IR_TABLE;
-            if (!is_own_array(array) || is_in_each_lane(array))
-                continue;
-            found.is_placed |= array->placement;
-            if (ir_is_plain_local(array)) {
-                const int64_t bytes = ir_constant_size(array) * array->type->bytes;
-                found.constant_bytes += bytes;
-                found.has_large |= bytes > THREAD_BYTES / 3;
-            } else {
-                found.has_scratch = true;
-            }
-            if (k >= 0 && !ir_is_plain_local(array))
-                found.outside = function->name;
-        }
-    }
-    return found;
-}
-
-// NULL if the threads of a block owe one another nothing, so that they can be dealt out afresh.
-static const char *obstacle_to_regrouping(const IrFunction *kernel, Arrays arrays)
-{
-    const unsigned harmless = IR_EFFECT_WIDE_ACTUAL | IR_EFFECT_ATOMIC | IR_EFFECT_OUTPUT;
-    if (kernel->facts->effects & (IR_EFFECT_HEAP | IR_EFFECT_RECURSION | IR_EFFECT_EXTERNAL))
-        return "it allocates, recurses or calls another file";
-    if (kernel->facts->reductions.count)
-        return "it has a reduction";
-    if (kernel->symbol)
-        return "CUDA C may launch it";
-    if (arrays.is_placed)
-        return "a directive places its arrays";
-    bool cooperates = kernel->facts->effects & ~harmless || arrays.has_shared ||
-                      kernel->is_cooperative || kernel->cluster[0] ||
-                      (kernel->kind == IR_LOOP && ir_needs_own_launch(kernel));
-    return cooperates ? "its threads work together already" : NULL;
-}
-
-static IrFault share_item(const IrUnit *unit, IrFunction *kernel, bool is_forced)
-{
-    VEC_EACH (expr, kernel->facts->expressions) {
-        const IrFunction *callee = (*expr)->kind == IR_CALL ? (*expr)->function : NULL;
-        if (callee && (arrays_of(callee).has_scratch || arrays_of(callee).outside))
-            return (IrFault){callee->at, text_format("'%s' cannot be inlined", callee->name)};
-    }
     const IrEffects *effects = ir_effects(kernel->body);
     Planner planner = {arena_table_passing(), arena_table_passing(), .whole = effects,
                        .few_trips = is_forced ? 1 : FEW_TRIPS};
@@ -374,80 +293,9 @@ static IrFault share_item(const IrUnit *unit, IrFunction *kernel, bool is_forced
     fail_if(&planner, !planner.has_arrays, kernel->body.items[0], "its lanes would share no array");
     if (planner.failure.text)
         return planner.failure;
-    ir_place_meetings(kernel,
-                      kernel->kind == IR_LOOP && (kernel->explicit_grid || unit->is_for_cpu));
-    const IrStmt *parting = ir_find_parting(kernel);
-    return parting ? (IrFault){parting->at, "items would part ways between their lanes' barriers"}
-                   : (IrFault){0};
-}
-
-// Inlining may have done away with the pointers that needed an array's elements side by side.
-static void interleave_plain_arrays(const IrTrial *trial)
-{
-    VEC_EACH (array, trial->function->facts->variables)
-        (*array)->needs_adjacent &= !ir_is_plain_array(trial, *array);
-}
-
-// Even with one lane, smaller blocks may let arrays into shared memory, those of constant size too.
-// The launcher counts the work only of procedures that declare scratch, so the others are inlined.
-static void prepare_for_one_lane(IrFunction *kernel, bool moves_constant_arrays)
-{
-    const IrTrial trial = ir_begin_trial(kernel, true);
-    VEC_EACH (array, trial.function->facts->variables)
-        if (moves_constant_arrays && is_own_array(*array) && !is_in_each_lane(*array) &&
-            ir_is_plain_local(*array))
-            (*array)->is_movable =
-                ir_constant_size(*array) * (*array)->type->bytes > THREAD_BYTES / 3;
-    interleave_plain_arrays(&trial);
-    ir_adopt(kernel, &trial);
-}
-
-void ir_plan_lanes(IrUnit *unit)
-{
-    const int forced = ir_forced(unit, "lanes");
-    unit->forces_pipelines = ir_forced(unit, "pipeline") > 0 && forced <= 0;
-    if (unit->keeps_arrays || unit->placement || forced < 0 ||
-        (unit->is_for_cpu && !unit->maps_as_gpu && !forced && !unit->forces_pipelines))
-        return;
-    IrFunctionList kernels = {0};
-    VEC(Arrays) found = {0};
-    VEC_EACH (each, unit->functions) {
-        IrFunction *kernel = *each;
-        if (kernel->kind != IR_KERNEL && kernel->kind != IR_LOOP)
-            continue;
-        const Arrays arrays = arrays_of(kernel);
-        // Many tiny arrays are no worse than as many scalars.
-        if ((!arrays.has_scratch && (arrays.constant_bytes <= (forced ? 0 : THREAD_BYTES) ||
-                                     !(forced || arrays.has_large))) ||
-            arrays.constant_bytes > LARGEST_ITEM)
-            continue;
-        const char *obstacle = obstacle_to_regrouping(kernel, arrays);
-        if (obstacle) {
-            info_at(kernel->at, "one thread keeps each item of '%s': %s", kernel->name, obstacle);
-            continue;
-        }
-        VEC_PUSH(kernels, kernel);
-        VEC_PUSH(found, arrays);
-    }
-    for (int k = 0; k < kernels.count; k++) {
-        IrFunction *kernel = kernels.items[k];
-        const IrTrial trial = ir_begin_trial(kernel, true);
-        const IrFault failure = share_item(unit, trial.function, forced);
-        if (failure.text) {
-            info_at(failure.at, "one thread keeps each item of '%s': %s", kernel->name,
-                    failure.text);
-            prepare_for_one_lane(kernel, found.items[k].constant_bytes > THREAD_BYTES);
-        } else {
-            info_at(kernel->at, "several lanes may share each item of '%s', chosen at launch",
-                    kernel->name);
-            interleave_plain_arrays(&trial);
-            ir_adopt(kernel, &trial);
-            kernel->allows_lanes = true;
-            unit->forces_lanes = forced;
-        }
-        kernel->may_regroup = true;
-        arena_release_passing();
-    }
-    if (kernels.count)
-        ir_find_usage(unit);
+    ir_place_barriers(kernel, repeats);
+    const IrStmt *divergence = ir_find_divergence(kernel);
+    return divergence
+               ? (IrFault){divergence->at, "items would part ways between their lanes' barriers"}
+               : (IrFault){0};
 }

@@ -1,4 +1,4 @@
-// Checks that the items of a block all come to the same meetings in the same order. A barrier that
+// Checks that the items of a block all come to the same barriers in the same order. One that
 // parts of a warp reach in different places is not reliable. An item may only drop out for good.
 #include "ir/passes/lanes/lanes.h"
 
@@ -9,15 +9,15 @@ typedef struct {
     const IrFunction *kernel;
     const IrEffects *effects;
     GHashTable *varying; // the scalars that may differ between items
-    GHashTable *final;   // the constructs after which the lanes never meet
+    GHashTable *final;   // the constructs after which there is no barrier
 } Uniformity;
 
-static bool has_meeting(IrStmtList list)
+static bool has_barrier(IrStmtList list)
 {
     VEC_EACH (each, list) {
         const IrStmt *statement = *each;
-        if (statement->results.count || ir_is_meeting(statement) || has_meeting(statement->body) ||
-            has_meeting(statement->otherwise))
+        if (statement->results.count || ir_is_lanes_barrier(statement) ||
+            has_barrier(statement->body) || has_barrier(statement->otherwise))
             return true;
     }
     return false;
@@ -26,11 +26,11 @@ static bool has_meeting(IrStmtList list)
 static void find_final_constructs(Uniformity *uniformity, IrStmtList list)
 {
     int last = list.count - 1;
-    while (last >= 0 && !has_meeting((IrStmtList){&list.items[last], 1, 0}))
+    while (last >= 0 && !has_barrier((IrStmtList){&list.items[last], 1, 0}))
         last--;
     IrStmt *statement = last < 0 ? NULL : list.items[last];
     if (!statement || statement->kind == IR_SWITCH ||
-        (has_meeting(statement->body) && has_meeting(statement->otherwise)))
+        (has_barrier(statement->body) && has_barrier(statement->otherwise)))
         return;
     g_hash_table_add(uniformity->final, statement);
     if (ir_is_loop(statement))
@@ -89,37 +89,37 @@ static void find_varying(Uniformity *uniformity)
     }
 }
 
-// `parting` is the innermost construct round the list at which items may part ways, or NULL.
-static const IrStmt *find_parting(const Uniformity *uniformity, IrStmtList list,
-                                  const IrStmt *parting)
+// `divergence` is the innermost construct round the list at which items may diverge, or NULL.
+static const IrStmt *find_divergence(const Uniformity *uniformity, IrStmtList list,
+                                     const IrStmt *divergence)
 {
     VEC_EACH (each, list) {
         const IrStmt *statement = *each;
         const IrStmtKind kind = statement->kind;
         const bool jumps = kind == IR_BREAK || kind == IR_CONTINUE || kind == IR_GOTO ||
                            (kind == IR_RETURN && uniformity->kernel->explicit_grid);
-        if (parting && (jumps || statement->results.count || ir_is_meeting(statement)))
-            return parting;
+        if (divergence && (jumps || statement->results.count || ir_is_lanes_barrier(statement)))
+            return divergence;
         if (statement->lanes)
             continue;
         const bool parts = (kind == IR_IF || kind == IR_SWITCH || ir_is_loop(statement)) &&
                            !g_hash_table_contains(uniformity->final, statement) &&
                            varies(uniformity, statement);
         const IrStmt *found =
-            find_parting(uniformity, statement->body, parts ? statement : parting);
-        if (found ||
-            (found = find_parting(uniformity, statement->otherwise, parts ? statement : parting)))
+            find_divergence(uniformity, statement->body, parts ? statement : divergence);
+        if (found || (found = find_divergence(uniformity, statement->otherwise,
+                                              parts ? statement : divergence)))
             return found;
     }
     return NULL;
 }
 
-const IrStmt *ir_find_parting(const IrFunction *kernel)
+const IrStmt *ir_find_divergence(const IrFunction *kernel)
 {
     Uniformity uniformity = {kernel, ir_effects(kernel->body), arena_table_passing(),
                              arena_table_passing()};
     if (!kernel->explicit_grid)
         find_final_constructs(&uniformity, kernel->body);
     find_varying(&uniformity);
-    return find_parting(&uniformity, kernel->body, NULL);
+    return find_divergence(&uniformity, kernel->body, NULL);
 }

@@ -199,7 +199,7 @@ void ir_version_for_pointers(IrUnit *unit)
     for (int k = kernels; k < unit->functions.count; k++) {
         IrFunction *version = unit->functions.items[k];
         info_at(version->at, "a second version serves pointers that lie in different allocations");
-        if (ir_inline_calls(version, true)) {
+        if (ir_inline_array_users(version)) {
             version->facts = NULL; // or its old list of statements would be kept
             has_inlined = true;
         }

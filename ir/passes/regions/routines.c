@@ -4,7 +4,7 @@
 //
 // A `routine gang` of another file has a *gang entry* instead, which does one gang's part of its
 // loops. A call becomes a loop over gangs, so that it too is a launch of its own.
-#include "ir/passes/arrays/arrays.h"
+#include "ir/passes/inline.h"
 #include "ir/passes/regions/regions.h"
 
 #include "base/arena.h"
@@ -30,14 +30,16 @@ static bool has_query(const IrFunction *function)
     return ir_find_query(function->body);
 }
 
-static bool shares_out_loops(const IrFunction *callee)
+static bool shares_out_loops(const IrExpr *call)
 {
+    const IrFunction *callee = call->function;
     return any_reached(callee, has_loops) && !any_reached(callee, has_query);
 }
 
 // A procedure's own `parallel` constructs have left no trace, so the answers could be another's.
-static bool only_asks(const IrFunction *callee)
+static bool only_asks(const IrExpr *call)
 {
+    const IrFunction *callee = call->function;
     return any_reached(callee, has_query) && !any_reached(callee, has_loops);
 }
 
@@ -147,11 +149,12 @@ void ir_inline_routines(IrUnit *unit)
             continue;
         const IrRegionKind kind = region->region->kind;
         if ((kind == IR_REGION_PARALLEL || kind == IR_REGION_KERNELS) && !counts_threads(region)) {
-            has_changed |= ir_inline_chosen_calls(region, (IrInlining){shares_out_loops, false});
+            has_changed |= ir_inline_calls(region, (IrInlining){.chooses = shares_out_loops});
             has_changed |= call_from_gangs(region->body, entries);
         }
         if (region->region->is_openmp)
-            has_changed |= ir_inline_chosen_calls(region, (IrInlining){only_asks, true});
+            has_changed |=
+                ir_inline_calls(region, (IrInlining){only_asks, .enters_parallel_loops = true});
     }
     if (has_changed)
         ir_find_usage(unit);

@@ -100,7 +100,7 @@ typedef struct {
     double bytes;                                        // of other memory
     double waits[CUFC_DOERS];                            // for loads that cannot start early
     double reused; // the accesses that the trips of a strip have in common
-    double meetings;
+    double barriers;
     double span;            // the divided operations that are left with a lane for every trip
     double heaviest, width; // the most operations in one part of a divided loop, and its most trips
 } cufc_work;

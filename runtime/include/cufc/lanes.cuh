@@ -45,7 +45,7 @@ CUFC_INLINE bool exists()
 
 // Some items may be on their way out, so this is the barrier that only a part of a warp need reach.
 // Those that have ended do not count.
-CUFC_INLINE void meet()
+CUFC_INLINE void barrier()
 {
     if constexpr (lanes > 1)
         __barrier_sync(0);
@@ -79,8 +79,8 @@ CUFC_INLINE uint3 grid_size()
 
 #elif !CUFC_ON_GPU && defined(CUFC_FORCED_LANES)
 
-// For tests. Each lane runs as far as the next meeting before another starts, and the order turns
-// round from one item to the next, so that a missing meeting shows.
+// For tests. Each lane runs as far as the next barrier before another starts, and the order turns
+// round from one item to the next, so that a missing barrier shows.
 constexpr int lanes = 3, per_block = 1;
 static thread_local int running_lane;
 static thread_local ucontext_t scheduler, contexts[lanes];
@@ -90,7 +90,7 @@ inline int lane()
     return running_lane;
 }
 
-inline void meet()
+inline void barrier()
 {
     swapcontext(&contexts[running_lane], &scheduler);
 }
@@ -125,7 +125,7 @@ CUFC_INLINE int lane()
     return 0;
 }
 
-CUFC_INLINE void meet() {}
+CUFC_INLINE void barrier() {}
 
 #endif
 
@@ -165,7 +165,7 @@ template <int Site, class T> CUFC_INLINE T &mailbox()
     return ((T *)boxes)[slot()];
 }
 
-// Gives every lane the first one's values. It is a meeting too.
+// Gives every lane the first one's values. It is a barrier too.
 template <int Site, class T, class... Rest> CUFC_INLINE void hand_over(T &value, Rest &...rest)
 {
     if constexpr (lanes > 1) {
@@ -174,7 +174,7 @@ template <int Site, class T, class... Rest> CUFC_INLINE void hand_over(T &value,
         if constexpr (sizeof...(Rest) > 0)
             hand_over<Site + 1>(rest...);
         else
-            meet();
+            barrier();
         value = mailbox<Site, T>();
     }
 }

@@ -173,7 +173,7 @@ class survey
     }
 
     template <cufc_doer By>
-    void charge(double operations, double accesses, double bytes, double meetings, double waits,
+    void charge(double operations, double accesses, double bytes, double barriers, double waits,
                 double reused) const
     {
         cufc_work &work = *request.work;
@@ -182,7 +182,7 @@ class survey
         work.waits[By] += times * waits;
         work.reused += times * reused;
         work.bytes += times * bytes;
-        work.meetings += times * meetings;
+        work.barriers += times * barriers;
         if (By == CUFC_DIVIDED && mean_width > 0)
             work.span += operations / mean_width;
         if (By == CUFC_DIVIDED && operations > work.heaviest)

@@ -1,5 +1,5 @@
-// Places the barriers at which an item's lanes meet. It follows the statements forwards with the
-// accesses that have been made since the last meeting, and adds one before the first that
+// Places the barriers of an item's lanes. It follows the statements forwards with the
+// accesses that have been made since the last barrier, and adds one before the first that
 // conflicts.
 #include "ir/passes/lanes/lanes.h"
 
@@ -13,53 +13,55 @@ typedef struct {
     const IrAccess *access;
     const IrStmt *by;         // whose `lanes` says which lanes make it; NULL for all
     const IrEffects *effects; // of its statement; NULL once its subscripts may mean something else
-} Touch;
+} LaneAccess;
 
-typedef VEC(Touch) TouchList;
+typedef VEC(LaneAccess) LaneAccessList;
 
 typedef struct {
     const IrEffects *whole; // of the kernel
     bool repeats;           // a thread may go on to another item
     int depth;              // of loops
-} Meetings;
+} Placement;
 
-bool ir_is_meeting(const IrStmt *statement)
+bool ir_is_lanes_barrier(const IrStmt *statement)
 {
-    return statement->kind == IR_EVALUATE && text_equal(statement->value->text, IR_LANES_MEET);
+    return statement->kind == IR_EVALUATE && text_equal(statement->value->text, IR_LANES_BARRIER);
 }
 
-static void meet(IrStmtList *out, Location at, TouchList *pending)
+static void add_barrier(IrStmtList *out, Location at, LaneAccessList *pending)
 {
     if (pending->count)
         ir_append_evaluate(
-            out, at, ir_library_call(IR_LANES_MEET, ir_scalar_type(IR_VOID, 0), (IrExprList){0}));
-    *pending = (TouchList){0};
+            out, at,
+            ir_library_call(IR_LANES_BARRIER, ir_scalar_type(IR_VOID, 0), (IrExprList){0}));
+    *pending = (LaneAccessList){0};
 }
 
 // The statement's accesses to memory that the lanes have in common and that the kernel changes. Of
 // a construct that they all follow, only those of its head.
-static TouchList touches_of(const Meetings *meetings, IrStmt *statement)
+static LaneAccessList common_accesses(const Placement *placement, IrStmt *statement)
 {
     IrStmt *part = arena_alloc_passing(sizeof(IrStmt));
     *part = *statement;
     if (statement->lanes == IR_EACH_LANE)
         part->body = part->otherwise = (IrStmtList){0};
     const IrEffects *effects = ir_effects((IrStmtList){&part, 1, 0});
-    TouchList touches = {0};
+    LaneAccessList accesses = {0};
     VEC_EACH (each, effects->all) {
         const IrAccess *access = *each;
         bool is_in_bounds = statement->lanes == IR_DIVIDED && access->context->statement == part;
-        if (!ir_is_in_each_lane(access) && ir_may_change(meetings->whole, access))
-            VEC_PUSH_PASSING(touches, (Touch){access, is_in_bounds ? NULL : statement, effects});
+        if (!ir_is_in_each_lane(access) && ir_may_change(placement->whole, access))
+            VEC_PUSH_PASSING(accesses,
+                             (LaneAccess){access, is_in_bounds ? NULL : statement, effects});
     }
-    return touches;
+    return accesses;
 }
 
 // What the subscript is in the loop's first trip, if that is a constant and it follows the index.
-static IrExpr *start_along(const Touch *touch, int axis)
+static IrExpr *start_along(const LaneAccess *made, int axis)
 {
-    IrExpr *subscript = ir_operand(touch->access->place, axis);
-    IrExpr *start = plus(minus(subscript, ir_use(touch->by->variable)), touch->by->first);
+    IrExpr *subscript = ir_operand(made->access->place, axis);
+    IrExpr *start = plus(minus(subscript, ir_use(made->by->variable)), made->by->first);
     return ir_constant(start, NULL) ? start : NULL;
 }
 
@@ -71,7 +73,7 @@ static bool is_plain_element(const IrAccess *access)
 }
 
 // Whether one lane makes both accesses, wherever they are to the same element.
-static bool are_in_one_lane(const Touch *one, const Touch *other)
+static bool are_in_one_lane(const LaneAccess *one, const LaneAccess *other)
 {
     if (!one->by || !other->by || one->by->lanes != other->by->lanes)
         return false;
@@ -89,7 +91,7 @@ static bool are_in_one_lane(const Touch *one, const Touch *other)
     return false;
 }
 
-static bool are_apart(const Touch *one, const Touch *other)
+static bool are_apart(const LaneAccess *one, const LaneAccess *other)
 {
     IrExpr *ours = one->access->place, *theirs = other->access->place;
     if (!one->effects || !other->effects || !is_plain_element(one->access) ||
@@ -119,15 +121,15 @@ static bool changes_integers(IrStmt *statement)
     return statement->kind == IR_LABEL;
 }
 
-static TouchList outdated(TouchList touches)
+static LaneAccessList outdated(LaneAccessList accesses)
 {
-    TouchList all = {0};
-    VEC_EACH (touch, touches)
-        VEC_PUSH_PASSING(all, (Touch){touch->access, touch->by, NULL});
+    LaneAccessList all = {0};
+    VEC_EACH (made, accesses)
+        VEC_PUSH_PASSING(all, (LaneAccess){made->access, made->by, NULL});
     return all;
 }
 
-static bool conflict(TouchList earlier, TouchList later)
+static bool conflict(LaneAccessList earlier, LaneAccessList later)
 {
     VEC_EACH (one, earlier)
         VEC_EACH (other, later)
@@ -138,11 +140,11 @@ static bool conflict(TouchList earlier, TouchList later)
     return false;
 }
 
-static TouchList joined(TouchList one, TouchList other)
+static LaneAccessList joined(LaneAccessList one, LaneAccessList other)
 {
-    TouchList all = {0};
-    VEC_EACH (touch, one)
-        VEC_PUSH_PASSING(all, *touch);
+    LaneAccessList all = {0};
+    VEC_EACH (made, one)
+        VEC_PUSH_PASSING(all, *made);
     for (int k = 0; k < other.count; k++)
         if (k >= one.count || one.items[k].access != other.items[k].access ||
             one.items[k].effects != other.items[k].effects)
@@ -167,99 +169,100 @@ static bool takes_room(IrStmt *statement)
 }
 
 // The first lane's results pass through memory of that block's own, which the others read after a
-// meeting. So they must meet again before it runs again.
-static Touch handover(IrStmt *alone, unsigned how)
+// barrier. So another must come before it runs again.
+static LaneAccess handover(IrStmt *alone, unsigned how)
 {
     IrAccess *access = arena_alloc_passing(sizeof(IrAccess));
     *access = (IrAccess){alone->results.items[0], .leaves = UINT64_MAX, .flow.how = how};
-    return (Touch){access, NULL, NULL};
+    return (LaneAccess){access, NULL, NULL};
 }
 
-// Not all items may enter a branch, so the lanes meet before it rather than in it.
-static bool needs_meeting_first(const Meetings *meetings, IrStmt *branch, TouchList pending)
+// Not all items may enter a branch, so the barrier goes before it rather than in it.
+static bool needs_barrier_first(const Placement *placement, IrStmt *branch, LaneAccessList pending)
 {
     if (branch->lanes || (branch->kind != IR_IF && branch->kind != IR_SWITCH))
         return false;
     IrStmt whole = *branch;
     whole.lanes = IR_FIRST_LANE;
-    TouchList inside = touches_of(meetings, &whole);
-    VEC_EACH (touch, inside)
-        *touch = (Touch){touch->access, NULL, NULL};
+    LaneAccessList inside = common_accesses(placement, &whole);
+    VEC_EACH (made, inside)
+        *made = (LaneAccess){made->access, NULL, NULL};
     return conflict(pending, inside);
 }
 
-static IrStmtList follow(Meetings *meetings, IrStmtList list, TouchList *pending);
+static IrStmtList follow(Placement *placement, IrStmtList list, LaneAccessList *pending);
 
 // The second time round, the body also sees what the trip before it has left.
-static void follow_loop(Meetings *meetings, IrStmt *loop, TouchList head, TouchList *pending)
+static void follow_loop(Placement *placement, IrStmt *loop, LaneAccessList head,
+                        LaneAccessList *pending)
 {
-    TouchList inside = *pending;
-    bool retries = ++meetings->depth <= DEEPEST_RETRY;
-    loop->body = follow(meetings, loop->body, &inside);
+    LaneAccessList inside = *pending;
+    bool retries = ++placement->depth <= DEEPEST_RETRY;
+    loop->body = follow(placement, loop->body, &inside);
     if (retries) {
-        inside = joined(*pending, joined(inside, loop->kind == IR_DO ? (TouchList){0} : head));
+        inside = joined(*pending, joined(inside, loop->kind == IR_DO ? (LaneAccessList){0} : head));
         inside = outdated(inside);
-        loop->body = follow(meetings, loop->body, &inside);
+        loop->body = follow(placement, loop->body, &inside);
     }
     inside = outdated(inside);
     if (!retries || (loop->kind != IR_DO && conflict(inside, head)))
-        meet(&loop->body, loop->at, &inside);
-    meetings->depth--;
+        add_barrier(&loop->body, loop->at, &inside);
+    placement->depth--;
     *pending = joined(*pending, inside);
 }
 
-static IrStmtList follow(Meetings *meetings, IrStmtList list, TouchList *pending)
+static IrStmtList follow(Placement *placement, IrStmtList list, LaneAccessList *pending)
 {
     IrStmtList out = {0};
     VEC_EACH (each, list) {
         IrStmt *statement = *each;
         IrStmtKind kind = statement->kind;
-        TouchList own = touches_of(meetings, statement);
+        LaneAccessList own = common_accesses(placement, statement);
         own = kind == IR_SWITCH ? outdated(own) : own;
         if (statement->results.count)
             VEC_PUSH_PASSING(own, handover(statement, IR_WRITES));
         // Nothing is pending at a jump, so a label need not know where control comes from.
         bool jumps = kind == IR_BREAK || kind == IR_CONTINUE || kind == IR_GOTO ||
-                     kind == IR_SWITCH || (kind == IR_RETURN && meetings->repeats);
+                     kind == IR_SWITCH || (kind == IR_RETURN && placement->repeats);
         if (jumps || takes_room(statement) || pending->count > MOST_PENDING ||
-            needs_meeting_first(meetings, statement, *pending) || conflict(*pending, own))
-            meet(&out, statement->at, pending);
+            needs_barrier_first(placement, statement, *pending) || conflict(*pending, own))
+            add_barrier(&out, statement->at, pending);
         VEC_PUSH(out, statement);
         *pending = joined(*pending, own);
         if (changes_integers(statement))
             *pending = outdated(*pending);
-        if (ir_is_meeting(statement) || statement->results.count || kind == IR_RETURN)
-            *pending = (TouchList){0};
+        if (ir_is_lanes_barrier(statement) || statement->results.count || kind == IR_RETURN)
+            *pending = (LaneAccessList){0};
         if (statement->results.count)
             VEC_PUSH_PASSING(*pending, handover(statement, IR_READS));
         if (statement->lanes != IR_EACH_LANE)
             continue;
         if (ir_is_loop(statement)) {
-            follow_loop(meetings, statement, own, pending);
+            follow_loop(placement, statement, own, pending);
         } else if (kind == IR_SWITCH) {
             // Any case may come first, so each starts with what the head has read.
             IrStmtList body = {0};
             VEC_EACH (inner, statement->body) {
-                ir_append_all(&body, follow(meetings, (IrStmtList){inner, 1, 0}, pending));
+                ir_append_all(&body, follow(placement, (IrStmtList){inner, 1, 0}, pending));
                 *pending = (*inner)->kind == IR_CASE ? joined(*pending, own) : *pending;
             }
             statement->body = body;
             *pending = joined(*pending, own);
         } else {
-            TouchList other = kind == IR_IF ? *pending : (TouchList){0};
-            statement->body = follow(meetings, statement->body, pending);
-            statement->otherwise = follow(meetings, statement->otherwise, &other);
+            LaneAccessList other = kind == IR_IF ? *pending : (LaneAccessList){0};
+            statement->body = follow(placement, statement->body, pending);
+            statement->otherwise = follow(placement, statement->otherwise, &other);
             *pending = joined(*pending, other);
         }
     }
     return out;
 }
 
-void ir_place_meetings(IrFunction *kernel, bool repeats)
+void ir_place_barriers(IrFunction *kernel, bool repeats)
 {
-    Meetings meetings = {ir_effects(kernel->body), .repeats = repeats};
-    TouchList pending = {0};
-    kernel->body = follow(&meetings, kernel->body, &pending);
-    if (meetings.repeats)
-        meet(&kernel->body, kernel->at, &pending);
+    Placement placement = {ir_effects(kernel->body), .repeats = repeats};
+    LaneAccessList pending = {0};
+    kernel->body = follow(&placement, kernel->body, &pending);
+    if (placement.repeats)
+        add_barrier(&kernel->body, kernel->at, &pending);
 }

@@ -1,14 +1,17 @@
 // Puts the bodies of device procedures in place of their calls.
-#include "ir/passes/arrays/arrays.h"
+#include "ir/passes/inline.h"
 
 #include "base/text.h"
+#include "ir/analysis/effects.h"
+#include "ir/build.h"
+#include "ir/rewrite.h"
 
 enum { MOST_ADDED_EXPRESSIONS = 30000 };
 
 typedef struct {
-    bool inlines_all, has_changed;
-    int added;
-    const IrInlining *only; // or NULL for the calls that pay
+    IrInlining how;
+    bool has_changed;
+    int added; // expressions
 } Inliner;
 
 // ---- Early ends ----
@@ -85,13 +88,13 @@ static void turn_returns_into_gotos(IrStmtList list, IrExpr *result, const char 
 // ---- Arguments ----
 
 // The place or address, with its subscripts taken now; NULL unless it is a variable or an element.
-static IrExpr *held(IrStmtList *out, Location at, IrExpr *expr)
+static IrExpr *with_subscripts_taken(IrStmtList *out, Location at, IrExpr *expr)
 {
     if (expr->kind == IR_VARIABLE || expr->kind == IR_BASE)
         return expr;
     IrExpr *copy = ir_copy_node(expr), **operands = copy->operands.items;
     if (expr->kind == IR_ADDRESS || expr->kind == IR_MEMBER)
-        return (operands[0] = held(out, at, operands[0])) ? copy : NULL;
+        return (operands[0] = with_subscripts_taken(out, at, operands[0])) ? copy : NULL;
     if (expr->kind != IR_ELEMENT || operands[0]->kind != IR_VARIABLE ||
         !operands[0]->variable->rank)
         return NULL;
@@ -113,21 +116,23 @@ static bool is_loop_index(const IrFunction *function, const IrVariable *variable
 static IrExpr *bind(IrStmtList *out, Location at, const IrFunction *callee, IrVariable *parameter,
                     IrExpr *actual)
 {
-    IrExpr *standing = NULL;
+    IrExpr *substitute = NULL;
     const IrVariable *given = ir_plain_variable(actual);
-    bool is_kept = !parameter->facts->marks.own; // neither assigned nor lent
+    bool is_unchanged = !parameter->facts->marks.own; // neither assigned nor lent
     bool is_address = actual->kind == IR_BASE || actual->kind == IR_ADDRESS;
     if (!ir_same_type(parameter->type, actual->type) || parameter->is_volatile)
-        standing = NULL;
+        substitute = NULL;
     else if (parameter->by_reference)
-        standing = given || !is_loop_index(callee, parameter) ? held(out, at, actual) : NULL;
-    else if (is_kept && parameter->type->kind == IR_POINTER && is_address)
-        standing = held(out, at, actual);
-    else if (is_kept && parameter->type->kind == IR_POINTER && given && !given->by_reference &&
+        substitute = given || !is_loop_index(callee, parameter)
+                         ? with_subscripts_taken(out, at, actual)
+                         : NULL;
+    else if (is_unchanged && parameter->type->kind == IR_POINTER && is_address)
+        substitute = with_subscripts_taken(out, at, actual);
+    else if (is_unchanged && parameter->type->kind == IR_POINTER && given && !given->by_reference &&
              given->storage != IR_LOCAL && !given->facts->marks.own)
-        standing = actual;
-    if (standing)
-        return standing;
+        substitute = actual;
+    if (substitute)
+        return substitute;
     IrVariable *local = ir_new_local(parameter->name, parameter->at, parameter->type);
     local->by_reference = parameter->by_reference;
     local->is_volatile = parameter->is_volatile;
@@ -145,38 +150,18 @@ static IrExpr *argument_for(IrRewriter *rewriter, IrExpr *expr)
 
 // ---- Calls ----
 
-static bool is_wanted(const Inliner *inliner, const IrVariable *array)
-{
-    return ir_is_long_local(array) || (inliner->inlines_all && array && array->rank &&
-                                       array->storage == IR_LOCAL && !array->base);
-}
-
 static bool should_inline(const Inliner *inliner, const IrExpr *call)
 {
     const IrFunction *callee = call->function;
-    bool pays = inliner->only;
     if (callee->kind != IR_PROCEDURE || callee->facts->is_recursive ||
-        (inliner->only ? !inliner->only->chooses(callee) : callee->has_vector_loops) ||
         callee->facts->is_in_recursion ||
-        inliner->added + callee->facts->expressions.count > MOST_ADDED_EXPRESSIONS)
+        inliner->added + callee->facts->expressions.count > MOST_ADDED_EXPRESSIONS ||
+        !inliner->how.chooses(call))
         return false;
-    VEC_EACH (variable, callee->facts->variables) {
+    VEC_EACH (variable, callee->facts->variables)
         if ((*variable)->storage >= IR_SHARED && (*variable)->storage <= IR_SHARED_ASSUMED)
             return false; // all calls have the same one
-        pays |= inliner->inlines_all && is_wanted(inliner, *variable);
-    }
-    VEC_EACH (further, callee->facts->reachable)
-        VEC_EACH (variable, (*further)->facts->variables)
-            pays |= inliner->inlines_all && is_wanted(inliner, *variable);
-    for (int k = 0; k < call->operands.count; k++) {
-        const IrVariable *parameter = callee->parameters.items[k];
-        IrExpr *actual = ir_operand(call, k);
-        if (parameter->by_reference && parameter->facts->marks.own)
-            pays |= is_wanted(inliner, ir_locate(actual).root);
-        else if (!parameter->by_reference && actual->type->kind == IR_POINTER)
-            pays |= is_wanted(inliner, ir_locate_target(actual).root);
-    }
-    return pays && (inliner->inlines_all || can_remove_returns(callee));
+    return inliner->how.allows_gotos || can_remove_returns(callee);
 }
 
 // The first call to inline that is made whenever the expression is evaluated, and may go first.
@@ -251,7 +236,7 @@ static void inline_list(Inliner *inliner, IrStmtList *list)
                          ? NULL
                          : ir_rewritten(&(IrRewriter){NULL, result_for, .context = pair}, *value);
         }
-        if (!inliner->only || inliner->only->enters_parallel_loops ||
+        if (inliner->how.enters_parallel_loops ||
             ir_claims(statement)->order != IR_ORDER_INDEPENDENT)
             inline_list(inliner, &statement->body);
         inline_list(inliner, &statement->otherwise);
@@ -261,16 +246,9 @@ static void inline_list(Inliner *inliner, IrStmtList *list)
     *list = out;
 }
 
-bool ir_inline_calls(IrFunction *function, bool inlines_all)
+bool ir_inline_calls(IrFunction *function, IrInlining how)
 {
-    Inliner inliner = {.inlines_all = inlines_all};
-    inline_list(&inliner, &function->body);
-    return inliner.has_changed;
-}
-
-bool ir_inline_chosen_calls(IrFunction *function, IrInlining only)
-{
-    Inliner inliner = {.only = &only};
+    Inliner inliner = {.how = how};
     inline_list(&inliner, &function->body);
     return inliner.has_changed;
 }
