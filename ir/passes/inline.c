@@ -9,6 +9,7 @@
 enum { MOST_ADDED_EXPRESSIONS = 30000 };
 
 typedef struct {
+    IrFunction *function;
     IrInlining how;
     bool has_changed;
     int added; // expressions
@@ -196,6 +197,13 @@ static IrExpr *expand(Inliner *inliner, IrStmtList *out, Location at, const IrEx
     IrStmt *block = ir_append(out, IR_BLOCK, at);
     GHashTable *arguments = arena_table_passing();
     inliner->has_changed = true;
+    VEC_EACH (line, callee->removals) {
+        bool is_new = true;
+        VEC_EACH (earlier, inliner->function->removals)
+            is_new &= !text_equal(*earlier, *line);
+        if (is_new)
+            VEC_PUSH(inliner->function->removals, *line);
+    }
     inliner->added += callee->facts->expressions.count;
     for (int k = 0; k < call->operands.count; k++) {
         IrVariable *parameter = callee->parameters.items[k];
@@ -248,7 +256,7 @@ static void inline_list(Inliner *inliner, IrStmtList *list)
 
 bool ir_inline_calls(IrFunction *function, IrInlining how)
 {
-    Inliner inliner = {.how = how};
+    Inliner inliner = {function, .how = how};
     inline_list(&inliner, &function->body);
     return inliner.has_changed;
 }

@@ -213,6 +213,7 @@ IrTrial ir_begin_trial(const IrFunction *function, bool inlines_all)
     IrTrial trial = {.function = NEW(IrFunction)};
     IrRewriter copier = {.variables = arena_table_passing()};
     *trial.function = *function;
+    trial.function->removals.capacity = function->removals.count; // so that it grows apart
     trial.function->prologue = ir_copy_statements(&copier, function->prologue);
     trial.function->body = ir_copy_statements(&copier, function->body);
 
