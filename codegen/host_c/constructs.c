@@ -23,7 +23,8 @@ static const char *address_text(const CArgument *argument)
 static const char *target_text(const CArgument *argument, unsigned actions)
 {
     const char *name = c_quoted(argument->text);
-    if (argument->path && argument->path->kind == C_EXPR_MEMBER)
+    if (argument->path && argument->path->kind == C_EXPR_MEMBER &&
+        argument->type->kind == C_TYPE_POINTER)
         return text_format("cufc_c_member_target(%s, %s, %s)", name, address_text(argument),
                            c_actions_text(actions));
     return argument->actions & DATA_DEVICE

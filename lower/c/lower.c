@@ -116,8 +116,11 @@ IrFunction *c_device_function(CBody *caller, const CSymbol *function, const CTok
         const char *fault =
             "is a host function; put '#pragma cuf device' before it to call it from device code";
         if (c_is_construct(caller->region) || (caller->symbol && caller->symbol->routine))
-            fault = "is a host function of another file; declare it with '#pragma acc routine' or "
-                    "'#pragma omp declare target' in both";
+            fault = function->definition
+                        ? "is not called by name here, so it needs '#pragma acc routine' or "
+                          "'#pragma omp declare target'"
+                        : "is a host function of another file; declare it with '#pragma acc "
+                          "routine' or '#pragma omp declare target' in both";
         if (function->is_undeclared)
             fault = "is not declared";
         else if (function->token->is_system)

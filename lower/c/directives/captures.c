@@ -66,9 +66,8 @@ static bool is_opened(CBody *body, const CExpr *object)
             next = next->parent;
         if (!next || next->kind != (is_pointer ? C_EXPR_DEREFERENCE : C_EXPR_MEMBER))
             return false;
-        if (!is_pointer &&
-            (!next->field->name || next->field->is_bit_field || !c_is_complete(next->type) ||
-             (c_is_scalar(next->type) && has_other_name(body->region, next))))
+        if (!is_pointer && (!next->field->name || next->field->is_bit_field ||
+                            (c_is_scalar(next->type) && has_other_name(body->region, next))))
             return false;
     }
     return true;

@@ -143,6 +143,13 @@ static void open_plain(CBody *body, Loop *own)
     IrExpr *last =
         minus(ir_cast(type, c_lower_value(body, counted->limit)), number(overshoot_of(counted)));
     IrExpr *step = step_of(body, &counted->counter, type);
+    int64_t start = -1; // as unsigned, a negative one lies beyond the limit
+    if (counted->tested->type->is_unsigned && !counter->type->is_unsigned &&
+        c_constant_step(counted) > 0 && counted->relation != C_OP_NOT_EQUAL &&
+        (!ir_constant(first, &start) || start < 0)) {
+        first = ir_append_local(body->out, body->at, "first", first->type, first);
+        last = choose(combine(IR_OP_LESS, first, number(0)), minus(first, number(1)), last);
+    }
     IrExpr *outer = keeps ? c_lower_object(body, name_in(counted->loop, counter)) : NULL;
     const bool is_direct =
         keeps && !is_copy && outer->kind == IR_VARIABLE && !outer->variable->by_reference;

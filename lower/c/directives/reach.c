@@ -374,6 +374,9 @@ CReach c_find_reach(CBody *body, const CExpr *pointer)
     if (type->kind != C_TYPE_POINTER || !c_is_complete(type->target) ||
         (type->target->kind == C_TYPE_ARRAY && c_leaf_type(type->target)->kind == C_TYPE_POINTER))
         return (CReach){0};
+    const CRecord *record = type->target->record; // a flexible member lies beyond its size
+    if (record && record->fields.count && !c_is_complete(VEC_LAST(record->fields).type))
+        return (CReach){0};
     Search search = {body, pointer, .uses = 0};
     search_statement(&search, body->region->statement->body);
     return !search.is_unknown && search.uses == c_uses_of(body->region, pointer).count

@@ -19,6 +19,21 @@ static int *fenced_page(long bytes)
     return page;
 }
 
+struct flexible {
+    unsigned count;
+    int values[];
+};
+
+// The struct has no clause, but its last member does.
+static void check_flexible_member(struct flexible *f, int start)
+{
+    f->count = 10;
+#pragma acc parallel loop copy(f->values [0:f->count])
+    for (int i = start; i < f->count; i++)
+        f->values[i]++;
+    CHECK(f->values[9] == 2); // a negative start is no less than an unsigned count
+}
+
 int main(void)
 {
     const long bytes = sysconf(_SC_PAGESIZE);
@@ -48,5 +63,8 @@ int main(void)
     for (int i = 0; i < n; i++)
         rows[0][i] += rows[1][n - 1 - i];
     CHECK(table[0][0] == 1 + height && table[0][n - 1] == 2);
+    struct flexible *flexible = (struct flexible *)fenced_page(bytes);
+    check_flexible_member(flexible, 0);
+    check_flexible_member(flexible, -1);
     return conclude();
 }
