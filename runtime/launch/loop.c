@@ -73,6 +73,16 @@ static bool block_is_free(const cufc_config *config)
     return config->block[0] == CUFC_STAR && config->block[1] <= 1 && config->block[2] <= 1;
 }
 
+// What the block has on axes that no loop takes. Where the grid is free, the last loop gets it, so
+// that one loop under <<<*, (16, 16)>>> has whole warps.
+static unsigned spare_threads(const cufc_launch *launch)
+{
+    int64_t spare = 1;
+    for (int axis = launch->kernel->depth; axis < 3; axis++)
+        spare *= cufc_greatest(launch->request->config->block[axis], 1);
+    return launch->kernel->traits & CUFC_KERNEL_EXPLICIT_GRID ? 1 : at_most(spare, CUFC_LOOP_BLOCK);
+}
+
 static cufc_order order_of(const cufc_launch *launch)
 {
     return launch->request->mapping ? launch->request->mapping->order : CUFC_ORDER_BOXES;
@@ -84,8 +94,8 @@ static unsigned choose_work(const cufc_launch *launch, int64_t iterations)
     const cufc_config *config = launch->request->config;
     int work = launch->kernel->work;
     int64_t resident = (int64_t)launch->card->processors * launch->card->threads_per_processor;
-    bool fits_block =
-        launch->kernel->depth > 1 || block_is_free(config) || config->block[0] == CUFC_LOOP_BLOCK;
+    bool fits_block = launch->kernel->depth > 1 || block_is_free(config) ||
+                      (int64_t)config->block[0] * spare_threads(launch) == CUFC_LOOP_BLOCK;
     bool has_rows = count_on(launch, 0) >= CUFC_WARP && count_on(launch, work_axis(launch)) >= work;
     bool pays = (iterations >= resident * (work > 1 ? 2 : 1) || !CUFC_HAS_GPU) &&
                 (has_rows || order_of(launch) != CUFC_ORDER_BOXES);
@@ -129,6 +139,8 @@ static dim3 given_block(const cufc_launch *launch)
     const int32_t *sizes = launch->request->config->block;
     dim3 block = {given_size(launch, sizes, 0, CUFC_WARP), given_size(launch, sizes, 1, 1),
                   given_size(launch, sizes, 2, 1)};
+    unsigned *last = launch->kernel->depth == 1 ? &block.x : &block.y;
+    *last = at_most((int64_t)*last * spare_threads(launch), INT32_MAX);
     block.z = at_most(block.z, MOST_BLOCK_DEPTH);
     int64_t most = launch->loaded->general.most_threads;
     if (cufc_tile_bytes(launch))
