@@ -78,7 +78,7 @@ ROUTINE(void, map_data, void *data, void *device, size_t bytes)
     cufc_acc_lock();
     if (cufc_acc_find(range))
         cufc_stop(NULL, "acc_map_data was given data that is already present on the device");
-    cufc_acc_insert(NULL, range, device);
+    cufc_acc_insert(NULL, range, device, false);
     cufc_acc_unlock();
 }
 

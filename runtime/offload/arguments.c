@@ -82,7 +82,8 @@ static void copy_alone(const cufc_acc_duty *absent)
         use_temporary(absent->argument, host, absent->actions);
         return;
     }
-    cufc_acc_entry *entry = cufc_acc_insert(cufc_acc_current()->site, cufc_range_of(host), NULL);
+    cufc_acc_entry *entry =
+        cufc_acc_insert(cufc_acc_current()->site, cufc_range_of(host), NULL, false);
     entry->is_implicit = true;
     cufc_name_memory(entry->host.start, entry->host.bytes, absent->name.text,
                      (size_t)absent->name.length);
@@ -340,8 +341,8 @@ static void read_device_value(cufc_acc_entry *entry, cufc_range host, char *valu
     cufc_section from = cufc_section_of_bytes(cufc_acc_on_device(entry, host.start), bytes);
     cufc_trace("%s: OpenACC fetches a scalar of %zu bytes", region->site, bytes);
     cufc_copy_on_stream(region->site, &to, &from, region->stream);
-    entry->is_mirrored = bytes == entry->host.bytes && bytes <= CUFC_ACC_MIRROR_BYTES &&
-                         !entry->is_exposed && !entry->span;
+    entry->is_mirrored =
+        bytes == entry->host.bytes && entry->has_mirror && !entry->is_exposed && !entry->span;
     if (entry->is_mirrored)
         memcpy(entry->mirror, value, bytes);
 }

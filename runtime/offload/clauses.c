@@ -29,7 +29,7 @@ static bool is_named(cufc_acc_name name)
 static void create(item *it)
 {
     const cufc_acc_region *region = cufc_acc_current();
-    it->entry = cufc_acc_insert(region->site, it->range, NULL);
+    it->entry = cufc_acc_insert(region->site, it->range, NULL, cufc_count(it->data) == 1);
     it->entry->made_by = region->serial;
     cufc_name_memory(it->range.start, it->range.bytes, it->name.text,
                      is_named(it->name) ? (size_t)it->name.length : 0);

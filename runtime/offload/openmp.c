@@ -153,7 +153,7 @@ int omp_target_associate_ptr(const void *host, const void *address, size_t bytes
     char *copy = (char *)address + offset;
     begin_search(host, gpu, &previous);
     const cufc_acc_entry *entry = cufc_acc_find(range);
-    entry = entry ? entry : cufc_acc_insert(NULL, range, copy);
+    entry = entry ? entry : cufc_acc_insert(NULL, range, copy, false);
     const bool is_associated = entry->host.start == range.start && entry->device == copy;
     end_search(previous);
     return is_associated ? 0 : EINVAL;

@@ -161,8 +161,8 @@ cufc_acc_entry *cufc_acc_named_section(const void *array)
 static void update_mirror(cufc_acc_entry *entry, const cufc_section *host)
 {
     cufc_range range = cufc_range_of(host);
-    entry->is_mirrored = entry->host.bytes <= CUFC_ACC_MIRROR_BYTES && !entry->is_exposed &&
-                         !entry->span && cufc_is_contiguous(host) &&
+    entry->is_mirrored = entry->has_mirror && !entry->is_exposed && !entry->span &&
+                         cufc_is_contiguous(host) &&
                          (entry->is_mirrored || range.bytes == entry->host.bytes);
     if (entry->is_mirrored)
         memcpy(entry->mirror + (range.start - entry->host.start), range.start, range.bytes);

@@ -2,6 +2,7 @@
 #include "offload/table.h"
 
 #include "check/mapped.h"
+#include "check/names.h"
 #include "copy/pinning.h"
 #include "core/events.h"
 #include "core/stop.h"
@@ -17,7 +18,7 @@
 #include <string.h>
 #include <utlist.h>
 
-enum { MOST_DEVICES = 64 };
+enum { MOST_DEVICES = 64, MIRROR_BYTES = 32 << 10, STRUCTURE_MIRROR_BYTES = 1 << 20 };
 
 typedef struct {
     void *by_host, *by_device, *by_array;
@@ -92,7 +93,7 @@ static bool holds_some(const cufc_acc_entry *entry, const cufc_section *section)
 
 static cufc_acc_entry *make_declared_copy(const declaration *declared)
 {
-    cufc_acc_entry *entry = cufc_acc_insert(NULL, declared->host, NULL);
+    cufc_acc_entry *entry = cufc_acc_insert(NULL, declared->host, NULL, !declared->is_allocatable);
     const char *values = declared->has_values ? declared->values : declared->host.start;
     entry->is_declared = true;
     entry->is_allocatable = declared->is_allocatable;
@@ -259,10 +260,11 @@ static void interleave(const char *site, cufc_acc_entry *added, cufc_acc_entry *
     add_owner(site, span);
 }
 
-cufc_acc_entry *cufc_acc_insert(const char *site, cufc_range host, void *device)
+cufc_acc_entry *cufc_acc_insert(const char *site, cufc_range host, void *device, bool is_structure)
 {
     table *own = current_table();
-    size_t mirror_bytes = host.bytes <= CUFC_ACC_MIRROR_BYTES ? host.bytes : 0;
+    size_t mirror_bytes =
+        host.bytes <= (is_structure ? STRUCTURE_MIRROR_BYTES : MIRROR_BYTES) ? host.bytes : 0;
     cufc_acc_entry *entry = cufc_host_buffer(site, sizeof *entry + mirror_bytes);
     *entry = (cufc_acc_entry){
         .host = host,
@@ -270,6 +272,7 @@ cufc_acc_entry *cufc_acc_insert(const char *site, cufc_range host, void *device)
         .gpu = (int)(own - tables),
         .is_foreign = device,
         .is_exposed = device,
+        .has_mirror = mirror_bytes,
         .is_mirrored = mirror_bytes && !device,
     };
     // New memory is undefined, so it may as well count as holding the host's values.
@@ -279,6 +282,8 @@ cufc_acc_entry *cufc_acc_insert(const char *site, cufc_range host, void *device)
         interleave(site, entry, first);
     } else {
         entry->device = device ? device : cufc_acc_allocate(site, host.bytes);
+        if (!device) // the memory may have been a device array's
+            cufc_name_memory(entry->device, host.bytes, "", 0);
         add_owner(site, entry);
     }
     DL_APPEND(own->all, entry);

@@ -5,8 +5,6 @@
 
 #include "offload/ranges.h"
 
-enum { CUFC_ACC_MIRROR_BYTES = 32 * 1024 };
-
 typedef struct cufc_acc_entry {
     cufc_range host;
     cufc_section strided; // the section that it was made for, if that has gaps; else of rank 0
@@ -31,7 +29,7 @@ typedef struct cufc_acc_entry {
     struct cufc_acc_entry *prev, *next; // among the device's entries, which leaves out the spans
     // A small entry keeps the device's bytes here while they are known, so that a region can
     // read the scalars among them without waiting for the device.
-    bool is_mirrored;
+    bool has_mirror, is_mirrored;
     char mirror[];
 } cufc_acc_entry;
 
@@ -60,8 +58,9 @@ bool cufc_acc_covers(const cufc_acc_entry *entry, cufc_range range);
 char *cufc_acc_on_device(const cufc_acc_entry *entry, const void *host);
 
 // Allocates the device's memory unless `device` supplies it. The range may overlap other entries
-// only where their elements are interleaved.
-cufc_acc_entry *cufc_acc_insert(const char *site, cufc_range host, void *device);
+// only where their elements are interleaved. One structure is likelier than an array to hold
+// scalars that regions read, so it gets a mirror up to a larger size.
+cufc_acc_entry *cufc_acc_insert(const char *site, cufc_range host, void *device, bool is_structure);
 void cufc_acc_set_array(cufc_acc_entry *entry, const void *array);
 void cufc_acc_remove(cufc_acc_entry *entry);
 
