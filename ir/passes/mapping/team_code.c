@@ -129,6 +129,7 @@ static void divide_nest(const IrNest *nest, IrRewriter *rewriter, IrStmtList *ou
     forget_assignments(nest, &body);
     const IrStmtList iteration = ir_take_iteration(nest->levels, &(IrStmt){.kind = IR_CONTINUE});
     ir_rewrite_statements(rewriter, iteration);
+    ir_load_first(iteration, &body);
     ir_append_all(&body, iteration);
     append_barrier(out, at);
     *ir_append(out, IR_DO, at) =

@@ -50,6 +50,10 @@ bool ir_is_tracker(const IrVariable *variable);
 // Rewrites a function for a team, from the IrTask of each statement (team_code.c).
 IrTeamWidth ir_share_statements(IrFunction *function, GHashTable *tasks);
 
+// Appends the loads that a trip is sure to make and does not change, which it then uses in their
+// place (early_loads.c).
+void ir_load_first(IrStmtList trip, IrStmtList *out);
+
 // ---- Routines (team_routines.c) ----
 
 // Gives the calls of vector functions statements of their own, and adds the team entries. Returns
