@@ -29,6 +29,7 @@ static const char *array_traits(const IrScratch *scratch)
     add_trait(traits, scratch->array->facts->marks.own & IR_MARK_ADJACENT, "CUFC_ARRAY_ADJACENT");
     add_trait(traits, scratch->is_unrollable, "CUFC_ARRAY_UNROLLABLE");
     add_trait(traits, scratch->is_splittable, "CUFC_ARRAY_SPLITTABLE");
+    add_trait(traits, scratch->array->is_team_share, "CUFC_ARRAY_TEAM_SHARE");
     add_trait(traits, scratch->is_busy, "CUFC_ARRAY_BUSY");
     add_trait(traits, scratch->is_recursive, "CUFC_ARRAY_RECURSIVE");
     add_trait(traits, scratch->is_unconditional, "CUFC_ARRAY_ALWAYS");

@@ -4,8 +4,6 @@
 #include "core/stop.h"
 #include "profile/profile.h"
 
-#include <cufc/mapping.h>
-
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -78,11 +76,9 @@ static cufc_code *general_code(const cufc_launch *launch, const cufc_choice *cho
 // compiled in already. A team's arrays stay in the pool. None of these is worth a compilation.
 static bool has_sizes_to_compile(const cufc_launch *launch)
 {
-    const cufc_mapping *mapping = launch->request->mapping;
-    const bool has_teams = mapping && mapping->order == CUFC_ORDER_TEAMS;
     for (int k = 0; k < launch->kernel->array_count; k++) {
         const cufc_scratch_array *array = &launch->kernel->arrays[k];
-        if (has_teams && array->placement == CUFC_PLACE_POOL)
+        if (array->traits & CUFC_ARRAY_TEAM_SHARE)
             continue;
         bool is_constant = !array->placement && (array->traits & CUFC_ARRAY_COMPILED_IN);
         if (launch->request->needs[k].most > 0 && !is_constant)

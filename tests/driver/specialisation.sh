@@ -67,3 +67,28 @@ CUFC_SPECIALISE=0 says "'steady' .* pool scratch" app 100 100
 said_times 0 'job was'
 said_times 1 'pool now has 216268800 bytes, for 1056 blocks'
 says 'pool now has .* for 139 blocks' app 75000
+
+# A team's array takes a share of the pool for each lane, and is not worth a compilation.
+cat >teams.f90 <<'END'
+real(8), device, pointer :: x(:, :) => null()
+call smooth(32000)
+contains
+subroutine smooth(n)
+  real(8) :: work(n)
+  !$acc parallel loop gang private(work)
+  do j = 1, 10000
+    !$acc loop vector
+    do i = 1, n
+      work(i) = x(i, j)
+    end do
+    !$acc loop vector
+    do i = 1, n
+      x(i, j) = work(n + 1 - i)
+    end do
+  end do
+end subroutine
+end
+END
+"$CUFC" --backend=cuda -gpu=cc90 --cudart=shared -cuda -acc -o app teams.f90
+says "'work' \(10[0-9][0-9] elements.* pool scratch" app
+said_times 0 'was compiled'

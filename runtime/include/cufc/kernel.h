@@ -31,6 +31,7 @@ typedef enum {
     CUFC_ARRAY_BUSY = 32,        // an inner loop works over it many times
     CUFC_ARRAY_UNFORESEEN = 64,  // even the general kernel can spill it to the heap
     CUFC_ARRAY_SPLITTABLE = 128, // its first elements may lie in another memory than the rest
+    CUFC_ARRAY_TEAM_SHARE = 256, // one lane's part of an array that its team shares
 } cufc_array_trait;
 
 typedef struct {

@@ -22,6 +22,16 @@ enum {
     ARRIVALS_BYTES = ENOUGH_THREADS * sizeof(unsigned),
 };
 
+// The survey came before the choice of lanes, so it allowed each a whole array.
+static void divide_arrays(const cufc_launch *launch, int64_t lanes)
+{
+    for (int k = 0; k < launch->kernel->array_count; k++) {
+        cufc_scratch_need *need = &launch->request->needs[k];
+        if (launch->kernel->arrays[k].traits & CUFC_ARRAY_TEAM_SHARE && need->most != INT64_MAX)
+            need->most = cufc_ceiling_ratio(need->most, lanes);
+    }
+}
+
 int64_t cufc_choose_teams(cufc_launch *launch, int64_t iterations)
 {
     const cufc_mapping *mapping = launch->request->mapping;
@@ -67,6 +77,7 @@ int64_t cufc_choose_teams(cufc_launch *launch, int64_t iterations)
                 lanes, cufc_power_of_two_from(cufc_ceiling_ratio(trips + !trips, LOADS_IN_FLIGHT)));
         spacing = cufc_greatest(CUFC_WARP / lanes, 1);
     }
+    divide_arrays(launch, lanes);
     const int64_t groups =
         lanes > CUFC_WARP ? 1 : cufc_least(BLOCK / (spacing * lanes), MOST_BLOCK_DEPTH);
     launch->block = (dim3){(unsigned)spacing, (unsigned)lanes,
