@@ -285,6 +285,8 @@ static void put_function(Dump *dump, const IrFunction *function)
         PUT_IF(function->mapping, " work=%d", function->mapping->work);
         PUT_IF(function->mapping && function->mapping->across, " block=%dx%d",
                function->mapping->across, function->mapping->down);
+        for (int k = 0; function->mapping && k < function->mapping->returned.count; k++)
+            PUT(" returns(%s)", function->mapping->returned.items[k]->name);
     }
     end_line(dump);
     IrVariableList given = ir_given_variables(function);

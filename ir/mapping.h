@@ -51,6 +51,7 @@ struct IrMapping {
     VEC(IrBlockCopy) copies;
     IrVariableList others; // addresses that the launch must find to lie outside those arrays
     bool has_inner_loops;
+    IrVariableList returned; // addresses of arrays that the last block may copy to the host
 };
 
 // Made on first use, with one iteration for each thread.

@@ -34,6 +34,8 @@ void cuda_print_loop_members(Printer *printer, const IrFunction *loop)
         cuda_line(printer, "cufc_divisor cufc_divisors[%d];", MAX(loop->mapped.count - 1, 1));
     if (mapping->copies.count)
         cuda_line(printer, "cufc_copy_place cufc_copies[%d];", mapping->copies.count);
+    if (mapping->returned.count)
+        cuda_line(printer, "cufc_return cufc_returns[%d];", mapping->returned.count);
 }
 
 static const char *reduction_type(const Printer *printer, const IrReductionUse *reduction)
@@ -72,6 +74,8 @@ static void print_reduction_results(Printer *printer, const IrFunction *loop)
                   reduction_type(printer, &reductions[k]), cuda_reduction_cells(loop, k), earlier,
                   variable->by_reference ? earlier : result);
     }
+    if (ir_mapping_of(loop)->returned.count)
+        cuda_line(printer, "cufc::send_back(cufc_args.cufc_returns);");
     cuda_close(printer, "");
 }
 
@@ -154,6 +158,10 @@ void cuda_print_loop_body(Printer *printer, const IrFunction *loop)
         close_copies(printer, mapping);
     if (loop->facts->reductions.count)
         print_reduction_results(printer, loop);
+    else if (mapping->returned.count)
+        cuda_line(printer,
+                  "if (cufc::is_last_with_returns(cufc_args.cufc_loop, cufc_args.cufc_returns)) "
+                  "cufc::send_back(cufc_args.cufc_returns);");
 }
 
 // ---- The launcher ----
@@ -231,4 +239,10 @@ void cuda_print_loop_request(Printer *printer, const IrFunction *loop)
         cuda_line(printer, "mapping.tile_bytes = %d;", mapping->tile_bytes);
     if (mapping->copies.count)
         print_updated_arrays(printer, mapping);
+    for (int k = 0; k < mapping->returned.count; k++)
+        cuda_line(printer, "cufc_args.cufc_returns[%d] = {cufc_args.%s, nullptr, 0};", k,
+                  cuda_name(printer, mapping->returned.items[k]));
+    if (mapping->returned.count)
+        cuda_line(printer, "mapping.returns = cufc_args.cufc_returns, mapping.return_count = %d;",
+                  mapping->returned.count);
 }

@@ -52,6 +52,7 @@ static const struct {
     {"load-ahead", .on_unit = ir_load_ahead, .moves_accesses = true},
     {"loop-shape", .on_loop = ir_shape_loop},
     {"jam", .on_unit = ir_jam_points, .moves_accesses = true},
+    {"returns", .on_unit = ir_find_returns, .moves_accesses = true},
     {"scratch", .on_unit = ir_find_scratch},
     {"keys", .on_unit = ir_find_keys},
     {"short-loops", .on_unit = ir_find_short_loops},

@@ -30,6 +30,7 @@ typedef struct cufc_copied_range {
     struct cufc_copied_range *leader; // of the ranges that share one buffer
     uintptr_t buffer_start, buffer_end;
     char *buffer;
+    void *returned; // pinned memory, to which the launch itself sends the range
 } cufc_copied_range;
 
 typedef struct {

@@ -5,6 +5,7 @@
 #include "check/names.h"
 #include "copy/copy.h"
 #include "copy/transfer.h"
+#include "launch/mapping/returns.h"
 #include "memory/memory.h"
 #include "profile/profile.h"
 
@@ -76,6 +77,11 @@ static void transfer(const struct cufc_c_call *call, cufc_copied_range *range,
     cufc_trace("%s: copy %s of '%s', %zu bytes", call->site, is_in ? "in" : "out", range->name,
                bytes);
     cufc_name_memory(device, bytes, range->name, strlen(range->name));
+    if (range->returned && !is_in) {
+        memcpy(host, range->returned, bytes);
+        cufc_recycle(range->returned);
+        return;
+    }
     CUFC_PROFILE_COPY(call->site, is_in ? device : host, is_in ? host : device, bytes,
                       call->config.stream);
     if (cufc_stages_pageable(bytes)) {
@@ -104,6 +110,19 @@ static void watch(const struct cufc_c_call *call, cufc_copied_range *range)
 }
 // NOLINTEND(performance-no-int-to-ptr)
 
+static _Thread_local const struct cufc_c_call *call_in_hand;
+
+static bool take_from_launch(cufc_return *array)
+{
+    for (cufc_copied_range *range = call_in_hand->ranges; range; range = range->next)
+        if (range->direction & CUFC_C_OUT && !range->returned && range->base &&
+            device_address(range, range->start) == array->from &&
+            (range->returned =
+                 cufc_take_return(call_in_hand->site, array, range->end - range->start)))
+            return true;
+    return false;
+}
+
 void cufc_c_copy_in(struct cufc_c_call *call)
 {
     for (const cufc_copied_range *range = call->ranges; range; range = range->next)
@@ -122,6 +141,8 @@ void cufc_c_copy_in(struct cufc_c_call *call)
             range->base ? device_address(range, range->base) : NULL;
         transfer(call, range, CUFC_C_IN);
     }
+    call_in_hand = call;
+    cufc_return_taker = take_from_launch;
 }
 
 // After a fault, looks among the first words that were copied in for one that the host can read
@@ -145,6 +166,7 @@ static void blame_host_pointer(const struct cufc_c_call *call)
 
 void cufc_c_copy_out(struct cufc_c_call *call)
 {
+    cufc_return_taker = NULL;
     if (!call->ranges)
         return;
     cudaError_t status = cudaStreamSynchronize(call->config.stream);

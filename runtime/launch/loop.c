@@ -293,9 +293,13 @@ void cufc_launch_loop(cufc_kernel *kernel, const cufc_launch_request *request)
     if (request->mapping)
         cufc_share_memory(&launch, iterations);
     bool has_plan = combines_blocks(&launch) || cufc_needs_plan(&launch);
-    cufc_workspace *workspace = kernel->reduction_count || kernel->array_count || has_parts(&launch)
-                                    ? cufc_open_workspace(&launch)
-                                    : NULL;
+    const bool has_returns = cufc_arrange_returns(&launch, combines_blocks(&launch));
+    cufc_workspace *workspace =
+        kernel->reduction_count || kernel->array_count || has_parts(&launch) || has_returns
+            ? cufc_open_workspace(&launch)
+            : NULL;
+    if (has_returns)
+        request->loop->finished = cufc_zeroed_flags(&launch, workspace);
     if (has_parts(&launch) && !launch.clustered_rows)
         cufc_provide_for_parts(&launch, workspace);
     if (has_plan)

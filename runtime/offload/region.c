@@ -76,6 +76,7 @@ static void begin(cufc_acc_name site, int kind, int64_t queue, bool condition, i
                          : NULL;
     if (region->is_compute && cufc_is_checking)
         cufc_check_launching(true);
+    cufc_acc_expect_returns();
     if (region->is_compute)
         cufc_set_default_stream(region->stream);
     else if (region->outer_gpu != region->gpu)

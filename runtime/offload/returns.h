@@ -4,7 +4,9 @@
 
 #include "offload/region.h"
 
-// Sets `returned` in the duties that suit, and says whether there are any.
+// Before this thread's launches, any of which may then set `returned` in a duty.
+void cufc_acc_expect_returns(void);
+// Sets it in the other duties that suit, and says whether any has it.
 bool cufc_acc_start_returns(const cufc_acc_region *region);
 // Once the host has waited for the region.
 void cufc_acc_finish_return(cufc_acc_duty *duty);

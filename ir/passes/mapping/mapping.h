@@ -52,6 +52,9 @@ void ir_shape_loop(IrFunction *loop);
 // Adds the form of the body that runs several points together (points.c).
 void ir_jam_points(IrUnit *unit);
 
+// Lets the launch that ends a region send its arrays of totals to the host (returns.c).
+void ir_find_returns(IrUnit *unit);
+
 // Makes keys of the inputs that bound inner loops, in all kernels (short_loops.c).
 void ir_find_short_loops(IrUnit *unit);
 

@@ -112,6 +112,27 @@ template <class Reduction, int Count, bool MayHaveOne> struct thread_copy {
     }
 };
 
+template <int Count> CUFC_INLINE void send_back(const cufc_return (&returns)[Count])
+{
+    for (const cufc_return &array : returns)
+        for (unsigned k = CUFC_MAPS_AS_GPU ? thread_rank() : 0; k < array.words;
+             k += CUFC_MAPS_AS_GPU ? threads_per_block() : 1)
+            ((unsigned *)array.to)[k] = ((const volatile unsigned *)array.from)[k];
+}
+
+// Whether there is anything to send back, and all other blocks have made their updates.
+template <int Count>
+CUFC_INLINE bool is_last_with_returns(const cufc_loop_plan &plan,
+                                      const cufc_return (&returns)[Count])
+{
+    unsigned words = 0;
+    for (const cufc_return &array : returns)
+        words |= array.words;
+    if (CUFC_MAPS_AS_GPU && words)
+        __syncthreads();
+    return words && finishes_last(plan);
+}
+
 } // namespace cufc
 
 #endif

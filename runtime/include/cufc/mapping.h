@@ -40,6 +40,13 @@ typedef struct {
     unsigned replicas;  // of each cell of a copy: a power of two
 } cufc_mapping_plan;
 
+// A small array that the block which finishes last copies to pinned memory, unless it has no words.
+typedef struct {
+    const void *from;
+    void *to;
+    unsigned words;
+} cufc_return;
+
 // An array that the loop only updates atomically.
 typedef struct {
     const void *address;
@@ -60,6 +67,7 @@ typedef struct cufc_mapping {
 
     int across, down; // the block of points that a thread may take on the first two axes, or 0
     int tile_bytes;   // for each thread
+    int panel_bytes;  // for each block
 
     int has_inner_loops;
     int updated_count, other_count;
@@ -70,8 +78,8 @@ typedef struct cufc_mapping {
     cufc_mapping_plan *plan;
     cufc_divisor *divisors;  // one for each axis but the last
     cufc_copy_place *copies; // one for each updated array
-
-    int panel_bytes; // for each block
+    cufc_return *returns;
+    int return_count;
 } cufc_mapping;
 
 #endif

@@ -40,4 +40,7 @@ int64_t cufc_tile_bytes(const cufc_launch *launch);
 // Gives tiles, or copies of updated arrays, their shared memory once the block is chosen.
 void cufc_share_memory(cufc_launch *launch, int64_t iterations);
 
+// Returns whether the launch is to send any array to the host (returns.c).
+bool cufc_arrange_returns(const cufc_launch *launch, bool has_few_blocks);
+
 #endif

@@ -36,6 +36,15 @@ static int count(int *bins, const int *seen, int n)
     return total;
 }
 
+// The launch sends the totals back, also where they share their copy with what it reads.
+static void add_up(int *totals, const int *terms, int n)
+{
+#pragma cuf kernel do copy(totals [0:2]) copyin(terms [0:n])
+    for (int i = 2; i < n; i++)
+        for (int m = 0; m < 2; m++)
+            totals[m] += (m + 1) * terms[i];
+}
+
 int main(void)
 {
     int *a, *b, host[2][ALL];
@@ -54,5 +63,10 @@ int main(void)
     memset(b, 0, sizeof host[0]);
     if (count(a, b, ALL) != 0 || count(a, a, ALL) != 6 * ALL)
         return puts("wrong: counts");
+    int totals[2] = {5, 6}, terms[] = {1, 2, 3, 4};
+    add_up(totals, terms, 4);
+    add_up(terms, terms, 4);
+    if (totals[0] != 12 || totals[1] != 20 || terms[0] != 8 || terms[1] != 16)
+        return puts("wrong: totals");
     puts("PASSED");
 }
