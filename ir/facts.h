@@ -81,6 +81,7 @@ struct IrPipeline {
 #define IR_SURVEY_BOUND(kind, dimension) (UINT64_C(1) << (16 * ((kind)-IR_LOWER) + (dimension)))
 
 struct IrVariableFacts {
+    const IrVariable *owner; // its copies share them until the usage is found again
     IrMarks marks;
     int assignments;     // statements that assign it by name, counting its `initial`
     bool changed_unseen; // it may also be written through its address
@@ -114,7 +115,8 @@ typedef struct {
 } IrKey;
 
 struct IrFunctionFacts {
-    IrStmtList statements; // every one, in order
+    const IrFunction *owner; // likewise
+    IrStmtList statements;   // every one, in order
     IrExprList expressions;
     IrVariableList variables; // that it declares or names
     IrFunctionList reachable; // through calls, at any depth

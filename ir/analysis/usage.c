@@ -22,12 +22,19 @@ static IrInputUse *add_input(IrFunction *function, IrVariable *input)
     return ir_input_use(function, input);
 }
 
+// Most passes on loops end by finding the usage again, so those keep the memory of their facts.
+static bool is_reused(const IrFunction *function)
+{
+    return function->region && function->facts && function->facts->owner == function;
+}
+
 static void note_variable(IrFunction *function, IrVariable *variable, GHashTable *seen)
 {
     if (!variable || !g_hash_table_add(seen, variable))
         return;
-    variable->facts = NEW(IrVariableFacts);
-    variable->facts->key = -1;
+    if (!is_reused(function) || !variable->facts || variable->facts->owner != variable)
+        variable->facts = NEW(IrVariableFacts);
+    *variable->facts = (IrVariableFacts){variable, .key = -1};
     VEC_PUSH(function->facts->variables, variable);
     if (variable->storage == IR_INPUT)
         add_input(function, variable)->is_direct = true;
@@ -70,8 +77,17 @@ unsigned ir_own_effects(const IrExpr *expr)
 static void list_contents(IrFunction *function)
 {
     const IrFunctionFacts *old = function->facts;
-    IrFunctionFacts *facts = function->facts = NEW(IrFunctionFacts);
-    facts->input_positions = arena_table();
+    IrFunctionFacts *facts = NEW(IrFunctionFacts);
+    if (is_reused(function)) {
+        facts->variables = old->variables;
+        facts->inputs = old->inputs;
+        facts->variables.count = facts->inputs.count = 0;
+        g_hash_table_remove_all(facts->input_positions = old->input_positions);
+    } else {
+        facts->input_positions = arena_table();
+    }
+    facts->owner = is_reused(function) ? function : NULL;
+    function->facts = facts;
     function->has_sought_flows &= function->kind != IR_PROCEDURE;
     function->flows = function->has_sought_flows ? function->flows : NULL;
     GHashTable *seen = arena_table_passing();
@@ -93,6 +109,7 @@ static void list_contents(IrFunction *function)
         note_variable(function, ir_plain_variable(*expr), seen);
         facts->effects |= ir_own_effects(*expr);
     }
+    facts->owner = function;
 }
 
 static void visit(IrFunction *function, IrUnitFacts *unit, GHashTable *seen)

@@ -1,7 +1,7 @@
 #!/bin/bash
 # Compares cufc with the serial compilers on random regions.
 #   run.sh [--pack] FOLDER SEEDS [FIRST [LANGUAGE...]]
-# The seeds are dealt among cuf, c, acc, acc_c, omp_c, stdpar and arrays; each has 1.25 regions on
+# The seeds are dealt among cuf, c, acc, acc_c, omp_c, stdpar and arrays; each has about two regions on
 # average. One that fails is printed, and left as a program of its own in FOLDER/failed.
 # --pack only builds, for the GPU; `FOLDER/compare.sh FOLDER/*-*` runs that, and prints what fails.
 # GENERATOR names the folder of another generator that uses text.c and the support files.
