@@ -20,6 +20,8 @@ static const Severity ERROR = {"error", "\033[1;31m"}, WARNING = {"warning", "\0
 static DiagnosticOptions options;
 static int errors;
 static Diversion *diverted;
+static Origin origins[UINT16_MAX + 1];
+static uint16_t last_origin;
 static GHashTable *infos; // that have been printed
 static const char *subject;
 
@@ -70,9 +72,9 @@ static void report(Location at, const Severity *severity, const char *format, va
         return;
     if (severity != &INFO) {
         append_source(out, at);
-        const Origin *origin = at.origin;
-        for (int shown = 0; origin && shown < MOST_ORIGINS_SHOWN;
-             shown++, origin = origin->at.origin)
+        const Origin *origin = &origins[at.origin];
+        for (int shown = 0; origin != origins && shown < MOST_ORIGINS_SHOWN;
+             shown++, origin = &origins[origin->at.origin])
             append_heading(out, origin->at, NOTE,
                            origin->macro ? text_format("in the macro '%s'", origin->macro)
                                          : "in the file included here");
@@ -125,6 +127,14 @@ void info_at(Location at, const char *format, ...)
         infos = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     if (options.info)
         REPORT(at, &INFO, format);
+}
+
+uint16_t origin_number(Origin origin)
+{
+    if (last_origin == UINT16_MAX)
+        return 0;
+    origins[++last_origin] = origin;
+    return last_origin;
 }
 
 int error_count(void)

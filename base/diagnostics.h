@@ -4,21 +4,24 @@
 
 #include <glib.h>
 #include <stdbool.h>
-
-typedef struct Origin Origin;
+#include <stdint.h>
 
 // A physical position in a user's file. Lines and byte columns count from 1; a zeroed location
 // stands for the command as a whole.
 typedef struct {
     const char *file;
-    int line, column;
-    const Origin *origin; // the macro expansion or inclusion that this text came through
+    int line;
+    uint16_t column; // only for messages, so one that does not fit does no harm
+    uint16_t origin; // the macro expansion or inclusion that this text came through, or 0
 } Location;
 
-struct Origin {
+typedef struct {
     const char *macro; // NULL for an included file
     Location at;       // the macro's definition, or the include line
-};
+} Origin;
+
+// For a Location; 0 once there are too many, whose notes are then left out.
+uint16_t origin_number(Origin origin);
 
 // Each prints `file:line:column: severity: cause`, the source line, a caret and the origins.
 void error_at(Location at, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -86,7 +86,7 @@ static Program *analyse(SyntaxTree *tree, const Build *build, const Input *input
                                .unix_logicals = options->unix_logicals,
                                .host_flags = options->fortran_flags,
                            });
-    Location start = {input->path, 1, 1, NULL};
+    Location start = {input->path, 1, 1, 0};
     if (program->has_device_code && options->layout_flag)
         error_at(start, "'%s' is not supported in a file with device code", options->layout_flag);
     if (program->has_device_code && options->real8 && !options->double8)

@@ -38,8 +38,20 @@ void ir_flatten_expression(IrExpr *expr, IrExprList *all)
         ir_flatten_expression(*operand, all);
 }
 
+static int count_statements(IrStmtList list)
+{
+    int count = list.count;
+    VEC_EACH (statement, list)
+        count += count_statements((*statement)->body) + count_statements((*statement)->otherwise);
+    return count;
+}
+
 void ir_flatten_statements(IrStmtList list, IrStmtList *all)
 {
+    if (!all->count && list.count) { // the usual case, which then needs no room to grow
+        all->capacity = count_statements(list);
+        all->items = NEW_ARRAY(IrStmt *, all->capacity);
+    }
     VEC_EACH (statement, list) {
         VEC_PUSH(*all, *statement);
         ir_flatten_statements((*statement)->body, all);

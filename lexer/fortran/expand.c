@@ -308,8 +308,10 @@ static void expand_name(Expander *expander, const char *name, const char *end)
     Macro *macro = macros_find(job->macros, name, (size_t)(end - name));
     if (macro && reading_line(expander) && !job->in_directive) {
         job->at = line_location(job->line, (int)(name - job->line->text));
-        if (macro->origin.at.file)
-            job->at.origin = &macro->origin;
+        if (macro->origin.at.file && !macro->origin_number)
+            macro->origin_number = origin_number(macro->origin);
+        if (macro->origin_number)
+            job->at.origin = macro->origin_number;
     }
     if (macro && macro->expanding && expander->argument)
         g_string_append_c(expander->argument, PAINT);

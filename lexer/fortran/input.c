@@ -28,12 +28,10 @@ void input_open_text(Input *input, const char *path, const char *text, size_t le
                      Location included_at)
 {
     InputFile *file = NEW(InputFile);
-    *file = (InputFile){
-        .path = intern(path), .at = {intern(path), 1, 1, NULL}, .includer = input->file};
+    *file =
+        (InputFile){.path = intern(path), .at = {intern(path), 1, 1, 0}, .includer = input->file};
     if (input->file) {
-        Origin *origin = NEW(Origin);
-        origin->at = included_at;
-        file->at.origin = origin;
+        file->at.origin = origin_number((Origin){.at = included_at});
         file->depth = input->file->depth + 1;
     }
     if (!input_account(input, length, file->at))
@@ -63,7 +61,7 @@ void input_open_file(Input *input, const char *path, Location included_at)
     if (!stat(path, &status) && !S_ISREG(status.st_mode))
         problem = "it is not a regular file";
     else if (!stat(path, &status) && status.st_size > MOST_SOURCE_BYTES)
-        input_account(input, (size_t)status.st_size, (Location){intern(path), 1, 1, NULL});
+        input_account(input, (size_t)status.st_size, (Location){intern(path), 1, 1, 0});
     else if (g_file_get_contents(path, &text, &length, NULL))
         input_open_text(input, path, text, length, included_at);
     else

@@ -8,9 +8,10 @@ typedef enum { MACRO_OBJECT, MACRO_FUNCTION, MACRO_FILE, MACRO_LINE } MacroKind;
 
 typedef struct {
     MacroKind kind;
-    Origin origin;         // its name and definition
-    StringList parameters; // interned
-    bool variadic;         // the last parameter takes all remaining arguments
+    Origin origin;          // its name and definition
+    uint16_t origin_number; // once it has been used
+    StringList parameters;  // interned
+    bool variadic;          // the last parameter takes all remaining arguments
     const char *body;
     bool fills_strings; // parameters are replaced inside strings too, as gfortran does it
     bool expanding;

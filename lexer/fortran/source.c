@@ -43,7 +43,7 @@ void source_mark_line(GString *out, Location *expected, Location at)
 
 Location source_mark_start(GString *out, const Source *source)
 {
-    Location start = {source->path, 1, 1, NULL};
+    Location start = {source->path, 1, 1, 0};
     source_mark_line(out, &(Location){.file = ""}, start);
     return start;
 }
