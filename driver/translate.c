@@ -13,6 +13,7 @@
 #include "driver/tools/files.h"
 #include "driver/tools/messages.h"
 #include "driver/tools/words.h"
+#include "ir/launching.h"
 #include "ir/passes/passes.h"
 #include "lower/fortran/lower.h"
 #include "parser/c/parse.h"
@@ -44,11 +45,13 @@ StringList device_code_flags(const Options *options)
 static void translate_device_code(Translation *result, IrUnit *unit, const Build *build)
 {
     const Options *options = build->options;
+    unit->is_checked = options->checks;
+    if (!unit->functions.count) // its launches of other files' kernels may still be shared
+        ir_form_batches(unit);
     if (error_count() || !unit->functions.count)
         return;
     unit->is_for_cpu = !build->tools->on_gpu;
     unit->maps_as_gpu = unit->is_for_cpu && getenv("CUFC_TEST_GPU_MAPPING");
-    unit->is_checked = options->checks;
     unit->keeps_arrays = options->keeps_arrays || options->check_bounds;
     unit->forced = getenv("CUFC_TEST_ARRAYS");
     ir_run_passes(unit, &(IrPassOptions){

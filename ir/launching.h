@@ -28,6 +28,7 @@ struct IrHostStep {
     VEC(IrHostSteps) bodies;
     IrHostStep *callee;
 
+    bool launches_kernel;
     IrFunction *region;
     bool waits;            // for that region
     bool writes_shared;    // which may reach managed memory without the runtime's knowing
@@ -59,18 +60,22 @@ static inline int ir_stretch_terms(const IrStretch *stretch)
 
 typedef struct IrBatch IrBatch;
 
-// A loop that the runtime may hold back.
+// A loop or a kernel that the runtime may hold back.
 typedef struct {
     IrFunction *kernel;
-    IrFunction *iteration; // a procedure of the kernel's parameters, and then of its indices
+    IrFunction *iteration; // a procedure of the inputs, and then of its indices
+    IrVariableList inputs;
     int depth;
+    bool is_repeatable;
     const IrBatch *batch;
-    int number; // in that
+    int number;           // in that
+    IrStmtList footprint; // of a kernel, for its launcher; a loop's is in its plan
 } IrHeldLoop;
 
 // The loops that one more kernel can run together.
 struct IrBatch {
     VEC(IrHeldLoop *) loops;
+    VEC(IrHeldLoop *) tiled; // those for which there is another kernel, for passes of tiles
 };
 
 struct IrLaunching {

@@ -7,7 +7,7 @@ PROGRAMS := copies launches allocation staging
 all: $(PROGRAMS)
 
 run: all
-	./copies && ./launches && ./allocation
+	./copies && CUFC_BATCH=0 ./launches && ./allocation
 	CUFC_MPI_STAGING=1 ../../samples/heat/on_localhost.sh 2 ./staging
 
 copies launches: %: %.cuf timing.o by_hand.o

@@ -2,6 +2,7 @@
 // in its arguments.
 #include "codegen/device/printer.h"
 
+#include "ir/launching.h"
 #include "lower/c/lower.h"
 
 #include <inttypes.h>
@@ -378,30 +379,9 @@ void cuda_open_loop_launcher(Printer *printer, const IrFunction *loop, const cha
               parameters->str);
 }
 
-// Any file that launches a CUDA C kernel may define its launcher, so that one is weak.
-void cuda_print_launcher(Printer *printer, const IrFunction *kernel, int number)
+// Fills in the rest of the arguments, and launches.
+static void print_request(Printer *printer, const IrFunction *kernel, bool has_constants)
 {
-    const char *name = cuda_name(printer, kernel);
-    const char *linkage =
-        kernel->kind == IR_FOREIGN_KERNEL ? "extern \"C\" __attribute__((weak))" : "extern \"C\"";
-    print_description(printer, kernel, number);
-    if (kernel->kind == IR_LOOP) {
-        cuda_open_loop_launcher(printer, kernel, "launch");
-    } else {
-        print_handle(printer, kernel, linkage);
-        if (kernel->apart)
-            cuda_line(printer, "%s cufc_launcher %s;", linkage, kernel->apart->kernel->launcher);
-        cuda_open(printer, "%s void %s(const cufc_config *config, const cufc_argument *arguments) ",
-                  linkage, kernel->launcher);
-    }
-    if (kernel->kind == IR_FOREIGN_KERNEL)
-        print_handover(printer, kernel);
-    if (kernel->apart)
-        print_choice_of_version(printer, kernel->apart);
-    cuda_line(printer, "cufc_kernel &kernel = cufc_%s_kernel;", name);
-    cuda_line(printer, "cufc_%s_arguments cufc_args;", name);
-    cuda_line(printer, "cufc_argument module_variable;");
-    bool has_constants = print_inputs(printer, kernel);
     cuda_line(printer, "void *parameters[] = {%s};", parameter_addresses(printer, kernel));
     cuda_line(printer,
               "cufc_launch_request request = {.config = config, .parameters = parameters};");
@@ -420,6 +400,52 @@ void cuda_print_launcher(Printer *printer, const IrFunction *kernel, int number)
         print_loop_launch(printer, kernel);
     else
         cuda_line(printer, "cufc_launch_kernel(&kernel, &request);");
+}
+
+// A kernel that may be held back can also be launched from saved arguments. Its offer comes with
+// its batch.
+static void print_resumption(Printer *printer, const IrFunction *kernel)
+{
+    const char *name = cuda_name(printer, kernel);
+    cuda_line(printer, "static bool cufc_%s_offer(const cufc_config *, cufc_%s_arguments &);", name,
+              name);
+    cuda_open(printer, "static void cufc_%s_resume(const cufc_config *config, void *saved) ", name);
+    cuda_line(printer, "cufc_kernel &kernel = cufc_%s_kernel;", name);
+    cuda_line(printer, "auto &cufc_args = *(cufc_%s_arguments *)saved;", name);
+    print_request(printer, kernel, false);
+    cuda_close(printer, "");
+}
+
+// Any file that launches a CUDA C kernel may define its launcher, so that one is weak.
+void cuda_print_launcher(Printer *printer, const IrFunction *kernel, int number)
+{
+    const char *name = cuda_name(printer, kernel);
+    const char *linkage =
+        kernel->kind == IR_FOREIGN_KERNEL ? "extern \"C\" __attribute__((weak))" : "extern \"C\"";
+    const bool is_offered = kernel->kind == IR_KERNEL && ir_held_loop(printer->unit, kernel);
+    print_description(printer, kernel, number);
+    if (is_offered)
+        print_resumption(printer, kernel);
+    if (kernel->kind == IR_LOOP) {
+        cuda_open_loop_launcher(printer, kernel, "launch");
+    } else {
+        print_handle(printer, kernel, linkage);
+        if (kernel->apart)
+            cuda_line(printer, "%s cufc_launcher %s;", linkage, kernel->apart->kernel->launcher);
+        cuda_open(printer, "%s void %s(const cufc_config *config, const cufc_argument *arguments) ",
+                  linkage, kernel->launcher);
+    }
+    if (kernel->kind == IR_FOREIGN_KERNEL)
+        print_handover(printer, kernel);
+    if (kernel->apart)
+        print_choice_of_version(printer, kernel->apart);
+    cuda_line(printer, "cufc_kernel &kernel = cufc_%s_kernel;", name);
+    cuda_line(printer, "cufc_%s_arguments cufc_args;", name);
+    cuda_line(printer, "cufc_argument module_variable;");
+    const bool has_constants = print_inputs(printer, kernel);
+    if (is_offered)
+        cuda_line(printer, "if (cufc_%s_offer(config, cufc_args)) return;", name);
+    print_request(printer, kernel, has_constants);
     cuda_close(printer, "");
     if (kernel->kind == IR_KERNEL && kernel->symbol)
         print_c_launcher(printer, kernel);

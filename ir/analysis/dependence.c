@@ -18,6 +18,19 @@ typedef struct {
     int64_t step; // 0 if it is not constant
 } Test;
 
+IrExpr *ir_assigned_value(const IrAccess *write)
+{
+    const IrStmt *statement = write->context->statement;
+    if (!(write->flow.how & IR_WRITES) || write->flow.how & IR_IN_CALLEE)
+        return NULL;
+    if (statement->kind == IR_DECLARE)
+        return statement->variable == write->root ? write->root->initial : NULL;
+    const IrExpr *assignment = statement->kind == IR_EVALUATE ? statement->value : NULL;
+    const bool assigns = assignment && assignment->kind == IR_ASSIGN && !assignment->op &&
+                         ir_operand(assignment, 0) == write->place;
+    return assigns ? ir_operand(assignment, 1) : NULL;
+}
+
 IrExpr *ir_definition_of(const IrEffects *effects, const IrExpr *expr)
 {
     const IrVariable *variable = ir_plain_variable(expr);
@@ -25,13 +38,10 @@ IrExpr *ir_definition_of(const IrEffects *effects, const IrExpr *expr)
     if (!group || group->writes.count != 1 || group->all.items[0] != group->writes.items[0] ||
         variable->by_reference)
         return NULL;
-    const IrStmt *statement = group->writes.items[0]->context->statement;
-    if (statement->kind == IR_DECLARE)
-        return statement->variable == variable ? variable->initial : NULL;
-    const IrExpr *assignment = statement->kind == IR_EVALUATE ? statement->value : NULL;
-    bool assigns = assignment && assignment->kind == IR_ASSIGN && !assignment->op &&
-                   ir_plain_variable(ir_operand(assignment, 0)) == variable;
-    return assigns ? ir_operand(assignment, 1) : NULL;
+    const IrAccess *write = group->writes.items[0];
+    const bool is_whole = write->context->statement->kind == IR_DECLARE ||
+                          (write->place && ir_plain_variable(write->place) == variable);
+    return is_whole ? ir_assigned_value(write) : NULL;
 }
 
 static void add_scaled(const IrEffects *effects, IrSum *sum, IrExpr *expr, int64_t scale, int depth)

@@ -5,6 +5,9 @@
 #include "ir/analysis/effects.h"
 #include "ir/arithmetic.h"
 
+// What the write stores, if its statement is a plain assignment or a declaration; else NULL.
+IrExpr *ir_assigned_value(const IrAccess *write);
+
 // The value of a scalar that the statements assign in one place, before any other use; or NULL.
 IrExpr *ir_definition_of(const IrEffects *effects, const IrExpr *expr);
 

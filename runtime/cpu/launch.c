@@ -256,6 +256,7 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *ke
     TRY(cufc_cpu_check_local_stream(config->stream));
     cufc_cpu_launch launch = {
         .kernel = kernel,
+        .first_block = cufc_cpu_first_block,
         .call = {size_of(config->gridDim), size_of(config->blockDim), arguments[0]}};
     read_launch_attributes(&launch, config, &attributes);
     TRY(cufc_cpu_report(check_shape(&launch, config, &attributes)));

@@ -14,6 +14,7 @@ typedef struct {
     uint64_t number;       // among those that have run
     const cufc_task *task; // for the checks
     uint3 cluster;
+    uint3 first_block; // any that is lower on some axis is left out
     bool cooperative;
     _Atomic cudaError_t error; // the first failure of any thread
 
@@ -21,6 +22,9 @@ typedef struct {
     _Atomic uint64_t team_size, shares_taken;
     _Atomic int extra_workers;
 } cufc_cpu_launch;
+
+// Of the launches that this thread makes, which must need no fibers.
+extern _Thread_local uint3 cufc_cpu_first_block;
 
 static inline uint64_t cufc_cpu_volume(uint3 size)
 {

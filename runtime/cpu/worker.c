@@ -34,6 +34,7 @@ enum { LEAST_STALL_NANOSECONDS = 1000000, RUN_PER_STALL = 8 };
 enum { MAX_EXTRA_WORKERS = 256 };
 
 // CUDA's built-in variables, for device code that spans several files.
+_Thread_local uint3 cufc_cpu_first_block;
 __thread uint3 cufc_cpu_thread_index, cufc_cpu_block_index, cufc_cpu_block_size, cufc_cpu_grid_size;
 
 __thread cufc_cpu_block_view cufc_cpu_block;
@@ -111,6 +112,17 @@ void cufc_cpu_end_work(void)
     cufc_cpu_block.has_fibers = false;
 }
 
+static void run_later_blocks(const cufc_cpu_launch *launch, uint3 first, uint64_t count)
+{
+    const uint3 grid = launch->call.grid, least = launch->first_block;
+    const uint64_t start = first.x + (uint64_t)grid.x * (first.y + (uint64_t)grid.y * first.z);
+    for (uint64_t rank = start; rank < start + count; rank++) {
+        const uint3 block = cufc_cpu_position(rank, grid);
+        if (block.x >= least.x && block.y >= least.y && block.z >= least.z)
+            launch->kernel->run_blocks(&launch->call, block, 1);
+    }
+}
+
 void cufc_cpu_run_blocks(cufc_cpu_worker *worker, uint3 first, uint64_t count)
 {
     const cufc_cpu_launch *launch = worker->launch;
@@ -118,7 +130,9 @@ void cufc_cpu_run_blocks(cufc_cpu_worker *worker, uint3 first, uint64_t count)
         return;
     cufc_cpu_current_worker = worker;
     if (_setjmp(worker->escape) == 0) {
-        if (launch->kernel->run_blocks)
+        if (launch->first_block.x || launch->first_block.y || launch->first_block.z)
+            run_later_blocks(launch, first, count);
+        else if (launch->kernel->run_blocks)
             launch->kernel->run_blocks(&launch->call, first, count);
         else
             cufc_cpu_run_fibers(worker, first);

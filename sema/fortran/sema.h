@@ -36,6 +36,7 @@ typedef struct {
     // It has CUDA syntax, or names device, managed, pinned or constant data, a type that holds
     // some, or a procedure that takes some.
     bool uses_cuda;
+    bool launches_kernels;
     bool has_openmp;             // the host compiler obeys its directives
     int true_value;              // as an integer: -1 as in nvfortran, or 1 under -Munixlogical
     SymbolList c_kernels;        // the bind(c) kernels that it launches or passes on

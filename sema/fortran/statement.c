@@ -205,6 +205,7 @@ static Scope *analyse_own_parts(const Context *context, Stmt *stmt)
     case STMT_CALL: {
         Call call = {.context = *context, .at = expr_location(stmt->call.procedure)};
         call.is_launch = stmt->call.chevrons != NULL;
+        context->scope->names->analysis->program->launches_kernels |= call.is_launch;
         if (call.is_launch)
             analyse_chevrons(context, stmt->call.chevrons);
         call.actuals = analyse_actuals(context, &stmt->call.arguments);

@@ -1,6 +1,7 @@
 // Writes the addresses that a loop accesses as sums that its plan can evaluate on the host: a base,
 // a multiple of each mapped index, and spans for inner loops and for subscripts that are not known.
-// Conditions are ignored, so a footprint may be larger than what the loop touches, but no smaller.
+// A footprint may be larger than what the loop touches, but no smaller. Conditions are ignored, but
+// for those with which a kernel keeps its threads within bounds.
 #include "ir/analysis/sums.h"
 #include "ir/passes/launches/launches.h"
 
@@ -22,7 +23,7 @@ typedef struct {
 
 // Where an expression of the kernel stands.
 typedef struct {
-    const IrStmt *launch;
+    IrExprList arguments;
     const IrFunction *kernel;
     const IrEffects *effects;
     const IrContext *context;
@@ -74,7 +75,7 @@ static IrExpr *argument_for(Site site, const IrVariable *variable)
         return NULL;
     for (int k = 0; k < site.kernel->parameters.count; k++)
         if (site.kernel->parameters.items[k] == variable)
-            return ir_operand(site.launch->value, k);
+            return site.arguments.items[k];
     return NULL;
 }
 
@@ -174,6 +175,55 @@ static bool form_of_index(Site site, const IrVariable *variable, Form *form)
     return false;
 }
 
+// The lowest and the highest offset of a form whose spans all have a stride of 1.
+static bool find_ends(const Form *form, IrExpr **low, IrExpr **high)
+{
+    *low = *high = form->offset;
+    for (int k = 0; k < form->span_count; k++) {
+        if (!is_literal(form->spans[k].stride, 1))
+            return false;
+        *high = plus(*high, minus(form->spans[k].count, number(1)));
+    }
+    return true;
+}
+
+static bool have_same_multiples(const Form *one, const Form *other)
+{
+    for (int axis = 0; axis < MOST_AXES; axis++)
+        if (!ir_same_expression(one->multiples[axis] ? one->multiples[axis] : number(0),
+                                other->multiples[axis] ? other->multiples[axis] : number(0)))
+            return false;
+    return true;
+}
+
+// A local that is assigned in a few places, as the index of an upwind neighbour is, lies somewhere
+// between the least and the greatest of those values.
+static bool form_of_choice(Site site, const IrVariable *variable, Form *form)
+{
+    enum { MOST_CHOICES = 4 };
+    const IrAccessGroup *group = ir_accesses_to(site.effects, variable);
+    if (!group || group->writes.count < 2 || group->writes.count > MOST_CHOICES ||
+        variable->by_reference || variable->facts->changed_unseen ||
+        !g_hash_table_contains(site.effects->declared, variable))
+        return false;
+    IrExpr *least = NULL, *greatest = NULL;
+    site.depth += DEEPEST / 4;
+    VEC_EACH (write, group->writes) {
+        IrExpr *value = ir_assigned_value(*write), *low = NULL, *high = NULL;
+        Form choice;
+        site.context = (*write)->context;
+        if (!value || !form_of(site, value, &choice) || !find_ends(&choice, &low, &high) ||
+            (least && !have_same_multiples(form, &choice)))
+            return false;
+        *form = choice;
+        least = least ? combine(IR_OP_MIN, least, low) : low;
+        greatest = greatest ? combine(IR_OP_MAX, greatest, high) : high;
+    }
+    form->offset = least;
+    form->span_count = 0;
+    return add_span(form, number(1), plus(minus(greatest, least), number(1)));
+}
+
 // Arithmetic that may wrap round is taken apart only where it has all 64 bits.
 static bool form_of(Site site, IrExpr *expr, Form *form)
 {
@@ -190,7 +240,8 @@ static bool form_of(Site site, IrExpr *expr, Form *form)
         return true;
     }
     if (expr->kind == IR_VARIABLE && expr->variable->storage == IR_LOCAL)
-        return form_of_index(site, expr->variable, form);
+        return form_of_index(site, expr->variable, form) ||
+               form_of_choice(site, expr->variable, form);
     const bool is_exact = type->kind == IR_INDEX || type->bytes >= (type->kind == IR_INT ? 4 : 8);
     const IrOperator op = expr->kind == IR_UNARY || expr->kind == IR_BINARY ? expr->op : IR_OP_NONE;
     Form left, right;
@@ -307,7 +358,7 @@ static bool address_of(Site site, IrExpr *place, Form *form, int64_t *bytes)
            add_multiple(form, &subscript, number(place->type->bytes));
 }
 
-// ---- The description ----
+// ---- Accesses ----
 
 static bool is_threads_own(const IrAccess *access)
 {
@@ -376,13 +427,217 @@ static bool same_call(const IrExpr *one, const IrExpr *other)
     return is_same;
 }
 
-IrStmt *ir_describe_footprint(const IrStmt *launch)
+// ---- Repeating an iteration ----
+
+static IrEffects *effects_of_iteration(const IrFunction *loop)
 {
-    const IrFunction *kernel = launch->value->function;
-    IrStmtList whole = {0}, calls = {0}, out = {0};
-    ir_append_all(&whole, kernel->prologue);
-    ir_append_all(&whole, kernel->body);
-    Site site = {launch, kernel, ir_effects(whole), NULL, 0};
+    IrStmtList whole = {0};
+    ir_append_all(&whole, loop->prologue);
+    ir_append_all(&whole, loop->body);
+    return ir_effects(whole);
+}
+
+static bool is_among(IrStmtList list, const IrStmt *statement)
+{
+    VEC_EACH (each, list)
+        if (*each == statement)
+            return true;
+    return false;
+}
+
+// The part of `construct` that leads to the context's statement, or NULL.
+static const IrStmtList *branch_to(const IrStmt *construct, const IrContext *context)
+{
+    for (; context->outer; context = context->outer)
+        if (context->outer->statement == construct)
+            return is_among(construct->body, context->statement) ? &construct->body
+                                                                 : &construct->otherwise;
+    return NULL;
+}
+
+static bool exclude_each_other(const IrAccess *one, const IrAccess *other)
+{
+    for (const IrContext *round = one->context->outer; round; round = round->outer) {
+        const IrStmtList *branch = branch_to(round->statement, other->context);
+        if (branch)
+            return round->statement->kind == IR_IF &&
+                   branch != branch_to(round->statement, one->context);
+    }
+    return false;
+}
+
+// Each element may have only one value in the course of an iteration.
+bool ir_is_repeatable(const IrFunction *loop)
+{
+    const IrEffects *effects = effects_of_iteration(loop);
+    IrStmtList statements = {0};
+    ir_flatten_statements(loop->body, &statements);
+    VEC_EACH (statement, statements)
+        if ((*statement)->kind == IR_GOTO)
+            return false;
+    VEC_EACH (group, effects->groups)
+        VEC_EACH (write, (*group)->writes) {
+            if (is_threads_own(*write))
+                continue;
+            if (!ir_assigned_value(*write))
+                return false;
+            for (const IrContext *round = (*write)->context; round; round = round->outer)
+                if (ir_is_loop(round->statement))
+                    return false;
+            for (const IrAccess **earlier = (*group)->writes.items; earlier < write; earlier++)
+                if (!exclude_each_other(*earlier, *write))
+                    return false;
+        }
+    return true;
+}
+
+bool ir_has_stencil(const IrFunction *kernel)
+{
+    const IrEffects *effects = effects_of_iteration(kernel);
+    VEC_EACH (group, effects->groups)
+        VEC_EACH (access, (*group)->all) {
+            const IrExpr *first = (*group)->all.items[0]->place, *place = (*access)->place;
+            if (!(*group)->writes.count && !is_threads_own(*access) && first && place &&
+                !ir_same_expression(first, place))
+                return true;
+        }
+    return false;
+}
+
+// Whether the iteration is sure to have just stored what it reads here.
+static bool follows_own_store(Site site, const IrAccess *read)
+{
+    Form form;
+    int64_t bytes = 0;
+    if (!read->root || !read->place || (read->flow.how & ~IR_IN_PART) != IR_READS ||
+        !address_of(site, read->place, &form, &bytes) || form.span_count)
+        return false;
+    const IrAccessGroup *group = ir_accesses_to(site.effects, read->root);
+    for (const IrAccess **earlier = group->all.items; *earlier != read; earlier++) {
+        const IrContext *store = (*earlier)->context, *round = store->outer;
+        if (ir_assigned_value(*earlier) && store->statement != read->context->statement &&
+            ir_same_expression((*earlier)->place, read->place) &&
+            (!round ||
+             (round->statement->kind != IR_SWITCH &&
+              branch_to(round->statement, store) == branch_to(round->statement, read->context))))
+            return true;
+    }
+    return false;
+}
+
+// ---- The threads of a grid that have work ----
+
+// On each index, for one access or for all; NULL for none.
+typedef struct {
+    IrExpr *least[MOST_AXES], *greatest[MOST_AXES];
+} Limits;
+
+static void tighten(IrExpr **limit, IrOperator op, IrExpr *value)
+{
+    *limit = !*limit || ir_same_expression(*limit, value) ? value : combine(op, *limit, value);
+}
+
+// Notes that `left` + `margin` <= `right`.
+static void limit_by_order(Site site, IrExpr *left, IrExpr *right, int margin, Limits *limits)
+{
+    Form excess, other;
+    if ((left->type->kind != IR_INT && left->type->kind != IR_INDEX) ||
+        !form_of(site, left, &excess) || !form_of(site, right, &other) ||
+        !add_multiple(&excess, &other, number(-1)))
+        return;
+    IrExpr *offset = plus(excess.offset, number(margin));
+    for (int axis = 0; axis < MOST_AXES; axis++) {
+        Form rest = excess;
+        rest.multiples[axis] = NULL;
+        if (!excess.multiples[axis] || !is_fixed(&rest))
+            continue;
+        if (is_literal(excess.multiples[axis], 1))
+            tighten(&limits->greatest[axis], IR_OP_MIN, minus(number(0), offset));
+        else if (is_literal(excess.multiples[axis], -1))
+            tighten(&limits->least[axis], IR_OP_MAX, offset);
+    }
+}
+
+// Notes that the condition is true, or else that it is false.
+static void limit_by(Site site, IrExpr *condition, bool holds, Limits *limits)
+{
+    const IrOperator op =
+        condition->kind == IR_UNARY || condition->kind == IR_BINARY ? condition->op : IR_OP_NONE;
+    IrExpr *left = op ? ir_operand(condition, 0) : NULL;
+    IrExpr *right = condition->kind == IR_BINARY ? ir_operand(condition, 1) : NULL;
+    if (op == IR_OP_GROUP || op == IR_OP_NOT) {
+        limit_by(site, left, holds == (op == IR_OP_GROUP), limits);
+    } else if (op == (holds ? IR_OP_AND : IR_OP_OR)) {
+        limit_by(site, left, holds, limits);
+        limit_by(site, right, holds, limits);
+    } else if (op >= IR_OP_LESS && op <= IR_OP_GREATER_EQUAL) {
+        const bool rises = holds == (op == IR_OP_LESS || op == IR_OP_LESS_EQUAL);
+        const bool is_strict = holds == (op == IR_OP_LESS || op == IR_OP_GREATER);
+        limit_by_order(site, rises ? left : right, rises ? right : left, is_strict, limits);
+    }
+}
+
+// By the conditions round the access, and the tests before it on which the kernel returns.
+static Limits limits_of(Site site, const IrAccess *access)
+{
+    Limits limits = {0};
+    const IrContext *inner = access->context;
+    for (; inner->outer; inner = inner->outer) {
+        IrStmt *construct = inner->outer->statement;
+        site.context = inner->outer;
+        if (construct->kind == IR_IF)
+            limit_by(site, construct->value, is_among(construct->body, inner->statement), &limits);
+    }
+    site.context = NULL;
+    for (IrStmt **test = site.kernel->body.items; *test != inner->statement; test++)
+        if ((*test)->kind == IR_IF && (*test)->body.count &&
+            VEC_LAST((*test)->body)->kind == IR_RETURN)
+            limit_by(site, (*test)->value, false, &limits);
+    return limits;
+}
+
+// The widest of one limit over all accesses; NULL if one of them has none.
+static IrExpr *widest(IrExprList limits, IrOperator op)
+{
+    IrExpr *found = NULL;
+    VEC_EACH (limit, limits) {
+        if (!*limit)
+            return NULL;
+        bool is_new = true;
+        for (IrExpr **earlier = limits.items; earlier < limit; earlier++)
+            is_new &= !ir_same_expression(*earlier, *limit);
+        if (is_new)
+            tighten(&found, op, *limit);
+    }
+    return found;
+}
+
+static void append_limits(Site site, IrStmtList *calls)
+{
+    IrExprList lows[MOST_AXES] = {0}, highs[MOST_AXES] = {0};
+    VEC_EACH (access, site.effects->all) {
+        if (is_threads_own(*access))
+            continue;
+        const Limits limits = limits_of(site, *access);
+        for (int axis = 0; axis < MOST_AXES; axis++) {
+            VEC_PUSH_PASSING(lows[axis], limits.least[axis]);
+            VEC_PUSH_PASSING(highs[axis], limits.greatest[axis]);
+        }
+    }
+    for (int axis = 0; axis < site.kernel->mapped.count; axis++) {
+        IrExpr *low = widest(lows[axis], IR_OP_MIN), *high = widest(highs[axis], IR_OP_MAX);
+        ir_append_evaluate(calls, site.kernel->at,
+                           ir_library_call("cufc_limit_threads", ir_scalar_type(IR_VOID, 0),
+                                           IR_LIST(number(axis), low ? low : number(0),
+                                                   high ? high : number(INT32_MAX))));
+    }
+}
+
+// ---- Whole footprints ----
+
+static IrStmt *describe(Site site, Location at)
+{
+    IrStmtList calls = {0}, out = {0};
     IrExpr *cost = number(0);
     VEC_EACH (each, site.effects->all) {
         const IrAccess *access = *each;
@@ -394,6 +649,8 @@ IrStmt *ir_describe_footprint(const IrStmt *launch)
                 return NULL;
             continue;
         }
+        if (follows_own_store(site, access))
+            continue;
         IrExpr *call = describe_access(site, access);
         if (!call)
             return NULL;
@@ -403,9 +660,25 @@ IrStmt *ir_describe_footprint(const IrStmt *launch)
         if (is_new && (calls.count == MOST_ACCESSES || !add_repeats(site, &cost)))
             return NULL;
         if (is_new)
-            ir_append_evaluate(&calls, launch->at, call);
+            ir_append_evaluate(&calls, at, call);
     }
-    *ir_append_if(&out, launch->at,
-                  ir_library_call("cufc_open_footprint", ir_bool_type(), IR_LIST(cost))) = calls;
+    *ir_append_if(&out, at, ir_library_call("cufc_open_footprint", ir_bool_type(), IR_LIST(cost))) =
+        calls;
     return out.items[0];
+}
+
+IrStmt *ir_describe_footprint(const IrFunction *loop, IrExprList arguments, Location at)
+{
+    return describe((Site){arguments, loop, effects_of_iteration(loop), NULL, 0}, at);
+}
+
+IrStmt *ir_describe_grid_footprint(const IrFunction *loop)
+{
+    Site site = {.kernel = loop, .effects = effects_of_iteration(loop)};
+    VEC_EACH (input, loop->parameters)
+        VEC_PUSH(site.arguments, ir_use(*input));
+    IrStmt *footprint = describe(site, loop->at);
+    if (footprint)
+        append_limits(site, &footprint->body);
+    return footprint;
 }

@@ -97,9 +97,10 @@ static Summary summarise(Search *search, const IrHostStep *step)
     kept = arena_alloc_passing(sizeof *kept);
     *kept = (Summary){.observes = true};
     g_hash_table_insert(search->summaries, (void *)step, kept);
-    Summary own = {step->observes,      step->reads_shared,     step->reads_members,
-                   step->writes_shared, step->takes_structures, step->assigns_memory,
-                   step->queues,        .savings = step->queues};
+    Summary own = {step->observes,         step->reads_shared,
+                   step->reads_members,    step->writes_shared,
+                   step->takes_structures, step->assigns_memory,
+                   step->queues,           .savings = step->queues || step->launches_kernel};
     VEC_EACH (body, step->bodies) {
         Summary whole = {0};
         VEC_EACH (inner, *body)
@@ -225,10 +226,13 @@ static void search_within(Search *search, const IrHostStep *construct, bool is_c
 
 void ir_form_batches(IrUnit *unit)
 {
-    if (!unit->launching || unit->is_checked || error_count())
+    if (unit->is_checked || error_count())
         return;
-    Search search = {
-        unit->launching, arena_table_passing(), arena_table_passing(), arena_table_passing(), {0}};
+    Search search = {ir_launching(unit),
+                     arena_table_passing(),
+                     arena_table_passing(),
+                     arena_table_passing(),
+                     {0}};
     VEC_EACH (procedure, unit->launching->procedures)
         search_within(&search, *procedure, false);
     VEC(Family *) families = {0};
@@ -238,9 +242,11 @@ void ir_form_batches(IrUnit *unit)
             VEC_PUSH_PASSING(families, family);
         VEC_PUSH_PASSING(family->plans, (*step)->region);
     }
-    bool has_any = false;
+    if (!unit->is_from_c)
+        ir_batch_kernels(unit);
     VEC_EACH (family, families)
-        has_any |= ir_batch_plans(unit, (*family)->plans);
-    if (has_any)
+        ir_batch_plans(unit, (*family)->plans);
+    ir_choose_tiled_loops(unit);
+    if (families.count || unit->launching->batches.count)
         ir_find_usage(unit);
 }

@@ -34,15 +34,19 @@ static IrHostStep *procedure_step(Describer *describer, const Unit *unit)
     return g_hash_table_lookup(describer->procedures, unit);
 }
 
-// NULL unless the call is sure to run that procedure's body on the host.
-static const Symbol *called_definition(const Value *call)
+// NULL if it is chosen at run time.
+static const Symbol *known_callee(const Value *call)
 {
     const Symbol *callee = call && call->kind == VALUE_CALL && !value_binding(call) && !call->base
                                ? call->symbol
                                : NULL;
-    const Symbol *definition = callee && !callee->is_dummy && !symbol_has(callee, ATTR_POINTER)
-                                   ? callee->definition
-                                   : NULL;
+    return callee && !callee->is_dummy && !symbol_has(callee, ATTR_POINTER) ? callee : NULL;
+}
+
+// NULL unless the call is sure to run that procedure's body on the host.
+static const Symbol *called_definition(const Value *call)
+{
+    const Symbol *definition = known_callee(call) ? known_callee(call)->definition : NULL;
     return definition && definition->unit && definition->runs == RUNS_ON_HOST ? definition : NULL;
 }
 
@@ -204,12 +208,42 @@ static bool is_packed_for(const Value *actual, const Symbol *dummy)
            (!dummy || dummy->shape < SHAPE_ASSUMED || symbol_has(dummy, ATTR_CONTIGUOUS));
 }
 
+// The kernel may reach any memory, and the host reads only the values that it is given.
+static void describe_launch(IrHostStep *step, const Stmt *stmt)
+{
+    const Chevrons *chevrons = stmt->call.chevrons;
+    const Value *call = stmt->info->call;
+    const Expr *parts[] = {chevrons->grid, chevrons->block, chevrons->bytes, chevrons->stream};
+    step->launches_kernel = step->writes_shared = step->takes_structures = true;
+    const Symbol *kernel = known_callee(call);
+    step->observes |= !kernel || kernel->runs != RUNS_AS_KERNEL || kernel_is_foreign(kernel);
+    if (step->observes)
+        return;
+    for (size_t k = 0; k < G_N_ELEMENTS(parts); k++)
+        if (parts[k] && parts[k]->info)
+            note_evaluation(parts[k]->info, step);
+    for (int k = 0; k < call->operands.count; k++) {
+        Value *actual = call->operands.items[k];
+        const Symbol *dummy = k < kernel->dummies.count ? kernel->dummies.items[k] : NULL;
+        if (!actual)
+            continue;
+        const bool is_located =
+            dummy && !symbol_has(dummy, ATTR_VALUE) && value_is_variable(actual);
+        (is_located ? note_naming : note_evaluation)(actual, step);
+        step->observes |= is_packed_for(actual, dummy);
+    }
+}
+
 // The host may copy a section for the call, and the callee may read a scalar.
 static void describe_call(Describer *describer, IrHostStep *step, const Stmt *stmt)
 {
     const Value *call = stmt->info->call;
     const Symbol *definition = called_definition(call);
-    if (stmt->call.chevrons || !definition) {
+    if (stmt->call.chevrons) {
+        describe_launch(step, stmt);
+        return;
+    }
+    if (!definition) {
         step->observes = true;
         return;
     }
@@ -260,8 +294,10 @@ static void describe_own(Describer *describer, IrHostStep *step, const Stmt *stm
     }
     switch (stmt->kind) {
     case STMT_ASSIGNMENT:
-        step->observes |= !stmt->info->is_statement_function &&
-                          stmt->assignment.target->info->type.class == TYPE_DERIVED;
+        step->observes |=
+            !stmt->info->is_statement_function &&
+            stmt->assignment.target->info->type.class == TYPE_DERIVED &&
+            (stmt->info->call || !type_is_named(stmt->assignment.target->info->type, "dim3"));
         note_change(step, stmt->assignment.target->info);
         each_own_value(stmt, note_evaluation, step);
         break;
@@ -396,7 +432,7 @@ static void mark_unseen(void *unit, void *step, void *context)
 void describe_host_steps(Lowering *lowering, UnitList units)
 {
     Describer describer = {lowering, arena_table()};
-    if (!g_hash_table_size(lowering->regions))
+    if (!g_hash_table_size(lowering->regions) && !lowering->program->launches_kernels)
         return;
     add_units(&describer, units);
     g_hash_table_foreach(describer.procedures, mark_unseen, NULL);

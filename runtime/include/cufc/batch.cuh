@@ -1,10 +1,11 @@
-// Runs the loops of a batch table. One loop may read what another has stored, so none of them reads
-// through the read-only cache.
+// Runs the loops of a batch table, or of a pass of tiles. One loop may read what another has
+// stored, so none of them reads through the read-only cache.
 #ifndef CUFC_BATCH_CUH
 #define CUFC_BATCH_CUH
 
 #include "cufc/batch.h"
 #include "cufc/overlap.cuh"
+#include "cufc/tiled_pass.h"
 
 #ifndef __CUDACC_RTC__
 #include "cufc/hold.h"
@@ -14,11 +15,28 @@
 #if CUFC_ON_GPU && !defined(__CUDACC_RTC__)
 #define CUFC_COMPILES_BATCHES 1
 #define CUFC_BATCH_KERNEL CUFC_KERNEL __launch_bounds__(CUFC_BATCH_BLOCK, CUFC_BATCH_BLOCKS_EACH)
+#if __CUDA_ARCH__ >= 900
+#define CUFC_TILES_EACH 2
+#else
+#define CUFC_TILES_EACH 1
+#endif
+// 40 registers for each thread. With fewer most loops spill, and with more they wait for memory.
+#define CUFC_TILES_KERNEL CUFC_KERNEL __launch_bounds__(768, CUFC_TILES_EACH)
 #define CUFC_BATCH_ENTRY(kernel) ((const void *)(kernel))
 #else
 #define CUFC_COMPILES_BATCHES 0
 #define CUFC_BATCH_ENTRY(kernel) nullptr
 #endif
+
+namespace cufc
+{
+
+template <class Arguments> struct tiled_loop {
+    cufc_tiled_loop record;
+    Arguments arguments;
+};
+
+} // namespace cufc
 
 #if CUFC_COMPILES_BATCHES
 namespace cufc
@@ -126,6 +144,63 @@ template <class Dispatch> CUFC_INLINE void run_batch(const cufc_batch_table &tab
         if (threadIdx.x == 0)
             count_block(table.finished);
     }
+}
+
+// One thread's part in a pass of tiles.
+struct tile {
+    const cufc_tiled_pass &pass;
+    uint3 corner;
+
+    // Each warp starts one array on its way to the cache, a row for each lane.
+    CUFC_INLINE void prefetch() const
+    {
+#if __CUDA_ARCH__ >= 900
+        const unsigned thread = threadIdx.y * blockDim.x + threadIdx.x, row = thread % 32;
+        if (thread / 32 >= pass.input_count || row >= pass.tile[1])
+            return;
+        const cufc_tile_input &input = pass.inputs[thread / 32];
+        const long long start =
+            (input.origin + corner.x * input.strides[0] + (corner.y + row) * input.strides[1] +
+             corner.z * input.strides[2]) &
+            -16LL;
+        const int bytes = (pass.tile[0] * int(input.strides[0]) + 31) & -16;
+        if (start >= input.low && start + bytes <= input.high)
+            asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(start), "r"(bytes));
+#endif
+    }
+
+    // Gives `body` the loop's arguments and indices, if the loop runs at this thread's point.
+    template <int Number, int Depth, class Arguments, class Body>
+    CUFC_INLINE void run(const tiled_loop<Arguments> &loop, Body body) const
+    {
+        if (!(pass.loops >> Number & 1))
+            return;
+        if (pass.loops & ((1U << Number) - 1))
+            __syncthreads();
+        const unsigned point[] = {corner.x + threadIdx.x, corner.y + threadIdx.y, corner.z};
+        bool is_within = threadIdx.x < loop.record.reach[0] && threadIdx.y < loop.record.reach[1];
+        int indices[Depth];
+#pragma unroll
+        for (int k = 0; k < Depth; k++) {
+            const cufc_axis_record &axis = loop.record.axes[k];
+            is_within &= point[k] - axis.start < axis.count;
+            indices[k] = int(axis.first + (point[k] - axis.start));
+        }
+        if (is_within)
+            body(loop.arguments, indices);
+    }
+};
+
+// Only the cards that can prefetch whole rows get such passes.
+template <class Loops> CUFC_INLINE void run_tile(const cufc_tiled_pass &pass, Loops run)
+{
+#if __CUDA_ARCH__ >= 900
+    const uint3 block = block_index(pass.backwards);
+    const tile own = {pass, {block.x * pass.tile[0], block.y * pass.tile[1], block.z}};
+    own.prefetch();
+    if (has_its_turn<true>())
+        run(own);
+#endif
 }
 
 } // namespace cufc

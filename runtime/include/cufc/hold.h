@@ -1,4 +1,4 @@
-// How a launch plan offers a loop to the runtime, to be launched together with others.
+// How a launcher offers a loop or a kernel to the runtime, to be launched together with others.
 #ifndef CUFC_HOLD_H
 #define CUFC_HOLD_H
 
@@ -17,6 +17,10 @@ typedef struct {
     size_t argument_bytes;
     void (*launch_alone)(const cufc_config *config, void *arguments);
     bool has_run;
+    bool is_repeatable; // an iteration stores to each place once at most
+    // Objects whose loops are not repeatable may end here.
+    cufc_kernel *tiles; // the batch's kernel for passes of tiles, if this loop has a place in it
+    int tile_number, tile_place; // its bit, and its offset among that kernel's arguments
 } cufc_holdable;
 
 // Starts to describe the next loop, one iteration of which makes about `cost` accesses. False if it
@@ -32,6 +36,11 @@ void cufc_add_to_footprint(bool writes, const void *base, int64_t bytes, int dep
 // Takes the loop over, with a copy of its arguments; or returns false, and the caller launches it.
 // Null arguments only drop the description.
 bool cufc_hold_loop(cufc_holdable *loop, const cufc_config *config, void *arguments);
+
+// A kernel counts as a loop over the threads of its grid, each index starting at 0. The first of
+// these says which of them access anything.
+void cufc_limit_threads(int axis, int64_t first, int64_t last);
+bool cufc_hold_kernel(cufc_holdable *kernel, const cufc_config *config, void *arguments);
 
 #ifdef __cplusplus
 }

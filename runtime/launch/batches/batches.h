@@ -12,6 +12,7 @@ enum {
     CUFC_MOST_SPANS = 4,     // of one access; the translator keeps to this
     CUFC_MOST_ACCESSES = 48, // of one loop; likewise
     CUFC_MOST_HELD = 128,
+    CUFC_WIDEST_HALO = 4,
 };
 
 typedef struct {
@@ -35,10 +36,12 @@ typedef struct cufc_held_loop {
     void *arguments;
     const cufc_access *accesses;
     int access_count;
+    bool is_kernel;
     int64_t low, high, written_low, written_high; // round its accesses, and round those that write
     int64_t counts[CUFC_AXES];                    // 1 beyond its depth
     int64_t starts[CUFC_AXES];                    // its first iteration's point in its pass
-    int32_t grid[3], block[3];                    // the user's, for a launch of its own
+    int halo[CUFC_AXES];       // in a pass of tiles, the points beyond each tile that it runs too
+    int32_t grid[3], block[3]; // the user's, for a launch of its own
     cufc_loop_bounds bounds[CUFC_AXES];
     cufc_pass *pass;
     struct cufc_held_loop *next; // in its pass
@@ -47,6 +50,7 @@ typedef struct cufc_held_loop {
 struct cufc_pass {
     cufc_held_loop *first, *last;
     int stage;
+    bool is_tiled; // else each thread runs all the loops at its own points
     int64_t starts[CUFC_AXES], ends[CUFC_AXES]; // round its loops
 };
 
@@ -60,15 +64,34 @@ static inline int64_t cufc_points_of(const cufc_pass *pass)
 
 // ---- Comparing footprints (conflicts.c) ----
 
+typedef struct {
+    const cufc_held_loop *loop;
+    const cufc_access *access;
+} cufc_side;
+
 // Whether one may write what the other reads or writes.
+bool cufc_accesses_conflict(cufc_side one, cufc_side other);
 bool cufc_loops_conflict(const cufc_held_loop *one, const cufc_held_loop *other);
 // Whether that may happen between different points of a pass that holds both, at their `starts`.
 bool cufc_points_conflict(const cufc_held_loop *one, const cufc_held_loop *other);
 
-// ---- Launching (cuda/table.c, cpu/stand_in.c) ----
+// ---- Tiles (tiles.c) ----
+
+// Whether the loop can follow those of the pass in tiles. If so, sets all their starts and halos,
+// and the ends of the pass.
+bool cufc_tile_with(cufc_pass *pass, cufc_held_loop *added);
+
+// ---- Launching (cuda/, cpu/stand_in.c) ----
 
 // The passes are in the order of their stages.
 void cufc_launch_passes(cufc_pass *const *passes, int count, cudaStream_t stream);
+
+// Returns false if the pass's loops had better go without tiles after all, or must.
+bool cufc_launch_tiles(const cufc_pass *pass, cudaStream_t stream, bool insists);
+
+// For the GPU's two kinds of batch kernel.
+void cufc_start_batch(const cufc_launch *launch, const cufc_held_loop *first);
+cufc_axis_record cufc_axis_in_pass(const cufc_held_loop *loop, int axis);
 
 // ---- The queue (queue.c) ----
 
@@ -77,5 +100,6 @@ bool cufc_hold_release(void *buffer, cudaStream_t stream);
 
 // The configuration with which its plan would have launched it.
 cufc_config cufc_config_of(const cufc_held_loop *loop, cudaStream_t stream);
+void cufc_launch_alone(const cufc_held_loop *loop, cudaStream_t stream);
 
 #endif

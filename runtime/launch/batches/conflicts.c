@@ -73,12 +73,7 @@ static void begin_equation(Equation *equation, const cufc_access *one, const cuf
         add_term(equation, -other->spans[k].stride, 0, other->spans[k].count - 1);
 }
 
-typedef struct {
-    const cufc_held_loop *loop;
-    const cufc_access *access;
-} Side;
-
-static bool meet_anywhere(Side one, Side other)
+static bool meet_anywhere(cufc_side one, cufc_side other)
 {
     if (one.access->origin == other.access->origin)
         return true;
@@ -91,7 +86,7 @@ static bool meet_anywhere(Side one, Side other)
     return may_be_solved(&equation);
 }
 
-static bool meet_across_points(Side one, Side other)
+static bool meet_across_points(cufc_side one, cufc_side other)
 {
     const int64_t *strides = one.access->strides;
     const int depth = one.loop->code->depth;
@@ -129,18 +124,29 @@ static bool meet_across_points(Side one, Side other)
     return false;
 }
 
+static inline bool may_conflict(cufc_side one, cufc_side other, bool (*meet)(cufc_side, cufc_side))
+{
+    const cufc_access *a = one.access, *b = other.access;
+    return (a->writes || b->writes) && a->low < b->high && b->low < a->high &&
+           (a->is_unknown || b->is_unknown || meet(one, other));
+}
+
 static inline bool any_meet(const cufc_held_loop *one, const cufc_held_loop *other,
-                            bool (*meet)(Side, Side))
+                            bool (*meet)(cufc_side, cufc_side))
 {
     if ((one->written_low >= other->high || other->low >= one->written_high) &&
         (other->written_low >= one->high || one->low >= other->written_high))
         return false;
     for (const cufc_access *a = one->accesses; a < one->accesses + one->access_count; a++)
         for (const cufc_access *b = other->accesses; b < other->accesses + other->access_count; b++)
-            if ((a->writes || b->writes) && a->low < b->high && b->low < a->high &&
-                (a->is_unknown || b->is_unknown || meet((Side){one, a}, (Side){other, b})))
+            if (may_conflict((cufc_side){one, a}, (cufc_side){other, b}, meet))
                 return true;
     return false;
+}
+
+bool cufc_accesses_conflict(cufc_side one, cufc_side other)
+{
+    return may_conflict(one, other, meet_anywhere);
 }
 
 bool cufc_loops_conflict(const cufc_held_loop *one, const cufc_held_loop *other)

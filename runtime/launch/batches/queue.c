@@ -4,6 +4,7 @@
 
 #include "core/held.h"
 #include "core/stop.h"
+#include "core/streams.h"
 #include "memory/memory.h"
 
 #include <stdlib.h>
@@ -49,15 +50,18 @@ typedef struct {
     // `low`, its offset in `origin`, and strides for a unit of each index.
     bool is_describing;
     int64_t cost;
+    cufc_loop_bounds threads[3]; // of a kernel
     int described_count;
     cufc_access described[CUFC_MOST_ACCESSES];
 } Queue;
 
 static _Thread_local Queue *queue;
 static pthread_key_t owner; // frees it when the thread ends
+static bool are_all_large;  // for tests
 
-__attribute__((constructor)) static void make_owner(void)
+__attribute__((constructor)) static void prepare(void)
 {
+    are_all_large = getenv("CUFC_TEST_LARGE_LOOPS");
     pthread_key_create(&owner, free);
 }
 
@@ -95,6 +99,11 @@ void cufc_add_to_footprint(bool writes, const void *base, int64_t bytes, int dep
     queue->described_count += base || !bytes; // an array that is absent is not accessed
 }
 
+void cufc_limit_threads(int axis, int64_t first, int64_t last)
+{
+    queue->threads[axis] = (cufc_loop_bounds){cufc_greatest(first, 0), last, 1};
+}
+
 static bool is_narrow(int64_t value)
 {
     return value > INT32_MIN && value < INT32_MAX;
@@ -129,6 +138,19 @@ static bool locate(cufc_access *access, const cufc_held_loop *loop)
     return origin + below > -limit && origin + above < limit;
 }
 
+static void start_at_indices(cufc_held_loop *loop)
+{
+    for (int axis = 0; axis < CUFC_AXES; axis++) {
+        loop->starts[axis] = loop->bounds[axis].step == 1 ? loop->bounds[axis].first : 0;
+        loop->halo[axis] = 0;
+    }
+}
+
+static int64_t iterations_of(const cufc_held_loop *loop)
+{
+    return loop->counts[0] * loop->counts[1] * loop->counts[2] * loop->counts[3];
+}
+
 // Returns the number of iterations, or -1 for a loop that must go by itself.
 static int64_t measure(cufc_held_loop *loop, const cufc_config *config)
 {
@@ -142,11 +164,11 @@ static int64_t measure(cufc_held_loop *loop, const cufc_config *config)
         const int64_t length = bounds.last - bounds.first + bounds.step;
         loop->bounds[axis] = bounds;
         loop->counts[axis] = cufc_greatest(bounds.step == 1 ? length : length / bounds.step, 0);
-        loop->starts[axis] = bounds.step == 1 ? bounds.first : 0;
         iterations *= loop->counts[axis];
         if (iterations > INT32_MAX / 2)
             return -1;
     }
+    start_at_indices(loop);
     for (int axis = 0; axis < 3; axis++) { // its own launch reports a block that is wrong
         loop->grid[axis] = config->grid[axis];
         loop->block[axis] = config->block[axis];
@@ -187,8 +209,22 @@ static void widen(cufc_pass *pass, const cufc_held_loop *loop)
     }
 }
 
+static void join(cufc_pass *pass, cufc_held_loop *loop)
+{
+    if (!pass->first) {
+        memcpy(pass->starts, loop->starts, sizeof pass->starts);
+        memcpy(pass->ends, loop->starts, sizeof pass->ends);
+    }
+    *(pass->first ? &pass->last->next : &pass->first) = loop;
+    pass->last = loop;
+    loop->pass = pass;
+    loop->next = NULL;
+    if (!pass->is_tiled)
+        widen(pass, loop);
+}
+
 // Whether it can follow the pass's loops point by point, and leaves few of the points idle.
-static bool fits_at_its_start(const cufc_pass *pass, const cufc_held_loop *loop, int64_t iterations)
+static bool fits_at_its_start(const cufc_pass *pass, const cufc_held_loop *loop)
 {
     cufc_pass wider = *pass;
     widen(&wider, loop);
@@ -196,8 +232,7 @@ static bool fits_at_its_start(const cufc_pass *pass, const cufc_held_loop *loop,
     for (int axis = 0; axis < CUFC_AXES; axis++)
         points *= (double)(wider.ends[axis] - wider.starts[axis]);
     const cufc_held_loop *lead = pass->first;
-    const int64_t needed = cufc_greatest(iterations, lead->counts[0] * lead->counts[1] *
-                                                         lead->counts[2] * lead->counts[3]);
+    const int64_t needed = cufc_greatest(iterations_of(loop), iterations_of(lead));
     if (points > 1.5 * (double)needed + CUFC_BATCH_BLOCK)
         return false;
     for (const cufc_held_loop *earlier = lead; earlier; earlier = earlier->next)
@@ -207,17 +242,17 @@ static bool fits_at_its_start(const cufc_pass *pass, const cufc_held_loop *loop,
 }
 
 // Loops are aligned by their indices, or else by their first iterations, as array statements are.
-static bool fits(const cufc_pass *pass, cufc_held_loop *loop, int64_t iterations)
+static bool fits(const cufc_pass *pass, cufc_held_loop *loop)
 {
     const cufc_held_loop *lead = pass->first;
     if (lead->code->depth != loop->code->depth)
         return false;
-    if (fits_at_its_start(pass, loop, iterations))
+    if (fits_at_its_start(pass, loop))
         return true;
     cufc_held_loop moved = *loop;
     memcpy(moved.starts, lead->starts, sizeof moved.starts);
     if (memcmp(moved.starts, loop->starts, sizeof moved.starts) == 0 ||
-        !fits_at_its_start(pass, &moved, iterations))
+        !fits_at_its_start(pass, &moved))
         return false;
     *loop = moved;
     return true;
@@ -238,7 +273,7 @@ static bool shares_data(const cufc_pass *pass, const cufc_held_loop *loop)
 }
 
 // Returns the pass that a small loop can join, or else sets the stage for a pass of its own.
-static cufc_pass *search_for_place(cufc_held_loop *loop, int64_t iterations, int *stage)
+static cufc_pass *search_for_place(cufc_held_loop *loop, int *stage)
 {
     cufc_pass *latest = NULL; // that it depends on
     bool has_several = false; // of that stage
@@ -253,7 +288,7 @@ static cufc_pass *search_for_place(cufc_held_loop *loop, int64_t iterations, int
         latest = pass;
     }
     *stage = latest ? latest->stage + 1 : 0;
-    return latest && !has_several && fits(latest, loop, iterations) ? latest : NULL;
+    return latest && !has_several && fits(latest, loop) ? latest : NULL;
 }
 
 static uint64_t mix(uint64_t digest, int64_t value)
@@ -280,12 +315,12 @@ static uint64_t digest_with(uint64_t digest, const cufc_held_loop *loop)
     return digest;
 }
 
-static cufc_pass *place_small(cufc_held_loop *loop, int64_t iterations, int *stage)
+static cufc_pass *place_small(cufc_held_loop *loop, int *stage)
 {
     queue->digest = digest_with(queue->loop_count ? queue->digest : 0, loop);
     Place *place = &queue->places[queue->digest % KNOWN_PLACES];
     if (place->digest != queue->digest) {
-        const cufc_pass *pass = search_for_place(loop, iterations, stage);
+        const cufc_pass *pass = search_for_place(loop, stage);
         *place =
             (Place){queue->digest, (int16_t)(pass ? pass - queue->passes : -1), (int16_t)*stage,
                     pass && memcmp(loop->starts, pass->first->starts, sizeof loop->starts) == 0};
@@ -295,6 +330,15 @@ static cufc_pass *place_small(cufc_held_loop *loop, int64_t iterations, int *sta
         memcpy(loop->starts, pass->first->starts, sizeof loop->starts);
     *stage = place->stage;
     return pass;
+}
+
+static cufc_pass *place_large(cufc_held_loop *loop)
+{
+    cufc_pass *pass = queue->passes;
+    return shares_data(pass, loop) &&
+                   ((!pass->is_tiled && fits(pass, loop)) || cufc_tile_with(pass, loop))
+               ? pass
+               : NULL;
 }
 
 // ---- The queue ----
@@ -308,7 +352,38 @@ cufc_config cufc_config_of(const cufc_held_loop *loop, cudaStream_t stream)
     return config;
 }
 
-static void send(void)
+void cufc_launch_alone(const cufc_held_loop *loop, cudaStream_t stream)
+{
+    const cufc_config config = cufc_config_of(loop, stream);
+    loop->code->launch_alone(&config, loop->arguments);
+}
+
+static void trace_passes(cufc_pass *const *passes, int count)
+{
+    if (!cufc_tracing() || (count == 1 && !passes[0]->first->next))
+        return;
+    int loops = 0;
+    for (int k = 0; k < count; k++)
+        for (const cufc_held_loop *loop = passes[k]->first; loop; loop = loop->next)
+            loops++;
+    const int stages = passes[count - 1]->stage + 1;
+    cufc_trace("%s: %d loops go together, in %d pass%s and %d stage%s",
+               passes[0]->first->code->kernel->site, loops, count, count > 1 ? "es" : "", stages,
+               stages > 1 ? "s" : "");
+    for (int k = 0; k < count; k++)
+        for (const cufc_held_loop *loop = passes[k]->first; loop; loop = loop->next)
+            cufc_trace("%s: %s is in pass %d, stage %d%s", loop->code->kernel->site,
+                       loop->code->kernel->name, k + 1, passes[k]->stage + 1,
+                       passes[k]->is_tiled ? ", which runs in tiles" : "");
+}
+
+static void launch_passes(cufc_pass *const *passes, int count)
+{
+    trace_passes(passes, count);
+    cufc_launch_passes(passes, count, queue->stream);
+}
+
+static void send_stages(void)
 {
     cufc_pass *ordered[CUFC_MOST_HELD];
     int count = 0;
@@ -316,16 +391,36 @@ static void send(void)
         for (cufc_pass *pass = queue->passes; pass < queue->passes + queue->pass_count; pass++)
             if (pass->stage == stage)
                 ordered[count++] = pass;
-    if (cufc_tracing() && queue->loop_count > 1) {
-        cufc_trace("%s: %d loops go together, in %d pass%s and %d stage%s",
-                   queue->loops[0].code->kernel->site, queue->loop_count, count,
-                   count > 1 ? "es" : "", queue->stage_count, queue->stage_count > 1 ? "s" : "");
-        for (int k = 0; k < count; k++)
-            for (const cufc_held_loop *loop = ordered[k]->first; loop; loop = loop->next)
-                cufc_trace("%s: %s is in pass %d, stage %d", loop->code->kernel->site,
-                           loop->code->kernel->name, k + 1, ordered[k]->stage + 1);
+    launch_passes(ordered, count);
+}
+
+// Whether tiles pay is known only once their pass is complete. If not, its loops are grouped as
+// they would have been without them.
+static void send_tiles(void)
+{
+    cufc_pass *pass = queue->passes;
+    if (cufc_launch_tiles(pass, queue->stream, are_all_large)) {
+        trace_passes(&pass, 1);
+        return;
     }
-    cufc_launch_passes(ordered, count, queue->stream);
+    *pass = (cufc_pass){0};
+    for (cufc_held_loop *loop = queue->loops; loop < queue->loops + queue->loop_count; loop++) {
+        start_at_indices(loop);
+        if (pass->first && !(shares_data(pass, loop) && fits(pass, loop))) {
+            launch_passes(&pass, 1);
+            *pass = (cufc_pass){0};
+        }
+        join(pass, loop);
+    }
+    launch_passes(&pass, 1);
+}
+
+static void send(void)
+{
+    if (queue->passes->is_tiled)
+        send_tiles();
+    else
+        send_stages();
     queue->loop_count = queue->pass_count = queue->stage_count = queue->access_count = 0;
     queue->argument_bytes = 0;
     while (queue->buffer_count)
@@ -352,40 +447,44 @@ static void enqueue(const cufc_held_loop *given, cufc_pass *pass, int stage)
                              given->code->argument_bytes);
     queue->argument_bytes +=
         (size_t)cufc_round_up((int64_t)given->code->argument_bytes, CUFC_BATCH_ALIGNMENT);
-    if (pass) {
-        pass->last->next = loop;
-    } else {
+    if (!pass) {
         pass = &queue->passes[queue->pass_count++];
-        *pass = (cufc_pass){.first = loop, .stage = stage};
-        memcpy(pass->starts, loop->starts, sizeof pass->starts);
-        memcpy(pass->ends, loop->starts, sizeof pass->ends);
+        *pass = (cufc_pass){.stage = stage};
         queue->stage_count = (int)cufc_greatest(queue->stage_count, stage + 1);
     }
-    pass->last = loop;
-    loop->pass = pass;
-    widen(pass, loop);
+    join(pass, loop);
     cufc_note_held(send);
 }
 
-bool cufc_hold_loop(cufc_holdable *code, const cufc_config *config, void *arguments)
+static bool take_description(void)
 {
     if (!queue || !queue->is_describing)
         return false;
     queue->is_describing = false;
+    return true;
+}
+
+static bool hold(cufc_holdable *code, const cufc_config *config, void *arguments, bool is_kernel)
+{
     cufc_held_loop loop; // clearing all of it would take an eighth of this function's time
     loop.code = code;
     loop.arguments = arguments;
     loop.accesses = queue->described;
     loop.access_count = queue->described_count;
+    loop.is_kernel = is_kernel;
     loop.next = NULL;
     const int64_t iterations = arguments ? measure(&loop, config) : -1;
     if (iterations <= 0)
         return iterations == 0;
     const bool is_along = runs_along_memory(&loop);
-    const bool is_large = iterations * cufc_greatest(queue->cost, CHEAPEST_ITERATION) *
-                              (is_along ? 1 : SCATTERED_FACTOR) >
-                          SMALL_LOOP_ACCESSES;
-    if (is_large && (!is_along || queue->cost > DEAREST_LARGE_ITERATION))
+    const bool is_large = are_all_large || iterations *
+                                                   cufc_greatest(queue->cost, CHEAPEST_ITERATION) *
+                                                   (is_along ? 1 : SCATTERED_FACTOR) >
+                                               SMALL_LOOP_ACCESSES;
+    if (is_large && !are_all_large && (!is_along || queue->cost > DEAREST_LARGE_ITERATION))
+        return false;
+    // Threads that meet in memory may count on their blocks and warps.
+    if (is_kernel && cufc_points_conflict(&loop, &loop))
         return false;
 
     if (!__atomic_load_n(&code->has_run, __ATOMIC_RELAXED)) {
@@ -401,15 +500,40 @@ bool cufc_hold_loop(cufc_holdable *code, const cufc_config *config, void *argume
          queue->argument_bytes + code->argument_bytes > MOST_ARGUMENT_BYTES))
         cufc_send_held();
     int stage = 0;
-    cufc_pass *pass = is_large ? NULL : place_small(&loop, iterations, &stage);
+    cufc_pass *pass = is_large ? NULL : place_small(&loop, &stage);
     if (is_large && queue->loop_count) {
-        if (shares_data(queue->passes, &loop) && fits(queue->passes, &loop, iterations))
-            pass = queue->passes;
-        else
+        pass = place_large(&loop);
+        if (!pass)
             cufc_send_held();
     }
     queue->stream = config->stream;
     queue->is_large = is_large;
     enqueue(&loop, pass, stage);
     return true;
+}
+
+bool cufc_hold_loop(cufc_holdable *code, const cufc_config *config, void *arguments)
+{
+    return take_description() && hold(code, config, arguments, false);
+}
+
+// A launch that CUDA may refuse is made by itself, so that the program gets its error.
+bool cufc_hold_kernel(cufc_holdable *code, const cufc_config *config, void *arguments)
+{
+    static const int32_t LARGEST_BLOCK[] = {1024, 1024, 64},
+                         LARGEST_GRID[] = {INT32_MAX, 65535, 65535};
+    if (!take_description() || config->shared_bytes || cufc_is_being_captured(config->stream))
+        return false;
+    cufc_config as_loop = *config;
+    for (int axis = 0; axis < 3; axis++) {
+        const int32_t grid = config->grid[axis], block = config->block[axis];
+        const int64_t threads = (int64_t)grid * block;
+        if (grid < 1 || grid > LARGEST_GRID[axis] || block < 1 || block > LARGEST_BLOCK[axis] ||
+            threads > (axis < code->depth ? INT32_MAX : 1))
+            return false;
+        as_loop.loops[axis] = queue->threads[axis];
+        as_loop.loops[axis].last = cufc_least(queue->threads[axis].last, threads - 1);
+    }
+    return config->block[0] * config->block[1] * config->block[2] <= LARGEST_BLOCK[0] &&
+           hold(code, &as_loop, arguments, true);
 }

@@ -38,5 +38,7 @@ for folder; do
         run_all | compare "${language%-*}" ''
         [[ $(<backend) == cuda ]] ||
             OMP_NUM_THREADS=1 CUFC_CPU_REVERSE=1 run_all | compare "${language%-*}" ', in reverse'
+        ! grep -qE '^(1[0-9]{6}|[0-9]*0) ' seeds || # a sequence
+            CUFC_TEST_LARGE_LOOPS=1 CUFC_CPU_REVERSE=1 run_all | compare "${language%-*}" ', in tiles'
     ) | awk '!seen[$2]++'
 done

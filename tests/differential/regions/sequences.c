@@ -1,6 +1,7 @@
 // Procedures that are long runs of small loops, with conditions and scalar assignments between
 // them. Their three array dummies are windows on `g`, which often overlap. Each loop is tried out
 // here, and kept only if its own iterations are independent; between loops anything goes.
+// In CUDA Fortran, some sequences launch kernels in place of their loops.
 #include "generator.h"
 
 // A window has the bounds (0:NX, 0:NY), and `g` one more of each.
@@ -32,7 +33,10 @@ typedef struct {
     Generator *g;
     Window windows[WINDOWS];
     Loop previous;
-    bool is_async;
+    bool is_async, launches_kernels;
+    bool is_chain; // most loops read neighbours of what the last one wrote
+    const char *name, *kernels;
+    int kernel_count;
 } Sequence;
 
 static const char *const NAMES[WINDOWS] = {"p", "q", "w"}, *const COUNTERS[] = {"i", "j", "z"};
@@ -89,9 +93,34 @@ static Subscript choose_subscript(Generator *g, const Loop *loop, int axis, int 
     return (Subscript){one_in(g, 5) ? pick(g, 3) - 1 : 0, 1, index, one_in(g, 20)};
 }
 
+// It writes the next window, from points of the last that may be two away.
+static void chain_on(Sequence *sequence, Loop *loop)
+{
+    Generator *g = sequence->g;
+    const int source = sequence->previous.references[0].window;
+    *loop = (Loop){2, .steps = {1, 1}};
+    for (int axis = 0; axis < 2; axis++) {
+        loop->firsts[axis] = pick(g, 3);
+        loop->lasts[axis] = LIMITS[axis] - pick(g, 3);
+        for (int k = 0; k < OPERANDS; k++) {
+            loop->references[k].window = k ? source : (source + 1) % WINDOWS;
+            loop->references[k].subscripts[axis] =
+                (Subscript){k ? pick(g, 5) - 2 : 0, 1, axis, false};
+        }
+    }
+    if (one_in(g, 6))
+        loop->references[2] = loop->references[0];
+}
+
 static Loop choose_loop(Sequence *sequence)
 {
     Generator *g = sequence->g;
+    for (int trials = sequence->is_chain && !one_in(g, 5) ? 200 : 0; trials > 0; trials--) {
+        Loop loop;
+        chain_on(sequence, &loop);
+        if (is_independent(sequence, &loop))
+            return sequence->previous = loop;
+    }
     for (;;) {
         Loop loop = {one_in(g, 2) ? 1 : 2, .steps = {1, 1}};
         const int along = one_in(g, 2) ? 0 : 1;
@@ -141,8 +170,41 @@ static const char *reference_text(Generator *g, const Reference *reference)
                NAMES[reference->window], texts[0], texts[1]);
 }
 
-static const char *nest_text(const Sequence *sequence, const Loop *loop, const char *body,
-                             bool reduces)
+// Defines a kernel that does the loop's work, and returns its launch. The grid is too large.
+static const char *launch_text(Sequence *sequence, const Loop *loop, const char *body)
+{
+    Generator *g = sequence->g;
+    const char *name = keep(g, "%s_%d", sequence->name, ++sequence->kernel_count);
+    const char *indices = "", *within = ".true.";
+    for (int level = 0; level < loop->depth; level++) {
+        const char *parts[] = {COUNTERS[level],
+                               level ? "y" : "x",
+                               value_text(g, loop->firsts[level], level),
+                               value_text(g, loop->lasts[level], level),
+                               keep(g, "%d", loop->steps[level]),
+                               level ? indices : "",
+                               level ? within : ".true."};
+        indices =
+            expand(g, "$6$1 = $3 + $5*((blockIdx%$2 - 1)*blockDim%$2 + threadIdx%$2 - 2)\n", parts);
+        within = expand(g,
+                        one_in(g, 2) ? "$7 .and. $1 >= $3 .and. $1 <= $4"
+                                     : "$7 .and. .not. ($1 < $3 .or. $4 + 1 <= $1)",
+                        parts);
+    }
+    sequence->kernels = FILL(
+        g,
+        "$1attributes(global) subroutine $2(p, q, w, s, n, m, step)\n  integer, target :: p(0:, "
+        "0:), q(0:, 0:), w(0:, 0:)\n  integer, value :: s, n, m, step\n  integer :: i, j, "
+        "z\n$3$4end subroutine\n",
+        sequence->kernels, name, indented(g, indices),
+        indented(g,
+                 FILL(g, one_in(g, 2) ? "if ($1) then\n$2end if\n" : "if (.not. ($1)) return\n$2",
+                      within, indented(g, body))));
+    return FILL(g, "call $1<<<$2>>>(p, q, w, s, n, m, step)\n", name,
+                loop->depth == 1 ? "3, 16" : "dim3(3, 6, 1), dim3(16, 4, 1)");
+}
+
+static const char *nest_text(Sequence *sequence, const Loop *loop, const char *body, bool reduces)
 {
     Generator *g = sequence->g;
     const bool is_concurrent = g_str_equal(g->language, "stdpar");
@@ -152,6 +214,8 @@ static const char *nest_text(const Sequence *sequence, const Loop *loop, const c
                    is_concurrent ? "block\ninteger :: z\ndo z = 1, step\n$1end do\nend block\n"
                                  : "do z = 1, step\n$1end do\n",
                    "for (int z = 1; z <= step; z++)\n$1", indented(g, body));
+    const char *launch =
+        sequence->launches_kernels && !reduces ? launch_text(sequence, loop, body) : NULL;
     for (int level = 0; level < loop->depth; level++) {
         const char *parts[] = {COUNTERS[level],
                                value_text(g, loop->firsts[level], level),
@@ -167,6 +231,8 @@ static const char *nest_text(const Sequence *sequence, const Loop *loop, const c
                                   : "do $1 = $2, $3, $4\n$5end do\n",
                           parts);
     }
+    if (launch)
+        return FILL(g, "#ifdef __CUFC__\n$1#else\n$2#endif\n", launch, body);
     if (is_concurrent)
         return FILL(g, "do concurrent ($1)$2\n$3end do\n", controls,
                     reduces ? " LOCALITY(reduce(+:s))" : "", indented(g, body));
@@ -225,6 +291,12 @@ static const char *steps_text(Sequence *sequence, int count, int depth)
         else if (kind < 11 && (is_cuf || g_str_equal(g->language, "stdpar")))
             step = FILL(g, one_in(g, 3) ? "ASSIGN($1, $2)\n" : "ASSIGN($1, mod($2 + s, 97))\n",
                         section_text(g, extents), section_text(g, extents));
+        else if (kind == 11) // an element that is stored twice
+            step = nest_text(sequence, &loop,
+                             SAY(g, "$1 = $2 + $3\n$1 = mod($1 + s, 97)\n",
+                                 "$1 = $2 + $3, $1 = ($1 + s) % 97;\n", operands[0], operands[1],
+                                 operands[2]),
+                             false);
         else
             step = nest_text(sequence, &loop,
                              SAY(g, "$1 = mod(@N*$2 + $3 + s, 97)\n",
@@ -239,8 +311,10 @@ static const char *steps_text(Sequence *sequence, int count, int depth)
 const char *sequence_procedure(Generator *g, int seed, const char **call)
 {
     const bool is_acc = g_str_equal(g->language, "acc");
-    Sequence sequence = {g, .is_async = is_acc && one_in(g, 3)};
     const char *actuals = "", *name = keep(g, "case_%d", seed);
+    Sequence sequence = {g, .is_async = is_acc && one_in(g, 3), .name = name, .kernels = ""};
+    sequence.launches_kernels = g_str_equal(g->language, "cuf") && one_in(g, 2);
+    sequence.is_chain = one_in(g, 2);
     for (int k = 0; k < WINDOWS; k++) {
         const Window *window = &sequence.windows[k];
         sequence.windows[k] = (Window){{one_in(g, 4), one_in(g, 4)},
@@ -263,8 +337,9 @@ const char *sequence_procedure(Generator *g, int seed, const char **call)
             "$1($2);\n$1($2);\n", name, actuals);
     return SAY(
         g,
+        "#ifdef __CUFC__\n$3#endif\n"
         "subroutine $1(p, q, w)\n  integer, target DEVICE :: p(0:, 0:), q(0:, 0:), w(0:, 0:)\n"
         "  integer :: i, j, z, s, trip\n  s = @N\n$2  call note(s)\nend subroutine\n",
         "static void $1(row *p, int *q, int *w)\n{\n  int s = @N;\n$2  note(s);\n}\n", name,
-        indented(g, lines));
+        indented(g, lines), sequence.kernels);
 }

@@ -32,7 +32,7 @@ const char *indented(Generator *g, const char *lines)
 {
     g_autoptr(GString) text = g_string_new("");
     for (const char *next = lines; *next; next++) {
-        if (next == lines || next[-1] == '\n')
+        if ((next == lines || next[-1] == '\n') && *next != '#')
             g_string_append(text, "  ");
         g_string_append_c(text, *next);
     }

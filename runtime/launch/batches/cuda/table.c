@@ -20,24 +20,32 @@ typedef struct {
     const cufc_held_loop *first;
 } Writer;
 
-static void launch_alone(const cufc_held_loop *loop, cudaStream_t stream)
+// A kernel's error is left for cudaGetLastError.
+void cufc_start_batch(const cufc_launch *launch, const cufc_held_loop *first)
 {
-    const cufc_config config = cufc_config_of(loop, stream);
-    loop->code->launch_alone(&config, loop->arguments);
+    const cudaError_t status = cufc_start(launch, NULL, NULL);
+    if (!first->is_kernel)
+        cufc_check(status, first->code->kernel->site, "the launch of this loop and those after it");
+}
+
+cufc_axis_record cufc_axis_in_pass(const cufc_held_loop *loop, int axis)
+{
+    return (cufc_axis_record){(int)loop->bounds[axis].first, (int)loop->bounds[axis].step,
+                              (unsigned)(loop->starts[axis] - loop->pass->starts[axis]),
+                              (unsigned)loop->counts[axis]};
 }
 
 static void launch_table(Writer *writer)
 {
     cufc_launch *launch = &writer->launch;
     if (writer->loop_count == 1) {
-        launch_alone(writer->first, launch->stream);
+        cufc_launch_alone(writer->first, launch->stream);
     } else if (writer->loop_count) {
         cufc_workspace *workspace = writer->stage_start ? cufc_open_workspace(launch) : NULL;
         writer->table.finished = workspace ? cufc_zeroed_flags(launch, workspace) : NULL;
         launch->grid = (dim3){writer->blocks, 1, 1};
         launch->block = (dim3){CUFC_BATCH_BLOCK, 1, 1};
-        cufc_check(cufc_start(launch, NULL, NULL), writer->first->code->kernel->site,
-                   "the launch of this loop and those after it");
+        cufc_start_batch(launch, writer->first);
         if (workspace)
             cufc_close_workspace(workspace);
     }
@@ -100,10 +108,7 @@ static void write_pass(Writer *writer, const cufc_pass *pass)
                                            0};
             append(writer, &head, sizeof head);
             for (int axis = 0; axis < head.depth; axis++) {
-                const cufc_axis_record bounds = {
-                    (int)loop->bounds[axis].first, (int)loop->bounds[axis].step,
-                    (unsigned)(loop->starts[axis] - pass->starts[axis]),
-                    (unsigned)loop->counts[axis]};
+                const cufc_axis_record bounds = cufc_axis_in_pass(loop, axis);
                 append(writer, &bounds, sizeof bounds);
             }
             append(writer, loop->arguments, loop->code->argument_bytes);
@@ -116,7 +121,7 @@ static void write_pass(Writer *writer, const cufc_pass *pass)
 void cufc_launch_passes(cufc_pass *const *passes, int count, cudaStream_t stream)
 {
     if (count == 1 && !passes[0]->first->next) {
-        launch_alone(passes[0]->first, stream);
+        cufc_launch_alone(passes[0]->first, stream);
         return;
     }
     Writer writer;
@@ -132,6 +137,6 @@ void cufc_launch_passes(cufc_pass *const *passes, int count, cudaStream_t stream
             write_pass(&writer, passes[k]);
         else
             for (const cufc_held_loop *loop = passes[k]->first; loop; loop = loop->next)
-                launch_alone(loop, stream);
+                cufc_launch_alone(loop, stream);
     launch_table(&writer);
 }
