@@ -142,6 +142,8 @@ static void write_argument(CCode *code, const CArgument *argument, IrArgument us
         break;
     case C_PASS_TARGET: {
         const char *address = target_text(argument, actions_of(argument, use));
+        if (argument->may_be_end)
+            address = text_format("cufc_c_end_pointer(%s, %s)", address, address_text(argument));
         if (argument->is_expected && !argument->reach.elements &&
             !(argument->actions & DATA_PRESENT))
             address = text_format("cufc_c_expected(%s, %s, %s)", advice_text(code, argument),

@@ -64,9 +64,10 @@ struct CBody {
     GHashTable *extents;   // the length of a variable-length array to its IrExpr
     GHashTable *views;     // a pointer input to the view through which it is subscripted
     GHashTable *labels;
-    IrStmtList *out;     // where statements go, also those that an expression needs first
-    IrStmtList hoisted;  // declarations that must come before the whole body
-    bool may_be_entered; // a jump may pass the declarations of the current block
+    IrStmtList *out;             // where statements go, also those that an expression needs first
+    IrStmtList hoisted;          // declarations that must come before the whole body
+    IrStmtList *iteration_start; // or before a construct's innermost counted loop's; may be NULL
+    bool may_be_entered;         // a jump may pass the declarations of the current block
     Location at;
     VEC(CBody *) callees;
     VEC(const CField *) pointers_read; // the members of pointer type that it reads

@@ -64,7 +64,7 @@ static bool suits_counter(const CCountedLoop *counted)
         counted->loop->has_entry || c_named_symbol(counted->tested) != variable ||
         c_has_effects(counted->limit) || c_reads_memory(counted->limit) ||
         variable->has_address_taken || (variable->flags & (C_SPEC_SHARED | C_SPEC_DEVICE_DATA)) ||
-        !c_is_integer(compared))
+        !c_is_integer(compared) || c_may_have_huge_limit(counted))
         return false;
     if (!compared->is_unsigned)
         return compared->bytes == type->bytes && !type->is_unsigned;

@@ -113,14 +113,21 @@ static IrVariable *declare_shared(CBody *body, const CSymbol *symbol, IrStmtList
     return variable;
 }
 
-static void declare_local(CBody *body, const CSymbol *symbol, bool is_hoisted)
+// The start of the function, or of the iteration: each iteration has variables of its own.
+static IrStmtList *start_of_scope(CBody *body)
+{
+    return body->iteration_start ? body->iteration_start : &body->hoisted;
+}
+
+// `early` is where the declaration goes, if it cannot stay in its place.
+static void declare_local(CBody *body, const CSymbol *symbol, IrStmtList *early)
 {
     IrVariable *variable = c_new_variable(body, symbol, IR_LOCAL);
-    is_hoisted &= !c_has_variable_size(symbol->type);
+    const bool is_hoisted = early && !c_has_variable_size(symbol->type);
     bool is_large =
         !c_has_variable_size(symbol->type) && c_size_of(symbol->type) > IR_LARGEST_LOCAL_BYTES;
     if (is_large && variable->rank == 0)
-        ir_move_to_scratch(is_hoisted ? &body->hoisted : body->out, variable);
+        ir_move_to_scratch(is_hoisted ? early : body->out, variable);
     // An initialiser may mention the variable, so the declaration precedes the statements it needs.
     IrStmtList needed = {0}, *out = c_redirect(body, &needed);
     bool is_whole = symbol->initial && !is_hoisted && !is_large &&
@@ -130,7 +137,7 @@ static void declare_local(CBody *body, const CSymbol *symbol, bool is_hoisted)
     bool follows = needed.count > 0 && variable->rank > 0;
     c_redirect(body, out);
     if (!follows)
-        ir_append_declare(is_hoisted ? &body->hoisted : out, variable);
+        ir_append_declare(is_hoisted ? early : out, variable);
     ir_append_all(out, needed);
     if (follows)
         ir_append_declare(out, variable);
@@ -162,7 +169,7 @@ void c_lower_declaration(CBody *body, const CDeclaration *declaration)
                 "would share it",
                 symbol->name);
         else
-            declare_local(body, symbol, is_hoisted);
+            declare_local(body, symbol, is_hoisted ? start_of_scope(body) : NULL);
     }
 }
 
@@ -173,7 +180,7 @@ IrExpr *c_lower_compound_literal(CBody *body, const CExpr *literal)
     bool is_value = literal->type->kind != C_TYPE_ARRAY && literal->access == C_ACCESS_READ;
     if (is_value && !c_needs_assignments(symbol->initial))
         return c_initial_value(body, symbol->initial);
-    declare_local(body, symbol, true);
+    declare_local(body, symbol, start_of_scope(body));
     return ir_use(g_hash_table_lookup(body->variables, symbol));
 }
 
@@ -207,7 +214,7 @@ IrExpr *c_lower_name(CBody *body, const CExpr *name)
                 "the initialiser of '%s' is not supported in a function that returns a pointer",
                 symbol->name);
         IrStmtList *out = c_redirect(body, &body->hoisted);
-        declare_local(body, symbol, true);
+        declare_local(body, symbol, &body->hoisted);
         c_redirect(body, out);
         return ir_use(g_hash_table_lookup(body->variables, symbol));
     }

@@ -189,6 +189,13 @@ void *cufc_c_expected(const char *advice, void *address, const void *holder)
     return trap == MAP_FAILED ? address : trap + TRAP_BYTES + (uintptr_t)address % TRAP_BYTES;
 }
 
+void *cufc_c_end_pointer(void *address, const void *holder)
+{
+    if (!address || address != *(void *const *)holder)
+        return address;
+    return (char *)cufc_offload_pointer("", (char *)address - 1, 0) + 1;
+}
+
 // Device code may have pointed the struct's copy elsewhere, and so may the program.
 void *cufc_c_member_target(const char *name, const void *holder, int actions)
 {

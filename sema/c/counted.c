@@ -180,6 +180,20 @@ const char *c_recognise_counted(CStmt *loop, CCountedLoop *counted)
     return reason ? reason : why_varying(loop, counted->limit, NULL);
 }
 
+bool c_may_have_huge_limit(const CCountedLoop *counted)
+{
+    const CExpr *limit = counted->limit;
+    const CSpan body = counted->loop->body->span;
+    if (!limit || !limit->type->is_unsigned || limit->type->bytes < 8)
+        return false;
+    if (limit->is_constant)
+        return limit->integer < 0;
+    for (const CToken *token = body.first; token <= body.last; token++)
+        if (c_token_is(token, "break") || c_token_is(token, "return") || c_token_is(token, "goto"))
+            return true;
+    return false;
+}
+
 bool c_starts_only_counter(const CCountedLoop *counted)
 {
     const CStmt *start = counted->loop->start;

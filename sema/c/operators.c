@@ -56,6 +56,8 @@ static const CType *pointer_sum_type(COperator op, CExpr **left, CExpr **right)
         return c_unqualified(pointer);
     bool is_difference = op == C_OP_SUBTRACT && other->kind == C_TYPE_POINTER &&
                          c_compatible(c_unqualified(pointer->target), c_unqualified(other->target));
+    c_bare(*left)->is_only_tested |= is_difference;
+    c_bare(*right)->is_only_tested |= is_difference;
     return is_difference ? c_basic(C_LONG) : NULL;
 }
 

@@ -209,6 +209,9 @@ bool c_is_true(const CExpr *constant);
 const char *c_recognise_counted(CStmt *loop, CCountedLoop *counted);
 // The signed step, or 0 if it is not constant.
 int64_t c_constant_step(const CCountedLoop *counted);
+// Whether no signed counter may reach the limit, as where that is SIZE_MAX and the loop leaves
+// early.
+bool c_may_have_huge_limit(const CCountedLoop *counted);
 // Whether the first clause only sets the counter, to a value that does not depend on it.
 bool c_starts_only_counter(const CCountedLoop *counted);
 // Whether a mapped loop's variables are worked out from the number of the trip. A pointer must be,

@@ -127,12 +127,14 @@ static void capture_target(CBody *body, CArgument *argument)
                           (symbol && symbol->declared && !c_is_static(symbol)) ||
                           actions_on(construct, path) & (DATA_DEVICE | DATA_OPTIONAL);
     const CExprList uses = c_uses_of(body->region, path);
-    VEC_EACH (use, uses)
-        if (!is_named &&
-            ((*use)->reads_target || (*use)->writes_target ||
-             !construct->pragma->directive.is_openmp) &&
-            !(*use)->is_only_tested)
-            argument->is_expected = true;
+    argument->may_be_end = path->type->kind == C_TYPE_POINTER;
+    VEC_EACH (use, uses) {
+        if ((*use)->is_only_tested)
+            continue;
+        argument->may_be_end = false;
+        argument->is_expected |= !is_named && ((*use)->reads_target || (*use)->writes_target ||
+                                               !construct->pragma->directive.is_openmp);
+    }
     argument->actions |= actions_on(construct, path) & DATA_DEVICE;
     IrVariable *input = c_new_input(body, argument, c_variable_name(path), path->token->at);
     if (path->type->kind == C_TYPE_POINTER)

@@ -88,7 +88,7 @@ static const char *why_uncounted(CBody *body, Loop *own, const CStmt *loop)
         return "its step does not lead to its limit";
     if (!own->directive &&
         (!is_plain(counted) || !step || counter->has_address_taken || counter->type->qualifiers ||
-         counter->type->bytes < 4 || counter->declared ||
+         counter->type->bytes < 4 || counter->declared || c_may_have_huge_limit(counted) ||
          counter->flags & (C_SPEC_SHARED | C_SPEC_DEVICE_DATA) || c_has_effects(counted->limit) ||
          reads_device_memory(body, counted->limit) ||
          (counted->tested->type->is_unsigned && !counter->type->is_unsigned &&
@@ -147,7 +147,7 @@ static void open_plain(CBody *body, Loop *own)
     if (counted->tested->type->is_unsigned && !counter->type->is_unsigned &&
         c_constant_step(counted) > 0 && counted->relation != C_OP_NOT_EQUAL &&
         (!ir_constant(first, &start) || start < 0)) {
-        first = ir_append_local(body->out, body->at, "first", first->type, first);
+        first = c_temporary(body, "first", first->type, first);
         last = choose(combine(IR_OP_LESS, first, number(0)), minus(first, number(1)), last);
     }
     IrExpr *outer = keeps ? c_lower_object(body, name_in(counted->loop, counter)) : NULL;
@@ -248,6 +248,16 @@ static void note_last_iteration(const Loop *own, CNest *nest)
     nest->is_last = own->is_outermost ? is_last : both(nest->is_last, is_last);
 }
 
+static void lower_own_statements(CBody *body, const CStmt *contents)
+{
+    IrStmtList statements = {0}, *outer_start = body->iteration_start;
+    body->iteration_start = c_redirect(body, &statements);
+    c_lower_contents(body, contents);
+    c_redirect(body, body->iteration_start);
+    ir_append_all(body->out, statements);
+    body->iteration_start = outer_start;
+}
+
 // Where one thread runs all iterations, they share its private variables.
 static void lower_iterations(CBody *body, Loop *own, CNest *nest)
 {
@@ -273,7 +283,7 @@ static void lower_iterations(CBody *body, Loop *own, CNest *nest)
     const bool has_last = own->directive && c_find_clause(own->directive, CLAUSE_LAST_PRIVATE);
     if (has_last)
         note_last_iteration(own, nest);
-    c_lower_contents(body, loop->body);
+    lower_own_statements(body, loop->body);
     IrStmtList copies = {0};
     c_redirect(body, &copies);
     if (has_last && own->is_innermost)

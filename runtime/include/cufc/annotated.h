@@ -180,6 +180,8 @@ void cufc_c_subarray(enum cufc_offload_verb verb, const char *name, int actions,
 void cufc_c_bare_pointer(enum cufc_offload_verb verb, const char *name, int actions,
                          const volatile void *holder);
 void *cufc_c_member_target(const char *name, const void *holder, int actions);
+/* Takes the device's `address` for a pointer that may lie just past data that is present. */
+void *cufc_c_end_pointer(void *address, const void *holder);
 /* Takes the device's `address` for a pointer that no clause names, and returns what the region
    gets. The advice is for the message if that faults. */
 void *cufc_c_expected(const char *advice, void *address, const void *holder);

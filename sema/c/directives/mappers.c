@@ -53,13 +53,15 @@ void c_analyse_mapper(CSema *sema, CPragma *pragma)
                  directive_text(&pragma->directive));
         return;
     }
-    const CToken *open = pragma->tokens.items[2], *variable = c_closing(open) - 1;
+    const DirectiveArgument declared = pragma->directive.arguments.items[0];
+    const CToken *before = pragma->tokens.items[declared.first - 1],
+                 *variable = pragma->tokens.items[declared.end - 1];
     c_open_scope(sema);
     c_bind(sema->scope, pragma->mapped = c_new_symbol(C_SYMBOL_VARIABLE, variable, type));
     c_analyse_clauses(sema, pragma);
     c_close_scope(sema);
     CSymbol *entry = c_new_symbol(C_SYMBOL_TYPEDEF, variable, type);
-    entry->name = name_in_scope(c_token_is(open + 2, ":") ? open[1].text : "default", type);
+    entry->name = name_in_scope(c_token_is(before, ":") ? before[-1].text : "default", type);
     entry->mapper = pragma;
     sema->has_mappers = true;
     c_bind(sema->scope, entry);

@@ -34,8 +34,40 @@ static void check_flexible_member(struct flexible *f, int start)
     CHECK(f->values[9] == 2); // a negative start is no less than an unsigned count
 }
 
+static void check_endless_limit(unsigned long most)
+{
+    int roots[50];
+#pragma acc parallel loop
+    for (int i = 0; i < 50; i++) {
+        roots[i] = 0;
+        for (unsigned long k = 1; k < most; k++) {
+            if (k * k > i)
+                break;
+            roots[i] = k;
+        }
+    }
+    CHECK(roots[49] == 7);
+}
+
+static int sum_of_pair(const int *pair)
+{
+    return pair[0] + pair[1];
+}
+
+// The end has no copy of its own, and each iteration has its own literal.
+static void check_end_pointer(void)
+{
+    int values[40], *begin = values + 2, *end = values + 30;
+#pragma acc parallel loop copyout(begin [0:end - begin])
+    for (long i = 0; i < end - begin; i++)
+        begin[i] = sum_of_pair((int[]){end - (begin + i), begin + i + 1 < end});
+    CHECK(values[2] == 29 && values[29] == 1);
+}
+
 int main(void)
 {
+    check_end_pointer();
+    check_endless_limit(-1);
     const long bytes = sysconf(_SC_PAGESIZE);
     const int n = bytes / sizeof(int), *a = fenced_page(bytes);
     int *b = fenced_page(bytes);
