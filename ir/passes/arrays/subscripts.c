@@ -126,7 +126,8 @@ static IrExprList values_of(const Walk *walk, IrExpr *expr)
 static IrVariable *vector_of(const Walk *walk, const IrExpr *expr)
 {
     IrVariable *array = expr->kind == IR_ELEMENT ? ir_plain_variable(ir_operand(expr, 0)) : NULL;
-    return ir_is_long_local(array) && array->rank == 1 && ir_is_plain_array(walk->trial, array)
+    return array && array->rank == 1 && ir_is_long_local(array) &&
+                   ir_is_plain_array(walk->trial, array)
                ? array
                : NULL;
 }

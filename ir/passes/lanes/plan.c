@@ -177,7 +177,7 @@ static bool reads_common_array(IrStmt *statement)
 {
     const IrEffects *effects = effects_of(statement);
     VEC_EACH (access, effects->all)
-        if (ir_is_local_array((*access)->root) && !ir_is_in_each_lane(*access))
+        if ((*access)->root && ir_is_local_array((*access)->root) && !ir_is_in_each_lane(*access))
             return true;
     return false;
 }
@@ -258,7 +258,7 @@ static IrStmtList share_list(Planner *planner, IrStmtList list)
                 "the statement has effects, or reads what other items change");
         fail_if(planner, statement->kind == IR_SWITCH && has_hidden_case(statement), statement,
                 "a case lies within a block");
-        if (ir_is_local_array(declared) && !ir_lanes_have_copies(declared))
+        if (declared && ir_is_local_array(declared) && !ir_lanes_have_copies(declared))
             declared->is_movable = planner->has_arrays = true;
         if (statement->kind == IR_LABEL)
             g_hash_table_add(planner->labels, (void *)intern(statement->text));
