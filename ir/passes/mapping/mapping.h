@@ -89,6 +89,7 @@ bool ir_has_fixed_base(const IrEffects *effects, const IrExpr *element);
 int ir_position_of(IrExprList list, const IrExpr *expr);
 // Whether its statement lies within no construct but blocks.
 bool ir_is_outermost(const IrAccess *access);
+bool ir_lies_within(const IrAccess *access, const IrStmt *construct);
 // Whether the node evaluates its later operands only if the first says so.
 bool ir_is_conditional(const IrExpr *expr);
 // Rewrites in place only what every pass through the statements evaluates, if they have no jumps.

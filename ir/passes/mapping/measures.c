@@ -104,13 +104,37 @@ typedef struct {
     int depth;
 } Spelling;
 
+bool ir_lies_within(const IrAccess *access, const IrStmt *construct)
+{
+    const IrContext *outer = access->context;
+    while (outer && outer->statement != construct)
+        outer = outer->outer;
+    return outer;
+}
+
+// Whether no read can see what an earlier trip of some loop has assigned.
+static bool is_always_fresh(const IrEffects *effects, const IrAccessGroup *uses)
+{
+    const IrContext *outer = uses->writes.items[0]->context;
+    if (outer->statement->kind == IR_DECLARE)
+        return true;
+    do
+        outer = outer->outer;
+    while (outer && outer->statement->kind == IR_BLOCK);
+    bool holds = !outer || (outer->statement->kind == IR_DO && !effects->has_jumps);
+    VEC_EACH (use, uses->all)
+        holds &= !outer || ir_lies_within(*use, outer->statement);
+    return holds;
+}
+
 static IrExpr *spelled_out(IrRewriter *rewriter, IrExpr *expr)
 {
     Spelling *spelling = rewriter->context;
     IrExpr *value = g_hash_table_contains(spelling->effects->declared, ir_plain_variable(expr))
                         ? ir_definition_of(spelling->effects, expr)
                         : NULL;
-    if (!value || spelling->depth == DEEPEST_TEMPORARY)
+    if (!value || spelling->depth == DEEPEST_TEMPORARY ||
+        !is_always_fresh(spelling->effects, ir_accesses_to(spelling->effects, expr->variable)))
         return NULL;
     spelling->depth++;
     value = ir_rewritten(rewriter, value);

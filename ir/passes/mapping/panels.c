@@ -80,6 +80,9 @@ static bool find_loop(Product *product)
         if ((*access)->flow.how & IR_WRITES &&
             ((*access)->pointer || !g_hash_table_contains(effects->declared, (*access)->root)))
             return false;
+    VEC_EACH (access, ir_accesses_to(effects, loop->variable)->all)
+        if (!ir_lies_within(*access, product->loop))
+            return false;
     return !effects->has_jumps && ir_is_invariant(effects, loop->first) &&
            ir_is_invariant(effects, loop->last);
 }

@@ -140,13 +140,11 @@ static bool can_have_parts(const Tally *tally)
         if (ir_is_tracker((*group)->root))
             return false;
     VEC_EACH (access, tally->effects->all) {
-        const IrContext *outer = (*access)->context;
-        while (outer && outer->statement != nest->levels.items[0])
-            outer = outer->outer;
         const IrVariable *root = (*access)->root;
         const bool is_own =
             root && !(*access)->is_indirect && (ir_is_replicated(root) || root->reduction);
-        if (!outer && !is_own && ir_may_change(nest->effects, *access))
+        if (!ir_lies_within(*access, nest->levels.items[0]) && !is_own &&
+            ir_may_change(nest->effects, *access))
             return false;
     }
     return true;

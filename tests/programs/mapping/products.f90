@@ -13,7 +13,7 @@ program products
   end do
 contains
   subroutine run(m, n, terms, on)
-    integer :: m, n, terms, i, j, k, at
+    integer :: m, n, terms, i, j, k, at, kept
     logical :: on
     real(8), allocatable :: a(:, :), b(:, :), c(:, :), w(:), line(:), filtered(:)
     real(4), allocatable :: turned(:, :), nearest(:, :)
@@ -31,13 +31,15 @@ contains
         end do
       end do
     end do
-    !$acc parallel loop collapse(2) if(on)
+    !$acc parallel loop collapse(2) private(kept) if(on)
     do j = -3, n - 4
       do i = 1, m
         s = 100
         do k = 0, terms - 1
           at = terms - k
+          if (mod(k, 4) == 0) kept = k + 1
           if (b(k, j) > -2) s = min(s, turned(at, i) + b(k, j))
+          s = min(s, 9d0 + turned(kept, i) + mod(k, 4))
           s = min(s, 3 + abs(turned(at, i) - b(k, j)))
         end do
         nearest(i, j + 4) = real(s)
