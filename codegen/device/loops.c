@@ -107,11 +107,18 @@ static void open_copies(Printer *printer, const IrMapping *mapping)
 static void close_copies(Printer *printer, const IrMapping *mapping)
 {
     VEC_EACH (copy, mapping->copies) {
-        if (!copy->totals.count)
-            cuda_line(printer, "%s.merge();", copy->updater);
-        for (int k = 0; k < copy->totals.count; k++)
-            cuda_line(printer, "%s.merge(%d, [&] { return %s; });", copy->updater, k,
-                      cuda_value(printer, copy->totals.items[k]));
+        GString *places = text_buffer();
+        for (int k = 0; k < copy->totals.count; k++) {
+            if (k + 1 < copy->totals.count)
+                g_string_append_printf(places, "cufc_total == %d ? ", k);
+            g_string_append_printf(places, "%s%s", cuda_value(printer, copy->totals.items[k]),
+                                   k + 1 < copy->totals.count ? " : " : "");
+        }
+        cuda_line(printer, "%s.merge(%s);", copy->updater,
+                  places->len
+                      ? text_format("[&]([[maybe_unused]] unsigned cufc_total) { return %s; }",
+                                    places->str)
+                      : "");
     }
     cuda_close(printer, ");");
 }

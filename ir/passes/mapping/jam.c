@@ -243,7 +243,8 @@ static IrStmtList jam_list(Jam *jam, IrStmtList list)
         if (can_join(jam, statement))
             jam_construct(jam, statement, &out);
         else if (statement->kind == IR_DO) // nvcc unrolls too late to see which loads are alike
-            copy_for_points(jam, ir_written_out((IrStmtList){each, 1, 0}).items[0], &out);
+            copy_for_points(jam, ir_block(statement->at, ir_written_out((IrStmtList){each, 1, 0})),
+                            &out);
         else if (declared && declared->initial && !declared->rank && !declared->by_reference &&
                  declared->type->kind <= IR_COMPLEX && ir_has_no_effect(declared->initial))
             assign_scalar(jam, statement, declared, declared->initial, &out);

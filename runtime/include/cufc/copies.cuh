@@ -101,14 +101,29 @@ template <class Reduction, int Count, bool MayHaveOne> struct thread_copy {
             accumulate(Reduction{}, place, value);
     }
 
-    template <class Place> CUFC_INLINE void merge(int position, Place place) const
+    // Each total goes to `place_of` its position, by a thread of its own.
+    template <class Place> CUFC_INLINE void merge(Place place_of) const
     {
-        T total = totals[position];
 #if CUFC_MAPS_AS_GPU
-        total = over_block<Reduction>(total);
+        __shared__ T of_warp[warp_lanes][Count];
+        __syncthreads();
+#pragma unroll
+        for (int k = 0; k < Count; k++) {
+            const T total = over_warp<Reduction>(totals[k]);
+            if (thread_rank() % warp_lanes == 0)
+                of_warp[thread_rank() / warp_lanes][k] = total;
+        }
+        __syncthreads();
+#else
+        const T *const of_warp[] = {totals};
 #endif
-        if (is_used && thread_rank() == 0 && !(total == Reduction::identity()))
-            accumulate(Reduction{}, place(), total);
+        for (unsigned k = thread_rank(); is_used && k < Count; k += threads_per_block()) {
+            T total = of_warp[0][k];
+            for (unsigned warp = 1; warp * warp_lanes < threads_per_block(); warp++)
+                total = Reduction::combine(total, of_warp[warp][k]);
+            if (!(total == Reduction::identity()))
+                accumulate(Reduction{}, place_of(k), total);
+        }
     }
 };
 

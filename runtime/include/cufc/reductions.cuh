@@ -85,18 +85,26 @@ template <class T> CUFC_INLINE T shuffled_down(unsigned mask, T value, int dista
     return value;
 }
 
-// The result is thread 0's. The last warp of a block may be incomplete.
-template <class Reduction, class T> CUFC_INLINE T over_block(T value)
+// The result is the first lane's. The last warp of a block may be incomplete.
+template <class Reduction, class T> CUFC_INLINE T over_warp(T value)
 {
-    __shared__ T of_warp[32];
-    unsigned thread = thread_rank(), lane = thread % 32, threads = threads_per_block();
-    unsigned width = min(32U, threads - (thread - lane));
+    unsigned thread = thread_rank(), lane = thread % 32;
+    unsigned width = min(32U, threads_per_block() - (thread - lane));
 #pragma unroll
     for (unsigned distance = 16; distance > 0; distance /= 2) {
         T other = shuffled_down(~0U >> (32 - width), value, distance);
         if (lane + distance < width)
             value = Reduction::combine(value, other);
     }
+    return value;
+}
+
+// The result is thread 0's.
+template <class Reduction, class T> CUFC_INLINE T over_block(T value)
+{
+    __shared__ T of_warp[32];
+    unsigned thread = thread_rank(), lane = thread % 32, threads = threads_per_block();
+    value = over_warp<Reduction>(value);
     __syncthreads();
     if (lane == 0)
         of_warp[thread / 32] = value;
