@@ -185,8 +185,7 @@ static void note_accessing_calls(Value *value, void *search)
 bool is_shared_with_routines(Lowering *lowering, StmtList statements, const Symbol *variable,
                              bool is_defined)
 {
-    Search search = {lowering,
-                     .exporter = variable->acc_declared ? exporter_behind(variable) : NULL};
+    Search search = {lowering, .exporter = exporter_behind(variable)};
     for (int k = 0; search.exporter && k < statements.count; k++)
         each_nested_value(statements.items[k], note_accessing_calls, &search);
     return search.how & IR_WRITES || (search.how && is_defined);

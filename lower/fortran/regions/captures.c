@@ -300,7 +300,7 @@ static Operand *capture_host_data(Routine *r, const Value *value)
         is_repointed |= value_root(*component) == value_root(value);
     const bool stays =
         is_repointed ||
-        (captures->is_openacc && !value->rank &&
+        (captures->is_openacc && !value->rank && value_root(value)->acc_declared &&
          is_shared_with_routines(r->lowering, captures->stmt->body, value_root(value),
                                  is_defined(r, value))) ||
         (clause && clause->actions & DATA_DEVICE && !holds_device_address(clause, value)) ||
