@@ -67,10 +67,8 @@ bool cufc_host_leaves_arrays(void)
     return cufc_is_holding() && terms_in_force() & CUFC_LEAVES_ARRAYS;
 }
 
-static void settle_if_paused(void)
+void cufc_settle_stretch(void)
 {
-    if (deferral_in_force() != CUFC_PAUSES)
-        return;
     cufc_catch_up();
     void (*finish)(void) = stretch.finish;
     stretch.finish = NULL;
@@ -84,14 +82,16 @@ void cufc_begin_stretch(int terms)
     stretch.has_launched &= outer != CUFC_PAUSES;
     if (++stretch.depth < DEEPEST)
         stretch.terms[stretch.depth] = outer == CUFC_PAUSES || terms == CUFC_PAUSES ? terms : outer;
-    settle_if_paused();
+    if (deferral_in_force() == CUFC_PAUSES)
+        cufc_settle_stretch();
 }
 
 void cufc_end_stretch(void)
 {
     stretch.has_launched &= deferral_in_force() != CUFC_PAUSES;
     stretch.depth--;
-    settle_if_paused();
+    if (deferral_in_force() == CUFC_PAUSES)
+        cufc_settle_stretch();
 }
 
 void cufc_at_end_of_stretch(void (*finish)(void))

@@ -42,6 +42,8 @@ bool cufc_has_held(void);
 void cufc_send_held(void);
 // Likewise, and makes the wait that is owed.
 void cufc_catch_up(void);
+// Does all that the end of the stretch would, for host code that may do anything.
+void cufc_settle_stretch(void);
 // Catches up unless the stream's own order does what the wait would.
 void cufc_order_after_wait(cudaStream_t stream);
 

@@ -60,7 +60,7 @@ static void begin(cufc_acc_name site, int kind, int64_t queue, bool condition, i
                   "an 'if' clause, or build with %s",
                   region->is_openmp ? "-mp=gpu,multicore" : "-acc=gpu,host");
     if (!region->is_active && region->is_compute) // the host runs it
-        cufc_catch_up();
+        cufc_settle_stretch();
     region->outer_gpu = device == CUFC_ACC_DEFAULT_DEVICE || !region->is_active
                             ? region->gpu
                             : cufc_acc_switch_to(region->gpu);

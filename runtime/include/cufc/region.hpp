@@ -25,6 +25,7 @@ class region
     const char *site;
     cufc_config config;
     cufc_argument variable;
+    cufc_exporter *last_exporter = nullptr;
 
     // What an absent variable reads as.
     template <class T> struct absent {
@@ -41,9 +42,11 @@ class region
         return *(T *)(argument.value ? argument.value : absent<T>::bytes);
     }
 
+    // The parts of one variable are asked for in turn.
     const cufc_argument &exported(cufc_exporter *exporter)
     {
-        export_to(variable, exporter);
+        if (exporter != last_exporter)
+            export_to(variable, last_exporter = exporter);
         return variable;
     }
 
