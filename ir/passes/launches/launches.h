@@ -2,6 +2,7 @@
 #ifndef CUFC_IR_PASSES_LAUNCHES_LAUNCHES_H
 #define CUFC_IR_PASSES_LAUNCHES_LAUNCHES_H
 
+#include "ir/analysis/effects.h"
 #include "ir/launching.h"
 
 // The statement with which the host tells the runtime what memory a loop will access, given these
@@ -10,6 +11,13 @@ IrStmt *ir_describe_footprint(const IrFunction *loop, IrExprList arguments, Loca
 // The same for a kernel that was read as a loop. It also tells which of the grid's threads access
 // anything.
 IrStmt *ir_describe_grid_footprint(const IrFunction *loop);
+
+// Of one iteration (iterations.c).
+IrEffects *ir_effects_with_prologue(const IrFunction *loop);
+// Whether it is to a variable that no other thread can reach, or change.
+bool ir_is_threads_own(const IrAccess *access);
+// The part of `construct` that leads to the context's statement, or NULL.
+const IrStmtList *ir_branch_to(const IrStmt *construct, const IrContext *context);
 // Whether an iteration may run twice, even at the same time, unless its reads meet its writes.
 bool ir_is_repeatable(const IrFunction *loop);
 // Whether it reads several elements of some array.

@@ -162,8 +162,8 @@ struct tile {
         const long long start =
             (input.origin + corner.x * input.strides[0] + (corner.y + row) * input.strides[1] +
              corner.z * input.strides[2]) &
-            -16LL;
-        const int bytes = (pass.tile[0] * int(input.strides[0]) + 31) & -16;
+            ~15LL;
+        const int bytes = (pass.tile[0] * int(input.strides[0]) + 31) & ~15;
         if (start >= input.low && start + bytes <= input.high)
             asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(start), "r"(bytes));
 #endif

@@ -360,12 +360,12 @@ void cufc_launch_alone(const cufc_held_loop *loop, cudaStream_t stream)
 
 static void trace_passes(cufc_pass *const *passes, int count)
 {
-    if (!cufc_tracing() || (count == 1 && !passes[0]->first->next))
-        return;
     int loops = 0;
-    for (int k = 0; k < count; k++)
+    for (int k = 0; k < count && cufc_tracing(); k++)
         for (const cufc_held_loop *loop = passes[k]->first; loop; loop = loop->next)
             loops++;
+    if (loops < 2)
+        return;
     const int stages = passes[count - 1]->stage + 1;
     cufc_trace("%s: %d loops go together, in %d pass%s and %d stage%s",
                passes[0]->first->code->kernel->site, loops, count, count > 1 ? "es" : "", stages,
