@@ -28,50 +28,51 @@ static void include(Box *box, const Box *part, const Box *shift)
     box->is_empty = false;
 }
 
-// The writer's iteration less the reader's, wherever they reach the same element. Fails unless
-// both go through one array alike, and the reader never runs off one row into the writer's next.
-static bool find_offsets(cufc_side writer, cufc_side reader, Box *box)
+// The earlier loop's iteration less the later one's, wherever they reach the same element. Fails
+// unless both go through one array alike, and neither runs off one row into the other's next.
+static bool find_offsets(cufc_side earlier, cufc_side later, Box *box)
 {
-    const cufc_access *write = writer.access, *read = reader.access;
-    const int depth = writer.loop->code->depth;
-    if (write->is_unknown || read->is_unknown || write->span_count || write->bytes != read->bytes ||
-        memcmp(write->strides, read->strides, sizeof read->strides) != 0)
+    const cufc_access *first = earlier.access, *second = later.access;
+    const int depth = earlier.loop->code->depth;
+    if (first->is_unknown || second->is_unknown || first->span_count ||
+        first->bytes != second->bytes ||
+        memcmp(first->strides, second->strides, sizeof second->strides) != 0)
         return false;
     *box = (Box){0};
-    int64_t distance = read->origin - write->origin;
+    int64_t distance = second->origin - first->origin;
     for (int axis = depth - 1; axis >= 0; axis--) {
-        const int64_t stride = write->strides[axis];
+        const int64_t stride = first->strides[axis];
         if (stride < 1)
             return false;
         box->low[axis] = box->high[axis] =
             (distance + (distance < 0 ? -stride : stride) / 2) / stride;
         distance -= box->low[axis] * stride;
     }
-    for (const cufc_span_of_places *span = read->spans; span < read->spans + read->span_count;
+    for (const cufc_span_of_places *span = second->spans; span < second->spans + second->span_count;
          span++) {
         int axis = 0;
-        while (axis < depth && write->strides[axis] != labs(span->stride))
+        while (axis < depth && first->strides[axis] != labs(span->stride))
             axis++;
         if (axis == depth)
             return false;
         *(span->stride < 0 ? &box->low[axis] : &box->high[axis]) +=
             span->stride < 0 ? 1 - span->count : span->count - 1;
     }
-    int64_t reach = write->bytes;
+    int64_t reach = first->bytes;
     for (int axis = 0; axis < depth; axis++) {
-        if (write->strides[axis] < reach)
+        if (first->strides[axis] < reach)
             return false;
         reach +=
-            write->strides[axis] * cufc_greatest(writer.loop->counts[axis] - 1 - box->low[axis],
-                                                 reader.loop->counts[axis] - 1 + box->high[axis]);
+            first->strides[axis] * cufc_greatest(earlier.loop->counts[axis] - 1 - box->low[axis],
+                                                 later.loop->counts[axis] - 1 + box->high[axis]);
     }
     return !distance;
 }
 
-// Widens `needed` by the iterations of `earlier` that those of `later` in `run` depend on. Fails if
-// they meet in any other way.
+// Widens `needed` by the iterations of `earlier` that those of `later` in `run` depend on, and
+// notes whether `later` overwrites anything of theirs.
 static bool add_needs(const cufc_held_loop *earlier, const cufc_held_loop *later, const Box *run,
-                      Box *needed)
+                      Box *needed, bool *is_overwritten)
 {
     for (const cufc_access *a = earlier->accesses; a < earlier->accesses + earlier->access_count;
          a++)
@@ -81,8 +82,9 @@ static bool add_needs(const cufc_held_loop *earlier, const cufc_held_loop *later
             Box offsets;
             if (!cufc_accesses_conflict(one, other))
                 continue;
-            if (b->writes || !find_offsets(one, other, &offsets))
+            if (!find_offsets(one, other, &offsets))
                 return false;
+            *is_overwritten |= b->writes;
             include(needed, &offsets, run);
         }
     return true;
@@ -107,8 +109,9 @@ static bool find_halos(cufc_held_loop *const *loops, int count, Box *runs)
     for (int k = count - 1; k >= 0; k--) {
         Box *run = &runs[k];
         run->is_empty = true;
+        bool is_overwritten = false;
         for (int later = k + 1; later < count; later++)
-            if (!add_needs(loops[k], loops[later], &runs[later], run))
+            if (!add_needs(loops[k], loops[later], &runs[later], run, &is_overwritten))
                 return false;
         bool has_halo = false;
         for (int axis = 0; axis < CUFC_AXES; axis++) {
@@ -121,7 +124,7 @@ static bool find_halos(cufc_held_loop *const *loops, int count, Box *runs)
             has_halo |= halo > 0;
         }
         run->is_empty = false;
-        if (has_halo && !may_run_twice(loops[k]))
+        if (has_halo && (is_overwritten || !may_run_twice(loops[k])))
             return false;
     }
     return true;
