@@ -106,6 +106,58 @@ void review_foreign_call(const Review *review, const Symbol *callee, ArgumentLis
     }
 }
 
+// ---- Components that intent(out) would free ----
+
+typedef struct {
+    const Symbol *dummy;
+    bool is_subscripted; // an allocatable component is, so it must be allocated
+    bool is_used_whole;  // so the procedure may allocate a component, or ask whether it is
+} ComponentUses;
+
+static void note_component_use(Value *value, void *context)
+{
+    ComponentUses *uses = context;
+    if (!value_is_designator(value) || value_root(value) != uses->dummy) {
+        value_each_child(value, note_component_use, uses);
+        return;
+    }
+    bool is_allocatable = false, is_subscripted = false;
+    for (const Value *part = value, *whole = NULL; part; whole = part, part = part->base)
+        if (part->kind == VALUE_COMPONENT && symbol_has(part->symbol, ATTR_ALLOCATABLE)) {
+            is_allocatable = true;
+            is_subscripted = whole && whole->kind == VALUE_ELEMENT;
+        }
+    uses->is_subscripted |= is_subscripted;
+    uses->is_used_whole |=
+        !is_subscripted && (is_allocatable || type_has(value->type, HAS_ALLOCATABLE_COMPONENT));
+}
+
+static void note_uses_in_expr(Expr *expr, void *uses)
+{
+    if (expr->info && expr->info->kind != VALUE_UNKNOWN)
+        note_component_use(expr->info, uses);
+    else
+        expr_each_child(expr, note_uses_in_expr, uses);
+}
+
+static void note_uses_in_statement(Stmt *stmt, void *uses)
+{
+    if (stmt->kind != STMT_ACC && stmt_is_executable(stmt))
+        stmt_each_expr(stmt, note_uses_in_expr, uses);
+}
+
+bool needs_components_kept(const Unit *unit, const Symbol *dummy)
+{
+    if (!dummy->is_dummy || dummy->type.class != TYPE_DERIVED || dummy->type.polymorphic ||
+        symbol_has(dummy, ATTR_ALLOCATABLE) || symbol_has(dummy, ATTR_POINTER) ||
+        unit->contained.count || has_unparsed(unit) || symbol_is_pure(unit->info->symbol))
+        return false;
+    ComponentUses uses = {dummy, false, false};
+    VEC_EACH (stmt, unit->body)
+        stmt_walk(*stmt, note_uses_in_statement, &uses);
+    return uses.is_subscripted && !uses.is_used_whole;
+}
+
 // ---- Operands that are skipped ----
 
 static void find_lasting_effect(Stmt *stmt, void *function)

@@ -113,6 +113,9 @@ void review_short_circuit(const Review *review, const Expr *operation);
 void review_foreign_call(const Review *review, const Symbol *callee, ArgumentList arguments);
 
 // These two need the effects of the unit and of all that it contains.
+// Whether the procedure uses elements of the dummy's allocatable components, and cannot have
+// allocated them. With intent(out), that is sure to fail.
+bool needs_components_kept(const Unit *unit, const Symbol *dummy);
 void review_purity(const Review *review);
 void review_specifications(Review *review);
 

@@ -57,6 +57,9 @@ static const char *fault_of(History *history, const char *name, const AttrSpec *
         return "is passed by value, so nothing goes back to the caller";
     if (kind == ATTR_INTENT && attribute->intent == INTENT_OUT && is_in_bounds(scope, symbol))
         return "is intent(out), but gives the size of an array";
+    if (kind == ATTR_INTENT && attribute->intent == INTENT_OUT &&
+        needs_components_kept(history->review->unit, symbol))
+        return "is intent(out), but its components must be allocated already";
     if (kind == ATTR_SAVE && (symbol->is_dummy || symbol->common))
         return "cannot be saved";
     if (kind == ATTR_EXTERNAL && (symbol->unit || is_use_associated(scope, name)))
