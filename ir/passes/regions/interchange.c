@@ -3,13 +3,14 @@
 // exchanged nest is built as a copy, and kept if its new outer loops prove to be independent.
 //
 // The same goes for such a sweep within each iteration of a launch, as in `do k; do j; do i` where
-// only j carries a dependence: i then becomes a further level of that launch.
+// only j carries a dependence: i then becomes a further level of that launch. If the statements
+// beside the sweep have other bounds, each gets a launch of its own.
 #include "ir/passes/regions/regions.h"
 
 #include "base/arena.h"
 #include "base/text.h"
 
-enum { MOST_LEVELS = 14, FEW_TRIPS = 11 };
+enum { MOST_LEVELS = 14, FEW_TRIPS = 11, MOST_PARTS = 6 };
 
 typedef struct {
     IrStmtList model; // the levels of the first launch
@@ -206,44 +207,123 @@ static bool has_nested_loops(IrStmtList list, int depth)
     return false;
 }
 
-static void deepen_launch(const IrRegion *region, IrStmt *statement)
+static bool may_hold_sweep(const IrRegion *region, const IrStmt *statement)
 {
     const IrLaunch *launch = statement->launch;
     if (!launch->levels.count || region->gives_grid || region->gives_block ||
         launch->facts->accumulations.count ||
         !has_nested_loops(VEC_LAST(launch->levels)->body, 2) ||
         ir_effects(statement->body)->kinds & ~(unsigned)IR_EFFECT_WIDE_ACTUAL)
-        return;
+        return false;
     VEC_EACH (sharing, launch->facts->scalars)
         if (sharing->role == IR_ROLE_SHARED || sharing->is_result || sharing->is_checked ||
             sharing->needs_value || sharing->restarts)
-            return;
-    const IrStmtList copy =
-        ir_copy_statements(&(IrRewriter){.variables = arena_table_passing()}, statement->body);
-    IrStmt *innermost = counterpart(VEC_LAST(launch->levels), statement->body, copy),
-           *sweep = ir_block(innermost->at, innermost->body);
+            return false;
+    return true;
+}
+
+// A copy of the launch, in which an iteration runs `count` of its statements from `first` on.
+static IrStmt *part_of(const IrStmt *statement, int first, int count)
+{
+    IrStmt *copy = ir_block(statement->at, ir_fresh_copy(NULL, statement->body));
+    copy->kind = IR_LAUNCH;
+    copy->live = statement->live;
+    *(copy->launch = NEW(IrLaunch)) =
+        (IrLaunch){.is_interchanged = statement->launch->is_interchanged};
+    VEC_EACH (level, statement->launch->levels)
+        VEC_PUSH(copy->launch->levels, counterpart(*level, statement->body, copy->body));
+    IrStmt *innermost = VEC_LAST(copy->launch->levels);
+    const IrStmtList kept = {innermost->body.items + first, count, 0};
+    innermost->body = (IrStmtList){0};
+    ir_append_all(&innermost->body, kept);
+    return copy;
+}
+
+// Gives a part at least `fewest` levels, and says whether it could.
+static bool find_levels(const IrRegion *region, IrStmt *part, int fewest, int most)
+{
     const IrLoopSetting setting = {region->kind, region->reductions, NULL, false};
+    const IrNest nest =
+        ir_find_nest(part->launch->levels.items[0], setting, most, ir_host_has_bounds);
+    part->launch->levels = nest.levels;
+    part->launch->facts = nest.facts;
+    return nest.levels.count >= fewest && !nest.facts->accumulations.count;
+}
+
+// A part that this fails on is of no further use.
+static bool exchange_sweep(const IrRegion *region, IrStmt *part)
+{
+    IrStmt *innermost = VEC_LAST(part->launch->levels),
+           *sweep = ir_block(innermost->at, innermost->body);
     sweep->live = innermost->live;
-    if (!mark_launches(setting, sweep->body, false))
-        return;
+    if (!mark_launches((IrLoopSetting){region->kind, region->reductions, NULL, false}, sweep->body,
+                       false))
+        return false;
     try_interchange(region, &sweep);
     if (sweep->kind != IR_LAUNCH)
-        return;
+        return false;
     innermost->body = sweep->body;
-    const int depth = launch->levels.count + sweep->launch->levels.count;
-    const IrNest nest = ir_find_nest(counterpart(launch->levels.items[0], statement->body, copy),
-                                     setting, depth, NULL);
-    if (nest.levels.count < depth || depth > MOST_LEVELS || nest.facts->accumulations.count)
+    part->launch->is_interchanged = true;
+    const int depth = part->launch->levels.count + sweep->launch->levels.count;
+    return depth <= MOST_LEVELS && find_levels(region, part, depth, depth);
+}
+
+// Whether an iteration's statements hand nothing on to one another, except through arrays.
+static bool can_distribute(const IrLaunch *launch)
+{
+    const IrStmtList body = VEC_LAST(launch->levels)->body;
+    VEC_EACH (each, body) {
+        const IrStmtList alone = {each, 1, 0};
+        const IrFlows *flows = ir_flows(alone);
+        if ((*each)->kind == IR_DECLARE || (*each)->kind == IR_LABEL ||
+            ir_effects(alone)->escapes.count)
+            return false;
+        VEC_EACH (flow, flows->all)
+            if ((*flow)->own.exposed && ir_sharing_of(launch->facts, (*flow)->root))
+                return false;
+    }
+    const IrStmt *loop = launch->levels.items[0]; // whose bounds each part evaluates again
+    const IrEffects *effects = ir_loop_effects(loop);
+    return body.count > 1 && body.count <= MOST_PARTS && launch->levels.count == 1 &&
+           ir_is_invariant(effects, loop->first) && ir_is_invariant(effects, loop->last) &&
+           ir_is_invariant(effects, loop->step);
+}
+
+static void deepen_launch(const IrRegion *region, IrStmt **place)
+{
+    const IrStmt *statement = *place;
+    if (!may_hold_sweep(region, statement))
         return;
-    statement->body = copy;
-    *statement->launch = (IrLaunch){nest.levels, nest.facts, true};
+    const int count = VEC_LAST(statement->launch->levels)->body.count;
+    IrStmt *whole = part_of(statement, 0, count);
+    if (exchange_sweep(region, whole)) {
+        *place = whole;
+        return;
+    }
+    if (!can_distribute(statement->launch))
+        return;
+    IrStmtList parts = {0};
+    bool has_sweep = false;
+    for (int k = 0; k < count; k++) {
+        VEC_PUSH(parts, part_of(statement, k, 1));
+        if (exchange_sweep(region, VEC_LAST(parts))) {
+            has_sweep = true;
+            continue;
+        }
+        VEC_LAST(parts) = part_of(statement, k, 1);
+        if (!find_levels(region, VEC_LAST(parts), 2, MOST_LEVELS) ||
+            !ir_repeats_little(VEC_LAST(parts)->launch->levels))
+            return;
+    }
+    if (has_sweep)
+        *place = ir_block(statement->at, parts);
 }
 
 static void interchange_within(const IrRegion *region, IrStmtList list)
 {
     VEC_EACH (statement, list) {
         if ((*statement)->kind == IR_LAUNCH) {
-            deepen_launch(region, *statement);
+            deepen_launch(region, statement);
             continue;
         }
         interchange_within(region, (*statement)->body);

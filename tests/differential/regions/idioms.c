@@ -80,6 +80,10 @@ static const struct {
     {J, true,
      "LOOP(y, step, m)\n  LOOP(z, $1, $2)\n    s = s + mod(AT(w, z, y)*(z + 2*y), 5);\n"
      "  END_LOOP\nEND_LOOP\nAT(p, 1, j) = s;\n"},
+    {J, true,
+     "LOOP(z, 1, n)\n  AT(p, z, j) = mod(AT(q, z, j) + @N, 97);\nEND_LOOP\nLOOP(y, 1, step)\n  "
+     "LOOP(z, $1, $2)\n"
+     "    AT(p, z, j) = mod(y + AT(p, z, j)*AT(w, z, y), 97);\n  END_LOOP\nEND_LOOP\n"},
     {J, false,
      "LOOP(z, $1, $2)\n  y = mod(AT(q, z, j), 7);\n  AT(p, y, j) = AT(p, y, j) + mod(z, "
      "3);\nEND_LOOP\n"},

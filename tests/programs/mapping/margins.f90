@@ -64,6 +64,20 @@ contains
       end do
     end do
     !$acc parallel loop if(on)
+    do k = 1, n ! the sweeps and the first row have different bounds
+      b(:, 0, k) = b(:, m, k) + 1
+      do j = 1, m
+        do i = 2, l
+          b(i, j, k) = mod(b(i, j - 1, k) + b(i, j, k), 64d0)
+        end do
+      end do
+      do j = m - 1, 0, -1
+        do i = 1, l - 1
+          b(i, j, k) = mod(b(i, j + 1, k) - b(i, j, k), 64d0)
+        end do
+      end do
+    end do
+    !$acc parallel loop if(on)
     do j = 1, m
       do i = 1, l
         counts(int(a(i, j, 1)), j) = counts(int(a(i, j, 1)), j) + i
