@@ -348,6 +348,59 @@ static void window(int n)
     TIME(digest(a, n * n), window_kernel<8><<<dim3(n / 128, n / 8), 128>>>(a, b, n, given));
 }
 
+struct taps {
+    float w[33];
+};
+
+// A thread computes four adjacent points from nine wide loads.
+static void filter(int n)
+{
+    float *a = make<float>(n), *b = make<float>(n + 32, 1);
+    taps given;
+    fill(given.w, 33, R4, 2);
+    TIME(digest(a, n), map<1>((float4 *)a, n / 4, LAMBDA(int quad) {
+             __align__(16) float values[36], s[4] = {};
+             for (int k = 0; k < 9; k++)
+                 ((float4 *)values)[k] = ((const float4 *)b)[quad + k];
+             _Pragma("unroll") for (int e = 0; e < 4 * 33; e++) s[e % 4] +=
+                 given.w[e / 4] * values[e % 4 + e / 4];
+             return float4{s[0], s[1], s[2], s[3]};
+         }));
+}
+
+__global__ void sweep_j_kernel(double *__restrict__ a, const double *__restrict__ b, int n)
+{
+    int line = blockIdx.x * 128 + threadIdx.x, first = line % n + line / n * n * n;
+    double carried = 0, next[16];
+    for (int j = 0; j < n; j += 16) {
+#pragma unroll
+        for (int u = 0; u < 16; u++)
+            next[u] = b[first + n * (j + u)];
+#pragma unroll
+        for (int u = 0; u < 16; u++)
+            a[first + n * (j + u)] = carried = 0.5 * carried + next[u];
+    }
+}
+
+static void sweep_j(int n)
+{
+    double *a = make<double>(n * n * n), *b = make<double>(n * n * n, 1);
+    TIME(digest(a, n * n * n), sweep_j_kernel<<<n * n / 128, 128>>>(a, b, n));
+}
+
+static void plane_sums(int n)
+{
+    int length = n * n / 4;
+    double *a = make<double>(n * n * n, 1), *quarters = make<double>(4 * n),
+           *sums = make<double>(n);
+    TIME(digest(sums, n), line_sums<<<n, BLOCK>>>(
+                              sums, n * n, LAMBDA(int k, int e) { return a[e + n * n * k]; }));
+    TIME(digest(sums, n), line_sums<<<4 * n, BLOCK>>>(
+                              quarters, length, LAMBDA(int p, int e) { return a[e + length * p]; });
+         line_sums<<<n, BLOCK>>>(
+             sums, 4, LAMBDA(int k, int p) { return quarters[p + 4 * k]; }));
+}
+
 int main()
 {
     run("loop_column_norms", 200, 4000, [](int n) { column_norms(n, n); });
@@ -366,4 +419,7 @@ int main()
     run("loop_normalise", 2000, 1000000, normalise);
     run("loop_by_latitude", 100, 4000, by_latitude);
     run("loop_window", 128, 4096, window);
+    run("loop_filter", 10000, 16000000, filter);
+    run("loop_sweep_j", 32, 256, sweep_j);
+    run("loop_plane_sums", 32, 256, plane_sums);
 }
