@@ -35,6 +35,12 @@ static bool can_forward(IrStmt *declaration, IrStmtList rest)
         if ((*use)->flow.how != IR_READS || ir_plain_variable((*use)->place) != scalar ||
             !lies_in_loop(*use))
             return false;
+    IrStmtList all = {0};
+    ir_flatten_statements(rest, &all);
+    VEC_EACH (statement, all) // the host may hand a matmul's operands to a library
+        VEC_EACH (part, ir_claims(*statement)->product)
+            if (ir_count_uses(*part, scalar))
+                return false;
     return true;
 }
 

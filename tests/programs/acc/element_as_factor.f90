@@ -6,7 +6,8 @@ program element_as_factor
   complex(8), target :: a(50), c(2)
   complex(8), pointer :: p(:)
   real(8) :: total
-  integer :: i
+  real(8) :: m(20, 20, 2), r(20, 20)
+  integer :: i, which(1)
   a = [(i, i=1, 50)]
   c = (0, 2)
   p => a(3:4)
@@ -25,5 +26,12 @@ program element_as_factor
     total = total + a(i)*(2, 5)
   end do
   call check(total == 1126, 'the real part of a sum')
+  m(:, :, 1) = 1
+  m(:, :, 2) = 3
+  which = 2
+  !$acc kernels
+  r = matmul(m(:, :, which(1)), m(:, :, 1))
+  !$acc end kernels
+  call check(all(r == 60), 'an element that chooses a factor of matmul')
   call conclude
 end program
