@@ -230,9 +230,11 @@ static IrStmt *part_of(const IrStmt *statement, int first, int count)
     copy->live = statement->live;
     *(copy->launch = NEW(IrLaunch)) =
         (IrLaunch){.is_interchanged = statement->launch->is_interchanged};
-    VEC_EACH (level, statement->launch->levels)
-        VEC_PUSH(copy->launch->levels, counterpart(*level, statement->body, copy->body));
-    IrStmt *innermost = VEC_LAST(copy->launch->levels);
+    for (int k = 0; k < statement->launch->levels.count; k++)
+        VEC_PUSH(copy->launch->levels,
+                 counterpart(statement->launch->levels.items[k], statement->body, copy->body));
+    IrStmt *innermost =
+        counterpart(VEC_LAST(statement->launch->levels), statement->body, copy->body);
     const IrStmtList kept = {innermost->body.items + first, count, 0};
     innermost->body = (IrStmtList){0};
     ir_append_all(&innermost->body, kept);
