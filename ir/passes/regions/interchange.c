@@ -230,11 +230,11 @@ static IrStmt *part_of(const IrStmt *statement, int first, int count)
     copy->live = statement->live;
     *(copy->launch = NEW(IrLaunch)) =
         (IrLaunch){.is_interchanged = statement->launch->is_interchanged};
-    for (int k = 0; k < statement->launch->levels.count; k++)
-        VEC_PUSH(copy->launch->levels,
-                 counterpart(statement->launch->levels.items[k], statement->body, copy->body));
-    IrStmt *innermost =
-        counterpart(VEC_LAST(statement->launch->levels), statement->body, copy->body);
+    const IrStmtList levels = statement->launch->levels;
+    copy->launch->levels = (IrStmtList){NEW_ARRAY(IrStmt *, levels.count), levels.count, 0};
+    for (int k = 0; k < levels.count; k++)
+        copy->launch->levels.items[k] = counterpart(levels.items[k], statement->body, copy->body);
+    IrStmt *innermost = VEC_LAST(copy->launch->levels);
     const IrStmtList kept = {innermost->body.items + first, count, 0};
     innermost->body = (IrStmtList){0};
     ir_append_all(&innermost->body, kept);
