@@ -266,7 +266,7 @@ static Trace trace_target(Walker *walker, IrExpr *pointer, bool is_sequence)
     } else if (variable && ir_stands_for_target(variable)) {
         trace = whole(variable, variable->type->element);
         is_sequence |= variable->facts && variable->facts->assignments;
-    } else if (keeps_target(variable)) {
+    } else if (variable && keeps_target(variable)) {
         const bool moves = variable->facts->assignments > 1;
         if (moves)
             report(walker, trace_place(walker, pointer), plainly(IR_READS));
