@@ -162,7 +162,7 @@ static IrReductionList reductions_of(CBody *body, const CStmt *directive)
 {
     IrReductionList reductions = {0};
     VEC_EACH (item, directive->pragma->items) {
-        if (item->clause->kind != CLAUSE_REDUCTION ||
+        if (item->clause->kind != CLAUSE_REDUCTION || !directive->body ||
             !c_is_used_in(c_root_name(item->object)->symbol, directive->body->span))
             continue;
         // The variable that it is part of, or lies behind.
