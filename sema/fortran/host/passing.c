@@ -205,10 +205,12 @@ static bool is_undefinable(const Value *actual, const Symbol *dummy)
 // host that is its own affair, unless generated code has made the name one for a pointer.
 static bool is_associate_name_to_pack(const Scope *scope, const Value *actual)
 {
+    const Analysis *analysis = scope->names->analysis;
     Value *selector = value_root(actual) ? value_root(actual)->selector : NULL;
     return selector && selector->rank > 0 && !value_is_contiguous(selector) &&
            (actual->space >= SPACE_MANAGED ||
-            (array_of_parts(selector) && scope->names->analysis->program->uses_cuda));
+            (parts_have_strides(selector) && analysis->program->uses_cuda &&
+             analysis->options->openacc));
 }
 
 // ---- The choice ----
