@@ -59,9 +59,20 @@ static const char *signature(const Printer *printer, const IrFunction *procedure
     return text_format("%s %s", prefix, cuda_declaration(printer, procedure->result, declarator));
 }
 
+static bool is_defined_here(const IrUnit *unit, const char *symbol)
+{
+    VEC_EACH (function, unit->facts->functions)
+        if ((*function)->kind == IR_PROCEDURE && (*function)->symbol &&
+            text_equal((*function)->symbol, symbol))
+            return true;
+    return false;
+}
+
+// On the CPU, another file's symbol may be a host function, whose device version has the alias.
 void cuda_print_prototype(Printer *printer, const IrFunction *procedure)
 {
-    if (procedure->kind != IR_EXTERNAL || !procedure->c_alias || !printer->unit->is_for_cpu) {
+    if (procedure->kind != IR_EXTERNAL || !procedure->c_alias || !printer->unit->is_for_cpu ||
+        is_defined_here(printer->unit, procedure->symbol)) {
         cuda_line(printer, "%s;", signature(printer, procedure));
         return;
     }
