@@ -81,6 +81,7 @@ static Program *analyse(SyntaxTree *tree, const Build *build, const Input *input
                                .integer8 = options->integer8,
                                .managed = options->managed || tree->requires_unified_memory,
                                .implicit_none = options->implicit_none,
+                               .backslash = options->backslash,
                                .save_locals = options->save_locals,
                                .no_reallocation = options->no_reallocation,
                                .openacc = options->openacc || options->openmp_on_gpu,

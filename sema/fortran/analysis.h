@@ -58,6 +58,7 @@ typedef struct Names {
     bool managed;                          // compiled under -gpu=managed
     const struct SummaryContents *summary; // that an imported scope was read from
     bool none_by_default;                  // compiled under -fimplicit-none
+    bool has_escapes;                      // compiled under -fbackslash
     GHashTable *own;
     GHashTable *visible; // remembers what a name means here without host association
     ImportList whole;    // modules used without `only`

@@ -12,6 +12,7 @@ typedef struct {
     bool integer8;             // -i8
     bool managed;              // -gpu=managed
     bool implicit_none;        // -fimplicit-none, -Mdclchk
+    bool backslash;            // -fbackslash, -Mnobackslash
     bool save_locals;          // -Msave, -fno-automatic
     bool no_reallocation;      // -Mallocatable=95
     bool openacc, stdpar, openmp;

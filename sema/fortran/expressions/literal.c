@@ -107,6 +107,28 @@ static void read_number(const Context *context, Expr *expr, Value *value)
     table_put(known, text, value->constant);
 }
 
+// As gfortran reads a string under -fbackslash: an unknown escape stays as it is written.
+static const char *with_escapes_read(const char *text, int64_t *length)
+{
+    static const char LETTERS[] = "abfnrtv0\\", MEANINGS[] = "\a\b\f\n\r\t\v\0\\";
+    char *read = arena_alloc(strlen(text) + 1), *next = read;
+    for (; *text; text++) {
+        const char *letter = *text == '\\' && text[1] ? strchr(LETTERS, text[1]) : NULL;
+        if (letter) {
+            *next++ = MEANINGS[letter - LETTERS];
+            text++;
+        } else if (g_str_has_prefix(text, "\\x") && g_ascii_isxdigit(text[2]) &&
+                   g_ascii_isxdigit(text[3])) {
+            *next++ = (char)(16 * g_ascii_xdigit_value(text[2]) + g_ascii_xdigit_value(text[3]));
+            text += 3;
+        } else {
+            *next++ = *text;
+        }
+    }
+    *length = next - read;
+    return read;
+}
+
 Value *analyse_literal(const Context *context, Expr *expr)
 {
     Value *value = value_new(VALUE_LITERAL, expr_location(expr));
@@ -119,8 +141,14 @@ Value *analyse_literal(const Context *context, Expr *expr)
     } else if (expr->kind == EXPR_STRING) {
         value->type = literal_type(context, expr, TYPE_CHARACTER, 1);
         value->type.length = expr->literal.length;
+        const char *text = expr->literal.text;
+        if (context->scope->names->has_escapes) {
+            int64_t length = 0;
+            text = with_escapes_read(text, &length);
+            value->type.length = length;
+        }
         if (value->type.kind == 1)
-            value->constant = constant_scalar(value->type, (Scalar){.text = expr->literal.text});
+            value->constant = constant_scalar(value->type, (Scalar){.text = text});
     } else if (expr->kind == EXPR_BOZ) {
         value->is_boz = true;
         errno = 0;

@@ -20,7 +20,7 @@ void review_type_spec(const Review *review, const TypeSpec *type)
 bool has_sure_length(const Value *string)
 {
     return string->type.class == TYPE_CHARACTER && string->type.length >= 0 &&
-           string->type.kind == 1 && !(string->syntax && strchr(expr_text(string->syntax), '\\'));
+           string->type.kind == 1;
 }
 
 // Whether the items differ from the type. Clears `is_sure` if a value might not fit in it.

@@ -81,7 +81,6 @@ Value *unconverted(const Expr *expr);
 
 // ---- The rules, by file ----
 
-// Whether a string's length is known, even if -fbackslash gives escapes a meaning.
 bool has_sure_length(const Value *string);
 void review_constant(const Review *review, const Expr *expr);
 void review_data(const Review *review);

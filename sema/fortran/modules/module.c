@@ -208,8 +208,8 @@ void summarise_module(Scope *module)
     SummaryContents contents = {.options = *analysis->options};
     SummaryStatements statements = summary_statements(module->unit, program->tree->source);
     GString *hashed = text_buffer();
-    g_string_printf(hashed, "%d %d %d\n%s", contents.options.real8, contents.options.integer8,
-                    contents.options.managed, statements.meaning->str);
+    g_string_printf(hashed, "%d %d %d %d\n%s", contents.options.backslash, contents.options.real8,
+                    contents.options.integer8, contents.options.managed, statements.meaning->str);
     GHashTable *seen = arena_table();
     VEC_EACH (used, analysis->used) {
         if (!(*used)->digest || !g_hash_table_add(seen, *used))

@@ -140,9 +140,10 @@ const char *summary_text(const SummaryContents *contents, const char *statements
 {
     const SemaOptions *options = &contents->options;
     GString *out = text_buffer();
-    g_string_append_printf(out, SUMMARY_HEADING "options %d %d %d %d %d\ndigest %s\n",
+    g_string_append_printf(out, SUMMARY_HEADING "options %d %d %d %d %d %d\ndigest %s\n",
                            options->real8, options->integer8, options->managed,
-                           options->implicit_none, contents->has_cuda, contents->digest);
+                           options->implicit_none, contents->has_cuda, options->backslash,
+                           contents->digest);
     VEC_EACH (used, contents->used) {
         g_string_append_printf(out, "uses %s %s\n", used->name, used->digest);
         if (used->folder) {
@@ -190,6 +191,7 @@ static void read_line(char *line, SummaryContents *contents, Location *at)
         contents->options.managed = read_number(&rest);
         contents->options.implicit_none = read_number(&rest);
         contents->has_cuda = read_number(&rest);
+        contents->options.backslash = read_number(&rest);
     }
     if (text_equal(line, "digest"))
         contents->digest = rest;

@@ -32,6 +32,7 @@ Scope *scope_new_file(Analysis *analysis, const SemaOptions *options)
     scope->names->analysis = analysis;
     scope->names->managed = options->managed;
     scope->names->none_by_default = options->implicit_none;
+    scope->names->has_escapes = options->backslash;
     return scope;
 }
 
@@ -49,7 +50,8 @@ Scope *scope_new(ScopeKind kind, Scope *parent)
                             .code = parent->names->code,
                             .managed = parent->names->managed,
                             .summary = parent->names->summary,
-                            .none_by_default = parent->names->none_by_default};
+                            .none_by_default = parent->names->none_by_default,
+                            .has_escapes = parent->names->has_escapes};
     return scope;
 }
 
