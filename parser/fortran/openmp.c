@@ -40,10 +40,19 @@ static const Word name_words[] = {
 };
 
 static const Word clause_words[] = {
-    {"private", OMP_PRIVATE},      {"firstprivate", OMP_COPY_IN}, {"copyin", OMP_COPY_IN},
-    {"lastprivate", OMP_COPY_OUT}, {"copyprivate", OMP_COPY_OUT}, {"reduction", OMP_REDUCTION},
-    {"default", OMP_DEFAULT},      {"collapse", OMP_COLLAPSE},    {"ordered", OMP_COLLAPSE},
-    {"shared", OMP_SHARED},        {"", OMP_OTHER_CLAUSE},
+    {"private", OMP_PRIVATE},
+    {"firstprivate", OMP_COPY_IN},
+    {"copyin", OMP_COPY_IN},
+    {"lastprivate", OMP_COPY_OUT},
+    {"copyprivate", OMP_COPY_OUT},
+    {"reduction", OMP_REDUCTION},
+    {"default", OMP_DEFAULT},
+    {"collapse", OMP_COLLAPSE},
+    {"ordered", OMP_COLLAPSE},
+    {"shared", OMP_SHARED},
+    {"if", OMP_VALUE},
+    {"num_threads", OMP_VALUE},
+    {"", OMP_OTHER_CLAUSE},
 };
 
 static const Word *word_at(const Word *words, const char *text)
@@ -92,9 +101,10 @@ static void read_line(Reader *reader, const SourceLine *line, const char *next)
             const char *lower = intern(arena_adopt(g_ascii_strdown(name, next - name), g_free));
             if (reader->depth == 0)
                 reader->clause = word_at(clause_words, name)->meaning;
-            else if (reader->clause == OMP_OTHER_CLAUSE)
+            else if (reader->clause == OMP_OTHER_CLAUSE || reader->clause == OMP_VALUE)
                 g_hash_table_add(reader->operands, (void *)lower);
-            else if (reader->clause != OMP_SHARED)
+            if (reader->clause == OMP_VALUE ? reader->depth == 1 && name[-1] != '%'
+                                            : reader->depth > 0 && reader->clause > OMP_SHARED)
                 VEC_PUSH(directive->items, (OmpItem){reader->clause, lower, at});
             directive->has_nest |= reader->clause == OMP_COLLAPSE;
         }

@@ -26,6 +26,7 @@ typedef enum {
     OMP_REDUCTION,
     OMP_DEFAULT,
     OMP_COLLAPSE, // also ordered
+    OMP_VALUE,    // if, num_threads: its items are the names that no inner parentheses hold
 } OmpClause;
 
 // A name between the parentheses of a clause.

@@ -60,6 +60,15 @@ static void check_item(Scope *scope, const OmpItem *item)
         check_layout_is_known(variable->type, item->at);
 }
 
+// The host compiler evaluates the clause, and nothing fetches device data for it.
+static void check_value(Scope *scope, const OmpItem *item)
+{
+    const Symbol *variable = scope_find(scope, item->name);
+    if (variable && variable->kind == SYMBOL_VARIABLE && space_is_device(variable->space))
+        error_at(item->at, "the host evaluates this clause, so copy the %s variable '%s' first",
+                 space_spelling(variable->space), item->name);
+}
+
 static void find_device_work(Stmt *stmt, void *found)
 {
     *(bool *)found |=
@@ -71,6 +80,8 @@ static void find_variables(OmpRegion *region)
     bool copies_unnamed = region->construct->leaves & OMP_TASK, may_use_device = false;
     VEC_EACH (item, region->construct->items) {
         copies_unnamed |= item->clause == OMP_DEFAULT && g_str_has_suffix(item->name, "private");
+        if (item->clause == OMP_VALUE)
+            check_value(region->statements.items[0]->info->scope, item);
         if (item->clause >= OMP_DEFAULT)
             continue;
         check_item(region->statements.items[0]->info->scope, item);
