@@ -440,8 +440,8 @@ static bool measure(const IrKnowledge *known, IrExpr *left, IrExpr *right, const
     return true;
 }
 
-IrDistance ir_subscript_distance(const IrVariable *index, IrExpr *const subscripts[2],
-                                 const IrSpan spans[2])
+IrDistance ir_subscript_distance(const IrVariable *index, IrExpr *const *subscripts,
+                                 const IrSpan *spans)
 {
     const IrKnowledge known = {.index = index, .only_index_varies = true};
     IrDistance found = {0};

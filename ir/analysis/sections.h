@@ -95,8 +95,8 @@ typedef struct {
 // Returns the subscript's multiple of the stride, and stores what is left.
 IrExpr *ir_divided(IrExpr *subscript, IrExpr *stride, IrExpr **rest);
 IrDistance ir_find_distance(const IrKnowledge *known, IrSweptAccess left, IrSweptAccess right);
-// Of two subscripts of one axis, in which nothing varies but the index.
-IrDistance ir_subscript_distance(const IrVariable *index, IrExpr *const subscripts[2],
-                                 const IrSpan spans[2]);
+// Of two subscripts of one axis, each with its span, in which nothing varies but the index.
+IrDistance ir_subscript_distance(const IrVariable *index, IrExpr *const *subscripts,
+                                 const IrSpan *spans);
 
 #endif

@@ -1,10 +1,10 @@
 // Compares each operation of the software long double with the host's, on random operands that
 // favour ties, cancellation, subnormal numbers and overflow.
+#include <random> // first, since CUDA's __noinline__ is also an attribute in libstdc++
+
 #define CUFC_CLOSED_UNIT
 #define CUFC_SOFTWARE_LONG_DOUBLE
 #include "cufc/long_double.cuh"
-
-#include <random>
 
 using Soft = cufc::long_double;
 
