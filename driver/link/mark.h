@@ -7,7 +7,7 @@
 #include <stdbool.h>
 
 // Raise this whenever objects made before a change would not work with the runtime after it.
-enum { OBJECT_FORMAT = 2 };
+enum { OBJECT_FORMAT = 3 };
 
 #define MARK_SECTION ".cufc"
 
