@@ -79,6 +79,16 @@ typedef struct {
     bool is_named, is_continued;
 } Reader;
 
+static void add_name(Reader *reader, OmpItem item, bool is_component)
+{
+    const bool is_operand = item.clause == OMP_OTHER_CLAUSE || item.clause == OMP_VALUE;
+    const bool is_read = item.clause == OMP_VALUE && reader->depth == 1 && !is_component;
+    if (is_operand)
+        g_hash_table_add(reader->operands, (void *)item.name);
+    if (is_operand ? is_read : item.clause != OMP_SHARED)
+        VEC_PUSH(reader->directive->items, item);
+}
+
 static void read_line(Reader *reader, const SourceLine *line, const char *next)
 {
     OmpConstruct *directive = reader->directive;
@@ -101,11 +111,8 @@ static void read_line(Reader *reader, const SourceLine *line, const char *next)
             const char *lower = intern(arena_adopt(g_ascii_strdown(name, next - name), g_free));
             if (reader->depth == 0)
                 reader->clause = word_at(clause_words, name)->meaning;
-            else if (reader->clause == OMP_OTHER_CLAUSE || reader->clause == OMP_VALUE)
-                g_hash_table_add(reader->operands, (void *)lower);
-            if (reader->clause == OMP_VALUE ? reader->depth == 1 && name[-1] != '%'
-                                            : reader->depth > 0 && reader->clause > OMP_SHARED)
-                VEC_PUSH(directive->items, (OmpItem){reader->clause, lower, at});
+            else
+                add_name(reader, (OmpItem){reader->clause, lower, at}, name[-1] == '%');
             directive->has_nest |= reader->clause == OMP_COLLAPSE;
         }
     }
