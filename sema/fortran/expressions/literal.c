@@ -107,6 +107,13 @@ static void read_number(const Context *context, Expr *expr, Value *value)
     table_put(known, text, value->constant);
 }
 
+// How many hexadecimal digits follow the letter of \x, \u or \U; 0 for any other escape.
+static size_t digits_of_code(const char *escape)
+{
+    const size_t digits = *escape == 'x' ? 2 : *escape == 'u' ? 4 : *escape == 'U' ? 8 : 0;
+    return digits && strspn(escape + 1, "0123456789abcdefABCDEF") >= digits ? digits : 0;
+}
+
 // As gfortran reads a string under -fbackslash: an unknown escape stays as it is written.
 static const char *with_escapes_read(const char *text, int64_t *length)
 {
@@ -114,13 +121,13 @@ static const char *with_escapes_read(const char *text, int64_t *length)
     char *read = arena_alloc(strlen(text) + 1), *next = read;
     for (; *text; text++) {
         const char *letter = *text == '\\' && text[1] ? strchr(LETTERS, text[1]) : NULL;
+        const size_t digits = *text == '\\' ? digits_of_code(text + 1) : 0;
         if (letter) {
             *next++ = MEANINGS[letter - LETTERS];
             text++;
-        } else if (g_str_has_prefix(text, "\\x") && g_ascii_isxdigit(text[2]) &&
-                   g_ascii_isxdigit(text[3])) {
-            *next++ = (char)(16 * g_ascii_xdigit_value(text[2]) + g_ascii_xdigit_value(text[3]));
-            text += 3;
+        } else if (digits) {
+            *next++ = (char)strtoul(text_copy(text + 2, digits), NULL, 16);
+            text += 1 + digits;
         } else {
             *next++ = *text;
         }
