@@ -43,7 +43,7 @@ $(RUNTIME_TIDY): tidy/%:
 PROGRAM_CHECKS := -clang-analyzer-*,-bugprone-integer-division,-misc-redundant-expression,-misc-unused-parameters
 PROGRAM_FLAGS = -D_GNU_SOURCE -DCUFC_BACKEND_CPU -Iruntime/include -Itests/include -Iruntime/include/cufc/standard -Iruntime/cpu/include \
                 $(if $(filter %.cu,$*),-x c++ -std=c++17 -include cuda_runtime.h \
-                    -include cufc/platform.cuh,-include mk/lint.h)
+                    -include cufc/platform/platform.cuh,-include mk/lint.h)
 tidy/tests/driver/support/mock_card.c: PROGRAM_FLAGS = -isystem $(CUDA_INCLUDE)
 tidy/tests/programs/c_directives/acc_%: PROGRAM_FLAGS += -D_OPENACC=202211
 $(filter-out $(TRANSLATOR_TIDY) $(RUNTIME_TIDY),$(TIDY_TARGETS)): tidy/%:

@@ -66,12 +66,12 @@ $(OBJ)/%.cu.o: runtime/%.cu
 	$(COMPILE_CU) $(RUNTIME_FLAGS) -MMD -MP -c $< -o $@
 
 # The launch code embeds the device headers, for kernels that it compiles at run time.
-DEVICE_HEADERS := $(sort $(wildcard runtime/include/cufc/*.*))
+DEVICE_HEADERS := $(sort $(wildcard runtime/include/cufc/*.* runtime/include/cufc/*/*.cuh))
 $(filter $(OBJ)/launch/%,$(NATIVE_OBJECTS)): $(BUILD)/gen/device_headers.inc
 $(BUILD)/gen/device_headers.inc: $(DEVICE_HEADERS)
 	@mkdir -p $(@D)
-	@printf 'HEADER(%s, "cufc/%s", "%s")\n' \
-	    $(foreach path,$^,$(subst .,_,$(notdir $(path))) $(notdir $(path)) $(path)) >$@.$(BACKEND)
+	@printf 'HEADER(%s, "%s", "%s")\n' \
+	    $(foreach path,$^,$(subst .,_,$(notdir $(path))) $(path:runtime/include/%=%) $(path)) >$@.$(BACKEND)
 	@mv $@.$(BACKEND) $@
 
 # cufc compiles its own Fortran modules. KEEP_MODULES=1 keeps them when only cufc has changed.

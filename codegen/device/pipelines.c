@@ -1,5 +1,5 @@
 // Prints the pipelined form of a loop, which runs a few trips at a time on values that it loaded
-// during the few before (cufc/prefetch.cuh).
+// during the few before (cufc/loops/prefetch.cuh).
 #include "codegen/device/printer.h"
 
 #include "ir/arithmetic.h"

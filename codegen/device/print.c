@@ -52,7 +52,7 @@ static void print_head(Printer *printer)
     if (is_wide)
         cuda_directive(printer, "#define CUFC_WIDE_INDEX 1");
     if (printer->unit->launching && printer->unit->launching->batches.count)
-        cuda_directive(printer, "#include \"cufc/batch.cuh\"");
+        cuda_directive(printer, "#include \"cufc/loops/batch.cuh\"");
     cuda_directive(printer, "#include \"cufc/device.cuh\"");
     blank_line(printer);
     cuda_line(printer, "CUFC_EMBED_SOURCE(__FILE__);");

@@ -184,7 +184,7 @@ StringList cuda_c_command(const Build *build, bool relocatable)
     bool on_gpu = build->tools->on_gpu;
     StringList command = on_gpu ? nvcc_command(build, relocatable) : cpu_command(build);
     if (!on_gpu)
-        WORDS_ADD(&command, "-std=c++17", "-include", "cufc/platform.cuh");
+        WORDS_ADD(&command, "-std=c++17", "-include", "cufc/platform/platform.cuh");
     add_preprocessor_flags(&command, build);
     return command;
 }

@@ -1,6 +1,6 @@
 // Prepares for recursion of any depth. When a thread's stack fills, its deepest frames are set
-// aside in the heap until the call returns (runtime/include/cufc/recursion.cuh). So a variable that
-// such a frame lends to its callees must not lie in the frame.
+// aside in the heap until the call returns (runtime/include/cufc/scratch/recursion.cuh). So a
+// variable that such a frame lends to its callees must not lie in the frame.
 #include "ir/facts.h"
 
 static int64_t bytes_in_frame(const IrVariable *variable)

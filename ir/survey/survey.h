@@ -1,5 +1,6 @@
 // A function's survey is the slice of it that sizes arrays, as a function of its own. The launcher
-// runs it on the host, with intervals in place of integers (runtime/include/cufc/survey.hpp).
+// runs it on the host, with intervals in place of integers
+// (runtime/include/cufc/launchers/survey.hpp).
 #ifndef CUFC_IR_SURVEY_SURVEY_H
 #define CUFC_IR_SURVEY_SURVEY_H
 

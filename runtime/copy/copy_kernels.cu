@@ -2,7 +2,7 @@
 #define CUFC_CLOSED_UNIT
 #include "copy/kernels.h"
 
-#include <cufc/platform.cuh>
+#include <cufc/platform/platform.cuh>
 
 #include <string.h>
 

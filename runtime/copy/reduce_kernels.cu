@@ -3,7 +3,7 @@
 #define CUFC_CLOSED_UNIT
 #include "copy/kernels.h"
 
-#include <cufc/platform.cuh>
+#include <cufc/platform/platform.cuh>
 
 #include <type_traits>
 

@@ -1,5 +1,5 @@
 ! Macros that add one specific to a generic name of the device library. `symbol` is the name of a
-! C++ function in cufc/builtins.cuh, which is overloaded, so several specifics may share it.
+! C++ function in cufc/language/builtins.cuh, which is overloaded, so several specifics may share it.
 ! After the prefix cufc_native_ comes the name of one of CUDA C's own functions.
 
 ! Types are named by tags such as R8, which can also be part of a specific's name.

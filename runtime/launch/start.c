@@ -27,7 +27,7 @@ static cudaError_t enqueue(const cufc_launch *launch, const cufc_plan *plan)
     cudaLaunchAttribute attributes[3];
     cudaLaunchConfig_t config = {launch->grid,   launch->block, (size_t)shared_bytes,
                                  launch->stream, attributes,    0};
-    if (plan && plan->lanes.count) { // see cufc/lanes.cuh
+    if (plan && plan->lanes.count) { // see cufc/scratch/lanes.cuh
         config.gridDim.x *=
             (unsigned)cufc_ceiling_ratio(cufc_volume(launch->block), plan->lanes.items);
         config.blockDim = (dim3){(unsigned)(plan->lanes.count * plan->lanes.items), 1, 1};

@@ -1,5 +1,5 @@
 // The versions of a kernel that were compiled at run time. Each is known by the macros that
-// cufc/special.cuh reads.
+// cufc/platform/special.cuh reads.
 #include "launch/launch.h"
 
 #include "core/stop.h"

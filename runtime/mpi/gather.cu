@@ -3,7 +3,7 @@
 #include "copy/kernels.h"
 #include "mpi/layout.h"
 
-#include <cufc/platform.cuh>
+#include <cufc/platform/platform.cuh>
 
 namespace
 {

@@ -1,4 +1,4 @@
-// The table of library functions. cufc/c_library.cuh defines those that CUDA lacks.
+// The table of library functions. cufc/language/c_library.cuh defines those that CUDA lacks.
 #include "sema/c/library.h"
 
 #include "base/text.h"

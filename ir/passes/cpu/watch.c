@@ -1,5 +1,6 @@
 // Under --check, finds what each launch reads, and for the CPU makes device code tell the runtime
-// of its accesses to memory, its scratch and its shared memory (runtime/include/cufc/check.cuh).
+// of its accesses to memory, its scratch and its shared memory
+// (runtime/include/cufc/language/check.cuh).
 //
 // It runs after all analysis, and changes no meaning: each call returns the place that it is given.
 #include "ir/passes/cpu/thread_loops.h"

@@ -1,7 +1,8 @@
 // Finds the arrays that a loop only updates, atomically and by one operator, without looking at the
 // outcome: histograms, and reductions into arrays. Each block gathers those updates in a copy of
-// its own (runtime/include/cufc/copies.cuh), so the array gets the same updates, grouped in another
-// way. Where every iteration updates the same few elements, each thread's copy is in registers.
+// its own (runtime/include/cufc/loops/copies.cuh), so the array gets the same updates, grouped in
+// another way. Where every iteration updates the same few elements, each thread's copy is in
+// registers.
 #include "ir/passes/mapping/updates.h"
 
 #include "base/arena.h"

@@ -1,7 +1,7 @@
 // In a product written as loops, each factor follows the inner index and one of two mapped loops,
 // so a whole row or column of a block's points reads the same values. This cuts the inner loop into
 // pieces. The block brings each piece of a factor, its panel, to shared memory while it works on
-// the piece before (runtime/include/cufc/panels.cuh):
+// the piece before (runtime/include/cufc/loops/panels.cuh):
 //
 //     what precedes the loop
 //     for each piece: wait; start to fill the next panels; run the trips on these

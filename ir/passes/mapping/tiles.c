@@ -1,6 +1,6 @@
 // A thread that sweeps along memory uses a sector at a time, and so does each of its neighbours.
 // This cuts such a loop into pieces, whose elements the warp moves to and from shared memory
-// together (runtime/include/cufc/tiles.cuh). Each thread still runs its own trips in order.
+// together (runtime/include/cufc/loops/tiles.cuh). Each thread still runs its own trips in order.
 //
 //     if (the sweep is long, and its lines are apart)
 //         for each piece: load the tiles; run the trips on them; store the tiles

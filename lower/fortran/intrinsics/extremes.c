@@ -9,7 +9,7 @@ static bool seeks_greatest(const Reduction *reduction)
            reduction->call->intrinsic == INTRINSIC_MAXLOC;
 }
 
-// See cufc/arrays.cuh.
+// See cufc/loops/arrays.cuh.
 static IrExpr *merit_at(Routine *r, const Reduction *reduction, IrExpr *const *position)
 {
     return header_call(

@@ -1,4 +1,5 @@
-// Expands a format into the flat table that the device header's record follows (cufc/print.cuh).
+// Expands a format into the flat table that the device header's record follows
+// (cufc/language/print.cuh).
 #ifndef CUFC_LOWER_FORTRAN_STATEMENTS_FORMAT_H
 #define CUFC_LOWER_FORTRAN_STATEMENTS_FORMAT_H
 

@@ -1,4 +1,4 @@
-// The contract between kernels compiled for the CPU (cufc/platform_cpu.cuh) and the scheduler that
+// The contract between kernels compiled for the CPU (cufc/platform/cpu.cuh) and the scheduler that
 // runs them.
 #ifndef CUFC_CPU_H
 #define CUFC_CPU_H

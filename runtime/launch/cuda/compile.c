@@ -21,15 +21,14 @@ enum { MOST_FLAGS = 32 };
 #include "device_headers.inc"
 #undef HEADER
 
-// NVRTC has no folders, so each header also goes by the bare name that its neighbours may use.
 static const char *const HEADER_TEXTS[] = {
-#define HEADER(identifier, name, path) cufc_##identifier, cufc_##identifier,
+#define HEADER(identifier, name, path) cufc_##identifier,
 #include "device_headers.inc"
 #undef HEADER
 };
 
 static const char *const HEADER_NAMES[] = {
-#define HEADER(identifier, name, path) name, &(name)[sizeof "cufc"],
+#define HEADER(identifier, name, path) name,
 #include "device_headers.inc"
 #undef HEADER
 };

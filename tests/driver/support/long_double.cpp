@@ -4,7 +4,7 @@
 
 #define CUFC_CLOSED_UNIT
 #define CUFC_SOFTWARE_LONG_DOUBLE
-#include "cufc/long_double.cuh"
+#include "cufc/language/long_double.cuh"
 
 using Soft = cufc::long_double;
 
