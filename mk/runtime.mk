@@ -32,7 +32,7 @@ library: $(LIB)/libcufc.a $(LIB)/openmp.o $(LIB)/modules/openacc_lib.h $(STAND_I
 include mk/libraries.mk
 
 # Only programs under -mp=gpu are linked with OpenMP's routines.
-OPENMP_OBJECT := $(OBJ)/offload/openmp.c.o
+OPENMP_OBJECT := $(OBJ)/offload/routines/openmp.c.o
 NATIVE_OBJECTS := $(filter-out $(OPENMP_OBJECT),$(NATIVE_SOURCES:runtime/%=$(OBJ)/%.o))
 FORTRAN_OBJECTS := $(patsubst %,$(OBJ)/%.o,$(basename $(FORTRAN_SOURCES)))
 

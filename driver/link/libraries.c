@@ -103,7 +103,7 @@ const char *library_of_flag(const char *flag)
     return library ? library->name : NULL;
 }
 
-// The calls of libgomp that runtime/offload/tasks.c wraps.
+// The calls of libgomp that runtime/offload/directives/tasks.c wraps.
 static void add_openmp_target(StringList *flags, const Toolchain *tools)
 {
     static const char *const WRAPPED[] = {"barrier",

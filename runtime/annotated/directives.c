@@ -2,8 +2,8 @@
 #include "annotated/call.h"
 #include "launch/linked.h"
 #include "memory/memory.h"
-#include "offload/attach.h"
-#include "offload/region.h"
+#include "offload/directives/region.h"
+#include "offload/present/attach.h"
 
 #include <pthread.h>
 #include <stdlib.h>

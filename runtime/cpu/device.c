@@ -3,7 +3,7 @@
 
 #include "cpu/errors.h"
 #include "cpu/graphs.h"
-#include "cpu/memory.h"
+#include "cpu/memory/memory.h"
 #include "cpu/streams.h"
 
 #include <pthread.h>

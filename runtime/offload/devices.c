@@ -4,8 +4,8 @@
 #include "core/events.h"
 #include "core/stop.h"
 #include "memory/memory.h"
-#include "offload/routines.h"
-#include "offload/table.h"
+#include "offload/present/table.h"
+#include "offload/routines/routines.h"
 
 #include <stdio.h>
 #include <stdlib.h>

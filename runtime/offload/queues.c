@@ -7,8 +7,8 @@
 #include "core/stop.h"
 #include "memory/memory.h"
 #include "offload/devices.h"
-#include "offload/routines.h"
-#include "offload/table.h"
+#include "offload/present/table.h"
+#include "offload/routines/routines.h"
 
 #include <sched.h>
 

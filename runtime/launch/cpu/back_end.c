@@ -2,7 +2,7 @@
 #include "launch/launch.h"
 
 #include "core/stop.h"
-#include "cpu/regions.h"
+#include "cpu/memory/regions.h"
 #include "memory/memory.h"
 
 #include <stdatomic.h>

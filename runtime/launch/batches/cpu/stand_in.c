@@ -3,7 +3,7 @@
 // first, and each pass is cut into pieces that do so too.
 #include "launch/batches/batches.h"
 
-#include "cpu/launch.h"
+#include "cpu/kernels/launch.h"
 
 #include <stdlib.h>
 
