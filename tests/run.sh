@@ -192,7 +192,7 @@ start_all() {
     case $mode in
     all | cpu | update)
         start diagnostics "$here"/diagnostics/*/*
-        start golden "$here"/golden/*.* "$here"/golden/{passes,kernels,launchers,host}/*
+        start golden "$here"/golden/*.* "$here"/golden/{passes,passes/*,kernels,launchers,host}/*
         ;;&
     all | cpu)
         start script "$here"/driver/*.sh
