@@ -188,18 +188,8 @@ static bool is_steady(const IrExpr *value, bool is_freezing)
     }
 }
 
-static bool is_load(const IrExpr *value)
-{
-    return value->kind == IR_ELEMENT ||
-           (value->kind == IR_VARIABLE && value->variable->by_reference);
-}
-
 IrExpr *hold(Routine *r, IrExpr *value)
 {
-    // A variable of a launch plan would make the host wait for what it loads.
-    if (r->repeats_loads && !r->is_freezing && contains(value, is_load) &&
-        !contains(value, has_side_effect))
-        return value;
     return is_steady(value, r->is_freezing) ? value : temporary(r, "value", value->type, value);
 }
 

@@ -47,7 +47,6 @@ struct Routine {
     Location at;          // of the statement being lowered
     // Subscripts and bounds must keep their present values through later statements.
     bool is_freezing;
-    bool repeats_loads; // no statement changes an element that another reads as a scalar
 
     GHashTable *bindings;     // Symbol -> Operand; filled on first use
     GHashTable *declarations; // Scope of a block -> IrStmtList

@@ -140,30 +140,9 @@ static void lower_expression(Routine *r, const Value *value)
                       operand_at(r, source, (IrExpr *[]){number(k)}));
 }
 
-typedef struct {
-    const Effects *effects;
-    bool is_changed;
-} ScalarCheck;
-
-static void check_scalar(Value *reference, void *context)
-{
-    ScalarCheck *check = context;
-    check->is_changed |= !reference->rank && reference->space >= SPACE_MANAGED &&
-                         effects_change(check->effects, reference);
-}
-
-static void check_scalars(Value *value, void *check)
-{
-    each_reference(value, check_scalar, check);
-}
-
 void lower_offload(Routine *r, const Offload *offload)
 {
     const Stmt *stmt = offload->stmt;
-    ScalarCheck check = {r->effects, false};
-    if (!offload->value)
-        each_nested_value(stmt, check_scalars, &check);
-    r->repeats_loads = !check.is_changed;
     if (offload->value) {
         lower_expression(r, offload->value);
     } else if (stmt->kind == STMT_ASSIGNMENT && !stmt->info->call) {
