@@ -268,7 +268,7 @@ typedef enum {
 typedef enum {
     IR_EACH_LANE,  // that reaches it
     IR_FIRST_LANE, // a block, whose `results` the other lanes then get
-    IR_DIVIDED,    // a counted loop, whose trips they deal out
+    IR_DIVIDED,    // a counted loop, whose trips they divide
 } IrLanes;
 
 // The library call at which they wait for one another.

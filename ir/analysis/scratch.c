@@ -1,4 +1,6 @@
 // Lists the arrays whose memory is chosen at launch, and which of them can be live together.
+// It follows the passes that remove arrays. Afterwards each such array has an IrScratch, and each
+// function lists its own and its callees', with those that enclose others first.
 #include "ir/facts.h"
 
 #include "base/arena.h"
@@ -94,7 +96,8 @@ static bool is_only_subscripted(const IrFunction *function, const IrVariable *ar
     return !(array->facts->marks.own & ~(unsigned)IR_MARK_WRITTEN) && !ir_has_wide_bounds(array);
 }
 
-static void consider(const Search *search, IrVariable *array)
+// Makes scratch of a local array, unless it can be a plain C array.
+static void add_scratch(const Search *search, IrVariable *array)
 {
     int64_t size = ir_constant_size(array);
     bool is_small = ir_is_plain_local(array);
@@ -129,7 +132,7 @@ static void list_own_arrays(const Search *search)
     VEC_EACH (statement, search->function->facts->statements) {
         IrVariable *array = (*statement)->kind == IR_DECLARE ? (*statement)->variable : NULL;
         if (array && array->rank > 0 && array->storage == IR_LOCAL && !array->base)
-            consider(search, array);
+            add_scratch(search, array);
     }
 }
 
@@ -170,6 +173,7 @@ static void find_nesting(IrStmtList list, IrScratchList *live)
     live->count = outside;
 }
 
+// Marks the arrays that every thread declares, since they precede the kernel's first action.
 static void find_unconditional(const IrFunction *kernel)
 {
     VEC_EACH (statement, kernel->body) {

@@ -13,7 +13,8 @@ typedef struct {
 // In order.
 StringList ir_pass_names(void);
 
-// Analyses `unit` for the printer, reporting errors and -Minfo lines.
+// Turns `unit`'s regions into kernels and launch plans, optimises its device code, and leaves all
+// the facts that the printer needs. Reports errors and -Minfo lines.
 void ir_run_passes(IrUnit *unit, const IrPassOptions *options);
 
 // After the passes: whether the unit defines or calls a device function that is linked by name.

@@ -213,8 +213,9 @@ static void survey_loop(const Surveyor *outside, IrStmt *loop)
                     loop->step ? survey_range(&inside, loop->step, may_peek) : number(1));
         inside.by = MAX(inside.by, loop->lanes);
         if (counts_work)
-            emit_guard(&inside, "trips",
-                       survey_call(loop->lanes ? "cufc_survey.deals" : "cufc_survey.runs", bounds));
+            emit_guard(
+                &inside, "trips",
+                survey_call(loop->lanes ? "cufc_survey.divides" : "cufc_survey.runs", bounds));
         if (loop->indexed_scratch) {
             Cost cost = {0};
             add_cost(&cost, loop->body, loop->indexed_scratch);

@@ -1,4 +1,5 @@
 // Answers questions about analysed trees: what an expression names, and where a symbol is used.
+// The answers decide which `for` loops are counted and what a region captures, and so the IR.
 #include "base/text.h"
 #include "sema/c/library.h"
 #include "sema/c/program.h"

@@ -43,7 +43,7 @@ void c_analyse_region(CSema *sema, CStmt *statement)
     sema->in_device_code = true;
     sema->region = statement->region = region;
     analyse_pragma(sema, region, statement->pragma);
-    c_drop_rival_directives(statement->body, &statement->pragma->directive);
+    c_drop_repeated_directives(statement->body, &statement->pragma->directive);
     c_analyse_statement(sema, statement->body);
     sema->region = NULL;
     sema->precision = NULL;

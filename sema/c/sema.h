@@ -148,7 +148,7 @@ void c_add_implicit_items(const CSema *sema, CStmt *directive);
 void c_analyse_directive(CSema *sema, CStmt *statement);
 void c_analyse_file_directive(CSema *sema, CPragma *pragma);
 // Takes out the directives that say again, in another language, what the region's own says.
-void c_drop_rival_directives(CStmt *statement, const Directive *own);
+void c_drop_repeated_directives(CStmt *statement, const Directive *own);
 // Reports the pragmas in the span that were left to the host compiler.
 void c_refuse_host_pragmas(CSpan span);
 // Marks the object that the directive makes atomic, or reports that it has no such form.

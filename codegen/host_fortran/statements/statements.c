@@ -15,9 +15,9 @@ static void read_part(Expr *expr, void *patcher)
 
 // ---- The heads of constructs ----
 
-// Patches a scalar that steers a construct or a jump. Code that has to follow its evaluation cannot
-// wait for the end of the statement, so the value then goes to a variable first. Returns the lines
-// that open a block and set that variable, or NULL.
+// Patches a scalar that controls a construct or a jump. Code that has to follow its evaluation
+// cannot wait for the end of the statement, so the value then goes to a variable first. Returns the
+// lines that open a block and set that variable, or NULL.
 static const char *evaluate_apart(Patcher *patcher, Expr *expr, bool is_condition)
 {
     Frame frame;

@@ -1,4 +1,4 @@
-// Chooses the kernels whose items may be dealt into other blocks, and among those the ones that may
+// Chooses the kernels whose items may be moved into other blocks, and among those the ones that may
 // have lanes. Each gets its procedures inlined, so that its arrays and its work are in one place.
 #include "ir/passes/lanes/lanes.h"
 
@@ -44,7 +44,7 @@ static Arrays arrays_of(const IrFunction *kernel)
     return found;
 }
 
-// NULL if the threads of a block owe one another nothing, so that they can be dealt out afresh.
+// NULL if the threads of a block owe one another nothing, so that they can be grouped afresh.
 static const char *obstacle_to_regrouping(const IrFunction *kernel, Arrays arrays)
 {
     const unsigned harmless = IR_EFFECT_WIDE_ACTUAL | IR_EFFECT_ATOMIC | IR_EFFECT_OUTPUT;

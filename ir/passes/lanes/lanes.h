@@ -9,7 +9,7 @@
 #include "ir/analysis/effects.h"
 
 // Prepares each kernel that has large arrays and independent loops over them (kernels.c). It only
-// deals out whole trips that are proved independent, so no element's operations change.
+// divides whole trips that are proved independent, so no element's operations change.
 void ir_plan_lanes(IrUnit *unit);
 
 // Marks how the lanes share each statement, and adds their barriers (plan.c). Returns why they

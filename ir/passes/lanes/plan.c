@@ -1,4 +1,4 @@
-// Decides how an item's lanes share each statement. They deal out the trips of the outermost loops
+// Decides how an item's lanes share each statement. They divide the trips of the outermost loops
 // that are independent, and all follow the constructs round those. The first lane alone runs the
 // stretches in between that store or loop, and hands the others the scalars that they need.
 #include "ir/passes/lanes/lanes.h"
@@ -9,7 +9,7 @@
 #include "ir/passes/arrays/arrays.h"
 
 enum {
-    FEW_TRIPS = 5,       // are not worth dealing out
+    FEW_TRIPS = 5,       // are not worth dividing
     FEW_ELEMENTS = 8,    // of a temporary that each lane makes for itself
     LARGEST_RESULT = 16, // bytes
 };

@@ -8,7 +8,7 @@
 #include "base/arena.h"
 #include "base/text.h"
 
-enum { MOST_COPIES = 8 }; // as CUFC_MOST_COPIES
+enum { MOST_COPIES = 8 };
 
 // Lists the inputs through which the array may be reached too. False if there are other ways.
 static bool list_others(const IrEffects *effects, const IrAccessGroup *group,

@@ -56,12 +56,12 @@ static IrExpr *given_bound(IrFunction *kernel, IrExpr *call, const IrVariable *i
 {
     if (ir_constant(bound, NULL))
         return ir_cast(index->type, bound);
-    IrOutline outline = {kernel, .arguments = call->operands};
+    IrKernelBuilder builder = {kernel, .arguments = call->operands};
     IrVariable *input = ir_add_parameter(
-        &outline,
+        &builder,
         ir_variable(text_format("%s_bound", index->name), index->at, IR_LOCAL, index->type),
         ir_cast(index->type, bound));
-    call->operands = outline.arguments;
+    call->operands = builder.arguments;
     return ir_use(input);
 }
 

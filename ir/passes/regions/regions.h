@@ -31,7 +31,11 @@ void ir_allow_in_place(IrFunction *region);
 // Gives each statement a place: many threads, the host, or at worst one thread. Afterwards all that
 // is outside an IR_LAUNCH can run on the host (parallelise.c).
 void ir_parallelise(IrFunction *region);
+
+// Leaves to the host a statement on device arrays whose loops one thread would run (give_back.c).
 void ir_give_back(IrFunction *function);
+
+// Lets a library try a launch first, which remains for what the library turns down (libraries.c).
 void ir_offer_to_libraries(IrFunction *region);
 
 // Makes one launch of a host loop round launches that keep to their own columns (interchange.c).
@@ -98,14 +102,14 @@ typedef struct {
     IrRewriter rewriter;      // from the region's variables to the kernel's
     IrExprList arguments;
     IrExpr *order; // of an iteration in the serial loop, from 1
-} IrOutline;
+} IrKernelBuilder;
 
 // Adds a parameter that is like `model`, for which the plan passes `argument`.
-IrVariable *ir_add_parameter(IrOutline *outline, const IrVariable *model, IrExpr *argument);
+IrVariable *ir_add_parameter(IrKernelBuilder *builder, const IrVariable *model, IrExpr *argument);
 
 // Gives the kernel its own variable for the scalar, and adds what brings its value back. Returns a
 // cufc::tracker that must follow the scalar's accesses, or NULL.
-IrVariable *ir_share_scalar(IrOutline *outline, const IrSharing *sharing);
+IrVariable *ir_share_scalar(IrKernelBuilder *builder, const IrSharing *sharing);
 
 // Appends a host statement that gives a value to a variable of the host or of the device.
 void ir_append_store(IrStmtList *list, IrVariable *variable, IrExpr *value);

@@ -14,7 +14,7 @@ typedef struct {
 } Splitter;
 
 typedef struct {
-    IrOutline outline;
+    IrKernelBuilder builder;
     GHashTable *declared; // by the launch's statements
 } Importer;
 
@@ -34,21 +34,21 @@ static void note_use(IrFunction *plan, const IrVariable *variable, bool is_on_de
 static IrExpr *imported(IrRewriter *rewriter, IrExpr *expr)
 {
     Importer *importer = rewriter->context;
-    IrOutline *outline = &importer->outline;
+    IrKernelBuilder *builder = &importer->builder;
     IrVariable *variable = ir_plain_variable(expr), *own = NULL;
     if (!variable || variable->storage == IR_TABLE || variable->source.exporter ||
         g_hash_table_contains(importer->declared, variable))
         return NULL;
     if (!variable->rank && !variable->by_reference && variable->type->bytes > LARGEST_BY_VALUE) {
-        ir_share_scalar(outline, &(IrSharing){variable, .role = IR_ROLE_SHARED});
+        ir_share_scalar(builder, &(IrSharing){variable, .role = IR_ROLE_SHARED});
         return ir_rewritten(rewriter, expr);
     }
-    own = variable->rank ? ir_copy_variable(variable) : ir_add_parameter(outline, variable, expr);
+    own = variable->rank ? ir_copy_variable(variable) : ir_add_parameter(builder, variable, expr);
     g_hash_table_insert(rewriter->variables, variable, own);
     if (variable->rank) {
         IrStmt declaration = {IR_DECLARE, own->at, .variable = own};
         ir_rewrite_own(rewriter, &declaration);
-        ir_append_declare(&outline->kernel->prologue, own);
+        ir_append_declare(&builder->kernel->prologue, own);
     }
     return ir_use(own);
 }
@@ -88,28 +88,28 @@ static bool leaves_index(const IrLaunch *launch, const IrStmt *level)
 // the serial loops would leave them.
 static IrExprList map_levels(Importer *importer, const IrLaunch *launch)
 {
-    IrOutline *outline = &importer->outline;
+    IrKernelBuilder *builder = &importer->builder;
     const IrStmtList levels = launch->levels;
     bool has_results = false, leaves_indices = false;
     VEC_EACH (level, levels) {
         leaves_indices |= leaves_index(launch, *level);
         IrVariable *index =
             ir_variable((*level)->variable->name, (*level)->at, IR_LOCAL, (*level)->variable->type);
-        g_hash_table_insert(outline->rewriter.variables, (*level)->variable, index);
+        g_hash_table_insert(builder->rewriter.variables, (*level)->variable, index);
     }
     VEC_EACH (sharing, launch->facts->scalars)
         has_results |= sharing->is_result &&
-                       !g_hash_table_contains(outline->rewriter.variables, sharing->variable);
+                       !g_hash_table_contains(builder->rewriter.variables, sharing->variable);
     IrExprList bounds = {NEW_ARRAY(IrExpr *, 3 * levels.count), 3 * levels.count, 0};
     IrExpr *position = ir_integer(long_type(), 0);
-    IrStmtList *after = &outline->after;
+    IrStmtList *after = &builder->after;
     for (int k = 0; k < levels.count; k++) {
         const IrStmt *level = levels.items[k];
         IrExpr **own = &bounds.items[3 * (levels.count - 1 - k)];
         IrExpr *written[] = {level->first, level->last, level->step};
         for (int part = 0; part < 3; part++)
             own[part] =
-                host_bound(&outline->before, level, written[part], has_results || leaves_indices);
+                host_bound(&builder->before, level, written[part], has_results || leaves_indices);
         IrExpr *trips = at_least_zero(trip_count(own[0], own[1], own[2]));
         IrExpr *index = ir_cast(long_type(), ir_use(level->variable));
         position =
@@ -121,27 +121,27 @@ static IrExprList map_levels(Importer *importer, const IrLaunch *launch)
     }
     for (int k = levels.count - 1; k >= 0; k--) {
         IrMappedLoop mapped = {
-            g_hash_table_lookup(outline->rewriter.variables, levels.items[k]->variable), 0};
+            g_hash_table_lookup(builder->rewriter.variables, levels.items[k]->variable), 0};
         ir_constant(bounds.items[3 * (levels.count - 1 - k) + 2], &mapped.constant_step);
-        VEC_PUSH(outline->kernel->mapped, mapped);
+        VEC_PUSH(builder->kernel->mapped, mapped);
     }
     if (has_results)
-        outline->order =
-            ir_cast(long_type(), ir_rewritten(&outline->rewriter, plus(position, number(1))));
+        builder->order =
+            ir_cast(long_type(), ir_rewritten(&builder->rewriter, plus(position, number(1))));
     return bounds;
 }
 
 // Threads have copies of the host's scalars, so two names for one would part company.
-static void check_apart(IrOutline *outline, IrVariable *variable)
+static void check_apart(IrKernelBuilder *builder, IrVariable *variable)
 {
     VEC_EACH (alias, variable->aliases) {
         if (!ir_is_scalar(*alias) || (*alias)->by_reference || variable->by_reference ||
-            !g_hash_table_contains(outline->rewriter.variables, *alias))
+            !g_hash_table_contains(builder->rewriter.variables, *alias))
             continue;
         IrExpr *overlap =
             ir_plan_call("overlap", ir_bool_type(), IR_LIST(ir_use(variable), ir_use(*alias)));
-        ir_append(ir_append_if(&outline->before, outline->kernel->at, overlap), IR_STOP,
-                  outline->kernel->at)
+        ir_append(ir_append_if(&builder->before, builder->kernel->at, overlap), IR_STOP,
+                  builder->kernel->at)
             ->text = text_format("the loop assigns '%s' and uses '%s', which are one variable",
                                  variable->name, (*alias)->name);
     }
@@ -170,9 +170,9 @@ static void split_launch(Splitter *splitter, IrStmt *statement, IrStmtList *out)
     ir_accumulate_atomically(launch->facts);
     Importer importer = {{new_kernel(splitter, at), .order = ir_integer(long_type(), 1)},
                          ir_effects(statement->body)->declared};
-    IrOutline *outline = &importer.outline;
-    IrFunction *kernel = outline->kernel;
-    outline->rewriter = (IrRewriter){arena_table_passing(), imported, &importer, true};
+    IrKernelBuilder *builder = &importer.builder;
+    IrFunction *kernel = builder->kernel;
+    builder->rewriter = (IrRewriter){arena_table_passing(), imported, &importer, true};
     IrExprList bounds =
         depth ? map_levels(&importer, launch) : IR_LIST(number(1), number(1), number(1));
     if (!depth)
@@ -188,45 +188,45 @@ static void split_launch(Splitter *splitter, IrStmt *statement, IrStmtList *out)
 
     GHashTable *trackers = arena_table_passing();
     VEC_EACH (sharing, launch->facts->scalars) {
-        if (g_hash_table_contains(outline->rewriter.variables, sharing->variable))
+        if (g_hash_table_contains(builder->rewriter.variables, sharing->variable))
             continue;
-        IrVariable *tracker = ir_share_scalar(outline, sharing);
+        IrVariable *tracker = ir_share_scalar(builder, sharing);
         if (tracker)
             g_hash_table_insert(trackers,
-                                g_hash_table_lookup(outline->rewriter.variables, sharing->variable),
+                                g_hash_table_lookup(builder->rewriter.variables, sharing->variable),
                                 tracker);
     }
-    const IrStmt end = {outline->end.count ? IR_GOTO : IR_RETURN,
-                        .text = outline->end.count ? "iteration_end" : NULL};
+    const IrStmt end = {builder->end.count ? IR_GOTO : IR_RETURN,
+                        .text = builder->end.count ? "iteration_end" : NULL};
     IrStmtList iteration = depth ? ir_take_iteration(launch->levels, &end) : statement->body;
-    ir_rewrite_statements(&outline->rewriter, iteration);
+    ir_rewrite_statements(&builder->rewriter, iteration);
     if (g_hash_table_size(trackers))
         ir_track_accesses(iteration, trackers);
-    kernel->body = outline->start;
-    if (outline->end.count) {
+    kernel->body = builder->start;
+    if (builder->end.count) {
         VEC_PUSH(kernel->body, ir_block(at, iteration));
         ir_append(&kernel->body, IR_LABEL, at)->text = end.text;
     }
-    ir_append_all(&kernel->body, outline->end.count ? outline->end : iteration);
+    ir_append_all(&kernel->body, builder->end.count ? builder->end : iteration);
 
     VEC_EACH (sharing, launch->facts->scalars)
-        check_apart(outline, sharing->variable);
-    VEC_EACH (argument, outline->arguments)
+        check_apart(builder, sharing->variable);
+    VEC_EACH (argument, builder->arguments)
         if ((*argument)->kind == IR_VARIABLE) {
-            IrVariable *parameter = kernel->parameters.items[argument - outline->arguments.items];
+            IrVariable *parameter = kernel->parameters.items[argument - builder->arguments.items];
             note_use(splitter->plan, (*argument)->variable, true);
             parameter->knows_aliases = (*argument)->variable->knows_aliases;
             VEC_EACH (alias, (*argument)->variable->aliases)
-                if (g_hash_table_contains(outline->rewriter.variables, *alias))
+                if (g_hash_table_contains(builder->rewriter.variables, *alias))
                     VEC_PUSH(parameter->aliases,
-                             g_hash_table_lookup(outline->rewriter.variables, *alias));
+                             g_hash_table_lookup(builder->rewriter.variables, *alias));
         }
-    IrStmtList steps = outline->before;
+    IrStmtList steps = builder->before;
     IrStmt *start = ir_append(&steps, IR_LAUNCH, at);
     start->first = ir_plan_call(keeps_shape ? "loops" : "unshaped_loops",
                                 ir_named_type("const cufc_config *"), bounds);
-    start->value = ir_call(kernel, outline->arguments);
-    ir_append_all(&steps, outline->after);
+    start->value = ir_call(kernel, builder->arguments);
+    ir_append_all(&steps, builder->after);
     VEC_PUSH(*out, steps.count > 1 ? ir_block(at, steps) : start);
 }
 

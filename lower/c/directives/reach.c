@@ -1,6 +1,8 @@
 // Finds the elements that a construct reaches through a pointer that no clause names, so that the
 // host can copy them. Each subscript must be arithmetic on loop variables and on values that the
 // host knows. It is evaluated on intervals, which conditions such as `i > 0` narrow.
+// The result is C for the host, which maps the data before it calls the launch plan. Unlike the
+// IR's footprints, it must not overshoot: the host would read beyond its array.
 #include "base/text.h"
 #include "lower/c/lowering.h"
 

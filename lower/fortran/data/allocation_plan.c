@@ -18,38 +18,38 @@ typedef struct {
     bool is_assigned;   // an assignment may be what allocates it
     bool is_moved;      // something other than an allocate statement may give it new bounds
     bool is_scattered;  // it is used outside the list of statements that allocates it
-} Survey;
+} Uses;
 
 static bool is_symbol(const Value *value, const Symbol *symbol)
 {
     return value && value->kind == VALUE_SYMBOL && value->symbol == symbol;
 }
 
-static bool may_reallocate(Survey *survey, const Value *call, int position)
+static bool may_reallocate(Uses *uses, const Value *call, int position)
 {
     const Symbol *callee = call->symbol->definition ? call->symbol->definition : call->symbol;
     const Symbol *dummy = position < callee->dummies.count ? callee->dummies.items[position] : NULL;
     if (!dummy || !symbol_has(dummy, ATTR_ALLOCATABLE) || dummy->intent == INTENT_IN)
         return false;
-    return is_freed_on_entry(dummy) || may_define(survey->lowering, callee, dummy);
+    return is_freed_on_entry(dummy) || may_define(uses->lowering, callee, dummy);
 }
 
-static void survey_value(Value *value, void *context)
+static void note_value(Value *value, void *context)
 {
-    Survey *survey = context;
-    survey->is_mentioned |= is_symbol(value, survey->symbol);
+    Uses *uses = context;
+    uses->is_mentioned |= is_symbol(value, uses->symbol);
     for (int k = 0; k < value->operands.count; k++) {
-        if (!is_symbol(value->operands.items[k], survey->symbol))
+        if (!is_symbol(value->operands.items[k], uses->symbol))
             continue;
-        survey->is_questioned |= value->intrinsic == INTRINSIC_ALLOCATED;
-        survey->is_moved |= value->intrinsic == INTRINSIC_MOVE_ALLOC ||
-                            (value->kind == VALUE_CALL && may_reallocate(survey, value, k));
+        uses->is_questioned |= value->intrinsic == INTRINSIC_ALLOCATED;
+        uses->is_moved |= value->intrinsic == INTRINSIC_MOVE_ALLOC ||
+                          (value->kind == VALUE_CALL && may_reallocate(uses, value, k));
     }
 }
 
-static void survey_tree(Value *value, void *context)
+static void note_tree(Value *value, void *context)
 {
-    value_walk(value, survey_value, context);
+    value_walk(value, note_value, context);
 }
 
 // The bounds of one axis; a lower bound of NULL is 1.
@@ -77,7 +77,7 @@ static bool same_limits(Limits left, Limits right)
 }
 
 // Whether an axis of the array certainly has as many elements as `wanted`, whose bounds stay fixed.
-static bool has_extent(const Survey *survey, const Value *array, int axis, Limits wanted)
+static bool has_extent(const Uses *uses, const Value *array, int axis, Limits wanted)
 {
     int64_t lower = 1, upper = 0, dim = 1;
     if ((!wanted.lower || value_integer(wanted.lower, &lower)) &&
@@ -88,11 +88,11 @@ static bool has_extent(const Survey *survey, const Value *array, int axis, Limit
         same_value(wanted.upper->operands.items[0], array))
         return (array->rank == 1 || value_integer(value_argument(wanted.upper, "dim"), &dim)) &&
                dim == axis + 1 && (array->rank == 1 || value_argument(wanted.upper, "dim"));
-    if (is_symbol(array, survey->symbol))
+    if (is_symbol(array, uses->symbol))
         return true;
     if (array->kind == VALUE_SYMBOL) {
         const Symbol *symbol = array->symbol;
-        const Expr *object = allocation_plan(survey->lowering, symbol).foreseen;
+        const Expr *object = allocation_plan(uses->lowering, symbol).foreseen;
         return object ? same_limits(requested_limits(object, axis), wanted)
                       : symbol->bounds && same_limits((Limits){symbol->bounds[axis].lower,
                                                                symbol->bounds[axis].upper},
@@ -106,8 +106,8 @@ static bool has_extent(const Survey *survey, const Value *array, int axis, Limit
             return false;
         return range->lower ? same_limits((Limits){range->lower, range->upper}, wanted)
                             : !range->upper && array->base->kind == VALUE_SYMBOL &&
-                                  !is_symbol(array->base, survey->symbol) &&
-                                  has_extent(survey, array->base, k, wanted);
+                                  !is_symbol(array->base, uses->symbol) &&
+                                  has_extent(uses, array->base, k, wanted);
     }
     const Value *loop =
         array->kind == VALUE_ARRAY && array->operands.count == 1 ? array->operands.items[0] : NULL;
@@ -124,23 +124,23 @@ static bool has_extent(const Survey *survey, const Value *array, int axis, Limit
                             : array->kind >= VALUE_PARENTHESES && array->kind <= VALUE_BINARY;
     VEC_EACH (operand, array->operands)
         if (is_elemental && *operand && (*operand)->rank > 0 &&
-            has_extent(survey, *operand, axis, wanted))
+            has_extent(uses, *operand, axis, wanted))
             return true;
     return false;
 }
 
 // Whether assigning the value certainly leaves the allocated variable's shape as it is.
-static bool conforms(const Survey *survey, const Value *value)
+static bool conforms(const Uses *uses, const Value *value)
 {
-    const Expr *object = survey->allocations == 1 ? survey->object : NULL;
+    const Expr *object = uses->allocations == 1 ? uses->object : NULL;
     for (int axis = 0; axis < value->rank; axis++) {
         Limits wanted = object && object->kind == EXPR_APPLY && axis < object->apply.arguments.count
                             ? requested_limits(object, axis)
                             : (Limits){0};
-        if (effects_change(survey->effects, wanted.lower) ||
-            effects_change(survey->effects, wanted.upper))
+        if (effects_change(uses->effects, wanted.lower) ||
+            effects_change(uses->effects, wanted.upper))
             wanted = (Limits){0};
-        if (!has_extent(survey, value, axis, wanted))
+        if (!has_extent(uses, value, axis, wanted))
             return false;
     }
     return true;
@@ -160,50 +160,49 @@ static bool is_jumped_over(Lowering *lowering, StmtList list, int index, const S
 
 // Returns whether the statement allocates the variable. `holder` identifies, by its items, the
 // list in which it is allocated already; it is NULL if there is none.
-static bool survey_statement(Survey *survey, const Stmt *stmt, StmtList list, Stmt **holder)
+static bool note_statement(Uses *uses, const Stmt *stmt, StmtList list, Stmt **holder)
 {
-    const Symbol *symbol = survey->symbol;
-    survey->is_mentioned = false;
-    each_own_value(stmt, survey_tree, survey);
-    survey->is_named |= survey->is_mentioned;
+    const Symbol *symbol = uses->symbol;
+    uses->is_mentioned = false;
+    each_own_value(stmt, note_tree, uses);
+    uses->is_named |= uses->is_mentioned;
     for (int k = 0; stmt->kind == STMT_ALLOCATE && k < stmt->allocation.objects.count; k++) {
         if (!is_symbol(stmt->allocation.objects.items[k]->info, symbol))
             continue;
-        survey->object = stmt->allocation.objects.items[k];
-        survey->is_questioned |=
-            survey->allocations > 0 && !survey->is_freed && allocation_option(stmt, "stat");
-        survey->is_freed = false;
-        survey->allocations++;
-        survey->is_scattered |= holder && holder != list.items;
+        uses->object = stmt->allocation.objects.items[k];
+        uses->is_questioned |=
+            uses->allocations > 0 && !uses->is_freed && allocation_option(stmt, "stat");
+        uses->is_freed = false;
+        uses->allocations++;
+        uses->is_scattered |= holder && holder != list.items;
         return true;
     }
     if (stmt->kind == STMT_ASSIGNMENT && is_symbol(stmt->assignment.target->info, symbol)) {
         const Value *value = stmt->assignment.value->info;
         if (!holder && value->rank == symbol->rank && !value_mentions(value, symbol)) {
-            survey->is_moved |= survey->is_freed;
-            survey->is_assigned = true;
+            uses->is_moved |= uses->is_freed;
+            uses->is_assigned = true;
             return true;
         }
-        survey->is_moved |=
-            value->rank == symbol->rank && (survey->is_freed || !conforms(survey, value));
+        uses->is_moved |= value->rank == symbol->rank && (uses->is_freed || !conforms(uses, value));
     }
-    survey->is_freed |= survey->is_mentioned && stmt->kind == STMT_DEALLOCATE;
-    survey->is_scattered |= survey->is_mentioned && !holder && stmt->kind != STMT_DEALLOCATE;
+    uses->is_freed |= uses->is_mentioned && stmt->kind == STMT_DEALLOCATE;
+    uses->is_scattered |= uses->is_mentioned && !holder && stmt->kind != STMT_DEALLOCATE;
     return false;
 }
 
-static void survey_list(Survey *survey, StmtList list, Stmt **holder)
+static void note_list(Uses *uses, StmtList list, Stmt **holder)
 {
     VEC_EACH (stmt, list) {
-        if (survey_statement(survey, *stmt, list, holder)) {
+        if (note_statement(uses, *stmt, list, holder)) {
             const Stmt *end =
-                (*stmt)->parent ? (*stmt)->parent->end : survey->symbol->scope->unit->end;
-            survey->is_scattered |=
-                is_jumped_over(survey->lowering, list, (int)(stmt - list.items), end);
+                (*stmt)->parent ? (*stmt)->parent->end : uses->symbol->scope->unit->end;
+            uses->is_scattered |=
+                is_jumped_over(uses->lowering, list, (int)(stmt - list.items), end);
             holder = list.items;
         }
-        survey_list(survey, (*stmt)->body, holder);
-        survey_list(survey, (*stmt)->branches, holder);
+        note_list(uses, (*stmt)->body, holder);
+        note_list(uses, (*stmt)->branches, holder);
     }
 }
 
@@ -211,54 +210,51 @@ typedef struct {
     const Effects *effects;
     const Scope *scope;
     bool holds;
-} Foresight;
+} BoundsCheck; // whether the bounds are known on entry to the scope
 
 static void check_name(Value *value, void *context)
 {
-    Foresight *foresight = context;
+    BoundsCheck *check = context;
     const Symbol *symbol = value->symbol;
     if (value->kind == VALUE_SYMBOL && symbol->kind == SYMBOL_VARIABLE)
-        foresight->holds &= !symbol_has(symbol, ATTR_OPTIONAL) &&
-                            !symbol_has(symbol, ATTR_POINTER) &&
-                            (symbol->is_dummy || !scope_contains(foresight->scope, symbol->scope));
+        check->holds &= !symbol_has(symbol, ATTR_OPTIONAL) && !symbol_has(symbol, ATTR_POINTER) &&
+                        (symbol->is_dummy || !scope_contains(check->scope, symbol->scope));
 }
 
 static void check_bound(Expr *bound, void *context)
 {
-    Foresight *foresight = context;
+    BoundsCheck *check = context;
     if (!bound->info) {
         expr_each_child(bound, check_bound, context);
         return;
     }
     value_walk(bound->info, check_name, context);
-    foresight->holds &=
-        !effects_change(foresight->effects, bound->info) && !value_has_side_effect(bound->info);
+    check->holds &=
+        !effects_change(check->effects, bound->info) && !value_has_side_effect(bound->info);
 }
 
 static AllocationPlan make_plan(Lowering *lowering, const Symbol *symbol)
 {
     const Scope *scope = symbol->scope;
     StmtList body = scope->construct ? scope->construct->body : scope->unit->body;
-    Survey survey = {.lowering = lowering, .symbol = symbol, .effects = effects_of(lowering, body)};
-    survey_list(&survey, body, NULL);
-    const Expr *own = survey.object;
-    survey.is_named = false;
+    Uses uses = {.lowering = lowering, .symbol = symbol, .effects = effects_of(lowering, body)};
+    note_list(&uses, body, NULL);
+    const Expr *own = uses.object;
+    uses.is_named = false;
     VEC_EACH (contained, scope->unit->contained)
-        survey_list(&survey, (*contained)->body, NULL);
-    survey.is_moved |= survey.is_assigned && survey.allocations > 0;
+        note_list(&uses, (*contained)->body, NULL);
+    uses.is_moved |= uses.is_assigned && uses.allocations > 0;
     // Callers in other files cannot see how a result is allocated.
     bool is_hidden = symbol->is_result && procedure_link_name(scope->procedure);
-    if (!is_hidden && !survey.is_moved && survey.allocations == 1 && own &&
-        own->kind == EXPR_APPLY) {
-        Foresight foresight = {survey.effects, scope, true};
+    if (!is_hidden && !uses.is_moved && uses.allocations == 1 && own && own->kind == EXPR_APPLY) {
+        BoundsCheck check = {uses.effects, scope, true};
         VEC_EACH (bound, own->apply.arguments)
-            check_bound(bound->value, &foresight);
-        if (foresight.holds)
+            check_bound(bound->value, &check);
+        if (check.holds)
             return (AllocationPlan){.foreseen = own};
     }
-    return (AllocationPlan){.is_on_heap = symbol->is_result || survey.is_moved ||
-                                          survey.is_questioned || survey.is_scattered ||
-                                          survey.is_named};
+    return (AllocationPlan){.is_on_heap = symbol->is_result || uses.is_moved ||
+                                          uses.is_questioned || uses.is_scattered || uses.is_named};
 }
 
 // While a plan is being made, other variables see an empty one.

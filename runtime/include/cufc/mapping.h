@@ -15,7 +15,6 @@ typedef enum {
 typedef enum { CUFC_TEAM_ANY_WIDTH, CUFC_TEAM_WITHIN_WARP, CUFC_TEAM_WHOLE_WARP } cufc_team_width;
 
 enum {
-    CUFC_MOST_COPIES = 8,
     CUFC_FEWEST_STAGED_TRIPS = 12,
     CUFC_VALUES_FOR_LANE = 8, // that it combines at each step of gathering a team's parts
     CUFC_PANEL_THREADS = 16,  // on each side of a block that shares panels...

@@ -19,7 +19,7 @@ void c_refuse_host_pragmas(CSpan span)
                      token[1].text);
 }
 
-void c_drop_rival_directives(CStmt *statement, const Directive *own)
+void c_drop_repeated_directives(CStmt *statement, const Directive *own)
 {
     while (statement->kind == C_STMT_DIRECTIVE && statement->body) {
         const Directive *other = &statement->pragma->directive;
@@ -36,9 +36,9 @@ void c_drop_rival_directives(CStmt *statement, const Directive *own)
     CStmt *parts[] = {statement->body, statement->otherwise};
     for (size_t k = 0; k < G_N_ELEMENTS(parts); k++)
         if (parts[k])
-            c_drop_rival_directives(parts[k], own);
+            c_drop_repeated_directives(parts[k], own);
     VEC_EACH (item, statement->items)
-        c_drop_rival_directives(*item, own);
+        c_drop_repeated_directives(*item, own);
 }
 
 // ---- Declarations ----
@@ -117,7 +117,7 @@ static void analyse_compute_construct(CSema *sema, CStmt *statement)
 {
     CRegion *region = NEW(CRegion);
     *region = (CRegion){statement, .function = sema->function->symbol};
-    c_drop_rival_directives(statement->body, &statement->pragma->directive);
+    c_drop_repeated_directives(statement->body, &statement->pragma->directive);
     c_refuse_host_pragmas(statement->body->span);
     sema->in_device_code = true;
     sema->region = statement->region = region;

@@ -164,7 +164,8 @@ class survey
         return {times, is_known ? trips(first, last, step) : few_trips};
     }
 
-    repeated deals(range first, range last, range step)
+    // A loop whose trips the lanes divide.
+    repeated divides(range first, range last, range step)
     {
         bool is_known = first.is_bounded() && last.is_bounded();
         mean_width = is_known ? trips(first, last, step) : 1;
