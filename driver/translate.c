@@ -91,6 +91,9 @@ static Program *analyse(SyntaxTree *tree, const Build *build, const Input *input
                                .host_flags = options->fortran_flags,
                            });
     Location start = {input->path, 1, 1, 0};
+    if (program->uses_cuda && options->no_underscoring) // the runtime's names have an underscore
+        error_at(start, "'-fno-underscoring' is not supported in a file that uses CUDA; give "
+                        "bind(c) to the procedures that other languages share");
     if (program->has_device_code && options->layout_flag)
         error_at(start, "'%s' is not supported in a file with device code", options->layout_flag);
     if (program->has_device_code && options->real8 && !options->double8)

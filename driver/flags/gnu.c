@@ -132,6 +132,8 @@ const Flag GNU_FLAGS[] = {
     {"-fautomatic", EXACT, TO_FORTRAN, .clears = OPTION(save_locals)},
     {"-fno-realloc-lhs", EXACT, TO_FORTRAN, .sets = OPTION(no_reallocation)},
     {"-frealloc-lhs", EXACT, TO_FORTRAN, .clears = OPTION(no_reallocation)},
+    {"-fno-underscoring", EXACT, TO_FORTRAN, .sets = OPTION(no_underscoring)},
+    {"-funderscoring", EXACT, TO_FORTRAN, .clears = OPTION(no_underscoring)},
     {"-fcheck=", PREFIX, TO_FORTRAN, .handle = set_checks},
     {"-fbounds-check", EXACT, .means = "-fcheck=bounds"},
     {"-ffp-contract=off", EXACT, TO_HOST, .off = OPTION(fused_multiply_add)},

@@ -48,7 +48,7 @@ typedef struct {
     bool cuda, openmp, openmp_on_gpu, openacc, stdpar;
     bool deep_copy, host_versions;
     bool real8, real8_intrinsics, double8, integer8;
-    bool implicit_none, backslash, no_reallocation, save_locals, unix_logicals;
+    bool implicit_none, backslash, no_reallocation, save_locals, unix_logicals, no_underscoring;
     const char *layout_flag; // one that changes kinds or layout in a way device code cannot follow
     StringList macros;       // as in SourceOptions
     StringList include_folders;

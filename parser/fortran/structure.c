@@ -144,6 +144,12 @@ static bool fail(Structure *structure, Location at, const char *cause)
 static void fail_lone_directive(Structure *structure)
 {
     const Frame *frame = top(structure);
+    if (governs_statement(frame->construct))
+        VEC_EACH (clause, frame->construct->acc.clauses)
+            if (text_equal(clause->name, "compare")) { // which rightly governs an if
+                fail(structure, clause->at, "the OpenMP clause 'compare' is not supported");
+                return;
+            }
     fail(structure, frame_location(frame),
          text_format("%s must be followed by %s", describe(frame),
                      governs_loop(frame->construct) ? "a do loop" : "an assignment"));
