@@ -233,7 +233,7 @@ static bool is_recognised(const Reader *reader, LineShape shape)
     if (text_equal(shape.sentinel, "cufc$"))
         return options->cuda || options->openacc || options->openmp_on_gpu;
     if (text_equal(shape.sentinel, "$omp"))
-        return options->openmp_on_gpu;
+        return options->openmp || options->openmp_on_gpu;
     if (text_equal(shape.sentinel, "gcc$"))
         return false;
     return skip_words(text, " ignore_tkr") || skip_words(text, " unroll") ||
@@ -253,6 +253,10 @@ static void read_directive(Reader *reader, LineShape shape)
 {
     finish_statement(reader);
     note_line(reader);
+    Source *source = reader->source;
+    const int first = source->statements.count;
+    const bool is_openmp = text_equal(shape.sentinel, "$omp"),
+               is_statement = !is_openmp || reader->options->openmp_on_gpu;
     const char *sentinel = text_format("!%s ", shape.sentinel);
     mapped_add(&reader->text, sentinel, (int)strlen(sentinel),
                line_location(current_line(reader), shape.sentinel_at), false);
@@ -265,10 +269,14 @@ static void read_directive(Reader *reader, LineShape shape)
         reader->line = next;
         read_free_code(reader, more.start);
     }
-    if (reader->continued)
+    if (reader->continued && is_statement)
         error_at(current_line(reader)->at, "a line starting with !%s must follow this '&'",
                  shape.sentinel);
     finish_statement(reader);
+    if (is_openmp && source->statements.count > first)
+        VEC_PUSH(source->openmp, source->statements.items[first]);
+    if (!is_statement)
+        source->statements.count = first;
 }
 
 // Among the lines of a statement, a directive is only a comment.

@@ -47,7 +47,8 @@ typedef struct {
     bool fixed_form;
     VEC(SourceLine) lines;
     VEC(SourceStatement *) statements;
-    StringList included; // every file that was included, once, for dependency lists
+    VEC(SourceStatement *) openmp; // its directives; they are statements too only for the GPU
+    StringList included;           // every file that was included, once, for dependency lists
 } Source;
 
 typedef struct {

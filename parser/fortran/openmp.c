@@ -1,20 +1,21 @@
-// Reads OpenMP directives out of the comments of a source file, and pairs them with their ends.
+// Reads the OpenMP directives of a source file, and pairs them with their ends. What it cannot read
+// is left for the host compiler to judge.
 #include "parser/fortran/openmp.h"
 
 #include "base/text.h"
-#include "lexer/fortran/characters.h"
+#include "parser/fortran/build.h"
 
 #include <string.h>
 
-enum { END = 1 << 8, SECTION = 1 << 9, OTHER = 1 << 10 };
+enum { END = 1 << 9, SECTION = 1 << 10, OTHER = 1 << 11 };
 
 typedef struct {
     const char *text;
     unsigned meaning;
-} Word;
+} Spelling;
 
 // Blanks between a name's words are optional, so the first that fits is taken.
-static const Word name_words[] = {
+static const Spelling name_words[] = {
     {"end", END},
     {"parallel", OMP_PARALLEL},
     {"target", OMP_TARGET},
@@ -34,12 +35,13 @@ static const Word name_words[] = {
     {"workshare", OMP_WORKSHARE},
     {"single", OMP_SINGLE},
     {"scope", OMP_SINGLE},
+    {"atomic", OMP_ATOMIC},
     {"master", 0},
     {"masked", 0},
     {"", OTHER},
 };
 
-static const Word clause_words[] = {
+static const Spelling clause_words[] = {
     {"private", OMP_PRIVATE},
     {"firstprivate", OMP_COPY_IN},
     {"copyin", OMP_COPY_IN},
@@ -51,101 +53,113 @@ static const Word clause_words[] = {
     {"ordered", OMP_COLLAPSE},
     {"shared", OMP_SHARED},
     {"if", OMP_VALUE},
-    {"num_threads", OMP_VALUE},
+    {"num_", OMP_VALUE}, // threads, teams, tasks
+    {"thread_limit", OMP_VALUE},
+    {"final", OMP_VALUE},
+    {"priority", OMP_VALUE},
+    {"grainsize", OMP_VALUE},
+    {"filter", OMP_VALUE},
+    {"device", OMP_VALUE},
+    {"schedule", OMP_SCHEDULE},
+    {"dist_schedule", OMP_SCHEDULE},
+    {"linear", OMP_LINEAR},
+    {"depend", OMP_LOCATION},
+    {"affinity", OMP_LOCATION},
+    {"map", OMP_LOCATION},
+    {"to", OMP_LOCATION},
+    {"from", OMP_LOCATION},
+    {"read", OMP_READ},
+    {"capture", OMP_CAPTURE},
     {"", OMP_OTHER_CLAUSE},
 };
 
-static const Word *word_at(const Word *words, const char *text)
+static const Spelling *spelling_at(const Spelling *words, const char *text)
 {
-    while (g_ascii_strncasecmp(text, words->text, strlen(words->text)) != 0)
+    while (!g_str_has_prefix(text, words->text))
         words++;
     return words;
 }
 
-// What follows the sentinel, or NULL for any other line.
-static const char *after_sentinel(const Source *source, const SourceLine *line)
+static int nesting(Token token)
 {
-    const char *start = skip_blanks(line->text);
-    bool is_comment = *start == '!' || (source->fixed_form && start == line->text && *start &&
-                                        strchr("cC*", *start));
-    return is_comment && g_ascii_strncasecmp(start + 1, "$omp", 4) == 0 ? start + 5 : NULL;
+    return (token.kind == '(' || token.kind == '[' || token.kind == TOKEN_ARRAY_OPEN) -
+           (token.kind == ')' || token.kind == ']' || token.kind == TOKEN_ARRAY_CLOSE);
 }
 
-typedef struct {
-    OmpConstruct *directive;
-    GHashTable *operands;
-    OmpClause clause;
-    int depth; // of parentheses
-    bool is_named, is_continued;
-} Reader;
-
-static void add_name(Reader *reader, OmpItem item, bool is_component)
+// The tokens [first, end), which lie between two of a clause's commas, colons and parentheses.
+static void read_argument(Parser *parser, OmpConstruct *directive, OmpClause clause, int first,
+                          int end)
 {
-    const bool is_operand = item.clause == OMP_OTHER_CLAUSE || item.clause == OMP_VALUE;
-    const bool is_read = item.clause == OMP_VALUE && reader->depth == 1 && !is_component;
-    if (is_operand)
-        g_hash_table_add(reader->operands, (void *)item.name);
-    if (is_operand ? is_read : item.clause != OMP_SHARED)
-        VEC_PUSH(reader->directive->items, item);
-}
-
-static void read_line(Reader *reader, const SourceLine *line, const char *next)
-{
-    OmpConstruct *directive = reader->directive;
-    while (*next && *next != '!') {
-        if (!is_blank(*next))
-            reader->is_continued = *next == '&';
-        const Word *word = reader->is_named ? NULL : word_at(name_words, next);
-        if (!is_name_start(*next)) {
-            reader->depth += (*next == '(') - (*next == ')');
-            next++;
-        } else if (word && word->meaning != OTHER) {
-            directive->leaves |= word->meaning;
-            next += strlen(word->text);
-        } else {
-            const char *name = next;
-            next = skip_name(next);
-            reader->is_named = true;
-            Location at = line->at;
-            at.column = (int)(name - line->text) + 1;
-            const char *lower = intern(arena_adopt(g_ascii_strdown(name, next - name), g_free));
-            if (reader->depth == 0)
-                reader->clause = word_at(clause_words, name)->meaning;
-            else
-                add_name(reader, (OmpItem){reader->clause, lower, at}, name[-1] == '%');
-            directive->has_nest |= reader->clause == OMP_COLLAPSE;
-        }
+    const Token *tokens = parser->tokens.items;
+    const int before = tokens[first - 1].kind, after = tokens[end].kind;
+    const bool is_value = (clause == OMP_VALUE && after != ':') ||
+                          (clause == OMP_SCHEDULE && before == ',' && after == ')') ||
+                          (clause == OMP_LINEAR && before == ':');
+    if (is_value || (clause == OMP_LOCATION && after != ':')) {
+        parser->error = NULL;
+        Expr *expr = parse_value(parser, first, end);
+        if (expr && !parser->error)
+            VEC_PUSH(directive->operands, (OmpOperand){expr, !is_value});
+    } else if (clause >= OMP_PRIVATE && clause <= OMP_DEFAULT && after != ':') {
+        for (const Token *token = tokens + first; token < tokens + end; token++)
+            if (token->kind == TOKEN_NAME)
+                VEC_PUSH(directive->items,
+                         (OmpItem){clause, word_at(parser, token->span),
+                                   source_location(parser->source, token->span.begin)});
     }
 }
 
-OmpConstructList parse_openmp(const Source *source, GHashTable *operands)
+static OmpConstruct *read_directive(Parser *parser)
 {
-    OmpConstructList directives = {0}, constructs = {0}, open = {0};
-    Reader reader = {0};
-    for (int index = 0; index < source->lines.count; index++) {
-        const char *text = after_sentinel(source, &source->lines.items[index]);
-        if (!text)
-            continue;
-        if (source->fixed_form)
-            reader.is_continued = reader.directive && *text && !is_blank(*text) && *text != '0';
-        if (!reader.is_continued) {
-            reader = (Reader){.directive = NEW(OmpConstruct), .operands = operands};
-            reader.directive->first_line = index;
-            VEC_PUSH(directives, reader.directive);
+    OmpConstruct *directive = NEW(OmpConstruct);
+    directive->start = parser->source;
+    OmpClause clause = OMP_OTHER_CLAUSE;
+    bool is_named = false;
+    for (int k = 1, first = 0, depth = 0; k < parser->tokens.count; k++) {
+        const Token token = parser->tokens.items[k];
+        if (depth == 0 && token.kind == TOKEN_NAME) {
+            const char *rest = word_at(parser, token.span);
+            while (*rest && !is_named) {
+                const Spelling *word = spelling_at(name_words, rest);
+                is_named = word->meaning == OTHER;
+                directive->leaves |= word->meaning & ~OTHER;
+                rest += is_named ? 0 : strlen(word->text);
+            }
+            clause = spelling_at(clause_words, rest)->meaning;
+            directive->clauses |= 1U << clause;
         }
-        reader.directive->last_line = index;
-        read_line(&reader, &source->lines.items[index], text + (source->fixed_form && *text));
+        const bool separates = token.kind == ',' || token.kind == ':' || nesting(token) < 0;
+        if (depth == 1 && separates && first < k)
+            read_argument(parser, directive, clause, first, k);
+        if (depth == 0 || (depth == 1 && separates))
+            first = k + 1;
+        depth += nesting(token);
     }
-    VEC_EACH (each, directives) {
-        OmpConstruct *directive = *each;
+    return directive;
+}
+
+OmpConstructList parse_openmp(const Source *source)
+{
+    OmpConstructList constructs = {0}, open = {0};
+    Tokenizer *tokenizer = tokenizer_new();
+    GString *buffer = text_buffer();
+    VEC_EACH (each, source->openmp) {
+        Parser parser = {*each, tokenize(tokenizer, *each, PLACE_BODY, false), .word = buffer};
+        OmpConstruct *directive = read_directive(&parser);
         if (directive->leaves & OMP_TARGET && !(directive->leaves & OMP_LOOP))
+            directive->leaves = 0;
+        if (!directive->leaves) {
+            if (directive->operands.count)
+                VEC_PUSH(constructs, directive);
             continue;
-        if (directive->leaves && !(directive->leaves & (END | SECTION))) {
+        }
+        if (!(directive->leaves & (END | SECTION))) {
             VEC_PUSH(constructs, directive);
             VEC_PUSH(open, directive);
             continue;
         }
-        // A loop needs no end directive, so any that are still open within are passed over.
+        // A loop or an atomic needs no end directive, so any that are still open within are passed
+        // over.
         unsigned leaves = directive->leaves == SECTION ? OMP_SECTIONS : directive->leaves & ~END;
         int position = open.count - 1;
         while (position >= 0 &&
@@ -157,11 +171,10 @@ OmpConstructList parse_openmp(const Source *source, GHashTable *operands)
         OmpConstruct *construct = open.items[position];
         open.count = position + (directive->leaves == SECTION);
         if (directive->leaves == SECTION) {
-            VEC_PUSH(construct->sections, directive->last_line);
+            VEC_PUSH(construct->sections, directive->start->last_line);
             continue;
         }
-        construct->end_first_line = directive->first_line;
-        construct->end_last_line = directive->last_line;
+        construct->end = directive->start;
         VEC_EACH (item, directive->items)
             VEC_PUSH(construct->items, *item);
     }

@@ -1,9 +1,9 @@
 // OpenMP's host constructs. The host compiler implements them, so they are comments to the
-// grammar; this reads only where they lie and which variables their clauses name.
+// grammar; this reads only where they lie, and the variables and expressions of their clauses.
 #ifndef CUFC_PARSER_FORTRAN_OPENMP_H
 #define CUFC_PARSER_FORTRAN_OPENMP_H
 
-#include "lexer/fortran/source.h"
+#include "parser/fortran/ast.h"
 
 // A construct's name is a set of these.
 typedef enum {
@@ -15,10 +15,11 @@ typedef enum {
     OMP_SINGLE = 1 << 5,      // also scope
     OMP_TARGET = 1 << 6,      // also teams; noted only together with a loop
     OMP_SHARED_LOOP = 1 << 7, // do
+    OMP_ATOMIC = 1 << 8,
 } OmpLeaf;
 
 typedef enum {
-    OMP_OTHER_CLAUSE, // which may hold an expression
+    OMP_OTHER_CLAUSE,
     OMP_SHARED,
     OMP_PRIVATE,
     OMP_COPY_IN,  // firstprivate, copyin
@@ -26,7 +27,12 @@ typedef enum {
     OMP_REDUCTION,
     OMP_DEFAULT,
     OMP_COLLAPSE, // also ordered
-    OMP_VALUE,    // if, num_threads: its items are the names that no inner parentheses hold
+    OMP_VALUE,    // if, num_threads and the others that take values
+    OMP_SCHEDULE,
+    OMP_LINEAR,
+    OMP_LOCATION, // depend and the others whose variables may have subscripts
+    OMP_READ,
+    OMP_CAPTURE,
 } OmpClause;
 
 // A name between the parentheses of a clause.
@@ -36,19 +42,25 @@ typedef struct {
     Location at;
 } OmpItem;
 
-// Lines are positions in Source.lines.
+// An expression in a clause. Of a location, only the subscripts are evaluated.
+typedef struct {
+    Expr *expr;
+    bool is_location;
+} OmpOperand;
+
+// A construct, or a directive that stands alone.
 typedef struct {
     unsigned leaves;
-    int first_line, last_line;         // of its directive
-    int end_first_line, end_last_line; // of its end directive; 0 without one
-    VEC(int) sections;                 // the lines of its section directives
+    const SourceStatement *start, *end; // `end` is NULL without an end directive
+    VEC(int) sections;                  // the last lines of its section directives, in Source.lines
     VEC(OmpItem) items;
-    bool has_nest; // it applies to more loops than one
+    VEC(OmpOperand) operands;
+    unsigned clauses; // a bit for each OmpClause that it has
 } OmpConstruct;
 
 typedef VEC(OmpConstruct *) OmpConstructList;
 
-// In the order of their directives. Adds to `operands` each name in an expression of any clause.
-OmpConstructList parse_openmp(const Source *source, GHashTable *operands);
+// In the order of their directives.
+OmpConstructList parse_openmp(const Source *source);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "parser/fortran/walk.h"
 #include "sema/directives/clauses.h"
+#include "sema/fortran/expressions/expression.h"
 #include "sema/fortran/host/host.h"
 
 typedef struct {
@@ -60,13 +61,60 @@ static void check_item(Scope *scope, const OmpItem *item)
         check_layout_is_known(variable->type, item->at);
 }
 
-// The host compiler evaluates the clause, and nothing fetches device data for it.
-static void check_value(Scope *scope, const OmpItem *item)
+typedef struct {
+    const Program *program;
+    Scope *scope;
+    bool may_use_device;
+} Mentions;
+
+static void note_mention(Expr *expr, void *context)
 {
-    const Symbol *variable = scope_find(scope, item->name);
-    if (variable && variable->kind == SYMBOL_VARIABLE && space_is_device(variable->space))
-        error_at(item->at, "the host evaluates this clause, so copy the %s variable '%s' first",
-                 space_spelling(variable->space), item->name);
+    Mentions *mentions = context;
+    if (expr->kind != EXPR_NAME)
+        return;
+    g_hash_table_add(mentions->program->openmp_operands, (void *)expr->name);
+    const Symbol *symbol = scope_find(mentions->scope, expr->name);
+    mentions->may_use_device |=
+        symbol && symbol->kind == SYMBOL_VARIABLE &&
+        (symbol->space != SPACE_HOST || type_has(symbol->type, HAS_DEVICE_COMPONENT));
+}
+
+static void analyse_operands(const Program *program, const OmpConstruct *construct,
+                             const Stmt *neighbour, bool is_for_host)
+{
+    VEC_EACH (operand, construct->operands) {
+        Mentions mentions = {program, neighbour->info->scope, false};
+        expr_walk(operand->expr, note_mention, &mentions);
+        if (!mentions.may_use_device || !is_for_host)
+            continue;
+        const Context context = {mentions.scope, CODE_HOST, .stmt = neighbour};
+        check_clause_operand(neighbour, analyse_outermost(&context, operand->expr),
+                             operand->is_location);
+    }
+}
+
+static void add_assignment(Stmt *stmt, void *assignments)
+{
+    if (stmt->kind == STMT_ASSIGNMENT)
+        VEC_PUSH(*(StmtList *)assignments, stmt);
+}
+
+// The variable that is accessed atomically is the first one assigned, unless that captures it.
+static void analyse_atomic(OmpRegion *region)
+{
+    StmtList assignments = {0};
+    VEC_EACH (stmt, region->statements)
+        stmt_walk(*stmt, add_assignment, &assignments);
+    if (!assignments.count)
+        return;
+    const Value *target = assignments.items[0]->assignment.target->info,
+                *source = assignments.items[0]->assignment.value->info;
+    const bool reads_first = region->construct->clauses & (1U << OMP_READ | 1U << OMP_CAPTURE) &&
+                             region->statements.items[0]->kind != STMT_IF &&
+                             value_is_variable(source);
+    region->is_atomic_on_device = value_on_device(reads_first ? source : target);
+    VEC_EACH (stmt, assignments)
+        (*stmt)->info->is_host_atomic = !region->is_atomic_on_device;
 }
 
 static void find_device_work(Stmt *stmt, void *found)
@@ -80,9 +128,7 @@ static void find_variables(OmpRegion *region)
     bool copies_unnamed = region->construct->leaves & OMP_TASK, may_use_device = false;
     VEC_EACH (item, region->construct->items) {
         copies_unnamed |= item->clause == OMP_DEFAULT && g_str_has_suffix(item->name, "private");
-        if (item->clause == OMP_VALUE)
-            check_value(region->statements.items[0]->info->scope, item);
-        if (item->clause >= OMP_DEFAULT)
+        if (item->clause == OMP_DEFAULT)
             continue;
         check_item(region->statements.items[0]->info->scope, item);
         add_variable(region, item->name, item->clause == OMP_COPY_OUT);
@@ -109,45 +155,81 @@ static const Stmt *region_round(const Stmt *stmt)
     return stmt;
 }
 
-static void search_statements(Search *search, StmtList list)
+// The statements of a construct whose directive stands before the one at `first`.
+static StmtList governed(const OmpConstruct *construct, StmtList list, int first)
+{
+    StmtList statements = {0};
+    int count = construct->end ? list.count : 0;
+    if (construct->leaves & OMP_LOOP)
+        count = list.items[first]->kind == STMT_DO;
+    else if (construct->leaves & OMP_ATOMIC && !construct->end)
+        count = construct->clauses & 1U << OMP_CAPTURE ? 2 : 1;
+    for (int k = first;
+         k < MIN(first + count, list.count) &&
+         (!construct->end || list.items[k]->source->first_line < construct->end->first_line);
+         k++)
+        VEC_PUSH(statements, list.items[k]);
+    return statements;
+}
+
+// Takes the directives that come before a line. They stand before the statement at `position`, or
+// at the end of the list.
+static void search_until(Search *search, int line, StmtList list, int position)
+{
+    Stmt *stmt = list.items[MIN(position, list.count - 1)];
+    while (search->next < search->constructs.count &&
+           search->constructs.items[search->next]->start->last_line < line) {
+        OmpRegion *region = NEW(OmpRegion);
+        const OmpConstruct *construct = region->construct =
+            search->constructs.items[search->next++];
+        if (!stmt->info)
+            continue;
+        const Stmt *device_region = construct->leaves & OMP_LOOP ? region_round(stmt) : NULL;
+        if (device_region && !(is_openmp(device_region) &&
+                               device_region->source->first_line <= construct->start->first_line)) {
+            region->is_superseded = true;
+            VEC_PUSH(region->statements, (Stmt *)device_region);
+            VEC_PUSH(scope_unit(stmt->info->scope)->openmp, region);
+        }
+        const bool is_for_host = !device_region && stmt->info->context == CODE_HOST;
+        analyse_operands(search->program, construct, stmt, is_for_host);
+        if (!is_for_host)
+            continue;
+        if (position < list.count)
+            region->statements = governed(construct, list, position);
+        if (region->statements.count > 0 && construct->leaves & OMP_ATOMIC)
+            analyse_atomic(region);
+        region->neighbour = stmt;
+        VEC_PUSH(scope_unit(stmt->info->scope)->openmp, region);
+    }
+}
+
+// `end` is the statement that follows the list and its scope, or NULL.
+static void search_statements(Search *search, StmtList list, const Stmt *end)
 {
     for (int i = 0; i < list.count; i++) {
         const Stmt *stmt = list.items[i];
-        while (search->next < search->constructs.count &&
-               search->constructs.items[search->next]->last_line < stmt->source->first_line) {
-            OmpRegion *region = NEW(OmpRegion);
-            const OmpConstruct *construct = region->construct =
-                search->constructs.items[search->next++];
-            bool is_loop = construct->leaves & OMP_LOOP;
-            const Stmt *device_region = is_loop && stmt->info ? region_round(stmt) : NULL;
-            if (device_region && !(is_openmp(device_region) &&
-                                   device_region->source->first_line <= construct->first_line)) {
-                region->is_superseded = true;
-                VEC_PUSH(region->statements, (Stmt *)device_region);
-                VEC_PUSH(scope_unit(stmt->info->scope)->openmp, region);
-            }
-            if (device_region || !stmt->info || stmt->info->context != CODE_HOST ||
-                (is_loop && stmt->kind != STMT_DO))
-                continue;
-            for (int k = i;
-                 k < list.count &&
-                 (is_loop ? k == i : list.items[k]->source->first_line < construct->end_first_line);
-                 k++)
-                VEC_PUSH(region->statements, list.items[k]);
-            if (region->statements.count > 0 && search->program->uses_cuda)
-                find_variables(region);
-            if (region->statements.count > 0)
-                VEC_PUSH(scope_unit(stmt->info->scope)->openmp, region);
-        }
-        search_statements(search, stmt->body);
-        search_statements(search, stmt->branches);
+        search_until(search, stmt->source->first_line, list, i);
+        // A directive for the target is a statement, and has been analysed as one.
+        search->next += stmt->kind == STMT_ACC && is_for_target(&stmt->acc) &&
+                        search->next < search->constructs.count &&
+                        search->constructs.items[search->next]->start == stmt->source;
+        search_statements(search, stmt->body,
+                          stmt->branches.count ? stmt->branches.items[0] : stmt->end);
+        for (int k = 0; k < stmt->branches.count; k++)
+            search_statements(search, stmt->branches.items[k]->body,
+                              k + 1 < stmt->branches.count ? stmt->branches.items[k + 1]
+                                                           : stmt->end);
     }
+    if (end && list.count)
+        search_until(search, end->source->first_line, list, list.count);
 }
 
 static void search_units(Search *search, UnitList units)
 {
     VEC_EACH (unit, units) {
-        search_statements(search, (*unit)->body);
+        search_statements(search, (*unit)->body,
+                          (*unit)->contains ? (*unit)->contains : (*unit)->end);
         search_units(search, (*unit)->contained);
     }
 }
@@ -155,6 +237,15 @@ static void search_units(Search *search, UnitList units)
 void analyse_openmp(Program *program)
 {
     program->openmp_operands = arena_table();
-    Search search = {program, parse_openmp(program->tree->source, program->openmp_operands), 0};
+    Search search = {program, parse_openmp(program->tree->source), 0};
     search_units(&search, program->tree->units);
+}
+
+void find_openmp_copies(const Unit *unit)
+{
+    VEC_EACH (region, unit->info->scope->openmp)
+        if ((*region)->statements.count > 0 && !(*region)->is_superseded)
+            find_variables(*region);
+    VEC_EACH (contained, unit->contained)
+        find_openmp_copies(*contained);
 }

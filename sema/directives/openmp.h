@@ -1,4 +1,4 @@
-// The variables with CUDA data of which OpenMP's host constructs make copies.
+// The CUDA data that OpenMP's host constructs copy, read in their clauses or update atomically.
 #ifndef CUFC_SEMA_DIRECTIVES_OPENMP_H
 #define CUFC_SEMA_DIRECTIVES_OPENMP_H
 
@@ -14,11 +14,16 @@ typedef struct {
 struct OmpRegion {
     const OmpConstruct *construct;
     StmtList statements;
-    bool is_superseded; // its loop is a region's, which is its one statement
+    const Stmt *neighbour; // which has the scope of its clauses
+    bool is_superseded;    // its loop is a region's, which is its one statement
+    bool is_atomic_on_device;
     VEC(OmpVariable) variables;
 };
 
-// Fills in Scope.openmp for each unit, and reports the copies that have no translation.
+// Fills in Scope.openmp for each unit, and analyses the operands that may use device data.
 void analyse_openmp(Program *program);
+
+// Fills in the regions' variables, and reports the copies that have no translation.
+void find_openmp_copies(const Unit *unit);
 
 #endif

@@ -140,6 +140,8 @@ Program *sema_analyse(SyntaxTree *tree, const SemaOptions *options)
         if ((*unit)->info->scope->kind == SCOPE_MODULE)
             summarise_module((*unit)->info->scope);
     }
+    if (options->openmp && !error_count())
+        analyse_openmp(analysis->program);
     if (analysis->program->uses_cuda && !error_count())
         choose_offloads(analysis->file);
     for (int i = 0; i < analysis->reached.count; i++)
@@ -149,7 +151,8 @@ Program *sema_analyse(SyntaxTree *tree, const SemaOptions *options)
     review_extensions(analysis->program);
     VEC_EACH (unit, tree->units)
         check_host_code(*unit);
-    if (options->openmp)
-        analyse_openmp(analysis->program);
+    VEC_EACH (unit, tree->units)
+        if (analysis->program->uses_cuda)
+            find_openmp_copies(*unit);
     return analysis->program;
 }

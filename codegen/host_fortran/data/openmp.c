@@ -1,8 +1,10 @@
 // gfortran makes OpenMP's private copies on the heap, so each thread first moves them to their own
 // memory. A workshare construct takes no calls, so one thread runs any that has gained some.
+// Clauses fetch the device data that they read, and threads take turns to update it atomically.
 #include "sema/directives/openmp.h"
 
 #include "codegen/host_fortran/data/data.h"
+#include "codegen/host_fortran/statements/statements.h"
 
 #include <string.h>
 
@@ -42,35 +44,71 @@ static void place_copies(Patcher *patcher, const OmpRegion *region)
     frame_end(patcher);
     if (!inside)
         return;
-    edit_comment(patcher->edits, construct->first_line)->before = "call cufc_begin_private()";
+    edit_comment(patcher->edits, construct->start->first_line)->before =
+        "call cufc_begin_private()";
     after = join_lines(after, "call cufc_end_private()");
-    if (construct->end_last_line)
-        edit_comment(patcher->edits, construct->end_last_line)->after = after;
+    if (construct->end)
+        edit_comment(patcher->edits, construct->end->last_line)->after = after;
     else
         edit_enclose(patcher->edits, first, NULL, after);
-    while (construct->has_nest && first->body.count > 0 && first->body.items[0]->kind == STMT_DO &&
-           first->body.count <= 1 + !first->end)
+    while (construct->clauses & 1U << OMP_COLLAPSE && first->body.count > 0 &&
+           first->body.items[0]->kind == STMT_DO && first->body.count <= 1 + !first->end)
         first = first->body.items[0];
     if (!(construct->leaves & OMP_LOOP))
-        edit_comment(patcher->edits, construct->last_line)->after = inside;
+        edit_comment(patcher->edits, construct->start->last_line)->after = inside;
     else if (first->body.count > 0)
         edit_lead(patcher->edits, first->body.items[0], inside);
     VEC_EACH (line, construct->sections)
         edit_comment(patcher->edits, *line)->after = inside;
 }
 
-// The new word is padded, so that the rest of the line keeps its columns.
-static void replace_workshare(Edits *edits, int first_line, int last_line, const char *word)
+// Accepts NULL. Lines that were put round the directive stay.
+static void replace_directive(Edits *edits, const SourceStatement *directive, const char *text)
 {
-    for (int line = first_line; line <= last_line; line++) {
-        const char *text = edits->tree->source->lines.items[line].text;
-        const char *found = strcasestr(text, "workshare");
-        if (found) {
-            edit_comment(edits, line)->instead =
-                text_format("%.*s%-9s%s", (int)(found - text), text, word, found + 9);
-            return;
-        }
+    if (!directive)
+        return;
+    for (int line = directive->first_line; line <= directive->last_line; line++)
+        edit_comment(edits, line)->instead = line == directive->first_line ? text : "";
+}
+
+static void replace_workshare(Edits *edits, const SourceStatement *directive, const char *word)
+{
+    const char *edited = edit_comment(edits, directive->first_line)->instead,
+               *text = edited ? edited : directive->text, *found = strcasestr(text, "workshare");
+    replace_directive(
+        edits, directive,
+        text_format("%.*s%s%s", (int)(found - text), text, word, found + strlen("workshare")));
+}
+
+static void patch_operands(Patcher *patcher, const OmpRegion *region)
+{
+    const SourceStatement *directive = region->construct->start;
+    VEC_EACH (operand, region->construct->operands) {
+        Frame frame;
+        frame_begin(patcher, &frame, region->neighbour);
+        frame.is_specification = false;
+        (operand->is_location ? patch_inquired : patch_read)(patcher, operand->expr->info);
+        patcher->frame = frame.outer;
+        if (frame.layers.count)
+            error_at(expr_location(operand->expr),
+                     "a clause cannot prepare this device data; assign the value to a host "
+                     "variable first");
     }
+    // The edits move to its lines, since the directive is a comment to the writer.
+    const char *text = edited_span(patcher->edits, directive, (Span){0, directive->length});
+    if (g_hash_table_remove(patcher->edits->replacements, directive))
+        replace_directive(patcher->edits, directive, text);
+}
+
+// The host reaches the variable only by transfers, and the last must land before another's turn.
+static void take_turns(Patcher *patcher, const OmpRegion *region)
+{
+    const OmpConstruct *construct = region->construct;
+    const char *end = text_format("call cufc_wait(%s)\n!$omp end critical (cufc_atomic)",
+                                  site_at(patcher, source_location(construct->start, 0)));
+    replace_directive(patcher->edits, construct->start, "!$omp critical (cufc_atomic)");
+    replace_directive(patcher->edits, construct->end, "");
+    edit_enclose(patcher->edits, VEC_LAST(region->statements), NULL, end);
 }
 
 static bool any_is_edited(const Edits *edits, StmtList statements)
@@ -88,15 +126,13 @@ static void serialise_workshare(Edits *edits, const OmpRegion *region)
     if (!any_is_edited(edits, region->statements) && region->variables.count == 0)
         return;
     bool is_parallel = construct->leaves & OMP_PARALLEL;
-    replace_workshare(edits, construct->first_line, construct->last_line,
-                      is_parallel ? "" : "single");
-    replace_workshare(edits, construct->end_first_line, construct->end_last_line,
-                      is_parallel ? "" : "single");
+    replace_workshare(edits, construct->start, is_parallel ? "" : "single");
+    replace_workshare(edits, construct->end, is_parallel ? "" : "single");
     if (!is_parallel)
         return;
-    StmtEdit *start = edit_comment(edits, construct->last_line);
+    StmtEdit *start = edit_comment(edits, construct->start->last_line);
     start->after = join_lines("!$omp single", start->after);
-    edit_comment(edits, construct->end_first_line)->before = "!$omp end single";
+    edit_comment(edits, construct->end->first_line)->before = "!$omp end single";
 }
 
 // A loop may carry directives for both OpenMP's threads and the device, and goes to the device. If
@@ -105,10 +141,8 @@ static void drop_construct(Edits *edits, const OmpRegion *region)
 {
     const OmpConstruct *construct = region->construct;
     const Stmt *launch = region->statements.items[0];
-    for (int line = construct->first_line; line <= construct->last_line; line++)
-        edit_comment(edits, line)->instead = "";
-    for (int line = construct->end_first_line; line && line <= construct->end_last_line; line++)
-        edit_comment(edits, line)->instead = "";
+    replace_directive(edits, construct->start, "");
+    replace_directive(edits, construct->end, "");
     const StmtEdit *edit = edit_of(edits, launch);
     if (construct->leaves & OMP_SHARED_LOOP && !(construct->leaves & (OMP_PARALLEL | OMP_TARGET)) &&
         !(edit && edit->before && g_str_has_prefix(edit->before, "!$omp single")))
@@ -123,11 +157,11 @@ static void enclose_directive(Edits *edits, const OmpRegion *region)
     StmtEdit *loop = (StmtEdit *)edit_of(edits, region->statements.items[0]);
     if (!loop || !loop->before)
         return;
-    StmtEdit *start = edit_comment(edits, construct->first_line);
+    StmtEdit *start = edit_comment(edits, construct->start->first_line);
     start->before = join_lines(g_steal_pointer(&loop->before), start->before);
-    if (!construct->end_last_line)
+    if (!construct->end)
         return;
-    StmtEdit *end = edit_comment(edits, construct->end_last_line);
+    StmtEdit *end = edit_comment(edits, construct->end->last_line);
     end->after = join_lines(end->after, g_steal_pointer(&loop->after));
 }
 
@@ -138,6 +172,11 @@ void patch_openmp(Patcher *patcher, const Scope *scope)
             drop_construct(patcher->edits, *region);
             continue;
         }
+        patch_operands(patcher, *region);
+        if (!(*region)->statements.count)
+            continue;
+        if ((*region)->is_atomic_on_device)
+            take_turns(patcher, *region);
         place_copies(patcher, *region);
         if ((*region)->construct->leaves & OMP_LOOP)
             enclose_directive(patcher->edits, *region);

@@ -12,12 +12,6 @@ static bool may_reallocate(const Patcher *patcher, const Value *target, const Va
            source->rank == target->rank;
 }
 
-static bool has_deferred_length(const Value *target)
-{
-    return target->type.length == NOT_CONSTANT && !target->symbol->length &&
-           !target->symbol->assumed_length;
-}
-
 // Gives the target the shape of the source, which is written as `text`. The old memory goes to
 // `keeper`, if there is one.
 static const char *reallocation(Patcher *patcher, const Value *target, const Value *source,
@@ -189,6 +183,8 @@ void patch_assignment(Patcher *patcher, Stmt *stmt)
         patch_call(patcher, stmt->info->call);
     else if (patch_boxed_element(patcher, target))
         patch_read(patcher, source);
+    else if (stmt->info->is_host_atomic)
+        assign_on_host(patcher, target, source);
     else if (!is_masked && is_left_on_device(patcher, source) && is_in_place(target) &&
              target->rank == source->rank && type_equal(target->type, source->type))
         transfer_result(patcher, stmt, target, source);

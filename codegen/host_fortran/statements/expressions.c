@@ -350,7 +350,12 @@ static void read_designator(Patcher *patcher, Value *value)
     if (patch_boxed_element(patcher, value))
         return;
     bool is_fetched = on_device(patcher, value) && is_out_of_reach(value);
-    if (is_fetched && (frame->stages_everything || value_has_vector_subscript(value))) {
+    // gfortran fails on a function whose result has the length of such an array.
+    const bool is_deferred_text = is_fetched && value->rank > 0 && !frame->is_specification &&
+                                  value->type.class == TYPE_CHARACTER &&
+                                  has_deferred_length(staged_whole(value));
+    if (is_fetched &&
+        (frame->stages_everything || value_has_vector_subscript(value) || is_deferred_text)) {
         stage(patcher, value, staged_whole(value), false);
         return;
     }

@@ -6,7 +6,6 @@
 #include "codegen/host_fortran/lenient/lenient.h"
 #include "codegen/host_fortran/regions/patch.h"
 #include "parser/fortran/walk.h"
-#include "sema/fortran/host/offload.h"
 
 static void read_part(Expr *expr, void *patcher)
 {
@@ -224,10 +223,9 @@ static void patch_statement(Patcher *patcher, Stmt *stmt)
     const bool moves_elements = patch_element_loop(patcher, stmt);
     bool has_more = !patch_offloaded_statement(patcher, stmt) && !patch_region(patcher, stmt) &&
                     patch_own_text(patcher, stmt);
-    if (frame.layers.count && stmt->kind == STMT_ASSIGNMENT && patcher->options->openmp &&
-        follows_atomic_directive(patcher->edits->tree->source, stmt, 1))
-        error_at(stmt_location(stmt), "an atomic statement cannot prepare device data for a call; "
-                                      "assign that operand to a variable first");
+    if (frame.layers.count && stmt->info && stmt->info->is_host_atomic)
+        error_at(stmt_location(stmt), "an atomic statement on host data cannot assign device data "
+                                      "or prepare it for a call; use a host variable for that");
     frame_end(patcher);
     if (!has_more)
         return;

@@ -35,8 +35,13 @@ static void begin_line(Writer *writer, Location at)
 static void write_line(Writer *writer, Location at, const char *start, int indent, const char *text)
 {
     bool is_fixed = writer->source->fixed_form && *text != '!';
-    int room = is_fixed ? writer->margin - FIXED_TEXT_COLUMN : INT_MAX;
+    const bool is_openmp = writer->source->fixed_form && g_str_has_prefix(text, "!$omp ");
+    int room = is_fixed || is_openmp ? writer->margin - FIXED_TEXT_COLUMN : INT_MAX;
     begin_line(writer, at);
+    if (is_openmp) {
+        g_string_append_len(writer->out, text, FIXED_TEXT_COLUMN);
+        text += FIXED_TEXT_COLUMN;
+    }
     if (is_fixed)
         g_string_append_printf(writer->out, "%-*s", FIXED_TEXT_COLUMN,
                                *start == '&' ? "     &" : start);
@@ -44,7 +49,7 @@ static void write_line(Writer *writer, Location at, const char *start, int inden
         g_strdup_printf("%*s%s%s", writer->source->fixed_form && !is_fixed ? 0 : indent, "",
                         is_fixed ? "" : start, text);
     for (text = line; strlen(text) > (size_t)room; text += room, writer->expected.line++)
-        g_string_append_printf(writer->out, "%.*s\n     &", room, text);
+        g_string_append_printf(writer->out, "%.*s\n%s&", room, text, is_openmp ? "!$omp" : "     ");
     g_string_append_printf(writer->out, "%s\n", text);
 }
 
@@ -107,9 +112,12 @@ static void copy_lines(Writer *writer, int past)
         const StmtEdit *edit = g_hash_table_lookup(writer->comments, line);
         if (edit)
             write_lines(writer, writer->next_line, 0, 0, edit->before, NULL);
-        begin_line(writer, line->at);
-        g_string_append(writer->out, edit && edit->instead ? edit->instead : line->text);
-        g_string_append_c(writer->out, '\n');
+        if (edit && edit->instead) {
+            write_lines(writer, writer->next_line, 0, 0, edit->instead, NULL);
+        } else {
+            begin_line(writer, line->at);
+            g_string_append_printf(writer->out, "%s\n", line->text);
+        }
         if (edit)
             write_lines(writer, writer->next_line, 0, 0, edit->after, NULL);
     }
@@ -228,10 +236,21 @@ static bool can_copy(const Writer *writer, int first, int last)
     return true;
 }
 
+// Under -mp=gpu the host's directives are statements too, but new lines must treat them as
+// comments.
+static bool is_host_directive(const Writer *writer, const SourceStatement *statement)
+{
+    const Placement *placement = &writer->placements[statement->index];
+    return g_str_has_prefix(statement->text, "!$omp") && !placement->lead && !placement->before &&
+           !placement->after;
+}
+
 static void write_group(Writer *writer, int first, int last)
 {
     SourceStatement *const *statements = writer->source->statements.items;
     if (can_copy(writer, first, last)) {
+        if (is_host_directive(writer, statements[first]))
+            return;
         write_gap(writer, statements[first]);
         write_above(writer, statements[first], writer->placements[first].before);
         copy_lines(writer, statements[last]->last_line + 1);

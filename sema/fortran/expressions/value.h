@@ -99,6 +99,7 @@ struct StmtInfo {
     bool is_statement_function; // an assignment that defines one; its expressions have no Values
     bool changes_counter;       // of a do loop of device code: its body assigns its variable
     bool is_offloaded;          // a do concurrent that -stdpar offers to the device
+    bool is_host_atomic;        // an assignment under OpenMP's atomic, for a variable of the host
     int depth;                  // of a kernel do: the number of mapped loops
     int regions_left;           // of a jump: the data regions that it leaves
     Symbol *symbol;             // the procedure of an entry statement, or the type being defined

@@ -198,6 +198,14 @@ static void check_scope(const Site *outer, Scope *scope)
     }
 }
 
+void check_clause_operand(const Stmt *neighbour, Value *operand, bool is_location)
+{
+    bool needs_code_on_entry = false;
+    const Site site = {neighbour->info->scope, neighbour,
+                       .needs_code_on_entry = &needs_code_on_entry};
+    check_value(&site, operand, is_location ? NEEDS_SHAPE : NEEDS_VALUE);
+}
+
 void check_host_code(const Unit *unit)
 {
     Scope *scope = unit->info->scope;

@@ -37,6 +37,9 @@ bool value_on_device(const Value *value);
 // Whether the host needs a copy to read it: it is on the device, and not kept in managed memory.
 bool is_out_of_reach(const Value *value);
 
+// Of a whole variable or component.
+bool has_deferred_length(const Value *variable);
+
 // The variable or component with which a designator enters device memory for the last time.
 Value *staged_whole(Value *value);
 
@@ -164,6 +167,9 @@ bool specific_leaves_generic(const Symbol *generic, const Symbol *specific, cons
 
 // For a copy that cannot do without object_layout().
 void check_layout_is_known(Type type, Location at);
+
+// For an expression in a host directive that stands beside the statement.
+void check_clause_operand(const Stmt *neighbour, Value *operand, bool is_location);
 
 // Checks the host code of a unit and of those within it, once the whole file is analysed.
 void check_host_code(const Unit *unit);

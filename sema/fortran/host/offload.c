@@ -558,24 +558,11 @@ static void count_assignment(Stmt *stmt, void *count)
         stmt->kind == STMT_ASSIGNMENT || (stmt->kind == STMT_ELSEWHERE && stmt->condition);
 }
 
-bool follows_atomic_directive(const Source *source, const Stmt *stmt, int distance)
-{
-    const int before = stmt->source->index - distance;
-    for (int line = before < 0 ? 0 : source->statements.items[before]->last_line;
-         line < stmt->source->first_line; line++)
-        if (strcasestr(source->lines.items[line].text, "atomic") &&
-            g_regex_match_simple("^\\s*[!c*]\\$omp\\s*atomic", source->lines.items[line].text,
-                                 G_REGEX_CASELESS | G_REGEX_RAW, 0))
-            return true;
-    return false;
-}
-
-// No code may come between these directives of OpenMP and their statements. A capture governs two.
+// No code may come between these directives of OpenMP and their statements.
 static bool may_be_bound_to_directive(const Chooser *chooser, const Stmt *stmt)
 {
-    return chooser->analysis->options->openmp &&
-           ((stmt->kind == STMT_DO && stmt->loop->controls.count) ||
-            follows_atomic_directive(chooser->analysis->program->tree->source, stmt, 2));
+    return stmt->info->is_host_atomic || (chooser->analysis->options->openmp &&
+                                          stmt->kind == STMT_DO && stmt->loop->controls.count);
 }
 
 static void choose_in_statement(Stmt *stmt, void *context)

@@ -32,7 +32,4 @@ bool is_whole_variable(const Value *value);
 // Whether an operation applies to arrays element by element.
 bool is_elementwise(const Value *value);
 
-// Whether OpenMP's `atomic` stands before one of the `distance` statements that end with this one.
-bool follows_atomic_directive(const Source *source, const Stmt *stmt, int distance);
-
 #endif

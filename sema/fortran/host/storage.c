@@ -65,6 +65,12 @@ bool is_out_of_reach(const Value *value)
            !(value->space == SPACE_DEVICE && type_needs_host_access(value->type));
 }
 
+bool has_deferred_length(const Value *variable)
+{
+    return variable->type.length == NOT_CONSTANT && !variable->symbol->length &&
+           !variable->symbol->assumed_length;
+}
+
 Value *staged_whole(Value *value)
 {
     while (value->base && space_is_device(value->base->space) &&
