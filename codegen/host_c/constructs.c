@@ -181,7 +181,7 @@ static IrArgument use_of(const CLaunch *launch, CArgument *const *argument)
 // host's variable, or from the copy that is there already.
 static bool travels_with_launch(const CLaunch *launch, const CItem *item)
 {
-    if (item->mapper)
+    if (item->mapping)
         return false;
     unsigned actions = 0;
     VEC_EACH (other, launch->region->statement->pragma->items)

@@ -188,21 +188,15 @@ static void write_detachment(CCode *code, const CEdits *edits, const CItem *item
 
 // ---- Mappers ----
 
-static const char *mapped_name(const CEdits *edits, const CPragma *mapper)
-{
-    return text_format("cufc_mapped_%d", (int)(mapper->span.first - edits->source->tokens.items));
-}
-
-// The edits, but with the mapper's variable spelled as a pointer's target.
-static CEdits with_mapped(const CEdits *edits, const CPragma *mapper)
+// The edits, but with the mapper's variable spelled as the target of `pointer`.
+static CEdits with_mapped(const CEdits *edits, const CPragma *mapper, const char *pointer)
 {
     const int count = edits->source->tokens.count;
     CEdits own = {edits->source, g_memdup2(edits->spellings, count * sizeof *edits->spellings)};
     for (const CToken *token = mapper->span.first + 1; token < mapper->span.last; token++)
         if (token->text == mapper->mapped->name && !c_token_is(token - 1, ".") &&
             !c_token_is(token - 1, "->"))
-            c_replace(&own, (CSpan){token, token},
-                      text_format("(*%s)", mapped_name(edits, mapper)));
+            c_replace(&own, (CSpan){token, token}, text_format("(*%s)", pointer));
     return own;
 }
 
@@ -213,49 +207,69 @@ static unsigned decayed(unsigned actions, const CItem *part)
     return (actions & (own | ~(DATA_IN | DATA_OUT))) | (own & DATA_ALWAYS);
 }
 
-// The elements go as one, and then the parts that the mapper names of each.
+static void write_mapped(CCode *code, const CEdits *edits, const CStmt *directive,
+                         const CItem *item, unsigned actions);
+
+// What mappers name within `object`, which is a struct or an array of them and has been moved.
+static void write_parts(CCode *code, const CEdits *edits, const CStmt *directive,
+                        const CMapping *mapping, const char *object, unsigned actions)
+{
+    const char *name = text_format("cufc_mapped_%d", code->depth), *leaf = object;
+    for (const CType *type = mapping->type; type->kind == C_TYPE_ARRAY; type = type->target)
+        leaf = text_format("%s[0]", leaf);
+    c_line(code,
+           "for (__typeof__(%s) *%s = &%s, *%s_end = %s + sizeof %s / sizeof *%s; %s < %s_end; "
+           "%s++) {",
+           leaf, name, leaf, name, name, object, name, name, name, name);
+    VEC_EACH (member, mapping->members)
+        write_parts(code, edits, directive, *member, text_format("%s->%s", name, (*member)->member),
+                    actions);
+    const CPragma *mapper = mapping->mapper;
+    if (mapper) {
+        const CEdits inner = with_mapped(edits, mapper, name);
+        VEC_EACH (part, mapper->items) {
+            if (c_named_symbol(part->object) == mapper->mapped) {
+                if (part->mapping)
+                    write_parts(code, edits, directive, part->mapping, text_format("(*%s)", name),
+                                decayed(actions, part));
+                continue;
+            }
+            if (c_roles(directive) & ACC_EXIT)
+                write_detachment(code, &inner, part, actions);
+            write_mapped(code, &inner, directive, part, decayed(actions, part));
+            if (!(c_roles(directive) & (ACC_EXIT | ACC_UPDATE)))
+                c_write_attachment(code, &inner, directive, part);
+        }
+        g_free((void *)inner.spellings);
+    }
+    c_line(code, "}");
+}
+
+// The elements go as one, and then the parts that mappers name of each.
 static void write_mapped(CCode *code, const CEdits *edits, const CStmt *directive,
                          const CItem *item, unsigned actions)
 {
-    const CPragma *mapper = item->mapper;
+    const CPragma *mapper = item->mapping ? item->mapping->mapper : NULL;
     unsigned whole = mapper ? actions & ~(DATA_IN | DATA_OUT) : actions;
     for (int k = 0; mapper && k < mapper->items.count; k++)
         if (c_named_symbol(mapper->items.items[k].object) == mapper->mapped)
             whole |= decayed(actions, &mapper->items.items[k]);
     write_item(code, edits, directive, item, whole);
-    if (!mapper)
+    if (!item->mapping)
         return;
-    const char *name = mapped_name(edits, mapper),
-               *object = c_edited_text(edits, item->object->span);
-    const char *element = text_format("(%s)", object), *leaf;
+    const char *object = text_format("(%s)", c_edited_text(edits, item->object->span));
+    if (!item->ranges.count) {
+        write_parts(code, edits, directive, item->mapping, object, actions);
+        return;
+    }
     c_line(code, "{");
-    if (item->ranges.count)
-        write_ranges(code, edits, item);
-    else
-        c_line(code, "const struct cufc_c_range cufc_ranges[] = {{0, 1, 1, 0, 0}};");
-    leaf = element = item->ranges.count ? text_format("%s[cufc_at]", element) : element;
-    for (const CType *type = c_element_type(item); type->kind == C_TYPE_ARRAY; type = type->target)
-        leaf = text_format("%s[0]", leaf);
+    write_ranges(code, edits, item);
     c_line(code,
            "for (long cufc_at = cufc_ranges->first, cufc_left = cufc_ranges->count; cufc_left > 0; "
            "cufc_left--, cufc_at += cufc_ranges->stride) {");
-    c_line(code,
-           "for (__typeof__(%s) *%s = &%s, *%s_end = %s + sizeof %s / sizeof *%s; %s < %s_end; "
-           "%s++) {",
-           leaf, name, leaf, name, name, element, name, name, name, name);
-    CEdits inner = with_mapped(edits, mapper);
-    VEC_EACH (part, mapper->items) {
-        if (c_named_symbol(part->object) == mapper->mapped)
-            continue;
-        if (c_roles(directive) & ACC_EXIT)
-            write_detachment(code, &inner, part, actions);
-        write_mapped(code, &inner, directive, part, decayed(actions, part));
-        if (!(c_roles(directive) & (ACC_EXIT | ACC_UPDATE)))
-            c_write_attachment(code, &inner, directive, part);
-    }
-    g_free((void *)inner.spellings);
-    for (int k = 0; k < 3; k++)
-        c_line(code, "}");
+    write_parts(code, edits, directive, item->mapping, text_format("%s[cufc_at]", object), actions);
+    c_line(code, "}");
+    c_line(code, "}");
 }
 
 void c_write_data(CCode *code, const CEdits *edits, const CStmt *directive, const CItem *item)

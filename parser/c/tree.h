@@ -263,13 +263,21 @@ typedef struct {
     CExpr *stride; // or NULL
 } CRange;
 
+// Which mappers apply to a struct, or to each of an array: its own, or else those of its members.
+typedef struct CMapping {
+    const CType *type;
+    const CPragma *mapper;
+    const char *member; // its name, within another mapping
+    VEC(const struct CMapping *) members;
+} CMapping;
+
 // One variable or subarray of a clause's list.
 typedef struct {
     const Clause *clause;
     CSpan span;
     CExpr *object; // what stands before the ranges
     VEC(CRange) ranges;
-    const CPragma *mapper; // the `declare mapper` for its elements, or NULL
+    const CMapping *mapping; // of its elements; NULL if no mapper applies
 } CItem;
 
 struct CPragma {

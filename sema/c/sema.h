@@ -139,8 +139,8 @@ void c_map_region(CRegion *region);
 
 // Analyses and checks the clauses, and fills in the pragma's items.
 void c_analyse_mapper(CSema *sema, CPragma *pragma);
-// For the elements of `type`; NULL if there is none of that name.
-const CPragma *c_find_mapper(const CSema *sema, const char *name, const CType *type);
+// For a variable that is used at `at` and names no mapper; NULL if none applies.
+const CMapping *c_default_mapping(const CSema *sema, const CType *type, Location at);
 void c_choose_mapper(const CSema *sema, const CPragma *pragma, CItem *item);
 void c_analyse_clauses(CSema *sema, CPragma *pragma);
 // Once its statements are analysed.

@@ -70,12 +70,15 @@ void c_add_implicit_items(const CSema *sema, CStmt *directive)
             c_span_holds(directive->span, variable->token))
             continue;
         Clause *clause = NEW(Clause);
-        const CPragma *mapper =
-            own->leaves & LEAF_TARGET ? c_find_mapper(sema, "default", variable->type) : NULL;
-        *clause = implied_clause(directive, variable, mapper);
+        const CItem *item = sharing_item(directive, variable);
+        const CMapping *mapping =
+            own->leaves & LEAF_TARGET && (!item || item->clause->kind == CLAUSE_SHARED)
+                ? c_default_mapping(sema, variable->type, names.items[0]->span.first->at)
+                : NULL;
+        *clause = implied_clause(directive, variable, mapping);
         if (clause->kind)
             VEC_PUSH(directive->pragma->items,
                      (CItem){clause, names.items[0]->span, .object = names.items[0],
-                             .mapper = clause->kind == CLAUSE_DATA ? mapper : NULL});
+                             .mapping = clause->kind == CLAUSE_DATA ? mapping : NULL});
     }
 }

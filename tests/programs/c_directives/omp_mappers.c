@@ -1,4 +1,4 @@
-// `declare mapper`: by default and by name, for arrays of structs, and within another mapper.
+// `declare mapper`: by default and by name, for arrays and members, and within another mapper.
 // flags: -mp=gpu
 #include "checks.h"
 
@@ -15,6 +15,14 @@ struct matrix {
     vector *row;
 };
 #pragma omp declare mapper(struct matrix m) map(to : m.rows) map(m.row [0:m.rows])
+
+struct state {
+    vector density, speed[2];
+};
+struct model {
+    struct state now;
+};
+#pragma omp declare mapper(struct model m) map(m)
 
 static vector zeros(int count)
 {
@@ -49,5 +57,16 @@ int main(void)
     CHECK(rows[0].values[3] == 0);
 #pragma omp target exit data map(from : matrix)
     CHECK(rows[0].values[3] == 1 && rows[1].values[4] == 11);
+
+    struct state state = {zeros(3), {zeros(3), zeros(4)}};
+    struct model model = {{zeros(2), {zeros(2), zeros(2)}}};
+#pragma omp target map(model)
+    for (int j = 0; j < 2; j++) {
+        add_one(&state.density);
+        add_one(&state.speed[j]);
+        add_one(&model.now.speed[j]);
+    }
+    CHECK(state.density.values[2] == 2 && state.speed[1].values[3] == 1);
+    CHECK(model.now.speed[1].values[1] == 1);
     return conclude();
 }
