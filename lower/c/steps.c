@@ -37,6 +37,17 @@ static bool may_be_shared(const CExpr *object)
            may_be_shared(whole);
 }
 
+// As memcmp() and strlen() do, which read what no expression names.
+static bool takes_pointer(const CExpr *call)
+{
+    for (int k = 1; k < call->operands.count; k++) {
+        const CType *type = c_operand(call, k)->type;
+        if (!type || type->kind == C_TYPE_POINTER || type->kind == C_TYPE_ARRAY)
+            return true;
+    }
+    return false;
+}
+
 static void note_call(Describer *describer, IrHostStep *step, const CExpr *call)
 {
     const CSymbol *callee = c_named_symbol(c_bare(c_operand(call, 0)));
@@ -56,6 +67,8 @@ static void note_expression(Describer *describer, IrHostStep *step, const CExpr 
         step->leaves = IR_LEAVES_PROCEDURE;
     if (expr->kind == C_EXPR_CALL && !c_is_pure_call(expr))
         note_call(describer, step, expr);
+    else if (expr->kind == C_EXPR_CALL)
+        step->reads_shared |= takes_pointer(expr);
     step->observes |=
         expr->kind == C_EXPR_LAUNCH || expr->kind == C_EXPR_STATEMENTS ||
         expr->kind == C_EXPR_HOST_ONLY || expr->kind == C_EXPR_COMPOUND_LITERAL ||

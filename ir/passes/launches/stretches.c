@@ -73,6 +73,20 @@ static void include(Summary *whole, Summary part)
     whole->savings = MIN(whole->savings + part.savings, SEVERAL);
 }
 
+// Whether it may reach memory that the runtime was not shown for its region, and so cannot know to
+// be managed: module data, or what lies behind an address that the kernel gets as a mere value.
+static bool reaches_unseen_memory(const IrFunction *kernel)
+{
+    VEC_EACH (use, kernel->facts->inputs)
+        if (use->variable->source.exporter)
+            return true;
+    const IrEffects *effects = ir_effects_with_prologue(kernel);
+    VEC_EACH (access, effects->all)
+        if (!(*access)->root || (*access)->is_indirect)
+            return true;
+    return false;
+}
+
 static void include_plan(Summary *summary, IrStmtList list, int times)
 {
     VEC_EACH (each, list) {
@@ -80,9 +94,7 @@ static void include_plan(Summary *summary, IrStmtList list, int times)
         const IrFunction *kernel = statement->kind == IR_LAUNCH ? statement->value->function : NULL;
         if (kernel && ir_is_batchable(kernel))
             include(summary, (Summary){.savings = times});
-        for (int k = 0; kernel && k < kernel->facts->inputs.count; k++)
-            summary->writes_shared |=
-                kernel->facts->inputs.items[k].variable->source.exporter != NULL;
+        summary->writes_shared |= kernel && reaches_unseen_memory(kernel);
         include_plan(summary, statement->body, ir_is_loop(statement) ? SEVERAL : times);
         include_plan(summary, statement->otherwise, times);
     }

@@ -83,8 +83,13 @@ static void note_call(Value *value, void *context)
     }
 }
 
-// A dummy's own declaration does not say where its actual argument lies. But nothing may change a
-// plain scalar dummy under another name.
+static bool is_whole_structure(const Value *value)
+{
+    return value->kind == VALUE_SYMBOL && !value->rank && value->type.class == TYPE_DERIVED;
+}
+
+// A dummy's own declaration does not say where its actual argument lies. But regions take a scalar
+// of intrinsic type by value, and nothing may change such a dummy under another name.
 static bool may_be_shared(const Value *reference)
 {
     const Symbol *root = value_root(reference);
@@ -92,7 +97,7 @@ static bool may_be_shared(const Value *reference)
         return true;
     if (root->selector)
         return value_is_designator(root->selector) && may_be_shared(root->selector);
-    return root->is_dummy && reference->kind != VALUE_SYMBOL;
+    return root->is_dummy && (reference->kind != VALUE_SYMBOL || is_whole_structure(reference));
 }
 
 // A scalar component that lies within its structure, or in each of an array of them.
@@ -105,9 +110,25 @@ static bool is_member(const Value *value)
 // Nothing may alias a member unless it is a target, so a region can reach it only by way of it.
 static void note_touch(IrHostStep *step, const Value *reference)
 {
-    *(is_member(reference) && !value_is_target(reference) ? &step->reads_members
-                                                          : &step->reads_shared) |=
-        may_be_shared(reference);
+    if (is_member(reference) && !value_is_target(reference))
+        step->reads_members |= may_be_shared(reference);
+    else
+        step->reads_shared |= may_be_shared(reference);
+}
+
+// For a pointer whose association the host reads or changes. A component keeps that in its
+// structure, like any member.
+static void note_association(Value *pointer, void *context)
+{
+    IrHostStep *step = context;
+    const Value *component = pointer;
+    while (component && !is_indirect_component(component))
+        component = component->base;
+    const Value *structure = component ? component->base : NULL;
+    if (structure && value_is_target(structure))
+        step->reads_shared = true;
+    else if (structure)
+        step->reads_members |= may_be_shared(structure) || value_root(structure)->is_dummy;
 }
 
 static void note_access(Value *reference, void *context)
@@ -152,8 +173,11 @@ static void note_clause_value(Value *value, void *step)
 
 static void note_specification(Expr *expr, void *step)
 {
-    if (expr->info && expr->info->kind == VALUE_CALL)
-        note_call(expr->info, step);
+    Value *value = expr->info;
+    if (value && value->kind == VALUE_CALL)
+        note_call(value, step);
+    else if (value && !value->rank && value_is_variable(value))
+        note_touch(step, value);
 }
 
 // ---- Statements ----
@@ -197,8 +221,7 @@ static void describe_region(IrHostStep *step, const Stmt *stmt, const LoweredReg
                                   (value_root(value) && value_root(value)->selector &&
                                    value_root(value)->selector->rank &&
                                    !value_is_contiguous(value_root(value)->selector));
-        step->writes_shared |=
-            argument->follows_components || (!region->offload && may_be_managed(stmt, value));
+        step->writes_shared |= !region->offload && may_be_managed(stmt, value);
     }
 }
 
@@ -206,6 +229,12 @@ static bool is_packed_for(const Value *actual, const Symbol *dummy)
 {
     return actual->rank && !value_is_contiguous(actual) &&
            (!dummy || dummy->shape < SHAPE_ASSUMED || symbol_has(dummy, ATTR_CONTIGUOUS));
+}
+
+// A structure that the callee gets by reference, and so notes its own uses of.
+static bool is_passed_on(const Value *actual, const Symbol *dummy)
+{
+    return is_whole_structure(actual) && dummy && !symbol_has(dummy, ATTR_VALUE);
 }
 
 // The kernel may reach any memory, and the host reads only the values that it is given.
@@ -234,7 +263,7 @@ static void describe_launch(IrHostStep *step, const Stmt *stmt)
     }
 }
 
-// The host may copy a section for the call, and the callee may read a scalar.
+// The host may copy a section for the call, and the callee may read a scalar without noting it.
 static void describe_call(Describer *describer, IrHostStep *step, const Stmt *stmt)
 {
     const Value *call = stmt->info->call;
@@ -258,13 +287,17 @@ static void describe_call(Describer *describer, IrHostStep *step, const Stmt *st
         const int position = (int)(each - call->operands.items);
         const Symbol *dummy =
             position < definition->dummies.count ? definition->dummies.items[position] : NULL;
+        // An elemental call is a statement on whole arrays, although its callee sees scalars.
+        step->observes |= actual->rank && dummy && dummy->shape == SHAPE_SCALAR;
         step->takes_structures |= actual->rank && !value_is_contiguous(actual);
+        if (dummy && symbol_has(dummy, ATTR_POINTER))
+            note_association(actual, step);
         if (!value_is_variable(actual) || actual->space >= SPACE_DEVICE)
             continue;
         step->assigns_memory |= is_packed_for(actual, dummy);
         if (is_packed_for(actual, dummy))
             step->reads_shared |= may_be_shared(actual) || value_root(actual)->is_dummy;
-        else if (!actual->rank)
+        else if (!actual->rank && !is_passed_on(actual, dummy))
             note_touch(step, actual);
     }
 }
@@ -302,6 +335,9 @@ static void describe_own(Describer *describer, IrHostStep *step, const Stmt *stm
         each_own_value(stmt, note_evaluation, step);
         break;
     case STMT_POINTER_ASSIGNMENT:
+        each_own_value(stmt, note_association, step);
+        each_own_value(stmt, note_naming, step);
+        break;
     case STMT_ASSOCIATE:
         each_own_value(stmt, note_naming, step);
         break;

@@ -1,9 +1,10 @@
-// flags: -acc
+// flags: -acc -mp=gpu
 // Loops that were held back have run by the time that anything looks, however their stretch is
 // left.
 #include "checks.h"
 
 #include <cuda_runtime.h>
+#include <string.h>
 
 enum { N = 100 };
 
@@ -61,6 +62,45 @@ static int between(int *managed)
     return first;
 }
 
+// The runtime is shown neither of these pointers, so it cannot tell that they are managed.
+static int behind_pointer(int *managed)
+{
+    int *rows[] = {managed, managed + N / 2}, total = 0;
+#pragma acc data copyin(rows)
+    for (int trip = 0; trip < 3; trip++) {
+#pragma acc parallel loop collapse(2) present(rows)
+        for (int j = 0; j < 2; j++)
+            for (int i = 0; i < N / 2; i++)
+                rows[j][i] = trip + 1;
+        total += managed[0];
+    }
+    return total;
+}
+
+static int by_value(int *managed)
+{
+    int total = 0;
+    for (int trip = 0; trip < 3; trip++) {
+#pragma omp target teams distribute parallel for firstprivate(managed)
+        for (int i = 0; i < N; i++)
+            managed[i] = trip + 1;
+        total += managed[0];
+    }
+    return total;
+}
+
+static int compared(int *managed)
+{
+    int equal = 0;
+    for (int trip = 0; trip < 3; trip++) {
+#pragma acc parallel loop
+        for (int i = 0; i < N; i++)
+            managed[i] = trip;
+        equal += memcmp(managed, &trip, sizeof trip) == 0;
+    }
+    return equal;
+}
+
 int main(void)
 {
     int *x, *managed, looked = 0;
@@ -81,5 +121,8 @@ int main(void)
     CHECK(looked == 21);
     for (int trip = 0; trip < 3; trip++)
         CHECK(between(managed) == 2 * trip + 1);
+    CHECK(behind_pointer(managed) == 6);
+    CHECK(by_value(managed) == 6);
+    CHECK(compared(managed) == 3);
     return conclude();
 }
