@@ -58,7 +58,7 @@ typedef struct cufc_code {
     const void *entry;
     int registers, most_threads;
     int64_t static_shared, local_bytes;
-    bool waits_for_turn;  // it was compiled for a card on which launches overlap
+    int architecture;     // that it was compiled for, which may be older than the card's
     int64_t shared_limit; // the dynamic shared memory that it has been allowed
     char *choices;        // the macros that it was compiled with; null for the general kernel
     struct cufc_code *next;

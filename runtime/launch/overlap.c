@@ -8,6 +8,8 @@
 // Blocks that wait for their turn take room that another stream's could have used.
 enum { LAUNCHES_AFTER_OTHER_STREAM = 64 };
 
+enum { FIRST_ARCHITECTURE = 90 }; // code for an older one does not wait for its turn
+
 // Of the whole process. Threads may race for it, since it only steers speed.
 static struct {
     cudaStream_t stream;
@@ -37,7 +39,7 @@ bool cufc_follow_previous(const cufc_launch *launch, const cufc_code *code)
     const bool may_crowd = LOAD(was_large) && threads < room / 2 &&
                            cufc_volume(launch->grid) > launch->card->processors / 4;
     STORE(was_large, threads > room / 4);
-    return code->waits_for_turn && !cautious && !may_crowd &&
+    return code->architecture >= FIRST_ARCHITECTURE && !cautious && !may_crowd &&
            (launch->kernel->traits & CUFC_KERNEL_TAKES_TURNS) &&
            !cufc_is_being_captured(launch->stream);
 }

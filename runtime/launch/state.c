@@ -52,7 +52,7 @@ cudaError_t cufc_describe_code(cufc_code *code)
     code->static_shared = (int64_t)attributes.sharedSizeBytes;
     code->local_bytes = (int64_t)attributes.localSizeBytes;
     code->shared_limit = attributes.maxDynamicSharedSizeBytes;
-    code->waits_for_turn = CUFC_HAS_GPU && attributes.ptxVersion >= 90;
+    code->architecture = CUFC_HAS_GPU ? attributes.ptxVersion : 0;
     return status;
 }
 

@@ -76,7 +76,7 @@ struct batched_loop {
     }
 };
 
-// These cost less than fences do. A card without them never gets a batch.
+// These cost less than fences do. Code for a card without them never runs a batch.
 CUFC_INLINE void await_blocks(const unsigned *finished, unsigned awaited)
 {
 #if __CUDA_ARCH__ >= 700

@@ -8,7 +8,7 @@
 enum {
     TWO_POINTS_FROM = 1 << 15, // points of a pass
     FOUR_POINTS_FROM = 1 << 17,
-    FIRST_ARCHITECTURE = 70, // an older card would copy the table for each thread
+    FIRST_ARCHITECTURE = 70, // code for an older one cannot wait for a stage, on any card
 };
 
 typedef struct {
@@ -133,7 +133,7 @@ void cufc_launch_passes(cufc_pass *const *passes, int count, cudaStream_t stream
         .config = &config, .parameters = parameters, .backwards = &writer.table.backwards};
     cufc_begin_launch(&writer.launch, passes[0]->first->code->batch, &request);
     for (int k = 0; k < count; k++)
-        if (writer.launch.card->architecture >= FIRST_ARCHITECTURE)
+        if (writer.launch.loaded->general.architecture >= FIRST_ARCHITECTURE)
             write_pass(&writer, passes[k]);
         else
             for (const cufc_held_loop *loop = passes[k]->first; loop; loop = loop->next)

@@ -10,6 +10,7 @@ enum {
     FEWEST_POINTS = 1 << 19, // below which the cache keeps whole arrays from one launch to the next
     MOST_SPILLED_BYTES = 24,
     MOST_GRID_ROWS = 65535,
+    FIRST_ARCHITECTURE = 90, // the kernel is empty in code for an older one
 };
 
 typedef struct {
@@ -115,8 +116,9 @@ bool cufc_launch_tiles(const cufc_pass *pass, cudaStream_t stream, bool insists)
     cufc_launch launch;
     cufc_begin_launch(&launch, pass->first->code->tiles, &request);
     const cufc_code *code = &launch.loaded->general;
-    if (!code->waits_for_turn || (code->local_bytes > MOST_SPILLED_BYTES && !insists))
-        return false; // the first was compiled for an older card, and is empty
+    if (code->architecture < FIRST_ARCHITECTURE ||
+        (code->local_bytes > MOST_SPILLED_BYTES && !insists))
+        return false;
     list_inputs(pass, &table.pass);
     for (const cufc_held_loop *loop = pass->first; loop; loop = loop->next) {
         cufc_tiled_loop record = {
