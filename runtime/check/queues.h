@@ -20,7 +20,8 @@ static inline void cufc_count_own_waits(int change)
 // Work in the default stream does not wait for this one (cpu/streams.c).
 void cufc_check_queue(cudaStream_t stream);
 
-// If cufc_is_checking: the host must wait for the stream before it touches these (cpu/copies.c).
+// If cufc_is_checking: the host must wait for the stream before it touches these
+// (cpu/memory/copies.c).
 void cufc_hold_back(const char *site, const void *host, size_t bytes, cudaStream_t stream);
 
 #else

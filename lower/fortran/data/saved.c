@@ -1,7 +1,7 @@
 // Saved locals: those with `save` or an initial value. Most never carry a value from one call to
 // the next, and so each thread can have its own. The others have one place on each device.
 // The flow is followed in the source, where `work = 0` or an intent(out) argument assigns a whole
-// array. ir_flows() would see a loop over elements, and could not be sure.
+// array. ir_flows() cannot tell that of a long array, nor ir_sections() of one that is passed on.
 #include "lower/fortran/data/variables.h"
 #include "lower/fortran/usage.h"
 #include "sema/fortran/fold/fold.h"

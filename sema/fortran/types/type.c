@@ -217,7 +217,9 @@ const char *type_spelling(Type type)
     case TYPE_DERIVED:
         return text_format("%s(%s)", keyword, type.derived->name);
     case TYPE_CHARACTER:
-        return type.length < 0 ? "character(len=*)" : text_format("character(len=%d)", type.length);
+        return text_format("character(len=%s%s)",
+                           type.length < 0 ? "*" : text_format("%d", type.length),
+                           type.kind > 1 ? text_format(", kind=%d", type.kind) : "");
     default:
         return type.kind ? text_format("%s(%d)", names[type.class], type.kind) : names[type.class];
     }
