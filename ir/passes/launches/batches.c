@@ -1,6 +1,7 @@
 // Puts loops, and kernels that can be read as loops, into batches. Each keeps its own kernel, for
 // when it goes alone, and gets a copy of one iteration as a procedure, which the passes that map a
 // loop then leave as it is.
+#include "ir/passes/launches/forms.h"
 #include "ir/passes/launches/launches.h"
 
 #include "base/arena.h"
@@ -11,7 +12,6 @@
 #include <string.h>
 
 enum {
-    MOST_AXES = 4,             // as in cufc/batch.h
     MOST_ARGUMENT_BYTES = 768, // so that several loops fit in a launch
     // These bound the registers of a batch's kernel, and the time that it takes to compile.
     MOST_LOOP_NODES = 1200,

@@ -9,7 +9,7 @@
 
 enum { SEVERAL = 2 };
 
-// Of some statements and all that they call.
+// Of some statements and all that they call. The flags are those of IrHostStep.
 typedef struct {
     bool observes, reads_shared, reads_members, writes_shared, takes_structures;
     bool assigns_memory, queues;
@@ -100,6 +100,14 @@ static void include_plan(Summary *summary, IrStmtList list, int times)
     }
 }
 
+// A branch that observes need not end its stretch, if calls can go round it and no jump can pass
+// the second of them.
+static bool can_pause(const IrHostStep *construct, const IrHostSteps *body, Summary whole)
+{
+    return construct->chooses && whole.observes && !whole.leaves && !body->items[0]->stands_apart &&
+           !VEC_LAST(*body)->stands_apart;
+}
+
 // A procedure that is still being summarised is in a recursion, and counts as an observer.
 static Summary summarise(Search *search, const IrHostStep *step)
 {
@@ -117,8 +125,7 @@ static Summary summarise(Search *search, const IrHostStep *step)
         Summary whole = {0};
         VEC_EACH (inner, *body)
             include(&whole, summarise(search, *inner));
-        if (step->chooses && whole.observes && !whole.leaves && !body->items[0]->stands_apart &&
-            !VEC_LAST(*body)->stands_apart)
+        if (can_pause(step, body, whole))
             g_hash_table_add(search->pauses, body->items[0]);
         else
             include(&own, whole);
@@ -166,6 +173,8 @@ static void record(Search *search, IrStretch found)
     g_hash_table_insert(search->launching->stretches, (void *)found.last->statement, added);
 }
 
+// Puts the step, and all that it holds or calls, into the family, and records the pauses among
+// them.
 static void adopt(Search *search, const IrHostStep *step, Family *family)
 {
     Family *earlier = g_hash_table_lookup(search->families, step);
@@ -187,6 +196,15 @@ static void adopt(Search *search, const IrHostStep *step, Family *family)
                 adopt(search, *inner, family);
 }
 
+// Where the host may touch managed memory, a region that reaches some must be waited for. The
+// runtime can tell which those are, unless one reaches it unseen.
+static IrDeferral deferral_for(Summary all)
+{
+    if (!all.reads_shared && !(all.reads_members && all.takes_structures))
+        return IR_DEFERS_ANY_WAIT;
+    return all.writes_shared ? IR_DEFERS_NO_WAIT : IR_DEFERS_UNSHARED;
+}
+
 // The steps are all fit for a stretch, which is cut down to those that start and end with work.
 static void add_stretch(Search *search, IrHostStep **first, IrHostStep **past)
 {
@@ -199,11 +217,7 @@ static void add_stretch(Search *search, IrHostStep **first, IrHostStep **past)
         include(&all, summarise(search, *step));
     if (all.savings < SEVERAL)
         return;
-    const bool may_meet = all.reads_shared || (all.reads_members && all.takes_structures);
-    record(search, (IrStretch){*first, past[-1],
-                               .deferral = !may_meet           ? IR_DEFERS_ANY_WAIT
-                                           : all.writes_shared ? IR_DEFERS_NO_WAIT
-                                                               : IR_DEFERS_UNSHARED,
+    record(search, (IrStretch){*first, past[-1], .deferral = deferral_for(all),
                                .leaves_arrays = all.queues && !all.assigns_memory});
     info_at((*first)->at, "the loops from here to line %d may share launches", past[-1]->last_line);
     Family *family = arena_alloc_passing(sizeof *family);

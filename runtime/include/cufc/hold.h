@@ -18,7 +18,6 @@ typedef struct {
     void (*launch_alone)(const cufc_config *config, void *arguments);
     bool has_run;
     bool is_repeatable; // an iteration stores to each place once at most
-    // Objects whose loops are not repeatable may end here.
     cufc_kernel *tiles; // the batch's kernel for passes of tiles, if this loop has a place in it
     int tile_number, tile_place; // its bit, and its offset among that kernel's arguments
 } cufc_holdable;

@@ -86,6 +86,9 @@ static bool meet_anywhere(cufc_side one, cufc_side other)
     return may_be_solved(&equation);
 }
 
+// With equal strides, the addresses differ by a multiple of the step between the two points, so it
+// is enough to try those steps that are not zero. Where each stride spans all the smaller ones
+// (`is_nested`), no two points have the same address.
 static bool meet_across_points(cufc_side one, cufc_side other)
 {
     const int64_t *strides = one.access->strides;

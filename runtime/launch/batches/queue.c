@@ -109,7 +109,8 @@ static bool is_narrow(int64_t value)
     return value > INT32_MIN && value < INT32_MAX;
 }
 
-// Fails where offsets of 32 bits may not reach it.
+// Turns a described access into addresses for the loop's bounds, with strides from one iteration to
+// the next. Fails where offsets of 32 bits may not reach it.
 static bool locate(cufc_access *access, const cufc_held_loop *loop)
 {
     if (access->is_unknown) {
@@ -258,6 +259,7 @@ static bool fits(const cufc_pass *pass, cufc_held_loop *loop)
     return true;
 }
 
+// Whether the loop and the pass have half an array in common, without which joining saves nothing.
 static bool shares_data(const cufc_pass *pass, const cufc_held_loop *loop)
 {
     for (const cufc_held_loop *earlier = pass->first; earlier; earlier = earlier->next)
@@ -272,7 +274,8 @@ static bool shares_data(const cufc_pass *pass, const cufc_held_loop *loop)
     return false;
 }
 
-// Returns the pass that a small loop can join, or else sets the stage for a pass of its own.
+// Returns the pass that a small loop can join, or else sets the stage for a pass of its own. It can
+// join only the last pass that it depends on, and only if it depends on no other of that stage.
 static cufc_pass *search_for_place(cufc_held_loop *loop, int *stage)
 {
     cufc_pass *latest = NULL; // that it depends on

@@ -144,7 +144,7 @@ bool cufc_tile_with(cufc_pass *pass, cufc_held_loop *added)
     cufc_held_loop *loops[MOST_LOOPS];
     Box runs[MOST_LOOPS];
     int count = 0;
-    bool has_repeatable = false; // which an object whose batch knows no tiles has not
+    bool has_repeatable = false; // without one, no loop could have a halo
     for (cufc_held_loop *loop = pass->first; loop; loop = loop->next) {
         if (count == MOST_LOOPS - 1 || loop->code->depth != added->code->depth)
             return false;
