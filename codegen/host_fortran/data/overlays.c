@@ -4,6 +4,7 @@
 
 #include "codegen/host_fortran/statements/statements.h"
 #include "parser/fortran/walk.h"
+#include "sema/directives/openmp.h"
 
 typedef struct {
     const char *name, *type, *address;
@@ -130,6 +131,11 @@ Layer managed_overlays(Patcher *patcher, Scope *scope, StmtList body)
     ManagedNames names = {.scope = scope};
     for (int i = scope->first_executable; i < body.count; i++)
         stmt_walk_exprs(body.items[i], note_managed_name, &names);
+    VEC_EACH (region, scope_unit(scope)->openmp)
+        if ((*region)->neighbour &&
+            (scope->kind != SCOPE_BLOCK || stmt_contains(scope->construct, (*region)->neighbour)))
+            VEC_EACH (operand, (*region)->construct->operands)
+                expr_walk(operand->expr, note_managed_name, &names);
     if (names.uses.count == 0)
         return (Layer){0};
 
