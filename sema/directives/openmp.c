@@ -9,7 +9,8 @@
 typedef struct {
     const Program *program;
     OmpConstructList constructs;
-    int next; // the first of them that is still ahead
+    int next;         // the first of them that is still ahead
+    int serial_until; // the last line of the latest `parallel` that was superseded
 } Search;
 
 static bool holds_cuda_memory(const Symbol *variable)
@@ -155,6 +156,32 @@ static const Stmt *region_round(const Stmt *stmt)
     return stmt;
 }
 
+// The region that does the work of a construct whose directive stands before `first`, or NULL.
+static const Stmt *launch_of(const OmpConstruct *construct, const Stmt *first)
+{
+    const Stmt *launch = construct->leaves & ~OMP_ATOMIC ? region_round(first) : NULL;
+    if (!launch || construct->leaves & OMP_LOOP ||
+        launch->source->first_line < construct->start->first_line)
+        return launch;
+    const bool ends_within = construct->end && launch->end &&
+                             construct->end->first_line < launch->end->source->first_line;
+    return ends_within ? launch : NULL;
+}
+
+static void supersede(Search *search, OmpRegion *region, const Stmt *launch)
+{
+    const OmpConstruct *construct = region->construct;
+    if (construct->leaves & OMP_PARALLEL && construct->end)
+        search->serial_until = MAX(search->serial_until, construct->end->last_line);
+    region->is_superseded = true;
+    region->is_met_by_team =
+        construct->leaves & (OMP_SHARED_LOOP | OMP_WORKSHARE | OMP_SECTIONS | OMP_SINGLE) &&
+        !(construct->leaves & (OMP_PARALLEL | OMP_TARGET)) &&
+        construct->start->first_line > search->serial_until;
+    VEC_PUSH(region->statements, (Stmt *)launch);
+    VEC_PUSH(scope_unit(launch->info->scope)->openmp, region);
+}
+
 // The statements of a construct whose directive stands before the one at `first`.
 static StmtList governed(const OmpConstruct *construct, StmtList list, int first)
 {
@@ -184,14 +211,11 @@ static void search_until(Search *search, int line, StmtList list, int position)
             search->constructs.items[search->next++];
         if (!stmt->info)
             continue;
-        const Stmt *device_region = construct->leaves & OMP_LOOP ? region_round(stmt) : NULL;
-        if (device_region && !(is_openmp(device_region) &&
-                               device_region->source->first_line <= construct->start->first_line)) {
-            region->is_superseded = true;
-            VEC_PUSH(region->statements, (Stmt *)device_region);
-            VEC_PUSH(scope_unit(stmt->info->scope)->openmp, region);
-        }
-        const bool is_for_host = !device_region && stmt->info->context == CODE_HOST;
+        const Stmt *launch = launch_of(construct, stmt);
+        if (launch &&
+            !(is_openmp(launch) && launch->source->first_line <= construct->start->first_line))
+            supersede(search, region, launch);
+        const bool is_for_host = !launch && stmt->info->context == CODE_HOST;
         analyse_operands(search->program, construct, stmt, is_for_host);
         if (!is_for_host)
             continue;
@@ -237,7 +261,7 @@ static void search_units(Search *search, UnitList units)
 void analyse_openmp(Program *program)
 {
     program->openmp_operands = arena_table();
-    Search search = {program, parse_openmp(program->tree->source), 0};
+    Search search = {program, parse_openmp(program->tree->source), 0, 0};
     search_units(&search, program->tree->units);
 }
 

@@ -15,7 +15,8 @@ struct OmpRegion {
     const OmpConstruct *construct;
     StmtList statements;
     const Stmt *neighbour; // which has the scope of its clauses
-    bool is_superseded;    // its loop is a region's, which is its one statement
+    bool is_superseded;    // its work is a region's, which is its one statement
+    bool is_met_by_team;   // superseded, but threads may already be there to share it
     bool is_atomic_on_device;
     VEC(OmpVariable) variables;
 };

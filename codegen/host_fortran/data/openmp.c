@@ -135,7 +135,7 @@ static void serialise_workshare(Edits *edits, const OmpRegion *region)
     edit_comment(edits, construct->end->first_line)->before = "!$omp end single";
 }
 
-// A loop may carry directives for both OpenMP's threads and the device, and goes to the device. If
+// Code may carry directives for both OpenMP's threads and the device, and goes to the device. If
 // the threads are there already, only one of them may launch it.
 static void drop_construct(Edits *edits, const OmpRegion *region)
 {
@@ -143,8 +143,10 @@ static void drop_construct(Edits *edits, const OmpRegion *region)
     const Stmt *launch = region->statements.items[0];
     replace_directive(edits, construct->start, "");
     replace_directive(edits, construct->end, "");
+    VEC_EACH (line, construct->sections)
+        edit_comment(edits, *line)->instead = "";
     const StmtEdit *edit = edit_of(edits, launch);
-    if (construct->leaves & OMP_SHARED_LOOP && !(construct->leaves & (OMP_PARALLEL | OMP_TARGET)) &&
+    if (region->is_met_by_team &&
         !(edit && edit->before && g_str_has_prefix(edit->before, "!$omp single")))
         edit_enclose(edits, launch, "!$omp single\ncontinue", "!$omp end single");
 }

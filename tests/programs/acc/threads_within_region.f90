@@ -1,0 +1,44 @@
+! Code with directives for both OpenMP's threads and the device runs once, on the device.
+! flags: -acc -mp
+include 'checks.inc'
+
+program threads_within_region
+  integer :: a(8) = 0
+  call omp_set_num_threads(3)
+  !$acc kernels
+  !$omp parallel workshare
+  a = a + 1
+  !$omp end parallel workshare
+  !$acc end kernels
+  call check(all(a == 1), 'workshare')
+
+  !$acc kernels
+  !$omp parallel
+  !$omp do
+  do i = 1, 8
+    a(i) = a(i) + 1
+  end do
+  !$omp end parallel
+  !$acc end kernels
+  call check(all(a == 2), 'parallel')
+
+  !$omp parallel
+  !$acc kernels
+  !$omp workshare
+  a = a + 1
+  !$omp end workshare
+  !$acc end kernels
+  !$omp end parallel
+  call check(all(a == 3), 'threads outside')
+
+  !$omp parallel
+  !$acc kernels
+  !$omp do
+  do i = 1, 8
+    a(i) = a(i) + 1
+  end do
+  !$omp end parallel
+  !$acc end kernels
+  call check(all(a == 4), 'ends crossed')
+  call conclude
+end program
