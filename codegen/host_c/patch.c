@@ -58,6 +58,16 @@ static void drop_lines_before(CEdits *edits, CSpan span)
             c_replace(edits, (CSpan){line, line}, "");
 }
 
+static void leave_to_one_thread(CEdits *edits, CSpan span)
+{
+    for (const CToken *token = span.first; token < span.last; token++)
+        if (token->kind == C_TOKEN_PARALLEL)
+            c_replace(edits, (CSpan){token, token}, "");
+    CCode code = c_new_code(span.first);
+    c_line(&code, "#pragma omp single");
+    c_surround(edits, span, c_finish_code(&code), "");
+}
+
 // The host compiler gets OpenMP's own directives, but for those of a target region that are not
 // atomic.
 static void drop_pragmas(CEdits *edits, const CUnit *unit)
@@ -150,6 +160,9 @@ const char *c_patch_host(const CLowered *lowered)
         if (!c_is_construct((*launch)->region))
             patch_launch(&edits, *launch);
     patch_directives(&edits, lowered);
+    VEC_EACH (region, program->regions)
+        if (c_is_met_by_team(source, (*region)->statement))
+            leave_to_one_thread(&edits, (*region)->statement->span);
     c_patch_stretches(&edits, lowered->unit);
     VEC_EACH (function, lowered->device_bound)
         replace_body_by_stop(&edits, *function);

@@ -154,10 +154,11 @@ static void describe_region(Describer *describer, IrHostStep *step, const CRegio
 
 // The host's threads may wait for one another at a directive, and nothing may come between one and
 // its statement.
-static bool follows_directive(const CToken *token)
+static bool follows_directive(const CToken *token, bool starts_region)
 {
+    // A region takes the place of its loop's other directives.
     for (token--; c_is_whole_line(token); token--)
-        if (strstr(token->text, "pragma"))
+        if (starts_region ? token->kind == C_TOKEN_DIRECTIVE : token->kind != C_TOKEN_DEFINITION)
             return true;
     return false;
 }
@@ -174,8 +175,8 @@ static void add_body(Describer *describer, IrHostStep *construct, const CStmt *s
     VEC_EACH (item, statement->items)
         VEC_PUSH(body, statement_step(describer, *item));
     construct->observes |=
-        statement->kind == C_STMT_BLOCK &&
-        (follows_directive(statement->span.first) || follows_directive(statement->span.last));
+        statement->kind == C_STMT_BLOCK && (follows_directive(statement->span.first, false) ||
+                                            follows_directive(statement->span.last, false));
     if (body.count)
         VEC_PUSH(construct->bodies, body);
 }
@@ -189,10 +190,13 @@ static IrHostStep *statement_step(Describer *describer, const CStmt *statement)
                      .chooses = kind == C_STMT_IF,
                      .repeats = kind == C_STMT_WHILE || kind == C_STMT_DO || kind == C_STMT_FOR};
     if (kind == C_STMT_KERNEL_DO || c_roles(statement) & ACC_COMPUTE) {
+        step->observes = step->stands_apart =
+            follows_directive(statement->span.first, true) ||
+            c_is_met_by_team(describer->lowering->result->program->unit->source, statement);
         describe_region(describer, step, statement->region);
         return step;
     }
-    step->observes = follows_directive(statement->span.first);
+    step->observes = follows_directive(statement->span.first, false);
     step->stands_apart = step->observes || (statement->parent->kind == C_STMT_DIRECTIVE &&
                                             c_roles(statement->parent) != ACC_DATA);
     if (kind == C_STMT_DIRECTIVE) {

@@ -147,6 +147,8 @@ const CExpr *c_find_varying(const CExpr *expr, CSpan span, const CSymbol *ignore
 
 // The DirectiveRoles of a statement; 0 for one that is no directive, or for NULL.
 unsigned c_roles(const CStmt *statement);
+// Whether the region takes a loop that `omp for` would share among threads that are already there.
+bool c_is_met_by_team(const CSource *source, const CStmt *region);
 bool c_is_construct(const CRegion *region);
 const Clause *c_find_clause(const CStmt *directive, ClauseKind kind);
 // The directive's item of that kind whose object is `path`, or NULL.

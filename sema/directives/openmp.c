@@ -273,3 +273,11 @@ void find_openmp_copies(const Unit *unit)
     VEC_EACH (contained, unit->contained)
         find_openmp_copies(*contained);
 }
+
+bool is_met_by_team(const Stmt *launch)
+{
+    VEC_EACH (region, scope_unit(launch->info->scope)->openmp)
+        if ((*region)->is_met_by_team && (*region)->statements.items[0] == launch)
+            return true;
+    return false;
+}

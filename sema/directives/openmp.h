@@ -27,4 +27,7 @@ void analyse_openmp(Program *program);
 // Fills in the regions' variables, and reports the copies that have no translation.
 void find_openmp_copies(const Unit *unit);
 
+// Whether the region takes work that a directive would share among threads that are already there.
+bool is_met_by_team(const Stmt *launch);
+
 #endif

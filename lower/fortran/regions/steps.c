@@ -5,6 +5,7 @@
 #include "lower/fortran/regions/regions.h"
 #include "lower/fortran/usage.h"
 #include "parser/fortran/walk.h"
+#include "sema/directives/openmp.h"
 #include "sema/fortran/host/offload.h"
 
 #include <string.h>
@@ -416,7 +417,8 @@ static void add_body(Describer *describer, IrHostStep *construct, StmtList state
         const Stmt *stmt = *each;
         const LoweredRegion *region = lowered_region(describer->lowering, stmt);
         const bool has_openmp =
-            follows_openmp(describer, stmt) || (!region && follows_openmp(describer, stmt->end));
+            follows_openmp(describer, stmt) ||
+            (region ? is_met_by_team(stmt) : follows_openmp(describer, stmt->end));
         IrHostStep *step = new_step(
             describer,
             (IrHostStep){stmt, stmt_location(stmt), last_line_of(stmt), .observes = has_openmp,

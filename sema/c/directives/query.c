@@ -2,6 +2,8 @@
 #include "sema/c/program.h"
 #include "sema/directives/rules.h"
 
+#include <string.h>
+
 unsigned c_roles(const CStmt *statement)
 {
     return statement && statement->kind == C_STMT_DIRECTIVE && !statement->pragma->is_hosts
@@ -105,4 +107,21 @@ CStmtList c_governed_loops(const CStmt *directive)
          loop = inner_loop(loop->body))
         VEC_PUSH(loops, loop);
     return loops;
+}
+
+bool c_is_met_by_team(const CSource *source, const CStmt *region)
+{
+    if (c_roles(region) && region->pragma->directive.is_openmp)
+        return false;
+    // A directive that gave way has become a block, or was never read.
+    while (region->parent->kind == C_STMT_BLOCK && region->parent->pragma)
+        region = region->parent;
+    const CToken *first = region->span.first;
+    while (first[-1].kind == C_TOKEN_PARALLEL)
+        first--;
+    g_autofree char *text =
+        g_strndup(source->text + first->offset, region->span.last->offset - first->offset);
+    const char *loop = strstr(text, "#pragma omp for"),
+               *team = strstr(text, "#pragma omp parallel");
+    return loop && (!team || loop < team);
 }

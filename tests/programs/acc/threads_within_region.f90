@@ -40,5 +40,24 @@ program threads_within_region
   !$omp end parallel
   !$acc end kernels
   call check(all(a == 4), 'ends crossed')
+
+  !$acc data copy(a)
+  !$omp parallel
+  do j = 1, 20
+    continue
+    !$acc parallel loop
+    !$omp do
+    do i = 1, 8
+      a(i) = a(i) + 1
+    end do
+    !$acc parallel loop
+    !$omp do
+    do i = 1, 8
+      a(i) = mod(2*a(i), 1001)
+    end do
+  end do
+  !$omp end parallel
+  !$acc end data
+  call check(all(a == mod(6*2**20 - 2, 1001)), 'launches by different threads keep their order')
   call conclude
 end program
