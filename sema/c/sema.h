@@ -151,6 +151,8 @@ void c_analyse_file_directive(CSema *sema, CPragma *pragma);
 void c_drop_repeated_directives(CStmt *statement, const Directive *own);
 // Reports the pragmas in the span that were left to the host compiler.
 void c_refuse_host_pragmas(CSpan span);
+// For the directives that the host compiler applies to an analysed statement.
+void c_check_host_clauses(const CSema *sema, const CStmt *statement);
 // Marks the object that the directive makes atomic, or reports that it has no such form.
 void c_analyse_atomic(CStmt *directive);
 // A function must be known to be the device's before its body is analysed, so this runs first.

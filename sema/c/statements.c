@@ -168,6 +168,7 @@ void c_analyse_statement(CSema *sema, CStmt *statement)
     default:
         analyse_controlled(sema, statement);
     }
+    c_check_host_clauses(sema, statement);
     sema->function->statement = statement->parent;
 }
 
