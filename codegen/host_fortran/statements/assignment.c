@@ -178,19 +178,17 @@ void patch_assignment(Patcher *patcher, Stmt *stmt)
     }
     Value *target = stmt->assignment.target->info;
     Value *source = stmt->assignment.value->info;
-    bool is_masked = patcher->frame->stages_everything;
+    const bool may_replace = !patcher->frame->stages_everything && !stmt->info->is_host_atomic;
     if (stmt->info->call)
         patch_call(patcher, stmt->info->call);
     else if (patch_boxed_element(patcher, target))
         patch_read(patcher, source);
-    else if (stmt->info->is_host_atomic)
-        assign_on_host(patcher, target, source);
-    else if (!is_masked && is_left_on_device(patcher, source) && is_in_place(target) &&
+    else if (may_replace && is_left_on_device(patcher, source) && is_in_place(target) &&
              target->rank == source->rank && type_equal(target->type, source->type))
         transfer_result(patcher, stmt, target, source);
-    else if (!is_masked && !patcher->is_dual && is_transfer(target, source))
+    else if (may_replace && !patcher->is_dual && is_transfer(target, source))
         transfer(patcher, stmt, target, source);
-    else if (!is_masked && shares_components(patcher, target, source))
+    else if (may_replace && shares_components(patcher, target, source))
         share_components(patcher, stmt, target, source);
     else
         assign_on_host(patcher, target, source);
