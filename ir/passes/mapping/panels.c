@@ -102,16 +102,6 @@ static IrExpr *cell(const Panel *panel, IrExpr *done, IrExpr *slot, IrExpr *trip
         IR_LIST(zero_of(type), ir_cast(int_type(), done), ir_cast(int_type(), slot), trip));
 }
 
-// Panels are filled by copies from global memory. A small array may travel among the kernel's
-// arguments instead, and a thread's own lies in its local memory.
-static bool is_in_global_memory(const IrAccess *access)
-{
-    const IrVariable *root = access->root;
-    return root && (root->storage == IR_TABLE ||
-                    (root->storage == IR_INPUT &&
-                     (root->source.part == IR_PART_ADDRESS || access->is_indirect)));
-}
-
 // NULL unless the element is the same for all points that share their index on one side.
 static Panel *panel_for(Product *product, IrExpr *element)
 {
@@ -123,11 +113,10 @@ static Panel *panel_for(Product *product, IrExpr *element)
     const int bytes = 2 * THREADS * IR_PANEL_POINTS * (THREADS * size + PADDING_BYTES);
     IrExpr *corner =
         ir_with_value(ir_with_value(element, index, number(0)), product->sides[side], number(0));
-    const IrAccess access = ir_locate(element);
     if (!ir_count_uses(element, index) || !ir_count_uses(element, product->sides[side]) ||
-        !is_in_global_memory(&access) || !ir_is_invariant(product->effects, corner) ||
-        product->bytes + bytes > MOST_BYTES)
+        !ir_is_invariant(product->effects, corner) || product->bytes + bytes > MOST_BYTES)
         return NULL;
+    const IrAccess access = ir_locate(element);
     const bool runs_along_trips = ir_locality(product->effects, &access, index).near;
     VEC_PUSH(product->panels, (Panel){element, side, runs_along_trips, product->bytes});
     product->bytes += bytes;

@@ -40,6 +40,7 @@ template <class T, int All> struct tile_row {
     }
 };
 
+// `element` must be in global memory, of which a kernel's arguments count as a part.
 template <class T> CUFC_INLINE void start_copy(T *cell, const T *element)
 {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
