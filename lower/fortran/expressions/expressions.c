@@ -157,13 +157,15 @@ Operand *lower_value(Routine *r, const Value *value)
     switch (value->kind) {
     case VALUE_PARENTHESES:
     case VALUE_UNARY:
-    case VALUE_BINARY:
         return lower_operator(r, value);
+    case VALUE_BINARY:
     case VALUE_CALL:
     case VALUE_INTRINSIC: {
         Operand *answered = captured_operand(r, value);
         if (answered)
             return answered;
+        if (value->kind == VALUE_BINARY)
+            return lower_operator(r, value);
         return value->kind == VALUE_CALL ? lower_call(r, value) : lower_intrinsic(r, value);
     }
     case VALUE_ARRAY:

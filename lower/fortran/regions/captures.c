@@ -365,6 +365,31 @@ static Operand *capture_inquiry(Routine *r, const Value *call)
     return capture(r, call, PASS_VALUE);
 }
 
+// A string of the host whose length only it knows, and that it can always read.
+static bool is_host_text(const Value *value)
+{
+    return value->kind == VALUE_SYMBOL && value->type.class == TYPE_CHARACTER &&
+           value->type.length == NOT_CONSTANT && !value->rank && is_on_host(value) &&
+           !symbol_is_indirect(value->symbol) && !symbol_has(value->symbol, ATTR_OPTIONAL);
+}
+
+static bool needs_more_than_text(const Value *value)
+{
+    return value->kind == VALUE_CALL ||
+           (value->kind == VALUE_SYMBOL && !value->constant && !is_host_text(value));
+}
+
+// The device cannot take such a string, so the host answers questions such as `grid == 'T'`.
+static bool is_question_about_text(Routine *r, const Value *value)
+{
+    return (value->kind == VALUE_BINARY || value->kind == VALUE_INTRINSIC) && !value->rank &&
+           value->syntax && value->operands.count && value->operands.items[0] &&
+           value->operands.items[0]->type.class == TYPE_CHARACTER &&
+           (value->type.class == TYPE_LOGICAL || value->type.class == TYPE_INTEGER) &&
+           value_any(value, is_host_text) && !value_any(value, needs_more_than_text) &&
+           is_invariant(r, value);
+}
+
 static void forget_if_met(Value *value, void *sought)
 {
     if (*(const Value **)sought == value)
@@ -432,6 +457,10 @@ Operand *captured_operand(Routine *r, const Value *value)
         return NULL;
     if (is_given(r, value))
         return capture(r, value, given_passing(value));
+    if (is_question_about_text(r, value))
+        return capture(r, value, PASS_VALUE);
+    if (value->kind == VALUE_BINARY)
+        return NULL;
     if (value->kind == VALUE_INTRINSIC)
         return capture_inquiry(r, value);
     if (value->kind == VALUE_CALL)
