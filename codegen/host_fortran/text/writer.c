@@ -168,6 +168,16 @@ static bool is_directive(const SourceLine *line, const char *directive)
     return *comment && g_ascii_strncasecmp(comment + 1, directive, strlen(directive)) == 0;
 }
 
+static bool is_loop_hint(const SourceLine *line, bool fixed_form)
+{
+    const LineShape shape = line_shape(line->text, fixed_form);
+    return text_equal(shape.sentinel, "gcc$") &&
+           (skip_words(line->text + shape.start, " unroll") ||
+            skip_words(line->text + shape.start, " ivdep") ||
+            skip_words(line->text + shape.start, " vector") ||
+            skip_words(line->text + shape.start, " novector"));
+}
+
 // An OpenMP region that starts with a block construct would end with it.
 static bool opens_region_with_block(const Writer *writer, const SourceStatement *statement)
 {
@@ -202,6 +212,14 @@ static void write_gap(Writer *writer, const SourceStatement *statement)
         }
         write_above(writer, statement, placement->lead);
     }
+    // gfortran allows no code between a hint and its loop, which may have gone altogether.
+    const bool loses_hints =
+        !is_empty(placement->before) || placement->text || *statement->text == '!';
+    for (int line = writer->next_line; loses_hints && line < statement->first_line; line++)
+        if (is_loop_hint(&writer->source->lines.items[line], writer->source->fixed_form)) {
+            copy_lines(writer, line);
+            writer->next_line++;
+        }
     copy_lines(writer, statement->first_line);
     if (needs_separator)
         write_above(writer, statement, "continue");
