@@ -37,6 +37,7 @@ OPERATOR    [-+*/%&|^<>=!]"="?|"<<"[=<]?|">>"[=>]?|"++"|"--"|"&&"|"||"|"->"|"...
                                             }
 ^{PRAGMA_LINE}"pack"{REST}                  c_scan_pack(yyextra, yytext);
 ^{PRAGMA_LINE}("GCC"{BLANK}+)?"unroll"{REST} c_scan_unroll(yyextra, yytext);
+^{PRAGMA_LINE}"GCC"{BLANK}+("ivdep"|"novector"){REST} ADD_LINE(C_TOKEN_PARALLEL);
 ^{HASH}.*                                   ADD_LINE(C_TOKEN_DIRECTIVE);
 \n                                          yyextra->at.line++;
 }

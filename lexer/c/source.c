@@ -25,6 +25,12 @@ bool c_is_whole_line(const CToken *token)
     return token->kind >= C_TOKEN_DEFINITION;
 }
 
+bool c_is_openmp_line(const CSource *source, const CToken *token)
+{
+    return strncmp(source->text + token->offset, "#pragma omp ", strlen("#pragma omp ")) == 0 &&
+           c_is_defined(source, "_OPENMP");
+}
+
 bool c_span_holds(CSpan span, const CToken *token)
 {
     return span.first && span.first <= token && token <= span.last;

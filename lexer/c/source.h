@@ -22,7 +22,7 @@ typedef enum {
     // The rest are whole lines, which the grammar does not see.
     C_TOKEN_DEFINITION, // #define or #undef
     C_TOKEN_UNROLL,     // `value` is the factor, or -1 for all
-    C_TOKEN_PARALLEL,   // a directive of OpenMP or OpenACC that is not read, and shares out a loop
+    C_TOKEN_PARALLEL,   // a directive that is not read, and shares out or vectorises a loop
     C_TOKEN_DIRECTIVE,  // any other
 } CTokenKind;
 
@@ -69,6 +69,8 @@ void c_splice_pragmas(CSource *source, const char *expanded);
 
 bool c_token_is(const CToken *token, const char *text);
 bool c_is_whole_line(const CToken *token);
+// Whether it starts a directive of OpenMP, in a file that is compiled with OpenMP.
+bool c_is_openmp_line(const CSource *source, const CToken *token);
 bool c_span_holds(CSpan span, const CToken *token);
 bool c_is_defined(const CSource *source, const char *macro);
 

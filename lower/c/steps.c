@@ -8,6 +8,7 @@
 
 typedef struct {
     CLowering *lowering;
+    const CSource *source;
     GHashTable *functions; // their steps, by symbol
     GHashTable *launches;  // by region
 } Describer;
@@ -154,12 +155,16 @@ static void describe_region(Describer *describer, IrHostStep *step, const CRegio
 
 // The host's threads may wait for one another at a directive, and nothing may come between one and
 // its statement.
-static bool follows_directive(const CToken *token, bool starts_region)
+static bool follows_directive(const Describer *describer, const CToken *token, bool starts_region)
 {
-    // A region takes the place of its loop's other directives.
-    for (token--; c_is_whole_line(token); token--)
-        if (starts_region ? token->kind == C_TOKEN_DIRECTIVE : token->kind != C_TOKEN_DEFINITION)
+    for (token--; c_is_whole_line(token); token--) {
+        const bool is_openmp = c_is_openmp_line(describer->source, token);
+        // A region takes the place of its loop's other directives.
+        if (starts_region
+                ? is_openmp && token->kind == C_TOKEN_DIRECTIVE
+                : is_openmp || token->kind == C_TOKEN_UNROLL || strstr(token->text, "pragma"))
             return true;
+    }
     return false;
 }
 
@@ -174,9 +179,9 @@ static void add_body(Describer *describer, IrHostStep *construct, const CStmt *s
         VEC_PUSH(body, statement_step(describer, statement));
     VEC_EACH (item, statement->items)
         VEC_PUSH(body, statement_step(describer, *item));
-    construct->observes |=
-        statement->kind == C_STMT_BLOCK && (follows_directive(statement->span.first, false) ||
-                                            follows_directive(statement->span.last, false));
+    construct->observes |= statement->kind == C_STMT_BLOCK &&
+                           (follows_directive(describer, statement->span.first, false) ||
+                            follows_directive(describer, statement->span.last, false));
     if (body.count)
         VEC_PUSH(construct->bodies, body);
 }
@@ -191,12 +196,12 @@ static IrHostStep *statement_step(Describer *describer, const CStmt *statement)
                      .repeats = kind == C_STMT_WHILE || kind == C_STMT_DO || kind == C_STMT_FOR};
     if (kind == C_STMT_KERNEL_DO || c_roles(statement) & ACC_COMPUTE) {
         step->observes = step->stands_apart =
-            follows_directive(statement->span.first, true) ||
-            c_is_met_by_team(describer->lowering->result->program->unit->source, statement);
+            follows_directive(describer, statement->span.first, true) ||
+            c_is_met_by_team(describer->source, statement);
         describe_region(describer, step, statement->region);
         return step;
     }
-    step->observes = follows_directive(statement->span.first, false);
+    step->observes = follows_directive(describer, statement->span.first, false);
     step->stands_apart = step->observes || (statement->parent->kind == C_STMT_DIRECTIVE &&
                                             c_roles(statement->parent) != ACC_DATA);
     if (kind == C_STMT_DIRECTIVE) {
@@ -240,7 +245,7 @@ void c_describe_host_steps(CLowering *lowering, const CProgram *program)
 {
     if (!program->regions.count || error_count())
         return;
-    Describer describer = {lowering, arena_table(), arena_table()};
+    Describer describer = {lowering, program->unit->source, arena_table(), arena_table()};
     VEC_EACH (launch, lowering->result->launches)
         if (!g_hash_table_contains(describer.launches, (*launch)->region) ||
             (*launch)->assumes_no_overlap)

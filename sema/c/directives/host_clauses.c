@@ -8,7 +8,7 @@
 static void check_line(const CSema *sema, const CSource *source, const CToken *line)
 {
     const char *start = source->text + line->offset, *end = start + line->length;
-    if (!g_str_has_prefix(start, "#pragma omp "))
+    if (!c_is_openmp_line(source, line))
         return;
     const char *clause = "";
     int depth = 0;
@@ -35,8 +35,7 @@ void c_check_host_clauses(const CSema *sema, const CStmt *statement)
 {
     const CSource *source = sema->program->unit->source;
     const CToken *first = statement->span.first;
-    if (sema->in_device_code || (first->kind != C_TOKEN_PRAGMA && !c_is_whole_line(first - 1)) ||
-        !c_is_defined(source, "_OPENMP"))
+    if (sema->in_device_code)
         return;
     const bool is_region = statement->kind == C_STMT_KERNEL_DO || c_roles(statement) & ACC_COMPUTE;
     if (statement->kind == C_STMT_DIRECTIVE && statement->pragma->is_hosts)

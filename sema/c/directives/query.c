@@ -111,7 +111,8 @@ CStmtList c_governed_loops(const CStmt *directive)
 
 bool c_is_met_by_team(const CSource *source, const CStmt *region)
 {
-    if (c_roles(region) && region->pragma->directive.is_openmp)
+    if (!c_is_defined(source, "_OPENMP") ||
+        (c_roles(region) && region->pragma->directive.is_openmp))
         return false;
     // A directive that gave way has become a block, or was never read.
     while (region->parent->kind == C_STMT_BLOCK && region->parent->pragma)

@@ -18,6 +18,7 @@ int main(void)
 #pragma omp parallel for collapse(2) num_threads(3)
     for (int half = 0; half < 2; half++)
         for (int pair = 0; pair < 2; pair++) {
+#pragma GCC ivdep
 #pragma acc parallel loop
             for (int i = 0; i < 2; i++)
                 a[4 * half + 2 * pair + i] += 100;
