@@ -155,16 +155,7 @@ static void nest_5(int n)
 
 __global__ void sweep_k_kernel(double *a, const double *b, int plane, int levels)
 {
-    int column = blockIdx.x * blockDim.x + threadIdx.x;
-    double carried = 0, next[16];
-    for (int k = 0; k < levels; k += 16) {
-#pragma unroll
-        for (int u = 0; u < 16; u++)
-            next[u] = b[column + plane * (k + u)];
-#pragma unroll
-        for (int u = 0; u < 16; u++)
-            a[column + plane * (k + u)] = carried = 0.5 * carried + next[u];
-    }
+    sweep_line(a, b, blockIdx.x * blockDim.x + threadIdx.x, plane, levels);
 }
 
 static void sweep_k(int n)

@@ -204,6 +204,20 @@ template <class F> __global__ void line_sums(double *out, int length, F f)
         out[blockIdx.x] = s;
 }
 
+// a = half the element before + b, along a line whose length is a multiple of 16.
+__device__ inline void sweep_line(double *a, const double *b, int first, int stride, int length)
+{
+    double carried = 0, next[16];
+    for (int k = 0; k < length; k += 16) {
+#pragma unroll
+        for (int u = 0; u < 16; u++)
+            next[u] = b[first + stride * (k + u)];
+#pragma unroll
+        for (int u = 0; u < 16; u++)
+            a[first + stride * (k + u)] = carried = 0.5 * carried + next[u];
+    }
+}
+
 inline cublasHandle_t blas()
 {
     static cublasHandle_t handle;

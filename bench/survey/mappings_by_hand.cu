@@ -370,16 +370,8 @@ static void filter(int n)
 
 __global__ void sweep_j_kernel(double *__restrict__ a, const double *__restrict__ b, int n)
 {
-    int line = blockIdx.x * 128 + threadIdx.x, first = line % n + line / n * n * n;
-    double carried = 0, next[16];
-    for (int j = 0; j < n; j += 16) {
-#pragma unroll
-        for (int u = 0; u < 16; u++)
-            next[u] = b[first + n * (j + u)];
-#pragma unroll
-        for (int u = 0; u < 16; u++)
-            a[first + n * (j + u)] = carried = 0.5 * carried + next[u];
-    }
+    int line = blockIdx.x * 128 + threadIdx.x;
+    sweep_line(a, b, line % n + line / n * n * n, n, n);
 }
 
 static void sweep_j(int n)
