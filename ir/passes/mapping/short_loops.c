@@ -25,6 +25,7 @@ typedef struct Visit {
 typedef struct {
     IrUnitFacts *unit;
     IrFunctionFacts *kernel;
+    bool has_team;
     int loops, nodes;
 } Finder;
 
@@ -91,6 +92,21 @@ static IrExpr *as_known(IrRewriter *rewriter, IrExpr *expr)
                : NULL;
 }
 
+// Nothing in a team's code is `__restrict__`, so the loads of such a loop stay behind its stores
+// however it is unrolled. Constants would only free registers for more warps than the cache serves.
+static bool stores_beside_lanes(const Finder *finder, const IrStmt *loop)
+{
+    const IrEffects *effects = finder->has_team ? ir_loop_effects(loop) : NULL;
+    for (int k = 0; effects && k < effects->all.count; k++) {
+        const IrAccess *access = effects->all.items[k];
+        const IrVariable *root = access->root;
+        const bool is_own = root && root->storage == IR_LOCAL && !root->base && !access->pointer;
+        if (access->flow.how & IR_WRITES && ir_is_to_array(effects, access) && !is_own)
+            return true;
+    }
+    return false;
+}
+
 static void visit_loops(Finder *finder, const Visit *visit)
 {
     const IrFunctionFacts *facts = visit->function->facts;
@@ -100,7 +116,8 @@ static void visit_loops(Finder *finder, const Visit *visit)
         IrVariableList inputs = {0};
         if (loop->kind != IR_DO || finder->loops == MOST_LOOPS ||
             (loop->step && !list_inputs(visit, loop->step, 0, &inputs)) ||
-            !list_inputs(visit, minus(loop->last, loop->first), 0, &inputs) || !inputs.count)
+            !list_inputs(visit, minus(loop->last, loop->first), 0, &inputs) || !inputs.count ||
+            stores_beside_lanes(finder, loop))
             continue;
         VEC_EACH (input, inputs)
             key_for(finder, *input)->loops |= UINT64_C(1) << finder->loops;
@@ -122,7 +139,8 @@ void ir_find_short_loops(IrUnit *unit)
             nodes += (*callee)->facts->expressions.count;
         if (ir_is_launched(kernel) && ir_has_threads(unit) && nodes <= MOST_NODES &&
             !(kernel->facts->effects & UNSUITED))
-            visit_loops(&(Finder){unit->facts, .kernel = kernel->facts},
+            visit_loops(&(Finder){unit->facts, .kernel = kernel->facts,
+                                  .has_team = kernel->mapping && kernel->mapping->team},
                         &(Visit){.function = kernel});
         arena_release_passing();
     }
