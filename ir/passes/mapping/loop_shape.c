@@ -8,6 +8,7 @@
 enum {
     BYTES_IN_FLIGHT = 32, // for each thread
     MOST_WORK = 8,
+    MOST_UNROLLED_CALLS = 16,
     MOST_UNROLLED_NODES = 12000,
 };
 
@@ -152,6 +153,33 @@ static int work_for(const IrFunction *loop, Traffic traffic, int weight)
     return work;
 }
 
+// nvcc leaves a short loop rolled if it holds a mathematical function, and then builds the
+// function's constants and converts the index again on every trip.
+static void unroll_short_series(const IrFunction *loop)
+{
+    int64_t calls = 0;
+    IrStmtList chosen = {0};
+    VEC_EACH (each, loop->facts->statements) {
+        if ((*each)->kind != IR_DO)
+            continue;
+        IrStmtList inside = {0};
+        ir_flatten_statements((*each)->body, &inside);
+        const int64_t before = calls;
+        VEC_EACH (statement, inside) {
+            const IrExprList parts = ir_all_own_expressions(*statement);
+            VEC_EACH (part, parts)
+                calls += ((*part)->kind == IR_LIBRARY_CALL && ir_is_costly(*part)) *
+                         ir_constant_trips(*each);
+            if (ir_is_loop(*statement))
+                return;
+        }
+        if (calls > before && !(*each)->unroll)
+            VEC_PUSH_PASSING(chosen, *each);
+    }
+    for (int k = 0; calls <= MOST_UNROLLED_CALLS && k < chosen.count; k++)
+        chosen.items[k]->unroll = -1;
+}
+
 void ir_shape_loop(IrFunction *loop)
 {
     IrMapping *mapping = ir_mapping_of(loop);
@@ -168,6 +196,7 @@ void ir_shape_loop(IrFunction *loop)
     if (weight > MOST_UNROLLED_NODES / 4 || has_scratch ||
         facts->effects & ~(mapping->copies.count ? (unsigned)IR_EFFECT_ATOMIC : 0))
         return;
+    unroll_short_series(loop);
     const Traffic traffic = traffic_of(loop, effects);
     if (is_free && !crossing && loop->mapped.count > 1 && weight <= IR_LIGHT_NODES &&
         traffic.fills_array && !traffic.is_stencil)
