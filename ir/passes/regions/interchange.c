@@ -4,11 +4,12 @@
 //
 // The same goes for such a sweep within each iteration of a launch, as in `do k; do j; do i` where
 // only j carries a dependence: i then becomes a further level of that launch. If the statements
-// beside the sweep have other bounds, each gets a launch of its own.
+// beside the sweep have other bounds, that level spans them all, or else each gets its own launch.
 #include "ir/passes/regions/regions.h"
 
 #include "base/arena.h"
 #include "base/text.h"
+#include "ir/analysis/sums.h"
 
 enum { MOST_LEVELS = 14, FEW_TRIPS = 11, MOST_PARTS = 6 };
 
@@ -291,6 +292,79 @@ static bool can_distribute(const IrLaunch *launch)
            ir_is_invariant(effects, loop->step);
 }
 
+// An array statement counts from 1. Returns how far its target's first subscript is ahead of that.
+static IrExpr *lead_of_target(const IrStmt *level)
+{
+    const IrExpr *store = level->body.count == 1 && ir_claims(level)->order == IR_ORDER_ELEMENTWISE
+                              ? level->body.items[0]->value
+                              : NULL;
+    if (!store || store->kind != IR_ASSIGN || ir_operand(store, 0)->kind != IR_ELEMENT)
+        return number(0);
+    IrSum sum = ir_sum_of(NULL, ir_operand(ir_operand(store, 0), 1));
+    ir_add_term(&sum, ir_use(level->variable), -1);
+    IrExpr *lead = sum.count <= IR_MOST_TERMS ? ir_spell_sum(&sum, ir_index_type()) : NULL;
+    return lead && !ir_count_uses(lead, level->variable) ? lead : number(0);
+}
+
+// Parts that have an array in common have ranges that lie close together.
+static bool can_span(IrStmtList parts)
+{
+    const IrEffects *first = ir_effects(parts.items[0]->body);
+    bool are_related = false;
+    VEC_EACH (group, first->groups) {
+        bool is_common =
+            (*group)->writes.count && (*group)->root && (*group)->writes.items[0]->path;
+        VEC_EACH (part, parts)
+            is_common =
+                is_common && ir_accesses_to(ir_effects((*part)->body), (*group)->root)->all.count;
+        are_related |= is_common;
+    }
+    VEC_EACH (part, parts) {
+        const IrLaunch *launch = (*part)->launch;
+        const IrStmt *level = VEC_LAST(launch->levels);
+        const IrType *type = level->variable->type;
+        if (launch->levels.count != 2 || (level->step && !is_literal(level->step, 1)) ||
+            (type != int_type() && type != ir_index_type()) || ir_effects(level->body)->has_jumps)
+            return false;
+        VEC_EACH (sharing, launch->facts->scalars)
+            if (sharing->role != IR_ROLE_PRIVATE)
+                return false;
+    }
+    return are_related;
+}
+
+// One launch whose second level spans those of all the parts, each of which runs within its own
+// range. NULL unless that level proves to be independent.
+static IrStmt *spanning(const IrRegion *region, const IrStmt *statement, IrStmtList parts)
+{
+    IrStmt *whole = part_of(statement, 0, 0), *outer = whole->launch->levels.items[0];
+    const IrStmt *model = VEC_LAST(VEC_LAST(parts)->launch->levels);
+    IrExpr *index =
+        ir_append_local(&outer->body, model->at, model->variable->name, ir_index_type(), NULL);
+    IrStmt *span = ir_append(&outer->body, IR_DO, model->at);
+    *span = (IrStmt){IR_DO, model->at, index->variable, .step = ir_index(1), .live = outer->live};
+    VEC_EACH (part, parts) {
+        const IrStmtList levels = (*part)->launch->levels;
+        IrRewriter rewriter = {.variables = arena_table_passing()};
+        g_hash_table_insert(rewriter.variables, levels.items[0]->variable, outer->variable);
+        const IrStmtList copy = ir_fresh_copy(&rewriter, levels.items[0]->body);
+        IrStmt *level = counterpart(levels.items[1], levels.items[0]->body, copy);
+        IrExpr *lead = lead_of_target(level);
+        IrExpr *first = ir_cast(index->type, plus(level->first, lead)),
+               *last = ir_cast(index->type, plus(level->last, lead));
+        span->first = span->first ? combine(IR_OP_MIN, span->first, first) : first;
+        span->last = span->last ? combine(IR_OP_MAX, span->last, last) : last;
+        *level =
+            (IrStmt){IR_IF, level->at,
+                     .value = both(combine(IR_OP_GREATER_EQUAL, index, first),
+                                   combine(IR_OP_LESS_EQUAL, index, last)),
+                     .body = ir_copy_with_value(level->body, level->variable, minus(index, lead))};
+        VEC_PUSH(span->body, ir_block(level->at, copy));
+    }
+    whole->launch->is_interchanged = true;
+    return find_levels(region, whole, 2, 2) ? whole : NULL;
+}
+
 static void deepen_launch(const IrRegion *region, IrStmt **place)
 {
     const IrStmt *statement = *place;
@@ -317,8 +391,10 @@ static void deepen_launch(const IrRegion *region, IrStmt **place)
             !ir_repeats_little(VEC_LAST(parts)->launch->levels))
             return;
     }
-    if (has_sweep)
-        *place = ir_block(statement->at, parts);
+    if (!has_sweep)
+        return;
+    whole = can_span(parts) ? spanning(region, statement, parts) : NULL;
+    *place = whole ? whole : ir_block(statement->at, parts);
 }
 
 static void interchange_within(const IrRegion *region, IrStmtList list)
