@@ -38,6 +38,37 @@ static bool is_place(const IrExpr *expr, const IrExpr *place)
     return ir_same_expression(bare(expr), place);
 }
 
+// Whether the conversions round `expr` change how the values of `place` add up or, with `in_order`,
+// how they compare: C's unsigned types wrap round.
+static bool wraps(const IrExpr *expr, const IrExpr *place, bool in_order)
+{
+    for (; expr != bare(expr); expr = ir_operand(expr, 0))
+        if (expr->type->kind == IR_UNSIGNED &&
+            (expr->type->bytes < place->type->bytes || (in_order && place->type->kind == IR_INT)))
+            return true;
+    return false;
+}
+
+static bool assigns(const IrExpr *expr)
+{
+    bool found = expr->kind == IR_ASSIGN || expr->kind == IR_POST_ASSIGN;
+    VEC_EACH (operand, expr->operands)
+        found = found || assigns(*operand);
+    return found;
+}
+
+// Whether it is 0 or 1, or terms that are, joined by `op`.
+static bool joins_bits(const IrExpr *expr, IrOperator op)
+{
+    int64_t constant = 0;
+    for (; expr != bare(expr); expr = ir_operand(expr, 0))
+        if (expr->type->kind == IR_BOOL)
+            return true;
+    if (expr->kind == IR_BINARY && expr->op == op)
+        return joins_bits(ir_operand(expr, 0), op) && joins_bits(ir_operand(expr, 1), op);
+    return expr->type->kind == IR_BOOL || (ir_constant(expr, &constant) && constant == !!constant);
+}
+
 static int count_places(const IrExpr *expr, const IrExpr *place)
 {
     if (ir_same_expression(expr, place))
@@ -65,12 +96,15 @@ static ReductionKind of_comparison(const IrExpr *test, const IrExpr *candidate, 
     test = bare(test);
     if (test->kind == IR_BINARY && test->op == IR_OP_AND) {
         const IrExpr *left = ir_operand(test, 0), *right = ir_operand(test, 1);
-        return of_comparison(count_places(left, place) ? left : right, candidate, place);
+        return assigns(right)
+                   ? REDUCE_NONE
+                   : of_comparison(count_places(left, place) ? left : right, candidate, place);
     }
     if (test->kind != IR_BINARY || test->op < IR_OP_LESS || test->op > IR_OP_GREATER_EQUAL)
         return REDUCE_NONE;
     bool place_first = is_place(ir_operand(test, 0), place);
     if (!is_place(ir_operand(test, !place_first), place) ||
+        wraps(ir_operand(test, !place_first), place, true) ||
         !ir_same_expression(bare(ir_operand(test, place_first)), bare(candidate)))
         return REDUCE_NONE;
     bool is_less = test->op == IR_OP_LESS || test->op == IR_OP_LESS_EQUAL;
@@ -102,6 +136,8 @@ static ReductionKind of_choice(const IrExpr *choice, const IrExpr *place)
 // The one operator on the path from `value` down to its only use of `place`.
 static ReductionKind of_value(const IrExpr *value, const IrExpr *place)
 {
+    if (wraps(value, place, false))
+        return REDUCE_NONE;
     value = bare(value);
     if (value->kind == IR_CONDITIONAL)
         return of_choice(value, place);
@@ -116,11 +152,16 @@ static ReductionKind of_value(const IrExpr *value, const IrExpr *place)
         return REDUCE_NONE;
     ReductionKind reduction = of_operation(value, value->op);
     const IrExpr *inner = ir_operand(value, side);
+    // The value so far decides whether the second operand of && and || is evaluated.
+    const bool may_skip = side == 0 && (value->op == IR_OP_AND || value->op == IR_OP_OR);
+    if ((may_skip && assigns(ir_operand(value, 1))) ||
+        wraps(inner, place, reduction == REDUCE_MAX || reduction == REDUCE_MIN))
+        return REDUCE_NONE;
     bool agrees = is_place(inner, place) || of_value(inner, place) == reduction;
     return agrees ? reduction : REDUCE_NONE;
 }
 
-static ReductionKind of_assignment(const IrExpr *assignment)
+static ReductionKind of_update(const IrExpr *assignment)
 {
     const IrExpr *place = ir_operand(assignment, 0), *value = ir_operand(assignment, 1);
     if (assignment->kind == IR_POST_ASSIGN)
@@ -131,6 +172,20 @@ static ReductionKind of_assignment(const IrExpr *assignment)
     if (truncates || count_places(value, place))
         return REDUCE_NONE;
     return of_operation(assignment, assignment->op);
+}
+
+// A bool becomes 0 or 1 after each update, which other terms of a sum or a parity do not survive.
+static ReductionKind of_assignment(const IrExpr *assignment)
+{
+    const ReductionKind reduction = of_update(assignment);
+    const IrExpr *value = ir_operand(assignment, 1);
+    if (ir_operand(assignment, 0)->type->kind != IR_BOOL ||
+        (reduction != REDUCE_SUM && reduction != REDUCE_BIT_XOR))
+        return reduction;
+    const IrOperator op = reduction == REDUCE_SUM ? IR_OP_ADD : IR_OP_BIT_XOR;
+    return assignment->op != IR_OP_SUBTRACT && joins_bits(assignment->op ? value : bare(value), op)
+               ? reduction
+               : REDUCE_NONE;
 }
 
 IrAccumulation ir_update_at(const IrAccess *write)

@@ -71,6 +71,19 @@ static bool suits_counter(const CCountedLoop *counted)
     return type->is_unsigned && step > 0 && c_span_holds(counted->loop->span, variable->token);
 }
 
+void c_skip_if_wrapped(CBody *body, const CCountedLoop *counted, IrExpr **first, IrExpr **last)
+{
+    if (c_may_start_wrapped(counted)) {
+        *first = c_temporary(body, "first", (*first)->type, *first);
+        *last = choose(combine(IR_OP_LESS, *first, number(0)), minus(*first, number(1)), *last);
+    } else if (c_may_end_wrapped(counted)) {
+        *first = c_temporary(body, "first", (*first)->type, *first);
+        *last = c_temporary(body, "last", (*last)->type, *last);
+        *last = choose(combine(IR_OP_LESS, *last, number(counted->relation == C_OP_GREATER)),
+                       plus(*first, number(1)), *last);
+    }
+}
+
 // An unsigned variable is a copy of a signed counter, whose last value may be below zero.
 static void lower_counted(CBody *body, const CCountedLoop *counted, IrExpr *variable, IrExpr *first)
 {
@@ -79,11 +92,14 @@ static void lower_counted(CBody *body, const CCountedLoop *counted, IrExpr *vari
     IrExpr *counter = is_copy ? c_temporary(body, "counter", type, NULL) : variable;
     int overshoot = counted->relation == C_OP_LESS ? 1 : counted->relation == C_OP_GREATER ? -1 : 0;
     IrExpr *limit = ir_cast(type, c_lower_value(body, counted->limit));
+    IrExpr *last = ir_binary(overshoot < 0 ? IR_OP_ADD : IR_OP_SUBTRACT, limit,
+                             ir_integer(type, ABS(overshoot)));
+    first = ir_cast(type, first);
+    c_skip_if_wrapped(body, counted, &first, &last);
     IrStmt *loop = append(body, IR_DO, NULL);
     loop->variable = counter->variable;
-    loop->first = ir_cast(type, first);
-    loop->last = ir_binary(overshoot < 0 ? IR_OP_ADD : IR_OP_SUBTRACT, limit,
-                           ir_integer(type, ABS(overshoot)));
+    loop->first = first;
+    loop->last = last;
     loop->step = ir_integer(type, c_constant_step(counted));
     loop->unroll = counted->loop->unroll;
     if (is_copy) {

@@ -194,6 +194,49 @@ bool c_may_have_huge_limit(const CCountedLoop *counted)
     return false;
 }
 
+// Whether it is made of constants and the counters of rising loops round `loop`, with no
+// difference.
+static bool is_never_negative(const CExpr *expr, const CStmt *loop)
+{
+    if (expr->is_constant)
+        return c_is_integer(expr->type) && expr->integer >= 0;
+    if (expr->type->is_unsigned && expr->type->bytes < 8)
+        return true;
+    if (expr->kind == C_EXPR_GROUP || (expr->kind == C_EXPR_CAST && expr->type->bytes == 8))
+        return is_never_negative(c_operand(expr, 0), loop);
+    if (expr->kind == C_EXPR_BINARY && (expr->op == C_OP_ADD || expr->op == C_OP_MULTIPLY))
+        return is_never_negative(c_operand(expr, 0), loop) &&
+               is_never_negative(c_operand(expr, 1), loop);
+    for (CStmt *outer = loop->parent; outer && expr->kind == C_EXPR_NAME; outer = outer->parent) {
+        CCountedLoop counted;
+        if (!c_recognise_counted(outer, &counted) && counted.counter.variable == expr->symbol)
+            return c_constant_step(&counted) > 0 && counted.counter.first &&
+                   (expr->type->is_unsigned || is_never_negative(counted.counter.first, outer));
+    }
+    return false;
+}
+
+bool c_may_start_wrapped(const CCountedLoop *counted)
+{
+    const CType *type = counted->counter.variable->type, *compared = counted->tested->type;
+    const CExpr *first = counted->counter.first;
+    if (!c_is_integer(compared) || !compared->is_unsigned ||
+        (counted->relation != C_OP_LESS && counted->relation != C_OP_LESS_EQUAL))
+        return false;
+    if (!first || c_named_symbol(counted->tested) != counted->counter.variable)
+        return true;
+    return type->is_unsigned ? type->bytes == 8 && !is_never_negative(first, counted->loop)
+                             : !first->is_constant || first->integer < 0;
+}
+
+bool c_may_end_wrapped(const CCountedLoop *counted)
+{
+    const CType *compared = counted->tested->type;
+    return (counted->relation == C_OP_GREATER || counted->relation == C_OP_GREATER_EQUAL) &&
+           c_is_integer(compared) && compared->is_unsigned && compared->bytes == 8 &&
+           !is_never_negative(counted->limit, counted->loop);
+}
+
 bool c_starts_only_counter(const CCountedLoop *counted)
 {
     const CStmt *start = counted->loop->start;

@@ -214,6 +214,11 @@ int64_t c_constant_step(const CCountedLoop *counted);
 // Whether no signed counter may reach the limit, as where that is SIZE_MAX and the loop leaves
 // early.
 bool c_may_have_huge_limit(const CCountedLoop *counted);
+// Whether an unsigned test may start beyond its upper limit, at a value that a signed counter takes
+// for negative, as in `for (size_t j = i - 1; j < n; j++)`.
+bool c_may_start_wrapped(const CCountedLoop *counted);
+// The same of a lower limit, as in `for (size_t j = n; j > i - 1; j--)`.
+bool c_may_end_wrapped(const CCountedLoop *counted);
 // Whether the first clause only sets the counter, to a value that does not depend on it.
 bool c_starts_only_counter(const CCountedLoop *counted);
 // Whether a mapped loop's variables are worked out from the number of the trip. A pointer must be,

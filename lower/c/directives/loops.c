@@ -100,7 +100,11 @@ static const char *why_uncounted(CBody *body, Loop *own, const CStmt *loop)
 
 static IrExpr *step_of(CBody *body, const CInduction *induction, const IrType *type)
 {
-    IrExpr *step = ir_cast(type, c_lower_value(body, induction->step));
+    IrExpr *step = c_lower_value(body, induction->step);
+    const CType *stepped = induction->variable->type;
+    if (stepped->kind == C_TYPE_INTEGER && stepped->bytes <= 4) // where -1u is a step down
+        step = ir_cast(int_type(), step);
+    step = ir_cast(type, step);
     return induction->subtracts ? ir_unary(IR_OP_NEGATE, step) : step;
 }
 
@@ -131,6 +135,23 @@ static IrStmt *open_loop(CBody *body, IrExpr *index, IrExpr *first, IrExpr *last
     return loop;
 }
 
+// As `for (unsigned i = n - 1; i != -1; i--)` does. One that rises from 0 or falls to it cannot.
+static bool may_wrap_to_limit(const CCountedLoop *counted)
+{
+    const CType *type = counted->counter.variable->type;
+    const CExpr *lowest = c_constant_step(counted) > 0 ? counted->counter.first : counted->limit;
+    return counted->relation == C_OP_NOT_EQUAL && type->kind == C_TYPE_INTEGER && type->bytes < 8 &&
+           !(is_plain(counted) && lowest->is_constant && lowest->integer == 0);
+}
+
+// The difference between the limit and the start, as a counter that wraps round covers it.
+static IrExpr *distance_round(const CCountedLoop *counted, IrExpr *difference)
+{
+    const IrType *bits = ir_scalar_type(IR_UNSIGNED, (int)counted->counter.variable->type->bytes);
+    IrExpr *direction = number(overshoot_of(counted));
+    return times(direction, ir_cast(long_type(), ir_cast(bits, times(direction, difference))));
+}
+
 // A narrow or unsigned variable is a copy of a signed index, whose last value may be below zero.
 static void open_plain(CBody *body, Loop *own)
 {
@@ -139,17 +160,15 @@ static void open_plain(CBody *body, Loop *own)
     const bool is_copy = counter->type->is_unsigned || counter->type->bytes < 4;
     const bool keeps = keeps_value(own, counter);
     const IrType *type = is_copy ? long_type() : c_ir_type(body, counter->type);
-    IrExpr *first = c_lower_value(body, counted->counter.first);
-    IrExpr *last =
-        minus(ir_cast(type, c_lower_value(body, counted->limit)), number(overshoot_of(counted)));
-    IrExpr *step = step_of(body, &counted->counter, type);
-    int64_t start = -1; // as unsigned, a negative one lies beyond the limit
-    if (counted->tested->type->is_unsigned && !counter->type->is_unsigned &&
-        c_constant_step(counted) > 0 && counted->relation != C_OP_NOT_EQUAL &&
-        (!ir_constant(first, &start) || start < 0)) {
-        first = c_temporary(body, "first", first->type, first);
-        last = choose(combine(IR_OP_LESS, first, number(0)), minus(first, number(1)), last);
+    IrExpr *first = ir_cast(type, c_lower_value(body, counted->counter.first));
+    IrExpr *limit = ir_cast(type, c_lower_value(body, counted->limit));
+    if (is_copy && may_wrap_to_limit(counted)) {
+        first = c_temporary(body, "first", type, first);
+        limit = plus(first, distance_round(counted, minus(limit, first)));
     }
+    IrExpr *last = minus(limit, number(overshoot_of(counted)));
+    IrExpr *step = step_of(body, &counted->counter, type);
+    c_skip_if_wrapped(body, counted, &first, &last);
     IrExpr *outer = keeps ? c_lower_object(body, name_in(counted->loop, counter)) : NULL;
     const bool is_direct =
         keeps && !is_copy && outer->kind == IR_VARIABLE && !outer->variable->by_reference;
@@ -196,10 +215,17 @@ static void open_numbered(CBody *body, Loop *own)
     c_lower_statement(body, loop->start);
     IrExpr *limit = counted->limit ? c_lower_value(body, counted->limit) : number(0);
     IrExpr *tested = c_lower_value(body, counted->tested);
+    if (c_may_start_wrapped(counted))
+        tested = c_temporary(body, "tested", tested->type, tested);
     IrExpr *distance =
         tested->type->kind == IR_POINTER
             ? c_operate(body, C_OP_SUBTRACT, limit, tested, counted->tested->type)
             : ir_binary(IR_OP_SUBTRACT, ir_cast(long_type(), limit), ir_cast(long_type(), tested));
+    if (may_wrap_to_limit(counted))
+        distance = distance_round(counted, distance);
+    if (c_may_start_wrapped(counted))
+        distance = choose(combine(IR_OP_LESS, ir_cast(long_type(), tested), number(0)), number(-1),
+                          distance);
     distance = c_temporary(body, "distance", long_type(), distance);
     add_stepped(body, own, name_in(loop, counter), step_of(body, &counted->counter, long_type()));
     VEC_EACH (follower, counted->followers)

@@ -55,6 +55,40 @@ static const char *interval_of(const Search *search, const CExpr *expr);
 static const char *interval_if(const Search *search, const CExpr *condition, bool holds,
                                const CExpr *expr);
 
+static const char *point(int64_t value)
+{
+    return text_format("cufc_c_point(%" G_GINT64_FORMAT ")", value);
+}
+
+// In the body of `for (i = n; i-- > 0;)`, the counter is a step ahead of what was tested.
+static const char *interval_of_counter(const Search *search, const CCountedLoop *loop)
+{
+    const int64_t step = c_constant_step(loop);
+    const CType *type = loop->counter.variable->type;
+    const bool is_ahead = c_bare(loop->tested)->kind == C_EXPR_POST_ASSIGN;
+    const bool is_unequal = loop->relation == C_OP_NOT_EQUAL;
+    if (!loop->counter.first || !step ||
+        (!is_ahead && c_named_symbol(loop->tested) != loop->counter.variable) ||
+        (step < 0 && (loop->relation == C_OP_LESS || loop->relation == C_OP_LESS_EQUAL)))
+        return NULL;
+    const char *limit = loop->limit ? interval_of(search, loop->limit) : point(0);
+    if (is_unequal && (type->bytes < 4 || (type->bytes == 4 && loop->tested->type->is_unsigned &&
+                                           step < 0 && loop->limit)))
+        return NULL; // it may wrap round to its limit
+    const bool is_strict =
+        is_unequal || loop->relation == C_OP_LESS || loop->relation == C_OP_GREATER;
+    const char *first = interval_of(search, loop->counter.first);
+    const char *last = joined('-', limit, point(!is_strict ? 0 : step > 0 ? 1 : -1));
+    if (!first || !last)
+        return NULL;
+    // A start below zero lies beyond any unsigned limit.
+    if (c_may_start_wrapped(loop))
+        first = text_format("cufc_c_narrowing(%s, %s, 1, 1)", first, point(0));
+    const char *tested =
+        text_format("cufc_c_stepping(%s, %s, %" G_GINT64_FORMAT ")", first, last, step);
+    return is_ahead ? joined('+', tested, point(step)) : tested;
+}
+
 static const char *interval_of_variable(const Search *search, const CSymbol *variable)
 {
     for (int k = search->assigned.count - 1; k >= 0; k--)
@@ -63,19 +97,7 @@ static const char *interval_of_variable(const Search *search, const CSymbol *var
     VEC_EACH (loop, search->loops) {
         if (loop->counter.variable != variable)
             continue;
-        const int64_t step = c_constant_step(loop);
-        if (!loop->limit || !loop->counter.first || c_named_symbol(loop->tested) != variable ||
-            !step || loop->relation == C_OP_NOT_EQUAL)
-            return NULL;
-        const bool is_strict = loop->relation == C_OP_LESS || loop->relation == C_OP_GREATER;
-        const char *first = interval_of(search, loop->counter.first);
-        const char *last = joined('-', interval_of(search, loop->limit),
-                                  text_format("cufc_c_point(%d)", !is_strict ? 0
-                                                                  : step > 0 ? 1
-                                                                             : -1));
-        return first && last
-                   ? text_format("cufc_c_stepping(%s, %s, %" G_GINT64_FORMAT ")", first, last, step)
-                   : NULL;
+        return interval_of_counter(search, loop);
     }
     const CSpan span = search->body->region->statement->body->span;
     return variable->is_device_local && variable->initial && variable->initial->value &&
@@ -90,7 +112,7 @@ static const char *interval_of(const Search *search, const CExpr *expr)
     if (!c_is_integer(expr->type))
         return NULL;
     if (expr->is_constant)
-        return text_format("cufc_c_point(%" G_GINT64_FORMAT ")", expr->integer);
+        return point(expr->integer);
     if (is_known_to_host(search, expr))
         return text_format("cufc_c_point((long)(%s))", c_span_text(expr->span));
     if (expr->kind == C_EXPR_GROUP || (expr->kind == C_EXPR_CAST && expr->type->bytes >= 4))
@@ -164,20 +186,21 @@ static void assume(Search *search, const CExpr *condition, bool holds)
         assume(search, c_operand(condition, 1), holds);
         return;
     }
-    const CSymbol *variable = condition->kind == C_EXPR_BINARY && OPPOSITES[condition->op] &&
-                                      is_known_to_host(search, c_operand(condition, 1))
-                                  ? c_named_symbol(c_operand(condition, 0))
-                                  : NULL;
+    const bool compares = condition->kind == C_EXPR_BINARY && OPPOSITES[condition->op] &&
+                          is_known_to_host(search, c_operand(condition, 1));
+    const CSymbol *variable = c_named_symbol(compares ? c_operand(condition, 0) : condition);
+    const COperator relation = compares ? condition->op : C_OP_NOT_EQUAL;
     bool is_counter = false; // narrowing any other would not narrow what it was computed from
     VEC_EACH (loop, search->loops)
         is_counter |= loop->counter.variable == variable;
     VEC_EACH (definition, search->assigned)
         is_counter &= definition->is_narrowed;
     is_counter &= !search->aliases.count;
-    const char *interval = is_counter ? compared(interval_of_variable(search, variable),
-                                                 holds ? condition->op : OPPOSITES[condition->op],
-                                                 interval_of(search, c_operand(condition, 1)))
-                                      : NULL;
+    const char *interval =
+        is_counter ? compared(interval_of_variable(search, variable),
+                              holds ? relation : OPPOSITES[relation],
+                              compares ? interval_of(search, c_operand(condition, 1)) : point(0))
+                   : NULL;
     if (interval)
         VEC_PUSH(search->assigned, (Definition){variable, interval, true});
     else

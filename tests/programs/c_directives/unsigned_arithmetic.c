@@ -1,0 +1,96 @@
+// Loops and reductions keep C's meaning where unsigned values wrap round and bools saturate.
+// flags: -acc
+#include "checks.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+enum { N = 200 };
+
+static void check_loops(size_t n)
+{
+    int trips = 0;
+#pragma cuf kernel do
+    for (size_t i = 0; i < n; i++)
+        for (size_t j = i - 1; j < i + 2; j++)
+            trips++;
+    CHECK(trips == 3 * (N - 1));
+
+    int down = 0, by_two = 0, round = 0, by_variable = 0, none = 0;
+    unsigned back = -1;
+#pragma acc parallel loop reduction(+ : down)
+    for (unsigned i = n - 1; i != -1u; i--)
+        down++;
+#pragma acc parallel loop reduction(+ : by_two)
+    for (unsigned i = n - 2; i != -2u; i -= 2)
+        by_two++;
+#pragma acc parallel loop reduction(+ : round)
+    for (uint8_t c = 254; c != 2; c++)
+        round += c;
+#pragma acc parallel loop reduction(+ : by_variable)
+    for (unsigned i = n; i > 0; i += back)
+        by_variable++;
+    CHECK(down == N && by_two == N / 2 && round == 510 && by_variable == N);
+
+#pragma acc parallel loop reduction(+ : none)
+    for (size_t i = 0; i - 1 < n; i++)
+        none++;
+#pragma acc kernels
+    {
+        for (size_t i = n - N - 1; i < n; i++)
+            none++;
+        for (size_t i = n; i > n - N - 1; i--)
+            none++;
+    }
+    CHECK(none == 0);
+}
+
+static void check_reductions(int n, int *a)
+{
+    int longest = 0, widest = 0, found = 0;
+    bool parity = false;
+    uint64_t checksum = 0;
+#pragma acc data copy(a [0:n])
+#pragma acc kernels
+    {
+        for (int i = 0; i < n; i++)
+            if ((size_t)a[i] > longest)
+                longest = (size_t)a[i];
+        for (int i = 0; i < n; i++)
+            widest = (unsigned)a[i] > widest ? (unsigned)a[i] : widest;
+        for (int i = 0; i < n; i++)
+            parity ^= a[i] + 2;
+        for (int i = 0; i < n; i++)
+            checksum = (uint32_t)(checksum + 0x80000001u);
+        for (int i = 0; i < n; i++)
+            found = found || a[i]++ == 3;
+    }
+    CHECK(longest == N - 1 && widest == N - 1 && parity && checksum == N);
+    CHECK(found && a[3] == 4 && a[N - 1] == N - 1);
+}
+
+// No clause names `a`.
+static void check_ranges(size_t n, int *a)
+{
+#pragma acc parallel loop
+    for (size_t i = n; i-- > 0;)
+        a[i] = 1;
+#pragma acc parallel loop
+    for (size_t i = 0; i != n; i++)
+        if (i)
+            a[i - 1] += 2;
+    CHECK(a[0] == 3 && a[N - 2] == 3 && a[N - 1] == 1);
+}
+
+int main(void)
+{
+    int *a = malloc(N * sizeof *a);
+    for (int i = 0; i < N; i++)
+        a[i] = i;
+    check_loops(N);
+    check_reductions(N, a);
+    check_ranges(N, a);
+    free(a);
+    return conclude();
+}
