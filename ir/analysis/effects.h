@@ -154,6 +154,8 @@ bool ir_is_live_after(const IrStmt *statement, const IrVariable *variable);
 
 // The update that a write is part of; its `operation` is REDUCE_NONE if it is no reduction's.
 IrAccumulation ir_update_at(const IrAccess *write);
+// Whether `expr` converts `place` in a way that changes the order of its values.
+bool ir_reorders(const IrExpr *expr, const IrExpr *place);
 // The one operator by which the accesses to what the group writes all update it, or REDUCE_NONE.
 ReductionKind ir_infer_reduction(const IrAccessGroup *group);
 

@@ -38,13 +38,32 @@ static bool is_place(const IrExpr *expr, const IrExpr *place)
     return ir_same_expression(bare(expr), place);
 }
 
-// Whether the conversions round `expr` change how the values of `place` add up or, with `in_order`,
-// how they compare: C's unsigned types wrap round.
-static bool wraps(const IrExpr *expr, const IrExpr *place, bool in_order)
+// Whether the conversions round `expr` cut values of `place` short or, for an extreme, change their
+// order, as one between signed and unsigned may.
+static bool distorts(const IrExpr *expr, const IrExpr *place, ReductionKind reduction)
 {
-    for (; expr != bare(expr); expr = ir_operand(expr, 0))
-        if (expr->type->kind == IR_UNSIGNED &&
-            (expr->type->bytes < place->type->bytes || (in_order && place->type->kind == IR_INT)))
+    const IrType *own = place->type;
+    if (reduction == REDUCE_AND || reduction == REDUCE_OR || reduction == REDUCE_EQV ||
+        reduction == REDUCE_NEQV || own->kind == IR_BOOL)
+        return false;
+    for (; expr != bare(expr); expr = ir_operand(expr, 0)) {
+        const IrType *to = expr->type;
+        const bool reorders = own->kind == IR_INT ? to->kind == IR_UNSIGNED
+                                                  : to->kind == IR_INT && to->bytes == own->bytes;
+        if (to->kind == IR_BOOL ||
+            ((to->kind == IR_INT || to->kind == IR_UNSIGNED) && to->bytes < own->bytes) ||
+            (reorders && (reduction == REDUCE_MAX || reduction == REDUCE_MIN)))
+            return true;
+    }
+    return false;
+}
+
+bool ir_reorders(const IrExpr *expr, const IrExpr *place)
+{
+    if (is_place(expr, place))
+        return distorts(expr, place, REDUCE_MAX);
+    VEC_EACH (operand, expr->operands)
+        if (ir_reorders(*operand, place))
             return true;
     return false;
 }
@@ -104,7 +123,7 @@ static ReductionKind of_comparison(const IrExpr *test, const IrExpr *candidate, 
         return REDUCE_NONE;
     bool place_first = is_place(ir_operand(test, 0), place);
     if (!is_place(ir_operand(test, !place_first), place) ||
-        wraps(ir_operand(test, !place_first), place, true) ||
+        ir_reorders(ir_operand(test, !place_first), place) ||
         !ir_same_expression(bare(ir_operand(test, place_first)), bare(candidate)))
         return REDUCE_NONE;
     bool is_less = test->op == IR_OP_LESS || test->op == IR_OP_LESS_EQUAL;
@@ -136,8 +155,7 @@ static ReductionKind of_choice(const IrExpr *choice, const IrExpr *place)
 // The one operator on the path from `value` down to its only use of `place`.
 static ReductionKind of_value(const IrExpr *value, const IrExpr *place)
 {
-    if (wraps(value, place, false))
-        return REDUCE_NONE;
+    const IrExpr *converted = value;
     value = bare(value);
     if (value->kind == IR_CONDITIONAL)
         return of_choice(value, place);
@@ -154,8 +172,8 @@ static ReductionKind of_value(const IrExpr *value, const IrExpr *place)
     const IrExpr *inner = ir_operand(value, side);
     // The value so far decides whether the second operand of && and || is evaluated.
     const bool may_skip = side == 0 && (value->op == IR_OP_AND || value->op == IR_OP_OR);
-    if ((may_skip && assigns(ir_operand(value, 1))) ||
-        wraps(inner, place, reduction == REDUCE_MAX || reduction == REDUCE_MIN))
+    if ((may_skip && assigns(ir_operand(value, 1))) || distorts(inner, place, reduction) ||
+        distorts(converted, place, reduction))
         return REDUCE_NONE;
     bool agrees = is_place(inner, place) || of_value(inner, place) == reduction;
     return agrees ? reduction : REDUCE_NONE;

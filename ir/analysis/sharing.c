@@ -174,9 +174,18 @@ static bool note_misuse(const Analysis *analysis, const IrAccessGroup *group, Re
 {
     VEC_EACH (write, group->writes) {
         const IrStmt *statement = (*write)->context->statement;
+        const IrAccumulation update = ir_update_at(*write);
+        if ((claimed == REDUCE_MAX || claimed == REDUCE_MIN) && update.statement &&
+            !update.operation && ir_reorders(update.statement->value, update.place)) {
+            analysis->facts->misuse = (IrFault){
+                statement->at,
+                text_format("'%s' is compared in a type that cannot hold all its values, so the "
+                            "result may not be the serial loop's; give both sides one type",
+                            group->root->name)};
+            return true;
+        }
         if (statement->kind == IR_EVALUATE && statement->value->kind == IR_ASSIGN &&
-            ir_count_uses(statement->value, group->root) > 1 &&
-            ir_update_at(*write).operation != claimed) {
+            ir_count_uses(statement->value, group->root) > 1 && update.operation != claimed) {
             analysis->facts->misuse = (IrFault){
                 statement->at, text_format("this is no %s reduction of '%s', which its clause "
                                            "promises, so the result may not be the serial loop's",

@@ -73,15 +73,16 @@ static bool suits_counter(const CCountedLoop *counted)
 
 void c_skip_if_wrapped(CBody *body, const CCountedLoop *counted, IrExpr **first, IrExpr **last)
 {
-    if (c_may_start_wrapped(counted)) {
-        *first = c_temporary(body, "first", (*first)->type, *first);
-        *last = choose(combine(IR_OP_LESS, *first, number(0)), minus(*first, number(1)), *last);
-    } else if (c_may_end_wrapped(counted)) {
-        *first = c_temporary(body, "first", (*first)->type, *first);
-        *last = c_temporary(body, "last", (*last)->type, *last);
-        *last = choose(combine(IR_OP_LESS, *last, number(counted->relation == C_OP_GREATER)),
-                       plus(*first, number(1)), *last);
-    }
+    const bool rises = c_may_start_wrapped(counted);
+    if (!rises && !c_may_end_wrapped(counted))
+        return;
+    const bool is_strict = counted->relation == C_OP_LESS || counted->relation == C_OP_GREATER;
+    *first = c_temporary(body, "first", (*first)->type, *first);
+    *last = c_temporary(body, "last", (*last)->type, *last);
+    IrExpr *is_wrapped =
+        both(combine(IR_OP_LESS, rises ? *first : *last, number(rises ? 0 : is_strict)),
+             combine(IR_OP_GREATER_EQUAL, rises ? *last : *first, number(rises ? -is_strict : 0)));
+    *last = choose(is_wrapped, minus(*first, number(rises ? 1 : -1)), *last);
 }
 
 // An unsigned variable is a copy of a signed counter, whose last value may be below zero.

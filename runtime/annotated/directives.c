@@ -250,6 +250,8 @@ static struct cufc_c_span divided(int operation, struct cufc_c_span span, long d
     const long first = span.low / divisor, last = span.high / divisor, most = labs(divisor) - 1;
     if (operation == '/')
         return (struct cufc_c_span){extreme('<', first, last), extreme('>', first, last)};
+    if (operation == 'u' && span.low < 0)
+        return (struct cufc_c_span){0, most};
     if (first == last)
         return (struct cufc_c_span){span.low % divisor, span.high % divisor};
     return (struct cufc_c_span){extreme('>', extreme('<', span.low, 0), -most),
@@ -280,7 +282,7 @@ struct cufc_c_span cufc_c_spanning(int operation, struct cufc_c_span left, struc
     if (operation == '<' || operation == '>')
         return (struct cufc_c_span){extreme(operation, left.low, right.low),
                                     extreme(operation, left.high, right.high)};
-    if (operation == '/' || operation == '%')
+    if (operation == '/' || operation == '%' || operation == 'u')
         return divided(operation, left, right.low);
     if (operation == '+')
         return (struct cufc_c_span){left.low + right.low, left.high + right.high};

@@ -215,8 +215,10 @@ static void open_numbered(CBody *body, Loop *own)
     c_lower_statement(body, loop->start);
     IrExpr *limit = counted->limit ? c_lower_value(body, counted->limit) : number(0);
     IrExpr *tested = c_lower_value(body, counted->tested);
-    if (c_may_start_wrapped(counted))
+    if (c_may_start_wrapped(counted)) {
+        limit = c_temporary(body, "limit", limit->type, limit);
         tested = c_temporary(body, "tested", tested->type, tested);
+    }
     IrExpr *distance =
         tested->type->kind == IR_POINTER
             ? c_operate(body, C_OP_SUBTRACT, limit, tested, counted->tested->type)
@@ -224,8 +226,7 @@ static void open_numbered(CBody *body, Loop *own)
     if (may_wrap_to_limit(counted))
         distance = distance_round(counted, distance);
     if (c_may_start_wrapped(counted))
-        distance = choose(combine(IR_OP_LESS, ir_cast(long_type(), tested), number(0)), number(-1),
-                          distance);
+        distance = choose(ir_binary(IR_OP_GREATER, tested, limit), number(-1), distance);
     distance = c_temporary(body, "distance", long_type(), distance);
     add_stepped(body, own, name_in(loop, counter), step_of(body, &counted->counter, long_type()));
     VEC_EACH (follower, counted->followers)

@@ -141,7 +141,8 @@ static const char *interval_of(const Search *search, const CExpr *expr)
         if (c_is_used_in(loop->counter.variable, c_operand(expr, 0)->span) &&
             c_is_used_in(loop->counter.variable, c_operand(expr, 1)->span))
             return NULL;
-    return joined(SIGNS[expr->op], interval_of(search, c_operand(expr, 0)),
+    const bool may_wrap = expr->op == C_OP_REMAINDER && expr->type->is_unsigned;
+    return joined(may_wrap ? 'u' : SIGNS[expr->op], interval_of(search, c_operand(expr, 0)),
                   interval_of(search, c_operand(expr, 1)));
 }
 

@@ -191,8 +191,9 @@ void cufc_c_export_data(void *argument, const char *name, const volatile void *s
                         unsigned long bytes, int actions);
 
 struct cufc_c_span cufc_c_point(long value);
-/* The operation is '+', '-', '*', '/', '%', '<' for the lesser, '>' for the greater, '|' for the
-   hull of both, or ':' for from one to the other. A divisor is one value. */
+/* The operation is '+', '-', '*', '/', '%', 'u' for an unsigned remainder, '<' for the lesser, '>'
+   for the greater, '|' for the hull of both, or ':' for from one to the other. A divisor is one
+   value. */
 struct cufc_c_span cufc_c_spanning(int operation, struct cufc_c_span left,
                                    struct cufc_c_span right);
 /* What is left on one side of the value `bound`: below it for -1, above it for 1, or for 0 either.

@@ -44,6 +44,13 @@ static void check_loops(size_t n)
             none++;
     }
     CHECK(none == 0);
+
+    int high = 0;
+    const uint64_t start = (UINT64_C(1) << 63) + n;
+#pragma acc parallel loop reduction(+ : high)
+    for (uint64_t i = start; i < start + 9; i++)
+        high++;
+    CHECK(high == 9);
 }
 
 static void check_reductions(int n, int *a)
@@ -51,6 +58,8 @@ static void check_reductions(int n, int *a)
     int longest = 0, widest = 0, found = 0;
     bool parity = false;
     uint64_t checksum = 0;
+    unsigned least = 50;
+    int folded = 0;
 #pragma acc data copy(a [0:n])
 #pragma acc kernels
     {
@@ -60,6 +69,11 @@ static void check_reductions(int n, int *a)
         for (int i = 0; i < n; i++)
             widest = (unsigned)a[i] > widest ? (unsigned)a[i] : widest;
         for (int i = 0; i < n; i++)
+            if (a[i] + 2 < (int)least)
+                least = a[i] + 2;
+        for (int i = 0; i < n; i++)
+            folded = (short)(folded + 1000);
+        for (int i = 0; i < n; i++)
             parity ^= a[i] + 2;
         for (int i = 0; i < n; i++)
             checksum = (uint32_t)(checksum + 0x80000001u);
@@ -67,6 +81,7 @@ static void check_reductions(int n, int *a)
             found = found || a[i]++ == 3;
     }
     CHECK(longest == N - 1 && widest == N - 1 && parity && checksum == N);
+    CHECK(least == 2 && folded == (short)(N * 1000));
     CHECK(found && a[3] == 4 && a[N - 1] == N - 1);
 }
 
@@ -81,6 +96,13 @@ static void check_ranges(size_t n, int *a)
         if (i)
             a[i - 1] += 2;
     CHECK(a[0] == 3 && a[N - 2] == 3 && a[N - 1] == 1);
+
+    int sum = 0;
+    a[127] = 100;
+#pragma acc parallel loop reduction(+ : sum)
+    for (size_t i = 0; i < 4; i++)
+        sum += a[(i - 1) % 128];
+    CHECK(sum == 109);
 }
 
 int main(void)
