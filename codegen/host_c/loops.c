@@ -81,7 +81,9 @@ static const char *compared_text(const CEdits *edits, const CCountedLoop *level,
 
 static const char *step_text(const CEdits *edits, const CInduction *induction)
 {
-    return text_format("%s(long)(%s)", induction->subtracts ? "-" : "",
+    // To a counter of 32 bits, -1u is a step down.
+    const bool wraps = induction->variable->type->bytes <= 4 && induction->step->type->is_unsigned;
+    return text_format("%s(%s)(%s)", induction->subtracts ? "-" : "", wraps ? "int" : "long",
                        text_of(edits, induction->step, NULL));
 }
 

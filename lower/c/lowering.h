@@ -252,6 +252,9 @@ void c_lower_statement(CBody *body, const CStmt *statement);
 void c_lower_items(CBody *body, const CStmt *block, int left_out);
 // The statement, or the items of a block, in the current list.
 void c_lower_contents(CBody *body, const CStmt *statement);
+// A loop's bound, in a temporary only if it must be: that would part the loop from the one round
+// it.
+IrExpr *c_repeatable(CBody *body, const char *name, IrExpr *bound);
 // Leaves a loop on a signed counter without iterations where C's unsigned test fails at once.
 void c_skip_if_wrapped(CBody *body, const CCountedLoop *counted, IrExpr **first, IrExpr **last);
 // Sends statements to `list`, and returns where they went before.

@@ -1,6 +1,7 @@
 // Lowers statements. A `for` loop becomes a counted loop of the IR where that means the same,
 // because the passes bound extents and unroll through those.
 #include "base/text.h"
+#include "ir/facts.h"
 #include "lower/c/lowering.h"
 
 enum { LONGEST_CASE_RANGE = 4096 };
@@ -71,14 +72,19 @@ static bool suits_counter(const CCountedLoop *counted)
     return type->is_unsigned && step > 0 && c_span_holds(counted->loop->span, variable->token);
 }
 
+IrExpr *c_repeatable(CBody *body, const char *name, IrExpr *bound)
+{
+    return ir_only_reads(bound) ? bound : c_temporary(body, name, bound->type, bound);
+}
+
 void c_skip_if_wrapped(CBody *body, const CCountedLoop *counted, IrExpr **first, IrExpr **last)
 {
     const bool rises = c_may_start_wrapped(counted);
     if (!rises && !c_may_end_wrapped(counted))
         return;
     const bool is_strict = counted->relation == C_OP_LESS || counted->relation == C_OP_GREATER;
-    *first = c_temporary(body, "first", (*first)->type, *first);
-    *last = c_temporary(body, "last", (*last)->type, *last);
+    *first = c_repeatable(body, "first", *first);
+    *last = c_repeatable(body, "last", *last);
     IrExpr *is_wrapped =
         both(combine(IR_OP_LESS, rises ? *first : *last, number(rises ? 0 : is_strict)),
              combine(IR_OP_GREATER_EQUAL, rises ? *last : *first, number(rises ? -is_strict : 0)));

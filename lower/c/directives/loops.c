@@ -163,7 +163,7 @@ static void open_plain(CBody *body, Loop *own)
     IrExpr *first = ir_cast(type, c_lower_value(body, counted->counter.first));
     IrExpr *limit = ir_cast(type, c_lower_value(body, counted->limit));
     if (is_copy && may_wrap_to_limit(counted)) {
-        first = c_temporary(body, "first", type, first);
+        first = c_repeatable(body, "first", first);
         limit = plus(first, distance_round(counted, minus(limit, first)));
     }
     IrExpr *last = minus(limit, number(overshoot_of(counted)));

@@ -31,7 +31,10 @@ static void check_loops(size_t n)
 #pragma acc parallel loop reduction(+ : by_variable)
     for (unsigned i = n; i > 0; i += back)
         by_variable++;
-    CHECK(down == N && by_two == N / 2 && round == 510 && by_variable == N);
+#pragma cuf kernel do
+    for (unsigned i = n; i > 0; i += back)
+        by_variable++;
+    CHECK(down == N && by_two == N / 2 && round == 510 && by_variable == 2 * N);
 
 #pragma acc parallel loop reduction(+ : none)
     for (size_t i = 0; i - 1 < n; i++)
