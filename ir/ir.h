@@ -131,6 +131,7 @@ struct IrVariable {
     const char *c_name; // of a view of C's array or pointer, whose subscripts C writes in reverse
     IrExpr *base;       // the address of the first element of existing memory
     bool wide_index;    // 64-bit offsets in every launch, because the launcher cannot see its size
+    bool is_open_ended; // subscripts may pass its last extent, as in an old program's `a(0:1)`
     // Scratch is interleaved between threads, so its first stride is not known to be 1: read it
     // with IR_STRIDE. Set this on any array whose elements must be adjacent; a pass carries it
     // back, through views and calls, to the scratch behind.

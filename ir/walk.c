@@ -230,7 +230,8 @@ IrExpr *ir_reachable_extent(const IrVariable *array, int dimension)
     IrExpr *extent = array->dimensions[dimension].extent;
     int64_t known = 0;
     const bool is_placeholder =
-        array->base && dimension == array->rank - 1 && ir_constant(extent, &known) && known == 1;
+        array->base && dimension == array->rank - 1 &&
+        (array->is_open_ended || (ir_constant(extent, &known) && known == 1));
     return is_placeholder ? NULL : extent;
 }
 

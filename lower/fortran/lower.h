@@ -25,6 +25,9 @@ typedef struct {
     Value *value;
     Passing passing;
     bool follows_components; // to host memory, which must have a copy on the device too
+    // Of a dummy such as `a(1)`: it counts as having an assumed size if any of these, which are
+    // integer constants and plain host variables, exceeds its last bound. NULL is taken to.
+    ValueList last_subscripts;
 } RegionArgument;
 
 // An allocatable that the host gives the shape of `model` before the region assigns it.

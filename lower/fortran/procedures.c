@@ -115,6 +115,7 @@ static Operand *array_dummy(Routine *r, const Symbol *dummy, Convention conventi
 {
     IrVariable *view = variable_for(r, dummy, IR_LOCAL);
     view->dimensions = declared_bounds(r, dummy);
+    view->is_open_ended = symbol_may_be_open_ended(dummy);
     view->base = parts[0];
     view->wide_index = procedure_link_name(r->procedure) != NULL;
     if (convention == AS_SEQUENCE)

@@ -3,6 +3,19 @@
 
 #include "sema/directives/openacc.h"
 
+// As `a(1:n)` may, of a dummy that is declared `a(1)`.
+static bool may_pass_declared_end(const Value *section)
+{
+    if (section->kind != VALUE_ELEMENT || section->base->kind != VALUE_SYMBOL ||
+        !symbol_may_be_open_ended(section->base->symbol))
+        return false;
+    const Symbol *array = section->base->symbol;
+    const Value *last = VEC_LAST(section->subscripts).upper;
+    int64_t wanted = 0, declared = 0;
+    value_integer(array->bounds[array->rank - 1].upper, &declared);
+    return last && (!value_integer(last, &wanted) || wanted > declared);
+}
+
 static void check_variable(const Directive *directive, const Clause *clause, const Expr *item)
 {
     const Value *value = item->info;
@@ -17,6 +30,10 @@ static void check_variable(const Directive *directive, const Clause *clause, con
              clause->takes == TAKES_DATA &&
              (clause->kind != CLAUSE_DATA || directive->roles & ACC_UPDATE))
         problem = "its size is assumed, so its bounds must be given";
+    else if (value && may_pass_declared_end(value) &&
+             (clause->kind == CLAUSE_PRIVATE || clause->kind == CLAUSE_FIRST_PRIVATE ||
+              clause->kind == CLAUSE_LAST_PRIVATE || clause->kind == CLAUSE_REDUCTION))
+        problem = "its copies would have the declared size; declare the dummy with its real one";
     if (problem)
         error_at(expr_location(item), "'%s' cannot stand in the clause '%s': %s", expr_text(item),
                  clause->name, problem);
@@ -72,7 +89,7 @@ bool is_openmp(const Stmt *stmt)
     return stmt && stmt->kind == STMT_ACC && stmt->acc.is_openmp;
 }
 
-bool is_openmp_scalar(const Symbol *variable)
+bool counts_as_scalar(const Symbol *variable)
 {
     return !variable->rank && !symbol_is_indirect(variable) &&
            variable->type.class != TYPE_DERIVED && variable->type.class != TYPE_CHARACTER;
@@ -149,7 +166,7 @@ bool defaults_to_present(const Stmt *directive)
 bool in_visible_data_clause(const Stmt *directive, const Symbol *variable)
 {
     if (is_openmp(directive))
-        return variable->acc_declared || !is_openmp_scalar(variable) ||
+        return variable->acc_declared || !counts_as_scalar(variable) ||
                clause_names(directive, CLAUSE_DATA, variable) ||
                clause_names(directive, CLAUSE_REDUCTION, variable) ||
                clause_names(directive, CLAUSE_LAST_PRIVATE, variable) ||

@@ -11,9 +11,8 @@ unsigned acc_roles(const Stmt *stmt);
 
 bool is_openmp(const Stmt *stmt);
 
-// Whether it is what OpenMP calls a scalar, which a target region takes by value unless it is
-// mapped.
-bool is_openmp_scalar(const Symbol *variable);
+// Whether it is what OpenACC and OpenMP call a scalar, which is firstprivate unless it is mapped.
+bool counts_as_scalar(const Symbol *variable);
 
 // The first of the directive's own data clauses that names the variable or a part of it, or NULL.
 const Clause *data_clause_for(const Stmt *directive, const Symbol *variable);

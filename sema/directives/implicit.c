@@ -36,7 +36,7 @@ static const char *category_of(const Symbol *variable)
 {
     return symbol_has(variable, ATTR_POINTER)       ? "pointer"
            : symbol_has(variable, ATTR_ALLOCATABLE) ? "allocatable"
-           : is_openmp_scalar(variable)             ? "scalar"
+           : counts_as_scalar(variable)             ? "scalar"
                                                     : "aggregate";
 }
 
@@ -53,7 +53,7 @@ static bool is_private_round(const Stmt *task, const Symbol *variable)
         if (outer->acc.leaves & (LEAF_TEAMS | LEAF_PARALLEL))
             return false;
         if (outer->acc.leaves & LEAF_TARGET)
-            return is_openmp_scalar(variable) && !clause_names(outer, CLAUSE_DATA, variable);
+            return counts_as_scalar(variable) && !clause_names(outer, CLAUSE_DATA, variable);
     }
     return false;
 }

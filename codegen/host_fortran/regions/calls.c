@@ -152,7 +152,7 @@ static bool needs_no_copy(const Patcher *patcher, const Stmt *directive, const V
                           unsigned actions)
 {
     const Symbol *symbol = variable->kind == VALUE_SYMBOL ? variable->symbol : NULL;
-    return is_region(directive) && patcher->lowering && symbol && is_openmp_scalar(symbol) &&
+    return is_region(directive) && patcher->lowering && symbol && counts_as_scalar(symbol) &&
            (actions & ~DATA_IN) == DATA_OUT && !symbol->acc_declared && !symbol->common &&
            !symbol_has(symbol, ATTR_TARGET) && !find_clause(directive, CLAUSE_ASYNC);
 }

@@ -6,6 +6,8 @@
 #include "codegen/host_fortran/statements/statements.h"
 #include "lower/fortran/usage.h"
 
+#include <string.h>
+
 static Passed passed_value(const Patcher *patcher, const Value *value)
 {
     bool is_whole = value->kind == VALUE_SYMBOL || value->kind == VALUE_COMPONENT;
@@ -47,6 +49,28 @@ static const char *pass_argument(Patcher *patcher, const char *slot, const Regio
     (argument->passing == PASS_BOUNDS ? patch_inquired : patch_address)(patcher, value);
     *tests = guards_of_variable(patcher, value);
     return (by_value ? pass_value : pass_address)(slot, passed_value(patcher, value));
+}
+
+// Gives a dummy such as `a(1)` an assumed size where the region goes beyond it.
+static const char *open_end(const Patcher *patcher, const char *slot,
+                            const RegionArgument *argument)
+{
+    const Value *array = argument->value;
+    const char *lines = NULL;
+    VEC_EACH (subscript, argument->last_subscripts) {
+        const char *opening = text_format("%s%%dimensions(2, %d) = -1", slot, array->rank);
+        int64_t declared = 0, known = 0;
+        value_integer(array->symbol->bounds[array->rank - 1].upper, &declared);
+        if (!*subscript || (value_integer(*subscript, &known) && known > declared))
+            return opening;
+        if ((*subscript)->constant)
+            continue;
+        opening = text_format("if (%s > %lld) %s", text_of(patcher, *subscript),
+                              (long long)declared, opening);
+        if (!lines || !strstr(lines, opening))
+            lines = join_lines(lines, opening);
+    }
+    return lines;
 }
 
 static const char *borrow_call(const char *slot, const Value *scalar, unsigned actions)
@@ -160,6 +184,7 @@ static const char *launch_lines(Patcher *patcher, const Stmt *stmt, const Lowere
         append_lines(lines, guarded(tests, passing, text_format("call cufc_pass(%s)", slot)));
         if (stmt->kind == STMT_KERNEL_DO)
             continue;
+        append_lines(lines, open_end(patcher, slot, argument));
         VEC_EACH (position, use.arrays) {
             const Value *array = lowered->arguments.items[*position].value;
             append_lines(checks,

@@ -273,7 +273,6 @@ static bool target_of(IrFormSite site, IrExpr *pointer, IrForm *form)
                number(pointer->type->element->bytes * (pointer->op == IR_OP_ADD ? 1 : -1)));
 }
 
-// Old programs declare an extent of 1 where they mean any, so that bounds no subscript.
 static bool address_in_view(IrFormSite site, IrExpr *element, IrForm *form)
 {
     IrVariable *view = ir_operand(element, 0)->variable;
@@ -293,7 +292,7 @@ static bool address_in_view(IrFormSite site, IrExpr *element, IrForm *form)
             continue;
         }
         IrExpr *extent = view_bound(site, view, IR_EXTENT, axis);
-        if (!extent || is_literal(extent, 1) || !add_span(form, stride, extent))
+        if (!extent || !ir_reachable_extent(view, axis) || !add_span(form, stride, extent))
             return false;
     }
     return true;

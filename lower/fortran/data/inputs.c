@@ -85,6 +85,7 @@ IrVariable *import_variable(Routine *r, const Import *import)
     }
     variable->dimensions = imported_bounds(import);
     variable->wide_index = symbol->shape == SHAPE_ASSUMED_SIZE;
+    variable->is_open_ended = symbol_may_be_open_ended(symbol);
     if (import->by_value) {
         const IrType *type = ir_fixed_array_type(variable->type, symbol_size(symbol));
         IrVariable *values =

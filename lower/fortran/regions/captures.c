@@ -175,7 +175,11 @@ static Operand *add_argument(Routine *r, const Value *value, Passing passing, Op
     Captures *captures = r->captures;
     const bool follows = passing == PASS_ADDRESS && captures->is_openacc &&
                          follows_components(captures->stmt, value);
-    VEC_PUSH(captures->region->arguments, (RegionArgument){(Value *)value, passing, follows});
+    RegionArgument argument = {(Value *)value, passing, follows, {0}};
+    if (passing == PASS_ADDRESS && captures->is_openacc && value->kind == VALUE_SYMBOL &&
+        symbol_may_be_open_ended(value->symbol))
+        argument.last_subscripts = last_subscripts_of(r, value->symbol);
+    VEC_PUSH(captures->region->arguments, argument);
     VEC_PUSH(r->function->region->arguments, (IrArgument){0});
     VEC_PUSH(captures->operands, operand);
     VEC_PUSH(captures->inputs, value_is_variable(value) ? input : NULL);
@@ -238,9 +242,7 @@ static void describe_scalar(Routine *r, const Value *named, IrVariable *variable
         r->captures->is_openacc && (in_visible_data_clause(r->captures->stmt, root) ||
                                     in_visible_data_clause(r->captures->stmt, value_root(named)));
     variable->is_private = r->function->region->kind >= IR_REGION_PARALLEL && variable->is_whole &&
-                           !variable->is_mapped && !root->selector &&
-                           !value_has(value, ATTR_POINTER) && !value_has(value, ATTR_ALLOCATABLE) &&
-                           value->type.class != TYPE_DERIVED;
+                           !variable->is_mapped && !root->selector && counts_as_scalar(root);
 }
 
 // Whether an assignment to an array may change this scalar, which must then be read beforehand.

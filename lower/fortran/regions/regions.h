@@ -134,6 +134,11 @@ ValueList repointed_components(const Stmt *stmt);
 // object to host memory.
 bool follows_components(const Stmt *stmt, const Value *object);
 
+// ---- open_ends.c ----
+
+// For RegionArgument.last_subscripts.
+ValueList last_subscripts_of(Routine *r, const Symbol *array);
+
 // ---- outlines.c ----
 
 // What stands for a scalar of the host in the outlines; NULL if other names may read it.

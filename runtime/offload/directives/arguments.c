@@ -156,7 +156,8 @@ static void use_absent(cufc_acc_name name, cufc_argument *argument, const cufc_s
     if (actions & CUFC_ACC_PRESENT)
         cufc_acc_fail(name, "is not present on the device");
     if (host->rank && host->extent[host->rank - 1] < 0)
-        cufc_acc_fail(name, "has an assumed size, so a data clause must give its bounds");
+        cufc_acc_fail(name, "has an assumed size, or is used beyond its declared one, so a data "
+                            "clause must give its bounds");
     cufc_acc_duty *duty = cufc_acc_add_duty(CUFC_ACC_ABSENT, host);
     duty->name = name;
     duty->argument = argument;

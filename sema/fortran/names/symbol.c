@@ -57,6 +57,16 @@ bool symbol_lower_bound(const Symbol *symbol, int dimension, int64_t *bound)
     return !lower || value_integer(lower, bound);
 }
 
+bool symbol_may_be_open_ended(const Symbol *symbol)
+{
+    if (!symbol->is_dummy || symbol->shape != SHAPE_EXPLICIT || symbol->rank < 1)
+        return false;
+    const Value *last = symbol->bounds[symbol->rank - 1].upper;
+    int64_t bound = 0;
+    return last && last->kind == VALUE_LITERAL && value_integer(last, &bound) &&
+           (bound == 1 || symbol->extents[symbol->rank - 1] == 1);
+}
+
 bool symbol_is_contiguous(const Symbol *symbol)
 {
     switch (symbol->shape) {

@@ -229,6 +229,8 @@ bool symbol_lower_bound(const Symbol *symbol, int dimension, int64_t *bound);
 
 // Whether its elements are sure to be adjacent.
 bool symbol_is_contiguous(const Symbol *symbol);
+// Whether it is a dummy such as `a(1)`, `a(m, 1)` or `a(0:1)`, as old programs write for `a(*)`.
+bool symbol_may_be_open_ended(const Symbol *symbol);
 
 // Whether calls of it apply to arrays element by element.
 bool symbol_is_elemental(const Symbol *procedure);
