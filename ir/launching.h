@@ -20,6 +20,7 @@ struct IrHostStep {
     bool observes;       // it may see the device's work or its timing, or take long
     bool reads_shared;   // it touches an array or a target that may turn out to be managed
     bool reads_members;  // likewise a scalar member of a structure
+    bool reads_exposed;  // or a C variable that CUDA may have mapped for the device
     bool assigns_memory; // it may assign more than a plain scalar variable
     bool queues;         // it is a directive that puts work in a queue, or waits for one
     bool stands_apart;   // no code can go round it, as it has a label

@@ -38,6 +38,19 @@ static bool may_be_shared(const CExpr *object)
            may_be_shared(whole);
 }
 
+// Whether cudaHostRegister() may have been given the variable. A pointer or a local number is
+// taken to give its address away only to receive a value.
+static bool is_exposed(const CSymbol *symbol)
+{
+    if (!symbol || symbol->kind != C_SYMBOL_VARIABLE || symbol->type->kind == C_TYPE_POINTER ||
+        (c_is_scalar(symbol->type) && !c_is_static(symbol)))
+        return false;
+    VEC_EACH (name, symbol->references)
+        if (!(*name)->in_device_code && (*name)->access == C_ACCESS_ADDRESS)
+            return true;
+    return symbol->at_file_scope && !(symbol->flags & C_SPEC_STATIC) && !c_is_scalar(symbol->type);
+}
+
 // As memcmp() and strlen() do, which read what no expression names.
 static bool takes_pointer(const CExpr *call)
 {
@@ -75,6 +88,7 @@ static void note_expression(Describer *describer, IrHostStep *step, const CExpr 
         expr->kind == C_EXPR_HOST_ONLY || expr->kind == C_EXPR_COMPOUND_LITERAL ||
         (expr->is_lvalue && expr->type->qualifiers & (C_SPEC_VOLATILE | C_SPEC_ATOMIC));
     step->reads_shared |= may_be_shared(expr);
+    step->reads_exposed |= expr->kind == C_EXPR_NAME && is_exposed(expr->symbol);
     if (expr->kind == C_EXPR_ASSIGN || expr->kind == C_EXPR_POST_ASSIGN)
         step->assigns_memory |=
             c_bare(c_operand(expr, 0))->kind != C_EXPR_NAME || expr->type->kind == C_TYPE_RECORD;
@@ -148,6 +162,8 @@ static void describe_region(Describer *describer, IrHostStep *step, const CRegio
         step->assigns_memory |= argument->path && (argument->passing == C_PASS_VALUE ||
                                                    argument->passing == C_PASS_PLACE);
         step->reads_shared |= argument->path && may_be_shared(argument->path);
+        step->reads_exposed |= argument->path && argument->passing == C_PASS_SHARED &&
+                               is_exposed(c_root_name(argument->path)->symbol);
         step->writes_shared |=
             argument->actions & DATA_DEVICE || argument->passing == C_PASS_DEVICE_DATA;
     }

@@ -5,6 +5,7 @@
 #include "core/stop.h"
 #include "core/streams.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,6 +30,7 @@ static _Thread_local struct {
 } stretch;
 
 static bool is_declined;
+static atomic_bool has_host_alias;
 
 static bool is_set_to(const char *name, const char *value)
 {
@@ -187,6 +189,11 @@ void cufc_note_new_loop(void)
     stretch.must_wait = true;
 }
 
+void cufc_note_host_alias(void)
+{
+    has_host_alias = true;
+}
+
 void cufc_wait_for_region(const char *site, const char *what, cudaStream_t stream,
                           bool shares_memory)
 {
@@ -198,7 +205,7 @@ void cufc_wait_for_region(const char *site, const char *what, cudaStream_t strea
     char *kept = stretch.owed_waits++ ? stretch.last_site : stretch.first_site;
     const size_t length = strlen(site), skipped = length < SITE_BYTES ? 0 : length + 1 - SITE_BYTES;
     memcpy(kept, site + skipped, length + 1 - skipped);
-    if (stretch.must_wait || deferral == CUFC_DEFERS_NO_WAIT ||
+    if (stretch.must_wait || has_host_alias || deferral == CUFC_DEFERS_NO_WAIT ||
         (deferral == CUFC_DEFERS_UNSHARED && shares_memory)) {
         cufc_catch_up();
         stretch.must_wait = false;

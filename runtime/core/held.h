@@ -51,6 +51,10 @@ void cufc_order_after_wait(cudaStream_t stream);
 // which it is bound to make gets its own line.
 void cufc_note_new_loop(void);
 
+// The program has given memory that the host can read a name that means the device's. From now on,
+// no region's wait is put off.
+void cufc_note_host_alias(void);
+
 // The wait that ends a region, now or when the stretch ends. The site is copied; `what` is as for
 // cufc_check(), and must last.
 void cufc_wait_for_region(const char *site, const char *what, cudaStream_t stream,

@@ -28,11 +28,24 @@ void cufc_set_reduction_stream(cudaStream_t stream)
     reduction_stream = stream;
 }
 
+// C code may have made it.
+static void meet_stream(cudaStream_t stream)
+{
+    static _Thread_local cudaStream_t latest;
+    unsigned flags = 0;
+    if (stream == latest || has_unordered_streams)
+        return;
+    latest = stream;
+    if (!cufc_is_being_captured(stream))
+        cudaStreamGetFlags(stream, &flags); // its first use reports a bad handle
+    cufc_note_stream(flags);
+}
+
 cudaStream_t cufc_stream_or_default(const cufc_descriptor *stream)
 {
     cudaStream_t chosen = cufc_present(stream) ? cufc_address(stream) : default_stream;
-    if (chosen && !has_streams) // C code may have made it
-        has_streams = true;
+    if (chosen)
+        meet_stream(chosen);
     return chosen;
 }
 

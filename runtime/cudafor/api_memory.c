@@ -141,6 +141,7 @@ int cudahostunregister_(cufc_any data)
 int cudahostgetdevicepointer_(void **pointer, cufc_any data, cufc_any flags)
 {
     cufc_note_foreign_memory();
+    cufc_note_host_alias();
     return cufc_status(cudaHostGetDevicePointer(pointer, cufc_memory_of(data).address,
                                                 (unsigned)cufc_integer_or(flags, 0)));
 }

@@ -106,6 +106,8 @@ void *cufc_pointer_(const cufc_descriptor *given)
 void cufc_begin_allocate_at_(const cufc_descriptor *given)
 {
     void *address = cufc_pointer_(given);
+    if (address && !cufc_is_device_memory(address))
+        cufc_note_host_alias();
     if (!address)
         cufc_stop(NULL, "c_f_pointer cannot give an allocatable array a null address");
     cufc_hold(address);

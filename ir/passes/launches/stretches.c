@@ -12,7 +12,7 @@ enum { SEVERAL = 2 };
 // Of some statements and all that they call. The flags are those of IrHostStep.
 typedef struct {
     bool observes, reads_shared, reads_members, writes_shared, takes_structures;
-    bool assigns_memory, queues;
+    bool assigns_memory, queues, reads_exposed;
     int leaves;
     int savings; // launches and waits that might be shared, counted up to SEVERAL
 } Summary;
@@ -65,6 +65,7 @@ static void include(Summary *whole, Summary part)
     whole->observes |= part.observes;
     whole->reads_shared |= part.reads_shared;
     whole->reads_members |= part.reads_members;
+    whole->reads_exposed |= part.reads_exposed;
     whole->writes_shared |= part.writes_shared;
     whole->takes_structures |= part.takes_structures;
     whole->assigns_memory |= part.assigns_memory;
@@ -117,10 +118,15 @@ static Summary summarise(Search *search, const IrHostStep *step)
     kept = arena_alloc_passing(sizeof *kept);
     *kept = (Summary){.observes = true};
     g_hash_table_insert(search->summaries, (void *)step, kept);
-    Summary own = {step->observes,         step->reads_shared,
-                   step->reads_members,    step->writes_shared,
-                   step->takes_structures, step->assigns_memory,
-                   step->queues,           .savings = step->queues || step->launches_kernel};
+    Summary own = {step->observes,
+                   step->reads_shared,
+                   step->reads_members,
+                   step->writes_shared,
+                   step->takes_structures,
+                   step->assigns_memory,
+                   step->queues,
+                   step->reads_exposed,
+                   .savings = step->queues || step->launches_kernel};
     VEC_EACH (body, step->bodies) {
         Summary whole = {0};
         VEC_EACH (inner, *body)
@@ -200,6 +206,8 @@ static void adopt(Search *search, const IrHostStep *step, Family *family)
 // runtime can tell which those are, unless one reaches it unseen.
 static IrDeferral deferral_for(Summary all)
 {
+    if (all.reads_exposed && all.writes_shared)
+        return IR_DEFERS_NO_WAIT;
     if (!all.reads_shared && !(all.reads_members && all.takes_structures))
         return IR_DEFERS_ANY_WAIT;
     return all.writes_shared ? IR_DEFERS_NO_WAIT : IR_DEFERS_UNSHARED;

@@ -57,9 +57,10 @@ static const Symbol *called_definition(const Value *call)
 static void note_change(IrHostStep *step, const Value *value)
 {
     const Symbol *symbol = value && value->kind == VALUE_SYMBOL ? value->symbol : NULL;
-    step->assigns_memory |= value && value_is_variable(value) && !value->rank &&
-                            (!symbol || symbol->selector || symbol->is_equivalenced ||
-                             symbol->common || symbol->cray_pointer || value_is_target(value));
+    step->assigns_memory |=
+        value && value_is_variable(value) && !value->rank &&
+        (!symbol || symbol->selector || symbol->is_equivalenced || symbol->common ||
+         symbol->cray_pointer || value_is_target(value) || value->type.class == TYPE_CHARACTER);
 }
 
 static void note_call(Value *value, void *context)
@@ -311,6 +312,7 @@ static void note_locals(IrHostStep *step, const Scope *scope)
         const bool is_renewed = symbol->intent == INTENT_OUT && symbol->type.class == TYPE_DERIVED;
         step->observes |=
             type_has(symbol->type, HAS_FINALIZER) && (!symbol->is_dummy || is_renewed);
+        step->observes |= is_renewed && symbol->type.polymorphic; // its extension may have one
         step->reads_shared |= is_renewed;
         step->assigns_memory |= is_renewed;
     }

@@ -252,6 +252,8 @@ static void *device_address(cufc_acc_name name, cufc_range range, const char *ba
         cufc_acc_expose(entry);
     else if (entry && actions & CUFC_ACC_OUT)
         cufc_acc_note_write(entry);
+    else if (!entry && cufc_acc_current()->is_compute)
+        cufc_acc_note_unmapped(base);
     void *address = entry ? cufc_acc_on_device(entry, base) : (void *)base;
     cufc_acc_release();
     return address;

@@ -240,6 +240,15 @@ bool cufc_acc_reachable(const void *address)
     return space == CUFC_DEVICE || space == CUFC_MANAGED;
 }
 
+void cufc_acc_note_unmapped(const void *address)
+{
+    int gpu;
+    const cufc_space space = cufc_space_of(current->site, address, &gpu);
+    current->shares_memory |= space != CUFC_DEVICE;
+    if (space == CUFC_PINNED)
+        cufc_note_host_alias();
+}
+
 void cufc_acc_refer(cufc_acc_entry *entry, const cufc_section *host, int actions)
 {
     cufc_acc_duty *duty = cufc_acc_add_duty(CUFC_ACC_REFERENCE, host);

@@ -77,6 +77,8 @@ void cufc_acc_transfer(cufc_acc_entry *entry, const cufc_section *host, int dire
 
 // Whether kernels can use the address as it is: it is managed memory, or already the device's.
 bool cufc_acc_reachable(const void *address);
+// For a pointer that the compute region takes as it is, and may follow.
+void cufc_acc_note_unmapped(const void *address);
 
 // Adds a reference from the current region. At its end, the data is copied back as `actions` say,
 // and goes, unless something else refers to it.

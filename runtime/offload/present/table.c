@@ -275,6 +275,9 @@ cufc_acc_entry *cufc_acc_insert(const char *site, cufc_range host, void *device,
         .has_mirror = mirror_bytes,
         .is_mirrored = mirror_bytes && !device,
     };
+    int gpu;
+    if (device && cufc_space_of(site, device, &gpu) != CUFC_DEVICE)
+        cufc_note_host_alias();
     // New memory is undefined, so it may as well count as holding the host's values.
     memcpy(entry->mirror, host.start, entry->is_mirrored ? mirror_bytes : 0);
     cufc_acc_entry *first = cufc_ranges_first(&own->by_host, host.start, cufc_end_of(host));
