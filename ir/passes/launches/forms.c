@@ -292,7 +292,8 @@ static bool address_in_view(IrFormSite site, IrExpr *element, IrForm *form)
             continue;
         }
         IrExpr *extent = view_bound(site, view, IR_EXTENT, axis);
-        if (!extent || !ir_reachable_extent(view, axis) || !add_span(form, stride, extent))
+        if (!extent || is_literal(extent, 1) || !ir_reachable_extent(view, axis) ||
+            !add_span(form, stride, extent))
             return false;
     }
     return true;
