@@ -72,7 +72,8 @@ static bool follows_own_store(IrFormSite site, const IrAccess *read)
 {
     IrForm form;
     int64_t bytes = 0;
-    if (!read->root || !read->place || (read->flow.how & ~IR_IN_PART) != IR_READS ||
+    if (!read->root || read->pointer || !read->place ||
+        (read->flow.how & ~IR_IN_PART) != IR_READS ||
         !ir_form_of_address(site, read->place, &form, &bytes) || form.span_count)
         return false;
     const IrAccessGroup *group = ir_accesses_to(site.effects, read->root);

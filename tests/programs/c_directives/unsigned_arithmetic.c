@@ -108,6 +108,20 @@ static void check_ranges(size_t n, int *a)
     CHECK(sum == 109);
 }
 
+// The innermost loop is not counted, and reads through a pointer of its own.
+static void check_walk(int n, int *a, int *b)
+{
+#pragma acc parallel loop collapse(3) copy(a [0:n], b [0:4 * n])
+    for (size_t k = 1; k < 3; k++)
+        for (int8_t i = -1; i != 1; i++)
+            for (int *p = a; n > p - a; p++)
+                b[(2 * k + i - 1) * n + (p - a)] = *p;
+#pragma acc parallel loop copy(a [0:n], b [0:4 * n])
+    for (int *p = a; p < a + n; p++)
+        b[p - a] += *p;
+    CHECK(b[0] == 2 * a[0] && b[4 * n - 1] == a[n - 1]);
+}
+
 int main(void)
 {
     int *a = malloc(N * sizeof *a);
@@ -116,6 +130,8 @@ int main(void)
     check_loops(N);
     check_reductions(N, a);
     check_ranges(N, a);
+    int b[4 * N];
+    check_walk(N, a, b);
     free(a);
     return conclude();
 }
