@@ -91,14 +91,14 @@ static const char *interval_of_counter(const Search *search, const CCountedLoop 
 
 static const char *interval_of_variable(const Search *search, const CSymbol *variable)
 {
+    if (!variable)
+        return NULL;
     for (int k = search->assigned.count - 1; k >= 0; k--)
         if (search->assigned.items[k].variable == variable)
             return search->assigned.items[k].interval;
-    VEC_EACH (loop, search->loops) {
-        if (loop->counter.variable != variable)
-            continue;
-        return interval_of_counter(search, loop);
-    }
+    VEC_EACH (loop, search->loops)
+        if (loop->counter.variable == variable)
+            return interval_of_counter(search, loop);
     const CSpan span = search->body->region->statement->body->span;
     return variable->is_device_local && variable->initial && variable->initial->value &&
                    !c_find_change(variable, span) &&
