@@ -57,6 +57,10 @@ static IrExpr *index_in_block(const IrFunction *kernel, int point, int level, co
         return given_index(point % block->across, 0);
     if (level != block->level)
         return ir_use(kernel->mapped.items[level].variable);
+    if (!level && ABS(kernel->mapped.items[0].constant_step) == 1)
+        return plus(ir_use(kernel->mapped.items[0].variable),
+                    times(number(point * kernel->mapped.items[0].constant_step),
+                          ir_library_call("cufc::filter_spacing", int_type(), (IrExprList){0})));
     return block->across == 1 ? index_ahead(kernel, point, level, 1)
                               : given_index(point - point % block->across, 1);
 }
@@ -134,10 +138,12 @@ static Block block_for_loads(const IrFunction *kernel, const IrEffects *effects)
     // The points of a filter or a polynomial share its coefficients, and those of an all-pairs
     // loop the other bodies.
     const Reuse reuse = reuse_along(kernel, effects, 0);
-    if (depth == 1 && reuse.common && !reuse.own && !reuse.is_uneven && !reuse.is_scattered &&
-        !costly_calls(kernel))
-        return (Block){reuse.widest > 4 || reuse.common > 1 ? 4 : 8, 1, 0, "loads", false};
-    return (Block){0};
+    if (depth > 1 || !reuse.common || reuse.own || reuse.is_uneven || reuse.is_scattered ||
+        costly_calls(kernel))
+        return (Block){0};
+    if (reuse.has_window) // an odd number, so that a warp's loads fall in different banks
+        return (Block){1, reuse.widest > 4 ? 5 : 7, 0, "loads", false};
+    return (Block){reuse.widest > 4 || reuse.common > 1 ? 4 : 8, 1, 0, "loads", false};
 }
 
 static Block block_for_calls(const IrFunction *kernel, const IrEffects *effects)

@@ -16,9 +16,10 @@ typedef enum { CUFC_TEAM_ANY_WIDTH, CUFC_TEAM_WITHIN_WARP, CUFC_TEAM_WHOLE_WARP 
 
 enum {
     CUFC_FEWEST_STAGED_TRIPS = 12,
-    CUFC_VALUES_FOR_LANE = 8, // that it combines at each step of gathering a team's parts
-    CUFC_PANEL_THREADS = 16,  // on each side of a block that shares panels...
-    CUFC_PANEL_POINTS = 4,    // ...and the points of each
+    CUFC_VALUES_FOR_LANE = 8,   // that it combines at each step of gathering a team's parts
+    CUFC_BLOCKED_THREADS = 128, // in a block whose threads take blocks of points
+    CUFC_PANEL_THREADS = 16,    // on each side of a block that shares panels...
+    CUFC_PANEL_POINTS = 4,      // ...and the points of each
 };
 
 // Divides numbers that have their top bit clear, by multiplying.

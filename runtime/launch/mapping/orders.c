@@ -6,7 +6,6 @@ enum {
     // Of launches whose threads take blocks of points.
     FEWEST_IN_BLOCKS = 1 << 18,
     SHORTEST_ROW = 16,
-    BLOCKED_THREADS = 128,
 };
 
 static cufc_divisor divisor(uint64_t value)
@@ -71,14 +70,18 @@ bool cufc_put_in_blocks(cufc_launch *launch, int64_t iterations)
     const cufc_axis *axes = launch->request->axes;
     const int64_t width = (int64_t)axes[0].count,
                   height = launch->kernel->depth > 1 ? (int64_t)axes[1].count : 1;
-    if (!mapping || !mapping->across || height < mapping->down ||
-        (CUFC_HAS_GPU && (iterations < FEWEST_IN_BLOCKS || width < SHORTEST_ROW * mapping->across)))
+    if (!mapping || !mapping->across)
         return false;
-    const int64_t rows = cufc_ceiling_ratio(height, mapping->down);
-    int64_t x = height == 1                           ? BLOCKED_THREADS
-                : width < CUFC_WARP * mapping->across ? SHORTEST_ROW
-                                                      : CUFC_WARP,
-            z = cufc_least(BLOCKED_THREADS / x, rows);
+    const int64_t down = launch->kernel->depth > 1 ? mapping->down : 1,
+                  across = mapping->across * mapping->down / down;
+    if (height < down ||
+        (CUFC_HAS_GPU && (iterations < FEWEST_IN_BLOCKS || width < SHORTEST_ROW * across)))
+        return false;
+    const int64_t rows = cufc_ceiling_ratio(height, down);
+    int64_t x = height == 1                  ? CUFC_BLOCKED_THREADS
+                : width < CUFC_WARP * across ? SHORTEST_ROW
+                                             : CUFC_WARP,
+            z = cufc_least(CUFC_BLOCKED_THREADS / x, rows);
     if (suits_panels(mapping, rows)) {
         x = z = CUFC_PANEL_THREADS;
         launch->user_shared = mapping->panel_bytes;
@@ -87,10 +90,10 @@ bool cufc_put_in_blocks(cufc_launch *launch, int64_t iterations)
     cufc_loop_plan *plan = launch->request->loop;
     launch->block = (dim3){(unsigned)x, 1, (unsigned)z};
     launch->wide_index |= iterations >= CUFC_NARROW_LIMIT;
-    plan->work = (unsigned)(mapping->across * mapping->down);
+    plan->work = (unsigned)(across * down);
     plan->tiles[1] = plan->tiles[2] = 1;
     plan->tile_count = plan->tiles[0] =
         (uint64_t)(iterations / (width * height) * cufc_ceiling_ratio(rows, z) *
-                   cufc_ceiling_ratio(width, x * mapping->across));
+                   cufc_ceiling_ratio(width, x * across));
     return true;
 }

@@ -7,7 +7,7 @@ program products
   use twice
   implicit none
   ! Only the last two are large enough for a GPU to use blocks, and only the first of those panels.
-  integer, parameter :: shapes(3, 6) = reshape([1, 4, 1, 70, 67, 35, 5, 130, 16, 64, 9, 0, 530, 510, 19, 30000, 9, 13], [3, 6])
+  integer, parameter :: shapes(3, 6) = reshape([1, 4, 1, 70, 67, 35, 5, 130, 16, 64, 9, 0, 530, 510, 19, 80001, 9, 17], [3, 6])
   do while (runs_again(shapes))
     call run(extents(1), extents(2), extents(3), on_device)
   end do

@@ -6,6 +6,7 @@
 #include "cufc/plan.h"
 #include "cufc/platform/basics.cuh"
 #include "cufc/platform/overlap.cuh"
+#include "cufc/platform/special.cuh"
 
 // Whether a loop's blocks have many threads. Tests set it on the CPU back end too.
 #ifndef CUFC_MAPS_AS_GPU
@@ -21,6 +22,13 @@ namespace cufc
 {
 
 constexpr int warp_lanes = 32;
+
+// Between the points of a thread in a filter. Close points share their loads, but only where the
+// taps are unrolled, and it takes many taps to repay the scattered stores.
+CUFC_INLINE constexpr int filter_spacing()
+{
+    return CUFC_HAS_BOUNDS_UP_TO(40) && !CUFC_HAS_BOUNDS_UP_TO(15) ? 2 : CUFC_BLOCKED_THREADS;
+}
 
 // A mapped loop whose variable has type T. Step is 0 where it is known only at run time.
 template <class T, long long Step> struct axis {
@@ -142,7 +150,9 @@ template <int Work, int... K, class... Axis> struct nest_of<Work, sequence<K...>
         if constexpr (Across > 0) {
             if (plan.work == 1)
                 return false;
-            const int sides[] = {int(blockDim.x * Across), int(blockDim.z * Down)};
+            constexpr bool is_filter = depth == 1 && Down > 1;
+            const int sides[] = {int(blockDim.x * (is_filter ? Down : Across)),
+                                 int(blockDim.z * Down)};
             int threads[] = {int(threadIdx.x), int(threadIdx.z)};
             // Shared memory serves wide loads twice as fast where pairs of lanes read the same.
             if (HasPanels && blockDim.z == CUFC_PANEL_THREADS) {
@@ -150,6 +160,8 @@ template <int Work, int... K, class... Axis> struct nest_of<Work, sequence<K...>
                 threads[1] = int(threadIdx.z / 2 * 2 + threadIdx.x % 2);
             }
             threads[1] *= Down;
+            if (is_filter)
+                threads[0] += threads[0] / filter_spacing() * filter_spacing() * (Down - 1);
             index tile = index(plan.origin[0]) + block_index(plan.backwards).x, first[depth];
             block_frame frame = {{}, {}, true};
             int room[] = {1, 1}; // the positions from the thread's first to the edge
@@ -192,13 +204,16 @@ template <int Work, int... K, class... Axis> struct nest_of<Work, sequence<K...>
             }
             visit_all<Across * Down, 0>(
                 axes, [&](int point) { return positions[point]; }, 0, body, frame);
-        } else if (room[1] >= Down) {
-            visit_all<Down, 1>(
-                axes, [&](int) { return first; }, 1, body);
         } else {
+            constexpr int level = depth > 1, spacing = level ? 1 : filter_spacing();
+            if (room[level] > (Down - 1) * spacing) {
+                visit_all<Down, level>(
+                    axes, [&](int) { return first; }, spacing, body);
+                return;
+            }
 #pragma unroll 1
-            for (int ahead = 0; ahead < room[1]; ahead++)
-                visit<1>(axes, first, ahead, body);
+            for (int ahead = 0; ahead < room[level]; ahead += spacing)
+                visit<level>(axes, first, ahead, body);
         }
     }
 
