@@ -6,14 +6,20 @@
 #include "base/arena.h"
 #include "base/text.h"
 
-enum { ENOUGH_LEVELS = 3 };
+enum {
+    ENOUGH_LEVELS = 3,
+    LARGE_NODES = 2000,
+    TEAMS_BLOCK = 128, // the threads of a block of teams that lie within warps
+    RESIDENT_BLOCKS = 4,
+};
 
 typedef struct {
     const IrFunction *kernel;
     const IrEffects *effects; // of an iteration
     GHashTable *tasks;
     IrExpr *trips, *all_trips;
-    IrTask *divided; // the last of the loops and calls that the lanes divide
+    IrExpr *searched_trips; // of the first loop whose exit the lanes look for
+    IrTask *divided;        // the last of the loops and calls that the lanes divide
     int divided_count;
     bool is_asked_for;    // by `vector` or `worker`, on a loop or a routine
     bool is_offered;      // by a plain `loop`
@@ -31,10 +37,11 @@ static IrExpr *at_middle(IrRewriter *rewriter, IrExpr *expr)
     return NULL;
 }
 
-static void tally_nest(Tally *tally, const IrNest *nest)
+// Returns the trips of the loops together, if the launcher can tell.
+static IrExpr *tally_loops(Tally *tally, IrStmtList loops)
 {
     IrExpr *trips = ir_integer(long_type(), 1);
-    VEC_EACH (level, nest->levels) {
+    VEC_EACH (level, loops) {
         const IrClaims *claims = ir_claims(*level);
         tally->is_asked_for |= claims->asks_vector || claims->asks_worker;
         tally->is_offered |= claims->has_directive;
@@ -43,6 +50,12 @@ static void tally_nest(Tally *tally, const IrNest *nest)
                          trip_count((*level)->first, (*level)->last, (*level)->step)));
         trips = trips && count ? times(trips, ir_cast(long_type(), at_least_zero(count))) : NULL;
     }
+    return trips;
+}
+
+static void tally_nest(Tally *tally, const IrNest *nest)
+{
+    IrExpr *trips = tally_loops(tally, nest->levels);
     tally->trips = tally->trips ? tally->trips : trips;
     const IrVariable *inner = VEC_LAST(nest->levels)->variable;
     const bool start_differs = !ir_is_invariant(tally->effects, VEC_LAST(nest->levels)->first);
@@ -81,10 +94,15 @@ static void tally_list(Tally *tally, IrStmtList list, bool is_shared)
             tally_nest(tally, &task->nest);
             continue;
         }
+        // A search may end at once, so it is no reason for lanes where iterations fill the card.
+        IrExpr *searched =
+            task && task->search ? tally_loops(tally, (IrStmtList){statement, 1, 0}) : NULL;
+        tally->searched_trips = tally->searched_trips ? tally->searched_trips : searched;
         const bool is_followed = task && task->share == SHARE_CONTROL;
         tally->is_asked_for |= task && task->share == SHARE_CALL;
         tally->lead += task && task->share == SHARE_CALL;
-        tally->has_serial_loop |= !is_followed && ir_is_loop(*statement) &&
+        tally->has_serial_loop |= !is_followed && !(task && task->search) &&
+                                  ir_is_loop(*statement) &&
                                   !ir_has_few_trips((IrStmtList){statement, 1, 0}, IR_FEW_TRIPS);
         tally_list(tally, (*statement)->body, is_followed);
         if ((*statement)->kind == IR_IF && !text_equal((*statement)->value->text, IR_USUALLY))
@@ -166,6 +184,19 @@ static bool may_have_work(const IrFunction *kernel)
            !(kernel->facts->effects & (IR_EFFECT_BARRIER | IR_EFFECT_WARP | IR_EFFECT_LOCK));
 }
 
+// A large kernel would take all the registers that it can, and leave too few teams to hide the
+// latency of their arrays in the pool. Its callees in other files may need more than any bound.
+static void bound_registers(IrFunction *kernel)
+{
+    int nodes = kernel->facts->expressions.count;
+    VEC_EACH (callee, kernel->facts->reachable)
+        nodes += (*callee)->facts->expressions.count;
+    if (nodes < LARGE_NODES || kernel->facts->effects & (IR_EFFECT_EXTERNAL | IR_EFFECT_RECURSION))
+        return;
+    kernel->max_threads = TEAMS_BLOCK;
+    kernel->min_blocks = RESIDENT_BLOCKS;
+}
+
 static bool form_team(IrFunction *kernel, const IrUnit *unit, GHashTable *routines)
 {
     ir_find_own_liveness(kernel);
@@ -181,6 +212,7 @@ static bool form_team(IrFunction *kernel, const IrUnit *unit, GHashTable *routin
         return false;
     Tally tally = {kernel, ir_iteration_effects(kernel), .tasks = planner.tasks};
     tally_list(&tally, kernel->body, true);
+    tally.trips = tally.divided ? tally.trips : tally.searched_trips;
     bool has_arrays = false;
     VEC_EACH (variable, kernel->facts->variables)
         has_arrays |= (*variable)->rank && (*variable)->storage == IR_LOCAL && !(*variable)->base &&
@@ -203,10 +235,13 @@ static bool form_team(IrFunction *kernel, const IrUnit *unit, GHashTable *routin
     IrMapping *mapping = ir_mapping_of(kernel);
     IrTeam *team = mapping->team = NEW(IrTeam);
     team->coalesces = tally.lead > 0;
-    team->has_parts = tally.divided->is_spread = !has_arrays && can_have_parts(&tally);
+    if (!has_arrays && can_have_parts(&tally))
+        team->has_parts = tally.divided->is_spread = true;
     for (int k = 0; team->has_parts && k < tally.divided->nest.facts->scalars.count; k++)
         team->totals += tally.divided->nest.facts->scalars.items[k].role == IR_ROLE_REDUCED;
-    team->width = ir_share_statements(kernel, planner.tasks);
+    team->width = ir_share_statements(&planner);
+    if (team->width != IR_TEAM_ANY_WIDTH && !mapping->across)
+        bound_registers(kernel);
     const int64_t hint = kernel->region->vector_length; // programs choose it to suit their loops
     mapping->order = IR_IN_TEAMS;
     mapping->all_trips = tally.all_trips;
@@ -220,7 +255,7 @@ static bool form_team(IrFunction *kernel, const IrUnit *unit, GHashTable *routin
 void ir_form_teams(IrUnit *unit)
 {
     GHashTable *routines = arena_table();
-    bool has_changed = ir_has_threads(unit) && ir_prepare_team_routines(unit, routines);
+    bool has_changed = ir_has_threads(unit) && ir_prepare_team_routines(unit);
     VEC_EACH (function, unit->functions) {
         if ((*function)->allows_teams && may_have_work(*function))
             has_changed |= form_team(*function, unit, routines);

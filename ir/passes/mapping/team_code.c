@@ -13,9 +13,10 @@ typedef struct {
     GHashTable *tasks;
     GHashTable *indexed; // the arrays whose elements are used, and not only their bounds
     IrTeamWidth width;
+    bool lends_arrays;
 } Sharing;
 
-static IrExpr *asked(const char *function)
+IrExpr *ir_ask_team(const char *function)
 {
     return ir_library_call(function, int_type(), (IrExprList){0});
 }
@@ -87,6 +88,54 @@ static void append_advance(IrStmtList *body, Location at, IrExprList positions, 
     }
 }
 
+// The one element of a trip's own array that the trip uses, if it does nothing else with the array.
+static IrExpr *only_element(IrStmtList trip, const IrVariable *array)
+{
+    const IrEffects *effects = ir_effects(trip);
+    const IrAccessList uses = ir_accesses_to(effects, array)->all;
+    IrExpr *element = uses.count ? VEC_LAST(uses)->place : NULL;
+    if (!element || element->kind != IR_ELEMENT ||
+        ir_plain_variable(ir_operand(element, 0)) != array)
+        return NULL;
+    for (int k = 1; k < element->operands.count; k++)
+        if (!ir_is_invariant(effects, ir_operand(element, k)))
+            return NULL;
+    IrStmtList all = {0};
+    ir_flatten_statements(trip, &all);
+    int others = 0;
+    VEC_EACH (statement, all) {
+        const IrExprList parts = ir_all_own_expressions(*statement);
+        VEC_EACH (part, parts) {
+            others += (ir_plain_variable(*part) == array) - ir_same_expression(*part, element);
+            if ((*part)->kind == IR_ADDRESS && ir_count_uses(*part, array))
+                return NULL;
+        }
+    }
+    return others ? NULL : element;
+}
+
+// Makes scalars of such arrays, which a `private` clause on the loop often leaves.
+static void shrink_private_arrays(IrStmtList trip, IrStmtList list)
+{
+    VEC_EACH (each, list) {
+        IrStmt *statement = *each;
+        shrink_private_arrays(trip, statement->body);
+        shrink_private_arrays(trip, statement->otherwise);
+        const IrVariable *array = statement->kind == IR_DECLARE ? statement->variable : NULL;
+        IrExpr *element = array && array->rank && array->storage == IR_LOCAL && !array->base &&
+                                  !array->initial && !array->placement && !array->is_volatile &&
+                                  array->type->kind <= IR_COMPLEX
+                              ? only_element(trip, array)
+                              : NULL;
+        if (!element)
+            continue;
+        statement->variable = ir_new_local(array->name, array->at, array->type);
+        IrExpr *exchange[] = {element, ir_use(statement->variable)};
+        ir_rewrite_statements(
+            &(IrRewriter){.replace = ir_exchanged, .context = exchange, .sees_places = true}, list);
+    }
+}
+
 // Each lane takes every so many of the nest's iterations, the innermost level varying fastest.
 static void divide_nest(const IrNest *nest, IrRewriter *rewriter, IrStmtList *out)
 {
@@ -112,7 +161,7 @@ static void divide_nest(const IrNest *nest, IrRewriter *rewriter, IrStmtList *ou
         ir_append_local(out, at, "turns", total->type,
                         ir_library_call("cufc::turns_among", total->type, IR_LIST(total)));
     IrExpr *turn = ir_append_local(out, at, "turn", total->type, NULL);
-    IrExpr *start = asked("cufc::first_turn"), *spacing = asked("cufc::turn_spacing");
+    IrExpr *start = ir_ask_team("cufc::first_turn"), *spacing = ir_ask_team("cufc::turn_spacing");
     const IrExprList positions = is_single
                                      ? IR_LIST(ir_append_local(&body, at, "trip", total->type,
                                                                plus(start, times(turn, spacing))))
@@ -129,6 +178,7 @@ static void divide_nest(const IrNest *nest, IrRewriter *rewriter, IrStmtList *ou
     forget_assignments(nest, &body);
     const IrStmtList iteration = ir_take_iteration(nest->levels, &(IrStmt){.kind = IR_CONTINUE});
     ir_rewrite_statements(rewriter, iteration);
+    shrink_private_arrays(iteration, iteration);
     ir_load_first(iteration, &body);
     ir_append_all(&body, iteration);
     append_barrier(out, at);
@@ -220,28 +270,39 @@ static void run_in_first_lane(IrStmt *statement, IrVariableList results, IrStmtL
     }
     append_barrier(out, at);
     IrStmtList *alone =
-        ir_append_if(out, at, combine(IR_OP_EQUAL, asked("cufc::team_lane"), number(0)));
+        ir_append_if(out, at, combine(IR_OP_EQUAL, ir_ask_team("cufc::team_lane"), number(0)));
     VEC_PUSH(*alone, statement);
     take_from_first_lane(results, at, out);
 }
 
 // The lanes of a warp interleave their scratch, so a share of the elements from each lane makes one
-// run of adjacent elements. The array becomes a view of that.
-static void share_array(IrVariable *array, IrStmtList *out)
+// run of adjacent elements. The array becomes a view of that. On the heap there is no such run, so
+// the first lane takes the whole array and lends it to the others.
+static void share_array(IrVariable *array, bool is_lent, IrStmtList *out)
 {
     IrExpr *size = number(1), *lanes = ir_expr(IR_BLOCK_SIZE, int_type());
     lanes->integer = 1;
     for (int axis = 0; axis < array->rank; axis++)
         size = times(size, at_least_zero(array->dimensions[axis].extent));
     IrVariable *share = ir_array(array->name, array->at, IR_LOCAL, array->type, 1);
-    share->dimensions[0] = (IrDimension){
-        number(1), combine(IR_OP_DIVIDE, plus(size, minus(lanes, number(1))), lanes), NULL};
+    IrExpr *own = is_lent ? choose(ir_ask_team("cufc::team_lane"), zero_of(size->type), size)
+                          : combine(IR_OP_DIVIDE, plus(size, minus(lanes, number(1))), lanes);
+    share->dimensions[0] = (IrDimension){number(1), own, NULL};
     share->is_team_share = true;
     share->placement = IR_PLACE_POOL;
     share->is_temporary = array->is_temporary;
-    array->base = ir_library_call("cufc::team_start", ir_pointer_type(array->type),
-                                  IR_LIST(ir_base(share), ir_bound(IR_EXTENT, share, 0)));
     ir_append_declare(out, share);
+    const IrType *address = ir_pointer_type(array->type), *loan = ir_named_type("cufc_team_loan");
+    if (!is_lent) {
+        array->base = ir_library_call("cufc::team_start", address,
+                                      IR_LIST(ir_base(share), ir_bound(IR_EXTENT, share, 0)));
+        return;
+    }
+    IrExpr *held =
+        ir_append_local(out, array->at, "loan", loan,
+                        ir_library_call("cufc_barrier_team_lend", loan, IR_LIST(ir_base(share))));
+    array->base =
+        ir_cast(address, ir_member(held, "start", ir_pointer_type(ir_scalar_type(IR_VOID, 0))));
 }
 
 // Several teams can split a warp's run only where they all hold the same array at the same time.
@@ -254,18 +315,25 @@ static IrStmtList share_list(Sharing *sharing, IrStmtList list, IrTeamWidth need
         IrStmt *statement = *each;
         const IrTask *task = g_hash_table_lookup(sharing->tasks, statement);
         IrVariable *array = statement->kind == IR_DECLARE ? statement->variable : NULL;
+        IrStmtList *scope = task->search ? &ir_append(&out, IR_BLOCK, statement->at)->body : &out;
+        if (task->search)
+            ir_skip_to_exit(task->search, statement, scope);
         if (task->share == SHARE_FIRST_LANE) {
-            run_in_first_lane(statement, task->results, &out);
+            run_in_first_lane(statement, task->results, scope);
             continue;
         }
         if (task->share == SHARE_LOOP) {
             divide_loop(task, &ir_append(&out, IR_BLOCK, statement->at)->body);
             continue;
         }
-        if (array && array->rank && array->storage == IR_LOCAL && !array->base &&
-            !ir_is_replicated(array) && g_hash_table_contains(sharing->indexed, array)) {
-            share_array(array, &out);
-            sharing->width = MAX(sharing->width, needed);
+        const bool is_scratch = array && array->rank && array->storage == IR_LOCAL &&
+                                !array->base && !ir_is_replicated(array);
+        const IrStmt rest = {IR_BLOCK, .body = {each + 1, (int)(&VEC_LAST(list) - each), 0}};
+        if (is_scratch && !ir_mentions(&rest, array)) // each lane would get room for it
+            continue;
+        if (is_scratch && g_hash_table_contains(sharing->indexed, array)) {
+            share_array(array, sharing->lends_arrays, &out);
+            sharing->width = sharing->lends_arrays ? sharing->width : MAX(sharing->width, needed);
             has_arrays = true;
         }
         if (task->share == SHARE_CONTROL) {
@@ -278,7 +346,7 @@ static IrStmtList share_list(Sharing *sharing, IrStmtList list, IrTeamWidth need
             sharing->width = task->width ? IR_TEAM_WHOLE_WARP : sharing->width;
             append_barrier(&out, statement->at);
         }
-        VEC_PUSH(out, statement);
+        VEC_PUSH(*scope, statement);
         if (task->share == SHARE_CALL)
             take_from_first_lane(task->results, statement->at, &out);
     }
@@ -287,9 +355,11 @@ static IrStmtList share_list(Sharing *sharing, IrStmtList list, IrTeamWidth need
     return out;
 }
 
-IrTeamWidth ir_share_statements(IrFunction *function, GHashTable *tasks)
+IrTeamWidth ir_share_statements(const IrTeamPlanner *planner)
 {
-    Sharing sharing = {tasks, arena_table_passing(), IR_TEAM_ANY_WIDTH};
+    IrFunction *function = planner->function;
+    Sharing sharing = {planner->tasks, arena_table_passing(), IR_TEAM_ANY_WIDTH,
+                       planner->is_for_entry};
     const IrEffects *effects = ir_effects(function->body);
     VEC_EACH (group, effects->groups)
         g_hash_table_add(sharing.indexed, (*group)->root);

@@ -93,7 +93,7 @@ static IrTask *stand_in(IrFunction *external)
     }
     GHashTable *tasks = arena_table_passing();
     g_hash_table_insert(tasks, entry->body.items[0], &alone);
-    ir_share_statements(entry, tasks);
+    ir_share_statements(&(IrTeamPlanner){entry, .tasks = tasks});
     if (result)
         ir_append(&entry->body, IR_RETURN, entry->at)->value = result;
     IrTask *task = NEW(IrTask);
@@ -102,9 +102,13 @@ static IrTask *stand_in(IrFunction *external)
 }
 
 // Rewrites the copy, which has its liveness. NULL if the lanes would divide nothing.
-static IrTask *share_routine(IrFunction *copy, IrRegionKind kind, GHashTable *routines)
+static IrTask *share_routine(IrFunction *copy, const IrTeamPlanner *caller)
 {
-    IrTeamPlanner inside = {copy, {.kind = kind}, arena_table_passing(), .routines = routines};
+    IrTeamPlanner inside = {copy,
+                            {.kind = caller->setting.kind},
+                            arena_table_passing(),
+                            caller->routines,
+                            .is_for_entry = caller->is_for_entry};
     const bool has_work = ir_plan_shares(&inside, copy->body);
     if (inside.failure)
         info_at(inside.culprit->at, "the loops beside this statement run in order: %s",
@@ -112,7 +116,7 @@ static IrTask *share_routine(IrFunction *copy, IrRegionKind kind, GHashTable *ro
     if (!has_work || inside.failure)
         return NULL;
     IrTask *task = NEW(IrTask);
-    *task = (IrTask){SHARE_CALL, .callee = copy, .width = ir_share_statements(copy, inside.tasks)};
+    *task = (IrTask){SHARE_CALL, .callee = copy, .width = ir_share_statements(&inside)};
     return task;
 }
 
@@ -152,8 +156,7 @@ bool ir_plan_team_call(IrTeamPlanner *planner, IrStmt *statement, const IrEffect
         g_hash_table_insert(planner->routines, callee,
                             callee->kind == IR_EXTERNAL
                                 ? stand_in(callee)
-                                : share_routine(ir_copy_procedure(callee), planner->setting.kind,
-                                                planner->routines));
+                                : share_routine(ir_copy_procedure(callee), planner));
     }
     const IrTask *known = g_hash_table_lookup(planner->routines, callee);
     if (!known)
@@ -217,7 +220,21 @@ static IrFunction *team_entry(const IrFunction *routine)
     return entry;
 }
 
-bool ir_prepare_team_routines(IrUnit *unit, GHashTable *routines)
+// A lane that waits for room on the heap would keep its team from ever giving a lent array back.
+static bool may_starve(const IrFunction *entry)
+{
+    bool lends = false, takes_more = entry->facts->effects & (IR_EFFECT_HEAP | IR_EFFECT_EXTERNAL);
+    for (int k = -1; k < entry->facts->reachable.count; k++)
+        VEC_EACH (each, (k < 0 ? entry : entry->facts->reachable.items[k])->facts->variables) {
+            const IrVariable *array = *each;
+            lends |= array->is_team_share;
+            takes_more |= array->rank && array->storage == IR_LOCAL && !array->base &&
+                          !array->is_team_share && !ir_is_plain_local(array);
+        }
+    return lends && takes_more;
+}
+
+bool ir_prepare_team_routines(IrUnit *unit)
 {
     bool has_changed = false;
     VEC_EACH (function, unit->facts->functions)
@@ -238,15 +255,21 @@ bool ir_prepare_team_routines(IrUnit *unit, GHashTable *routines)
     if (unit->functions.count == given)
         return false;
     ir_find_usage(unit);
-    // Another file's launch has no place for a team's arrays.
+    const IrTeamPlanner caller = {
+        .setting.kind = IR_REGION_PARALLEL, .routines = arena_table(), .is_for_entry = true};
     int kept = given;
     for (int k = given; k < unit->functions.count; k++) {
         IrFunction *entry = unit->functions.items[k];
         ir_find_own_liveness(entry);
-        const IrTask *task = share_routine(entry, IR_REGION_PARALLEL, routines);
-        if (task && task->width == IR_TEAM_ANY_WIDTH)
+        if (share_routine(entry, &caller))
             unit->functions.items[kept++] = entry;
     }
+    unit->functions.count = kept;
+    ir_find_usage(unit);
+    kept = given;
+    for (int k = given; k < unit->functions.count; k++)
+        if (!may_starve(unit->functions.items[k]))
+            unit->functions.items[kept++] = unit->functions.items[k];
     unit->functions.count = kept;
     return true;
 }

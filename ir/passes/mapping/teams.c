@@ -129,15 +129,32 @@ static bool reads_common_data(const IrFunction *function, const IrNest *nest)
     return reads && function->mapped.count;
 }
 
+// A search through a table that all iterations have in common is left to each, unless it is marked.
+static IrExitSearch *exit_search(const IrTeamPlanner *planner, IrStmt *loop, const IrNest *nest)
+{
+    if (!nest->facts->exit || planner->may_divide_outer)
+        return NULL;
+    bool has_own_line = ir_claims(loop)->asks_vector;
+    VEC_EACH (access, nest->effects->all)
+        has_own_line |=
+            !((*access)->flow.how & IR_WRITES) && ir_is_to_array(nest->effects, *access) &&
+            ir_follows(nest->effects, *access, loop->variable) &&
+            (!planner->function->mapped.count ||
+             ir_differs(planner->function, ir_iteration_effects(planner->function), *access));
+    return has_own_line ? ir_find_exit_search(loop) : NULL;
+}
+
 // Of a loop and the loops in it, the one that is marked, or that runs along columns, is divided.
 static bool plan_construct(IrTeamPlanner *planner, IrStmt *construct, IrTask *task)
 {
     const IrStmtList alone = {&construct, 1, 0};
     bool is_divisible = false, is_marked = false;
+    IrExitSearch *search = NULL;
     if (construct->kind == IR_DO) {
         task->nest = ir_find_nest(construct, planner->setting, MOST_LEVELS, NULL);
         const char *obstacle = obstacle_to_dividing(planner, &task->nest);
-        if (obstacle && ir_claims(construct)->asks_vector)
+        search = exit_search(planner, construct, &task->nest);
+        if (obstacle && !search && ir_claims(construct)->asks_vector)
             warning_at(construct->at, "the loop runs in order: %s", obstacle);
         is_divisible = !obstacle && !ir_has_few_trips(task->nest.levels, IR_FEW_TRIPS);
         VEC_EACH (level, task->nest.levels)
@@ -154,19 +171,23 @@ static bool plan_construct(IrTeamPlanner *planner, IrStmt *construct, IrTask *ta
          (!has_marked_loop(construct->body) && reads_common_data(planner->function, &task->nest))))
         return true;
     const IrTeamPlanner before = *planner;
+    planner->may_divide_outer |= is_divisible && is_uniform;
     bool has_work = ir_plan_shares(planner, construct->body);
     has_work |= ir_plan_shares(planner, construct->otherwise);
+    planner->may_divide_outer = before.may_divide_outer;
     const IrEffects *effects = has_work ? NULL : ir_effects(alone);
     if (has_work || (effects->escapes.count && !ir_lanes_can_repeat(effects))) {
         fail_if(planner, !is_uniform, construct, "it calls a function with effects");
         task->share = SHARE_CONTROL;
-        return has_work;
+        task->search = search;
+        return has_work || search;
     }
     *planner = before;
     if (is_divisible && is_uniform)
         return true;
     *task = task_for_leaf(planner, construct, effects);
-    return false;
+    task->search = search;
+    return search;
 }
 
 bool ir_plan_shares(IrTeamPlanner *planner, IrStmtList list)

@@ -17,8 +17,11 @@ typedef enum {
     SHARE_CALL,       // they enter `callee` together, and then take the first lane's `results`
 } IrShare;
 
+typedef struct IrExitSearch IrExitSearch;
+
 typedef struct {
     IrShare share;
+    IrExitSearch *search; // of a loop whose exit the lanes look for first
     IrVariableList results;
     IrNest nest;
     bool is_spread; // over the parts of the team, in several blocks
@@ -31,8 +34,10 @@ typedef struct {
     IrLoopSetting setting;
     GHashTable *tasks;    // by statement
     GHashTable *routines; // for each procedure, the IrTask of a call; NULL if one lane runs it
+    bool is_for_entry;    // so no launch provides for its arrays
     const char *failure;  // why there can be no team
     const IrStmt *culprit;
+    bool may_divide_outer; // a loop round the statements in hand
 } IrTeamPlanner;
 
 // Gives each statement its task, and returns whether the lanes divide any of the work (teams.c).
@@ -48,7 +53,15 @@ bool ir_lanes_can_repeat(const IrEffects *effects);
 bool ir_is_tracker(const IrVariable *variable);
 
 // Rewrites a function for a team, from the IrTask of each statement (team_code.c).
-IrTeamWidth ir_share_statements(IrFunction *function, GHashTable *tasks);
+IrTeamWidth ir_share_statements(const IrTeamPlanner *planner);
+
+// A call of one of the functions in teams.cuh that say how a team lies.
+IrExpr *ir_ask_team(const char *function);
+
+// NULL unless the lanes can look for the trip at which the loop leaves (team_exits.c).
+IrExitSearch *ir_find_exit_search(IrStmt *loop);
+// Appends that search, and has the loop start where it ends.
+void ir_skip_to_exit(const IrExitSearch *search, IrStmt *loop, IrStmtList *out);
 
 // Appends the loads that a trip is sure to make and does not change, which it then uses in their
 // place (early_loads.c).
@@ -58,7 +71,7 @@ void ir_load_first(IrStmtList trip, IrStmtList *out);
 
 // Gives the calls of vector functions statements of their own, and adds the team entries. Returns
 // whether the unit's usage is out of date.
-bool ir_prepare_team_routines(IrUnit *unit, GHashTable *routines);
+bool ir_prepare_team_routines(IrUnit *unit);
 // Where the statement has the call of a vector routine that is all its work, or NULL.
 IrExpr **ir_routine_call(IrStmt *statement);
 // Sets the task, if the statement is a call that the lanes can make together.

@@ -72,6 +72,31 @@ template <class T> CUFC_INLINE T turns_among(T trips)
     return left > 0 ? ((left - 1) >> (__ffs(turn_spacing()) - 1)) + 1 : 0;
 }
 
+// The lanes that can combine their values and then all go on, as parts that are no cluster cannot.
+CUFC_INLINE int lanes_that_meet()
+{
+    return turn_spacing() == int(team_size() * clustered_parts()) ? turn_spacing() : 0;
+}
+
+CUFC_INLINE bool is_within(long long subscript, long long lower, long long extent)
+{
+    return subscript >= lower && subscript - lower < extent;
+}
+
+// How many elements, spaced as these two, can be read without a fault if the first can.
+template <class T> CUFC_INLINE int trips_within_page(const T *first, const T *next)
+{
+    constexpr int page = 4096;
+#if CUFC_ON_GPU
+    if (!__isGlobal((const void *)first))
+        return 1;
+#endif
+    const long long step = (const volatile char *)next - (const volatile char *)first;
+    const int offset = int((unsigned long long)first % page);
+    const int room = step > 0 ? max<int>(page - offset - int(sizeof(T)), 0) : offset;
+    return step ? room / int(min<long long>(step > 0 ? step : -step, page)) + 1 : page;
+}
+
 // Each lane has `count` elements at `share`, interleaved with those of the rest of its warp.
 template <class T, class Count> CUFC_INLINE T *team_start(T *share, Count count)
 {
@@ -235,6 +260,17 @@ template <class T> CUFC_INLINE T cufc_barrier_team_first(T value)
             value, [=](int word) { return __shfl_sync(mask, word, __ffs(int(mask)) - 1); });
 #endif
     return value;
+}
+
+// The first lane's memory, which it does not free until all lanes have left the loan's scope.
+struct cufc_team_loan {
+    void *start;
+    CUFC_INLINE ~cufc_team_loan() { cufc_barrier_team(); }
+};
+
+CUFC_INLINE cufc_team_loan cufc_barrier_team_lend(void *own)
+{
+    return {cufc_barrier_team_first(own)};
 }
 
 template <template <class> class Reduction, class T> CUFC_INLINE T cufc_barrier_team_total(T value)

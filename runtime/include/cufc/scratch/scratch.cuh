@@ -163,7 +163,9 @@ template <> struct spill<true> {
             stop(what.site, "'%s' has outgrown the room that its lanes share\n", what.name);
         if (sizeof(Index) < 8 && view.size() > 0x7fffffff)
             stop(what.site, "'%s' needs 64-bit offsets; build with -Mlarge_arrays\n", what.name);
-        view.base = (T *)(memory = heap::allocate(from, view.size() * sizeof(T), false, what));
+        if (view.size())
+            memory = heap::allocate(from, view.size() * sizeof(T), false, what);
+        view.base = memory ? (T *)memory : (T *)alignof(T); // null would mean that it is absent
     }
 
     CUFC_INLINE ~spill()

@@ -30,7 +30,7 @@ subroutine centre(n, x, mean, calls)
   end do
 end subroutine
 
-! Its work array leaves it to one lane.
+! Its lanes have one work array in common.
 subroutine reverse(n, x, first)
   !$acc routine vector
   implicit none
@@ -41,5 +41,7 @@ subroutine reverse(n, x, first)
     work(i) = x(n + 1 - i)
   end do
   x = work(:n)
-  first = x(1)
+  first = work(1)
+  if (n > 1) return
+  first = 0
 end subroutine

@@ -65,6 +65,6 @@ program main
       a(i, j) = t - a(i, j)
     end do
   end do
-  if (any(a /= reshape([(((i - 1)*j, i=1, n), j=1, m)], [n, m]))) error stop 'one lane'
+  if (any(a /= reshape([(((i - 1)*j, i=1, n), j=1, m)], [n, m]))) error stop 'a work array'
   print *, 'PASSED'
 end program
