@@ -40,7 +40,7 @@ typedef struct {
     int64_t offset;
     unsigned actions; // DataActions, for the present table
     bool is_expected; // of a target without a clause, which the region may follow
-    bool may_be_end;  // of a target: the region only compares it, so it may lie just past the data
+    bool may_be_end;  // of a target: it is only a bound, so it may lie just past the data
     const CItem *item;
     CReach reach; // of a target without a clause
 } CArgument;

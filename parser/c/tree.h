@@ -125,6 +125,7 @@ struct CExpr {
     CAccess access : 8; // of a name or member
     bool is_lvalue : 1, is_constant : 1;
     bool is_only_tested : 1; // it is a condition, is compared, or is in a difference of pointers
+    bool is_upper_end : 1;   // of a pointer: it is subtracted from, or a loop counts down from it
     bool in_device_code : 1; // of a name
     bool writes_target : 1;  // of a pointer: something is stored through it
     bool reads_target : 1;   // of a pointer: it serves only to read what it points to

@@ -52,8 +52,10 @@ static const CType *pointer_sum_type(COperator op, CExpr **left, CExpr **right)
     if (pointer->kind != C_TYPE_POINTER ||
         !(c_is_complete(pointer->target) || pointer->target->kind == C_TYPE_VOID))
         return NULL;
-    if (c_is_integer(other))
+    if (c_is_integer(other)) {
+        c_bare(*left)->is_upper_end |= op == C_OP_SUBTRACT;
         return c_unqualified(pointer);
+    }
     bool is_difference = op == C_OP_SUBTRACT && other->kind == C_TYPE_POINTER &&
                          c_compatible(c_unqualified(pointer->target), c_unqualified(other->target));
     c_bare(*left)->is_only_tested |= is_difference;

@@ -100,6 +100,14 @@ static void analyse_return(CSema *sema, CStmt *statement)
         statement->value = c_convert_checked(sema, statement->value, result, "the result");
 }
 
+static void note_upper_end(CStmt *statement)
+{
+    CCountedLoop counted;
+    if (!c_recognise_counted(statement, &counted) && counted.counter.first &&
+        c_constant_step(&counted) < 0)
+        c_bare(counted.counter.first)->is_upper_end = true;
+}
+
 static void analyse_controlled(CSema *sema, CStmt *statement)
 {
     c_open_scope(sema);
@@ -117,6 +125,8 @@ static void analyse_controlled(CSema *sema, CStmt *statement)
     c_analyse_statement(sema, statement->body);
     if (statement->otherwise)
         c_analyse_statement(sema, statement->otherwise);
+    if (sema->region && !error_count())
+        note_upper_end(statement);
     c_close_scope(sema);
 }
 

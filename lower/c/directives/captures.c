@@ -131,7 +131,7 @@ static void capture_target(CBody *body, CArgument *argument)
     VEC_EACH (use, uses) {
         if ((*use)->is_only_tested)
             continue;
-        argument->may_be_end = false;
+        argument->may_be_end &= (*use)->is_upper_end;
         argument->is_expected |= !is_named && ((*use)->reads_target || (*use)->writes_target ||
                                                !construct->pragma->directive.is_openmp);
     }

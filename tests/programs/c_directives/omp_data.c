@@ -100,8 +100,22 @@ static void counts_and_addresses(void)
     CHECK(line[1] == 5 && !omp_target_is_present(line, device));
 }
 
+// The end lies outside the mapped data, and still stands for its place in the copy.
+static void down_from_the_end(void)
+{
+    int line[N + 1] = {0}, *begin = line, *end = line + N;
+#pragma omp target teams distribute parallel for map(tofrom : begin [0:N])
+    for (int *cursor = end; cursor > begin; cursor--)
+        cursor[-1] += 1;
+#pragma omp target teams distribute parallel for map(tofrom : begin [0:N])
+    for (int *cursor = end - 1; cursor >= begin; cursor--)
+        *cursor += 10;
+    CHECK(line[0] == 11 && line[N - 1] == 11 && line[N] == 0);
+}
+
 int main(void)
 {
+    down_from_the_end();
     members();
     scalars();
     defaults_and_strides();
