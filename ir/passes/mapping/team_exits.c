@@ -19,14 +19,15 @@ struct IrExitSearch {
     IrExpr *hit, *offset; // positions within a round
     IrVariableList temporaries;
     IrExprList bounded; // the elements to compare with their arrays' bounds, operands first
-    IrExprList paged;   // those that have none, and can be read up to the end of their page
+    IrExprList paged;   // the others, which can be read up to the end of their page
 };
 
 typedef struct {
     IrExitSearch *search;
     const IrStmt *loop;
     const IrEffects *effects; // of the loop, and then of the trial
-    bool is_sure;             // every trip that starts evaluates the expression in hand
+    bool trusts_bounds;
+    bool is_sure; // every trip that starts evaluates the expression in hand
     int exits;
 } Reader;
 
@@ -104,7 +105,8 @@ static bool note_element(Reader *reader, IrExpr *element)
 {
     const IrVariable *array =
         element->kind == IR_ELEMENT ? ir_plain_variable(ir_operand(element, 0)) : NULL;
-    bool is_bounded = array && array->rank;
+    bool is_bounded = array && array->rank &&
+                      (reader->trusts_bounds || (array->storage == IR_LOCAL && !array->base));
     int64_t paces[2] = {0}; // along the first axis, and along the others
     for (int k = 1; k < element->operands.count; k++) {
         if (!is_linear(reader, ir_operand(element, k), &paces[k > 1]))
@@ -162,14 +164,17 @@ static bool can_run_ahead(Reader *reader, IrStmtList list)
     return true;
 }
 
-IrExitSearch *ir_find_exit_search(IrStmt *loop)
+IrExitSearch *ir_find_exit_search(const IrFunction *function, IrStmt *loop)
 {
     if (loop->kind != IR_DO || ir_claims(loop)->order == IR_ORDER_SEQUENTIAL ||
         loop->variable->by_reference || loop->variable->type->kind == IR_UNSIGNED ||
         (loop->step && !ir_constant(loop->step, NULL)) || !ir_has_trips(loop) ||
         ir_has_few_trips((IrStmtList){&loop, 1, 0}, IR_MOST_UNROLLED_TRIPS))
         return NULL;
-    Reader reader = {NEW(IrExitSearch), loop, ir_loop_effects(loop), .is_sure = true};
+    // Under data clauses, only a section of an array may be on the device.
+    const bool trusts_bounds = function->region && function->region->kind == IR_REGION_LOOP;
+    Reader reader = {NEW(IrExitSearch), loop, ir_loop_effects(loop), trusts_bounds,
+                     .is_sure = true};
     if (!reader.effects->escapes.count)
         return NULL;
     IrExitSearch *search = reader.search;

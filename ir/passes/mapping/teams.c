@@ -141,7 +141,7 @@ static IrExitSearch *exit_search(const IrTeamPlanner *planner, IrStmt *loop, con
             ir_follows(nest->effects, *access, loop->variable) &&
             (!planner->function->mapped.count ||
              ir_differs(planner->function, ir_iteration_effects(planner->function), *access));
-    return has_own_line ? ir_find_exit_search(loop) : NULL;
+    return has_own_line ? ir_find_exit_search(planner->function, loop) : NULL;
 }
 
 // Of a loop and the loops in it, the one that is marked, or that runs along columns, is divided.

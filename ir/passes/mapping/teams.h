@@ -59,7 +59,7 @@ IrTeamWidth ir_share_statements(const IrTeamPlanner *planner);
 IrExpr *ir_ask_team(const char *function);
 
 // NULL unless the lanes can look for the trip at which the loop leaves (team_exits.c).
-IrExitSearch *ir_find_exit_search(IrStmt *loop);
+IrExitSearch *ir_find_exit_search(const IrFunction *function, IrStmt *loop);
 // Appends that search, and has the loop start where it ends.
 void ir_skip_to_exit(const IrExitSearch *search, IrStmt *loop, IrStmtList *out);
 
