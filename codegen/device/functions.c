@@ -199,6 +199,7 @@ void cuda_print_arguments_struct(Printer *printer, const IrFunction *kernel)
 {
     IrScratchList arrays = kernel->facts->scratch;
     cuda_open(printer, "struct cufc_%s_arguments ", cuda_name(printer, kernel));
+    cuda_line(printer, "CUFC_UNREAD_MEMBER");
     print_input_members(printer, kernel);
     if (arrays.count) {
         cuda_line(printer, "enum { %s };", place_names(printer, arrays));

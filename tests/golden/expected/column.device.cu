@@ -22,6 +22,7 @@ template <class Arguments> CUFC_PROCEDURE void accumulate(const Arguments &cufc_
 }
 
 struct cufc_fall_arguments {
+    CUFC_UNREAD_MEMBER
     double *rain_data;
     int columns;
     int levels;
@@ -61,6 +62,7 @@ CUFC_KERNEL CUFC_DEFAULT_BOUNDS fall(CUFC_ARGUMENTS(cufc_fall_arguments) cufc_ar
 #endif
 
 struct cufc_ground_35_arguments {
+    CUFC_UNREAD_MEMBER
     double total;
     double *rain_data;
     long long rain_lower1;

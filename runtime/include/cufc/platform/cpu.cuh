@@ -26,6 +26,7 @@
 #define CUFC_ANYWHERE CUFC_INLINE
 #define CUFC_KERNEL __forceinline__ void
 #define CUFC_ARGUMENTS(Type) const Type &
+#define CUFC_UNREAD_MEMBER
 #define CUFC_ENTRY(kernel, Type, needs_fibers)                                                     \
     ((const void *)&cufc::Entry<Type, kernel, needs_fibers>::value)
 

@@ -28,6 +28,10 @@
 #define CUFC_KERNEL __global__ void
 #define CUFC_ENTRY(kernel, Type, needs_fibers) ((const void *)(kernel))
 
+// Starts a kernel's arguments. If a struct of 128 bytes or more, such as a loop's closure, begins
+// with a copy of their first member, nvcc 12.0 and 13.0 read all the rest of it from them too.
+#define CUFC_UNREAD_MEMBER char cufc_unread;
+
 #ifndef __CUDACC_RTC__
 #include <stdio.h>
 #else // NVRTC lacks the host compiler's infinity and NaN
