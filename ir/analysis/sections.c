@@ -157,8 +157,8 @@ static void note_access(const IrAccess *access, void *context)
                    ir_operand(value, 0) == element;
     IrSpan *box = copy_box(walk, walk->whole);
     for (int axis = 0; element && axis < walk->array->rank; axis++) {
-        IrExpr *subscript = ir_operand(element, axis + 1);
-        if (steps[0]->axes >> axis & 1 && is_followed(walk, subscript))
+        IrExpr *subscript = steps[0]->axes >> axis & 1 ? ir_operand(element, axis + 1) : NULL;
+        if (subscript && is_followed(walk, subscript))
             box[axis] = (IrSpan){subscript, subscript};
         else
             is_sure = false;

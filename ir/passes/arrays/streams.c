@@ -84,7 +84,7 @@ static void join_array(IrStageGraph *graph, IrStream *stream, IrStreamUse *use, 
     int axis = ir_swept_axis(&graph->stages, stream->array);
     use->element = ir_path_steps(use->access, steps) ? (IrExpr *)steps[0]->part : NULL;
     join(stream, use, k,
-         level && use->element &&
+         level && use->element && use->element->kind == IR_ELEMENT &&
              ir_differ_by(ir_operand(use->element, axis + 1), level, &use->offset));
 }
 
