@@ -82,7 +82,31 @@ static void tally_nest(Tally *tally, const IrNest *nest)
     }
 }
 
-static void tally_list(Tally *tally, IrStmtList list, bool is_shared)
+// Where in an iteration a statement stands.
+typedef enum { OUTSIDE_SWEEPS, IN_SWEEP, IN_BRANCH_OF_SWEEP } Position;
+
+static Position position_within(const IrStmt *statement, Position own)
+{
+    if (own == OUTSIDE_SWEEPS)
+        return ir_is_loop(statement) ? IN_SWEEP : own;
+    return statement->kind == IR_IF ? IN_BRANCH_OF_SWEEP : own;
+}
+
+// A loop that some trips of a sweep make over a table, as for a polynomial, would not repay the
+// barriers that all its trips would get.
+static bool is_aside(const Tally *tally, const IrNest *nest, Position position)
+{
+    if (position != IN_BRANCH_OF_SWEEP || ir_claims(nest->levels.items[0])->has_directive)
+        return false;
+    VEC_EACH (access, nest->effects->all)
+        if (ir_is_to_array(tally->effects, *access) &&
+            ir_follows(nest->effects, *access, VEC_LAST(nest->levels)->variable) &&
+            ir_differs(tally->kernel, tally->effects, *access))
+            return false;
+    return true;
+}
+
+static void tally_list(Tally *tally, IrStmtList list, bool is_shared, Position position)
 {
     VEC_EACH (statement, list) {
         IrTask *task = is_shared ? g_hash_table_lookup(tally->tasks, *statement) : NULL;
@@ -91,7 +115,8 @@ static void tally_list(Tally *tally, IrStmtList list, bool is_shared)
             tally->divided_count++;
         }
         if (task && task->share == SHARE_LOOP) {
-            tally_nest(tally, &task->nest);
+            if (!is_aside(tally, &task->nest, position))
+                tally_nest(tally, &task->nest);
             continue;
         }
         // A search may end at once, so it is no reason for lanes where iterations fill the card.
@@ -104,9 +129,10 @@ static void tally_list(Tally *tally, IrStmtList list, bool is_shared)
         tally->has_serial_loop |= !is_followed && !(task && task->search) &&
                                   ir_is_loop(*statement) &&
                                   !ir_has_few_trips((IrStmtList){statement, 1, 0}, IR_FEW_TRIPS);
-        tally_list(tally, (*statement)->body, is_followed);
+        const Position inner = position_within(*statement, position);
+        tally_list(tally, (*statement)->body, is_followed, inner);
         if ((*statement)->kind == IR_IF && !text_equal((*statement)->value->text, IR_USUALLY))
-            tally_list(tally, (*statement)->otherwise, is_followed);
+            tally_list(tally, (*statement)->otherwise, is_followed, inner);
     }
 }
 
@@ -211,7 +237,7 @@ static bool form_team(IrFunction *kernel, const IrUnit *unit, GHashTable *routin
     if (!ir_plan_shares(&planner, kernel->body))
         return false;
     Tally tally = {kernel, ir_iteration_effects(kernel), .tasks = planner.tasks};
-    tally_list(&tally, kernel->body, true);
+    tally_list(&tally, kernel->body, true, OUTSIDE_SWEEPS);
     tally.trips = tally.divided ? tally.trips : tally.searched_trips;
     bool has_arrays = false;
     VEC_EACH (variable, kernel->facts->variables)
