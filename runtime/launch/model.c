@@ -288,6 +288,16 @@ static void try_one_lane(Search *search, const cufc_choice *given)
     }
 }
 
+// Small arrays of constant size cost little where they are, while early loads would take the
+// registers of a kernel that is seldom about them.
+static bool are_small_and_constant(const cufc_launch *launch, Bytes bytes)
+{
+    for (int k = 0; k < launch->kernel->array_count; k++)
+        if (!(launch->kernel->arrays[k].traits & CUFC_ARRAY_COMPILED_IN))
+            return false;
+    return bytes.all <= REGISTER_BYTES;
+}
+
 cufc_lanes cufc_choose_lanes(const cufc_launch *launch, cufc_choice *choices)
 {
     const cufc_kernel *kernel = launch->kernel;
@@ -315,7 +325,7 @@ cufc_lanes cufc_choose_lanes(const cufc_launch *launch, cufc_choice *choices)
         test || forces_lanes
             ? 1e300
             : as_launched / (compiles_slowly ? GAIN_BESIDE_SLOW_COMPILING : WORTHWHILE_GAIN);
-    if (!forces_lanes)
+    if (!forces_lanes && (test || !are_small_and_constant(launch, bytes)))
         try_one_lane(&search, given);
     if (kernel->traits & CUFC_KERNEL_ALLOWS_LANES)
         try_lanes(&search, given);
