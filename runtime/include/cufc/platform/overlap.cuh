@@ -14,9 +14,13 @@ template <bool LetsNextStart> CUFC_INLINE bool has_its_turn()
 {
     long long clock = 0;
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    // Letting the next kernel start halves the rate at which the card runs short blocks.
+    constexpr unsigned most_blocks = 1024;
     if constexpr (LetsNextStart)
-        asm("griddepcontrol.wait; griddepcontrol.launch_dependents; mov.u64 %0, %%clock64;"
-            : "=l"(clock));
+        asm("{ .reg .pred few; setp.le.u32 few, %1, %2; griddepcontrol.wait;"
+            "@few griddepcontrol.launch_dependents; mov.u64 %0, %%clock64; }"
+            : "=l"(clock)
+            : "r"(gridDim.x * gridDim.y * gridDim.z), "n"(most_blocks));
     else
         asm("griddepcontrol.wait; mov.u64 %0, %%clock64;" : "=l"(clock));
 #endif
