@@ -13,7 +13,7 @@ run-openacc: loops_openacc
 	./loops_openacc
 
 run-cpu: loops_cpu loops_openmp
-	./loops_cpu && ./loops_openmp
+	./loops_cpu && OMP_TARGET_OFFLOAD=disabled ./loops_openmp
 
 loops_by_hand: loops.cu ../check.cuh
 	$(CUFC) $(FLAGS) -o $@ $<
