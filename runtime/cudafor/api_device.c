@@ -191,6 +191,7 @@ int cudadevicecanaccesspeer_(cufc_any result, cufc_any device, cufc_any peer)
 int cudadeviceenablepeeraccess_(cufc_any peer, cufc_any flags)
 {
     cufc_note_shared_memory();
+    cufc_note_stream(cudaStreamNonBlocking); // a peer's streams do not wait for the null stream
     return cufc_status(cudaDeviceEnablePeerAccess(cufc_int(peer), (unsigned)cufc_int(flags)));
 }
 
